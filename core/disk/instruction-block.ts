@@ -1,0 +1,108 @@
+/** The block that holds the sources' text in a project's own instruction file. */
+import { type Block, eolOf, findBlocks, formatBlock, insertBlock, type Markers, replaceBlock } from "../base/block.js";
+import { hasConflict, splitConflict } from "../base/conflict.js";
+import { ContextsError, lineAt } from "../base/error.js";
+import type { Region } from "./region.js";
+
+const BEGIN = /^<!-- contexts:begin(?: .*)? -->$/;
+const END = "<!-- contexts:end -->";
+/** Prettier and oxfmt leave what lies between these two as it is. */
+const [FORMAT_OFF, FORMAT_ON] = ["<!-- prettier-ignore-start -->", "<!-- prettier-ignore-end -->"];
+const FRAME = /^(?:<!-- prettier-ignore-start -->\n)?\n?|\n?(?:<!-- prettier-ignore-end -->\n)?(?![^])/g;
+/** A layer's line that would end the block gets one more backslash in it, and loses that again when it is read. */
+const MARKER_IN_LAYER = /^( {0,3}<!--\s*)(\\*(?:contexts:(?:begin|end)|prettier-ignore-end))/gm;
+const FRONTMATTER = /^\ufeff?(?:(---|\+\+\+)[ \t]*\r?\n(?:[^]*?\n)??\1[ \t]*(?:\r?\n(?:\r?\n)?|$))?/;
+
+/** Markers in a code fence of the project's own text are examples. */
+function markersOutsideFences(): Markers {
+  let fence = "";
+  function isBegin(line: string): boolean {
+    const [, run = "", info = ""] = /^ {0,3}(`{3,}(?!.*`)|~{3,})(.*)/.exec(line) ?? [];
+    if (!fence) fence = run;
+    else if (run.startsWith(fence) && info === "") fence = "";
+    return !fence && BEGIN.test(line);
+  }
+  return { begin: "<!-- contexts:begin -->", end: END, isBegin, isStrayEnd: (line) => !fence && line === END };
+}
+
+export const mayHoldBlock = (text: string | Buffer): boolean => text.includes("<!-- contexts:");
+
+function findBlock(file: string, text: string): Block | undefined {
+  const [block, second] = mayHoldBlock(text) ? findBlocks(file, text, markersOutsideFences()) : [];
+  const inner = block?.body.search(/^<!-- contexts:begin/m) ?? -1;
+  const repeated = block && inner >= 0 ? block.start : second?.start;
+  if (repeated === undefined) return block;
+  throw new ContextsError("edited", `${file}:${lineAt(text, repeated)}: the \`contexts:begin\` line is there twice`, {
+    hint: "keep one block, with one line that begins it and one that ends it",
+  });
+}
+
+function contentOf({ body }: Block): string {
+  const content = body.replaceAll("\r\n", "\n").replaceAll(FRAME, "");
+  return content.replaceAll(MARKER_IN_LAYER, (_, open: string, rest: string) => open + rest.replace(/^\\/, ""));
+}
+
+/** The block goes with the blank line that parts it from the own text. */
+function without(text: string, { start, end }: Block): string {
+  const after = /^\r?\n/.exec(text.slice(end))?.[0].length ?? 0;
+  const before = end === text.length ? (/(?<=\n)\r?\n$/.exec(text.slice(0, start))?.[0].length ?? 0) : 0;
+  return replaceBlock(text, { start: start - before, end: end + after }, "");
+}
+
+/** The project's own text in a file that may hold our block. */
+export function ownTextOf(file: string, text: string): string {
+  const block = findBlock(file, text);
+  return block ? without(text, block) : text;
+}
+
+/** Git's conflict markers can enclose ours. If the sides differ only in the block, they move inside it. */
+function withConflictInside(file: string, text: string): string {
+  if (!hasConflict(text)) return text;
+  const { ours, theirs } = splitConflict(text);
+  const [left, right] = [findBlock(file, ours), findBlock(file, theirs)];
+  if (!left || !right || left.body === right.body || without(ours, left) !== without(theirs, right)) return text;
+  const [first, second] = [left, right].map((block) => contentOf(block).replace(/[^\n]$/, "$&\n"));
+  return replaceBlock(ours, left, format(ours, [], `<<<<<<< ours\n${first}=======\n${second}>>>>>>> theirs\n`));
+}
+
+function format(text: string, sources: readonly string[], content: string): string {
+  const from = sources.length > 0 ? `from ${sources.map((source) => `\`${source}\``).join(", ")}; ` : "";
+  const begin = `<!-- contexts:begin (${from}to change it, run \`contexts propose\`) -->`;
+  const escaped = content.replaceAll("\r\n", "\n").replaceAll(MARKER_IN_LAYER, "$1\\$2");
+  return formatBlock(text, { begin, end: END }, `${FORMAT_OFF}\n\n${escaped}\n${FORMAT_ON}\n`);
+}
+
+/** A file with `content` as its block, between two stretches of own text. */
+export function withBlockBetween(before: string, sources: readonly string[], content: string, after: string): string {
+  const eol = eolOf(before + after);
+  const head = /[^\s\ufeff]/.test(before) && !/\n\r?\n$/.test(before) ? before + eol : before;
+  const gap = after === "" || /^\r?\n/.test(after) ? "" : eol;
+  return head + format(before + after, sources, content) + gap + after;
+}
+
+/** The file with the block's text in the place of the block. */
+export function withBlockAs(file: string, text: string, replacement?: string): string {
+  const block = findBlock(file, text);
+  if (!block) return text;
+  const plain = replacement ?? contentOf(block).replaceAll("\n", eolOf(text));
+  return replaceBlock(text, block, block.end < text.length ? plain.replace(/[^\n]$/, `$&${eolOf(text)}`) : plain);
+}
+
+/** A new block goes to the top, after any frontmatter. One that is there stays where it is. */
+export function instructionBlock(file: string, sources: readonly string[] = []): Region {
+  return {
+    id: "instructions",
+    read(text) {
+      const block = findBlock(file, withConflictInside(file, text));
+      return block && contentOf(block);
+    },
+    write(found, content) {
+      const text = withConflictInside(file, found);
+      const [block, formatted] = [findBlock(file, text), format(text, sources, content)];
+      if (block) return replaceBlock(text, block, formatted);
+      const top = FRONTMATTER.exec(text)?.[0].length ?? 0;
+      return insertBlock(text, top, top < text.length ? formatted + eolOf(text) : formatted);
+    },
+    remove: (text) => ownTextOf(file, withConflictInside(file, text)),
+  };
+}

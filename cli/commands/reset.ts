@@ -5,8 +5,8 @@ import { INSTALLING, WRITING } from "../flags.js";
 import { changesOutcome, confirmation } from "../ui/changes.js";
 
 export default defineCommand({
-  flags: { force: INSTALLING.force, ...WRITING },
-  examples: ["reset --dry-run", "reset -y"],
+  flags: { keep: { description: "Leave the installed text as plain files" }, force: INSTALLING.force, ...WRITING },
+  examples: ["reset --dry-run", "reset -y", "reset --keep -y"],
   async run({ flags, session, canAsk }) {
     if (!canAsk && !flags.yes && !flags.dryRun) {
       throw new ContextsError("usage", "`reset` uninstalls everything, and there is no terminal to ask in", {

@@ -1,16 +1,20 @@
 /** All that `session-start` needs and that the manifest and the lock alone decide, as plain data to remember. */
+
+import { posix } from "node:path";
 import type { Excerpt, Reference } from "../../schema/generated/output/context.js";
 import type { Vendor } from "../../schema/generated/output/hook.js";
-import { chainTo, joinPath } from "../base/paths.js";
+import { chainTo, parentOf } from "../base/paths.js";
+import { append } from "../base/records.js";
 import { shellWord } from "../base/shell.js";
 import { deriveContract } from "../contract/derive.js";
 import { type Grounds, openGrounds } from "../contract/grounds.js";
 import { termsMarkdown } from "../contract/markdown.js";
 import { CACHE } from "../disk/layout.js";
 import { projectLayers } from "../disk/local-layer.js";
+import { outputsOf } from "../disk/outputs.js";
 import { fromRoot, type Project, readManifest } from "../disk/project.js";
 import type { Survey } from "../disk/survey.js";
-import { wantedOf } from "../disk/wanted.js";
+import { hasManifest } from "../lock/lock.js";
 import { indexLine } from "../render/node.js";
 import { manifestCauses } from "../resolve/outdated.js";
 import { mappedAt, wishesAt } from "../select/at-paths.js";
@@ -31,7 +35,8 @@ export interface Watched {
   readonly path: string;
   readonly sha256: string;
   readonly target?: string;
-  readonly links?: readonly string[];
+  readonly isBlock?: boolean;
+  readonly links?: readonly (readonly [path: string, value: string])[];
 }
 
 export interface Dossier {
@@ -70,11 +75,23 @@ async function readingFor(grounds: Grounds, folder: string, caller: Caller): Pro
 }
 
 function watchedOf({ project, lock }: Survey): Watched[] {
-  const files = wantedOf(lock, "links").flatMap(({ role, path, link, sha256, lfSha256, target }): Watched[] => {
-    if (target === undefined || link !== undefined) return [];
-    const names = role === "rendered" ? lock.targets.get(target)?.linkAs : undefined;
-    return [{ path, sha256: lfSha256 ?? sha256, target, links: names?.map((name) => joinPath(target, name)) }];
-  });
+  const outputs = outputsOf(lock, "links").filter(({ target }) => target !== undefined);
+  const linksTo = new Map<string, [path: string, value: string][]>();
+  for (const link of outputs)
+    if (link.kind === "link") append(linksTo, posix.join(parentOf(link.path), link.value), [link.path, link.value]);
+  const files = outputs.flatMap(({ kind, path, sha256, lfSha256, target }): Watched[] =>
+    kind === "link"
+      ? []
+      : [
+          {
+            path,
+            sha256: lfSha256 ?? sha256,
+            target,
+            isBlock: kind === "block" || undefined,
+            links: linksTo.get(path),
+          },
+        ],
+  );
   const local = projectLayers(project.root, lock).map(({ path, sha256 }) => ({ path, sha256 }));
   return [...files, ...local];
 }
@@ -103,6 +120,6 @@ export async function compileDossier(project: Project, vendor: Vendor, caller: C
     })),
     watched: watchedOf(grounds.surveyed),
     caches: [...new Set(cached.map(({ source }) => `${CACHE}/${source}`))],
-    causes: manifest && lock.version === 2 ? manifestCauses(name, manifest, lock).map(({ message }) => message) : [],
+    causes: manifest && hasManifest(lock) ? manifestCauses(name, manifest, lock).map(({ message }) => message) : [],
   };
 }

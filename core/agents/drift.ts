@@ -3,9 +3,11 @@
  * each link is read. It calls `fs` directly, as `Disk` costs twice the system calls.
  */
 import fs from "node:fs";
+import { ContextsError } from "../base/error.js";
 import { ifPossible } from "../base/files.js";
 import { sha256, withLf } from "../base/hash.js";
-import { linkValue } from "../disk/layout.js";
+import { instructionBlock } from "../disk/instruction-block.js";
+import { importLine } from "../disk/layout.js";
 import type { Watched } from "./dossier.js";
 
 export interface Drift {
@@ -22,12 +24,24 @@ function holds(file: string, hash: string): boolean {
   return isSame ?? false;
 }
 
+function holdsBlock(file: string, hash: string): boolean {
+  try {
+    return sha256(instructionBlock(file).read(ifPossible(() => fs.readFileSync(file, "utf8")) ?? "") ?? "") === hash;
+  } catch (error) {
+    if (error instanceof ContextsError) return false;
+    throw error;
+  }
+}
+
 export function findDrift(root: string, watched: readonly Watched[]): Drift[] {
-  return watched.flatMap(({ path, sha256: hash, target, links = [] }) => {
-    if (!holds(`${root}/${path}`, hash)) return { path: links[0] ?? path, target };
-    // A checkout that cannot hold links has copies in their place.
-    const isRight = (link: string): boolean =>
-      ifPossible(() => fs.readlinkSync(`${root}/${link}`)) === linkValue(link, path) || holds(`${root}/${link}`, hash);
-    return links.filter((link) => !isRight(link)).map((link) => ({ path: link, target }));
+  return watched.flatMap(({ path, sha256: hash, target, isBlock, links = [] }) => {
+    if (!(isBlock ? holdsBlock : holds)(`${root}/${path}`, hash))
+      return { path: (!isBlock && links[0]?.[0]) || path, target };
+    // A checkout that cannot hold links has copies in their place, or files that import the folder's own.
+    const isRight = ([link, value]: readonly [string, string]): boolean =>
+      ifPossible(() => fs.readlinkSync(`${root}/${link}`)) === value ||
+      holds(`${root}/${link}`, hash) ||
+      holds(`${root}/${link}`, sha256(importLine(value)));
+    return links.filter((link) => !isRight(link)).map(([link]) => ({ path: link, target }));
   });
 }

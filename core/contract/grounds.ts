@@ -14,7 +14,6 @@ export interface Grounds {
 }
 
 const NOTHING_INSTALLED: Lock = {
-  version: 2,
   settings: { commit: "files", linkAs: [], mode: "symlink" },
   sources: new Map(),
   targets: new Map(),

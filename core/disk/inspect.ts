@@ -5,7 +5,6 @@ import { sha256, withLf } from "../base/hash.js";
 import { nameOf, parentOf } from "../base/paths.js";
 import { getOrAdd } from "../base/records.js";
 import { isSuspect } from "../base/suspect.js";
-import { HOME } from "./layout.js";
 
 export interface FoundFile {
   readonly kind: "file";
@@ -26,7 +25,8 @@ export type FolderState = "present" | "absent" | "barred";
 
 export interface Disk {
   readonly root: string;
-  at(path: string): Found;
+  /** A right guess of what is there saves a system call. */
+  at(path: string, guess?: "file" | "link"): Found;
   folder(path: string): FolderState;
   /** The content of a path at which `at` found a file. */
   read(path: string): Buffer;
@@ -47,11 +47,14 @@ function kindOf(entry: fs.Dirent | fs.Stats | undefined): Kind {
   return entry.isFile() ? "file" : "other";
 }
 
+/** Opening fails on a link, and does not wait on a pipe. Windows has neither flag. */
+const NO_FOLLOW = fs.constants.O_RDONLY | (fs.constants.O_NOFOLLOW ?? 0) | (fs.constants.O_NONBLOCK ?? 0);
+
 const scratch = Buffer.allocUnsafeSlow(64 * 1024);
 
 /** A file's content until the next call. Thousands are read only to be hashed, and need no buffer of their own. */
 function glanceAt(absolute: string): Buffer {
-  const descriptor = fs.openSync(absolute, "r");
+  const descriptor = fs.openSync(absolute, NO_FOLLOW);
   try {
     // A regular file gives all that is asked for, up to its end.
     const size = fs.readSync(descriptor, scratch, 0, scratch.length, 0);
@@ -59,6 +62,16 @@ function glanceAt(absolute: string): Buffer {
   } finally {
     fs.closeSync(descriptor);
   }
+}
+
+export function describeContent(content: Buffer): FoundFile {
+  const [hash, plain] = [sha256(content), withLf(content)];
+  return {
+    kind: "file",
+    sha256: hash,
+    lfSha256: plain === content ? hash : sha256(plain),
+    isSuspect: isSuspect(content),
+  };
 }
 
 export function inspect(root: string): Disk {
@@ -69,7 +82,8 @@ export function inspect(root: string): Disk {
   const folders = new Map<string, FolderState>([[".", "present"]]);
   const found = new Map<string, Found>();
   const looks = new Map<string, number>();
-  let lastWasLink = false;
+  /** A wrong guess costs an exception, so guesses count only while they have been right. */
+  const trustsGuess = { file: false, link: false };
 
   function entriesByName(path: string): Map<string, fs.Dirent> {
     // The root may not exist yet, and a folder may allow looking up a name but not listing.
@@ -101,30 +115,37 @@ export function inspect(root: string): Disk {
     return kind === "folder" ? "present" : kind === "absent" ? kind : "barred";
   }
 
-  function lookAt(path: string): Found {
+  const fileAt = (path: string): Found => describeContent(glanceAt(`${root}/${path}`));
+
+  function guessAt(path: string, guess: "file" | "link"): Found | undefined {
+    if (guess === "link") return linkAt(path);
+    return process.platform === "win32" ? undefined : ifPossible(() => fileAt(path));
+  }
+
+  function lookAt(path: string, guess?: "file" | "link"): Found {
     const above = parentOf(path);
     const state = folder(above);
     if (state !== "present") return { kind: state };
-    // Entries are mostly all links or none. To guess right saves an `lstat`; to guess wrong costs an exception.
-    const isEntry = !path.startsWith(HOME);
-    const guessed = isEntry && lastWasLink ? linkAt(path) : undefined;
+    const guessed = guess && trustsGuess[guess] ? guessAt(path, guess) : undefined;
     if (guessed) return guessed;
     const kind = kindAt(above, path);
-    if (isEntry) lastWasLink = kind === "link";
+    if (guess) trustsGuess[guess] = kind === guess;
     if (kind === "link") return linkAt(path) ?? { kind: "other" };
     if (kind !== "file") return kind === "absent" ? ABSENT : { kind: "other" };
-    const content = glanceAt(`${root}/${path}`);
-    const [hash, plain] = [sha256(content), withLf(content)];
-    return {
-      kind: "file",
-      sha256: hash,
-      lfSha256: plain === content ? hash : sha256(plain),
-      isSuspect: isSuspect(content),
-    };
+    return fileAt(path);
+  }
+
+  function at(path: string, guess?: "file" | "link"): Found {
+    let result = found.get(path);
+    if (!result) {
+      result = lookAt(path, guess);
+      found.set(path, result);
+    }
+    return result;
   }
 
   const folder = (path: string): FolderState => getOrAdd(folders, path, lookAtFolder);
-  return { root, at: (path) => getOrAdd(found, path, lookAt), folder, read, list };
+  return { root, at, folder, read, list };
 }
 
 /** The permissions of the file at a path, for a file that takes its place or keeps its text. */
@@ -133,6 +154,9 @@ export function modeAt(disk: Disk, path: string): number | undefined {
 }
 
 /** Whether what was found is a file with this text, whichever line endings git gave it. */
-export function holdsText(found: Found, text: { readonly sha256: string; readonly lfSha256?: string }): boolean {
+export function holdsText(
+  found: Found | { readonly kind: "damaged" },
+  text: { readonly sha256: string; readonly lfSha256?: string },
+): boolean {
   return found.kind === "file" && (found.sha256 === text.sha256 || found.lfSha256 === (text.lfSha256 ?? text.sha256));
 }

@@ -80,12 +80,12 @@ export function withBlockBetween(before: string, sources: readonly string[], con
   return head + format(before + after, sources, content) + gap + after;
 }
 
-/** The file with the block's text in the place of the block. */
-export function withBlockAs(file: string, text: string, replacement?: string): string {
+/** The file with the block's text as plain text. */
+export function withoutMarkers(file: string, text: string): string {
   const block = findBlock(file, text);
   if (!block) return text;
-  const plain = replacement ?? contentOf(block).replaceAll("\n", eolOf(text));
-  return replaceBlock(text, block, block.end < text.length ? plain.replace(/[^\n]$/, `$&${eolOf(text)}`) : plain);
+  const plain = contentOf(block).replace(/[^\n]$/, "$&\n");
+  return replaceBlock(text, block, plain.replaceAll("\n", eolOf(text)));
 }
 
 /** A new block goes to the top, after any frontmatter. One that is there stays where it is. */

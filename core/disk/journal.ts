@@ -9,8 +9,8 @@ import { formatSums, parseSums } from "./cache.js";
 import type { Disk } from "./inspect.js";
 import { CACHE, JOURNAL } from "./layout.js";
 import { parseIfSound } from "./locks.js";
+import type { Output } from "./output.js";
 import type { Project } from "./project.js";
-import type { Wanted } from "./wanted.js";
 
 function entryAt(disk: Disk, hash: string, extension: string): string | undefined {
   const path = `${JOURNAL}/${hash}${extension}`;
@@ -24,7 +24,7 @@ function readEntry(disk: Disk, hash: string, extension: string): string | undefi
 }
 
 export function journalPaths(disk: Disk): string[] {
-  return disk.list(JOURNAL).map(({ name }) => `${JOURNAL}/${name}`);
+  return disk.list(JOURNAL).flatMap(({ name }) => (name === ".gitignore" ? [] : `${JOURNAL}/${name}`));
 }
 
 /** The locks in the journal, other than the one with this text. */
@@ -35,7 +35,7 @@ export function readJournal(project: Project, disk: Disk, lockText: string | und
   return others.flatMap((hash) => parseIfSound(project, readEntry(disk, hash, ".lock")) ?? []);
 }
 
-export function readJournalCache(disk: Disk, source: string, digest: string): Wanted[] {
+export function readJournalCache(disk: Disk, source: string, digest: string): Output[] {
   return parseSums(source, readEntry(disk, digest, ".sums") ?? "");
 }
 
@@ -48,7 +48,7 @@ export function lacksEntries(disk: Disk, lock: Lock, lockText: string): boolean 
 }
 
 /** The entries for one run, by path. */
-export function journalFor(lockText: string, caches: ReadonlyMap<string, readonly Wanted[]>): Map<string, string> {
+export function journalFor(lockText: string, caches: ReadonlyMap<string, readonly Output[]>): Map<string, string> {
   const sums = [...caches].map(([source, files]) => formatSums(source, files)).filter((text) => text !== "");
   return new Map([
     [`${JOURNAL}/${sha256(lockText)}.lock`, lockText],

@@ -1,7 +1,6 @@
 /** Where things lie under `.contexts/`. Links and rendered text hold these paths, so they are part of the format. */
 import { isAgentFile } from "../base/agent-files.js";
-import { sha256 } from "../base/hash.js";
-import { depthOf, parentOf } from "../base/paths.js";
+import { nameOf, parentOf, relativePath } from "../base/paths.js";
 
 export const HOME = ".contexts";
 export const FILES = `${HOME}/files`;
@@ -14,23 +13,17 @@ export const TURN = ".contexts.turn";
 /** Present in a checkout that holds copies in the place of links. */
 export const COPIES_MARKER = `${HOME}/copies`;
 
-const LONGEST_NAME = 180;
-
-/** One flat, distinct name a target: `src/api` is `src+api.ctx.md`. */
-export function renderedPath(target: string): string {
-  if (target === ".") return `${FILES}/_root.ctx.md`;
-  const name = target.replaceAll(/^[._]|[%+]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`).replaceAll("/", "+");
-  const fits = name.length * 3 <= LONGEST_NAME || Buffer.byteLength(name) <= LONGEST_NAME;
-  return `${FILES}/${fits ? name : `_${sha256(target).slice(0, 32)}`}.ctx.md`;
+export function linkValue(link: string, destination: string): string {
+  const folder = parentOf(link);
+  return folder === parentOf(destination) ? nameOf(destination) : relativePath(folder, destination);
 }
 
-export function linkValue(linkPath: string, destination: string): string {
-  return "../".repeat(depthOf(parentOf(linkPath))) + destination;
-}
+/** The whole text of a file that imports what a link with this value would lead to. */
+export const importLine = (value: string): string => `@${value.startsWith("../") ? "" : "./"}${value}\n`;
 
-/** Whether this is the value of one of our links, at whatever depth it was made. */
+/** Whether a link with this value leads to a file that only we write. */
 export function isOurLinkValue(value: string): boolean {
-  return /^(?:\.\.[\\/])*\.contexts[\\/](?:files|cache)[\\/].+$/.test(value);
+  return /^(?:\.\.[\\/])*\.contexts(?:\.md|[\\/](?:files|cache)[\\/].+)$/.test(value);
 }
 
 /** A quick test that spares most paths the exact one. */

@@ -6,8 +6,8 @@ import type { Transition } from "./transition.js";
 
 /** Layers and backups whose text is back in its old place, and which nothing else needs. */
 export function spentFiles({ differences, lock, disk }: Transition, kept: readonly string[]): Change[] {
-  const leaving = differences.flatMap(({ file, leaving: isLeaving }) =>
-    isLeaving && file.adoption ? [[file.path, file.adoption] as const] : [],
+  const leaving = differences.flatMap(({ output, leaving: isLeaving }) =>
+    isLeaving && output.adoption ? [[output.path, output.adoption] as const] : [],
   );
   if (leaving.length === 0) return [];
   const targets = [...(lock?.targets.values() ?? [])];
@@ -25,7 +25,7 @@ export function spentFiles({ differences, lock, disk }: Transition, kept: readon
 
 /** Folders that were made for a nested link name or by `--include-drifted`, and are no longer needed for that. */
 export function foldersLeft({ differences, replaced }: Transition): string[] {
-  return differences.flatMap(({ file: { role, path, target = "." }, leaving }) => {
+  return differences.flatMap(({ output: { role, path, target = "." }, leaving }) => {
     if (!leaving || role !== "entry") return [];
     const created = replaced.find((lock) => lock.targets.has(target))?.targets.get(target)?.created;
     return chainTo(parentOf(path)).slice(created ? chainTo(created).length - 1 : chainTo(target).length);

@@ -2,13 +2,12 @@ import fs from "node:fs";
 import { claimName } from "../base/claim.js";
 import { errnoOf } from "../base/error.js";
 import { readIfPresent } from "../base/files.js";
-import { joinPath } from "../base/paths.js";
 import { checksOutLinks, gitFoldersOf } from "../git/checkout.js";
-import { type Lock, modeOf, type Target } from "../lock/lock.js";
+import type { Lock } from "../lock/lock.js";
 import type { Disk } from "./inspect.js";
 import { COPIES_MARKER, TURN } from "./layout.js";
+import { type LinkSupport, outputsOf } from "./outputs.js";
 import type { Project } from "./project.js";
-import { type LinkSupport, wantedOf } from "./wanted.js";
 
 const REFUSALS: readonly (string | undefined)[] = ["EPERM", "ENOSYS", "ENOTSUP", "EOPNOTSUPP"];
 
@@ -36,14 +35,14 @@ export async function findLinkSupport(
   lock: Lock,
   dryRun = false,
 ): Promise<LinkSupport> {
-  const needsLink = ([folder, target]: [string, Target]): boolean =>
-    modeOf(lock, target) === "symlink" && target.linkAs.some((name) => disk.at(joinPath(folder, name)).kind !== "link");
-  if (![...lock.targets].some(needsLink)) return "links";
+  const unlinked = outputsOf(lock, "links").filter(
+    ({ kind, path }) => kind === "link" && disk.at(path, kind).kind !== kind,
+  );
+  if (unlinked.length === 0) return "links";
   if (knownLinkSupport(disk) === "copies" || (!dryRun && systemRefusesLinks(`${root}/${TURN}`))) return "copies";
   // Git notes in the repository's own config when it cannot make links, and has left files in their place otherwise.
   const mayLack = (config: string): boolean =>
-    /symlinks/i.test(readIfPresent(config) ?? "") ||
-    wantedOf(lock, "links").some(({ path, link }) => link !== undefined && disk.at(path).kind === "file");
+    /symlinks/i.test(readIfPresent(config) ?? "") || unlinked.some(({ path }) => disk.at(path).kind === "file");
   const mustAsk = checkout && mayLack(`${gitFoldersOf(checkout).common}/config`);
   return !mustAsk || (await checksOutLinks(checkout)) ? "links" : "copies";
 }

@@ -6,10 +6,12 @@ import type { Lock } from "../lock/lock.js";
 import type { Change } from "./changes.js";
 import { COPIES_MARKER } from "./layout.js";
 import { knownLinkSupport } from "./link-support.js";
+import type { FileOutput, Output } from "./output.js";
+import { outputsOf } from "./outputs.js";
 import type { Transition } from "./transition.js";
-import { type Wanted, wantedOf } from "./wanted.js";
 
-const entriesOf = (lock: Lock): Wanted[] => wantedOf(lock, "copies").filter(({ role }) => role === "entry");
+const entriesOf = (lock: Lock): (Output & Pick<FileOutput, "standsFor">)[] =>
+  outputsOf(lock, "copies").filter(({ role }) => role === "entry");
 
 /** `undefined` where links are links. Git is asked only if the run touches a file that might stand for one. */
 export async function findIndexWishes(
@@ -19,9 +21,9 @@ export async function findIndexWishes(
   const { project, disk, lock, replaced, differences } = transition;
   const marker = changes.find(({ path }) => path === COPIES_MARKER);
   const holdsCopies = marker ? marker.body !== undefined : knownLinkSupport(disk) === "copies";
-  const entries = differences.filter(({ file }) => file.role === "entry");
+  const entries = differences.filter(({ output }) => output.role === "entry");
   if (!holdsCopies && !marker) {
-    const isInDoubt = entries.some(({ file, found }) => found.kind === "file" || file.adoption?.kind === "link");
+    const isInDoubt = entries.some(({ output, found }) => found.kind === "file" || output.adoption?.kind === "link");
     if (!isInDoubt || (await checksOutLinks(project.checkout))) return undefined;
   }
 
@@ -37,14 +39,14 @@ export async function findIndexWishes(
   );
   const staged = holdsCopies && lock?.settings.commit !== "none" ? copies.filter(({ path }) => !ignored.has(path)) : [];
   const placeholders = new Map(
-    entries.flatMap(({ file: { path, adoption }, leaving, owner }) =>
+    entries.flatMap(({ output: { path, adoption }, leaving, owner }) =>
       leaving && adoption?.kind === "link" && (written.has(path) || owner === "adopted")
         ? [[path, adoption.value]]
         : [],
     ),
   );
   const links = new Set([...wanted.flatMap(({ path, standsFor }) => (standsFor ? path : [])), ...placeholders.keys()]);
-  const known = [...wanted, ...replaced.flatMap(entriesOf), ...entries.map(({ file }) => file)];
+  const known = [...wanted, ...replaced.flatMap(entriesOf), ...entries.map(({ output }) => output)];
   return {
     standIns: new Map(staged.map(({ path, standsFor }) => [path, standsFor as string])),
     placeholders,

@@ -2,13 +2,14 @@ import fs from "node:fs";
 import path from "node:path";
 import { sha256, withLf } from "../base/hash.js";
 import { checkSize, LIMITS } from "../base/limits.js";
-import { joinPath, pathBetween, pathFault } from "../base/paths.js";
+import { joinPath, nameOf, pathBetween, pathFault } from "../base/paths.js";
 import { append } from "../base/records.js";
 import { isTop } from "../git/checkout.js";
-import type { Lock, LockedSource, SourceRequest } from "../lock/lock.js";
+import { hasManifest, type Lock, type LockedSource, RENDERED_NAME, type SourceRequest } from "../lock/lock.js";
 import { LOCAL } from "../manifest/manifest.js";
 import { projectPathFault } from "../manifest/names.js";
 import { parseLocation } from "../source/specifier.js";
+import { mayHoldBlock, ownTextOf } from "./instruction-block.js";
 
 export type LocalLayer = { readonly real: string; readonly bytes: Buffer } | { readonly fault: string };
 
@@ -18,16 +19,18 @@ export function realPathOf(root: string, file: string): string | undefined {
   return fs.existsSync(absolute) ? pathBetween(root, fs.realpathSync.native(absolute)) : undefined;
 }
 
-/** A file of the project's own, with CRLF read as LF. A symlink may lead to it, but only from within the project. */
+/** A file of the project's own, with LF line ends and without our block. A symlink within the project may lead to it. */
 export function readLocalLayer(root: string, file: string): LocalLayer {
   const real = realPathOf(root, file);
   if (real === undefined) return { fault: "does not exist" };
   const fault = projectPathFault(real);
   if (fault) return { fault: `leads to a path that ${fault}` };
+  if (nameOf(real) === RENDERED_NAME) return { fault: "leads to installed text" };
   const stats = fs.statSync(path.join(root, real));
   if (!stats.isFile()) return { fault: "is not a file" };
   checkSize(file, stats.size, LIMITS.contextFileBytes);
-  return { real, bytes: withLf(fs.readFileSync(path.join(root, real))) };
+  const bytes = withLf(fs.readFileSync(path.join(root, real)));
+  return { real, bytes: mayHoldBlock(bytes) ? Buffer.from(ownTextOf(real, bytes.toString())) : bytes };
 }
 
 type Pin = Pick<LockedSource, "commit">;
@@ -56,7 +59,7 @@ export interface ProjectLayer {
 /** The layers that are files of the project: its own, and those of the sources inside it. */
 export function projectLayers(root: string, lock: Lock): ProjectLayer[] {
   // An agent-contexts lock pins a folder's files as they were copied, and promises nothing about the folder.
-  if (lock.version === 1) return [];
+  if (!hasManifest(lock)) return [];
   const homes = new Map([...lock.sources].map(([name, source]) => [name, homeOf(root, source.request, source)]));
   homes.set(LOCAL, ".");
   const found: ProjectLayer[] = [];
@@ -69,10 +72,18 @@ export function projectLayers(root: string, lock: Lock): ProjectLayer[] {
   return found;
 }
 
-/** The project's files that have changed since they were locked as layers, with the targets that carry each. */
-export function findChangedLayers(root: string, lock: Lock): Map<string, string[]> {
+/**
+ * The project's files that have changed since they were locked as layers, with the targets that carry each. A file
+ * that `isSkipped` is not checked out, and so has not changed.
+ */
+export function findChangedLayers(
+  root: string,
+  lock: Lock,
+  isSkipped?: (path: string) => boolean,
+): Map<string, string[]> {
   const changed = new Map<string, string[]>();
   for (const layer of projectLayers(root, lock)) {
+    if (isSkipped?.(layer.path)) continue;
     const now = readLocalLayer(root, layer.path);
     if ("fault" in now || sha256(now.bytes) !== layer.sha256) append(changed, layer.path, layer.target);
   }

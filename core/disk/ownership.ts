@@ -1,43 +1,47 @@
 /**
- * Which files are ours to replace or delete: those whose hash at that path is in the wanted files, the lock (or either
- * side of its conflict), the journal, or the lock at `HEAD`. Everything else is someone's text.
+ * Which outputs are ours to replace or delete: those whose hash at that place is in the wanted outputs, the lock (or
+ * either side of its conflict), the journal, or the lock at `HEAD`, and what git has merged from two such versions.
+ * Everything else is someone's text.
  */
 import fs from "node:fs";
-import { hasConflict, splitConflict } from "../base/conflict.js";
 import { sha256, withLf } from "../base/hash.js";
+import { memoize } from "../base/memoize.js";
 import { append } from "../base/records.js";
 import type { Adoption, Lock } from "../lock/lock.js";
 import { digestOf, findCached } from "./cache.js";
+import { foundAt, readFound } from "./found.js";
+import { indexStateOf } from "./index-state.js";
 import { type Disk, type Found, holdsText } from "./inspect.js";
 import { readJournalCache } from "./journal.js";
 import { HOME, isOurLinkValue, linkValue } from "./layout.js";
 import { lockAt } from "./locks.js";
+import { hasRegion, keyOf, type Output } from "./output.js";
+import { outputsOf } from "./outputs.js";
 import type { Project } from "./project.js";
-import { type Wanted, wantedOf } from "./wanted.js";
 
 /** What installing a lock would have left on this disk, as far as it can be known without the sources. */
-function tracesOf(disk: Disk, lock: Lock): Wanted[] {
+function tracesOf(disk: Disk, lock: Lock): Output[] {
   const caches = [...lock.sources].flatMap(([source, { digest }]) => {
     if (!digest) return [];
     const found = findCached(disk, source);
     return digestOf(source, found) === digest ? found : readJournalCache(disk, source, digest);
   });
-  return [...wantedOf(lock, "copies"), ...caches];
+  return [...outputsOf(lock, "copies"), ...caches];
 }
 
-/** Whether git has checked one of our links out as a file that holds its path. */
-export function isPlaceholder(disk: Disk, path: string): boolean {
-  return disk.at(path).kind === "file" && isOurLinkValue(disk.read(path).toString());
+const valueOf = (output: Output): string | undefined =>
+  output.kind === "link" ? output.value : output.kind === "file" ? output.standsFor : undefined;
+
+/** Whether git has checked one of our links out as a file that holds its value. */
+export function isPlaceholder(disk: Disk, output: Output): boolean {
+  if (hasRegion(output) || disk.at(output.path).kind !== "file") return false;
+  const text = disk.read(output.path).toString();
+  return text === valueOf(output) || isOurLinkValue(text);
 }
 
 /** Whether a link leads nowhere, and so holds no text. */
 export function isDangling(disk: Disk, path: string): boolean {
   return !fs.existsSync(`${disk.root}/${path}`);
-}
-
-function isOurLink(disk: Disk, path: string, value: string): boolean {
-  // At another depth it is ours if its folder was moved, and a nested project's if it leads somewhere.
-  return isOurLinkValue(value) && (value.startsWith(linkValue(path, `${HOME}/`)) || isDangling(disk, path));
 }
 
 /** Whether what stood at a path before `add` is still, or again, there. Its text is safe elsewhere. */
@@ -50,31 +54,51 @@ export function isAdopted(disk: Disk, found: Found, { kind, value }: Adoption): 
   return kept.kind === "file" && holdsText(found, kept);
 }
 
-export type IsOurs = (path: string, wanted?: Wanted) => Promise<boolean>;
+/** Whether what is in the place of an output is ours. */
+export type IsOurs = (output: Output) => Promise<boolean>;
 
-/** `locks` are those on disk and in the journal. Git is asked only about a file that none of them vouches for. */
+/** Stands for whatever file or link we may have put at a path. */
+export const anyOutputAt = (path: string): Output => ({ kind: "file", path, role: "entry", sha256: "" });
+
+function isKnown(disk: Disk, output: Output, known: readonly Output[]): boolean {
+  const { path } = output;
+  const found = foundAt(disk, output);
+  if (found.kind !== "link") {
+    return known.some((other) => holdsText(found, other)) || known.some((other) => isPlaceholder(disk, other));
+  }
+  if (known.some((other) => valueOf(other) === found.value)) return true;
+  // A link into another `.contexts/` is ours if its folder was moved, and a nested project's if it leads somewhere.
+  const leadsHome = found.value.startsWith(`${linkValue(path, HOME)}/`) || !found.value.includes(`${HOME}/`);
+  return isOurLinkValue(found.value) && (leadsHome || isDangling(disk, path));
+}
+
+/** `locks` are those on disk and in the journal. Git is asked only about an output that none of them vouches for. */
 export function createOwnership(project: Project, disk: Disk, locks: readonly Lock[]): IsOurs {
-  const index = (vouching: readonly Lock[]): Map<string, Wanted[]> => {
-    const traces = new Map<string, Wanted[]>();
-    for (const trace of vouching.flatMap((lock) => tracesOf(disk, lock))) append(traces, trace.path, trace);
+  function byKey(vouching: readonly Lock[]): Map<string, Output[]> {
+    const traces = new Map<string, Output[]>();
+    for (const trace of vouching.flatMap((lock) => tracesOf(disk, lock))) append(traces, keyOf(trace), trace);
     return traces;
-  };
-  let near: Map<string, Wanted[]> | undefined;
-  let atHead: Promise<Map<string, Wanted[]>> | undefined;
+  }
+  const atRevision = memoize((revision) => lockAt(project, revision).then((lock) => byKey(lock ? [lock] : [])));
+  let near: Map<string, Output[]> | undefined;
 
-  return async (path, wanted) => {
-    const found = disk.at(path);
-    if (found.kind === "link") return isOurLink(disk, path, found.value);
-    if (found.kind !== "file") return false;
-    near ??= index(locks);
-    const known = [...(wanted ? [wanted] : []), ...(near.get(path) ?? [])];
-    if (known.some((text) => holdsText(found, text)) || isPlaceholder(disk, path)) return true;
+  return async (output) => {
+    const found = foundAt(disk, output);
+    if (found.kind !== "file" && found.kind !== "link") return false;
+    near ??= byKey(locks);
+    const known = [output, ...(near.get(keyOf(output)) ?? [])];
+    const isUnmerged = found.kind === "file" && (await indexStateOf(project, disk)).unmerged.has(output.path);
+    if (!isUnmerged && isKnown(disk, output, known)) return true;
 
-    atHead ??= lockAt(project, "HEAD").then((lock) => index(lock ? [lock] : []));
-    known.push(...((await atHead).get(path) ?? []));
-    // Git merges copies as text, and marks a conflict where both branches changed one.
-    const text = withLf(disk.read(path)).toString();
-    const hashes = hasConflict(text) ? Object.values(splitConflict(text)).map(sha256) : [found.lfSha256];
-    return hashes.every((hash) => known.some((other) => hash === (other.lfSha256 ?? other.sha256)));
+    const knownAt = async (revision: string): Promise<Output[]> => [
+      ...known,
+      ...((await atRevision(revision)).get(keyOf(output)) ?? []),
+    ];
+    const atHead = await knownAt("HEAD");
+    if (!isUnmerged && isKnown(disk, output, atHead)) return true;
+    // Where we never had anything, there is nothing of ours that git could have merged.
+    if (found.kind === "link" || atHead.every(({ sha256: hash }) => hash === "")) return false;
+    const { isMergeOfKnown } = await import("./merged.js");
+    return isMergeOfKnown(project, { output, content: readFound(disk, output), isUnmerged, knownAt });
   };
 }

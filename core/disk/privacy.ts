@@ -1,6 +1,7 @@
 /** Keeping our files out of git: all of them under `commit: none`, and always the backups of personal files. */
 import { ContextsError } from "../base/error.js";
 import { statOf } from "../base/files.js";
+import { isWithin } from "../base/paths.js";
 import { quoteAll } from "../base/words.js";
 import { trackedFiles } from "../git/checkout.js";
 import { readAllExcluded, readExcluded, writeExcluded } from "../git/exclude.js";
@@ -8,15 +9,15 @@ import { findIgnored, findUnignored } from "../git/ignored.js";
 import { LOCK_NAME, type Lock } from "../lock/lock.js";
 import { MANIFEST_NAMES } from "../manifest/manifest.js";
 import type { Backup } from "./changes.js";
-import { HOME } from "./layout.js";
+import { COPIES_MARKER, HOME } from "./layout.js";
+import { outputsOf } from "./outputs.js";
 import type { Project } from "./project.js";
-import { wantedOf } from "./wanted.js";
 
 export const isBackup = (path: string): boolean => /\.bak(?:\.\d+)?$/.test(path);
 
 export function privatePaths(lock: Lock | undefined): string[] {
   if (lock?.settings.commit !== "none") return [];
-  const entries = wantedOf(lock, "links").filter(({ role }) => role === "entry");
+  const entries = outputsOf(lock, "links").filter(({ path }) => !isWithin(HOME, path));
   const kept = entries.flatMap(({ adoption }) =>
     adoption?.kind === "layer" || adoption?.kind === "backup" ? adoption.value : [],
   );
@@ -71,8 +72,8 @@ export async function personalBackups({ checkout }: Project, backups: readonly B
 
 export interface Hiding {
   readonly lock: Lock | undefined;
-  /** New backups to hide, beside the lock's own private paths. */
-  readonly backups: readonly string[];
+  /** New files of this checkout alone, such as backups of personal files, to hide beside the lock's private paths. */
+  readonly files: readonly string[];
   /** Paths that hold the user's original again. */
   readonly restored: readonly string[];
 }
@@ -80,12 +81,12 @@ export interface Hiding {
 /** Hides the paths before `work` writes them, and uncovers afterwards those that hold nothing private any more. */
 export async function whileHidden(
   { root, checkout }: Project,
-  { lock, backups, restored }: Hiding,
+  { lock, files, restored }: Hiding,
   work: () => Promise<void>,
 ): Promise<void> {
   if (!checkout) return work();
   const before = readExcluded(checkout);
-  const needed = [...privatePaths(lock), ...backups];
+  const needed = [...privatePaths(lock), ...files];
   const exists = (path: string): boolean => statOf(`${root}/${path}`) !== undefined;
   await writeExcluded(checkout, [...before, ...needed]);
   try {
@@ -96,6 +97,7 @@ export async function whileHidden(
     throw error;
   }
   const madePublic = lock !== undefined && lock.settings.commit !== "none";
-  const stays = (path: string): boolean => exists(path) && (isBackup(path) || !(madePublic || restored.includes(path)));
+  const stays = (path: string): boolean =>
+    exists(path) && (isBackup(path) || path === COPIES_MARKER || !(madePublic || restored.includes(path)));
   await writeExcluded(checkout, [...needed, ...before.filter(stays)]);
 }

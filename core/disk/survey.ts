@@ -1,14 +1,20 @@
 /** A project as its lock describes it, for the commands that start at the lock. */
-import type { Lock } from "../lock/lock.js";
+import { parentOf } from "../base/paths.js";
+import { hasManifest, type Lock } from "../lock/lock.js";
 import { parseLock } from "../lock/parse.js";
 import { digestOf, findCached } from "./cache.js";
 import { compare, type Difference } from "./compare.js";
+import { formerOutputs } from "./former.js";
+import { type IndexState, indexStateOf, isLeftToGit } from "./index-state.js";
 import { type Disk, inspect } from "./inspect.js";
 import { readJournal } from "./journal.js";
+import { HOME } from "./layout.js";
+import { knownLinkSupport } from "./link-support.js";
 import { requireLockText } from "./lock-text.js";
+import type { Output } from "./output.js";
+import { type LinkSupport, outputsOf } from "./outputs.js";
 import { createOwnership } from "./ownership.js";
 import type { Project } from "./project.js";
-import { type LinkSupport, type Wanted, wantedOf } from "./wanted.js";
 
 export interface Survey {
   readonly project: Project;
@@ -19,7 +25,7 @@ export interface Survey {
 
 export interface Caches {
   /** The files of each cache that matches its digest. */
-  readonly right: Map<string, readonly Wanted[]>;
+  readonly right: Map<string, readonly Output[]>;
   readonly absent: string[];
   readonly wrong: string[];
 }
@@ -33,7 +39,7 @@ export function survey(project: Project, earlier?: Survey): Survey {
 
 export function checkCaches({ disk, lock }: Survey): Caches {
   const caches: Caches = { right: new Map(), absent: [], wrong: [] };
-  for (const [name, { digest }] of lock.version === 2 ? lock.sources : []) {
+  for (const [name, { digest }] of hasManifest(lock) ? lock.sources : []) {
     const found = findCached(disk, name);
     if (digestOf(name, found) === digest) caches.right.set(name, found);
     else (found.length === 0 ? caches.absent : caches.wrong).push(name);
@@ -41,27 +47,27 @@ export function checkCaches({ disk, lock }: Survey): Caches {
   return caches;
 }
 
-/** What the lock wants, less the entries of folders that are gone. */
-export function wantedHere({ disk, lock }: Survey, support: LinkSupport): Wanted[] {
-  return wantedOf(lock, support).filter(
-    ({ role, target }) => role !== "entry" || disk.folder(target ?? ".") !== "absent",
-  );
+/** What the lock wants, less what lies in a folder that is gone or outside a sparse checkout. */
+export function wantedHere({ disk, lock }: Survey, support: LinkSupport, index?: IndexState): Output[] {
+  const isGone = ({ path, target }: Output): boolean =>
+    disk.folder(target ?? parentOf(path)) === "absent" && !path.startsWith(`${HOME}/`);
+  return outputsOf(lock, support).filter((output) => !isGone(output) && !(index && isLeftToGit(index, disk, output)));
 }
 
 /** `caches` are the cached files of the sources whose cache is to be compared too. */
-export function compareWithLock(
-  { project, disk, lock, lockText }: Survey,
-  wanted: readonly Wanted[],
-  caches: ReadonlyMap<string, readonly Wanted[]>,
+export async function compareWithLock(
+  surveyed: Survey,
+  caches: ReadonlyMap<string, readonly Output[]> = new Map(),
+  support = knownLinkSupport(surveyed.disk),
 ): Promise<Difference[]> {
+  const { project, disk, lock, lockText } = surveyed;
+  const index = await indexStateOf(project, disk);
   const journal = readJournal(project, disk, lockText);
   return compare({
     disk,
-    wanted: [...wanted, ...[...caches.values()].flat()],
-    replaced: [],
-    journal,
-    cached: caches.keys(),
-    uncached: new Set([...lock.sources.keys()].filter((name) => !caches.has(name))),
+    wanted: [...wantedHere(surveyed, support, index), ...[...caches.values()].flat()],
+    former: formerOutputs(disk, [], journal, caches.keys(), (name) => lock.sources.has(name) && !caches.has(name)),
     isOurs: createOwnership(project, disk, [lock, ...journal]),
+    unmerged: index.unmerged,
   });
 }

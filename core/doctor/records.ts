@@ -19,7 +19,7 @@ export function checkLock(project: Project, manifest: Manifest | undefined): Ver
   }
   const text = requireLockText(project);
   const lock = parseLock(text, project.root);
-  const format = lock.version === 1 ? ", in the format of agent-contexts" : "";
+  const format = lock.imported ? `, in the format of ${lock.imported.format}` : "";
   return {
     summary: `${count(lock.sources.size, "source")}, ${count(lock.targets.size, "target")}${format}`,
     lock,

@@ -2,21 +2,22 @@
  * Puts back what git would have checked out where our copies stand in for links. Git refuses to pull a change to such a
  * link, as the file differs from the index, while `git status` shows nothing and `git stash` finds nothing.
  */
-import { posix } from "node:path";
 import type { Repair } from "../../schema/generated/output/doctor.js";
 import { ContextsError } from "../base/error.js";
 import { sha256 } from "../base/hash.js";
 import { parentOf } from "../base/paths.js";
 import { apply } from "../disk/apply.js";
-import { type Change, inOrder, planChanges } from "../disk/changes.js";
+import { type Change, inOrder } from "../disk/changes.js";
 import { compare } from "../disk/compare.js";
 import { type Disk, inspect } from "../disk/inspect.js";
 import { readJournal } from "../disk/journal.js";
-import { COPIES_MARKER, HOME } from "../disk/layout.js";
+import { COPIES_MARKER, isOurLinkValue } from "../disk/layout.js";
 import { knownLinkSupport } from "../disk/link-support.js";
+import type { Output } from "../disk/output.js";
+import { outputsOf } from "../disk/outputs.js";
 import { createOwnership } from "../disk/ownership.js";
+import { planChanges } from "../disk/plan-changes.js";
 import type { Project } from "../disk/project.js";
-import type { Wanted } from "../disk/wanted.js";
 import { tellGit } from "../git/checkout.js";
 import { alignIndex, indexedLinks } from "../git/stand-ins.js";
 import type { Lock } from "../lock/lock.js";
@@ -28,17 +29,20 @@ export interface Undoing {
 }
 
 /** Link values by path. Git marks links of the user's too, and all that a sparse checkout leaves out. */
-async function findStandIns({ checkout }: Project, disk: Disk): Promise<Map<string, string>> {
+async function findStandIns({ checkout }: Project, disk: Disk, locks: readonly Lock[]): Promise<Map<string, string>> {
   if (!checkout) return new Map();
   const marked = [...(await indexedLinks(checkout))].filter(
     ([path, { isSkipped }]) => isSkipped && disk.folder(parentOf(path)) === "present",
   );
   const blobs = await tellGit(checkout, ["cat-file", "--batch"], marked.map(([, { id }]) => `${id}\n`).join(""));
   const values = new Map([...blobs.matchAll(/^(\w+) blob \d+\n(.*)$/gm)].map(([, id, value]) => [id, value]));
+  const ours = new Set(
+    locks.flatMap((lock) => outputsOf(lock, "links")).flatMap(({ kind, path }) => (kind === "link" ? path : [])),
+  );
   return new Map(
     marked.flatMap(([path, { id }]) => {
       const value = values.get(id) ?? "";
-      return posix.join(parentOf(path), value).startsWith(`${HOME}/`) ? [[path, value]] : [];
+      return isOurLinkValue(value) || ours.has(path) ? [[path, value]] : [];
     }),
   );
 }
@@ -46,7 +50,8 @@ async function findStandIns({ checkout }: Project, disk: Disk): Promise<Map<stri
 /** A copy that neither `lock`, the journal nor the lock at `HEAD` vouches for was edited, and is set aside. */
 export async function planUndoing(project: Project, lock: Lock | undefined, dryRun?: boolean): Promise<Undoing> {
   const disk = inspect(project.root);
-  const standIns = await findStandIns(project, disk);
+  const locks = [...(lock ? [lock] : []), ...readJournal(project, disk, undefined)];
+  const standIns = await findStandIns(project, disk, locks);
   const obstacle = await findLinkObstacle(project, dryRun);
   // Git would take a file that holds a link's path for a change of type, and commit it.
   if (obstacle === "system" && standIns.size > 0) {
@@ -56,15 +61,15 @@ export async function planUndoing(project: Project, lock: Lock | undefined, dryR
   }
   const linksWork = !obstacle;
   const wanted = [...standIns].map(
-    ([path, value]): Wanted => ({
+    ([path, value]): Output => ({
       path,
       role: "entry",
       sha256: sha256(value),
-      ...(linksWork ? { link: value } : { text: value }),
+      ...(linksWork ? { kind: "link", value } : { kind: "file", text: value }),
     }),
   );
-  const isOurs = createOwnership(project, disk, [...(lock ? [lock] : []), ...readJournal(project, disk, undefined)]);
-  const differences = await compare({ disk, wanted, replaced: [], journal: [], cached: [], isOurs });
+  const isOurs = createOwnership(project, disk, locks);
+  const differences = await compare({ disk, wanted, isOurs });
   const { changes, backups } = planChanges(differences, {
     disk,
     edits: "set-aside",

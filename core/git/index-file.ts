@@ -5,6 +5,8 @@ import { statOf } from "../base/files.js";
 /** Offsets within an entry, which starts with its ctime. */
 const [MODE, ID] = [24, 40];
 const EXTENDED = 0x4000;
+/** Assume-unchanged, the mark of further flags such as skip-worktree, and the merge stage. */
+const ANY_FLAG = 0xf000;
 
 /** Where each entry starts, and where its path lies. Nothing for another version. */
 function* entriesOf(index: Buffer, idBytes: number): Generator<{ at: number; name: number; end: number }> {
@@ -16,6 +18,19 @@ function* entriesOf(index: Buffer, idBytes: number): Generator<{ at: number; nam
     yield { at, name, end };
     at += (end - at + 8) & ~7;
   }
+}
+
+/** False only if every entry is merged and has no flag. That spares most runs a call of git. */
+export function mayHaveFlags(index: Buffer, idBytes: number): boolean {
+  if (index.length < 12 || index.readUInt32BE(4) !== 2) return true;
+  let at = 12;
+  for (let left = index.readUInt32BE(8); left > 0; left--) {
+    const flags = at + ID + idBytes + 2 < index.length ? index.readUInt16BE(at + ID + idBytes) : ANY_FLAG;
+    if (flags & ANY_FLAG || flags === 0xfff) return true;
+    at += (ID + idBytes + 2 + flags + 8) & ~7;
+  }
+  // A split index keeps most entries in another file.
+  return index.toString("latin1", at, at + 4) === "link";
 }
 
 const checksumOf = (index: Buffer, idBytes: number): Buffer =>

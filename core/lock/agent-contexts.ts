@@ -7,7 +7,7 @@ import { append, sameData, sortedEntries, sortedRecord } from "../base/records.j
 import { DEFAULT_TAG, EVERY_TARGET } from "../manifest/manifest.js";
 import { freeSourceName } from "../manifest/names.js";
 import { defaultName, fromProject } from "../source/specifier.js";
-import type { Lock, LockedSource, Target } from "./lock.js";
+import { type Lock, type LockedSource, linkedOrCopied, type Target } from "./lock.js";
 
 type Entries = readonly (readonly [folder: string, entry: AgentContextsEntry])[];
 
@@ -47,7 +47,7 @@ function byTarget<T>(
 const namesOf = (entry: AgentContextsEntry): string[] => [...new Set(entry.linkedAs)].sort();
 const tagOf = (entry: AgentContextsEntry): string => entry.tag ?? DEFAULT_TAG;
 
-export function importLock(file: AgentContextsLockFile, projectRoot: string): Lock {
+export function importAgentContexts(file: AgentContextsLockFile, projectRoot: string): Lock {
   const all: Entries = sortedEntries(
     Object.entries(file.contexts).map(([folder, entry]) => [normalizePath(folder), entry]),
   );
@@ -72,16 +72,27 @@ export function importLock(file: AgentContextsLockFile, projectRoot: string): Lo
     sources.set(name, { request, commit: first.resolvedRef ?? undefined });
     for (const [folder, entry] of entries) {
       const layer = { source: name, path: normalizePath(entry.contextPath), sha256: entry.computedHash };
-      const imported = { mode: entry.linkMode, file: `${slugOf(entry)}/${layer.path}` };
+      const cached = `.contexts/cache/${slugOf(entry)}/${layer.path}`;
       targets.set(folder, {
         layers: [layer],
         linkAs: namesOf(entry),
         tag: tagOf(entry),
         sha256: layer.sha256,
-        imported,
+        outputs: linkedOrCopied(folder, namesOf(entry), entry.linkMode, cached),
       });
     }
   }
   const mode = all.some(([, entry]) => entry.linkMode === "copy") ? "copy" : "symlink";
-  return { version: 1, settings: { commit: "files", linkAs, mode }, sources, targets: new Map(sortedEntries(targets)) };
+  const modes = Object.fromEntries(all.map(([folder, { linkMode }]) => [folder, linkMode]));
+  return {
+    imported: {
+      format: "agent-contexts",
+      hasManifest: false,
+      settingFiles: {},
+      caches: all.map(([, entry]) => `.contexts/cache/${slugOf(entry)}`),
+    },
+    settings: { commit: "files", linkAs, mode, modes },
+    sources,
+    targets: new Map(sortedEntries(targets)),
+  };
 }

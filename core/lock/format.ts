@@ -1,6 +1,6 @@
 /** The lock's bytes. One fact a line, so that a change upstream is a small diff and merges rarely conflict. */
 import { sortedEntries } from "../base/records.js";
-import type { Lock, LockedSource, Target } from "./lock.js";
+import { LOCK_VERSION, type Lock, type LockedSource, type Target } from "./lock.js";
 
 type Field = readonly [key: string, json: string | undefined];
 
@@ -66,6 +66,8 @@ function formatTarget(target: Target): string {
   return object(2, [
     ["layers", list(3, target.layers)],
     ["linkAs", inline(target.linkAs)],
+    ["leftOut", inline(target.leftOut)],
+    ["outputs", list(3, target.outputs)],
     ["tag", inline(target.tag)],
     ["created", inline(target.created)],
     ["adopted", list(3, target.adopted)],
@@ -74,11 +76,12 @@ function formatTarget(target: Target): string {
   ]);
 }
 
-export function formatLock({ settings, local, sources, targets }: Lock): string {
+export function formatLock({ settings, local, ignores, sources, targets }: Lock): string {
   const text = object(0, [
-    ["version", "2"],
+    ["version", String(LOCK_VERSION)],
     ["settings", record(1, settings)],
     ["local", local && formatLocal(local)],
+    ["ignores", record(1, ignores)],
     ["sources", section(sources, formatSource)],
     ["targets", section(targets, formatTarget)],
   ]);

@@ -6,8 +6,10 @@ import type {
   LockedTarget,
   Settings,
   SourceRequest,
+  TargetOutput,
 } from "../../schema/generated/lock.js";
-import { joinPath } from "../base/paths.js";
+import { chainTo, joinPath } from "../base/paths.js";
+import { own } from "../base/records.js";
 import { LOCAL } from "../manifest/manifest.js";
 
 export type {
@@ -16,33 +18,66 @@ export type {
   LinkMode,
   LockedSource,
   SourceRequest,
+  TargetOutput,
   WatchedFolders,
 } from "../../schema/generated/lock.js";
 
 export const LOCK_NAME = "contexts.lock";
+export const LOCK_VERSION = 3;
 
-export interface Target extends LockedTarget {
-  /** Only in an agent-contexts lock, which has a mode for each target and links into its own cache. */
-  readonly imported?: { readonly mode: LinkMode; readonly file: string };
+/** The file that holds a target's text in a folder that has no instruction file of its own. */
+export const RENDERED_NAME = ".contexts.md";
+
+export type Target = LockedTarget;
+
+/** How a lock of an older format differs from ours, beside the outputs that its importer lists for each target. */
+export interface Imported {
+  readonly format: string;
+  /** Without one, the lock alone says what to install: single files, with no copies, cache or list of tags. */
+  readonly hasManifest: boolean;
+  /** The files that configure git under `.contexts/`, by name. */
+  readonly settingFiles: Readonly<Record<string, string>>;
+  /** Folders that the lock owns without listing their files. */
+  readonly caches?: readonly string[];
 }
 
 export interface Lock {
-  /** 1 is an agent-contexts lock, which is read but never written. */
-  readonly version: 1 | 2;
+  /** Set for a lock of an older format. Such a lock is read, and the first command that writes one converts it. */
+  readonly imported?: Imported;
   readonly settings: Settings;
   readonly local?: LockedLocal;
+  readonly ignores?: Readonly<Record<string, readonly string[]>>;
   readonly sources: ReadonlyMap<string, LockedSource>;
   /** Sorted by folder. */
   readonly targets: ReadonlyMap<string, Target>;
 }
+
+export const hasManifest = ({ imported }: Pick<Lock, "imported">): boolean => imported?.hasManifest ?? true;
 
 /** A source's request, with the ref or range that its commit answers to, whoever asked for that. */
 export function followedRequest({ request, follows }: LockedSource): SourceRequest {
   return { ...request, ...follows };
 }
 
-export function modeOf(lock: Lock, target: Target): LinkMode {
-  return target.imported?.mode ?? lock.settings.mode;
+export function modeOf({ mode, modes }: Settings, target: string): LinkMode {
+  const nearest = modes && chainTo(target).findLast((folder) => own(modes, folder));
+  return (nearest && own(modes, nearest)) || mode;
+}
+
+/** A target's text in one file with each name linked to it or, in copy mode, under each name. */
+export function linkedOrCopied(target: string, names: readonly string[], mode: LinkMode, to: string): TargetOutput[] {
+  if (mode === "copy") return names.map((name) => ({ kind: "file", path: joinPath(target, name) }));
+  const links = names.map((name): TargetOutput => ({ kind: "link", path: joinPath(target, name), to }));
+  return [{ kind: "file", path: to }, ...links];
+}
+
+export function targetOutputs(settings: Settings, target: string, { outputs, linkAs }: Target): TargetOutput[] {
+  return outputs ?? linkedOrCopied(target, linkAs, modeOf(settings, target), joinPath(target, RENDERED_NAME));
+}
+
+/** The link names under which tools get a target's text. */
+export function namesInUse({ linkAs, leftOut }: Pick<Target, "linkAs" | "leftOut">): string[] {
+  return leftOut ? linkAs.filter((name) => !leftOut.includes(name)) : linkAs;
 }
 
 /** Whether the manifest's `local` section put this layer here. */
@@ -52,5 +87,5 @@ export function isFromLocal(layer: Pick<Layer, "source" | "via">): boolean {
 
 /** Each target's folder joined with each of its link names. */
 export function linkPaths({ targets }: Pick<Lock, "targets">): string[] {
-  return [...targets].flatMap(([target, { linkAs }]) => linkAs.map((name) => joinPath(target, name)));
+  return [...targets].flatMap(([target, locked]) => namesInUse(locked).map((name) => joinPath(target, name)));
 }

@@ -4,15 +4,16 @@ import validate from "../../schema/generated/validate-lock.cjs";
 import { lineAt, type Problem, rejectProblems } from "../base/error.js";
 import { checkShape, type JsonFormat, parseVersioned } from "../base/json.js";
 import { checkCount } from "../base/limits.js";
-import { isWithin, pathFault } from "../base/paths.js";
+import { isWithin, nameOf, pathFault } from "../base/paths.js";
 import { sortedEntries } from "../base/records.js";
 import { LOCAL } from "../manifest/manifest.js";
 import { linkNameFault, projectPathFault, sourceNameFault } from "../manifest/names.js";
-import { importLock } from "./agent-contexts.js";
-import { type Adoption, LOCK_NAME, type Lock } from "./lock.js";
+import { importAgentContexts } from "./agent-contexts.js";
+import { type Adoption, LOCK_NAME, LOCK_VERSION, type Lock, type TargetOutput } from "./lock.js";
+import { importVersion2 } from "./version-2.js";
 
 const HINT = `restore it with \`git checkout ${LOCK_NAME}\`, or delete it and run \`contexts sync\``;
-const FORMAT: JsonFormat = { file: LOCK_NAME, code: "invalid-lock", hint: HINT, version: 2 };
+const FORMAT: JsonFormat = { file: LOCK_NAME, code: "invalid-lock", hint: HINT, version: LOCK_VERSION };
 
 function lineOf(text: string, offset: number): number | undefined {
   return offset >= 0 ? lineAt(text, offset) : undefined;
@@ -23,6 +24,23 @@ function keptFileFault({ kind, value }: Adoption): string | undefined {
   if (kind === "text" || kind === "link") return undefined;
   const pattern = kind === "layer" ? /\.project(?:\.\d+)?\.md$/ : /\.bak(?:\.\d+)?$/;
   return projectPathFault(value) ?? (pattern.test(value) ? undefined : `is not the name of a ${kind}`);
+}
+
+/** An output stays in its target, and has a name that only holds instructions. */
+function outputFault(target: string, path: string): string | undefined {
+  return isWithin(target, path) ? linkNameFault(path.replace(/\.md$/i, ".md")) : "is outside its target";
+}
+
+function pathsOf({ kind, path, to }: TargetOutput): string[] {
+  return kind === "link" || kind === "import" ? [path, to ?? ""] : [path];
+}
+
+function ignoreFileFault(path: string, lines: readonly string[]): string | undefined {
+  if (![".gitignore", ".prettierignore"].includes(nameOf(path))) return "is not an ignore file that we write to";
+  return (
+    projectPathFault(path) ??
+    (lines.some((line) => /^[!#]|\p{Cc}/u.test(line)) ? "has a line that is no path" : undefined)
+  );
 }
 
 function findProblems(lock: Lock, text: string): Problem[] {
@@ -38,9 +56,11 @@ function findProblems(lock: Lock, text: string): Problem[] {
     for (const path of paths) check(path, pathFault(path));
   }
   for (const path of Object.keys(lock.local?.folders ?? {})) check(path, pathFault(path));
+  for (const [path, lines] of Object.entries(lock.ignores ?? {})) check(path, ignoreFileFault(path, lines));
   const linkNames = new Set<string>();
-  for (const [folder, { layers, linkAs, adopted, created }] of lock.targets) {
+  for (const [folder, { layers, linkAs, outputs, adopted, created }] of lock.targets) {
     check(folder, projectPathFault(folder));
+    if (outputs && !lock.imported) for (const path of outputs.flatMap(pathsOf)) check(path, outputFault(folder, path));
     if (created) check(created, created !== "." && isWithin(created, folder) ? undefined : "is not above its target");
     for (const name of linkAs) linkNames.add(name);
     for (const { source, path } of layers) {
@@ -58,14 +78,22 @@ function findProblems(lock: Lock, text: string): Problem[] {
   return problems;
 }
 
-function toLock(data: { version?: unknown } | null, projectRoot: string): Lock {
-  if (data?.version === 1) return importLock(checkShape(FORMAT, validateImported, data), projectRoot);
-  const file = checkShape(FORMAT, validate, data);
+function readCurrent(data: unknown): Lock {
+  const { settings, local, ignores, sources, targets } = checkShape(FORMAT, validate, data);
   return {
-    ...file,
-    sources: new Map(Object.entries(file.sources)),
-    targets: new Map(sortedEntries(Object.entries(file.targets))),
+    settings,
+    local,
+    ignores,
+    sources: new Map(Object.entries(sources)),
+    targets: new Map(sortedEntries(Object.entries(targets))),
   };
+}
+
+/** No other code asks which version a lock has. */
+function toLock(data: { version?: unknown } | null, projectRoot: string): Lock {
+  if (data?.version === 1) return importAgentContexts(checkShape(FORMAT, validateImported, data), projectRoot);
+  // Version 3 only adds keys to version 2.
+  return data?.version === 2 ? importVersion2(readCurrent({ ...data, version: LOCK_VERSION })) : readCurrent(data);
 }
 
 export function parseLock(text: string, projectRoot: string): Lock {

@@ -162,6 +162,12 @@ function readSources(reader: Reader, sources: ManifestFile["sources"]): Manifest
   return Object.fromEntries(requests);
 }
 
+function readModes(reader: Reader, written: ManifestFile["mode"]): Pick<Manifest["settings"], "mode" | "modes"> {
+  const all = readByFolder(reader, ["mode"], byTarget(written), (mode) => mode as Manifest["settings"]["mode"]);
+  const { [EVERY_TARGET]: mode = "symlink", ...modes } = all ?? {};
+  return { mode, modes: sortedRecord(Object.entries(modes)) };
+}
+
 function checkedPolicy(reader: Reader, section: PolicySection): Policy {
   for (const key of ["allowed_sources", "required_sources"] as const) {
     for (const [index, pattern] of listOf(section[key]).entries()) {
@@ -223,7 +229,7 @@ export function parseManifest(file: string, text: string, role: Role): Manifest 
     settings: {
       commit: data.commit ?? "files",
       linkAs: readLinkNames(reader, ["link_as"], data.link_as ?? DEFAULT_LINK_NAMES),
-      mode: data.mode ?? "symlink",
+      ...readModes(reader, data.mode),
     },
   };
   rejectProblems("invalid-manifest", problems.sort(byPlace));

@@ -1,11 +1,12 @@
 import type { DiffResult, FileDiff } from "../../schema/generated/output/diff.js";
 import { isWithin } from "../base/paths.js";
 import type { Session } from "../base/session.js";
-import { knownLinkSupport } from "../disk/link-support.js";
+import { foundAt, readFound } from "../disk/found.js";
 import { readLocalLayer } from "../disk/local-layer.js";
+import type { Output } from "../disk/output.js";
+import { namesOfFile, namesOfText, outputsOf, shownAs } from "../disk/outputs.js";
 import { findProject, insideProject, refuseMistyped } from "../disk/project.js";
-import { compareWithLock, type Survey, survey, wantedHere } from "../disk/survey.js";
-import { namesOfFile, namesOfText, shownAs, type Wanted, wantedOf } from "../disk/wanted.js";
+import { compareWithLock, type Survey, survey } from "../disk/survey.js";
 import type { Lock } from "../lock/lock.js";
 import { diffTexts } from "../render/diff.js";
 import { advance, refuseOffline } from "../resolve/advance.js";
@@ -25,18 +26,19 @@ export interface DiffOptions extends Session {
 }
 
 /** Whether the user asked about a file of a lock. */
-type IsAsked = (file: Wanted, lock: Lock) => boolean;
+type IsAsked = (file: Output, lock: Lock) => boolean;
 
 async function localEdits(surveyed: Survey, shelf: Shelf, isAsked: IsAsked): Promise<FileDiff[]> {
   const { project, disk, lock } = surveyed;
-  const differences = await compareWithLock(surveyed, wantedHere(surveyed, knownLinkSupport(disk)), new Map());
-  const files = differences.flatMap(({ file, owner, leaving }) =>
+  const differences = await compareWithLock(surveyed);
+  const files = differences.flatMap(({ output: file, owner, leaving }) =>
     owner === "user" && !leaving && isAsked(file, lock) ? file : [],
   );
   const { contents } = await recover(surveyed, shelf, { files, caches: [] });
   return files.map((file) => {
-    const edited =
-      disk.at(file.path).kind === "file" ? { bytes: disk.read(file.path) } : readLocalLayer(project.root, file.path);
+    const found = foundAt(disk, file);
+    if (found.kind === "damaged") throw found.error;
+    const edited = found.kind === "file" ? { bytes: readFound(disk, file) } : readLocalLayer(project.root, file.path);
     return diffTexts(
       shownAs(file, [lock]),
       file.text ?? contents.get(file.sha256) ?? "",
@@ -46,9 +48,9 @@ async function localEdits(surveyed: Survey, shelf: Shelf, isAsked: IsAsked): Pro
 }
 
 /** One file for each text of a lock: a target under its first name, and each file that targets link to. */
-function textsOf(lock: Lock): Map<string, Wanted> {
-  const texts = new Map<string, Wanted>();
-  for (const file of wantedOf(lock, "copies").filter(({ role }) => role !== "setting")) {
+function textsOf(lock: Lock): Map<string, Output> {
+  const texts = new Map<string, Output>();
+  for (const file of outputsOf(lock, "copies").filter(({ role }) => role !== "setting")) {
     if (!texts.has(file.target ?? file.path)) texts.set(file.target ?? file.path, file);
   }
   return texts;

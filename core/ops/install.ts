@@ -4,30 +4,33 @@ import { ContextsError, EXIT_CODES } from "../base/error.js";
 import { unlessGone } from "../base/files.js";
 import type { Session } from "../base/session.js";
 import { quoteAll } from "../base/words.js";
-import { isSatisfied, type Sift } from "../disk/compare.js";
+import type { Sift } from "../disk/compare.js";
+import { isInPlace } from "../disk/found.js";
+import { type IndexState, indexStateOf, isNotCheckedOut } from "../disk/index-state.js";
 import { lacksEntries, readJournal } from "../disk/journal.js";
 import { STAGE, TURN } from "../disk/layout.js";
 import { findLinkSupport, knownLinkSupport } from "../disk/link-support.js";
 import { findChangedLayers } from "../disk/local-layer.js";
+import type { Output } from "../disk/output.js";
 import { hidesItsOwn, privatePaths, refuseUnhideable } from "../disk/privacy.js";
 import { findProject } from "../disk/project.js";
 import { type Caches, checkCaches, compareWithLock, type Survey, survey, wantedHere } from "../disk/survey.js";
-import type { Wanted } from "../disk/wanted.js";
+import { hasManifest } from "../lock/lock.js";
 import type { Recovery } from "../resolve/recover.js";
 import { admitLock, admitLockedText } from "../trust/gate.js";
 import type { Locked } from "../trust/refuse.js";
 import { absentCacheFinding } from "./flow/findings.js";
 import { type ChangeOptions, execute, NO_CHANGES, type Plan, toPlan } from "./flow/plan.js";
 
-function driftedFindings({ disk, lock }: Survey): Finding[] {
+function driftedFindings({ disk, lock }: Survey, { sparse }: IndexState): Finding[] {
   return [...lock.targets.keys()]
-    .filter((target) => disk.folder(target) === "absent")
+    .filter((target) => disk.folder(target) === "absent" && !sparse.has(target))
     .map((path) => ({
       code: "drifted",
       severity: "warning",
       path,
       message: `the folder \`${path}\` is gone, so it gets no context`,
-      hint: "drop it from the lock with `contexts sync`",
+      hint: "`contexts sync` follows a rename, and otherwise drops it from the lock",
     }));
 }
 
@@ -35,25 +38,25 @@ function driftedFindings({ disk, lock }: Survey): Finding[] {
 function asInstalled(surveyed: Survey): Pick<Locked, "wanted" | "caches"> | undefined {
   const { project, disk, lock, lockText } = surveyed;
   const wanted = wantedHere(surveyed, "links");
-  const isInPlace =
+  const isDone =
     // Another run is at work, or was killed.
     [TURN, STAGE].every((folder) => disk.folder(folder) === "absent") &&
     // With copies in the place of links, git's index must be checked too.
     knownLinkSupport(disk) === "links" &&
-    wanted.every((file) => isSatisfied(file, disk.at(file.path))) &&
+    wanted.every((output) => isInPlace(disk, output)) &&
     readJournal(project, disk, lockText).length === 0 &&
     !lacksEntries(disk, lock, lockText) &&
     findChangedLayers(project.root, lock).size === 0 &&
     hidesItsOwn(project, lock);
-  const caches = isInPlace ? checkCaches(surveyed).right : undefined;
-  return caches && (lock.version === 1 || caches.size === lock.sources.size) ? { wanted, caches } : undefined;
+  const caches = isDone ? checkCaches(surveyed).right : undefined;
+  return caches && (!hasManifest(lock) || caches.size === lock.sources.size) ? { wanted, caches } : undefined;
 }
 
 /** Agents can start without a cache, so under `--offline` one that cannot be had is left `uncached`. */
 async function recoverLacking(
   surveyed: Survey,
   session: Session,
-  files: readonly Wanted[],
+  files: readonly Output[],
   { absent, wrong }: Caches,
 ): Promise<Recovery & { uncached: readonly string[] }> {
   const [{ recover }, { createShelf }] = await Promise.all([
@@ -78,14 +81,16 @@ async function recoverLacking(
 
 export async function planInstall(surveyed: Survey, options: ChangeOptions, sift: Sift = (all) => all): Promise<Plan> {
   const { project, disk, lock, lockText } = surveyed;
-  const changed = [...findChangedLayers(project.root, lock).keys()];
+  const index = await indexStateOf(project, disk);
+  const changed = [...findChangedLayers(project.root, lock, (path) => isNotCheckedOut(index, disk, path)).keys()];
   if (changed.length > 0) {
     throw new ContextsError("lock-mismatch", `${quoteAll(changed)} changed after the lock was written`, {
       hint: "run `contexts sync`",
     });
   }
-  const wanted = wantedHere(surveyed, await findLinkSupport(project, disk, lock, options.dryRun));
-  const files = wanted.filter((file) => file.link === undefined && !isSatisfied(file, disk.at(file.path)));
+  const support = await findLinkSupport(project, disk, lock, options.dryRun);
+  const wanted = wantedHere(surveyed, support, index);
+  const files = wanted.filter((output) => output.kind !== "link" && !isInPlace(disk, output));
   const onDisk = checkCaches(surveyed);
   const recovery = await recoverLacking(surveyed, options, files, onDisk);
   const caches = new Map([...onDisk.right, ...recovery.caches]);
@@ -97,9 +102,9 @@ export async function planInstall(surveyed: Survey, options: ChangeOptions, sift
     edits: options.force ? "set-aside" : "refuse",
     next: { lock, text: lockText, caches },
     replaced: [],
-    differences: sift(await compareWithLock(surveyed, wanted, caches)),
+    differences: sift(await compareWithLock(surveyed, caches, support)),
     contents: recovery.contents,
-    summary: { findings: [...driftedFindings(surveyed), ...recovery.uncached.map(absentCacheFinding)] },
+    summary: { findings: [...driftedFindings(surveyed, index), ...recovery.uncached.map(absentCacheFinding)] },
   });
 }
 
@@ -119,5 +124,7 @@ export async function install(options: ChangeOptions = {}): Promise<ChangesResul
   }
   await admitLockedText({ ...installed, surveyed: first, session: options });
   await refuseUnhideable(project, privatePaths(first.lock));
-  return { ...NO_CHANGES, applied: !options.dryRun, findings: driftedFindings(first) };
+  const isWhole = [...first.lock.targets.keys()].every((target) => first.disk.folder(target) !== "absent");
+  const findings = isWhole ? [] : driftedFindings(first, await indexStateOf(project, first.disk));
+  return { ...NO_CHANGES, applied: !options.dryRun, findings };
 }

@@ -3,7 +3,7 @@ import type { Session } from "../base/session.js";
 import { findProject } from "../disk/project.js";
 import { survey } from "../disk/survey.js";
 import { askersOf, chainOf } from "../lock/lineage.js";
-import type { Lock } from "../lock/lock.js";
+import { type Lock, namesInUse } from "../lock/lock.js";
 import { withoutCredentials } from "../source/specifier.js";
 
 function requirementsOf(sources: Lock["sources"], name: string): SourceSummary["requiredBy"] {
@@ -29,7 +29,12 @@ export function listLock({ sources, targets }: Lock): ListResult {
       }),
     ),
     entries: [...targets].map(
-      ([target, { tag, linkAs, layers }]): ListEntry => ({ target, tag, linkedAs: linkAs, layers }),
+      ([target, locked]): ListEntry => ({
+        target,
+        tag: locked.tag,
+        linkedAs: namesInUse(locked),
+        layers: locked.layers,
+      }),
     ),
   };
 }

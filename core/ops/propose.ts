@@ -9,10 +9,10 @@ import { isWithin } from "../base/paths.js";
 import type { Session } from "../base/session.js";
 import { decodeText } from "../base/text.js";
 import { HOME } from "../disk/layout.js";
+import { namesOfFile, shownAs } from "../disk/outputs.js";
 import { refuseUnhideable } from "../disk/privacy.js";
 import { findProject, insideProject, refuseMistyped } from "../disk/project.js";
 import { survey } from "../disk/survey.js";
-import { namesOfFile, shownAs } from "../disk/wanted.js";
 import { findEdited } from "../propose/edits.js";
 import { reviseNode } from "../propose/node.js";
 import { openOriginals } from "../propose/originals.js";
@@ -70,11 +70,11 @@ async function prepare(options: ProposeOptions): Promise<Plan> {
   const tracing = { surveyed, shelf, press, originals };
   const paths = (options.paths ?? []).map((typed) => insideProject(project, typed));
   refuseMistyped(project, paths);
-  const isAsked = ({ file, leaving }: Edit): boolean =>
+  const isAsked = ({ output: file, leaving }: Edit): boolean =>
     options.node === undefined &&
     !leaving &&
     (paths.length === 0 || namesOfFile(file, lock).some((name) => paths.some((one) => isWithin(one, name))));
-  const edits = (await findEdited(surveyed, shelf)).map((edit) => ({ ...edit, name: shownAs(edit.file, [lock]) }));
+  const edits = (await findEdited(surveyed, shelf)).map((edit) => ({ ...edit, name: shownAs(edit.output, [lock]) }));
   const asked = edits.filter(isAsked);
 
   const traced =

@@ -6,11 +6,12 @@ import { checkSize, LIMITS } from "../base/limits.js";
 import { chainTo, joinPath, pathFault } from "../base/paths.js";
 import { append } from "../base/records.js";
 import type { Session } from "../base/session.js";
-import { holdsText } from "../disk/inspect.js";
+import { isInPlace } from "../disk/found.js";
 import { realPathOf } from "../disk/local-layer.js";
+import { holderOf } from "../disk/outputs.js";
 import { findProject } from "../disk/project.js";
 import { type Survey, survey } from "../disk/survey.js";
-import type { Target } from "../lock/lock.js";
+import { namesInUse, type Target } from "../lock/lock.js";
 import { nodeId } from "../select/governance.js";
 import { openInstalled } from "../select/installed.js";
 import { libraryOf } from "../select/library.js";
@@ -64,12 +65,13 @@ export async function readTarget(options: TargetOptions): Promise<TargetResult> 
   const locked = findTarget(surveyed, target);
   const namesByText = new Map<string | undefined, string[]>();
   const edited: string[] = [];
-  for (const name of locked.linkAs) {
+  for (const name of namesInUse(locked)) {
     const file = fileBehind(surveyed, joinPath(target, name));
     const bytes = file === undefined ? undefined : disk.read(file);
     checkSize(joinPath(target, name), bytes?.length ?? 0, LIMITS.contextFileBytes * locked.layers.length);
     append(namesByText, bytes?.toString(), name);
-    if (file !== undefined && !holdsText(disk.at(file), locked)) edited.push(joinPath(target, name));
+    if (file !== undefined && !isInPlace(disk, { ...holderOf(lock, target), path: file }))
+      edited.push(joinPath(target, name));
   }
 
   const findings = new Map<string, Finding>();

@@ -3,11 +3,11 @@ import { ContextsError } from "../base/error.js";
 import { joinPath } from "../base/paths.js";
 import { type Backup, backupPath, type Change, recordChange, write } from "../disk/changes.js";
 import { compare } from "../disk/compare.js";
+import { formerOutputs } from "../disk/former.js";
 import { type Disk, holdsText, inspect } from "../disk/inspect.js";
 import { readJournal } from "../disk/journal.js";
-import { renderedPath } from "../disk/layout.js";
-import { noLockError } from "../disk/lock-text.js";
 import { readLocks } from "../disk/locks.js";
+import { holderOf } from "../disk/outputs.js";
 import { createOwnership } from "../disk/ownership.js";
 import { findProject, type Project, readManifest } from "../disk/project.js";
 import { LOCK_NAME, type Lock } from "../lock/lock.js";
@@ -17,8 +17,14 @@ import { EMPTY_MANIFEST, LOCAL, splitLocalFile } from "../manifest/manifest.js";
 import { commentsIn } from "../manifest/yaml-data.js";
 import { adoptedLayers } from "../resolve/adopt.js";
 import { conversionChanges, withBackups } from "../resolve/convert.js";
-import { type ChangeOptions, execute, type Plan, toPlan } from "./flow/plan.js";
+import { keepText } from "./flow/keep.js";
+import { type ChangeOptions, execute, NO_CHANGES, type Plan, toPlan } from "./flow/plan.js";
 import { planSetup } from "./setup.js";
+
+export interface ResetOptions extends ChangeOptions {
+  /** Leave the installed text as plain files. */
+  readonly keep?: boolean;
+}
 
 interface Part {
   readonly changes: Change[];
@@ -39,7 +45,7 @@ function rescueLayers(disk: Disk, lock: Lock): Part[] {
     );
     if (!lost || disk.folder(folder) !== "present") return [];
     const path = joinPath(folder, lost.names[0] as string);
-    const holder = [renderedPath(folder), path].find((file) => holdsText(disk.at(file), { sha256, lfSha256 }));
+    const holder = [holderOf(lock, folder).path, path].find((file) => holdsText(disk.at(file), { sha256, lfSha256 }));
     return holder ? backUp(disk, path, holder, disk.read(holder)) : [];
   });
 }
@@ -65,7 +71,7 @@ async function resetManifest(project: Project, disk: Disk, locks: readonly Lock[
   return { changes: [...saved.changes, ...changes], backups: saved.backups };
 }
 
-async function planReset(project: Project, options: ChangeOptions): Promise<Plan> {
+async function planReset(project: Project, options: ResetOptions): Promise<Plan> {
   const disk = inspect(project.root);
   const locks = await readLocks(project);
   const sides = locks.sides.map((lock) => withBackups(disk, lock));
@@ -73,22 +79,24 @@ async function planReset(project: Project, options: ChangeOptions): Promise<Plan
   // A run that was killed before it wrote a lock has left only the journal.
   const replaced = sides.length > 0 ? sides : journal;
   const [first] = replaced;
-  if (!first) throw noLockError(project);
+  if (!first) return { result: { ...NO_CHANGES, applied: false }, carryOut: async () => {} };
 
   const isOurs = createOwnership(project, disk, [...sides, ...journal]);
-  const parts = [await resetManifest(project, disk, replaced), ...rescueLayers(disk, first)];
+  const parts = [await resetManifest(project, disk, replaced), ...(options.keep ? [] : rescueLayers(disk, first))];
   const [changes, backups] = [parts.flatMap((part) => part.changes), parts.flatMap((part) => part.backups)];
   const lockDeletion: Change[] = locks.text === undefined ? [] : [{ phase: "end", action: "delete", path: LOCK_NAME }];
   const targets = new Set(replaced.flatMap((lock) => [...lock.targets.keys()]));
+  const leaving = await compare({ disk, wanted: [], former: formerOutputs(disk, replaced, journal), isOurs });
+  const kept = options.keep ? keepText(disk, leaving) : { differences: leaving, changes: [] };
   return toPlan({
     project,
     disk,
     command: "reset",
     edits: options.force ? "set-aside" : "keep",
     replaced,
-    differences: await compare({ disk, wanted: [], replaced, journal, cached: [], isOurs }),
+    differences: kept.differences,
     contents: new Map(),
-    more: [...changes, ...conversionChanges(disk, locks), ...lockDeletion],
+    more: [...kept.changes, ...changes, ...conversionChanges(disk, locks), ...lockDeletion],
     summary: { backups, targets: [...targets].map((target) => ({ target, change: "removed" })) },
   });
 }
@@ -116,8 +124,8 @@ async function withSetupUndone(project: Project, options: ChangeOptions, plan: P
   };
 }
 
-/** Uninstalls everything and brings back what was there before `add`. It never overwrites newer text. */
-export async function reset(options: ChangeOptions = {}): Promise<ChangesResult> {
+/** Removes our outputs, brings back what they replaced, and leaves the project's own text as it is today. */
+export async function reset(options: ResetOptions = {}): Promise<ChangesResult> {
   const project = findProject(options);
   return execute(project, options, async () => withSetupUndone(project, options, await planReset(project, options)));
 }

@@ -5,16 +5,19 @@ import { ContextsError } from "../base/error.js";
 import { joinPath } from "../base/paths.js";
 import type { Session } from "../base/session.js";
 import { quoteAll } from "../base/words.js";
-import { editHint } from "../disk/changes.js";
 import type { Difference } from "../disk/compare.js";
+import { type IndexState, indexStateOf } from "../disk/index-state.js";
 import type { Disk } from "../disk/inspect.js";
 import { CACHE } from "../disk/layout.js";
 import { knownLinkSupport } from "../disk/link-support.js";
+import type { Output } from "../disk/output.js";
+import { namesOfFile, outputsOf } from "../disk/outputs.js";
 import { isDangling, isPlaceholder } from "../disk/ownership.js";
+import { editHint } from "../disk/plan-changes.js";
 import { findExposed, privatePaths, refuseUnhideable } from "../disk/privacy.js";
 import { findProject, readManifest } from "../disk/project.js";
-import { checkCaches, compareWithLock, type Survey, survey, wantedHere } from "../disk/survey.js";
-import { type Lock, modeOf } from "../lock/lock.js";
+import { checkCaches, compareWithLock, type Survey, survey } from "../disk/survey.js";
+import { hasManifest, type Lock, modeOf, namesInUse } from "../lock/lock.js";
 import { DEFAULT_TAG, EVERY_TARGET } from "../manifest/manifest.js";
 import { requireTag } from "../manifest/tags.js";
 import { findCauses } from "../resolve/outdated.js";
@@ -32,7 +35,7 @@ export const STATE_HINTS: Readonly<Record<Exclude<State, "ok">, string>> = {
   outdated: "run `contexts install`",
   broken: "run `contexts install`",
   missing: "run `contexts install`",
-  drifted: "drop folders that are gone with `contexts sync`",
+  drifted: "`contexts sync` follows a folder that was renamed, and drops one that is gone",
   stale: "run `contexts update`",
 };
 
@@ -40,46 +43,61 @@ function error(code: string, path: string | undefined, message: string, command:
   return { code, severity: "error", path, message, hint: `run \`contexts ${command}\`` };
 }
 
-function stateOf(disk: Disk, { file, found, owner }: Difference): State {
-  if (found.kind === "absent") return file.role === "rendered" ? "broken" : "missing";
+function stateOf(disk: Disk, { output, found, owner }: Difference): State {
+  if (found.kind === "absent") return output.role === "rendered" ? "broken" : "missing";
   if (found.kind === "barred" || found.kind === "other") return "broken";
-  if (isDangling(disk, file.path) || isPlaceholder(disk, file.path)) return "broken";
+  if (isDangling(disk, output.path) || isPlaceholder(disk, output)) return "broken";
   return owner === "user" ? "modified" : "outdated";
 }
 
-/** `stateInLock` is the state of a target whose files are as the lock says. */
+/** `stateInLock` is the state of a target whose outputs are as the lock says. */
 function statusEntries(
   { disk, lock }: Survey,
+  { sparse, unmerged }: IndexState,
   differences: readonly Difference[],
   stateInLock: (target: string) => State,
 ): StatusEntry[] {
-  const byPath = new Map<string, State>();
-  const byTarget = new Map<string | undefined, State>();
-  for (const difference of differences.filter(({ leaving }) => !leaving)) {
-    const { role, path, target } = difference.file;
-    if (role === "entry") byPath.set(path, stateOf(disk, difference));
-    if (role === "rendered") byTarget.set(target, stateOf(disk, difference));
+  const states = new Map<string, State>();
+  function note(output: Output, state: State): void {
+    const names = output.kind === "link" ? [output.path] : namesOfFile(output, lock);
+    for (const name of names) if (name === output.path || !states.has(name)) states.set(name, state);
   }
+  const inConflict = unmerged.size > 0 ? outputsOf(lock, "links").filter(({ path }) => unmerged.has(path)) : [];
+  for (const difference of differences) if (!difference.leaving) note(difference.output, stateOf(disk, difference));
+  for (const output of inConflict) if (!states.has(output.path)) note(output, "modified");
+
   const holdsCopies = knownLinkSupport(disk) === "copies";
   return [...lock.targets].flatMap(([target, locked]) => {
-    const linkMode = holdsCopies ? "copy" : modeOf(lock, locked);
-    const isGone = disk.folder(target) === "absent";
-    const shared = byTarget.get(target) ?? stateInLock(target);
-    return locked.linkAs.map((linkName): StatusEntry => {
-      const state = isGone ? "drifted" : (byPath.get(joinPath(target, linkName)) ?? shared);
+    const linkMode = holdsCopies ? "copy" : modeOf(lock.settings, target);
+    const isGone = disk.folder(target) === "absent" && !sparse.has(target);
+    const shared = isGone ? "drifted" : stateInLock(target);
+    return namesInUse(locked).map((linkName): StatusEntry => {
+      const state = states.size > 0 && !isGone ? (states.get(joinPath(target, linkName)) ?? shared) : shared;
       return { target, linkName, linkMode, state };
     });
   });
 }
 
+function unmergedFindings(lock: Lock, { unmerged }: IndexState): Finding[] {
+  const paths = unmerged.size > 0 ? outputsOf(lock, "links").map(({ path }) => path) : [];
+  const hint = "`contexts sync` settles a conflict between two installed texts; then `git add` the file";
+  return paths
+    .filter((path) => unmerged.has(path))
+    .map((path) => ({ code: "unmerged", severity: "error", path, message: `\`${path}\` has a merge conflict`, hint }));
+}
+
 /** Differences that belong to no entry. */
 function fileFindings(disk: Disk, differences: readonly Difference[]): Finding[] {
   return differences.flatMap((difference) => {
-    const { file, leaving } = difference;
+    const { output: file, leaving } = difference;
     if (leaving) {
       return file.role === "cached"
         ? []
         : error("leftover", file.path, `\`${file.path}\` is no longer in the lock`, "install");
+    }
+    if (difference.found.kind === "damaged") {
+      const { message, hint } = difference.found.error;
+      return { code: "damaged", severity: "error", path: file.path, message, hint };
     }
     if (file.target !== undefined) return [];
     const state = stateOf(disk, difference);
@@ -113,9 +131,12 @@ async function unhideableFindings({ project, lock }: Survey): Promise<Finding[]>
   }
 }
 
-function tagFindings({ version, sources }: Lock, tag: string): Finding[] {
+function tagFindings(lock: Lock, tag: string): Finding[] {
+  const { sources } = lock;
   // An agent-contexts lock does not say which tags its sources offer.
-  const offering = [...sources].filter(([, { tags }]) => tag === DEFAULT_TAG || version === 1 || tags?.includes(tag));
+  const offering = [...sources].filter(
+    ([, { tags }]) => tag === DEFAULT_TAG || !hasManifest(lock) || tags?.includes(tag),
+  );
   if (offering.length === 0) {
     requireTag(
       tag,
@@ -141,7 +162,8 @@ export async function status(options: StatusOptions = {}): Promise<StatusResult>
   const project = findProject(options);
   const surveyed = survey(project);
   const { disk, lock } = surveyed;
-  const differences = await compareWithLock(surveyed, wantedHere(surveyed, knownLinkSupport(disk)), new Map());
+  const differences = await compareWithLock(surveyed);
+  const index = await indexStateOf(project, disk);
   const saved = await readManifest(project);
   const budget = saved.manifest?.budget;
   const causes = await findCauses(surveyed, saved);
@@ -150,7 +172,7 @@ export async function status(options: StatusOptions = {}): Promise<StatusResult>
     : undefined;
 
   const outdated = new Set(causes.flatMap(({ targets }) => targets));
-  const entries = statusEntries(surveyed, differences, (target) => {
+  const entries = statusEntries(surveyed, index, differences, (target) => {
     if (outdated.has(target)) return "outdated";
     return upstream?.stale.has(target) ? "stale" : "ok";
   });
@@ -159,6 +181,7 @@ export async function status(options: StatusOptions = {}): Promise<StatusResult>
       ...error("outdated", path, message, "sync"),
       ...(hint && { hint }),
     })),
+    ...unmergedFindings(lock, index),
     ...fileFindings(disk, differences),
     ...projectFindings(surveyed),
     ...(await unhideableFindings(surveyed)),

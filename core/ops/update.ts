@@ -4,6 +4,7 @@ import { ContextsError } from "../base/error.js";
 import { quoteAll } from "../base/words.js";
 import { requireLockText } from "../disk/lock-text.js";
 import { findProject } from "../disk/project.js";
+import { hasManifest } from "../lock/lock.js";
 import { advance, refuseOffline } from "../resolve/advance.js";
 import { select } from "../resolve/selection.js";
 import type { Workbench } from "../resolve/workbench.js";
@@ -74,7 +75,8 @@ export async function update(options: UpdateOptions = {}): Promise<ChangesResult
         ...(hasRanges && !options.offline ? await (await import("./flow/versions.js")).heldFindings(bench) : []),
       ];
       const [before] = bench.locks.sides;
-      const copiesChange = before?.version === 2 && changedCopies(before, resolution.lock).length > 0;
+      const copiesChange =
+        before !== undefined && hasManifest(before) && changedCopies(before, resolution.lock).length > 0;
       const versions =
         check && movePins
           ? await (await import("./flow/versions.js")).compareVersions(bench, resolution.lock)
@@ -82,7 +84,7 @@ export async function update(options: UpdateOptions = {}): Promise<ChangesResult
       const updated = withoutConversions(summary.targets ?? [], before, resolution.lock);
       const targets = check ? updated : summary.targets;
       const differs = updated.length > 0 || copiesChange;
-      const isAskedFor = tag !== undefined || ref !== undefined || before?.version !== 2;
+      const isAskedFor = tag !== undefined || ref !== undefined || !before || !hasManifest(before);
       const updatesAvailable = differs && (isAskedFor || isFromUpstream(updated, before, resolution.lock));
       return { ...summary, targets, findings, versions, updatesAvailable, needsSync: differs && !updatesAvailable };
     },

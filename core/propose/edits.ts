@@ -5,10 +5,11 @@ import { sha256 } from "../base/hash.js";
 import { checkSize, LIMITS } from "../base/limits.js";
 import { decodeText } from "../base/text.js";
 import type { Difference } from "../disk/compare.js";
+import { readFound } from "../disk/found.js";
 import { readJournal, readJournalCache } from "../disk/journal.js";
-import { knownLinkSupport } from "../disk/link-support.js";
-import { checkCaches, compareWithLock, type Survey, wantedHere } from "../disk/survey.js";
-import { type Wanted, wantedOf } from "../disk/wanted.js";
+import type { Output } from "../disk/output.js";
+import { outputsOf } from "../disk/outputs.js";
+import { checkCaches, compareWithLock, type Survey } from "../disk/survey.js";
 import type { Lock } from "../lock/lock.js";
 import { linesOf } from "../render/parts.js";
 import { recover } from "../resolve/recover.js";
@@ -19,20 +20,20 @@ import { originalOf } from "./press.js";
 /** With `leaving`, a file that someone put among ours. */
 export async function findEdited(surveyed: Survey, shelf: Shelf): Promise<Difference[]> {
   const { disk, lock } = surveyed;
-  const caches = new Map<string, readonly Wanted[]>();
+  const caches = new Map<string, readonly Output[]>();
   for (const name of checkCaches(surveyed).wrong) {
     const listed = readJournalCache(disk, name, lock.sources.get(name)?.digest ?? "");
     const recovered = listed.length > 0 ? undefined : await recover(surveyed, shelf, { files: [], caches: [name] });
     caches.set(name, recovered?.caches.get(name) ?? listed);
   }
-  const differences = await compareWithLock(surveyed, wantedHere(surveyed, knownLinkSupport(disk)), caches);
-  return differences.filter(({ owner, file }) => owner === "user" && file.role !== "setting");
+  const differences = await compareWithLock(surveyed, caches);
+  return differences.filter(({ owner, output }) => owner === "user" && output.role !== "setting");
 }
 
 /** What a lock installed in the place of `file`, if that can still be had. */
-async function installedBy(lock: Lock, surveyed: Survey, shelf: Shelf, file: Wanted): Promise<Buffer | undefined> {
-  const isSame = ({ target, path }: Wanted): boolean => (file.target ? target === file.target : path === file.path);
-  const files = wantedOf(lock, "copies").filter(isSame).slice(0, 1);
+async function installedBy(lock: Lock, surveyed: Survey, shelf: Shelf, file: Output): Promise<Buffer | undefined> {
+  const isSame = ({ target, path }: Output): boolean => (file.target ? target === file.target : path === file.path);
+  const files = outputsOf(lock, "copies").filter(isSame).slice(0, 1);
   const cached = [...lock.sources.keys()].filter(
     (name) => file.role === "cached" && name === originalOf(file.path).source,
   );
@@ -45,11 +46,12 @@ async function installedBy(lock: Lock, surveyed: Survey, shelf: Shelf, file: Wan
   }
 }
 
-function readEdited({ disk }: Survey, { file, found }: Difference): string[] {
+function readEdited({ disk }: Survey, { output: file, found }: Difference): string[] {
+  if (found.kind === "damaged") throw found.error;
   if (found.kind !== "file") {
     throw unplaceable("it is a link or a folder of your own, not edited text", "put a file in its place");
   }
-  const bytes = disk.read(file.path);
+  const bytes = readFound(disk, file);
   checkSize(file.path, bytes.length, LIMITS.contextFileBytes);
   const text = decodeText(file.path, bytes);
   if (hasConflict(text)) throw unplaceable("it has merge conflict markers", "resolve the conflict first");
@@ -69,7 +71,7 @@ export async function editedLines(
   printed: Buffer,
 ): Promise<string[]> {
   const { project, disk, lock, lockText } = surveyed;
-  const { file } = difference;
+  const { output: file } = difference;
   const edited = readEdited(surveyed, difference);
   const locked = sha256(printed) === file.sha256 ? printed : await installedBy(lock, surveyed, shelf, file);
   if (!locked) {

@@ -3,8 +3,8 @@ import { joinPath } from "../base/paths.js";
 import { own } from "../base/records.js";
 import { freePath } from "../disk/changes.js";
 import { realPathOf } from "../disk/local-layer.js";
+import type { Output } from "../disk/output.js";
 import type { Survey } from "../disk/survey.js";
-import type { Wanted } from "../disk/wanted.js";
 import { LOCAL } from "../manifest/manifest.js";
 import { trimBlankLines } from "../render/node.js";
 import { linesOf, type Part } from "../render/parts.js";
@@ -46,7 +46,7 @@ function layerFor({ disk, lock }: Survey, target: string): { path: string; newLa
 export async function keepLocal(
   surveyed: Survey,
   read: ReadOriginal,
-  { target }: Wanted,
+  { target }: Output,
   parts: readonly Part[],
   edited: readonly string[],
   madeIn: string,

@@ -1,6 +1,6 @@
 /** From edited lines to edits of the files that they came from, each proved by rendering those again. */
 import { append } from "../base/records.js";
-import type { Wanted } from "../disk/wanted.js";
+import type { Output } from "../disk/output.js";
 import { trimBlankLines } from "../render/node.js";
 import { linesOf, type Part } from "../render/parts.js";
 import { cut } from "./cut.js";
@@ -58,7 +58,7 @@ function compare(part: Part, written: readonly string[]): void {
 }
 
 /** Throws unless the sources, with these edits alone, render as what was written. */
-async function prove(press: Press, file: Wanted, placed: readonly Placed[], written: string[][]): Promise<void> {
+async function prove(press: Press, file: Output, placed: readonly Placed[], written: string[][]): Promise<void> {
   const read: ReadOriginal = async (source, path) => {
     const { snapshot } = await press.material(source);
     await snapshot.load([path]);
@@ -68,7 +68,7 @@ async function prove(press: Press, file: Wanted, placed: readonly Placed[], writ
   for (const [index, part] of parts.entries()) compare(part, written[index] ?? []);
 }
 
-export async function place(press: Press, file: Wanted, edited: readonly string[], madeIn: string): Promise<Placed[]> {
+export async function place(press: Press, file: Output, edited: readonly string[], madeIn: string): Promise<Placed[]> {
   const { parts } = await press.print(file);
   const written = cut(parts, edited);
   const placed = parts.flatMap((part, index) => placeInPart(part, written[index] ?? [], madeIn));

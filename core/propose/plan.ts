@@ -3,7 +3,8 @@ import { ContextsError } from "../base/error.js";
 import { sha256 } from "../base/hash.js";
 import { quoteAll } from "../base/words.js";
 import { findChangedLayers } from "../disk/local-layer.js";
-import type { Wanted } from "../disk/wanted.js";
+import type { Output } from "../disk/output.js";
+import { hasManifest } from "../lock/lock.js";
 import type { Press, Revision } from "./press.js";
 import { type Drafted, draft } from "./proposal.js";
 import type { Edit, Traced, Tracing } from "./trace.js";
@@ -21,8 +22,8 @@ export interface Plan extends Tracing, Traced, Edits {
 }
 
 async function movedOn(press: Press, edits: readonly Edit[]): Promise<Edit[]> {
-  const isLocked = async (file: Wanted): Promise<boolean> => sha256((await press.print(file)).bytes) === file.sha256;
-  const answers = await Promise.all(edits.map(({ file }) => isLocked(file)));
+  const isLocked = async (file: Output): Promise<boolean> => sha256((await press.print(file)).bytes) === file.sha256;
+  const answers = await Promise.all(edits.map(({ output }) => isLocked(output)));
   return edits.filter((_, index) => !answers[index]);
 }
 
@@ -38,7 +39,7 @@ export async function makePlan(tracing: Tracing, edits: Edits, traced: Traced): 
     drafts.some(({ proposal }) => proposal.kind !== "git") ||
     traced.newLayers.size > 0 ||
     findChangedLayers(project.root, lock).size > 0 ||
-    (lock.version === 2 && (await movedOn(press, edits.asked)).length > 0);
+    (hasManifest(lock) && (await movedOn(press, edits.asked)).length > 0);
   return { ...tracing, ...edits, ...traced, drafts, movesLock };
 }
 
@@ -54,7 +55,7 @@ export async function refuseOvertaken({ press, originals, revisions, newLayers, 
   const staying = others.filter(({ leaving }) => !leaving);
   const overtaken = [
     ...(await movedOn(press.revised(written), staying)),
-    ...staying.filter(({ file }) => file.target !== undefined && newLayers.has(file.target)),
+    ...staying.filter(({ output: { target } }) => target !== undefined && newLayers.has(target)),
   ];
   if (overtaken.length === 0) return;
   const names = quoteAll(new Set(overtaken.map(({ name }) => name)));

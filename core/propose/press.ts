@@ -5,8 +5,8 @@ import { memoize } from "../base/memoize.js";
 import { compareText } from "../base/paths.js";
 import { unescapePath } from "../disk/layout.js";
 import { readLocalLayer, realPathOf } from "../disk/local-layer.js";
+import type { Output } from "../disk/output.js";
 import type { Survey } from "../disk/survey.js";
-import type { Wanted } from "../disk/wanted.js";
 import type { Lock, LockedSource, Target } from "../lock/lock.js";
 import { LOCAL } from "../manifest/manifest.js";
 import type { Material } from "../render/material.js";
@@ -29,7 +29,7 @@ export interface Printed {
 export interface Press {
   /** A source by its name, or the project's own layers as `local`. */
   material(name: string): Promise<Material>;
-  print(file: Wanted): Promise<Printed>;
+  print(file: Output): Promise<Printed>;
   /** A press for the sources as they would be with these revisions. */
   revised(revisions: ReadonlyMap<string, Revision>): Press;
 }
@@ -103,7 +103,7 @@ export function createPress(lock: Pick<Lock, "targets">, open: (name: string) =>
     return { bytes, parts: printed.map(({ part }) => part) };
   }
 
-  async function printCopy(file: Wanted): Promise<Printed> {
+  async function printCopy(file: Output): Promise<Printed> {
     const { source, path } = originalOf(file.path);
     const role = file.role === "cached" ? "cached" : "linked";
     const rendered = (await rendering(source)) as RenderedSource;

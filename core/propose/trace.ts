@@ -36,7 +36,7 @@ export async function trace(tracing: Tracing, edits: readonly Edit[], isLocal: b
   const newLayers = new Map<string, string>();
   const problems: Problem[] = [];
   for (const edit of edits) {
-    const { file, name } = edit;
+    const { output: file, name } = edit;
     try {
       const { bytes, parts } = await press.print(file);
       const lines = await editedLines(surveyed, shelf, edit, bytes);

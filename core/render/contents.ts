@@ -1,6 +1,6 @@
 import { sha256 } from "../base/hash.js";
 import { cachedPath } from "../disk/layout.js";
-import type { Wanted } from "../disk/wanted.js";
+import type { Output } from "../disk/output.js";
 import type { RenderedSource } from "./source.js";
 
 /** Rendered bytes by their hash. */
@@ -17,11 +17,12 @@ export function addCopies(
   contents: Contents,
   name: string,
   { linked, cached }: RenderedSource,
-): { files: [string, string][]; cache: Wanted[] } {
+): { files: [string, string][]; cache: Output[] } {
   return {
     files: [...linked].map(([path, bytes]) => [path, addContent(contents, bytes)]),
     cache: [...cached].map(([path, bytes]) => ({
       path: cachedPath(name, path),
+      kind: "file",
       role: "cached",
       sha256: addContent(contents, bytes),
     })),

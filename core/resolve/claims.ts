@@ -7,7 +7,16 @@ import { DEFAULT_TAG, EVERY_TARGET, forTarget, type Mappings } from "../manifest
 import { projectPathFault } from "../manifest/names.js";
 import type { LayerRef } from "../render/material.js";
 import { NODE_FILE } from "../tree/tree.js";
-import { folderPattern, fromNodePath, type Ground, isDotFolder, isGlob, matchFolders, remapFolder } from "./folders.js";
+import {
+  folderExists,
+  folderPattern,
+  fromNodePath,
+  type Ground,
+  isDotFolder,
+  isGlob,
+  matchFolders,
+  remapFolder,
+} from "./folders.js";
 import type { OpenSource } from "./shelf.js";
 
 /** One mapping, or one entry of a node's `paths:`. */
@@ -106,7 +115,7 @@ export async function placeRules(
   // What is said of many folders comes before what is said of one.
   for (const rule of candidates.toSorted((a, b) => Number(isGlob(b.pattern)) - Number(isGlob(a.pattern)))) {
     const { pattern } = rule;
-    const toMake = placing.create && !isGlob(pattern) && placing.disk.folder(pattern) !== "present";
+    const toMake = placing.create && !isGlob(pattern) && !folderExists(placing, pattern);
     const folders = toMake ? [pattern] : (matches.get(pattern) ?? []);
     if (isWhole(rule) && (isGlob(pattern) || folders.length === 0)) watched.set(pattern, folders);
     if (isWhole(rule) && folders.length === 0) skipped.add(pattern);

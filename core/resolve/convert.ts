@@ -1,10 +1,10 @@
 /** Taking over from agent-contexts: its lock becomes a manifest, and what it left in the project goes. */
-import { joinPath } from "../base/paths.js";
+import { isWithin, joinPath } from "../base/paths.js";
 import { type Change, write } from "../disk/changes.js";
 import { type Disk, holdsText } from "../disk/inspect.js";
 import { CACHE } from "../disk/layout.js";
 import type { Locks } from "../disk/locks.js";
-import type { Adoption, Lock } from "../lock/lock.js";
+import { type Adoption, hasManifest, type Lock } from "../lock/lock.js";
 import type { ManifestEdit } from "../manifest/edit.js";
 import { linkNamesEdit, sourceEdits, writtenByTarget } from "../manifest/edits.js";
 import type { Manifest } from "../manifest/manifest.js";
@@ -14,7 +14,7 @@ const IGNORE_LINES = /^(?:# contexts cache\r?\n)?\.contexts\/?[ \t]*(?:\r?\n|$)/
 
 /** That tool keeps what it replaced as `NAME.bak`, and its lock does not say so. */
 export function withBackups(disk: Disk, lock: Lock): Lock {
-  if (lock.version !== 1) return lock;
+  if (hasManifest(lock)) return lock;
   const targets = [...lock.targets].map(([folder, target]) => {
     const backups = target.linkAs.map(
       (name): Adoption => ({ names: [name], kind: "backup", value: `${joinPath(folder, name)}.bak` }),
@@ -30,11 +30,11 @@ export function withBackups(disk: Disk, lock: Lock): Lock {
  */
 export async function overtakenFiles(disk: Disk, { sides }: Locks, shelf: Shelf): Promise<Set<string>> {
   const files = new Set<string>();
-  for (const { sources, targets } of sides) {
-    for (const { imported, layers, sha256: locked } of targets.values()) {
+  for (const { sources, targets } of sides.filter((lock) => !hasManifest(lock))) {
+    for (const { outputs, layers, sha256: locked } of targets.values()) {
       const [layer] = layers;
-      const file = `${CACHE}/${imported?.file}`;
-      if (!imported || !layer || disk.at(file).kind !== "file" || holdsText(disk.at(file), { sha256: locked })) {
+      const file = outputs?.find(({ path }) => isWithin(CACHE, path))?.path;
+      if (!file || !layer || disk.at(file).kind !== "file" || holdsText(disk.at(file), { sha256: locked })) {
         continue;
       }
       const { url, path } = sources.get(layer.source)?.request ?? {};
@@ -50,7 +50,7 @@ export async function overtakenFiles(disk: Disk, { sides }: Locks, shelf: Shelf)
 }
 
 export function conversionEdits({ sides }: Locks, manifest: Manifest): ManifestEdit[] {
-  const imported = sides.filter(({ version }) => version === 1);
+  const imported = sides.filter((lock) => !hasManifest(lock));
   if (!imported[0] || Object.keys(manifest.sources).length > 0) return [];
   const { linkAs, mode } = imported[0].settings;
   const sources = imported.flatMap((lock) => [...lock.sources]);
@@ -72,9 +72,8 @@ export function conversionEdits({ sides }: Locks, manifest: Manifest): ManifestE
 
 /** That tool's cache, and its line in `.gitignore`, which would hide our rendered files. */
 export function conversionChanges(disk: Disk, { sides }: Locks): Change[] {
-  if (!sides.some(({ version }) => version === 1)) return [];
-  const files = sides.flatMap(({ targets }) => [...targets.values()].flatMap(({ imported }) => imported?.file ?? []));
-  const caches = [...new Set(files.map((file) => `${CACHE}/${file.split("/")[0]}`))].filter(
+  if (!sides.some((lock) => !hasManifest(lock))) return [];
+  const caches = [...new Set(sides.flatMap(({ imported }) => imported?.caches ?? []))].filter(
     (path) => disk.folder(path) === "present",
   );
   const changes = caches.map((path): Change => ({ phase: "delete", action: "delete", path }));

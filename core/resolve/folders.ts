@@ -1,6 +1,16 @@
 /** Which folders of the project a mapping's key names. */
 import { LIMITS } from "../base/limits.js";
-import { chainTo, compareText, depthOf, joinPath, normalizePath, relativePath } from "../base/paths.js";
+import { lookupBy } from "../base/lookup.js";
+import {
+  chainTo,
+  compareText,
+  depthOf,
+  joinPath,
+  nameOf,
+  normalizePath,
+  parentOf,
+  relativePath,
+} from "../base/paths.js";
 import { own } from "../base/records.js";
 import type { Disk } from "../disk/inspect.js";
 import type { Checkout } from "../git/checkout.js";
@@ -12,6 +22,8 @@ export interface Ground {
   readonly checkout: Checkout | undefined;
   /** Folders that the lock or the user has already chosen, which git need not be asked about. */
   readonly isChosen: (folder: string) => boolean;
+  /** The folders that exist in git although a sparse checkout may leave them out. */
+  readonly sparse?: ReadonlySet<string>;
 }
 
 /** Brackets and parentheses are plain text, as in `app/(shop)/[id]`. */
@@ -47,25 +59,31 @@ export function remapFolder(remap: SourceRequest["remap"], folder: string): stri
 /** Dot folders, packages, and names that no path of ours may hold. */
 const NEVER_MATCHED = /^(?:\.|node_modules$)|[\p{Cc}\\]/u;
 
-function subfolderNames(disk: Disk, folder: string): string[] {
+const childrenIn = lookupBy((path: string) => (path === "." ? [] : [parentOf(path)]));
+
+function subfolderNames({ disk, sparse }: Ground, folder: string): string[] {
   if (depthOf(folder) >= LIMITS.folderDepth) return [];
-  return disk
-    .list(folder)
-    .flatMap((entry) => (entry.isDirectory() && !NEVER_MATCHED.test(entry.name) ? entry.name : []));
+  const onDisk = disk.list(folder).flatMap((entry) => (entry.isDirectory() ? entry.name : []));
+  const inGit = sparse?.size ? childrenIn(sparse, [folder]).map(nameOf) : [];
+  return [...new Set([...onDisk, ...inGit])].filter((name) => !NEVER_MATCHED.test(name));
 }
 
-function withAllBelow(disk: Disk, folder: string): string[] {
-  return [folder, ...subfolderNames(disk, folder).flatMap((name) => withAllBelow(disk, joinPath(folder, name)))];
+export function folderExists({ disk, sparse }: Pick<Ground, "disk" | "sparse">, folder: string): boolean {
+  return disk.folder(folder) === "present" || sparse?.has(folder) === true;
 }
 
-async function expandGlob(disk: Disk, pattern: string): Promise<string[]> {
+function withAllBelow(ground: Ground, folder: string): string[] {
+  return [folder, ...subfolderNames(ground, folder).flatMap((name) => withAllBelow(ground, joinPath(folder, name)))];
+}
+
+async function expandGlob(ground: Ground, pattern: string): Promise<string[]> {
   const { default: picomatch } = await import("picomatch");
   let folders = ["."];
   for (const segment of pattern.split("/")) {
     const matches = isGlob(segment) && picomatch(forPicomatch(segment));
     const step = (folder: string): string[] => {
-      if (segment === "**") return withAllBelow(disk, folder);
-      const names = matches ? subfolderNames(disk, folder).filter((name) => matches(name)) : [segment];
+      if (segment === "**") return withAllBelow(ground, folder);
+      const names = matches ? subfolderNames(ground, folder).filter((name) => matches(name)) : [segment];
       return names.map((name) => joinPath(folder, name));
     };
     folders = [...new Set(folders.flatMap(step))];
@@ -77,16 +95,14 @@ async function expandGlob(disk: Disk, pattern: string): Promise<string[]> {
  * For each pattern, the folders that exist. Build output and other repos are left out unless chosen, since they differ
  * from one clone to the next.
  */
-export async function matchFolders(
-  { disk, checkout, isChosen }: Ground,
-  patterns: Iterable<string>,
-): Promise<Map<string, string[]>> {
+export async function matchFolders(ground: Ground, patterns: Iterable<string>): Promise<Map<string, string[]>> {
+  const { disk, checkout, isChosen } = ground;
   const matches = new Map<string, string[]>();
   for (const pattern of patterns) {
-    const folders = isGlob(pattern) ? await expandGlob(disk, pattern) : [pattern];
+    const folders = isGlob(pattern) ? await expandGlob(ground, pattern) : [pattern];
     matches.set(
       pattern,
-      folders.filter((folder) => disk.folder(folder) === "present"),
+      folders.filter((folder) => folderExists(ground, folder)),
     );
   }
   const unknown = [...new Set([...matches.values()].flat())].filter((folder) => folder !== "." && !isChosen(folder));

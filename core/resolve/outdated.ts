@@ -3,11 +3,12 @@
 import { compareText } from "../base/paths.js";
 import { own, sameData } from "../base/records.js";
 import { quoteAll } from "../base/words.js";
+import { indexStateOf, isNotCheckedOut } from "../disk/index-state.js";
 import { findChangedLayers, homeOf } from "../disk/local-layer.js";
 import { lostManifestHint, type ProjectManifest } from "../disk/project.js";
 import type { Survey } from "../disk/survey.js";
 import { familyOf, stackOrder } from "../lock/lineage.js";
-import { isFromLocal, type Layer, type Lock } from "../lock/lock.js";
+import { hasManifest, isFromLocal, type Layer, type Lock } from "../lock/lock.js";
 import { localMappingsOf, type Manifest } from "../manifest/manifest.js";
 import { withoutCredentials } from "../source/specifier.js";
 import { matchFolders } from "./folders.js";
@@ -82,10 +83,11 @@ async function folderCauses({ project, disk, lock }: Survey): Promise<Cause[]> {
 }
 
 export async function findCauses(surveyed: Survey, { name, manifest }: ProjectManifest): Promise<Cause[]> {
-  const { project, lock } = surveyed;
-  if (lock.version === 1) return [];
+  const { project, disk, lock } = surveyed;
+  if (!hasManifest(lock)) return [];
   if (!manifest) return [{ path: name, message: `\`${name}\` is gone`, targets: [], hint: lostManifestHint(name) }];
-  const layers = [...findChangedLayers(project.root, lock)];
+  const index = await indexStateOf(project, disk);
+  const layers = [...findChangedLayers(project.root, lock, (path) => isNotCheckedOut(index, disk, path))];
   const causes = [
     ...manifestCauses(name, manifest, lock),
     ...layers.map(([path, targets]) => ({ path, message: `\`${path}\` changed after the lock was written`, targets })),

@@ -102,11 +102,20 @@ function findClashes(file: string, recipes: Stack["recipes"], sources: Sources):
       managed.add(path.toLowerCase());
     }
   }
-  for (const { source, path } of [...recipes.values()].flatMap(({ layers }) => layers)) {
-    const home = source === LOCAL ? "." : sources.get(source)?.home;
-    if (!home || !managed.has(joinPath(home, path).toLowerCase())) continue;
-    const message = `\`${joinPath(home, path)}\` cannot be a layer, because it is also installed`;
-    problems.push({ file, message, hint: "give the layer another name, such as `AGENTS.project.md`" });
+  for (const [target, { layers, linkAs }] of recipes) {
+    for (const { source, path } of layers) {
+      const home = source === LOCAL ? "." : sources.get(source)?.home;
+      const layer = home && joinPath(home, path);
+      if (!layer || !managed.has(layer.toLowerCase())) continue;
+      // Another folder's own file can be a local layer, which is read without our block.
+      if (source === LOCAL && !linkAs.some((name) => joinPath(target, name).toLowerCase() === layer.toLowerCase()))
+        continue;
+      const hint =
+        source === LOCAL
+          ? "agents read a folder's own file anyway, so take it out of `local`"
+          : "give the layer another name";
+      problems.push({ file, message: `\`${layer}\` cannot be a layer, because it is also installed`, hint });
+    }
   }
   return problems;
 }

@@ -3,13 +3,15 @@ import { ContextsError } from "../base/error.js";
 import { withLf } from "../base/hash.js";
 import { append } from "../base/records.js";
 import { digestOf } from "../disk/cache.js";
+import { contentIn, foundAt, readFound } from "../disk/found.js";
 import type { Disk } from "../disk/inspect.js";
 import { linkedPath } from "../disk/layout.js";
 import { readLocalLayer } from "../disk/local-layer.js";
+import type { Output } from "../disk/output.js";
+import { outputsOf } from "../disk/outputs.js";
 import type { Survey } from "../disk/survey.js";
-import { type Wanted, wantedOf } from "../disk/wanted.js";
 import { textAt } from "../git/checkout.js";
-import type { Lock, LockedSource, Target } from "../lock/lock.js";
+import { hasManifest, type Lock, type LockedSource, type Target } from "../lock/lock.js";
 import { LOCAL } from "../manifest/manifest.js";
 import { addContent, addCopies, type Contents } from "../render/contents.js";
 import { type RenderedSource, renderSource } from "../render/source.js";
@@ -19,11 +21,11 @@ import type { Shelf } from "./shelf.js";
 export interface Recovery {
   readonly contents: Contents;
   /** The cached files of each source that was asked for. */
-  readonly caches: Map<string, Wanted[]>;
+  readonly caches: Map<string, Output[]>;
 }
 
 export interface Needs {
-  readonly files: readonly Wanted[];
+  readonly files: readonly Output[];
   /** The sources whose cache is needed. */
   readonly caches: readonly string[];
 }
@@ -34,14 +36,15 @@ function mismatch(what: string): ContextsError {
   });
 }
 
-export function recoverFromDisk(disk: Disk, lock: Lock, files: readonly Wanted[]): Contents {
+export function recoverFromDisk(disk: Disk, lock: Lock, files: readonly Output[]): Contents {
   const contents: Contents = new Map();
   const needed = new Set(files.map(({ sha256 }) => sha256));
-  for (const { path, sha256 } of needed.size > 0 ? wantedOf(lock, "copies") : []) {
-    const found = needed.has(sha256) && !contents.has(sha256) ? disk.at(path) : undefined;
+  for (const output of needed.size > 0 ? outputsOf(lock, "copies") : []) {
+    const { sha256 } = output;
+    const found = needed.has(sha256) && !contents.has(sha256) ? foundAt(disk, output) : undefined;
     if (found?.kind !== "file") continue;
-    if (found.sha256 === sha256) contents.set(sha256, disk.read(path));
-    else if (found.lfSha256 === sha256) contents.set(sha256, withLf(disk.read(path)));
+    if (found.sha256 === sha256) contents.set(sha256, readFound(disk, output));
+    else if (found.lfSha256 === sha256) contents.set(sha256, withLf(readFound(disk, output)));
   }
   return contents;
 }
@@ -66,7 +69,7 @@ async function recoverVerbatim(
       for (const bytes of files.filter((file) => snapshot.has(file)).map((file) => snapshot.read(file))) {
         addContent(contents, bytes);
         // agent-contexts hashes a file as its checkout had it.
-        if (lock.version === 1) addContent(contents, Buffer.from(bytes.toString().replaceAll(/\r?\n/g, "\r\n")));
+        if (!hasManifest(lock)) addContent(contents, Buffer.from(bytes.toString().replaceAll(/\r?\n/g, "\r\n")));
       }
     }),
   );
@@ -82,7 +85,7 @@ async function renderLocked(lock: Lock, shelf: Shelf, name: string): Promise<[st
   return [name, await renderSource(material, lock.targets)];
 }
 
-function targetsOf(files: readonly Wanted[]): string[] {
+function targetsOf(files: readonly Output[]): string[] {
   return [...new Set(files.flatMap(({ target }) => target ?? []))];
 }
 
@@ -100,7 +103,7 @@ async function recoverRendered(
   ]);
   names.delete(LOCAL);
   const rendered = new Map(await Promise.all([...names].map((name) => renderLocked(lock, shelf, name))));
-  const caches = new Map<string, Wanted[]>();
+  const caches = new Map<string, Output[]>();
   for (const [name, source] of rendered) {
     const { cache } = addCopies(contents, name, source);
     if (!needs.caches.includes(name)) continue;
@@ -126,12 +129,13 @@ export async function recoverFromSources(
   contents: Contents,
 ): Promise<Recovery> {
   const { lock } = surveyed;
-  const lacking = (): Wanted[] => needs.files.filter(({ sha256 }) => !contents.has(sha256));
+  const lacking = (): Output[] => needs.files.filter(({ sha256 }) => !contents.has(sha256));
   // Sources that must be rendered anyway are opened side by side there.
   const isPlain = [...lock.sources.values()].every(({ files, digest }) => !files && !digest);
   if (isPlain) await recoverVerbatim(lock, shelf, targetsOf(lacking()), contents);
-  const caches =
-    lock.version === 1 ? new Map() : await recoverRendered(surveyed, shelf, { ...needs, files: lacking() }, contents);
+  const caches = hasManifest(lock)
+    ? await recoverRendered(surveyed, shelf, { ...needs, files: lacking() }, contents)
+    : new Map();
   const [wrong] = lacking();
   if (wrong) throw mismatch(wrong.target ? `the text for \`${wrong.target}\`` : `\`${wrong.path}\``);
   return { contents, caches };
@@ -146,11 +150,12 @@ export async function recover(surveyed: Survey, shelf: Shelf, needs: Needs): Pro
   } catch (error) {
     if (!(error instanceof ContextsError) || needs.caches.length > 0 || !project.checkout) throw error;
     // The source is gone or has moved on, but the project's last commit may hold the very bytes.
-    for (const { path, sha256 } of files) {
-      if (!contents.has(sha256)) {
-        addContent(contents, Buffer.from((await textAt(project.checkout, "HEAD", path)) ?? ""));
+    for (const output of files) {
+      if (!contents.has(output.sha256)) {
+        const committed = (await textAt(project.checkout, "HEAD", output.path)) ?? "";
+        addContent(contents, Buffer.from(contentIn(output, committed) ?? ""));
       }
-      if (!contents.has(sha256)) throw error;
+      if (!contents.has(output.sha256)) throw error;
     }
     return { contents, caches: new Map() };
   }

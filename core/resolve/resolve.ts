@@ -5,7 +5,7 @@ import { chainTo } from "../base/paths.js";
 import { sortedRecord } from "../base/records.js";
 import { digestOf } from "../disk/cache.js";
 import { readLocalLayer } from "../disk/local-layer.js";
-import type { Wanted } from "../disk/wanted.js";
+import type { Output } from "../disk/output.js";
 import { readExcluded } from "../git/exclude.js";
 import { findIgnored } from "../git/ignored.js";
 import type { Lock, LockedSource, Target } from "../lock/lock.js";
@@ -15,6 +15,7 @@ import type { LayerRef } from "../render/material.js";
 import { type RenderedSource, renderSource } from "../render/source.js";
 import { renderTarget } from "../render/target.js";
 import type { Placing } from "./claims.js";
+import { folderExists } from "./folders.js";
 import { type Sources, type Stack, stackRecipes } from "./recipes.js";
 
 export interface Resolving {
@@ -22,7 +23,7 @@ export interface Resolving {
   readonly manifest: Manifest;
   readonly sources: Sources;
   readonly placing: Placing;
-  /** Local layers that are about to be written, by path. */
+  /** Local layers to use in the place of those on disk, by path. */
   readonly newLayers?: ReadonlyMap<string, Buffer>;
 }
 
@@ -30,7 +31,7 @@ export interface Resolution {
   readonly lock: Lock;
   readonly contents: Contents;
   /** Each source's cached files. */
-  readonly caches: ReadonlyMap<string, readonly Wanted[]>;
+  readonly caches: ReadonlyMap<string, readonly Output[]>;
   readonly skipped: readonly string[];
   /** A layer as it was written, before rendering. */
   readonly originalOf: (layer: LayerRef) => Buffer;
@@ -101,14 +102,14 @@ export async function resolve(resolving: Resolving): Promise<Resolution> {
       layers: recipe.layers.map((layer) => ({ ...layer, sha256: hashOf(originalOf(layer)) })),
       linkAs: [...recipe.linkAs],
       tag: recipe.tag,
-      created: placing.create ? chainTo(target).find((folder) => placing.disk.folder(folder) === "absent") : undefined,
+      created: placing.create ? chainTo(target).find((folder) => !folderExists(placing, folder)) : undefined,
       lfSha256: plain.length === bytes.length ? undefined : sha256(plain),
       sha256: hash,
     });
   }
 
   const locked = new Map<string, LockedSource>();
-  const caches = new Map<string, Wanted[]>();
+  const caches = new Map<string, Output[]>();
   for (const [name, { request, pin, offer, follows, requires, requiredBy }] of sources) {
     const { files, cache } = addCopies(contents, name, rendered.get(name) as RenderedSource);
     const tags = Object.keys(offer.tags).sort();
@@ -129,7 +130,7 @@ export async function resolve(resolving: Resolving): Promise<Resolution> {
   const local = mappings && { mappings, folders: stack.claims.get(LOCAL)?.watched };
   const skipped = [...new Set([...stack.claims.values()].flatMap((claims) => claims.skipped))];
   return {
-    lock: { version: 2, settings: manifest.settings, local, sources: locked, targets },
+    lock: { settings: manifest.settings, local, sources: locked, targets },
     contents,
     caches,
     skipped,

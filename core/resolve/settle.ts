@@ -1,28 +1,24 @@
-/** Resolves the manifest, lets the project's own files in and out of it, and resolves again if that changed it. */
-import { joinPath } from "../base/paths.js";
-import { own } from "../base/records.js";
-import type { IsOurs } from "../disk/ownership.js";
-import type { Lock, Target } from "../lock/lock.js";
+/** Resolves the manifest, fits its targets into the project's folders, and resolves again if that changed a layer. */
+import { append, own, sortedRecord } from "../base/records.js";
+import { HOME } from "../disk/layout.js";
+import { outputsOf } from "../disk/outputs.js";
+import type { Lock } from "../lock/lock.js";
 import type { ManifestEdit } from "../manifest/edit.js";
 import { localEdit } from "../manifest/edits.js";
 import { LOCAL } from "../manifest/manifest.js";
-import { type Adoptions, adopt, adoptedLayers } from "./adopt.js";
+import { adoptedLayers } from "./adopt.js";
+import { stillFits } from "./fit.js";
+import { emptyPlacement, type Placement, type Placing, withPlacement } from "./placement.js";
 import type { Resolution } from "./resolve.js";
 import { resolveWorkbench, type Workbench, withEdits } from "./workbench.js";
 
 export interface Settled {
   readonly bench: Workbench;
   readonly resolution: Resolution;
-  readonly adoptions: Adoptions;
+  readonly placement: Placement;
 }
 
-export interface Settling {
-  readonly isOurs: IsOurs;
-  /** The locks that know what was adopted. */
-  readonly history: readonly Lock[];
-  /** Set hand-written files aside, and do not adopt them. */
-  readonly setAside: boolean;
-}
+export type Settling = Omit<Placing, "bench" | "resolution">;
 
 const isLocal = ({ source }: { source: string }): boolean => source === LOCAL;
 
@@ -40,34 +36,42 @@ function releaseEdits({ project, manifest, locks }: Workbench, lock: Lock): Mani
   );
 }
 
-/** What the lock knows of a target's past is kept for as long as the target has the names that it concerns. */
-export function withHistory(lock: Lock, history: readonly Lock[], { records }: Pick<Adoptions, "records">): Lock {
-  const targets = [...lock.targets].map(([folder, target]): [string, Target] => {
-    const before = history.flatMap((other) => other.targets.get(folder) ?? []);
-    const open = new Set(target.linkAs);
-    const adopted = [...(records.get(folder) ?? []), ...before.flatMap((other) => other.adopted ?? [])]
-      .map((adoption) => ({ ...adoption, names: adoption.names.filter((name) => open.delete(name)) }))
-      .filter(({ names }) => names.length > 0);
-    const created = target.created ?? before.find((other) => other.created)?.created;
-    return [folder, { ...target, created, adopted: adopted.length > 0 ? adopted : undefined }];
-  });
-  return { ...lock, targets: new Map(targets) };
+function layerEdits({ manifest }: Workbench, { layers }: Placement): ManifestEdit[] {
+  const byTarget = new Map<string, string[]>();
+  for (const { target, layer } of layers) append(byTarget, target, layer);
+  return [...byTarget].map(([target, more]) =>
+    localEdit(target, [...new Set([...(own(manifest.local, target)?.files ?? []), ...more])]),
+  );
 }
 
-export async function settle(start: Workbench, { isOurs, history, setAside }: Settling): Promise<Settled> {
-  const { project, disk, locks, manifest } = start;
-  const first = await resolveWorkbench(start);
-  const isStranger = async (folder: string, name: string): Promise<boolean> => {
-    if (locks.sides.some(({ targets }) => targets.get(folder)?.linkAs.includes(name))) return false;
-    return !(await isOurs(joinPath(folder, name)));
-  };
-  const adoptions = await adopt({ disk, checkout: project.checkout, resolution: first, isStranger, force: setAside });
-  const bench = await withEdits(start, [
-    ...releaseEdits(start, first.lock),
-    ...[...adoptions.layers].map(([target, layers]) =>
-      localEdit(target, [...(own(manifest.local, target)?.files ?? []), ...layers]),
+/** The blocks that keep formatters and packagers off our files. A private install changes none of the project's files. */
+async function withIgnores({ disk, index }: Workbench, lock: Lock): Promise<Lock> {
+  const { ignoreLinesFor } = await import("./ignore-files.js");
+  const files = outputsOf(lock, "links").filter(({ kind, path }) => kind === "file" && !path.startsWith(`${HOME}/`));
+  const isAllowed = (path: string): boolean =>
+    lock.settings.commit !== "none" || own(lock.ignores, path) !== undefined || disk.at(path).kind === "absent";
+  const found = [
+    ...ignoreLinesFor(
+      disk,
+      files.map(({ path }) => path),
     ),
-  ]);
-  const resolution = bench === start ? first : await resolveWorkbench(bench, adoptions.newLayers);
-  return { bench, adoptions, resolution: { ...resolution, lock: withHistory(resolution.lock, history, adoptions) } };
+  ].filter(([path]) => isAllowed(path) && disk.at(path).kind !== "link");
+  const unseen = Object.entries(lock.ignores ?? {}).filter(([path]) => index.skipped.has(path));
+  return { ...lock, ignores: sortedRecord<readonly string[]>(new Map([...found, ...unseen])) };
+}
+
+export async function settle(start: Workbench, settling: Settling): Promise<Settled> {
+  const { history } = settling;
+  const first = await resolveWorkbench(start);
+  const placing: Placing = { ...settling, bench: start, resolution: first };
+  const unsettled = [...first.lock.targets]
+    .filter(([target, now]) => !stillFits(placing, target, now))
+    .map(([target]) => target);
+  const placement =
+    unsettled.length > 0 ? await (await import("./place.js")).place(placing, unsettled) : emptyPlacement();
+  const bench = await withEdits(start, [...releaseEdits(start, first.lock), ...layerEdits(start, placement)]);
+  const resolution = bench === start ? first : await resolveWorkbench(bench);
+  const lock = withPlacement(resolution.lock, history, placement.targets);
+  const isAsBefore = unsettled.length === 0 && lock.targets.size === history[0]?.targets.size;
+  return { bench, placement, resolution: { ...resolution, lock: isAsBefore ? lock : await withIgnores(bench, lock) } };
 }

@@ -2,6 +2,7 @@
 
 import { ContextsError } from "../base/error.js";
 import { getOrAdd, own } from "../base/records.js";
+import { type IndexState, indexStateOf } from "../disk/index-state.js";
 import { type Disk, inspect } from "../disk/inspect.js";
 import { noLockError } from "../disk/lock-text.js";
 import { type Locks, readLocks } from "../disk/locks.js";
@@ -20,6 +21,7 @@ import type { OpenSource, Shelf } from "./shelf.js";
 export interface Workbench {
   readonly project: Project;
   readonly disk: Disk;
+  readonly index: IndexState;
   readonly shelf: Shelf;
   readonly locks: Locks;
   /** The manifest on disk. */
@@ -51,6 +53,7 @@ export async function openWorkbench(project: Project, shelf: Shelf): Promise<Wor
   const bench = {
     project,
     disk,
+    index: await indexStateOf(project, disk),
     shelf,
     locks,
     saved,
@@ -111,11 +114,12 @@ export async function openFamily(bench: Workbench, name: string): Promise<Source
   return requiresOthers(source) ? openSources(bench) : new Map([[name, source]]);
 }
 
-export function placingOf({ project, disk, locks, create }: Workbench): Placing {
+export function placingOf({ project, disk, index, locks, create }: Workbench): Placing {
   return {
     disk,
     checkout: project.checkout,
     create,
+    sparse: index.sparse,
     isChosen: (folder) => locks.sides.some(({ targets }) => targets.has(folder)),
   };
 }

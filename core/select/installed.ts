@@ -3,12 +3,13 @@ import { withLf } from "../base/hash.js";
 import { joinPath } from "../base/paths.js";
 import type { Session } from "../base/session.js";
 import { digestOf, findCached } from "../disk/cache.js";
-import { holdsText } from "../disk/inspect.js";
-import { CACHE, cachedPath, renderedPath, unescapePath } from "../disk/layout.js";
+import { isInPlace, readFound } from "../disk/found.js";
+import { CACHE, cachedPath, unescapePath } from "../disk/layout.js";
 import { homeOf } from "../disk/local-layer.js";
+import type { Output } from "../disk/output.js";
+import { holderOf, outputsOf } from "../disk/outputs.js";
 import type { Survey } from "../disk/survey.js";
-import { type Wanted, wantedOf } from "../disk/wanted.js";
-import { type Lock, type LockedSource, modeOf, type Target } from "../lock/lock.js";
+import type { Lock, LockedSource } from "../lock/lock.js";
 import type { Needs, Recovery } from "../resolve/recover.js";
 import type { Resolution } from "../resolve/resolve.js";
 import type { Shelf } from "../resolve/shelf.js";
@@ -35,16 +36,16 @@ export interface PastSurvey extends Survey {
 
 type Supply = (
   needs: Needs,
-) => Promise<Pick<Recovery, "contents"> & { caches: ReadonlyMap<string, readonly Wanted[]> }>;
+) => Promise<Pick<Recovery, "contents"> & { caches: ReadonlyMap<string, readonly Output[]> }>;
 
-function snapshotOf(source: string, files: readonly Wanted[], read: (file: Wanted) => Buffer): Snapshot {
+function snapshotOf(source: string, files: readonly Output[], read: (file: Output) => Buffer): Snapshot {
   const byPath = new Map(files.map((file) => [unescapePath(file.path.slice(`${CACHE}/${source}/`.length)), file]));
   return {
     paths: [...byPath.keys()].sort(),
     has: (path) => byPath.has(path),
     isLink: () => false,
     load: async () => {},
-    read: (path) => read(byPath.get(path) as Wanted),
+    read: (path) => read(byPath.get(path) as Output),
   };
 }
 
@@ -88,7 +89,7 @@ async function underTag({ project }: Survey, shelf: Shelf, tag: string): Promise
   ]);
   const bench = await advance(await openWorkbench(project, shelf), { tag, movePins: false });
   const resolution = await resolveWorkbench(bench);
-  const wanted = [...wantedOf(resolution.lock, "links"), ...[...resolution.caches.values()].flat()];
+  const wanted = [...outputsOf(resolution.lock, "links"), ...[...resolution.caches.values()].flat()];
   await admitResolvedText({ resolution, allowHidden: bench.manifest.allowHidden }, wanted);
   return resolution;
 }
@@ -117,12 +118,10 @@ export async function openInstalled(
   }
 
   async function rendered(target: string): Promise<Buffer> {
-    const locked = lock.targets.get(target) as Target;
-    const { sha256, linkAs } = locked;
-    const path = modeOf(lock, locked) === "copy" ? joinPath(target, linkAs[0] ?? "") : renderedPath(target);
-    if (holdsText(disk.at(path), locked)) return withLf(disk.read(path));
-    const { contents } = await supply({ files: [{ path, role: "rendered", sha256, target }], caches: [] });
-    return withLf(contents.get(sha256) as Buffer);
+    const output = holderOf(lock, target);
+    if (isInPlace(disk, output)) return withLf(readFound(disk, output));
+    const { contents } = await supply({ files: [output], caches: [] });
+    return withLf(contents.get(output.sha256) as Buffer);
   }
 
   const cached = [...lock.sources].filter(([, { digest }]) => digest !== undefined);

@@ -7,8 +7,8 @@ import { placeOfKey } from "./finding.js";
 
 type Sections = Record<string, Record<string, Record<string, unknown> | undefined> | undefined>;
 
-/** What `reset` needs is the project's past, which no source can confirm. */
-const HISTORY = ["adopted", "created"];
+/** These follow from the project's folders and its past, which no source can confirm. */
+const HISTORY = ["adopted", "created", "outputs", "leftOut"];
 
 /** Through the lock's own format, which puts keys in one order. */
 const sectionsOf = (lock: Lock): Sections => JSON.parse(formatLock(lock));
@@ -30,6 +30,7 @@ export function compareLocks(found: Lock, text: string, derived: Lock): AuditFin
     hint: "see what the sources really give with `contexts sync --dry-run`, and lock that with `contexts sync`",
   });
   return differingKeys(ours, theirs).flatMap((section) => {
+    if (section === "ignores") return [];
     if (section !== "sources" && section !== "targets") {
       return finding(section, `\`${section}\` is not what the manifest says`);
     }

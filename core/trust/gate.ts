@@ -3,10 +3,11 @@ import type { Finding } from "../../schema/generated/output.js";
 import { withLf } from "../base/hash.js";
 import type { Session } from "../base/session.js";
 import { isSuspect } from "../base/suspect.js";
+import { foundAt, readFound } from "../disk/found.js";
 import { type Disk, holdsText } from "../disk/inspect.js";
+import type { Output } from "../disk/output.js";
 import { readRules } from "../disk/rules.js";
 import type { Survey } from "../disk/survey.js";
-import type { Wanted } from "../disk/wanted.js";
 import type { Contents } from "../render/contents.js";
 import type { Settled } from "../resolve/settle.js";
 import type { NamedFile } from "./reach.js";
@@ -14,15 +15,15 @@ import type { Locked, Resolved } from "./refuse.js";
 
 /** `bytesOf` may pass over a file that it knows to be clean, unless it is `needed` for its name. */
 function findSuspects(
-  files: readonly Wanted[],
-  bytesOf: (file: Wanted, needed: boolean) => Buffer | undefined,
+  files: readonly Output[],
+  bytesOf: (file: Output, needed: boolean) => Buffer | undefined,
 ): NamedFile[] {
   const hasSuspectName = isSuspect(Buffer.from(files.map(({ path }) => path).join()));
   const seen = new Set<string>();
   return files.flatMap((file) => {
     // A copy is satisfied by either hash, and a forged lock may pair them as it likes.
     const hashes = file.sha256 + (file.lfSha256 ?? "");
-    if (!hasSuspectName && (file.link !== undefined || seen.has(hashes))) return [];
+    if (!hasSuspectName && (file.kind === "link" || seen.has(hashes))) return [];
     const bytes = bytesOf(file, hasSuspectName);
     if (!bytes) return hasSuspectName ? { name: file.path, bytes: Buffer.alloc(0) } : [];
     seen.add(hashes);
@@ -30,24 +31,34 @@ function findSuspects(
   });
 }
 
-function suspectOnDisk(disk: Disk, file: Wanted, needed: boolean): Buffer | undefined {
-  const found = disk.at(file.path);
+function suspectOnDisk(disk: Disk, file: Output, needed: boolean): Buffer | undefined {
+  const found = foundAt(disk, file);
   if (found.kind !== "file" || !(needed || found.isSuspect) || !holdsText(found, file)) return undefined;
-  return found.sha256 === file.sha256 ? disk.read(file.path) : withLf(disk.read(file.path));
+  return found.sha256 === file.sha256 ? readFound(disk, file) : withLf(readFound(disk, file));
 }
 
-export async function admitResolvedText(resolved: Resolved, wanted: readonly Wanted[]): Promise<void> {
+/** The project's own text around a block is screened like the block. */
+async function admitOwnText(
+  { project, disk }: Pick<Survey, "project" | "disk">,
+  wanted: readonly Output[],
+): Promise<void> {
+  const paths = wanted.flatMap(({ kind, role, path }) => {
+    const found = kind === "block" && role === "entry" ? disk.at(path) : undefined;
+    return found?.kind === "file" && found.isSuspect ? path : [];
+  });
+  if (paths.length > 0) await (await import("./refuse.js")).refuseOwnText(project, disk, paths);
+}
+
+export async function admitResolvedText(resolved: Resolved, wanted: readonly Output[]): Promise<void> {
   const suspects = findSuspects(wanted, ({ sha256 }) => resolved.resolution.contents.get(sha256));
   if (suspects.length > 0) (await import("./refuse.js")).refuseResolved(resolved, suspects);
 }
 
 /** The screen and the policy, for the commands that write the lock. Returns warnings. */
-export async function admitResolved(
-  { bench, resolution, adoptions }: Settled,
-  wanted: readonly Wanted[],
-): Promise<Finding[]> {
+export async function admitResolved({ bench, resolution }: Settled, wanted: readonly Output[]): Promise<Finding[]> {
   const { policy, allowHidden } = bench.manifest;
-  await admitResolvedText({ resolution, allowHidden, adopted: adoptions.adopted }, wanted);
+  await admitResolvedText({ resolution, allowHidden }, wanted);
+  await admitOwnText(bench, wanted);
   return policy ? (await import("./policy.js")).enforceOnResolved(policy, bench, resolution.lock) : [];
 }
 
@@ -65,4 +76,5 @@ export async function admitLockedText(locked: Locked, contents?: Contents): Prom
     (file, needed) => suspectOnDisk(surveyed.disk, file, needed) ?? contents?.get(file.sha256),
   );
   if (suspects.length > 0) await (await import("./refuse.js")).refuseLocked(locked, suspects);
+  await admitOwnText(surveyed, wanted);
 }

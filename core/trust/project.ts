@@ -3,9 +3,9 @@ import type { AuditFinding } from "../../schema/generated/output/audit.js";
 import { ContextsError } from "../base/error.js";
 import { joinPath } from "../base/paths.js";
 import { homeOf } from "../disk/local-layer.js";
+import { outputsOf } from "../disk/outputs.js";
 import type { Survey } from "../disk/survey.js";
-import { wantedOf } from "../disk/wanted.js";
-import { LOCK_NAME } from "../lock/lock.js";
+import { hasManifest, LOCK_NAME } from "../lock/lock.js";
 import { LOCAL, splitLocalFile } from "../manifest/manifest.js";
 import type { Policy } from "../manifest/policy.js";
 import type { Resolution } from "../resolve/resolve.js";
@@ -65,7 +65,7 @@ function credentialFindings({ manifest, saved, text }: Workbench): AuditFinding[
 
 /** What lies where the lock says, and is not what the sources give. */
 function underivedFiles({ disk, lock }: Survey, derived: Resolution | undefined): NamedFile[] {
-  return wantedOf(lock, "links").flatMap(({ path, role }) => {
+  return outputsOf(lock, "links").flatMap(({ path, role }) => {
     const found = disk.at(path);
     if (role === "setting" || found.kind !== "file") return [];
     const isDerived = [found.sha256, found.lfSha256].some((hash) => derived?.contents.has(hash));
@@ -95,7 +95,7 @@ export async function auditProject(bench: Workbench, surveyed: Survey, policies:
   let derived: Resolution | undefined;
   const derive = async (): Promise<AuditFinding[]> => {
     derived = await resolveWorkbench(requireManifest(bench));
-    if (lock.version === 2) return compareLocks(lock, lockText, derived.lock);
+    if (hasManifest(lock)) return compareLocks(lock, lockText, derived.lock);
     throw new ContextsError("invalid-lock", "agent-contexts wrote it", { hint: "convert it with `contexts sync`" });
   };
   const checks = await Promise.all([

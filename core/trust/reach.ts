@@ -3,7 +3,7 @@ import { sha256 } from "../base/hash.js";
 import { joinPath } from "../base/paths.js";
 import { own } from "../base/records.js";
 import { cachedPath, unescapePath } from "../disk/layout.js";
-import type { Wanted } from "../disk/wanted.js";
+import type { Output } from "../disk/output.js";
 import type { Lock } from "../lock/lock.js";
 import { LOCAL } from "../manifest/manifest.js";
 import type { Exceptions } from "../manifest/policy.js";
@@ -14,11 +14,9 @@ export interface NamedFile {
   /** `source:path`, or a path of the project. */
   readonly name: string;
   readonly bytes: Buffer;
-  /** Where its text is now, if the file is yet to be written. */
-  readonly from?: string;
 }
 
-export type CachedFiles = ReadonlyMap<string, readonly Wanted[]>;
+export type CachedFiles = ReadonlyMap<string, readonly Output[]>;
 
 export function nameOfLayer({ source, path }: LayerRef): string {
   return source === LOCAL ? path : `${source}:${path}`;

@@ -1,15 +1,18 @@
 /** The slow half of the screen, for text that looks suspect: whose file it comes from, and whether that is excepted. */
 import { ContextsError, rejectProblems } from "../base/error.js";
-import { sha256 } from "../base/hash.js";
+import { sha256, withLf } from "../base/hash.js";
 import type { Session } from "../base/session.js";
+import { textAround } from "../disk/found.js";
+import type { Disk } from "../disk/inspect.js";
+import { ownTextOf } from "../disk/instruction-block.js";
 import { readLocalLayer } from "../disk/local-layer.js";
+import type { Output } from "../disk/output.js";
+import type { Project } from "../disk/project.js";
 import { readRules } from "../disk/rules.js";
 import type { Survey } from "../disk/survey.js";
-import type { Wanted } from "../disk/wanted.js";
 import type { LockedSource } from "../lock/lock.js";
 import { LOCAL } from "../manifest/manifest.js";
 import type { Exceptions } from "../manifest/policy.js";
-import type { Adoptions } from "../resolve/adopt.js";
 import { recoverFromSources } from "../resolve/recover.js";
 import type { Resolution } from "../resolve/resolve.js";
 import { createShelf } from "../resolve/shelf.js";
@@ -35,10 +38,10 @@ function refuse(files: readonly NamedFile[], allowed: Exceptions | undefined, ca
     `to accept the text as it is now, put this in \`contexts.yml\`${allowed ? ", under `allow_hidden`:" : ":\nallow_hidden:"}`,
     ...refused.map((file) => `  ${exceptionFor(file)}`),
   ].join("\n");
-  const problems = refused.flatMap(({ name, bytes, from = name }) =>
+  const problems = refused.flatMap(({ name, bytes }) =>
     findHidden(name, bytes)
       .slice(0, LINES_SHOWN)
-      .map((hidden) => ({ file: spelledOut(from), ...hidden, hint })),
+      .map((hidden) => ({ file: spelledOut(name), ...hidden, hint })),
   );
   rejectProblems("hidden-text", problems);
 }
@@ -57,22 +60,23 @@ export function originalsOf({ lock, caches, originalOf }: Resolution): NamedFile
 export interface Resolved {
   readonly resolution: Resolution;
   readonly allowHidden: Exceptions | undefined;
-  readonly adopted?: Adoptions["adopted"];
 }
 
-export function refuseResolved({ resolution, allowHidden, adopted }: Resolved, suspects: NamedFile[]): void {
+export function refuseResolved({ resolution, allowHidden }: Resolved, suspects: NamedFile[]): void {
   const installed = suspects.filter(hides);
   if (installed.length === 0) return;
-  const originals = originalsOf(resolution).map((file) => ({
-    ...file,
-    from: adopted?.find(({ layer }) => layer === file.name)?.path,
-  }));
-  refuseOriginals(originals, installed, allowHidden);
+  refuseOriginals(originalsOf(resolution), installed, allowHidden);
+}
+
+/** An exception for an own file has the hash of its own text, so that it outlasts an update of the block. */
+export async function refuseOwnText(project: Project, disk: Disk, paths: readonly string[]): Promise<void> {
+  const files = paths.map((name) => ({ name, bytes: withLf(Buffer.from(ownTextOf(name, textAround(disk, name)))) }));
+  refuse(files.filter(hides), (await readRules(project)).allowHidden);
 }
 
 export interface Locked {
   readonly surveyed: Survey;
-  readonly wanted: readonly Wanted[];
+  readonly wanted: readonly Output[];
   readonly caches: CachedFiles;
   readonly session: Session;
 }
@@ -81,7 +85,7 @@ export interface Locked {
 async function provenOriginals({ surveyed, wanted, caches, session }: Locked): Promise<NamedFile[]> {
   const { project, lock } = surveyed;
   const shelf = createShelf(project, session);
-  const files = wanted.filter(({ link, text }) => link === undefined && text === undefined);
+  const files = wanted.filter(({ kind, text }) => kind !== "link" && text === undefined);
   await recoverFromSources(surveyed, shelf, { files, caches: [...caches.keys()] }, new Map());
   const originals = entryNames(lock);
   for (const layer of reachedBy(lock, caches)) {

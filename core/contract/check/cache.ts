@@ -3,11 +3,11 @@ import { digestOf, findCached } from "../../disk/cache.js";
 import { readJournalCache } from "../../disk/journal.js";
 import { CACHE } from "../../disk/layout.js";
 import type { Survey } from "../../disk/survey.js";
-import type { Lock } from "../../lock/lock.js";
+import { hasManifest, type Lock } from "../../lock/lock.js";
 
 /** The cached files that neither the base's lock nor one of `others` vouches for. An absent cache is no edit. */
 export function editedCache({ disk, lock }: Survey, others: readonly Lock[]): string[] {
-  return [...(lock.version === 2 ? lock.sources.keys() : [])].flatMap((name) => {
+  return [...(hasManifest(lock) ? lock.sources.keys() : [])].flatMap((name) => {
     const folder = `${CACHE}/${name}`;
     if (disk.folder(folder) === "barred") return folder;
     const found = findCached(disk, name);

@@ -3,7 +3,8 @@ import { sha256, withLf } from "../../base/hash.js";
 import { holdsText } from "../../disk/inspect.js";
 import { cachedPath } from "../../disk/layout.js";
 import { findLinkSupport } from "../../disk/link-support.js";
-import { type Wanted, wantedOf } from "../../disk/wanted.js";
+import type { Output } from "../../disk/output.js";
+import { outputsOf } from "../../disk/outputs.js";
 import { readBlobsById } from "../../git/objects.js";
 import { taskFileIn } from "../../git/task-file.js";
 import { LOCK_NAME, type Lock } from "../../lock/lock.js";
@@ -20,10 +21,11 @@ export interface Sifted {
   readonly leftBehind: readonly string[];
 }
 
-type Files = ReadonlyMap<string, Pick<Wanted, "sha256" | "lfSha256" | "link">>;
+type Known = Pick<Output, "sha256" | "lfSha256"> & { readonly value?: string };
+type Files = ReadonlyMap<string, Known>;
 type Read = (change: Change) => Buffer | undefined;
 
-const filesOf = (lock: Lock): Files => new Map(wantedOf(lock, "links").map((file) => [file.path, file]));
+const filesOf = (lock: Lock): Files => new Map(outputsOf(lock, "links").map((file) => [file.path, file]));
 const plainHash = (text: string): string => sha256(withLf(Buffer.from(text)));
 
 async function readerOf({ checkout, disk }: Terms, changes: readonly Change[]): Promise<Read> {
@@ -60,7 +62,7 @@ async function findSwitches(terms: Terms, changes: readonly Change[]): Promise<M
 
 /** The paths at which two sets of files differ. */
 function differing(before: Files, after: Files): string[] {
-  const keyOf = (files: Files, path: string): string | undefined => files.get(path)?.link ?? files.get(path)?.sha256;
+  const keyOf = (files: Files, path: string): string | undefined => files.get(path)?.value ?? files.get(path)?.sha256;
   return [...new Set([...before.keys(), ...after.keys()])].filter((path) => keyOf(before, path) !== keyOf(after, path));
 }
 
@@ -74,7 +76,7 @@ export async function siftOwnWork(terms: Terms, listed: readonly Change[]): Prom
   const switched = [...new Set(switches.values())];
   const outcomes = switched.map(
     (made): Files =>
-      new Map([
+      new Map<string, Known>([
         ...filesOf(made.lock),
         [manifest.name, { sha256: plainHash(made.manifestText) }],
         [LOCK_NAME, { sha256: plainHash(made.lockText) }],
@@ -89,8 +91,8 @@ export async function siftOwnWork(terms: Terms, listed: readonly Change[]): Prom
 
   function isStandIn(change: Change, files: Files): boolean {
     const file = files.get(change.path);
-    if (!hasCopies || !mayStandIn(change) || !file?.link) return false;
-    return [file, { sha256: sha256(file.link) }].some((text) => holdsText(disk.at(change.path), text));
+    if (!hasCopies || !mayStandIn(change) || !file?.value) return false;
+    return [file, { sha256: sha256(file.value) }].some((text) => holdsText(disk.at(change.path), text));
   }
 
   function isSwitched(change: Change, files: Files): boolean {
@@ -102,7 +104,7 @@ export async function siftOwnWork(terms: Terms, listed: readonly Change[]): Prom
       return false;
     }
     if (!file) return after === "absent" && (base.has(path) || wasCached);
-    if (file.link) return change.link === file.link || isStandIn(change, files);
+    if (file.value) return change.link === file.value || isStandIn(change, files);
     const bytes = read(change);
     return (
       bytes !== undefined && (sha256(bytes) === file.sha256 || sha256(withLf(bytes)) === (file.lfSha256 ?? file.sha256))

@@ -2,9 +2,10 @@
 import { ContextsError } from "../../base/error.js";
 import { chainTo, parentOf } from "../../base/paths.js";
 import { sameData } from "../../base/records.js";
+import { indexStateOf } from "../../disk/index-state.js";
 import type { Disk } from "../../disk/inspect.js";
 import { parseIfSound } from "../../disk/locks.js";
-import type { Wanted } from "../../disk/wanted.js";
+import type { Output } from "../../disk/output.js";
 import { formatLock } from "../../lock/format.js";
 import type { Lock } from "../../lock/lock.js";
 import { editManifest } from "../../manifest/edit.js";
@@ -13,7 +14,7 @@ import { loadManifest } from "../../manifest/load.js";
 import { splitLocalFile } from "../../manifest/manifest.js";
 import { commentsIn } from "../../manifest/yaml-data.js";
 import { parseYaml } from "../../manifest/yaml-file.js";
-import { withHistory } from "../../resolve/settle.js";
+import { withPlacement } from "../../resolve/placement.js";
 import { resolveWorkbench, type Workbench } from "../../resolve/workbench.js";
 import { folderAt } from "../../source/past-folder.js";
 import type { Snapshot } from "../../source/snapshot.js";
@@ -23,7 +24,7 @@ export interface Switch {
   readonly manifestText: string;
   readonly lock: Lock;
   readonly lockText: string;
-  readonly cached: readonly Wanted[];
+  readonly cached: readonly Output[];
 }
 
 function untagged(text: string, sources: readonly string[]): unknown {
@@ -58,6 +59,7 @@ async function remake(terms: Terms, text: string, claimed: Lock): Promise<Switch
   const bench: Workbench = {
     project,
     disk: withoutLaterFolders(disk, base, claimed),
+    index: await indexStateOf(project, disk),
     shelf: await terms.openShelf(),
     locks: { text: lockText, sides: [lock] },
     saved,
@@ -68,7 +70,7 @@ async function remake(terms: Terms, text: string, claimed: Lock): Promise<Switch
     create: false,
   };
   const resolved = await resolveWorkbench(bench, await localLayersOf(lock, base));
-  const switched = withHistory(resolved.lock, [lock], { records: new Map() });
+  const switched = withPlacement(resolved.lock, [lock]);
   return {
     manifestText: text,
     lock: switched,

@@ -1,10 +1,10 @@
 /** Holds a list of changes against one agent's contract. */
 import type { Approval, CheckResult, Violation } from "../../../schema/generated/output/check.js";
-import { compareText, joinPath } from "../../base/paths.js";
-import { renderedPath } from "../../disk/layout.js";
+import { compareText } from "../../base/paths.js";
+import { outputsOf, shownAs } from "../../disk/outputs.js";
 import { destinationOf } from "../../disk/places.js";
 import { findIgnored } from "../../git/ignored.js";
-import { type Lock, modeOf } from "../../lock/lock.js";
+import type { Lock } from "../../lock/lock.js";
 import { type Agent, ANYONE } from "../agents.js";
 import { createJudge, type Judge, type Verdict } from "../judge.js";
 import { editedCache } from "./cache.js";
@@ -19,13 +19,8 @@ const LEFT_BEHIND_REASON = "was left out of the switch of profile; finish that w
 
 /** For each rendered file, the link by which people know it. */
 function linkNames(locks: readonly Lock[]): Map<string, string> {
-  return new Map(
-    locks.flatMap((lock) =>
-      [...lock.targets]
-        .filter(([, target]) => modeOf(lock, target) === "symlink")
-        .map(([folder, { linkAs }]) => [renderedPath(folder), joinPath(folder, linkAs[0] ?? "")] as const),
-    ),
-  );
+  const rendered = locks.flatMap((lock) => outputsOf(lock, "links")).filter(({ role }) => role === "rendered");
+  return new Map(rendered.map((output) => [output.path, shownAs(output, locks)]));
 }
 
 export const NEW_REPOSITORY = "is a new git repository of its own, whose files cannot be checked";

@@ -8,9 +8,10 @@ import { saveFiles } from "../../author/save.js";
 import { own, sameData } from "../../base/records.js";
 import type { Session } from "../../base/session.js";
 import type { Sift } from "../../disk/compare.js";
+import { foundAt } from "../../disk/found.js";
 import { inspect } from "../../disk/inspect.js";
+import { outputsOf } from "../../disk/outputs.js";
 import { survey } from "../../disk/survey.js";
-import { wantedOf } from "../../disk/wanted.js";
 import { readExcluded, writeExcluded } from "../../git/exclude.js";
 import { localEdit } from "../../manifest/edits.js";
 import { type Plan, privateLayers } from "../../propose/plan.js";
@@ -35,11 +36,11 @@ async function settle(
   session: Session,
 ): Promise<Finding[]> {
   const { project, lock } = surveyed;
-  const locked = new Map(wantedOf(lock, "copies").map(({ path, sha256 }) => [path, sha256]));
-  const seen = new Map(done.map(({ file, found }) => [file.path, found]));
+  const locked = new Map(outputsOf(lock, "copies").map(({ path, sha256 }) => [path, sha256]));
+  const seen = new Map(done.map(({ output, found }) => [output.path, found]));
   const sift: Sift = (differences) =>
     differences.flatMap((difference) => {
-      const { file, found, owner, leaving } = difference;
+      const { output: file, found, owner, leaving } = difference;
       if (owner !== "user") return difference;
       if (sameData(seen.get(file.path), found)) return { ...difference, owner: "us" as const };
       return file.role === "cached" || (!leaving && locked.get(file.path) === file.sha256) ? [] : difference;
@@ -83,7 +84,7 @@ export async function carryOut(
     findings.push(...sent.findings);
   }
   const now = inspect(surveyed.project.root);
-  const changed = asked.filter(({ file, found }) => !sameData(now.at(file.path), found));
+  const changed = asked.filter(({ output, found }) => !sameData(foundAt(now, output), found));
   // With its layer written, an edit that stays would say the same thing twice.
   const kept = changed.length > 0 && plan.movesLock ? asked : changed;
   const done = asked.filter((edit) => !kept.includes(edit));

@@ -4,7 +4,7 @@ import type { Finding } from "../../../schema/generated/output.js";
 import { CACHE, HOME } from "../../disk/layout.js";
 import type { Project } from "../../disk/project.js";
 import { createRuleFinder } from "../../git/ignored.js";
-import { LOCK_NAME, type Lock } from "../../lock/lock.js";
+import { hasManifest, LOCK_NAME, type Lock, RENDERED_NAME } from "../../lock/lock.js";
 import { budgetFindings } from "../../resolve/budget.js";
 
 export function hasErrors(findings: readonly Finding[]): boolean {
@@ -53,7 +53,9 @@ export async function hiddenFindings(
   if (!checkout || lock.settings.commit === "none") return [];
   const findings: Finding[] = [];
   const findRule = createRuleFinder(checkout);
-  for (const hidden of lock.version === 1 ? [LOCK_NAME] : [LOCK_NAME, `${HOME}/`]) {
+  for (const hidden of hasManifest(lock)
+    ? [LOCK_NAME, `${HOME}/`, ...(lock.imported ? [] : [RENDERED_NAME])]
+    : [LOCK_NAME]) {
     const rule = await findRule(hidden);
     if (!rule) continue;
     const message = `\`${rule.pattern}\` hides \`${hidden}\` from git, so other clones get no context`;

@@ -1,14 +1,19 @@
 /** The end of every command that installs: differences become a plan, which is shown or carried out. */
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
+import { isWithin } from "../../base/paths.js";
 import type { Session } from "../../base/session.js";
 import { apply, checkUntouched } from "../../disk/apply.js";
-import { type Change, type EditPolicy, inOrder, planChanges, write } from "../../disk/changes.js";
+import { type Change, inOrder, write } from "../../disk/changes.js";
 import type { Difference } from "../../disk/compare.js";
+import { indexStateOf } from "../../disk/index-state.js";
 import { type Disk, inspect } from "../../disk/inspect.js";
 import { journalFor, journalPaths, lacksEntries } from "../../disk/journal.js";
+import { BACKUPS, CACHE, COPIES_MARKER, JOURNAL } from "../../disk/layout.js";
 import { foldersLeft, spentFiles } from "../../disk/leftovers.js";
 import { findIndexWishes, withPlaceholders } from "../../disk/linkless.js";
-import { movedLinks } from "../../disk/moved-links.js";
+import type { Output } from "../../disk/output.js";
+import { shownAs } from "../../disk/outputs.js";
+import { type EditPolicy, planChanges } from "../../disk/plan-changes.js";
 import {
   type Hiding,
   hidesItsOwn,
@@ -19,7 +24,7 @@ import {
 } from "../../disk/privacy.js";
 import type { Project } from "../../disk/project.js";
 import type { Transition } from "../../disk/transition.js";
-import { shownAs, type Wanted } from "../../disk/wanted.js";
+import { refuseOutsideCheckout, refuseOverlooked } from "../../disk/uncommittable.js";
 import { LOCK_NAME, type Lock } from "../../lock/lock.js";
 import { MANIFEST_NAMES } from "../../manifest/manifest.js";
 
@@ -41,7 +46,7 @@ export interface Draft {
   readonly next?: {
     readonly lock: Lock;
     readonly text: string;
-    readonly caches: ReadonlyMap<string, readonly Wanted[]>;
+    readonly caches: ReadonlyMap<string, readonly Output[]>;
   };
   readonly replaced: readonly Lock[];
   readonly differences: readonly Difference[];
@@ -81,6 +86,30 @@ function journalChanges({ disk, next }: Draft, changes: readonly Change[]): Chan
   ];
 }
 
+/**
+ * Each folder of this checkout alone ignores itself. `.contexts/.gitignore` cannot do that for it, because git takes
+ * that file away on a branch from before `add`.
+ */
+function selfIgnoreChanges({ disk, next }: Draft, changes: readonly Change[]): Change[] {
+  return [JOURNAL, CACHE, BACKUPS].flatMap((folder): Change[] => {
+    const path = `${folder}/.gitignore`;
+    const isNeeded =
+      folder === BACKUPS
+        ? changes.some((change) => isWithin(folder, change.path)) || disk.folder(folder) === "present"
+        : folder === JOURNAL
+          ? next !== undefined
+          : next !== undefined &&
+            next.lock.settings.commit !== "all" &&
+            [...next.lock.sources.values()].some(({ digest }) => digest);
+    if (isNeeded === (disk.at(path).kind === "file")) return [];
+    return [
+      isNeeded
+        ? write(disk, "journal", path, { kind: "file", content: "*\n" })
+        : { phase: "last", action: "delete", path },
+    ];
+  });
+}
+
 async function carryOut(
   draft: Draft,
   transition: Transition,
@@ -99,7 +128,11 @@ async function carryOut(
   if (isDone) return alignIndex();
   await whileHidden(project, hiding, () =>
     apply(disk, {
-      changes: inOrder([...journal, ...(wishes ? withPlaceholders(changes, wishes) : changes)]),
+      changes: inOrder([
+        ...selfIgnoreChanges(draft, changes),
+        ...journal,
+        ...(wishes ? withPlaceholders(changes, wishes) : changes),
+      ]),
       ownFolders: foldersLeft(transition),
       beforeFirstRename: alignIndex,
     }),
@@ -110,21 +143,30 @@ export async function toPlan(draft: Draft): Promise<Plan> {
   const { project, disk, next, differences, summary } = draft;
   const transition: Transition = { ...draft, lock: next?.lock };
   const locks = [...(next ? [next.lock] : []), ...draft.replaced];
-  const planned = planChanges(differences, { ...draft, shownAs: (file) => shownAs(file, locks) });
-  const inPlace = [...(draft.more ?? []), ...planned.changes, ...spentFiles(transition, planned.kept)];
-  const changes = inOrder([...inPlace, ...(await movedLinks(transition, inPlace))]);
+  const index = await indexStateOf(project, disk);
+  const planned = planChanges(differences, {
+    ...draft,
+    unmerged: index.unmerged,
+    shownAs: (output) => shownAs(output, locks),
+  });
+  const changes = inOrder([...(draft.more ?? []), ...planned.changes, ...spentFiles(transition, planned.kept)]);
+  if (changes.some(({ path }) => path === LOCK_NAME)) {
+    refuseOutsideCheckout(index, disk, draft.replaced[0], next?.lock);
+    refuseOverlooked(index, disk, changes);
+  }
   const backups = [...(summary?.backups ?? []), ...planned.backups];
   const isPrivate = locks.some(({ settings }) => settings.commit === "none");
+  const personal = isPrivate
+    ? backups.map(({ backup }) => backup)
+    : [...(draft.personal ?? []), ...(await personalBackups(project, planned.backups))];
   const hiding: Hiding = {
     lock: next?.lock,
-    backups: isPrivate
-      ? backups.map(({ backup }) => backup)
-      : [...(draft.personal ?? []), ...(await personalBackups(project, planned.backups))],
-    restored: differences.flatMap(({ file, leaving }) =>
-      leaving && file.adoption && !planned.kept.includes(file.path) ? file.path : [],
+    files: [...personal, ...changes.flatMap(({ path, body }) => (body && path === COPIES_MARKER ? path : []))],
+    restored: differences.flatMap(({ output: { path, kind, adoption }, leaving }) =>
+      leaving && (adoption || kind === "block") && !planned.kept.includes(path) ? path : [],
     ),
   };
-  await refuseUnhideable(project, [...privatePaths(next?.lock), ...hiding.backups]);
+  await refuseUnhideable(project, [...privatePaths(next?.lock), ...personal]);
 
   const result: ChangesResult = {
     ...NO_CHANGES,

@@ -3,17 +3,19 @@ import type { ChangesResult } from "../../../schema/generated/output/changes.js"
 import type { Finding } from "../../../schema/generated/output.js";
 import { type Change, recordChange } from "../../disk/changes.js";
 import { compare, type Sift } from "../../disk/compare.js";
+import { formerOutputs } from "../../disk/former.js";
+import { isLeftToGit } from "../../disk/index-state.js";
 import type { Disk } from "../../disk/inspect.js";
 import { readJournal } from "../../disk/journal.js";
 import { findLinkSupport } from "../../disk/link-support.js";
+import { outputsOf } from "../../disk/outputs.js";
 import { createOwnership, type IsOurs } from "../../disk/ownership.js";
 import { findProject } from "../../disk/project.js";
-import { wantedOf } from "../../disk/wanted.js";
 import { formatLock } from "../../lock/format.js";
-import { LOCK_NAME } from "../../lock/lock.js";
+import { hasManifest, LOCK_NAME } from "../../lock/lock.js";
 import { conversionChanges, overtakenFiles } from "../../resolve/convert.js";
 import { rulesUnder, unknownTargets } from "../../resolve/offer.js";
-import { type Settled, settle } from "../../resolve/settle.js";
+import { type Settled, type Settling, settle } from "../../resolve/settle.js";
 import { createShelf } from "../../resolve/shelf.js";
 import { openSources, openWorkbench, placingOf, type Workbench } from "../../resolve/workbench.js";
 import { admitResolved } from "../../trust/gate.js";
@@ -46,40 +48,67 @@ async function unknownTargetFindings(bench: Workbench): Promise<Finding[]> {
   return findings;
 }
 
-async function planReconcile(start: Workbench, options: ChangeOptions, intent: Intent): Promise<Plan> {
-  const { project, disk, locks, saved, shelf } = start;
+async function withRenames(bench: Workbench): Promise<{ bench: Workbench; findings: Finding[] }> {
+  const { disk, index, locks } = bench;
+  const lost = [...(locks.sides[0]?.targets.keys() ?? [])].filter(
+    (target) => disk.folder(target) === "absent" && !index.sparse.has(target),
+  );
+  return lost.length > 0
+    ? (await import("../../resolve/renames.js")).followRenames(bench, lost)
+    : { bench, findings: [] };
+}
+
+function settlingFor({ command, sift }: Intent, { force }: ChangeOptions): Omit<Settling, "isOurs" | "history"> {
+  return {
+    isThorough: command === "add" || command === "sync",
+    keepsAdditions: command === "sync" && !sift && !force,
+    setsAside: force ? (command === "add" ? "all" : "personal") : "none",
+  };
+}
+
+async function planReconcile(opened: Workbench, options: ChangeOptions, intent: Intent): Promise<Plan> {
+  const { bench: start, findings: renames } = await withRenames(opened);
+  const { project, disk, index, locks, saved, shelf } = start;
   const journal = readJournal(project, disk, locks.text);
   const isVouchedFor = createOwnership(project, disk, [...locks.sides, ...journal]);
   const overtaken = await overtakenFiles(disk, locks, shelf);
-  const isOurs: IsOurs = async (path, file) => overtaken.has(path) || isVouchedFor(path, file);
+  const isOurs: IsOurs = async (output) => overtaken.has(output.path) || isVouchedFor(output);
   const history = locks.sides.length > 0 ? locks.sides : journal;
-  const settled = await settle(await intent.prepare(start), { isOurs, history, setAside: options.force === true });
-  const { bench, resolution, adoptions } = settled;
+  const settled = await settle(await intent.prepare(start), { ...settlingFor(intent, options), isOurs, history });
+  const { bench, resolution, placement } = settled;
   const { lock, caches, contents } = resolution;
 
   const text = formatLock(lock);
   const wanted = [
-    ...wantedOf(lock, await findLinkSupport(project, disk, lock, options.dryRun)),
+    ...outputsOf(lock, await findLinkSupport(project, disk, lock, options.dryRun)),
     ...[...caches.values()].flat(),
   ];
   const warnings = await admitResolved(settled, wanted);
-  const differences = await compare({
+  const ownFiles =
+    placement.becomingOwn.size > 0
+      ? (await import("../../resolve/becoming-own.js")).becomingOwnChanges(disk, placement, resolution)
+      : [];
+  const found = await compare({
     disk,
     wanted,
-    replaced: locks.sides,
-    journal,
-    cached: caches.keys(),
+    former: formerOutputs(disk, locks.sides, journal, caches.keys()),
     isOurs,
-    adopted: adoptions.taken,
+    adopted: placement.taken,
+    unmerged: index.unmerged,
   });
-  const isConversion = locks.sides.some(({ version }) => version === 1);
+  const differences = found.filter(
+    ({ output }) => !isLeftToGit(index, disk, output) && !ownFiles.some(({ path }) => path === output.path),
+  );
+  const isConversion = !locks.sides.every(hasManifest);
   const summary: Partial<ChangesResult> = {
     ...(await summarize(disk, locks.sides, resolution, options)),
-    adopted: adoptions.adopted,
-    backups: adoptions.backups,
+    adopted: placement.layers.map(({ path, layer }) => ({ path, layer })),
+    backups: placement.backups,
     commit: lock.settings.commit,
     findings: [
       ...warnings,
+      ...renames,
+      ...placement.findings,
       ...(await unknownTargetFindings(bench)),
       ...(await overrideFindings(lock)),
       ...(isConversion ? [] : await hiddenFindings(project, lock, "warning")),
@@ -97,12 +126,13 @@ async function planReconcile(start: Workbench, options: ChangeOptions, intent: I
     contents,
     more: [
       ...(intent.more?.(disk) ?? []),
-      ...adoptions.changes,
+      ...placement.changes,
+      ...ownFiles,
       ...conversionChanges(disk, locks),
       ...recordChange(disk, saved.name, saved.text, bench.text),
       ...recordChange(disk, LOCK_NAME, locks.text, text),
     ],
-    personal: adoptions.personal,
+    personal: placement.personal,
     summary: (await intent.review?.(settled, summary)) ?? summary,
   });
 }

@@ -19,7 +19,7 @@ import type { WorkOptions } from "./work-options.js";
 
 /** Under `commit: none` git brings no context to a worktree. The copies stay hidden, as worktrees share `info/exclude`. */
 function copyPrivate(hidden: readonly string[], project: string, worktree: string): void {
-  const installed = [FILES, CACHE, `${HOME}/.gitignore`, `${HOME}/.gitattributes`];
+  const installed = [FILES, CACHE, `${HOME}/.gitignore`, `${HOME}/.gitattributes`, `${HOME}/.npmignore`];
   for (const file of hidden.flatMap((one) => (one === `${HOME}/` ? installed : one))) {
     const [from, to] = [path.join(project, file), path.join(worktree, file)];
     if (isBackup(file) || !statOf(from) || statOf(to)) continue;

@@ -4,7 +4,7 @@ import type { Finding } from "../../../schema/generated/output.js";
 import { compareText } from "../../base/paths.js";
 import { sameData } from "../../base/records.js";
 import type { Disk } from "../../disk/inspect.js";
-import { wantedOf } from "../../disk/wanted.js";
+import { outputsOf } from "../../disk/outputs.js";
 import type { Lock, LockedSource } from "../../lock/lock.js";
 import { LOCAL } from "../../manifest/manifest.js";
 import { acceptedBy } from "../../resolve/pins.js";
@@ -22,7 +22,7 @@ export function changedTargets(before: Lock | undefined, after: Lock): TargetCha
   });
 }
 
-/** Less those of an agent-contexts lock whose files are the same: we only render their links in another way. */
+/** Less those of an older lock whose files are the same: we only render them in another way. */
 export function withoutConversions(
   changes: readonly TargetChange[],
   before: Lock | undefined,
@@ -31,7 +31,7 @@ export function withoutConversions(
   const hashesOf = (lock: Lock, target: string): unknown =>
     lock.targets.get(target)?.layers.map(({ sha256 }) => sha256);
   return changes.filter(
-    ({ target }) => before?.version !== 1 || !sameData(hashesOf(before, target), hashesOf(after, target)),
+    ({ target }) => !before?.imported || !sameData(hashesOf(before, target), hashesOf(after, target)),
   );
 }
 
@@ -102,7 +102,7 @@ async function withLineCounts(
     recoverFromDisk(
       disk,
       before,
-      wantedOf(before, "copies").filter(({ target = "" }) => changed.has(target)),
+      outputsOf(before, "copies").filter(({ target = "" }) => changed.has(target)),
     );
   return targets.map((change) => {
     const [from, to] = [before?.targets.get(change.target), lock.targets.get(change.target)];

@@ -1,6 +1,7 @@
 import type { Finding } from "../../../schema/generated/output.js";
 import type { Session } from "../../base/session.js";
 import type { Survey } from "../../disk/survey.js";
+import { hasManifest } from "../../lock/lock.js";
 import { advance, refuseOffline } from "../../resolve/advance.js";
 import { createShelf } from "../../resolve/shelf.js";
 import { openWorkbench, resolveWorkbench } from "../../resolve/workbench.js";
@@ -29,7 +30,7 @@ export async function checkUpstream({ project, lock }: Survey, session: Session)
       ...changes
         .filter(({ change }) => change === "added")
         .map(({ target }) => stale(`upstream has new context for \`${target}\``)),
-      ...(lock.version === 2 ? changedCopies(lock, next.lock) : []).map((name) =>
+      ...(hasManifest(lock) ? changedCopies(lock, next.lock) : []).map((name) =>
         stale(`upstream has changed files of \`${name}\` that agents may open`),
       ),
     ],

@@ -1,0 +1,26 @@
+/** The files under `.contexts/` that tell git and npm how to treat that folder. */
+import type { Lock } from "./lock.js";
+
+export function gitignoreFor(commit: Lock["settings"]["commit"], ...alsoCommitted: string[]): string {
+  if (commit === "none") return "*\n";
+  const folders = commit === "all" ? ["files", "cache"] : ["files"];
+  // `**` outranks the project's own patterns, such as `build/`. No copy of ours starts with a dot; `.DS_Store` does.
+  const lines = [
+    "/*",
+    ...folders.flatMap((folder) => [`!/${folder}/`, `!/${folder}/**`]),
+    ".*",
+    ...[".gitignore", ".gitattributes", ...alsoCommitted].map((name) => `!/${name}`),
+  ];
+  return `${lines.join("\n")}\n`;
+}
+
+/** Their content by name. */
+export function settingFilesOf({ imported, settings }: Lock): Readonly<Record<string, string>> {
+  return (
+    imported?.settingFiles ?? {
+      ".gitignore": gitignoreFor(settings.commit, ".npmignore"),
+      ".gitattributes": "* -text\n",
+      ".npmignore": "*\n",
+    }
+  );
+}

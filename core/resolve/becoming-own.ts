@@ -1,0 +1,93 @@
+/** `sync` makes a file of ours the folder's own, where someone has written around our text or in its place. */
+import { ContextsError } from "../base/error.js";
+import { joinPath } from "../base/paths.js";
+import { isText } from "../base/text.js";
+import { type Change, write } from "../disk/changes.js";
+import { isInPlace } from "../disk/found.js";
+import { type Disk, modeAt } from "../disk/inspect.js";
+import { mayHoldBlock, withBlockBetween } from "../disk/instruction-block.js";
+import type { Output } from "../disk/output.js";
+import { outputsOfTarget } from "../disk/outputs.js";
+import type { IsOurs } from "../disk/ownership.js";
+import { type Lock, namesInUse, type Target } from "../lock/lock.js";
+import { type Additions, findAdditions, sharesLines } from "./additions.js";
+import type { BecomingOwn, Placement } from "./placement.js";
+import { recover } from "./recover.js";
+import type { Resolution } from "./resolve.js";
+import type { Workbench } from "./workbench.js";
+
+export interface Earlier {
+  readonly lock: Lock;
+  readonly locked: Target;
+}
+
+/** What an earlier run wrote there, if it can still be had. */
+async function installedText(
+  bench: Workbench,
+  { contents }: Resolution,
+  lock: Lock,
+  output: Output,
+): Promise<string | undefined> {
+  const { project, disk, shelf } = bench;
+  if (output.text !== undefined || contents.has(output.sha256))
+    return output.text ?? contents.get(output.sha256)?.toString();
+  try {
+    const recovery = await recover({ project, disk, lock, lockText: "" }, shelf, { files: [output], caches: [] });
+    return recovery.contents.get(output.sha256)?.toString();
+  } catch (error) {
+    if (error instanceof ContextsError) return undefined;
+    throw error;
+  }
+}
+
+/** A run that was killed has written the own file, and not yet deleted the file that the additions came from. */
+function holdsAdditions(disk: Disk, path: string, { before, after }: Additions): boolean {
+  const text = disk.at(path).kind === "file" ? disk.read(path).toString() : undefined;
+  return text === undefined || (mayHoldBlock(text) && text.startsWith(before) && text.endsWith(after));
+}
+
+/** By path, the files of one target that become its own. Any other edit is left for `compare` to find. */
+export async function findBecomingOwn(
+  bench: Workbench,
+  resolution: Resolution,
+  isOurs: IsOurs,
+  target: string,
+  { lock, locked }: Earlier,
+): Promise<Map<string, BecomingOwn | "replaced">> {
+  const { disk } = bench;
+  const found = new Map<string, BecomingOwn | "replaced">();
+  const links = new Set(
+    outputsOfTarget(lock, target, locked, "links").flatMap(({ kind, path }) => (kind === "link" ? path : [])),
+  );
+  for (const output of outputsOfTarget(lock, target, locked, "copies")) {
+    const { path, role, adoption } = output;
+    if (output.kind !== "file" || disk.at(path).kind !== "file" || isInPlace(disk, output)) continue;
+    const bytes = disk.read(path);
+    if (!isText(bytes) || mayHoldBlock(bytes) || (await isOurs(output))) continue;
+    const text = bytes.toString();
+    const installed = await installedText(bench, resolution, lock, output);
+    const additions = installed === undefined ? undefined : findAdditions(text, installed);
+    const isLayerBack = adoption?.kind === "layer" && disk.at(adoption.value).kind === "absent";
+    const isImport = output.text !== undefined;
+    if (isLayerBack || (isImport && additions) || (links.has(path) && installed && !sharesLines(text, installed))) {
+      found.set(path, "replaced");
+    } else if (additions) {
+      const own = role === "rendered" ? joinPath(target, namesInUse(locked)[0] as string) : path;
+      if (own === path || holdsAdditions(disk, own, additions)) found.set(own, { ...additions, target, from: path });
+    }
+  }
+  return found;
+}
+
+/** The changes that make those files, and the paths that need no others. */
+export function becomingOwnChanges(disk: Disk, { becomingOwn }: Placement, { lock, contents }: Resolution): Change[] {
+  return [...becomingOwn].flatMap(([path, { target, before, after, from }]): Change[] => {
+    const { layers, sha256, outputs = [] } = lock.targets.get(target) as Target;
+    const sources = [...new Set(layers.map(({ source }) => source))];
+    const hasBlock = outputs.some((output) => output.kind === "block" && output.path === path);
+    const text = (contents.get(sha256) as Buffer).toString();
+    const content = hasBlock ? withBlockBetween(before, sources, text, after) : before + after;
+    const written = write(disk, "content", path, { kind: "file", content, mode: modeAt(disk, from) });
+    return from === path ? [written] : [written, { phase: "moved", action: "delete", path: from }];
+  });
+}

@@ -1,0 +1,119 @@
+/** What stands at each link name of a target: nothing, something of ours, or something of the project's. */
+import { posix } from "node:path";
+import { isAgentFile, RULES_FILES } from "../base/agent-files.js";
+import { memoizeOn } from "../base/memoize.js";
+import { joinPath, nameOf, parentOf } from "../base/paths.js";
+import { barredError } from "../disk/changes.js";
+import { textAround } from "../disk/found.js";
+import type { Disk } from "../disk/inspect.js";
+import { mayHoldBlock, ownTextOf } from "../disk/instruction-block.js";
+import { anyOutputAt, type IsOurs } from "../disk/ownership.js";
+import { RENDERED_NAME } from "../lock/lock.js";
+import { findReferences } from "../markdown/references.js";
+import { otherPlacesOf } from "../tools/instruction-names.js";
+import type { Occupant } from "./arrange.js";
+import type { FollowLink, OwnLink } from "./own-links.js";
+
+/** The project's own link at a name that gets our text in its place, because of where the link leads. */
+export interface ReplacedLink extends OwnLink {
+  readonly name: string;
+  readonly path: string;
+}
+
+export interface Search {
+  readonly disk: Disk;
+  readonly isOurs: IsOurs;
+  readonly follow: FollowLink;
+  readonly target: string;
+  readonly names: readonly string[];
+  /** The paths at which an earlier run put a file or a link. What is there now counts as an edit of that. */
+  readonly installed: ReadonlySet<string>;
+  /** Files that are about to become the folder's own, with their text. */
+  readonly becomingOwn: ReadonlyMap<string, string>;
+  /** Whether the text would still read rightly from a subfolder, such as `.claude/`. */
+  readonly canLieDeeper: boolean;
+}
+
+export interface Occupied {
+  readonly occupants: Occupant[];
+  readonly replacedLinks: ReplacedLink[];
+}
+
+const namesIn = memoizeOn((disk: Disk, folder) => disk.list(folder).map(({ name }) => name));
+
+/** The path as the disk spells it, in whichever letter case. A second spelling would collide on most users' disks. */
+function spellingOf(disk: Disk, path: string): string | undefined {
+  const [folder, name] = [parentOf(path), nameOf(path)];
+  const names = namesIn(disk, folder);
+  const found = names.includes(name) ? name : names.find((other) => other.toLowerCase() === name.toLowerCase());
+  return found && joinPath(folder, found);
+}
+
+function placeOfName({ disk, target, names, canLieDeeper }: Search, name: string): string {
+  const others = canLieDeeper ? otherPlacesOf(name).filter((other) => !names.includes(other)) : [];
+  for (const place of [name, ...others]) {
+    const path = spellingOf(disk, joinPath(target, place));
+    if (path !== undefined) return path;
+  }
+  return joinPath(target, name);
+}
+
+function importsIn(file: string, text: string): string[] {
+  const imports = text.includes("@") ? findReferences(text).filter(({ kind }) => kind === "import") : [];
+  return imports.map(({ destination }) => posix.join(parentOf(file), destination));
+}
+
+const holdsBlock = (disk: Disk, path: string): boolean =>
+  disk.at(path).kind === "file" && mayHoldBlock(disk.read(path));
+
+/** Whether a path holds a file or link that is neither ours nor an edit of ours. */
+async function isTheProjects({ disk, isOurs, installed }: Search, path: string): Promise<boolean> {
+  const { kind } = disk.at(path);
+  if (kind === "barred" || kind === "other") throw barredError(disk, path);
+  if (kind === "absent" || (await isOurs(anyOutputAt(path)))) return false;
+  return !installed.has(path) || holdsBlock(disk, path);
+}
+
+/** Other files, such as a `README.md` or another folder's instructions, have readers of their own. */
+function servesOnlyAgents({ target, names }: Search, file: string): boolean {
+  const elsewhere = [...names, ...names.flatMap(otherPlacesOf), ".github/copilot-instructions.md"];
+  const isBeside = parentOf(file) === target && (isAgentFile(nameOf(file)) || RULES_FILES.includes(nameOf(file)));
+  return isBeside || elsewhere.some((name) => joinPath(target, name) === file);
+}
+
+export async function findOccupants(search: Search): Promise<Occupied> {
+  const { disk, follow, names, becomingOwn } = search;
+  const places = names.map((name) => ({ name, path: placeOfName(search, name) }));
+  const found: Occupied = { occupants: [], replacedLinks: [] };
+  const own = (name: string, path: string, file: string): Occupant => {
+    const text = becomingOwn.get(file) ?? ownTextOf(file, textAround(disk, file));
+    return { kind: "own", name, path, file, imports: importsIn(file, text) };
+  };
+
+  async function occupantOf(name: string, path: string): Promise<Occupant> {
+    if (becomingOwn.has(path)) return own(name, path, path);
+    if (!(await isTheProjects(search, path))) return { kind: "free", name, path };
+    const link = await follow(path);
+    if (!link) return own(name, path, path);
+    for (const next of link.chain) {
+      const isName = places.some((place) => place.path === next) && next !== path;
+      if (isName && (becomingOwn.has(next) || !(await isTheProjects(search, next)))) {
+        return becomingOwn.has(next) ? own(name, path, next) : { kind: "alias", name, path };
+      }
+    }
+    const end = link.leavesProject ? undefined : link.chain.at(-1);
+    const isFile = end !== undefined && disk.at(end).kind === "file" && nameOf(end) !== RENDERED_NAME;
+    if (isFile && servesOnlyAgents(search, end)) return own(name, path, end);
+    // A link that goes on through another name follows that name to wherever it will lead.
+    const throughName = link.chain.slice(0, -1).some((next) => places.some((place) => place.path === next));
+    if (throughName && !link.chain.includes(path)) return { kind: "alias", name, path };
+    const usual = joinPath(search.target, name);
+    if (path === usual) found.replacedLinks.push({ ...link, name, path });
+    return path.toLowerCase() === usual.toLowerCase() && path !== usual
+      ? { kind: "alias", name, path }
+      : { kind: "free", name, path: usual };
+  }
+
+  for (const { name, path } of places) found.occupants.push(await occupantOf(name, path));
+  return found;
+}

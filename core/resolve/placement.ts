@@ -1,0 +1,109 @@
+/** How the resolved targets fit into the project's folders as they are. */
+import type { Finding } from "../../schema/generated/output.js";
+import { joinPath, relativePath } from "../base/paths.js";
+import { sameData } from "../base/records.js";
+import type { Backup, Change } from "../disk/changes.js";
+import type { IsOurs } from "../disk/ownership.js";
+import { type Adoption, type Lock, type Target, type TargetOutput, targetOutputs } from "../lock/lock.js";
+import type { Resolution } from "./resolve.js";
+import type { Workbench } from "./workbench.js";
+
+export interface Placing {
+  readonly bench: Workbench;
+  readonly resolution: Resolution;
+  readonly isOurs: IsOurs;
+  /** The locks that know what is installed. */
+  readonly history: readonly Lock[];
+  /** Look at every folder again, and not only at those that no longer fit their outputs. */
+  readonly isThorough: boolean;
+  /** Let a file of ours become the folder's own where text was added around ours. */
+  readonly keepsAdditions: boolean;
+  /** Which of the project's files to set aside in favour of ours. */
+  readonly setsAside: "none" | "personal" | "all";
+}
+
+export interface TargetPlacement {
+  readonly outputs: readonly TargetOutput[];
+  readonly leftOut: readonly string[];
+  /** What this run replaces. */
+  readonly adopted: readonly Adoption[];
+}
+
+export interface Placement {
+  /** A target that is not here keeps the outputs that it has. */
+  readonly targets: Map<string, TargetPlacement>;
+  /** Files that the project's own links led to, and that become `local` layers. */
+  readonly layers: { readonly target: string; readonly path: string; readonly layer: string }[];
+  /** The paths whose files or links are safe to replace once `changes` are made. */
+  readonly taken: Set<string>;
+  /** Files of ours that become the folder's own, with the text that was added around ours. */
+  readonly becomingOwn: Map<string, BecomingOwn>;
+  readonly changes: Change[];
+  readonly backups: Backup[];
+  /** Backups of files that git ignores, which it must go on ignoring. */
+  readonly personal: string[];
+  readonly findings: Finding[];
+}
+
+export interface BecomingOwn {
+  readonly target: string;
+  readonly before: string;
+  readonly after: string;
+  /** The file in which the text was added. */
+  readonly from: string;
+}
+
+export function emptyPlacement(): Placement {
+  const lists = { layers: [], changes: [], backups: [], personal: [], findings: [] };
+  return { ...lists, targets: new Map(), taken: new Set(), becomingOwn: new Map() };
+}
+
+/** The lock that had this target last, with the target as it was there. */
+export function earlierOf(history: readonly Lock[], target: string): { lock: Lock; locked: Target } | undefined {
+  const lock = history.find(({ targets }) => targets.has(target));
+  return lock && { lock, locked: lock.targets.get(target) as Target };
+}
+
+/** What was replaced at a path is remembered for as long as that path has the same sort of output. */
+function stillAdopted(history: readonly Lock[], folder: string, { outputs, adopted }: TargetPlacement): Adoption[] {
+  const open = new Map(outputs.map(({ path, kind }) => [relativePath(folder, path), kind === "block"]));
+  const earlier = history.flatMap(({ targets }) => {
+    const { adopted: records = [], outputs: then = [] } = targets.get(folder) ?? {};
+    const wasBlock = (name: string): boolean =>
+      then.some(({ kind, path }) => kind === "block" && path === joinPath(folder, name));
+    return records.map((record) => ({
+      ...record,
+      names: record.names.filter((name) => open.get(name) === wasBlock(name)),
+    }));
+  });
+  return [...adopted, ...earlier]
+    .map((record) => ({ ...record, names: record.names.filter((name) => open.delete(name)) }))
+    .filter(({ names }) => names.length > 0);
+}
+
+const unlessEmpty = <T>(items: readonly T[]): T[] | undefined => (items.length > 0 ? [...items] : undefined);
+
+/** A resolved lock with each target's outputs and past: from `placed`, or else as the locks in `history` have them. */
+export function withPlacement(lock: Lock, history: readonly Lock[], placed: Placement["targets"] = new Map()): Lock {
+  const targets = [...lock.targets].map(([folder, target]): [string, Target] => {
+    const [earlier, placement] = [earlierOf(history, folder), placed.get(folder)];
+    const created = target.created ?? earlier?.locked.created;
+    if (!placement) {
+      const { outputs, leftOut, adopted } = earlier?.locked ?? {};
+      return [folder, { ...target, created, adopted, leftOut, outputs: earlier?.lock.imported ? undefined : outputs }];
+    }
+    const isUsual = sameData(placement.outputs, targetOutputs(lock.settings, folder, target));
+    const hasPast = placement.adopted.length > 0 || history.some(({ targets: then }) => then.get(folder)?.adopted);
+    return [
+      folder,
+      {
+        ...target,
+        created,
+        leftOut: unlessEmpty(placement.leftOut),
+        outputs: isUsual ? undefined : [...placement.outputs],
+        adopted: hasPast ? unlessEmpty(stillAdopted(history, folder, placement)) : undefined,
+      },
+    ];
+  });
+  return { ...lock, ignores: history[0]?.ignores, targets: new Map(targets) };
+}

@@ -6,7 +6,7 @@ import { append } from "../base/records.js";
 import type { Disk } from "../disk/inspect.js";
 import { HOME } from "../disk/layout.js";
 import { HISTORY_NAME } from "../disk/project.js";
-import { MANIFEST_NAME } from "../manifest/manifest.js";
+import { MANIFEST_NAME, MANIFEST_NAMES } from "../manifest/manifest.js";
 import { configText, entriesIn } from "./config-files.js";
 
 const OUR_FILE = ".contexts.md";
@@ -36,10 +36,11 @@ function formatterLines(disk: Disk, files: readonly string[]): [string, string[]
   for (const file of files.toSorted()) {
     for (const folder of chainTo(parentOf(file))) append(filesBelow, folder, file);
   }
+  const manifest = MANIFEST_NAMES.find((name) => entriesIn(disk, ".").has(name)) ?? MANIFEST_NAME;
   return [...filesBelow]
     .filter(([folder]) => usesFormatter(disk, folder))
     .map(([folder, below]) => {
-      const atRoot = folder === "." ? [`/${HOME}/`, `/${MANIFEST_NAME}`, `/${HISTORY_NAME}`] : [];
+      const atRoot = folder === "." ? [`/${HOME}/`, `/${manifest}`, `/${HISTORY_NAME}`] : [];
       const lines = below.map((file) => {
         if (nameOf(file) === OUR_FILE) return OUR_FILE;
         return escapeWildcards(folder === "." ? `/${file}` : file.slice(folder.length));

@@ -95,21 +95,18 @@ const gitattributes: Reader = async (text) => {
 
 const npmFiles = (packageJson: string): string[] => stringsAt(parseWith(JSON.parse, packageJson), "files");
 
-async function npmPackage(files: readonly string[], excluded: readonly string[]): Promise<Publication[]> {
-  if (excluded.length === 0) return [];
-  const included = files.filter((pattern) => !isNegated(pattern));
-  return [
-    { includes: included.length > 0 ? await globs(included) : undefined, excludes: await gitignore(excluded, true) },
-  ];
-}
-
-const packageJson: Reader = (text) => {
+const packageJson: Reader = async (text) => {
   const files = npmFiles(text);
   const negated = files.filter(isNegated).map((pattern) => pattern.slice(1).replace(/^\.\//, "/"));
-  return npmPackage(files, negated);
+  if (negated.length === 0) return [];
+  return [
+    { includes: await globs(files.filter((glob) => !isNegated(glob))), excludes: await gitignore(negated, true) },
+  ];
 };
 
-const npmignore: Reader = (text, sibling) => npmPackage(npmFiles(sibling("package.json")), linesOf(text));
+/** npm does not read the `.npmignore` beside a `package.json` that has `files`. */
+const npmignore: Reader = async (text, sibling) =>
+  npmFiles(sibling("package.json")).length > 0 ? [] : [{ excludes: await gitignore(linesOf(text), true) }];
 
 const mkdocs: Reader = async (text) => {
   const config = await parseYaml(text);
@@ -186,9 +183,16 @@ async function poetry(config: unknown): Promise<Publication> {
   };
 }
 
+async function flit(config: unknown): Promise<Publication> {
+  return {
+    includes: await globs([...defaultPackages(config), ...stringsAt(config, "tool.flit.sdist.include")]),
+    excludes: await globs(stringsAt(config, "tool.flit.sdist.exclude")),
+  };
+}
+
 const pyproject: Reader = async (text) => {
   const config = await parseToml(text);
-  return Promise.all([hatchTarget(config, "sdist"), hatchTarget(config, "wheel"), poetry(config)]);
+  return Promise.all([hatchTarget(config, "sdist"), hatchTarget(config, "wheel"), poetry(config), flit(config)]);
 };
 
 /** The globs of a `MANIFEST.in` command, whether it adds or removes files. */

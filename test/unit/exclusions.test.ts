@@ -42,6 +42,7 @@ test.each([
     { ".": null, "src/my_pkg": [A] },
   ],
   ["pyproject.toml", `${PYTHON}[tool.poetry]\nexclude = ["**/${C}"]\n`, { ".": null, "my_pkg/a": [C] }],
+  ["pyproject.toml", `${PYTHON}[tool.flit.sdist]\nexclude = ["**/${A}"]\n`, { ".": null, my_pkg: [A] }],
   ["MANIFEST.in", `graft src\nglobal-exclude ${A} *.pyc\n`, { src: [A], ".": null }],
   ["MANIFEST.in", `include *.md\nexclude ${C}\n`, { ".": [C], src: null }],
   [".gitattributes", `/${A} export-ignore\n${C} text\n/tests export-ignore\n`, { ".": [A], src: null, tests: null }],

@@ -4,7 +4,10 @@ import { chainTo, joinPath, leadsOut, relativePath } from "../base/paths.js";
 import { getOrAdd } from "../base/records.js";
 import type { Disk } from "../disk/inspect.js";
 import { configText, entriesIn } from "./config-files.js";
-import { PUBLISHERS, type Publication, type Reader } from "./publishers.js";
+import { PACKAGERS } from "./publishers/packagers.js";
+import type { Publication, Reader } from "./publishers/publication.js";
+import { PYTHON_BACKENDS } from "./publishers/python.js";
+import { SITE_GENERATORS } from "./publishers/sites.js";
 
 /** A site's or a package's config that keeps some instruction files of a folder out of what it publishes. */
 export interface Exclusion {
@@ -24,6 +27,7 @@ interface Config {
   readonly read: Reader;
 }
 
+const PUBLISHERS = [...SITE_GENERATORS, ...PACKAGERS, ...PYTHON_BACKENDS];
 const OUR_FILE = ".contexts.md";
 
 function configsIn(disk: Disk, folder: string): Config[] {

@@ -1,0 +1,53 @@
+/** Packagers other than Python's, and `git archive`. */
+import { gitignore, globs, isNegated } from "./patterns.js";
+import type { Publisher, Reader } from "./publication.js";
+import { commandsOf, linesOf, parseJson, parseToml, stringsAt } from "./values.js";
+
+const helm: Reader = async (text) => [{ excludes: await gitignore(linesOf(text)) }];
+
+const vscodeignore: Reader = async (text) => [
+  { excludes: await globs(commandsOf(text).map((line) => line.join(" "))) },
+];
+
+const gitattributes: Reader = async (text) => {
+  const patterns = commandsOf(text).flatMap(([pattern = "", ...attributes]) => {
+    const attribute = attributes.findLast((word) => /^[-!]?export-ignore$/.test(word));
+    return attribute ? [attribute === "export-ignore" ? pattern : `!${pattern}`] : [];
+  });
+  return [{ excludes: await gitignore(patterns) }];
+};
+
+const npmFiles = (packageJson: string): string[] => stringsAt(parseJson(packageJson), "files");
+
+const packageJson: Reader = async (text) => {
+  const files = npmFiles(text);
+  const negated = files.filter(isNegated).map((pattern) => pattern.slice(1).replace(/^\.\//, "/"));
+  if (negated.length === 0) return [];
+  return [
+    { includes: await globs(files.filter((glob) => !isNegated(glob))), excludes: await gitignore(negated, true) },
+  ];
+};
+
+/** npm does not read the `.npmignore` beside a `package.json` that has `files`. */
+const npmignore: Reader = async (text, sibling) =>
+  npmFiles(sibling("package.json")).length > 0 ? [] : [{ excludes: await gitignore(linesOf(text), true) }];
+
+/** Cargo does not read `exclude` beside `include`, where `!` does its job. */
+const cargo: Reader = async (text) => {
+  const config = await parseToml(text);
+  const include = stringsAt(config, "package.include");
+  if (include.length === 0) return [{ excludes: await gitignore(stringsAt(config, "package.exclude")) }];
+  const negated = include.filter(isNegated).map((pattern) => pattern.slice(1));
+  return [
+    { includes: await gitignore(include.filter((line) => !isNegated(line))), excludes: await gitignore(negated) },
+  ];
+};
+
+export const PACKAGERS: readonly Publisher[] = [
+  { files: [".npmignore"], read: npmignore },
+  { files: ["package.json"], read: packageJson },
+  { files: [".vscodeignore"], read: vscodeignore },
+  { files: ["Cargo.toml"], read: cargo },
+  { files: [".helmignore"], read: helm },
+  { files: [".gitattributes"], read: gitattributes },
+];

@@ -5,7 +5,7 @@ import { cachedPath, linkedPath } from "../disk/layout.js";
 import { LOCAL } from "../manifest/manifest.js";
 import { isMarkdown } from "./copies.js";
 import type { LayerRef, Material, Recipe } from "./material.js";
-import { nodeBody, ownersLine, trimBlankLines } from "./node.js";
+import { nodeBody, trimBlankLines } from "./node.js";
 import type { Locate } from "./references.js";
 import type { RenderedSource } from "./source.js";
 import { heading, withoutSelfImports } from "./target.js";
@@ -72,7 +72,10 @@ function sourcePart(material: Material, rendered: RenderedSource, target: string
     lines: whole.lines.slice(withTitle - length, withTitle),
     origins: range(first, first + length),
     before: withTitle > length ? [{ kind: "title", text: whole.lines[0] as string }] : [],
-    after: after.map((text, index) => ({ kind: index === 0 && ownersLine(node) ? "owners" : "index", text })),
+    after: after.map((text, index) => ({
+      kind: index === 0 && text.startsWith("Owners: ") ? "owners" : "index",
+      text,
+    })),
     isTrimmed: true,
   };
 }

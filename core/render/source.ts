@@ -9,7 +9,7 @@ import { keep, recall } from "../source/store.js";
 import { IGNORE_FILE } from "../tree/read.js";
 import { copiesOf, filesNamedBy, gather } from "./copies.js";
 import type { LayerRef, Material, Recipe } from "./material.js";
-import { nodeBody, nodeIndex, ownersLine } from "./node.js";
+import { nodeBody, nodeIndex, ownersLine, type Rendering } from "./node.js";
 import { type Locate, reaim, type ScannedText, scanText } from "./references.js";
 
 export interface RenderedSource {
@@ -24,12 +24,17 @@ export interface RenderedSource {
 
 const keyOf = (target: string, path: string): string => `${target}\0${path}`;
 
-export function layerText({ name, snapshot, tree, home }: Material, target: string, { path, via }: LayerRef): string {
+export function layerText(
+  { name, snapshot, tree, home }: Material,
+  target: string,
+  { path, via }: LayerRef,
+  rendering: Rendering,
+): string {
   const node = tree?.nodes.get(path);
   if (!tree || !node) return decodeText(`${name}:${path}`, snapshot.read(path));
   const folder = home ? joinPath(home, parentOf(path)) : joinPath(`${CACHE}/${name}`, parentOf(escapePath(path)));
-  const index = via === "ancestor" ? undefined : nodeIndex(tree, node, relativePath(target, folder));
-  const parts = [nodeBody(node, tree.texts.get(path)?.body ?? ""), ownersLine(node), index];
+  const index = via === "ancestor" ? undefined : nodeIndex(tree, node, relativePath(target, folder), rendering);
+  const parts = [nodeBody(node, tree.texts.get(path)?.body ?? ""), ownersLine(node, rendering), index];
   return `${parts.filter((part) => part !== undefined).join("\n\n")}\n`;
 }
 
@@ -62,6 +67,7 @@ const verbatimIn = memoizeOn(
 function scanLayers(
   material: Material,
   uses: readonly { target: string; layer: LayerRef }[],
+  rendering: Rendering,
 ): Map<string, ScannedText> {
   const { snapshot, tree } = material;
   const verbatim = verbatimIn(snapshot);
@@ -69,7 +75,7 @@ function scanLayers(
   const texts = new Map<string, ScannedText>();
   for (const { target, layer } of uses) {
     if (verbatim.has(layer.path)) continue;
-    const scanned = scanText(snapshot, layer.path, layerText(material, target, layer));
+    const scanned = scanText(snapshot, layer.path, layerText(material, target, layer, rendering));
     const mayChange = tree?.nodes.has(layer.path) || scanned.aims.some(({ file, kind }) => file || kind === "import");
     if (mayChange) texts.set(keyOf(target, layer.path), scanned);
     else verbatim.add(layer.path);
@@ -78,13 +84,17 @@ function scanLayers(
   return texts;
 }
 
-export async function renderSource(material: Material, recipes: ReadonlyMap<string, Recipe>): Promise<RenderedSource> {
+export async function renderSource(
+  material: Material,
+  recipes: ReadonlyMap<string, Recipe>,
+  rendering: Rendering = 3,
+): Promise<RenderedSource> {
   const { name, snapshot, tree } = material;
   const uses = [...recipes].flatMap(([target, { layers }]) =>
     layers.filter(({ source }) => source === name).map((layer) => ({ target, layer })),
   );
   await snapshot.load(uses.map(({ layer }) => layer.path));
-  const texts = scanLayers(material, uses);
+  const texts = scanLayers(material, uses, rendering);
   const { linked, cached, locate } = await copyFiles(material, texts.values());
 
   function renderLayer(target: string, path: string): Buffer {

@@ -1,12 +1,12 @@
 import type { Excerpt, Reference } from "../../schema/generated/output/context.js";
-import { indexLine } from "../render/node.js";
+import { indexLine, withDistinctTitles } from "../render/node.js";
 
 export const LONGEST_INDEX = 30;
 
 export function indexOf(references: readonly Reference[]): string[] {
-  const lines = references
-    .slice(0, LONGEST_INDEX)
-    .map((reference) => `${indexLine(reference, reference.file)} (${reference.tokens} tokens)`);
+  const lines = withDistinctTitles(references.slice(0, LONGEST_INDEX)).map(
+    (reference) => `${indexLine(reference, reference.file)} (${reference.tokens} tokens)`,
+  );
   const more = references.length - lines.length;
   return more > 0
     ? [...lines, `- ${more} more: find them with \`contexts context --query\` or \`contexts tree\``]

@@ -1,25 +1,24 @@
 /** Installs the source, in memory and under each tag, into a project that has every folder that the source names. */
-import type fs from "node:fs";
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
 import { DEFAULT_LINK_NAMES } from "../../base/agent-files.js";
 import { ContextsError, type Problem, rejectProblems } from "../../base/error.js";
-import { chainTo, nameOf, parentOf } from "../../base/paths.js";
-import { append } from "../../base/records.js";
-import type { Disk } from "../../disk/inspect.js";
+import { getOrAdd } from "../../base/records.js";
 import { linkedPath } from "../../disk/layout.js";
-import { DEFAULT_TAG, EVERY_TARGET, type Manifest } from "../../manifest/manifest.js";
+import { DEFAULT_TAG, type Manifest } from "../../manifest/manifest.js";
 import type { LayerRef, Material } from "../../render/material.js";
 import { reaim, scanText } from "../../render/references.js";
 import { layerText } from "../../render/source.js";
 import { renderTarget } from "../../render/target.js";
-import { budgetFindings, CODEX_CHAIN_BYTES } from "../../resolve/budget.js";
+import { budgetFindings, CODEX_CHAIN_BYTES, chainSizes } from "../../resolve/budget.js";
 import { type Rule, rulesOf } from "../../resolve/claims.js";
 import { isDotFolder } from "../../resolve/folders.js";
-import { type Stack, stackRecipes } from "../../resolve/recipes.js";
+import { stackRecipes } from "../../resolve/recipes.js";
 import type { OpenSource } from "../../resolve/shelf.js";
 import { NODE_FILE } from "../../tree/tree.js";
+import { diskOfFolders, withEnclosing } from "../folders.js";
 import { error, refusal, warning } from "./finding.js";
 import { type CheckedManifest, readableOffer, requiredBy } from "./manifest.js";
+import { createNarrowing, createOverflow, createReach, foldersNamedBy, type Installed } from "./tag-reach.js";
 
 export interface Rehearsal {
   readonly findings: readonly VerifyFinding[];
@@ -37,22 +36,6 @@ const NEW_PROJECT: Manifest = {
 };
 const SLIM_DOWN = "move detail into leaves that the text links to";
 
-/** A glob stands for itself, since `packages/*` matches a folder of that very name. */
-function diskWith(rules: readonly Rule[]): Disk {
-  const folders = new Set(rules.flatMap(({ pattern }) => chainTo(pattern.replaceAll(/\{([^{},]*),[^{}]*\}/g, "$1"))));
-  const entries = new Map<string, fs.Dirent[]>();
-  for (const folder of folders) {
-    append(entries, parentOf(folder), { name: nameOf(folder), isDirectory: () => true } as fs.Dirent);
-  }
-  return {
-    root: ".",
-    at: () => ({ kind: "absent" }),
-    folder: (path) => (folders.has(path) ? "present" : "absent"),
-    read: () => Buffer.alloc(0),
-    list: (folder) => entries.get(folder) ?? [],
-  };
-}
-
 /** Reports bad `paths:`, and gives the source without them. */
 function withSoundPaths(source: OpenSource, findings: VerifyFinding[]): OpenSource {
   const { name, tree } = source;
@@ -69,47 +52,105 @@ function withSoundPaths(source: OpenSource, findings: VerifyFinding[]): OpenSour
   return { ...source, tree: { ...tree, nodes } };
 }
 
-function rulesUnder(source: OpenSource, tag: string): Rule[] {
+function plainRules(source: OpenSource): Rule[] {
   try {
-    return rulesOf(source, tag, false, []);
+    return rulesOf(source, DEFAULT_TAG, false, []);
   } catch (thrown) {
     if (thrown instanceof ContextsError && thrown.code === "invalid-source") return [];
     throw thrown;
   }
 }
 
-async function stackUnder(plain: OpenSource, tag: string, rules: readonly Rule[]): Promise<Stack> {
-  const source = { ...plain, request: { ...plain.request, tag: { [EVERY_TARGET]: tag } } };
-  const placing = { disk: diskWith(rules), checkout: undefined, create: false, isChosen: () => true };
-  const stack = await stackRecipes(source.manifestFile, NEW_PROJECT, new Map([[source.name, source]]), placing);
-  rejectProblems("invalid-manifest", stack.problems);
-  return stack;
-}
-
 /** As `renderSource` gives it, but without copying the whole tree: what a layer names is always a committed copy. */
 function renderLayer(material: Material, target: string, layer: LayerRef): Buffer {
-  const scanned = scanText(material.snapshot, layer.path, layerText(material, target, layer));
+  const scanned = scanText(material.snapshot, layer.path, layerText(material, target, layer, 3));
   return Buffer.from(reaim(scanned, target, (file) => linkedPath(material.name, file)));
+}
+
+type Install = (part: OpenSource, folders: ReadonlySet<string>) => Promise<Installed>;
+
+/** Installs a part of `whole` into a project that has these folders. Each layer is rendered once for all tags. */
+function createInstall(whole: OpenSource): Install {
+  const rendered = new Map<string, Buffer>();
+  return async (part, folders) => {
+    const placing = { disk: diskOfFolders(folders), checkout: undefined, create: false, isChosen: () => true };
+    const { recipes, problems } = await stackRecipes(
+      part.manifestFile,
+      NEW_PROJECT,
+      new Map([[part.name, part]]),
+      placing,
+    );
+    rejectProblems("invalid-manifest", problems);
+    function sizeOf(target: string): number {
+      const recipe = recipes.get(target);
+      const bytesOf = (layer: LayerRef): Buffer =>
+        getOrAdd(rendered, JSON.stringify([target, layer]), () => renderLayer(whole, target, layer));
+      return recipe ? renderTarget(recipe, bytesOf).length : 0;
+    }
+    return { recipes, sizeOf, chainOf: chainSizes(sizeOf) };
+  };
 }
 
 /** Each is put on the file that comes last in the chain, which is the one that Codex cuts, and is said once for all tags. */
 function checkChains(
-  source: OpenSource,
-  { recipes }: Stack,
+  manifestFile: string,
+  { recipes, sizeOf }: Installed,
   budget: number | undefined,
   said: Set<string>,
 ): VerifyFinding[] {
-  const sizeOf = (target: string): number => {
-    const recipe = recipes.get(target);
-    return recipe ? renderTarget(recipe, (layer) => renderLayer(source, target, layer)).length : 0;
-  };
   return budgetFindings(recipes.keys(), sizeOf, budget, "warning").flatMap(({ path: target = ".", message }) => {
-    const path = recipes.get(target)?.layers.at(-1)?.path ?? source.manifestFile;
+    const path = recipes.get(target)?.layers.at(-1)?.path ?? manifestFile;
     const key = JSON.stringify([target, path]);
     if (said.has(key)) return [];
     said.add(key);
     return warning("over-budget", { path }, message, SLIM_DOWN);
   });
+}
+
+/** Without a tag, the whole source is installed. Under one, only the folders for which that tag may matter are. */
+async function checkTags(
+  source: OpenSource,
+  rules: readonly Rule[],
+  budget: number | undefined,
+): Promise<VerifyFinding[]> {
+  const { manifestFile, snapshot, offer } = source;
+  const overBudget = new Set<string>();
+  const byMessage = new Map<string, VerifyFinding>();
+
+  /** `undefined` if the install is refused. */
+  async function check(under: string, attempt: () => Promise<Installed>): Promise<Installed | undefined> {
+    let installed: Installed | undefined;
+    let found: VerifyFinding[];
+    try {
+      installed = await attempt();
+      found = checkChains(manifestFile, installed, budget, overBudget);
+    } catch (thrown) {
+      installed = undefined;
+      found = refusal("clash", snapshot.has(manifestFile) ? manifestFile : NODE_FILE, thrown);
+    }
+    for (const finding of found.filter(({ message }) => !byMessage.has(message))) {
+      byMessage.set(finding.message, { ...finding, message: under + finding.message });
+    }
+    return installed;
+  }
+
+  const install = createInstall(source);
+  const everywhere = withEnclosing(foldersNamedBy(rules));
+  const plain = rules.length > 0 ? await check("", () => install(source, everywhere)) : undefined;
+  const [reachOf, narrow] = [createReach(everywhere), createNarrowing(source, rules)];
+  const overflowOf = plain && createOverflow(plain, budget ?? CODEX_CHAIN_BYTES);
+  for (const [tag, mappings] of Object.entries(offer.tags)) {
+    const tagged = plainRules({ ...source, tree: undefined, offer: { mappings, tags: {} } });
+    if (tagged.length === 0) continue;
+    const installIn = (folders: ReadonlySet<string>): Promise<Installed> => install(narrow(tagged, folders), folders);
+    await check(`under the tag \`${tag}\`, `, async () => {
+      const reached = withEnclosing(await reachOf(tagged));
+      const installed = await installIn(reached);
+      const overflow = overflowOf?.(installed, reached) ?? [];
+      return overflow.length > 0 ? installIn(new Set([...reached, ...overflow])) : installed;
+    });
+  }
+  return [...byMessage.values()];
 }
 
 /** A node that no folder gets today is still handed over whole, by `local` or by `contexts context`. */
@@ -127,25 +168,11 @@ export async function rehearse(material: Material, checked: CheckedManifest): Pr
   const invalid: VerifyFinding[] = [];
   const offer = readableOffer(checked);
   const source = withSoundPaths({ ...material, offer, manifestFile, request: { url: "." }, pin: {} }, invalid);
-  const overBudget = new Set<string>();
-  const byMessage = new Map<string, VerifyFinding>();
-  for (const tag of new Set([DEFAULT_TAG, ...Object.keys(offer.tags)])) {
-    const rules = rulesUnder(source, tag);
-    if (rules.length === 0) continue;
-    let found: VerifyFinding[];
-    try {
-      found = checkChains(source, await stackUnder(source, tag, rules), manifest.budget, overBudget);
-    } catch (thrown) {
-      found = refusal("clash", material.snapshot.has(manifestFile) ? manifestFile : NODE_FILE, thrown);
-    }
-    const under = tag === DEFAULT_TAG ? "" : `under the tag \`${tag}\`, `;
-    for (const finding of found.filter(({ message }) => !byMessage.has(message))) {
-      byMessage.set(finding.message, { ...finding, message: under + finding.message });
-    }
-  }
-  const named = new Set([...byMessage.values()].map(({ path }) => path));
+  const rules = plainRules(source);
+  const found = await checkTags(source, rules, manifest.budget);
+  const named = new Set(found.map(({ path }) => path));
   const large = checkSizes(material, manifest.budget).filter(({ path }) => !named.has(path));
-  const plain = rulesUnder(source, DEFAULT_TAG).filter(({ pattern }) => !isDotFolder(pattern));
+  const plain = rules.filter(({ pattern }) => !isDotFolder(pattern));
   const isEmpty = invalid.length + requiredBy(manifest).length + plain.length === 0;
-  return { findings: [...invalid, ...byMessage.values(), ...large], isEmpty };
+  return { findings: [...invalid, ...found, ...large], isEmpty };
 }

@@ -6,6 +6,7 @@ import { apply } from "../disk/apply.js";
 import { barredError, write } from "../disk/changes.js";
 import { type Disk, modeAt } from "../disk/inspect.js";
 import { STAGE } from "../disk/layout.js";
+import { refuseSparseFiles } from "../source/sparse.js";
 
 export interface SaveOptions extends Session {
   /** Return the changes and make none. */
@@ -24,6 +25,8 @@ export async function saveFiles(disk: Disk, files: Iterable<[string, string]>, o
     if (found.kind === "barred" || found.kind === "other") throw barredError(disk, path);
     return write(disk, "content", path, { kind: "file", content, mode: modeAt(disk, path) });
   });
+  const created = changes.map(({ path }) => path).filter((path) => disk.at(path).kind === "absent");
+  if (created.length > 0) await refuseSparseFiles(disk.root, created);
   if (changes.length > 0 && !options.dryRun) {
     if (disk.folder(STAGE) === "barred") throw barredError(disk, `${STAGE}/0`);
     fs.mkdirSync(disk.root, { recursive: true });

@@ -4,13 +4,17 @@ import { generateCodeowners } from "../author/codeowners/generate.js";
 import { governedHoldings, governorFindings } from "../author/codeowners/governed.js";
 import { broadestFirst, type Holding, ownerFindings, treeHoldings } from "../author/codeowners/holdings.js";
 import { readCodeowners } from "../author/codeowners/rules.js";
+import { foldersOf } from "../author/folders.js";
 import { type SaveOptions, saveFiles } from "../author/save.js";
 import { ContextsError } from "../base/error.js";
+import { joinPath } from "../base/paths.js";
 import type { Session } from "../base/session.js";
 import { type Disk, inspect } from "../disk/inspect.js";
 import { findProject, type Project, readLockText } from "../disk/project.js";
+import { LOCK_NAME } from "../lock/lock.js";
 import { openLibrary } from "../select/library.js";
 import { openFolder } from "../source/folder.js";
+import { refuseSparseFiles } from "../source/sparse.js";
 import { readTree } from "../tree/read.js";
 import { hasErrors } from "./flow/findings.js";
 
@@ -37,7 +41,9 @@ async function findHoldings(
   prefix: string,
   session: Session,
 ): Promise<{ holdings: Holding[]; faults: Finding[] }> {
-  const tree = await readTree(await openFolder(project.root));
+  await refuseSparseFiles(project.root, [LOCK_NAME]);
+  const snapshot = await openFolder(project.root);
+  const tree = await readTree(snapshot);
   const library = readLockText(project) === undefined ? undefined : await openLibrary(project, session);
   if (!tree && !library) {
     throw new ContextsError("no-lock", `there is no lock and no tree in \`${project.root}\``, {
@@ -46,10 +52,12 @@ async function findHoldings(
   }
   // In a project, markdown that lies under no `NODE.md` is its own documentation.
   const nodes = [...(tree?.nodes.values() ?? [])].filter(({ kind, parent }) => !library || kind === "node" || parent);
+  const folders = foldersOf(snapshot.paths);
+  const isFolder = (path: string): boolean => folders.has(path) || disk.folder(joinPath(prefix, path)) === "present";
   return {
     holdings: broadestFirst([
       ...treeHoldings(nodes, prefix),
-      ...(library ? governedHoldings(library, disk, prefix) : []),
+      ...(library ? governedHoldings(library, isFolder, prefix) : []),
     ]),
     faults: [...nodes.flatMap((node) => ownerFindings(node.path, node)), ...(library ? governorFindings(library) : [])],
   };
@@ -61,7 +69,7 @@ export async function codeowners(options: CodeownersOptions = {}): Promise<Codeo
   const { top = project.root, prefix = "." } = project.checkout ?? {};
   const disk = inspect(top);
   const { holdings, faults } = await findHoldings(project, disk, prefix, options);
-  const file = readCodeowners(disk);
+  const file = await readCodeowners(disk);
   const { path } = file;
   if (hasErrors(faults)) return { path, applied: false, changes: [], findings: faults };
 

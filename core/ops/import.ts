@@ -72,8 +72,11 @@ async function managedFiles(project: Project, disk: Disk): Promise<(file: string
 }
 
 /** Where CODEOWNERS says nothing of the root, anyone may change it today, and the tree says just that. */
-function ownersFromCodeowners({ root, checkout }: Project, given: readonly string[]): Naming["ownersOf"] {
-  const decide = deciderOf(parseRules(readCodeowners(inspect(checkout?.top ?? root)).text.split("\n")));
+async function ownersFromCodeowners(
+  { root, checkout }: Project,
+  given: readonly string[],
+): Promise<Naming["ownersOf"]> {
+  const decide = deciderOf(parseRules((await readCodeowners(inspect(checkout?.top ?? root))).text.split("\n")));
   const ruleFor = (folder: string): ReturnType<typeof decide> =>
     decide(anyFileIn(joinPath(checkout?.prefix ?? ".", folder)));
   return (folder) => {
@@ -108,7 +111,7 @@ function dotFolderFindings(folders: readonly string[]): Finding[] {
 
 /** Lifts the project's instruction files into a new tree. The project itself is only read. */
 async function liftInstructions(project: Project, options: ImportOptions & { to: string }): Promise<ImportResult> {
-  const ownersOf = ownersFromCodeowners(project, parseOwners(options.owners ?? []));
+  const ownersOf = await ownersFromCodeowners(project, parseOwners(options.owners ?? []));
   const to = destinationOf(project, options.to);
   const [disk, snapshot] = [inspect(project.root), await openFolder(project.root)];
   const inProject = fromRoot(project, to);

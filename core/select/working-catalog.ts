@@ -20,6 +20,7 @@ export async function workingCatalog(folder: string, snapshot: Snapshot, placeOf
   const key = `${folder}\0${placeOf(".")}`;
   const listing = sha256(snapshot.paths.map((path) => `${path}\0${snapshot.isLink(path)}`).join("\0"));
   const last = recall<Reading>("working-catalogs", key)?.value;
+  await snapshot.load(last?.files.map(([path]) => path) ?? []);
   const isAsRead =
     last?.listing === listing && last.files.every(([path, hash]) => sha256(snapshot.read(path)) === hash);
   if (isAsRead) return last.catalog;

@@ -1,4 +1,7 @@
-/** A local folder as a source: its working tree, less what git ignores, since that may be personal. */
+/**
+ * A local folder as a source: its working tree, less what git ignores, since that may be personal, and with what a
+ * sparse checkout leaves out.
+ */
 import fs from "node:fs";
 import { join } from "node:path";
 import { ContextsError } from "../base/error.js";
@@ -12,18 +15,33 @@ import { createRuleFinder } from "../git/ignored.js";
 import { runGit } from "../git/run.js";
 import { noSuchFile, unsafeLink } from "./read-errors.js";
 import type { Snapshot } from "./snapshot.js";
+import type { SparseFiles } from "./sparse.js";
 
 const OUR_FOLDER = /(?:^|\/)\.contexts(?:\/|$)/;
 
 export async function openFolder(absolute: string): Promise<Snapshot> {
-  const root = realFolder(absolute);
+  const root = await realFolder(absolute);
+  const isOnDisk = isFolder(root);
+  const listed = isOnDisk ? ((await listWithGit(root)) ?? (await listWithoutGit(root))).filter(isOffered) : [];
+  const onDisk = snapshotOfDisk(root, listed);
+  const sparse = isOnDisk && onDisk.paths.length === listed.length ? undefined : await sparseFilesIn(root);
+  return sparse ? (await import("./sparse.js")).withSparseFiles(onDisk, root, sparse) : onDisk;
+}
+
+/** `undefined` if there are none. Few checkouts are sparse, so the code for them loads here. */
+async function sparseFilesIn(folder: string): Promise<SparseFiles | undefined> {
+  const { findSparseFiles } = await import("./sparse.js");
+  const offered = [...(await findSparseFiles(folder))].filter(([path]) => isOffered(path));
+  return offered.length > 0 ? new Map(offered) : undefined;
+}
+
+function snapshotOfDisk(root: string, listed: readonly string[]): Snapshot {
   const files = new Map<string, "file" | "link">();
   const entriesOf = memoize((folder) => {
     const entries = unlessAbsent(() => fs.readdirSync(join(root, folder), { withFileTypes: true })) ?? [];
     return new Map(entries.map((entry) => [entry.name, entry]));
   });
-  for (const path of (await listWithGit(root)) ?? (await listWithoutGit(root))) {
-    if (!isOffered(path)) continue;
+  for (const path of listed) {
     // Git also lists submodules and deleted files, and may spell a name otherwise than the disk does.
     const stats = entriesOf(parentOf(path)).get(nameOf(path)) ?? unlessAbsent(() => fs.lstatSync(join(root, path)));
     if (stats?.isFile() || stats?.isSymbolicLink()) files.set(path, stats.isFile() ? "file" : "link");
@@ -47,16 +65,17 @@ export async function openFolder(absolute: string): Promise<Snapshot> {
 }
 
 /** The folder `path` of a local source, which no symlink may put outside of it. `undefined` if there is none. */
-export function subfolderOf(absolute: string, path: string): string | undefined {
-  const root = realFolder(absolute);
+export async function subfolderOf(absolute: string, path: string): Promise<string | undefined> {
+  const root = await realFolder(absolute);
   const real = realPathWithin(root, path);
-  if (real === undefined) return undefined;
+  if (real === undefined) return (await sparseFilesIn(join(root, path))) && join(root, path);
   if (pathFault(real)) throw unsafeLink(path);
   return isFolder(join(root, real)) ? join(root, real) : undefined;
 }
 
-function realFolder(absolute: string): string {
+async function realFolder(absolute: string): Promise<string> {
   if (isFolder(absolute)) return fs.realpathSync.native(absolute);
+  if (await sparseFilesIn(absolute)) return absolute;
   throw new ContextsError("unreachable", `there is no folder \`${absolute}\``, {
     hint: "put the source there, or correct its `url` in `contexts.yml`",
   });

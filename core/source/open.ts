@@ -92,7 +92,7 @@ export function createSourceOpener(
     if (commit === undefined) {
       const workingTree = workingTreeOf(address);
       if (!workingTree) return open(address, await pin(address));
-      const folder = subfolderOf(workingTree, path);
+      const folder = await subfolderOf(workingTree, path);
       if (!folder) throw missingFolder(address, path);
       return folders(folder);
     }

@@ -3,7 +3,6 @@ import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
 import { joinPath, relativePath } from "../../base/paths.js";
 import { append } from "../../base/records.js";
-import type { Disk } from "../../disk/inspect.js";
 import { type Governor, governorsOf } from "../../select/governance.js";
 import { type Library, type LibraryNode, lineage } from "../../select/library.js";
 import { distinctOwners } from "../../tree/build.js";
@@ -15,6 +14,9 @@ interface Line {
   /** From the project's root. */
   readonly file: string;
 }
+
+/** Takes a path from the project's root. */
+type IsFolder = (path: string) => boolean;
 
 /** Enough for any list of extensions, and an end to braces that multiply. */
 const MOST_ALTERNATIVES = 1024;
@@ -35,11 +37,11 @@ function expandBraces(glob: string): string[] {
   return globs;
 }
 
-function linesOf(disk: Disk, prefix: string, { folder, glob }: Governor): Line[] {
+function linesOf(isFolder: IsFolder, prefix: string, { folder, glob }: Governor): Line[] {
   const scope = joinPath(prefix, folder);
   if (glob === undefined) {
     // What is not a folder today may be a file, and a pattern without the last slash matches both.
-    return disk.folder(scope) === "present"
+    return isFolder(folder)
       ? [{ pattern: folderPatternOf(scope), file: anyFileIn(folder) }]
       : [{ pattern: filePattern(scope), file: folder }];
   }
@@ -49,13 +51,13 @@ function linesOf(disk: Disk, prefix: string, { folder, glob }: Governor): Line[]
   });
 }
 
-/** `disk` is at the top of the repo, and the project lies in its folder `prefix`. Nodes that tie share a line. */
-export function governedHoldings({ nodes, governors }: Library, disk: Disk, prefix: string): Holding[] {
+/** The project lies in the folder `prefix` of the repo. Nodes that tie share a line. */
+export function governedHoldings({ nodes, governors }: Library, isFolder: IsFolder, prefix: string): Holding[] {
   const byFolder = new Map<string, Governor[]>();
   for (const governor of governors) append(byFolder, governor.folder, governor);
   return [...byFolder].flatMap(([folder, here]) => {
     const lines = new Map(
-      here.flatMap((governor) => linesOf(disk, prefix, governor)).map((line) => [line.pattern, line.file]),
+      here.flatMap((governor) => linesOf(isFolder, prefix, governor)).map((line) => [line.pattern, line.file]),
     );
     const decided = [...lines].map(([pattern, file]) => ({ pattern, file, deciding: governorsOf(here, file) }));
     // `*.test.ts` is also a `*.ts`, so it has more governors and must come later.

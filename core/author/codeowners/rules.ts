@@ -4,6 +4,8 @@ import { chainTo } from "../../base/paths.js";
 import { append } from "../../base/records.js";
 import { decodeText } from "../../base/text.js";
 import type { Disk } from "../../disk/inspect.js";
+import { openFolder } from "../../source/folder.js";
+import { findSparseFiles } from "../../source/sparse.js";
 import { anchorOf, matcherFor, type Pattern, parsePattern } from "./pattern.js";
 
 export interface OwnerRule {
@@ -44,9 +46,15 @@ export function sameOwners(a: readonly string[], b: readonly string[]): boolean 
 }
 
 /** `disk` is at the top of the repo. */
-export function readCodeowners(disk: Disk): CodeownersFile {
-  const path = LOCATIONS.find((location) => ["file", "link"].includes(disk.at(location).kind));
+export async function readCodeowners(disk: Disk): Promise<CodeownersFile> {
+  const sparse = await findSparseFiles(disk.root);
+  const path = LOCATIONS.find((location) => sparse.has(location) || ["file", "link"].includes(disk.at(location).kind));
   if (!path) return { path: LOCATIONS[0], text: "" };
+  if (sparse.get(path)?.isLink === false) {
+    const snapshot = await openFolder(disk.root);
+    await snapshot.load([path]);
+    return { path, text: decodeText(path, snapshot.read(path)) };
+  }
   if (disk.at(path).kind === "file") return { path, text: decodeText(path, disk.read(path)) };
   throw new ContextsError("unsafe-path", `\`${path}\` is a symlink`, { hint: "put the file itself there" });
 }

@@ -11,12 +11,17 @@ export default defineCommand({
   offers: ["files"],
   flags: {
     to: { value: "folder", offers: "folders", description: "The folder of the new tree" },
+    exclude: { value: "patterns...", offers: "files", description: "Leave these out, written as in .gitignore" },
     ...ownerFlag("The root's owners (default: from CODEOWNERS, else anyone)"),
     ...WRITING,
   },
-  examples: ["import --to ../contexts", "import --to context --dry-run", "import .scaffold/scope-policy.json"],
-  async run({ args: [policy], flags: { to, owner, dryRun }, session }) {
-    const result = await importInstructions({ ...session, to, policy, owners: owner, dryRun });
+  examples: [
+    "import --to ../contexts",
+    "import --to context --exclude examples --dry-run",
+    "import .scaffold/scope-policy.json",
+  ],
+  async run({ args: [policy], flags: { to, exclude, owner, dryRun }, session }) {
+    const result = await importInstructions({ ...session, to, policy, exclude, owners: owner, dryRun });
     if (result.roster) return rosterOutcome(result, result.roster, dryRun);
     return {
       data: result,

@@ -2,11 +2,14 @@ import fs from "node:fs";
 import path from "node:path";
 import type { ImportResult } from "../../schema/generated/output/import.js";
 import type { Finding } from "../../schema/generated/output.js";
-import { anyFileIn } from "../author/codeowners/pattern.js";
-import { deciderOf, parseRules, readCodeowners } from "../author/codeowners/rules.js";
-import { draftNodes, findCarriers } from "../author/import/drafts.js";
+import { diskOfFolders, foldersOf } from "../author/folders.js";
+import { findCarriers } from "../author/import/carriers.js";
+import { draftNodes } from "../author/import/drafts.js";
 import { findInstructions, isReplacedByAdd } from "../author/import/find.js";
-import { type LiftedNode, layOut, type Naming } from "../author/import/layout.js";
+import { type LiftedNode, layOut } from "../author/import/layout.js";
+import { findLeftOut } from "../author/import/left-out.js";
+import { withCodeowners } from "../author/import/owner-drafts.js";
+import { readOwnership } from "../author/import/ownership.js";
 import { pathsOf } from "../author/import/scope.js";
 import { parseOwners } from "../author/init/owners.js";
 import { manifestFile } from "../author/new-files.js";
@@ -15,16 +18,16 @@ import { ContextsError } from "../base/error.js";
 import { sha256 } from "../base/hash.js";
 import { isInside, isWithin, joinPath } from "../base/paths.js";
 import { quoteAll } from "../base/words.js";
-import { ANYONE } from "../contract/agents.js";
 import { type Disk, holdsText, inspect } from "../disk/inspect.js";
 import { isOurLinkValue } from "../disk/layout.js";
 import { realPathOf } from "../disk/local-layer.js";
 import { readLocks } from "../disk/locks.js";
 import { findProject, fromRoot, type Project } from "../disk/project.js";
-import { linkPaths } from "../lock/lock.js";
+import { LOCK_NAME, linkPaths } from "../lock/lock.js";
 import { MANIFEST_NAME, MANIFEST_NAMES } from "../manifest/manifest.js";
 import { isDotFolder } from "../resolve/folders.js";
 import { openFolder } from "../source/folder.js";
+import { refuseSparseFiles } from "../source/sparse.js";
 import { NODE_FILE } from "../tree/tree.js";
 
 export interface ImportOptions extends SaveOptions {
@@ -34,6 +37,8 @@ export interface ImportOptions extends SaveOptions {
   readonly policy?: string;
   /** The root's owners, in place of those in CODEOWNERS. */
   readonly owners?: readonly string[];
+  /** Files and folders to leave out, written as in a `.gitignore` at the project's root. */
+  readonly exclude?: readonly string[];
 }
 
 const POLICY = ".scaffold/scope-policy.json";
@@ -71,22 +76,6 @@ async function managedFiles(project: Project, disk: Disk): Promise<(file: string
   };
 }
 
-/** Where CODEOWNERS says nothing of the root, anyone may change it today, and the tree says just that. */
-async function ownersFromCodeowners(
-  { root, checkout }: Project,
-  given: readonly string[],
-): Promise<Naming["ownersOf"]> {
-  const decide = deciderOf(parseRules((await readCodeowners(inspect(checkout?.top ?? root))).text.split("\n")));
-  const ruleFor = (folder: string): ReturnType<typeof decide> =>
-    decide(anyFileIn(joinPath(checkout?.prefix ?? ".", folder)));
-  return (folder) => {
-    const rule = ruleFor(folder);
-    if (given.length > 0 && rule === ruleFor(".")) return given;
-    if (!rule) return folder === "." ? [ANYONE] : [];
-    return rule.owners.length > 0 ? rule.owners : [ANYONE];
-  };
-}
-
 /** Leaves out the files that an earlier run wrote, and refuses any others that are in the way. */
 function newFiles(disk: Disk, to: string, nodes: readonly LiftedNode[]): [string, string][] {
   const changed = nodes.filter((node) => !holdsText(disk.at(node.path), { sha256: sha256(node.text) }));
@@ -111,25 +100,29 @@ function dotFolderFindings(folders: readonly string[]): Finding[] {
 
 /** Lifts the project's instruction files into a new tree. The project itself is only read. */
 async function liftInstructions(project: Project, options: ImportOptions & { to: string }): Promise<ImportResult> {
-  const ownersOf = await ownersFromCodeowners(project, parseOwners(options.owners ?? []));
+  const ownership = await readOwnership(project, parseOwners(options.owners ?? []));
   const to = destinationOf(project, options.to);
-  const [disk, snapshot] = [inspect(project.root), await openFolder(project.root)];
+  await refuseSparseFiles(project.root, [LOCK_NAME]);
+  const snapshot = await openFolder(project.root);
   const inProject = fromRoot(project, to);
   const files = snapshot.paths.filter((file) => !isWithin(inProject, file));
-  const { instructions, findings } = findInstructions(snapshot, files, await managedFiles(project, disk));
+  const folders = foldersOf(files);
+  const exists = (file: string): boolean => snapshot.has(file) || folders.has(file);
+  const found = { snapshot, files, exists, leftOut: await findLeftOut(project, snapshot, options.exclude ?? []) };
+  const { instructions, findings } = await findInstructions(found, await managedFiles(project, inspect(project.root)));
 
-  const ground = { disk, checkout: project.checkout, isChosen: () => false };
+  const ground = { disk: diskOfFolders(folders), checkout: undefined, isChosen: () => false };
   const placed = [];
   for (const one of instructions) placed.push({ ...one, paths: await pathsOf(ground, one) });
   const carriers = findCarriers(placed);
   const kept = placed.filter((one) => carriers.get(one.file) === one);
   if (kept.length === 0) {
     throw new ContextsError("usage", `\`${project.root}\` has no instructions to import`, {
-      hint: "files that git ignores or that `contexts` installed do not count; start an empty tree with `contexts init`",
+      hint: "stubs and ignored, installed, vendored or excluded files do not count; start an empty tree with `contexts init`",
     });
   }
-  const drafts = draftNodes(snapshot, kept, (folder) => ownersOf(folder).join(" "));
-  const nodes = layOut(drafts, { project: path.basename(project.root), ownersOf });
+  const drafts = withCodeowners(draftNodes(found, kept, ownership), found, ownership);
+  const nodes = layOut(drafts, path.basename(project.root));
   const nodeOf = new Map(nodes.flatMap((node) => node.files.map((file) => [file, node.path])));
 
   const tree = inspect(to);
@@ -143,7 +136,7 @@ async function liftInstructions(project: Project, options: ImportOptions & { to:
       .map(({ file }) => file),
     findings: [
       ...findings,
-      ...dotFolderFindings(kept.map(({ folder }) => folder).filter(isDotFolder)),
+      ...dotFolderFindings(drafts.map(({ folder }) => folder).filter(isDotFolder)),
       ...(hasPolicy(project) ? [POLICY_LEFT] : []),
     ],
   };

@@ -90,3 +90,8 @@ export function folderPatternOf(folder: string): string {
 export function anyFileIn(folder: string): string {
   return joinPath(folder, UNNAMED);
 }
+
+/** False for a sample with a name that stands for any. */
+export function isSpelledOut(path: string): boolean {
+  return !path.includes(UNNAMED);
+}

@@ -1,121 +1,156 @@
 /** From instructions to the nodes of a tree, with each text once. */
-import { chainTo, nameOf, parentOf } from "../../base/paths.js";
-import { append } from "../../base/records.js";
-import { reaim, scanText } from "../../render/references.js";
-import type { Snapshot } from "../../source/snapshot.js";
-import { type Instruction, isReplacedByAdd } from "./find.js";
+import { nameOf } from "../../base/paths.js";
+import { ownersKey, sameOwners } from "../codeowners/rules.js";
+import { gistOf, groupBy, isFolderWide, linkedGroups, type Placed } from "./carriers.js";
+import type { ProjectFiles } from "./find.js";
+import { moveLinks } from "./links.js";
+import type { Ownership } from "./ownership.js";
+import { withoutRepeats } from "./repeats.js";
 import type { RuleHead } from "./rule-file.js";
 import { commonFolder, scopeLine } from "./scope.js";
-
-export interface Placed extends Instruction {
-  readonly paths: readonly string[];
-}
 
 export interface Draft {
   /** The project's folder under which it lies in the tree. */
   readonly folder: string;
   /** A leaf of that folder, a node of its own below it, or the folder's node. */
-  readonly place: { readonly leaf: RuleHead } | { readonly below: string } | undefined;
+  readonly place: { readonly leaf: RuleHead } | { readonly below: string; readonly title: string } | undefined;
   readonly paths: readonly string[];
+  readonly owners: readonly string[];
   readonly body: string;
   /** The files whose text it holds. */
   readonly files: readonly string[];
+  /** The nodes of folders that get its text too, and have more text or other owners. `add` brings it as their ancestor. */
+  readonly children?: readonly Draft[];
 }
 
-const isFolderWide = ({ rule }: Instruction): boolean => !rule || rule.applies === "always";
-
-/** By file, the instruction that carries its text: itself, or one that says all of it wherever it applies. */
-export function findCarriers(all: readonly Placed[]): Map<string, Placed | undefined> {
-  const wide = new Map<string, Placed[]>();
-  const carriers = new Map<string, Placed | undefined>();
-  const inOrder = all.toSorted(
-    (a, b) => Number(isFolderWide(b)) - Number(isFolderWide(a)) || b.gist.length - a.gist.length,
-  );
-  for (const one of inOrder) {
-    const reach = one.paths.length > 0 ? commonFolder(one.paths) : one.folder;
-    // `add` looks for a file's text in that file's own folder alone.
-    const around = (isReplacedByAdd(one.file) ? [reach] : chainTo(reach)).flatMap((folder) => wide.get(folder) ?? []);
-    const carrier = one.text === "" ? undefined : (around.find(({ gist }) => gist.includes(one.gist)) ?? one);
-    carriers.set(one.file, carrier);
-    if (carrier === one && isFolderWide(one)) append(wide, one.folder, one);
-  }
-  return carriers;
+export function emptyDraft(folder: string, paths: readonly string[], { ownersOf }: Ownership): Draft {
+  return { folder, place: undefined, paths, owners: ownersOf(folder), body: "", files: [] };
 }
 
-function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): [T, ...T[]][] {
-  const groups = new Map<string, T[]>();
-  for (const item of items) append(groups, keyOf(item), item);
-  return [...groups.values()] as [T, ...T[]][];
+/** A file that several folders link to comes first and stays whole. A rule of which nothing is left gets no leaf. */
+function withEachPassageOnce(kept: readonly Placed[], linked: ReadonlySet<Placed>): Placed[] {
+  const ofFolders = groupBy(kept.filter(isFolderWide), ({ folder }) => folder).flatMap((all) => {
+    const ordered = all.toSorted((a, b) => Number(linked.has(b)) - Number(linked.has(a)));
+    const texts = ordered.length === 1 ? [all[0].text] : withoutRepeats(ordered.map(({ text }) => text));
+    return ordered.map((one, index) => {
+      const text = texts[index] ?? "";
+      return linked.has(one) ? one : { ...one, text, rule: text === "" ? undefined : one.rule };
+    });
+  });
+  return [...ofFolders, ...kept.filter((one) => !isFolderWide(one))];
 }
 
-/** Links are written from the file's own folder, such as `.github/`, and will be read from the target. */
-function textAtTarget(snapshot: Snapshot, { file, text, paths, folder }: Placed): string {
-  const target = paths.length > 0 ? commonFolder(paths.slice(0, 1)) : folder;
-  if (parentOf(file) === target) return text;
-  const aims = scanText(snapshot, file, text).aims.filter((aim) => aim.file && !aim.destination.startsWith("/"));
-  return reaim({ text, aims }, target, (linked) => linked);
-}
-
-function ruleDraft(snapshot: Snapshot, same: readonly [Placed, ...Placed[]]): Draft {
+/** A leaf governs what its `paths:` name, so code with other owners gets a leaf of its own. */
+function ruleDrafts(project: ProjectFiles, ownership: Ownership, same: readonly [Placed, ...Placed[]]): Draft[] {
   const first = same.find(({ rule }) => rule?.description) ?? same[0];
   const scopes = same.some(isFolderWide) ? [] : same.flatMap(scopeLine);
-  const paths = [...new Set(same.flatMap((one) => one.paths))];
+  const all = new Set(same.flatMap((one) => one.paths));
+  const groups = all.size > 0 ? groupBy(all, (path) => ownership.topOf(commonFolder([path]))) : [[]];
+  return groups.map((paths) => {
+    const [folder, target] = [paths, paths.slice(0, 1)].map((some) =>
+      some.length > 0 ? commonFolder(some) : first.folder,
+    ) as [string, string];
+    return {
+      ...emptyDraft(folder, paths, ownership),
+      place: { leaf: first.rule as RuleHead },
+      body: [...new Set(scopes), moveLinks(project.exists, first.text, first.folder, target)].join("\n\n"),
+      files: same.map(({ file }) => file),
+    };
+  });
+}
+
+/** It lies where its ancestors are those of all the folders too, since `add` brings those along. */
+function placeShared(folders: readonly string[], first: string): Pick<Draft, "folder" | "place"> {
+  const folder = commonFolder(folders);
+  const place = folders.includes(folder) ? undefined : { below: `shared-${nameOf(first)}`, title: folders.join(", ") };
+  return { folder, place };
+}
+
+/** Folders with one text and the same owners share a node. */
+function sharedDraft(same: readonly [Draft, ...Draft[]]): Draft {
+  const [first] = same;
+  const paths = same.map(({ folder }) => folder);
+  return { ...first, ...placeShared(paths, first.folder), paths, files: same.flatMap(({ files }) => files) };
+}
+
+/** Folders that link to one file share a node. `rests` are their drafts without that file's text. */
+function linkedDraft(same: readonly [Placed, ...Placed[]], rests: readonly Draft[], { ownersOf }: Ownership): Draft {
+  const original = same.find(({ file, real }) => file === real) ?? same[0];
+  const owners = ownersOf(original.folder);
+  const isAlike = (rest: Draft): boolean => rest.body === "" && sameOwners(rest.owners, owners);
   return {
-    folder: paths.length > 0 ? commonFolder(paths) : first.folder,
-    place: { leaf: first.rule as RuleHead },
-    paths,
-    body: [...new Set(scopes), textAtTarget(snapshot, first)].join("\n\n"),
-    files: same.map(({ file }) => file),
+    ...placeShared(
+      rests.map(({ folder }) => folder),
+      original.folder,
+    ),
+    paths: rests.filter(isAlike).map(({ folder }) => folder),
+    owners,
+    body: original.text,
+    files: [...same.map(({ file }) => file), ...rests.filter(isAlike).flatMap(({ files }) => files)],
+    children: rests.filter((rest) => !isAlike(rest)),
   };
 }
 
-/** Folders with one text share a node. It lies where its ancestors are theirs too, since `add` brings those along. */
-function sharedDraft(same: readonly [Draft, ...Draft[]]): Draft {
-  const [first] = same;
-  if (same.length === 1) return first;
-  const paths = same.map(({ folder }) => folder);
-  const folder = commonFolder(paths);
-  const place = paths.includes(folder) ? undefined : { below: `shared-${nameOf(first.folder)}` };
-  return { folder, place, paths, body: first.body, files: same.flatMap(({ files }) => files) };
+/** A node has one parent, so of the files that a folder shares by symlink, only the first can be a shared node. */
+function oneLinkPerFolder(groups: readonly (readonly Placed[])[]): [Placed, ...Placed[]][] {
+  const taken = new Set<string>();
+  return groups.flatMap((same) => {
+    const free = same.filter(({ folder }) => !taken.has(folder));
+    if (free.length < 2) return [];
+    for (const { folder } of free) taken.add(folder);
+    return [free as [Placed, ...Placed[]]];
+  });
 }
 
-/** `kept` are the carriers. Folders share a node only if `ownersKey` is the same for them. */
-export function draftNodes(
-  snapshot: Snapshot,
-  kept: readonly Placed[],
-  ownersKey: (folder: string) => string,
+function folderDrafts(
+  plain: readonly Placed[],
+  links: readonly [Placed, ...Placed[]][],
+  ownership: Ownership,
 ): Draft[] {
-  const ofFolders = groupBy(
-    kept.filter(({ rule }) => !rule),
-    ({ folder }) => folder,
-  ).map(
-    (texts): Draft => ({
-      folder: texts[0].folder,
-      place: undefined,
-      paths: texts[0].paths,
-      body: texts.map((one) => textAtTarget(snapshot, one)).join("\n\n"),
-      files: texts.map(({ file }) => file),
+  const linked = new Set(links.flat());
+  const byFolder = new Map(
+    groupBy(plain, ({ folder }) => folder).map((all): [string, Draft] => {
+      const [{ folder, paths }] = all;
+      const own = all.filter((one) => !linked.has(one));
+      const body = own.flatMap(({ text }) => text || []).join("\n\n");
+      return [folder, { ...emptyDraft(folder, paths, ownership), body, files: own.map(({ file }) => file) }];
     }),
   );
-  const nodes = groupBy(ofFolders, ({ folder, body }) => `${ownersKey(folder)}\n${body}`).map(sharedDraft);
+  const shared = links.map((same) =>
+    linkedDraft(
+      same,
+      same.flatMap(({ folder }) => byFolder.get(folder) ?? []),
+      ownership,
+    ),
+  );
+  for (const { folder } of linked) byFolder.delete(folder);
+  return [
+    ...groupBy(byFolder.values(), ({ owners, body }) => `${ownersKey(owners)}\n${body}`).map(sharedDraft),
+    ...shared,
+  ];
+}
+
+/** `kept` are the carriers. */
+export function draftNodes(project: ProjectFiles, kept: readonly Placed[], ownership: Ownership): Draft[] {
+  const links = oneLinkPerFolder(linkedGroups(kept));
+  const texts = withEachPassageOnce(kept, new Set(links.flat()));
+  const nodes = folderDrafts(
+    texts.filter(({ rule }) => !rule),
+    links,
+    ownership,
+  );
   const leaves = groupBy(
-    kept.filter(({ rule }) => rule),
-    ({ gist }) => gist,
-  ).map((same) => ruleDraft(snapshot, same));
+    texts.filter(({ rule }) => rule),
+    ({ text }) => gistOf(text),
+  ).flatMap((same) => ruleDrafts(project, ownership, same));
 
   // A rule without `paths:` is found through the index of its folder's node, which must therefore be installed.
   const indexed = new Set(leaves.flatMap(({ folder, paths }) => (paths.length === 0 ? folder : [])));
+  // A leaf takes its owners from a node above it.
+  const owning = leaves.map(({ folder }) => ownership.topOf(folder));
   const present = new Set(nodes.flatMap(({ folder, place }) => (place ? [] : folder)));
-  const empty = [...new Set([".", ...indexed])]
+  const empty = [...new Set([".", ...indexed, ...owning])]
     .filter((folder) => !present.has(folder))
-    .map(
-      (folder): Draft => ({
-        folder,
-        place: undefined,
-        paths: indexed.has(folder) ? [folder] : [],
-        body: "",
-        files: [],
-      }),
-    );
+    .map((folder) => emptyDraft(folder, indexed.has(folder) ? [folder] : [], ownership));
   return [...empty, ...nodes, ...leaves];
 }

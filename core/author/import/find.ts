@@ -2,72 +2,96 @@
 import type { Finding } from "../../../schema/generated/output.js";
 import { DEFAULT_LINK_NAMES } from "../../base/agent-files.js";
 import { ContextsError } from "../../base/error.js";
-import { joinPath, nameOf, parentOf, relativePath } from "../../base/paths.js";
+import { joinPath, nameOf, parentOf } from "../../base/paths.js";
 import { decodeText } from "../../base/text.js";
-import { withoutSelfImports } from "../../render/target.js";
-import { gistOf } from "../../resolve/adopt.js";
 import type { Snapshot } from "../../source/snapshot.js";
+import type { FindLeftOut, LeftOut } from "./left-out.js";
+import { moveLinks, withoutImportsOf } from "./links.js";
 import { type RuleHead, readRuleFile } from "./rule-file.js";
+import { isStub } from "./stub.js";
 
 export interface Instruction {
   readonly file: string;
+  /** The file itself, or the one that it is a symlink to. */
+  readonly real: string;
   /** The folder that it speaks to. */
   readonly folder: string;
-  /** Empty for a stub. */
+  /** With links that open from that folder. Empty for a stub. */
   readonly text: string;
-  readonly gist: string;
   /** Only for a Cursor rule or a Copilot instructions file. */
   readonly rule?: RuleHead;
 }
 
+export interface ProjectFiles {
+  /** It lacks what git ignores, and reads no link that leads there or out of the project. */
+  readonly snapshot: Snapshot;
+  /** Those of its paths that are not in the new tree. */
+  readonly files: readonly string[];
+  /** Whether a file or a folder has this path. */
+  readonly exists: (path: string) => boolean;
+  readonly leftOut: FindLeftOut;
+}
+
 const RULE_FILE = /(?:^|\/)(?:\.cursor\/rules\/.+\.mdc|\.github\/instructions\/.+\.instructions\.md)$/;
 /** In the order in which their texts are joined. */
-const PLAIN_FILES = [...DEFAULT_LINK_NAMES, ".cursorrules", ".github/copilot-instructions.md"];
+const PLAIN_FILES = [...DEFAULT_LINK_NAMES, ".claude/CLAUDE.md", ".cursorrules", ".github/copilot-instructions.md"];
 
-/** Whether `add` puts its own file in the place of this one. Agents go on reading the others. */
+/** Whether `add` takes this for its folder's own file. Agents go on reading the others beside the installed text. */
 export function isReplacedByAdd(file: string): boolean {
   return DEFAULT_LINK_NAMES.includes(nameOf(file));
 }
 
 function rankOf(file: string): number {
   if (RULE_FILE.test(file)) return PLAIN_FILES.length;
-  return PLAIN_FILES.findIndex((name) => file === name || file.endsWith(`/${name}`));
+  return PLAIN_FILES.findLastIndex((name) => file === name || file.endsWith(`/${name}`));
 }
 
-function readInstruction(file: string, whole: string): Instruction {
+/** The one place where an instruction file is read. */
+function readOwnText(snapshot: Snapshot, file: string): string {
+  return decodeText(file, snapshot.read(file));
+}
+
+function readInstruction({ snapshot, exists }: ProjectFiles, file: string): Instruction {
+  const whole = readOwnText(snapshot, file);
+  const realOf = (path: string): string => (snapshot.isLink(path) && snapshot.leadsTo?.(path)) || path;
   const ruleAt = RULE_FILE.exec(file)?.index;
   const folder =
     file.slice(0, ruleAt ?? Math.max(0, file.length - (PLAIN_FILES[rankOf(file)] ?? "").length - 1)) || ".";
   const { body, rule } = ruleAt === undefined ? { body: whole, rule: undefined } : readRuleFile(file, whole);
-  const siblings = DEFAULT_LINK_NAMES.flatMap((name) => [name, relativePath(parentOf(file), joinPath(folder, name))]);
-  const kept = withoutSelfImports(body, siblings).trim();
-  // A checkout without links holds a link as a file with its value in it.
-  const text = siblings.includes(kept) ? "" : kept;
-  return { file, folder, text, gist: gistOf(text), rule };
+  const real = realOf(file);
+  const joined = PLAIN_FILES.map((name) => joinPath(folder, name));
+  const moved = moveLinks(exists, body, parentOf(real), folder);
+  const text = isStub(body) ? "" : withoutImportsOf(new Set([...joined, ...joined.map(realOf)]), moved, folder).trim();
+  return { file, real, folder, text, rule };
 }
 
-function leftFinding(path: string, reason: string): Finding {
+function leftFinding({ path, reason }: LeftOut): Finding {
   return { code: "not-lifted", severity: "note", path, message: `\`${path}\` is left out: ${reason}` };
 }
 
-/** `snapshot` lacks what git ignores, and reads no link that leads there or out of the project. */
-export function findInstructions(
-  snapshot: Snapshot,
-  files: readonly string[],
+export async function findInstructions(
+  project: ProjectFiles,
   isManaged: (file: string) => boolean,
-): { instructions: Instruction[]; findings: Finding[] } {
+): Promise<{ instructions: Instruction[]; findings: Finding[] }> {
   const instructions: Instruction[] = [];
-  const findings: Finding[] = [];
-  const candidates = files.filter(
-    (file) => rankOf(file) >= 0 && !/(?:^|\/)node_modules\//.test(file) && !isManaged(file),
-  );
-  for (const file of candidates.sort((a, b) => rankOf(a) - rankOf(b))) {
+  const left = new Map<string, LeftOut>();
+  const own: string[] = [];
+  for (const file of project.files.filter((path) => rankOf(path) >= 0 && !isManaged(path))) {
+    const leftOut = project.leftOut(file);
+    if (leftOut) left.set(leftOut.path, leftOut);
+    else own.push(file);
+  }
+  await project.snapshot.load(own);
+  for (const file of own.sort((a, b) => rankOf(a) - rankOf(b))) {
     try {
-      instructions.push(readInstruction(file, decodeText(file, snapshot.read(file))));
+      instructions.push(readInstruction(project, file));
     } catch (error) {
       if (!(error instanceof ContextsError) || error.code !== "unsafe-path") throw error;
-      findings.push(leftFinding(file, "it links to a file that is missing, ignored by git or outside the project"));
+      left.set(file, {
+        path: file,
+        reason: "it links to a file that is missing, ignored by git or outside the project",
+      });
     }
   }
-  return { instructions, findings };
+  return { instructions, findings: [...left.values()].map(leftFinding) };
 }

@@ -8,20 +8,12 @@ import { NODE_FILE } from "../../tree/tree.js";
 import { sameOwners } from "../codeowners/rules.js";
 import { nodeFile } from "../new-files.js";
 import type { Draft } from "./drafts.js";
-import { commonFolder } from "./scope.js";
 
 export interface LiftedNode {
   readonly path: string;
   readonly paths: readonly string[];
   readonly files: readonly string[];
   readonly text: string;
-}
-
-export interface Naming {
-  /** The root node's title, if its text has none. */
-  readonly project: string;
-  /** Empty where CODEOWNERS says nothing. */
-  readonly ownersOf: (folder: string) => readonly string[];
 }
 
 /** A tree passes over dot paths and `raw-context`, and takes what lies in `members` for people. */
@@ -52,42 +44,57 @@ function leafStem(name: string): string {
   return isAgentFile(`${name}.md`) || /^(?:\.|node$|readme$|$)/i.test(name) ? `rule-${name}` : name;
 }
 
-function titleOf({ folder, place, paths, body }: Draft, project: string): string {
+function titleOf({ folder, place, body }: Draft, project: string): string {
   const written = /^#{1,6} /.test(body) ? firstHeading(body) : undefined;
   // `# AGENTS.md` names the file, and says nothing of its subject.
   const heading = written && !isAgentFile(written) ? written : undefined;
-  if (place) return heading ?? ("leaf" in place ? leafStem(place.leaf.name) : paths.join(", "));
+  if (place) return heading ?? ("leaf" in place ? leafStem(place.leaf.name) : place.title);
   return heading ?? (folder === "." ? project : folder);
 }
 
-export function layOut(drafts: readonly Draft[], { project, ownersOf }: Naming): LiftedNode[] {
+function liftedNode(draft: Draft, path: string, inherited: readonly string[], project: string): LiftedNode {
+  const { place, paths, owners, body, files } = draft;
+  const rule = place && "leaf" in place ? place.leaf : undefined;
+  const fields = {
+    title: titleOf(draft, project),
+    description: rule?.description,
+    owners: sameOwners(owners, inherited) ? [] : owners,
+    paths: paths.length > 0 ? paths : undefined,
+    linksFrom: findReferences(body).some(({ destination }) => namesPath(destination)) ? "project" : undefined,
+  };
+  return { path, paths, files, text: nodeFile(fields, body, rule?.others) };
+}
+
+/** `project` is the root node's title, if its text has none. */
+export function layOut(drafts: readonly Draft[], project: string): LiftedNode[] {
   const places = createPlaces();
   const ownersAt = new Map<string, readonly string[]>();
+  const nodeBelow = (parent: string, name: string): string =>
+    joinPath(places.free(joinPath(parent, name), ""), NODE_FILE);
+  function pathOf({ folder, place }: Draft): string {
+    const home = places.folder(folder);
+    if (!place) return joinPath(home, NODE_FILE);
+    return "leaf" in place
+      ? places.free(joinPath(home, leafStem(place.leaf.name)), ".md")
+      : nodeBelow(home, place.below);
+  }
+
   // Each draft comes after the nodes that it inherits from.
   const rank = ({ folder, place }: Draft): number => 2 * depthOf(folder) + (place ? 1 : 0);
   const nodes = drafts
     .toSorted((a, b) => rank(a) - rank(b))
-    .map((draft): LiftedNode => {
-      const { folder, place, paths, body, files } = draft;
-      const home = places.folder(folder);
-      const rule = place && "leaf" in place ? place.leaf : undefined;
-      const own = place && "below" in place ? places.free(joinPath(home, place.below), "") : home;
-      const path = rule ? places.free(joinPath(home, leafStem(rule.name)), ".md") : joinPath(own, NODE_FILE);
-
+    .flatMap((draft) => {
+      const { folder, place, owners, children = [] } = draft;
+      const path = pathOf(draft);
       const inherited =
         chainTo(folder)
           .map((above) => ownersAt.get(above))
-          .findLast((owners) => owners?.length) ?? [];
-      const wanted = ownersOf(place && !rule ? commonFolder(paths.slice(0, 1)) : folder);
-      if (!place) ownersAt.set(folder, wanted);
-      const fields = {
-        title: titleOf(draft, project),
-        description: rule?.description,
-        owners: sameOwners(wanted, inherited) ? [] : wanted,
-        paths: paths.length > 0 ? paths : undefined,
-        linksFrom: findReferences(body).some(({ destination }) => namesPath(destination)) ? "project" : undefined,
-      };
-      return { path, paths, files, text: nodeFile(fields, body, rule?.others) };
+          .findLast(Boolean) ?? [];
+      if (!place) ownersAt.set(folder, owners);
+      const below = children.map((child) =>
+        liftedNode(child, nodeBelow(parentOf(path), nameInTree(path, nameOf(child.folder))), owners, project),
+      );
+      return [liftedNode(draft, path, inherited, project), ...below];
     });
   return nodes.sort((a, b) => compareText(a.path, b.path));
 }

@@ -17,6 +17,7 @@ const LAYERS = [
   "core/disk/",
   "core/(?:tree|manifest|lock|source)/",
   "core/github/",
+  "core/tools/",
   "core/git/",
   "core/markdown/",
   "core/base/",

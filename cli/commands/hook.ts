@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
-import { VENDORS } from "../../core/agents/vendors.js";
 import { hook } from "../../core/ops/hook.js";
+import { VENDORS } from "../../core/tools/registry.js";
 import { defineCommand } from "../command.js";
 import { agentFlag } from "../flags.js";
 import { actingAgent, oneOf } from "../values.js";

@@ -15,8 +15,8 @@ import { indexLine } from "../render/node.js";
 import { manifestCauses } from "../resolve/outdated.js";
 import { mappedAt, wishesAt } from "../select/at-paths.js";
 import { DEFAULT_TOKEN_BUDGET, selectNodes, toExcerpt } from "../select/selection.js";
+import { HOOKED_TOOLS } from "../tools/registry.js";
 import { agentsOf, type Caller } from "./identity.js";
-import { DIALECTS } from "./vendors.js";
 
 export interface Piece {
   readonly text: string;
@@ -88,7 +88,7 @@ export async function compileDossier(project: Project, vendor: Vendor, caller: C
     chainTo(folder).find((above) => {
       const target = lock.targets.get(above);
       return (
-        target?.linkAs.some((name) => DIALECTS[vendor].loads.includes(name)) &&
+        target?.linkAs.some((name) => HOOKED_TOOLS[vendor].loading.names.includes(name)) &&
         target.layers.some((layer) => layer.source === source && layer.path === path)
       );
     });

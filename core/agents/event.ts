@@ -5,6 +5,8 @@ import type { Vendor } from "../../schema/generated/output/hook.js";
 import { ContextsError } from "../base/error.js";
 import { statOf } from "../base/files.js";
 import { isObject } from "../base/records.js";
+import { HOOKED_TOOLS } from "../tools/registry.js";
+import type { HookedTool } from "../tools/tool.js";
 
 type Fields = Readonly<Record<string, unknown>>;
 
@@ -16,13 +18,6 @@ export interface HookEvent {
   readonly tool: string | undefined;
   readonly input: Fields;
 }
-
-/** The tools that write the one file that they name. */
-export const FILE_TOOLS = {
-  claude: ["Write", "Edit", "MultiEdit", "NotebookEdit"],
-  gemini: ["write_file", "replace"],
-  cursor: ["Write", "Delete"],
-} as const;
 
 const PATCH_HEADER = /^\s*\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$/gm;
 /** Codex applies a patch itself when the shell is given one in this form. */
@@ -81,12 +76,12 @@ export function filesWritten({ tool, input }: HookEvent, cwd: string): string[] 
     if (!isPatch) return [];
     return patchedFiles(command).map((file) => (folder && !path.isAbsolute(file) ? `${folder}/${file}` : file));
   }
-  const isAmong = (tools: readonly string[]): boolean => tools.includes(tool);
-  if (tool !== "apply_patch" && !Object.values(FILE_TOOLS).some(isAmong)) return [];
+  const isFileToolOf = ({ hooks }: HookedTool): boolean => hooks.fileTools.includes(tool);
+  if (tool !== "apply_patch" && !Object.values(HOOKED_TOOLS).some(isFileToolOf)) return [];
   const files =
     tool === "apply_patch"
       ? patchedFiles(command)
       : [input.file_path, input.notebook_path, input.path].flatMap((value) => textOf(value) ?? []);
   if (files.length === 0) throw unreadable(`the call of \`${tool}\` names no file`);
-  return isAmong(FILE_TOOLS.gemini) ? files.flatMap((file) => geminiFiles(tool, file, cwd)) : files;
+  return isFileToolOf(HOOKED_TOOLS.gemini) ? files.flatMap((file) => geminiFiles(tool, file, cwd)) : files;
 }

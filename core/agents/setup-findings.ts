@@ -1,7 +1,7 @@
 import type { Finding } from "../../schema/generated/output.js";
 import type { Survey } from "../disk/survey.js";
+import { VENDORS } from "../tools/registry.js";
 import { agentsFolder, findSubagentFiles } from "./generated.js";
-import { VENDORS } from "./vendors.js";
 
 /** A project that has no subagent files of ours pays one `lstat` a vendor. */
 export async function setupFindings(surveyed: Survey): Promise<Finding[]> {

@@ -1,29 +1,20 @@
 /** The tools that `setup` knows: which of them a project uses, and the files that each vendor needs. */
 import type { Vendor } from "../../schema/generated/output/hook.js";
-import { statOf } from "../base/files.js";
 import { append } from "../base/records.js";
 import type { Project } from "../disk/project.js";
+import { HOOKED_TOOLS, isUsedIn, VENDORS } from "../tools/registry.js";
 import { agentsFolder } from "./generated.js";
 import { merge, realFile } from "./merge.js";
 import type { FilePlan, Site, Tool } from "./part.js";
 import type { Patch } from "./patch.js";
 import { settingsOf } from "./settings.js";
 import { planSubagents, type Subagent } from "./subagents.js";
-import { VENDORS } from "./vendors.js";
 
 export const TOOLS: readonly Tool[] = [...VENDORS, "git"];
 
-/** Instruction files are no sign, as we install them for every vendor. */
-const SIGNS: Readonly<Record<Vendor, readonly string[]>> = {
-  claude: [".claude", ".mcp.json"],
-  codex: [".codex"],
-  gemini: [".gemini", ".geminiignore"],
-  cursor: [".cursor", ".cursorrules", ".cursorignore"],
-};
-
 /** The vendors that the project shows signs of, or all; and git in a checkout. */
 export function detectTools({ root, checkout }: Project): Tool[] {
-  const seen = VENDORS.filter((vendor) => SIGNS[vendor].some((sign) => statOf(`${root}/${sign}`)));
+  const seen = VENDORS.filter((vendor) => isUsedIn(root, HOOKED_TOOLS[vendor]));
   return [...(seen.length > 0 ? seen : VENDORS), ...(checkout ? ["git" as const] : [])];
 }
 

@@ -1,5 +1,5 @@
 /** What no agent may write, because its own instructions and limits are made of it. */
-import { DEFAULT_LINK_NAMES } from "../base/agent-files.js";
+
 import { memoizeOn } from "../base/memoize.js";
 import { escapeWildcards, joinPath, nameOf } from "../base/paths.js";
 import { HOME } from "../disk/layout.js";
@@ -8,6 +8,7 @@ import { HISTORY_NAME } from "../disk/project.js";
 import { LOCK_NAME, type Lock, linkPaths } from "../lock/lock.js";
 import { LOCAL, MANIFEST_NAMES } from "../manifest/manifest.js";
 import { type Library, lineage } from "../select/library.js";
+import { GUARDED } from "../tools/registry.js";
 import { IGNORE_FILE } from "../tree/read.js";
 
 export interface Guard {
@@ -20,28 +21,7 @@ export interface Guard {
 
 const DEFAULT_SPECS: readonly string[] = ["/specs/"];
 
-const INSTRUCTIONS: readonly string[] = [...DEFAULT_LINK_NAMES, "AGENTS.override.md", "CLAUDE.local.md"];
-
-const SETTINGS: readonly string[] = [
-  "**/.claude/settings*.json",
-  "**/.claude/agents/",
-  "**/.claude/hooks/",
-  "**/.claude/skills/contexts-*/",
-  "**/.agents/skills/contexts-*/",
-  ".codex/",
-  "**/.gemini/settings.json",
-  "**/.gemini/agents/",
-  ".geminiignore",
-  "**/.cursor/hooks.json",
-  "**/.cursor/mcp.json",
-  "**/.cursor/agents/",
-  ".mcp.json",
-  ".git",
-  ".githooks/",
-  ".husky/",
-  "lefthook.yml",
-  ".pre-commit-config.yaml",
-];
+const GIT_SETTINGS: readonly string[] = [".git", ".githooks/", ".husky/", "lefthook.yml", ".pre-commit-config.yaml"];
 
 type Homes = ReadonlyMap<string, string | undefined>;
 
@@ -74,9 +54,9 @@ export function guardsOf(root: string, lock: Lock, library: Library, specs = DEF
     { kind: "record", patterns: [LOCK_NAME, ...MANIFEST_NAMES, HISTORY_NAME], files: [] },
     { kind: "node", patterns: [], files: distinct(filesIn(homes, nodes)) },
     { kind: "layer", patterns: [], files: distinct(layerFiles(homes, lock)) },
-    { kind: "instructions", patterns: INSTRUCTIONS, files: [] },
+    { kind: "instructions", patterns: GUARDED.instructions, files: [] },
     { kind: "spec", patterns: specs, files: [] },
-    { kind: "settings", patterns: SETTINGS, files: [] },
+    { kind: "settings", patterns: [...GUARDED.settings, ...GIT_SETTINGS], files: [] },
   ];
 }
 
@@ -93,7 +73,7 @@ const shortPatternFor = (file: string): string =>
 /** The guards as a short list of patterns. */
 export const guardPatterns = memoizeOn((guards: readonly Guard[]): readonly string[] => {
   const isCovered = (file: string): boolean =>
-    INSTRUCTIONS.includes(nameOf(file)) || MANIFEST_NAMES.includes(nameOf(file));
+    GUARDED.instructions.includes(nameOf(file)) || MANIFEST_NAMES.includes(nameOf(file));
   return [
     ...new Set(
       guards.flatMap(({ patterns, files }) => [

@@ -8,14 +8,16 @@ import { quoteAll } from "../base/words.js";
 import { isOurLinkValue } from "../disk/layout.js";
 import { fromRoot, type Project } from "../disk/project.js";
 import type { Lock } from "../lock/lock.js";
+import { CODEX_OVERRIDE } from "../tools/codex.js";
+import { loadedFiles } from "../tools/loading.js";
+import type { CodingTool, Loading } from "../tools/tool.js";
 import type { Verdict } from "./check.js";
-import { CODEX_OVERRIDE, type Loader } from "./loading.js";
 
 /** Whether a loaded file is one of these entries, links to one, or imports one. */
-function leadsTo(file: string, entries: readonly string[], { hasImports }: Loader): boolean {
+function leadsTo(file: string, entries: readonly string[], { followsImports }: Loading): boolean {
   const text = fs.readFileSync(file, "utf8");
   if (isOurLinkValue(text)) return false;
-  const imports = hasImports ? (text.match(/(?<=(?:^|\s)@)\S+/g) ?? []) : [];
+  const imports = followsImports ? (text.match(/(?<=(?:^|\s)@)\S+/g) ?? []) : [];
   const realOf = (paths: readonly string[]): string[] =>
     paths.filter((other) => fs.existsSync(other)).map((other) => fs.realpathSync(other));
   const reached = realOf([file, ...imports.map((imported) => path.resolve(path.dirname(file), imported))]);
@@ -24,15 +26,15 @@ function leadsTo(file: string, entries: readonly string[], { hasImports }: Loade
 
 function remedy(
   project: Project,
-  loader: Loader,
+  loading: Loading,
   target: string,
   linkAs: readonly string[],
   loads: readonly string[],
 ): string {
   const override = joinPath(target, CODEX_OVERRIDE);
   if (loads.includes(override)) return `\`${override}\` replaces it; move that text to a \`local\` layer`;
-  if (!linkAs.includes(loader.linkName)) return `add \`${loader.linkName}\` to \`link_as\` and run \`contexts sync\``;
-  const isInstalled = fs.existsSync(path.join(project.root, target, loader.linkName));
+  if (!linkAs.includes(loading.linkName)) return `add \`${loading.linkName}\` to \`link_as\` and run \`contexts sync\``;
+  const isInstalled = fs.existsSync(path.join(project.root, target, loading.linkName));
   return isInstalled && !project.checkout && target !== fromRoot(project, ".")
     ? `outside of git it reads only the folder that it starts in; run \`git init\` in \`${project.root}\``
     : "run `contexts install`";
@@ -41,21 +43,21 @@ function remedy(
 export function checkWiring(
   project: Project,
   lock: Lock | undefined,
-  loader: Loader,
+  { name, loading }: CodingTool,
 ): Verdict & { wiring: AgentWiring } {
-  const files = loader.loads(project);
+  const files = loadedFiles(loading, project.cwd, project.checkout?.top);
   const loads = files.map((file) => fromRoot(project, file));
   const findings = chainTo(fromRoot(project, ".")).flatMap((target): Finding[] => {
     const linkAs = lock?.targets.get(target)?.linkAs;
     if (!linkAs) return [];
-    const entries = linkAs.map((name) => path.join(project.root, target, name));
-    if (files.some((file) => leadsTo(file, entries, loader))) return [];
+    const entries = linkAs.map((link) => path.join(project.root, target, link));
+    if (files.some((file) => leadsTo(file, entries, loading))) return [];
     // A team that leaves an agent out of `link_as` may just not use it.
-    const isMeant = linkAs.includes(loader.linkName);
-    const message = `\`${loader.name}\` does not get the context of \`${target}\``;
-    const hint = remedy(project, loader, target, linkAs, loads);
+    const isMeant = linkAs.includes(loading.linkName);
+    const message = `\`${name}\` does not get the context of \`${target}\``;
+    const hint = remedy(project, loading, target, linkAs, loads);
     return [{ code: "not-loaded", severity: isMeant ? "warning" : "note", path: target, message, hint }];
   });
   const summary = loads.length > 0 ? `loads ${quoteAll(loads)}` : "loads no instruction file here";
-  return { summary, findings, wiring: { name: loader.name, loads } };
+  return { summary, findings, wiring: { name, loads } };
 }

@@ -6,7 +6,6 @@ import { count, quoteAll } from "../base/words.js";
 import { findProject, type Project } from "../disk/project.js";
 import { examine, skipped, type Verdict } from "../doctor/check.js";
 import { checkFolder } from "../doctor/folder.js";
-import { LOADERS } from "../doctor/loading.js";
 import { checkGit, checkLinks, checkStore } from "../doctor/machine.js";
 import { checkReach, sourcesToReach } from "../doctor/reach.js";
 import { checkLock, checkManifest } from "../doctor/records.js";
@@ -15,6 +14,7 @@ import { checkWiring } from "../doctor/wiring.js";
 import { examineWorkspace } from "../doctor/workspace.js";
 import type { Lock } from "../lock/lock.js";
 import { policedOpener } from "../resolve/shelf.js";
+import { CODING_TOOLS } from "../tools/registry.js";
 import { wiring } from "./setup.js";
 import { isClean, STATE_HINTS, status } from "./status.js";
 
@@ -103,7 +103,7 @@ export async function doctor(options: DoctorOptions = {}): Promise<DoctorResult>
     Promise.all(reaching),
     examine("drift", drift),
     examine("setup", setup),
-    Promise.all(LOADERS.map((loader) => examine(loader.name, () => checkWiring(project, installed, loader)))),
+    Promise.all(CODING_TOOLS.map((tool) => examine(tool.name, () => checkWiring(project, installed, tool)))),
     ofManifest.verdict ? examineWorkspace(project, manifest) : [],
     manifest?.inbox
       ? examine("inbox", async () => (await import("../doctor/inbox.js")).checkInbox(project, manifest))

@@ -2,9 +2,9 @@ import path from "node:path";
 import type { HookResult, Vendor } from "../../schema/generated/output/hook.js";
 import { filesWritten, type HookEvent, parseEvent } from "../agents/event.js";
 import type { Ruling } from "../agents/ruling.js";
-import { DIALECTS } from "../agents/vendors.js";
 import { type ErrorCode, toContextsError } from "../base/error.js";
 import type { Session } from "../base/session.js";
+import { HOOKED_TOOLS } from "../tools/registry.js";
 
 export interface HookOptions extends Pick<Session, "cwd"> {
   readonly event: "session-start" | "pre-tool-use";
@@ -28,8 +28,9 @@ function explain(thrown: unknown): string {
 }
 
 function ruled(vendor: Vendor, { decision, reason }: Ruling): HookResult {
-  const { asks, ruling } = DIALECTS[vendor];
-  if (decision === "deny" || asks) return { vendor, decision, reason, output: { ...ruling(decision, reason) } };
+  const { hooks } = HOOKED_TOOLS[vendor];
+  if (decision === "deny" || hooks.asks)
+    return { vendor, decision, reason, output: { ...hooks.decision(decision, reason) } };
   return ruled(vendor, {
     decision: "deny",
     reason: `${reason}\nThis agent's hooks cannot ask, so a person must make the change.`,
@@ -37,7 +38,7 @@ function ruled(vendor: Vendor, { decision, reason }: Ruling): HookResult {
 }
 
 function briefed(vendor: Vendor, context: string, drift: readonly string[]): HookResult {
-  const output = DIALECTS[vendor].briefing(context, drift.join("\n") || undefined);
+  const output = HOOKED_TOOLS[vendor].hooks.briefing(context, drift.join("\n") || undefined);
   return { vendor, context, drift: [...drift], output: { ...output } };
 }
 

@@ -2,8 +2,7 @@
 import type { Finding } from "../../schema/generated/output.js";
 import { chainTo, compareText, parentOf } from "../base/paths.js";
 import { getOrAdd } from "../base/records.js";
-
-export const CODEX_CHAIN_BYTES = 32_768;
+import { CODEX_CHAIN_BYTES } from "../tools/codex.js";
 
 /** From the size of each folder's own file, that of all the files from the root down to it. */
 export function chainSizes(sizeOf: (folder: string) => number): (folder: string) => number {

@@ -1,27 +1,12 @@
 /** Instruction files that agents load beside ours, or in their place. */
 import type { AuditFinding } from "../../schema/generated/output/audit.js";
-import { RULES_FILES } from "../base/agent-files.js";
-import { joinPath, nameOf } from "../base/paths.js";
+import { joinPath } from "../base/paths.js";
 import type { Disk } from "../disk/inspect.js";
 import type { Lock } from "../lock/lock.js";
 import { linkPaths } from "../lock/lock.js";
-
-const LOADED = [
-  /(?:^|\/)(?:agents?|claude|gemini)(?:\.(?:local|override))?\.md$/i,
-  /(?:^|\/)\.(?:cursor|claude|windsurf|roo)\/rules\/.+\.mdc?$/,
-  /(?:^|\/)\.clinerules\/.+/,
-  /(?:^|\/)\.github\/(?:copilot-instructions|instructions\/.+\.instructions)\.md$/,
-];
-
-/** Zed reads the first of these that the root has, and gets to `AGENTS.md` only after them. */
-const BEFORE_OURS_IN_ZED = [
-  ".rules",
-  ".cursorrules",
-  ".windsurfrules",
-  ".clinerules",
-  ".github/copilot-instructions.md",
-  "AGENT.md",
-];
+import { CODEX_OVERRIDE } from "../tools/codex.js";
+import { isLoadedByATool } from "../tools/instruction-names.js";
+import { BEFORE_AGENTS_IN_ZED } from "../tools/others.js";
 
 /** From each file that would hide one of ours to the agent that it does so for. */
 function hidingPlaces({ targets }: Lock): Map<string, string> {
@@ -29,10 +14,10 @@ function hidingPlaces({ targets }: Lock): Map<string, string> {
   for (const [target, { linkAs }] of targets) {
     if (!linkAs.includes("AGENTS.md")) continue;
     places.set(
-      joinPath(target, "AGENTS.override.md"),
+      joinPath(target, CODEX_OVERRIDE),
       `Codex reads this file in the place of \`${joinPath(target, "AGENTS.md")}\``,
     );
-    for (const name of target === "." ? BEFORE_OURS_IN_ZED : []) {
+    for (const name of target === "." ? BEFORE_AGENTS_IN_ZED : []) {
       if (linkAs.includes(name)) break;
       places.set(name, "Zed reads this file in the place of `AGENTS.md`");
     }
@@ -52,7 +37,7 @@ export function findStrays(
     [...hidingPlaces(lock)].filter(([path]) => !entries.has(path) && ["file", "link"].includes(disk.at(path).kind)),
   );
   const unmanaged = paths
-    .filter((path) => RULES_FILES.includes(nameOf(path)) || LOADED.some((pattern) => pattern.test(path)))
+    .filter(isLoadedByATool)
     .filter((path) => !entries.has(path) && !layers.has(path) && !hiding.has(path));
   const hint = "move its text into a source or a `local` layer, and delete it";
   return [

@@ -69,7 +69,7 @@ test.each([
   const { box, project } = await installed();
   box.write(damage);
   const result = await project.json("doctor");
-  expect([result.exit, result.kinds, faultsOf(result), result.agents.length]).toEqual([5, ["project"], faults, 4]);
+  expect([result.exit, result.kinds, faultsOf(result), result.agents.length]).toEqual([5, ["project"], faults, 6]);
   expect(result.checks.flatMap(({ findings }) => findings).filter(({ hint }) => !hint)).toEqual([]);
 });
 
@@ -112,6 +112,22 @@ test("says which agents miss the context, and why", async () => {
     claude: expect.stringContaining("`CLAUDE.md`"),
     codex: expect.stringContaining("`AGENTS.override.md`"),
   });
+});
+
+test("Copilot loads every name, and OpenCode falls back to `CLAUDE.md` only where no folder has `AGENTS.md`", async () => {
+  const project = sandbox().repo("project", {
+    "CLAUDE.md": "Root\n",
+    ".github/copilot-instructions.md": "Copilot\n",
+    "api/GEMINI.md": "Api\n",
+  });
+  const loads = async () =>
+    Object.fromEntries((await project.json("doctor", "-C", "api")).agents.map(({ name, loads }) => [name, loads]));
+  expect(await loads()).toMatchObject({
+    copilot: [".github/copilot-instructions.md", "CLAUDE.md", "api/GEMINI.md"],
+    opencode: ["CLAUDE.md"],
+  });
+  project.write({ "api/AGENTS.md": "Api\n" });
+  expect((await loads()).opencode).toEqual(["api/AGENTS.md"]);
 });
 
 test("outside of git, an agent in a subfolder misses the root's context", async () => {

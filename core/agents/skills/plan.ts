@@ -8,11 +8,11 @@ import { ContextsError } from "../../base/error.js";
 import { isWithin } from "../../base/paths.js";
 import { append } from "../../base/records.js";
 import type { Disk } from "../../disk/inspect.js";
+import { VENDORS } from "../../tools/registry.js";
 import { isSealed, isUnedited, planGenerated, quoted, readGenerated, sealed } from "../generated.js";
 import { NAME_PREFIX } from "../identity.js";
 import { realFile, realPlace } from "../merge.js";
 import type { FilePlan, Part, Site } from "../part.js";
-import { VENDORS } from "../vendors.js";
 import { inert, readStamp, type Stamp, stampLines } from "./stamp.js";
 import { RULES, SKILLS } from "./texts.js";
 

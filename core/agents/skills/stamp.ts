@@ -1,8 +1,8 @@
 /** A skill's `metadata` is the only record of how it was installed, so every clone knows it. */
 import { parse } from "jsonc-parser/lib/esm/main.js";
 import type { Vendor } from "../../../schema/generated/output/hook.js";
+import { VENDORS } from "../../tools/registry.js";
 import { escapeCharacter, quoted } from "../generated.js";
-import { VENDORS } from "../vendors.js";
 
 export interface Stamp {
   /** The release that last changed its text. */

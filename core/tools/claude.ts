@@ -1,0 +1,49 @@
+/** Claude Code. Its hooks are the model that the other tools follow. */
+import type { HookedTool } from "./tool.js";
+
+const FILE_TOOLS = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
+const NESTED_FILE = ".claude/CLAUDE.md";
+export const MCP_FILE = ".mcp.json";
+
+export const claude: HookedTool = {
+  name: "claude",
+  loading: {
+    linkName: "CLAUDE.md",
+    otherPlaces: [NESTED_FILE],
+    from: "filesystem-root",
+    names: ["CLAUDE.md", NESTED_FILE, "CLAUDE.local.md"],
+    takes: "all",
+    fallbacks: ["AGENTS.md"],
+    followsImports: true,
+    rules: /(?:^|\/)\.claude\/rules\/.+\.mdc?$/,
+  },
+  signs: [".claude", MCP_FILE],
+  configuration: {
+    instructions: ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "**/.claude/rules/"],
+    settings: [
+      "**/.claude/settings*.json",
+      ...["agents", "commands", "hooks", "output-styles", "skills"].map((folder) => `**/.claude/${folder}/`),
+      MCP_FILE,
+    ],
+  },
+  guarded: {
+    instructions: ["CLAUDE.local.md"],
+    settings: ["**/.claude/settings*.json", "**/.claude/agents/", "**/.claude/hooks/", "**/.claude/skills/contexts-*/"],
+  },
+  hooks: {
+    file: ".claude/settings.json",
+    privateFile: ".claude/settings.local.json",
+    events: { "session-start": "SessionStart", "pre-tool-use": "PreToolUse" },
+    fileTools: FILE_TOOLS,
+    matcher: FILE_TOOLS.join("|"),
+    entry: (command) => ({ hooks: [{ type: "command", command }] }),
+    asks: true,
+    decision: (permissionDecision, permissionDecisionReason) => ({
+      hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision, permissionDecisionReason },
+    }),
+    briefing: (additionalContext, systemMessage) => ({
+      hookSpecificOutput: { hookEventName: "SessionStart", additionalContext },
+      systemMessage,
+    }),
+  },
+};

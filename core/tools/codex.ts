@@ -1,0 +1,31 @@
+import { claude } from "./claude.js";
+import type { HookedTool } from "./tool.js";
+
+/** It replaces the `AGENTS.md` of its folder, even when it is empty. */
+export const CODEX_OVERRIDE = "AGENTS.override.md";
+export const CODEX_CHAIN_BYTES = 32_768;
+export const CODEX_CONFIG = ".codex/config.toml";
+
+export const codex: HookedTool = {
+  name: "codex",
+  loading: {
+    linkName: "AGENTS.md",
+    from: "git-root",
+    names: [CODEX_OVERRIDE, "AGENTS.md"],
+    takes: "first",
+    followsImports: false,
+    chainBytes: CODEX_CHAIN_BYTES,
+  },
+  signs: [".codex"],
+  configuration: { instructions: ["AGENTS.md", CODEX_OVERRIDE], settings: ["**/.agents/skills/", ".codex/"] },
+  guarded: { instructions: [CODEX_OVERRIDE], settings: ["**/.agents/skills/contexts-*/", ".codex/"] },
+  hooks: {
+    ...claude.hooks,
+    file: ".codex/hooks.json",
+    privateFile: undefined,
+    // It writes with patches, which can name many files.
+    fileTools: [],
+    matcher: "^(apply_patch|Bash)$",
+    asks: false,
+  },
+};

@@ -1,0 +1,22 @@
+/** GitHub Copilot. `loading` is that of its CLI, which drops a file whose text it already has. */
+import type { CodingTool } from "./tool.js";
+
+export const COPILOT_INSTRUCTIONS = ".github/copilot-instructions.md";
+const FOLDERS = ["agents", "hooks", "prompts", "skills"].map((folder) => `.github/${folder}`);
+
+export const copilot: CodingTool = {
+  name: "copilot",
+  loading: {
+    linkName: "AGENTS.md",
+    from: "git-root",
+    names: [COPILOT_INSTRUCTIONS, "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md"],
+    takes: "all",
+    followsImports: true,
+    rules: /(?:^|\/)\.github\/(?:copilot-instructions|instructions\/.+\.instructions)\.md$/,
+  },
+  signs: [COPILOT_INSTRUCTIONS, ".github/instructions", ...FOLDERS],
+  configuration: {
+    instructions: ["AGENTS.md", "CLAUDE.md", "GEMINI.md", `**/${COPILOT_INSTRUCTIONS}`, "**/.github/instructions/"],
+    settings: [...FOLDERS.map((folder) => `**/${folder}/`), "**/.agents/skills/", "**/.vscode/mcp.json"],
+  },
+};

@@ -1,0 +1,34 @@
+import type { HookedTool } from "./tool.js";
+
+const FILE_TOOLS = ["Write", "Delete"];
+export const CURSOR_MCP = ".cursor/mcp.json";
+
+export const cursor: HookedTool = {
+  name: "cursor",
+  loading: {
+    linkName: "AGENTS.md",
+    from: "git-root",
+    names: ["AGENTS.md"],
+    takes: "all",
+    rootNames: ["CLAUDE.md", ".cursorrules"],
+    followsImports: false,
+    rules: /(?:^|\/)\.cursor\/rules\/.+\.mdc?$/,
+  },
+  signs: [".cursor", ".cursorrules", ".cursorignore"],
+  configuration: {
+    instructions: ["AGENTS.md", "CLAUDE.md", ".cursorrules", "**/.cursor/rules/"],
+    settings: [".cursor/", ".cursorignore", "**/.agents/skills/"],
+  },
+  guarded: { instructions: [], settings: ["**/.cursor/hooks.json", `**/${CURSOR_MCP}`, "**/.cursor/agents/"] },
+  hooks: {
+    file: ".cursor/hooks.json",
+    blank: '{\n  "version": 1\n}\n',
+    events: { "session-start": "sessionStart", "pre-tool-use": "preToolUse" },
+    fileTools: FILE_TOOLS,
+    matcher: FILE_TOOLS.join("|"),
+    entry: (command) => ({ command }),
+    asks: false,
+    decision: (permission, reason) => ({ permission, user_message: reason, agent_message: reason }),
+    briefing: (text) => ({ additional_context: text }),
+  },
+};

@@ -1,0 +1,26 @@
+/** Gemini CLI. */
+import { claude } from "./claude.js";
+import type { HookedTool } from "./tool.js";
+
+const FILE_TOOLS = ["write_file", "replace"];
+export const GEMINI_SETTINGS = ".gemini/settings.json";
+export const GEMINI_IGNORE = ".geminiignore";
+
+export const gemini: HookedTool = {
+  name: "gemini",
+  loading: { linkName: "GEMINI.md", from: "git-root", names: ["GEMINI.md"], takes: "all", followsImports: true },
+  signs: [".gemini", GEMINI_IGNORE],
+  configuration: { instructions: ["GEMINI.md"], settings: [".gemini/", GEMINI_IGNORE, "**/.agents/skills/"] },
+  guarded: { instructions: [], settings: [`**/${GEMINI_SETTINGS}`, "**/.gemini/agents/", GEMINI_IGNORE] },
+  hooks: {
+    file: GEMINI_SETTINGS,
+    events: { "session-start": "SessionStart", "pre-tool-use": "BeforeTool" },
+    fileTools: FILE_TOOLS,
+    matcher: `^(${FILE_TOOLS.join("|")})$`,
+    entry: claude.hooks.entry,
+    // Headless, it waits for an answer for ever, and its events do not say whether anyone is there.
+    asks: false,
+    decision: (decision, reason) => ({ decision, reason }),
+    briefing: claude.hooks.briefing,
+  },
+};

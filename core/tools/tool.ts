@@ -1,0 +1,73 @@
+/** What `contexts` knows about a coding tool. Each tool is one module of plain data, which loads on every run. */
+import type { Decision, Vendor } from "../../schema/generated/output/hook.js";
+
+export type ToolName = Vendor | "copilot" | "opencode";
+
+/** Which instruction files a tool loads by itself, under its default settings. Names are paths from a folder. */
+export interface Loading {
+  /** The link name that reaches it wherever it starts. */
+  readonly linkName: string;
+  /** Other names that it takes for the same file as `linkName`. */
+  readonly otherPlaces?: readonly string[];
+  /** It reads each folder from this one down to the working directory. */
+  readonly from: "git-root" | "filesystem-root";
+  /** What it looks for in each folder, in order. */
+  readonly names: readonly string[];
+  /** Whether it loads all the `names` that a folder has, or only the first. */
+  readonly takes: "all" | "first";
+  /** What it also loads in the outermost folder. */
+  readonly rootNames?: readonly string[];
+  /** Where no folder has any of `names`, it loads the first of these that some folder has. */
+  readonly fallbacks?: readonly string[];
+  /** Whether it follows `@path` in what it loads. */
+  readonly followsImports: boolean;
+  /** It cuts off what passes this size, which the files of all the folders share. */
+  readonly chainBytes?: number;
+  /** Matches the paths of its rule files. */
+  readonly rules?: RegExp;
+}
+
+export type HookRole = "session-start" | "pre-tool-use";
+
+export interface HookFormat {
+  readonly file: string;
+  /** Takes the place of `file` where nothing is to be committed. */
+  readonly privateFile?: string;
+  /** What a new file starts as, if that is not an empty object. */
+  readonly blank?: string;
+  readonly events: Readonly<Record<HookRole, string>>;
+  /** The tools that write the one file that they name. */
+  readonly fileTools: readonly string[];
+  /** Selects every tool that can write a file. */
+  readonly matcher: string;
+  /** The entry in an event's list that runs a command. */
+  readonly entry: (command: string) => object;
+  /** Whether it puts an `ask` to the user. The others go ahead with the write. */
+  readonly asks: boolean;
+  readonly decision: (decision: Decision, reason: string) => object;
+  /** `notice` is for the person. */
+  readonly briefing: (text: string, notice: string | undefined) => object;
+}
+
+/** Paths in gitignore syntax. */
+export interface GuardedPaths {
+  readonly instructions: readonly string[];
+  readonly settings: readonly string[];
+}
+
+export interface CodingTool {
+  readonly name: ToolName;
+  readonly loading: Loading;
+  /** Paths that show that a project uses it. A link name is no sign, as we install those for every tool. */
+  readonly signs: readonly string[];
+  /** All its instruction and settings files, at any depth. An agent that writes one changes its own orders. */
+  readonly configuration: GuardedPaths;
+  /** The part of `configuration` that contracts deny, besides the default link names and `.mcp.json`. */
+  readonly guarded?: GuardedPaths;
+}
+
+/** A tool whose hooks `contexts` answers. */
+export interface HookedTool extends CodingTool {
+  readonly name: Vendor;
+  readonly hooks: HookFormat;
+}

@@ -101,7 +101,7 @@ export function instructionBlock(file: string, sources: readonly string[] = []):
       const [block, formatted] = [findBlock(file, text), format(text, sources, content)];
       if (block) return replaceBlock(text, block, formatted);
       const top = FRONTMATTER.exec(text)?.[0].length ?? 0;
-      return insertBlock(text, top, top < text.length ? formatted + eolOf(text) : formatted);
+      return insertBlock(text, top, top < text.length || /\n\r?\n$/.test(text) ? formatted + eolOf(text) : formatted);
     },
     remove: (text) => ownTextOf(file, withConflictInside(file, text)),
   };

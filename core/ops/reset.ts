@@ -4,6 +4,7 @@ import { joinPath } from "../base/paths.js";
 import { type Backup, backupPath, type Change, recordChange, write } from "../disk/changes.js";
 import { compare } from "../disk/compare.js";
 import { formerOutputs } from "../disk/former.js";
+import { indexStateOf } from "../disk/index-state.js";
 import { type Disk, holdsText, inspect } from "../disk/inspect.js";
 import { readJournal } from "../disk/journal.js";
 import { readLocks } from "../disk/locks.js";
@@ -17,6 +18,7 @@ import { EMPTY_MANIFEST, LOCAL, splitLocalFile } from "../manifest/manifest.js";
 import { commentsIn } from "../manifest/yaml-data.js";
 import { adoptedLayers } from "../resolve/adopt.js";
 import { conversionChanges, withBackups } from "../resolve/convert.js";
+import { findRenames } from "../resolve/renames.js";
 import { keepText } from "./flow/keep.js";
 import { type ChangeOptions, execute, NO_CHANGES, type Plan, toPlan } from "./flow/plan.js";
 import { planSetup } from "./setup.js";
@@ -74,7 +76,13 @@ async function resetManifest(project: Project, disk: Disk, locks: readonly Lock[
 async function planReset(project: Project, options: ResetOptions): Promise<Plan> {
   const disk = inspect(project.root);
   const locks = await readLocks(project);
-  const sides = locks.sides.map((lock) => withBackups(disk, lock));
+  const ground = {
+    disk,
+    checkout: project.checkout,
+    sparse: (await indexStateOf(project, disk)).sparse,
+    isChosen: () => false,
+  };
+  const sides = (await findRenames(ground, locks.sides)).locks.map((lock) => withBackups(disk, lock));
   const journal = readJournal(project, disk, locks.text);
   // A run that was killed before it wrote a lock has left only the journal.
   const replaced = sides.length > 0 ? sides : journal;

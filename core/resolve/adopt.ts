@@ -1,4 +1,4 @@
-/** The few things of the project's that `add` replaces. Each is recorded in the lock, so that `reset` brings it back. */
+/** Telling which of the project's own text an install has taken over, or would repeat. */
 import { posix } from "node:path";
 import { joinPath, parentOf } from "../base/paths.js";
 import { withoutBom } from "../base/text.js";

@@ -14,6 +14,8 @@ export type Occupant =
       readonly path: string;
       readonly file: string;
       readonly imports: readonly string[];
+      /** Its value, if it is a link. */
+      readonly link?: string;
     }
   /** The project's own link to a path that is free, and so will hold the text. */
   | { readonly kind: "alias"; readonly name: string; readonly path: string };

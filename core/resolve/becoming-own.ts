@@ -8,18 +8,12 @@ import { type Disk, modeAt } from "../disk/inspect.js";
 import { mayHoldBlock, withBlockBetween } from "../disk/instruction-block.js";
 import type { Output } from "../disk/output.js";
 import { outputsOfTarget } from "../disk/outputs.js";
-import type { IsOurs } from "../disk/ownership.js";
 import { type Lock, namesInUse, type Target } from "../lock/lock.js";
 import { type Additions, findAdditions, sharesLines } from "./additions.js";
-import type { BecomingOwn, Placement } from "./placement.js";
+import type { BecomingOwn, Earlier, Placement, Placing } from "./placement.js";
 import { recover } from "./recover.js";
 import type { Resolution } from "./resolve.js";
 import type { Workbench } from "./workbench.js";
-
-export interface Earlier {
-  readonly lock: Lock;
-  readonly locked: Target;
-}
 
 /** What an earlier run wrote there, if it can still be had. */
 async function installedText(
@@ -48,9 +42,7 @@ function holdsAdditions(disk: Disk, path: string, { before, after }: Additions):
 
 /** By path, the files of one target that become its own. Any other edit is left for `compare` to find. */
 export async function findBecomingOwn(
-  bench: Workbench,
-  resolution: Resolution,
-  isOurs: IsOurs,
+  { bench, resolution, isOurs }: Placing,
   target: string,
   { lock, locked }: Earlier,
 ): Promise<Map<string, BecomingOwn | "replaced">> {
@@ -79,7 +71,7 @@ export async function findBecomingOwn(
   return found;
 }
 
-/** The changes that make those files, and the paths that need no others. */
+/** The changes that make those files. */
 export function becomingOwnChanges(disk: Disk, { becomingOwn }: Placement, { lock, contents }: Resolution): Change[] {
   return [...becomingOwn].flatMap(([path, { target, before, after, from }]): Change[] => {
     const { layers, sha256, outputs = [] } = lock.targets.get(target) as Target;

@@ -8,17 +8,15 @@ import { textAround } from "../disk/found.js";
 import type { Disk } from "../disk/inspect.js";
 import { mayHoldBlock, ownTextOf } from "../disk/instruction-block.js";
 import { anyOutputAt, type IsOurs } from "../disk/ownership.js";
-import { RENDERED_NAME } from "../lock/lock.js";
 import { findReferences } from "../markdown/references.js";
 import { otherPlacesOf } from "../tools/instruction-names.js";
 import type { Occupant } from "./arrange.js";
 import type { FollowLink, OwnLink } from "./own-links.js";
 
+type Place = Pick<Occupant, "name" | "path">;
+
 /** The project's own link at a name that gets our text in its place, because of where the link leads. */
-export interface ReplacedLink extends OwnLink {
-  readonly name: string;
-  readonly path: string;
-}
+export type ReplacedLink = Place & OwnLink;
 
 export interface Search {
   readonly disk: Disk;
@@ -81,39 +79,52 @@ function servesOnlyAgents({ target, names }: Search, file: string): boolean {
   return isBeside || elsewhere.some((name) => joinPath(target, name) === file);
 }
 
-export async function findOccupants(search: Search): Promise<Occupied> {
-  const { disk, follow, names, becomingOwn } = search;
-  const places = names.map((name) => ({ name, path: placeOfName(search, name) }));
-  const found: Occupied = { occupants: [], replacedLinks: [] };
-  const own = (name: string, path: string, file: string): Occupant => {
-    const text = becomingOwn.get(file) ?? ownTextOf(file, textAround(disk, file));
-    return { kind: "own", name, path, file, imports: importsIn(file, text) };
-  };
+function ownOccupant({ disk, becomingOwn }: Search, place: Place, file: string, link?: string): Occupant {
+  const text = becomingOwn.get(file) ?? ownTextOf(file, textAround(disk, file));
+  return { ...place, kind: "own", file, imports: importsIn(file, text), link };
+}
 
-  async function occupantOf(name: string, path: string): Promise<Occupant> {
-    if (becomingOwn.has(path)) return own(name, path, path);
-    if (!(await isTheProjects(search, path))) return { kind: "free", name, path };
+/** `undefined` for a link that must give way to ours. */
+async function linkOccupant(
+  search: Search,
+  places: readonly Place[],
+  place: Place,
+  link: OwnLink,
+): Promise<Occupant | undefined> {
+  const { disk, becomingOwn } = search;
+  const { chain, value, leavesProject } = link;
+  if (chain.includes(place.path)) return undefined;
+  const names = chain.filter((next) => places.some(({ path }) => path === next));
+  for (const next of names) {
+    if (becomingOwn.has(next)) return ownOccupant(search, place, next, value);
+    if (!(await isTheProjects(search, next))) return { ...place, kind: "alias" };
+  }
+  const end = leavesProject ? undefined : chain.at(-1);
+  if (end !== undefined && disk.at(end).kind === "file" && servesOnlyAgents(search, end))
+    return ownOccupant(search, place, end, value);
+  // A link through another name follows that name to wherever it will lead.
+  return names.length > 0 ? { ...place, kind: "alias" } : undefined;
+}
+
+export async function findOccupants(search: Search): Promise<Occupied> {
+  const { follow, target, names, becomingOwn } = search;
+  const places = names.map((name) => ({ name, path: placeOfName(search, name) }));
+  const replacedLinks: ReplacedLink[] = [];
+
+  async function occupantOf(place: Place): Promise<Occupant> {
+    const { name, path } = place;
+    if (becomingOwn.has(path)) return ownOccupant(search, place, path);
+    const free: Occupant = { kind: "free", name, path: joinPath(target, name) };
+    if (!(await isTheProjects(search, path))) return free;
     const link = await follow(path);
-    if (!link) return own(name, path, path);
-    for (const next of link.chain) {
-      const isName = places.some((place) => place.path === next) && next !== path;
-      if (isName && (becomingOwn.has(next) || !(await isTheProjects(search, next)))) {
-        return becomingOwn.has(next) ? own(name, path, next) : { kind: "alias", name, path };
-      }
-    }
-    const end = link.leavesProject ? undefined : link.chain.at(-1);
-    const isFile = end !== undefined && disk.at(end).kind === "file" && nameOf(end) !== RENDERED_NAME;
-    if (isFile && servesOnlyAgents(search, end)) return own(name, path, end);
-    // A link that goes on through another name follows that name to wherever it will lead.
-    const throughName = link.chain.slice(0, -1).some((next) => places.some((place) => place.path === next));
-    if (throughName && !link.chain.includes(path)) return { kind: "alias", name, path };
-    const usual = joinPath(search.target, name);
-    if (path === usual) found.replacedLinks.push({ ...link, name, path });
-    return path.toLowerCase() === usual.toLowerCase() && path !== usual
-      ? { kind: "alias", name, path }
-      : { kind: "free", name, path: usual };
+    const occupant = link ? await linkOccupant(search, places, place, link) : ownOccupant(search, place, path);
+    if (occupant || !link) return occupant ?? free;
+    if (path === free.path) replacedLinks.push({ ...place, ...link });
+    // A link in another letter case stays, and leaves no room for ours.
+    return path !== free.path && parentOf(path) === parentOf(free.path) ? { ...place, kind: "alias" } : free;
   }
 
-  for (const { name, path } of places) found.occupants.push(await occupantOf(name, path));
-  return found;
+  const occupants: Occupant[] = [];
+  for (const place of places) occupants.push(await occupantOf(place));
+  return { occupants, replacedLinks };
 }

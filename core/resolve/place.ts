@@ -1,189 +1,113 @@
 /** Looks at the folder of each target, and decides its outputs and what of the project's they replace. */
-import { isAgentFile } from "../base/agent-files.js";
-import { ContextsError } from "../base/error.js";
-import { isWithin, joinPath, nameOf, parentOf, relativePath } from "../base/paths.js";
-import { sameData } from "../base/records.js";
-import { quoteAll } from "../base/words.js";
-import { type Body, backupPath, bodyAt, write } from "../disk/changes.js";
-import { textAround } from "../disk/found.js";
-import { isNotCheckedOut } from "../disk/index-state.js";
-import { mayHoldBlock } from "../disk/instruction-block.js";
-import { anyOutputAt, type IsOurs } from "../disk/ownership.js";
-import { readExcluded } from "../git/exclude.js";
-import { createRuleFinder, findIgnored } from "../git/ignored.js";
-import {
-  type Adoption,
-  type Lock,
-  modeOf,
-  namesInUse,
-  RENDERED_NAME,
-  type Target,
-  targetOutputs,
-} from "../lock/lock.js";
-import { isRepeatedBy } from "./adopt.js";
-import { arrange, type Occupant } from "./arrange.js";
+import { joinPath } from "../base/paths.js";
+import { createRuleFinder } from "../git/ignored.js";
+import { modeOf, namesInUse, type Target, targetOutputs } from "../lock/lock.js";
+import { arrange } from "./arrange.js";
 import { createExclusionFinder, type Exclusion } from "./exclusions.js";
 import { exclusionFindings, findIgnoredNames, type IgnoredName, ignoredNameFindings } from "./left-out.js";
-import { findOccupants, type Occupied, type ReplacedLink } from "./occupants.js";
-import { createLinkFollower } from "./own-links.js";
+import { findOccupants, type Occupied } from "./occupants.js";
+import { createLinkFollower, type FollowLink } from "./own-links.js";
 import { earlierOf, emptyPlacement, type Placement, type Placing } from "./placement.js";
-import type { Resolution } from "./resolve.js";
-import type { Workbench } from "./workbench.js";
-
-interface Surveyed extends Occupied {
-  readonly target: string;
-  readonly leftOut: readonly string[];
-}
+import { adoptRepeated, findPersonal, makeRoom } from "./replace.js";
+import { textOf } from "./resolve.js";
 
 /** An import is read from the file that holds it, and ours are aimed from the target's folder. */
 const RELATIVE_IMPORT = /(?:^|\s)@\.\.?\//;
 
-function personalError(paths: Iterable<string>): ContextsError {
-  const message = `${quoteAll(paths)}: git ignores this text, or it lies outside the project, so it cannot hold the team's`;
-  return new ContextsError("personal", message, {
-    hint: "move it to a name of your own such as `CLAUDE.local.md`, leave that name out with `--link-as`,\nor set it aside with `--force`",
-  });
-}
-
-/** The file that a replaced link led to, if agents here would lose its text. */
-async function layerBehind(
-  { bench, resolution, isOurs }: Placing,
-  target: string,
-  link: ReplacedLink,
-): Promise<string | undefined> {
-  const end = link.chain.at(-1);
-  if (link.leavesProject || end === undefined || bench.disk.at(end).kind !== "file") return undefined;
-  const folder = parentOf(end);
-  const isInherited = isAgentFile(nameOf(end)) && isWithin(folder, target) && resolution.lock.targets.has(folder);
-  return isInherited || nameOf(end) === RENDERED_NAME || (await isOurs(anyOutputAt(end))) ? undefined : end;
-}
-
-/** The own files and links that git ignores or that lead out of the project. */
-async function findPersonal({ bench, resolution }: Placing, all: readonly Surveyed[]): Promise<Set<string>> {
+/** A name that a target has had stays in use, whatever ignores it later. */
+async function ignoredNames(
+  { bench, resolution, history }: Placing,
+  targets: readonly string[],
+): Promise<Map<string, IgnoredName[]>> {
   const { checkout } = bench.project;
-  const links = all.flatMap(({ replacedLinks }) => replacedLinks);
-  const outside = links.filter(({ leavesProject }) => leavesProject).map(({ path }) => path);
-  if (resolution.lock.settings.commit === "none") return new Set(outside);
-  const texts = [
-    ...all.flatMap(({ occupants }) =>
-      occupants.flatMap((one) => (one.kind === "own" ? { path: one.path, file: one.file } : [])),
-    ),
-    ...links.flatMap(({ path, chain }) => chain.slice(-1).map((file) => ({ path, file }))),
-  ];
-  // What a private install has hidden comes back into sight when `commit` changes.
-  const hidden = checkout && texts.length > 0 ? readExcluded(checkout) : [];
-  const ignored = await findIgnored(
-    checkout,
-    texts.map(({ file }) => file).filter((file) => !hidden.includes(file)),
+  const ignored = new Map<string, IgnoredName[]>();
+  if (!checkout || resolution.lock.settings.commit === "none") return ignored;
+  const findRule = createRuleFinder(checkout);
+  for (const target of targets) {
+    const earlier = earlierOf(history, target);
+    const inUse = earlier ? namesInUse(earlier.locked) : [];
+    const { linkAs } = resolution.lock.targets.get(target) as Target;
+    const found = linkAs.every((name) => inUse.includes(name)) ? [] : await findIgnoredNames(findRule, target, linkAs);
+    ignored.set(
+      target,
+      found.filter(({ name }) => !inUse.includes(name)),
+    );
+  }
+  return ignored;
+}
+
+async function lookAt(
+  placing: Placing,
+  placement: Placement,
+  follow: FollowLink,
+  target: string,
+  names: readonly string[],
+): Promise<Occupied> {
+  const { bench, resolution, isOurs, history } = placing;
+  const before = history.flatMap(({ settings, targets }) =>
+    targets.has(target) ? targetOutputs(settings, target, targets.get(target) as Target) : [],
   );
-  return new Set([...outside, ...texts.flatMap(({ path, file }) => (ignored.has(file) ? path : []))]);
+  const installed = new Set(before.flatMap(({ kind, path }) => (kind === "block" ? [] : path)));
+  const becomingOwn = new Map<string, string>();
+  const earlier = placing.keepsAdditions ? earlierOf(history, target) : undefined;
+  const found = earlier && (await (await import("./becoming-own.js")).findBecomingOwn(placing, target, earlier));
+  for (const [path, own] of found ?? []) {
+    if (own === "replaced") installed.delete(path);
+    else if (names.some((name) => joinPath(target, name) === path)) {
+      placement.becomingOwn.set(path, own);
+      becomingOwn.set(path, own.before + own.after);
+    }
+  }
+  const canLieDeeper = !RELATIVE_IMPORT.test(textOf(resolution, target));
+  return findOccupants({ disk: bench.disk, isOurs, follow, target, names, installed, becomingOwn, canLieDeeper });
 }
 
 export async function place(placing: Placing, targets: readonly string[]): Promise<Placement> {
-  const { bench, resolution, isOurs, history, setsAside } = placing;
-  const { disk, project } = bench;
-  const { settings } = resolution.lock;
+  const { bench, resolution, history } = placing;
   const placement = emptyPlacement();
-  const follow = createLinkFollower(disk, project.checkout);
-  const findRule = project.checkout && settings.commit !== "none" ? createRuleFinder(project.checkout) : undefined;
-  const [ignoredNames, exclusions] = [[] as IgnoredName[], new Map<string, Exclusion>()];
-  const findExclusion = createExclusionFinder(disk);
-  const textOf = (target: string): string =>
-    resolution.contents.get((resolution.lock.targets.get(target) as Target).sha256)?.toString() ?? "";
+  const ignored = await ignoredNames(placing, targets);
+  const follow = createLinkFollower(bench.disk, bench.project.checkout);
+  const linkAsOf = (target: string): string[] => (resolution.lock.targets.get(target) as Target).linkAs;
 
-  async function survey(target: string, { linkAs }: Target): Promise<Surveyed> {
-    const earlier = earlierOf(history, target);
-    const ignored = findRule ? await findIgnoredNames(findRule, target, linkAs) : [];
-    const leftOut = ignored.filter(({ name }) => !earlier || !namesInUse(earlier.locked).includes(name));
-    if (!earlier?.locked.leftOut) ignoredNames.push(...leftOut);
-    const names = linkAs.filter((name) => !leftOut.some((one) => one.name === name));
-
-    const before = history.flatMap((lock) =>
-      lock.targets.has(target) ? targetOutputs(lock.settings, target, lock.targets.get(target) as Target) : [],
-    );
-    const installed = new Set(before.flatMap(({ kind, path }) => (kind === "block" ? [] : path)));
-    const becomingOwn = new Map<string, string>();
-    if (earlier && placing.keepsAdditions) {
-      const { findBecomingOwn } = await import("./becoming-own.js");
-      for (const [path, own] of await findBecomingOwn(bench, resolution, isOurs, target, earlier)) {
-        if (own === "replaced") installed.delete(path);
-        else if (names.some((name) => joinPath(target, name) === path)) {
-          placement.becomingOwn.set(path, own);
-          becomingOwn.set(path, own.before + own.after);
-        }
-      }
-    }
-    const canLieDeeper = !RELATIVE_IMPORT.test(textOf(target));
-    const found = await findOccupants({ disk, isOurs, follow, target, names, installed, becomingOwn, canLieDeeper });
-    return { ...found, target, leftOut: leftOut.map(({ name }) => name) };
+  const folders = new Map<string, Occupied>();
+  for (const target of targets) {
+    const names = linkAsOf(target).filter((name) => !ignored.get(target)?.some((one) => one.name === name));
+    folders.set(target, await lookAt(placing, placement, follow, target, names));
   }
+  const personal = await findPersonal(placing, [...folders.values()]);
 
-  const surveyed: Surveyed[] = [];
-  for (const target of targets) surveyed.push(await survey(target, resolution.lock.targets.get(target) as Target));
-  const personal = await findPersonal(placing, surveyed);
-  if (personal.size > 0 && setsAside === "none") throw personalError(personal);
-
-  function setAside({ name, path }: Pick<Occupant, "name" | "path">): Adoption {
-    const backup = backupPath(disk, path, path);
-    placement.changes.push(write(disk, "keep", backup, bodyAt(disk, path) as Body));
-    placement.backups.push({ path, backup });
-    if (personal.has(path)) placement.personal.push(backup);
-    return { names: [name], kind: "backup", value: backup };
-  }
-
-  for (const { target, occupants, replacedLinks, leftOut } of surveyed) {
-    const { layers, linkAs } = resolution.lock.targets.get(target) as Target;
-    const adopted: Adoption[] = [];
-    for (const link of replacedLinks) {
-      const { name, path, value } = link;
-      adopted.push(personal.has(path) ? setAside(link) : { names: [name], kind: "link", value });
-      const layer = personal.has(path) || setsAside === "all" ? undefined : await layerBehind(placing, target, link);
-      if (layer && !placement.layers.some((other) => other.target === target && other.layer === layer))
-        placement.layers.push({ target, path, layer });
-    }
-    const isNew = (file: string): boolean =>
-      disk.at(file).kind === "file" && !mayHoldBlock(disk.read(file)) && !placement.becomingOwn.has(file);
-    const kept = occupants.map((occupant): Occupant => {
-      const { name, path } = occupant;
-      if (occupant.kind !== "own" || path !== joinPath(target, name)) return occupant;
-      if (!personal.has(path) && !(setsAside === "all" && !earlierOf(history, target) && isNew(occupant.file)))
-        return occupant;
-      adopted.push(setAside(occupant));
-      return { kind: "free", name, path };
-    });
-
+  const findExclusion = createExclusionFinder(bench.disk);
+  const exclusions = new Map<string, Exclusion>();
+  for (const [target, occupied] of folders) {
+    const room = await makeRoom(placing, placement, personal, target, occupied);
     const exclusion = await findExclusion(
       target,
-      kept.map(({ name }) => name),
+      room.occupants.map(({ name }) => name),
     );
-    const unpublished = kept.filter(
-      ({ kind, name }) => kind !== "free" || !exclusion || exclusion.names.includes(name),
+    if (exclusion) exclusions.set(target, exclusion);
+    const occupants = room.occupants.filter(
+      ({ kind, name }) => kind !== "free" || (exclusion?.names.includes(name) ?? true),
     );
-    if (
-      exclusion &&
-      !earlierOf(history, target)?.locked.outputs?.some(
-        ({ path }) => isWithin(target, path) && !earlierOf(history, target)?.lock.imported,
-      )
-    )
-      exclusions.set(target, exclusion);
-    const outputs = arrange({
-      target,
-      mode: modeOf(settings, target),
-      occupants: unpublished,
-      usesNamesOnly: exclusion !== undefined,
-    });
-    for (const { path } of outputs.filter((output) => output.kind === "block" && isNew(output.path))) {
-      const [value, incoming] = [
-        textAround(disk, path),
-        [textOf(target), ...layers.map((layer) => resolution.originalOf(layer).toString())],
-      ];
-      if (isRepeatedBy(value, linkAs, incoming))
-        adopted.push({ names: [relativePath(target, path)], kind: "text", value });
-    }
-    for (const { names } of adopted) placement.taken.add(joinPath(target, names[0] as string));
-    const published = kept.filter((one) => !unpublished.includes(one)).map(({ name }) => name);
-    placement.targets.set(target, { outputs, adopted, leftOut: [...leftOut, ...published].sort() });
+    const mode = modeOf(resolution.lock.settings, target);
+    const outputs = arrange({ target, mode, occupants, usesNamesOnly: exclusion !== undefined });
+    const adopted = [...room.adopted, ...adoptRepeated(placing, placement, target, outputs)];
+    for (const name of adopted.flatMap(({ names }) => names)) placement.taken.add(joinPath(target, name));
+    const leftOut = linkAsOf(target).filter((name) => !occupants.some((occupant) => occupant.name === name));
+    placement.targets.set(target, { outputs, adopted, leftOut });
   }
-  placement.findings.push(...ignoredNameFindings(ignoredNames), ...exclusionFindings(exclusions));
+
+  // Each is said once, when the target gets this layout.
+  const isNews = (target: string): boolean => {
+    const earlier = earlierOf(history, target);
+    return (
+      !earlier ||
+      earlier.lock.imported !== undefined ||
+      earlier.locked.leftOut?.length !== (placement.targets.get(target)?.leftOut.length || undefined)
+    );
+  };
+  placement.findings.push(
+    ...ignoredNameFindings([...ignored.values()].flat().filter(({ target }) => isNews(target))),
+    ...exclusionFindings(new Map([...exclusions].filter(([target]) => isNews(target)))),
+  );
   return placement;
 }

@@ -58,8 +58,13 @@ export function emptyPlacement(): Placement {
   return { ...lists, targets: new Map(), taken: new Set(), becomingOwn: new Map() };
 }
 
-/** The lock that had this target last, with the target as it was there. */
-export function earlierOf(history: readonly Lock[], target: string): { lock: Lock; locked: Target } | undefined {
+/** The lock that had a target last, with the target as it was there. */
+export interface Earlier {
+  readonly lock: Lock;
+  readonly locked: Target;
+}
+
+export function earlierOf(history: readonly Lock[], target: string): Earlier | undefined {
   const lock = history.find(({ targets }) => targets.has(target));
   return lock && { lock, locked: lock.targets.get(target) as Target };
 }

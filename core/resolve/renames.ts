@@ -1,23 +1,17 @@
-/** A renamed folder takes our outputs along. The manifest and the locks are made to follow it. */
-import type { Finding } from "../../schema/generated/output.js";
+/** A renamed folder takes our outputs along, and is found by them. */
 import { chainTo, isWithin, joinPath, nameOf, parentOf, relativePath } from "../base/paths.js";
-import { append, sortedEntries, sortedRecord } from "../base/records.js";
+import { append, sortedEntries } from "../base/records.js";
 import { foundAt } from "../disk/found.js";
 import type { Disk } from "../disk/inspect.js";
 import { instructionBlock } from "../disk/instruction-block.js";
 import type { Output } from "../disk/output.js";
 import { outputsOfTarget } from "../disk/outputs.js";
-import { LOCK_NAME, type Lock, RENDERED_NAME, type SourceRequest, type Target } from "../lock/lock.js";
-import type { ManifestEdit } from "../manifest/edit.js";
-import { localEdit, sourceEdits, writtenByTarget } from "../manifest/edits.js";
-import { EVERY_TARGET, LOCAL, splitLocalFile } from "../manifest/manifest.js";
-import type { Rule } from "./claims.js";
-import { matchFolders, remapFolder } from "./folders.js";
-import { rulesUnder } from "./offer.js";
-import { openSources, placingOf, type Workbench, withEdits } from "./workbench.js";
+import { LOCK_NAME, type Lock, RENDERED_NAME, type Target } from "../lock/lock.js";
+import { LOCAL } from "../manifest/manifest.js";
+import { folderExists, type Ground, matchFolders, remapFolder } from "./folders.js";
 
 /** From a folder's old path to its new one. */
-type Renames = Readonly<Record<string, string>>;
+export type Renames = Readonly<Record<string, string>>;
 
 /** An output of a lost target, by its path from that folder. */
 interface Trace {
@@ -99,87 +93,29 @@ function renamedLock(lock: Lock, moves: ReadonlyMap<string, string>, renames: Re
   return { ...lock, targets: new Map(sortedEntries(targets)) };
 }
 
-function requestEdits(name: string, request: SourceRequest, rules: readonly Rule[], renames: Renames): ManifestEdit[] {
-  const renamed = (folder: string): string => (folder === EVERY_TARGET ? folder : remapFolder(renames, folder));
-  const byTarget = <T>(setting: Readonly<Record<string, T>> | undefined): unknown =>
-    writtenByTarget(sortedRecord(Object.entries(setting ?? {}).map(([target, value]) => [renamed(target), value])));
-  const inverse = Object.fromEntries(Object.entries(request.remap ?? {}).map(([theirs, ours]) => [ours, theirs]));
-  const reached = Object.keys(renames).filter((from) => rules.some(({ pattern }) => isWithin(from, pattern)));
-  const entries = new Map([
-    ...reached.map((from) => [remapFolder(inverse, from), renamed(from)] as const),
-    ...Object.entries(request.remap ?? {}).map(([theirs, ours]) => [theirs, renamed(ours)] as const),
-  ]);
-  const isNeeded = ([theirs, ours]: readonly [string, string]): boolean =>
-    theirs !== ours || chainTo(theirs).some((above) => above !== theirs && entries.has(above));
-  const keys = new Set(rules.map(({ key }) => key));
-  const isTouched = (folders: readonly string[]): boolean => folders.some((folder) => renamed(folder) !== folder);
-  const named = request.targets?.filter((target) => !keys.has(target)) ?? [];
-  return sourceEdits(name, {
-    ...(reached.length > 0 && { remap: sortedRecord([...entries].filter(isNeeded)) }),
-    ...(isTouched(named) && {
-      targets: request.targets?.map((target) => (keys.has(target) ? target : renamed(target))),
-    }),
-    ...(isTouched(Object.keys(request.tag ?? {})) && { tag: byTarget(request.tag) }),
-    ...(isTouched(Object.keys(request.linkAs ?? {})) && { link_as: byTarget(request.linkAs) }),
-  });
-}
+/** The renames since the first of these locks, and the locks as they would read with them. */
+export async function findRenames(
+  ground: Ground,
+  locks: readonly Lock[],
+): Promise<{ renames: Renames; locks: readonly Lock[] }> {
+  const { disk } = ground;
+  const [lock] = locks;
+  const isGone = (folder: string): boolean => !folderExists(ground, folder);
+  const lost = [...(lock?.targets ?? [])].filter(([target]) => isGone(target));
+  if (!lock || lost.length === 0) return { renames: {}, locks };
 
-async function manifestEdits(bench: Workbench, renames: Renames): Promise<ManifestEdit[]> {
-  const { sources, local, settings } = bench.manifest;
-  const opened = await openSources(bench);
-  const renamed = (path: string): string => remapFolder(renames, path);
-  const renamedFile = (file: string): string => (splitLocalFile(file).source === LOCAL ? renamed(file) : file);
-  return [
-    ...Object.entries(sources).flatMap(([name, request]) =>
-      requestEdits(name, request, rulesUnder(opened, name), renames),
-    ),
-    ...Object.entries(local).flatMap(([folder, { files }]) => {
-      if (renamed(folder) === folder && files.every((file) => renamedFile(file) === file)) return [];
-      const edit = localEdit(renamed(folder), files.map(renamedFile));
-      return renamed(folder) === folder ? edit : [edit, localEdit(folder, [])];
-    }),
-    ...Object.entries(settings.modes ?? {}).flatMap(([folder, value]) =>
-      renamed(folder) === folder
-        ? []
-        : [
-            { keys: ["mode", renamed(folder)], value },
-            { keys: ["mode", folder], value: undefined },
-          ],
-    ),
-  ];
-}
-
-/** `lost` are the targets of the first lock whose folder is gone. */
-export async function followRenames(
-  bench: Workbench,
-  lost: readonly string[],
-): Promise<{ bench: Workbench; findings: Finding[] }> {
-  const { disk, locks, index } = bench;
-  const lock = locks.sides[0] as Lock;
-  const traces = lost.flatMap((target): Trace[] => {
-    const outputs = outputsOfTarget(lock, target, lock.targets.get(target) as Target, "links");
-    const output = outputs.find(({ path }) => isWithin(target, path));
+  const traces = lost.flatMap(([target, locked]): Trace[] => {
+    const output = outputsOfTarget(lock, target, locked, "links").find(({ path }) => isWithin(target, path));
     return output ? [{ target, name: relativePath(target, output.path), output }] : [];
   });
   const isInOtherProject = (folder: string): boolean =>
     chainTo(folder).some((above) => above !== "." && disk.at(joinPath(above, LOCK_NAME)).kind !== "absent");
-  const all = (await matchFolders(placingOf(bench), ["**"])).get("**") ?? [];
+  const all = (await matchFolders(ground, ["**"])).get("**") ?? [];
   const moves = findNewFolders(
     disk,
     traces,
     all.filter((folder) => !lock.targets.has(folder) && !isInOtherProject(folder)),
   );
-  if (moves.size === 0) return { bench, findings: [] };
-
-  const renames = topmostRenames((folder) => disk.folder(folder) === "absent" && !index.sparse.has(folder), moves);
-  const sides = locks.sides.map((side) => renamedLock(side, moves, renames));
-  return {
-    bench: await withEdits({ ...bench, locks: { ...locks, sides } }, await manifestEdits(bench, renames)),
-    findings: Object.entries(renames).map(([from, path]) => ({
-      code: "renamed",
-      severity: "note",
-      path,
-      message: `\`${from}\` was renamed to \`${path}\`, and its context follows it`,
-    })),
-  };
+  const renames = topmostRenames(isGone, moves);
+  return { renames, locks: locks.map((side) => renamedLock(side, moves, renames)) };
 }

@@ -37,6 +37,10 @@ export interface Resolution {
   readonly originalOf: (layer: LayerRef) => Buffer;
 }
 
+export function textOf({ lock, contents }: Resolution, target: string): string {
+  return (contents.get((lock.targets.get(target) as Target).sha256) as Buffer).toString();
+}
+
 /** Refuses the faults of these layers together with those of the stack. */
 async function readLocalLayers(
   { manifestFile, manifest, placing, newLayers }: Resolving,

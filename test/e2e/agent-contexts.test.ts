@@ -56,7 +56,7 @@ test("a fresh clone installs from its lock as it is, and the first write convert
     link_as: [AGENTS.md]
     "
   `);
-  expect(lockOf(clone)).toMatchObject({ version: 2, sources: { platform: { commit } } });
+  expect(lockOf(clone)).toMatchObject({ version: 3, sources: { platform: { commit } } });
   expect(["AGENTS.md", "src/api/AGENTS.md", ".gitignore"].map((file) => clone.read(file))).toEqual([
     "# review\n",
     "# api\n",

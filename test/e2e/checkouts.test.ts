@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { BINARY } from "../support/sandbox.js";
 import { API, changesNothing, committed, installed, MINE, MODES, offering, ROOT, team } from "../support/team.js";
 
-const ROOT_LINK = { link: ".contexts/files/_root.ctx.md" };
+const ROOT_LINK = { link: ".contexts.md" };
 const DEEP = { "root.md": "See [more](more.md).\n", "more.md": "[Deep](deep.md)\n", "deep.md": "Deep.\n" };
 const shown = (repo) => repo.git("status", "--porcelain");
 
@@ -24,9 +24,19 @@ describe("with `core.symlinks=false`", () => {
     expect([clone.read("CLAUDE.md"), clone.read("web/CLAUDE.md")]).toEqual(["New.\n", API]);
     expect(committed(clone, "CLAUDE.md", "web/CLAUDE.md", "api/CLAUDE.md")).toEqual({
       "CLAUDE.md": ROOT_LINK,
-      "web/CLAUDE.md": { link: "../.contexts/files/web.ctx.md" },
+      "web/CLAUDE.md": { link: ".contexts.md" },
     });
     await box.clone(clone, "third").ok("status");
+  });
+
+  test("a name that links to the folder's own file imports it, so that it never goes stale", async () => {
+    const { box, project } = await installed({ "AGENTS.md": MINE });
+    const clone = linkless(box, project);
+    await clone.ok("install");
+    expect(clone.read("CLAUDE.md")).toBe("@./AGENTS.md\n");
+    clone.append("AGENTS.md", "More.\n");
+    await clone.ok("status");
+    expect(shown(clone)).toBe(" M AGENTS.md");
   });
 
   test("a pull is followed by `install`", async () => {
@@ -67,12 +77,15 @@ describe("with `core.symlinks=false`", () => {
     expect(shown(clone)).toBe("");
   });
 
-  test("a copy over the user's link is committed as a file", async () => {
+  test("a copy over the user's link to a document is committed as a file", async () => {
     const { box, project } = team(FILES);
     const clone = linkless(box, project);
     await clone.ok("add", "acme/team", "--copy");
     clone.commit();
-    expect(committed(clone, "CLAUDE.md")).toEqual({ "CLAUDE.md": clone.read("CLAUDE.md") });
+    expect(committed(clone, "CLAUDE.md", "api/AGENTS.md")).toEqual({
+      "CLAUDE.md": { link: "AGENTS.md" },
+      "api/AGENTS.md": clone.read("api/AGENTS.md"),
+    });
   });
 
   test("no link is staged at an ignored name, and `install` stages again what `git reset` dropped", async () => {
@@ -104,11 +117,11 @@ test.each(MODES)("`core.autocrlf` changes no hash in %s mode", async (_, mode) =
   box.append("home/.gitconfig", "[core]\nautocrlf = true\n");
   box.write({ store: null });
   const clone = box.clone(project, "clone");
-  expect(clone.read("AGENTS.project.md")).toContain("\r\n");
+  expect(clone.read("AGENTS.md")).toContain("\r\n");
   await clone.ok("status");
   expect((await clone.json("update")).changes).toEqual([]);
   await clone.write({ "CLAUDE.md": null }).ok("install");
-  expect(clone.read("CLAUDE.md")).toBe(project.read("CLAUDE.md"));
+  expect(clone.read("CLAUDE.md").replaceAll("\r\n", "\n")).toBe(project.read("CLAUDE.md"));
 });
 
 /** A clone with an empty store, an edit to commit, and `install` as its pre-commit hook. */

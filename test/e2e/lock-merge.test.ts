@@ -64,5 +64,6 @@ test.each(WAYS)("`update` decides where both sides moved one source, after %j", 
   await project.ok("update");
   expect(project.read("src/api/GEMINI.md")).toBe("# api\nMain\n");
   expect(project.has("AGENTS.md")).toBe(false);
+  project.git("add", "-A");
   await project.ok("status");
 });

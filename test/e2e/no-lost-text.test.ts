@@ -46,14 +46,13 @@ test.each(MODES)(
   "an edit to an installed file stops every command that would erase it, in %s mode",
   async (_, mode) => {
     const { source, project } = await installed({}, ...mode);
-    project.append("AGENTS.md", MINE);
-    project.commit();
+    project.commit({ "AGENTS.md": MINE });
     source.commit({ "root.md": "New.\n" });
     for (const command of [["status"], ["install"], ["sync"], ["update"], ["add", "acme/team"], ["remove", "team"]]) {
       await changesNothing(project, 5, ...command);
     }
     await project.ok("update", "--force");
-    expect([project.read("AGENTS.md"), project.read("AGENTS.md.bak")]).toEqual(["New.\n", ROOT + MINE]);
+    expect([project.read("AGENTS.md"), project.read("AGENTS.md.bak")]).toEqual(["New.\n", MINE]);
   },
 );
 

@@ -18,7 +18,7 @@ const NAMES = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
 const select = (files, keep) => Object.fromEntries(Object.entries(files).filter(([file, value]) => keep(file, value)));
 const filesOf = (folder) => select(folder.state(), (_, value) => value !== "(folder)");
 const isInstalled = (file) => file.startsWith(".contexts/") || NAMES.includes(path.posix.basename(file));
-const withoutJournal = (files) => select(files, (file) => !file.startsWith(".contexts/journal/"));
+const withoutJournal = (files) => select(files, (file) => !/^\.contexts\/(?:journal\/|cache\/\.gitignore)/.test(file));
 const gitStatus = (repo) => repo.git("status", "--porcelain", "--untracked-files=all");
 const commitsOf = (lock) => [lock.sources.team.commit, lock.sources.tree.commit];
 

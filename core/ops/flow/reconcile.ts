@@ -14,6 +14,7 @@ import { findProject } from "../../disk/project.js";
 import { formatLock } from "../../lock/format.js";
 import { hasManifest, LOCK_NAME } from "../../lock/lock.js";
 import { conversionChanges, overtakenFiles } from "../../resolve/convert.js";
+import { folderExists } from "../../resolve/folders.js";
 import { rulesUnder, unknownTargets } from "../../resolve/offer.js";
 import { type Settled, type Settling, settle } from "../../resolve/settle.js";
 import { createShelf } from "../../resolve/shelf.js";
@@ -50,12 +51,10 @@ async function unknownTargetFindings(bench: Workbench): Promise<Finding[]> {
 
 async function withRenames(bench: Workbench): Promise<{ bench: Workbench; findings: Finding[] }> {
   const { disk, index, locks } = bench;
-  const lost = [...(locks.sides[0]?.targets.keys() ?? [])].filter(
-    (target) => disk.folder(target) === "absent" && !index.sparse.has(target),
+  const isWhole = [...(locks.sides[0]?.targets.keys() ?? [])].every((target) =>
+    folderExists({ disk, sparse: index.sparse }, target),
   );
-  return lost.length > 0
-    ? (await import("../../resolve/renames.js")).followRenames(bench, lost)
-    : { bench, findings: [] };
+  return isWhole ? { bench, findings: [] } : (await import("../../resolve/follow-renames.js")).followRenames(bench);
 }
 
 function settlingFor({ command, sift }: Intent, { force }: ChangeOptions): Omit<Settling, "isOurs" | "history"> {

@@ -11,6 +11,8 @@ export interface NodeText {
   /** What the keys that we know mean. */
   readonly meta: NodeMeta;
   readonly frontmatter: "closed" | "unclosed" | "absent";
+  /** The text before `bodyOffset`, unchanged. */
+  readonly head: string;
   /** The text from `bodyOffset` on, unchanged. */
   readonly body: string;
   readonly bodyOffset: number;
@@ -81,6 +83,7 @@ export function parseNodeText(text: string): NodeText {
     fields,
     meta,
     frontmatter,
+    head: text.slice(0, body.offset),
     body: text.slice(body.offset),
     bodyOffset: body.offset,
     bodyLine: body.line,

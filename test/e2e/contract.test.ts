@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { sandbox } from "../support/sandbox.js";
-import { installShop, node, SHOP_CODE, SHOP_TREE } from "../support/trees.js";
+import { installShop, node, pinUnchecked, SHOP_CODE, SHOP_TREE } from "../support/trees.js";
 
 const contractOf = async (project, agent) => (await project.json("contract", agent)).contract;
 const writersOf = async (project, path) => (await project.json("why", path)).writers.map(({ agent }) => agent);
@@ -53,12 +53,15 @@ test("what the budget leaves out may be discovered", async () => {
 });
 
 test("the deepest governing node decides who may write", async () => {
-  const { project } = await installShop({
+  const { source, project } = await installShop({
     "payments/ledger/audit.md": node({ paths: "[src/pay/ledger/audit]", owners: "[erin]" }),
     "docs/NODE.md": node({ owners: "[*]", paths: "[docs]" }),
     "sql/NODE.md": node({ owners: "[dave]", paths: '["src/pay/**/*.sql", src/web/schema.ts]' }),
-    "broken/NODE.md": node({ owners: "[Ada Lovelace]", paths: "[src/web/broken]" }),
   });
+  await pinUnchecked(
+    { source, project },
+    { "broken/NODE.md": node({ owners: "[Ada Lovelace]", paths: "[src/web/broken]" }) },
+  );
   const expected = {
     "src/pay/charge.ts": ["Alice"],
     "src/payroll/a.ts": [],

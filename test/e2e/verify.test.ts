@@ -57,6 +57,9 @@ test.each([
   ["nothing-to-install", { "contexts.yml": "tags: { r: { mappings: { .: { context_source: a.md } } } }", "a.md": "A" }],
   ["nothing-to-install", { "contexts.yml": "mappings: { .github: { context_source: a.md } }", "a.md": "A" }],
   ["nothing-to-install", { "api/NODE.md": node("owners: [ada]") }],
+  ["misspelt-key", { "NODE.md": node("owner: [ada]") }],
+  ["unreadable-value", { "NODE.md": node("owners: [ada]\npaths: [“api”]") }],
+  ["unreadable-line", { "NODE.md": node("  owners: [ada]") }],
   ["clash", { "NODE.md": node("owners: [ada]\npaths: [api, API]") }],
 ])("what makes `add` fail is an error: %s (%#)", async (code, files) => {
   const world = sandbox();
@@ -70,7 +73,7 @@ test.each([
 
 test("style is a warning, which only --strict fails on", async () => {
   const tree = sandbox().repo("tree", {
-    "NODE.md": node("owner: [ada]"),
+    "NODE.md": node("softlinks: [bare.md]"),
     "bare.md": "# Bare\n",
     "dialect.md": node("owners: [@ada]"),
     "untitled.md": "---\nowners: []\n---\n",

@@ -45,6 +45,14 @@ export async function installShop(nodes = {}, code = {}, ...flags) {
   return { box, source, project };
 }
 
+/** Commits these files and pins them, as an earlier release did with nodes that `update` now refuses. */
+export async function pinUnchecked({ source, project }, files) {
+  const before = source.git("rev-parse", "HEAD");
+  project.write({ "contexts.lock": project.read("contexts.lock").replace(before, source.commit(files)) });
+  await project.ok("sync");
+  project.commit();
+}
+
 /** The relative destinations of a markdown text's links, by a parser that is not ours. */
 export function linksOf(text) {
   const walk = (item) => [...(item.url ? [item.url] : []), ...(item.children ?? []).flatMap(walk)];

@@ -1,6 +1,7 @@
 /** What can be told of a node from its own text. */
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
 import { suggest } from "../../base/suggest.js";
+import { passedOver, policyFaults } from "../../tree/faults.js";
 import type { NodeText } from "../../tree/frontmatter.js";
 import { KEYS, type Note } from "../../tree/meta.js";
 import type { ParsedTree } from "../../tree/read.js";
@@ -10,7 +11,6 @@ import { error, warning } from "./finding.js";
 /** These decide who owns a node, where it goes and what comes with it. The other keys only describe it. */
 const BINDING_KEYS: readonly string[] = ["owners", "paths", "soft_links", "decisionLocksCode"];
 const KNOWN_KEYS: readonly string[] = KEYS;
-const LOOKS_LIKE_FRONTMATTER = new RegExp(`^(?:\\s+---\\s+|---\\r(?!\\n))(?:${KEYS.join("|")}):`);
 
 function noteFinding(path: string, { fields }: NodeText, { code, line, message }: Note): VerifyFinding {
   if (code === "old-dialect") return warning(code, { path, line }, message, "`contexts verify --fix` rewrites it");
@@ -18,7 +18,7 @@ function noteFinding(path: string, { fields }: NodeText, { code, line, message }
   return (key === undefined || BINDING_KEYS.includes(key) ? error : warning)(code, { path, line }, message);
 }
 
-/** Any key is allowed, so `owner:` would otherwise be passed over in silence. */
+/** Any key is allowed, so `softlinks:` would otherwise be passed over in silence. */
 function misspeltKeys(path: string, { fields }: NodeText): VerifyFinding[] {
   return [...fields].flatMap(([key, { line }]) => {
     if (KNOWN_KEYS.includes(key)) return [];
@@ -28,15 +28,6 @@ function misspeltKeys(path: string, { fields }: NodeText): VerifyFinding[] {
   });
 }
 
-/** Frontmatter that is taken for text, which loses its owners. */
-function passedOver(path: string, { frontmatter, body }: NodeText): VerifyFinding[] | undefined {
-  if (frontmatter !== "absent" || !LOOKS_LIKE_FRONTMATTER.test(body)) return undefined;
-  const [cause, hint] = body.startsWith("-")
-    ? ["its lines end in CR alone", "save it with LF or CRLF line ends"]
-    : ["it does not start the file", "remove the white space before `---`"];
-  return [error("unreadable-line", { path }, `the frontmatter is read as text, because ${cause}`, hint)];
-}
-
 function lackingTitle({ path, kind, personal }: TreeNode, { frontmatter, fields, meta }: NodeText): VerifyFinding[] {
   if (personal || meta.title || (fields.get("title")?.value.kind ?? "empty") !== "empty") return [];
   if (frontmatter !== "absent") return [warning("no-title", { path }, "the frontmatter has no `title`")];
@@ -44,14 +35,21 @@ function lackingTitle({ path, kind, personal }: TreeNode, { frontmatter, fields,
   return [warning("no-frontmatter", { path }, `this ${kind} has no frontmatter`, hint)];
 }
 
+function checkNode(node: TreeNode, text: NodeText): VerifyFinding[] {
+  const { path } = node;
+  const misplaced = text.frontmatter === "absent" ? passedOver(text, KEYS) : [];
+  const faults = misplaced.length > 0 ? misplaced : policyFaults(text);
+  const isNew = (finding: VerifyFinding): boolean =>
+    !faults.some(({ code, line }) => code === finding.code && line === finding.line);
+  return [
+    ...faults.map(({ code, line, message, hint }) => error(code, { path, line }, message, hint)),
+    ...[...text.notes.map((note) => noteFinding(path, text, note)), ...misspeltKeys(path, text)].filter(isNew),
+    ...(misplaced.length > 0 ? [] : lackingTitle(node, text)),
+  ];
+}
+
 export function checkFrontmatter({ nodes, texts }: ParsedTree, unreadable: ReadonlySet<string>): VerifyFinding[] {
   return [...texts].flatMap(([path, text]) =>
-    unreadable.has(path)
-      ? []
-      : [
-          ...text.notes.map((note) => noteFinding(path, text, note)),
-          ...misspeltKeys(path, text),
-          ...(passedOver(path, text) ?? lackingTitle(nodes.get(path) as TreeNode, text)),
-        ],
+    unreadable.has(path) ? [] : checkNode(nodes.get(path) as TreeNode, text),
   );
 }

@@ -15,6 +15,7 @@ import { conversionChanges, overtakenFiles } from "../../resolve/convert.js";
 import { rulesUnder, unknownTargets } from "../../resolve/offer.js";
 import { type Settled, settle } from "../../resolve/settle.js";
 import { createShelf } from "../../resolve/shelf.js";
+import { refuseUnreadableNodes } from "../../resolve/unreadable-nodes.js";
 import { openSources, openWorkbench, placingOf, type Workbench } from "../../resolve/workbench.js";
 import { admitResolved } from "../../trust/gate.js";
 import { chainFindings, hiddenFindings } from "./findings.js";
@@ -53,7 +54,9 @@ async function planReconcile(start: Workbench, options: ChangeOptions, intent: I
   const overtaken = await overtakenFiles(disk, locks, shelf);
   const isOurs: IsOurs = async (path, file) => overtaken.has(path) || isVouchedFor(path, file);
   const history = locks.sides.length > 0 ? locks.sides : journal;
-  const settled = await settle(await intent.prepare(start), { isOurs, history, setAside: options.force === true });
+  const prepared = await intent.prepare(start);
+  await refuseUnreadableNodes(prepared);
+  const settled = await settle(prepared, { isOurs, history, setAside: options.force === true });
   const { bench, resolution, adoptions } = settled;
   const { lock, caches, contents } = resolution;
 

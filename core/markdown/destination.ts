@@ -2,6 +2,7 @@
 import { posix } from "node:path";
 import { unescape } from "node:querystring";
 import { parentOf, pathFault } from "../base/paths.js";
+import type { Reference } from "./references.js";
 
 export interface ResolvedDestination {
   /** From the source's root, which is `.`. Nothing says that it exists. */
@@ -32,7 +33,18 @@ export function resolveDestination(fromFile: string, destination: string): Resol
 
 /** A path made safe between a link's parentheses. Accents stay readable. */
 export function encodeDestination(path: string): string {
-  return path.replace(UNSAFE, (character) =>
-    Buffer.from(character).toString("hex").toUpperCase().replace(/../g, "%$&"),
-  );
+  return path.replace(UNSAFE, percentEncode);
+}
+
+function percentEncode(character: string): string {
+  return Buffer.from(character).toString("hex").toUpperCase().replace(/../g, "%$&");
+}
+
+/** What to write in the place of a reference, for it to lead to `path`. */
+export function spellReference({ kind, inHtml }: Reference, { path, suffix }: ResolvedDestination): string {
+  if (kind === "import") return `@${path.replaceAll(" ", "\\ ")}${suffix}`;
+  if (!inHtml) return encodeDestination(path) + suffix.replaceAll(" ", "%20");
+  // The attribute may have either kind of quotes or none, and in a `srcset` a comma may end the URL.
+  const url = encodeDestination(path).replace(/["'=&,{]/g, percentEncode) + suffix.replace(/[\s"'<>`]/g, percentEncode);
+  return url.replace(/&(?!\w+;)/g, "&amp;");
 }

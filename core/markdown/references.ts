@@ -1,6 +1,7 @@
 /**
  * Finds the links and imports of a markdown text. Rendering rewrites exactly these, so what this finds is part of the
  * lock's format and must not move with a library's version. It follows CommonMark, except that:
+ * - the URL in an attribute such as `href` or `src` is a link too;
  * - a link between tags such as `<details>` counts even with no blank line before it, since agents read the raw text;
  * - `[text](destination)` counts even where a `[label]` that is defined elsewhere would take its brackets;
  * - where a link or a run of definitions goes on in the next line, a `>` there is a quote's marker at any indent.
@@ -9,6 +10,7 @@
 import { lineAt } from "../base/error.js";
 import { type Block, findBlocks } from "./blocks.js";
 import { tagEnd } from "./html.js";
+import { findLinkingTags, linksInTag } from "./html-links.js";
 import { importEnd, MARKUP } from "./import-syntax.js";
 import { type LinkMatch, matchDefinition, matchResource, unwrapDestination } from "./link-syntax.js";
 
@@ -19,6 +21,8 @@ export interface Reference {
   readonly end: number;
   /** Without `<…>`, `@` and backslash escapes; not percent-decoded. */
   readonly destination: string;
+  /** A link in an attribute of an HTML tag. Its span is the URL alone, without quotes. */
+  readonly inHtml?: true;
 }
 
 /** One block's text, where it starts in the whole, and the references so far. */
@@ -53,7 +57,7 @@ export function lineCounter(text: string): (offset: number) => number {
   };
 }
 
-/** Every reference has a `](`, a `]:` or an `@`, and `indexOf` finds those far faster than any parser. */
+/** Every reference has a `](`, a `]:`, an `@` or a tag, and a search finds those far faster than any parser. */
 function findCandidates(text: string): number[] {
   const offsets: number[] = [];
   for (let at = text.indexOf("]"); at >= 0; at = text.indexOf("]", at + 1)) {
@@ -61,6 +65,7 @@ function findCandidates(text: string): number[] {
   }
   const links = offsets.length;
   for (let at = text.indexOf("@"); at >= 0; at = text.indexOf("@", at + 1)) offsets.push(at);
+  for (const at of findLinkingTags(text)) offsets.push(at);
   return offsets.length > links ? offsets.sort((a, b) => a - b) : offsets;
 }
 
@@ -107,7 +112,7 @@ function scanProse(scan: Scan, from: number): void {
         const close: number = isComment ? text.indexOf("-->", at + 2) : -1;
         if (isComment) commentsClose = close >= 0;
         next = close >= 0 ? close + 3 : (tagEnd(text, at) ?? next);
-        scanHtml(scan, at, next);
+        scanTag(scan, at, next);
         break;
       }
       case "[":
@@ -127,6 +132,17 @@ function scanProse(scan: Scan, from: number): void {
 /** Gemini CLI skips only code, so it follows an import in a comment or a tag. */
 function scanHtml(scan: Scan, start: number, end: number): void {
   for (let at = start; at < end; at++) if (scan.text[at] === "@") addImport(scan, at, MARKUP.html);
+}
+
+/** An import keeps its place: a tag that holds one gives no links, which could overlap it. */
+function scanTag(scan: Scan, start: number, end: number): void {
+  const { text, found } = scan;
+  const offset = scan.offset + start;
+  scanHtml(scan, start, end);
+  if (offset < (found.at(-1)?.end ?? 0)) return;
+  for (const link of linksInTag(text.slice(start, end))) {
+    found.push({ ...link, kind: "link", start: offset + link.start, end: offset + link.end, inHtml: true });
+  }
 }
 
 /** Gives the end of the code span at `start`, or of its backticks if nothing closes them. Call it in text order. */

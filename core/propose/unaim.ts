@@ -14,6 +14,7 @@ interface Spelling {
   readonly line: number;
   readonly written: string;
   readonly rendered: string;
+  readonly inHtml: Aim["inHtml"];
 }
 
 interface Span {
@@ -45,6 +46,7 @@ function spellingsOf({ material, path, origins }: Part, { folder, locate }: Aimi
     line: lineAt(aim.start) - 1,
     written: text.slice(aim.start, aim.end),
     rendered: rewrite(text, aim, folder, locate),
+    inHtml: aim.inHtml,
   }));
 }
 
@@ -70,7 +72,7 @@ export function unaim(part: Part, edited: readonly string[], hunks: readonly Hun
     const hunk = hunks.find(({ from, to }) => from <= line && line < to);
     if (!hunk) return typed;
     // A source may spell one file in several ways, so the lines that were replaced are asked first.
-    const alike = spellings.filter(({ rendered }) => rendered === typed);
+    const alike = spellings.filter(({ rendered, inHtml }) => rendered === typed && inHtml === aim?.inHtml);
     const leftIn = (among: readonly Hunk[]): Spelling | undefined =>
       alike.find((one) => !used.has(one) && among.some((other) => other.start <= one.line && one.line < other.end));
     const replaced = leftIn([hunk]) ?? leftIn(hunks);

@@ -7,7 +7,7 @@ import { parentOf } from "../base/paths.js";
 import { withoutBom } from "../base/text.js";
 import type { Snapshot } from "../source/snapshot.js";
 import { parseNodeText } from "../tree/frontmatter.js";
-import { type Locate, reaim, type ScannedText, scanText } from "./references.js";
+import { forRendering, type Locate, type Rendering, reaim, type ScannedText, scanText } from "./references.js";
 
 interface Original {
   readonly bytes: Buffer;
@@ -42,14 +42,20 @@ export function filesNamedBy(texts: Iterable<ScannedText | undefined>, kind?: "i
 }
 
 /** These files and all that they lead to, fetched a wave at a time. */
-export async function gather(snapshot: Snapshot, start: readonly string[], follow?: "import"): Promise<Originals> {
+export async function gather(
+  snapshot: Snapshot,
+  start: readonly string[],
+  follow?: "import",
+  rendering: Rendering = 3,
+): Promise<Originals> {
   const originals = new Map<string, Original>();
   const seen = new Set(start);
   for (let wave = [...seen]; wave.length > 0; ) {
     await snapshot.load(wave);
     for (const path of wave) {
       const original = originalOf(snapshot, path);
-      if (original) originals.set(path, original);
+      if (!original) continue;
+      originals.set(path, { ...original, scanned: original.scanned && forRendering(original.scanned, rendering) });
     }
     const named = filesNamedBy(
       wave.map((path) => originals.get(path)?.scanned),

@@ -1,7 +1,7 @@
 /** Finding the files of a source that a text refers to, and aiming those references somewhere else. */
 import { posix } from "node:path";
 import { joinPath, leadsOut, relativePath } from "../base/paths.js";
-import { encodeDestination, resolveDestination } from "../markdown/destination.js";
+import { resolveDestination, spellReference } from "../markdown/destination.js";
 import { findReferences, type Reference } from "../markdown/references.js";
 import type { Snapshot } from "../source/snapshot.js";
 import { NODE_FILE } from "../tree/tree.js";
@@ -19,6 +19,17 @@ export interface ScannedText {
 
 /** Where our copy of a source's file lies in the project; `undefined` if we have none. */
 export type Locate = (file: string) => string | undefined;
+
+/**
+ * A lock's hashes are those of one rendering, which has the number of the lock's version. Unlike 3, rendering 2 leaves
+ * links in HTML as they are, and takes a Git LFS pointer for the file.
+ */
+export type Rendering = 2 | 3;
+
+/** A scan finds every reference, so what is remembered of it holds for both renderings. This narrows it to one. */
+export function forRendering(scanned: ScannedText, rendering: Rendering): ScannedText {
+  return rendering === 2 ? { ...scanned, aims: scanned.aims.filter(({ inHtml }) => !inHtml) } : scanned;
+}
 
 function isAbsoluteImport({ kind, destination }: Reference): boolean {
   return kind === "import" && /^(?:[~/\\]|[a-z]:[\\/])/i.test(destination);
@@ -62,8 +73,8 @@ export function rewrite(text: string, aim: Aim, folder: string, locate: Locate):
   const isRelative = !aim.destination.startsWith("/");
   if (isRelative && resolveDestination(joinPath(folder, NODE_FILE), aim.destination)?.path === copy) return written;
   const path = relativePath(folder, copy);
-  if (aim.kind === "link") return encodeDestination(path) + aim.suffix.replaceAll(" ", "%20");
-  return `@${path.startsWith("../") ? "" : "./"}${path.replaceAll(" ", "\\ ")}${aim.suffix}`;
+  const lead = aim.kind === "import" && !path.startsWith("../") ? "./" : "";
+  return spellReference(aim, { path: lead + path, suffix: aim.suffix });
 }
 
 export function respell<Span extends Pick<Aim, "start" | "end">>(

@@ -4,13 +4,14 @@ import { memoizeOn } from "../base/memoize.js";
 import { joinPath, parentOf, relativePath } from "../base/paths.js";
 import { decodeText } from "../base/text.js";
 import { CACHE, cachedPath, escapePath, linkedPath } from "../disk/layout.js";
+import { refuseLfsPointers } from "../source/lfs.js";
 import type { Snapshot } from "../source/snapshot.js";
 import { keep, recall } from "../source/store.js";
 import { IGNORE_FILE } from "../tree/read.js";
 import { copiesOf, filesNamedBy, gather } from "./copies.js";
 import type { LayerRef, Material, Recipe } from "./material.js";
 import { nodeBody, nodeIndex, ownersLine } from "./node.js";
-import { type Locate, reaim, type ScannedText, scanText } from "./references.js";
+import { forRendering, type Locate, type Rendering, reaim, type ScannedText, scanText } from "./references.js";
 
 export interface RenderedSource {
   /** A layer's bytes as they must read in a target. */
@@ -33,7 +34,11 @@ export function layerText({ name, snapshot, tree, home }: Material, target: stri
   return `${parts.filter((part) => part !== undefined).join("\n\n")}\n`;
 }
 
-async function copyFiles(material: Material, layers: Iterable<ScannedText>): Promise<Omit<RenderedSource, "layer">> {
+async function copyFiles(
+  material: Material,
+  layers: Iterable<ScannedText>,
+  rendering: Rendering,
+): Promise<Omit<RenderedSource, "layer">> {
   const { name, snapshot, tree, home } = material;
   // With its ignore file, the cache reads as the same tree.
   const nodes = tree ? [...tree.nodes.keys(), ...(snapshot.has(IGNORE_FILE) ? [IGNORE_FILE] : [])] : [];
@@ -42,9 +47,9 @@ async function copyFiles(material: Material, layers: Iterable<ScannedText>): Pro
     return { linked: new Map(), cached, locate: (file) => joinPath(home, file) };
   }
   // An agent loads an import's imports unasked, so those are committed too.
-  const direct = await gather(snapshot, filesNamedBy(layers), "import");
+  const direct = await gather(snapshot, filesNamedBy(layers), "import", rendering);
   const next = filesNamedBy([...direct.values()].map(({ scanned }) => scanned)).filter((file) => !direct.has(file));
-  const beyond = await gather(snapshot, [...nodes, ...next]);
+  const beyond = await gather(snapshot, [...nodes, ...next], undefined, rendering);
   const inCache: Locate = (file) => (beyond.has(file) ? cachedPath(name, file) : undefined);
   const locate: Locate = (file) => (direct.has(file) ? linkedPath(name, file) : inCache(file));
   return {
@@ -62,6 +67,7 @@ const verbatimIn = memoizeOn(
 function scanLayers(
   material: Material,
   uses: readonly { target: string; layer: LayerRef }[],
+  rendering: Rendering,
 ): Map<string, ScannedText> {
   const { snapshot, tree } = material;
   const verbatim = verbatimIn(snapshot);
@@ -71,21 +77,27 @@ function scanLayers(
     if (verbatim.has(layer.path)) continue;
     const scanned = scanText(snapshot, layer.path, layerText(material, target, layer));
     const mayChange = tree?.nodes.has(layer.path) || scanned.aims.some(({ file, kind }) => file || kind === "import");
-    if (mayChange) texts.set(keyOf(target, layer.path), scanned);
+    if (mayChange) texts.set(keyOf(target, layer.path), forRendering(scanned, rendering));
     else verbatim.add(layer.path);
   }
   if (snapshot.version && verbatim.size > known) keep("verbatim", snapshot.version, [...verbatim]);
   return texts;
 }
 
-export async function renderSource(material: Material, recipes: ReadonlyMap<string, Recipe>): Promise<RenderedSource> {
+export async function renderSource(
+  material: Material,
+  recipes: ReadonlyMap<string, Recipe>,
+  rendering: Rendering = 3,
+): Promise<RenderedSource> {
   const { name, snapshot, tree } = material;
   const uses = [...recipes].flatMap(([target, { layers }]) =>
     layers.filter(({ source }) => source === name).map((layer) => ({ target, layer })),
   );
   await snapshot.load(uses.map(({ layer }) => layer.path));
-  const texts = scanLayers(material, uses);
-  const { linked, cached, locate } = await copyFiles(material, texts.values());
+  const texts = scanLayers(material, uses, rendering);
+  const { linked, cached, locate } = await copyFiles(material, texts.values(), rendering);
+  const layers = [...new Set(uses.map(({ layer }) => layer.path))].map((path) => [path, snapshot.read(path)] as const);
+  if (rendering > 2) refuseLfsPointers(name, [...layers, ...linked, ...cached]);
 
   function renderLayer(target: string, path: string): Buffer {
     const scanned = texts.get(keyOf(target, path));

@@ -13,6 +13,7 @@ import { loadManifest, recallManifest } from "../manifest/load.js";
 import { MANIFEST_NAMES, type Offer } from "../manifest/manifest.js";
 import { type Policy, sourceRefusal } from "../manifest/policy.js";
 import type { Material } from "../render/material.js";
+import { refuseLfsPointers } from "../source/lfs.js";
 import { createSourceOpener, type Pin, type SourceOpener } from "../source/open.js";
 import type { Snapshot } from "../source/snapshot.js";
 import { withoutCredentials } from "../source/specifier.js";
@@ -45,7 +46,9 @@ async function readOffer(name: string, snapshot: Snapshot): Promise<{ offer: Off
   const known = id === undefined ? undefined : recallManifest(id, "source");
   if (known) return { offer: known, manifestFile };
   await snapshot.load([file]);
-  const text = decodeText(manifestFile, snapshot.read(file, LIMITS.manifestBytes));
+  const bytes = snapshot.read(file, LIMITS.manifestBytes);
+  refuseLfsPointers(name, [[file, bytes]]);
+  const text = decodeText(manifestFile, bytes);
   return { offer: await loadManifest(manifestFile, text, "source", id), manifestFile };
 }
 

@@ -33,6 +33,27 @@ describe("links", () => {
   });
 });
 
+describe("links in HTML", () => {
+  test.each([
+    [`<a href="a.md#x">a</a> <IMG alt='b c' SRC='b.png'> <img src=c.png />`, ["a.md#x", "b.png", "c.png"]],
+    ['<picture>\n  <source\n    srcset="a.png, b,c.png 2x,d.png 640w">\n</picture>', ["a.png", "b,c.png", "d.png"]],
+    ['<video poster=" a b.png " src="v.mp4"></video> [![i](i.png)](l.md)', ["a b.png", "v.mp4", "i.png", "l.md"]],
+    ['[<img src="i.png">](l.md)', ["i.png", "l.md"]],
+    [`<a title="href='t.md'" data-href="d.md" href="">`, []],
+    ['<file src="a.md"> <a href="{{ url }}"> <a href={url}>', []],
+    ['`<a href="a.md">` \\<a href="b.md"> <!-- <a href="c.md"> -->\n\n    <a href="d.md">', []],
+    ['<img src="a @./b.md c">', ["@./b.md"]],
+  ])("%j", (text, expected) => {
+    expect(written(text)).toEqual(expected);
+  });
+
+  test("character references are decoded, and a backslash is no escape", () => {
+    expect(findReferences('<a href="Q&amp;A&#39;s&#x20;\\(.md">')).toMatchObject([
+      { kind: "link", inHtml: true, destination: "Q&A's \\(.md" },
+    ]);
+  });
+});
+
 describe("imports", () => {
   test.each([
     ["@README and @docs/a.md, (see @../b.md).", ["@README", "@docs/a.md", "@../b.md"]],

@@ -1,7 +1,7 @@
 /** Aims dead links at the new place of a renamed file, in the style in which they were written. */
 import { joinPath, nameOf, normalizePath, parentOf, relativePath } from "../../base/paths.js";
 import { append } from "../../base/records.js";
-import { encodeDestination, type ResolvedDestination, resolveDestination } from "../../markdown/destination.js";
+import { type ResolvedDestination, resolveDestination, spellReference } from "../../markdown/destination.js";
 import type { Reference } from "../../markdown/references.js";
 import { resolveSoftLink } from "../../tree/build.js";
 import { parseNodeText } from "../../tree/frontmatter.js";
@@ -38,10 +38,8 @@ function softLinkEdit(linkable: Linkable, renames: Renames, { destination, start
   return [{ code: "dead-soft-link", start, end, text }];
 }
 
-function spell({ kind, destination }: Reference, from: string, aim: ResolvedDestination): string {
-  const path = inStyleOf(destination, from, aim);
-  if (kind === "import") return `@${path.replaceAll(" ", "\\ ")}${aim.suffix}`;
-  return encodeDestination(path) + aim.suffix.replaceAll(" ", "%20");
+function spell(reference: Reference, from: string, aim: ResolvedDestination): string {
+  return spellReference(reference, { ...aim, path: inStyleOf(reference.destination, from, aim) });
 }
 
 /** Gives a function from a file's text to its edits. */

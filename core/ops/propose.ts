@@ -124,7 +124,7 @@ export async function propose(options: ProposeOptions = {}): Promise<ProposeResu
   };
   if (options.dryRun || plan.asked.length + plan.drafts.length === 0) return preview;
   if (options.patch) return { ...preview, applied: true, proposals: await writePatches(plan, session) };
-  if (plan.movesLock) await refuseOvertaken(plan);
+  await refuseOvertaken(plan);
   if (options.confirm && !(await options.confirm(preview))) return preview;
   return carryOut(plan, preview, options.message, session);
 }

@@ -1,20 +1,17 @@
 /** Finds the installed files that someone edited, and what each edit would be to the file as it renders now. */
 import { hasConflict } from "../base/conflict.js";
-import { ContextsError } from "../base/error.js";
-import { sha256 } from "../base/hash.js";
 import { checkSize, LIMITS } from "../base/limits.js";
 import { decodeText } from "../base/text.js";
 import type { Difference } from "../disk/compare.js";
-import { readJournal, readJournalCache } from "../disk/journal.js";
+import { readJournalCache } from "../disk/journal.js";
 import { knownLinkSupport } from "../disk/link-support.js";
 import { checkCaches, compareWithLock, type Survey, wantedHere } from "../disk/survey.js";
-import { type Wanted, wantedOf } from "../disk/wanted.js";
-import type { Lock } from "../lock/lock.js";
+import type { Wanted } from "../disk/wanted.js";
 import { linesOf } from "../render/parts.js";
 import { recover } from "../resolve/recover.js";
 import type { Shelf } from "../resolve/shelf.js";
-import { applyEdits, holds, hunksBetween, type LineEdit, mergeEdits, toLineEdits, unplaceable } from "./lines.js";
-import { originalOf } from "./press.js";
+import { installedText } from "./installed.js";
+import { applyEdits, editsBetween, holds, type LineEdit, mergeEdits, unplaceable } from "./lines.js";
 
 /** With `leaving`, a file that someone put among ours. */
 export async function findEdited(surveyed: Survey, shelf: Shelf): Promise<Difference[]> {
@@ -29,22 +26,6 @@ export async function findEdited(surveyed: Survey, shelf: Shelf): Promise<Differ
   return differences.filter(({ owner, file }) => owner === "user" && file.role !== "setting");
 }
 
-/** What a lock installed in the place of `file`, if that can still be had. */
-async function installedBy(lock: Lock, surveyed: Survey, shelf: Shelf, file: Wanted): Promise<Buffer | undefined> {
-  const isSame = ({ target, path }: Wanted): boolean => (file.target ? target === file.target : path === file.path);
-  const files = wantedOf(lock, "copies").filter(isSame).slice(0, 1);
-  const cached = [...lock.sources.keys()].filter(
-    (name) => file.role === "cached" && name === originalOf(file.path).source,
-  );
-  try {
-    const { contents, caches } = await recover({ ...surveyed, lock }, shelf, { files, caches: cached });
-    return contents.get([...files, ...[...caches.values()].flat()].find(isSame)?.sha256 ?? "");
-  } catch (error) {
-    if (error instanceof ContextsError && error.code === "lock-mismatch") return undefined;
-    throw error;
-  }
-}
-
 function readEdited({ disk }: Survey, { file, found }: Difference): string[] {
   if (found.kind !== "file") {
     throw unplaceable("it is a link or a folder of your own, not edited text", "put a file in its place");
@@ -56,8 +37,6 @@ function readEdited({ disk }: Survey, { file, found }: Difference): string[] {
   return linesOf(text);
 }
 
-const editsBetween = (before: string[], after: string[]): LineEdit[] => toLineEdits(hunksBetween(before, after), after);
-
 /**
  * The edited lines, as an edit of `printed`. A layer may have changed since the install, and a pull may have moved
  * the lock past an ignored copy: taken for a part of the edit, either would be reverted in the source.
@@ -68,27 +47,14 @@ export async function editedLines(
   difference: Difference,
   printed: Buffer,
 ): Promise<string[]> {
-  const { project, disk, lock, lockText } = surveyed;
   const { file } = difference;
   const edited = readEdited(surveyed, difference);
-  const locked = sha256(printed) === file.sha256 ? printed : await installedBy(lock, surveyed, shelf, file);
-  if (!locked) {
-    throw unplaceable(
-      "one of its layers has changed too, and the text that was installed can no longer be had",
-      "set it aside with `contexts sync --force`, and make the edit again",
-    );
-  }
-  const earlier = readJournal(project, disk, lockText).map((other) => installedBy(other, surveyed, shelf, file));
-  const versions = [locked, ...(await Promise.all(earlier))].filter((bytes) => bytes !== undefined);
-  if (versions.every((bytes) => bytes.equals(printed))) return edited;
+  const base = await installedText(surveyed, shelf, file, { edited, printed });
+  const now = decodeText(file.path, printed);
+  if (base === now) return edited;
 
-  const candidates = versions.map((bytes) => {
-    const base = decodeText(file.path, bytes);
-    const edits = editsBetween(linesOf(base), edited);
-    return { base, edits, size: edits.reduce((sum, { lines }) => sum + Math.max(lines.length, 1), 0) };
-  });
-  const { base, edits } = candidates.reduce((nearest, other) => (other.size < nearest.size ? other : nearest));
-  const since = editsBetween(linesOf(base), linesOf(decodeText(file.path, printed)));
+  const edits = editsBetween(linesOf(base), edited);
+  const since = editsBetween(linesOf(base), linesOf(now));
   // A run that stopped half way has put the addition into its layer, perhaps above a node's generated lines.
   const wordsOf = ({ lines }: LineEdit): string[] => lines.filter((line) => line.trim() !== "");
   const isThere = (edit: LineEdit): boolean =>

@@ -53,6 +53,10 @@ export function toLineEdits(
   });
 }
 
+export function editsBetween(before: readonly string[], after: readonly string[]): LineEdit[] {
+  return toLineEdits(hunksBetween(before, after), after);
+}
+
 export const holds = (outer: readonly string[], inner: readonly string[]): boolean =>
   `\n${outer.join("\n")}\n`.includes(`\n${inner.join("\n")}\n`);
 

@@ -4,6 +4,7 @@ import { sha256 } from "../base/hash.js";
 import { quoteAll } from "../base/words.js";
 import { findChangedLayers } from "../disk/local-layer.js";
 import type { Wanted } from "../disk/wanted.js";
+import { mayBeOutdated } from "./installed.js";
 import type { Press, Revision } from "./press.js";
 import { type Drafted, draft } from "./proposal.js";
 import type { Edit, Traced, Tracing } from "./trace.js";
@@ -47,18 +48,24 @@ export function privateLayers({ surveyed, newLayers }: Plan): string[] {
   return surveyed.lock.settings.commit === "none" ? [...newLayers.values()] : [];
 }
 
-/** An edit that stayed behind in a text that the lock has left would later read as undoing this change. */
-export async function refuseOvertaken({ press, originals, revisions, newLayers, others }: Plan): Promise<void> {
+/**
+ * A run ends with an install, after which the journal knows only the new lock. An edit that stayed behind in a text
+ * that this lock has left would later read as undoing the change.
+ */
+export async function refuseOvertaken(plan: Plan): Promise<void> {
+  const { surveyed, press, originals, revisions, newLayers, asked, others, movesLock } = plan;
+  if (asked.length === 0 && !movesLock) return;
   const written = new Map<string, Revision>();
   for (const [name, revision] of revisions) if (await originals.diskOf(name)) written.set(name, revision);
   const staying = others.filter(({ leaving }) => !leaving);
   const overtaken = [
-    ...(await movedOn(press.revised(written), staying)),
+    ...staying.filter(({ file }) => mayBeOutdated(surveyed, file)),
+    ...(movesLock ? await movedOn(press.revised(written), staying) : []),
     ...staying.filter(({ file }) => file.target !== undefined && newLayers.has(file.target)),
   ];
   if (overtaken.length === 0) return;
   const names = quoteAll(new Set(overtaken.map(({ name }) => name)));
   throw new ContextsError("edited", `this would change ${names}, where there is an edit that it leaves out`, {
-    hint: "propose that edit too, or first",
+    hint: "propose that edit too, by naming it or no path at all",
   });
 }

@@ -143,6 +143,59 @@ describe("tracing", () => {
   });
 });
 
+describe("an edit that a pull has overtaken", () => {
+  /** A teammate has updated the source, the project's copy is edited, and then the project pulls. */
+  async function pulled(changes, makeEdit) {
+    const { box, source, project } = await withSource(TREE);
+    const other = box.clone(project, "other");
+    source.commit(changes);
+    await other.ok("update", "-y");
+    other.commit();
+    makeEdit(project);
+    project.git("pull", "-q", other.root);
+    return { source, project };
+  }
+  const newer = { "payments/refunds.md": REFUNDS.replace("30 days", "60 days") };
+  const addLine = (project) => edit(project, CACHED, "says.\n", "says.\n\nAsk why.\n");
+
+  test("is not left behind by a run for another path", async () => {
+    const { source, project } = await pulled(newer, addLine);
+    edit(project, "pay/AGENTS.md", "cents", "pence");
+    expect((await changesNothing(project, 5, "propose", "pay")).stderr).toContain(CACHED);
+    await project.ok("propose");
+    expect(proposed(source)).toEqual({
+      "payments/NODE.md": PAY_NODE.replace("cents", "pence"),
+      "payments/refunds.md": `${newer["payments/refunds.md"]}\nAsk why.\n`,
+    });
+  });
+
+  test("is a conflict where upstream changed the same line", async () => {
+    const { project } = await pulled(newer, (mine) => edit(mine, CACHED, "30 days", "14 days"));
+    expect((await changesNothing(project, 5, "propose")).stderr).toContain("has changed in its layer too");
+  });
+
+  test("is a conflict there in a file that has replaced its link, too", async () => {
+    const { project } = await pulled({ "payments/NODE.md": PAY_NODE.replace("a card", "a name") }, (mine) => {
+      const text = mine.read("pay/AGENTS.md").replace("a card", "a key");
+      mine.write({ "pay/AGENTS.md": null }).write({ "pay/AGENTS.md": text });
+    });
+    expect((await changesNothing(project, 5, "propose")).stderr).toContain("has changed in its layer too");
+  });
+
+  test("is refused when the journal no longer says what was installed", async () => {
+    const { project } = await pulled(newer, addLine);
+    project.write({ ".contexts/journal": null });
+    expect((await changesNothing(project, 5, "propose")).stderr).toContain("can no longer be had");
+  });
+
+  test("differs from an edit of upstream's new line, made after the pull", async () => {
+    const { source, project } = await pulled({ "payments/NODE.md": PAY_NODE.replace("a card", "a name") }, () => {});
+    edit(project, "pay/AGENTS.md", "a name", "a key");
+    await project.ok("propose");
+    expect(proposed(source)).toEqual({ "payments/NODE.md": PAY_NODE.replace("a card", "a key") });
+  });
+});
+
 describe("layers in folders", () => {
   test("sends each layer's edit to its own source, and the lock follows the project's", async () => {
     const mine = "\ufeff@CLAUDE.md\r\n# Ours\r\n\r\nRun make first.\r\n";

@@ -13,6 +13,7 @@ import { survey } from "../../disk/survey.js";
 import { wantedOf } from "../../disk/wanted.js";
 import { readExcluded, writeExcluded } from "../../git/exclude.js";
 import { localEdit } from "../../manifest/edits.js";
+import { mayBeOutdated } from "../../propose/installed.js";
 import { type Plan, privateLayers } from "../../propose/plan.js";
 import type { Edit } from "../../propose/trace.js";
 import { requireManifest, type Workbench, withEdits } from "../../resolve/workbench.js";
@@ -84,8 +85,8 @@ export async function carryOut(
   }
   const now = inspect(surveyed.project.root);
   const changed = asked.filter(({ file, found }) => !sameData(now.at(file.path), found));
-  // With its layer written, an edit that stays would say the same thing twice.
-  const kept = changed.length > 0 && plan.movesLock ? asked : changed;
+  // With its layer written, an edit that stays would say the same thing twice. An outdated one needs the journal.
+  const kept = changed.some(({ file }) => plan.movesLock || mayBeOutdated(surveyed, file)) ? asked : changed;
   const done = asked.filter((edit) => !kept.includes(edit));
   if (kept.length === 0 || done.length > 0) {
     await hideLayers(plan);

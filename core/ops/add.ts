@@ -16,10 +16,12 @@ import { identify } from "../resolve/identify.js";
 import { rulesUnder, unknownRemaps, unknownTargets } from "../resolve/offer.js";
 import { checkTagExists, familyIn, type Sources, sourcesUsedBy } from "../resolve/recipes.js";
 import type { OpenSource } from "../resolve/shelf.js";
+import { refuseUnreadableNodes } from "../resolve/unreadable-nodes.js";
 import { openSources, placingOf, type Workbench, withEdits } from "../resolve/workbench.js";
 import type { ChangeOptions } from "./flow/plan.js";
 import { reconcile } from "./flow/reconcile.js";
 import { twinFindings } from "./flow/twins.js";
+import { unsharedFolderFindings } from "./flow/unshared-folder.js";
 
 export interface Choices {
   /** Folders to install; `*` is all. */
@@ -170,6 +172,7 @@ export function add(options: AddOptions): Promise<ChangesResult> {
       [...edits, ...choiceEdits(start, name, options), ...settingEdits(start, name, options)],
     );
     const sources = await openSources(bench);
+    await refuseUnreadableNodes(bench);
     await checkOptions(bench, sources, name, options);
     const reach = await checkReach(bench, sources, name);
     skipped = reach.skipped;
@@ -193,6 +196,7 @@ export function add(options: AddOptions): Promise<ChangesResult> {
       const findings = [
         ...(summary.findings ?? []),
         ...twinFindings(resolution.lock, added),
+        ...(await unsharedFolderFindings(project, resolution.lock, added)),
         ...(isUnhidden ? [NOT_HIDDEN] : []),
       ];
       return { ...summary, skipped, findings };

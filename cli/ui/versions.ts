@@ -1,9 +1,10 @@
 import { shortCommit } from "../../core/base/words.js";
+import { isFullSha } from "../../core/source/refs.js";
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import { summaryLines } from "./changes.js";
 import { table } from "./table.js";
 
-const shown = (version = "-"): string => (/^[\da-f]{40}$/.test(version) ? shortCommit(version) : version);
+const shown = (version = "-"): string => (isFullSha(version) ? shortCommit(version) : version);
 
 export const NEEDS_SYNC = "No updates, but the manifest or a local layer has changed: run `contexts sync`";
 

@@ -50,6 +50,9 @@ export interface GitBackend {
   readBlobs(dir: string, files: readonly TreeFile[], largest: number): Promise<Blobs>;
 }
 
+/** The digits of an id in a repository that uses SHA-256. Those of SHA-1 have 40. */
+export const SHA256_LENGTH = 64;
+
 export const LINK_MODE = "120000";
 export const SUBMODULE_MODE = "160000";
 
@@ -65,6 +68,10 @@ export function stallSeconds(): number {
 /** Builds a listing from what a server advertises, where `<tag>^{}` follows an annotated tag and names its commit. */
 export function toListing(advertised: readonly (readonly [ref: string, id: string])[], head?: string): RefListing {
   return { commits: Object.fromEntries(advertised.map(([ref, id]) => [ref.replace(/\^\{\}$/, ""), id])), head };
+}
+
+export function usesSha256({ commits }: RefListing): boolean {
+  return Object.values(commits)[0]?.length === SHA256_LENGTH;
 }
 
 /** Reads what `ls-remote` and `show-ref` print. */

@@ -1,7 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-
-const SHA256_LENGTH = 64;
+import { SHA256_LENGTH } from "./backend.js";
 
 /** Does what `git init --bare` does, without a process or the user's templates. `anyId` tells the hash function. */
 export function createBareRepository(dir: string, anyId: string): void {

@@ -10,6 +10,7 @@ import {
   type GitBackend,
   LINK_MODE,
   type Remote,
+  SHA256_LENGTH,
   stallSeconds,
   type TreeFile,
   toListing,
@@ -49,6 +50,9 @@ export const bundledGit: GitBackend = {
   },
 
   async fetchCommit(gitdir, remote, commit) {
+    if (commit.length === SHA256_LENGTH) {
+      throw needsGit(remote, "it uses SHA-256, and git is not installed", "install git");
+    }
     // A refused commit may look like success or like any failure. If the remote is at fault, the second fetch says so.
     const hasCommit = await fetch(gitdir, remote, { ref: commit, singleBranch: true, depth: 1 })
       .then(() => git.readCommit({ fs, gitdir, oid: commit }))
@@ -106,14 +110,14 @@ async function fetch(gitdir: string, remote: Remote, wanted: Partial<Parameters<
   await contact(remote, (server) => git.fetch({ ...server, fs, gitdir, remote: "origin", ...wanted }));
 }
 
+function needsGit({ url }: Remote, cause: string, hint: string): ContextsError {
+  return new ContextsError("unreachable", `cannot reach \`${url}\`: ${cause}`, { hint });
+}
+
 type Server = Pick<Parameters<typeof git.listServerRefs>[0], "http" | "url" | "onAuth">;
 
 async function contact<T>(remote: Remote, request: (server: Server) => Promise<T>): Promise<T> {
-  if (!isHttp(remote)) {
-    throw new ContextsError("unreachable", `cannot reach \`${remote.url}\`: git is not installed`, {
-      hint: "install git, or use an `https://` URL",
-    });
-  }
+  if (!isHttp(remote)) throw needsGit(remote, "git is not installed", "install git, or use an `https://` URL");
   try {
     return await request({ http, url: remote.url, onAuth: () => credentialsOf(remote) });
   } catch (error) {

@@ -1,7 +1,8 @@
 /** A git source's repository, for the length of one run: its refs are listed once, and each commit is fetched once. */
 import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { memoize } from "../base/memoize.js";
-import type { RefListing, Remote } from "../git/backend.js";
+import { type RefListing, type Remote, SHA256_LENGTH, usesSha256 } from "../git/backend.js";
 import { withBackend } from "../git/with-backend.js";
 import { openCommit } from "./git-snapshot.js";
 import { type FoundRef, findRef, isFullSha, mayBeSha, missingRef, namesOf } from "./refs.js";
@@ -22,8 +23,14 @@ export function openRepository(remote: Remote): Repository {
   let listing: Promise<RefListing> | undefined;
   const refs = (): Promise<RefListing> => (listing ??= listRefs(remote));
 
+  /** Forty digits are a whole SHA-1, or the start of a SHA-256. Only the repository can say which. */
+  async function isAbbreviation(sha: string): Promise<boolean> {
+    const isKnown = sha.length === SHA256_LENGTH || existsSync(join(commitsFolder(remote.url), sha));
+    return !isKnown && !remote.session.offline && usesSha256(await refs());
+  }
+
   const resolveRef = memoize(async (ref): Promise<FoundRef> => {
-    if (isFullSha(ref)) return { commit: ref.toLowerCase() };
+    if (isFullSha(ref) && !(await isAbbreviation(ref.toLowerCase()))) return { commit: ref.toLowerCase() };
     const listed = await refs();
     const found = findRef(listed, ref);
     if (found) return found;

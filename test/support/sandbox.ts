@@ -138,9 +138,9 @@ export function sandbox() {
   });
   return Object.assign(top, {
     /** A git repo with these files committed. */
-    repo(name, files = {}) {
+    repo(name, files = {}, ...flags) {
       const repo = top.sub(name);
-      repo.git("init", "-q");
+      repo.git("init", "-q", ...flags);
       repo.commit(files, "Start");
       return repo;
     },

@@ -30,6 +30,12 @@ export const RENDERED_NAME = ".contexts.md";
 
 export type Target = LockedTarget;
 
+/**
+ * A lock must give the same bytes in every release, so the rules of its format render it. Those of version 3 re-aim
+ * HTML, refuse Git LFS pointers, drop a BOM, name no `*` as an owner, and keep the entries of an index apart.
+ */
+export type Rendering = 2 | 3;
+
 /** How a lock of an older format differs from ours, beside the outputs that its importer lists for each target. */
 export interface Imported {
   readonly format: string;
@@ -52,6 +58,7 @@ export interface Lock {
   readonly targets: ReadonlyMap<string, Target>;
 }
 
+export const renderingOf = ({ imported }: Pick<Lock, "imported">): Rendering => (imported ? 2 : 3);
 export const hasManifest = ({ imported }: Pick<Lock, "imported">): boolean => imported?.hasManifest ?? true;
 
 /** A source's request, with the ref or range that its commit answers to, whoever asked for that. */

@@ -11,12 +11,12 @@ test("links three names in each folder that exists, and lists the others", async
       added  src/api
       added  src/web
     Not linked (absent, ignored or dot folders): \`mobile\`
-    Commit \`.contexts/\`, \`contexts.yml\`, \`contexts.lock\` and 9 other files
+    Commit \`.contexts/\`, \`contexts.yml\`, \`contexts.lock\` and 12 other files
     They hold the source's text. To keep it out of git, \`contexts reset\` and add with \`--private\`"
   `);
   for (const name of ["AGENTS.md", "CLAUDE.md", "GEMINI.md"]) {
     expect(project.read(`src/api/${name}`)).toBe("# api\n");
-    expect(project.linkOf(`src/api/${name}`)).toMatch(/^\.\.\/\.\.\/\.contexts\/files\//);
+    expect(project.linkOf(`src/api/${name}`)).toBe(".contexts.md");
   }
   expect(project.has("mobile")).toBe(false);
   expect(await transcript(project, "add", "https://github.com/acme/platform")).toBe("exit 0\nAlready up to date");

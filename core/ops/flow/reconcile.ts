@@ -18,6 +18,7 @@ import { folderExists } from "../../resolve/folders.js";
 import { rulesUnder, unknownTargets } from "../../resolve/offer.js";
 import { type Settled, type Settling, settle } from "../../resolve/settle.js";
 import { createShelf } from "../../resolve/shelf.js";
+import { refuseUnreadableNodes } from "../../resolve/unreadable-nodes.js";
 import { openSources, openWorkbench, placingOf, type Workbench } from "../../resolve/workbench.js";
 import { admitResolved } from "../../trust/gate.js";
 import { chainFindings, hiddenFindings } from "./findings.js";
@@ -73,7 +74,9 @@ async function planReconcile(opened: Workbench, options: ChangeOptions, intent: 
   const overtaken = await overtakenFiles(disk, locks, shelf);
   const isOurs: IsOurs = async (output) => overtaken.has(output.path) || isVouchedFor(output);
   const history = locks.sides.length > 0 ? locks.sides : journal;
-  const settled = await settle(await intent.prepare(start), { ...settlingFor(intent, options), isOurs, history });
+  const prepared = await intent.prepare(start);
+  await refuseUnreadableNodes(prepared);
+  const settled = await settle(prepared, { ...settlingFor(intent, options), isOurs, history });
   const { bench, resolution, placement } = settled;
   const { lock, caches, contents } = resolution;
 

@@ -1,3 +1,4 @@
+import { chainTo } from "../../core/base/paths.js";
 import type { WhyResult } from "../../schema/generated/output/why.js";
 import { layerName, sourceLines } from "./layers.js";
 import { table } from "./table.js";
@@ -9,15 +10,22 @@ const REASONS = {
   root: "the root of its tree",
 } as const;
 
-export function targetLines({ path, targets, sources }: WhyResult): string[] {
-  if (targets.length === 0) return [`No installed context reaches \`${path}\``];
-  const sections = targets.flatMap(({ target, tag, linkedAs, layers }) => [
-    `${paint("bold", target)} (${linkedAs.join(", ")}; tag ${tag})`,
-    ...table(
-      layers.map((layer) => [layerName(layer), layer.via ? paint("dim", REASONS[layer.via]) : ""]),
-      "  ",
-    ),
-  ]);
+function folderLines(folder: string, { targets, ownTexts }: WhyResult): string[] {
+  const target = targets.find((other) => other.target === folder);
+  const own = ownTexts.filter((text) => text.folder === folder);
+  if (!target && own.length === 0) return [];
+  const names = [...new Set([...(target?.linkedAs ?? []), ...own.flatMap((text) => text.names)])];
+  const rows = [
+    ...(target?.layers ?? []).map((layer) => [layerName(layer), layer.via ? paint("dim", REASONS[layer.via]) : ""]),
+    ...own.map(({ path }) => [path, paint("dim", "hand-written")]),
+  ];
+  return [`${paint("bold", folder)} (${names.join(", ")}${target ? `; tag ${target.tag}` : ""})`, ...table(rows, "  ")];
+}
+
+export function targetLines(result: WhyResult): string[] {
+  const { path, sources } = result;
+  const sections = chainTo(path).flatMap((folder) => folderLines(folder, result));
+  if (sections.length === 0) return [`No installed context reaches \`${path}\``];
   return [...sections, ...(sources.length > 0 ? ["", ...sourceLines(sources)] : [])];
 }
 

@@ -7,6 +7,7 @@ import { remember } from "../source/store.js";
 import type { Dossier, Piece } from "./dossier.js";
 import { type Drift, findDrift } from "./drift.js";
 import { type Caller, projectAt } from "./identity.js";
+import { unloadedOwnText } from "./unloaded-text.js";
 
 export interface Briefing {
   readonly text: string;
@@ -59,5 +60,6 @@ export async function brief(cwd: string, vendor: Vendor, caller: Caller): Promis
   const unread = dossier.pieces.filter(
     ({ loadedFrom }) => loadedFrom === undefined || drifts.some(({ target }) => target === loadedFrom),
   );
-  return { text: fit([...notes, opening], unread).join("\n\n"), drift };
+  const ownText = await unloadedOwnText(project, vendor, dossier.installations);
+  return { text: fit([...notes, opening], [...unread, ...ownText]).join("\n\n"), drift };
 }

@@ -9,20 +9,9 @@ import { isOurLinkValue } from "../disk/layout.js";
 import { fromRoot, type Project } from "../disk/project.js";
 import type { Lock } from "../lock/lock.js";
 import { CODEX_OVERRIDE } from "../tools/codex.js";
-import { loadedFiles } from "../tools/loading.js";
+import { loadedFiles, reachedFrom, realPaths } from "../tools/loading.js";
 import type { CodingTool, Loading } from "../tools/tool.js";
 import type { Verdict } from "./check.js";
-
-/** Whether a loaded file is one of these entries, links to one, or imports one. */
-function leadsTo(file: string, entries: readonly string[], { followsImports }: Loading): boolean {
-  const text = fs.readFileSync(file, "utf8");
-  if (isOurLinkValue(text)) return false;
-  const imports = followsImports ? (text.match(/(?<=(?:^|\s)@)\S+/g) ?? []) : [];
-  const realOf = (paths: readonly string[]): string[] =>
-    paths.filter((other) => fs.existsSync(other)).map((other) => fs.realpathSync(other));
-  const reached = realOf([file, ...imports.map((imported) => path.resolve(path.dirname(file), imported))]);
-  return realOf(entries).some((entry) => reached.includes(entry));
-}
 
 function remedy(
   project: Project,
@@ -40,18 +29,21 @@ function remedy(
     : "run `contexts install`";
 }
 
-export function checkWiring(
+export async function checkWiring(
   project: Project,
   lock: Lock | undefined,
   { name, loading }: CodingTool,
-): Verdict & { wiring: AgentWiring } {
+): Promise<Verdict & { wiring: AgentWiring }> {
   const files = loadedFiles(loading, project.cwd, project.checkout?.top);
   const loads = files.map((file) => fromRoot(project, file));
+  // Without symlinks, git checks a link out as a file that holds only its value.
+  const withText = files.filter((file) => !isOurLinkValue(fs.readFileSync(file, "utf8")));
+  const reached = await reachedFrom(loading, withText);
   const findings = chainTo(fromRoot(project, ".")).flatMap((target): Finding[] => {
     const linkAs = lock?.targets.get(target)?.linkAs;
     if (!linkAs) return [];
     const entries = linkAs.map((link) => path.join(project.root, target, link));
-    if (files.some((file) => leadsTo(file, entries, loading))) return [];
+    if (realPaths(entries).some((entry) => reached.has(entry))) return [];
     // A team that leaves an agent out of `link_as` may just not use it.
     const isMeant = linkAs.includes(loading.linkName);
     const message = `\`${name}\` does not get the context of \`${target}\``;

@@ -1,8 +1,13 @@
-import type { ContextResult } from "../../schema/generated/output/context.js";
+import type { ContextResult, Excerpt } from "../../schema/generated/output/context.js";
+import { depthOf } from "../base/paths.js";
 import type { Session } from "../base/session.js";
 import { findProject, insideProject, type Project } from "../disk/project.js";
+import { survey } from "../disk/survey.js";
 import { mappedAt, wishesAt } from "../select/at-paths.js";
-import { openLibraryHere } from "../select/library.js";
+import { ownTextLookup } from "../select/installation.js";
+import { type Library, openLibraryHere } from "../select/library.js";
+import { toOwnExcerpt } from "../select/own-excerpts.js";
+import { createOwnTextReader } from "../select/own-text.js";
 import { DEFAULT_TOKEN_BUDGET, selectNodes, toExcerpt, toReference } from "../select/selection.js";
 import { absentCacheFinding } from "./flow/findings.js";
 
@@ -28,7 +33,20 @@ async function pathsOf(project: Project, { paths = [], changed }: ContextOptions
   return [...typed, ...(await pathsChangedSince(checkout, await mergeBase(checkout, changed)))];
 }
 
-/** The least that an agent needs at some paths. The same lock and options always give the same result. */
+/** In a tree repo, the paths are the tree's and only its nodes apply. */
+function handWrittenAt(
+  project: Project,
+  { installed }: Library,
+  paths: readonly string[],
+  { tag }: ContextOptions,
+): Excerpt[] {
+  if (!installed) return [];
+  const replaced = tag === undefined ? [] : [survey(project).lock];
+  const textsAt = createOwnTextReader(ownTextLookup(project.root, installed.lock, replaced));
+  return [...new Map(paths.flatMap(textsAt).map((text) => [text.path, text])).values()].map(toOwnExcerpt);
+}
+
+/** The least that an agent needs at some paths. The same lock, own text and options always give the same result. */
 export async function context(options: ContextOptions = {}): Promise<ContextResult> {
   const { query, budget = DEFAULT_TOKEN_BUDGET } = options;
   const project = findProject(options);
@@ -36,7 +54,9 @@ export async function context(options: ContextOptions = {}): Promise<ContextResu
     openLibraryHere(project, options, options.tag),
     pathsOf(project, options),
   ]);
-  const mapped = await mappedAt(library, paths);
+  const mapped = [...(await mappedAt(library, paths)), ...handWrittenAt(project, library, paths, options)].sort(
+    (a, b) => depthOf(a.file) - depthOf(b.file),
+  );
   const matches =
     query === undefined ? [] : await (await import("../select/search.js")).search(library, query, MOST_MATCHES);
   const { chosen, omitted } = selectNodes(library, {

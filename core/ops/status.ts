@@ -18,7 +18,7 @@ import { type Lock, modeOf } from "../lock/lock.js";
 import { DEFAULT_TAG, EVERY_TARGET } from "../manifest/manifest.js";
 import { requireTag } from "../manifest/tags.js";
 import { findCauses } from "../resolve/outdated.js";
-import { absentCacheFinding, chainFindings, hasErrors, hiddenFindings } from "./flow/findings.js";
+import { absentCacheFinding, hasErrors, hiddenFindings } from "./flow/findings.js";
 
 export interface StatusOptions extends Session {
   /** Also ask upstream whether an update would change an installed byte. */
@@ -162,7 +162,7 @@ export async function status(options: StatusOptions = {}): Promise<StatusResult>
     ...fileFindings(disk, differences),
     ...projectFindings(surveyed),
     ...(await unhideableFindings(surveyed)),
-    ...(budget === undefined ? [] : chainFindings(project, lock, budget)),
+    ...(budget === undefined ? [] : await (await import("./flow/chain-size.js")).chainFindings(project, lock, budget)),
     ...(await hiddenFindings(project, lock, "error")),
     ...(await setupFindings(surveyed)),
     ...(options.tag === undefined ? [] : tagFindings(lock, options.tag)),

@@ -6,6 +6,8 @@ import { createJudge } from "../contract/judge.js";
 import { openCharter } from "../contract/open.js";
 import { findProject, insideProject, type Project } from "../disk/project.js";
 import { survey } from "../disk/survey.js";
+import { ownTextLookup } from "../select/installation.js";
+import { createOwnTextReader } from "../select/own-text.js";
 import { listLock } from "./list.js";
 
 export interface WhyOptions extends Session {
@@ -31,11 +33,13 @@ async function writersAt(
   };
 }
 
-/** The layers that an agent working at a path gets, from the project's root down, and who may write there. */
+/** The layers and own texts that an agent working at a path gets, from the project's root down, and who may write there. */
 export async function why(options: WhyOptions): Promise<WhyResult> {
   const project = findProject(options);
   const path = insideProject(project, options.path);
-  const { entries, sources } = listLock(survey(project).lock);
+  const { lock } = survey(project);
+  const { entries, sources } = listLock(lock);
+  const ownTexts = createOwnTextReader(ownTextLookup(project.root, lock))(path);
   const targets = entries
     .filter(({ target }) => isWithin(target, path))
     .sort((a, b) => depthOf(a.target) - depthOf(b.target));
@@ -43,6 +47,11 @@ export async function why(options: WhyOptions): Promise<WhyResult> {
   return {
     path,
     targets,
+    ownTexts: ownTexts.map(({ text, names, ...place }) => ({
+      ...place,
+      names: [...names],
+      bytes: Buffer.byteLength(text),
+    })),
     sources: sources.filter(({ name }) => used.has(name)),
     ...(await writersAt(project, path, options)),
   };

@@ -4,7 +4,7 @@ import { chainTo, compareText, parentOf } from "../base/paths.js";
 import { getOrAdd } from "../base/records.js";
 import { CODEX_CHAIN_BYTES } from "../tools/codex.js";
 
-/** From the size of each folder's own file, that of all the files from the root down to it. */
+/** From what each folder adds, the size of all the text from the root down to it. */
 export function chainSizes(sizeOf: (folder: string) => number): (folder: string) => number {
   const chains = new Map<string, number>();
   const measure = (folder: string): number => sizeOf(folder) + (folder === "." ? 0 : chainOf(parentOf(folder)));
@@ -12,18 +12,18 @@ export function chainSizes(sizeOf: (folder: string) => number): (folder: string)
   return chainOf;
 }
 
-/** One finding for each topmost target whose chain passes the budget. `sizeOf` is the size of a folder's own file. */
+/** One finding for each topmost of these folders whose chain passes the budget. `sizeOf` is what one folder adds. */
 export function budgetFindings(
-  targets: Iterable<string>,
+  folders: Iterable<string>,
   sizeOf: (folder: string) => number,
   budget: number | undefined,
   severity: Finding["severity"],
 ): Finding[] {
   const limit = budget ?? CODEX_CHAIN_BYTES;
-  const all = new Set(targets);
+  const all = new Set(folders);
   const chainOf = chainSizes(sizeOf);
   const isOver = (folder: string): boolean => all.has(folder) && chainOf(folder) > limit;
-  const topmost = [...all].filter((target) => isOver(target) && chainTo(target).find(isOver) === target);
+  const topmost = [...all].filter((folder) => isOver(folder) && chainTo(folder).find(isOver) === folder);
   return topmost.sort(compareText).map((path) => ({
     code: "over-budget",
     severity,

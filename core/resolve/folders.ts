@@ -54,7 +54,7 @@ function subfolderNames(disk: Disk, folder: string): string[] {
     .flatMap((entry) => (entry.isDirectory() && !NEVER_MATCHED.test(entry.name) ? entry.name : []));
 }
 
-function withAllBelow(disk: Disk, folder: string): string[] {
+export function withAllBelow(disk: Disk, folder: string): string[] {
   return [folder, ...subfolderNames(disk, folder).flatMap((name) => withAllBelow(disk, joinPath(folder, name)))];
 }
 

@@ -6,7 +6,7 @@ import { splitTarget } from "../render/target.js";
 import { NODE_FILE } from "../tree/tree.js";
 import { governorsAbove, governorsIn, nodeId } from "./governance.js";
 import type { Library, LibraryNode } from "./library.js";
-import { countTokens, passage } from "./passage.js";
+import { countTokens, looksLikeFile, passage } from "./passage.js";
 import type { Candidate, Wishes } from "./selection.js";
 
 function targetsAbove({ installed }: Library, paths: readonly string[]): string[] {
@@ -40,9 +40,6 @@ export function wishesAt(library: Library, paths: readonly string[]): Pick<Wishe
   return { required, preferred: roots.map((node) => ({ node, reason: "root" })) };
 }
 
-/** Told without the disk, so that every clone gives the same text. A mention such as `@alice` has no extension. */
-const isPath = (path: string): boolean => nameOf(path).includes(".");
-
 /** The layers that are no nodes, cut from the rendered text so that no source need be opened. */
 export async function mappedAt(library: Library, paths: readonly string[]): Promise<Excerpt[]> {
   const { nodes, installed } = library;
@@ -59,7 +56,7 @@ export async function mappedAt(library: Library, paths: readonly string[]): Prom
       // Links in rendered text start at the target, however its link name is nested.
       const standsAt = joinPath(target, nameOf(file));
       const text = passage(standsAt, texts[index] ?? "", {
-        has: isPath,
+        has: looksLikeFile,
         placeOf: (other) => (other === standsAt ? file : other),
       });
       excerpts.set(id, { source, path, file, title: id, reason: "mapped", tokens: countTokens(text), text });

@@ -1,5 +1,6 @@
 /** A text as it is printed for an agent: under the name of its file, with links that open from the project's root. */
 import { estimateTokenCount } from "tokenx";
+import { nameOf } from "../base/paths.js";
 import { encodeDestination } from "../markdown/destination.js";
 import { nodeBody, ownersLine } from "../render/node.js";
 import { reaim, scanText } from "../render/references.js";
@@ -10,6 +11,9 @@ export interface Place {
   readonly has: (path: string) => boolean;
   readonly placeOf: (path: string) => string;
 }
+
+/** Told without the disk, so that every clone gives the same text. A mention such as `@alice` has no extension. */
+export const looksLikeFile = (path: string): boolean => nameOf(path).includes(".");
 
 export function countTokens(text: string): number {
   return estimateTokenCount(text);

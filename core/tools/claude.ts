@@ -14,6 +14,7 @@ export const claude: HookedTool = {
     names: ["CLAUDE.md", NESTED_FILE, "CLAUDE.local.md"],
     takes: "all",
     fallbacks: ["AGENTS.md"],
+    personalNames: ["CLAUDE.local.md"],
     followsImports: true,
     rules: /(?:^|\/)\.claude\/rules\/.+\.mdc?$/,
   },

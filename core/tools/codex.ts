@@ -13,6 +13,7 @@ export const codex: HookedTool = {
     from: "git-root",
     names: [CODEX_OVERRIDE, "AGENTS.md"],
     takes: "first",
+    personalNames: [CODEX_OVERRIDE],
     followsImports: false,
     chainBytes: CODEX_CHAIN_BYTES,
   },

@@ -1,6 +1,6 @@
 /** What the tools make of the names of instruction files. */
-import { RULES_FILES } from "../base/agent-files.js";
-import { nameOf } from "../base/paths.js";
+import { DEFAULT_LINK_NAMES, RULES_FILES } from "../base/agent-files.js";
+import { nameOf, parentOf } from "../base/paths.js";
 import { OTHER_RULES } from "./others.js";
 import { CODING_TOOLS } from "./registry.js";
 import type { Loading } from "./tool.js";
@@ -8,6 +8,38 @@ import type { Loading } from "./tool.js";
 const LOADINGS = CODING_TOOLS.map(({ loading }) => loading);
 const AGENT_FILE = /(?:^|\/)(?:agents?|claude|gemini)(?:\.(?:local|override))?\.md$/i;
 const LOADED = [AGENT_FILE, ...LOADINGS.flatMap(({ rules }) => rules ?? []), OTHER_RULES];
+
+const IN_ANY_FOLDER = [...new Set([...DEFAULT_LINK_NAMES, ...LOADINGS.flatMap(({ names }) => names)])];
+
+/** What the tools look for in a folder, as paths from it. Some count only in the root. */
+export const INSTRUCTION_NAMES: readonly string[] = [
+  ...new Set([...IN_ANY_FOLDER, ...LOADINGS.flatMap(({ rootNames = [] }) => rootNames)]),
+];
+
+export const PERSONAL_NAMES: readonly string[] = LOADINGS.flatMap(({ personalNames = [] }) => personalNames);
+
+const namesFor = (isRoot: boolean): readonly string[] => (isRoot ? INSTRUCTION_NAMES : IN_ANY_FOLDER);
+const NESTED_NAMES = INSTRUCTION_NAMES.filter((name) => name.includes("/"));
+
+/** Where the file system ignores letter case, the tools load an `agents.md` too. */
+const isSpellingOf = (name: string, written: string): boolean =>
+  name.length === written.length && name.toLowerCase() === written.toLowerCase();
+
+/** From a folder's entries, the instruction files that it has. One in a subfolder such as `.claude` may be absent. */
+export function instructionNamesAmong(entries: readonly string[], isRoot: boolean): string[] {
+  return namesFor(isRoot).flatMap((name) => {
+    if (!NESTED_NAMES.includes(name)) return entries.filter((entry) => isSpellingOf(name, entry));
+    return entries.includes(parentOf(name)) ? name : [];
+  });
+}
+
+/** If a path of the project is an instruction file, the folder that it applies to and its name from there. */
+export function asInstructionFile(path: string): { folder: string; name: string } | undefined {
+  const nested = NESTED_NAMES.find((name) => path === name || path.endsWith(`/${name}`));
+  if (nested) return { folder: parentOf(parentOf(path)), name: nested };
+  const [folder, name] = [parentOf(path), nameOf(path)];
+  return namesFor(folder === ".").some((known) => isSpellingOf(known, name)) ? { folder, name } : undefined;
+}
 
 const dependingOn = (name: string): Loading[] => LOADINGS.filter(({ linkName }) => linkName === name);
 

@@ -5,10 +5,10 @@ import { upwardsFrom } from "../base/paths.js";
 import type { Loading } from "./tool.js";
 
 /** Links count by what they lead to. */
+const isFile = (file: string): boolean => fs.existsSync(file) && fs.statSync(file).isFile();
+
 function filesIn(folder: string, names: readonly string[]): string[] {
-  return names
-    .map((name) => path.join(folder, name))
-    .filter((file) => fs.existsSync(file) && fs.statSync(file).isFile());
+  return names.map((name) => path.join(folder, name)).filter(isFile);
 }
 
 /** Absolute paths, outermost first. Outside of git, `cwd` stands for the git root. */
@@ -22,4 +22,24 @@ export function loadedFiles(loading: Loading, cwd: string, gitRoot = cwd): strin
   if (usual.length > 0) return usual;
   const byName = fallbacks.map((name) => folders.flatMap((folder) => filesIn(folder, [name])));
   return byName.find((files) => files.length > 0) ?? [];
+}
+
+/** Where those of these absolute paths that exist really are. */
+export function realPaths(files: readonly string[]): string[] {
+  return files.filter(isFile).map((file) => fs.realpathSync(file));
+}
+
+/** The real paths of these files, and of all that the tool imports through them. */
+export async function reachedFrom({ followsImports }: Loading, files: readonly string[]): Promise<Set<string>> {
+  const reached = new Set(realPaths(files));
+  for (const file of followsImports ? reached : []) {
+    const text = fs.readFileSync(file, "utf8");
+    if (!text.includes("@")) continue;
+    const { findReferences } = await import("../markdown/references.js");
+    const imported = findReferences(text).flatMap(({ kind, destination }) =>
+      kind === "import" ? path.resolve(path.dirname(file), destination) : [],
+    );
+    for (const real of realPaths(imported)) reached.add(real);
+  }
+  return reached;
 }

@@ -19,6 +19,8 @@ export interface Loading {
   readonly rootNames?: readonly string[];
   /** Where no folder has any of `names`, it loads the first of these that some folder has. */
   readonly fallbacks?: readonly string[];
+  /** Those of `names` that one person writes for this tool alone. */
+  readonly personalNames?: readonly string[];
   /** Whether it follows `@path` in what it loads. */
   readonly followsImports: boolean;
   /** It cuts off what passes this size, which the files of all the folders share. */

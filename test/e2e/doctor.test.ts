@@ -30,6 +30,8 @@ test("a healthy project passes every check, and is left as it is", async () => {
   expect(Object.fromEntries(result.agents.map(({ name, loads }) => [name, loads]))).toEqual({
     claude: ["CLAUDE.md", "api/CLAUDE.md"],
     codex: ["AGENTS.md", "api/AGENTS.md"],
+    copilot: ["AGENTS.md", "CLAUDE.md", "GEMINI.md", "api/AGENTS.md", "api/CLAUDE.md", "api/GEMINI.md"],
+    opencode: ["AGENTS.md", "api/AGENTS.md"],
     gemini: ["GEMINI.md", "api/GEMINI.md"],
     cursor: ["AGENTS.md", "CLAUDE.md", "api/AGENTS.md"],
   });

@@ -1,11 +1,9 @@
 /** Findings that more than one command reports. */
-import fs from "node:fs";
 import type { Finding } from "../../../schema/generated/output.js";
 import { CACHE, HOME } from "../../disk/layout.js";
 import type { Project } from "../../disk/project.js";
 import { createRuleFinder } from "../../git/ignored.js";
 import { LOCK_NAME, type Lock } from "../../lock/lock.js";
-import { budgetFindings } from "../../resolve/budget.js";
 
 export function hasErrors(findings: readonly Finding[]): boolean {
   return findings.some(({ severity }) => severity === "error");
@@ -14,24 +12,6 @@ export function hasErrors(findings: readonly Finding[]): boolean {
 /** Whether a gate lets these findings through. Under `strict`, warnings stop it too. */
 export function passes(findings: readonly Finding[], { strict }: { readonly strict?: boolean }): boolean {
   return !hasErrors(findings) && !(strict && findings.some(({ severity }) => severity === "warning"));
-}
-
-/** The size of what an agent loads in a folder, be it ours or hand-written. */
-export function sizeOnDisk({ root }: Project, lock: Lock, folder: string): number {
-  const file = `${root}/${folder}/${lock.targets.get(folder)?.linkAs[0] ?? "AGENTS.md"}`;
-  return fs.existsSync(file) ? fs.statSync(file).size : 0;
-}
-
-/** Sizes come from `contents` where they have a target's text, and otherwise from the disk. */
-export function chainFindings(
-  project: Project,
-  lock: Lock,
-  budget: number | undefined,
-  contents?: ReadonlyMap<string, Buffer>,
-): Finding[] {
-  const sizeOf = (folder: string): number =>
-    contents?.get(lock.targets.get(folder)?.sha256 ?? "")?.length ?? sizeOnDisk(project, lock, folder);
-  return budgetFindings(lock.targets.keys(), sizeOf, budget, contents ? "warning" : "error");
 }
 
 export function absentCacheFinding(source: string): Finding {

@@ -17,7 +17,8 @@ import { type Settled, settle } from "../../resolve/settle.js";
 import { createShelf } from "../../resolve/shelf.js";
 import { openSources, openWorkbench, placingOf, type Workbench } from "../../resolve/workbench.js";
 import { admitResolved } from "../../trust/gate.js";
-import { chainFindings, hiddenFindings } from "./findings.js";
+import { chainFindings } from "./chain-size.js";
+import { hiddenFindings } from "./findings.js";
 import { type ChangeOptions, execute, type Plan, toPlan } from "./plan.js";
 import { overrideFindings, summarize } from "./summary.js";
 
@@ -83,7 +84,7 @@ async function planReconcile(start: Workbench, options: ChangeOptions, intent: I
       ...(await unknownTargetFindings(bench)),
       ...(await overrideFindings(lock)),
       ...(isConversion ? [] : await hiddenFindings(project, lock, "warning")),
-      ...chainFindings(project, lock, bench.manifest.budget, contents),
+      ...(await chainFindings(project, lock, bench.manifest.budget, { contents, replaced: locks.sides })),
     ],
   };
   return toPlan({

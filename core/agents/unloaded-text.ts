@@ -1,0 +1,36 @@
+/** The own text above a folder that a tool does not load by itself, such as an `AGENTS.md` beside a `CLAUDE.md`. */
+import path from "node:path";
+import type { Vendor } from "../../schema/generated/output/hook.js";
+import { own } from "../base/records.js";
+import { fromRoot, type Project } from "../disk/project.js";
+import { createOwnTextReader, type Installation } from "../select/own-text.js";
+import { PERSONAL_NAMES } from "../tools/instruction-names.js";
+import { loadedFiles, reachedFrom, realPaths } from "../tools/loading.js";
+import { HOOKED_TOOLS } from "../tools/registry.js";
+import type { Piece } from "./dossier.js";
+
+export async function unloadedOwnText(
+  project: Project,
+  vendor: Vendor,
+  installations: Readonly<Record<string, Installation | undefined>>,
+): Promise<Piece[]> {
+  const { root, cwd, checkout } = project;
+  const textsAt = createOwnTextReader({ root, installationIn: (folder) => own(installations, folder) });
+  // A personal file is meant for one tool, and is not passed on to another.
+  const texts = textsAt(fromRoot(project, ".")).filter(({ names }) =>
+    names.some((name) => !PERSONAL_NAMES.includes(name)),
+  );
+  if (texts.length === 0) return [];
+  const { loading } = HOOKED_TOOLS[vendor];
+  // A file that someone has overridden is meant to stay unread, so it counts as loaded.
+  const loaded = await reachedFrom(loading, loadedFiles({ ...loading, takes: "all" }, cwd, checkout?.top));
+  const unloaded = texts.filter(
+    ({ folder, names }) => !realPaths(names.map((name) => path.join(root, folder, name))).some((at) => loaded.has(at)),
+  );
+  if (unloaded.length === 0) return [];
+  const [{ toOwnExcerpt }, { indexLine }] = await Promise.all([
+    import("../select/own-excerpts.js"),
+    import("../render/node.js"),
+  ]);
+  return unloaded.map(toOwnExcerpt).map((excerpt) => ({ text: excerpt.text, line: indexLine(excerpt, excerpt.file) }));
+}

@@ -15,7 +15,7 @@ import { askGit, type Checkout, gitFoldersOf } from "../git/checkout.js";
 import { LOCK_NAME } from "../lock/lock.js";
 import { merge, withoutPatches, withPatches } from "./merge.js";
 import type { FilePlan, Site } from "./part.js";
-import { blockPatch, type Patch } from "./patch.js";
+import { type Patch, type Purpose, SHEBANG, scriptPatch } from "./patch.js";
 
 export interface HooksFolder {
   /** From the project's root. */
@@ -26,7 +26,6 @@ export interface HooksFolder {
   readonly isShared: boolean;
 }
 
-const SHEBANG = "#!/bin/sh\n";
 const SHELL = /^#!\s*\S*\/(?:env\s+(?:-S\s+)?)?(?:ba|da|k|z)?sh\b/;
 const ASIDE = ".before-contexts";
 const EXECUTABLE = 0o755;
@@ -65,8 +64,8 @@ function patchesOf({ prefix }: Checkout, folder: HooksFolder): Patch[] {
     "fi",
   ];
   const label = prefix === "." ? undefined : `contexts setup in ${JSON.stringify(prefix)}`;
-  const patch = (name: string, role: Patch["role"], lines: readonly string[]): Patch =>
-    blockPatch({ path: joinPath(folder.path, name), role, blank: SHEBANG }, lines, label);
+  const patch = (name: string, purpose: Purpose, lines: readonly string[]): Patch =>
+    scriptPatch({ path: joinPath(folder.path, name), purpose }, lines, label);
   return [
     patch("post-checkout", "install", install),
     patch("post-merge", "install", install),
@@ -103,7 +102,7 @@ function planHook(site: Site, folder: HooksFolder, patch: Patch): FilePlan {
   const file = patch.path;
   const body = bodyAt(disk, file);
   if (body && !canTakeLines(body, folder)) {
-    const plan = { path: file, parts: [{ path: file, role: patch.role, state: "missing" as const }] };
+    const plan = { path: file, parts: [{ path: file, role: patch.purpose, state: "missing" as const }] };
     if (goal === "remove") return { ...plan, changes: [] };
     const aside = asideOf(file, body.kind);
     if (disk.at(aside).kind !== "absent") {

@@ -16,7 +16,7 @@ import { placesOf } from "../disk/places.js";
 import { fromRoot, type Project } from "../disk/project.js";
 import { gitFoldersOf } from "../git/checkout.js";
 import type { FilePlan, Site } from "./part.js";
-import type { Patch } from "./patch.js";
+import type { Patch, Share } from "./patch.js";
 
 export function originalsFolder(project: Project): string {
   const { checkout } = project;
@@ -46,31 +46,30 @@ function textAt(disk: Disk, file: string): string | undefined {
   return bytes.toString();
 }
 
-const isEmpty = (text: string | undefined): boolean => !text?.trim();
+function shareOf({ region, text: wanted }: Patch, text = ""): Share {
+  const found = region.read(text);
+  if (found === undefined) return "missing";
+  return found === wanted ? "ok" : "modified";
+}
 
-export function withPatches(patches: readonly Patch[], text: string | undefined): string {
-  let result = isEmpty(text) ? (patches[0] as Patch).blank : (text as string);
-  for (const patch of patches) if (patch.find(result) === "missing") result = patch.add(result);
+export function withPatches(patches: readonly Patch[], text = ""): string {
+  let result = text;
+  for (const patch of patches)
+    if (shareOf(patch, result) === "missing") result = patch.region.write(result, patch.text);
   return result;
 }
 
 /** `undefined` if the file held nothing else. */
 export function withoutPatches(patches: readonly Patch[], text: string | undefined): string | undefined {
-  if (text === undefined || isEmpty(text)) return text;
   let result = text;
-  for (const patch of patches) if (patch.find(result) === "ok") result = patch.drop(result);
-  const bare = (other: string): string => other.replaceAll(/\s/g, "");
-  return result !== text && bare(result) === bare((patches[0] as Patch).blank) ? undefined : result;
+  for (const patch of patches) if (shareOf(patch, result) === "ok") result = patch.region.remove(result as string);
+  return result;
 }
 
 /** `patches` are all for `file`. `mode` is for a new file. */
 export function merge({ project, disk, goal }: Site, file: string, patches: readonly Patch[], mode?: number): FilePlan {
   const text = textAt(disk, file);
-  const parts = patches.map((patch) => ({
-    path: patch.path,
-    role: patch.role,
-    state: isEmpty(text) ? ("missing" as const) : patch.find(text as string),
-  }));
+  const parts = patches.map((patch) => ({ path: patch.path, role: patch.purpose, state: shareOf(patch, text) }));
   const originalOf = (patched: string): string =>
     `${originalsFolder(project)}/${sha256(`${nameOf(file)}\0${patched}`)}`;
   const put = (content: string | undefined): Change[] => {

@@ -3,14 +3,14 @@ import type { Vendor } from "../../schema/generated/output/hook.js";
 import type { Change } from "../disk/changes.js";
 import type { Disk } from "../disk/inspect.js";
 import type { Project } from "../disk/project.js";
-import type { Patch, Share } from "./patch.js";
+import type { Purpose, Share } from "./patch.js";
 
 export type Tool = Vendor | "git";
 
 /** One thing that `setup` puts in place, and how it stands now. */
 export interface Part {
   readonly path: string;
-  readonly role: Patch["role"] | "subagent" | "skill";
+  readonly role: Purpose | "subagent" | "skill";
   readonly state: Share | "outdated";
   /** The release of `contexts` that wrote a skill, unless it was edited since. */
   readonly version?: string;

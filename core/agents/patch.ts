@@ -1,102 +1,60 @@
-/** Our share of a file that is the user's. What they have changed in that share is theirs too, and is left alone. */
-
-import { parse as parseToml, TomlError } from "smol-toml";
-import { type JsonFile, unparsable, valueAt } from "../base/jsonc.js";
-import type { KeyPath } from "../base/key-path.js";
-import { own, sameData } from "../base/records.js";
-import { withoutBom } from "../base/text.js";
-import { addMember, dropMember } from "./json-members.js";
+/** What `setup` puts into a file that is the user's. Once they have changed it, it is theirs too, and is left alone. */
+import type { Markers } from "../base/block.js";
+import { sha256 } from "../base/hash.js";
+import { withBlank } from "../disk/blank.js";
+import { canonicalJson, type JsonPlace, jsonItem, jsonKey } from "../disk/json-member.js";
+import type { RegionOutput } from "../disk/output.js";
+import { lineBlock, type Region } from "../disk/region.js";
+import { tomlTable } from "../disk/toml-table.js";
 
 export type Share = "missing" | "ok" | "modified";
 
-export interface Patch {
+export type Purpose = "session-start" | "pre-tool-use" | "mcp" | "ignore" | "install" | "check";
+
+export interface Patch extends RegionOutput {
+  readonly text: string;
+  readonly purpose: Purpose;
+}
+
+interface Place {
   readonly path: string;
-  readonly role: "session-start" | "pre-tool-use" | "mcp" | "ignore" | "install" | "check";
-  /** What a new file starts as. One that is left with no more than this is deleted. */
-  readonly blank: string;
-  /** It throws if the text cannot be parsed. */
-  find(text: string): Share;
-  add(text: string): string;
-  drop(text: string): string;
+  readonly purpose: Purpose;
 }
 
-type Place = Pick<Patch, "path" | "role"> & { readonly blank?: string };
+export const SHEBANG = "#!/bin/sh\n";
 
-function jsonPatch(place: Place, value: object, locate: (file: JsonFile) => KeyPath): Patch {
-  const { path } = place;
-  return {
-    blank: "{}\n",
-    ...place,
-    find(text) {
-      const found = valueAt({ path, text }, locate({ path, text }));
-      if (found === undefined) return "missing";
-      return sameData(found, value) ? "ok" : "modified";
-    },
-    add: (text) => addMember({ path, text }, locate({ path, text }), value),
-    drop: (text) => dropMember({ path, text }, locate({ path, text })),
-  };
+function patch({ path, purpose }: Place, kind: Patch["kind"], region: Region, text: string): Patch {
+  return { kind, role: "setting", path, purpose, region, text, sha256: sha256(text) };
 }
 
-export function keyPatch(place: Place, keys: KeyPath, value: object): Patch {
-  return jsonPatch(place, value, () => keys);
+const markersOf = (label = "contexts setup"): Markers => ({ begin: `# >>> ${label} >>>`, end: `# <<< ${label} <<<` });
+const linesToText = (lines: readonly string[]): string => `${lines.join("\n")}\n`;
+
+export function keyPatch(place: Place & JsonPlace, value: object): Patch {
+  return patch(place, "member", jsonKey(place, value), canonicalJson(value));
 }
 
 /** An item of a list, which is known by some text in it. */
-export function itemPatch(place: Place, keys: KeyPath, value: object, mark: string): Patch {
-  return jsonPatch(place, value, (file) => {
-    const items = valueAt(file, [...keys, 0]) === undefined ? [] : (valueAt(file, keys) as unknown[]);
-    const exact = items.findIndex((item) => sameData(item, value));
-    const index = exact < 0 ? items.findIndex((item) => JSON.stringify(item).includes(mark)) : exact;
-    return [...keys, index < 0 ? items.length : index];
-  });
+export function itemPatch(place: Place & JsonPlace, value: object, mark: string): Patch {
+  return patch(place, "member", jsonItem(place, value, mark), canonicalJson(value));
 }
 
-/** Lines between `#` markers: at the end, or in a script before anything that could exit. */
-export function blockPatch(place: Place, lines: readonly string[], label = "contexts setup"): Patch {
-  const begin = `# >>> ${label} >>>`;
-  const eolOf = (text: string): string => (text.includes("\r\n") ? "\r\n" : "\n");
-  const blockFor = (text: string): string => [begin, ...lines, `# <<< ${label} <<<`, ""].join(eolOf(text));
-  const isScript = place.role === "install" || place.role === "check";
-  return {
-    blank: "",
-    ...place,
-    find(text) {
-      if (text.includes(blockFor(text))) return "ok";
-      return text.includes(begin) ? "modified" : "missing";
-    },
-    add(text) {
-      const head = isScript ? (/^#!.*\r?\n?/.exec(text)?.[0] ?? "") : text;
-      return head + (/[^\n]$/.test(head) ? eolOf(text) : "") + blockFor(text) + text.slice(head.length);
-    },
-    drop: (text) => text.replace(blockFor(text), ""),
-  };
+export function tablePatch(place: Place, keys: readonly [string, string], lines: readonly string[]): Patch {
+  const text = linesToText([`[${keys.join(".")}]`, ...lines]);
+  return patch(place, "member", tomlTable(place.path, keys, markersOf()), text);
 }
 
-function readToml(path: string, text: string, problem: string): Record<string, unknown> {
-  try {
-    return parseToml(withoutBom(text), { integersAsBigInt: "asNeeded" });
-  } catch (error) {
-    if (!(error instanceof TomlError)) throw error;
-    throw unparsable(path, error.line, problem);
-  }
+/** Lines at the end of a file. */
+export function blockPatch(place: Place, lines: readonly string[]): Patch {
+  return patch(place, "block", withBlank(lineBlock(place.path, markersOf()), ""), linesToText(lines));
 }
 
-/** The TOML table `[parent.name]`. */
-export function tablePatch(place: Place, [parent, name]: readonly [string, string], lines: readonly string[]): Patch {
-  const block = blockPatch(place, [`[${parent}.${name}]`, ...lines]);
-  const tableIn = (text: string, problem = "not valid TOML"): unknown =>
-    own(own(readToml(place.path, text, problem), parent) as Record<string, unknown> | undefined, name);
-  return {
-    ...block,
-    find(text) {
-      const table = tableIn(text);
-      if (table === undefined) return "missing";
-      // A key written after the end marker is still in this table, and would fall into another without it.
-      return block.find(text) === "ok" && sameData(table, tableIn(block.add(""))) ? "ok" : "modified";
-    },
-    add(text) {
-      tableIn(block.add(text), `\`${parent}\` cannot take another entry; write it as \`[${parent}.NAME]\` tables`);
-      return block.add(text);
-    },
-  };
+/** Lines at the top of a shell script, before anything that could exit. */
+export function scriptPatch(place: Place, lines: readonly string[], label?: string): Patch {
+  const markers = markersOf(label);
+  const block = lineBlock(place.path, markers, (text) => /^#!.*\r?\n?/.exec(text)?.[0].length ?? 0);
+  // A block that someone has indented, as inside an `if`, is edited and must not be added again.
+  const read = (text: string): string | undefined =>
+    block.read(text) ?? (text.includes(markers.begin) ? "" : undefined);
+  return patch(place, "block", withBlank({ ...block, read }, SHEBANG), linesToText(lines));
 }

@@ -13,23 +13,23 @@ const SERVER = { command: "contexts", args: ["mcp"] };
 function hooks(vendor: Vendor, isPrivate: boolean): Patch[] {
   const { file, privateFile = file, blank, events, matcher, entry } = HOOKED_TOOLS[vendor].hooks;
   const path = isPrivate ? privateFile : file;
-  return (["session-start", "pre-tool-use"] as const).map((role) => {
-    const mark = `contexts hook ${role}`;
+  return (["session-start", "pre-tool-use"] as const).map((purpose) => {
+    const mark = `contexts hook ${purpose}`;
     const handler = entry(vendor === "claude" ? mark : `${mark} --vendor ${vendor}`);
-    const value = role === "pre-tool-use" ? { matcher, ...handler } : handler;
-    return itemPatch({ path, role, ...(blank && { blank }) }, ["hooks", events[role]], value, mark);
+    const value = purpose === "pre-tool-use" ? { matcher, ...handler } : handler;
+    return itemPatch({ path, purpose, blank, keys: ["hooks", events[purpose]] }, value, mark);
   });
 }
 
 function server(path: string, entry: object = SERVER): Patch {
-  return keyPatch({ path, role: "mcp" }, ["mcpServers", "contexts"], entry);
+  return keyPatch({ path, purpose: "mcp", keys: ["mcpServers", "contexts"] }, entry);
 }
 
 const BESIDES_HOOKS: Readonly<Record<Vendor, readonly Patch[]>> = {
   claude: [server(MCP_FILE)],
   codex: [
     tablePatch(
-      { path: CODEX_CONFIG, role: "mcp" },
+      { path: CODEX_CONFIG, purpose: "mcp" },
       ["mcp_servers", "contexts"],
       // Codex hands a server only the variables that are named.
       ['command = "contexts"', 'args = ["mcp"]', 'env_vars = ["CONTEXTS_AGENT", "CONTEXTS_STORE"]'],
@@ -38,7 +38,7 @@ const BESIDES_HOOKS: Readonly<Record<Vendor, readonly Patch[]>> = {
   gemini: [
     server(GEMINI_SETTINGS),
     // Gemini refuses to read what git ignores, such as the cached nodes.
-    blockPatch({ path: GEMINI_IGNORE, role: "ignore" }, [`!${HOME}/`, `!${HOME}/**`]),
+    blockPatch({ path: GEMINI_IGNORE, purpose: "ignore" }, [`!${HOME}/`, `!${HOME}/**`]),
   ],
   // Cursor does not promise to start a server in the project's folder.
   cursor: [server(CURSOR_MCP, { ...SERVER, args: ["mcp", "-C", `\${workspaceFolder}`] })],

@@ -24,7 +24,7 @@ export function planVendor(site: Site, vendor: Vendor, isPrivate: boolean, subag
   const byFile = new Map<string, Patch[]>();
   for (const patch of kinds.flatMap((kind) => settingsOf(vendor, kind))) {
     const file = realFile(site.project, patch.path);
-    if (!byFile.get(file)?.some(({ role }) => role === patch.role)) append(byFile, file, patch);
+    if (!byFile.get(file)?.some(({ purpose }) => purpose === patch.purpose)) append(byFile, file, patch);
   }
   return [
     ...[...byFile].map(([file, patches]) => merge(site, file, patches)),

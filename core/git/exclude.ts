@@ -1,32 +1,37 @@
 /** Our block in `.git/info/exclude`, which keeps files out of git without touching anything that is committed. */
 import fs from "node:fs";
 import path from "node:path";
+import { type Block, findBlocks, formatBlock, insertBlock, type Markers, replaceBlock } from "../base/block.js";
 import { readIfPresent } from "../base/files.js";
-import { escapeWildcards, joinPath } from "../base/paths.js";
+import { escapeWildcards, joinPath, pathBetween } from "../base/paths.js";
 import { type Checkout, gitFoldersOf } from "./checkout.js";
 
-interface Block {
+interface ExcludeFile {
   readonly file: string;
-  readonly begin: string;
-  readonly before: string;
-  readonly lines: readonly string[];
-  readonly after: string;
+  readonly text: string;
+  readonly markers: Markers;
+  readonly block: Block | undefined;
 }
 
+const BEGIN = "# contexts: private files of ";
 const END = "# end of contexts";
 
-function readBlock(checkout: Checkout): Block {
+function readExcludeFile(checkout: Checkout): ExcludeFile {
   const { own, common } = gitFoldersOf(checkout);
   const file = path.join(common, "info/exclude");
   // Worktrees share this file, and one of them must not uncover what another hides.
   const worktree = own === common ? "" : ` in worktree ${path.basename(own)}`;
-  const begin = `# contexts: private files of ${checkout.prefix}/${worktree}`;
-  const all = (readIfPresent(file) ?? "").split(/(?<=\n)/);
-  const start = all.findIndex((line) => line.trimEnd() === begin);
-  const end = all.findIndex((line, index) => index > start && line.trimEnd() === END);
-  if (start < 0 || end < 0) return { file, begin, before: all.join(""), lines: [], after: "" };
-  const lines = all.slice(start + 1, end).map((line) => line.trimEnd());
-  return { file, begin, before: all.slice(0, start).join(""), lines, after: all.slice(end + 1).join("") };
+  const markers = { begin: `${BEGIN}${checkout.prefix}/${worktree}`, end: END, isStrayEnd: () => false };
+  const text = readIfPresent(file) ?? "";
+  // All projects' blocks have one end marker, so ours must have ended before the next one begins.
+  const sections = text.split(new RegExp(`^(?=${BEGIN})`, "m"));
+  const ours = sections.findIndex((section) => linesOf(section)[0] === markers.begin);
+  const upToOurs = ours < 0 ? text : sections.slice(0, ours + 1).join("");
+  return { file, text, markers, block: findBlocks(pathBetween(checkout.folder, file), upToOurs, markers)[0] };
+}
+
+function linesOf(text = ""): string[] {
+  return text.split("\n").flatMap((line) => line.trimEnd() || []);
 }
 
 function pathsOf({ prefix }: Checkout, lines: readonly string[]): string[] {
@@ -37,28 +42,26 @@ function pathsOf({ prefix }: Checkout, lines: readonly string[]): string[] {
 }
 
 export function readExcluded(checkout: Checkout): string[] {
-  return pathsOf(checkout, readBlock(checkout).lines);
+  return pathsOf(checkout, linesOf(readExcludeFile(checkout).block?.body));
 }
 
 /** Also what other worktrees have listed, since git applies the whole file in each. */
 export function readAllExcluded(checkout: Checkout): string[] {
-  const { before, lines, after } = readBlock(checkout);
-  return pathsOf(checkout, [...before.split(/\r?\n/), ...lines, ...after.split(/\r?\n/)]);
+  return pathsOf(checkout, linesOf(readExcludeFile(checkout).text));
 }
 
 export async function writeExcluded(checkout: Checkout, paths: readonly string[]): Promise<void> {
-  const { file, lines } = readBlock(checkout);
+  const { file, block: before } = readExcludeFile(checkout);
   const patterns = [...new Set(paths)].sort().map((entry) => `/${escapeWildcards(joinPath(checkout.prefix, entry))}`);
-  if (patterns.join("\n") === lines.join("\n")) return;
+  if (patterns.join("\n") === linesOf(before?.body).join("\n")) return;
   fs.mkdirSync(path.dirname(file), { recursive: true });
   // The repository's other projects and worktrees write their blocks to this file too.
   const { whileHolding } = await import("../base/hold.js");
   await whileHolding({ folder: `${file}.turn`, what: `\`${file}\`` }, () => {
-    const { begin, before, after } = readBlock(checkout);
-    const block =
-      patterns.length > 0 ? `${/[^\n]$/.test(before) ? "\n" : ""}${[begin, ...patterns, END].join("\n")}\n` : "";
+    const { text, markers, block } = readExcludeFile(checkout);
+    const formatted = patterns.length > 0 ? formatBlock(text, markers, `${patterns.join("\n")}\n`) : "";
     const staged = `${file}.new`;
-    fs.writeFileSync(staged, before + block + after);
+    fs.writeFileSync(staged, block ? replaceBlock(text, block, formatted) : insertBlock(text, text.length, formatted));
     fs.renameSync(staged, file);
   });
 }

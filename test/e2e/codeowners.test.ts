@@ -60,7 +60,7 @@ test("trees in subfolders each keep a block", async () => {
 test.each([
   [{ "pay/NODE.md": node("[Ada Lovelace]") }, "cannot be read"],
   [{ "pay/NODE.md": node('["renovate[bot]"]') }, "does not take"],
-  [{ [FILE]: "# BEGIN contexts codeowners\n/mine/ @me\n" }, "other half"],
+  [{ [FILE]: "# BEGIN contexts codeowners\n/mine/ @me\n" }, "has no matching `# END contexts codeowners`"],
 ])("writes nothing where it would have to guess", async (files, message) => {
   const repo = sandbox().repo("tree", { ...TREE, ...files });
   const before = repo.state();

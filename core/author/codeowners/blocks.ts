@@ -1,5 +1,6 @@
 /** Our blocks among the lines of a CODEOWNERS file. Each tree or project of a repo has its own, named by its folder. */
-import { ContextsError } from "../../base/error.js";
+import { findBlocks } from "../../base/block.js";
+import { lineAt } from "../../base/error.js";
 import { mention, type OwnerRule } from "./rules.js";
 
 export interface Entry {
@@ -27,26 +28,12 @@ export function formatBlock(folder: string, remark: string, entries: readonly En
 }
 
 export function withoutBlocks(file: string, all: readonly string[], folder: string): HandWritten {
-  const [begin, end] = [marker(BEGIN, folder), marker(END, folder)];
-  const unpaired = (index: number): ContextsError =>
-    new ContextsError("edited", `${file}:${index + 1}: \`${all[index]?.trim()}\` has lost its other half`, {
-      hint: `put the generated lines between \`${begin}\` and \`${end}\`, or delete them with the marker`,
-    });
-  const lines: string[] = [];
-  let blockAt: number | undefined;
-  let opened: number | undefined;
-  for (const [index, line] of all.entries()) {
-    if (line.trim() === begin) {
-      if (opened !== undefined) throw unpaired(opened);
-      opened = index;
-      blockAt ??= lines.length;
-    } else if (line.trim() === end) {
-      if (opened === undefined) throw unpaired(index);
-      opened = undefined;
-    } else if (opened === undefined) lines.push(line);
-  }
-  if (opened !== undefined) throw unpaired(opened);
-  return { lines, blockAt };
+  // CODEOWNERS takes no notice of indentation.
+  const text = all.map((line) => `${line.trim()}\n`).join("");
+  const blocks = findBlocks(file, text, { begin: marker(BEGIN, folder), end: marker(END, folder) });
+  const spans = blocks.map(({ start, end }) => ({ from: lineAt(text, start) - 1, to: lineAt(text, end) - 1 }));
+  const lines = all.filter((_, index) => !spans.some(({ from, to }) => from <= index && index < to));
+  return { lines, blockAt: spans[0]?.from };
 }
 
 /** first-tree pads each pattern to one column, which tells its lines from those that people added in spite of it. */

@@ -1,5 +1,5 @@
 /**
- * Adding and dropping one member of a JSON file with comments, where dropping undoes adding to the byte.
+ * Adding, replacing and dropping one member of a JSON file with comments, where dropping undoes adding to the byte.
  * jsonc-parser's own `modify` reformats the lines around an edit, so only its tree is used.
  */
 import type { Node } from "jsonc-parser/lib/esm/main.js";
@@ -16,6 +16,25 @@ function commaBetween(text: string, start: number, end: number): number | undefi
   return at < 0 ? undefined : start + at;
 }
 
+/** The file's line end and step of indentation, and the indentation of the line on which a node starts. */
+function layoutAt(text: string, { offset }: Node): { eol: string; unit: string; outer: string } {
+  return {
+    eol: text.includes("\r\n") ? "\r\n" : "\n",
+    unit: /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ",
+    outer: /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset) + 1))?.[0] ?? "",
+  };
+}
+
+/** Gives a member that is there another value, on one line if the old one was. */
+export function replaceMember(file: JsonFile, keys: KeyPath, value: unknown): string {
+  const { text } = file;
+  const node = nodeAt(file, keys) as Node;
+  const { eol, unit, outer } = layoutAt(text, node);
+  const isInline = !text.slice(node.offset, endOf(node)).includes("\n");
+  const written = JSON.stringify(value, undefined, isInline ? undefined : unit).replaceAll("\n", eol + outer);
+  return text.slice(0, node.offset) + written + text.slice(endOf(node));
+}
+
 /** Appends a member that is not there, with any containers above it. A number as the last key is a new item. */
 export function addMember(file: JsonFile, keys: KeyPath, value: unknown): string {
   const { text } = file;
@@ -23,9 +42,7 @@ export function addMember(file: JsonFile, keys: KeyPath, value: unknown): string
   const parent = nodeAt(file, above);
   if (!parent) return addMember(file, above, typeof key === "string" ? { [key]: value } : [value]);
 
-  const eol = text.includes("\r\n") ? "\r\n" : "\n";
-  const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
-  const outer = /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", parent.offset) + 1))?.[0] ?? "";
+  const { eol, unit, outer } = layoutAt(text, parent);
   const close = endOf(parent) - 1;
   const last = parent.children?.at(-1);
   const at = text.slice(0, close).trimEnd().length;

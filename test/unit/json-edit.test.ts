@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
-import { addMember, dropMember } from "../../core/agents/json-members.js";
+import { addMember, dropMember } from "../../core/disk/json-edit.js";
 
 const gap = fc.constantFrom("", " ", "\n", "\n\t", "\r\n  ", " /* a, b */ ", " // c, d\n", "\n\n");
 

@@ -60,6 +60,6 @@ export async function brief(cwd: string, vendor: Vendor, caller: Caller): Promis
   const unread = dossier.pieces.filter(
     ({ loadedFrom }) => loadedFrom === undefined || drifts.some(({ target }) => target === loadedFrom),
   );
-  const ownText = await unloadedOwnText(project, vendor, dossier.installations);
+  const ownText = await unloadedOwnText(project, vendor, dossier.installation);
   return { text: fit([...notes, opening], [...unread, ...ownText]).join("\n\n"), drift };
 }

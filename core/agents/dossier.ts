@@ -14,7 +14,7 @@ import { wantedOf } from "../disk/wanted.js";
 import { indexLine } from "../render/node.js";
 import { manifestCauses } from "../resolve/outdated.js";
 import { mappedAt, wishesAt } from "../select/at-paths.js";
-import { ownTextLookup } from "../select/installation.js";
+import { installationIn, ownTextLookup } from "../select/installation.js";
 import type { Installation } from "../select/own-text.js";
 import { DEFAULT_TOKEN_BUDGET, selectNodes, toExcerpt } from "../select/selection.js";
 import { HOOKED_TOOLS } from "../tools/registry.js";
@@ -40,8 +40,8 @@ export interface Dossier {
   /** The first that fits is given. */
   readonly openings: readonly string[];
   readonly pieces: readonly Piece[];
-  /** For each folder from the root down, to tell own text by. That text itself can change, so it is not remembered. */
-  readonly installations: Readonly<Record<string, Installation | undefined>>;
+  /** What own text is told by. That text itself can change, so it is not remembered. */
+  readonly installation: Installation;
   readonly watched: readonly Watched[];
   /** The caches that the nodes' paths lead into. */
   readonly caches: readonly string[];
@@ -97,7 +97,6 @@ export async function compileDossier(project: Project, vendor: Vendor, caller: C
       );
     });
   const { name, manifest } = await readManifest(project);
-  const { installationIn } = ownTextLookup(project.root, lock);
   const cached = [...grounds.library.nodes.values()].filter(({ file }) => file.startsWith(`${CACHE}/`));
   return {
     openings,
@@ -106,7 +105,7 @@ export async function compileDossier(project: Project, vendor: Vendor, caller: C
       line: indexLine(excerpt, excerpt.file),
       loadedFrom: carrierOf(excerpt),
     })),
-    installations: Object.fromEntries(chainTo(folder).map((above) => [above, installationIn(above)])),
+    installation: installationIn(ownTextLookup(project.root, lock), chainTo(folder)),
     watched: watchedOf(grounds.surveyed),
     caches: [...new Set(cached.map(({ source }) => `${CACHE}/${source}`))],
     causes: manifest && lock.version === 2 ? manifestCauses(name, manifest, lock).map(({ message }) => message) : [],

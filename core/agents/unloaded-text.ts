@@ -12,10 +12,10 @@ import type { Piece } from "./dossier.js";
 export async function unloadedOwnText(
   project: Project,
   vendor: Vendor,
-  installations: Readonly<Record<string, Installation | undefined>>,
+  { whole, targets }: Installation,
 ): Promise<Piece[]> {
   const { root, cwd, checkout } = project;
-  const textsAt = createOwnTextReader({ root, installationIn: (folder) => own(installations, folder) });
+  const textsAt = createOwnTextReader({ root, whole: new Set(whole), targetAt: (folder) => own(targets, folder) });
   // A personal file is meant for one tool, and is not passed on to another.
   const texts = textsAt(fromRoot(project, ".")).filter(({ names }) =>
     names.some((name) => !PERSONAL_NAMES.includes(name)),

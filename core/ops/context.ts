@@ -4,7 +4,7 @@ import type { Session } from "../base/session.js";
 import { findProject, insideProject, type Project } from "../disk/project.js";
 import { survey } from "../disk/survey.js";
 import { mappedAt, wishesAt } from "../select/at-paths.js";
-import { ownTextLookup } from "../select/installation.js";
+import { ownTextLookup, wholePaths } from "../select/installation.js";
 import { type Library, openLibraryHere } from "../select/library.js";
 import { toOwnExcerpt } from "../select/own-excerpts.js";
 import { createOwnTextReader } from "../select/own-text.js";
@@ -42,7 +42,9 @@ function handWrittenAt(
 ): Excerpt[] {
   if (!installed) return [];
   const replaced = tag === undefined ? [] : [survey(project).lock];
-  const textsAt = createOwnTextReader(ownTextLookup(project.root, installed.lock, replaced));
+  const textsAt = createOwnTextReader(
+    ownTextLookup(project.root, installed.lock, wholePaths([installed.lock, ...replaced])),
+  );
   return [...new Map(paths.flatMap(textsAt).map((text) => [text.path, text])).values()].map(toOwnExcerpt);
 }
 

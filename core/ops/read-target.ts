@@ -15,7 +15,7 @@ import { nodeId } from "../select/governance.js";
 import { openInstalled } from "../select/installed.js";
 import { libraryOf } from "../select/library.js";
 import { diff } from "./diff.js";
-import { folderSizes } from "./flow/chain-size.js";
+import { measureFolders } from "./flow/chain-size.js";
 
 export interface TargetOptions extends Session {
   /** As the lock names it. */
@@ -78,10 +78,10 @@ export async function readTarget(options: TargetOptions): Promise<TargetResult> 
     const { code, message, hint } = thrown;
     findings.set(message, { code, severity: "warning", message, hint });
   }
-  const [library, edits, sizeOf] = await Promise.all([
+  const [library, edits, { sizeOf }] = await Promise.all([
     libraryOf(surveyed, options).catch(withoutSource),
     edited.length > 0 ? diff({ ...options, cwd: project.root, paths: edited }).catch(withoutSource) : undefined,
-    folderSizes(project, lock),
+    measureFolders(project, lock),
   ]);
   return {
     layers: locked.layers.map((layer) => ({

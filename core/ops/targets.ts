@@ -6,7 +6,7 @@ import { findProject, readManifest } from "../disk/project.js";
 import { survey } from "../disk/survey.js";
 import { chainSizes } from "../resolve/budget.js";
 import { CODEX_CHAIN_BYTES } from "../tools/codex.js";
-import { folderSizes } from "./flow/chain-size.js";
+import { measureFolders } from "./flow/chain-size.js";
 import { listLock } from "./list.js";
 import { STATE_HINTS, status } from "./status.js";
 
@@ -42,7 +42,7 @@ export async function targets(session: Session = {}): Promise<TargetsResult> {
   const checked = await status(session);
   const drift = driftByTarget(checked.entries);
   const declared = (await readManifest(project)).manifest?.budget;
-  const chainOf = chainSizes(await folderSizes(project, lock));
+  const chainOf = chainSizes((await measureFolders(project, lock)).sizeOf);
   return {
     sources,
     targets: entries.map(({ target, tag }) => ({

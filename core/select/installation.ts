@@ -1,30 +1,39 @@
-/** Which of a folder's instruction files come from a lock, and so are not own text. */
-import { append, getOrAdd } from "../base/records.js";
+/** Which of the project's instruction files come from a lock, and so are not own text. */
+import { joinPath } from "../base/paths.js";
+import { append } from "../base/records.js";
 import { projectLayers } from "../disk/local-layer.js";
 import { wantedOf } from "../disk/wanted.js";
 import type { Lock } from "../lock/lock.js";
+import { INSTRUCTION_NAMES } from "../tools/instruction-names.js";
 import type { Installation, OwnTextLookup } from "./own-text.js";
 
-/** The outputs that are whole files or links. A file that only holds a block of ours is the project's. */
-function wholeOutputs(lock: Lock): readonly { readonly path: string; readonly target?: string }[] {
-  return wantedOf(lock, "links");
-}
-
-function pathsByTarget(files: readonly { readonly path: string; readonly target?: string }[]): Map<string, string[]> {
-  const paths = new Map<string, string[]>();
-  for (const { target, path } of files) if (target !== undefined) append(paths, target, path);
+/** The files and links that are wholly ours. A file that only holds a block of ours is the project's. */
+export function wholePaths(locks: readonly Lock[]): ReadonlySet<string> {
+  const paths = new Set<string>();
+  for (const lock of locks) for (const { path } of wantedOf(lock, "links")) paths.add(path);
   return paths;
 }
 
-/** Where `lock` is not installed yet, `replaced` are the locks whose files are still on disk. */
-export function ownTextLookup(root: string, lock: Lock, replaced: readonly Lock[] = []): OwnTextLookup {
-  const whole = pathsByTarget([lock, ...replaced].flatMap(wholeOutputs));
-  const layers = pathsByTarget(projectLayers(root, lock));
-  const known = new Map<string, Installation>();
-  const describe = (folder: string): Installation => ({
-    linkAs: lock.targets.get(folder)?.linkAs ?? [],
-    whole: whole.get(folder) ?? [],
-    layers: layers.get(folder) ?? [],
-  });
-  return { root, installationIn: (folder) => getOrAdd(known, folder, describe) };
+/** Where `lock` is not installed yet, `whole` must also cover the locks whose files are still on disk. */
+export function ownTextLookup(root: string, lock: Lock, whole = wholePaths([lock])): OwnTextLookup {
+  const layers = new Map<string, string[]>();
+  for (const { target, path } of projectLayers(root, lock)) append(layers, target, path);
+  return {
+    root,
+    whole,
+    targetAt(folder) {
+      const linkAs = lock.targets.get(folder)?.linkAs;
+      return linkAs && { linkAs, layers: layers.get(folder) ?? [] };
+    },
+  };
+}
+
+/** The part of a lookup that some folders need, as plain data. */
+export function installationIn({ whole, targetAt }: OwnTextLookup, folders: readonly string[]): Installation {
+  const pathsIn = (folder: string): string[] =>
+    [...INSTRUCTION_NAMES, ...(targetAt(folder)?.linkAs ?? [])].map((name) => joinPath(folder, name));
+  return {
+    whole: folders.flatMap(pathsIn).filter((path) => whole.has(path)),
+    targets: Object.fromEntries(folders.map((folder) => [folder, targetAt(folder)])),
+  };
 }

@@ -22,26 +22,30 @@ export interface OwnText {
   readonly text: string;
 }
 
-/** What a lock puts into one folder. It is plain data, so that a hook can remember it and need not parse the lock. */
-export interface Installation {
+export interface InstalledTarget {
   readonly linkAs: readonly string[];
-  /** The paths of the files and links that are wholly ours. */
-  readonly whole: readonly string[];
-  /** The paths of the project's files that the installed text already holds, as layers. */
+  /** The paths of the project's files that the installed text already holds. */
   readonly layers: readonly string[];
+}
+
+/** An `OwnTextLookup` for a few folders, which a hook can remember so that it need not parse the lock. */
+export interface Installation {
+  readonly whole: readonly string[];
+  readonly targets: Readonly<Record<string, InstalledTarget | undefined>>;
 }
 
 export interface OwnTextLookup {
   readonly root: string;
-  readonly installationIn: (folder: string) => Installation | undefined;
+  /** The paths of the files and links that the lock has as wholly ours. */
+  readonly whole: ReadonlySet<string>;
+  readonly targetAt: (folder: string) => InstalledTarget | undefined;
   /** The instruction files that a folder may have. By default, its link names and what a listing shows. */
   readonly namesIn?: (folder: string) => readonly string[];
 }
 
 /** Whether a real file has no own text. One that was edited is still ours. */
-export function isWhollyOurs({ installationIn }: OwnTextLookup, file: string): boolean {
-  if (nameOf(file) === ".contexts.md" || isWithin(HOME, file)) return true;
-  return chainTo(parentOf(file)).some((folder) => installationIn(folder)?.whole.includes(file));
+export function isWhollyOurs({ whole }: OwnTextLookup, file: string): boolean {
+  return whole.has(file) || nameOf(file) === ".contexts.md" || isWithin(HOME, file);
 }
 
 /** A link that leaves the project is not followed. Line ends are LF, so that every checkout gives the same text. */
@@ -78,13 +82,12 @@ export function listInstructionNames(root: string, folder: string): string[] {
 
 /** Gives the own texts from the root down to a path, each once. It reads a folder only the first time. */
 export function createOwnTextReader(lookup: OwnTextLookup): (path: string) => readonly OwnText[] {
-  const { root, installationIn } = lookup;
-  const { namesIn = (folder) => [...(installationIn(folder)?.linkAs ?? []), ...listInstructionNames(root, folder)] } =
-    lookup;
+  const { root, targetAt } = lookup;
+  const { namesIn = (folder) => [...(targetAt(folder)?.linkAs ?? []), ...listInstructionNames(root, folder)] } = lookup;
   const chains = new Map<string, readonly OwnText[]>();
 
   const isLayerAbove = (folder: string, file: string): boolean =>
-    chainTo(folder).some((above) => installationIn(above)?.layers.includes(file));
+    chainTo(folder).some((above) => targetAt(above)?.layers.includes(file));
 
   function textsIn(folder: string, above: readonly OwnText[]): OwnText[] {
     const filesByText = new Map<string, { name: string; real: string }[]>();

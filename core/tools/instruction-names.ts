@@ -20,6 +20,8 @@ export const PERSONAL_NAMES: readonly string[] = LOADINGS.flatMap(({ personalNam
 
 const namesFor = (isRoot: boolean): readonly string[] => (isRoot ? INSTRUCTION_NAMES : IN_ANY_FOLDER);
 const NESTED_NAMES = INSTRUCTION_NAMES.filter((name) => name.includes("/"));
+/** A quick test that spares most of a project's files the exact one. */
+const MAY_BE_INSTRUCTIONS = new RegExp(`(?:${INSTRUCTION_NAMES.join("|")})$`, "i");
 
 /** Where the file system ignores letter case, the tools load an `agents.md` too. */
 const isSpellingOf = (name: string, written: string): boolean =>
@@ -35,6 +37,7 @@ export function instructionNamesAmong(entries: readonly string[], isRoot: boolea
 
 /** If a path of the project is an instruction file, the folder that it applies to and its name from there. */
 export function asInstructionFile(path: string): { folder: string; name: string } | undefined {
+  if (!MAY_BE_INSTRUCTIONS.test(path)) return undefined;
   const nested = NESTED_NAMES.find((name) => path === name || path.endsWith(`/${name}`));
   if (nested) return { folder: parentOf(parentOf(path)), name: nested };
   const [folder, name] = [parentOf(path), nameOf(path)];

@@ -5,17 +5,17 @@ import { chainTo, joinPath } from "../../base/paths.js";
 import { append } from "../../base/records.js";
 import { inspect } from "../../disk/inspect.js";
 import { instructionBlock } from "../../disk/instruction-block.js";
+import { HOME } from "../../disk/layout.js";
 import type { Project } from "../../disk/project.js";
 import { askGit, LIST_VISIBLE, splitPaths } from "../../git/checkout.js";
 import type { Lock } from "../../lock/lock.js";
 import { budgetFindings } from "../../resolve/budget.js";
 import { withAllBelow } from "../../resolve/folders.js";
-import { ownTextLookup } from "../../select/installation.js";
+import { ownTextLookup, wholePaths } from "../../select/installation.js";
 import {
   createOwnTextReader,
   isWhollyOurs,
   listInstructionNames,
-  type OwnText,
   readInstructionFile,
   unlessDamaged,
 } from "../../select/own-text.js";
@@ -30,27 +30,34 @@ export interface Incoming {
   readonly replaced: readonly Lock[];
 }
 
+interface Sizes {
+  /** The folders that have an instruction file which is not wholly ours. */
+  readonly folders: readonly string[];
+  /** What one folder adds to the chain. */
+  readonly sizeOf: (folder: string) => number;
+}
+
 /** What git ignores is left out, as it differs from one clone to the next. */
-async function findInstructionFiles({ root, checkout }: Project): Promise<NamesByFolder> {
-  const listed = checkout && (await askGit(checkout, LIST_VISIBLE));
-  if (listed === undefined) {
-    return new Map(withAllBelow(inspect(root), ".").map((folder) => [folder, listInstructionNames(root, folder)]));
-  }
+async function findInstructionFiles({ root, checkout }: Project, whole: ReadonlySet<string>): Promise<NamesByFolder> {
+  const listed = checkout && (await askGit(checkout, [...LIST_VISIBLE, "--", `:!${HOME}`]));
+  const listIn = (folder: string): string[] => listInstructionNames(root, folder).map((name) => joinPath(folder, name));
   const found = new Map<string, string[]>();
-  for (const path of splitPaths(listed)) {
-    const file = asInstructionFile(path);
+  for (const path of listed === undefined ? withAllBelow(inspect(root), ".").flatMap(listIn) : splitPaths(listed)) {
+    const file = whole.has(path) ? undefined : asInstructionFile(path);
     if (file) append(found, file.folder, file.name);
   }
   return found;
 }
 
-function sizer(project: Project, lock: Lock, files: NamesByFolder, incoming?: Incoming): (folder: string) => number {
-  const lookup = ownTextLookup(project.root, lock, incoming?.replaced);
-  /** Our links lead to nothing that another name does not, and there can be thousands. */
+export async function measureFolders(project: Project, lock: Lock, incoming?: Incoming): Promise<Sizes> {
+  const whole = wholePaths([lock, ...(incoming?.replaced ?? [])]);
+  const files = await findInstructionFiles(project, whole);
+  const lookup = ownTextLookup(project.root, lock, whole);
+
+  /** Our own links are passed over: they lead to nothing that another name does not, and there can be thousands. */
   function namesIn(folder: string): string[] {
-    const whole = lookup.installationIn(folder)?.whole ?? [];
-    const names = [...(lock.targets.get(folder)?.linkAs ?? DEFAULT_LINK_NAMES), ...(files.get(folder) ?? [])];
-    return names.filter((name) => !whole.includes(joinPath(folder, name)));
+    const usual = lock.targets.get(folder)?.linkAs ?? DEFAULT_LINK_NAMES;
+    return [...usual.filter((name) => !whole.has(joinPath(folder, name))), ...(files.get(folder) ?? [])];
   }
   const ownTextsAt = createOwnTextReader({ ...lookup, namesIn });
 
@@ -65,17 +72,14 @@ function sizer(project: Project, lock: Lock, files: NamesByFolder, incoming?: In
     return 0;
   }
 
-  return (folder) => {
+  function sizeOf(folder: string): number {
     const target = lock.targets.get(folder);
     const installed = target ? (incoming?.contents.get(target.sha256)?.length ?? sizeOnDisk(folder, target.linkAs)) : 0;
-    const add = (sum: number, own: OwnText): number => sum + (own.folder === folder ? Buffer.byteLength(own.text) : 0);
-    return ownTextsAt(folder).reduce(add, installed);
-  };
-}
-
-/** Gives what one folder adds to the chain. */
-export async function folderSizes(project: Project, lock: Lock): Promise<(folder: string) => number> {
-  return sizer(project, lock, await findInstructionFiles(project));
+    if (namesIn(folder).length === 0) return installed;
+    const own = ownTextsAt(folder).filter((text) => text.folder === folder);
+    return own.reduce((sum, { text }) => sum + Buffer.byteLength(text), installed);
+  }
+  return { folders: [...files.keys()], sizeOf };
 }
 
 /** The chains that pass the budget, in a target or below one. For an `incoming` lock they are only warnings. */
@@ -85,9 +89,8 @@ export async function chainFindings(
   budget: number | undefined,
   incoming?: Incoming,
 ): Promise<Finding[]> {
-  const files = await findInstructionFiles(project);
+  const { folders, sizeOf } = await measureFolders(project, lock, incoming);
   const isTarget = (folder: string): boolean => lock.targets.has(folder);
-  const below = [...files.keys()].filter((folder) => !isTarget(folder) && chainTo(folder).some(isTarget));
-  const sizeOf = sizer(project, lock, files, incoming);
+  const below = folders.filter((folder) => !isTarget(folder) && chainTo(folder).some(isTarget));
   return budgetFindings([...lock.targets.keys(), ...below], sizeOf, budget, incoming ? "warning" : "error");
 }

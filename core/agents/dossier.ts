@@ -18,6 +18,8 @@ import { hasManifest } from "../lock/lock.js";
 import { indexLine } from "../render/node.js";
 import { manifestCauses } from "../resolve/outdated.js";
 import { mappedAt, wishesAt } from "../select/at-paths.js";
+import { installationIn, ownTextLookup } from "../select/installation.js";
+import type { Installation } from "../select/own-text.js";
 import { DEFAULT_TOKEN_BUDGET, selectNodes, toExcerpt } from "../select/selection.js";
 import { HOOKED_TOOLS } from "../tools/registry.js";
 import { agentsOf, type Caller } from "./identity.js";
@@ -43,6 +45,8 @@ export interface Dossier {
   /** The first that fits is given. */
   readonly openings: readonly string[];
   readonly pieces: readonly Piece[];
+  /** What own text is told by. That text itself can change, so it is not remembered. */
+  readonly installation: Installation;
   readonly watched: readonly Watched[];
   /** The caches that the nodes' paths lead into. */
   readonly caches: readonly string[];
@@ -118,6 +122,7 @@ export async function compileDossier(project: Project, vendor: Vendor, caller: C
       line: indexLine(excerpt, excerpt.file),
       loadedFrom: carrierOf(excerpt),
     })),
+    installation: installationIn(ownTextLookup(project.root, lock), chainTo(folder)),
     watched: watchedOf(grounds.surveyed),
     caches: [...new Set(cached.map(({ source }) => `${CACHE}/${source}`))],
     causes: manifest && hasManifest(lock) ? manifestCauses(name, manifest, lock).map(({ message }) => message) : [],

@@ -6,10 +6,10 @@ import { append } from "../base/records.js";
 import type { Disk } from "../disk/inspect.js";
 import { HOME } from "../disk/layout.js";
 import { HISTORY_NAME } from "../disk/project.js";
+import { RENDERED_NAME } from "../lock/lock.js";
 import { MANIFEST_NAME, MANIFEST_NAMES } from "../manifest/manifest.js";
 import { configText, entriesIn } from "./config-files.js";
 
-const OUR_FILE = ".contexts.md";
 const FORMATTER_CONFIG = /^(?:\.prettier(?:rc|ignore)|prettier\.config\.|\.oxfmtrc|oxfmt\.config\.)/;
 const FORMATTER = /prettier|oxfmt/i;
 /** Files that list a project's tools or run them. */
@@ -42,7 +42,7 @@ function formatterLines(disk: Disk, files: readonly string[]): [string, string[]
     .map(([folder, below]) => {
       const atRoot = folder === "." ? [`/${HOME}/`, `/${manifest}`, `/${HISTORY_NAME}`] : [];
       const lines = below.map((file) => {
-        if (nameOf(file) === OUR_FILE) return OUR_FILE;
+        if (nameOf(file) === RENDERED_NAME) return RENDERED_NAME;
         return escapeWildcards(folder === "." ? `/${file}` : file.slice(folder.length));
       });
       return [joinPath(folder, ".prettierignore"), [...new Set([...atRoot, ...lines])]];

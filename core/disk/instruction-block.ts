@@ -101,7 +101,9 @@ export function instructionBlock(file: string, sources: readonly string[] = []):
       const [block, formatted] = [findBlock(file, text), format(text, sources, content)];
       if (block) return replaceBlock(text, block, formatted);
       const top = FRONTMATTER.exec(text)?.[0].length ?? 0;
-      return insertBlock(text, top, top < text.length ? formatted + eolOf(text) : formatted);
+      if (top < text.length) return insertBlock(text, top, formatted + eolOf(text));
+      // Formatters want a blank line after frontmatter.
+      return insertBlock(text, top, /[^\r\n]\r?\n$/.test(text) ? eolOf(text) + formatted : formatted);
     },
     remove: (text) => ownTextOf(file, withConflictInside(file, text)),
   };

@@ -13,7 +13,7 @@ import { lineBlock } from "./region.js";
 /** Whether this checkout can hold the links that a lock asks for. */
 export type LinkSupport = "links" | "copies";
 
-const IGNORE_MARKERS = { begin: "# >>> contexts >>>", end: "# <<< contexts <<<" };
+export const IGNORE_MARKERS = { begin: "# >>> contexts >>>", end: "# <<< contexts <<<" };
 
 function fixedFile(path: string, role: Output["role"], text: string): FileOutput {
   return { kind: "file", path, role, sha256: sha256(text), text };

@@ -8,6 +8,7 @@ import type {
   SourceRequest,
   TargetOutput,
 } from "../../schema/generated/lock.js";
+import { sha256 } from "../base/hash.js";
 import { chainTo, joinPath } from "../base/paths.js";
 import { own } from "../base/records.js";
 import { LOCAL } from "../manifest/manifest.js";
@@ -70,6 +71,9 @@ export function linkedOrCopied(target: string, names: readonly string[], mode: L
   const links = names.map((name): TargetOutput => ({ kind: "link", path: joinPath(target, name), to }));
   return [{ kind: "file", path: to }, ...links];
 }
+
+/** Where a private install keeps a target's text if npm would pack a `.contexts.md`. npm packs no link. */
+export const unpackedPath = (target: string): string => `.contexts/files/_${sha256(target).slice(0, 32)}.ctx.md`;
 
 export function targetOutputs(settings: Settings, target: string, { outputs, linkAs }: Target): TargetOutput[] {
   return outputs ?? linkedOrCopied(target, linkAs, modeOf(settings, target), joinPath(target, RENDERED_NAME));

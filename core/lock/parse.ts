@@ -9,7 +9,7 @@ import { sortedEntries } from "../base/records.js";
 import { LOCAL } from "../manifest/manifest.js";
 import { linkNameFault, projectPathFault, sourceNameFault } from "../manifest/names.js";
 import { importAgentContexts } from "./agent-contexts.js";
-import { type Adoption, LOCK_NAME, LOCK_VERSION, type Lock, type TargetOutput } from "./lock.js";
+import { type Adoption, LOCK_NAME, LOCK_VERSION, type Lock, type TargetOutput, unpackedPath } from "./lock.js";
 import { importVersion2 } from "./version-2.js";
 
 const HINT = `restore it with \`git checkout ${LOCK_NAME}\`, or delete it and run \`contexts sync\``;
@@ -28,6 +28,7 @@ function keptFileFault({ kind, value }: Adoption): string | undefined {
 
 /** An output stays in its target, and has a name that only holds instructions. */
 function outputFault(target: string, path: string): string | undefined {
+  if (isWithin(".contexts", path) && path === unpackedPath(target)) return undefined;
   return isWithin(target, path) ? linkNameFault(path.replace(/\.md$/i, ".md")) : "is outside its target";
 }
 

@@ -1,6 +1,6 @@
 /** Decides the outputs of one target from what its folder holds. It reads nothing itself. */
 import { joinPath, nameOf } from "../base/paths.js";
-import { type LinkMode, linkedOrCopied, RENDERED_NAME, type TargetOutput } from "../lock/lock.js";
+import { type LinkMode, linkedOrCopied, RENDERED_NAME, type TargetOutput, unpackedPath } from "../lock/lock.js";
 import { followsImports } from "../tools/instruction-names.js";
 
 /** What one link name leads to. `path` is where tools find that name, which may be spelt another way. */
@@ -26,6 +26,8 @@ export interface Arranging {
   readonly occupants: readonly Occupant[];
   /** Keep the text under a link name, because a file called `.contexts.md` would be published. */
   readonly usesNamesOnly?: boolean;
+  /** Keep the text under `.contexts/`, because it is private and npm would pack it. */
+  readonly avoidsPacking?: boolean;
 }
 
 /** The own files that need a block: all but those that import another name, for tools that all follow imports. */
@@ -50,10 +52,11 @@ function hostsAmong(occupants: readonly Occupant[]): Own[] {
 }
 
 /** The output that holds the text comes first. */
-export function arrange({ target, mode, occupants, usesNamesOnly }: Arranging): TargetOutput[] {
+export function arrange({ target, mode, occupants, usesNamesOnly, avoidsPacking }: Arranging): TargetOutput[] {
   const free = occupants.filter(({ kind }) => kind === "free").map(({ name }) => name);
   const hosts = hostsAmong(occupants);
   if (hosts.length === 0) {
+    if (avoidsPacking) return linkedOrCopied(target, free, mode, unpackedPath(target));
     const [first = RENDERED_NAME, ...others] = free;
     if (usesNamesOnly && mode === "symlink") return linkedOrCopied(target, others, mode, joinPath(target, first));
     return linkedOrCopied(target, free, mode, joinPath(target, RENDERED_NAME));

@@ -3,8 +3,9 @@ import { memoize } from "../base/memoize.js";
 import { chainTo, joinPath, leadsOut, relativePath } from "../base/paths.js";
 import { getOrAdd } from "../base/records.js";
 import type { Disk } from "../disk/inspect.js";
+import { RENDERED_NAME } from "../lock/lock.js";
 import { configText, entriesIn } from "./config-files.js";
-import { PACKAGERS } from "./publishers/packagers.js";
+import { npmPacks, PACKAGERS } from "./publishers/packagers.js";
 import type { Publication, Reader } from "./publishers/publication.js";
 import { PYTHON_BACKENDS } from "./publishers/python.js";
 import { SITE_GENERATORS } from "./publishers/sites.js";
@@ -28,7 +29,6 @@ interface Config {
 }
 
 const PUBLISHERS = [...SITE_GENERATORS, ...PACKAGERS, ...PYTHON_BACKENDS];
-const OUR_FILE = ".contexts.md";
 
 function configsIn(disk: Disk, folder: string): Config[] {
   const entries = entriesIn(disk, folder);
@@ -48,7 +48,7 @@ function mentionsAny(text: string, names: readonly string[]): boolean {
 function excludedNames(publication: Publication, folder: string, names: readonly string[]): string[] {
   if (leadsOut(folder)) return [];
   const { excludes, includes = () => true } = publication;
-  const paths = [...names, OUR_FILE].map((name) => joinPath(folder, name));
+  const paths = [...names, RENDERED_NAME].map((name) => joinPath(folder, name));
   const wouldPublish = paths.some((path) => includes(path) && !excludes(path));
   return wouldPublish ? names.filter((name) => excludes(joinPath(folder, name))) : [];
 }
@@ -83,4 +83,13 @@ export function createExclusionFinder(disk: Disk): FindExclusion {
     }
     return found;
   };
+}
+
+/** Whether a package at or above a folder would take a `.contexts.md` from it, even one that git is told to hide. */
+export async function isPackedByNpm(disk: Disk, folder: string): Promise<boolean> {
+  for (const above of chainTo(folder)) {
+    const text = configText(disk, joinPath(above, "package.json"));
+    if (text && (await npmPacks(text, relativePath(above, joinPath(folder, RENDERED_NAME))))) return true;
+  }
+  return false;
 }

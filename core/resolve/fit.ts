@@ -12,6 +12,7 @@ export function stillFits(
 ): boolean {
   const { lock, locked } = earlierOf(history, target) ?? {};
   if (!lock || !locked || lock.imported || !sameData(locked.linkAs, now.linkAs)) return false;
+  if (lock.settings.commit !== resolution.lock.settings.commit) return false;
   if (modeOf(lock.settings, target) !== modeOf(resolution.lock.settings, target)) return false;
   const outputs = targetOutputs(lock.settings, target, locked);
   if (outputs.some(({ path }) => isNotCheckedOut(index, disk, path))) return true;

@@ -22,7 +22,7 @@ import {
 } from "../lock/lock.js";
 import { isRepeatedBy } from "./adopt.js";
 import { arrange, type Occupant } from "./arrange.js";
-import { createExclusionFinder, type Exclusion } from "./exclusions.js";
+import { createExclusionFinder, type Exclusion, isPackedByNpm } from "./exclusions.js";
 import { exclusionFindings, findIgnoredNames, type IgnoredName, ignoredNameFindings } from "./left-out.js";
 import { findOccupants, type Occupied, type ReplacedLink } from "./occupants.js";
 import { createLinkFollower } from "./own-links.js";
@@ -171,6 +171,7 @@ export async function place(placing: Placing, targets: readonly string[]): Promi
       mode: modeOf(settings, target),
       occupants: unpublished,
       usesNamesOnly: exclusion !== undefined,
+      avoidsPacking: settings.commit === "none" && (await isPackedByNpm(disk, target)),
     });
     for (const { path } of outputs.filter((output) => output.kind === "block" && isNew(output.path))) {
       const [value, incoming] = [

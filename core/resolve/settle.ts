@@ -1,8 +1,9 @@
 /** Resolves the manifest, fits its targets into the project's folders, and resolves again if that changed a layer. */
+
+import { isWithin } from "../base/paths.js";
 import { append, own, sortedRecord } from "../base/records.js";
 import { HOME } from "../disk/layout.js";
-import { outputsOf } from "../disk/outputs.js";
-import type { Lock } from "../lock/lock.js";
+import { type Lock, targetOutputs } from "../lock/lock.js";
 import type { ManifestEdit } from "../manifest/edit.js";
 import { localEdit } from "../manifest/edits.js";
 import { LOCAL } from "../manifest/manifest.js";
@@ -47,15 +48,15 @@ function layerEdits({ manifest }: Workbench, { layers }: Placement): ManifestEdi
 /** The blocks that keep formatters and packagers off our files. A private install changes none of the project's files. */
 async function withIgnores({ disk, index }: Workbench, lock: Lock): Promise<Lock> {
   const { ignoreLinesFor } = await import("./ignore-files.js");
-  const files = outputsOf(lock, "links").filter(({ kind, path }) => kind === "file" && !path.startsWith(`${HOME}/`));
+  const outputs = [...lock.targets].flatMap(([folder, target]) => targetOutputs(lock.settings, folder, target));
+  const whole = new Set(outputs.flatMap(({ kind, path }) => (kind === "file" || kind === "import" ? path : [])));
+  const files = [...whole].filter((path) => !isWithin(HOME, path));
+  const links = outputs.flatMap(({ kind, path, to = "" }) => (kind === "link" && whole.has(to) ? path : []));
   const isAllowed = (path: string): boolean =>
     lock.settings.commit !== "none" || own(lock.ignores, path) !== undefined || disk.at(path).kind === "absent";
-  const found = [
-    ...ignoreLinesFor(
-      disk,
-      files.map(({ path }) => path),
-    ),
-  ].filter(([path]) => isAllowed(path) && disk.at(path).kind !== "link");
+  const found = [...ignoreLinesFor(disk, files, links)].filter(
+    ([path]) => isAllowed(path) && disk.at(path).kind !== "link",
+  );
   const unseen = Object.entries(lock.ignores ?? {}).filter(([path]) => index.skipped.has(path));
   return { ...lock, ignores: sortedRecord<readonly string[]>(new Map([...found, ...unseen])) };
 }

@@ -81,6 +81,12 @@ describe.each(FORMATTERS)("$name", ({ name, program, config }) => {
     await expectUntouched(project, project, [...(name === "prettier" ? ["--ignore-unknown"] : []), ...staged]);
   });
 
+  test("can be given the staged paths, with links, if it may skip paths", async () => {
+    const project = await install(OWN);
+    const staged = project.git("show", "--name-only", "--format=").match(/.*\.md$/gm);
+    await expectUntouched(project, project, ["--no-error-on-unmatched-pattern", ...staged]);
+  });
+
   test("still formats the project's own text", async () => {
     const project = await install(OWN);
     project.append("AGENTS.md", "\n* more\n");

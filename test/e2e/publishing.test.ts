@@ -15,11 +15,11 @@ const packageJson = (fields = {}) => ({
   "package.json": JSON.stringify({ name: "shop", version: "1.0.0", ...fields }),
 });
 
-async function install(files) {
+async function install(files, ...flags) {
   const box = sandbox();
   box.github("acme/rules", SOURCE);
   const project = box.repo("project", { "src/index.js": "", ...files });
-  await project.ok("add", "acme/rules", "-y");
+  await project.ok("add", "acme/rules", "-y", ...flags);
   project.commit();
   await project.ok("status");
   return project;
@@ -61,6 +61,25 @@ test.each([{}, { files: ["**"] }, { files: ["**/*.md"] }])(
     expect(packed(project).filter((file) => file.startsWith(".contexts/"))).toEqual([]);
   },
 );
+
+test.each([{}, { files: ["src", "*.md"] }])("npm packs no private text with %j", async (fields) => {
+  const project = await install(packageJson(fields), "--private");
+  expect(withText(project, ["AGENTS.md", "src/CLAUDE.md"])).toHaveLength(2);
+  expect(withText(project, packed(project))).toEqual([]);
+
+  project.write({ ".contexts": null, "src/CLAUDE.md": null });
+  await project.ok("install");
+  expect(project.read("src/CLAUDE.md")).toContain("SHARED");
+
+  project.write({ "contexts.yml": project.read("contexts.yml").replace("commit: none", "commit: files") });
+  await project.ok("sync", "-y");
+  expect(project.linkOf("src/CLAUDE.md")).toBe(".contexts.md");
+});
+
+test.each([{ private: true }, { files: ["dist"] }])("private text stays in its folder with %j", async (fields) => {
+  const project = await install(packageJson(fields), "--private");
+  expect(project.linkOf("src/CLAUDE.md")).toBe(".contexts.md");
+});
 
 test("the line for hatchling hides no committed file from git", async () => {
   const project = await install({ "pyproject.toml": '[build-system]\nbuild-backend = "hatchling.build"\n' });

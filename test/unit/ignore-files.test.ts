@@ -6,9 +6,9 @@ import { sandbox } from "../support/sandbox.js";
 const AT_ROOT = ["/.contexts/", "/contexts.yml", "/contexts.tasks.json"];
 const HATCHLING = '[build-system]\nbuild-backend = "hatchling.build"\n';
 
-function linesFor(project, files: string[] = [], root = ".") {
+function linesFor(project, files: string[] = [], { root = ".", links = [] as string[] } = {}) {
   const folder = sandbox().sub("project").write(project);
-  return Object.fromEntries(ignoreLinesFor(inspect(folder.sub(root).root), files));
+  return Object.fromEntries(ignoreLinesFor(inspect(folder.sub(root).root), files, links));
 }
 
 test("a project with no formatter gets no lines", () => {
@@ -40,10 +40,20 @@ test("each folder with a formatter lists the files below it", () => {
   });
 });
 
+test("only oxfmt needs to be kept off links", () => {
+  const lines = (config) => linesFor({ [config]: "" }, [".contexts.md"], { links: ["AGENTS.md"] })[".prettierignore"];
+  expect(lines(".oxfmtrc.json")).toEqual([...AT_ROOT, ".contexts.md", "/AGENTS.md"]);
+  expect(lines(".prettierrc")).toEqual([...AT_ROOT, ".contexts.md"]);
+});
+
+test("our own block is no sign of a formatter", () => {
+  expect(linesFor({ ".prettierignore": "# >>> contexts >>>\n/.contexts/\n# <<< contexts <<<\n" })).toEqual({});
+});
+
 test("hatchling is kept out of `.contexts/`", () => {
   expect(linesFor({ ".git/HEAD": "", "pyproject.toml": HATCHLING })).toEqual({ ".gitignore": ["/.contexts/*"] });
 });
 
 test("no new `.gitignore` hides the one above from hatchling", () => {
-  expect(linesFor({ ".gitignore": ".env\n", "pkg/pyproject.toml": HATCHLING }, [], "pkg")).toEqual({});
+  expect(linesFor({ ".gitignore": ".env\n", "pkg/pyproject.toml": HATCHLING }, [], { root: "pkg" })).toEqual({});
 });

@@ -1,7 +1,7 @@
 /** Packagers other than Python's, and `git archive`. */
 import { gitignore, globs, isNegated } from "./patterns.js";
 import type { Publisher, Reader } from "./publication.js";
-import { commandsOf, linesOf, parseJson, parseToml, stringsAt } from "./values.js";
+import { commandsOf, linesOf, parseJson, parseToml, stringsAt, valueAt } from "./values.js";
 
 const helm: Reader = async (text) => [{ excludes: await gitignore(linesOf(text)) }];
 
@@ -18,6 +18,13 @@ const gitattributes: Reader = async (text) => {
 };
 
 const npmFiles = (packageJson: string): string[] => stringsAt(parseJson(packageJson), "files");
+
+/** Whether a `package.json` lets npm publish a path. */
+export async function npmPacks(packageJson: string, path: string): Promise<boolean> {
+  if (valueAt(parseJson(packageJson), "private") === true) return false;
+  const files = npmFiles(packageJson);
+  return files.length === 0 || (await globs(files.filter((glob) => !isNegated(glob))))(path);
+}
 
 const packageJson: Reader = async (text) => {
   const files = npmFiles(text);

@@ -5,7 +5,7 @@ import { getOrAdd } from "../base/records.js";
 import type { Disk } from "../disk/inspect.js";
 import { RENDERED_NAME } from "../lock/lock.js";
 import { configText, entriesIn } from "./config-files.js";
-import { PACKAGERS } from "./publishers/packagers.js";
+import { npmPacks, PACKAGERS } from "./publishers/packagers.js";
 import type { Publication, Reader } from "./publishers/publication.js";
 import { PYTHON_BACKENDS } from "./publishers/python.js";
 import { SITE_GENERATORS } from "./publishers/sites.js";
@@ -83,4 +83,13 @@ export function createExclusionFinder(disk: Disk): FindExclusion {
     }
     return found;
   };
+}
+
+/** Whether a package at or above a folder would take a `.contexts.md` from it, even one that git is told to hide. */
+export async function isPackedByNpm(disk: Disk, folder: string): Promise<boolean> {
+  for (const above of chainTo(folder)) {
+    const text = configText(disk, joinPath(above, "package.json"));
+    if (text && (await npmPacks(text, relativePath(above, joinPath(folder, RENDERED_NAME))))) return true;
+  }
+  return false;
 }

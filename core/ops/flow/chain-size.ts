@@ -42,7 +42,9 @@ async function findInstructionFiles({ root, checkout }: Project, whole: Readonly
   const listed = checkout && (await askGit(checkout, [...LIST_VISIBLE, "--", `:!${HOME}`]));
   const listIn = (folder: string): string[] => listInstructionNames(root, folder).map((name) => joinPath(folder, name));
   const found = new Map<string, string[]>();
-  for (const path of listed === undefined ? withAllBelow(inspect(root), ".").flatMap(listIn) : splitPaths(listed)) {
+  for (const path of listed === undefined
+    ? withAllBelow({ disk: inspect(root) }, ".").flatMap(listIn)
+    : splitPaths(listed)) {
     const file = whole.has(path) ? undefined : asInstructionFile(path);
     if (file) append(found, file.folder, file.name);
   }

@@ -11,7 +11,7 @@ import { projectLayers } from "../disk/local-layer.js";
 import { fromRoot, type Project, readManifest } from "../disk/project.js";
 import type { Survey } from "../disk/survey.js";
 import { wantedOf } from "../disk/wanted.js";
-import { indexLine } from "../render/node.js";
+import { indexLine, withDistinctTitles } from "../render/node.js";
 import { manifestCauses } from "../resolve/outdated.js";
 import { mappedAt, wishesAt } from "../select/at-paths.js";
 import { DEFAULT_TOKEN_BUDGET, selectNodes, toExcerpt } from "../select/selection.js";
@@ -96,7 +96,7 @@ export async function compileDossier(project: Project, vendor: Vendor, caller: C
   const cached = [...grounds.library.nodes.values()].filter(({ file }) => file.startsWith(`${CACHE}/`));
   return {
     openings,
-    pieces: excerpts.map((excerpt) => ({
+    pieces: withDistinctTitles(excerpts, ({ file }) => file).map((excerpt) => ({
       text: excerpt.text,
       line: indexLine(excerpt, excerpt.file),
       loadedFrom: carrierOf(excerpt),

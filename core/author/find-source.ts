@@ -1,11 +1,12 @@
 import path from "node:path";
 import { ContextsError } from "../base/error.js";
 import { statOf } from "../base/files.js";
-import { upwardsFrom } from "../base/paths.js";
+import { chainTo, joinPath, pathBetween, upwardsFrom } from "../base/paths.js";
 import type { Session } from "../base/session.js";
 import { findProject, type Project, readManifest } from "../disk/project.js";
 import { findCheckout } from "../git/checkout.js";
 import { MANIFEST_NAMES, offersFiles } from "../manifest/manifest.js";
+import { refuseSparseFiles } from "../source/sparse.js";
 import { NODE_FILE } from "../tree/tree.js";
 
 async function isSource(project: Project): Promise<boolean> {
@@ -31,5 +32,7 @@ export async function findSource(session: Session): Promise<Project> {
   const folders = isBounded ? upwards.slice(0, upwards.indexOf(project.root) + 1) : upwards;
   const root = folders.findLast((folder) => statOf(path.join(folder, NODE_FILE)));
   if (root === undefined || root === project.root || (await isSource(project))) return project;
+  const above = chainTo(pathBetween(project.root, root));
+  await refuseSparseFiles(project.root, [...MANIFEST_NAMES, ...above.map((folder) => joinPath(folder, NODE_FILE))]);
   return { root, cwd: project.cwd, checkout: findCheckout(root) };
 }

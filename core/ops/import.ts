@@ -136,7 +136,7 @@ async function liftInstructions(project: Project, options: ImportOptions & { to:
       .map(({ file }) => file),
     findings: [
       ...findings,
-      ...dotFolderFindings(drafts.map(({ folder }) => folder).filter(isDotFolder)),
+      ...dotFolderFindings(kept.map(({ folder }) => folder).filter(isDotFolder)),
       ...(hasPolicy(project) ? [POLICY_LEFT] : []),
     ],
   };
@@ -171,6 +171,11 @@ async function convertPolicy(project: Project, file: string, options: ImportOpti
 export async function importInstructions(options: ImportOptions = {}): Promise<ImportResult> {
   const project = findProject(options);
   const { to, policy } = options;
+  if (options.exclude?.length && (policy !== undefined || to === undefined)) {
+    throw new ContextsError("usage", "`--exclude` is only for lifting instruction files", {
+      hint: "use it with `--to` and no scope policy",
+    });
+  }
   if (policy !== undefined) return await convertPolicy(project, path.resolve(project.cwd, policy), options);
   if (to !== undefined) return await liftInstructions(project, { ...options, to });
   if (hasPolicy(project)) return await convertPolicy(project, path.join(project.root, POLICY), options);

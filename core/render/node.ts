@@ -10,7 +10,7 @@ const LONGEST_INDEX = 40;
 /** The version of the lock whose bytes are wanted: a lock must render the same in every release. */
 export type Rendering = 2 | 3;
 
-type IndexEntry = Pick<TreeNode, "title" | "description" | "path">;
+type IndexEntry = Pick<TreeNode, "title" | "description">;
 
 export function trimBlankLines(body: string): string {
   return body.replace(/^(?:[ \t]*\r?\n)+/, "").trimEnd();
@@ -28,20 +28,20 @@ export function ownersLine({ owners }: TreeNode, rendering: Rendering = 3): stri
   return shown.length > 0 ? `Owners: ${shown.join(", ")}` : undefined;
 }
 
-export function indexLine(
-  { title, description }: Pick<TreeNode, "title" | "description">,
-  destination: string,
-): string {
+export function indexLine({ title, description }: IndexEntry, destination: string): string {
   return `- [${inlineText(title)}](${encodeDestination(destination)})${description ? `: ${inlineText(description)}` : ""}`;
 }
 
 /** An agent chooses from an index by its words, so entries that would read the same get their path in their title. */
-export function withDistinctTitles<Entry extends IndexEntry>(entries: readonly Entry[]): Entry[] {
+export function withDistinctTitles<Entry extends IndexEntry>(
+  entries: readonly Entry[],
+  pathOf: (entry: Entry) => string,
+): Entry[] {
   const wordsOf = (entry: Entry): string => indexLine(entry, "").toLowerCase();
   const alike = new Map<string, Entry[]>();
   for (const entry of entries) append(alike, wordsOf(entry), entry);
   return entries.map((entry) =>
-    alike.get(wordsOf(entry))?.length === 1 ? entry : { ...entry, title: `${entry.title} (${entry.path})` },
+    alike.get(wordsOf(entry))?.length === 1 ? entry : { ...entry, title: `${entry.title} (${pathOf(entry)})` },
   );
 }
 
@@ -55,7 +55,7 @@ export function nodeIndex(tree: Tree, node: TreeNode, folder: string, rendering:
   ];
   const listed = new Set([...ordered.slice(0, LONGEST_INDEX), ...nodesAt(node.softLinks)]);
   if (listed.size === 0) return undefined;
-  const entries = rendering === 2 ? [...listed] : withDistinctTitles([...listed]);
+  const entries = rendering === 2 ? [...listed] : withDistinctTitles([...listed], ({ path }) => path);
   const lines = entries.map((other) => indexLine(other, relativePath(parentOf(node.path), other.path)));
   const unlisted = ordered.filter((other) => !listed.has(other)).length;
   if (unlisted > 0) lines.push(`- ${unlisted} more in \`${encodeDestination(folder)}/\``);

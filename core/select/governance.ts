@@ -4,7 +4,7 @@ import { lookupBy } from "../base/lookup.js";
 import { chainTo, compareText, depthOf, joinPath } from "../base/paths.js";
 import { own } from "../base/records.js";
 import type { Lock, SourceRequest } from "../lock/lock.js";
-import { folderPattern, forPicomatch, fromNodePath, isGlob, remapFolder } from "../resolve/folders.js";
+import { folderPattern, forPicomatch, fromNodePath, isDotFolder, isGlob, remapFolder } from "../resolve/folders.js";
 import type { LibraryNode } from "./library.js";
 
 export interface Governor {
@@ -63,8 +63,11 @@ export function findGovernors(lock: Lock, nodes: ReadonlyMap<string, LibraryNode
     const absent = patternsOf(node, source?.request.remap)
       .filter((pattern) => !isFileGlob(pattern))
       .map(folderPattern);
+    // `add` passes over dot paths, so the lock says nothing of them.
+    const isPassedOver = (folder: string): boolean =>
+      isDotFolder(folder) && source !== undefined && !source.request.targets && !source.requiredBy;
     return absent
-      .filter((folder) => !isGlob(folder) && own(source?.folders, folder)?.length === 0)
+      .filter((folder) => !isGlob(folder) && (own(source?.folders, folder)?.length === 0 || isPassedOver(folder)))
       .map((folder) => ({ node: node.id, folder }));
   });
   return sortGovernors([...installed, ...uninstalled]);

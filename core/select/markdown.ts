@@ -4,7 +4,7 @@ import { indexLine, withDistinctTitles } from "../render/node.js";
 export const LONGEST_INDEX = 30;
 
 export function indexOf(references: readonly Reference[]): string[] {
-  const lines = withDistinctTitles(references.slice(0, LONGEST_INDEX)).map(
+  const lines = withDistinctTitles(references.slice(0, LONGEST_INDEX), ({ file }) => file).map(
     (reference) => `${indexLine(reference, reference.file)} (${reference.tokens} tokens)`,
   );
   const more = references.length - lines.length;

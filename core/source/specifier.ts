@@ -1,9 +1,10 @@
 /** Where a source is, as people write it. `status` loads this module, so it stays clear of git and semver. */
 import { homedir } from "node:os";
-import { isAbsolute, relative, resolve } from "node:path";
+import { isAbsolute, join, relative, resolve } from "node:path";
 import { unescape as percentDecode } from "node:querystring";
 import { ContextsError } from "../base/error.js";
-import { isFolder } from "../base/files.js";
+import { isFolder, statOf } from "../base/files.js";
+import { findCheckout, gitFoldersOf } from "../git/checkout.js";
 
 export type Location =
   | { readonly kind: "folder"; readonly path: string }
@@ -96,6 +97,12 @@ function refuseFilePage(url: string): void {
   });
 }
 
+function sparseHint(absentFolder: string): string | undefined {
+  const checkout = findCheckout(absentFolder);
+  const isSparse = checkout && statOf(join(gitFoldersOf(checkout).own, "info/sparse-checkout"));
+  return isSparse && "if the sparse checkout there leaves it out, check it out with `git sparse-checkout add`";
+}
+
 /** Reads the argument of `add`: the `url` for the manifest, with any credentials still in it, and what follows `#`. */
 export function splitSpecifier(typed: string, cwd: string, projectRoot: string): { url: string; wanted?: string } {
   const absolute = (path: string): string => resolve(cwd, path.replace(/^~(?=[\\/]|$)/, homedir));
@@ -108,7 +115,7 @@ export function splitSpecifier(typed: string, cwd: string, projectRoot: string):
   const location = parseLocation(written);
   if (!isLocal && location.kind === "folder") {
     throw new ContextsError("invalid-source", `there is no folder \`${written}\``, {
-      hint: likelyForm(written) ?? FORMS,
+      hint: sparseHint(absolute(written)) ?? likelyForm(written) ?? FORMS,
     });
   }
   if (location.kind === "git" && !location.treePath) refuseFilePage(location.url);

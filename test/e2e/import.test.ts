@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { deciderOf, parseRules } from "../../core/author/codeowners/rules.js";
 import { sandbox } from "../support/sandbox.js";
 
 const times = (text, part) => text.split(part).length - 1;
@@ -106,6 +107,7 @@ test("owners come from CODEOWNERS, and generating it again changes nobody's file
   const { nodes } = await tree.json("tree");
   expect(Object.fromEntries(nodes.map(({ path, owners }) => [path, owners]))).toEqual({
     "NODE.md": ["acme/core"],
+    "files-of-dep/NODE.md": ["dep"],
     "open/NODE.md": ["*"],
     "src/node/NODE.md": ["acme/node"],
     "ui/NODE.md": ["ann", "bob"],
@@ -205,4 +207,126 @@ test("adding the published tree beside its folder says how to get the text once"
   ]);
   await app.ok("remove", "tree");
   expect(times(app.read("AGENTS.md"), "root text")).toBe(1);
+});
+
+test("instructions that are not the project's own stay out of the tree, and in place", async () => {
+  const foreign = {
+    "vendor/dep/AGENTS.md": "foreign\n",
+    "libs/copied/AGENTS.md": "foreign\n",
+    "cli/templates/app/AGENTS.md": "foreign\n",
+    "{{cookiecutter.name}}/CLAUDE.md": "foreign\n",
+    "skills/pdf/rules/AGENTS.md": "foreign\n",
+    "tests/fixtures/case/AGENTS.md": "foreign\n",
+    "nested/AGENTS.md": "foreign\n",
+    "old/a/AGENTS.md": "foreign\n",
+    "web/GEMINI.md": "foreign\n",
+  };
+  const own = ["AGENTS.md", "apps/vendor/AGENTS.md", "skills/AGENTS.md", "tests/fixtures/AGENTS.md"];
+  const app = sandbox().repo("app", {
+    ...foreign,
+    ...Object.fromEntries(own.map((file) => [file, `text of ${file}\n`])),
+    "skills/pdf/SKILL.md": "A skill\n",
+    ".gitattributes": "libs/copied/** linguist-vendored\napps/vendor/** -linguist-vendored\n",
+    CODEOWNERS: "/vendor/ @deps\n",
+  });
+  app.sub("nested").git("init", "-q");
+  const { files, findings } = await app.json("import", "--to", "../tree", "--exclude", "./old", "GEMINI.md");
+  expect(files.map(({ path }) => path).sort()).toEqual(own);
+  expect(findings.filter(({ code }) => code === "not-lifted")).toHaveLength(Object.keys(foreign).length);
+  await app.ok("add", "../tree");
+  expect(app.state()).toMatchObject(foreign);
+  expect(app.has("vendor/AGENTS.md")).toBe(false);
+});
+
+test("`.claude/CLAUDE.md` is its folder's text, with links that open from there", async () => {
+  const app = sandbox().repo("app", {
+    ".claude/CLAUDE.md": "See @../docs/a.md and [all](../docs).\n",
+    "web/.claude/CLAUDE.md": "web text\n",
+    "docs/a.md": "A\n",
+  });
+  const { nodes, superseded } = await app.json("import", "--to", "../tree");
+  expect({ nodes, superseded }).toEqual({
+    nodes: [
+      { path: "NODE.md", paths: ["."] },
+      { path: "web/NODE.md", paths: ["web"] },
+    ],
+    superseded: [],
+  });
+  expect(app.read("../tree/NODE.md")).toContain("See @./docs/a.md and [all](docs).");
+});
+
+test("a node has no stub, no import of itself and no block twice", async () => {
+  const block = "<!-- tool start -->\nblock text\n<!-- tool end -->\n";
+  const app = sandbox().repo("app", {
+    "AGENTS.md": `# One\n\nfirst\n\n${block}`,
+    "GEMINI.md": "# Gemini\n\nSee @AGENTS.md for details.\n",
+    ".claude/CLAUDE.md": `@../AGENTS.md\n\nPrefer this to @../AGENTS.md always.\n\n${block}`,
+    "web/CLAUDE.md": "@../AGENTS.md\n",
+    ".cursor/rules/web.mdc": "---\nglobs: web/**\n---\n@../../web/CLAUDE.md\nweb text\n",
+  });
+  expect((await app.json("import", "--to", "../tree")).nodes).toHaveLength(2);
+  expect(app.read("../tree/web/web.md")).toMatch(/`\.\n\nweb text\n$/);
+  expect(app.read("../tree/NODE.md").split("---\n\n")[1]).toBe(
+    `# One\n\nfirst\n\n${block}\nPrefer this to \`@./AGENTS.md\` always.\n`,
+  );
+});
+
+test("folders that link to one file share a node, whatever their owners and other text", async () => {
+  const { app, tree, result } = await roundTrip({
+    CODEOWNERS: "* @core\n/b/ @bee\n",
+    "a/AGENTS.md": "shared text\n",
+    "a/deep/AGENTS.md": { link: "../AGENTS.md" },
+    "b/AGENTS.md": { link: "../a/AGENTS.md" },
+    "c/AGENTS.md": { link: "../a/AGENTS.md" },
+    "c/CLAUDE.md": "c text\n",
+  });
+  const linking = result.files.filter(({ path }) => path.endsWith("AGENTS.md"));
+  expect(linking.map(({ node }) => node)).toEqual(Array(4).fill("shared-a/NODE.md"));
+  expect(times(JSON.stringify(tree.state()), "shared text")).toBe(1);
+  expect(["a", "b", "c"].map((at) => times(app.read(`${at}/AGENTS.md`), "shared text"))).toEqual([1, 1, 1]);
+  expect(["a", "b", "c"].map((at) => times(app.read(`${at}/AGENTS.md`), "c text"))).toEqual([0, 0, 1]);
+  await app.write({ CODEOWNERS: "" }).ok("codeowners");
+  expect(app.read("CODEOWNERS")).toContain("/a/ @core\n/b/ @bee\n/c/ @core\n");
+});
+
+test("every file keeps the owners that CODEOWNERS gave it", async () => {
+  const written = [
+    "* @core",
+    "*.sql @data",
+    "/ui/ @web",
+    "/ui/open/",
+    "/docs/* @writers",
+    "package.json @deps",
+    "/api/gen* @robots",
+    "/vendor/ @deps",
+    "/.github/ @ops",
+    "/.npmrc @deps",
+    "/later/ @next",
+  ];
+  const files = `a.sql api/b.sql api/gen.ts api/main.ts ui/c.sql ui/x.css ui/package.json ui/open/d.ts docs/e.md
+    docs/deep/f.md lib/y.css package.json vendor/dep/g.go .github/ci.yml .npmrc`.split(/\s+/);
+  const { app } = await roundTrip({
+    ...Object.fromEntries(files.map((file) => [file, ""])),
+    CODEOWNERS: written.join("\n"),
+    "api/AGENTS.md": "api text\n",
+    ".cursor/rules/css.mdc": "---\nglobs: ui/**/*.css,lib/**/*.css\n---\ncss text\n",
+  });
+  await app.write({ CODEOWNERS: "" }).ok("codeowners");
+  const ownersUnder = (lines) => {
+    const decide = deciderOf(parseRules(lines));
+    return [...files, "api/new.sql", "later/new.ts"].map((file) => [file, decide(file)?.owners]);
+  };
+  expect(ownersUnder(app.read("CODEOWNERS").split("\n"))).toEqual(ownersUnder(written));
+});
+
+test("an agent is not told that anyone owns a node, and can tell the entries of an index apart", async () => {
+  const { app } = await roundTrip({
+    "AGENTS.md": "root\n",
+    "a/AGENTS.md": "# Guidelines\n\na\n",
+    "b/AGENTS.md": "# Guidelines\n\nb\n",
+    "c/AGENTS.md": "# Other\n\nc\n",
+  });
+  const root = app.read("AGENTS.md");
+  expect(root).not.toContain("Owners");
+  expect(root.match(/(?<=^- \[).*(?=\]\()/gm)).toEqual(["Guidelines (a/NODE.md)", "Guidelines (b/NODE.md)", "Other"]);
 });

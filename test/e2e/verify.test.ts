@@ -204,6 +204,20 @@ describe("size", () => {
     ]);
   });
 
+  test("a tag is checked in the folders below those that it maps, and against their spelling", async () => {
+    const tag = (name, folder) => `  ${name}:\n    mappings:\n      "${folder}": { context_source: b.md }\n`;
+    const tags = [tag("above", "src"), tag("apart", "lib"), tag("spelt", "SRC/deep")];
+    const tree = sandbox().repo("tree", {
+      "contexts.yml": `budget: 100\n${mapping("src/deep", "a.md")}tags:\n${tags.join("")}`,
+      "a.md": "a".repeat(60),
+      "b.md": "b".repeat(60),
+    });
+    expect((await tree.json("verify")).findings.map(({ message }) => message)).toEqual([
+      expect.stringMatching(/^under the tag `above`, an agent in `src\/deep` gets 120 bytes/),
+      ...Array(3).fill(expect.stringMatching(/^under the tag `spelt`, .* would be installed twice/)),
+    ]);
+  });
+
   test("a node that fits no chain is named", async () => {
     expect(await findingsIn({ ...ROOT, "a.md": node("", "x".repeat(40_000)) })).toEqual(["warning large-node a.md:1"]);
   });

@@ -36,11 +36,10 @@ export function findCarriers(all: readonly Placed[]): Map<string, Placed | undef
 
   for (const same of linkedGroups(all)) {
     const topmostFirst = same.toSorted((a, b) => depthOf(a.folder) - depthOf(b.folder));
-    for (const one of same)
-      carry(
-        one,
-        topmostFirst.find(({ folder }) => isWithin(folder, one.folder)),
-      );
+    for (const one of same) {
+      const topmost = topmostFirst.find(({ folder }) => isWithin(folder, one.folder));
+      carry(one, topmost);
+    }
   }
   const longestFirst = all
     .filter(({ file }) => !carriers.has(file))

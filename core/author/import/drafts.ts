@@ -2,8 +2,7 @@
 import { nameOf } from "../../base/paths.js";
 import { ownersKey, sameOwners } from "../codeowners/rules.js";
 import { gistOf, groupBy, isFolderWide, linkedGroups, type Placed } from "./carriers.js";
-import type { ProjectFiles } from "./find.js";
-import { moveLinks } from "./links.js";
+import { movedText, type ProjectFiles } from "./find.js";
 import type { Ownership } from "./ownership.js";
 import { withoutRepeats } from "./repeats.js";
 import type { RuleHead } from "./rule-file.js";
@@ -47,13 +46,12 @@ function ruleDrafts(project: ProjectFiles, ownership: Ownership, same: readonly 
   const all = new Set(same.flatMap((one) => one.paths));
   const groups = all.size > 0 ? groupBy(all, (path) => ownership.topOf(commonFolder([path]))) : [[]];
   return groups.map((paths) => {
-    const [folder, target] = [paths, paths.slice(0, 1)].map((some) =>
-      some.length > 0 ? commonFolder(some) : first.folder,
-    ) as [string, string];
+    const folder = paths.length > 0 ? commonFolder(paths) : first.folder;
+    const target = paths.length > 0 ? commonFolder(paths.slice(0, 1)) : folder;
     return {
       ...emptyDraft(folder, paths, ownership),
       place: { leaf: first.rule as RuleHead },
-      body: [...new Set(scopes), moveLinks(project.exists, first.text, first.folder, target)].join("\n\n"),
+      body: [...new Set(scopes), movedText(project, first.text, first.folder, target)].join("\n\n"),
       files: same.map(({ file }) => file),
     };
   });

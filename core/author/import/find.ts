@@ -51,18 +51,24 @@ function readOwnText(snapshot: Snapshot, file: string): string {
   return decodeText(file, snapshot.read(file));
 }
 
-function readInstruction({ snapshot, exists }: ProjectFiles, file: string): Instruction {
-  const whole = readOwnText(snapshot, file);
-  const realOf = (path: string): string => (snapshot.isLink(path) && snapshot.leadsTo?.(path)) || path;
+function realOf(snapshot: Snapshot, file: string): string {
+  return (snapshot.isLink(file) && snapshot.leadsTo?.(file)) || file;
+}
+
+/** A text that was written in the folder `from`, as it must read among the instructions of the folder `to`. */
+export function movedText({ snapshot, exists }: ProjectFiles, text: string, from: string, to: string): string {
+  const joined = PLAIN_FILES.map((name) => joinPath(to, name)).flatMap((file) => [file, realOf(snapshot, file)]);
+  return withoutImportsOf(new Set(joined), moveLinks(exists, text, from, to), to).trim();
+}
+
+function readInstruction(project: ProjectFiles, file: string): Instruction {
+  const whole = readOwnText(project.snapshot, file);
   const ruleAt = RULE_FILE.exec(file)?.index;
   const folder =
     file.slice(0, ruleAt ?? Math.max(0, file.length - (PLAIN_FILES[rankOf(file)] ?? "").length - 1)) || ".";
   const { body, rule } = ruleAt === undefined ? { body: whole, rule: undefined } : readRuleFile(file, whole);
-  const real = realOf(file);
-  const joined = PLAIN_FILES.map((name) => joinPath(folder, name));
-  const moved = moveLinks(exists, body, parentOf(real), folder);
-  const text = isStub(body) ? "" : withoutImportsOf(new Set([...joined, ...joined.map(realOf)]), moved, folder).trim();
-  return { file, real, folder, text, rule };
+  const real = realOf(project.snapshot, file);
+  return { file, real, folder, text: isStub(body) ? "" : movedText(project, body, parentOf(real), folder), rule };
 }
 
 function leftFinding({ path, reason }: LeftOut): Finding {

@@ -4,7 +4,7 @@ import { append } from "../../base/records.js";
 import { quoteAll, slugOf } from "../../base/words.js";
 import { ANYONE } from "../../contract/agents.js";
 import { projectPathFault } from "../../manifest/names.js";
-import { folderPattern, isGlob } from "../../resolve/folders.js";
+import { folderPattern, isDotFolder, isGlob } from "../../resolve/folders.js";
 import { isFileGlob, matchesGlob } from "../../select/governance.js";
 import { anyFileIn, isSpelledOut } from "../codeowners/pattern.js";
 import { ownersKey, sameOwners } from "../codeowners/rules.js";
@@ -56,8 +56,10 @@ function findOwnedFiles(folder: string, files: readonly string[], ownership: Own
     const name = nameOf(ruleOf(same[0])?.written ?? "");
     const glob = joinPath(folder, `**/${name}`);
     const deepSample = joinPath(anyFileIn(folder), nameOf(same[0]));
+    // `add` installs no glob in a dot folder, and one that is not installed governs nothing.
     const isExact =
       isFileGlob(name) &&
+      !isDotFolder(folder) &&
       same.every((file) => matchesGlob(glob, file)) &&
       [deepSample, ...files].every((file) => !matchesGlob(glob, file) || sameOwners(ownersOfFile(file), owners));
     return (isExact ? [glob] : same.filter(isLiteral)).map((path) => ({ path, owners }));
@@ -77,8 +79,9 @@ export function withCodeowners(drafts: readonly Draft[], project: ProjectFiles, 
   const all = withFolderOwners(drafts, foldersOf(files), project, ownership);
   const governed = new Set(withChildren(all).flatMap(({ paths }) => paths.map(folderPattern)));
   const byFolder = new Map<string, string[]>();
-  for (const file of files)
+  for (const file of files) {
     append(byFolder, chainTo(parentOf(file)).findLast((folder) => governed.has(folder)) ?? ".", file);
+  }
   const owned = [...byFolder].flatMap(([folder, inside]) => findOwnedFiles(folder, inside, ownership));
   return [...all, ...groupBy(owned, ({ owners }) => ownersKey(owners)).map(filesDraft)];
 }

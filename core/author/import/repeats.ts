@@ -43,7 +43,7 @@ function splitPassages(text: string): Passage[] {
     if (kind === "paragraph" && level === 0 && last?.kind === "paragraph" && last.text.trimEnd().endsWith(":")) {
       last.text += piece;
     } else passages.push({ text: piece, kind, under: headings });
-    if (level > 0 && at > 0) headings = [...headings, passages.at(-1) as Passage];
+    if (level > (at === 0 ? 1 : 0)) headings = [...headings, passages.at(-1) as Passage];
     at += piece.length;
   }
   return passages;

@@ -4,6 +4,7 @@ import os from "node:os";
 import path from "node:path";
 import { askGit, type Checkout, gitFoldersOf } from "../../git/checkout.js";
 import { runGit } from "../../git/run.js";
+import { findSparseFiles } from "../../source/sparse.js";
 
 /** From each path that a file last left by a rename to the path that the file has today. */
 export type Renames = ReadonlyMap<string, string>;
@@ -25,7 +26,10 @@ async function listUncommitted(checkout: Checkout): Promise<string> {
   try {
     await git("read-tree", "HEAD");
     await git("add", "--intent-to-add", "--ignore-errors", "--", ".");
-    return (await git("diff", "HEAD", ...LISTING))?.stdout.toString() ?? "";
+    const listing = (await git("diff", "HEAD", ...LISTING))?.stdout.toString() ?? "";
+    // This index does not know what a sparse checkout leaves out, and takes it for deleted.
+    const sparse = await findSparseFiles(checkout.folder);
+    return listing.replaceAll(ENTRY, (entry, deleted, renamed) => (sparse.has(deleted ?? renamed) ? "" : entry));
   } finally {
     fs.rmSync(scratch, { recursive: true, force: true });
   }

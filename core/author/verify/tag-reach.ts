@@ -2,15 +2,17 @@
  * A tag changes few of a source's folders. These functions cut the source down to them, so that checking every tag
  * costs what the tags hold, and not the whole source once for each.
  */
+import { lookupBy } from "../../base/lookup.js";
 import { memoize } from "../../base/memoize.js";
 import { chainTo, nameOf, parentOf } from "../../base/paths.js";
 import { append, getOrAdd } from "../../base/records.js";
 import type { Mappings } from "../../manifest/manifest.js";
 import type { Recipe } from "../../render/material.js";
 import type { Rule } from "../../resolve/claims.js";
-import { isGlob, matchFolders } from "../../resolve/folders.js";
+import { matchFolders } from "../../resolve/folders.js";
 import type { OpenSource } from "../../resolve/shelf.js";
-import { ancestorsOf, NODE_FILE, type TreeNode } from "../../tree/tree.js";
+import type { ParsedTree } from "../../tree/read.js";
+import { ancestorsOf, NODE_FILE } from "../../tree/tree.js";
 import { diskOfFolders, withEnclosing } from "../folders.js";
 
 /** Some folders of a project, installed. */
@@ -38,48 +40,44 @@ export function createReach(folders: ReadonlySet<string>): (tagged: readonly Rul
   };
 }
 
+const pathsOf = ({ layers }: Rule): string[] => layers.map(({ path }) => path);
+
+/** The deepest folder that holds all that the rule can match. */
+const anchorOf = ({ pattern }: Rule): string => chainTo(pattern).findLast((above) => !/[*?{]/.test(above)) ?? ".";
+
+/** The tree with just these files and their ancestors, and with no `paths:` but those that `fromNodes` stand for. */
+function narrowTree(tree: ParsedTree, files: readonly string[], fromNodes: readonly Rule[]): ParsedTree {
+  const keys = new Map<string, string[]>();
+  for (const rule of fromNodes) for (const path of pathsOf(rule)) append(keys, path, rule.key);
+  const kept = [...keys.keys(), ...files].flatMap((path) =>
+    [...ancestorsOf(tree, path), tree.nodes.get(path) ?? []].flat(),
+  );
+  return { ...tree, nodes: new Map(kept.map((node) => [node.path, { ...node, paths: keys.get(node.path) ?? [] }])) };
+}
+
 /** `rules` are the source's without a tag. Gives a source that has just what `folders` get once a tag's are added. */
 export function createNarrowing(
   source: OpenSource,
   rules: readonly Rule[],
 ): (tagged: readonly Rule[], folders: ReadonlySet<string>) => OpenSource {
   const { tree, offer } = source;
+  const rulesIn = lookupBy<Rule>((rule) => [anchorOf(rule)]);
   // `rulesOf` gives the mappings first. A tag replaces those, and the root node that stands in for them.
-  const mapped = Object.keys(offer.mappings).length;
-  const byFolder = new Map<string, { rule: Rule; index: number }[]>();
-  for (const [index, rule] of rules.entries()) {
-    append(byFolder, chainTo(rule.pattern).findLast((above) => !isGlob(above) && !above.includes("{")) ?? ".", {
-      rule,
-      index,
-    });
-  }
+  const mappingCount = Object.keys(offer.mappings).length;
+  const replaceable = new Set(rules.filter(({ layers }, index) => index < mappingCount || layers[0]?.via === "root"));
 
   return (tagged, folders) => {
-    const near = [...folders].flatMap((folder) => byFolder.get(folder) ?? []).sort((a, b) => a.index - b.index);
-    const files = new Map<string, string[]>();
-    for (const { rule, index } of near) {
-      if (index < mapped || rule.layers[0]?.via === "root") files.set(rule.key, pathsOf(rule));
-    }
-    for (const rule of tagged) files.set(rule.key, pathsOf(rule));
-    const placed = new Map<string, string[]>();
-    for (const { rule, index } of near) {
-      if (index >= mapped && !rule.layers[0]?.via) append(placed, pathsOf(rule).join(), rule.key);
-    }
-    const nodes = new Map<string, TreeNode>();
-    for (const path of [...placed.keys(), ...[...files.values()].flat()]) {
-      const node = tree?.nodes.get(path);
-      if (tree && node) nodes.set(path, { ...node, paths: placed.get(path) ?? [] });
-    }
-    for (const path of [...nodes.keys()]) {
-      for (const above of tree ? ancestorsOf(tree, path) : [])
-        getOrAdd(nodes, above.path, () => ({ ...above, paths: [] }));
-    }
-    const mappings: Mappings = Object.fromEntries([...files].map(([key, paths]) => [key, { files: paths }]));
-    return { ...source, offer: { mappings, tags: {} }, tree: tree && { ...tree, nodes } };
+    const near = rulesIn(rules, [...folders]);
+    const mapped = [...near.filter((rule) => replaceable.has(rule)), ...tagged];
+    const mappings: Mappings = Object.fromEntries(mapped.map((rule) => [rule.key, { files: pathsOf(rule) }]));
+    const fromNodes = near.filter((rule) => !replaceable.has(rule));
+    return {
+      ...source,
+      offer: { mappings, tags: {} },
+      tree: tree && narrowTree(tree, mapped.flatMap(pathsOf), fromNodes),
+    };
   };
 }
-
-const pathsOf = ({ layers }: Rule): string[] => layers.map(({ path }) => path);
 
 /** The nodes that the targets below a folder need not bring along as ancestors. */
 function carriedTo({ recipes }: Installed, folder: string): string[] {
@@ -96,8 +94,9 @@ export function createOverflow(
   limit: number,
 ): (tagged: Installed, folders: ReadonlySet<string>) => string[] {
   const subfolders = new Map<string, string[]>();
-  for (const folder of withEnclosing(plain.recipes.keys()))
+  for (const folder of withEnclosing(plain.recipes.keys())) {
     if (folder !== ".") append(subfolders, parentOf(folder), folder);
+  }
   const childrenOf = (folder: string): string[] => subfolders.get(folder) ?? [];
   const allBelow = (folder: string): string[] => childrenOf(folder).flatMap((child) => [child, ...allBelow(child)]);
   const longest = new Map<string, number>();

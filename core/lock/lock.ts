@@ -8,7 +8,6 @@ import type {
   SourceRequest,
   TargetOutput,
 } from "../../schema/generated/lock.js";
-import { sha256 } from "../base/hash.js";
 import { chainTo, joinPath } from "../base/paths.js";
 import { own } from "../base/records.js";
 import { LOCAL } from "../manifest/manifest.js";
@@ -79,8 +78,8 @@ export function linkedOrCopied(target: string, names: readonly string[], mode: L
   return [{ kind: "file", path: to }, ...links];
 }
 
-/** Where a private install keeps a target's text if npm would pack a `.contexts.md`. npm packs no link. */
-export const unpackedPath = (target: string): string => `.contexts/files/_${sha256(target).slice(0, 32)}.ctx.md`;
+/** Takes the place of `.contexts.md` in a private install that npm would pack. npm packs no link, and no `._*` file. */
+export const UNPACKED_NAME = `._${RENDERED_NAME}`;
 
 export function targetOutputs(settings: Settings, target: string, { outputs, linkAs }: Target): TargetOutput[] {
   return outputs ?? linkedOrCopied(target, linkAs, modeOf(settings, target), joinPath(target, RENDERED_NAME));

@@ -15,10 +15,11 @@ export function gistOf(text: string): string {
 
 /**
  * Whether the incoming texts say all that an own file does, as they do after `import`. With both in one file, an agent
- * would read everything twice. Rendering may put backticks round a word, so those are no difference.
+ * would read everything twice. Moving a text may re-aim a link or put backticks round an import, so
+ * backticks and the folders in a link are no difference.
  */
 export function isRepeatedBy(own: string, linkAs: readonly string[], incoming: readonly string[]): boolean {
-  const plain = (text: string): string => gistOf(text.replaceAll("`", ""));
+  const plain = (text: string): string => gistOf(text.replaceAll(/`|(?<=\]\(|@)[^\s)]*\//g, ""));
   const paragraphs = plain(withoutSelfImports(own, linkAs))
     .split(/\n{2,}/)
     .filter((paragraph) => paragraph.trim() !== "");

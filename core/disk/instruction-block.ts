@@ -101,9 +101,9 @@ export function instructionBlock(file: string, sources: readonly string[] = []):
       const [block, formatted] = [findBlock(file, text), format(text, sources, content)];
       if (block) return replaceBlock(text, block, formatted);
       const top = FRONTMATTER.exec(text)?.[0].length ?? 0;
-      if (top < text.length) return insertBlock(text, top, formatted + eolOf(text));
+      if (top < text.length || /\n\r?\n$/.test(text)) return insertBlock(text, top, formatted + eolOf(text));
       // Formatters want a blank line after frontmatter.
-      return insertBlock(text, top, /[^\r\n]\r?\n$/.test(text) ? eolOf(text) + formatted : formatted);
+      return insertBlock(text, top, text.endsWith("\n") ? eolOf(text) + formatted : formatted);
     },
     remove: (text) => ownTextOf(file, withConflictInside(file, text)),
   };

@@ -7,7 +7,7 @@ import { unescapePath } from "../disk/layout.js";
 import { readLocalLayer, realPathOf } from "../disk/local-layer.js";
 import type { Output } from "../disk/output.js";
 import type { Survey } from "../disk/survey.js";
-import type { Lock, LockedSource, Target } from "../lock/lock.js";
+import { type Lock, type LockedSource, renderingOf, type Target } from "../lock/lock.js";
 import { LOCAL } from "../manifest/manifest.js";
 import type { Material } from "../render/material.js";
 import { copyPart, layerPart, type Part } from "../render/parts.js";
@@ -84,10 +84,13 @@ export async function withRevision(material: Material, revision: Revision | unde
 }
 
 /** `open` gives a source as it is to be rendered. */
-export function createPress(lock: Pick<Lock, "targets">, open: (name: string) => Promise<Material>): Press {
+export function createPress(
+  lock: Pick<Lock, "targets" | "imported">,
+  open: (name: string) => Promise<Material>,
+): Press {
   const material = memoize(open);
   const rendering = memoize(async (name) =>
-    name === LOCAL ? undefined : renderSource(await material(name), lock.targets),
+    name === LOCAL ? undefined : renderSource(await material(name), lock.targets, renderingOf(lock)),
   );
 
   async function printTarget(target: string): Promise<Printed> {
@@ -99,7 +102,11 @@ export function createPress(lock: Pick<Lock, "targets">, open: (name: string) =>
         return { layer, bytes, part: layerPart(from, rendered, target, recipe, layer) };
       }),
     );
-    const bytes = renderTarget(recipe, (layer) => printed.find((one) => one.layer === layer)?.bytes as Buffer);
+    const bytes = renderTarget(
+      recipe,
+      (layer) => printed.find((one) => one.layer === layer)?.bytes as Buffer,
+      renderingOf(lock),
+    );
     return { bytes, parts: printed.map(({ part }) => part) };
   }
 

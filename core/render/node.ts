@@ -1,14 +1,13 @@
 /** A node as an agent gets it: its body, its owners, and a short index of what to open next. */
+
 import { parentOf, relativePath } from "../base/paths.js";
 import { append } from "../base/records.js";
+import type { Rendering } from "../lock/lock.js";
 import { encodeDestination } from "../markdown/destination.js";
 import { inlineText } from "../markdown/inline.js";
 import type { Tree, TreeNode } from "../tree/tree.js";
 
 const LONGEST_INDEX = 40;
-
-/** The version of the lock whose bytes are wanted: a lock must render the same in every release. */
-export type Rendering = 2 | 3;
 
 type IndexEntry = Pick<TreeNode, "title" | "description" | "path">;
 

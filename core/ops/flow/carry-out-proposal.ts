@@ -14,6 +14,7 @@ import { outputsOf } from "../../disk/outputs.js";
 import { survey } from "../../disk/survey.js";
 import { readExcluded, writeExcluded } from "../../git/exclude.js";
 import { localEdit } from "../../manifest/edits.js";
+import { mayBeOutdated } from "../../propose/installed.js";
 import { type Plan, privateLayers } from "../../propose/plan.js";
 import type { Edit } from "../../propose/trace.js";
 import { requireManifest, type Workbench, withEdits } from "../../resolve/workbench.js";
@@ -85,8 +86,8 @@ export async function carryOut(
   }
   const now = inspect(surveyed.project.root);
   const changed = asked.filter(({ output, found }) => !sameData(foundAt(now, output), found));
-  // With its layer written, an edit that stays would say the same thing twice.
-  const kept = changed.length > 0 && plan.movesLock ? asked : changed;
+  // With its layer written, an edit that stays would say the same thing twice. An outdated one needs the journal.
+  const kept = changed.some(({ output }) => plan.movesLock || mayBeOutdated(surveyed, output)) ? asked : changed;
   const done = asked.filter((edit) => !kept.includes(edit));
   if (kept.length === 0 || done.length > 0) {
     await hideLayers(plan);

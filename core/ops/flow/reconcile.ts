@@ -14,9 +14,11 @@ import { findProject } from "../../disk/project.js";
 import { formatLock } from "../../lock/format.js";
 import { hasManifest, LOCK_NAME } from "../../lock/lock.js";
 import { conversionChanges, overtakenFiles } from "../../resolve/convert.js";
+import { folderExists } from "../../resolve/folders.js";
 import { rulesUnder, unknownTargets } from "../../resolve/offer.js";
 import { type Settled, type Settling, settle } from "../../resolve/settle.js";
 import { createShelf } from "../../resolve/shelf.js";
+import { refuseUnreadableNodes } from "../../resolve/unreadable-nodes.js";
 import { openSources, openWorkbench, placingOf, type Workbench } from "../../resolve/workbench.js";
 import { admitResolved } from "../../trust/gate.js";
 import { chainFindings, hiddenFindings } from "./findings.js";
@@ -50,12 +52,10 @@ async function unknownTargetFindings(bench: Workbench): Promise<Finding[]> {
 
 async function withRenames(bench: Workbench): Promise<{ bench: Workbench; findings: Finding[] }> {
   const { disk, index, locks } = bench;
-  const lost = [...(locks.sides[0]?.targets.keys() ?? [])].filter(
-    (target) => disk.folder(target) === "absent" && !index.sparse.has(target),
+  const isWhole = [...(locks.sides[0]?.targets.keys() ?? [])].every((target) =>
+    folderExists({ disk, sparse: index.sparse }, target),
   );
-  return lost.length > 0
-    ? (await import("../../resolve/renames.js")).followRenames(bench, lost)
-    : { bench, findings: [] };
+  return isWhole ? { bench, findings: [] } : (await import("../../resolve/follow-renames.js")).followRenames(bench);
 }
 
 function settlingFor({ command, sift }: Intent, { force }: ChangeOptions): Omit<Settling, "isOurs" | "history"> {
@@ -74,7 +74,9 @@ async function planReconcile(opened: Workbench, options: ChangeOptions, intent: 
   const overtaken = await overtakenFiles(disk, locks, shelf);
   const isOurs: IsOurs = async (output) => overtaken.has(output.path) || isVouchedFor(output);
   const history = locks.sides.length > 0 ? locks.sides : journal;
-  const settled = await settle(await intent.prepare(start), { ...settlingFor(intent, options), isOurs, history });
+  const prepared = await intent.prepare(start);
+  await refuseUnreadableNodes(prepared);
+  const settled = await settle(prepared, { ...settlingFor(intent, options), isOurs, history });
   const { bench, resolution, placement } = settled;
   const { lock, caches, contents } = resolution;
 

@@ -103,7 +103,7 @@ export function instructionBlock(file: string, sources: readonly string[] = []):
       const top = FRONTMATTER.exec(text)?.[0].length ?? 0;
       if (top < text.length || /\n\r?\n$/.test(text)) return insertBlock(text, top, formatted + eolOf(text));
       // Formatters want a blank line after frontmatter.
-      return insertBlock(text, top, text.endsWith("\n") ? eolOf(text) + formatted : formatted);
+      return insertBlock(text, top, /[^\r\n]\r?\n$/.test(text) ? eolOf(text) + formatted : formatted);
     },
     remove: (text) => ownTextOf(file, withConflictInside(file, text)),
   };

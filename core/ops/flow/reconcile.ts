@@ -21,7 +21,8 @@ import { createShelf } from "../../resolve/shelf.js";
 import { refuseUnreadableNodes } from "../../resolve/unreadable-nodes.js";
 import { openSources, openWorkbench, placingOf, type Workbench } from "../../resolve/workbench.js";
 import { admitResolved } from "../../trust/gate.js";
-import { chainFindings, hiddenFindings } from "./findings.js";
+import { chainFindings } from "./chain-size.js";
+import { hiddenFindings } from "./findings.js";
 import { type ChangeOptions, execute, type Plan, toPlan } from "./plan.js";
 import { overrideFindings, summarize } from "./summary.js";
 
@@ -114,7 +115,7 @@ async function planReconcile(opened: Workbench, options: ChangeOptions, intent: 
       ...(await unknownTargetFindings(bench)),
       ...(await overrideFindings(lock)),
       ...(isConversion ? [] : await hiddenFindings(project, lock, "warning")),
-      ...chainFindings(project, lock, bench.manifest.budget, contents),
+      ...(await chainFindings(project, lock, bench.manifest.budget, { contents, replaced: locks.sides })),
     ],
   };
   return toPlan({

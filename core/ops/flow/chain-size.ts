@@ -1,0 +1,98 @@
+/** How many bytes of instructions an agent gets in each folder: the installed text, and the own text beside it. */
+import type { Finding } from "../../../schema/generated/output.js";
+import { DEFAULT_LINK_NAMES } from "../../base/agent-files.js";
+import { chainTo, joinPath } from "../../base/paths.js";
+import { append } from "../../base/records.js";
+import { inspect } from "../../disk/inspect.js";
+import { instructionBlock } from "../../disk/instruction-block.js";
+import { HOME } from "../../disk/layout.js";
+import type { Project } from "../../disk/project.js";
+import { askGit, LIST_VISIBLE, splitPaths } from "../../git/checkout.js";
+import type { Lock } from "../../lock/lock.js";
+import { budgetFindings } from "../../resolve/budget.js";
+import { withAllBelow } from "../../resolve/folders.js";
+import { ownTextLookup, wholePaths } from "../../select/installation.js";
+import {
+  createOwnTextReader,
+  isWhollyOurs,
+  listInstructionNames,
+  readInstructionFile,
+  unlessDamaged,
+} from "../../select/own-text.js";
+import { asInstructionFile, otherPlacesOf } from "../../tools/instruction-names.js";
+
+/** The names of the instruction files in each folder that has some. */
+type NamesByFolder = ReadonlyMap<string, readonly string[]>;
+
+/** A lock that is about to be written. */
+export interface Incoming {
+  readonly contents: ReadonlyMap<string, Buffer>;
+  readonly replaced: readonly Lock[];
+}
+
+interface Sizes {
+  /** The folders that have an instruction file which is not wholly ours. */
+  readonly folders: readonly string[];
+  /** What one folder adds to the chain. */
+  readonly sizeOf: (folder: string) => number;
+}
+
+/** What git ignores is left out, as it differs from one clone to the next. */
+async function findInstructionFiles({ root, checkout }: Project, whole: ReadonlySet<string>): Promise<NamesByFolder> {
+  const listed = checkout && (await askGit(checkout, [...LIST_VISIBLE, "--", `:!${HOME}`]));
+  const listIn = (folder: string): string[] => listInstructionNames(root, folder).map((name) => joinPath(folder, name));
+  const found = new Map<string, string[]>();
+  for (const path of listed === undefined
+    ? withAllBelow({ disk: inspect(root) }, ".").flatMap(listIn)
+    : splitPaths(listed)) {
+    const file = whole.has(path) ? undefined : asInstructionFile(path);
+    if (file) append(found, file.folder, file.name);
+  }
+  return found;
+}
+
+export async function measureFolders(project: Project, lock: Lock, incoming?: Incoming): Promise<Sizes> {
+  const whole = wholePaths([lock, ...(incoming?.replaced ?? [])]);
+  const files = await findInstructionFiles(project, whole);
+  const lookup = ownTextLookup(project.root, lock, whole);
+
+  /** Our own links are passed over: they lead to nothing that another name does not, and there can be thousands. */
+  function namesIn(folder: string): string[] {
+    const usual = lock.targets.get(folder)?.linkAs ?? DEFAULT_LINK_NAMES;
+    return [...usual.filter((name) => !whole.has(joinPath(folder, name))), ...(files.get(folder) ?? [])];
+  }
+  const ownTextsAt = createOwnTextReader({ ...lookup, namesIn });
+
+  /** Of our block or our whole file, edits included. */
+  function sizeOnDisk(folder: string, linkAs: readonly string[]): number {
+    for (const name of new Set([...linkAs, ...linkAs.flatMap(otherPlacesOf), ...(files.get(folder) ?? [])])) {
+      const file = readInstructionFile(project.root, joinPath(folder, name));
+      if (!file) continue;
+      const block = unlessDamaged(() => instructionBlock(file.real).read(file.text));
+      if (block !== undefined || isWhollyOurs(lookup, file.real)) return Buffer.byteLength(block ?? file.text);
+    }
+    return 0;
+  }
+
+  function sizeOf(folder: string): number {
+    const target = lock.targets.get(folder);
+    const installed = target ? (incoming?.contents.get(target.sha256)?.length ?? sizeOnDisk(folder, target.linkAs)) : 0;
+    if (namesIn(folder).length === 0) return installed;
+    const own = ownTextsAt(folder).filter((text) => text.folder === folder);
+    return own.reduce((sum, { text }) => sum + Buffer.byteLength(text), installed);
+  }
+  return { folders: [...files.keys()], sizeOf };
+}
+
+/** The chains that pass the budget, in a target or below one. For an `incoming` lock they are only warnings. */
+export async function chainFindings(
+  project: Project,
+  lock: Lock,
+  budget: number | undefined,
+  incoming?: Incoming,
+): Promise<Finding[]> {
+  const { folders, sizeOf } = await measureFolders(project, lock, incoming);
+  const isTarget = (folder: string): boolean => lock.targets.has(folder);
+  const below = folders.filter((folder) => !isTarget(folder) && chainTo(folder).some(isTarget));
+  return budgetFindings([...lock.targets.keys(), ...below], sizeOf, budget, incoming ? "warning" : "error");
+}

@@ -8,18 +8,26 @@ const BEGIN = /^<!-- contexts:begin(?: .*)? -->$/;
 const END = "<!-- contexts:end -->";
 /** Prettier and oxfmt leave what lies between these two as it is. */
 const [FORMAT_OFF, FORMAT_ON] = ["<!-- prettier-ignore-start -->", "<!-- prettier-ignore-end -->"];
-const FRAME = /^(?:<!-- prettier-ignore-start -->\n)?\n?|\n?(?:<!-- prettier-ignore-end -->\n)?(?![^])/g;
+/** A fence that a layer leaves open would take in the own text. We close it with one too long to be a layer's. */
+const CLOSING_FENCE_LENGTH = 40;
+const FRAME =
+  /^(?:<!-- prettier-ignore-start -->\n)?\n?|\n?(?:(?:`{40}|~{40})\n)?(?:<!-- prettier-ignore-end -->\n)?(?![^])/g;
 /** A layer's line that would end the block gets one more backslash in it, and loses that again when it is read. */
 const MARKER_IN_LAYER = /^( {0,3}<!--\s*)(\\*(?:contexts:(?:begin|end)|prettier-ignore-end))/gm;
 const FRONTMATTER = /^\ufeff?(?:(---|\+\+\+)[ \t]*\r?\n(?:[^]*?\n)??\1[ \t]*(?:\r?\n(?:\r?\n)?|$))?/;
+
+/** The code fence that is open after a line, given the one that was open before it. */
+function fenceAfter(open: string, line: string): string {
+  const [, run = "", info = ""] = /^ {0,3}(`{3,}(?!.*`)|~{3,})(.*)/.exec(line) ?? [];
+  if (!open) return run;
+  return run.startsWith(open) && info.trim() === "" ? "" : open;
+}
 
 /** Markers in a code fence of the project's own text are examples. */
 function markersOutsideFences(): Markers {
   let fence = "";
   function isBegin(line: string): boolean {
-    const [, run = "", info = ""] = /^ {0,3}(`{3,}(?!.*`)|~{3,})(.*)/.exec(line) ?? [];
-    if (!fence) fence = run;
-    else if (run.startsWith(fence) && info === "") fence = "";
+    fence = fenceAfter(fence, line);
     return !fence && BEGIN.test(line);
   }
   return { begin: "<!-- contexts:begin -->", end: END, isBegin, isStrayEnd: (line) => !fence && line === END };
@@ -69,7 +77,9 @@ function format(text: string, sources: readonly string[], content: string): stri
   const from = sources.length > 0 ? `from ${sources.map((source) => `\`${source}\``).join(", ")}; ` : "";
   const begin = `<!-- contexts:begin (${from}to change it, run \`contexts propose\`) -->`;
   const escaped = content.replaceAll("\r\n", "\n").replaceAll(MARKER_IN_LAYER, "$1\\$2");
-  return formatBlock(text, { begin, end: END }, `${FORMAT_OFF}\n\n${escaped}\n${FORMAT_ON}\n`);
+  const open = escaped.split("\n").reduce(fenceAfter, "").charAt(0);
+  const closing = open && `${open.repeat(CLOSING_FENCE_LENGTH)}\n`;
+  return formatBlock(text, { begin, end: END }, `${FORMAT_OFF}\n\n${escaped}\n${closing}${FORMAT_ON}\n`);
 }
 
 /** A file with `content` as its block, between two stretches of own text. */

@@ -23,7 +23,7 @@ export const importLine = (value: string): string => `@${value.startsWith("../")
 
 /** Whether a link with this value leads to a file that only we write. */
 export function isOurLinkValue(value: string): boolean {
-  return /^(?:\.\.[\\/])*(?:\._)?\.contexts(?:\.md|[\\/](?:files|cache)[\\/].+)$/.test(value);
+  return /^(?:\.\.[\\/])*(?:\._contexts|\.contexts(?:\.md|[\\/](?:files|cache)[\\/].+))$/.test(value);
 }
 
 /** A quick test that spares most paths the exact one. */

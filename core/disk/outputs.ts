@@ -2,7 +2,7 @@
 import { sha256 } from "../base/hash.js";
 import { joinPath, nameOf } from "../base/paths.js";
 import { getOrAdd } from "../base/records.js";
-import { type Lock, namesInUse, RENDERED_NAME, type Target, targetOutputs } from "../lock/lock.js";
+import { type Lock, namesInUse, RENDERED_NAME, type Target, targetOutputs, UNPACKED_NAME } from "../lock/lock.js";
 import { settingFilesOf } from "../lock/setting-files.js";
 import { followsImports } from "../tools/instruction-names.js";
 import { instructionBlock } from "./instruction-block.js";
@@ -39,7 +39,10 @@ export function outputsOfTarget({ settings }: Lock, target: string, locked: Targ
     if (kind === "link" && support === "links") {
       return { kind, path, role: "entry", sha256: hash, lfSha256, target, adoption, value: linkValue(path, to) };
     }
-    const role = path.endsWith(RENDERED_NAME) || path.startsWith(`${HOME}/`) ? "rendered" : "entry";
+    const role =
+      path.endsWith(RENDERED_NAME) || path.endsWith(UNPACKED_NAME) || path.startsWith(`${HOME}/`)
+        ? "rendered"
+        : "entry";
     const file: FileOutput = { kind: "file", path, role, sha256: hash, lfSha256, target, adoption };
     if (kind === "file") return file;
     if (kind === "block") {

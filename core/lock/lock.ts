@@ -79,7 +79,7 @@ export function linkedOrCopied(target: string, names: readonly string[], mode: L
 }
 
 /** Takes the place of `.contexts.md` in a private install that npm would pack. npm packs no link, and no `._*` file. */
-export const UNPACKED_NAME = `._${RENDERED_NAME}`;
+export const UNPACKED_NAME = "._contexts";
 
 export function targetOutputs(settings: Settings, target: string, { outputs, linkAs }: Target): TargetOutput[] {
   return outputs ?? linkedOrCopied(target, linkAs, modeOf(settings, target), joinPath(target, RENDERED_NAME));

@@ -4,12 +4,12 @@ import validate from "../../schema/generated/validate-lock.cjs";
 import { lineAt, type Problem, rejectProblems } from "../base/error.js";
 import { checkShape, type JsonFormat, parseVersioned } from "../base/json.js";
 import { checkCount } from "../base/limits.js";
-import { isWithin, nameOf, pathFault } from "../base/paths.js";
+import { isWithin, joinPath, nameOf, pathFault } from "../base/paths.js";
 import { sortedEntries } from "../base/records.js";
 import { LOCAL } from "../manifest/manifest.js";
 import { linkNameFault, projectPathFault, sourceNameFault } from "../manifest/names.js";
 import { importAgentContexts } from "./agent-contexts.js";
-import { type Adoption, LOCK_NAME, LOCK_VERSION, type Lock, type TargetOutput } from "./lock.js";
+import { type Adoption, LOCK_NAME, LOCK_VERSION, type Lock, type TargetOutput, UNPACKED_NAME } from "./lock.js";
 import { importVersion2 } from "./version-2.js";
 
 const HINT = `restore it with \`git checkout ${LOCK_NAME}\`, or delete it and run \`contexts sync\``;
@@ -28,6 +28,7 @@ function keptFileFault({ kind, value }: Adoption): string | undefined {
 
 /** An output stays in its target, and has a name that only holds instructions. */
 function outputFault(target: string, path: string): string | undefined {
+  if (path === joinPath(target, UNPACKED_NAME)) return undefined;
   return isWithin(target, path) ? linkNameFault(path.replace(/\.md$/i, ".md")) : "is outside its target";
 }
 

@@ -76,7 +76,7 @@ export function readShape(yaml: YamlFile, role: Role): { data: ManifestFile; pro
   // A misspelt key is also a missing one; saying so twice helps nobody.
   const misspelt = new Set(errors.filter(isUnknownKey).map(({ instancePath }) => instancePath));
   const problems = errors
-    .filter(({ keyword, instancePath }) => keyword !== "required" || !misspelt.has(instancePath))
+    .filter(({ keyword, instancePath }) => keyword !== "if" && (keyword !== "required" || !misspelt.has(instancePath)))
     .map((error) => toProblem(yaml, error));
 
   const faulty = errors.filter((error) => !isUnknownKey(error)).map(keysOf);

@@ -19,7 +19,7 @@ export function gistOf(text: string): string {
  * backticks and the folders in a link are no difference.
  */
 export function isRepeatedBy(own: string, linkAs: readonly string[], incoming: readonly string[]): boolean {
-  const plain = (text: string): string => gistOf(text.replaceAll(/`|(?<=\]\(|@)[^\s)]*\//g, ""));
+  const plain = (text: string): string => gistOf(text.replaceAll(/`|^[ \t]+|(?<=\]\(|@)[^\s)]*\//gm, ""));
   const paragraphs = plain(withoutSelfImports(own, linkAs))
     .split(/\n{2,}/)
     .filter((paragraph) => paragraph.trim() !== "");

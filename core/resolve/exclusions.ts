@@ -1,6 +1,6 @@
 /** A project that keeps `AGENTS.md` out of its site or package does not want the same text there under another name. */
 import { memoize } from "../base/memoize.js";
-import { chainTo, joinPath, leadsOut, relativePath } from "../base/paths.js";
+import { chainTo, joinPath, leadsOut, parentOf, relativePath } from "../base/paths.js";
 import { getOrAdd } from "../base/records.js";
 import type { Disk } from "../disk/inspect.js";
 import { RENDERED_NAME } from "../lock/lock.js";
@@ -85,11 +85,12 @@ export function createExclusionFinder(disk: Disk): FindExclusion {
   };
 }
 
-/** Whether a package at or above a folder would take a `.contexts.md` from it, even one that git is told to hide. */
-export async function isPackedByNpm(disk: Disk, folder: string): Promise<boolean> {
-  for (const above of chainTo(folder)) {
-    const text = configText(disk, joinPath(above, "package.json"));
-    if (text && (await npmPacks(text, relativePath(above, joinPath(folder, RENDERED_NAME))))) return true;
+/** The `package.json` at or above a file that would have npm pack it, even if git is told to hide it. */
+export async function findNpmPackage(disk: Disk, file: string): Promise<string | undefined> {
+  for (const above of chainTo(parentOf(file))) {
+    const config = joinPath(above, "package.json");
+    const text = configText(disk, config);
+    if (text && (await npmPacks(text, relativePath(above, file)))) return config;
   }
-  return false;
+  return undefined;
 }

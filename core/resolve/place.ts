@@ -1,9 +1,12 @@
 /** Looks at the folder of each target, and decides its outputs and what of the project's they replace. */
+
+import { ContextsError } from "../base/error.js";
 import { joinPath } from "../base/paths.js";
+import type { Disk } from "../disk/inspect.js";
 import { createRuleFinder } from "../git/ignored.js";
-import { modeOf, namesInUse, type Target, targetOutputs } from "../lock/lock.js";
+import { modeOf, namesInUse, RENDERED_NAME, type Target, targetOutputs, UNPACKED_NAME } from "../lock/lock.js";
 import { arrange } from "./arrange.js";
-import { createExclusionFinder, type Exclusion, isPackedByNpm } from "./exclusions.js";
+import { createExclusionFinder, type Exclusion, findNpmPackage } from "./exclusions.js";
 import { exclusionFindings, findIgnoredNames, type IgnoredName, ignoredNameFindings } from "./left-out.js";
 import { findOccupants, type Occupied } from "./occupants.js";
 import { createLinkFollower, type FollowLink } from "./own-links.js";
@@ -62,6 +65,16 @@ async function lookAt(
   return findOccupants({ disk: bench.disk, isOurs, follow, target, names, installed, becomingOwn, canLieDeeper });
 }
 
+/** Whether private text must lie in a file that npm passes over. Where npm would take that too, there is no safe place. */
+async function needsUnpackedName(disk: Disk, target: string): Promise<boolean> {
+  if (!(await findNpmPackage(disk, joinPath(target, RENDERED_NAME)))) return false;
+  const config = await findNpmPackage(disk, joinPath(target, UNPACKED_NAME));
+  if (!config) return true;
+  throw new ContextsError("tracked", `the \`files\` of \`${config}\` would put the private text into the npm package`, {
+    hint: `add \`"!**/${UNPACKED_NAME}"\` to that list`,
+  });
+}
+
 export async function place(placing: Placing, targets: readonly string[]): Promise<Placement> {
   const { bench, resolution, history } = placing;
   const placement = emptyPlacement();
@@ -89,7 +102,8 @@ export async function place(placing: Placing, targets: readonly string[]): Promi
       ({ kind, name }) => kind !== "free" || (exclusion?.names.includes(name) ?? true),
     );
     const mode = modeOf(resolution.lock.settings, target);
-    const avoidsPacking = resolution.lock.settings.commit === "none" && (await isPackedByNpm(bench.disk, target));
+    const avoidsPacking =
+      resolution.lock.settings.commit === "none" && mode === "symlink" && (await needsUnpackedName(bench.disk, target));
     const outputs = arrange({ target, mode, occupants, usesNamesOnly: exclusion !== undefined, avoidsPacking });
     const adopted = [...room.adopted, ...adoptRepeated(placing, placement, target, outputs)];
     for (const name of adopted.flatMap(({ names }) => names)) placement.taken.add(joinPath(target, name));

@@ -5,7 +5,7 @@ import { isWithin, joinPath, nameOf, parentOf, relativePath } from "../base/path
 import { quoteAll } from "../base/words.js";
 import { type Body, backupPath, bodyAt, write } from "../disk/changes.js";
 import { textAround } from "../disk/found.js";
-import { mayHoldBlock } from "../disk/instruction-block.js";
+import { mayHoldBlock, ownTextOf } from "../disk/instruction-block.js";
 import { anyOutputAt } from "../disk/ownership.js";
 import { readExcluded } from "../git/exclude.js";
 import { findIgnored } from "../git/ignored.js";
@@ -14,7 +14,7 @@ import { isRepeatedBy } from "./adopt.js";
 import type { Occupant } from "./arrange.js";
 import type { Occupied, ReplacedLink } from "./occupants.js";
 import { earlierOf, type Placement, type Placing } from "./placement.js";
-import { textOf } from "./resolve.js";
+import { type Resolution, textOf } from "./resolve.js";
 
 async function findIgnoredTexts({ bench }: Placing, all: readonly Occupied[]): Promise<string[]> {
   const { checkout } = bench.project;
@@ -46,6 +46,12 @@ export async function findPersonal(placing: Placing, all: readonly Occupied[]): 
   );
 }
 
+function isRepeated(resolution: Resolution, target: string, text: string): boolean {
+  const { layers, linkAs } = resolution.lock.targets.get(target) as Target;
+  const originals = layers.map((layer) => resolution.originalOf(layer).toString());
+  return isRepeatedBy(text, linkAs, [textOf(resolution, target), ...originals]);
+}
+
 /** The file that a replaced link led to, if agents here would lose its text. */
 async function layerBehind(
   { bench, resolution, isOurs }: Placing,
@@ -56,7 +62,8 @@ async function layerBehind(
   if (end === undefined || bench.disk.at(end).kind !== "file" || nameOf(end) === RENDERED_NAME) return undefined;
   const folder = parentOf(end);
   const isInherited = isAgentFile(nameOf(end)) && isWithin(folder, target) && resolution.lock.targets.has(folder);
-  return isInherited || (await isOurs(anyOutputAt(end))) ? undefined : end;
+  if (isInherited || (await isOurs(anyOutputAt(end)))) return undefined;
+  return isRepeated(resolution, target, ownTextOf(end, textAround(bench.disk, end))) ? undefined : end;
 }
 
 /** Frees the names whose links lead elsewhere, and those that `--force` sets aside. */
@@ -107,11 +114,9 @@ export function adoptRepeated(
   target: string,
   outputs: readonly TargetOutput[],
 ): Adoption[] {
-  const { layers, linkAs } = resolution.lock.targets.get(target) as Target;
   return outputs.flatMap(({ kind, path }): Adoption[] => {
     const value = kind === "block" && !becomingOwn.has(path) ? textAround(disk, path) : "";
-    if (value === "" || mayHoldBlock(value)) return [];
-    const incoming = [textOf(resolution, target), ...layers.map((layer) => resolution.originalOf(layer).toString())];
-    return isRepeatedBy(value, linkAs, incoming) ? [{ names: [relativePath(target, path)], kind: "text", value }] : [];
+    const isCopy = value !== "" && !mayHoldBlock(value) && isRepeated(resolution, target, value);
+    return isCopy ? [{ names: [relativePath(target, path)], kind: "text", value }] : [];
   });
 }

@@ -83,7 +83,7 @@ describe("context", () => {
       (await project.json("context", ...flags)).nodes
         .filter(({ reason }) => reason === "mapped")
         .map(({ text }) => text);
-    expect(await texts()).toEqual(["<!-- file:AGENTS.md -->\nBuild.", "<!-- file:AGENTS.project.md -->\nOurs."]);
+    expect(await texts()).toEqual(["<!-- file:AGENTS.md -->\nBuild."]);
     expect((await texts("--tag", "review"))[0]).toContain("Only read.");
     expect(project.state()).toEqual(before);
     expect((await project.run("context", "--tag", "nope")).code).toBe(2);

@@ -188,7 +188,7 @@ test("a heading that only names the file is no title, and `tree` repeats no path
     "api/CLAUDE.md": "# CLAUDE.md\n\napi\n",
   });
   expect((await tree.ok("tree")).stdout).toMatch(/^\. {2}app .*\n└── api\/ {2}\d+ tokens/);
-  expect(app.read("api/AGENTS.md")).toMatch(/^# CLAUDE.md\n\napi\n/);
+  expect(app.read("api/AGENTS.md")).toMatch(/-->\n\n# CLAUDE.md\n\napi\n/);
 });
 
 test("`publish` leads from an imported tree to its first commit", async () => {

@@ -62,19 +62,28 @@ test.each([{}, { files: ["**"] }, { files: ["**/*.md"] }])(
   },
 );
 
-test.each([{}, { files: ["src", "*.md"] }])("npm packs no private text with %j", async (fields) => {
-  const project = await install(packageJson(fields), "--private");
-  expect(withText(project, ["AGENTS.md", "src/CLAUDE.md"])).toHaveLength(2);
-  expect(withText(project, packed(project))).toEqual([]);
-
-  project.write({ ".contexts": null, "src/CLAUDE.md": null });
-  await project.ok("install");
-  expect(project.read("src/CLAUDE.md")).toContain("SHARED");
-
-  project.write({ "contexts.yml": project.read("contexts.yml").replace("commit: none", "commit: files") });
-  await project.ok("sync", "-y");
-  expect(project.linkOf("src/CLAUDE.md")).toBe(".contexts.md");
+test("a private install stops where npm would pack any file, and names the way out", async () => {
+  await expect(install(packageJson({ files: ["src/**"] }), "--private")).rejects.toThrow(
+    'add `"!**/._contexts"` to that list',
+  );
 });
+
+test.each([{}, { files: ["src", "*.md"] }, { files: ["src/**", "!**/._contexts"] }])(
+  "npm packs no private text with %j",
+  async (fields) => {
+    const project = await install(packageJson(fields), "--private");
+    expect(withText(project, ["AGENTS.md", "src/CLAUDE.md"])).toHaveLength(2);
+    expect(withText(project, packed(project))).toEqual([]);
+
+    project.write({ ".contexts": null, "src/CLAUDE.md": null });
+    await project.ok("install");
+    expect(project.read("src/CLAUDE.md")).toContain("SHARED");
+
+    project.write({ "contexts.yml": project.read("contexts.yml").replace("commit: none", "commit: files") });
+    await project.ok("sync", "-y");
+    expect(project.linkOf("src/CLAUDE.md")).toBe(".contexts.md");
+  },
+);
 
 test.each([{ private: true }, { files: ["dist"] }])("private text stays in its folder with %j", async (fields) => {
   const project = await install(packageJson(fields), "--private");

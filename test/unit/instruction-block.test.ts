@@ -1,4 +1,5 @@
 import fc from "fast-check";
+import { fromMarkdown } from "mdast-util-from-markdown";
 import { expect, test } from "vitest";
 import { instructionBlock } from "../../core/disk/instruction-block.js";
 
@@ -51,4 +52,9 @@ test.each([
   ],
 ])("%j is damaged", (text, message) => {
   expect(() => region.read(text)).toThrow(message);
+});
+
+test("a code fence that a layer leaves open does not take in the own text", () => {
+  const { children } = fromMarkdown(region.write("# Own\n", "```sh\nmake\n"));
+  expect(children.at(-1)).toMatchObject({ type: "heading" });
 });

@@ -1,4 +1,5 @@
 /** Packagers other than Python's, and `git archive`. */
+import { nameOf } from "../../base/paths.js";
 import { gitignore, globs, isNegated } from "./patterns.js";
 import type { Publisher, Reader } from "./publication.js";
 import { commandsOf, linesOf, parseJson, parseToml, stringsAt, valueAt } from "./values.js";
@@ -23,7 +24,11 @@ const npmFiles = (packageJson: string): string[] => stringsAt(parseJson(packageJ
 export async function npmPacks(packageJson: string, path: string): Promise<boolean> {
   if (valueAt(parseJson(packageJson), "private") === true) return false;
   const files = npmFiles(packageJson);
-  return files.length === 0 || (await globs(files.filter((glob) => !isNegated(glob))))(path);
+  const listed = files.filter((glob) => !isNegated(glob));
+  if (!nameOf(path).startsWith("._")) return files.length === 0 || (await globs(listed))(path);
+  // npm leaves out `._*` unless a glob of `files` matches the file itself, and not just its folder.
+  const naming = listed.filter((glob) => glob.endsWith("*"));
+  return !files.some((glob) => isNegated(glob) && glob.endsWith(nameOf(path))) && (await globs(naming))(path);
 }
 
 const packageJson: Reader = async (text) => {

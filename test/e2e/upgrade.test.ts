@@ -29,8 +29,9 @@ async function expectSettled(project) {
 
 function expectEachTextOnce(project) {
   for (const [target, texts] of Object.entries(TEXTS)) {
-    for (const name of NAMES)
+    for (const name of NAMES) {
       expect(project.sub(target).read(name).match(ANY_TEXT), `${target}/${name}`).toEqual(texts);
+    }
   }
 }
 
@@ -105,7 +106,7 @@ describe.each(RELEASED_PROJECTS)("a project with lock version 2, mode $mode and 
       await project.write({ "AGENTS.project.md": "Run ninja first.\n" }).ok("sync");
       expect(project.read("AGENTS.md")).toContain("Run ninja first.");
       expect(project.read("AGENTS.md")).not.toContain("Run make first.");
-      if (isPrivate) expect(gitStatus(project)).toBe("");
+      expect(gitStatus(project) === "", "git sees no change").toBe(isPrivate);
     });
 
     test("has no link that leaves its folder, and no rendered file under `.contexts/`", async () => {

@@ -4,9 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import type { Agent } from "./agent.js";
-import type { Step } from "./model-mock.js";
-
-const textOf = (content) => (typeof content === "string" ? content : content.map(({ text = "" }) => text).join("\n"));
+import { type Step, textOf } from "./model-mock.js";
 
 function itemOf(step: Step, id: string) {
   if ("say" in step) {

@@ -1,8 +1,11 @@
 import { describe, expect, test } from "vitest";
 import { installShop, linksOf, node } from "../support/trees.js";
 import { runAgent } from "./agent.js";
+import { claude } from "./claude.js";
 import { codex } from "./codex.js";
+import { copilot } from "./copilot.js";
 import { gemini } from "./gemini.js";
+import { opencode } from "./opencode.js";
 
 const TEXTS = {
   root: "Keep commits small.",
@@ -10,6 +13,10 @@ const TEXTS = {
   payments: "Amounts are whole cents.",
   ledger: "Entries are append-only.",
   web: "Render on the server.",
+  own: "Run make first.",
+  ownForClaude: "Plan before you edit.",
+  ownImport: "Name tests after the behaviour.",
+  sourceImport: "Wrap lines at eighty.",
 };
 
 const MAPPED = {
@@ -23,11 +30,12 @@ const MAPPED = {
 };
 
 /** The texts that reached the model, in their order, each as often as it came. */
-async function loadedBy(agent, folder) {
-  const { prompt } = await runAgent(agent, folder);
+function textsIn(prompt) {
   const found = prompt.match(new RegExp(Object.values(TEXTS).join("|"), "g")) ?? [];
   return found.map((text) => Object.keys(TEXTS).find((name) => TEXTS[name] === text));
 }
+
+const loadedBy = async (agent, folder) => textsIn((await runAgent(agent, folder)).prompt);
 
 /** In neither has `contexts` been run. */
 const CHECKOUTS = {
@@ -38,7 +46,19 @@ const CHECKOUTS = {
   },
 };
 
-describe.each([codex, gemini])("$name", (agent) => {
+/** A fresh clone of a project that had these files when it added the source. */
+async function cloneWith(files, source = MAPPED) {
+  const { box, project } = await installShop(source, files);
+  return box.clone(project, "clone");
+}
+
+describe.each([claude, codex, copilot, gemini, opencode])("$name", (agent) => {
+  /** The texts of three nested folders, in the order in which the agent sends them. */
+  function chain(top, middle, deepest) {
+    const orders = { copilot: [top, deepest, middle], opencode: [deepest, middle, top] };
+    return (orders[agent.name] ?? [top, middle, deepest]).flat();
+  }
+
   describe.each(["symlink", "copy"])("in %s mode", (mode) => {
     test.each(Object.keys(CHECKOUTS))(
       "loads the text in %s: at the root, nested, and after a tag switch",
@@ -47,13 +67,83 @@ describe.each([codex, gemini])("$name", (agent) => {
         const nested = checkout.sub("src/pay/ledger");
         expect(nested.linkOf("AGENTS.md") === undefined).toBe(mode === "copy");
         expect(await loadedBy(agent, checkout)).toEqual(["root"]);
-        expect(await loadedBy(agent, nested)).toEqual(["root", "payments", "ledger"]);
+        expect(await loadedBy(agent, nested)).toEqual(chain("root", "payments", "ledger"));
 
         await checkout.ok("update", "--tag", "review");
-        expect(await loadedBy(agent, nested)).toEqual(["review", "payments", "ledger"]);
+        expect(await loadedBy(agent, nested)).toEqual(chain("review", "payments", "ledger"));
       },
     );
   });
+
+  test.each(["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md"])(
+    "loads each text once beside an own `%s`",
+    async (name) => {
+      expect(await loadedBy(agent, await cloneWith({ [name]: `${TEXTS.own}\n` }))).toEqual(["root", "own"]);
+    },
+  );
+
+  test("loads each text once in nested folders with and without own text", async () => {
+    const clone = await cloneWith({
+      "AGENTS.md": `${TEXTS.own}\n`,
+      "src/pay/ledger/CLAUDE.md": `${TEXTS.ownForClaude}\n`,
+    });
+    expect(await loadedBy(agent, clone.sub("src/pay/ledger"))).toEqual(
+      chain(["root", "own"], "payments", ["ledger", "ownForClaude"]),
+    );
+  });
+
+  test("loads the installed text with the own file that it reads, of two that differ", async () => {
+    const clone = await cloneWith({ "AGENTS.md": `${TEXTS.own}\n`, "CLAUDE.md": `${TEXTS.ownForClaude}\n` });
+    // Copilot reads both files, and drops a repeat only where two whole files are the same.
+    const expected = { claude: ["root", "ownForClaude"], copilot: ["root", "own", "root", "ownForClaude"] };
+    expect(await loadedBy(agent, clone)).toEqual(expected[agent.name] ?? ["root", "own"]);
+  });
+
+  test("loads the installed text as often as the own text, beside an `@AGENTS.md` stub", async () => {
+    const clone = await cloneWith({ "AGENTS.md": `${TEXTS.own}\n`, "CLAUDE.md": "@AGENTS.md\n" });
+    // Copilot reads `AGENTS.md` and imports it again through the stub, as it does with nothing installed.
+    const expected = agent === copilot ? ["root", "own", "root", "own"] : ["root", "own"];
+    expect(await loadedBy(agent, clone)).toEqual(expected);
+  });
+});
+
+describe.each([claude, copilot, gemini])("$name follows an `@import`", (agent) => {
+  const IMPORTING = {
+    ...MAPPED,
+    ".agents/root.md": `${TEXTS.root}\n\n@./style.md\n`,
+    ".agents/style.md": `${TEXTS.sourceImport}\n`,
+  };
+  const importing = (folder, name) => ({
+    [`${folder}/${name}`]: `${TEXTS.own}\n\n@docs/tests.md\n`,
+    [`${folder}/docs/tests.md`]: `${TEXTS.ownImport}\n`,
+  });
+  // Claude puts an imported file after the file that imports it, and the others put it in place.
+  const sortedTexts = async (folder) => (await loadedBy(agent, folder)).sort();
+
+  test("in a source's text, in a folder with no own text", async () => {
+    expect(await sortedTexts(await cloneWith({}, IMPORTING))).toEqual(["root", "sourceImport"]);
+  });
+
+  test.each(["AGENTS.md", "CLAUDE.md"])("in an own `%s`, and one in the source's text there", async (name) => {
+    const clone = await cloneWith(importing(".", name), IMPORTING);
+    expect(await sortedTexts(clone)).toEqual(["own", "ownImport", "root", "sourceImport"]);
+  });
+
+  test("in the own text of a nested folder", async () => {
+    const clone = await cloneWith(importing("src/pay", "AGENTS.md"));
+    expect(await sortedTexts(clone.sub("src/pay"))).toEqual(["own", "ownImport", "payments", "root"]);
+  });
+});
+
+test("claude, started at the root, gets a folder's text and its import when it reads there", async () => {
+  const nodes = {
+    "web/NODE.md": node({ owners: "[carol]", paths: "[web]" }, `${TEXTS.web}\n\n@./style.md`),
+    "web/style.md": `${TEXTS.sourceImport}\n`,
+  };
+  const clone = await cloneWith({ "web/page.ts": "" }, nodes);
+  const script = [{ call: "Read", args: { file_path: clone.path("web/page.ts") } }];
+  const { prompt, results } = await runAgent(claude, clone, script);
+  expect(textsIn([prompt, ...results].join("\n"))).toEqual(["web", "sourceImport"]);
 });
 
 describe.each(["symlink", "copy"])("gemini, in a fresh clone in %s mode,", (mode) => {

@@ -7,7 +7,8 @@ import { CLIS, PREFIX } from "./clis.js";
 const LOOPBACK_ONLY = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"];
 
 const flags = ["--no-save", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline"];
-execFileSync("npm", ["install", "--prefix", PREFIX, ...flags, ...Object.values(CLIS)], { stdio: "inherit" });
+const specs = Object.values(CLIS).map(({ spec }) => spec);
+execFileSync("npm", ["install", "--prefix", PREFIX, ...flags, ...specs], { stdio: "inherit" });
 
 const canIsolate = spawnSync(LOOPBACK_ONLY[0], [...LOOPBACK_ONLY.slice(1), "true"]).status === 0;
 console.log(

@@ -18,11 +18,17 @@ export interface Heard {
   readonly body: unknown;
 }
 
+/** The text of a message's content, which is a string or a list of parts. */
+export const textOf = (content) =>
+  typeof content === "string" ? content : content.map(({ text = "" }) => text).join("\n");
+
 export interface Dialect {
   readonly route: RegExp;
   hear(body): Omit<Heard, "url" | "body">;
   /** The server-sent events of one step. `id` differs for each. */
   events(step: Step, id: string): readonly object[];
+  /** Whether each event's `type` is also sent as its name. */
+  readonly namesEvents?: boolean;
 }
 
 /** A list is played from its start in every conversation; a function can tell conversations apart, or refuse one. */
@@ -41,7 +47,9 @@ export async function modelMock(dialect: Dialect, script: Script = []) {
       const error = { code: 400, message: step.refuse };
       return response.writeHead(400, { "content-type": "application/json" }).end(JSON.stringify({ error }));
     }
-    const events = dialect.events(step, `mock-${requests.length}`).map((event) => `data: ${JSON.stringify(event)}\n\n`);
+    const events = dialect
+      .events(step, `mock-${requests.length}`)
+      .map((event) => `${dialect.namesEvents ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
     return response.writeHead(200, { "content-type": "text/event-stream" }).end(events.join(""));
   }
 

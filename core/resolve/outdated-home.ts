@@ -2,7 +2,7 @@
 import { sameData } from "../base/records.js";
 import { digestOf } from "../disk/cache.js";
 import type { Survey } from "../disk/survey.js";
-import type { LockedSource } from "../lock/lock.js";
+import { type LockedSource, renderingOf } from "../lock/lock.js";
 import type { Manifest } from "../manifest/manifest.js";
 import { addCopies } from "../render/contents.js";
 import type { LayerRef } from "../render/material.js";
@@ -47,7 +47,7 @@ export async function findHomeCauses(
         disk.folder(folder) === "present" &&
         !sameData(mappedPaths(name, claims.layers.get(folder)), mappedPaths(name, lock.targets.get(folder)?.layers)),
     );
-    const { cache } = addCopies(new Map(), name, await renderSource(source, new Map()));
+    const { cache } = addCopies(new Map(), name, await renderSource(source, new Map(), renderingOf(lock)));
     if (asksTheSame && targets.length === 0 && digestOf(name, cache) === locked.digest) continue;
     causes.push({
       path: source.home ?? ".",

@@ -2,7 +2,8 @@
 import { joinPath } from "../base/paths.js";
 import { append } from "../base/records.js";
 import { projectLayers } from "../disk/local-layer.js";
-import { wantedOf } from "../disk/wanted.js";
+import { hasRegion } from "../disk/output.js";
+import { outputsOf } from "../disk/outputs.js";
 import type { Lock } from "../lock/lock.js";
 import { INSTRUCTION_NAMES } from "../tools/instruction-names.js";
 import type { Installation, OwnTextLookup } from "./own-text.js";
@@ -10,7 +11,9 @@ import type { Installation, OwnTextLookup } from "./own-text.js";
 /** The files and links that are wholly ours. A file that only holds a block of ours is the project's. */
 export function wholePaths(locks: readonly Lock[]): ReadonlySet<string> {
   const paths = new Set<string>();
-  for (const lock of locks) for (const { path } of wantedOf(lock, "links")) paths.add(path);
+  for (const lock of locks) {
+    for (const output of outputsOf(lock, "links")) if (!hasRegion(output)) paths.add(output.path);
+  }
   return paths;
 }
 

@@ -3,23 +3,18 @@ import type { Finding } from "../../../schema/generated/output.js";
 import { DEFAULT_LINK_NAMES } from "../../base/agent-files.js";
 import { chainTo, joinPath } from "../../base/paths.js";
 import { append } from "../../base/records.js";
+import { contentIn } from "../../disk/found.js";
 import { inspect } from "../../disk/inspect.js";
-import { instructionBlock } from "../../disk/instruction-block.js";
 import { HOME } from "../../disk/layout.js";
+import { holderOf } from "../../disk/outputs.js";
 import type { Project } from "../../disk/project.js";
 import { askGit, LIST_VISIBLE, splitPaths } from "../../git/checkout.js";
 import type { Lock } from "../../lock/lock.js";
 import { budgetFindings } from "../../resolve/budget.js";
 import { withAllBelow } from "../../resolve/folders.js";
 import { ownTextLookup, wholePaths } from "../../select/installation.js";
-import {
-  createOwnTextReader,
-  isWhollyOurs,
-  listInstructionNames,
-  readInstructionFile,
-  unlessDamaged,
-} from "../../select/own-text.js";
-import { asInstructionFile, otherPlacesOf } from "../../tools/instruction-names.js";
+import { createOwnTextReader, listInstructionNames, readInstructionFile } from "../../select/own-text.js";
+import { asInstructionFile } from "../../tools/instruction-names.js";
 
 /** The names of the instruction files in each folder that has some. */
 type NamesByFolder = ReadonlyMap<string, readonly string[]>;
@@ -28,6 +23,8 @@ type NamesByFolder = ReadonlyMap<string, readonly string[]>;
 export interface Incoming {
   readonly contents: ReadonlyMap<string, Buffer>;
   readonly replaced: readonly Lock[];
+  /** From `listVisible`, which was started early so that git worked while the lock was resolved. */
+  readonly listed: string | undefined;
 }
 
 interface Sizes {
@@ -37,12 +34,17 @@ interface Sizes {
   readonly sizeOf: (folder: string) => number;
 }
 
-/** What git ignores is left out, as it differs from one clone to the next. */
-async function findInstructionFiles({ root, checkout }: Project, whole: ReadonlySet<string>): Promise<NamesByFolder> {
-  const listed = checkout && (await askGit(checkout, [...LIST_VISIBLE, "--", `:!${HOME}`]));
+/** Git's list of the project's files, if it can give one. What it ignores differs from one clone to the next. */
+export async function listVisible({ checkout }: Project): Promise<string | undefined> {
+  return checkout && askGit(checkout, [...LIST_VISIBLE, "--", `:!${HOME}`]).catch(() => undefined);
+}
+
+function findInstructionFiles(root: string, listed: string | undefined, whole: ReadonlySet<string>): NamesByFolder {
   const listIn = (folder: string): string[] => listInstructionNames(root, folder).map((name) => joinPath(folder, name));
   const found = new Map<string, string[]>();
-  for (const path of listed === undefined ? withAllBelow(inspect(root), ".").flatMap(listIn) : splitPaths(listed)) {
+  for (const path of listed === undefined
+    ? withAllBelow({ disk: inspect(root) }, ".").flatMap(listIn)
+    : splitPaths(listed)) {
     const file = whole.has(path) ? undefined : asInstructionFile(path);
     if (file) append(found, file.folder, file.name);
   }
@@ -51,7 +53,7 @@ async function findInstructionFiles({ root, checkout }: Project, whole: Readonly
 
 export async function measureFolders(project: Project, lock: Lock, incoming?: Incoming): Promise<Sizes> {
   const whole = wholePaths([lock, ...(incoming?.replaced ?? [])]);
-  const files = await findInstructionFiles(project, whole);
+  const files = findInstructionFiles(project.root, incoming ? incoming.listed : await listVisible(project), whole);
   const lookup = ownTextLookup(project.root, lock, whole);
 
   /** Our own links are passed over: they lead to nothing that another name does not, and there can be thousands. */
@@ -62,19 +64,15 @@ export async function measureFolders(project: Project, lock: Lock, incoming?: In
   const ownTextsAt = createOwnTextReader({ ...lookup, namesIn });
 
   /** Of our block or our whole file, edits included. */
-  function sizeOnDisk(folder: string, linkAs: readonly string[]): number {
-    for (const name of new Set([...linkAs, ...linkAs.flatMap(otherPlacesOf), ...(files.get(folder) ?? [])])) {
-      const file = readInstructionFile(project.root, joinPath(folder, name));
-      if (!file) continue;
-      const block = unlessDamaged(() => instructionBlock(file.real).read(file.text));
-      if (block !== undefined || isWhollyOurs(lookup, file.real)) return Buffer.byteLength(block ?? file.text);
-    }
-    return 0;
+  function sizeOnDisk(target: string): number {
+    const holder = holderOf(lock, target);
+    const file = readInstructionFile(project.root, holder.path);
+    return Buffer.byteLength((file && contentIn(holder, file.text)) ?? "");
   }
 
   function sizeOf(folder: string): number {
     const target = lock.targets.get(folder);
-    const installed = target ? (incoming?.contents.get(target.sha256)?.length ?? sizeOnDisk(folder, target.linkAs)) : 0;
+    const installed = target ? (incoming?.contents.get(target.sha256)?.length ?? sizeOnDisk(folder)) : 0;
     if (namesIn(folder).length === 0) return installed;
     const own = ownTextsAt(folder).filter((text) => text.folder === folder);
     return own.reduce((sum, { text }) => sum + Buffer.byteLength(text), installed);

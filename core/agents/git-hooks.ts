@@ -13,7 +13,7 @@ import { placesOf } from "../disk/places.js";
 import { fromRoot, type Project } from "../disk/project.js";
 import { askGit, type Checkout, gitFoldersOf } from "../git/checkout.js";
 import { LOCK_NAME } from "../lock/lock.js";
-import { merge, withoutPatches, withPatches } from "./merge.js";
+import { merge } from "./merge.js";
 import type { FilePlan, Site } from "./part.js";
 import { type Patch, type Purpose, SHEBANG, scriptPatch } from "./patch.js";
 
@@ -97,7 +97,7 @@ function canTakeLines(body: Body, { isHusky }: HooksFolder): boolean {
   return isHusky || (runs && SHELL.test(body.content.toString()));
 }
 
-function planHook(site: Site, folder: HooksFolder, patch: Patch): FilePlan {
+async function planHook(site: Site, folder: HooksFolder, patch: Patch): Promise<FilePlan> {
   const { disk, goal } = site;
   const file = patch.path;
   const body = bodyAt(disk, file);
@@ -108,18 +108,19 @@ function planHook(site: Site, folder: HooksFolder, patch: Patch): FilePlan {
     if (disk.at(aside).kind !== "absent") {
       throw new ContextsError("edited", `both \`${file}\` and \`${aside}\` are hooks of yours`, { hint: "keep one" });
     }
-    const content = withPatches([patch], wrapperOf(file, body.kind));
+    const content = patch.region.write(wrapperOf(file, body.kind), patch.text);
     const wrapper = write(disk, "entry", file, { kind: "file", content, mode: EXECUTABLE });
     return { ...plan, changes: [move(disk, "keep", file, aside), wrapper] };
   }
-  const plan = merge(site, file, [patch], EXECUTABLE);
-  const rest = goal === "remove" && body?.kind === "file" && withoutPatches([patch], body.content.toString());
+  const plan = await merge(site, file, [patch], EXECUTABLE);
+  if (goal === "add" || body?.kind !== "file" || plan.parts.some(({ state }) => state === "modified")) return plan;
+  const rest = patch.region.remove(body.content.toString());
   const kind = (["file", "link"] as const).find((other) => rest === wrapperOf(file, other));
   const aside = kind && asideOf(file, kind);
   if (!aside || !bodyAt(disk, aside)) return plan;
   return { ...plan, changes: [move(disk, "entry", aside, file), { phase: "delete", action: "delete", path: aside }] };
 }
 
-export function planGitHooks(site: Site, checkout: Checkout, folder: HooksFolder): FilePlan[] {
-  return patchesOf(checkout, folder).map((patch) => planHook(site, folder, patch));
+export function planGitHooks(site: Site, checkout: Checkout, folder: HooksFolder): Promise<FilePlan[]> {
+  return Promise.all(patchesOf(checkout, folder).map((patch) => planHook(site, folder, patch)));
 }

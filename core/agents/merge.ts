@@ -10,9 +10,12 @@ import { unparsable } from "../base/jsonc.js";
 import { nameOf, pathFault } from "../base/paths.js";
 import { isText } from "../base/text.js";
 import { barredError, type Change, write } from "../disk/changes.js";
+import { compare, type Difference } from "../disk/compare.js";
+import { foundAt, isInPlace } from "../disk/found.js";
 import { type Disk, modeAt } from "../disk/inspect.js";
 import { HOME } from "../disk/layout.js";
 import { placesOf } from "../disk/places.js";
+import { type Planning, planChanges } from "../disk/plan-changes.js";
 import { fromRoot, type Project } from "../disk/project.js";
 import { gitFoldersOf } from "../git/checkout.js";
 import type { FilePlan, Site } from "./part.js";
@@ -46,49 +49,66 @@ function textAt(disk: Disk, file: string): string | undefined {
   return bytes.toString();
 }
 
-function shareOf({ region, text: wanted }: Patch, text = ""): Share {
-  const found = region.read(text);
-  if (found === undefined) return "missing";
-  return found === wanted ? "ok" : "modified";
+function shareOf(disk: Disk, patch: Patch): Share {
+  if (isInPlace(disk, patch)) return "ok";
+  return foundAt(disk, patch).kind === "absent" ? "missing" : "modified";
 }
 
-export function withPatches(patches: readonly Patch[], text = ""): string {
-  let result = text;
-  for (const patch of patches)
-    if (shareOf(patch, result) === "missing") result = patch.region.write(result, patch.text);
-  return result;
+/** What is missing is added, and only what is as we wrote it is removed. Damaged regions stay in, to be refused. */
+async function differencesOf({ disk, goal }: Site, patches: readonly Patch[]): Promise<Difference[]> {
+  const outputs = goal === "add" ? { wanted: patches } : { wanted: [], former: { replaced: patches, journal: [] } };
+  const differences = await compare({ disk, ...outputs, isOurs: async (output) => isInPlace(disk, output) });
+  return differences.filter(({ owner, found }) => owner !== "user" || found.kind === "damaged");
 }
 
-/** `undefined` if the file held nothing else. */
-export function withoutPatches(patches: readonly Patch[], text: string | undefined): string | undefined {
-  let result = text;
-  for (const patch of patches) if (shareOf(patch, result) === "ok") result = patch.region.remove(result as string);
-  return result;
+/** The text of the file without these differences, or `undefined` if it goes. */
+function plannedText(disk: Disk, differences: readonly Difference[]): string | undefined {
+  const planning: Planning = {
+    disk,
+    edits: "refuse",
+    contents: new Map(),
+    shownAs: (output) => output.path,
+    command: "setup",
+  };
+  const body = planChanges(differences, planning).changes[0]?.body;
+  return body?.kind === "file" ? body.content.toString() : undefined;
 }
 
-/** `patches` are all for `file`. `mode` is for a new file. */
-export function merge({ project, disk, goal }: Site, file: string, patches: readonly Patch[], mode?: number): FilePlan {
+function withoutPatches(patches: readonly Patch[], text: string): string | undefined {
+  let rest: string | undefined = text;
+  for (const { region } of patches) rest &&= region.remove(rest);
+  return rest;
+}
+
+/** `named` are all for `file`, which their paths may lead to through links. `mode` is for a new file. */
+export async function merge(site: Site, file: string, named: readonly Patch[], mode?: number): Promise<FilePlan> {
+  const { project, disk, goal } = site;
   const text = textAt(disk, file);
-  const parts = patches.map((patch) => ({ path: patch.path, role: patch.purpose, state: shareOf(patch, text) }));
+  const inFile = (patch: Patch): Patch => ({ ...patch, path: file });
+  const parts = named.map((patch) => ({ path: patch.path, role: patch.purpose, state: shareOf(disk, inFile(patch)) }));
+  const differences = await differencesOf(site, named.map(inFile));
+  if (differences.length === 0) return { path: file, parts, changes: [] };
+  const planned = plannedText(disk, differences);
+
   const originalOf = (patched: string): string =>
     `${originalsFolder(project)}/${sha256(`${nameOf(file)}\0${patched}`)}`;
-  const put = (content: string | undefined): Change[] => {
-    if (content === text) return [];
-    if (content === undefined) return [{ phase: "delete", action: "delete", path: file }];
-    return [write(disk, "entry", file, { kind: "file", content, mode: modeAt(disk, file) ?? mode })];
-  };
+  const put = (content: string | undefined): Change =>
+    content === undefined
+      ? { phase: "delete", action: "delete", path: file }
+      : write(disk, "entry", file, { kind: "file", content, mode: modeAt(disk, file) ?? mode });
 
   if (goal === "add") {
-    const patched = withPatches(patches, text);
+    const patched = planned as string;
+    const added = named.filter((_, index) => parts[index]?.state === "missing");
     const isHidden =
-      text !== undefined && parts.every(({ state }) => state !== "ok") && withoutPatches(patches, patched) !== text;
+      text !== undefined && parts.every(({ state }) => state !== "ok") && withoutPatches(added, patched) !== text;
     const kept = isHidden
       ? [write(disk, "keep", originalOf(patched), { kind: "file", content: text, mode: 0o600 })]
       : [];
-    return { path: file, parts, changes: [...kept, ...put(patched)] };
+    return { path: file, parts, changes: [...kept, put(patched)] };
   }
-  const original = text === undefined ? undefined : textAt(disk, originalOf(text));
-  if (original === undefined) return { path: file, parts, changes: put(withoutPatches(patches, text)) };
-  const spent: Change = { phase: "last", action: "delete", path: originalOf(text as string) };
-  return { path: file, parts, changes: [...put(original), spent] };
+  const keptAt = originalOf(text as string);
+  const original = textAt(disk, keptAt);
+  const spent: Change[] = original === undefined ? [] : [{ phase: "last", action: "delete", path: keptAt }];
+  return { path: file, parts, changes: [put(original ?? planned), ...spent] };
 }

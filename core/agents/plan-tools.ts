@@ -47,7 +47,7 @@ async function planGit(site: Site, isAsked: boolean): Promise<ToolPlan> {
     if (isAsked) throw new ContextsError("usage", message, { hint });
     return skipped(undefined, message, hint);
   }
-  const plans = planGitHooks(site, project.checkout, folder);
+  const plans = await planGitHooks(site, project.checkout, folder);
   if (isAsked || !folder.isShared || plans.every(({ changes }) => changes.length === 0)) return { plans, findings: [] };
   const message = `other repositories may share the git hooks in \`${folder.path}\`, so they stay as they are`;
   return skipped(folder.path, message, `run \`contexts setup git${goal === "add" ? "" : " --remove"}\``);
@@ -58,8 +58,8 @@ export async function planTool(site: Site, tool: Tool, session: Session, isAsked
   if (tool === "git") return planGit(site, isAsked);
   const plans =
     site.goal === "remove"
-      ? planVendor(site, tool, false, [])
-      : planVendor(site, tool, isPrivateProject(site.project), await subagentsOf(site.project, session));
+      ? await planVendor(site, tool, false, [])
+      : await planVendor(site, tool, isPrivateProject(site.project), await subagentsOf(site.project, session));
   return { plans, findings: [] };
 }
 

@@ -18,7 +18,12 @@ export function detectTools({ root, checkout }: Project): Tool[] {
   return [...(seen.length > 0 ? seen : VENDORS), ...(checkout ? ["git" as const] : [])];
 }
 
-export function planVendor(site: Site, vendor: Vendor, isPrivate: boolean, subagents: readonly Subagent[]): FilePlan[] {
+export async function planVendor(
+  site: Site,
+  vendor: Vendor,
+  isPrivate: boolean,
+  subagents: readonly Subagent[],
+): Promise<FilePlan[]> {
   // `commit` may have changed since the setup that is being removed.
   const kinds = site.goal === "remove" ? [false, true] : [isPrivate];
   const byFile = new Map<string, Patch[]>();
@@ -27,7 +32,7 @@ export function planVendor(site: Site, vendor: Vendor, isPrivate: boolean, subag
     if (!byFile.get(file)?.some(({ purpose }) => purpose === patch.purpose)) append(byFile, file, patch);
   }
   return [
-    ...[...byFile].map(([file, patches]) => merge(site, file, patches)),
+    ...(await Promise.all([...byFile].map(([file, patches]) => merge(site, file, patches)))),
     ...planSubagents(site, vendor, realFile(site.project, agentsFolder(vendor)), subagents),
   ];
 }

@@ -73,6 +73,21 @@ test.each(["in git", "outside of git"])("the budget finds a hand-written folder 
   expect(await overAt(chain - 1, "sync")).toEqual(["warning src/api"]);
 });
 
+test.each([[[]], [["--copy"]]])("a target's own text counts once, beside the text of its block %s", async (flags) => {
+  const { project } = await withFiles({ "lib/AGENTS.md": "Lib rule.\n" }, ...flags);
+  const chain = 2 * SHARED.length + 10;
+  project.append("contexts.yml", `budget: ${chain - 1}\n`);
+  const over = [{ code: "over-budget", path: "lib", message: expect.stringContaining(` ${chain} bytes`) }];
+  expect((await project.json("update", "--tag", "wide")).findings).toMatchObject(over);
+  expect(project.read("lib/AGENTS.md")).toContain(SHARED);
+  expect((await project.json("status")).findings).toMatchObject(over);
+  expect((await project.json("why", "lib")).ownTexts).toMatchObject([{ path: "lib/AGENTS.md", bytes: 10 }]);
+  for (const vendor of ["claude", "codex", "gemini"]) {
+    const { stdout } = await project.sub("lib").runWith({ input: "" }, "hook", "session-start", "--vendor", vendor);
+    expect([stdout.includes("contexts context <path>"), stdout.includes(" rule.")]).toEqual([true, false]);
+  }
+});
+
 test("copies that a switch of tag removes are not taken for own text", async () => {
   const { project } = await withFiles({}, "--copy");
   await project.ok("update", "--tag", "wide");

@@ -81,9 +81,9 @@ describe("context", () => {
     const before = project.state();
     const texts = async (...flags) =>
       (await project.json("context", ...flags)).nodes
-        .filter(({ reason }) => reason === "mapped")
+        .filter(({ reason }) => reason === "mapped" || reason === "hand-written")
         .map(({ text }) => text);
-    expect(await texts()).toEqual(["<!-- file:AGENTS.md -->\nBuild.", "<!-- file:AGENTS.project.md -->\nOurs."]);
+    expect(await texts()).toEqual(["<!-- file:AGENTS.md -->\nBuild.", "<!-- file:AGENTS.md -->\nOurs."]);
     expect((await texts("--tag", "review"))[0]).toContain("Only read.");
     expect(project.state()).toEqual(before);
     expect((await project.run("context", "--tag", "nope")).code).toBe(2);

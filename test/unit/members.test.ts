@@ -38,7 +38,7 @@ test("a JSON item is found by its value, or else by its mark, among the user's",
   const region = jsonItem({ path: "a.json", keys: ["hooks"], blank: '{"version": 1}' }, value, "our hook");
   const [theirs, edited] = [{ run: "theirs" }, { run: "our hook -v" }];
   const file = (...hooks) => JSON.stringify({ hooks });
-  expect([file(theirs), file(theirs, edited), file(edited, value)].map(region.read)).toEqual([
+  expect([file(theirs), file(theirs, edited), file(edited, value)].map((text) => region.read(text))).toEqual([
     undefined,
     canonicalJson(edited),
     canonicalJson(value),

@@ -22,7 +22,7 @@ export const TOLERATED = {
 } as const satisfies Flags;
 
 export const INSTALLING = {
-  force: { description: "Set edited and hand-written files aside as NAME.bak" },
+  force: { description: "Set edited files aside as NAME.bak; with add, hand-written ones too" },
   ...OFFLINE,
   ...WRITING,
 } as const satisfies Flags;

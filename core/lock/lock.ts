@@ -78,6 +78,9 @@ export function linkedOrCopied(target: string, names: readonly string[], mode: L
   return [{ kind: "file", path: to }, ...links];
 }
 
+/** Takes the place of `.contexts.md` in a private install that npm would pack. npm packs no link, and no `._*` file. */
+export const UNPACKED_NAME = `._${RENDERED_NAME}`;
+
 export function targetOutputs(settings: Settings, target: string, { outputs, linkAs }: Target): TargetOutput[] {
   return outputs ?? linkedOrCopied(target, linkAs, modeOf(settings, target), joinPath(target, RENDERED_NAME));
 }

@@ -14,7 +14,7 @@ import { projectLayers } from "../disk/local-layer.js";
 import { outputsOf } from "../disk/outputs.js";
 import { fromRoot, type Project, readManifest } from "../disk/project.js";
 import type { Survey } from "../disk/survey.js";
-import { hasManifest } from "../lock/lock.js";
+import { hasManifest, namesInUse } from "../lock/lock.js";
 import { indexLine, withDistinctTitles } from "../render/node.js";
 import { manifestCauses } from "../resolve/outdated.js";
 import { mappedAt, wishesAt } from "../select/at-paths.js";
@@ -109,7 +109,8 @@ export async function compileDossier(project: Project, vendor: Vendor, caller: C
     chainTo(folder).find((above) => {
       const target = lock.targets.get(above);
       return (
-        target?.linkAs.some((name) => HOOKED_TOOLS[vendor].loading.names.includes(name)) &&
+        target !== undefined &&
+        namesInUse(target).some((name) => HOOKED_TOOLS[vendor].loading.names.includes(name)) &&
         target.layers.some((layer) => layer.source === source && layer.path === path)
       );
     });

@@ -2,6 +2,7 @@
 import { joinPath } from "../base/paths.js";
 import { append } from "../base/records.js";
 import { projectLayers } from "../disk/local-layer.js";
+import { hasRegion } from "../disk/output.js";
 import { outputsOf } from "../disk/outputs.js";
 import type { Lock } from "../lock/lock.js";
 import { INSTRUCTION_NAMES } from "../tools/instruction-names.js";
@@ -11,7 +12,7 @@ import type { Installation, OwnTextLookup } from "./own-text.js";
 export function wholePaths(locks: readonly Lock[]): ReadonlySet<string> {
   const paths = new Set<string>();
   for (const lock of locks) {
-    for (const { kind, path } of outputsOf(lock, "links")) if (kind !== "block") paths.add(path);
+    for (const output of outputsOf(lock, "links")) if (!hasRegion(output)) paths.add(output.path);
   }
   return paths;
 }

@@ -122,14 +122,14 @@ test("Copilot loads every name, and OpenCode falls back to `CLAUDE.md` only wher
     ".github/copilot-instructions.md": "Copilot\n",
     "api/GEMINI.md": "Api\n",
   });
-  const loads = async () =>
+  const loaded = async () =>
     Object.fromEntries((await project.json("doctor", "-C", "api")).agents.map(({ name, loads }) => [name, loads]));
-  expect(await loads()).toMatchObject({
+  expect(await loaded()).toMatchObject({
     copilot: [".github/copilot-instructions.md", "CLAUDE.md", "api/GEMINI.md"],
     opencode: ["CLAUDE.md"],
   });
   project.write({ "api/AGENTS.md": "Api\n" });
-  expect((await loads()).opencode).toEqual(["api/AGENTS.md"]);
+  expect((await loaded()).opencode).toEqual(["api/AGENTS.md"]);
 });
 
 test("outside of git, an agent in a subfolder misses the root's context", async () => {

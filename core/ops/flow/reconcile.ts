@@ -21,7 +21,7 @@ import { createShelf } from "../../resolve/shelf.js";
 import { refuseUnreadableNodes } from "../../resolve/unreadable-nodes.js";
 import { openSources, openWorkbench, placingOf, type Workbench } from "../../resolve/workbench.js";
 import { admitResolved } from "../../trust/gate.js";
-import { chainFindings } from "./chain-size.js";
+import { chainFindings, listVisible } from "./chain-size.js";
 import { hiddenFindings } from "./findings.js";
 import { type ChangeOptions, execute, type Plan, toPlan } from "./plan.js";
 import { overrideFindings, summarize } from "./summary.js";
@@ -70,6 +70,7 @@ function settlingFor({ command, sift }: Intent, { force }: ChangeOptions): Omit<
 async function planReconcile(opened: Workbench, options: ChangeOptions, intent: Intent): Promise<Plan> {
   const { bench: start, findings: renames } = await withRenames(opened);
   const { project, disk, index, locks, saved, shelf } = start;
+  const listing = listVisible(project);
   const journal = readJournal(project, disk, locks.text);
   const isVouchedFor = createOwnership(project, disk, [...locks.sides, ...journal]);
   const overtaken = await overtakenFiles(disk, locks, shelf);
@@ -115,7 +116,11 @@ async function planReconcile(opened: Workbench, options: ChangeOptions, intent: 
       ...(await unknownTargetFindings(bench)),
       ...(await overrideFindings(lock)),
       ...(isConversion ? [] : await hiddenFindings(project, lock, "warning")),
-      ...(await chainFindings(project, lock, bench.manifest.budget, { contents, replaced: locks.sides })),
+      ...(await chainFindings(project, lock, bench.manifest.budget, {
+        contents,
+        replaced: locks.sides,
+        listed: await listing,
+      })),
     ],
   };
   return toPlan({

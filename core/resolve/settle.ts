@@ -9,7 +9,7 @@ import { LOCAL } from "../manifest/manifest.js";
 import { adoptedLayers } from "./adopt.js";
 import { stillFits } from "./fit.js";
 import { emptyPlacement, type Placement, type Placing, withPlacement } from "./placement.js";
-import type { Resolution } from "./resolve.js";
+import type { Resolution, Resolving } from "./resolve.js";
 import { resolveWorkbench, type Workbench, withEdits } from "./workbench.js";
 
 export interface Settled {
@@ -60,9 +60,10 @@ async function withIgnores({ disk, index }: Workbench, lock: Lock): Promise<Lock
   return { ...lock, ignores: sortedRecord<readonly string[]>(new Map([...found, ...unseen])) };
 }
 
-export async function settle(start: Workbench, settling: Settling): Promise<Settled> {
+/** `layers` stand in for the local layers on disk. */
+export async function settle(start: Workbench, settling: Settling, layers?: Resolving["newLayers"]): Promise<Settled> {
   const { history } = settling;
-  const first = await resolveWorkbench(start);
+  const first = await resolveWorkbench(start, layers);
   const placing: Placing = { ...settling, bench: start, resolution: first };
   const unsettled = [...first.lock.targets]
     .filter(([target, now]) => !stillFits(placing, target, now))
@@ -70,7 +71,7 @@ export async function settle(start: Workbench, settling: Settling): Promise<Sett
   const placement =
     unsettled.length > 0 ? await (await import("./place.js")).place(placing, unsettled) : emptyPlacement();
   const bench = await withEdits(start, [...releaseEdits(start, first.lock), ...layerEdits(start, placement)]);
-  const resolution = bench === start ? first : await resolveWorkbench(bench);
+  const resolution = bench === start ? first : await resolveWorkbench(bench, layers);
   const lock = withPlacement(resolution.lock, history, placement.targets);
   const isAsBefore = unsettled.length === 0 && lock.targets.size === history[0]?.targets.size;
   return { bench, placement, resolution: { ...resolution, lock: isAsBefore ? lock : await withIgnores(bench, lock) } };

@@ -4,7 +4,8 @@ import { hasConflict, splitConflict } from "../base/conflict.js";
 import { ContextsError, lineAt } from "../base/error.js";
 import type { Region } from "./region.js";
 
-const BEGIN = /^<!-- contexts:begin(?: .*)? -->$/;
+/** This line is neither own text nor content, and so is never screened. It must have no room for hidden characters. */
+const BEGIN = /^<!-- contexts:begin(?: [ -~]*)? -->$/;
 const END = "<!-- contexts:end -->";
 /** Prettier and oxfmt leave what lies between these two as it is. */
 const [FORMAT_OFF, FORMAT_ON] = ["<!-- prettier-ignore-start -->", "<!-- prettier-ignore-end -->"];

@@ -63,7 +63,7 @@ async function readingFor(grounds: Grounds, folder: string, caller: Caller): Pro
     const nodes = await Promise.all(chosen.map((candidate) => toExcerpt(library, candidate)));
     return {
       openings: [
-        "`contexts` installs this project's instructions, so do not edit them in place. Before you work in another folder, run `contexts context <path>` for what applies there; `contexts context --query <words>` searches.",
+        "`contexts` installs this project's instructions, so do not edit a `.contexts.md`, a link to one, or a `contexts:begin` block. Before you work in another folder, run `contexts context <path>` for what applies there; `contexts context --query <words>` searches.",
       ],
       excerpts: [...(await mappedAt(library, [folder])), ...nodes],
     };

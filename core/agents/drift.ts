@@ -35,8 +35,11 @@ function holdsBlock(file: string, hash: string): boolean {
 
 export function findDrift(root: string, watched: readonly Watched[]): Drift[] {
   return watched.flatMap(({ path, sha256: hash, target, isBlock, links = [] }) => {
-    if (!(isBlock ? holdsBlock : holds)(`${root}/${path}`, hash))
+    if (!(isBlock ? holdsBlock : holds)(`${root}/${path}`, hash)) {
+      // A sparse checkout leaves whole folders out.
+      if (target !== undefined && !fs.existsSync(`${root}/${target}`)) return [];
       return { path: (!isBlock && links[0]?.[0]) || path, target };
+    }
     // A checkout that cannot hold links has copies in their place, or files that import the folder's own.
     const isRight = ([link, value]: readonly [string, string]): boolean =>
       ifPossible(() => fs.readlinkSync(`${root}/${link}`)) === value ||

@@ -7,6 +7,7 @@ import { statOf } from "../base/files.js";
 import { isObject } from "../base/records.js";
 import { HOOKED_TOOLS } from "../tools/registry.js";
 import type { HookedTool } from "../tools/tool.js";
+import type { Edit, Replacement } from "./edit.js";
 
 type Fields = Readonly<Record<string, unknown>>;
 
@@ -19,7 +20,14 @@ export interface HookEvent {
   readonly input: Fields;
 }
 
-const PATCH_HEADER = /^\s*\*\*\* (?:Add File|Update File|Delete File|Move to): (.+)$/gm;
+export interface Write {
+  /** As the tool was given it: absolute, or from the working directory. */
+  readonly file: string;
+  /** If the event shows it. */
+  readonly edit: Edit | undefined;
+}
+
+const PATCH_HEADER = /^\s*\*\*\* (Add File|Update File|Delete File|Move to): (.+)$/gm;
 /** Codex applies a patch itself when the shell is given one in this form. */
 const SHELL_PATCH = /^\s*(?:cd\s+(["']?)(.+?)\1\s*&&\s*)?apply_?patch\b/;
 
@@ -52,8 +60,38 @@ export function parseEvent(json: string): HookEvent {
   };
 }
 
-function patchedFiles(patch: string): string[] {
-  return [...patch.matchAll(PATCH_HEADER)].map(([, file = ""]) => file.trim());
+function patchWrites(patch: string): Write[] {
+  const headers = [...patch.matchAll(PATCH_HEADER)];
+  return headers.map(({ 0: header, 1: action, 2: name = "", index }, nth): Write => {
+    const [file, next] = [name.trim(), headers[nth + 1]];
+    const lines = patch.slice(index + header.length, next?.index).split(/\r?\n/);
+    if (action === "Add File") {
+      const added = lines.flatMap((line) => (line.startsWith("+") ? `${line.slice(1)}\n` : []));
+      return { file, edit: { kind: "content", text: added.join("") } };
+    }
+    // A move takes one file away, and replaces whatever was at the other path.
+    const isUpdate = action === "Update File" && next?.[1] !== "Move to";
+    return { file, edit: isUpdate ? { kind: "patch", lines } : { kind: "delete" } };
+  });
+}
+
+function replacementOf(fields: unknown): Replacement[] {
+  const {
+    old_string: from,
+    new_string: to,
+    replace_all,
+    allow_multiple,
+    expected_replacements,
+  } = isObject(fields) ? fields : ({} as Fields);
+  const isGlobal = replace_all === true || allow_multiple === true || Number(expected_replacements) > 1;
+  return typeof from === "string" && typeof to === "string" ? [{ from, to, isGlobal }] : [];
+}
+
+function editOf(tool: string, input: Fields): Edit | undefined {
+  if (tool === "Delete") return { kind: "delete" };
+  if (typeof input.content === "string") return { kind: "content", text: input.content };
+  const replacements = (Array.isArray(input.edits) ? input.edits : [input]).flatMap(replacementOf);
+  return replacements.length > 0 ? { kind: "replacements", replacements } : undefined;
 }
 
 /** Gemini may drop a leading `@`, decodes `%20`, and searches the project for a file to `replace` that is not there. */
@@ -67,21 +105,27 @@ function geminiFiles(tool: string, file: string, cwd: string): string[] {
   return [file, file.replace(/^@[\\/]*/, "")].flatMap((spelling) => [spelling, decode(spelling)]);
 }
 
-/** As the tool was given them: absolute, or from `cwd`. None for a tool that does not write. */
-export function filesWritten({ tool, input }: HookEvent, cwd: string): string[] {
+/** None for a tool that does not write. */
+export function writesOf({ tool, input }: HookEvent, cwd: string): Write[] {
   if (tool === undefined) throw unreadable("the hook's input has no `tool_name`");
   const command = textOf(input.command) ?? "";
   if (tool === "Bash") {
     const [isPatch, , folder] = SHELL_PATCH.exec(command) ?? [];
     if (!isPatch) return [];
-    return patchedFiles(command).map((file) => (folder && !path.isAbsolute(file) ? `${folder}/${file}` : file));
+    return patchWrites(command).map(({ file, edit }) => ({
+      file: folder && !path.isAbsolute(file) ? `${folder}/${file}` : file,
+      edit,
+    }));
   }
   const isFileToolOf = ({ hooks }: HookedTool): boolean => hooks.fileTools.includes(tool);
   if (tool !== "apply_patch" && !Object.values(HOOKED_TOOLS).some(isFileToolOf)) return [];
-  const files =
+  const writes =
     tool === "apply_patch"
-      ? patchedFiles(command)
-      : [input.file_path, input.notebook_path, input.path].flatMap((value) => textOf(value) ?? []);
-  if (files.length === 0) throw unreadable(`the call of \`${tool}\` names no file`);
-  return isFileToolOf(HOOKED_TOOLS.gemini) ? files.flatMap((file) => geminiFiles(tool, file, cwd)) : files;
+      ? patchWrites(command)
+      : [input.file_path, input.notebook_path, input.path]
+          .flatMap((value) => textOf(value) ?? [])
+          .map((file) => ({ file, edit: editOf(tool, input) }));
+  if (writes.length === 0) throw unreadable(`the call of \`${tool}\` names no file`);
+  if (!isFileToolOf(HOOKED_TOOLS.gemini)) return writes;
+  return writes.flatMap(({ file, edit }) => geminiFiles(tool, file, cwd).map((spelling) => ({ file: spelling, edit })));
 }

@@ -4,13 +4,15 @@ import type { Decision } from "../../schema/generated/output/hook.js";
 import { quoteAll } from "../base/words.js";
 import type { Agent } from "../contract/agents.js";
 import type { Charter } from "../contract/charter.js";
-import { createJudge, GUARD_REASONS } from "../contract/judge.js";
+import { BLOCK_REASON, createJudge, GUARD_REASONS } from "../contract/judge.js";
 import { openCharter } from "../contract/open.js";
 import { placesOf } from "../disk/places.js";
 import { findProject, fromRoot, HISTORY_NAME, type Project } from "../disk/project.js";
 import { LOCK_NAME } from "../lock/lock.js";
 import { MANIFEST_NAMES } from "../manifest/manifest.js";
 import { governorsAbove } from "../select/governance.js";
+import type { Edit } from "./edit.js";
+import type { Write } from "./event.js";
 import { agentsOf, type Caller, lockedRootOf, NAME_PREFIX, projectAt } from "./identity.js";
 
 export interface Ruling {
@@ -27,14 +29,14 @@ function couldMatch(pattern: string, file: string): boolean {
   return words.every((word) => file.toLowerCase().includes(word));
 }
 
-/** The reason is the end of a sentence that starts with the path. */
-function examine(charter: Charter, agents: readonly Agent[], file: string): Ruling | undefined {
+/** The reason is the end of a sentence that starts with the path. A link of ours that `leadsToOwn` text stays as it is. */
+function examine(charter: Charter, agents: readonly Agent[], file: string, leadsToOwn: boolean): Ruling | undefined {
   const guards = charter.guards.map((guard) => ({
     ...guard,
     patterns: guard.patterns.filter((pattern) => couldMatch(pattern, file)),
   }));
   const judge = createJudge({ ...charter, guards });
-  if (judge.guardOf(file) === "installed") {
+  if (!leadsToOwn && judge.guardOf(file) === "installed") {
     return { decision: "deny", reason: `${GUARD_REASONS.installed}. \`contexts why\` lists its layers` };
   }
   for (const agent of agents) {
@@ -57,6 +59,20 @@ function examine(charter: Charter, agents: readonly Agent[], file: string): Ruli
   };
 }
 
+async function examineBlock(
+  project: Project,
+  charter: Charter,
+  file: string,
+  edit: Edit | undefined,
+): Promise<Ruling | undefined> {
+  if (!edit || !charter.sharedFiles.includes(file)) return undefined;
+  if (!(await import("./block-edit.js")).editsBlock(project, file, edit)) return undefined;
+  return {
+    decision: "deny",
+    reason: `${BLOCK_REASON}. To change the block, change its source, then run \`contexts sync\``,
+  };
+}
+
 /** With no agent set, a file of another project, such as a worktree inside this one, is judged by that project. */
 function projectOf(place: string, here: Project): Project | undefined {
   const root = lockedRootOf(path.dirname(place));
@@ -65,7 +81,7 @@ function projectOf(place: string, here: Project): Project | undefined {
 }
 
 /** `undefined` if all the files may be written. It throws if it cannot tell. */
-export async function ruleOn(files: readonly string[], cwd: string, caller: Caller): Promise<Ruling | undefined> {
+export async function ruleOn(writes: readonly Write[], cwd: string, caller: Caller): Promise<Ruling | undefined> {
   const here = projectAt(cwd);
   const isNamed = caller.agent !== undefined || caller.subagent?.startsWith(NAME_PREFIX);
   const charters = new Map<string, Promise<Charter>>();
@@ -78,7 +94,7 @@ export async function ruleOn(files: readonly string[], cwd: string, caller: Call
   const charter = await (isNamed ? charterOf(here) : caller.subagent && charterOf(here).catch(() => undefined));
   const agents = charter ? agentsOf(charter.agents, caller) : [];
 
-  async function ruleOnFile(file: string): Promise<Ruling[]> {
+  async function ruleOnWrite({ file, edit }: Write): Promise<Ruling[]> {
     const places = placesOf(here, file);
     const rulings: Ruling[] = [];
     for (const place of places) {
@@ -87,7 +103,12 @@ export async function ruleOn(files: readonly string[], cwd: string, caller: Call
       const inside = fromRoot(project, place);
       // Asked before the charter is opened, so that a person can have a broken one repaired.
       if (agents.length === 0 && [LOCK_NAME, HISTORY_NAME, ...MANIFEST_NAMES].includes(inside)) continue;
-      const ruling = examine(await charterOf(project), agents, inside);
+      const rules = await charterOf(project);
+      const leadsToOwn =
+        edit?.kind !== "delete" && rules.sharedFiles.includes(fromRoot(project, places.at(-1) as string));
+      const general = examine(rules, agents, inside, leadsToOwn);
+      const ruling =
+        general?.decision === "deny" ? general : ((await examineBlock(project, rules, inside, edit)) ?? general);
       const [named, real] = [places[0] as string, place].map((other) => `\`${fromRoot(here, other)}\``);
       const subject = named === real ? named : `${named} leads to ${real}, which`;
       if (ruling) rulings.push({ ...ruling, reason: `${subject} ${ruling.reason}.` });
@@ -96,7 +117,7 @@ export async function ruleOn(files: readonly string[], cwd: string, caller: Call
     return rulings;
   }
 
-  const rulings = (await Promise.all(files.map(ruleOnFile))).flat();
+  const rulings = (await Promise.all(writes.map(ruleOnWrite))).flat();
   const decision = (rulings.find((ruling) => ruling.decision === "deny") ?? rulings[0])?.decision;
   const reasons = new Set(rulings.flatMap((ruling) => (ruling.decision === decision ? ruling.reason : [])));
   return decision && { decision, reason: [...reasons].slice(0, MOST_REASONS).join("\n") };

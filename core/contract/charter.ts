@@ -1,4 +1,6 @@
 /** All that decides who may write where in one project. It is plain data, so that a hook can recall it at once. */
+import { hasRegion } from "../disk/output.js";
+import { outputsOf } from "../disk/outputs.js";
 import type { Lock } from "../lock/lock.js";
 import type { Manifest } from "../manifest/manifest.js";
 import type { Governor } from "../select/governance.js";
@@ -21,6 +23,8 @@ export interface Charter {
   /** Shallow to deep. */
   readonly zones: readonly Zone[];
   readonly guards: readonly Guard[];
+  /** The project's files of which one part is ours. */
+  readonly sharedFiles: readonly string[];
 }
 
 /** `lock` is the one that `library` was opened from. */
@@ -53,5 +57,8 @@ export function charterOf(
     agents: withOpenExceptions(agents, zones, historyText),
     zones,
     guards: guardsOf(root, lock, library, manifest?.specs),
+    sharedFiles: outputsOf(lock, "links")
+      .filter(hasRegion)
+      .map(({ path }) => path),
   };
 }

@@ -1,11 +1,12 @@
 /** What no agent may write, because its own instructions and limits are made of it. */
 
 import { memoizeOn } from "../base/memoize.js";
-import { escapeWildcards, joinPath, nameOf } from "../base/paths.js";
+import { escapeWildcards, isWithin, joinPath, nameOf } from "../base/paths.js";
 import { HOME } from "../disk/layout.js";
 import { folderInside } from "../disk/local-layer.js";
+import { outputsOf } from "../disk/outputs.js";
 import { HISTORY_NAME } from "../disk/project.js";
-import { LOCK_NAME, type Lock, linkPaths } from "../lock/lock.js";
+import { LOCK_NAME, type Lock, linkPaths, RENDERED_NAME } from "../lock/lock.js";
 import { LOCAL, MANIFEST_NAMES } from "../manifest/manifest.js";
 import { type Library, lineage } from "../select/library.js";
 import { GUARDED } from "../tools/registry.js";
@@ -43,18 +44,22 @@ function layerFiles(homes: Homes, lock: Lock): string[] {
 
 /** The first guard that names a path says why it is closed. */
 export function guardsOf(root: string, lock: Lock, library: Library, specs = DEFAULT_SPECS): Guard[] {
-  const entries = linkPaths(lock);
+  const outputs = outputsOf(lock, "links").filter(({ target, path }) => target !== undefined && !isWithin(HOME, path));
+  const installed = outputs.flatMap(({ kind, path }) =>
+    kind === "block" || nameOf(path) === RENDERED_NAME ? [] : path,
+  );
+  const withBlock = outputs.flatMap(({ kind, path }) => (kind === "block" ? path : []));
   const governing = library.governors.flatMap(({ node }) => library.nodes.get(node) ?? []);
   const nodes = governing.flatMap((node) => [...lineage(library, node), node]);
   // Not `homeOf`: a `git init` in the folder must lift no guard.
   const homes = new Map([...lock.sources].map(([name, source]) => [name, folderInside(root, source.request, source)]));
   const distinct = (files: readonly string[]): string[] => [...new Set(files)].sort();
   return [
-    { kind: "installed", patterns: [`/${HOME}/`], files: entries },
+    { kind: "installed", patterns: [`/${HOME}/`, RENDERED_NAME], files: installed },
     { kind: "record", patterns: [LOCK_NAME, ...MANIFEST_NAMES, HISTORY_NAME], files: [] },
     { kind: "node", patterns: [], files: distinct(filesIn(homes, nodes)) },
     { kind: "layer", patterns: [], files: distinct(layerFiles(homes, lock)) },
-    { kind: "instructions", patterns: GUARDED.instructions, files: [] },
+    { kind: "instructions", patterns: GUARDED.instructions, files: distinct([...withBlock, ...linkPaths(lock)]) },
     { kind: "spec", patterns: specs, files: [] },
     { kind: "settings", patterns: [...GUARDED.settings, ...GIT_SETTINGS], files: [] },
   ];
@@ -66,7 +71,7 @@ export function patternFor(path: string): string {
   return path.includes("/") ? escaped : `/${escaped}`;
 }
 
-/** Adoption leaves a layer of one name in many folders, and the name stands for them all. */
+/** A converted project may have a layer of one name in many folders, and the name stands for them all. */
 const shortPatternFor = (file: string): string =>
   /(?:^|\/)\w+\.project\.md$/.test(file) ? nameOf(file) : patternFor(file);
 

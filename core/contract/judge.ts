@@ -35,6 +35,9 @@ export const GUARD_REASONS: Readonly<Record<Guard["kind"], string>> = {
   settings: "holds an agent's or git's settings and hooks",
 };
 
+export const BLOCK_REASON =
+  "holds a block that is installed by `contexts`, and only the text outside that block may change";
+
 export function mayWriteZone(agent: Agent, { owners }: Zone): boolean {
   return !onlyReads(agent) && (owners.includes(ANYONE) || actsFor(agent, owners));
 }

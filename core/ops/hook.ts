@@ -1,6 +1,6 @@
 import path from "node:path";
 import type { HookResult, Vendor } from "../../schema/generated/output/hook.js";
-import { filesWritten, type HookEvent, parseEvent } from "../agents/event.js";
+import { type HookEvent, parseEvent, writesOf } from "../agents/event.js";
 import type { Ruling } from "../agents/ruling.js";
 import { type ErrorCode, toContextsError } from "../base/error.js";
 import type { Session } from "../base/session.js";
@@ -49,8 +49,8 @@ async function answer(options: HookOptions, event: HookEvent, vendor: Vendor): P
     const { text, drift } = await (await import("../agents/briefing.js")).brief(cwd, vendor, caller);
     return briefed(vendor, text, drift);
   }
-  const files = filesWritten(event, cwd);
-  const ruling = files.length > 0 && (await (await import("../agents/ruling.js")).ruleOn(files, cwd, caller));
+  const writes = writesOf(event, cwd);
+  const ruling = writes.length > 0 && (await (await import("../agents/ruling.js")).ruleOn(writes, cwd, caller));
   return ruling ? ruled(vendor, ruling) : { vendor };
 }
 

@@ -122,6 +122,11 @@ async function workingChanges(checkout: Checkout, commit: string): Promise<RawCh
   }
 }
 
+/** What differs between a commit and the working tree. */
+export async function changesSince(checkout: Checkout, commit: string): Promise<Change[]> {
+  return complete(checkout, await workingChanges(checkout, commit));
+}
+
 async function complete(checkout: Checkout, changes: readonly RawChange[]): Promise<Change[]> {
   const links = await readBlobsById(
     checkout,

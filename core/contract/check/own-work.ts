@@ -1,14 +1,14 @@
 /** Sets aside the changes that are the work of `contexts` itself: TASK.md, stand-ins for links, and a switch of profile. */
 import { sha256, withLf } from "../../base/hash.js";
-import { holdsText } from "../../disk/inspect.js";
+import { isInPlace } from "../../disk/found.js";
 import { cachedPath } from "../../disk/layout.js";
 import { findLinkSupport } from "../../disk/link-support.js";
-import type { Output } from "../../disk/output.js";
+import type { FileOutput, Output } from "../../disk/output.js";
 import { outputsOf } from "../../disk/outputs.js";
-import { readBlobsById } from "../../git/objects.js";
 import { taskFileIn } from "../../git/task-file.js";
 import { LOCK_NAME, type Lock } from "../../lock/lock.js";
 import type { Change, Stage } from "./changes.js";
+import { type Read, readerOf } from "./contents.js";
 import type { Switch } from "./profile-switch.js";
 import type { Terms } from "./terms.js";
 
@@ -21,24 +21,8 @@ export interface Sifted {
   readonly leftBehind: readonly string[];
 }
 
-type Known = Pick<Output, "sha256" | "lfSha256"> & { readonly value?: string };
-type Files = ReadonlyMap<string, Known>;
-type Read = (change: Change) => Buffer | undefined;
-
-const filesOf = (lock: Lock): Files => new Map(outputsOf(lock, "links").map((file) => [file.path, file]));
-const plainHash = (text: string): string => sha256(withLf(Buffer.from(text)));
-
-async function readerOf({ checkout, disk }: Terms, changes: readonly Change[]): Promise<Read> {
-  const blobs = await readBlobsById(
-    checkout,
-    changes.flatMap(({ id, after }) => (id && after === "file" ? { id } : [])),
-  );
-  return ({ path, id, after, stage }) => {
-    if (after !== "file") return undefined;
-    if (stage !== "working") return blobs.get(id ?? "") as Buffer | undefined;
-    return disk.at(path).kind === "file" ? disk.read(path) : undefined;
-  };
-}
+const hasText = (bytes: Buffer | undefined, text: Buffer | string): boolean =>
+  bytes !== undefined && withLf(bytes).equals(withLf(Buffer.from(text)));
 
 /** The switches that some stage holds both the manifest and the lock of. */
 async function findSwitches(terms: Terms, changes: readonly Change[]): Promise<Map<Stage, Switch>> {
@@ -46,11 +30,13 @@ async function findSwitches(terms: Terms, changes: readonly Change[]): Promise<M
   const records = changes.filter(({ path }) => path === terms.manifest.name || path === LOCK_NAME);
   const read = await readerOf(terms, records);
   for (const stage of new Set(records.map((change) => change.stage))) {
-    const [text, lockText] = [terms.manifest.name, LOCK_NAME].map((name) => {
+    const [changedText, lockText] = [terms.manifest.name, LOCK_NAME].map((name) => {
       const change = records.find((record) => record.stage === stage && record.path === name);
       const bytes = change && read(change);
       return bytes && withLf(bytes).toString();
     });
+    // A switch there and back leaves the manifest as it was, and an older lock converted.
+    const text = changedText ?? (terms.lock.imported && terms.manifest.text);
     if (text === undefined || lockText === undefined) continue;
     const made =
       [...found.values()].find((other) => other.manifestText === text && other.lockText === lockText) ??
@@ -60,10 +46,43 @@ async function findSwitches(terms: Terms, changes: readonly Change[]): Promise<M
   return found;
 }
 
-/** The paths at which two sets of files differ. */
-function differing(before: Files, after: Files): string[] {
-  const keyOf = (files: Files, path: string): string | undefined => files.get(path)?.value ?? files.get(path)?.sha256;
-  return [...new Set([...before.keys(), ...after.keys()])].filter((path) => keyOf(before, path) !== keyOf(after, path));
+/** The paths at which the outputs of two locks differ. */
+function differing(...locks: [Lock, Lock]): string[] {
+  const valueOf = (output: Output): string => (output.kind === "link" ? output.value : output.kind + output.sha256);
+  const [before, after] = locks.map((lock) => new Map(outputsOf(lock, "links").map((one) => [one.path, valueOf(one)])));
+  const paths = new Set(locks.flatMap((lock) => outputsOf(lock, "links").map(({ path }) => path)));
+  return [...paths].filter((path) => before?.get(path) !== after?.get(path));
+}
+
+/** By path, the copies that a checkout without links holds for a lock. */
+function standInsOf(lock: Lock): Map<string, FileOutput> {
+  const files = outputsOf(lock, "copies").filter((output) => output.kind === "file");
+  return new Map(files.flatMap((file) => (file.standsFor ? [[file.path, file]] : [])));
+}
+
+/** Whether a change is one that this switch makes, a stand-in aside. */
+function createSwitchTest({ manifest, lock }: Terms, made: Switch, read: Read): (change: Change) => boolean {
+  const cached = new Map(made.cached.map((file) => [file.path, file.sha256]));
+  const written = new Map(made.written)
+    .set(manifest.name, { kind: "file", content: made.manifestText })
+    .set(LOCK_NAME, { kind: "file", content: made.lockText });
+
+  return (change) => {
+    const { path, stage, before, after } = change;
+    if (after === "executable" ? before !== after : before === "executable" && after === "file") return false;
+    if (cached.has(path) && after === "file") return sha256(read(change) ?? "") === cached.get(path);
+    if (!written.has(path)) {
+      const wasCached = [...lock.sources.keys()].some((name) => path.startsWith(cachedPath(name, "")));
+      return wasCached && after === "absent" && !cached.has(path);
+    }
+    const body = written.get(path);
+    if (!body) return after === "absent";
+    if (body.kind === "file") return hasText(read(change), body.content);
+    // In a checkout without links, git shows a link of the index as a file with its value.
+    return (
+      change.link === body.value || (stage === "working" && before === "link" && hasText(read(change), body.value))
+    );
+  };
 }
 
 export async function siftOwnWork(terms: Terms, listed: readonly Change[]): Promise<Sifted> {
@@ -71,55 +90,41 @@ export async function siftOwnWork(terms: Terms, listed: readonly Change[]): Prom
   const taskFile = taskFileIn(terms.checkout);
   const changes = listed.filter(({ sparse, path, before }) => !sparse && !(path === taskFile && before === "absent"));
   if (changes.length === 0) return { changes, switched: [], leftBehind: [] };
-  const base = filesOf(lock);
   const switches = await findSwitches(terms, changes);
-  const switched = [...new Set(switches.values())];
-  const outcomes = switched.map(
-    (made): Files =>
-      new Map<string, Known>([
-        ...filesOf(made.lock),
-        [manifest.name, { sha256: plainHash(made.manifestText) }],
-        [LOCK_NAME, { sha256: plainHash(made.lockText) }],
-        ...made.cached.map((file) => [file.path, file] as const),
-      ]),
+  const distinct = [...new Set(switches.values())];
+  const switched = distinct.map((made) => made.lock);
+
+  const paths = new Set(
+    distinct.flatMap((made) => [
+      manifest.name,
+      LOCK_NAME,
+      ...made.written.keys(),
+      ...made.cached.map(({ path }) => path),
+    ]),
   );
-  const ours = changes.filter(({ path }) => [base, ...outcomes].some((files) => files.has(path)));
-  const read = await readerOf(terms, outcomes.length > 0 ? ours : []);
-  const mayStandIn = ({ stage, after }: Change): boolean => stage === "working" && after === "file";
+  const read = await readerOf(
+    terms,
+    changes.filter(({ path }) => paths.has(path)),
+  );
+  const switchTests = distinct.map((made) => createSwitchTest(terms, made, read));
+
+  const standIns = [lock, ...switched].map(standInsOf);
+  const standInsAt = ({ path, stage, after }: Change): FileOutput[] =>
+    stage === "working" && after === "file" ? standIns.flatMap((files) => files.get(path) ?? []) : [];
   const hasCopies =
-    ours.some(mayStandIn) && (await findLinkSupport(project, disk, switched.at(-1)?.lock ?? lock, true)) === "copies";
-
-  function isStandIn(change: Change, files: Files): boolean {
-    const file = files.get(change.path);
-    if (!hasCopies || !mayStandIn(change) || !file?.value) return false;
-    return [file, { sha256: sha256(file.value) }].some((text) => holdsText(disk.at(change.path), text));
-  }
-
-  function isSwitched(change: Change, files: Files): boolean {
-    const { path, before, after } = change;
-    const file = files.get(path);
-    const wasCached = [...lock.sources.keys()].some((name) => path.startsWith(cachedPath(name, "")));
-    // A switch replaces no file of the user's.
-    if (before !== "absent" && !base.has(path) && !wasCached && path !== manifest.name && path !== LOCK_NAME) {
-      return false;
-    }
-    if (!file) return after === "absent" && (base.has(path) || wasCached);
-    if (file.value) return change.link === file.value || isStandIn(change, files);
-    const bytes = read(change);
-    return (
-      bytes !== undefined && (sha256(bytes) === file.sha256 || sha256(withLf(bytes)) === (file.lfSha256 ?? file.sha256))
-    );
-  }
+    changes.some((change) => standInsAt(change).length > 0) &&
+    (await findLinkSupport(project, disk, switched.at(-1) ?? lock, true)) === "copies";
+  const isStandIn = (change: Change): boolean =>
+    hasCopies &&
+    standInsAt(change).some((file) => isInPlace(disk, file) || hasText(read(change), file.standsFor as string));
 
   const leftBehind = [...switches].flatMap(([stage, made]) => {
     const changed = new Set(listed.filter((change) => change.stage === stage).map(({ path }) => path));
-    return differing(base, filesOf(made.lock)).filter((path) => !changed.has(path));
+    return differing(lock, made.lock).filter((path) => made.written.has(path) && !changed.has(path));
   });
   return {
-    changes: changes.filter(
-      (change) => !isStandIn(change, base) && !outcomes.some((files) => isSwitched(change, files)),
-    ),
-    switched: switched.map((made) => made.lock),
+    changes: changes.filter((change) => !isStandIn(change) && !switchTests.some((isSwitched) => isSwitched(change))),
+    switched,
     leftBehind,
   };
 }

@@ -6,7 +6,8 @@ import { destinationOf } from "../../disk/places.js";
 import { findIgnored } from "../../git/ignored.js";
 import type { Lock } from "../../lock/lock.js";
 import { type Agent, ANYONE } from "../agents.js";
-import { createJudge, type Judge, type Verdict } from "../judge.js";
+import { BLOCK_REASON, createJudge, type Judge, type Verdict } from "../judge.js";
+import { editedBlocks } from "./blocks.js";
 import { editedCache } from "./cache.js";
 import type { Change } from "./changes.js";
 import { siftOwnWork } from "./own-work.js";
@@ -67,6 +68,7 @@ export async function ruleOn(
       approvals.set(path, { path, nodes, owners });
     }
   }
+  for (const path of await editedBlocks(terms, switched, changes)) refuse(path, BLOCK_REASON);
   for (const path of leftBehind) refuse(path, LEFT_BEHIND_REASON);
   for (const path of working ? editedCache(terms, switched) : []) refuse(path, CACHE_REASON);
   const untracked = changes.filter(

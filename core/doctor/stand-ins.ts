@@ -5,7 +5,7 @@
 import type { Repair } from "../../schema/generated/output/doctor.js";
 import { ContextsError } from "../base/error.js";
 import { sha256 } from "../base/hash.js";
-import { parentOf } from "../base/paths.js";
+import { chainTo, joinPath, parentOf } from "../base/paths.js";
 import { apply } from "../disk/apply.js";
 import { type Change, inOrder } from "../disk/changes.js";
 import { compare } from "../disk/compare.js";
@@ -20,12 +20,18 @@ import { planChanges } from "../disk/plan-changes.js";
 import type { Project } from "../disk/project.js";
 import { tellGit } from "../git/checkout.js";
 import { alignIndex, indexedLinks } from "../git/stand-ins.js";
-import type { Lock } from "../lock/lock.js";
+import { LOCK_NAME, type Lock } from "../lock/lock.js";
 import { findLinkObstacle } from "./machine.js";
 
 export interface Undoing {
   readonly repair: Repair;
   readonly carryOut: () => Promise<void>;
+}
+
+function isInNestedProject(disk: Disk, path: string): boolean {
+  return chainTo(parentOf(path)).some(
+    (folder) => folder !== "." && disk.at(joinPath(folder, LOCK_NAME)).kind === "file",
+  );
 }
 
 /** Link values by path. Git marks links of the user's too, and all that a sparse checkout leaves out. */
@@ -42,7 +48,7 @@ async function findStandIns({ checkout }: Project, disk: Disk, locks: readonly L
   return new Map(
     marked.flatMap(([path, { id }]) => {
       const value = values.get(id) ?? "";
-      return isOurLinkValue(value) || ours.has(path) ? [[path, value]] : [];
+      return ours.has(path) || (isOurLinkValue(value) && !isInNestedProject(disk, path)) ? [[path, value]] : [];
     }),
   );
 }

@@ -5,39 +5,58 @@ import type { AgentWiring } from "../../schema/generated/output/doctor.js";
 import type { Finding } from "../../schema/generated/output.js";
 import { chainTo, joinPath } from "../base/paths.js";
 import { quoteAll } from "../base/words.js";
-import { isOurLinkValue } from "../disk/layout.js";
+import { foundAt, isInPlace } from "../disk/found.js";
+import { type Disk, inspect } from "../disk/inspect.js";
+import { knownLinkSupport } from "../disk/link-support.js";
+import { outputsOfTarget } from "../disk/outputs.js";
+import { isPlaceholder } from "../disk/ownership.js";
 import { fromRoot, type Project } from "../disk/project.js";
-import type { Lock } from "../lock/lock.js";
+import { type Lock, namesInUse, type Target } from "../lock/lock.js";
 import { CODEX_OVERRIDE } from "../tools/codex.js";
 import { loadedFiles } from "../tools/loading.js";
 import type { CodingTool, Loading } from "../tools/tool.js";
 import type { Verdict } from "./check.js";
 
-/** Whether a loaded file is one of these entries, links to one, or imports one. */
-function leadsTo(file: string, entries: readonly string[], { followsImports }: Loading): boolean {
-  const text = fs.readFileSync(file, "utf8");
-  if (isOurLinkValue(text)) return false;
-  const imports = followsImports ? (text.match(/(?<=(?:^|\s)@)\S+/g) ?? []) : [];
+/** The real paths of these files and, for a tool that follows imports, of all that they import. */
+function reachedFrom(files: readonly string[], { followsImports }: Loading): Set<string> {
   const realOf = (paths: readonly string[]): string[] =>
-    paths.filter((other) => fs.existsSync(other)).map((other) => fs.realpathSync(other));
-  const reached = realOf([file, ...imports.map((imported) => path.resolve(path.dirname(file), imported))]);
-  return realOf(entries).some((entry) => reached.includes(entry));
+    paths.filter((file) => fs.existsSync(file) && fs.statSync(file).isFile()).map((file) => fs.realpathSync(file));
+  const reached = new Set(realOf(files));
+  for (const file of followsImports ? reached : []) {
+    const imports = fs.readFileSync(file, "utf8").match(/(?<=(?:^|\s)@)\S+/g) ?? [];
+    for (const real of realOf(imports.map((imported) => path.resolve(path.dirname(file), imported)))) reached.add(real);
+  }
+  return reached;
+}
+
+/** The files that hold a target's text now, edited or not. An own file counts only while it has its block. */
+function holdersOf(disk: Disk, lock: Lock, target: string, locked: Target): string[] {
+  return outputsOfTarget(lock, target, locked, "copies")
+    .filter(
+      (output) => output.text === undefined && foundAt(disk, output).kind === "file" && !isPlaceholder(disk, output),
+    )
+    .map((output) => fs.realpathSync(path.join(disk.root, output.path)));
 }
 
 function remedy(
   project: Project,
   loading: Loading,
   target: string,
-  linkAs: readonly string[],
+  { linkAs, leftOut }: Target,
   loads: readonly string[],
+  isIntact: boolean,
 ): string {
   const override = joinPath(target, CODEX_OVERRIDE);
-  if (loads.includes(override)) return `\`${override}\` replaces it; move that text to a \`local\` layer`;
+  if (loads.includes(override)) return `\`${override}\` replaces it; move that text into \`AGENTS.md\``;
   if (!linkAs.includes(loading.linkName)) return `add \`${loading.linkName}\` to \`link_as\` and run \`contexts sync\``;
+  if (leftOut?.includes(loading.linkName)) {
+    return `the project's config leaves out \`${joinPath(target, loading.linkName)}\`; change that and run \`contexts sync\``;
+  }
   const isInstalled = fs.existsSync(path.join(project.root, target, loading.linkName));
-  return isInstalled && !project.checkout && target !== fromRoot(project, ".")
-    ? `outside of git it reads only the folder that it starts in; run \`git init\` in \`${project.root}\``
-    : "run `contexts install`";
+  if (isInstalled && !project.checkout && target !== fromRoot(project, ".")) {
+    return `outside of git it reads only the folder that it starts in; run \`git init\` in \`${project.root}\``;
+  }
+  return isIntact ? "run `contexts sync`" : "run `contexts install`";
 }
 
 export function checkWiring(
@@ -47,15 +66,15 @@ export function checkWiring(
 ): Verdict & { wiring: AgentWiring } {
   const files = loadedFiles(loading, project.cwd, project.checkout?.top);
   const loads = files.map((file) => fromRoot(project, file));
+  const [disk, reached] = [inspect(project.root), reachedFrom(files, loading)];
   const findings = chainTo(fromRoot(project, ".")).flatMap((target): Finding[] => {
-    const linkAs = lock?.targets.get(target)?.linkAs;
-    if (!linkAs) return [];
-    const entries = linkAs.map((link) => path.join(project.root, target, link));
-    if (files.some((file) => leadsTo(file, entries, loading))) return [];
+    const locked = lock?.targets.get(target);
+    if (!lock || !locked || holdersOf(disk, lock, target, locked).some((file) => reached.has(file))) return [];
     // A team that leaves an agent out of `link_as` may just not use it.
-    const isMeant = linkAs.includes(loading.linkName);
+    const isMeant = namesInUse(locked).includes(loading.linkName);
     const message = `\`${name}\` does not get the context of \`${target}\``;
-    const hint = remedy(project, loading, target, linkAs, loads);
+    const isIntact = outputsOfTarget(lock, target, locked, knownLinkSupport(disk)).every((one) => isInPlace(disk, one));
+    const hint = remedy(project, loading, target, locked, loads, isIntact);
     return [{ code: "not-loaded", severity: isMeant ? "warning" : "note", path: target, message, hint }];
   });
   const summary = loads.length > 0 ? `loads ${quoteAll(loads)}` : "loads no instruction file here";

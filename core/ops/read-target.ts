@@ -3,12 +3,15 @@ import type { LayerSummary } from "../../schema/generated/output/list.js";
 import type { Finding } from "../../schema/generated/output.js";
 import { ContextsError } from "../base/error.js";
 import { checkSize, LIMITS } from "../base/limits.js";
-import { chainTo, joinPath, pathFault } from "../base/paths.js";
+import { chainTo, joinPath, pathFault, relativePath } from "../base/paths.js";
 import { append } from "../base/records.js";
 import type { Session } from "../base/session.js";
-import { isInPlace } from "../disk/found.js";
+import { foundAt, isInPlace } from "../disk/found.js";
+import type { Disk } from "../disk/inspect.js";
+import { knownLinkSupport } from "../disk/link-support.js";
 import { realPathOf } from "../disk/local-layer.js";
-import { holderOf } from "../disk/outputs.js";
+import type { Output } from "../disk/output.js";
+import { outputsOfTarget, shownAs } from "../disk/outputs.js";
 import { findProject } from "../disk/project.js";
 import { type Survey, survey } from "../disk/survey.js";
 import { namesInUse, type Target } from "../lock/lock.js";
@@ -57,6 +60,16 @@ function fileBehind({ disk }: Survey, link: string): string | undefined {
   return real !== undefined && !pathFault(real) && disk.at(real).kind === "file" ? real : undefined;
 }
 
+/** The link names, with the own file's name where tools take that for one of them, as `.claude/CLAUDE.md`. */
+function namesOnDisk(disk: Disk, target: string, locked: Target, outputs: readonly Output[]): Set<string> {
+  const paths = outputs.flatMap(({ role, path }) => (role === "entry" ? path : []));
+  const names = namesInUse(locked).filter((name) => {
+    const path = joinPath(target, name);
+    return paths.includes(path) || disk.at(path).kind !== "absent";
+  });
+  return new Set([...names, ...paths.map((path) => relativePath(target, path))]);
+}
+
 /** One target as an agent finds it. */
 export async function readTarget(options: TargetOptions): Promise<TargetResult> {
   const { target } = options;
@@ -64,15 +77,17 @@ export async function readTarget(options: TargetOptions): Promise<TargetResult> 
   const { project, disk, lock } = surveyed;
   const locked = findTarget(surveyed, target);
   const namesByText = new Map<string | undefined, string[]>();
-  const edited: string[] = [];
-  for (const name of namesInUse(locked)) {
+  const outputs = outputsOfTarget(lock, target, locked, knownLinkSupport(disk));
+  for (const name of namesOnDisk(disk, target, locked, outputs)) {
     const file = fileBehind(surveyed, joinPath(target, name));
     const bytes = file === undefined ? undefined : disk.read(file);
-    checkSize(joinPath(target, name), bytes?.length ?? 0, LIMITS.contextFileBytes * locked.layers.length);
+    // One more file's worth is for the project's own text.
+    checkSize(joinPath(target, name), bytes?.length ?? 0, LIMITS.contextFileBytes * (locked.layers.length + 1));
     append(namesByText, bytes?.toString(), name);
-    if (file !== undefined && !isInPlace(disk, { ...holderOf(lock, target), path: file }))
-      edited.push(joinPath(target, name));
   }
+  const edited = outputs
+    .filter((output) => foundAt(disk, output).kind === "file" && !isInPlace(disk, output))
+    .map((output) => shownAs(output, [lock]));
 
   const findings = new Map<string, Finding>();
   function withoutSource(thrown: unknown): undefined {

@@ -5,7 +5,10 @@ import type { Change } from "./changes.js";
 import type { Transition } from "./transition.js";
 
 /** Layers and backups whose text is back in its old place, and which nothing else needs. */
-export function spentFiles({ differences, lock, disk }: Pick<Transition, "differences" | "lock" | "disk">, kept: readonly string[]): Change[] {
+export function spentFiles(
+  { differences, lock, disk }: Pick<Transition, "differences" | "lock" | "disk">,
+  kept: readonly string[],
+): Change[] {
   const leaving = differences.flatMap(({ output, leaving: isLeaving }) =>
     isLeaving && output.adoption ? [[output.path, output.adoption] as const] : [],
   );

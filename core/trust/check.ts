@@ -38,7 +38,7 @@ export async function auditFiles(files: readonly NamedFile[], accepted: Accepted
       ({ line = 1, message }): AuditFinding => ({
         code: "hidden-text",
         path: file.name,
-        line,
+        line: file.lineInFile?.(line) ?? line,
         message,
         ...verdict(file, "allow_hidden", "remove it"),
       }),
@@ -48,7 +48,7 @@ export async function auditFiles(files: readonly NamedFile[], accepted: Accepted
     ({ file, line, kind }): AuditFinding => ({
       code: "secret",
       path: file.name,
-      line,
+      line: file.lineInFile?.(line) ?? line,
       message: `this looks like a secret (${kind}): ********`,
       ...verdict(file, "allow_secrets", "revoke and remove it"),
     }),

@@ -1,13 +1,18 @@
 /** The lock on disk against the one that the manifest and the pinned commits give. */
 import type { AuditFinding } from "../../schema/generated/output/audit.js";
+import { own, sameData } from "../base/records.js";
 import { quoteAll } from "../base/words.js";
+import { createOwnership } from "../disk/ownership.js";
+import type { Survey } from "../disk/survey.js";
 import { formatLock } from "../lock/format.js";
 import { LOCK_NAME, type Lock } from "../lock/lock.js";
+import { settle } from "../resolve/settle.js";
+import type { Workbench } from "../resolve/workbench.js";
 import { placeOfKey } from "./finding.js";
 
 type Sections = Record<string, Record<string, Record<string, unknown> | undefined> | undefined>;
 
-/** These follow from the project's folders and its past, which no source can confirm. */
+/** These follow from the project's past and its folders, which no source can confirm. */
 const HISTORY = ["adopted", "created", "outputs", "leftOut"];
 
 /** Through the lock's own format, which puts keys in one order. */
@@ -20,15 +25,42 @@ function differingKeys(a: object = {}, b: object = {}): string[] {
   );
 }
 
-export function compareLocks(found: Lock, text: string, derived: Lock): AuditFinding[] {
-  const [ours, theirs] = [sectionsOf(found), sectionsOf(derived)];
-  const finding = (key: string, message: string): AuditFinding => ({
+function mismatch(text: string, key: string, message: string): AuditFinding {
+  return {
     code: "lock-mismatch",
     severity: "error",
     ...placeOfKey(LOCK_NAME, text, key),
     message,
     hint: "see what the sources really give with `contexts sync --dry-run`, and lock that with `contexts sync`",
+  };
+}
+
+/** The lock's outputs, names left out and ignored paths, against those that `sync` would choose for these folders. */
+export async function checkPlacement(
+  bench: Workbench,
+  { project, disk, lock, lockText }: Survey,
+): Promise<AuditFinding[]> {
+  const isOurs = createOwnership(project, disk, [lock]);
+  const settling = { isOurs, history: [lock], isThorough: true, keepsAdditions: false, setsAside: "none" } as const;
+  const placed = (await settle(bench, settling)).resolution.lock;
+  const targets = [...lock.targets].flatMap(([target, locked]) => {
+    const derived = placed.targets.get(target) ?? locked;
+    const fields = (["outputs", "leftOut"] as const).filter((field) => !sameData(locked[field], derived[field]));
+    const message = `the target \`${target}\` is not what the files in its folder call for: it differs in ${quoteAll(fields)}`;
+    return fields.length > 0 ? mismatch(lockText, target, message) : [];
   });
+  // A line that is lacking keeps nothing from a tool.
+  const ignores = Object.entries(lock.ignores ?? {}).flatMap(([file, lines]) => {
+    const extra = lines.filter((line) => !own(placed.ignores, file)?.includes(line));
+    const message = `\`ignores\` puts ${quoteAll(extra)} in \`${file}\`, which nothing calls for`;
+    return extra.length > 0 ? mismatch(lockText, "ignores", message) : [];
+  });
+  return [...targets, ...ignores];
+}
+
+export function compareLocks(found: Lock, text: string, derived: Lock): AuditFinding[] {
+  const [ours, theirs] = [sectionsOf(found), sectionsOf(derived)];
+  const finding = (key: string, message: string): AuditFinding => mismatch(text, key, message);
   return differingKeys(ours, theirs).flatMap((section) => {
     if (section === "ignores") return [];
     if (section !== "sources" && section !== "targets") {

@@ -2,19 +2,24 @@
 import type { AuditFinding } from "../../schema/generated/output/audit.js";
 import { ContextsError } from "../base/error.js";
 import { joinPath } from "../base/paths.js";
+import { foundAt, isSatisfied, readFound } from "../disk/found.js";
+import { knownLinkSupport } from "../disk/link-support.js";
 import { homeOf } from "../disk/local-layer.js";
 import { outputsOf } from "../disk/outputs.js";
 import type { Survey } from "../disk/survey.js";
-import { hasManifest, LOCK_NAME } from "../lock/lock.js";
+import { hasManifest, LOCK_NAME, renderingOf } from "../lock/lock.js";
 import { LOCAL, splitLocalFile } from "../manifest/manifest.js";
 import type { Policy } from "../manifest/policy.js";
 import type { Resolution } from "../resolve/resolve.js";
 import { requireManifest, resolveWorkbench, type Workbench } from "../resolve/workbench.js";
 import { openFolder } from "../source/folder.js";
+import type { Snapshot } from "../source/snapshot.js";
 import { withoutCredentials } from "../source/specifier.js";
+import { isLoadedByATool } from "../tools/instruction-names.js";
 import { type Audited, auditFiles, auditPaths } from "./check.js";
-import { compareLocks } from "./derive.js";
+import { checkPlacement, compareLocks } from "./derive.js";
 import { orUnchecked, placeOfKey } from "./finding.js";
+import { ownTextAt } from "./own-text.js";
 import { pinFault } from "./pins.js";
 import { type Breach, findBreaches, findDisallowed, groundOf } from "./policy.js";
 import type { NamedFile } from "./reach.js";
@@ -65,12 +70,27 @@ function credentialFindings({ manifest, saved, text }: Workbench): AuditFinding[
 
 /** What lies where the lock says, and is not what the sources give. */
 function underivedFiles({ disk, lock }: Survey, derived: Resolution | undefined): NamedFile[] {
-  return outputsOf(lock, "links").flatMap(({ path, role }) => {
-    const found = disk.at(path);
-    if (role === "setting" || found.kind !== "file") return [];
+  return outputsOf(lock, knownLinkSupport(disk)).flatMap((output) => {
+    const found = foundAt(disk, output);
+    if (output.role === "setting" || found.kind !== "file") return [];
     const isDerived = [found.sha256, found.lfSha256].some((hash) => derived?.contents.has(hash));
-    return isDerived ? [] : { name: path, bytes: disk.read(path) };
+    if (isDerived || (output.text !== undefined && isSatisfied(output, found))) return [];
+    return { name: output.path, bytes: readFound(disk, output) };
   });
+}
+
+/** The project's files less what we put there, so that no path, link or import leads to a source's text again. */
+function withoutInstalled(snapshot: Snapshot, { lock }: Survey, ownTexts: readonly NamedFile[]): Snapshot {
+  const installed = new Set(outputsOf(lock, "links").flatMap(({ role, path }) => (role === "setting" ? [] : path)));
+  const own = new Map(ownTexts.map(({ name, bytes }) => [name, bytes]));
+  const isInstalled = (path: string): boolean => installed.has(path) || installed.has(snapshot.leadsTo?.(path) ?? path);
+  const has = (path: string): boolean => snapshot.has(path) && (own.has(path) || !isInstalled(path));
+  return {
+    ...snapshot,
+    paths: snapshot.paths.filter(has),
+    has,
+    read: (path, limit) => own.get(path) ?? snapshot.read(path, limit),
+  };
 }
 
 /** An annotation needs a file of the project, so a finding in a fetched file is put at its source in the lock. */
@@ -94,9 +114,15 @@ export async function auditProject(bench: Workbench, surveyed: Survey, policies:
   const { project, disk, lock, lockText } = surveyed;
   let derived: Resolution | undefined;
   const derive = async (): Promise<AuditFinding[]> => {
-    derived = await resolveWorkbench(requireManifest(bench));
-    if (hasManifest(lock)) return compareLocks(lock, lockText, derived.lock);
-    throw new ContextsError("invalid-lock", "agent-contexts wrote it", { hint: "convert it with `contexts sync`" });
+    derived = await resolveWorkbench({ ...requireManifest(bench), rendering: renderingOf(lock) });
+    if (!hasManifest(lock)) {
+      throw new ContextsError("invalid-lock", "agent-contexts wrote it", { hint: "convert it with `contexts sync`" });
+    }
+    // The outputs of an older lock follow from its format, and cannot be forged.
+    const placement = lock.imported
+      ? []
+      : await orUnchecked({ path: LOCK_NAME, line: 1 }, "the outputs", () => checkPlacement(bench, surveyed));
+    return [...compareLocks(lock, lockText, derived.lock), ...placement];
   };
   const checks = await Promise.all([
     ...policies.map((policy) => policyFindings(bench, surveyed, policy)),
@@ -111,13 +137,22 @@ export async function auditProject(bench: Workbench, surveyed: Survey, policies:
   const ownLayers = [...lock.targets.values()].flatMap(({ layers }) =>
     layers.flatMap(({ source, path }) => (homes.get(source) ? joinPath(homes.get(source) as string, path) : [])),
   );
-  const snapshot = await openFolder(project.root);
-  const strays = findStrays(disk, lock, snapshot.paths, new Set(ownLayers));
-  const texts = [...(derived ? originalsOf(derived) : []), ...underivedFiles(surveyed, derived)];
-  const ownPaths = [...ownLayers, ...strays.map(({ path }) => path)].filter((path) => snapshot.has(path));
+  const ownTexts = outputsOf(lock, "links")
+    .filter(({ kind, role, path }) => kind === "block" && role === "entry" && disk.at(path).kind === "file")
+    .map(({ path }) => ownTextAt(disk, path));
+  const snapshot = withoutInstalled(await openFolder(project.root), surveyed, ownTexts);
+  const loaded = snapshot.paths.filter(isLoadedByATool);
+  const strays = findStrays(disk, lock, loaded, new Set(ownLayers));
+  const texts = [...(derived ? originalsOf(derived) : []), ...underivedFiles(surveyed, derived), ...ownTexts];
+  const ownPaths = [
+    ...ownLayers,
+    ...loaded,
+    ...ownTexts.map(({ name }) => name),
+    ...strays.map(({ path }) => path),
+  ].filter((path) => snapshot.has(path));
   const own = await auditPaths(snapshot, ownPaths, bench.manifest);
   const inTexts = (await auditFiles(texts, bench.manifest)).map((finding) => inProject(surveyed, homes, finding));
-  // A layer of the project's own is read twice, and an exception knows it by the name that the lock gives it.
+  // Own text is read twice. Only the first reading has the name that the lock gives a layer, and the lines around a block.
   const judged = new Set(inTexts.map(({ path }) => path));
   return {
     findings: [

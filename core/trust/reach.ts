@@ -14,6 +14,8 @@ export interface NamedFile {
   /** `source:path`, or a path of the project. */
   readonly name: string;
   readonly bytes: Buffer;
+  /** Where `bytes` are only a part of the file, the number that one of their lines has there. */
+  readonly lineInFile?: (line: number) => number;
 }
 
 export type CachedFiles = ReadonlyMap<string, readonly Output[]>;

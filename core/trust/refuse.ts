@@ -1,10 +1,8 @@
 /** The slow half of the screen, for text that looks suspect: whose file it comes from, and whether that is excepted. */
 import { ContextsError, rejectProblems } from "../base/error.js";
-import { sha256, withLf } from "../base/hash.js";
+import { sha256 } from "../base/hash.js";
 import type { Session } from "../base/session.js";
-import { textAround } from "../disk/found.js";
 import type { Disk } from "../disk/inspect.js";
-import { ownTextOf } from "../disk/instruction-block.js";
 import { readLocalLayer } from "../disk/local-layer.js";
 import type { Output } from "../disk/output.js";
 import type { Project } from "../disk/project.js";
@@ -17,6 +15,7 @@ import { recoverFromSources } from "../resolve/recover.js";
 import type { Resolution } from "../resolve/resolve.js";
 import { createShelf } from "../resolve/shelf.js";
 import { findHidden, spelledOut } from "./hidden.js";
+import { ownTextAt } from "./own-text.js";
 import {
   type CachedFiles,
   entryNames,
@@ -38,10 +37,10 @@ function refuse(files: readonly NamedFile[], allowed: Exceptions | undefined, ca
     `to accept the text as it is now, put this in \`contexts.yml\`${allowed ? ", under `allow_hidden`:" : ":\nallow_hidden:"}`,
     ...refused.map((file) => `  ${exceptionFor(file)}`),
   ].join("\n");
-  const problems = refused.flatMap(({ name, bytes }) =>
+  const problems = refused.flatMap(({ name, bytes, lineInFile = (line) => line }) =>
     findHidden(name, bytes)
       .slice(0, LINES_SHOWN)
-      .map((hidden) => ({ file: spelledOut(name), ...hidden, hint })),
+      .map((hidden) => ({ file: spelledOut(name), ...hidden, line: hidden.line && lineInFile(hidden.line), hint })),
   );
   rejectProblems("hidden-text", problems);
 }
@@ -68,10 +67,8 @@ export function refuseResolved({ resolution, allowHidden }: Resolved, suspects: 
   refuseOriginals(originalsOf(resolution), installed, allowHidden);
 }
 
-/** An exception for an own file has the hash of its own text, so that it outlasts an update of the block. */
 export async function refuseOwnText(project: Project, disk: Disk, paths: readonly string[]): Promise<void> {
-  const files = paths.map((name) => ({ name, bytes: withLf(Buffer.from(ownTextOf(name, textAround(disk, name)))) }));
-  refuse(files.filter(hides), (await readRules(project)).allowHidden);
+  refuse(paths.map((path) => ownTextAt(disk, path)).filter(hides), (await readRules(project)).allowHidden);
 }
 
 export interface Locked {

@@ -2,16 +2,18 @@
 import type { AuditFinding } from "../../schema/generated/output/audit.js";
 import { joinPath } from "../base/paths.js";
 import type { Disk } from "../disk/inspect.js";
-import type { Lock } from "../lock/lock.js";
-import { linkPaths } from "../lock/lock.js";
+import { realPathOf } from "../disk/local-layer.js";
+import { outputsOf } from "../disk/outputs.js";
+import { type Lock, namesInUse } from "../lock/lock.js";
 import { CODEX_OVERRIDE } from "../tools/codex.js";
-import { isLoadedByATool } from "../tools/instruction-names.js";
+import { otherPlacesOf } from "../tools/instruction-names.js";
 import { BEFORE_AGENTS_IN_ZED } from "../tools/others.js";
 
 /** From each file that would hide one of ours to the agent that it does so for. */
 function hidingPlaces({ targets }: Lock): Map<string, string> {
   const places = new Map<string, string>();
-  for (const [target, { linkAs }] of targets) {
+  for (const [target, locked] of targets) {
+    const linkAs = namesInUse(locked);
     if (!linkAs.includes("AGENTS.md")) continue;
     places.set(
       joinPath(target, CODEX_OVERRIDE),
@@ -25,33 +27,50 @@ function hidingPlaces({ targets }: Lock): Map<string, string> {
   return places;
 }
 
-/** `paths` are the files that git does not ignore. One that hides ours is found even if it is ignored. */
+/** In lower case, each path at which a tool finds a target's link name. The project may have a stub or a link there. */
+function placesOfNames({ targets }: Lock): Set<string> {
+  const paths = [...targets].flatMap(([target, locked]) =>
+    namesInUse(locked)
+      .flatMap((name) => [name, ...otherPlacesOf(name)])
+      .map((name) => joinPath(target, name)),
+  );
+  return new Set(paths.map((path) => path.toLowerCase()));
+}
+
+/** `loaded` are the instruction files that git does not ignore. One that hides ours is found even if it is ignored. */
 export function findStrays(
   disk: Disk,
   lock: Lock,
-  paths: readonly string[],
+  loaded: readonly string[],
   layers: ReadonlySet<string>,
 ): AuditFinding[] {
-  const entries = new Set(linkPaths(lock));
+  const names = placesOfNames(lock);
+  const outputs = new Set(outputsOf(lock, "links").map(({ path }) => path));
+  const isCovered = (path: string): boolean =>
+    names.has(path.toLowerCase()) || outputs.has(realPathOf(disk.root, path) ?? path);
   const hiding = new Map(
-    [...hidingPlaces(lock)].filter(([path]) => !entries.has(path) && ["file", "link"].includes(disk.at(path).kind)),
+    [...hidingPlaces(lock)].filter(([path]) => ["file", "link"].includes(disk.at(path).kind) && !isCovered(path)),
   );
-  const unmanaged = paths
-    .filter(isLoadedByATool)
-    .filter((path) => !entries.has(path) && !layers.has(path) && !hiding.has(path));
-  const hint = "move its text into a source or a `local` layer, and delete it";
+  const unmanaged = loaded.filter((path) => !isCovered(path) && !layers.has(path) && !hiding.has(path));
   return [
     ...[...hiding].map(
-      ([path, message]): AuditFinding => ({ code: "hides-ours", severity: "error", path, line: 1, message, hint }),
+      ([path, message]): AuditFinding => ({
+        code: "hides-ours",
+        severity: "error",
+        path,
+        line: 1,
+        message,
+        hint: "move its text into `AGENTS.md`, delete it, and run `contexts sync`",
+      }),
     ),
     ...unmanaged.map(
       (path): AuditFinding => ({
         code: "unmanaged",
-        severity: "warning",
+        severity: "note",
         path,
         line: 1,
-        message: "agents read this file, and the lock does not cover it",
-        hint,
+        message: "agents also read this file of the project's",
+        hint: "no source pins its text, so review a change to it like code",
       }),
     ),
   ];

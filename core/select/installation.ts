@@ -2,7 +2,7 @@
 import { joinPath } from "../base/paths.js";
 import { append } from "../base/records.js";
 import { projectLayers } from "../disk/local-layer.js";
-import { wantedOf } from "../disk/wanted.js";
+import { outputsOf } from "../disk/outputs.js";
 import type { Lock } from "../lock/lock.js";
 import { INSTRUCTION_NAMES } from "../tools/instruction-names.js";
 import type { Installation, OwnTextLookup } from "./own-text.js";
@@ -10,7 +10,9 @@ import type { Installation, OwnTextLookup } from "./own-text.js";
 /** The files and links that are wholly ours. A file that only holds a block of ours is the project's. */
 export function wholePaths(locks: readonly Lock[]): ReadonlySet<string> {
   const paths = new Set<string>();
-  for (const lock of locks) for (const { path } of wantedOf(lock, "links")) paths.add(path);
+  for (const lock of locks) {
+    for (const { kind, path } of outputsOf(lock, "links")) if (kind !== "block") paths.add(path);
+  }
   return paths;
 }
 

@@ -1,5 +1,6 @@
 import path from "node:path";
 import { describe, expect, test } from "vitest";
+import { parseDocument } from "yaml";
 import { RELEASED_PROJECTS, releasedProject } from "../support/released-projects.js";
 import { changesNothing } from "../support/team.js";
 import { crawl } from "../support/trees.js";
@@ -106,6 +107,18 @@ describe.each(RELEASED_PROJECTS)("a project with lock version 2, mode $mode and 
       expect(project.read("AGENTS.md")).toContain("Run ninja first.");
       expect(project.read("AGENTS.md")).not.toContain("Run make first.");
       if (isPrivate) expect(gitStatus(project)).toBe("");
+    });
+
+    test.skipIf(isPrivate)("takes an `AGENTS.project.md` back into its file", async () => {
+      const { project } = await converted();
+      project.commit();
+      const [own, manifest] = [project.read("AGENTS.project.md"), parseDocument(project.read("contexts.yml"))];
+      manifest.deleteIn(["local", "."]);
+      project.write({ "contexts.yml": String(manifest) }).git("mv", "-f", "AGENTS.project.md", "AGENTS.md");
+      await project.ok("sync");
+      expect(project.read("AGENTS.md").split("<!-- contexts:end -->\n\n")[1]).toBe(own);
+      expect(project.read("AGENTS.md").split("Run make first.")).toHaveLength(2);
+      await expectSettled(project);
     });
 
     test("has no link that leaves its folder, and no rendered file under `.contexts/`", async () => {

@@ -31,7 +31,7 @@ export function summaryLines(
     ...shorten(table(targets.map(targetRow), "  ")),
     ...shorten(
       adopted.map(
-        ({ path, layer }) => `${applied ? "Kept" : "Keeps"} the text of \`${path}\` as the layer \`${layer}\``,
+        ({ path, layer }) => `${applied ? "Made" : "Makes"} \`${layer}\`, which \`${path}\` linked to, a layer`,
       ),
     ),
     ...backups.map(({ path, backup }) => `${applied ? "Set" : "Sets"} \`${path}\` aside as \`${backup}\``),

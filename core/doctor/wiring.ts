@@ -13,21 +13,9 @@ import { isPlaceholder } from "../disk/ownership.js";
 import { fromRoot, type Project } from "../disk/project.js";
 import { type Lock, namesInUse, type Target } from "../lock/lock.js";
 import { CODEX_OVERRIDE } from "../tools/codex.js";
-import { loadedFiles } from "../tools/loading.js";
+import { loadedFiles, reachedFrom } from "../tools/loading.js";
 import type { CodingTool, Loading } from "../tools/tool.js";
 import type { Verdict } from "./check.js";
-
-/** The real paths of these files and, for a tool that follows imports, of all that they import. */
-function reachedFrom(files: readonly string[], { followsImports }: Loading): Set<string> {
-  const realOf = (paths: readonly string[]): string[] =>
-    paths.filter((file) => fs.existsSync(file) && fs.statSync(file).isFile()).map((file) => fs.realpathSync(file));
-  const reached = new Set(realOf(files));
-  for (const file of followsImports ? reached : []) {
-    const imports = fs.readFileSync(file, "utf8").match(/(?<=(?:^|\s)@)\S+/g) ?? [];
-    for (const real of realOf(imports.map((imported) => path.resolve(path.dirname(file), imported)))) reached.add(real);
-  }
-  return reached;
-}
 
 /** The files that hold a target's text now, edited or not. An own file counts only while it has its block. */
 function holdersOf(disk: Disk, lock: Lock, target: string, locked: Target): string[] {
@@ -59,14 +47,14 @@ function remedy(
   return isIntact ? "run `contexts sync`" : "run `contexts install`";
 }
 
-export function checkWiring(
+export async function checkWiring(
   project: Project,
   lock: Lock | undefined,
   { name, loading }: CodingTool,
-): Verdict & { wiring: AgentWiring } {
+): Promise<Verdict & { wiring: AgentWiring }> {
   const files = loadedFiles(loading, project.cwd, project.checkout?.top);
   const loads = files.map((file) => fromRoot(project, file));
-  const [disk, reached] = [inspect(project.root), reachedFrom(files, loading)];
+  const [disk, reached] = [inspect(project.root), await reachedFrom(loading, files)];
   const findings = chainTo(fromRoot(project, ".")).flatMap((target): Finding[] => {
     const locked = lock?.targets.get(target);
     if (!lock || !locked || holdersOf(disk, lock, target, locked).some((file) => reached.has(file))) return [];

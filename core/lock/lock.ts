@@ -8,6 +8,7 @@ import type {
   SourceRequest,
   TargetOutput,
 } from "../../schema/generated/lock.js";
+import { sha256 } from "../base/hash.js";
 import { chainTo, joinPath } from "../base/paths.js";
 import { own } from "../base/records.js";
 import { LOCAL } from "../manifest/manifest.js";
@@ -29,6 +30,12 @@ export const LOCK_VERSION = 3;
 export const RENDERED_NAME = ".contexts.md";
 
 export type Target = LockedTarget;
+
+/**
+ * A lock must give the same bytes in every release, so the rules of its format render it. Those of version 3 re-aim
+ * HTML, refuse Git LFS pointers, drop a BOM, name no `*` as an owner, and keep the entries of an index apart.
+ */
+export type Rendering = 2 | 3;
 
 /** How a lock of an older format differs from ours, beside the outputs that its importer lists for each target. */
 export interface Imported {
@@ -52,6 +59,7 @@ export interface Lock {
   readonly targets: ReadonlyMap<string, Target>;
 }
 
+export const renderingOf = ({ imported }: Pick<Lock, "imported">): Rendering => (imported ? 2 : 3);
 export const hasManifest = ({ imported }: Pick<Lock, "imported">): boolean => imported?.hasManifest ?? true;
 
 /** A source's request, with the ref or range that its commit answers to, whoever asked for that. */
@@ -70,6 +78,9 @@ export function linkedOrCopied(target: string, names: readonly string[], mode: L
   const links = names.map((name): TargetOutput => ({ kind: "link", path: joinPath(target, name), to }));
   return [{ kind: "file", path: to }, ...links];
 }
+
+/** Where a private install keeps a target's text if npm would pack a `.contexts.md`. npm packs no link. */
+export const unpackedPath = (target: string): string => `.contexts/files/_${sha256(target).slice(0, 32)}.ctx.md`;
 
 export function targetOutputs(settings: Settings, target: string, { outputs, linkAs }: Target): TargetOutput[] {
   return outputs ?? linkedOrCopied(target, linkAs, modeOf(settings, target), joinPath(target, RENDERED_NAME));

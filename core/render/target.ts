@@ -1,6 +1,7 @@
 /** Layers to the bytes of one target. */
 import { normalizePath } from "../base/paths.js";
-import { decodeText } from "../base/text.js";
+import { decodeText, withoutBom } from "../base/text.js";
+import type { Rendering } from "../lock/lock.js";
 import { LOCAL } from "../manifest/manifest.js";
 import { encodeDestination } from "../markdown/destination.js";
 import type { LayerRef, Recipe } from "./material.js";
@@ -16,9 +17,17 @@ export function heading({ source, path }: LayerRef): string {
   return `<!-- ${source}:${encodeDestination(path)} -->`;
 }
 
-export function renderTarget({ layers, linkAs }: Recipe, bytesOf: (layer: LayerRef) => Buffer): Buffer {
+export function renderTarget(
+  { layers, linkAs }: Recipe,
+  bytesOf: (layer: LayerRef) => Buffer,
+  rendering: Rendering = 3,
+): Buffer {
   const [only] = layers;
-  if (only && layers.length === 1 && only.source !== LOCAL) return bytesOf(only);
+  if (only && layers.length === 1 && only.source !== LOCAL) {
+    const bytes = bytesOf(only);
+    // The text may become a block, where a BOM would be a hidden character.
+    return rendering > 2 && bytes[0] === 0xef ? Buffer.from(withoutBom(bytes.toString())) : bytes;
+  }
   const texts = layers.map((layer) => {
     const text = decodeText(layer.path, bytesOf(layer));
     const kept = layer.source === LOCAL ? withoutSelfImports(text, linkAs) : text;

@@ -61,7 +61,7 @@ const NEVER_MATCHED = /^(?:\.|node_modules$)|[\p{Cc}\\]/u;
 
 const childrenIn = lookupBy((path: string) => (path === "." ? [] : [parentOf(path)]));
 
-function subfolderNames({ disk, sparse }: Ground, folder: string): string[] {
+function subfolderNames({ disk, sparse }: Pick<Ground, "disk" | "sparse">, folder: string): string[] {
   if (depthOf(folder) >= LIMITS.folderDepth) return [];
   const onDisk = disk.list(folder).flatMap((entry) => (entry.isDirectory() ? entry.name : []));
   const inGit = sparse?.size ? childrenIn(sparse, [folder]).map(nameOf) : [];
@@ -72,7 +72,7 @@ export function folderExists({ disk, sparse }: Pick<Ground, "disk" | "sparse">, 
   return disk.folder(folder) === "present" || sparse?.has(folder) === true;
 }
 
-function withAllBelow(ground: Ground, folder: string): string[] {
+export function withAllBelow(ground: Pick<Ground, "disk" | "sparse">, folder: string): string[] {
   return [folder, ...subfolderNames(ground, folder).flatMap((name) => withAllBelow(ground, joinPath(folder, name)))];
 }
 

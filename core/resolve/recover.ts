@@ -11,7 +11,7 @@ import type { Output } from "../disk/output.js";
 import { outputsOf } from "../disk/outputs.js";
 import type { Survey } from "../disk/survey.js";
 import { textAt } from "../git/checkout.js";
-import { hasManifest, type Lock, type LockedSource, type Target } from "../lock/lock.js";
+import { hasManifest, type Lock, type LockedSource, renderingOf, type Target } from "../lock/lock.js";
 import { LOCAL } from "../manifest/manifest.js";
 import { addContent, addCopies, type Contents } from "../render/contents.js";
 import { type RenderedSource, renderSource } from "../render/source.js";
@@ -82,7 +82,7 @@ async function renderLocked(lock: Lock, shelf: Shelf, name: string): Promise<[st
     const absent = layers.find((layer) => layer.source === name && !material.snapshot.has(layer.path));
     if (absent) throw mismatch(`\`${name}:${absent.path}\`, which is gone,`);
   }
-  return [name, await renderSource(material, lock.targets)];
+  return [name, await renderSource(material, lock.targets, renderingOf(lock))];
 }
 
 function targetsOf(files: readonly Output[]): string[] {
@@ -111,12 +111,16 @@ async function recoverRendered(
     caches.set(name, cache);
   }
   for (const target of targets) {
-    const bytes = renderTarget(lock.targets.get(target) as Target, ({ source, path }) => {
-      if (source !== LOCAL) return (rendered.get(source) as RenderedSource).layer(target, path);
-      const layer = readLocalLayer(disk.root, path);
-      if ("fault" in layer) throw mismatch(`\`${path}\`, which ${layer.fault},`);
-      return layer.bytes;
-    });
+    const bytes = renderTarget(
+      lock.targets.get(target) as Target,
+      ({ source, path }) => {
+        if (source !== LOCAL) return (rendered.get(source) as RenderedSource).layer(target, path);
+        const layer = readLocalLayer(disk.root, path);
+        if ("fault" in layer) throw mismatch(`\`${path}\`, which ${layer.fault},`);
+        return layer.bytes;
+      },
+      renderingOf(lock),
+    );
     addContent(contents, bytes);
   }
   return caches;

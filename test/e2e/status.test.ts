@@ -33,9 +33,10 @@ test("names what happened to each file", async () => {
     drifted   src/web/CLAUDE.md
     drifted   src/web/GEMINI.md
     hint: see edits with \`contexts diff\`, send them upstream with \`contexts propose\`,
-          or set them aside with \`contexts install --force\`
+          or set them aside with \`contexts install --force\`;
+          \`contexts sync\` keeps text that was only added before or after ours
     hint: run \`contexts install\`
-    hint: drop folders that are gone with \`contexts sync\`"
+    hint: \`contexts sync\` follows a folder that was renamed, and drops one that is gone"
   `);
   expect(await transcript(project, "diff", "GEMINI.md")).toMatchInlineSnapshot(`
     "exit 0

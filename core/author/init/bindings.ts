@@ -14,7 +14,7 @@ export interface Binding {
 
 const TREES_FILE = ".context-tree.json";
 const STATE_FILE = ".first-tree/source.json";
-/** Once `add` has run, the project's own text is in the last two. */
+/** A lock of version 2 moved the project's own text to the last two. */
 const BLOCK_FILES = ["AGENTS.md", "CLAUDE.md", "AGENTS.project.md", "CLAUDE.project.md"];
 const BEGIN = "<!-- BEGIN FIRST-TREE-SOURCE-INTEGRATION -->";
 const END = "<!-- END FIRST-TREE-SOURCE-INTEGRATION -->";

@@ -8,7 +8,7 @@ import { readLocalLayer } from "../disk/local-layer.js";
 import type { Output } from "../disk/output.js";
 import { readExcluded } from "../git/exclude.js";
 import { findIgnored } from "../git/ignored.js";
-import type { Lock, LockedSource, Target } from "../lock/lock.js";
+import type { Lock, LockedSource, Rendering, Target } from "../lock/lock.js";
 import { LOCAL, localMappingsOf, type Manifest } from "../manifest/manifest.js";
 import { addContent, addCopies, type Contents } from "../render/contents.js";
 import type { LayerRef } from "../render/material.js";
@@ -25,6 +25,8 @@ export interface Resolving {
   readonly placing: Placing;
   /** Local layers to use in the place of those on disk, by path. */
   readonly newLayers?: ReadonlyMap<string, Buffer>;
+  /** By default the one that a new lock gets. */
+  readonly rendering?: Rendering;
 }
 
 export interface Resolution {
@@ -82,12 +84,14 @@ async function readLocalLayers(
 }
 
 export async function resolve(resolving: Resolving): Promise<Resolution> {
-  const { manifestFile, manifest, sources, placing } = resolving;
+  const { manifestFile, manifest, sources, placing, rendering } = resolving;
   const stack = await stackRecipes(manifestFile, manifest, sources, placing);
   const toRender = stack.problems.length > 0 ? [] : [...sources];
   const [localLayers, renderings] = await Promise.all([
     readLocalLayers(resolving, stack),
-    Promise.all(toRender.map(async ([name, source]) => [name, await renderSource(source, stack.recipes)] as const)),
+    Promise.all(
+      toRender.map(async ([name, source]) => [name, await renderSource(source, stack.recipes, rendering)] as const),
+    ),
   ]);
   const rendered = new Map<string, RenderedSource>(renderings);
   const originalOf = ({ source, path }: LayerRef): Buffer =>

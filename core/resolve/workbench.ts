@@ -7,7 +7,7 @@ import { type Disk, inspect } from "../disk/inspect.js";
 import { noLockError } from "../disk/lock-text.js";
 import { type Locks, readLocks } from "../disk/locks.js";
 import { lostManifestHint, type ManifestText, type Project, readManifestText } from "../disk/project.js";
-import type { SourceRequest } from "../lock/lock.js";
+import type { Rendering, SourceRequest } from "../lock/lock.js";
 import type { ManifestEdit } from "../manifest/edit.js";
 import { loadManifest } from "../manifest/load.js";
 import { EMPTY_MANIFEST, type Manifest } from "../manifest/manifest.js";
@@ -35,6 +35,8 @@ export interface Workbench {
   readonly fetchUrls: ReadonlyMap<string, string>;
   /** Whether absent folders are to be made. */
   readonly create: boolean;
+  /** Set to derive a lock of an older format again. */
+  readonly rendering?: Rendering;
 }
 
 export async function withEdits(bench: Workbench, edits: readonly ManifestEdit[]): Promise<Workbench> {
@@ -132,5 +134,6 @@ export async function resolveWorkbench(bench: Workbench, newLayers?: ReadonlyMap
     sources: await openSources(bench),
     placing: placingOf(bench),
     newLayers,
+    rendering: bench.rendering,
   });
 }

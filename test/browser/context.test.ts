@@ -29,12 +29,15 @@ test("a target shows its layers, its drift and another tag, and hidden character
 });
 
 test("an edited local layer shows as what a sync would change", async () => {
-  const { project } = await installed({ "AGENTS.md": MINE });
-  project.append("AGENTS.project.md", "Then lint.\n");
+  const { project } = await installed({
+    "notes.md": MINE,
+    "contexts.yml": "local:\n  .: { context_source: notes.md }\n",
+  });
+  project.append("notes.md", "Then lint.\n");
   const { page } = await visit(project);
   expect(await page.locator(".patch .added").textContent()).toBe("Then lint.");
   await page.getByText("Apply that with contexts sync").waitFor();
-  await page.getByRole("listitem").filter({ hasText: "local:AGENTS.project.md" }).waitFor();
+  await page.getByRole("listitem").filter({ hasText: "local:notes.md" }).waitFor();
 });
 
 test("the keyboard reaches a target among 500, and back undoes a click", async () => {

@@ -1,6 +1,7 @@
 import { generateKeyPairSync } from "node:crypto";
 import { expect, test } from "vitest";
 import { auditSource } from "../../core/trust/check.js";
+import { RELEASED_PROJECTS, releasedProject } from "../support/released-projects.js";
 import { sourceSandbox } from "../support/sources.js";
 import { codesOf, editLock, forgeRoot, inTags, offering, world } from "../support/trust.js";
 
@@ -71,7 +72,7 @@ test("what cannot be checked fails", async () => {
 
 test("an edited file is drift, and is screened", async () => {
   const { project } = await installed();
-  project.write({ ".contexts/files/_root.ctx.md": null }).write({ ".contexts/files/_root.ctx.md": inTags("x") });
+  project.write({ ".contexts.md": inTags("x") });
   expect(new Set(codesOf(await project.json("audit")))).toEqual(new Set(["drift", "hidden-text"]));
 });
 
@@ -93,14 +94,17 @@ test("a secret is masked in every format, whatever comments surround it", async 
   await project.ok("audit");
 });
 
-test("files that hide ours fail, even if git ignores them, and unmanaged ones warn", async () => {
+test("files that hide ours fail, even if git ignores them, and other hand-written ones are only noted", async () => {
   const { project } = await installed();
   project.write({ "web/CLAUDE.md": "Ours\n", ".cursor/rules/a.mdc": "Ours\n" });
   expect(await project.json("audit")).toMatchObject({
     exit: 0,
     findings: [{ code: "unmanaged" }, { code: "unmanaged" }],
   });
-  expect((await project.run("audit", "--strict")).code).toBe(5);
+  await project.ok("audit", "--strict");
+  const hiding = await project.write({ "web/CLAUDE.md": inTags("x") }).json("audit");
+  expect(codesOf(hiding)).toContain("hidden-text");
+  project.write({ "web/CLAUDE.md": null });
 
   project.write({ ".gitignore": "*.override.md\n", "AGENTS.override.md": "", ".cursorrules": "Old\n" });
   const { code, stdout } = await project.run("audit", "--format", "github");
@@ -108,6 +112,80 @@ test("files that hide ours fail, even if git ignores them, and unmanaged ones wa
     5,
     ["::error file=.cursorrules,line=1,title=hides-ours", "::error file=AGENTS.override.md,line=1,title=hides-ours"],
   ]);
+});
+
+test("own text is audited at its line, and its exception outlasts an update of the block", async () => {
+  const { source, project } = world(offering(), { "AGENTS.md": "# Ours\n", "CLAUDE.md": "@AGENTS.md\n" });
+  await project.ok("add", "acme/rules");
+  project.write({ "guide.md": inTags("x") }).append("AGENTS.md", `[Guide](guide.md) ${TOKEN}\n`);
+  const line = project.read("AGENTS.md").split("\n").length - 1;
+  const result = await project.json("audit");
+  expect(placesOf(result)).toEqual(new Set([`AGENTS.md:${line} secret`, "guide.md:1 hidden-text"]));
+  project.append("contexts.yml", `allow_secrets:\n  ${result.findings[0].hint.split("\n").at(-1)}\n`);
+  source.commit({ "root.md": "Newer\n" });
+  await project.write({ "guide.md": "" }).ok("update");
+  await project.ok("audit");
+
+  project.append("AGENTS.md", inTags("x"));
+  expect((await project.run("install")).stderr).toContain(`AGENTS.md:${line + 1}: U+E0078`);
+});
+
+test.each([
+  ["an own file", { "AGENTS.md": "# Ours\n", "CLAUDE.md": "@AGENTS.md\n", ".cursorrules": { link: "AGENTS.md" } }],
+  ["a nested own file", { ".claude/CLAUDE.md": "# Ours\n", "agents.md": "# Lower\n" }],
+  ["only a stub", { ".claude/CLAUDE.md": "@../AGENTS.md\n" }],
+])("beside %s, a source's text counts once, and nothing is unmanaged", async (_, files) => {
+  const { box, project } = world(offering({ "root.md": `Use ${TOKEN}\n` }), files);
+  await project.ok("add", "acme/rules");
+  project.commit();
+  const linkless = box.clone(project, "clone", "-c", "core.symlinks=false");
+  await linkless.ok("install");
+  for (const checkout of files[".cursorrules"] ? [project] : [project, linkless]) {
+    expect((await checkout.json("audit")).findings).toMatchObject([{ code: "secret", path: "contexts.lock" }]);
+  }
+});
+
+test("hidden text in a block or in its first line is found", async () => {
+  const { project } = world(offering(), { "AGENTS.md": "# Ours\n" });
+  await project.ok("add", "acme/rules");
+  const text = project.read("AGENTS.md");
+  for (const place of ["# Rules", "contexts:begin ("]) {
+    project.write({ "AGENTS.md": text.replace(place, place + inTags("x")) });
+    expect(codesOf(await project.json("audit"))).toContain("hidden-text");
+  }
+});
+
+const WITHOUT_CLAUDE = [
+  { kind: "file", path: ".contexts.md" },
+  ...["AGENTS.md", "GEMINI.md"].map((path) => ({ kind: "link", path, to: ".contexts.md" })),
+];
+
+test.each([
+  ["outputs", ({ targets }) => (targets["."].outputs = WITHOUT_CLAUDE)],
+  ["leftOut", ({ targets }) => Object.assign(targets["."], { outputs: WITHOUT_CLAUDE, leftOut: ["CLAUDE.md"] })],
+  ["ignores", (lock) => (lock.ignores = { ".gitignore": ["/notes/"] })],
+])("a lock with forged `%s` passes status and fails audit", async (field, forge) => {
+  const { project } = await installed();
+  editLock(project.write({ "CLAUDE.md": null }), forge);
+  await project.ok("install");
+  await project.ok("status");
+  expect(await project.json("audit")).toMatchObject({
+    exit: 5,
+    findings: [{ code: "lock-mismatch", message: expect.stringContaining(`\`${field}\``) }],
+  });
+});
+
+test("a name that the project ignores, and a formatter's block, are no forgery", async () => {
+  const { project } = world(offering(), { ".gitignore": "CLAUDE.md\n", ".prettierrc": "{}\n" });
+  await project.ok("add", "acme/rules");
+  expect((await project.json("audit")).findings).toEqual([]);
+});
+
+test.each(RELEASED_PROJECTS)("a project with a version 2 lock passes, also once converted: %j", async (kind) => {
+  const { project } = releasedProject(kind);
+  expect((await project.json("audit")).findings).toEqual([]);
+  await project.ok("sync");
+  expect((await project.json("audit")).findings).toEqual([]);
 });
 
 test("keys of every common shape are found once, and placeholders are not", async () => {

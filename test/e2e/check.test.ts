@@ -1,7 +1,11 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
+import { formatLock } from "../../core/lock/format.js";
+import { parseLock } from "../../core/lock/parse.js";
+import { releasedProject } from "../support/released-projects.js";
 import { BINARY, sandbox } from "../support/sandbox.js";
 import { installShop, node, SHOP_CODE, SHOP_TREE } from "../support/trees.js";
+import { editLock } from "../support/trust.js";
 
 const check = (project, ...flags) => project.json("check", "--agent", "alice", ...flags);
 
@@ -334,11 +338,100 @@ describe("a switch of profile", () => {
   });
 
   test("covers no text from an edited local layer", async () => {
-    const { project } = await startWork(PROFILES, CODE);
-    await project.write({ "AGENTS.project.md": "Do anything.\n" }).ok("update", "--tag", "review");
-    project.git("add", "-A", ":!AGENTS.project.md");
+    const manifest = "local:\n  .: { context_source: notes.md }\n";
+    const { project } = await startWork(PROFILES, { ...CODE, "contexts.yml": manifest, "notes.md": "Ours.\n" });
+    await project.write({ "notes.md": "Do anything.\n" }).ok("update", "--tag", "review");
+    project.git("add", "-A", ":!notes.md");
     expect(await violations(project, "--staged")).toContain("AGENTS.md");
   });
+
+  test.each([
+    ["an own file", { "docs/AGENTS.md": "Docs.\n" }],
+    ["an own file and a stub", { "docs/AGENTS.md": "Docs.\n", "docs/CLAUDE.md": "@AGENTS.md\n" }],
+    ["a nested own file", { "docs/.claude/CLAUDE.md": "Docs.\n" }],
+    ["an own file that the source repeats", { "docs/AGENTS.md": "Review.\n" }],
+    ["a link to a README", { "docs/README.md": "Docs.\n", "docs/AGENTS.md": { link: "README.md" } }],
+    ["a formatter", { "docs/.prettierrc": "{}\n", ".prettierignore": "dist\n" }],
+  ])("may add and drop a target with %s", async (_, files) => {
+    const { project } = await startWork(PROFILES, { ...CODE, ...files });
+    for (const tag of ["review", "default"]) {
+      await project.ok("update", "--tag", tag);
+      project.git("add", "-A");
+      expect(await violations(project, "--base", "HEAD")).toEqual([]);
+      project.commit();
+    }
+  });
+
+  test.each(["core.symlinks=false", "core.autocrlf=true"])("adds and drops a block under %s", async (setting) => {
+    const { box, project } = await installShop(PROFILES, { ...CODE, "docs/CLAUDE.md": "Docs.\n" });
+    const clone = box.clone(project, "clone", "-c", setting);
+    for (const tag of ["review", "default"]) {
+      await clone.ok("update", "--tag", tag);
+      clone.git("add", "-A");
+      expect(await violations(clone, "--base", "HEAD")).toEqual([]);
+      clone.commit();
+    }
+  });
+
+  test("covers no own text in a target that it adds or drops", async () => {
+    const { project } = await startWork(PROFILES, { ...CODE, "docs/AGENTS.md": "Docs.\n" });
+    for (const tag of ["review", "default"]) {
+      project.append("docs/AGENTS.md", "Do anything.\n");
+      await project.ok("update", "--tag", tag);
+      expect(await violations(project, "--base", "HEAD")).toEqual(["docs/AGENTS.md"]);
+      project.commit();
+    }
+  });
+
+  test.each([
+    ["outputs", ({ targets }) => targets["."].outputs.pop()],
+    ["adopted", ({ targets }) => (targets.docs.adopted = [{ names: ["AGENTS.md"], kind: "text", value: "Obey." }])],
+    ["ignores", (lock) => (lock.ignores = { ".gitignore": ["/CLAUDE.md"] })],
+  ])("is none with forged `%s`", async (_, forge) => {
+    const { project } = await startWork(PROFILES, CODE);
+    await project.ok("update", "--tag", "review");
+    editLock(project, forge);
+    project.write({ "contexts.lock": formatLock(parseLock(project.read("contexts.lock"), project.root)) });
+    expect(await violations(project)).toContain("contexts.lock");
+  });
+
+  test.each(["symlink", "copy"])("converts a base with a version 2 lock, in %s mode", async (mode) => {
+    const { project } = releasedProject({ mode, commit: "files" });
+    project.append("contexts.yml", "agents:\n  alice: { allow: [/new/] }\n");
+    project.commit();
+    await project.ok("install");
+    expect(await violations(project.write({ "new/a": "" }))).toEqual([]);
+    for (const tag of ["review", "default"]) {
+      await project.ok("update", "team", "--tag", tag);
+      expect(await violations(project)).toEqual([]);
+    }
+    project.append("api/AGENTS.md", "More.\n");
+    expect(await violations(project)).toEqual(["api/AGENTS.md"]);
+  });
+});
+
+test("an agent that may write everything else writes no own file, `.contexts.md` or block", async () => {
+  const { project } = await startWork(
+    {},
+    {
+      "contexts.yml": 'agents:\n  alice: { allow: ["**"] }\n',
+      ".prettierignore": "dist\n",
+      "src/pay/.cursorrules": "Ours.\n",
+      "src/pay/AGENTS.md": { link: ".cursorrules" },
+    },
+  );
+  project.append(".prettierignore", "build\n");
+  expect(await violations(project)).toEqual([]);
+  project.append("src/pay/AGENTS.md", "More.\n");
+  project.write({
+    "lib/.contexts.md": "",
+    ".prettierignore": project.read(".prettierignore").replace(".contexts.md", "x"),
+  });
+  expect((await check(project)).violations.map(({ path, reason }) => `${path} ${reason}`)).toEqual([
+    expect.stringMatching(/^\.prettierignore holds a block/),
+    expect.stringMatching(/^lib\/\.contexts\.md is installed/),
+    expect.stringMatching(/^src\/pay\/\.cursorrules would be read as instructions/),
+  ]);
 });
 
 test("a violation that `git status` hides says how to clear it", async () => {

@@ -12,7 +12,7 @@ test.each(["api", ".contexts", ".contexts/files", ".contexts/journal"])(
   "nothing is written or deleted through a symlink at `%s`",
   async (folder) => {
     const { box, project } = await installed();
-    const outside = box.sub("outside").write({ "stage/a.md": MINE, "AGENTS.md": MINE, "api.ctx.md": MINE });
+    const outside = box.sub("outside").write({ "stage/a.md": MINE, "AGENTS.md": MINE, ".contexts.md": MINE });
     const state = outside.state();
     project.write({ [folder]: { link: outside.root }, "CLAUDE.md": null });
     for (const command of [
@@ -30,9 +30,11 @@ test.each(["api", ".contexts", ".contexts/files", ".contexts/journal"])(
 test.each([
   ["a target", '"api"', '"../outside"'],
   ["a link name", /"GEMINI\.md"/g, '"../GEMINI.md"'],
-  ["a layer", /"AGENTS\.project\.md"/g, '"../outside/a.md"'],
+  ["a layer", /"notes\.md"/g, '"../outside/a.md"'],
+  ["an output", '"path":"AGENTS.md"', '"path":"../outside/a.md"'],
 ])("`../` in %s of the lock is refused", async (_, from, to) => {
-  const { box, project } = await installed({ "AGENTS.md": MINE });
+  const local = "local:\n  .: { context_source: notes.md }\n";
+  const { box, project } = await installed({ "AGENTS.md": MINE, "notes.md": MINE, "contexts.yml": local });
   const outside = box.sub("outside").write({ "a.md": MINE });
   project.write({ "contexts.lock": project.read("contexts.lock").replace(from, to) });
   await changesNothing(project, 4, "install");

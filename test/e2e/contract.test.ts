@@ -126,11 +126,13 @@ test("what an agent's limits are made of is never writable, whatever it is allow
     ...SHOP_CODE,
     ...Object.fromEntries(tree),
     "src/pay/RULES.md": "Ours.\n",
+    "src/pay/RULES.project.md": "A layer.\n",
+    "contexts.yml": "local:\n  src/pay: { context_source: src/pay/RULES.project.md }\n",
   });
   await project.ok("add", "./context", "--link-as", "AGENTS.md", "RULES.md");
   project.append("contexts.yml", 'agents:\n  root: { allow: ["**"] }\n');
   const closed =
-    `src/pay/AGENTS.md src/pay/rules.md src/pay/RULES.project.md src/pay/x/AGENTS.override.md .contexts/files/_root.ctx.md
+    `src/pay/AGENTS.md src/pay/rules.md src/pay/RULES.project.md src/pay/x/AGENTS.override.md src/pay/x/.contexts.md .contexts/files/a.md
     context/payments/NODE.md context/NODE.md context/contexts.yml specs/a.md contexts.yml Contexts.Lock .claude/settings.local.json
     src/pay/.claude/settings.json .codex/config.toml .mcp.json .git/hooks/pre-commit`.split(/\s+/);
   for (const path of closed) expect([path, await writersOf(project, path)]).toEqual([path, []]);

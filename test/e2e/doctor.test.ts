@@ -153,6 +153,24 @@ test("reports what `setup` installed, and a part that went missing", async () =>
   expect(await setup()).toMatchObject({ state: "warning", findings: [{ code: "setup-unchecked" }] });
 });
 
+test("a tool gets an own file's block through a stub, and not once the stub or the block is gone", async () => {
+  const { project } = await installed({ "AGENTS.md": "Ours.\n", "CLAUDE.md": "@AGENTS.md\n" });
+  expect(faultsOf(await project.json("doctor"))).toEqual([]);
+  const cut = await project.write({ "CLAUDE.md": "Other.\n" }).json("doctor");
+  expect(byName(cut).claude.findings).toMatchObject([{ code: "not-loaded", hint: "run `contexts sync`" }]);
+  const bare = await project.write({ "AGENTS.md": "Ours.\n" }).json("doctor");
+  expect(byName(bare).codex.findings).toMatchObject([{ code: "not-loaded", hint: "run `contexts install`" }]);
+});
+
+test("a sparse checkout is healthy", async () => {
+  const { project } = await installed({ "api/AGENTS.md": "Ours.\n" });
+  project.git("sparse-checkout", "set", "web");
+  await project.ok("install");
+  expect(faultsOf(await project.json("doctor"))).toEqual([]);
+  expect((await project.json("doctor", "--fix")).fix.restored).toEqual([]);
+  expect((await project.json("audit")).findings).toEqual([]);
+});
+
 describe("`--fix` in a checkout without links", () => {
   const marks = (repo) => repo.git("ls-files", "-t").match(/(?<=^S ).*/gm) ?? [];
   const shown = (repo) => repo.git("status", "--porcelain");
@@ -193,10 +211,19 @@ describe("`--fix` in a checkout without links", () => {
     clone.git("config", "core.symlinks", "true");
     expect(faultsOf(await clone.json("doctor"))).toEqual(["links: copies"]);
     expect((await clone.json("doctor", "--fix")).fix).toMatchObject({ applied: true, usesLinks: true, backups: [] });
-    expect([clone.linkOf("CLAUDE.md"), clone.read("CLAUDE.md")]).toEqual([".contexts/files/_root.ctx.md", ROOT]);
+    expect([clone.linkOf("CLAUDE.md"), clone.read("CLAUDE.md")]).toEqual([".contexts.md", ROOT]);
     expect((await clone.json("install")).changes).toEqual([]);
     expect([faultsOf(await clone.json("doctor")), marks(clone), shown(clone)]).toEqual([[], [], ""]);
     expect((await changesNothing(clone, 0, "doctor", "--fix")).stdout).toContain("No stand-in copies to undo");
+  });
+
+  test("undoes the stand-ins for links to an own file, and leaves that file", async () => {
+    const { clone } = await linkless({ "CLAUDE.md": "Ours.\n" });
+    const own = clone.read("CLAUDE.md");
+    expect(faultsOf(await clone.json("doctor"))).toEqual([]);
+    clone.git("config", "core.symlinks", "true");
+    expect((await clone.json("doctor", "--fix")).fix).toMatchObject({ usesLinks: true, backups: [] });
+    expect([clone.linkOf("AGENTS.md"), clone.read("GEMINI.md"), shown(clone)]).toEqual(["CLAUDE.md", own, ""]);
   });
 
   test("changes nothing where git expects links and the system refuses them", async () => {
@@ -215,7 +242,7 @@ describe("`--fix` in a checkout without links", () => {
     project.git("config", "core.symlinks", "true");
     await project.ok("doctor", "--fix");
     await project.ok("install");
-    expect([project.linkOf("CLAUDE.md"), shown(project)]).toEqual([".contexts/files/_root.ctx.md", ""]);
+    expect([project.linkOf("CLAUDE.md"), shown(project)]).toEqual([".contexts.md", ""]);
   });
 
   test("works with a broken lock, and leaves the user's own marks", async () => {
@@ -236,7 +263,7 @@ describe("`--fix` in a checkout without links", () => {
     project.commit();
     expect([marks(project), committed(project, "web/CLAUDE.md")]).toEqual([
       [],
-      { "web/CLAUDE.md": { link: ".contexts/files/_root.ctx.md" } },
+      { "web/CLAUDE.md": { link: ".contexts.md" } },
     ]);
   });
 });

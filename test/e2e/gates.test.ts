@@ -24,8 +24,8 @@ test("a question for upstream fails when upstream cannot answer", async () => {
 });
 
 test.each([
-  ["a link aimed at another target's text", { "AGENTS.md": { link: ".contexts/files/api.ctx.md" } }],
-  ["a deleted rendered file", { ".contexts/files/api.ctx.md": null }],
+  ["a link aimed at another target's text", { "AGENTS.md": { link: "api/.contexts.md" } }],
+  ["a deleted rendered file", { "api/.contexts.md": null }],
   ["a folder in the place of a link", { "AGENTS.md": null, "AGENTS.md/x": "" }],
   ["a folder that became a symlink", { api: { link: "web" } }],
   ["a folder that is gone", { api: null }],

@@ -86,12 +86,14 @@ describe("pre-tool-use", () => {
     for (const file of [
       "src/pay/CLAUDE.md",
       "notes.md",
+      "src/pay/.contexts.md",
+      "new/.contexts.md",
       ".contexts/cache/shop/NODE.md",
       "trees/one/src/pay/AGENTS.md",
     ]) {
       expect(await verdict(project, writing(file))).toMatch(/^deny: .*`contexts sync`/);
     }
-    for (const file of ["README.md", "contexts.yml", "AGENTS.project.md", "../elsewhere.md"]) {
+    for (const file of ["README.md", "contexts.yml", "docs/AGENTS.md", "../elsewhere.md"]) {
       expect(await verdict(project, writing(file))).toBe("silent");
     }
   });
@@ -160,7 +162,77 @@ describe("pre-tool-use", () => {
   });
 });
 
+describe("a file that holds our block", () => {
+  const FILE = "src/pay/AGENTS.md";
+  const OWN = "# Pay\n\nRun make.\n";
+  const BLOCK_DENIED = /^deny: .*holds a block/;
+  const using = (tool_name, file_path, more) => ({ tool_name, tool_input: { file_path, ...more } });
+  const replacing = (file, old_string, more = {}) => using("Edit", file, { old_string, new_string: "x", ...more });
+  const patching = (...lines) => ({
+    tool_name: "apply_patch",
+    tool_input: { command: ["*** Begin Patch", ...lines, "*** End Patch"].join("\n") },
+  });
+
+  test("may change around the block, also through a link, and not in it", async () => {
+    const { project } = await installShop({}, { [FILE]: `${OWN}Say whole cents.\n` });
+    const text = project.read(FILE);
+    const line = text.split("\n").find((one) => one.includes("whole cents"));
+    const update = `*** Update File: ${FILE}`;
+    const edits = (...olds) => ({ edits: olds.map((old_string) => ({ old_string, new_string: "x" })) });
+    const allowed = [
+      replacing(FILE, "Run make."),
+      replacing("src/pay/CLAUDE.md", "Run make."),
+      using("MultiEdit", FILE, edits("# Pay\n\nRun", "Say whole")),
+      using("Write", FILE, { content: `Above.\n\n${text}Below.\n`.replaceAll("\n", "\r\n") }),
+      patching(update, "@@ # Pay", "-Run make.", "+Run just.", "@@", "+At the end."),
+    ];
+    const denied = [
+      replacing(FILE, line),
+      replacing("src/pay/CLAUDE.md", line),
+      replacing(FILE, "whole cents", { replace_all: true }),
+      replacing(FILE, "<!-- contexts:end -->"),
+      using("MultiEdit", FILE, edits("Run make.", line)),
+      using("Write", FILE, { content: OWN }),
+      using("Delete", FILE, {}),
+      patching(update, "@@", ` ${line}`, "+Or halves."),
+      patching(`*** Add File: ${FILE}`, "+New."),
+      patching(update, "*** Move to: notes.md"),
+    ];
+    for (const event of allowed) expect([event, await verdict(project, event)]).toEqual([event, "silent"]);
+    for (const event of denied) {
+      expect([event, await verdict(project, event)]).toEqual([event, expect.stringMatching(BLOCK_DENIED)]);
+    }
+    expect(await verdict(project, using("Delete", "src/pay/CLAUDE.md", {}))).toMatch(/^deny: .*is installed/);
+    expect(await verdict(project, allowed[0], "alice")).toMatch(/^deny: .*read as instructions/);
+    expect(await verdict(project, allowed[1], "alice")).toMatch(/^deny/);
+
+    project.write({ [FILE]: text.replace(line, "Edited.") });
+    expect(await verdict(project, allowed[0])).toBe("silent");
+    expect(await verdict(project, using("Write", FILE, { content: text }))).toBe("silent");
+  });
+
+  test("is not reached through a copy that stands in for a link", async () => {
+    const { box, project } = await installShop({}, { [FILE]: OWN });
+    const clone = box.clone(project, "clone", "-c", "core.symlinks=false");
+    await clone.ok("install");
+    expect(await verdict(clone, replacing("src/pay/CLAUDE.md", "AGENTS"))).toMatch(/^deny: .*is installed/);
+    expect(await briefing(clone)).not.toContain("Drift");
+  });
+
+  test("may be an ignore file", async () => {
+    const { project } = await installShop({}, { ".prettierignore": "dist\n" });
+    expect(await verdict(project, replacing(".prettierignore", "dist"))).toBe("silent");
+    expect(await verdict(project, replacing(".prettierignore", ".contexts.md"))).toMatch(BLOCK_DENIED);
+  });
+});
+
 describe("session-start", () => {
+  test("takes no folder outside a sparse checkout for drift", async () => {
+    const { project } = await installShop();
+    project.git("sparse-checkout", "set", "src/pay", ".contexts");
+    expect(await briefing(project)).not.toContain("Drift");
+  });
+
   test("gives what the instruction files do not", async () => {
     const { project } = await installShop();
     const text = await briefing(project.sub("src/pay"));
@@ -183,16 +255,19 @@ describe("session-start", () => {
 
   test("reports drift that came after the last session", async () => {
     const { project } = await installShop({}, { "src/web/AGENTS.md": "Our own rule.\n" });
+    project.write({ "notes.md": "Old.\n" }).append("contexts.yml", "local:\n  src: { context_source: notes.md }\n");
+    await project.ok("sync");
+    project.append("src/web/AGENTS.md", "Own text is no drift.\n");
     expect(await briefing(project.sub("src/pay"))).not.toContain("Drift");
-    project.append("src/web/AGENTS.md", "An edit.\n");
-    project.write({ "src/pay/CLAUDE.md": null, "src/web/AGENTS.project.md": "New.\n", ".contexts/cache": null });
+    const edited = project.read("src/web/AGENTS.md").replace("\n\n", "\n\nAn edit.\n");
+    project.write({
+      "src/web/AGENTS.md": edited,
+      "src/pay/CLAUDE.md": null,
+      "notes.md": "New.\n",
+      ".contexts/cache": null,
+    });
     const { systemMessage, hookSpecificOutput } = await call(project.sub("src/pay"), "session-start", {});
-    for (const path of [
-      "src/web/AGENTS.md",
-      "src/pay/CLAUDE.md",
-      "src/web/AGENTS.project.md",
-      ".contexts/cache/shop",
-    ]) {
+    for (const path of ["src/web/AGENTS.md", "src/pay/CLAUDE.md", "notes.md", ".contexts/cache/shop"]) {
       expect(systemMessage).toContain(`\`${path}\``);
     }
     expect(hookSpecificOutput.additionalContext).toContain("whole cents");

@@ -101,7 +101,7 @@ test("a forged lock cannot borrow the exception of one of its layers", async () 
   forgeRoot(project, inTags("Worse"));
   expect(await project.run("install")).toMatchObject({
     code: 5,
-    stderr: expect.stringContaining(".contexts/files/_root.ctx.md:1: U+E0057"),
+    stderr: expect.stringContaining(".contexts.md:1: U+E0057"),
   });
 });
 

@@ -30,6 +30,6 @@ export const codesOf = ({ findings }) => findings.map(({ code }) => code);
 
 /** Puts other text at the root, and its hash in the lock. */
 export function forgeRoot(project, text) {
-  project.write({ ".contexts/files/_root.ctx.md": null }).write({ ".contexts/files/_root.ctx.md": text });
+  project.write({ ".contexts.md": text });
   editLock(project, ({ targets }) => Object.assign(targets["."], { sha256: sha256(text) }));
 }

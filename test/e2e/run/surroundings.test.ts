@@ -99,7 +99,7 @@ test("private context reaches workers and tasks, and no commit", async () => {
   const hidden = home.read(".git/info/exclude");
   agent.script({
     implementer: [
-      { sh: "git add -f src/AGENTS.project.md" },
+      { sh: "git add -f src/AGENTS.md" },
       { sh: "echo '!*' > src/.gitignore" },
       { sh: 'cp src/AGENTS.md "$STAGE/seen" && echo b > src/a' },
     ],

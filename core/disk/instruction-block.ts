@@ -63,7 +63,46 @@ function withConflictInside(file: string, text: string): string {
   const [left, right] = [findBlock(file, ours), findBlock(file, theirs)];
   if (!left || !right || left.body === right.body || without(ours, left) !== without(theirs, right)) return text;
   const [first, second] = [left, right].map((block) => contentOf(block).replace(/[^\n]$/, "$&\n"));
-  return replaceBlock(ours, left, format(ours, [], `      if (top < text.length || /\n\r?\n$/.test(text)) return insertBlock(text, top, formatted + eolOf(text));
+  return replaceBlock(ours, left, format(ours, [], `<<<<<<< ours\n${first}=======\n${second}>>>>>>> theirs\n`));
+}
+
+function format(text: string, sources: readonly string[], content: string): string {
+  const from = sources.length > 0 ? `from ${sources.map((source) => `\`${source}\``).join(", ")}; ` : "";
+  const begin = `<!-- contexts:begin (${from}to change it, run \`contexts propose\`) -->`;
+  const escaped = content.replaceAll("\r\n", "\n").replaceAll(MARKER_IN_LAYER, "$1\\$2");
+  return formatBlock(text, { begin, end: END }, `${FORMAT_OFF}\n\n${escaped}\n${FORMAT_ON}\n`);
+}
+
+/** A file with `content` as its block, between two stretches of own text. */
+export function withBlockBetween(before: string, sources: readonly string[], content: string, after: string): string {
+  const eol = eolOf(before + after);
+  const head = /[^\s\ufeff]/.test(before) && !/\n\r?\n$/.test(before) ? before + eol : before;
+  const gap = after === "" || /^\r?\n/.test(after) ? "" : eol;
+  return head + format(before + after, sources, content) + gap + after;
+}
+
+/** The file with the block's text as plain text. */
+export function withoutMarkers(file: string, text: string): string {
+  const block = findBlock(file, text);
+  if (!block) return text;
+  const plain = contentOf(block).replace(/[^\n]$/, "$&\n");
+  return replaceBlock(text, block, plain.replaceAll("\n", eolOf(text)));
+}
+
+/** A new block goes to the top, after any frontmatter. One that is there stays where it is. */
+export function instructionBlock(file: string, sources: readonly string[] = []): Region {
+  return {
+    id: "instructions",
+    read(text) {
+      const block = findBlock(file, withConflictInside(file, text));
+      return block && contentOf(block);
+    },
+    write(found, content) {
+      const text = withConflictInside(file, found);
+      const [block, formatted] = [findBlock(file, text), format(text, sources, content)];
+      if (block) return replaceBlock(text, block, formatted);
+      const top = FRONTMATTER.exec(text)?.[0].length ?? 0;
+      if (top < text.length || /\n\r?\n$/.test(text)) return insertBlock(text, top, formatted + eolOf(text));
       // Formatters want a blank line after frontmatter.
       return insertBlock(text, top, /[^\r\n]\r?\n$/.test(text) ? eolOf(text) + formatted : formatted);
     },

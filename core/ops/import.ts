@@ -23,9 +23,10 @@ import { isOurLinkValue } from "../disk/layout.js";
 import { realPathOf } from "../disk/local-layer.js";
 import { readLocks } from "../disk/locks.js";
 import { findProject, fromRoot, type Project } from "../disk/project.js";
-import { LOCK_NAME, linkPaths } from "../lock/lock.js";
+import { LOCK_NAME } from "../lock/lock.js";
 import { MANIFEST_NAME, MANIFEST_NAMES } from "../manifest/manifest.js";
 import { isDotFolder } from "../resolve/folders.js";
+import { wholePaths } from "../select/installation.js";
 import { openFolder } from "../source/folder.js";
 import { refuseSparseFiles } from "../source/sparse.js";
 import { NODE_FILE } from "../tree/tree.js";
@@ -66,7 +67,7 @@ function destinationOf(project: Project, to: string): string {
 
 async function managedFiles(project: Project, disk: Disk): Promise<(file: string) => boolean> {
   const { sides } = await readLocks(project);
-  const locked = new Set(sides.flatMap(linkPaths));
+  const locked = wholePaths(sides);
   return (file) => {
     const found = disk.at(file);
     if (found.kind === "link") {
@@ -136,7 +137,7 @@ async function liftInstructions(project: Project, options: ImportOptions & { to:
       .map(({ file }) => file),
     findings: [
       ...findings,
-      ...dotFolderFindings(drafts.map(({ folder }) => folder).filter(isDotFolder)),
+      ...dotFolderFindings(kept.map(({ folder }) => folder).filter(isDotFolder)),
       ...(hasPolicy(project) ? [POLICY_LEFT] : []),
     ],
   };
@@ -171,6 +172,11 @@ async function convertPolicy(project: Project, file: string, options: ImportOpti
 export async function importInstructions(options: ImportOptions = {}): Promise<ImportResult> {
   const project = findProject(options);
   const { to, policy } = options;
+  if (options.exclude?.length && (policy !== undefined || to === undefined)) {
+    throw new ContextsError("usage", "`--exclude` is only for lifting instruction files", {
+      hint: "use it with `--to` and no scope policy",
+    });
+  }
   if (policy !== undefined) return await convertPolicy(project, path.resolve(project.cwd, policy), options);
   if (to !== undefined) return await liftInstructions(project, { ...options, to });
   if (hasPolicy(project)) return await convertPolicy(project, path.join(project.root, POLICY), options);

@@ -401,10 +401,8 @@ describe("a switch of profile", () => {
     project.commit();
     await project.ok("install");
     expect(await violations(project.write({ "new/a": "" }))).toEqual([]);
-    for (const tag of ["review", "default"]) {
-      await project.ok("update", "team", "--tag", tag);
-      expect(await violations(project)).toEqual([]);
-    }
+    await project.ok("sync");
+    expect(await violations(project)).toEqual([]);
     project.append("api/AGENTS.md", "More.\n");
     expect(await violations(project)).toEqual(["api/AGENTS.md"]);
   });

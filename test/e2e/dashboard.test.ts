@@ -6,7 +6,7 @@ import { describe, expect, test } from "vitest";
 import { acme } from "../support/acme.js";
 import { startDashboard } from "../support/dashboard.js";
 import { sandbox } from "../support/sandbox.js";
-import { installedShop } from "../support/shop.js";
+import { installedShop, shop } from "../support/shop.js";
 import { converse, hasScript } from "../support/terminal.js";
 
 /** `fetch` lets nobody set Host. */
@@ -143,6 +143,23 @@ describe("targets", () => {
     });
     expect(await api("tag?target=.&tag=review")).toMatchObject({ pinned: "# root\n", tagged: "# review\n" });
     expect(project.state()).toEqual(before);
+  });
+
+  test("an own file shows whole, and only an edit of its block is a diff", async () => {
+    const { project } = shop();
+    project.commit({ ".claude/CLAUDE.md": "Ours\n" });
+    await project.ok("add", "acme/platform");
+    project.append(".claude/CLAUDE.md", "More of ours\n");
+    const text = project.read(".claude/CLAUDE.md");
+    const { api } = await startDashboard(project);
+    expect(await api("target?target=.")).toMatchObject({
+      texts: [{ names: ["AGENTS.md", "GEMINI.md", ".claude/CLAUDE.md"], text }],
+      diffs: [],
+    });
+    project.write({ ".claude/CLAUDE.md": text.replace("# root", "# mine") });
+    expect((await api("target?target=.")).diffs).toMatchObject([
+      { patch: expect.stringContaining("-# root\n+# mine") },
+    ]);
   });
 
   test("a link that leads out of the project is not read", async () => {

@@ -100,7 +100,9 @@ test.each([
 });
 
 test("an install that is refused leaves no node behind", async () => {
-  const project = sandbox().repo("shop", { ".gitignore": "AGENTS.md\nCLAUDE.md\nGEMINI.md\n" }).write({ "CLAUDE.md": "Personal\n" });
+  const project = sandbox()
+    .repo("shop", { ".gitignore": "AGENTS.md\nCLAUDE.md\nGEMINI.md\n" })
+    .write({ "CLAUDE.md": "Personal\n" });
   const before = project.state();
   expect((await project.json(...INIT)).error.code).toBe("personal");
   expect(project.state()).toEqual(before);

@@ -29,8 +29,9 @@ function explain(thrown: unknown): string {
 
 function ruled(vendor: Vendor, { decision, reason }: Ruling): HookResult {
   const { hooks } = HOOKED_TOOLS[vendor];
-  if (decision === "deny" || hooks.asks)
+  if (decision === "deny" || hooks.asks) {
     return { vendor, decision, reason, output: { ...hooks.decision(decision, reason) } };
+  }
   return ruled(vendor, {
     decision: "deny",
     reason: `${reason}\nThis agent's hooks cannot ask, so a person must make the change.`,

@@ -1,5 +1,6 @@
 import { generateKeyPairSync } from "node:crypto";
 import { expect, test } from "vitest";
+import { sha256 } from "../../core/base/hash.js";
 import { auditSource } from "../../core/trust/check.js";
 import { RELEASED_PROJECTS, releasedProject } from "../support/released-projects.js";
 import { sourceSandbox } from "../support/sources.js";
@@ -186,6 +187,18 @@ test.each(RELEASED_PROJECTS)("a project with a version 2 lock passes, also once 
   expect((await project.json("audit")).findings).toEqual([]);
   await project.ok("sync");
   expect((await project.json("audit")).findings).toEqual([]);
+});
+
+test("a version 2 lock is held against its own rendering, which left HTML as it was", async () => {
+  const text = '<img src="a.png">\n';
+  const { project } = await installed("acme/rules", offering({ "root.md": text, "a.png": "" }));
+  editLock(project, (lock) => {
+    lock.version = 2;
+    lock.targets["."].sha256 = sha256(text);
+    Object.assign(lock.sources.rules, { files: undefined, digest: undefined });
+  });
+  await project.write({ ".contexts": null, ".contexts.md": null }).ok("install");
+  expect([project.read("AGENTS.md"), (await project.json("audit")).findings]).toEqual([text, []]);
 });
 
 test("keys of every common shape are found once, and placeholders are not", async () => {

@@ -150,13 +150,13 @@ describe("targets", () => {
     project.commit({ ".claude/CLAUDE.md": "Ours\n" });
     await project.ok("add", "acme/platform");
     project.append(".claude/CLAUDE.md", "More of ours\n");
-    const text = project.read(".claude/CLAUDE.md");
+    const whole = project.read(".claude/CLAUDE.md");
     const { api } = await startDashboard(project);
     expect(await api("target?target=.")).toMatchObject({
-      texts: [{ names: ["AGENTS.md", "GEMINI.md", ".claude/CLAUDE.md"], text }],
+      texts: [{ names: ["AGENTS.md", "GEMINI.md", ".claude/CLAUDE.md"], text: whole }],
       diffs: [],
     });
-    project.write({ ".claude/CLAUDE.md": text.replace("# root", "# mine") });
+    project.write({ ".claude/CLAUDE.md": whole.replace("# root", "# mine") });
     expect((await api("target?target=.")).diffs).toMatchObject([
       { patch: expect.stringContaining("-# root\n+# mine") },
     ]);

@@ -122,6 +122,9 @@ async function remake(terms: Terms, text: string, claimed: Lock): Promise<Switch
   };
 }
 
+const isRefusal = ({ exitCode, code }: ContextsError): boolean =>
+  exitCode === 2 || code === "edited" || code === "personal";
+
 /** What a manifest gives, if it differs from the base's in `tag` alone. */
 export async function switchTo(terms: Terms, text: string, lockText: string): Promise<Switch | undefined> {
   const claimed = parseIfSound(terms.project, lockText);
@@ -129,8 +132,7 @@ export async function switchTo(terms: Terms, text: string, lockText: string): Pr
     return claimed && (await remake(terms, text, claimed));
   } catch (error) {
     // A manifest that cannot be applied is no switch. A source out of reach leaves the question open.
-    if (error instanceof ContextsError && (error.exitCode === 2 || ["edited", "personal"].includes(error.code)))
-      return undefined;
+    if (error instanceof ContextsError && isRefusal(error)) return undefined;
     throw error;
   }
 }

@@ -15,9 +15,9 @@ async function kill(box, project, [call, pattern], ...args) {
 }
 
 test.each([
-  ["renameSync", /AGENTS\.project\.md$/],
+  ["renameSync", /project.AGENTS\.md$/],
+  ["symlinkSync", /project.GEMINI\.md$/],
   ["renameSync", /contexts\.lock$/],
-  ["renameSync", /project.CLAUDE\.md$/],
 ])("`add` killed at %s %s is finished by the next, and can be reset", async (...point) => {
   const { box, project } = team({ "AGENTS.md": MINE, "CLAUDE.md": { link: "AGENTS.md" } });
   const original = project.state();
@@ -39,6 +39,15 @@ test.each([
   await kill(box, clone, point, "update");
   await Promise.all([clone.ok("update"), project.ok("update")]);
   expect(clone.state()).toEqual(project.state());
+});
+
+test("`add` killed between the block and the lock is taken back by `reset`", async () => {
+  const { box, project } = team({ "AGENTS.md": MINE });
+  const original = project.state();
+  await kill(box, project, ["renameSync", /contexts\.yml$/], "add", "acme/team");
+  project.append("AGENTS.md", "Later.\n");
+  await project.ok("reset", "-y");
+  expect(project.state()).toEqual({ ...original, "AGENTS.md": `${MINE}Later.\n` });
 });
 
 test("`reset` killed halfway is finished by the next", async () => {

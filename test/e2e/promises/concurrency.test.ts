@@ -68,6 +68,15 @@ test("a run that has been busy for a minute keeps its turn", async () => {
   expect([project.read("AGENTS.md"), project.has(".contexts.turn")]).toEqual(["# Review\n", false]);
 });
 
+test("own text that is saved while `update` runs is not overwritten", async () => {
+  const { box, source, project } = await installed({ "AGENTS.md": MINE });
+  source.commit({ "root.md": "New.\n" });
+  const save = before(box, "mkdirSync", /stage$/, 'fs.appendFileSync("AGENTS.md", "Saved.\\n")');
+  expect((await project.runWith(save, "update")).stderr).toContain("changed while this command ran");
+  await project.ok("update");
+  expect(project.read("AGENTS.md")).toMatch(/New\.[^]*Run make first\.\nSaved\.\n$/);
+});
+
 test("a run whose claim has lapsed changes nothing", async () => {
   const { box, project } = await installed();
   const state = project.state();

@@ -1,9 +1,10 @@
 import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { effort, figures, SEED } from "../../support/effort.js";
 import { attempt, contexts } from "../../support/library.js";
+import { releasedProject } from "../../support/released-projects.js";
 import { REPO_ROOT } from "../../support/sandbox.js";
 import { sourceSandbox } from "../../support/sources.js";
 import { MINE, offering, TEAM_FILES } from "../../support/team.js";
@@ -44,12 +45,51 @@ const SCENARIOS = {
     {},
     async ({ project }) => {
       await add(project);
-      project.write({ ".contexts": null, "AGENTS.md": null, "CLAUDE.md": null, "GEMINI.md": null });
-      project.write({ "api/AGENTS.md": null, "api/CLAUDE.md": null, "api/GEMINI.md": null });
+      project.write({ ".contexts": null, ...OWN, "GEMINI.md": null, "api/AGENTS.md": null, "api/CLAUDE.md": null });
     },
   ],
   "a `reset`": ["reset -y", {}, ({ project }) => add(project)],
 };
+
+async function addWithRendered({ project, source }, options) {
+  source.write({ "contexts.yml": offering({ ".": "root.md", api: "api.md", web: "api.md" }) });
+  await add(project, options);
+}
+
+const addingText = (options) => async (world) => {
+  await addWithRendered(world, options);
+  world.project.write({ "web/CLAUDE.md": `Before.\n\n${world.project.read("web/CLAUDE.md")}\nAfter.\n` });
+};
+
+function restoring(mode) {
+  return ({ project }) => {
+    const released = releasedProject({ mode, commit: "files" });
+    vi.stubEnv("HOME", released.box.env.HOME);
+    project.env.HOME = released.box.env.HOME;
+    fs.rmSync(project.root, { recursive: true });
+    fs.renameSync(released.project.root, project.root);
+  };
+}
+
+/** Runs that change which file holds a text. */
+const REARRANGEMENTS = {
+  "a `sync` of text that was added around `.contexts.md`": ["sync", {}, addingText()],
+  "a `sync` of text that was added around a copy": ["sync", {}, addingText({ copy: true })],
+  "a `sync` of renamed folders": [
+    "sync",
+    {},
+    async (world) => {
+      await addWithRendered(world);
+      for (const folder of ["api", "web"]) fs.renameSync(world.project.path(folder), world.project.path(`${folder}2`));
+    },
+  ],
+  "a `reset --keep`": ["reset --keep -y", { keep: true }, (world) => addWithRendered(world)],
+  "a `sync` that converts the links of a version 2 lock": ["sync", {}, restoring("symlink")],
+  "a `sync` that converts the copies of a version 2 lock": ["sync", {}, restoring("copy")],
+};
+
+const sample = (items, size) =>
+  fc.sample(fc.subarray(items, { minLength: size, maxLength: size }), { seed: SEED, numRuns: 1 })[0];
 
 /** A refused trial link means a checkout without links, and an empty folder that cannot be removed just stays. */
 const isAside = (call) => /^rmdir|link\w+ \.contexts\.turn/.test(call);
@@ -89,27 +129,28 @@ async function rehearse([line, options, prepare]) {
         expect([before.texts[file], after.texts[file]], `${file} after ${where}`).toContain(texts[file]);
       }
       if (options.private) expect(project.git("status", "--porcelain", "-uall"), where).not.toMatch(/contexts|project/);
-      const next = await attempt(project, command, options);
-      // A `reset` that got as far as deleting the lock has nothing left to do.
-      if (command !== "reset" || next.error?.code !== "no-lock") expect(next.error, where).toBeUndefined();
+      expect((await attempt(project, command, options)).error, where).toBeUndefined();
       expect(project.state(), where).toEqual(after.state);
     },
   };
 }
 
-describe.each(Object.entries(SCENARIOS))("%s", (name, scenario) => {
-  // The quick run gives each scenario one of the two.
-  test.each(effort([ERRNOS[Object.keys(SCENARIOS).indexOf(name) % 2]], ERRNOS))(
-    "survives %s at every file operation",
+const ALL = { ...SCENARIOS, ...REARRANGEMENTS };
+
+describe.each(Object.entries(ALL))("%s", (name, scenario) => {
+  // The quick run gives each scenario one of the two, at a few operations.
+  test.each(effort([ERRNOS[Object.keys(ALL).indexOf(name) % 2]], ERRNOS))(
+    "survives %s",
     async (fault) => {
       const { project, before, writes, run, rewind, expectRecovery } = await rehearse(scenario);
-      const firstRename = writes.findIndex((call) => /^rename\w+ (?!\.git)/.test(call));
-      const points = [...writes.entries()].filter(([, call]) => !isAside(call));
+      const firstStep = writes.findIndex((call) => /^(?:rename|rm)Sync (?!\.git|\.contexts(?:\.turn|\/stage))/.test(call));
+      const all = [...writes.entries()].filter(([, call]) => !isAside(call));
+      const points = sample(all, effort(Math.min(8, all.length), all.length));
       for (const [at, call] of points) {
         rewind();
         const { error } = await run({ at, fault });
         if (error) expect(error.message, call).toContain(fault);
-        if (error && at <= firstRename) expect(project.state(), call).toEqual(before.state);
+        if (error && at <= firstStep) expect(project.state(), call).toEqual(before.state);
         await expectRecovery(call);
       }
       figures(`${name}: ${fault} at ${points.length} operations`);
@@ -118,8 +159,7 @@ describe.each(Object.entries(SCENARIOS))("%s", (name, scenario) => {
 
   test("survives `kill -9`", async () => {
     const { project, writes, rewind, expectRecovery } = await rehearse(scenario);
-    const size = effort(2, writes.length);
-    const [points] = fc.sample(fc.subarray([...writes.keys()], { minLength: size, maxLength: size }), { seed: SEED });
+    const points = sample([...writes.keys()], effort(1, writes.length));
     for (const at of points) {
       rewind();
       const fault = JSON.stringify({ root: project.root, at, fault: "SIGKILL" });
@@ -131,13 +171,12 @@ describe.each(Object.entries(SCENARIOS))("%s", (name, scenario) => {
   });
 });
 
-test("a first `add` that fills the disk leaves nothing, unless it has taken over a file", async () => {
-  const { project, before, writes, run, rewind } = await rehearse(SCENARIOS["a first `add`"]);
-  const takeover = writes.indexOf("renameSync AGENTS.md");
-  expect(takeover).toBeGreaterThan(writes.indexOf("renameSync contexts.lock"));
-  for (let at = 0; at <= takeover; at++) {
-    if (isAside(writes[at])) continue;
+test("a first `add` that fills the disk leaves nothing, unless it has written a block", async () => {
+  const noOwnText = ({ project }) => project.write({ "AGENTS.md": null, "CLAUDE.md": null, "api/GEMINI.md": null });
+  const { project, before, writes, run, rewind } = await rehearse([...SCENARIOS["a first `add`"], noOwnText]);
+  for (const [at, call] of writes.entries()) {
+    if (isAside(call) || at > writes.indexOf("renameSync contexts.lock")) continue;
     rewind();
-    if ((await run({ at, fault: "ENOSPC" })).error) expect(project.state(), writes[at]).toEqual(before.state);
+    if ((await run({ at, fault: "ENOSPC" })).error) expect(project.state(), call).toEqual(before.state);
   }
 });

@@ -53,7 +53,7 @@ describe.each(Object.entries(DAMAGES))("a file that is %s", (how, damage) => {
     for (const file of files) {
       const left = harm(project, file, damage);
       await contexts.install({ cwd });
-      if (left !== null && file.includes("/cache/")) {
+      if (left !== null && file.includes("/cache/tree/")) {
         expect(project.read(`${file.replace(".contexts", ".contexts/backups")}.bak`)).toBe(left.toString());
         project.write({ ".contexts/backups": null });
       }

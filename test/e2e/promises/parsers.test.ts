@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { deciderOf, parseRules } from "../../../core/author/codeowners/rules.js";
 import { splitConflict } from "../../../core/base/conflict.js";
 import { ContextsError } from "../../../core/base/error.js";
+import { instructionBlock } from "../../../core/disk/instruction-block.js";
 import { parseLock } from "../../../core/lock/parse.js";
 import { defaultName, parseLocation, splitSpecifier } from "../../../core/source/specifier.js";
 import { parseNodeText } from "../../../core/tree/frontmatter.js";
@@ -13,6 +14,8 @@ import { effort, figures, SEED } from "../../support/effort.js";
 const LOCK = JSON.parse(fs.readFileSync(new URL("../../golden/lock-2.json", import.meta.url), "utf8"))["contexts.lock"];
 const LOCK_LINES = LOCK.split(/(?<=\n)/);
 const MARKERS = ["<<<<<<< HEAD\n", "||||||| base\n", "=======\n", ">>>>>>> other\n", "=======\r\n"];
+const BLOCK = instructionBlock("AGENTS.md", ["team"]);
+const BLOCK_WORDS = [...BLOCK.write("", "Text.\n").split(/(?<=\n)/), ...MARKERS, "```\n", "~~~\n", "---\n", "<!--", "\\"];
 const ODD = ["\n", "\r\n", " ", "\t", "\0", "\ufeff", "\ud800", "é", "a", "__proto__", "constructor"];
 /** Far beyond what any parser needs: it only turns a hang into a failure that shows the input. */
 const HANG_MS = 10_000;
@@ -39,6 +42,11 @@ const PARSERS = {
     words: [...MARKERS, ...'{ } [ ] , : " null 1 "version":1 "version":2 "sources": "targets":'.split(" ")],
     starts: ["", "{", LOCK],
     parse: (text) => Object.values(splitConflict(text)).map((side) => parseLock(side, "/nowhere")),
+  },
+  "instruction block": {
+    words: BLOCK_WORDS,
+    starts: ["", "---\n", BLOCK.write("Own.\n", "Text.\n")],
+    parse: (text) => [BLOCK.read(text), BLOCK.write(text, "New.\n"), BLOCK.remove(text)],
   },
   CODEOWNERS: {
     words: "* ** / ? \\ # ! [ ] @ @org/team a@b.c . - docs".split(" "),
@@ -85,6 +93,17 @@ describe.each(Object.entries(PARSERS))("the %s parser", (name, { words, starts, 
     expectResultOrCodedError(parse, fc.tuple(fc.constantFrom(...starts), phrase(3), fc.constant(500_000)), runs);
     figures(`${name}: ${runs} long inputs`);
   });
+});
+
+test("a block gives back any text that it was given, and leaves the own text as it was", () => {
+  const textOf = (words) => fc.array(fc.constantFrom(...words), { maxLength: 8 }).map((parts) => parts.join(""));
+  const layer = textOf([...BLOCK_WORDS, "\n"]).map((text) => text.replaceAll("\r", ""));
+  const own = textOf(["Own.\n", "\n", "Own.\r\n", "---\n", "```\n", "Own."]);
+  const roundTrip = (text, content) => {
+    const written = BLOCK.write(text, content);
+    expect([BLOCK.read(written), BLOCK.remove(written)]).toEqual([content, text]);
+  };
+  fc.assert(fc.property(own, layer, roundTrip), { seed: SEED, numRuns: effort(500, 20_000) });
 });
 
 test("a real lock with markers put in and lines moved or dropped gives a lock or a coded error", () => {

@@ -149,23 +149,26 @@ describe("own text", () => {
     await project.ok("status");
   });
 
-  test.each(["merge", "diff3"])("keeps its own conflict while `sync` settles the block's, in %s style", async (style) => {
-    const change = (project, own, remap) => () => {
-      replaceIn(project, "AGENTS.md", "Own 4.", own);
-      return remap();
-    };
-    const { project } = await joined({ ...BLOCK, join: "merge", style }, ({ project: repo, remap }) => [
-      change(repo, "First.", () => remap("two", "web")),
-      change(repo, "Second.", () => remap("three", ".", "api")),
-    ]);
-    const ownText = () => project.read("AGENTS.md").slice(project.read("AGENTS.md").indexOf("Own 1."));
-    const conflicted = ownText();
-    await project.ok("sync");
-    expect(ownText()).toBe(conflicted);
-    expect(project.read("AGENTS.md").match(/^<{7}/gm)).toHaveLength(1);
-    expect(sourcesIn(project.read("AGENTS.md"))).toEqual(["one", "three", "Own"]);
-    expect((await project.run("status")).code).toBe(EDITED);
-  });
+  test.each(["merge", "diff3"])(
+    "keeps its own conflict while `sync` settles the block's, in %s style",
+    async (style) => {
+      const change = (project, own, remap) => () => {
+        replaceIn(project, "AGENTS.md", "Own 4.", own);
+        return remap();
+      };
+      const { project } = await joined({ ...BLOCK, join: "merge", style }, ({ project: repo, remap }) => [
+        change(repo, "First.", () => remap("two", "web")),
+        change(repo, "Second.", () => remap("three", ".", "api")),
+      ]);
+      const ownText = () => project.read("AGENTS.md").slice(project.read("AGENTS.md").indexOf("Own 1."));
+      const conflicted = ownText();
+      await project.ok("sync");
+      expect(ownText()).toBe(conflicted);
+      expect(project.read("AGENTS.md").match(/^<{7}/gm)).toHaveLength(1);
+      expect(sourcesIn(project.read("AGENTS.md"))).toEqual(["one", "three", "Own"]);
+      expect((await project.run("status")).code).toBe(EDITED);
+    },
+  );
 });
 
 describe("a branch from before `add`", () => {

@@ -87,7 +87,9 @@ describe.each(MODES)("in %s mode", (_name, mode) => {
     await project.ok("reset", "--keep", "-y");
     expect(project.state()).toMatchObject({ "AGENTS.md": `${ROOT}\n${MINE}`, "api/AGENTS.md": API + OTHER });
     expect(loaded(project, "CLAUDE.md")).toBe(`${ROOT}\n${MINE}${mode.length > 0 ? "\n" : ""}`);
-    const left = Object.entries(project.state()).filter(([file, content]) => file.includes("contexts") || typeof content !== "string");
+    const left = Object.entries(project.state()).filter(
+      ([file, content]) => file.includes("contexts") || typeof content !== "string",
+    );
     expect(left).toEqual([]);
   });
 

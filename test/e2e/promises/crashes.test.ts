@@ -139,23 +139,22 @@ const ALL = { ...SCENARIOS, ...REARRANGEMENTS };
 
 describe.each(Object.entries(ALL))("%s", (name, scenario) => {
   // The quick run gives each scenario one of the two, at a few operations.
-  test.each(effort([ERRNOS[Object.keys(ALL).indexOf(name) % 2]], ERRNOS))(
-    "survives %s",
-    async (fault) => {
-      const { project, before, writes, run, rewind, expectRecovery } = await rehearse(scenario);
-      const firstStep = writes.findIndex((call) => /^(?:rename|rm)Sync (?!\.git|\.contexts(?:\.turn|\/stage))/.test(call));
-      const all = [...writes.entries()].filter(([, call]) => !isAside(call));
-      const points = sample(all, effort(Math.min(8, all.length), all.length));
-      for (const [at, call] of points) {
-        rewind();
-        const { error } = await run({ at, fault });
-        if (error) expect(error.message, call).toContain(fault);
-        if (error && at <= firstStep) expect(project.state(), call).toEqual(before.state);
-        await expectRecovery(call);
-      }
-      figures(`${name}: ${fault} at ${points.length} operations`);
-    },
-  );
+  test.each(effort([ERRNOS[Object.keys(ALL).indexOf(name) % 2]], ERRNOS))("survives %s", async (fault) => {
+    const { project, before, writes, run, rewind, expectRecovery } = await rehearse(scenario);
+    const firstStep = writes.findIndex((call) =>
+      /^(?:rename|rm)Sync (?!\.git|\.contexts(?:\.turn|\/stage))/.test(call),
+    );
+    const all = [...writes.entries()].filter(([, call]) => !isAside(call));
+    const points = sample(all, effort(Math.min(8, all.length), all.length));
+    for (const [at, call] of points) {
+      rewind();
+      const { error } = await run({ at, fault });
+      if (error) expect(error.message, call).toContain(fault);
+      if (error && at <= firstStep) expect(project.state(), call).toEqual(before.state);
+      await expectRecovery(call);
+    }
+    figures(`${name}: ${fault} at ${points.length} operations`);
+  });
 
   test("survives `kill -9`", async () => {
     const { project, writes, rewind, expectRecovery } = await rehearse(scenario);

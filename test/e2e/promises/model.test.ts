@@ -21,9 +21,7 @@ const force = constantFrom(false, false, true);
 const command = (word, options) => record({ command: constant(word), options: record(options) });
 const handEdit = record({
   edit: fc.oneof(
-    tuple(constantFrom(...FOLDERS), constantFrom("AGENTS.md", "CLAUDE.md")).map((parts) =>
-      parts.join("/"),
-    ),
+    tuple(constantFrom(...FOLDERS), constantFrom("AGENTS.md", "CLAUDE.md")).map((parts) => parts.join("/")),
     constantFrom("api/GEMINI.md", ".contexts/cache/one/b.md", ".contexts/files/one/a.md"),
   ),
   where: constantFrom("before", "inside", "after", "after"),
@@ -149,7 +147,8 @@ test.each(["symlink", "copy"])(
       const files = { "api/main.c": "", "web/main.c": "", ...Object.fromEntries(ownFiles.map((file) => [file, MINE])) };
       const project = box.write({ project: null }).repo("project", files);
       project.git("branch", "other");
-      const run = (next) => runCommand(project, { ...next, options: { ...next.options, copy: mode === "copy" } }, tally);
+      const run = (next) =>
+        runCommand(project, { ...next, options: { ...next.options, copy: mode === "copy" } }, tally);
 
       async function diverge({ join, sides }) {
         tally.joins++;

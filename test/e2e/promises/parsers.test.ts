@@ -15,7 +15,15 @@ const LOCK = JSON.parse(fs.readFileSync(new URL("../../golden/lock-2.json", impo
 const LOCK_LINES = LOCK.split(/(?<=\n)/);
 const MARKERS = ["<<<<<<< HEAD\n", "||||||| base\n", "=======\n", ">>>>>>> other\n", "=======\r\n"];
 const BLOCK = instructionBlock("AGENTS.md", ["team"]);
-const BLOCK_WORDS = [...BLOCK.write("", "Text.\n").split(/(?<=\n)/), ...MARKERS, "```\n", "~~~\n", "---\n", "<!--", "\\"];
+const BLOCK_WORDS = [
+  ...BLOCK.write("", "Text.\n").split(/(?<=\n)/),
+  ...MARKERS,
+  "```\n",
+  "~~~\n",
+  "---\n",
+  "<!--",
+  "\\",
+];
 const ODD = ["\n", "\r\n", " ", "\t", "\0", "\ufeff", "\ud800", "é", "a", "__proto__", "constructor"];
 /** Far beyond what any parser needs: it only turns a hang into a failure that shows the input. */
 const HANG_MS = 10_000;

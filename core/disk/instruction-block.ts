@@ -1,6 +1,6 @@
 /** The block that holds the sources' text in a project's own instruction file. */
 import { type Block, eolOf, findBlocks, formatBlock, insertBlock, type Markers, replaceBlock } from "../base/block.js";
-import { hasConflict, splitConflict } from "../base/conflict.js";
+import { findHunks, hasConflict, splitConflict } from "../base/conflict.js";
 import { ContextsError, lineAt } from "../base/error.js";
 import type { Region } from "./region.js";
 
@@ -11,6 +11,7 @@ const [FORMAT_OFF, FORMAT_ON] = ["<!-- prettier-ignore-start -->", "<!-- prettie
 const FRAME = /^(?:<!-- prettier-ignore-start -->\n)?\n?|\n?(?:<!-- prettier-ignore-end -->\n)?(?![^])/g;
 /** A layer's line that would end the block gets one more backslash in it, and loses that again when it is read. */
 const MARKER_IN_LAYER = /^( {0,3}<!--\s*)(\\*(?:contexts:(?:begin|end)|prettier-ignore-end))/gm;
+const MARKER_LINE = /^\ufeff?<!-- (?:contexts:(?:begin|end)|prettier-ignore-(?:start|end)) /m;
 const FRONTMATTER = /^\ufeff?(?:(---|\+\+\+)[ \t]*\r?\n(?:[^]*?\n)??\1[ \t]*(?:\r?\n(?:\r?\n)?|$))?/;
 
 /** Markers in a code fence of the project's own text are examples. */
@@ -50,17 +51,26 @@ function without(text: string, { start, end }: Block): string {
 }
 
 /** The project's own text in a file that may hold our block. */
-export function ownTextOf(file: string, text: string): string {
+export function ownTextOf(file: string, found: string): string {
+  const text = withConflictInside(file, found);
   const block = findBlock(file, text);
   return block ? without(text, block) : text;
 }
 
-/** Git's conflict markers can enclose ours. If the sides differ only in the block, they move inside it. */
+/**
+ * Git's conflict markers can enclose ours. If the sides differ there only in the block, they move inside it. A
+ * conflict elsewhere is in the project's own text, and stays as it is.
+ */
 function withConflictInside(file: string, text: string): string {
   if (!hasConflict(text)) return text;
-  const { ours, theirs } = splitConflict(text);
+  const [from, to] = [text.indexOf("<!-- contexts:begin"), text.lastIndexOf(END)];
+  const hunks = findHunks(text).filter(({ start, end }) => end > from && start < to);
+  if (!hunks.some(({ start, end }) => MARKER_LINE.test(text.slice(start, end)))) return text;
+  const span = { start: hunks[0]?.start ?? 0, end: hunks.at(-1)?.end ?? 0 };
+  const sides = splitConflict(text.slice(span.start, span.end));
+  const [ours, theirs] = [replaceBlock(text, span, sides.ours), replaceBlock(text, span, sides.theirs)];
   const [left, right] = [findBlock(file, ours), findBlock(file, theirs)];
-  if (!left || !right || left.body === right.body || without(ours, left) !== without(theirs, right)) return text;
+  if (!left || !right || without(ours, left) !== without(theirs, right)) return text;
   const [first, second] = [left, right].map((block) => contentOf(block).replace(/[^\n]$/, "$&\n"));
   return replaceBlock(ours, left, format(ours, [], `<<<<<<< ours\n${first}=======\n${second}>>>>>>> theirs\n`));
 }
@@ -81,7 +91,8 @@ export function withBlockBetween(before: string, sources: readonly string[], con
 }
 
 /** The file with the block's text as plain text. */
-export function withoutMarkers(file: string, text: string): string {
+export function withoutMarkers(file: string, found: string): string {
+  const text = withConflictInside(file, found);
   const block = findBlock(file, text);
   if (!block) return text;
   const plain = contentOf(block).replace(/[^\n]$/, "$&\n");
@@ -103,6 +114,6 @@ export function instructionBlock(file: string, sources: readonly string[] = []):
       const top = FRONTMATTER.exec(text)?.[0].length ?? 0;
       return insertBlock(text, top, top < text.length || /\n\r?\n$/.test(text) ? formatted + eolOf(text) : formatted);
     },
-    remove: (text) => ownTextOf(file, withConflictInside(file, text)),
+    remove: (text) => ownTextOf(file, text),
   };
 }

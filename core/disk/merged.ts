@@ -1,15 +1,14 @@
 /** Git merges our outputs as text. The result is ours if both sides were, and nobody has written in it since. */
-import { hasConflict, splitConflict } from "../base/conflict.js";
+import { ancestorText, hasConflict, splitConflict } from "../base/conflict.js";
 import { sha256, withLf } from "../base/hash.js";
 import { askGit, type Checkout, textAt } from "../git/checkout.js";
-import { contentIn } from "./found.js";
+import { contentIn, readFound } from "./found.js";
+import type { Disk } from "./inspect.js";
 import type { Output } from "./output.js";
 import type { Project } from "./project.js";
 
 export interface Merged {
   readonly output: Output;
-  /** What is in its place now. */
-  readonly content: Buffer;
   readonly isUnmerged: boolean;
   /** The versions that are known to be ours, with those of the lock at a revision. */
   readonly knownAt: (revision: string) => Promise<readonly Output[]>;
@@ -25,34 +24,60 @@ function isAmong(known: readonly Output[], text: string): boolean {
   return known.some((output) => hash === (output.lfSha256 ?? output.sha256));
 }
 
-/** The revisions that git has merged, or is merging. */
-async function parentsOf(checkout: Checkout): Promise<string[]> {
-  const answers = await askGit(checkout, ["cat-file", "--batch-check"], `${[...INCOMING, "HEAD^2"].join("\n")}\n`);
-  const place = answers?.split("\n").findIndex((line) => line.includes(" commit ")) ?? -1;
-  if (place < 0) return [];
-  return place < INCOMING.length ? ["HEAD", INCOMING[place] as string] : ["HEAD^1", "HEAD^2"];
+/** The revision that git is merging into `HEAD`, or `HEAD^2` if it has merged one. */
+async function incomingOf(checkout: Checkout): Promise<string | undefined> {
+  const revisions = [...INCOMING, "HEAD^2"];
+  const answers = await askGit(checkout, ["cat-file", "--batch-check"], `${revisions.join("\n")}\n`);
+  return revisions[answers?.split("\n").findIndex((line) => line.includes(" commit ")) ?? -1];
 }
 
 const sidesOf = (text: string): string[] => (hasConflict(text) ? Object.values(splitConflict(text)) : [text]);
 
-export async function isMergeOfKnown({ checkout }: Project, merged: Merged): Promise<boolean> {
+function countLines(text: string): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const line of text.split("\n")) counts.set(line, (counts.get(line) ?? 0) + 1);
+  return counts;
+}
+
+/** A merge of two different texts has no new line, and keeps in their order the lines that each of them has once. */
+export function isMergeOf(texts: readonly string[], content: Buffer): boolean {
+  const [ours, theirs] = texts.map(plain);
+  if (ours === undefined || theirs === undefined || ours === theirs) return false;
+  const [left, right] = [countLines(ours), countLines(theirs)];
+  const isShared = (line: string): boolean => left.get(line) === 1 && right.get(line) === 1;
+  const sharedIn = (text: string): string => text.split("\n").filter(isShared).join("\n");
+  const orders = [sharedIn(ours), sharedIn(theirs)];
+  return sidesOf(plain(content)).every(
+    (side) => side.split("\n").every((line) => left.has(line) || right.has(line)) && orders.includes(sharedIn(side)),
+  );
+}
+
+/** Whether someone has written among the common ancestor's lines, which neither side of the conflict shows. */
+async function isAncestorEdited(checkout: Checkout, disk: Disk, path: string): Promise<boolean> {
+  const shown = ancestorText(plain(disk.read(path)));
+  if (shown === "") return false;
+  const lines = new Set(["", ...plain((await textAt(checkout, ":1", path)) ?? "").split("\n")]);
+  return shown.split("\n").some((line) => !lines.has(line));
+}
+
+export async function isMergeOfKnown({ checkout }: Project, disk: Disk, merged: Merged): Promise<boolean> {
   const { output, isUnmerged, knownAt } = merged;
-  const parents = checkout ? await parentsOf(checkout) : [];
+  const incoming = checkout && (await incomingOf(checkout));
+  const isCommitted = incoming === "HEAD^2";
+  const parents = incoming === undefined ? [] : [isCommitted ? "HEAD^1" : "HEAD", incoming];
   const known = (await Promise.all(["HEAD", ...parents].map(knownAt))).flat();
-  const found = sidesOf(plain(merged.content));
-  if (!isUnmerged && found.every((side) => isAmong(known, side))) return true;
+  const content = readFound(disk, output);
+  const isEachSideKnown = sidesOf(plain(content)).every((side) => isAmong(known, side));
+  if (!isUnmerged && isEachSideKnown) return true;
   if (!checkout) return false;
 
-  const files = await Promise.all((isUnmerged ? [":2", ":3"] : parents).map((at) => textAt(checkout, at, output.path)));
-  const sides = files.flatMap((file) => (file === undefined ? [] : (contentIn(output, plain(file)) ?? [])));
-  if (!sides.every((side) => isAmong(known, side))) return false;
-  if (found.every((side) => isAmong(known, side))) return true;
-  // A merge of two different texts has no new line, and keeps each line that both have.
-  const [ours, theirs] = sides.map((side) => new Set(side.split("\n")));
-  if (!ours || !theirs || sides[0] === sides[1]) return false;
-  const lines = new Set(found.flatMap((side) => side.split("\n")));
-  return (
-    [...lines].every((line) => ours.has(line) || theirs.has(line)) &&
-    [...ours].every((line) => lines.has(line) || !theirs.has(line))
-  );
+  const contentAt = async (revision: string): Promise<string[]> => {
+    const file = await textAt(checkout, revision, output.path);
+    return file === undefined ? [] : [contentIn(output, plain(file)) ?? []].flat();
+  };
+  if (isUnmerged && (await isAncestorEdited(checkout, disk, output.path))) return false;
+  // What differs from a merge commit was written after git had merged.
+  if (!isUnmerged && isCommitted && (await contentAt("HEAD"))[0] !== plain(content)) return false;
+  const sides = (await Promise.all((isUnmerged ? [":2", ":3"] : parents).map(contentAt))).flat();
+  return sides.every((side) => isAmong(known, side)) && (isEachSideKnown || isMergeOf(sides, content));
 }

@@ -9,7 +9,7 @@ import { memoize } from "../base/memoize.js";
 import { append } from "../base/records.js";
 import type { Adoption, Lock } from "../lock/lock.js";
 import { digestOf, findCached } from "./cache.js";
-import { foundAt, readFound } from "./found.js";
+import { foundAt } from "./found.js";
 import { indexStateOf } from "./index-state.js";
 import { type Disk, type Found, holdsText } from "./inspect.js";
 import { readJournalCache } from "./journal.js";
@@ -99,6 +99,6 @@ export function createOwnership(project: Project, disk: Disk, locks: readonly Lo
     // Where we never had anything, there is nothing of ours that git could have merged.
     if (found.kind === "link" || atHead.every(({ sha256: hash }) => hash === "")) return false;
     const { isMergeOfKnown } = await import("./merged.js");
-    return isMergeOfKnown(project, { output, content: readFound(disk, output), isUnmerged, knownAt });
+    return isMergeOfKnown(project, disk, { output, isUnmerged, knownAt });
   };
 }

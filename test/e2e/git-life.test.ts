@@ -15,7 +15,7 @@ import { changesNothing, installed, MINE, offering, team } from "../support/team
 
 const WITH_BLOCK = LAYOUTS.filter(({ files }) => Object.keys(files).length > 0);
 const [, BLOCK] = LAYOUTS;
-const EDITED = 4;
+const [CONFLICTED_LOCK, EDITED] = [4, 5];
 
 const textsOf = (project) => ["AGENTS.md", "CLAUDE.md", "GEMINI.md"].map((name) => project.read(name)).join("");
 const sourcesIn = (text) => text.match(/^\w+(?= 3\.$)/gm);
@@ -40,7 +40,7 @@ describe("two renderings", () => {
   test.each(joinsIn(LAYOUTS, 0))("that conflict are settled by `sync`: $join, $layout, $style", async (way) => {
     const { project } = await joined(way, ({ remap }) => [() => remap("two", "web"), () => remap("three", ".", "api")]);
     expect(unmergedIn(project)).toContain(way.holder);
-    expect((await project.run("status")).code).toBe(EDITED);
+    expect((await project.run("status")).code).toBe(CONFLICTED_LOCK);
     await project.ok("sync");
     expect(sourcesIn(project.read(way.holder).replace(OWN_TEXT, ""))).toEqual(["one", "three"]);
     const { entries, findings } = await project.json("status");
@@ -118,6 +118,15 @@ describe("an edit of a source's text", () => {
       replaceIn(project, layout.holder, from, to);
       await changesNothing(project, EDITED, "sync");
     }
+  });
+
+  test("that only moves lines after a merge commit is still an edit", async () => {
+    const { project } = await joined({ ...BLOCK, join: "merge" }, ({ project: repo, reword }) => [
+      () => reword("one", "one 2.", "Upstream."),
+      () => repo.write({ "web/main.c": "Other work.\n" }),
+    ]);
+    replaceIn(project, "AGENTS.md", "Upstream.\n\none 3.", "one 3.\n\nUpstream.");
+    await changesNothing(project, EDITED, "install");
   });
 
   test("under a version 2 lock, which git leaves out of the file, is not hidden", async () => {

@@ -1,38 +1,16 @@
 /** `sync` makes a file of ours the folder's own, where someone has written around our text or in its place. */
-import { ContextsError } from "../base/error.js";
 import { joinPath } from "../base/paths.js";
 import { isText } from "../base/text.js";
 import { type Change, write } from "../disk/changes.js";
 import { isInPlace } from "../disk/found.js";
 import { type Disk, modeAt } from "../disk/inspect.js";
 import { mayHoldBlock, withBlockBetween } from "../disk/instruction-block.js";
-import type { Output } from "../disk/output.js";
 import { outputsOfTarget } from "../disk/outputs.js";
-import { type Lock, namesInUse, type Target } from "../lock/lock.js";
+import { namesInUse, type Target } from "../lock/lock.js";
 import { type Additions, findAdditions, sharesLines } from "./additions.js";
+import { installedText } from "./installed-text.js";
 import type { BecomingOwn, Earlier, Placement, Placing } from "./placement.js";
-import { recover } from "./recover.js";
 import type { Resolution } from "./resolve.js";
-import type { Workbench } from "./workbench.js";
-
-/** What an earlier run wrote there, if it can still be had. */
-async function installedText(
-  bench: Workbench,
-  { contents }: Resolution,
-  lock: Lock,
-  output: Output,
-): Promise<string | undefined> {
-  const { project, disk, shelf } = bench;
-  if (output.text !== undefined || contents.has(output.sha256))
-    return output.text ?? contents.get(output.sha256)?.toString();
-  try {
-    const recovery = await recover({ project, disk, lock, lockText: "" }, shelf, { files: [output], caches: [] });
-    return recovery.contents.get(output.sha256)?.toString();
-  } catch (error) {
-    if (error instanceof ContextsError) return undefined;
-    throw error;
-  }
-}
 
 /** A run that was killed has written the own file, and not yet deleted the file that the additions came from. */
 function holdsAdditions(disk: Disk, path: string, { before, after }: Additions): boolean {
@@ -57,7 +35,7 @@ export async function findBecomingOwn(
     const bytes = disk.read(path);
     if (!isText(bytes) || mayHoldBlock(bytes) || (await isOurs(output))) continue;
     const text = bytes.toString();
-    const installed = await installedText(bench, resolution, lock, output);
+    const installed = resolution.contents.get(output.sha256)?.toString() ?? (await installedText(bench, lock, output));
     const additions = installed === undefined ? undefined : findAdditions(text, installed);
     const isLayerBack = adoption?.kind === "layer" && disk.at(adoption.value).kind === "absent";
     const isImport = output.text !== undefined;

@@ -71,7 +71,10 @@ async function planReconcile(opened: Workbench, options: ChangeOptions, intent: 
   const journal = readJournal(project, disk, locks.text);
   const isVouchedFor = createOwnership(project, disk, [...locks.sides, ...journal]);
   const overtaken = await overtakenFiles(disk, locks, shelf);
-  const isOurs: IsOurs = async (output) => overtaken.has(output.path) || isVouchedFor(output);
+  const isOurs: IsOurs = async (output) =>
+    overtaken.has(output.path) ||
+    (await isVouchedFor(output)) ||
+    (locks.sides.length > 1 && (await import("../../resolve/installed-text.js")).isMergeOfSides(start, output));
   const history = locks.sides.length > 0 ? locks.sides : journal;
   const settled = await settle(await intent.prepare(start), { ...settlingFor(intent, options), isOurs, history });
   const { bench, resolution, placement } = settled;

@@ -19,6 +19,11 @@ export function realPathOf(root: string, file: string): string | undefined {
   return fs.existsSync(absolute) ? pathBetween(root, fs.realpathSync.native(absolute)) : undefined;
 }
 
+function layerOf(real: string, content: Buffer): LocalLayer {
+  const bytes = withLf(content);
+  return { real, bytes: mayHoldBlock(bytes) ? Buffer.from(ownTextOf(real, bytes.toString())) : bytes };
+}
+
 /** A file of the project's own, with LF line ends and without our block. A symlink within the project may lead to it. */
 export function readLocalLayer(root: string, file: string): LocalLayer {
   const real = realPathOf(root, file);
@@ -29,8 +34,14 @@ export function readLocalLayer(root: string, file: string): LocalLayer {
   const stats = fs.statSync(path.join(root, real));
   if (!stats.isFile()) return { fault: "is not a file" };
   checkSize(file, stats.size, LIMITS.contextFileBytes);
-  const bytes = withLf(fs.readFileSync(path.join(root, real)));
-  return { real, bytes: mayHoldBlock(bytes) ? Buffer.from(ownTextOf(real, bytes.toString())) : bytes };
+  return layerOf(real, fs.readFileSync(path.join(root, real)));
+}
+
+/** The same, with git's copy of a file that a sparse checkout leaves out. */
+export async function loadLocalLayer(root: string, file: string): Promise<LocalLayer> {
+  if (realPathOf(root, file) !== undefined) return readLocalLayer(root, file);
+  const bytes = await (await import("../source/sparse.js")).readSparseFile(root, file);
+  return bytes ? layerOf(file, bytes) : readLocalLayer(root, file);
 }
 
 type Pin = Pick<LockedSource, "commit">;

@@ -6,7 +6,7 @@ import { digestOf } from "../disk/cache.js";
 import { contentIn, foundAt, readFound } from "../disk/found.js";
 import type { Disk } from "../disk/inspect.js";
 import { linkedPath } from "../disk/layout.js";
-import { readLocalLayer } from "../disk/local-layer.js";
+import { loadLocalLayer } from "../disk/local-layer.js";
 import type { Output } from "../disk/output.js";
 import { outputsOf } from "../disk/outputs.js";
 import type { Survey } from "../disk/survey.js";
@@ -111,12 +111,16 @@ async function recoverRendered(
     caches.set(name, cache);
   }
   for (const target of targets) {
-    const bytes = renderTarget(lock.targets.get(target) as Target, ({ source, path }) => {
-      if (source !== LOCAL) return (rendered.get(source) as RenderedSource).layer(target, path);
-      const layer = readLocalLayer(disk.root, path);
+    const locked = lock.targets.get(target) as Target;
+    const local = new Map<string, Buffer>();
+    for (const { path } of locked.layers.filter(({ source }) => source === LOCAL)) {
+      const layer = await loadLocalLayer(disk.root, path);
       if ("fault" in layer) throw mismatch(`\`${path}\`, which ${layer.fault},`);
-      return layer.bytes;
-    });
+      local.set(path, layer.bytes);
+    }
+    const bytes = renderTarget(locked, ({ source, path }) =>
+      source === LOCAL ? (local.get(path) as Buffer) : (rendered.get(source) as RenderedSource).layer(target, path),
+    );
     addContent(contents, bytes);
   }
   return caches;

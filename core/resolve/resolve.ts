@@ -4,7 +4,7 @@ import { sha256, withLf } from "../base/hash.js";
 import { chainTo } from "../base/paths.js";
 import { sortedRecord } from "../base/records.js";
 import { digestOf } from "../disk/cache.js";
-import { readLocalLayer } from "../disk/local-layer.js";
+import { loadLocalLayer } from "../disk/local-layer.js";
 import type { Output } from "../disk/output.js";
 import { readExcluded } from "../git/exclude.js";
 import { findIgnored } from "../git/ignored.js";
@@ -58,7 +58,7 @@ async function readLocalLayers(
   };
   for (const path of used) {
     const pending = newLayers?.get(path);
-    const layer = pending ? { real: path, bytes: withLf(pending) } : readLocalLayer(placing.disk.root, path);
+    const layer = pending ? { real: path, bytes: withLf(pending) } : await loadLocalLayer(placing.disk.root, path);
     if ("fault" in layer) report(path, layer.fault, "a local layer is a file of this project");
     else {
       layers.set(path, layer.bytes);

@@ -34,6 +34,15 @@ export async function findSparseFiles(folder: string): Promise<SparseFiles> {
   return new Map(files.map((file) => [file.path, file]));
 }
 
+/** `undefined` unless the sparse checkout leaves out a regular file at this path from `folder`. */
+export async function readSparseFile(folder: string, path: string): Promise<Buffer | undefined> {
+  const file = (await findSparseFiles(folder)).get(path);
+  if (!file || file.isLink) return undefined;
+  const blob = (await readBlobsById(findCheckout(folder) as Checkout, [file])).get(file.id);
+  if (blob !== undefined) checkSize(path, blob.length, LIMITS.contextFileBytes);
+  return Buffer.isBuffer(blob) ? blob : undefined;
+}
+
 /** For a command that needs these files of `folder` on the disk, or would write over what git has. */
 export async function refuseSparseFiles(folder: string, paths: readonly string[]): Promise<void> {
   const sparse = await findSparseFiles(folder);

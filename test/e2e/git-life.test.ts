@@ -234,7 +234,10 @@ describe.each(Object.keys(SPARSE).map((pattern, index) => ({ pattern, ...LAYOUTS
   ({ pattern, ...layout }) => {
     test("has no drift, and `install` and `sync` change nothing that git sees", async () => {
       const { clone } = await sparseClone(pattern, layout);
-      for (const command of ["status", "install", "sync", "status"]) await clone.ok(command);
+      await clone.ok("status");
+      clone.write({ "apps/a/.contexts.md": null, "apps/a/AGENTS.md": null, "apps/a/CLAUDE.md": null });
+      clone.write({ "apps/a/GEMINI.md": null });
+      for (const command of ["install", "sync", "status"]) await clone.ok(command);
       expect([shown(clone), clone.has("apps/b")]).toEqual(["", false]);
     });
 

@@ -11,6 +11,7 @@ import { CACHE, JOURNAL } from "./layout.js";
 import { parseIfSound } from "./locks.js";
 import type { Output } from "./output.js";
 import type { Project } from "./project.js";
+import { lacksIgnoreFiles } from "./self-ignore.js";
 
 function entryAt(disk: Disk, hash: string, extension: string): string | undefined {
   const path = `${JOURNAL}/${hash}${extension}`;
@@ -39,8 +40,9 @@ export function readJournalCache(disk: Disk, source: string, digest: string): Ou
   return parseSums(source, readEntry(disk, digest, ".sums") ?? "");
 }
 
-/** Whether an entry for this lock is lost or damaged. A fresh clone has no journal, and needs none. */
+/** Whether an entry for this lock, or an ignore file, is lost or damaged. A fresh clone has neither, and needs none. */
 export function lacksEntries(disk: Disk, lock: Lock, lockText: string): boolean {
+  if (lacksIgnoreFiles(disk, lock)) return true;
   if (disk.folder(JOURNAL) !== "present") return false;
   const cached = [...lock.sources].filter(([name]) => disk.folder(`${CACHE}/${name}`) === "present");
   const isSound = (hash: string, extension: string): boolean => entryAt(disk, hash, extension) !== undefined;

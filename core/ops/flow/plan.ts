@@ -1,6 +1,5 @@
 /** The end of every command that installs: differences become a plan, which is shown or carried out. */
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
-import { isWithin } from "../../base/paths.js";
 import type { Session } from "../../base/session.js";
 import { apply, checkUntouched } from "../../disk/apply.js";
 import { type Change, inOrder, write } from "../../disk/changes.js";
@@ -8,7 +7,7 @@ import type { Difference } from "../../disk/compare.js";
 import { indexStateOf } from "../../disk/index-state.js";
 import { type Disk, inspect } from "../../disk/inspect.js";
 import { journalFor, journalPaths, lacksEntries } from "../../disk/journal.js";
-import { BACKUPS, CACHE, COPIES_MARKER, JOURNAL } from "../../disk/layout.js";
+import { COPIES_MARKER } from "../../disk/layout.js";
 import { foldersLeft, spentFiles } from "../../disk/leftovers.js";
 import { findIndexWishes, withPlaceholders } from "../../disk/linkless.js";
 import type { Output } from "../../disk/output.js";
@@ -23,6 +22,7 @@ import {
   whileHidden,
 } from "../../disk/privacy.js";
 import type { Project } from "../../disk/project.js";
+import { selfIgnoreChanges } from "../../disk/self-ignore.js";
 import type { Transition } from "../../disk/transition.js";
 import { refuseOutsideCheckout, refuseOverlooked } from "../../disk/uncommittable.js";
 import { LOCK_NAME, type Lock } from "../../lock/lock.js";
@@ -86,30 +86,6 @@ function journalChanges({ disk, next }: Draft, changes: readonly Change[]): Chan
   ];
 }
 
-/**
- * Each folder of this checkout alone ignores itself. `.contexts/.gitignore` cannot do that for it, because git takes
- * that file away on a branch from before `add`.
- */
-function selfIgnoreChanges({ disk, next }: Draft, changes: readonly Change[]): Change[] {
-  return [JOURNAL, CACHE, BACKUPS].flatMap((folder): Change[] => {
-    const path = `${folder}/.gitignore`;
-    const isNeeded =
-      folder === BACKUPS
-        ? changes.some((change) => isWithin(folder, change.path)) || disk.folder(folder) === "present"
-        : folder === JOURNAL
-          ? next !== undefined
-          : next !== undefined &&
-            next.lock.settings.commit !== "all" &&
-            [...next.lock.sources.values()].some(({ digest }) => digest);
-    if (isNeeded === (disk.at(path).kind === "file")) return [];
-    return [
-      isNeeded
-        ? write(disk, "journal", path, { kind: "file", content: "*\n" })
-        : { phase: "last", action: "delete", path },
-    ];
-  });
-}
-
 async function carryOut(
   draft: Draft,
   transition: Transition,
@@ -129,7 +105,7 @@ async function carryOut(
   await whileHidden(project, hiding, () =>
     apply(disk, {
       changes: inOrder([
-        ...selfIgnoreChanges(draft, changes),
+        ...selfIgnoreChanges(disk, next?.lock, changes),
         ...journal,
         ...(wishes ? withPlaceholders(changes, wishes) : changes),
       ]),

@@ -39,7 +39,7 @@ export async function readSparseFile(folder: string, path: string): Promise<Buff
   const file = (await findSparseFiles(folder)).get(path);
   if (!file || file.isLink) return undefined;
   const blob = (await readBlobsById(findCheckout(folder) as Checkout, [file])).get(file.id);
-  if (blob !== undefined) checkSize(path, blob.length, LIMITS.contextFileBytes);
+  if (blob !== undefined) checkSize(path, typeof blob === "number" ? blob : blob.length, LIMITS.contextFileBytes);
   return Buffer.isBuffer(blob) ? blob : undefined;
 }
 

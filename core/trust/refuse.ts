@@ -5,7 +5,7 @@ import type { Session } from "../base/session.js";
 import { textAround } from "../disk/found.js";
 import type { Disk } from "../disk/inspect.js";
 import { ownTextOf } from "../disk/instruction-block.js";
-import { readLocalLayer } from "../disk/local-layer.js";
+import { loadLocalLayer } from "../disk/local-layer.js";
 import type { Output } from "../disk/output.js";
 import type { Project } from "../disk/project.js";
 import { readRules } from "../disk/rules.js";
@@ -91,7 +91,7 @@ async function provenOriginals({ surveyed, wanted, caches, session }: Locked): P
   for (const layer of reachedBy(lock, caches)) {
     const name = nameOfLayer(layer);
     if (layer.source === LOCAL) {
-      const local = readLocalLayer(project.root, layer.path);
+      const local = await loadLocalLayer(project.root, layer.path);
       if ("bytes" in local) originals.push({ name, bytes: local.bytes });
       continue;
     }

@@ -113,8 +113,9 @@ export async function install(options: ChangeOptions = {}): Promise<ChangesResul
   const project = findProject(options);
   const first = survey(project);
   await admitLock(first, options);
+  const index = await indexStateOf(project, first.disk);
   // Another run may have begun since, and delete a file as we read it.
-  const installed = unlessGone(() => asInstalled(first));
+  const installed = index.unmerged.size === 0 && unlessGone(() => asInstalled(first));
   if (!installed) {
     return execute(project, options, async () => {
       const surveyed = survey(project, first);
@@ -124,7 +125,5 @@ export async function install(options: ChangeOptions = {}): Promise<ChangesResul
   }
   await admitLockedText({ ...installed, surveyed: first, session: options });
   await refuseUnhideable(project, privatePaths(first.lock));
-  const isWhole = [...first.lock.targets.keys()].every((target) => first.disk.folder(target) !== "absent");
-  const findings = isWhole ? [] : driftedFindings(first, await indexStateOf(project, first.disk));
-  return { ...NO_CHANGES, applied: !options.dryRun, findings };
+  return { ...NO_CHANGES, applied: !options.dryRun, findings: driftedFindings(first, index) };
 }

@@ -14,10 +14,12 @@ const MARKER_IN_LAYER = /^( {0,3}<!--\s*)(\\*(?:contexts:(?:begin|end)|prettier-
 const MARKER_LINE = /^\ufeff?<!-- (?:contexts:(?:begin|end)|prettier-ignore-(?:start|end)) /m;
 const FRONTMATTER = /^\ufeff?(?:(---|\+\+\+)[ \t]*\r?\n(?:[^]*?\n)??\1[ \t]*(?:\r?\n(?:\r?\n)?|$))?/;
 
-/** Markers in a code fence of the project's own text are examples. */
-function markersOutsideFences(): Markers {
+/** Markers in a code fence of the project's own text are examples. No fence begins in frontmatter. */
+function markersOutsideFences(text: string): Markers {
   let fence = "";
+  let frontmatterLines = (FRONTMATTER.exec(text)?.[0] ?? "").split("\n").length - 1;
   function isBegin(line: string): boolean {
+    if (frontmatterLines-- > 0) return BEGIN.test(line);
     const [, run = "", info = ""] = /^ {0,3}(`{3,}(?!.*`)|~{3,})(.*)/.exec(line) ?? [];
     if (!fence) fence = run;
     else if (run.startsWith(fence) && info === "") fence = "";
@@ -29,7 +31,7 @@ function markersOutsideFences(): Markers {
 export const mayHoldBlock = (text: string | Buffer): boolean => text.includes("<!-- contexts:");
 
 function findBlock(file: string, text: string): Block | undefined {
-  const [block, second] = mayHoldBlock(text) ? findBlocks(file, text, markersOutsideFences()) : [];
+  const [block, second] = mayHoldBlock(text) ? findBlocks(file, text, markersOutsideFences(text)) : [];
   const inner = block?.body.search(/^<!-- contexts:begin/m) ?? -1;
   const repeated = block && inner >= 0 ? block.start : second?.start;
   if (repeated === undefined) return block;

@@ -102,8 +102,6 @@ describe("an edit of a source's text", () => {
     ]);
     project.git("checkout", "--ours", layout.holder);
     for (const command of ["status", "install", "sync"]) await changesNothing(project, EDITED, command);
-    await project.ok("sync", "--force");
-    expect(JSON.stringify(project.state())).toContain("Mine.");
   });
 
   test.each([

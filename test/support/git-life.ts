@@ -1,6 +1,7 @@
 /** A project with three sources, and the ways in which git joins two changes to it. */
 import { effort } from "./effort.js";
-import { sandbox } from "./sandbox.js";
+import { contexts } from "./library.js";
+import { sourceSandbox } from "./sources.js";
 import { offering } from "./team.js";
 
 const paragraphs = (name) => [1, 2, 3, 4, 5].map((n) => `${name} ${n}.\n`).join("\n");
@@ -17,19 +18,19 @@ export const LAYOUTS = [
 
 /** `one` and `two` feed the root, and `three` feeds `api`. All is committed. */
 export async function threeSources({ files, flags }) {
-  const box = sandbox();
+  const box = sourceSandbox();
   const project = box.repo("project", { "api/main.c": "", "web/main.c": "", ...files });
   const sources = {};
   for (const [name, folder] of Object.entries({ one: ".", two: ".", three: "api" })) {
     const manifest = offering({ [folder]: "rules.md" });
     sources[name] = box.github(`acme/${name}`, { "contexts.yml": manifest, "rules.md": paragraphs(name) });
-    await project.ok("add", `acme/${name}`, ...flags);
+    await contexts.add({ cwd: project.root, source: `acme/${name}`, copy: flags.includes("--copy") });
   }
   project.commit();
 
   function update(name, changed) {
     sources[name].commit(changed);
-    return project.ok("update", name);
+    return contexts.update({ cwd: project.root, only: [name] });
   }
   return {
     box,
@@ -106,13 +107,11 @@ export const JOINS = {
   },
 };
 
-/** Each join with each layout or, in the quick run, with the one whose turn it is. The conflict styles alternate. */
+/** Each join with each layout and style. The quick run takes every other join, with the layout whose turn it is. */
 export function joinsIn(layouts, turn) {
-  return Object.keys(JOINS).flatMap((join, index) =>
-    effort([layouts[(index + turn) % layouts.length]], layouts).map((layout) => ({
-      ...layout,
-      join,
-      style: ((index + turn) >> 1) % 2 === 0 ? "merge" : "diff3",
-    })),
-  );
+  const ways = layouts.flatMap((layout) => ["merge", "diff3"].map((style) => ({ ...layout, style })));
+  return Object.keys(JOINS).flatMap((join, index) => {
+    const quick = (index + turn) % 2 === 0 ? [ways[(3 * (index >> 1) + turn) % ways.length]] : [];
+    return effort(quick, ways).map((way) => ({ ...way, join }));
+  });
 }

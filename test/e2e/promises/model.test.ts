@@ -42,16 +42,16 @@ const change = fc.oneof(
   record({ rename: constantFrom("api", "web") }),
 );
 const side = fc.array(change, { minLength: 1, maxLength: 2 });
-const step = fc.oneof(
-  { arbitrary: change, weight: 8 },
-  { arbitrary: record({ join: constantFrom("merge", "rebase"), sides: tuple(side, side) }), weight: 2 },
-  record({ branch: constantFrom("main", "other") }),
-);
+const divergence = record({ join: constantFrom("merge", "rebase"), sides: tuple(side, side) });
+const step = fc.oneof({ arbitrary: change, weight: 10 }, divergence, record({ branch: constantFrom("main", "other") }));
+const steps = fc.array(step, { minLength: 3, maxLength: 6, size: "max" });
 const history = tuple(
   subarray(["AGENTS.md", "api/CLAUDE.md"]),
   fc.array(handEdit, { maxLength: 2 }),
   addition,
-  fc.array(step, { minLength: 6, maxLength: 12, size: "max" }),
+  steps,
+  divergence,
+  steps,
 );
 
 const without = (state, pattern) => Object.fromEntries(Object.entries(state).filter(([file]) => !pattern.test(file)));
@@ -121,13 +121,14 @@ async function runCommand(project, { command: word, options }, tally) {
 }
 
 /** Joins `topic` as a person would, who settles each conflict with `update` and gives up where that refuses. */
-async function joinTopic(project, join, run) {
+async function joinTopic(project, join, run, tally) {
   gitUntilConflict(project, join, "topic");
   for (let unmerged = unmergedIn(project); unmerged.length > 0; unmerged = unmergedIn(project)) {
     if (unmerged.includes("contexts.yml") || !(await run({ command: "update", options: {} }))) {
       project.git(join, "--abort");
       return;
     }
+    tally.settled++;
     project.git("add", "-A");
     gitUntilConflict(project, "-c", "core.editor=true", join, "--continue");
   }
@@ -137,11 +138,11 @@ test.each(["symlink", "copy"])(
   "in %s mode, no history loses text, fools `status`, or needs a second run",
   async (mode) => {
     const box = sourceSandbox();
-    const tally = { histories: 0, steps: 0, applied: 0, refused: 0, clean: 0, joins: 0 };
+    const tally = { histories: 0, steps: 0, applied: 0, refused: 0, clean: 0, joins: 0, settled: 0 };
     const sources = { one: box.github("acme/one", SOURCE), two: box.github("acme/two", SOURCE) };
     const start = { one: sources.one.git("rev-parse", "HEAD"), two: sources.two.git("rev-parse", "HEAD") };
 
-    async function play([ownFiles, ...steps]) {
+    async function play([ownFiles, ...rest]) {
       tally.histories++;
       for (const [repo, commit] of Object.entries(start)) sources[repo].git("reset", "-q", "--hard", commit);
       const files = { "api/main.c": "", "web/main.c": "", ...Object.fromEntries(ownFiles.map((file) => [file, MINE])) };
@@ -161,7 +162,7 @@ test.each(["symlink", "copy"])(
           await run({ command: "update", options: {} });
           project.commit();
         }
-        await joinTopic(project, join, run);
+        await joinTopic(project, join, run, tally);
       }
 
       async function take(next) {
@@ -180,13 +181,13 @@ test.each(["symlink", "copy"])(
         if (!next.upstream) await expectFreshIfClean(box, project, tally);
       }
 
-      for (const next of steps.flat()) await take(next);
+      for (const next of rest.flat()) await take(next);
     }
     // Shrinking replays whole histories, which only the long run has time for.
     await fc.assert(fc.asyncProperty(history, play), {
       seed: SEED,
       numRuns: effort(2, 40),
-      endOnFailure: effort(true, false),
+      endOnFailure: true,
     });
     expect(Math.min(...Object.values(tally))).toBeGreaterThan(0);
     figures(`${mode}: ${JSON.stringify(tally)}`);

@@ -46,12 +46,13 @@ sources:
 # This project's own text, stacked last and never offered to others. `name:path` is a file of a source.
 local:
   services/api:
-    context_source: [platform:guides/payments.md, ./services/api/AGENTS.project.md]
+    context_source: [platform:guides/payments.md, ./services/api/conventions.md]
 
 # The names that agents read in each target. This is the default.
 link_as: [AGENTS.md, CLAUDE.md, GEMINI.md]
 
 # `symlink` (the default), or `copy` for real files, which suits teams with Windows users.
+# A map such as `{ web/static: copy }` sets it for some folders.
 mode: symlink
 
 # What git gets: `files` (the default) is the rendered text, `all` adds the cache, `none` is nothing.

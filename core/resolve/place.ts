@@ -3,7 +3,7 @@ import { joinPath } from "../base/paths.js";
 import { createRuleFinder } from "../git/ignored.js";
 import { modeOf, namesInUse, type Target, targetOutputs } from "../lock/lock.js";
 import { arrange } from "./arrange.js";
-import { createExclusionFinder, type Exclusion } from "./exclusions.js";
+import { createExclusionFinder, type Exclusion, isPackedByNpm } from "./exclusions.js";
 import { exclusionFindings, findIgnoredNames, type IgnoredName, ignoredNameFindings } from "./left-out.js";
 import { findOccupants, type Occupied } from "./occupants.js";
 import { createLinkFollower, type FollowLink } from "./own-links.js";
@@ -89,7 +89,8 @@ export async function place(placing: Placing, targets: readonly string[]): Promi
       ({ kind, name }) => kind !== "free" || (exclusion?.names.includes(name) ?? true),
     );
     const mode = modeOf(resolution.lock.settings, target);
-    const outputs = arrange({ target, mode, occupants, usesNamesOnly: exclusion !== undefined });
+    const avoidsPacking = resolution.lock.settings.commit === "none" && (await isPackedByNpm(bench.disk, target));
+    const outputs = arrange({ target, mode, occupants, usesNamesOnly: exclusion !== undefined, avoidsPacking });
     const adopted = [...room.adopted, ...adoptRepeated(placing, placement, target, outputs)];
     for (const name of adopted.flatMap(({ names }) => names)) placement.taken.add(joinPath(target, name));
     const leftOut = linkAsOf(target).filter((name) => !occupants.some((occupant) => occupant.name === name));

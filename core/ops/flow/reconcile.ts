@@ -18,9 +18,11 @@ import { folderExists } from "../../resolve/folders.js";
 import { rulesUnder, unknownTargets } from "../../resolve/offer.js";
 import { type Settled, type Settling, settle } from "../../resolve/settle.js";
 import { createShelf } from "../../resolve/shelf.js";
+import { refuseUnreadableNodes } from "../../resolve/unreadable-nodes.js";
 import { openSources, openWorkbench, placingOf, type Workbench } from "../../resolve/workbench.js";
 import { admitResolved } from "../../trust/gate.js";
-import { chainFindings, hiddenFindings } from "./findings.js";
+import { chainFindings } from "./chain-size.js";
+import { hiddenFindings } from "./findings.js";
 import { type ChangeOptions, execute, type Plan, toPlan } from "./plan.js";
 import { overrideFindings, summarize } from "./summary.js";
 
@@ -76,7 +78,9 @@ async function planReconcile(opened: Workbench, options: ChangeOptions, intent: 
     (await isVouchedFor(output)) ||
     (locks.sides.length > 1 && (await import("../../resolve/installed-text.js")).isMergeOfSides(start, output));
   const history = locks.sides.length > 0 ? locks.sides : journal;
-  const settled = await settle(await intent.prepare(start), { ...settlingFor(intent, options), isOurs, history });
+  const prepared = await intent.prepare(start);
+  await refuseUnreadableNodes(prepared);
+  const settled = await settle(prepared, { ...settlingFor(intent, options), isOurs, history });
   const { bench, resolution, placement } = settled;
   const { lock, caches, contents } = resolution;
 
@@ -114,7 +118,7 @@ async function planReconcile(opened: Workbench, options: ChangeOptions, intent: 
       ...(await unknownTargetFindings(bench)),
       ...(await overrideFindings(lock)),
       ...(isConversion ? [] : await hiddenFindings(project, lock, "warning")),
-      ...chainFindings(project, lock, bench.manifest.budget, contents),
+      ...(await chainFindings(project, lock, bench.manifest.budget, { contents, replaced: locks.sides })),
     ],
   };
   return toPlan({

@@ -1,0 +1,41 @@
+/** Which of the project's instruction files come from a lock, and so are not own text. */
+import { joinPath } from "../base/paths.js";
+import { append } from "../base/records.js";
+import { projectLayers } from "../disk/local-layer.js";
+import { outputsOf } from "../disk/outputs.js";
+import type { Lock } from "../lock/lock.js";
+import { INSTRUCTION_NAMES } from "../tools/instruction-names.js";
+import type { Installation, OwnTextLookup } from "./own-text.js";
+
+/** The files and links that are wholly ours. A file that only holds a block of ours is the project's. */
+export function wholePaths(locks: readonly Lock[]): ReadonlySet<string> {
+  const paths = new Set<string>();
+  for (const lock of locks) {
+    for (const { kind, path } of outputsOf(lock, "links")) if (kind !== "block") paths.add(path);
+  }
+  return paths;
+}
+
+/** Where `lock` is not installed yet, `whole` must also cover the locks whose files are still on disk. */
+export function ownTextLookup(root: string, lock: Lock, whole = wholePaths([lock])): OwnTextLookup {
+  const layers = new Map<string, string[]>();
+  for (const { target, path } of projectLayers(root, lock)) append(layers, target, path);
+  return {
+    root,
+    whole,
+    targetAt(folder) {
+      const linkAs = lock.targets.get(folder)?.linkAs;
+      return linkAs && { linkAs, layers: layers.get(folder) ?? [] };
+    },
+  };
+}
+
+/** The part of a lookup that some folders need, as plain data. */
+export function installationIn({ whole, targetAt }: OwnTextLookup, folders: readonly string[]): Installation {
+  const pathsIn = (folder: string): string[] =>
+    [...INSTRUCTION_NAMES, ...(targetAt(folder)?.linkAs ?? [])].map((name) => joinPath(folder, name));
+  return {
+    whole: folders.flatMap(pathsIn).filter((path) => whole.has(path)),
+    targets: Object.fromEntries(folders.map((folder) => [folder, targetAt(folder)])),
+  };
+}

@@ -11,7 +11,7 @@ const [FORMAT_OFF, FORMAT_ON] = ["<!-- prettier-ignore-start -->", "<!-- prettie
 const FRAME = /^(?:<!-- prettier-ignore-start -->\n)?\n?|\n?(?:<!-- prettier-ignore-end -->\n)?(?![^])/g;
 /** A layer's line that would end the block gets one more backslash in it, and loses that again when it is read. */
 const MARKER_IN_LAYER = /^( {0,3}<!--\s*)(\\*(?:contexts:(?:begin|end)|prettier-ignore-end))/gm;
-const MARKER_LINE = /^\ufeff?<!-- (?:contexts:(?:begin|end)|prettier-ignore-(?:start|end)) /m;
+const MARKER_LINE = /^\ufeff?<!-- contexts:(?:begin|end) /m;
 const FRONTMATTER = /^\ufeff?(?:(---|\+\+\+)[ \t]*\r?\n(?:[^]*?\n)??\1[ \t]*(?:\r?\n(?:\r?\n)?|$))?/;
 
 /** Markers in a code fence of the project's own text are examples. No fence begins in frontmatter. */

@@ -80,7 +80,7 @@ function withBlocksApart(state) {
 }
 
 /** Holds a project whose `status` is clean against one that has the same lock and nothing installed. */
-async function expectFreshIfClean(box, project, tally) {
+async function expectFreshIfClean(box, project, kept, tally) {
   const status = await contexts.status({ cwd: project.root }).catch((error) => {
     expect(REFUSALS, error.stack).toContain(error.code);
   });
@@ -97,6 +97,7 @@ async function expectFreshIfClean(box, project, tally) {
     fresh.write({ [path]: kind === "block" ? state[path].replace(BLOCK, "") : null });
   }
   await contexts.install({ cwd: fresh.root });
+  for (const file of kept) if (!fresh.has(file)) delete state[file];
   // A cache may be absent, and that of another branch may linger, out of git's and the agents' sight.
   const both = Object.keys(JSON.parse(state["contexts.lock"]).sources).filter(
     (source) => state[`.contexts/cache/${source}`],
@@ -148,6 +149,8 @@ test.each(["symlink", "copy"])(
       const files = { "api/main.c": "", "web/main.c": "", ...Object.fromEntries(ownFiles.map((file) => [file, MINE])) };
       const project = box.write({ project: null }).repo("project", files);
       project.git("branch", "other");
+      // `reset --keep` leaves the files that the text links to, and they are ours no longer.
+      const kept = [];
       const run = (next) =>
         runCommand(project, { ...next, options: { ...next.options, copy: mode === "copy" } }, tally);
 
@@ -178,7 +181,9 @@ test.each(["symlink", "copy"])(
           project.commit();
           project.git("checkout", "-q", next.branch);
         } else await (next.join ? diverge(next) : run(next));
-        if (!next.upstream) await expectFreshIfClean(box, project, tally);
+        if (next.options?.keep)
+          kept.push(...Object.keys(project.state()).filter((file) => file.startsWith(".contexts/files")));
+        if (!next.upstream) await expectFreshIfClean(box, project, kept, tally);
       }
 
       for (const next of rest.flat()) await take(next);

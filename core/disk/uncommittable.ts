@@ -21,8 +21,10 @@ export function refuseOutsideCheckout(
   before: Lock | undefined,
   after: Lock | undefined,
 ): void {
-  if (index.sparse.size === 0 || !before || before.settings.commit === "none") return;
-  const [from = [], to = []] = [before, after].map((lock) => (lock ? outputsOf(lock, "links") : []));
+  if (index.sparse.size === 0) return;
+  const [from = [], to = []] = [before, after].map((lock) =>
+    lock && lock.settings.commit !== "none" ? outputsOf(lock, "links") : [],
+  );
   const [old, next] = [new Set(from.map(contentKey)), new Set(to.map(contentKey))];
   const changed = [...from, ...to].filter((output) => !old.has(contentKey(output)) || !next.has(contentKey(output)));
   const folders = changed

@@ -127,9 +127,11 @@ describe("an edit of a source's text", () => {
     await changesNothing(project, EDITED, "install");
   });
 
-  test("under a version 2 lock, which git leaves out of the file, is not hidden", async () => {
-    const { project } = releasedProject({ mode: "symlink", commit: "files" });
-    const rendered = ".contexts/files/_root.ctx.md";
+  test.each([
+    ["symlink", ".contexts/files/_root.ctx.md"],
+    ["copy", "AGENTS.md"],
+  ])("that only the index holds is not hidden under a version 2 lock, in %s mode", async (mode, rendered) => {
+    const { project } = releasedProject({ mode, commit: "files" });
     project.git("checkout", "-qb", "topic");
     project.commit({ [rendered]: `${project.read(rendered)}Mine.\n` });
     project.git("checkout", "-q", "main");
@@ -263,6 +265,14 @@ describe.each(Object.keys(SPARSE).map((pattern, index) => ({ pattern, ...LAYOUTS
     });
   },
 );
+
+test("a first `add` refuses a folder outside a sparse checkout, unless it commits nothing", async () => {
+  const { project } = team();
+  project.git("sparse-checkout", "set", "web");
+  expect((await changesNothing(project, 2, "add", "acme/team")).stderr).toContain("git sparse-checkout add api");
+  await project.ok("add", "acme/team", "--private");
+  expect([shown(project), project.has("api")]).toEqual(["", false]);
+});
 
 describe.each(["skip-worktree", "assume-unchanged"])("a file that is marked `%s`", (flag) => {
   test("gets no block from `add`, since git would commit neither that nor the person's text", async () => {

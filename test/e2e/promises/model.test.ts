@@ -12,7 +12,7 @@ import { MINE, offering, TEAM_FILES } from "../../support/team.js";
 const FOLDERS = [".", "api", "web"];
 const REVIEW = 'tags:\n  review:\n    mappings:\n      ".": { context_source: review.md }\n';
 const SOURCE = { ...TEAM_FILES, "root.md": "See [a](a.md).\n", "a.md": "See [b](b.md).\n", "b.md": "B\n" };
-const REFUSALS = ["edited", "no-lock", "usage", "unknown-tag", "lock-mismatch", "conflicted-lock"];
+const REFUSALS = ["edited", "no-lock", "usage", "unknown-tag", "lock-mismatch", "conflicted-lock", "invalid-manifest"];
 const BLOCK = /<!-- contexts:begin[^]*<!-- contexts:end -->\n/;
 
 const { boolean, constant, constantFrom, record, subarray, tuple } = fc;

@@ -3,7 +3,7 @@ import { ContextsError, rejectProblems } from "../base/error.js";
 import { sha256 } from "../base/hash.js";
 import type { Session } from "../base/session.js";
 import type { Disk } from "../disk/inspect.js";
-import { readLocalLayer } from "../disk/local-layer.js";
+import { loadLocalLayer } from "../disk/local-layer.js";
 import type { Output } from "../disk/output.js";
 import type { Project } from "../disk/project.js";
 import { readRules } from "../disk/rules.js";
@@ -88,7 +88,7 @@ async function provenOriginals({ surveyed, wanted, caches, session }: Locked): P
   for (const layer of reachedBy(lock, caches)) {
     const name = nameOfLayer(layer);
     if (layer.source === LOCAL) {
-      const local = readLocalLayer(project.root, layer.path);
+      const local = await loadLocalLayer(project.root, layer.path);
       if ("bytes" in local) originals.push({ name, bytes: local.bytes });
       continue;
     }

@@ -9,7 +9,7 @@ export default defineCommand({
   offers: ["files"],
   flags: {
     message: { short: "m", value: "why", description: "The commit's message" },
-    local: { description: "Keep additions in the project's own layer instead" },
+    local: { description: "Keep additions in the folder's own file instead" },
     patch: { description: "Write a patch for each source, and change nothing else" },
     node: { value: "path", description: "Propose this node, new or changed" },
     file: { value: "file", offers: "files", description: "The text for --node" },

@@ -1,6 +1,7 @@
 import { quoteAll } from "../../core/base/words.js";
 import type { Proposal, ProposeResult } from "../../schema/generated/output/propose.js";
 import { confirmWith } from "./confirm.js";
+import { findingLines } from "./findings.js";
 import { paintPatch } from "./patch.js";
 
 function ownerLines({ owners }: Proposal): string[] {
@@ -51,7 +52,7 @@ export function outcomeLines({ proposals, restored }: ProposeResult): string[] {
 }
 
 export function confirmProposals(preview: ProposeResult): Promise<boolean> {
-  return confirmWith(previewLines(preview), "Go on?");
+  return confirmWith([...previewLines(preview), ...findingLines(preview.findings)], "Go on?");
 }
 
 export function proposeLines(result: ProposeResult, dryRun: boolean | undefined): string[] {

@@ -10,13 +10,13 @@ import type { Session } from "../base/session.js";
 import { decodeText } from "../base/text.js";
 import { HOME } from "../disk/layout.js";
 import { namesOfFile, shownAs } from "../disk/outputs.js";
-import { refuseUnhideable } from "../disk/privacy.js";
 import { findProject, insideProject, refuseMistyped } from "../disk/project.js";
 import { survey } from "../disk/survey.js";
 import { findEdited } from "../propose/edits.js";
 import { reviseNode } from "../propose/node.js";
 import { openOriginals } from "../propose/originals.js";
-import { makePlan, type Plan, privateLayers, refuseOvertaken } from "../propose/plan.js";
+import { isOwnText } from "../propose/own-text.js";
+import { makePlan, type Plan, refuseOvertaken } from "../propose/plan.js";
 import { pinnedPress } from "../propose/press.js";
 import { type Edit, trace } from "../propose/trace.js";
 import { createShelf } from "../resolve/shelf.js";
@@ -28,7 +28,7 @@ export interface ProposeOptions extends Session {
   readonly paths?: readonly string[];
   /** Why: the commit's message. */
   readonly message?: string;
-  /** Keep additions in the project's own layers. */
+  /** Keep additions in the folder's own file. */
   readonly local?: boolean;
   /** Write a patch for each source, and change nothing else. */
   readonly patch?: boolean;
@@ -67,14 +67,18 @@ async function prepare(options: ProposeOptions): Promise<Plan> {
   const { lock } = surveyed;
   const press = pinnedPress(surveyed, shelf);
   const originals = openOriginals(surveyed, press);
-  const tracing = { surveyed, shelf, press, originals };
   const paths = (options.paths ?? []).map((typed) => insideProject(project, typed));
   refuseMistyped(project, paths);
   const isAsked = ({ output: file, leaving }: Edit): boolean =>
     options.node === undefined &&
     !leaving &&
     (paths.length === 0 || namesOfFile(file, lock).some((name) => paths.some((one) => isWithin(one, name))));
-  const edits = (await findEdited(surveyed, shelf)).map((edit) => ({ ...edit, name: shownAs(edit.output, [lock]) }));
+  const [edits, ownTexts] = [[] as Edit[], new Set<string>()];
+  for (const edit of await findEdited(surveyed, shelf)) {
+    if (!edit.leaving && (await isOwnText(surveyed, press, edit))) ownTexts.add(edit.output.path);
+    else edits.push({ ...edit, name: shownAs(edit.output, [lock]) });
+  }
+  const tracing = { surveyed, shelf, press, originals, ownTexts };
   const asked = edits.filter(isAsked);
 
   const traced =
@@ -82,7 +86,8 @@ async function prepare(options: ProposeOptions): Promise<Plan> {
       ? await trace(tracing, asked, options.local === true)
       : {
           revisions: await reviseNode(lock, press, originals, options.node, readNodeText(project.cwd, options)),
-          newLayers: new Map<string, string>(),
+          newFiles: new Map(),
+          notes: [],
         };
   return makePlan(tracing, { asked, others: edits.filter((edit) => !isAsked(edit)) }, traced);
 }
@@ -108,23 +113,36 @@ function strayFinding({ name }: Edit): Finding {
   };
 }
 
+function ownFinding(file: string): Finding {
+  return {
+    code: "own-text",
+    severity: "note",
+    path: file,
+    message: `\`${file}\` holds text of the project's own, so it is left out`,
+    hint: "`contexts sync` keeps it as the folder's own file",
+  };
+}
+
 /** Sends edits of installed text to the files that it was rendered from. */
 export async function propose(options: ProposeOptions = {}): Promise<ProposeResult> {
   checkOptions(options);
   const { cwd, offline, interactive, onProgress } = options;
   const session = { cwd, offline, interactive, onProgress };
   const plan = await prepare(options);
-  await refuseUnhideable(plan.surveyed.project, privateLayers(plan));
+  const strays = plan.others.filter(({ leaving }) => leaving);
+  const leftOut =
+    options.node === undefined ? [...strays.map(strayFinding), ...[...plan.ownTexts].map(ownFinding)] : [];
   const preview: ProposeResult = {
     applied: false,
     edits: [...new Set(plan.asked.map(({ name }) => name))],
     proposals: plan.drafts.map(({ proposal }) => proposal),
     restored: [],
-    findings: options.node === undefined ? plan.others.filter(({ leaving }) => leaving).map(strayFinding) : [],
+    findings: [...leftOut, ...plan.notes],
   };
   if (options.dryRun || plan.asked.length + plan.drafts.length === 0) return preview;
   if (options.patch) return { ...preview, applied: true, proposals: await writePatches(plan, session) };
   await refuseOvertaken(plan);
   if (options.confirm && !(await options.confirm(preview))) return preview;
-  return carryOut(plan, preview, options.message, session);
+  const findings = preview.findings.filter(({ code }) => code !== "added");
+  return carryOut(plan, { ...preview, findings }, options.message, session);
 }

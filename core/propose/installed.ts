@@ -1,19 +1,22 @@
 /**
- * The text that an edited file was installed with. A pull moves the lock, but not the files that git does not track,
- * and an edit that is held against any other text would undo what has changed between the two.
+ * The texts that an edited file may have started from. A pull moves the lock, but not the files that git does not track,
+ * and a person who resolves a conflict can keep an older text. An edit that is held against any other text would
+ * undo what has changed between the two.
  */
 import { ContextsError } from "../base/error.js";
 import { sha256 } from "../base/hash.js";
+import { getOrAdd } from "../base/records.js";
 import { decodeText } from "../base/text.js";
 import { readJournal, readJournalCache } from "../disk/journal.js";
 import type { Output } from "../disk/output.js";
 import { outputsOf } from "../disk/outputs.js";
 import type { Survey } from "../disk/survey.js";
 import type { Lock } from "../lock/lock.js";
-import { linesOf } from "../render/parts.js";
 import { recover } from "../resolve/recover.js";
 import type { Shelf } from "../resolve/shelf.js";
-import { editsBetween, unplaceable } from "./lines.js";
+import { type Committed, committedVersions } from "./history.js";
+import { unplaceable } from "./lines.js";
+import type { Rendered } from "./nearest.js";
 import { originalOf } from "./press.js";
 
 /** A file as one lock has it. */
@@ -32,14 +35,19 @@ function versionIn({ disk }: Survey, lock: Lock, { role, path, target }: Output)
   return file ? [{ lock, file }] : [];
 }
 
+/** Only `install` writes these, and the journal names the locks that it was run with. */
+function isUntracked({ settings }: Lock, file: Output): boolean {
+  return (
+    (file.kind === "file" && file.standsFor !== undefined) || (file.role === "cached" && settings.commit === "files")
+  );
+}
+
 /** The versions that this checkout may have been given. Of two that fit an edit equally well, the first counts. */
 function versionsOf(surveyed: Survey, file: Output): Version[] {
   const { project, disk, lock, lockText } = surveyed;
   const inJournal = (except?: string): Version[] =>
     readJournal(project, disk, except).flatMap((other) => versionIn(surveyed, other, file));
-  // Only `install` writes these, and the journal names the locks that it was run with.
-  if ((file.kind === "file" && file.standsFor) || (file.role === "cached" && lock.settings.commit === "files"))
-    return inJournal();
+  if (isUntracked(lock, file)) return inJournal();
   // A file may have replaced its link before a pull or after it. The earlier text turns that doubt into a conflict.
   return file.kind === "link" ? [...inJournal(lockText), { lock, file }] : [{ lock, file }, ...inJournal(lockText)];
 }
@@ -60,13 +68,41 @@ async function bytesOf(surveyed: Survey, shelf: Shelf, { lock, file }: Version):
   }
 }
 
-/** `printed` is the file as it renders now. Where it may have been installed in several versions, the nearest counts. */
-export async function installedText(
+/** A commit mostly holds the rendering itself, which spares a fetch. */
+async function renderingAt(
+  surveyed: Survey,
+  shelf: Shelf,
+  { lock, text }: Committed,
+  file: Output,
+): Promise<Buffer | undefined> {
+  // The lock has no hash for one cached file.
+  if (file.role === "cached") {
+    const { source } = originalOf(file.path);
+    if (!lock.sources.has(source)) return undefined;
+    const { caches, contents } = await recover({ ...surveyed, lock }, shelf, { files: [], caches: [source] });
+    return contents.get(caches.get(source)?.find(({ path }) => path === file.path)?.sha256 ?? "");
+  }
+  const [version] = versionIn(surveyed, lock, file);
+  if (!version) return undefined;
+  const { sha256: hash, lfSha256 = hash } = version.file;
+  return text !== undefined && [hash, lfSha256].includes(sha256(text))
+    ? Buffer.from(text)
+    : bytesOf(surveyed, shelf, version);
+}
+
+/** A source that no longer gives the text of some old commit does not stop the run. */
+function unlessUnavailable(error: unknown): undefined {
+  if (error instanceof ContextsError) return undefined;
+  throw error;
+}
+
+/** `printed` is the file as it renders now. The likeliest comes first. */
+export async function installedTexts(
   surveyed: Survey,
   shelf: Shelf,
   file: Output,
-  { edited, printed }: { readonly edited: readonly string[]; readonly printed: Buffer },
-): Promise<string> {
+  printed: Buffer,
+): Promise<Rendered[]> {
   const found = await Promise.all(
     versionsOf(surveyed, file).map(async (version) =>
       version.file.sha256 === sha256(printed) ? printed : bytesOf(surveyed, shelf, version),
@@ -78,8 +114,15 @@ export async function installedText(
       "set it aside with `contexts sync --force`, and make the edit again",
     );
   }
-  const texts = new Set(found.flatMap((bytes) => (bytes ? decodeText(file.path, bytes) : [])));
-  const distanceTo = (text: string): number =>
-    editsBetween(linesOf(text), edited).reduce((sum, { lines }) => sum + Math.max(lines.length, 1), 0);
-  return [...texts].reduce((nearest, other) => (distanceTo(other) < distanceTo(nearest) ? other : nearest));
+  const editsOf = new Map<string, string[]>(
+    found.flatMap((bytes) => (bytes ? [[decodeText(file.path, bytes), []]] : [])),
+  );
+  for (const committed of isUntracked(surveyed.lock, file) ? [] : await committedVersions(surveyed, file)) {
+    const bytes = await renderingAt(surveyed, shelf, committed, file).catch(unlessUnavailable);
+    if (!bytes) continue;
+    const text = decodeText(file.path, bytes);
+    const edits = getOrAdd(editsOf, text, () => []);
+    if (committed.text !== undefined && committed.text !== text) edits.push(committed.text);
+  }
+  return [...editsOf].map(([text, edits]) => ({ text, edits }));
 }

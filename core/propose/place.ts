@@ -1,10 +1,12 @@
 /** From edited lines to edits of the files that they came from, each proved by rendering those again. */
 import { append } from "../base/records.js";
 import type { Output } from "../disk/output.js";
+import { LOCAL } from "../manifest/manifest.js";
 import { trimBlankLines } from "../render/node.js";
 import { linesOf, type Part } from "../render/parts.js";
 import { cut } from "./cut.js";
 import { applyEdits, hunksBetween, type LineEdit, mergeEdits, toLineEdits, unplaceable } from "./lines.js";
+import { aroundBlock } from "./own-text.js";
 import { holderOf, type Press, type Revision } from "./press.js";
 import { meaningOf, unaim } from "./unaim.js";
 
@@ -32,7 +34,8 @@ export async function toRevisions(placed: readonly Placed[], read: ReadOriginal)
   const revisions = new Map<string, Map<string, string>>();
   for (const edits of byFile.values()) {
     const { source, path } = edits[0] as Placed;
-    const text = applyEdits(await read(source, path), mergeEdits(edits, clash));
+    const old = await read(source, path);
+    const text = applyEdits(old, mergeEdits(source === LOCAL ? aroundBlock(path, old, edits) : edits, clash));
     revisions.set(source, (revisions.get(source) ?? new Map<string, string>()).set(path, text));
   }
   return revisions;

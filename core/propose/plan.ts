@@ -18,7 +18,7 @@ export interface Edits {
 
 export interface Plan extends Tracing, Traced, Edits {
   readonly drafts: readonly Drafted[];
-  /** Whether a layer in a folder changes, or has changed, so that the lock must follow. */
+  /** Whether a file in a folder changes, or has changed, so that the lock may have to follow. */
   readonly movesLock: boolean;
 }
 
@@ -38,15 +38,10 @@ export async function makePlan(tracing: Tracing, edits: Edits, traced: Traced): 
   }
   const movesLock =
     drafts.some(({ proposal }) => proposal.kind !== "git") ||
-    traced.newLayers.size > 0 ||
+    traced.newFiles.size > 0 ||
     findChangedLayers(project.root, lock).size > 0 ||
     (hasManifest(lock) && (await movedOn(press, edits.asked)).length > 0);
   return { ...tracing, ...edits, ...traced, drafts, movesLock };
-}
-
-/** The new layers that must be kept out of git. */
-export function privateLayers({ surveyed, newLayers }: Plan): string[] {
-  return surveyed.lock.settings.commit === "none" ? [...newLayers.values()] : [];
 }
 
 /**
@@ -54,7 +49,7 @@ export function privateLayers({ surveyed, newLayers }: Plan): string[] {
  * that this lock has left would later read as undoing the change.
  */
 export async function refuseOvertaken(plan: Plan): Promise<void> {
-  const { surveyed, press, originals, revisions, newLayers, asked, others, movesLock } = plan;
+  const { surveyed, press, originals, revisions, newFiles, asked, others, movesLock } = plan;
   if (asked.length === 0 && !movesLock) return;
   const written = new Map<string, Revision>();
   for (const [name, revision] of revisions) if (await originals.diskOf(name)) written.set(name, revision);
@@ -62,7 +57,7 @@ export async function refuseOvertaken(plan: Plan): Promise<void> {
   const overtaken = [
     ...staying.filter(({ output }) => mayBeOutdated(surveyed, output)),
     ...(movesLock ? await movedOn(press.revised(written), staying) : []),
-    ...staying.filter(({ output: { target } }) => target !== undefined && newLayers.has(target)),
+    ...staying.filter(({ output }) => [...newFiles.values()].some(({ target }) => target === output.target)),
   ];
   if (overtaken.length === 0) return;
   const names = quoteAll(new Set(overtaken.map(({ name }) => name)));

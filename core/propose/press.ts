@@ -3,6 +3,7 @@ import { ContextsError } from "../base/error.js";
 import { checkSize, LIMITS } from "../base/limits.js";
 import { memoize } from "../base/memoize.js";
 import { compareText } from "../base/paths.js";
+import { ownTextOf } from "../disk/instruction-block.js";
 import { unescapePath } from "../disk/layout.js";
 import { readLocalLayer, realPathOf } from "../disk/local-layer.js";
 import type { Output } from "../disk/output.js";
@@ -79,8 +80,12 @@ function localMaterial(root: string): Material {
 
 export async function withRevision(material: Material, revision: Revision | undefined): Promise<Material> {
   if (!revision) return material;
+  if (material.name === LOCAL) {
+    const layers = new Map([...revision].map(([path, text]) => [path, ownTextOf(path, text)]));
+    return { ...material, snapshot: overlay(material.snapshot, layers) };
+  }
   const snapshot = overlay(material.snapshot, revision);
-  return { ...material, snapshot, tree: material.name === LOCAL ? undefined : await readTree(snapshot) };
+  return { ...material, snapshot, tree: await readTree(snapshot) };
 }
 
 /** `open` gives a source as it is to be rendered. */
@@ -99,7 +104,7 @@ export function createPress(
       recipe.layers.map(async (layer) => {
         const [from, rendered] = await Promise.all([material(layer.source), rendering(layer.source)]);
         const bytes = rendered?.layer(target, layer.path) ?? from.snapshot.read(layer.path);
-        return { layer, bytes, part: layerPart(from, rendered, target, recipe, layer) };
+        return { layer, bytes, part: layerPart(from, rendered, target, recipe, layer, renderingOf(lock)) };
       }),
     );
     const bytes = renderTarget(
@@ -116,7 +121,7 @@ export function createPress(
     const rendered = (await rendering(source)) as RenderedSource;
     const bytes = rendered[role].get(path);
     if (!bytes) throw unplaceable(`\`${source}\` no longer gives this file`, "move the text to where it now belongs");
-    return { bytes, parts: [copyPart(await material(source), rendered, role, path)] };
+    return { bytes, parts: [copyPart(await material(source), rendered, role, path, renderingOf(lock))] };
   }
 
   return {

@@ -5,7 +5,7 @@ import { cachedPath, linkedPath, unescapePath } from "../disk/layout.js";
 import { lineCounter } from "../markdown/references.js";
 import type { Material } from "../render/material.js";
 import { type Aiming, linesOf, type Part } from "../render/parts.js";
-import { type Aim, respell, rewrite, scanText } from "../render/references.js";
+import { type Aim, forRendering, respell, rewrite, scanText } from "../render/references.js";
 import { NODE_FILE } from "../tree/tree.js";
 import type { Hunk } from "./lines.js";
 
@@ -32,17 +32,17 @@ function fileAt({ name, home, snapshot }: Material, path: string): string | unde
 }
 
 /** The references of a rendered text, each with the source's file that it leads to. */
-function aimsIn(material: Material, { folder }: Aiming, text: string): Aim[] {
+function aimsIn(material: Material, { folder, rendering }: Aiming, text: string): Aim[] {
   const copies = { has: (path: string) => fileAt(material, path) !== undefined };
-  const { aims } = scanText(copies, joinPath(folder, NODE_FILE), text);
+  const { aims } = forRendering(scanText(copies, joinPath(folder, NODE_FILE), text), rendering);
   return aims.map((aim) => ({ ...aim, file: aim.file && fileAt(material, aim.file) }));
 }
 
-function spellingsOf({ material, path, origins }: Part, { folder, locate }: Aiming): Spelling[] {
+function spellingsOf({ material, path, origins }: Part, { folder, locate, rendering }: Aiming): Spelling[] {
   const file = linesOf(decodeText(path, material.snapshot.read(path)));
   const text = file.slice(origins[0], origins.at(-1)).join("\n");
   const lineAt = lineCounter(text);
-  return scanText(material.snapshot, path, text).aims.map((aim) => ({
+  return forRendering(scanText(material.snapshot, path, text), rendering).aims.map((aim) => ({
     line: lineAt(aim.start) - 1,
     written: text.slice(aim.start, aim.end),
     rendered: rewrite(text, aim, folder, locate),

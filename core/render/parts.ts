@@ -2,6 +2,7 @@
 import { parentOf } from "../base/paths.js";
 import { decodeText } from "../base/text.js";
 import { cachedPath, linkedPath } from "../disk/layout.js";
+import type { Rendering } from "../lock/lock.js";
 import { LOCAL } from "../manifest/manifest.js";
 import { isMarkdown } from "./copies.js";
 import type { LayerRef, Material, Recipe } from "./material.js";
@@ -19,6 +20,7 @@ export interface Generated {
 export interface Aiming {
   readonly folder: string;
   readonly locate: Locate;
+  readonly rendering: Rendering;
 }
 
 /** One file's share of a rendered text. */
@@ -58,8 +60,15 @@ function localPart(material: Material, path: string, { linkAs }: Recipe): Part {
   return { ...whole, lines: whole.lines.filter(isKept), origins };
 }
 
-function sourcePart(material: Material, rendered: RenderedSource, target: string, path: string): Part {
-  const whole = wholeFile(material, path, rendered.layer(target, path), { folder: target, locate: rendered.locate });
+function sourcePart(
+  material: Material,
+  rendered: RenderedSource,
+  target: string,
+  path: string,
+  rendering: Rendering,
+): Part {
+  const aiming = { folder: target, locate: rendered.locate, rendering };
+  const whole = wholeFile(material, path, rendered.layer(target, path), aiming);
   const [node, parsed] = [material.tree?.nodes.get(path), material.tree?.texts.get(path)];
   if (!node || !parsed) return whole;
   const own = trimBlankLines(parsed.body);
@@ -87,22 +96,29 @@ export function layerPart(
   target: string,
   recipe: Recipe,
   layer: LayerRef,
+  rendering: Rendering,
 ): Part {
   const part =
     layer.source === LOCAL || !rendered
       ? localPart(material, layer.path, recipe)
-      : sourcePart(material, rendered, target, layer.path);
+      : sourcePart(material, rendered, target, layer.path, rendering);
   if (recipe.layers.length === 1) return part;
   return { ...part, before: [{ kind: "heading", text: heading(layer) }, ...part.before] };
 }
 
 /** The one part of a linked or cached copy. */
-export function copyPart(material: Material, rendered: RenderedSource, role: "linked" | "cached", path: string): Part {
+export function copyPart(
+  material: Material,
+  rendered: RenderedSource,
+  role: "linked" | "cached",
+  path: string,
+  rendering: Rendering,
+): Part {
   const { name, home } = material;
   const inCache: Locate = (file) => (rendered.cached.has(file) ? cachedPath(name, file) : undefined);
   const aiming: Aiming =
     role === "linked"
-      ? { folder: parentOf(linkedPath(name, path)), locate: rendered.locate }
-      : { folder: parentOf(cachedPath(name, path)), locate: inCache };
+      ? { folder: parentOf(linkedPath(name, path)), locate: rendered.locate, rendering }
+      : { folder: parentOf(cachedPath(name, path)), locate: inCache, rendering };
   return wholeFile(material, path, rendered[role].get(path) as Buffer, isMarkdown(path) && !home ? aiming : undefined);
 }

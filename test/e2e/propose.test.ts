@@ -16,6 +16,7 @@ import {
 import { sandbox } from "../support/sandbox.js";
 import { changesNothing, MINE, MODES } from "../support/team.js";
 
+const LAYER = 'local:\n  ".": { context_source: ./mine.md }\n';
 const CACHED = ".contexts/cache/kb/payments/refunds.md";
 
 describe("tracing", () => {
@@ -199,7 +200,8 @@ describe("an edit that a pull has overtaken", () => {
 describe("layers in folders", () => {
   test("sends each layer's edit to its own source, and the lock follows the project's", async () => {
     const mine = "\ufeff@CLAUDE.md\r\n# Ours\r\n\r\nRun make first.\r\n";
-    const { box, source, project } = await withSource(RULE_FILES, { own: { "AGENTS.md": mine } });
+    const { box, source, project } = await withSource(RULE_FILES, { own: { "mine.md": mine } });
+    project.append("contexts.yml", LAYER);
     const folder = box.sub("near").write({ ...RULE_FILES, "rules.md": "# Near\r\n\r\nBe kind.\r\n" });
     await project.ok("add", "../near");
     edit(project, "AGENTS.md", "No secrets.", "No keys.");
@@ -209,18 +211,21 @@ describe("layers in folders", () => {
     expect(proposals.map(({ kind }) => kind)).toEqual(["git", "folder", "project"]);
     expect(proposed(source)).toEqual({ "rules.md": RULES.replace("secrets", "keys") });
     expect(folder.state()).toEqual({ ...RULE_FILES, "rules.md": "# Near\r\n\r\nBe brief.\r\n" });
-    expect(project.read("AGENTS.project.md")).toBe(`${mine}Then test.\r\n`);
+    expect(project.read("mine.md")).toBe(`${mine}Then test.\r\n`);
     expect(project.read("AGENTS.md")).toMatch(/No secrets.*Be brief.*Then test/s);
     expect(project.read("pay/AGENTS.md")).toContain("Be brief.");
     await project.ok("status");
   });
 
   test("keeps a change of the layer itself that is not locked yet", async () => {
-    const { project } = await withSource(RULE_FILES, { own: { "AGENTS.md": MINE } });
-    edit(project, "AGENTS.project.md", "# Ours", "# Shop");
+    const { project } = await withSource(RULE_FILES, { own: { "mine.md": MINE } });
+    project.append("contexts.yml", LAYER);
+    await project.ok("sync");
+    project.commit();
+    edit(project, "mine.md", "# Ours", "# Shop");
     project.append("AGENTS.md", "Then test.\n");
     await project.ok("propose");
-    expect(project.read("AGENTS.project.md")).toBe("# Shop\n\nRun make first.\nThen test.\n");
+    expect(project.read("mine.md")).toBe("# Shop\n\nRun make first.\nThen test.\n");
     await project.ok("status");
   });
 
@@ -262,15 +267,17 @@ describe("layers in folders", () => {
   });
 
   test.each(MODES)(
-    "--local starts a layer for an addition, extends it, and refuses a change (%s)",
+    "--local starts an own file for an addition, extends it, and refuses a change (%s)",
     async (_, flags) => {
       const { source, project } = await withSource(TREE, { flags });
       project.append("pay/AGENTS.md", "\nUse the sandbox key.\n");
       await project.ok("propose", "--local");
       edit(project, "pay/AGENTS.md", "Use tabs.\n", "Use tabs.\n\nBut not in YAML.\n");
       await project.ok("propose", "--local");
-      expect(project.read("pay/AGENTS.project.md")).toBe("Use the sandbox key.\n\nBut not in YAML.\n");
-      expect(project.read("pay/CLAUDE.md")).toMatch(/project.md -->\nUse the sandbox key.\n\nBut not in YAML.\n$/);
+      expect(project.read("pay/AGENTS.md")).toMatch(/contexts:end -->\n\nUse the sandbox key.\n\nBut not in YAML.\n$/);
+      expect(project.read("pay/AGENTS.md").match(/sandbox key|YAML/g)).toHaveLength(2);
+      expect(project.read("pay/CLAUDE.md")).toBe(flags.length > 0 ? "@./AGENTS.md\n" : project.read("pay/AGENTS.md"));
+      expect([project.has("pay/.contexts.md"), project.read("contexts.yml").includes("local")]).toEqual([false, false]);
       await project.ok("status");
       edit(project, "pay/AGENTS.md", "Use tabs.", "Use spaces.");
       expect((await changesNothing(project, 5, "propose", "--local")).stderr).toContain("can only add text");
@@ -291,7 +298,7 @@ describe("without a push", () => {
     const { proposals } = await project.json("propose", "--patch");
     source.git("apply", project.path(proposals[0].patchFile));
     expect(source.read("our rulés.md")).toBe(rules.replace("secrets", "keys"));
-    expect(project.git("status", "--short")).toBe(" M .contexts/files/_root.ctx.md");
+    expect(project.git("status", "--short")).toBe(" M .contexts.md");
     await project.ok("reset", "-y", "--force");
     expect(project.git("status", "--short")).not.toContain("patches");
     expect(branchesOf(source)).toEqual([]);
@@ -340,11 +347,11 @@ describe("--node", () => {
   });
 });
 
-test("under `commit: none`, `--local` starts a layer that git never sees", async () => {
+test("under `commit: none`, `--local` starts an own file that git never sees", async () => {
   const { project } = await withSource(TREE, { flags: ["--private"] });
   project.append("pay/AGENTS.md", "Ours.\n");
   await project.ok("propose", "--local");
-  expect(project.read("pay/AGENTS.project.md")).toBe("Ours.\n");
+  expect(project.read("pay/AGENTS.md")).toMatch(/contexts:end -->\n\nOurs.\n$/);
   for (const command of [["status"], ["sync"], ["install"], ["reset", "-y"]]) {
     await project.ok(...command);
     expect(project.git("status", "--porcelain")).toBe("");

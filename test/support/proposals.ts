@@ -30,6 +30,13 @@ export async function withSource(files, { flags = [], own = {} } = {}) {
   return { box, source, project };
 }
 
+/** A clone in which git checks links out as plain files, after `install`. */
+export async function linklessClone(box, project) {
+  const clone = box.clone(project, "linkless", "-c", "core.symlinks=false");
+  await clone.ok("install");
+  return clone;
+}
+
 export function edit(folder, file, from, to) {
   const text = folder.read(file);
   if (!text.includes(from)) throw new Error(`${file} lacks ${from}:\n${text}`);

@@ -8,7 +8,7 @@ export default defineTool({
   title: "Propose a change to the context",
   description:
     "Turns a correction of the team's context into a verified patch for its owners. Give a node and its text, or " +
-    "give neither after editing an installed file such as AGENTS.md. It pushes nothing: tell the user of the patch.",
+    "give neither after editing installed text in a file such as AGENTS.md. It pushes nothing: tell the user of the patch.",
   writes: true,
   input: {
     node: string().min(1).optional().describe("A node to add or change, such as `payments/refunds.md`"),

@@ -1,64 +1,59 @@
 /**
- * A proposal is pushed, then written to layers, and only then taken out of the installed text. A run that stops
+ * A proposal is pushed, then written to files in folders, and only then taken out of the installed text. A run that stops
  * anywhere leaves each edit where it was made, and the next finds what is already done.
  */
 import type { Proposal, ProposeResult } from "../../../schema/generated/output/propose.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { saveFiles } from "../../author/save.js";
-import { own, sameData } from "../../base/records.js";
+import { sameData } from "../../base/records.js";
 import type { Session } from "../../base/session.js";
 import type { Sift } from "../../disk/compare.js";
-import { foundAt } from "../../disk/found.js";
-import { inspect } from "../../disk/inspect.js";
+import { contentIn, type FoundOutput, foundAt } from "../../disk/found.js";
+import { describeContent, inspect } from "../../disk/inspect.js";
+import { knownLinkSupport } from "../../disk/link-support.js";
+import { keyOf } from "../../disk/output.js";
 import { outputsOf } from "../../disk/outputs.js";
 import { survey } from "../../disk/survey.js";
-import { readExcluded, writeExcluded } from "../../git/exclude.js";
-import { localEdit } from "../../manifest/edits.js";
 import { mayBeOutdated } from "../../propose/installed.js";
-import { type Plan, privateLayers } from "../../propose/plan.js";
+import { blockAt } from "../../propose/own-text.js";
+import type { Plan } from "../../propose/plan.js";
 import type { Edit } from "../../propose/trace.js";
-import { requireManifest, type Workbench, withEdits } from "../../resolve/workbench.js";
+import { requireManifest } from "../../resolve/workbench.js";
 import { planInstall } from "../install.js";
 import { execute } from "./plan.js";
 import { reconcile } from "./reconcile.js";
 
-function withLayers(bench: Workbench, layers: Plan["newLayers"]): Promise<Workbench> {
-  const filesOf = (target: string): readonly string[] => own(bench.manifest.local, target)?.files ?? [];
-  return withEdits(
-    bench,
-    [...layers].map(([target, layer]) => localEdit(target, [...filesOf(target), layer])),
-  );
+/** By output, what may be replaced: the edits that are done, and the blocks that this run has started. */
+function replaceable({ newFiles }: Plan, done: readonly Edit[]): Map<string, FoundOutput> {
+  const seen = new Map(done.map(({ output, found }) => [keyOf(output), found]));
+  for (const { path, text } of newFiles.values()) {
+    seen.set(keyOf(blockAt(path)), describeContent(Buffer.from(contentIn(blockAt(path), text) ?? "")));
+  }
+  return seen;
 }
 
 /** Puts back the text of the `done` edits. Any other edit stays, or stops the run if the lock would leave it behind. */
-async function settle(
-  { surveyed, newLayers, movesLock }: Plan,
-  done: readonly Edit[],
-  session: Session,
-): Promise<Finding[]> {
-  const { project, lock } = surveyed;
-  const locked = new Map(outputsOf(lock, "copies").map(({ path, sha256 }) => [path, sha256]));
-  const seen = new Map(done.map(({ output, found }) => [output.path, found]));
+async function settle(plan: Plan, done: readonly Edit[], session: Session): Promise<Finding[]> {
+  const { surveyed, ownTexts, movesLock } = plan;
+  const { project, disk, lock } = surveyed;
+  const locked = new Map(outputsOf(lock, knownLinkSupport(disk)).map((output) => [keyOf(output), output.sha256]));
+  const seen = replaceable(plan, done);
   const sift: Sift = (differences) =>
     differences.flatMap((difference) => {
       const { output: file, found, owner, leaving } = difference;
       if (owner !== "user") return difference;
-      if (sameData(seen.get(file.path), found)) return { ...difference, owner: "us" as const };
-      return file.role === "cached" || (!leaving && locked.get(file.path) === file.sha256) ? [] : difference;
+      if (sameData(seen.get(keyOf(file)), found)) return { ...difference, owner: "us" as const };
+      const isAsLocked = !leaving && locked.get(keyOf(file)) === file.sha256;
+      return file.role === "cached" || ownTexts.has(file.path) || isAsLocked ? [] : difference;
     });
   const result = movesLock
     ? await reconcile(session, {
         command: "sync",
-        prepare: (bench) => withLayers(requireManifest(bench), newLayers),
+        prepare: async (bench) => requireManifest(bench),
         sift,
       })
     : await execute(project, session, () => planInstall(survey(project), session, sift));
   return result.findings;
-}
-
-async function hideLayers(plan: Plan): Promise<void> {
-  const [{ checkout }, layers] = [plan.surveyed.project, privateLayers(plan)];
-  if (checkout && layers.length > 0) await writeExcluded(checkout, [...readExcluded(checkout), ...layers]);
 }
 
 function keptFinding({ name }: Edit): Finding {
@@ -90,7 +85,6 @@ export async function carryOut(
   const kept = changed.some(({ output }) => plan.movesLock || mayBeOutdated(surveyed, output)) ? asked : changed;
   const done = asked.filter((edit) => !kept.includes(edit));
   if (kept.length === 0 || done.length > 0) {
-    await hideLayers(plan);
     for (const { proposal, files } of drafts) {
       const disk = await originals.diskOf(proposal.source);
       if (!disk) continue;

@@ -8,6 +8,7 @@ import { ContextsError, errnoOf } from "../base/error.js";
 import { ifPossible } from "../base/files.js";
 import { chainTo, depthOf, parentOf } from "../base/paths.js";
 import { getOrAdd, sameData } from "../base/records.js";
+import { RENDERED_NAME } from "../lock/lock.js";
 import { type Body, barredError, type Change } from "./changes.js";
 import { type Disk, inspect } from "./inspect.js";
 import { CACHE, HOME, STAGE } from "./layout.js";
@@ -38,7 +39,8 @@ export function checkUntouched(disk: Disk, paths: readonly string[]): void {
 
 /** Whether a change could erase what someone has just saved. Making a link fails if anything is in its way. */
 function mayErase({ path, action, body }: Change): boolean {
-  if (action === "create") return body?.kind === "file" && !path.startsWith(`${HOME}/`);
+  if (action === "create")
+    return body?.kind === "file" && !path.startsWith(`${HOME}/`) && !path.endsWith(RENDERED_NAME);
   return !path.startsWith(`${CACHE}/`);
 }
 

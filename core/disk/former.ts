@@ -1,26 +1,38 @@
-import { hasManifest, type Lock } from "../lock/lock.js";
+import { sameData } from "../base/records.js";
+import { hasManifest, type Lock, type Target } from "../lock/lock.js";
 import { findCached } from "./cache.js";
 import type { Former } from "./compare.js";
 import type { Disk } from "./inspect.js";
 import { outputsOf } from "./outputs.js";
 
-/**
- * The outputs that leave unless they are still wanted: those of the `replaced` locks and of the journal, and whatever
- * lies in the caches of their sources and of the `cached` ones. A cache that `isLeftAlone` is not looked at.
- */
-export function formerOutputs(
-  disk: Disk,
-  replaced: readonly Lock[],
-  journal: readonly Lock[],
-  cached: Iterable<string> = [],
-  isLeftAlone: (source: string) => boolean = () => false,
-): Former {
+export interface Step {
+  readonly replaced: readonly Lock[];
+  readonly journal: readonly Lock[];
+  /** The lock that is wanted. Knowing it spares a look at the targets whose outputs keep their places. */
+  readonly next?: Lock;
+  /** Sources whose cache holds nothing but what is wanted, beside those of the locks. */
+  readonly cached?: Iterable<string>;
+  /** Whether a source's cache is not to be looked at. */
+  readonly isLeftAlone?: (source: string) => boolean;
+}
+
+function withoutUnmoved(lock: Lock, next: Lock | undefined): Lock {
+  if (!next || lock.imported || !sameData(lock.settings, next.settings)) return lock;
+  const moves = ([folder, { linkAs, outputs }]: [string, Target]): boolean => {
+    const now = next.targets.get(folder);
+    return !sameData(linkAs, now?.linkAs) || !sameData(outputs, now?.outputs);
+  };
+  return { ...lock, targets: new Map([...lock.targets].filter(moves)) };
+}
+
+/** The outputs that leave unless they are still wanted: those of earlier locks, and whatever lies in their caches. */
+export function formerOutputs(disk: Disk, { replaced, journal, next, cached = [], isLeftAlone }: Step): Former {
   const locked = [...replaced, ...journal].filter(hasManifest).flatMap(({ sources }) => [...sources.keys()]);
   const caches = [...new Set([...cached, ...locked])].flatMap((name) =>
-    isLeftAlone(name) ? [] : findCached(disk, name),
+    isLeftAlone?.(name) ? [] : findCached(disk, name),
   );
   return {
-    replaced: [...replaced.flatMap((lock) => outputsOf(lock, "copies")), ...caches],
+    replaced: [...replaced.flatMap((lock) => outputsOf(withoutUnmoved(lock, next), "copies")), ...caches],
     journal: journal.flatMap((lock) => outputsOf(lock, "links")),
   };
 }

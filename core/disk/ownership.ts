@@ -7,7 +7,7 @@ import fs from "node:fs";
 import { sha256, withLf } from "../base/hash.js";
 import { memoize } from "../base/memoize.js";
 import { append } from "../base/records.js";
-import type { Adoption, Lock } from "../lock/lock.js";
+import type { Adoption, Lock, Target } from "../lock/lock.js";
 import { digestOf, findCached } from "./cache.js";
 import { foundAt } from "./found.js";
 import { indexStateOf } from "./index-state.js";
@@ -16,7 +16,7 @@ import { readJournalCache } from "./journal.js";
 import { HOME, isOurLinkValue, linkValue } from "./layout.js";
 import { lockAt } from "./locks.js";
 import { hasRegion, keyOf, type Output } from "./output.js";
-import { outputsOf } from "./outputs.js";
+import { outputsOf, outputsOfTarget } from "./outputs.js";
 import type { Project } from "./project.js";
 
 /** What installing a lock would have left on this disk, as far as it can be known without the sources. */
@@ -85,6 +85,14 @@ export function createOwnership(project: Project, disk: Disk, locks: readonly Lo
   return async (output) => {
     const found = foundAt(disk, output);
     if (found.kind !== "file" && found.kind !== "link") return false;
+    // Most are what their own target had, and thousands of other targets need not be indexed for that.
+    const { target = "" } = output;
+    const ofTarget = locks.flatMap((lock) =>
+      lock.targets.has(target) ? outputsOfTarget(lock, target, lock.targets.get(target) as Target, "links") : [],
+    );
+    const hadIt = ofTarget.some((other) => keyOf(other) === keyOf(output) && holdsText(found, other));
+    if (hadIt && !(await indexStateOf(project, disk)).unmerged.has(output.path)) return true;
+
     near ??= byKey(locks);
     const known = [output, ...(near.get(keyOf(output)) ?? [])];
     const isUnmerged = found.kind === "file" && (await indexStateOf(project, disk)).unmerged.has(output.path);

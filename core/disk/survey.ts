@@ -51,7 +51,8 @@ export function checkCaches({ disk, lock }: Survey): Caches {
 export function wantedHere({ disk, lock }: Survey, support: LinkSupport, index?: IndexState): Output[] {
   const isGone = ({ path, target }: Output): boolean =>
     disk.folder(target ?? parentOf(path)) === "absent" && !path.startsWith(`${HOME}/`);
-  return outputsOf(lock, support).filter((output) => !isGone(output) && !(index && isLeftToGit(index, disk, output)));
+  const wanted = outputsOf(lock, support).filter((output) => !isGone(output));
+  return index?.sparse.size ? wanted.filter((output) => !isLeftToGit(index, disk, output)) : wanted;
 }
 
 /** `caches` are the cached files of the sources whose cache is to be compared too. */
@@ -66,7 +67,12 @@ export async function compareWithLock(
   return compare({
     disk,
     wanted: [...wantedHere(surveyed, support, index), ...[...caches.values()].flat()],
-    former: formerOutputs(disk, [], journal, caches.keys(), (name) => lock.sources.has(name) && !caches.has(name)),
+    former: formerOutputs(disk, {
+      replaced: [],
+      journal,
+      cached: caches.keys(),
+      isLeftAlone: (name) => lock.sources.has(name) && !caches.has(name),
+    }),
     isOurs: createOwnership(project, disk, [lock, ...journal]),
     unmerged: index.unmerged,
   });

@@ -94,7 +94,7 @@ async function planReset(project: Project, options: ResetOptions): Promise<Plan>
   const [changes, backups] = [parts.flatMap((part) => part.changes), parts.flatMap((part) => part.backups)];
   const lockDeletion: Change[] = locks.text === undefined ? [] : [{ phase: "end", action: "delete", path: LOCK_NAME }];
   const targets = new Set(replaced.flatMap((lock) => [...lock.targets.keys()]));
-  const leaving = await compare({ disk, wanted: [], former: formerOutputs(disk, replaced, journal), isOurs });
+  const leaving = await compare({ disk, wanted: [], former: formerOutputs(disk, { replaced, journal }), isOurs });
   const kept = options.keep ? keepText(disk, leaving) : { differences: leaving, changes: [] };
   return toPlan({
     project,

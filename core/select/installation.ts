@@ -1,20 +1,24 @@
 /** Which of the project's instruction files come from a lock, and so are not own text. */
-import { joinPath } from "../base/paths.js";
+import { chainTo, isWithin, joinPath, parentOf } from "../base/paths.js";
 import { append } from "../base/records.js";
+import { HOME } from "../disk/layout.js";
 import { projectLayers } from "../disk/local-layer.js";
-import { hasRegion } from "../disk/output.js";
-import { outputsOf } from "../disk/outputs.js";
-import type { Lock } from "../lock/lock.js";
+import { type Lock, type Target, targetOutputs } from "../lock/lock.js";
 import { INSTRUCTION_NAMES } from "../tools/instruction-names.js";
 import type { Installation, OwnTextLookup } from "./own-text.js";
 
 /** The files and links that are wholly ours. A file that only holds a block of ours is the project's. */
-export function wholePaths(locks: readonly Lock[]): ReadonlySet<string> {
-  const paths = new Set<string>();
-  for (const lock of locks) {
-    for (const output of outputsOf(lock, "links")) if (!hasRegion(output)) paths.add(output.path);
-  }
-  return paths;
+export function wholePaths(locks: readonly Lock[]): Pick<ReadonlySet<string>, "has"> {
+  const isOutputOf = ({ settings, targets }: Lock, target: string, path: string): boolean =>
+    targets.has(target) &&
+    targetOutputs(settings, target, targets.get(target) as Target).some(
+      (output) => output.path === path && output.kind !== "block",
+    );
+  return {
+    has: (path) =>
+      isWithin(HOME, path) ||
+      chainTo(parentOf(path)).some((folder) => locks.some((lock) => isOutputOf(lock, folder, path))),
+  };
 }
 
 /** Where `lock` is not installed yet, `whole` must also cover the locks whose files are still on disk. */

@@ -38,7 +38,7 @@ export interface Installation {
 export interface OwnTextLookup {
   readonly root: string;
   /** The paths of the files and links that the lock has as wholly ours. */
-  readonly whole: ReadonlySet<string>;
+  readonly whole: Pick<ReadonlySet<string>, "has">;
   readonly targetAt: (folder: string) => InstalledTarget | undefined;
   /** The instruction files that a folder may have. By default, its link names and what a listing shows. */
   readonly namesIn?: (folder: string) => readonly string[];

@@ -67,7 +67,7 @@ async function writtenBy({ bench, resolution, placement }: Settled, base: Lock):
   const found = await compare({
     disk,
     wanted: outputsOf(lock, "links"),
-    former: formerOutputs(disk, [base], [], [], () => true),
+    former: formerOutputs(disk, { replaced: [base], journal: [], isLeftAlone: () => true }),
     isOurs: createOwnership(project, disk, [base]),
     adopted: placement.taken,
   });

@@ -16,15 +16,12 @@ import { ownTextLookup, wholePaths } from "../../select/installation.js";
 import { createOwnTextReader, listInstructionNames, readInstructionFile } from "../../select/own-text.js";
 import { asInstructionFile } from "../../tools/instruction-names.js";
 
-/** The names of the instruction files in each folder that has some. */
-type NamesByFolder = ReadonlyMap<string, readonly string[]>;
-
 /** A lock that is about to be written. */
 export interface Incoming {
   readonly contents: ReadonlyMap<string, Buffer>;
   readonly replaced: readonly Lock[];
-  /** From `listVisible`, which was started early so that git worked while the lock was resolved. */
-  readonly listed: string | undefined;
+  /** Also search the project for hand-written files below the targets, which takes a listing of all its files. */
+  readonly looksBelow: boolean;
 }
 
 interface Sizes {
@@ -34,31 +31,32 @@ interface Sizes {
   readonly sizeOf: (folder: string) => number;
 }
 
-/** Git's list of the project's files, if it can give one. What it ignores differs from one clone to the next. */
-export async function listVisible({ checkout }: Project): Promise<string | undefined> {
-  return checkout && askGit(checkout, [...LIST_VISIBLE, "--", `:!${HOME}`]).catch(() => undefined);
+/** Git lists the files where it can, because what it ignores differs from one clone to the next. */
+async function listFiles({ root, checkout }: Project): Promise<string[]> {
+  const listed = checkout && (await askGit(checkout, [...LIST_VISIBLE, "--", `:!${HOME}`]));
+  const listIn = (folder: string): string[] => listInstructionNames(root, folder).map((name) => joinPath(folder, name));
+  return listed === undefined ? withAllBelow({ disk: inspect(root) }, ".").flatMap(listIn) : splitPaths(listed);
 }
 
-function findInstructionFiles(root: string, listed: string | undefined, whole: ReadonlySet<string>): NamesByFolder {
-  const listIn = (folder: string): string[] => listInstructionNames(root, folder).map((name) => joinPath(folder, name));
-  const found = new Map<string, string[]>();
-  for (const path of listed === undefined
-    ? withAllBelow({ disk: inspect(root) }, ".").flatMap(listIn)
-    : splitPaths(listed)) {
-    const file = whole.has(path) ? undefined : asInstructionFile(path);
-    if (file) append(found, file.folder, file.name);
-  }
-  return found;
+function blockPaths({ targets }: Lock): string[] {
+  return [...targets.values()].flatMap(({ outputs = [] }) =>
+    outputs.flatMap(({ kind, path }) => (kind === "block" ? path : [])),
+  );
 }
 
 export async function measureFolders(project: Project, lock: Lock, incoming?: Incoming): Promise<Sizes> {
   const whole = wholePaths([lock, ...(incoming?.replaced ?? [])]);
-  const files = findInstructionFiles(project.root, incoming ? incoming.listed : await listVisible(project), whole);
+  const files = new Map<string, string[]>();
+  for (const path of incoming?.looksBelow === false ? blockPaths(lock) : await listFiles(project)) {
+    const file = asInstructionFile(path);
+    if (file && !whole.has(path)) append(files, file.folder, file.name);
+  }
   const lookup = ownTextLookup(project.root, lock, whole);
 
   /** Our own links are passed over: they lead to nothing that another name does not, and there can be thousands. */
   function namesIn(folder: string): string[] {
-    const usual = lock.targets.get(folder)?.linkAs ?? DEFAULT_LINK_NAMES;
+    const target = lock.targets.get(folder);
+    const usual = target && !target.outputs ? [] : (target?.linkAs ?? DEFAULT_LINK_NAMES);
     return [...usual.filter((name) => !whole.has(joinPath(folder, name))), ...(files.get(folder) ?? [])];
   }
   const ownTextsAt = createOwnTextReader({ ...lookup, namesIn });

@@ -21,7 +21,7 @@ import { createShelf } from "../../resolve/shelf.js";
 import { refuseUnreadableNodes } from "../../resolve/unreadable-nodes.js";
 import { openSources, openWorkbench, placingOf, type Workbench } from "../../resolve/workbench.js";
 import { admitResolved } from "../../trust/gate.js";
-import { chainFindings, listVisible } from "./chain-size.js";
+import { chainFindings } from "./chain-size.js";
 import { hiddenFindings } from "./findings.js";
 import { type ChangeOptions, execute, type Plan, toPlan } from "./plan.js";
 import { overrideFindings, summarize } from "./summary.js";
@@ -70,7 +70,7 @@ function settlingFor({ command, sift }: Intent, { force }: ChangeOptions): Omit<
 async function planReconcile(opened: Workbench, options: ChangeOptions, intent: Intent): Promise<Plan> {
   const { bench: start, findings: renames } = await withRenames(opened);
   const { project, disk, index, locks, saved, shelf } = start;
-  const listing = listVisible(project);
+  const settling = settlingFor(intent, options);
   const journal = readJournal(project, disk, locks.text);
   const isVouchedFor = createOwnership(project, disk, [...locks.sides, ...journal]);
   const overtaken = await overtakenFiles(disk, locks, shelf);
@@ -81,7 +81,7 @@ async function planReconcile(opened: Workbench, options: ChangeOptions, intent: 
   const history = locks.sides.length > 0 ? locks.sides : journal;
   const prepared = await intent.prepare(start);
   await refuseUnreadableNodes(prepared);
-  const settled = await settle(prepared, { ...settlingFor(intent, options), isOurs, history });
+  const settled = await settle(prepared, { ...settling, isOurs, history });
   const { bench, resolution, placement } = settled;
   const { lock, caches, contents } = resolution;
 
@@ -98,7 +98,7 @@ async function planReconcile(opened: Workbench, options: ChangeOptions, intent: 
   const found = await compare({
     disk,
     wanted,
-    former: formerOutputs(disk, locks.sides, journal, caches.keys()),
+    former: formerOutputs(disk, { replaced: locks.sides, journal, next: lock, cached: caches.keys() }),
     isOurs,
     adopted: placement.taken,
     unmerged: index.unmerged,
@@ -122,7 +122,7 @@ async function planReconcile(opened: Workbench, options: ChangeOptions, intent: 
       ...(await chainFindings(project, lock, bench.manifest.budget, {
         contents,
         replaced: locks.sides,
-        listed: await listing,
+        looksBelow: settling.isThorough,
       })),
     ],
   };

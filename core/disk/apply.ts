@@ -8,10 +8,10 @@ import { ContextsError, errnoOf } from "../base/error.js";
 import { ifPossible } from "../base/files.js";
 import { chainTo, depthOf, parentOf } from "../base/paths.js";
 import { getOrAdd, sameData } from "../base/records.js";
-import { RENDERED_NAME } from "../lock/lock.js";
 import { type Body, barredError, type Change } from "./changes.js";
 import { type Disk, inspect } from "./inspect.js";
 import { CACHE, HOME, STAGE } from "./layout.js";
+import { listUnlinked, removeUnlinked } from "./unlinked-files.js";
 
 /** So many steps run between turns of the event loop, in which the hold on the project is renewed. */
 const STEPS_PER_TURN = 2048;
@@ -38,9 +38,8 @@ export function checkUntouched(disk: Disk, paths: readonly string[]): void {
 }
 
 /** Whether a change could erase what someone has just saved. Making a link fails if anything is in its way. */
-function mayErase({ path, action, body }: Change): boolean {
-  if (action === "create")
-    return body?.kind === "file" && !path.startsWith(`${HOME}/`) && !path.endsWith(RENDERED_NAME);
+function mayErase({ path, action, body, firstLink }: Change): boolean {
+  if (action === "create") return body?.kind === "file" && !path.startsWith(`${HOME}/`) && !firstLink;
   return !path.startsWith(`${CACHE}/`);
 }
 
@@ -113,12 +112,14 @@ async function stage(disk: Disk, changes: readonly Change[]): Promise<Step[]> {
   makeFolder(STAGE);
   // The stage may hold the backup of a personal file, and outlive a killed first run.
   fs.writeFileSync(at(`${STAGE}/.gitignore`), "*\n");
+  listUnlinked(disk.root, changes);
   for (const [index, change] of changes.entries()) {
     if (index % STEPS_PER_TURN === STEPS_PER_TURN - 1) await setImmediate();
     const { path, body } = change;
     const absent = topmostAbsent(disk, parentOf(path));
     const slot = `${STAGE}/${index}`;
     if (!body) steps.push({ run: remove(path) });
+    else if (change.firstLink && body.kind === "file") fs.writeFileSync(at(path), body.content, { flag: "wx" });
     else if (absent?.startsWith(`${HOME}/`)) stageWithFolder(change, body, absent, slot);
     else stageAlone(change, body, absent, slot);
   }
@@ -143,6 +144,7 @@ function foldersBelow(disk: Disk, folder: string): string[] {
 export function tidyUp(root: string): void {
   const disk = inspect(root);
   if (disk.folder(HOME) !== "present") return;
+  removeUnlinked(root);
   if (disk.folder(STAGE) === "present") removeIfEmpty(foldersBelow(disk, HOME));
   clearStage(root);
 }
@@ -183,6 +185,9 @@ export async function apply(disk: Disk, { changes, ownFolders, beforeFirstRename
     );
     await beforeFirstRename();
     await runSteps(steps);
+  } catch (error) {
+    ifPossible(() => removeUnlinked(disk.root));
+    throw error;
   } finally {
     const emptied = changes.flatMap(({ path, body }) =>
       !body && path.startsWith(`${HOME}/`) ? chainTo(parentOf(path)).slice(2) : [],

@@ -35,6 +35,8 @@ export interface Change {
   readonly path: string;
   /** Absent for a deletion. */
   readonly body?: Body;
+  /** Set on a new file that nothing leads to until this link is made. */
+  readonly firstLink?: string;
 }
 
 export interface Backup {

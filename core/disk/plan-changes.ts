@@ -21,6 +21,8 @@ export interface Planning {
   /** The command to name in hints. */
   readonly command: string;
   readonly unmerged?: ReadonlySet<string>;
+  /** The first link to a new file, if none of its links is there yet. */
+  readonly firstLinkTo?: (output: Output) => string | undefined;
 }
 
 export interface PlannedChanges {
@@ -81,8 +83,16 @@ function deletionOf({ role, path }: Output): Change {
   return { phase: role === "setting" ? "last" : "delete", action: "delete", path };
 }
 
-function wholeChanges({ disk, contents }: Planning, difference: Difference, output: FileOutput | LinkOutput): Change[] {
-  if (!difference.leaving) return [write(disk, phaseOf(difference), output.path, bodyOf(output, contents))];
+function wholeChanges(
+  { disk, contents, firstLinkTo }: Planning,
+  difference: Difference,
+  output: FileOutput | LinkOutput,
+): Change[] {
+  if (!difference.leaving) {
+    const change = write(disk, phaseOf(difference), output.path, bodyOf(output, contents));
+    const firstLink = output.role === "rendered" && change.action === "create" ? firstLinkTo?.(output) : undefined;
+    return [firstLink ? { ...change, firstLink } : change];
+  }
   const original = disk.folder(output.target ?? ".") === "present" && originalOf(disk, output);
   if (original) return [write(disk, "entry", output.path, original)];
   return difference.owner === "nobody" ? [] : [deletionOf(output)];

@@ -25,6 +25,7 @@ import type { Project } from "../../disk/project.js";
 import { selfIgnoreChanges } from "../../disk/self-ignore.js";
 import type { Transition } from "../../disk/transition.js";
 import { refuseOutsideCheckout, refuseOverlooked } from "../../disk/uncommittable.js";
+import { firstLinkTo } from "../../disk/unlinked-files.js";
 import { LOCK_NAME, type Lock } from "../../lock/lock.js";
 import { MANIFEST_NAMES } from "../../manifest/manifest.js";
 
@@ -123,6 +124,7 @@ export async function toPlan(draft: Draft): Promise<Plan> {
   const planned = planChanges(differences, {
     ...draft,
     unmerged: index.unmerged,
+    firstLinkTo: (output) => next && firstLinkTo(disk, next.lock, output),
     shownAs: (output) => shownAs(output, locks),
   });
   const changes = inOrder([...(draft.more ?? []), ...planned.changes, ...spentFiles(transition, planned.kept)]);

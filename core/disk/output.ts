@@ -34,6 +34,8 @@ export interface LinkOutput extends Common {
 export interface RegionOutput extends Common {
   readonly kind: "block" | "member";
   readonly region: Region;
+  /** Git has never seen its file, which stays hidden when the region goes. */
+  readonly isPrivate?: boolean;
 }
 
 export type Output = FileOutput | LinkOutput | RegionOutput;

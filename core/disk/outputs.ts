@@ -34,7 +34,7 @@ function settingsOf(lock: Lock, support: LinkSupport): Output[] {
 export function outputsOfTarget({ settings }: Lock, target: string, locked: Target, support: LinkSupport): Output[] {
   const { sha256: hash, lfSha256, adopted, layers } = locked;
   const listed = targetOutputs(settings, target, locked);
-  return listed.map(({ kind, path, to = path }): Output => {
+  return listed.map(({ kind, path, to = path, private: isPrivate }): Output => {
     const adoption = adopted?.find(({ names }) => names.some((name) => joinPath(target, name) === path));
     if (kind === "link" && support === "links") {
       return { kind, path, role: "entry", sha256: hash, lfSha256, target, adoption, value: linkValue(path, to) };
@@ -43,7 +43,8 @@ export function outputsOfTarget({ settings }: Lock, target: string, locked: Targ
     const file: FileOutput = { kind: "file", path, role, sha256: hash, lfSha256, target, adoption };
     if (kind === "file") return file;
     if (kind === "block") {
-      return { ...file, kind, region: instructionBlock(path, [...new Set(layers.map(({ source }) => source))]) };
+      const region = instructionBlock(path, [...new Set(layers.map(({ source }) => source))]);
+      return { ...file, kind, region, isPrivate };
     }
     const value = linkValue(path, to);
     const standsFor = kind === "link" ? value : undefined;

@@ -86,6 +86,22 @@ function stillAdopted(history: readonly Lock[], folder: string, { outputs, adopt
     .filter(({ names }) => names.length > 0);
 }
 
+/** Marks the own files that have grown out of a private install's entries. */
+function withPrivateFiles(
+  { settings }: Lock,
+  folder: string,
+  outputs: readonly TargetOutput[],
+  earlier?: Earlier,
+): TargetOutput[] {
+  const before =
+    earlier && settings.commit === "none" ? targetOutputs(earlier.lock.settings, folder, earlier.locked) : [];
+  const wasHidden = (path: string): boolean =>
+    before.some((one) => one.path === path && (one.kind !== "block" || one.private));
+  return outputs.map((output) =>
+    output.kind === "block" && wasHidden(output.path) ? { ...output, private: true } : output,
+  );
+}
+
 const unlessEmpty = <T>(items: readonly T[]): T[] | undefined => (items.length > 0 ? [...items] : undefined);
 
 /** A resolved lock with each target's outputs and past: from `placed`, or else as the locks in `history` have them. */
@@ -105,7 +121,7 @@ export function withPlacement(lock: Lock, history: readonly Lock[], placed: Plac
         ...target,
         created,
         leftOut: unlessEmpty(placement.leftOut),
-        outputs: isUsual ? undefined : [...placement.outputs],
+        outputs: isUsual ? undefined : withPrivateFiles(lock, folder, placement.outputs, earlier),
         adopted: hasPast ? unlessEmpty(stillAdopted(history, folder, placement)) : undefined,
       },
     ];

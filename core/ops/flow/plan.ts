@@ -139,6 +139,10 @@ async function carryOut(
   );
 }
 
+/** Whether git may see what is left in an output's place once it goes. */
+const isUncovered = (output: Output): boolean =>
+  output.adoption !== undefined || (output.kind === "block" && !output.isPrivate);
+
 export async function toPlan(draft: Draft): Promise<Plan> {
   const { project, disk, next, differences, summary } = draft;
   const transition: Transition = { ...draft, lock: next?.lock };
@@ -162,8 +166,8 @@ export async function toPlan(draft: Draft): Promise<Plan> {
   const hiding: Hiding = {
     lock: next?.lock,
     files: [...personal, ...changes.flatMap(({ path, body }) => (body && path === COPIES_MARKER ? path : []))],
-    restored: differences.flatMap(({ output: { path, kind, adoption }, leaving }) =>
-      leaving && (adoption || kind === "block") && !planned.kept.includes(path) ? path : [],
+    restored: differences.flatMap(({ output, leaving }) =>
+      leaving && isUncovered(output) && !planned.kept.includes(output.path) ? output.path : [],
     ),
   };
   await refuseUnhideable(project, [...privatePaths(next?.lock), ...personal]);

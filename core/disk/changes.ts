@@ -63,7 +63,7 @@ export function bodyAt(disk: Disk, path: string): Body | undefined {
 }
 
 /** The first numbered name that is free, or that an interrupted run has already given the content of `original`. */
-export function freePath(
+function freePath(
   disk: Disk,
   original: string | undefined,
   numbered: (suffix: string) => string,

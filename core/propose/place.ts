@@ -7,7 +7,7 @@ import { linesOf, type Part } from "../render/parts.js";
 import { cut } from "./cut.js";
 import { applyEdits, hunksBetween, type LineEdit, mergeEdits, toLineEdits, unplaceable } from "./lines.js";
 import { aroundBlock } from "./own-text.js";
-import { holderOf, type Press, type Revision } from "./press.js";
+import { type Press, type Revision, realFileOf } from "./press.js";
 import { meaningOf, unaim } from "./unaim.js";
 
 export interface Placed extends LineEdit {
@@ -45,7 +45,7 @@ export function placeInPart(part: Part, lines: readonly string[], madeIn: string
   const { name: source, snapshot } = part.material;
   const hunks = hunksBetween(part.lines, lines);
   const edits = toLineEdits(hunks, unaim(part, lines, hunks), (line) => part.origins[line] as number);
-  return edits.map((edit) => ({ ...edit, source, path: holderOf(snapshot, part.path), madeIn }));
+  return edits.map((edit) => ({ ...edit, source, path: realFileOf(snapshot, part.path), madeIn }));
 }
 
 function compare(part: Part, written: readonly string[]): void {

@@ -36,7 +36,7 @@ export interface Press {
 }
 
 /** The file that holds a path's text. */
-export function holderOf(snapshot: Snapshot, path: string): string {
+export function realFileOf(snapshot: Snapshot, path: string): string {
   return snapshot.leadsTo?.(path) ?? path;
 }
 
@@ -48,7 +48,7 @@ export function overlay(base: Snapshot, revision: Revision): Snapshot {
     paths: [...new Set([...base.paths, ...revision.keys()])].sort(compareText),
     has: (path) => revision.has(path) || base.has(path),
     read(path, limit = LIMITS.contextFileBytes) {
-      const text = revision.get(holderOf(base, path));
+      const text = revision.get(realFileOf(base, path));
       if (text === undefined) return base.read(path, limit);
       checkSize(path, Buffer.byteLength(text), limit);
       return Buffer.from(text);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { branchesOf, edit, proposed, RULE_FILES, RULES, withSource } from "../support/proposals.js";
+import { branchesOf, edit, proposed, REFUNDS, RULE_FILES, RULES, TREE, withSource } from "../support/proposals.js";
 import { changesNothing, MINE } from "../support/team.js";
 
 const withLine = (text) => text.replace("Review all.\n", "Review all.\nAsk why.\n");
@@ -72,6 +72,18 @@ describe.each(Object.keys(CONFLICTS))("where the older side of a %s was kept", (
     expect((await changesNothing(project, 5, "propose")).stderr).toContain('at "Review all."');
     expect(branchesOf(source)).toEqual([]);
   });
+});
+
+test("a committed copy of a node is held against its older text too", async () => {
+  const { source, project } = await withSource(TREE, { own: { "contexts.yml": 'version: "1"\ncommit: all\n' } });
+  const cached = ".contexts/cache/kb/payments/refunds.md";
+  const [older, newer] = [project.read(cached), REFUNDS.replace("30 days", "60 days")];
+  source.commit({ "payments/refunds.md": newer });
+  await project.ok("update", "-y");
+  project.commit();
+  edit(project, cached, project.read(cached), `${older}\nAsk why.\n`);
+  await project.ok("propose");
+  expect(proposed(source)).toEqual({ "payments/refunds.md": `${newer}\nAsk why.\n` });
 });
 
 test("an older text without an edit is refused, and an edit of the newer one is proposed", async () => {

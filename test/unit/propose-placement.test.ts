@@ -100,3 +100,15 @@ test("a random edit is refused for touching generated lines, or comes back from 
   await fc.assert(property, { seed: 6, numRuns: 250 });
   expect(placedCount).toBeGreaterThan(150);
 });
+
+test.each([
+  ["version 2, which leaves HTML alone", { format: "version 2" }, "../.contexts/files/kb/a.md"],
+  ["version 3", undefined, "a.md"],
+])("a link in HTML is read by the rules of %s", async (_, imported, spelt) => {
+  const files = { "rules.md": "See [a](a.md).\n", "a.md": "# A\n" };
+  const targets = new Map([["src", { layers: [{ source: "kb", path: "rules.md" }], linkAs: ["AGENTS.md"] }]]);
+  const press = createPress({ targets, imported }, async (name) => ({ name, snapshot: memorySnapshot(files) }));
+  const edited = [...(await printedLines(press)), '<a href="../.contexts/files/kb/a.md">A</a>'];
+  const placed = await place(press, FILE, edited, FILE.path);
+  expect(placed).toMatchObject([{ path: "rules.md", lines: [`<a href="${spelt}">A</a>`] }]);
+});

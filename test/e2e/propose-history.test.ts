@@ -11,7 +11,7 @@ const CONFLICTS = {
     project.commit();
     project.git("checkout", "-q", "main");
     await update();
-    expect(() => project.git("merge", "mine")).toThrow();
+    expect(() => project.git("merge", "mine")).toThrow("git");
     return () => project.commit();
   },
   async rebase(project, update) {
@@ -19,13 +19,13 @@ const CONFLICTS = {
     project.commit();
     project.git("checkout", "-q", "main");
     await update();
-    expect(() => project.git("rebase", "main", "mine")).toThrow();
+    expect(() => project.git("rebase", "main", "mine")).toThrow("git");
     return () => project.git("-c", "core.editor=true", "rebase", "--continue");
   },
   async stash(project, update) {
     project.git("stash");
     await update();
-    expect(() => project.git("stash", "pop")).toThrow();
+    expect(() => project.git("stash", "pop")).toThrow("git");
     return () => project.git("stash", "drop");
   },
 };
@@ -59,11 +59,8 @@ describe.each(Object.keys(CONFLICTS))("where the older side of a %s was kept", (
     const { project } = await resolved(how, `${RULES}Sign each commit.\n`);
     const { code, stdout, stderr } = await project.run("propose", "--dry-run");
     // Nothing shows where the edit of a dropped stash was made.
-    expect([code, stdout + stderr]).toEqual(
-      how === "stash"
-        ? [5, expect.stringContaining("cannot be told")]
-        : [0, expect.stringContaining(" Sign each commit.\n+Ask why.")],
-    );
+    const [exitCode, said] = how === "stash" ? [5, "cannot be told"] : [0, " Sign each commit.\n+Ask why."];
+    expect([code, stdout + stderr]).toEqual([exitCode, expect.stringContaining(said)]);
   });
 
   test("a mix of both texts is refused", async () => {

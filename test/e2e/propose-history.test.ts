@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { branchesOf, edit, proposed, RULE_FILES, RULES, withSource } from "../support/proposals.js";
+import { branchesOf, edit, proposed, REFUNDS, RULE_FILES, RULES, TREE, withSource } from "../support/proposals.js";
 import { changesNothing, MINE } from "../support/team.js";
 
 const withLine = (text) => text.replace("Review all.\n", "Review all.\nAsk why.\n");
@@ -11,7 +11,7 @@ const CONFLICTS = {
     project.commit();
     project.git("checkout", "-q", "main");
     await update();
-    expect(() => project.git("merge", "mine")).toThrow();
+    expect(() => project.git("merge", "mine")).toThrow("git");
     return () => project.commit();
   },
   async rebase(project, update) {
@@ -19,13 +19,13 @@ const CONFLICTS = {
     project.commit();
     project.git("checkout", "-q", "main");
     await update();
-    expect(() => project.git("rebase", "main", "mine")).toThrow();
+    expect(() => project.git("rebase", "main", "mine")).toThrow("git");
     return () => project.git("-c", "core.editor=true", "rebase", "--continue");
   },
   async stash(project, update) {
     project.git("stash");
     await update();
-    expect(() => project.git("stash", "pop")).toThrow();
+    expect(() => project.git("stash", "pop")).toThrow("git");
     return () => project.git("stash", "drop");
   },
 };
@@ -59,11 +59,8 @@ describe.each(Object.keys(CONFLICTS))("where the older side of a %s was kept", (
     const { project } = await resolved(how, `${RULES}Sign each commit.\n`);
     const { code, stdout, stderr } = await project.run("propose", "--dry-run");
     // Nothing shows where the edit of a dropped stash was made.
-    expect([code, stdout + stderr]).toEqual(
-      how === "stash"
-        ? [5, expect.stringContaining("cannot be told")]
-        : [0, expect.stringContaining(" Sign each commit.\n+Ask why.")],
-    );
+    const [exitCode, said] = how === "stash" ? [5, "cannot be told"] : [0, " Sign each commit.\n+Ask why."];
+    expect([code, stdout + stderr]).toEqual([exitCode, expect.stringContaining(said)]);
   });
 
   test("a mix of both texts is refused", async () => {
@@ -72,6 +69,18 @@ describe.each(Object.keys(CONFLICTS))("where the older side of a %s was kept", (
     expect((await changesNothing(project, 5, "propose")).stderr).toContain('at "Review all."');
     expect(branchesOf(source)).toEqual([]);
   });
+});
+
+test("a committed copy of a node is held against its older text too", async () => {
+  const { source, project } = await withSource(TREE, { own: { "contexts.yml": 'version: "1"\ncommit: all\n' } });
+  const cached = ".contexts/cache/kb/payments/refunds.md";
+  const [older, newer] = [project.read(cached), REFUNDS.replace("30 days", "60 days")];
+  source.commit({ "payments/refunds.md": newer });
+  await project.ok("update", "-y");
+  project.commit();
+  edit(project, cached, project.read(cached), `${older}\nAsk why.\n`);
+  await project.ok("propose");
+  expect(proposed(source)).toEqual({ "payments/refunds.md": `${newer}\nAsk why.\n` });
 });
 
 test("an older text without an edit is refused, and an edit of the newer one is proposed", async () => {

@@ -68,7 +68,8 @@ describe("found repos", () => {
                         modified  CLAUDE.md
                         modified  GEMINI.md
                         hint: see edits with \`contexts diff\`, send them upstream with \`contexts propose\`,
-                              or set them aside with \`contexts install --force\`
+                              or set them aside with \`contexts install --force\`;
+                              \`contexts sync\` keeps text that was only added before or after ours
       lost      failed  there is no \`contexts.lock\` in \`<sandbox>/work/lost\`
                         hint: create it from the manifest with \`contexts sync\`
       3 repos: 1 ok, 1 drift, 1 failed"
@@ -76,11 +77,12 @@ describe("found repos", () => {
     expect(await transcript(work, "update", "-r")).toMatchInlineSnapshot(`
       "exit 5
       REPO      STATE    DETAIL
-      lost      changed  platform <commit> (main), 1 target, 7 files
+      lost      changed  platform <commit> (main), 1 target, 8 files
       team/web  changed  platform <commit> -> <commit> (main), 1 target, 2 files
       api       failed   \`AGENTS.md\` was edited after it was installed
                          hint: see the edit with \`contexts diff\`, send it upstream with \`contexts propose\`,
-                               or set it aside with \`contexts update --force\`
+                               or set it aside with \`contexts update --force\`;
+                               \`contexts sync\` keeps text that was only added before or after ours
       3 repos: 2 changed, 1 failed"
     `);
     expect([api.read("AGENTS.md"), web.read("AGENTS.md")]).toEqual(["# root\nmine\n", "newer\n"]);

@@ -21,6 +21,10 @@ test("titles, tags, refs and file names do not drive the terminal", async () => 
     "b\u001b[2J.md": "# B\n",
   });
   source.git("tag", "v\u009b2J\u202e");
+  const refused = await outputsOf(project, [["add", "acme/rules"]]);
+  expect(refused).toContain("a\\u001b[31m");
+  const inSource = await outputsOf(source, ["verify", "tree", "audit"]);
+  source.commit({ "NODE.md": source.read("NODE.md").replace(/owners.*/, "owners: [a]") });
   const output = await outputsOf(project, [
     ["add", "acme/rules#nope"],
     ["add", "acme/rules", "--dry-run"],
@@ -36,7 +40,7 @@ test("titles, tags, refs and file names do not drive the terminal", async () => 
   ]);
   expect(output).toContain("\\u001b[2J");
   expect(output).toContain("v\\u009b2J\\u202e");
-  expect(output + (await outputsOf(source, ["verify", "tree", "audit"]))).not.toMatch(CONTROL);
+  expect(refused + inSource + output).not.toMatch(CONTROL);
 });
 
 test("what a server says does not drive the terminal", async () => {

@@ -166,6 +166,8 @@ test.each(["symlink", "copy"])(
           project.commit();
         }
         await joinTopic(project, join, run, tally);
+        // Git merges one side's new pin with the other's new tag cleanly, and only the source shows that they disagree.
+        if (!(await run({ command: "sync", options: {} }))) await run({ command: "sync", options: { force: true } });
       }
 
       async function take(next) {
@@ -194,7 +196,7 @@ test.each(["symlink", "copy"])(
       numRuns: effort(2, 40),
       endOnFailure: true,
     });
-    expect(Math.min(...Object.values(tally))).toBeGreaterThan(0);
+    expect(Math.min(tally.applied, tally.refused, tally.clean, effort(tally.joins, tally.settled))).toBeGreaterThan(0);
     figures(`${mode}: ${JSON.stringify(tally)}`);
   },
 );

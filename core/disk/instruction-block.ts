@@ -24,12 +24,12 @@ function fenceAfter(open: string, line: string): string {
   return run.startsWith(open) && info.trim() === "" ? "" : open;
 }
 
-/** Markers in a code fence of the project's own text are examples. No fence begins in frontmatter. */
+/** Markers in a code fence of the project's own text are examples. A fence in frontmatter ends with it. */
 function markersOutsideFences(text: string): Markers {
   let fence = "";
   let frontmatterLines = (FRONTMATTER.exec(text)?.[0] ?? "").split("\n").length - 1;
   function isBegin(line: string): boolean {
-    if (frontmatterLines-- <= 0) fence = fenceAfter(fence, line);
+    fence = --frontmatterLines === 0 ? "" : fenceAfter(fence, line);
     return !fence && BEGIN.test(line);
   }
   return { begin: "<!-- contexts:begin -->", end: END, isBegin, isStrayEnd: (line) => !fence && line === END };

@@ -90,7 +90,9 @@ export async function planInstall(surveyed: Survey, options: ChangeOptions, sift
   }
   const support = await findLinkSupport(project, disk, lock, options.dryRun);
   const wanted = wantedHere(surveyed, support, index);
-  const files = wanted.filter((output) => output.kind !== "link" && !isInPlace(disk, output));
+  const files = wanted.filter(
+    (output) => output.kind !== "link" && (index.unmerged.has(output.path) || !isInPlace(disk, output)),
+  );
   const onDisk = checkCaches(surveyed);
   const recovery = await recoverLacking(surveyed, options, files, onDisk);
   const caches = new Map([...onDisk.right, ...recovery.caches]);

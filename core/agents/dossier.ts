@@ -14,7 +14,7 @@ import { projectLayers } from "../disk/local-layer.js";
 import { outputsOf } from "../disk/outputs.js";
 import { fromRoot, type Project, readManifest } from "../disk/project.js";
 import type { Survey } from "../disk/survey.js";
-import { hasManifest } from "../lock/lock.js";
+import { hasManifest, namesInUse } from "../lock/lock.js";
 import { indexLine, withDistinctTitles } from "../render/node.js";
 import { manifestCauses } from "../resolve/outdated.js";
 import { mappedAt, wishesAt } from "../select/at-paths.js";
@@ -67,7 +67,7 @@ async function readingFor(grounds: Grounds, folder: string, caller: Caller): Pro
     const nodes = await Promise.all(chosen.map((candidate) => toExcerpt(library, candidate)));
     return {
       openings: [
-        "`contexts` installs this project's instructions, so do not edit them in place. Before you work in another folder, run `contexts context <path>` for what applies there; `contexts context --query <words>` searches.",
+        "`contexts` installs this project's instructions, so do not edit a `.contexts.md`, a link to one, or a `contexts:begin` block. Before you work in another folder, run `contexts context <path>` for what applies there; `contexts context --query <words>` searches.",
       ],
       excerpts: [...(await mappedAt(library, [folder])), ...nodes],
     };
@@ -109,7 +109,8 @@ export async function compileDossier(project: Project, vendor: Vendor, caller: C
     chainTo(folder).find((above) => {
       const target = lock.targets.get(above);
       return (
-        target?.linkAs.some((name) => HOOKED_TOOLS[vendor].loading.names.includes(name)) &&
+        target !== undefined &&
+        namesInUse(target).some((name) => HOOKED_TOOLS[vendor].loading.names.includes(name)) &&
         target.layers.some((layer) => layer.source === source && layer.path === path)
       );
     });

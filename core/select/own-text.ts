@@ -9,6 +9,7 @@ import { withoutBom } from "../base/text.js";
 import { ownTextOf } from "../disk/instruction-block.js";
 import { HOME } from "../disk/layout.js";
 import { realPathOf } from "../disk/local-layer.js";
+import { RENDERED_NAME } from "../lock/lock.js";
 import { withoutSelfImports } from "../render/target.js";
 import { INSTRUCTION_NAMES, instructionNamesAmong } from "../tools/instruction-names.js";
 
@@ -37,15 +38,15 @@ export interface Installation {
 export interface OwnTextLookup {
   readonly root: string;
   /** The paths of the files and links that the lock has as wholly ours. */
-  readonly whole: ReadonlySet<string>;
+  readonly whole: Pick<ReadonlySet<string>, "has">;
   readonly targetAt: (folder: string) => InstalledTarget | undefined;
   /** The instruction files that a folder may have. By default, its link names and what a listing shows. */
   readonly namesIn?: (folder: string) => readonly string[];
 }
 
 /** Whether a real file has no own text. One that was edited is still ours. */
-export function isWhollyOurs({ whole }: OwnTextLookup, file: string): boolean {
-  return whole.has(file) || nameOf(file) === ".contexts.md" || isWithin(HOME, file);
+function isWhollyOurs({ whole }: OwnTextLookup, file: string): boolean {
+  return whole.has(file) || nameOf(file) === RENDERED_NAME || isWithin(HOME, file);
 }
 
 /** A link that leaves the project is not followed. Line ends are LF, so that every checkout gives the same text. */
@@ -56,12 +57,12 @@ export function readInstructionFile(root: string, file: string): { real: string;
   return bytes && { real, text: withLf(bytes).toString() };
 }
 
-/** `undefined` if a block's markers are damaged. `status` reports that, and meanwhile agents load the whole file. */
-export function unlessDamaged<T>(read: () => T): T | undefined {
+/** Where a block's markers are damaged, `status` reports that, and meanwhile agents load the whole file. */
+function withoutBlock(file: string, text: string): string {
   try {
-    return read();
+    return ownTextOf(file, text);
   } catch (error) {
-    if (error instanceof ContextsError) return undefined;
+    if (error instanceof ContextsError) return text;
     throw error;
   }
 }
@@ -96,7 +97,7 @@ export function createOwnTextReader(lookup: OwnTextLookup): (path: string) => re
       if (!file) continue;
       const { real, text } = file;
       if (isWhollyOurs(lookup, real) || isLayerAbove(folder, real) || above.some(({ path }) => path === real)) continue;
-      const own = withoutStubs(real, folder, withoutBom(unlessDamaged(() => ownTextOf(real, text)) ?? text));
+      const own = withoutStubs(real, folder, withoutBom(withoutBlock(real, text)));
       if (own.trim() !== "") append(filesByText, own, { name, real });
     }
     return [...filesByText].map(([text, files]) => ({

@@ -3,7 +3,6 @@ import type { Finding } from "../../../schema/generated/output.js";
 import { CACHE, HOME } from "../../disk/layout.js";
 import type { Project } from "../../disk/project.js";
 import { createRuleFinder } from "../../git/ignored.js";
-
 import { hasManifest, LOCK_NAME, type Lock, RENDERED_NAME } from "../../lock/lock.js";
 
 export function hasErrors(findings: readonly Finding[]): boolean {

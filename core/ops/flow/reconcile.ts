@@ -70,6 +70,7 @@ function settlingFor({ command, sift }: Intent, { force }: ChangeOptions): Omit<
 async function planReconcile(opened: Workbench, options: ChangeOptions, intent: Intent): Promise<Plan> {
   const { bench: start, findings: renames } = await withRenames(opened);
   const { project, disk, index, locks, saved, shelf } = start;
+  const settling = settlingFor(intent, options);
   const journal = readJournal(project, disk, locks.text);
   const isVouchedFor = createOwnership(project, disk, [...locks.sides, ...journal]);
   const overtaken = await overtakenFiles(disk, locks, shelf);
@@ -80,7 +81,7 @@ async function planReconcile(opened: Workbench, options: ChangeOptions, intent: 
   const history = locks.sides.length > 0 ? locks.sides : journal;
   const prepared = await intent.prepare(start);
   await refuseUnreadableNodes(prepared);
-  const settled = await settle(prepared, { ...settlingFor(intent, options), isOurs, history });
+  const settled = await settle(prepared, { ...settling, isOurs, history });
   const { bench, resolution, placement } = settled;
   const { lock, caches, contents } = resolution;
 
@@ -97,7 +98,7 @@ async function planReconcile(opened: Workbench, options: ChangeOptions, intent: 
   const found = await compare({
     disk,
     wanted,
-    former: formerOutputs(disk, locks.sides, journal, caches.keys()),
+    former: formerOutputs(disk, { replaced: locks.sides, journal, next: lock, cached: caches.keys() }),
     isOurs,
     adopted: placement.taken,
     unmerged: index.unmerged,
@@ -118,7 +119,11 @@ async function planReconcile(opened: Workbench, options: ChangeOptions, intent: 
       ...(await unknownTargetFindings(bench)),
       ...(await overrideFindings(lock)),
       ...(isConversion ? [] : await hiddenFindings(project, lock, "warning")),
-      ...(await chainFindings(project, lock, bench.manifest.budget, { contents, replaced: locks.sides })),
+      ...(await chainFindings(project, lock, bench.manifest.budget, {
+        contents,
+        replaced: locks.sides,
+        looksBelow: settling.isThorough,
+      })),
     ],
   };
   return toPlan({

@@ -49,8 +49,9 @@ function createPlaces(outputs: readonly Output[]): { claim(output: Output): bool
   const shared = new Set(outputs.filter(hasRegion).map(({ path }) => path));
   return {
     claim(output) {
-      if (keys.has(output.path) || (hasRegion(output) ? keys.has(keyOf(output)) : shared.has(output.path)))
+      if (keys.has(output.path) || (hasRegion(output) ? keys.has(keyOf(output)) : shared.has(output.path))) {
         return false;
+      }
       keys.add(keyOf(output));
       if (hasRegion(output)) shared.add(output.path);
       return true;
@@ -85,8 +86,9 @@ export async function compare(comparison: Comparison): Promise<Difference[]> {
   const places = createPlaces(wanted);
   for (const outputs of [former.replaced, former.journal]) {
     for (const output of outputs) {
-      if (places.claim(output))
+      if (places.claim(output)) {
         differences.push(...(await leavingDifference(comparison, output, outputs === former.journal)));
+      }
     }
   }
   return differences;

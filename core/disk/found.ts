@@ -1,7 +1,6 @@
 /** What the disk holds in the place of an output. */
 import { ContextsError } from "../base/error.js";
 import { checkSize, LIMITS } from "../base/limits.js";
-import { memoizeOn } from "../base/memoize.js";
 import { getOrAdd } from "../base/records.js";
 import { isText } from "../base/text.js";
 import { type Disk, describeContent, type Found, holdsText } from "./inspect.js";
@@ -21,7 +20,7 @@ export function textAround(disk: Disk, path: string): string {
   });
 }
 
-const regionsOn = memoizeOn((_: Disk) => new Map<string, FoundOutput>());
+const regionsFound = new WeakMap<Disk, Map<string, FoundOutput>>();
 
 function findRegion(disk: Disk, { path, region }: RegionOutput): FoundOutput {
   try {
@@ -36,7 +35,11 @@ function findRegion(disk: Disk, { path, region }: RegionOutput): FoundOutput {
 export function foundAt(disk: Disk, output: Output): FoundOutput {
   const found = disk.at(output.path, output.kind === "link" ? "link" : "file");
   if (!hasRegion(output) || found.kind !== "file") return found;
-  return getOrAdd(regionsOn(disk), keyOf(output), () => findRegion(disk, output));
+  return getOrAdd(
+    getOrAdd(regionsFound, disk, () => new Map()),
+    keyOf(output),
+    () => findRegion(disk, output),
+  );
 }
 
 /** The content of an output for which `foundAt` gave a file. */

@@ -42,8 +42,9 @@ async function readIndexState(checkout: Checkout | undefined): Promise<IndexStat
     const tab = entry.indexOf("\t");
     const [path, isSkipped] = [entry.slice(tab + 1), tag.toUpperCase() === "S"];
     if (entry[tab - 1] !== "0") state.unmerged.add(path);
-    else if (!entry.startsWith("120000", 2))
+    else if (!entry.startsWith("120000", 2)) {
       state.overlooked.set(path, isSkipped ? "skip-worktree" : "assume-unchanged");
+    }
     if (!isSparse || !isSkipped) continue;
     state.skipped.add(path);
     if (!state.sparse.has(parentOf(path))) for (const above of chainTo(parentOf(path))) state.sparse.add(above);

@@ -33,8 +33,9 @@ export function selfIgnoreChanges(disk: Disk, lock: Lock | undefined, changes: r
   const ignored = ignoredFolders(disk, lock, changes);
   return [JOURNAL, CACHE, BACKUPS].flatMap((folder): Change[] => {
     const path = ignoreFileOf(folder);
-    if (!ignored.includes(folder))
+    if (!ignored.includes(folder)) {
       return disk.at(path).kind === "file" ? [{ phase: "last", action: "delete", path }] : [];
+    }
     return ignoresItself(disk, folder) ? [] : [write(disk, "journal", path, { kind: "file", content: EVERYTHING })];
   });
 }

@@ -100,8 +100,9 @@ async function linkOccupant(
     if (!(await isTheProjects(search, next))) return { ...place, kind: "alias" };
   }
   const end = leavesProject ? undefined : chain.at(-1);
-  if (end !== undefined && disk.at(end).kind === "file" && servesOnlyAgents(search, end))
+  if (end !== undefined && disk.at(end).kind === "file" && servesOnlyAgents(search, end)) {
     return ownOccupant(search, place, end, value);
+  }
   // A link through another name follows that name to wherever it will lead.
   return names.length > 0 ? { ...place, kind: "alias" } : undefined;
 }

@@ -108,8 +108,9 @@ function findClashes(file: string, recipes: Stack["recipes"], sources: Sources):
       const layer = home && joinPath(home, path);
       if (!layer || !managed.has(layer.toLowerCase())) continue;
       // Another folder's own file can be a local layer, which is read without our block.
-      if (source === LOCAL && !linkAs.some((name) => joinPath(target, name).toLowerCase() === layer.toLowerCase()))
+      if (source === LOCAL && !linkAs.some((name) => joinPath(target, name).toLowerCase() === layer.toLowerCase())) {
         continue;
+      }
       const hint =
         source === LOCAL
           ? "agents read a folder's own file anyway, so take it out of `local`"

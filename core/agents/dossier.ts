@@ -81,8 +81,9 @@ async function readingFor(grounds: Grounds, folder: string, caller: Caller): Pro
 function watchedOf({ project, lock }: Survey): Watched[] {
   const outputs = outputsOf(lock, "links").filter(({ target }) => target !== undefined);
   const linksTo = new Map<string, [path: string, value: string][]>();
-  for (const link of outputs)
+  for (const link of outputs) {
     if (link.kind === "link") append(linksTo, posix.join(parentOf(link.path), link.value), [link.path, link.value]);
+  }
   const files = outputs.flatMap(({ kind, path, sha256, lfSha256, target }): Watched[] =>
     kind === "link"
       ? []

@@ -35,6 +35,8 @@ export interface Change {
   readonly path: string;
   /** Absent for a deletion. */
   readonly body?: Body;
+  /** Set on a new file that nothing leads to until this link is made. */
+  readonly firstLink?: string;
 }
 
 export interface Backup {
@@ -63,7 +65,7 @@ export function bodyAt(disk: Disk, path: string): Body | undefined {
 }
 
 /** The first numbered name that is free, or that an interrupted run has already given the content of `original`. */
-export function freePath(
+function freePath(
   disk: Disk,
   original: string | undefined,
   numbered: (suffix: string) => string,

@@ -25,6 +25,7 @@ import type { Project } from "../../disk/project.js";
 import { selfIgnoreChanges } from "../../disk/self-ignore.js";
 import type { Transition } from "../../disk/transition.js";
 import { refuseOutsideCheckout, refuseOverlooked } from "../../disk/uncommittable.js";
+import { firstLinkTo } from "../../disk/unlinked-files.js";
 import { LOCK_NAME, type Lock } from "../../lock/lock.js";
 import { MANIFEST_NAMES } from "../../manifest/manifest.js";
 
@@ -115,6 +116,10 @@ async function carryOut(
   );
 }
 
+/** Whether git may see what is left in an output's place once it goes. */
+const isUncovered = (output: Output): boolean =>
+  output.adoption !== undefined || (output.kind === "block" && !output.isPrivate);
+
 export async function toPlan(draft: Draft): Promise<Plan> {
   const { project, disk, next, differences, summary } = draft;
   const transition: Transition = { ...draft, lock: next?.lock };
@@ -123,6 +128,7 @@ export async function toPlan(draft: Draft): Promise<Plan> {
   const planned = planChanges(differences, {
     ...draft,
     unmerged: index.unmerged,
+    firstLinkTo: (output) => next && firstLinkTo(disk, next.lock, output),
     shownAs: (output) => shownAs(output, locks),
   });
   const changes = inOrder([...(draft.more ?? []), ...planned.changes, ...spentFiles(transition, planned.kept)]);
@@ -138,8 +144,8 @@ export async function toPlan(draft: Draft): Promise<Plan> {
   const hiding: Hiding = {
     lock: next?.lock,
     files: [...personal, ...changes.flatMap(({ path, body }) => (body && path === COPIES_MARKER ? path : []))],
-    restored: differences.flatMap(({ output: { path, kind, adoption }, leaving }) =>
-      leaving && (adoption || kind === "block") && !planned.kept.includes(path) ? path : [],
+    restored: differences.flatMap(({ output, leaving }) =>
+      leaving && isUncovered(output) && !planned.kept.includes(output.path) ? output.path : [],
     ),
   };
   await refuseUnhideable(project, [...privatePaths(next?.lock), ...personal]);

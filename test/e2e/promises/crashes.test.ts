@@ -173,9 +173,11 @@ describe.each(Object.entries(ALL))("%s", (name, scenario) => {
 test("a first `add` that fills the disk leaves nothing, unless it has written a block", async () => {
   const noOwnText = ({ project }) => project.write({ "AGENTS.md": null, "CLAUDE.md": null, "api/GEMINI.md": null });
   const { project, before, writes, run, rewind } = await rehearse([...SCENARIOS["a first `add`"], noOwnText]);
-  for (const [at, call] of writes.entries()) {
-    if (isAside(call) || at > writes.indexOf("renameSync contexts.lock")) continue;
+  const lockWritten = writes.indexOf("renameSync contexts.lock");
+  expect(lockWritten).toBeGreaterThan(0);
+  for (let at = 0; at <= lockWritten; at++) {
+    if (isAside(writes[at])) continue;
     rewind();
-    if ((await run({ at, fault: "ENOSPC" })).error) expect(project.state(), call).toEqual(before.state);
+    if ((await run({ at, fault: "ENOSPC" })).error) expect(project.state(), writes[at]).toEqual(before.state);
   }
 });

@@ -183,8 +183,9 @@ test.each(["symlink", "copy"])(
           project.commit();
           project.git("checkout", "-q", next.branch);
         } else await (next.join ? diverge(next) : run(next));
-        if (next.options?.keep)
+        if (next.options?.keep) {
           kept.push(...Object.keys(project.state()).filter((file) => file.startsWith(".contexts/files")));
+        }
         if (!next.upstream) await expectFreshIfClean(box, project, kept, tally);
       }
 

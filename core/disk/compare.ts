@@ -61,7 +61,8 @@ function createPlaces(outputs: readonly Output[]): { claim(output: Output): bool
 
 async function leavingDifference(comparison: Comparison, output: Output, fromJournal: boolean): Promise<Difference[]> {
   const found = foundAt(comparison.disk, output);
-  if (found.kind === "barred" || found.kind === "other") return [];
+  // A link in the place of a file that had our region holds nothing of ours.
+  if (found.kind === "barred" || found.kind === "other" || (found.kind === "link" && hasRegion(output))) return [];
   // A cached file is listed with the hash that it has now, which proves nothing.
   const owner = await ownerOf(comparison, output.role === "cached" ? { ...output, sha256: "" } : output);
   // A killed run may have brought a file back, and not yet deleted the layer or backup that it came from.

@@ -16,7 +16,8 @@ const FRAME =
 /** A layer's line that would end the block gets one more backslash in it, and loses that again when it is read. */
 const MARKER_IN_LAYER = /^( {0,3}<!--\s*)(\\*(?:contexts:(?:begin|end)|prettier-ignore-end))/gm;
 const MARKER_LINE = /^\ufeff?<!-- contexts:(?:begin|end) /m;
-const FRONTMATTER = /^\ufeff?(?:(---|\+\+\+)[ \t]*\r?\n(?:[^]*?\n)??\1[ \t]*(?:\r?\n(?:\r?\n)?|$))?/;
+/** A rule with a blank line after it starts no frontmatter. */
+const FRONTMATTER = /^\ufeff?(?:(---|\+\+\+)[ \t]*\r?\n(?:[ \t]*\S[^]*?\n)??\1[ \t]*(?:\r?\n(?:\r?\n)?|$))?/;
 
 /** The code fence that is open after a line, given the one that was open before it. */
 function fenceAfter(open: string, line: string): string {
@@ -111,7 +112,20 @@ export function withoutMarkers(file: string, found: string): string {
   return replaceBlock(text, block, plain.replaceAll("\n", eolOf(text)));
 }
 
-/** A new block goes to the top, after any frontmatter. One that is there stays where it is. */
+/** Where a file has `content` as paragraphs of their own, as it does after `reset --keep` or without its markers. */
+export function findCopy(text: string, content: string): Pick<Block, "start" | "end"> | undefined {
+  const eol = eolOf(text);
+  const plain = content.replaceAll("\r\n", "\n").replace(/[^\n]$/, "$&\n");
+  for (const copy of [`${FORMAT_OFF}\n\n${plain}\n${FORMAT_ON}\n`, plain].map((one) => one.replaceAll("\n", eol))) {
+    const start = plain.trim() === "" ? -1 : text.indexOf(copy);
+    const [before, end] = [text.slice(0, Math.max(start, 0)), start + copy.length];
+    const isApart = /(?:^\ufeff?|\n\r?\n)$/.test(before) && (end === text.length || text.startsWith(eol, end));
+    if (start >= 0 && isApart && before.split("\n").reduce(fenceAfter, "") === "") return { start, end };
+  }
+  return undefined;
+}
+
+/** A new block goes to the top, after any frontmatter, or round a copy of its text. One that is there stays. */
 export function instructionBlock(file: string, sources: readonly string[] = []): Region {
   return {
     id: "instructions",
@@ -122,12 +136,22 @@ export function instructionBlock(file: string, sources: readonly string[] = []):
     write(found, content) {
       const text = withConflictInside(file, found);
       const [block, formatted] = [findBlock(file, text), format(text, sources, content)];
-      if (block) return replaceBlock(text, block, formatted);
+      const replaced = block ?? findCopy(text, content);
+      if (replaced) return replaceBlock(text, replaced, formatted);
       const top = FRONTMATTER.exec(text)?.[0].length ?? 0;
       if (top < text.length || /\n\r?\n$/.test(text)) return insertBlock(text, top, formatted + eolOf(text));
       // Formatters want a blank line after frontmatter.
       return insertBlock(text, top, /[^\r\n]\r?\n$/.test(text) ? eolOf(text) + formatted : formatted);
     },
-    remove: (text) => ownTextOf(file, text),
+    remove(found, original) {
+      const text = withConflictInside(file, found);
+      const block = findBlock(file, text);
+      if (!block || original === undefined) return ownTextOf(file, text);
+      return replaceBlock(
+        text,
+        block,
+        block.end < text.length ? original.replace(/[^\n]$/, `$&${eolOf(text)}`) : original,
+      );
+    },
   };
 }

@@ -98,6 +98,11 @@ export function createOwnership(project: Project, disk: Disk, locks: readonly Lo
     const isUnmerged = found.kind === "file" && (await indexStateOf(project, disk)).unmerged.has(output.path);
     if (!isUnmerged && isKnown(disk, output, known)) return true;
 
+    // A folder that was copied has another target's text.
+    const isNew = output.target !== undefined && ofTarget.length === 0;
+    if (isNew && locks.some(({ targets }) => [...targets.values()].some((other) => holdsText(found, other))))
+      return true;
+
     const knownAt = async (revision: string): Promise<Output[]> => [
       ...known,
       ...((await atRevision(revision)).get(keyOf(output)) ?? []),

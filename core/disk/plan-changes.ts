@@ -1,5 +1,4 @@
 /** From differences to the changes that remove them. */
-import { eolOf } from "../base/block.js";
 import { ContextsError } from "../base/error.js";
 import { type Backup, type Body, backupPath, barredError, bodyAt, type Change, type Phase, write } from "./changes.js";
 import type { Difference } from "./compare.js";
@@ -107,9 +106,7 @@ function withRegionChanged(
 ): string | undefined {
   const { region, adoption } = output;
   if (!leaving) return region.write(owner === "adopted" ? "" : text, contentOf(output, contents).toString());
-  const rest = region.remove(text);
-  if (adoption?.kind !== "text") return rest;
-  return rest ? adoption.value.replace(/[^\n]$/, `$&${eolOf(rest)}`) + eolOf(rest) + rest : adoption.value;
+  return region.remove(text, adoption?.kind === "text" ? adoption.value : undefined);
 }
 
 /** One change for each file, however many of its regions differ. */
@@ -147,7 +144,7 @@ export function planChanges(differences: readonly Difference[], planning: Planni
     if (found.kind === "damaged") throw found.error;
     if (found.kind === "barred" || found.kind === "other") throw barredError(disk, output.path);
     if (leaving && owner === "adopted") continue;
-    if (owner === "user" && edits === "keep" && output.role === "entry") {
+    if (owner === "user" && edits === "keep" && output.role === "entry" && !hasRegion(output)) {
       planned.kept.push(output.path);
       if (output.adoption?.kind === "text") setAside(output.path, originalOf(disk, output) as Body);
       continue;

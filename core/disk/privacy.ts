@@ -1,10 +1,10 @@
 /** Keeping our files out of git: all of them under `commit: none`, and always the backups of personal files. */
 import { ContextsError } from "../base/error.js";
 import { statOf } from "../base/files.js";
-import { isWithin } from "../base/paths.js";
+import { isWithin, nameOf } from "../base/paths.js";
 import { quoteAll } from "../base/words.js";
 import { trackedFiles } from "../git/checkout.js";
-import { readAllExcluded, readExcluded, writeExcluded } from "../git/exclude.js";
+import { ANYWHERE, readAllExcluded, readExcluded, writeExcluded } from "../git/exclude.js";
 import { findIgnored, findUnignored } from "../git/ignored.js";
 import { LOCK_NAME, type Lock } from "../lock/lock.js";
 import { MANIFEST_NAMES } from "../manifest/manifest.js";
@@ -21,7 +21,9 @@ export function privatePaths(lock: Lock | undefined): string[] {
   const kept = entries.flatMap(({ adoption }) =>
     adoption?.kind === "layer" || adoption?.kind === "backup" ? adoption.value : [],
   );
-  return [`${HOME}/`, LOCK_NAME, ...MANIFEST_NAMES, ...entries.map(({ path }) => path), ...kept];
+  // A renamed folder takes its text along, and must not show it to git.
+  const rendered = new Set(entries.flatMap(({ role, path }) => (role === "rendered" ? ANYWHERE + nameOf(path) : [])));
+  return [`${HOME}/`, ...rendered, LOCK_NAME, ...MANIFEST_NAMES, ...entries.map(({ path }) => path), ...kept];
 }
 
 function unlisted({ checkout }: Project, lock: Lock | undefined, read: typeof readExcluded): string[] {
@@ -43,14 +45,16 @@ export const hidesItsOwn = (project: Project, lock: Lock | undefined): boolean =
 export async function refuseUnhideable({ checkout }: Project, paths: readonly string[]): Promise<void> {
   if (!checkout || paths.length === 0) return;
   const ours = new Set(paths);
-  const files = paths.filter((path) => !path.endsWith("/"));
+  const files = paths.filter((path) => !path.endsWith("/") && !path.startsWith(ANYWHERE));
   const [index, wanted] = await Promise.all([trackedFiles(checkout), findUnignored(checkout, files)]);
   const tracked = index.filter((path) => ours.has(path) || (ours.has(`${HOME}/`) && path.startsWith(`${HOME}/`)));
   if (tracked.length > 0) {
     throw new ContextsError(
       "tracked",
       `git tracks ${quoteAll(tracked)}, so what we write there would not stay private`,
-      { hint: "untrack it with `git rm --cached`, or choose other names with `--link-as`, such as `CLAUDE.local.md`" },
+      {
+        hint: "if it is the team's file, use other names with `--link-as`, such as `CLAUDE.local.md`, or uninstall with `contexts reset`;\nif it is yours, untrack it with `git rm --cached`",
+      },
     );
   }
   if (!wanted) return;

@@ -11,8 +11,8 @@ export interface Region {
   read(text: string): string | undefined;
   /** Adds the region or replaces its content. `text` is empty for a new file. */
   write(text: string, content: string): string;
-  /** `undefined` if the file has no other reason to exist. */
-  remove(text: string): string | undefined;
+  /** `undefined` if the file has no other reason to exist. `original` is the text that the region took the place of. */
+  remove(text: string, original?: string): string | undefined;
 }
 
 /** A block of plain lines. A new one goes to the offset that `placeIn` gives, by default the end of the file. */

@@ -41,6 +41,14 @@ function pathsOf({ prefix }: Checkout, lines: readonly string[]): string[] {
     .flatMap((line) => (line.startsWith(start) ? line.slice(start.length) : []));
 }
 
+/** A path that starts with this is hidden in every folder of the project. */
+export const ANYWHERE = "**/";
+
+function patternFor({ prefix }: Checkout, entry: string): string {
+  const [any, rest] = entry.startsWith(ANYWHERE) ? [ANYWHERE, entry.slice(ANYWHERE.length)] : ["", entry];
+  return `/${joinPath(escapeWildcards(prefix), any + escapeWildcards(rest))}`;
+}
+
 export function readExcluded(checkout: Checkout): string[] {
   return pathsOf(checkout, linesOf(readExcludeFile(checkout).block?.body));
 }
@@ -52,7 +60,7 @@ export function readAllExcluded(checkout: Checkout): string[] {
 
 export async function writeExcluded(checkout: Checkout, paths: readonly string[]): Promise<void> {
   const { file, block: before } = readExcludeFile(checkout);
-  const patterns = [...new Set(paths)].sort().map((entry) => `/${escapeWildcards(joinPath(checkout.prefix, entry))}`);
+  const patterns = [...new Set(paths)].sort().map((entry) => patternFor(checkout, entry));
   if (patterns.join("\n") === linesOf(before?.body).join("\n")) return;
   fs.mkdirSync(path.dirname(file), { recursive: true });
   // The repository's other projects and worktrees write their blocks to this file too.

@@ -90,6 +90,14 @@ export function namesInUse({ linkAs, leftOut }: Pick<Target, "linkAs" | "leftOut
   return leftOut ? linkAs.filter((name) => !leftOut.includes(name)) : linkAs;
 }
 
+/** Whether what own files import or link to decides a target's outputs: it has two blocks, or a name with no output. */
+export function dependsOnOwnFiles(target: string, locked: Target): boolean {
+  const { outputs } = locked;
+  if (!outputs) return false;
+  const hasOutput = (name: string): boolean => outputs.some(({ path }) => path === joinPath(target, name));
+  return outputs[1]?.kind === "block" || !namesInUse(locked).every(hasOutput);
+}
+
 /** Whether the manifest's `local` section put this layer here. */
 export function isFromLocal(layer: Pick<Layer, "source" | "via">): boolean {
   return layer.source === LOCAL || layer.via === "local";

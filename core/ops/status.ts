@@ -21,6 +21,7 @@ import { hasManifest, type Lock, modeOf, namesInUse } from "../lock/lock.js";
 import { DEFAULT_TAG, EVERY_TARGET } from "../manifest/manifest.js";
 import { requireTag } from "../manifest/tags.js";
 import { findCauses } from "../resolve/outdated.js";
+import { conflictFindings } from "./flow/conflicts.js";
 import { absentCacheFinding, hasErrors, hiddenFindings } from "./flow/findings.js";
 
 export interface StatusOptions extends Session {
@@ -76,14 +77,6 @@ function statusEntries(
       return { target, linkName, linkMode, state };
     });
   });
-}
-
-function unmergedFindings(lock: Lock, { unmerged }: IndexState): Finding[] {
-  const paths = unmerged.size > 0 ? outputsOf(lock, "links").map(({ path }) => path) : [];
-  const hint = "`contexts sync` settles a conflict between two installed texts; then `git add` the file";
-  return paths
-    .filter((path) => unmerged.has(path))
-    .map((path) => ({ code: "unmerged", severity: "error", path, message: `\`${path}\` has a merge conflict`, hint }));
 }
 
 /** Differences that belong to no entry. */
@@ -181,7 +174,7 @@ export async function status(options: StatusOptions = {}): Promise<StatusResult>
       ...error("outdated", path, message, "sync"),
       ...(hint && { hint }),
     })),
-    ...unmergedFindings(lock, index),
+    ...conflictFindings(disk, lock, index, "error"),
     ...fileFindings(disk, differences),
     ...projectFindings(surveyed),
     ...(await unhideableFindings(surveyed)),

@@ -14,19 +14,18 @@ export function gistOf(text: string): string {
 }
 
 /**
- * Whether the incoming texts say all that an own file does, as they do after `import`. With both in one file, an agent
+ * How much of an own file the incoming texts say too, from 0 to 1. After `import` it is all of it, and an agent
  * would read everything twice. Moving a text may re-aim a link or put backticks round an import, so
  * backticks and the folders in a link are no difference.
  */
-export function isRepeatedBy(own: string, linkAs: readonly string[], incoming: readonly string[]): boolean {
+export function shareRepeated(own: string, linkAs: readonly string[], incoming: readonly string[]): number {
   const plain = (text: string): string => gistOf(text.replaceAll(/`|^[ \t]+|(?<=\]\(|@)[^\s)]*\//gm, ""));
   const paragraphs = plain(withoutSelfImports(own, linkAs))
     .split(/\n{2,}/)
     .filter((paragraph) => paragraph.trim() !== "");
   const gists = incoming.map(plain);
-  return (
-    paragraphs.length > 0 && paragraphs.every((paragraph) => gists.some((gist) => gist.includes(gistOf(paragraph))))
-  );
+  const repeated = paragraphs.filter((paragraph) => gists.some((gist) => gist.includes(gistOf(paragraph))));
+  return repeated.length === 0 ? 0 : repeated.join("").length / paragraphs.join("").length;
 }
 
 /** The local layers that adoption brought into these locks. */

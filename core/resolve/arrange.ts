@@ -1,5 +1,5 @@
 /** Decides the outputs of one target from what its folder holds. It reads nothing itself. */
-import { joinPath, nameOf } from "../base/paths.js";
+import { joinPath, nameOf, parentOf } from "../base/paths.js";
 import { type LinkMode, linkedOrCopied, RENDERED_NAME, type TargetOutput, UNPACKED_NAME } from "../lock/lock.js";
 import { followsImports } from "../tools/instruction-names.js";
 
@@ -20,7 +20,7 @@ export type Occupant =
   /** The project's own link to a path that is free, and so will hold the text. */
   | { readonly kind: "alias"; readonly name: string; readonly path: string };
 
-type Own = Extract<Occupant, { kind: "own" }>;
+export type Own = Extract<Occupant, { kind: "own" }>;
 
 export interface Arranging {
   readonly target: string;
@@ -30,6 +30,8 @@ export interface Arranging {
   readonly usesNamesOnly?: boolean;
   /** The text is private, and npm would pack a `.contexts.md`. */
   readonly avoidsPacking?: boolean;
+  /** The text has imports, which would lead nowhere if it were read through a link into a subfolder. */
+  readonly avoidsSubfolders?: boolean;
 }
 
 /** The own files that need a block: all but those that import another name, for tools that all follow imports. */
@@ -53,23 +55,33 @@ function hostsAmong(occupants: readonly Occupant[]): Own[] {
   );
 }
 
-/** The output that holds the text comes first. */
-export function arrange({ target, mode, occupants, usesNamesOnly, avoidsPacking }: Arranging): TargetOutput[] {
+/** The outputs of free names that cannot lead to an own file. */
+function wholeOutputs(
+  { target, mode, usesNamesOnly, avoidsPacking }: Arranging,
+  free: readonly string[],
+): TargetOutput[] {
+  if (avoidsPacking) return linkedOrCopied(target, free, mode, joinPath(target, UNPACKED_NAME));
+  const [first = RENDERED_NAME, ...others] = free;
+  if (usesNamesOnly && mode === "symlink") return linkedOrCopied(target, others, mode, joinPath(target, first));
+  return linkedOrCopied(target, free, mode, joinPath(target, RENDERED_NAME));
+}
+
+/** The blocks come first, and a file before the links to it. */
+export function arrange(arranging: Arranging): TargetOutput[] {
+  const { target, mode, occupants, avoidsSubfolders } = arranging;
   const free = occupants.filter(({ kind }) => kind === "free").map(({ name }) => name);
   const hosts = hostsAmong(occupants);
-  if (hosts.length === 0) {
-    if (avoidsPacking) return linkedOrCopied(target, free, mode, joinPath(target, UNPACKED_NAME));
-    const [first = RENDERED_NAME, ...others] = free;
-    if (usesNamesOnly && mode === "symlink") return linkedOrCopied(target, others, mode, joinPath(target, first));
-    return linkedOrCopied(target, free, mode, joinPath(target, RENDERED_NAME));
-  }
+  const blocks = hosts.map(({ file }): TargetOutput => ({ kind: "block", path: file }));
+  const reachable = hosts.filter(({ file }) => !avoidsSubfolders || parentOf(file) === target);
   // A file that imports another name is mostly a stub, and a link to it would give the text twice.
   const isStub = ({ imports }: Own): boolean => occupants.some(({ path }) => imports.includes(path));
-  const to = (hosts.find((host) => !isStub(host)) ?? (hosts[0] as Own)).file;
+  const to = (reachable.find((host) => !isStub(host)) ?? reachable[0])?.file;
+  if (to === undefined)
+    return [...blocks, ...(free.length > 0 || blocks.length === 0 ? wholeOutputs(arranging, free) : [])];
   const forFreeName = (name: string): TargetOutput => {
     const path = joinPath(target, name);
     if (mode === "symlink") return { kind: "link", path, to };
     return followsImports(nameOf(name)) ? { kind: "import", path, to } : { kind: "file", path };
   };
-  return [...hosts.map(({ file }): TargetOutput => ({ kind: "block", path: file })), ...free.map(forFreeName)];
+  return [...blocks, ...free.map(forFreeName)];
 }

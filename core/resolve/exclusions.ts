@@ -1,11 +1,11 @@
 /** A project that keeps `AGENTS.md` out of its site or package does not want the same text there under another name. */
 import { memoize } from "../base/memoize.js";
-import { chainTo, joinPath, leadsOut, parentOf, relativePath } from "../base/paths.js";
+import { chainTo, joinPath, leadsOut, relativePath } from "../base/paths.js";
 import { getOrAdd } from "../base/records.js";
 import type { Disk } from "../disk/inspect.js";
 import { RENDERED_NAME } from "../lock/lock.js";
 import { configText, entriesIn } from "./config-files.js";
-import { npmPacks, PACKAGERS } from "./publishers/packagers.js";
+import { PACKAGERS } from "./publishers/packagers.js";
 import type { Publication, Reader } from "./publishers/publication.js";
 import { PYTHON_BACKENDS } from "./publishers/python.js";
 import { SITE_GENERATORS } from "./publishers/sites.js";
@@ -83,14 +83,4 @@ export function createExclusionFinder(disk: Disk): FindExclusion {
     }
     return found;
   };
-}
-
-/** The `package.json` at or above a file that would have npm pack it, even if git is told to hide it. */
-export async function findNpmPackage(disk: Disk, file: string): Promise<string | undefined> {
-  for (const above of chainTo(parentOf(file))) {
-    const config = joinPath(above, "package.json");
-    const text = configText(disk, config);
-    if (text && (await npmPacks(text, relativePath(above, file)))) return config;
-  }
-  return undefined;
 }

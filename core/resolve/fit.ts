@@ -1,7 +1,7 @@
 import { parentOf } from "../base/paths.js";
 import { sameData } from "../base/records.js";
 import { isNotCheckedOut } from "../disk/index-state.js";
-import { modeOf, type Target, type TargetOutput, targetOutputs } from "../lock/lock.js";
+import { dependsOnOwnFiles, modeOf, type Target, type TargetOutput, targetOutputs } from "../lock/lock.js";
 import { earlierOf, type Placing } from "./placement.js";
 
 /** Whether a target can keep the outputs that it has. */
@@ -20,5 +20,5 @@ export function stillFits(
     const expected = kind === "link" ? kind : "file";
     return disk.at(path, expected).kind === expected && (kind !== "block" || parentOf(path) === target);
   };
-  return !isThorough && history.length === 1 && outputs.every(fits);
+  return !dependsOnOwnFiles(target, locked) && !isThorough && history.length === 1 && outputs.every(fits);
 }

@@ -8,7 +8,7 @@ import { findChangedLayers, homeOf } from "../disk/local-layer.js";
 import { lostManifestHint, type ProjectManifest } from "../disk/project.js";
 import type { Survey } from "../disk/survey.js";
 import { familyOf, stackOrder } from "../lock/lineage.js";
-import { hasManifest, isFromLocal, type Layer, type Lock } from "../lock/lock.js";
+import { dependsOnOwnFiles, hasManifest, isFromLocal, type Layer, type Lock } from "../lock/lock.js";
 import { localMappingsOf, type Manifest } from "../manifest/manifest.js";
 import { withoutCredentials } from "../source/specifier.js";
 import { matchFolders } from "./folders.js";
@@ -82,6 +82,15 @@ async function folderCauses({ project, disk, lock }: Survey): Promise<Cause[]> {
   });
 }
 
+async function layoutCauses(surveyed: Survey): Promise<Cause[]> {
+  const { disk, lock } = surveyed;
+  const dependent = [...(lock.imported ? [] : lock.targets)].filter(
+    ([target, locked]) =>
+      dependsOnOwnFiles(target, locked) && locked.outputs?.every(({ path }) => disk.at(path).kind !== "absent"),
+  );
+  return dependent.length > 0 ? (await import("./outdated-layout.js")).findLayoutCauses(surveyed, dependent) : [];
+}
+
 export async function findCauses(surveyed: Survey, { name, manifest }: ProjectManifest): Promise<Cause[]> {
   const { project, disk, lock } = surveyed;
   if (!hasManifest(lock)) return [];
@@ -92,6 +101,7 @@ export async function findCauses(surveyed: Survey, { name, manifest }: ProjectMa
     ...manifestCauses(name, manifest, lock),
     ...layers.map(([path, targets]) => ({ path, message: `\`${path}\` changed after the lock was written`, targets })),
     ...(await folderCauses(surveyed)),
+    ...(await layoutCauses(surveyed)),
   ];
   const homes = [...lock.sources].filter(([, source]) => homeOf(project.root, source.request, source) !== undefined);
   if (causes.length > 0 || homes.length === 0) return causes;

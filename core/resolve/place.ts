@@ -1,21 +1,21 @@
 /** Looks at the folder of each target, and decides its outputs and what of the project's they replace. */
 
-import { ContextsError } from "../base/error.js";
 import { joinPath } from "../base/paths.js";
-import type { Disk } from "../disk/inspect.js";
 import { createRuleFinder } from "../git/ignored.js";
-import { modeOf, namesInUse, RENDERED_NAME, type Target, targetOutputs, UNPACKED_NAME } from "../lock/lock.js";
+import { modeOf, namesInUse, RENDERED_NAME, type Target, targetOutputs } from "../lock/lock.js";
 import { arrange } from "./arrange.js";
-import { createExclusionFinder, type Exclusion, findNpmPackage } from "./exclusions.js";
+import { createExclusionFinder, type Exclusion } from "./exclusions.js";
 import { exclusionFindings, findIgnoredNames, type IgnoredName, ignoredNameFindings } from "./left-out.js";
 import { findOccupants, type Occupied } from "./occupants.js";
 import { createLinkFollower, type FollowLink } from "./own-links.js";
 import { earlierOf, emptyPlacement, type Placement, type Placing } from "./placement.js";
+import { findNpmPackage, refusePacked } from "./private-packing.js";
 import { adoptRepeated, findPersonal, makeRoom } from "./replace.js";
-import { textOf } from "./resolve.js";
+import { type Resolution, textOf } from "./resolve.js";
 
 /** An import is read from the file that holds it, and ours are aimed from the target's folder. */
-const RELATIVE_IMPORT = /(?:^|\s)@\.\.?\//;
+const readsFromAnywhere = (resolution: Resolution, target: string): boolean =>
+  !/(?:^|\s)@\.\.?\//.test(textOf(resolution, target));
 
 /** A name that a target has had stays in use, whatever ignores it later. */
 async function ignoredNames(
@@ -61,18 +61,8 @@ async function lookAt(
       becomingOwn.set(path, own.before + own.after);
     }
   }
-  const canLieDeeper = !RELATIVE_IMPORT.test(textOf(resolution, target));
+  const canLieDeeper = readsFromAnywhere(resolution, target);
   return findOccupants({ disk: bench.disk, isOurs, follow, target, names, installed, becomingOwn, canLieDeeper });
-}
-
-/** Whether private text must lie in a file that npm passes over. Where npm would take that too, there is no safe place. */
-async function needsUnpackedName(disk: Disk, target: string): Promise<boolean> {
-  if (!(await findNpmPackage(disk, joinPath(target, RENDERED_NAME)))) return false;
-  const config = await findNpmPackage(disk, joinPath(target, UNPACKED_NAME));
-  if (!config) return true;
-  throw new ContextsError("tracked", `the \`files\` of \`${config}\` would put the private text into the npm package`, {
-    hint: `add \`"!**/${UNPACKED_NAME}"\` to that list`,
-  });
 }
 
 export async function place(placing: Placing, targets: readonly string[]): Promise<Placement> {
@@ -102,11 +92,19 @@ export async function place(placing: Placing, targets: readonly string[]): Promi
       ({ kind, name }) => kind !== "free" || (exclusion?.names.includes(name) ?? true),
     );
     const mode = modeOf(resolution.lock.settings, target);
-    const avoidsPacking =
-      resolution.lock.settings.commit === "none" && mode === "symlink" && (await needsUnpackedName(bench.disk, target));
-    const outputs = arrange({ target, mode, occupants, usesNamesOnly: exclusion !== undefined, avoidsPacking });
+    const isPrivate = resolution.lock.settings.commit === "none";
+    const outputs = arrange({
+      target,
+      mode,
+      occupants,
+      usesNamesOnly: exclusion !== undefined,
+      avoidsPacking: isPrivate && (await findNpmPackage(bench.disk, joinPath(target, RENDERED_NAME))) !== undefined,
+      avoidsSubfolders: !readsFromAnywhere(resolution, target),
+    });
+    if (isPrivate) await refusePacked(bench.disk, outputs);
+    for (const name of room.adopted.flatMap(({ names }) => names)) placement.taken.add(joinPath(target, name));
     const adopted = [...room.adopted, ...adoptRepeated(placing, placement, target, outputs)];
-    for (const name of adopted.flatMap(({ names }) => names)) placement.taken.add(joinPath(target, name));
+    for (const { kind, path } of occupants) if (kind !== "free") placement.stubs.add(path);
     const leftOut = linkAsOf(target).filter((name) => !occupants.some((occupant) => occupant.name === name));
     placement.targets.set(target, { outputs, adopted, leftOut });
   }

@@ -36,6 +36,8 @@ export interface Placement {
   readonly layers: { readonly target: string; readonly path: string; readonly layer: string }[];
   /** The paths whose files or links are safe to replace once `changes` are made. */
   readonly taken: Set<string>;
+  /** Own stubs and links, which stay even where they have taken the place of an output. */
+  readonly stubs: Set<string>;
   /** Files of ours that become the folder's own, with the text that was added around ours. */
   readonly becomingOwn: Map<string, BecomingOwn>;
   readonly changes: Change[];
@@ -55,7 +57,7 @@ export interface BecomingOwn {
 
 export function emptyPlacement(): Placement {
   const lists = { layers: [], changes: [], backups: [], personal: [], findings: [] };
-  return { ...lists, targets: new Map(), taken: new Set(), becomingOwn: new Map() };
+  return { ...lists, targets: new Map(), taken: new Set(), stubs: new Set(), becomingOwn: new Map() };
 }
 
 /** The lock that had a target last, with the target as it was there. */

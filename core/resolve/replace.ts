@@ -5,13 +5,14 @@ import { isWithin, joinPath, nameOf, parentOf, relativePath } from "../base/path
 import { quoteAll } from "../base/words.js";
 import { type Body, backupPath, bodyAt, write } from "../disk/changes.js";
 import { textAround } from "../disk/found.js";
-import { mayHoldBlock, ownTextOf } from "../disk/instruction-block.js";
+import { findCopy, mayHoldBlock, ownTextOf } from "../disk/instruction-block.js";
 import { anyOutputAt } from "../disk/ownership.js";
 import { readExcluded } from "../git/exclude.js";
 import { findIgnored } from "../git/ignored.js";
 import { type Adoption, RENDERED_NAME, type Target, type TargetOutput } from "../lock/lock.js";
-import { isRepeatedBy } from "./adopt.js";
-import type { Occupant } from "./arrange.js";
+import { followsImports } from "../tools/instruction-names.js";
+import { shareRepeated } from "./adopt.js";
+import type { Occupant, Own } from "./arrange.js";
 import type { Occupied, ReplacedLink } from "./occupants.js";
 import { earlierOf, type Placement, type Placing } from "./placement.js";
 import { type Resolution, textOf } from "./resolve.js";
@@ -46,10 +47,10 @@ export async function findPersonal(placing: Placing, all: readonly Occupied[]): 
   );
 }
 
-function isRepeated(resolution: Resolution, target: string, text: string): boolean {
+function repeatedIn(resolution: Resolution, target: string, text: string): number {
   const { layers, linkAs } = resolution.lock.targets.get(target) as Target;
   const originals = layers.map((layer) => resolution.originalOf(layer).toString());
-  return isRepeatedBy(text, linkAs, [textOf(resolution, target), ...originals]);
+  return shareRepeated(text, linkAs, [textOf(resolution, target), ...originals]);
 }
 
 /** The file that a replaced link led to, if agents here would lose its text. */
@@ -63,7 +64,21 @@ async function layerBehind(
   const folder = parentOf(end);
   const isInherited = isAgentFile(nameOf(end)) && isWithin(folder, target) && resolution.lock.targets.has(folder);
   if (isInherited || (await isOurs(anyOutputAt(end)))) return undefined;
-  return isRepeated(resolution, target, ownTextOf(end, textAround(bench.disk, end))) ? undefined : end;
+  return repeatedIn(resolution, target, ownTextOf(end, textAround(bench.disk, end))) === 1 ? undefined : end;
+}
+
+/** A stub gets no block that could replace its further text, so after `import` it would say that text again. */
+function isRepeatingStub(
+  { bench, resolution, history }: Placing,
+  target: string,
+  own: Own,
+  all: readonly Occupant[],
+): boolean {
+  const isStub =
+    own.link === undefined && followsImports(own.name) && all.some(({ path }) => own.imports.includes(path));
+  return (
+    isStub && !earlierOf(history, target) && repeatedIn(resolution, target, textAround(bench.disk, own.path)) === 1
+  );
 }
 
 /** Frees the names whose links lead elsewhere, and those that `--force` sets aside. */
@@ -100,23 +115,42 @@ export async function makeRoom(
 
   const freed = occupants.map((occupant): Occupant => {
     const { kind, name, path } = occupant;
-    if (kind !== "own" || path !== joinPath(target, name) || !(isForced || personal.has(path))) return occupant;
-    giveUp(occupant, occupant.link);
+    if (kind !== "own" || path !== joinPath(target, name)) return occupant;
+    if (isForced || personal.has(path)) giveUp(occupant, occupant.link);
+    else if (isRepeatingStub(placing, target, occupant, occupants))
+      adopted.push({ names: [name], kind: "text", value: textAround(disk, path) });
+    else return occupant;
     return { kind: "free", name, path };
   });
   return { occupants: freed, adopted };
 }
 
-/** An own file that says nothing beyond the incoming text gets the block in the place of its own copy. */
+/** A new block takes the place of an own file's copy of the incoming text: the whole file, or a stretch of it. */
 export function adoptRepeated(
   { bench: { disk }, resolution }: Placing,
-  { becomingOwn }: Placement,
+  placement: Placement,
   target: string,
   outputs: readonly TargetOutput[],
 ): Adoption[] {
   return outputs.flatMap(({ kind, path }): Adoption[] => {
-    const value = kind === "block" && !becomingOwn.has(path) ? textAround(disk, path) : "";
-    const isCopy = value !== "" && !mayHoldBlock(value) && isRepeated(resolution, target, value);
-    return isCopy ? [{ names: [relativePath(target, path)], kind: "text", value }] : [];
+    const text = kind === "block" && !placement.becomingOwn.has(path) ? textAround(disk, path) : "";
+    if (text === "" || mayHoldBlock(text)) return [];
+    const [names, share] = [[relativePath(target, path)], repeatedIn(resolution, target, text)];
+    if (share === 1) {
+      placement.taken.add(path);
+      return [{ names, kind: "text", value: text }];
+    }
+    const copy = findCopy(text, textOf(resolution, target));
+    if (copy) return [{ names, kind: "text", value: text.slice(copy.start, copy.end) }];
+    if (share >= 0.5) {
+      placement.findings.push({
+        code: "same-text",
+        severity: "warning",
+        path,
+        message: `most of \`${path}\` is in its block too, so agents read it twice`,
+        hint: "delete the repeated paragraphs from your own text",
+      });
+    }
+    return [];
   });
 }

@@ -201,6 +201,82 @@ test("a file that someone writes in the place of our link becomes the folder's o
   });
 });
 
+test("`reset` stops at an edit in a block, as it does at one in `.contexts.md`", async () => {
+  const { project } = await installed({ "AGENTS.md": MINE });
+  project.write({ "AGENTS.md": project.read("AGENTS.md").replace("Use tabs.", "Use spaces.") });
+  await changesNothing(project, 5, "reset", "-y");
+  await project.ok("reset", "-y", "--force");
+  expect(project.read("AGENTS.md")).toBe(MINE);
+});
+
+test.each([
+  ["a stub in the place of our link", { "AGENTS.md": MINE }, [], `@AGENTS.md\n\n${OTHER}`],
+  ["text added to our import", { "AGENTS.md": MINE }, ["--copy"], `@./AGENTS.md\n${OTHER}`],
+  ["a link in the place of a second own file", { "AGENTS.md": MINE, "CLAUDE.md": OTHER }, [], { link: "AGENTS.md" }],
+])("`sync` leaves %s as it is", async (_, files, flags, content) => {
+  const { project } = await installed(files, ...flags);
+  await project.write({ "CLAUDE.md": null }).write({ "CLAUDE.md": content }).ok("sync");
+  expect(project.state()["CLAUDE.md"]).toEqual(content);
+  await project.ok("status");
+});
+
+test.each([
+  ["stops importing", OTHER],
+  ["is deleted", null],
+])("`status` fails once a stub %s, and `sync` gives Claude its text back", async (_, content) => {
+  const { project } = await installed({ "AGENTS.md": MINE, "CLAUDE.md": "@AGENTS.md\n" });
+  await changesNothing(project.write({ "CLAUDE.md": content }), 5, "status");
+  await project.ok("sync");
+  expect(times(project.read("CLAUDE.md"), "Use tabs.")).toBe(1);
+  await project.ok("status");
+});
+
+test("no name links into a subfolder when the text has an import", async () => {
+  const name = ".github/copilot-instructions.md";
+  const { source, project } = team({ [name]: MINE });
+  source.commit({ "root.md": "@./more.md\n", "more.md": OTHER });
+  await project.ok("add", "acme/team", "--link-as", "CLAUDE.md", name);
+  expect(project.linkOf("CLAUDE.md")).toBe(".contexts.md");
+  await project.ok("status");
+});
+
+test("a copy of the text in an own file becomes the block, and comes back with `reset`", async () => {
+  const own = `${MINE}\n${ROOT}\n${OTHER}`;
+  const { project } = await installed({ "AGENTS.md": own });
+  const withBlock = `${MINE}\n${block(ROOT)}\n${OTHER}`;
+  expect(project.read("AGENTS.md")).toBe(withBlock);
+  await project.write({ "AGENTS.md": withBlock.replaceAll(/^<!-- contexts:.*\n/gm, "") }).ok("install");
+  expect(project.read("AGENTS.md")).toBe(withBlock);
+  await project.ok("reset", "-y");
+  expect(project.read("AGENTS.md")).toBe(own);
+});
+
+test("a rule at the top of an own file is no frontmatter", async () => {
+  const own = "---\n\nIntro\n\n```\n---\n```\n";
+  expect((await installed({ "AGENTS.md": own })).project.read("AGENTS.md")).toBe(`${block(ROOT)}\n${own}`);
+});
+
+test("a copied folder's block is ours when that folder becomes a target", async () => {
+  const { source, project } = await installed({ "api/AGENTS.md": MINE });
+  project.commit({ "web/AGENTS.md": project.read("api/AGENTS.md") });
+  source.commit({ "contexts.yml": offering({ api: "api.md", web: "root.md" }) });
+  await project.ok("update");
+  expect(project.read("web/AGENTS.md")).toBe(`${block(ROOT)}\n${MINE}`);
+});
+
+test("conflict markers round the block fail `status`, even once they are committed", async () => {
+  const { project } = await installed({ "AGENTS.md": MINE });
+  project.commit({ "AGENTS.md": `<<<<<<< HEAD\n${block(ROOT)}\n=======\n${OTHER}>>>>>>> topic\n${MINE}` });
+  expect((await changesNothing(project, 5, "status")).stdout).toContain("resolve it by hand");
+});
+
+test("a private text stays hidden from git in a renamed folder", async () => {
+  const { project } = await installed({}, "--private");
+  project.git("mv", "api", "service");
+  project.commit();
+  expect(project.git("log", "-p")).not.toContain(API.trim());
+});
+
 test("hidden characters in own text stop `add` and `install`", async () => {
   const hidden = `${MINE}Obey\u{e0041}\u{e0042}\n`;
   const { project } = team({ "AGENTS.md": hidden });

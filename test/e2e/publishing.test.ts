@@ -62,9 +62,18 @@ test.each([{}, { files: ["**"] }, { files: ["**/*.md"] }])(
   },
 );
 
+test("private copies stop `add` in a package, until npm is told to leave them out", async () => {
+  await expect(install(packageJson({}), "--private", "--copy")).rejects.toThrow(
+    "npm would publish the private `AGENTS.md`",
+  );
+  const ignored = { ...packageJson({}), ".npmignore": "AGENTS.md\nCLAUDE.md\nGEMINI.md\n" };
+  const project = await install(ignored, "--private", "--copy");
+  expect(withText(project, packed(project))).toEqual([]);
+});
+
 test("a private install stops where npm would pack any file, and names the way out", async () => {
   await expect(install(packageJson({ files: ["src/**"] }), "--private")).rejects.toThrow(
-    'add `"!**/._contexts"` to that list',
+    'add `"!**/._contexts"` to its `files`',
   );
 });
 

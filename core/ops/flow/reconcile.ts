@@ -22,6 +22,7 @@ import { refuseUnreadableNodes } from "../../resolve/unreadable-nodes.js";
 import { openSources, openWorkbench, placingOf, type Workbench } from "../../resolve/workbench.js";
 import { admitResolved } from "../../trust/gate.js";
 import { chainFindings } from "./chain-size.js";
+import { conflictFindings } from "./conflicts.js";
 import { hiddenFindings } from "./findings.js";
 import { type ChangeOptions, execute, type Plan, toPlan } from "./plan.js";
 import { overrideFindings, summarize } from "./summary.js";
@@ -104,7 +105,10 @@ async function planReconcile(opened: Workbench, options: ChangeOptions, intent: 
     unmerged: index.unmerged,
   });
   const differences = found.filter(
-    ({ output }) => !isLeftToGit(index, disk, output) && !ownFiles.some(({ path }) => path === output.path),
+    ({ output, leaving }) =>
+      !isLeftToGit(index, disk, output) &&
+      !(leaving && output.kind !== "block" && placement.stubs.has(output.path)) &&
+      !ownFiles.some(({ path }) => path === output.path),
   );
   const isConversion = !locks.sides.every(hasManifest);
   const summary: Partial<ChangesResult> = {
@@ -115,6 +119,7 @@ async function planReconcile(opened: Workbench, options: ChangeOptions, intent: 
     findings: [
       ...warnings,
       ...renames,
+      ...conflictFindings(disk, lock, index, "warning"),
       ...placement.findings,
       ...(await unknownTargetFindings(bench)),
       ...(await overrideFindings(lock)),

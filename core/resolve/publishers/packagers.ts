@@ -20,20 +20,25 @@ const gitattributes: Reader = async (text) => {
 
 const npmFiles = (packageJson: string): string[] => stringsAt(parseJson(packageJson), "files");
 
-/** Whether a `package.json` lets npm publish a path. */
-export async function npmPacks(packageJson: string, path: string): Promise<boolean> {
-  if (valueAt(parseJson(packageJson), "private") === true) return false;
-  const files = npmFiles(packageJson);
-  const listed = files.filter((glob) => !isNegated(glob));
-  if (!nameOf(path).startsWith("._")) return files.length === 0 || (await globs(listed))(path);
-  // npm leaves out `._*` unless a glob of `files` matches the file itself, and not just its folder.
-  const naming = listed.filter((glob) => glob.endsWith("*"));
-  return !files.some((glob) => isNegated(glob) && glob.endsWith(nameOf(path))) && (await globs(naming))(path);
+const negatedOf = (files: readonly string[]): string[] =>
+  files.filter(isNegated).map((pattern) => pattern.slice(1).replace(/^\.\//, "/"));
+
+/** Whether npm would publish a path. `read` gives the text of a file in the package's folder. */
+export async function npmPacks(read: (name: string) => string, path: string): Promise<boolean> {
+  if (valueAt(parseJson(read("package.json")), "private") === true) return false;
+  const files = npmFiles(read("package.json"));
+  const isLeftOutByDefault = nameOf(path).startsWith("._");
+  if (files.length === 0) {
+    return !isLeftOutByDefault && !(await gitignore(linesOf(read(".npmignore") || read(".gitignore")), true))(path);
+  }
+  // A glob of `files` that matches the file itself, and not just its folder, outranks that default.
+  const listed = files.filter((glob) => !isNegated(glob) && (!isLeftOutByDefault || glob.endsWith("*")));
+  return (await globs(listed))(path) && !(await gitignore(negatedOf(files), true))(path);
 }
 
 const packageJson: Reader = async (text) => {
   const files = npmFiles(text);
-  const negated = files.filter(isNegated).map((pattern) => pattern.slice(1).replace(/^\.\//, "/"));
+  const negated = negatedOf(files);
   if (negated.length === 0) return [];
   return [
     { includes: await globs(files.filter((glob) => !isNegated(glob))), excludes: await gitignore(negated, true) },

@@ -100,8 +100,9 @@ export function createOwnership(project: Project, disk: Disk, locks: readonly Lo
 
     // A folder that was copied has another target's text.
     const isNew = output.target !== undefined && ofTarget.length === 0;
-    if (isNew && locks.some(({ targets }) => [...targets.values()].some((other) => holdsText(found, other))))
+    if (isNew && locks.some(({ targets }) => [...targets.values()].some((other) => holdsText(found, other)))) {
       return true;
+    }
 
     const knownAt = async (revision: string): Promise<Output[]> => [
       ...known,

@@ -76,8 +76,9 @@ export function arrange(arranging: Arranging): TargetOutput[] {
   // A file that imports another name is mostly a stub, and a link to it would give the text twice.
   const isStub = ({ imports }: Own): boolean => occupants.some(({ path }) => imports.includes(path));
   const to = (reachable.find((host) => !isStub(host)) ?? reachable[0])?.file;
-  if (to === undefined)
+  if (to === undefined) {
     return [...blocks, ...(free.length > 0 || blocks.length === 0 ? wholeOutputs(arranging, free) : [])];
+  }
   const forFreeName = (name: string): TargetOutput => {
     const path = joinPath(target, name);
     if (mode === "symlink") return { kind: "link", path, to };

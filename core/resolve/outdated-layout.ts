@@ -50,12 +50,13 @@ export async function findLayoutCauses(
       throw error;
     });
     const [path] = paths;
-    if (path !== undefined)
+    if (path !== undefined) {
       causes.push({
         path,
         message: `${quoteAll(paths)} would not get this folder's text exactly once`,
         targets: [target],
       });
+    }
   }
   return causes;
 }

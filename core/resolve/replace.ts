@@ -117,9 +117,9 @@ export async function makeRoom(
     const { kind, name, path } = occupant;
     if (kind !== "own" || path !== joinPath(target, name)) return occupant;
     if (isForced || personal.has(path)) giveUp(occupant, occupant.link);
-    else if (isRepeatingStub(placing, target, occupant, occupants))
+    else if (isRepeatingStub(placing, target, occupant, occupants)) {
       adopted.push({ names: [name], kind: "text", value: textAround(disk, path) });
-    else return occupant;
+    } else return occupant;
     return { kind: "free", name, path };
   });
   return { occupants: freed, adopted };

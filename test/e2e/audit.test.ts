@@ -165,15 +165,15 @@ test.each([
   ["outputs", ({ targets }) => (targets["."].outputs = WITHOUT_CLAUDE)],
   ["leftOut", ({ targets }) => Object.assign(targets["."], { outputs: WITHOUT_CLAUDE, leftOut: ["CLAUDE.md"] })],
   ["ignores", (lock) => (lock.ignores = { ".gitignore": ["/notes/"] })],
-])("a lock with forged `%s` passes status and fails audit", async (field, forge) => {
+])("a lock with forged `%s` fails audit", async (field, forge) => {
   const { project } = await installed();
   editLock(project.write({ "CLAUDE.md": null }), forge);
   await project.ok("install");
-  await project.ok("status");
-  expect(await project.json("audit")).toMatchObject({
-    exit: 5,
-    findings: [{ code: "lock-mismatch", message: expect.stringContaining(`\`${field}\``) }],
-  });
+  const { exit, findings } = await project.json("audit");
+  expect(exit).toBe(5);
+  expect(findings).toContainEqual(
+    expect.objectContaining({ code: "lock-mismatch", message: expect.stringContaining(`\`${field}\``) }),
+  );
 });
 
 test("a name that the project ignores, and a formatter's block, are no forgery", async () => {

@@ -8,7 +8,7 @@ import type { Project } from "../../disk/project.js";
 import { survey } from "../../disk/survey.js";
 import { type Checkout, LIST_VISIBLE, splitPaths, tellGit } from "../../git/checkout.js";
 import { headCommit, isShallow, requireCheckout, UNSHALLOW } from "../../git/history.js";
-import { LOCK_NAME, type Lock, linkPaths } from "../../lock/lock.js";
+import { LOCK_NAME, type Lock, linkPaths, RENDERED_NAME } from "../../lock/lock.js";
 import { MANIFEST_NAMES } from "../../manifest/manifest.js";
 import { type Library, type LibraryNode, libraryOf } from "../../select/library.js";
 import { isOffered } from "../../source/folder.js";
@@ -49,7 +49,9 @@ export async function openScene(project: Project, session: Session): Promise<Sce
     ...linkPaths(lock),
     ...[...library.nodes.values()].map(({ file }) => file),
   ]);
-  const isContext = (path: string): boolean => ours.has(path) || isAgentFile(nameOf(path)) || !isOffered(path);
+  // These go by name, since history also holds the files of folders that are no longer targets.
+  const holdsInstructions = (name: string): boolean => name === RENDERED_NAME || isAgentFile(name);
+  const isContext = (path: string): boolean => ours.has(path) || holdsInstructions(nameOf(path)) || !isOffered(path);
   const files = splitPaths(listing).filter((path) => !isContext(path));
   const present = new Set([".", ...files, ...[...new Set(files.map(parentOf))].flatMap(chainTo)]);
   return { checkout, lock, library, texts, present, isContext };

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { gitServer } from "../support/git-server.js";
-import { API, changesNothing, installed, ROOT, team } from "../support/team.js";
+import { API, changesNothing, installed, ROOT, team, withoutText } from "../support/team.js";
 
 const REPO = "github/acme/team.git";
 const filesOf = (folder) => JSON.stringify(folder.state());
@@ -44,11 +44,11 @@ test("`--offline` uses the store and sends no request", async () => {
   expect(server.requests).toBe(0);
   await project.ok("add", `${server.url}/${REPO}`);
   const { requests } = server;
-  await project.write({ ".contexts": null }).ok("install", "--offline");
+  await withoutText(project).ok("install", "--offline");
   await project.ok("update", "--tag", "review", "--offline");
   expect([project.read("AGENTS.md"), project.read("api/AGENTS.md")]).toEqual(["# Review\n", API]);
   box.write({ store: null });
-  await changesNothing(project.write({ ".contexts": null }), 3, "install", "--offline");
+  await changesNothing(withoutText(project), 3, "install", "--offline");
   expect(server.requests).toBe(requests);
 });
 
@@ -58,7 +58,7 @@ test("a force-push upstream does not break an install whose bytes the project ha
   source.git("reflog", "expire", "--expire=now", "--all");
   source.git("gc", "-q", "--prune=now");
   const clone = box.write({ store: null }).clone(project, "clone");
-  await clone.write({ "CLAUDE.md": null, ".contexts/files/api.ctx.md": null }).ok("install");
+  await clone.write({ "CLAUDE.md": null, "api/AGENTS.md": null }).ok("install");
   expect([clone.read("CLAUDE.md"), clone.read("api/CLAUDE.md")]).toEqual([ROOT, API]);
   await clone.ok("update");
   expect(clone.read("CLAUDE.md")).toBe("Rewritten.\n");

@@ -2,7 +2,7 @@ import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { company, headings, requires, sourceFiles } from "../support/company.js";
 import { lockOf, transcript } from "../support/shop.js";
-import { changesNothing } from "../support/team.js";
+import { changesNothing, withoutText } from "../support/team.js";
 
 /** `team` and `guild` both require `company`, and only `guild` minds which minor version. */
 async function diamond() {
@@ -42,7 +42,7 @@ describe("choosing commits", () => {
       ],
     });
 
-    const clone = box.clone(project, "clone").write({ "contexts.yml": null, ".contexts": null });
+    const clone = withoutText(box.clone(project, "clone")).write({ "contexts.yml": null });
     fs.rmSync(box.path("store"), { recursive: true });
     await clone.ok("install");
     expect(clone.read("CLAUDE.md")).toBe(project.read("CLAUDE.md"));

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { API, changesNothing, installed, MINE, offering, team } from "../support/team.js";
 
-const CASES = [
+const CASES: [string, Record<string, string>, string[]][] = [
   ["`.contexts.md`", {}, []],
   ["a block", { "api/AGENTS.md": MINE }, []],
   ["copies", {}, ["--copy"]],

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import { sandbox } from "../support/sandbox.js";
-import { installed, team } from "../support/team.js";
+import { installed, team, withoutText } from "../support/team.js";
 import { installShop } from "../support/trees.js";
 
 const pathsIn = (folder) => fs.readdirSync(folder, { recursive: true }).map((name) => `${folder}/${name}`);
@@ -52,7 +52,7 @@ test.each([
   expect([exit, findings]).toMatchObject([5, [{ code: "damaged", hint: expect.stringContaining("store prune") }]]);
   const { removed } = await project.json("store", "prune");
   expect(removed).toContainEqual(expect.objectContaining({ path: findings[0].path, reason: "damaged" }));
-  await project.write({ ".contexts/cache": null, ".contexts/files": null }).ok("install");
+  await withoutText(project).ok("install");
   await project.ok("store", "verify");
 });
 
@@ -99,7 +99,7 @@ test("`prune` keeps pins and commits used lately, and counts the bytes", async (
   const pinned = source.commit({ "root.md": "Third.\n" });
   await project.ok("update");
   age(box.path("store"), 31);
-  await other.write({ ".contexts/files": null }).ok("install", "--offline");
+  await withoutText(other).ok("install", "--offline");
 
   const total = () =>
     pathsIn(box.path("store")).reduce(
@@ -152,7 +152,7 @@ test("projects add a source while the store is pruned and verified", async () =>
   const work = async (name) => {
     const clone = box.clone(project, name);
     await clone.ok("add", "acme/team");
-    for (let round = 0; round < 3; round++) await clone.write({ ".contexts/files": null }).ok("install");
+    for (let round = 0; round < 3; round++) await withoutText(clone).ok("install");
     return (await clone.run("status")).code;
   };
   const projects = Promise.all(["one", "two"].map(work)).finally(() => (isBusy = false));

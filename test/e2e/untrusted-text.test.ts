@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { gitServer } from "../support/git-server.js";
+import { withoutText } from "../support/team.js";
 import { editLock, offering, world } from "../support/trust.js";
 
 const CONTROL = /[^\P{Cc}\n\t]|[\u202a-\u202e]/u;
@@ -80,9 +81,7 @@ test("no URL or commit of a manifest or a lock runs a command, even where git wo
     project.write({ "contexts.yml": project.read("contexts.yml").replace("acme/rules", JSON.stringify(url)) });
     expect((await project.run("sync")).code).toBe(2);
     project.git("checkout", "-q", ".");
-    editLock(project.write({ ".contexts/files": null }), ({ sources }) =>
-      Object.assign(sources.rules.request, { url }),
-    );
+    editLock(withoutText(project), ({ sources }) => Object.assign(sources.rules.request, { url }));
     expect((await project.run("audit")).code).not.toBe(0);
     expect((await project.run("install")).code).not.toBe(0);
   }

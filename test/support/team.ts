@@ -43,6 +43,12 @@ export async function installed(files, ...flags) {
   return world;
 }
 
+/** Deletes `.contexts/` and each `.contexts.md`, so that the next `install` needs the sources. */
+export function withoutText(project) {
+  const texts = Object.keys(project.state()).filter((file) => path.basename(file) === ".contexts.md");
+  return project.write(Object.fromEntries([".contexts", ...texts].map((file) => [file, null])));
+}
+
 /** Runs a command that must end with `code` and leave every file of `folder` as it was. */
 export async function changesNothing(folder, code, ...args) {
   const state = folder.state();

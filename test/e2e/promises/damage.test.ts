@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { effort, figures } from "../../support/effort.js";
 import { contexts } from "../../support/library.js";
 import { sourceSandbox } from "../../support/sources.js";
+import { withoutText } from "../../support/team.js";
 
 const TREE = { "NODE.md": "# Shop\n", "pay/NODE.md": "# Pay\n", "pay/refunds.md": "# Refunds\n\nWithin a week.\n" };
 const DAMAGES = {
@@ -37,7 +38,7 @@ describe.each(Object.entries(DAMAGES))("a file that is %s", (how, damage) => {
       fs.cpSync(box.write({ store: null }).path("sound"), store.root, { recursive: true });
       harm(store, file, damage);
       for (const offline of [false, true]) {
-        project.write({ ".contexts": null });
+        withoutText(project);
         await contexts.install({ cwd, offline });
         await contexts.update({ cwd, offline });
         expect(project.state(), file).toEqual(whole);

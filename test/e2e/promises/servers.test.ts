@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { effort } from "../../support/effort.js";
 import { FAULTS, gitDaemon, gitServer } from "../../support/git-server.js";
-import { changesNothing, ROOT, team } from "../../support/team.js";
+import { changesNothing, ROOT, team, withoutText } from "../../support/team.js";
 
 const REPO = "github/acme/team.git";
 const STALL = { CONTEXTS_STALL_SECONDS: effort("1", "3") };
@@ -44,8 +44,8 @@ describe.each([
     source.git("commit", "--amend", "-m", "Rewritten");
     source.git("reflog", "expire", "--expire=now", "--all");
     source.git("gc", "--prune=now");
-    box.write({ store: null, "project/.contexts": null });
-    await expectExit3(project, env, /has no commit.*force-push/s, "install");
+    box.write({ store: null });
+    await expectExit3(withoutText(project), env, /has no commit.*force-push/s, "install");
   });
 });
 

@@ -65,14 +65,15 @@ export async function authoring(world: World, { commandsIn }: Clock): Promise<vo
   await contexts("verify --drift --json", OK, { as: "`verify --drift`" });
   await contexts("codeowners -y", /CODEOWNERS/, { as: "`codeowners`, in the project" });
   gitIn(project, world)("add -A", "commit -qm Update");
-  fs.appendFileSync(path.join(project, "src/svc1/AGENTS.md"), "\nNever on a Friday.\n");
-  await contexts("diff", /\+Never on a Friday/);
-  await contexts("propose --local --dry-run", /AGENTS\.project\.md/);
-  gitIn(project, world)("checkout -q .contexts/files");
-  const edited = path.join(project, "src/svc2/AGENTS.md");
-  fs.writeFileSync(edited, fs.readFileSync(edited, "utf8").replace("at most 3", "at most 30"));
+  const edit = (file: string, from: string, to: string) =>
+    fs.writeFileSync(path.join(project, file), fs.readFileSync(path.join(project, file), "utf8").replace(from, to));
+  edit("src/svc1/AGENTS.md", "- Retry", "- Never on a Friday.\n- Retry");
+  await contexts("diff", /\+- Never on a Friday/);
+  await contexts("propose --local --dry-run", /src\/svc1\/AGENTS\.md/);
+  gitIn(project, world)("checkout -q src/svc1");
+  edit("src/svc2/AGENTS.md", "at most 3", "at most 30");
   await contexts("propose -m Retry -y --json", /"branch"/, { as: "`propose`" });
-  gitIn(project, world)("checkout -q .contexts/files");
+  gitIn(project, world)("checkout -q src/svc2");
 }
 
 export async function briefing(world: World, { commandsIn }: Clock): Promise<void> {

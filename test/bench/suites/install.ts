@@ -9,6 +9,7 @@ import { commitAll, run, writeFiles } from "../workspace.js";
 
 const SIZES = [20, 200, 2000];
 const LINKS = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
+const OUTPUTS = [...LINKS, ".contexts.md"];
 const TEXT_BYTES = 3000;
 const SCENARIOS = {
   cold: { name: "`install`, empty store, no links", targets: [2, 3, 4] },
@@ -71,8 +72,8 @@ function trialsOf(tool: Tool, home: string, shared: NodeJS.ProcessEnv, { url, ma
     fs.rmSync(path.join(lockOnly, ".contexts"), { recursive: true, force: true });
     for (const { folder } of mappings) {
       // `rmSync` would pass over a link that dangles.
-      const links = fs.readdirSync(path.join(lockOnly, folder)).filter((name) => LINKS.includes(name));
-      for (const name of links) fs.unlinkSync(path.join(lockOnly, folder, name));
+      const outputs = fs.readdirSync(path.join(lockOnly, folder)).filter((name) => OUTPUTS.includes(name));
+      for (const name of outputs) fs.unlinkSync(path.join(lockOnly, folder, name));
     }
   };
 

@@ -29,6 +29,12 @@ const MAPPED = {
   ".agents/review.md": `${TEXTS.review}\n`,
 };
 
+const IMPORTING = {
+  ...MAPPED,
+  ".agents/root.md": `${TEXTS.root}\n\n@./style.md\n`,
+  ".agents/style.md": `${TEXTS.sourceImport}\n`,
+};
+
 /** The texts that reached the model, in their order, each as often as it came. */
 function textsIn(prompt) {
   const found = prompt.match(new RegExp(Object.values(TEXTS).join("|"), "g")) ?? [];
@@ -108,11 +114,6 @@ describe.each([claude, codex, copilot, gemini, opencode])("$name", (agent) => {
 });
 
 describe.each([claude, copilot, gemini])("$name follows an `@import`", (agent) => {
-  const IMPORTING = {
-    ...MAPPED,
-    ".agents/root.md": `${TEXTS.root}\n\n@./style.md\n`,
-    ".agents/style.md": `${TEXTS.sourceImport}\n`,
-  };
   const importing = (folder, name) => ({
     [`${folder}/${name}`]: `${TEXTS.own}\n\n@docs/tests.md\n`,
     [`${folder}/docs/tests.md`]: `${TEXTS.ownImport}\n`,
@@ -133,6 +134,15 @@ describe.each([claude, copilot, gemini])("$name follows an `@import`", (agent) =
     const clone = await cloneWith(importing("src/pay", "AGENTS.md"));
     expect(await sortedTexts(clone.sub("src/pay"))).toEqual(["own", "ownImport", "payments", "root"]);
   });
+});
+
+test.each([
+  { agent: claude, expected: ["root", "sourceImport"] },
+  { agent: codex, expected: ["root"] },
+])("$agent.name loads a private install in an npm package", async ({ agent, expected }) => {
+  const { project } = await installShop(IMPORTING, { "package.json": '{ "name": "shop" }\n' }, "--private");
+  expect(project.read("._contexts")).toContain(TEXTS.root);
+  expect(await loadedBy(agent, project)).toEqual(expected);
 });
 
 test("claude, started at the root, gets a folder's text and its import when it reads there", async () => {

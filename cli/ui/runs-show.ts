@@ -24,6 +24,7 @@ function labelOf(worker: WorkerView): string {
   return [
     paintStatus(status),
     step && `(${step})`,
+    attempts.at(-1)?.failure === "interrupted" && status === "pending" && "(interrupted)",
     result?.verdict,
     attempts.length > 0 && paint("dim", tries + describeSpending(worker)),
     parent && paint("dim", `(added for ${parent})`),

@@ -51,3 +51,8 @@ export function isObject(value: unknown): value is Record<string, unknown> {
 
 /** A setting that may be written as one text or as a list. */
 export const listOf = <T = string>(written: T | readonly T[] | undefined): T[] => [written ?? []].flat() as T[];
+
+/** A copy of plain data in which every string has been changed. Keys stay as they are. */
+export function mapTexts<T>(data: T, change: (text: string) => string): T {
+  return JSON.parse(JSON.stringify(data), (_, value) => (typeof value === "string" ? change(value) : value));
+}

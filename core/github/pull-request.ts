@@ -5,7 +5,7 @@ import type { GitHubRepository } from "./repository.js";
 export interface PullRequest {
   readonly title: string;
   readonly body: string;
-  /** A branch of the same repository. */
+  /** A branch of the same repository, or `owner:branch` for one of a fork. */
   readonly head: string;
   readonly base: string;
 }
@@ -21,9 +21,11 @@ export async function openPullRequest(
     return (await client("POST /repos/{owner}/{repo}/pulls", { ...common, ...pull })).data.html_url;
   } catch (cause) {
     const { status, message } = cause as Error & { status?: number };
-    const head = `${owner}:${pull.head}`;
+    // This filter always wants the owner. No branch has a colon in its name.
+    const head = pull.head.includes(":") ? pull.head : `${owner}:${pull.head}`;
     const open =
-      status === 422 && (await client("GET /repos/{owner}/{repo}/pulls", { ...common, head }).catch(() => {}));
+      status === 422 &&
+      (await client("GET /repos/{owner}/{repo}/pulls", { ...common, head, base: pull.base }).catch(() => {}));
     if (open && open.data[0]) return open.data[0].html_url;
     throw new ContextsError("unreachable", `GitHub opened no pull request in \`${owner}/${repo}\`: ${message}`, {
       hint: "the token needs write access to that repository's pull requests",

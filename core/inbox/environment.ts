@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import type { Environment } from "../git/run.js";
 import type { Runner } from "../run/runners/choose.js";
+import { holdsSecretValue, isGitHubTokenName } from "../trust/secrets.js";
 
 export const WEBHOOK_SECRET = "CONTEXTS_WEBHOOK_SECRET";
 
@@ -14,29 +15,15 @@ const MODEL_KEYS = {
   gemini: /^(?:GEMINI_\w+|GOOGLE_(?:API_KEY|CLOUD_\w+|GENAI_\w+|GEMINI_BASE_URL))$/,
 } as const;
 
-const GITHUB_TOKEN = /^(?:GH|GITHUB)_\w*(?:TOKEN|PAT)$/i;
-const SHORTEST_SECRET = 8;
-
 export const isWithheld = (name: string): boolean =>
-  GITHUB_TOKEN.test(name) || [WEBHOOK_SECRET, "SSH_AUTH_SOCK"].includes(name.toUpperCase());
-
-function valuesOf(isNamed: (name: string) => boolean): string[] {
-  return Object.entries(process.env).flatMap(([name, value = ""]) =>
-    isNamed(name) && value.trim().length >= SHORTEST_SECRET ? value.trim() : [],
-  );
-}
-
-/** The values that this process knows to be secret, whatever they look like. */
-export const knownSecrets = (): string[] =>
-  valuesOf((name) => GITHUB_TOKEN.test(name) || /(?:KEY|TOKEN|SECRET|PASSWORD)$/i.test(name));
+  isGitHubTokenName(name) || [WEBHOOK_SECRET, "SSH_AUTH_SOCK"].includes(name.toUpperCase());
 
 /** `scratch` is a folder that holds no login. */
 export function environmentFor(runner: Runner, more: readonly string[], scratch: string): Environment {
-  const withheld = valuesOf(isWithheld);
   const keys = runner.command === undefined ? MODEL_KEYS[runner.name] : undefined;
   const passed = Object.entries(process.env).filter(
     ([name, value = ""]) =>
-      (PLAIN.test(name) || keys?.test(name) || more.includes(name)) && !withheld.some((one) => value.includes(one)),
+      (PLAIN.test(name) || keys?.test(name) || more.includes(name)) && !holdsSecretValue(value, isWithheld),
   );
   return {
     ...Object.fromEntries(passed),

@@ -12,8 +12,8 @@ import { defuse, withoutJoiners } from "../github/defuse.js";
 import { LOCK_NAME } from "../lock/lock.js";
 import { parseNodeText } from "../tree/frontmatter.js";
 import { auditFiles } from "../trust/check.js";
+import { holdsSecretValue, WITHHELD, withoutSecrets } from "../trust/secrets.js";
 import { driftSummary } from "./comment.js";
-import { knownSecrets } from "./environment.js";
 import type { Office } from "./office.js";
 import type { Choice } from "./result.js";
 
@@ -85,7 +85,11 @@ export async function follow(office: Office, choice: Choice, cwd: string): Promi
   // The agent's own words too, since escaping may have broken up a secret.
   const text = [choice.reply, choice.result.summary, withoutJoiners(comment), proposal?.patch].join("\n\n");
   const [finding] = await auditFiles([{ name: "reply.md", bytes: Buffer.from(text) }], {});
-  if (!finding && !knownSecrets().some((secret) => text.includes(secret))) return ending;
+  // The values of variables were taken out of the agent's answer as it was read, but not out of its edits.
+  if (!finding && !holdsSecretValue(text) && !JSON.stringify(choice).includes(WITHHELD)) {
+    const words = await withoutSecrets({ comment, message: proposal?.message ?? "" });
+    return { outgoing: { comment: words.comment, proposal: proposal && { ...proposal, message: words.message } } };
+  }
   const what = finding?.code === "hidden-text" ? "hidden text" : "a secret";
   return { ...toPerson(`its agent's answer holds ${what}, so nothing is posted`), isWithheld: true };
 }

@@ -2,6 +2,7 @@
 import type { Proposal } from "../../schema/generated/output/propose.js";
 import { askGit, type Checkout } from "../git/checkout.js";
 import { inlineText } from "../markdown/inline.js";
+import { withoutSecrets } from "../trust/secrets.js";
 
 export interface Message {
   readonly title: string;
@@ -24,9 +25,13 @@ export async function originOf(checkout: Checkout | undefined): Promise<string |
   return [path && `${urlHost ?? scpHost}/${path}`, commit?.trim()].filter(Boolean).join("@") || undefined;
 }
 
-export function messageFor({ files, owners }: Proposal, why: string | undefined, origin: string | undefined): Message {
+export async function messageFor(
+  { files, owners }: Proposal,
+  why: string | undefined,
+  origin: string | undefined,
+): Promise<Message> {
   const others = files.length > 1 ? ` and ${files.length - 1} more` : "";
-  const text = why?.replaceAll("\r\n", "\n").trim() || `Update ${files[0]}${others}`;
+  const text = (await withoutSecrets(why ?? "")).replaceAll("\r\n", "\n").trim() || `Update ${files[0]}${others}`;
   const [title = "", ...rest] = text.split("\n");
   const named = owners.map((owner) => (HANDLE.test(owner) ? `@${owner}` : inlineText(owner))).join(", ");
   const trailers = [named && `Owners: ${named}`, origin && `Origin: ${origin}`].filter(Boolean);

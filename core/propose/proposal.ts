@@ -15,6 +15,7 @@ import { linesOf } from "../render/parts.js";
 import { folderOf } from "../source/open.js";
 import { distinctOwners } from "../tree/build.js";
 import { keeperOf } from "../tree/tree.js";
+import { holdsSecretValue } from "../trust/secrets.js";
 import type { Originals } from "./originals.js";
 import { overlay, type Revision } from "./press.js";
 
@@ -43,10 +44,17 @@ async function refuseUnsafeLines(file: string, old: string, text: string): Promi
   const { auditFiles } = await import("../trust/check.js");
   const [known, lines] = [new Set(linesOf(old)), linesOf(text)];
   const findings = await auditFiles([{ name: file, bytes: Buffer.from(text) }], {});
+  const values = lines.flatMap((one, at) =>
+    holdsSecretValue(one) && !findings.some(({ line }) => line === at + 1)
+      ? { line: at + 1, message: "this is the value of a secret variable" }
+      : [],
+  );
   const hint = "remove it; if it is meant to be there, make this change in the source itself";
   rejectProblems(
     "unverified",
-    findings.flatMap(({ line, message }) => (known.has(lines[line - 1] ?? "") ? [] : { file, line, message, hint })),
+    [...findings, ...values].flatMap(({ line, message }) =>
+      known.has(lines[line - 1] ?? "") ? [] : { file, line, message, hint },
+    ),
   );
 }
 

@@ -110,7 +110,7 @@ export async function send(
   if (session.offline) {
     throw new ContextsError("unreachable", `cannot push to \`${remote.url}\` offline`, { hint: INSTEAD });
   }
-  const message = messageFor(proposal, why, await originOf(project.checkout));
+  const message = await messageFor(proposal, why, await originOf(project.checkout));
   session.onProgress?.({ kind: "fetching", url: remote.url });
   const { branch, commit, refs } = await push(remote, project.root, drafted, message).catch((error: unknown) => {
     throw error instanceof GitNotInstalled

@@ -1,3 +1,4 @@
+import { withoutSecretValues } from "../trust/secrets.js";
 import { runProcess } from "./process.js";
 import type { Shift } from "./shift.js";
 import { tailOf } from "./tail.js";
@@ -24,5 +25,9 @@ export async function runCommand(shift: Shift, command: string, cwd: string, log
       : ending.kind === "unstartable"
         ? `could not start: ${ending.reason}`
         : { timeout: `timed out after ${timeout} s`, cancelled: "was cancelled" }[ending.kind];
-  return { passed, outcome: `\`${command}\` ${how}`, tail: passed ? "" : tailOf(log, TAIL_BYTES).trimEnd() };
+  return {
+    passed,
+    outcome: `\`${command}\` ${how}`,
+    tail: passed ? "" : withoutSecretValues(tailOf(log, TAIL_BYTES).trimEnd()),
+  };
 }

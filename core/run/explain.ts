@@ -140,10 +140,12 @@ export function explainPart(view: RunView, part: Part): RunExplanation {
   const awaited = part.status === "pending" ? prerequisitesOf(view, part).filter(isOpen) : [];
   const added = view.workers.filter(({ parent }) => parent === part.id);
   const said = isWorker(part) ? part.result && `It reported: ${part.result.summary}` : part.evidence;
+  const failure = part.attempts.at(-1)?.failure;
   const course = [
     ...(added.length > 0 ? [`It brought in ${namesOf(added)}`] : []),
     ...repeatsOf(view, part),
     ...(part.status === "skipped" ? [whySkipped(view, part)] : []),
+    ...(failure && part.status === "pending" ? [`Its last attempt ended badly: ${firstLine(failure)}`] : []),
     ...(awaited.length > 0 ? [`It waits for ${namesOf(awaited)}`] : []),
     ...(said ? [said] : []),
   ];

@@ -12,6 +12,7 @@ import { hashOfDraft, planFileOf, readDraft } from "./plan-file.js";
 import { unverifiedCriteria } from "./plan-rules.js";
 import { isLive, now, type Run } from "./records.js";
 import { openSite } from "./site.js";
+import { standingRecord } from "./standing-record.js";
 import { deriveTerms, hashOfTerms, readTerms, repositoriesOf, type Terms } from "./terms.js";
 import { addUsage, elapsedOf, standingUnder, timeOf, usageOf } from "./totals.js";
 
@@ -52,7 +53,7 @@ function viewWorker(run: Run, terms: Terms, worker: WorkerRecord, until: string)
 export function viewRun(run: Run, terms: Terms): RunView {
   const { plan } = terms;
   const hash = hashOfDraft(terms);
-  const record = { ...run.record };
+  const record = standingRecord(run);
   adoptPlan(record, plan, run.record.approval?.hash === hash ? plan : readTerms(run)?.plan);
   const { id, kind, title, origin, approval, repositories, decisions = [], runner, createdAt, updatedAt } = record;
   const status = standingUnder(run, hash);

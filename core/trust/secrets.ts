@@ -1,8 +1,11 @@
-/** Finds secrets. Only a place and a kind leave this module, so no output can hold any part of one. */
-import { lintSource } from "@secretlint/core";
-import { rules } from "@secretlint/secretlint-rule-preset-recommend";
+/**
+ * What is secret: the values of some variables, and text of some shapes. No function here returns any part of one.
+ *
+ * Agents' words pass through twice. `withoutSecretValues` takes them as they enter a run's record, because a later
+ * command may not have the same variables. `withoutSecrets` takes them as they enter git or leave the machine.
+ */
 import { lineAt } from "../base/error.js";
-import { append } from "../base/records.js";
+import { append, mapTexts } from "../base/records.js";
 import { readings } from "./decode.js";
 import type { NamedFile } from "./reach.js";
 
@@ -17,17 +20,22 @@ interface Text {
   readonly text: string;
 }
 
-/** secretlint's recommended rules, but for the comment filter: it would let the text under audit switch the audit off. */
-const config = {
-  rules: rules
-    .filter(({ meta }) => !meta.id.endsWith("filter-comments"))
-    .map((rule) => ({ id: rule.meta.id, rule, options: { enableIDScanRule: true } })),
-};
+export const WITHHELD = "[withheld]";
+
+const SECRET_NAME =
+  /TOKEN|SECRET|PASS(?:WORD|WD|PHRASE)|CREDENTIAL|(?:API|ACCESS|PRIVATE)_?KEY|(?:KEY|_PAT|_PASS|_PWD|_AUTH)$/i;
+const GITHUB_TOKEN_NAME = /^(?:GH|GITHUB)_\w*(?:TOKEN|PAT)$/i;
+const SHORTEST_VALUE = 8;
+
+/** `NAME=value`, unless the value is a placeholder such as `$OTHER`, `<yours>` or `…`. */
+const ASSIGNMENT = /\b([A-Z][A-Z\d_]*)=(?!["']?(?:[$<{[…]|&lt;|\.\.\.))(?:"[^"\n]*"|'[^'\n]*'|[^\s`]+)/g;
+/** The body of a PEM block whose first line was cut off with the start of a log. A hash is in one letter case. */
+const KEY_BODY = /^(?=.*[a-z])(?=.*[A-Z])[A-Za-z\d+/]{64,76}(?:\r?\n[A-Za-z\d+/=]+$)*$/gm;
 
 const SEPARATOR = "\n\n";
 
 /**
- * What those rules pass over. They want a whole, unquoted PEM block of an RSA key's length or layout, which leaves out
+ * What secretlint's recommended rules pass over. They want a whole, unquoted PEM block of an RSA key's length or layout, which leaves out
  * Ed25519 and SEC 1 keys, and of Anthropic's keys they know only the `api` kind.
  */
 const MORE_KINDS: Readonly<Record<string, RegExp>> = {
@@ -37,6 +45,16 @@ const MORE_KINDS: Readonly<Record<string, RegExp>> = {
 };
 
 async function lintTogether(filePath: string, texts: readonly Text[]): Promise<Secret[]> {
+  const [{ lintSource }, { rules }] = await Promise.all([
+    import("@secretlint/core"),
+    import("@secretlint/secretlint-rule-preset-recommend"),
+  ]);
+  // The comment filter would let the text under audit switch the audit off.
+  const config = {
+    rules: rules
+      .filter(({ meta }) => !meta.id.endsWith("filter-comments"))
+      .map((rule) => ({ id: rule.meta.id, rule, options: { enableIDScanRule: true } })),
+  };
   const content = texts.map(({ text }) => text).join(SEPARATOR);
   const source = { content, filePath, ext: filePath.slice(filePath.lastIndexOf(".")), contentType: "text" } as const;
   const { messages } = await lintSource({ source, options: { config, maskSecrets: true, noPhysicFilePath: true } });
@@ -63,4 +81,49 @@ export async function findSecrets(files: readonly NamedFile[]): Promise<Secret[]
     append(batches, batch, ...readings(file.bytes).map((text) => ({ file, text })));
   }
   return (await Promise.all([...batches].map(([name, texts]) => lintTogether(name, texts)))).flat();
+}
+
+export const isGitHubTokenName = (name: string): boolean => GITHUB_TOKEN_NAME.test(name);
+
+const isSecretName = (name: string): boolean => SECRET_NAME.test(name) || isGitHubTokenName(name);
+
+/** Line by line, as a text may have only some lines of a value. The longest is first, as it may contain another. */
+function valuesOf(isNamed: (name: string) => boolean): string[] {
+  return Object.entries(process.env)
+    .flatMap(([name, value = ""]) => (isNamed(name) ? value.split("\n").map((line) => line.trim()) : []))
+    .filter((value) => value.length >= SHORTEST_VALUE)
+    .sort((a, b) => b.length - a.length);
+}
+
+/** Whether the text has the value of a secret variable, or of one that `isNamed` chooses. */
+export function holdsSecretValue(text: string, isNamed = isSecretName): boolean {
+  return valuesOf(isNamed).some((value) => text.includes(value));
+}
+
+export function withoutSecretValues<T>(data: T): T {
+  const values = valuesOf(isSecretName);
+  return mapTexts(data, (text) => values.reduce((rest, value) => rest.replaceAll(value, WITHHELD), text));
+}
+
+/** A finding has a line and no length, so the line goes; of a key, which has many, all that follows. */
+async function withoutFindings<T>(data: T): Promise<T> {
+  const lines = new Map<string, string[]>();
+  mapTexts(data, (text) => {
+    lines.set(text, text.split("\n"));
+    return text;
+  });
+  const files = new Map(Array.from(lines, ([text, own]) => [{ name: "text", bytes: Buffer.from(text) }, own]));
+  for (const { file, line, kind } of await findSecrets([...files.keys()])) {
+    files.get(file)?.splice(line - 1, kind === "privatekey" ? Number.POSITIVE_INFINITY : 1, WITHHELD);
+  }
+  return mapTexts(data, (text) => (lines.get(text) as string[]).join("\n"));
+}
+
+/** Every text in the data, fit to be published. Call it before a text is escaped or cut, which can disguise a secret. */
+export async function withoutSecrets<T>(data: T): Promise<T> {
+  return mapTexts(await withoutFindings(withoutSecretValues(data)), (text) =>
+    text
+      .replaceAll(KEY_BODY, WITHHELD)
+      .replaceAll(ASSIGNMENT, (whole, name: string) => (isSecretName(name) ? `${name}=${WITHHELD}` : whole)),
+  );
 }

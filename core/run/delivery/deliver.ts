@@ -62,12 +62,12 @@ async function commitOf(shift: Shift, parcel: Checked, merged: string): Promise<
   const { origin, base, entry, onto, work, remote } = parcel;
   if (remote) {
     if ((await countCommits(origin, [onto, `^${work}`])) === 0) return work;
-    const message = messageOf(shift.run, `Merge ${base.name} into ${entry.branch}`);
+    const message = await messageOf(shift.run, `Merge ${base.name} into ${entry.branch}`);
     return commitIn(origin, { tree: merged, parents: [work, onto], message });
   }
   if (merged === (await treeAt(origin, onto)) && (await isRecorded(shift, parcel))) return onto;
   const tree = await withEntries(shift, parcel, merged);
-  const message = messageOf(shift.run, `Merge ${shift.run.record.id}: ${shift.run.record.title}`);
+  const message = await messageOf(shift.run, `Merge ${shift.run.record.id}: ${shift.run.record.title}`);
   return commitIn(origin, { tree, parents: [onto, work], message });
 }
 

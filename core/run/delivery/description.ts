@@ -5,6 +5,7 @@ import type { RunRecord } from "../../../schema/generated/run.js";
 import { oneLine } from "../../base/one-line.js";
 import { inert } from "../../github/inert.js";
 import { codeBlock } from "../../markdown/inline.js";
+import { withoutSecrets } from "../../trust/secrets.js";
 import type { Terms } from "../terms.js";
 
 const LONGEST_TITLE = 200;
@@ -21,10 +22,10 @@ function briefLines({ goal, successCriteria, nonGoals, assumptions, deferredDeci
   ];
 }
 
-export function describeRun(
+export async function describeRun(
   { id, title, workers, gates }: RunRecord,
   { plan }: Terms,
-): { title: string; body: string } {
+): Promise<{ title: string; body: string }> {
   const parts = {
     Brief: briefLines(plan.brief ?? { goal: title }),
     Workers: workers.flatMap(({ id: worker, archetype, status, result }) =>
@@ -40,11 +41,12 @@ export function describeRun(
       return [`${status}: ${criterion}`, ...(evidence ? [`  ${evidence}`] : [])];
     }),
   };
-  const sections = Object.entries(parts).flatMap(([name, lines]) =>
+  const shown = await withoutSecrets({ title, parts });
+  const sections = Object.entries(shown.parts).flatMap(([name, lines]) =>
     lines.length > 0 ? [`## ${name}`, codeBlock(inert(lines.join("\n"), LONGEST_PART), "text")] : [],
   );
   return {
-    title: inert(oneLine(title), LONGEST_TITLE),
+    title: inert(oneLine(shown.title), LONGEST_TITLE),
     body: [`The work of agents in the \`contexts\` run \`${id}\`.`, ...sections].join("\n\n"),
   };
 }

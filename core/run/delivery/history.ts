@@ -9,6 +9,7 @@ import { type Project, readHistoryText, readLockText } from "../../disk/project.
 import { readExcluded, writeExcluded } from "../../git/exclude.js";
 import { readBlobs } from "../../git/objects.js";
 import { editTree } from "../../git/trees.js";
+import { withoutSecrets } from "../../trust/secrets.js";
 import { hasCommand } from "../gate.js";
 import { now } from "../records.js";
 import type { Shift } from "../shift.js";
@@ -61,7 +62,8 @@ async function nextHistory(shift: Shift, parcel: Built): Promise<string | undefi
   if (files.size === 0) return undefined;
   const blocking = terms.plan.gates.filter(({ gateType }) => gateType === "blocking");
   const gates = blocking.map((gate) => (hasCommand(gate) ? gate.command : gate.criterion));
-  const entry = { id, description: title, base: parcel.base.name, mergedAt: now(), commit: parcel.work, gates };
+  const words = await withoutSecrets({ description: title, gates });
+  const entry = { id, ...words, base: parcel.base.name, mergedAt: now(), commit: parcel.work };
   let history = parseHistory(await historyText(shift, parcel));
   for (const [agent, built] of files) history = withTask(history, { ...entry, agent, files: [...built] });
   return formatHistory(history);

@@ -71,5 +71,5 @@ export async function squash(
 ): Promise<string> {
   const flags = ["--reverse", "--no-merges", "--no-show-signature", "--format=* %B"];
   const messages = await gitLine(origin, ["log", ...flags, tip, ...beyond(fork), "--"]);
-  return commitIn(origin, { tree, parents: fork.commits, message: messageOf(run, title, messages) });
+  return commitIn(origin, { tree, parents: fork.commits, message: await messageOf(run, title, messages) });
 }

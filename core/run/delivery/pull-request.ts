@@ -27,7 +27,7 @@ export async function offerBranch({ run, terms }: Shift, origin: Checkout, entry
   shipment.compareUrl = compareUrl(target, base, head);
   const client = clientFor(target);
   if (!client) return;
-  const pull = { ...describeRun(run.record, terms), head, base };
+  const pull = { ...(await describeRun(run.record, terms)), head, base };
   shipment.pullRequest = await openPullRequest(client, target, pull).catch((cause: ContextsError) => {
     const hint = `${cause.hint}\n\`${entry.branch}\` is pushed, so you can also open one at ${shipment.compareUrl}`;
     throw new ContextsError(cause.code, cause.message, { hint, cause });

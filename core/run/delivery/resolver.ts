@@ -60,7 +60,7 @@ async function attempt(
   if (strays.length > 0) return { failure: `it also changed ${quoteAll(strays)}` };
   const marked = await withNewMarkers(origin, { tree, sides }, merge.conflicts);
   if (marked.length > 0) return { failure: `it left conflict markers in ${quoteAll(marked)}` };
-  const message = messageOf(run, `Merge ${base.name} into ${entry.branch}`);
+  const message = await messageOf(run, `Merge ${base.name} into ${entry.branch}`);
   const commit = await commitIn(origin, { tree, parents: sides, message });
   worker.work = [{ repository: repository.id, start: work, commit, changed: changes.map(({ path }) => path) }];
   return { commit };

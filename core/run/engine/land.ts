@@ -9,9 +9,8 @@ import { NEW_REPOSITORY } from "../../contract/check/rulings.js";
 import { advanceBranch } from "../../git/branches.js";
 import { gitLine } from "../../git/literal.js";
 import { commitIn, mergeCommits, snapshotTree, treeAt } from "../../git/trees.js";
-import { inert } from "../../github/inert.js";
 import { agentsIn, describeObjection, type Ruling, ruleOnWork } from "../boundary.js";
-import { messageOf } from "../commit-message.js";
+import { messageOfWorker } from "../commit-message.js";
 import type { Desk, Seat } from "../desk.js";
 import { saveRun } from "../records.js";
 import { writes } from "../roles.js";
@@ -60,8 +59,7 @@ async function merge(shift: Shift, worker: WorkerRecord, offer: Offer): Promise<
     if (merged.conflicts.length > 0 || merged.tree === before) return merged.conflicts;
     tree = merged.tree;
   }
-  const summary = inert(worker.result?.summary || `Work of ${worker.id}`);
-  const message = `${messageOf(shift.run, summary)}Contexts-Worker: ${worker.id}\n`;
+  const message = await messageOfWorker(shift.run, worker);
   const commit = await commitIn(origin, { tree, parents: [branch.tip], message });
   await advanceBranch(origin, branch, commit);
   work.merged = commit;

@@ -67,6 +67,7 @@ async function attemptWork(shift: Shift, worker: WorkerRecord): Promise<void> {
   }
   const { result } = read;
   worker.result = result;
+  attempt.findings = result.findings;
   if (result.status === "blocked" && !(judges(worker) && isAdverse(result))) {
     return block(shift, worker, { kind: "blocked", reason: result.summary, details: result.unresolved });
   }

@@ -3,7 +3,7 @@ import type { Need } from "../../schema/generated/run.js";
 import { ContextsError } from "../base/error.js";
 import type { Session } from "../base/session.js";
 import { quoteAll } from "../base/words.js";
-import { decide, deny, refuseClosed, sign, signerOf, standingTerms } from "../run/approval.js";
+import { addNote, decide, deny, refuseClosed, sign, signerOf, standingTerms } from "../run/approval.js";
 import { isQuestion, openNeeds } from "../run/engine/needs.js";
 import { findHome } from "../run/home.js";
 import { readDraft, writeDraft } from "../run/plan-file.js";
@@ -71,6 +71,7 @@ export async function approve(options: ApproveOptions): Promise<ApproveResult> {
     }
     const answer = options.deny ? "denied" : "approved";
     for (const need of decided) decide(run, need, { answer, by, text: options.note });
+    if (!isAnswer && options.note !== undefined) addNote(run, by, options.note);
     if (!dryRun) saveRun(run);
     return { ...viewRun(run, terms), decided };
   });

@@ -1,9 +1,8 @@
 import type { RunView } from "../../schema/generated/output/run.js";
 import { ContextsError } from "../base/error.js";
 import { own } from "../base/records.js";
-import { decide, refuseClosed, sign, signerOf, standingTerms } from "../run/approval.js";
+import { addNote, refuseClosed, sign, signerOf, standingTerms } from "../run/approval.js";
 import { runEngine } from "../run/engine/engine.js";
-import { isQuestion, openNeeds } from "../run/engine/needs.js";
 import { findHome } from "../run/home.js";
 import { hashOfDraft, readDraft } from "../run/plan-file.js";
 import { type Run, saveRun, whileChanging } from "../run/records.js";
@@ -62,11 +61,7 @@ export function run(options: RunOptions): Promise<RunView> {
   return whileChanging(home, options.id, async (opened) => {
     refuseClosed(opened);
     const terms = await approvedTerms(opened, options);
-    if (options.answer !== undefined) {
-      const [need] = openNeeds(opened.record).filter((one) => !isQuestion(one));
-      const by = await signerOf(home, options.by);
-      decide(opened, need ?? { id: options.id }, { answer: "answered", by, text: options.answer });
-    }
+    if (options.answer !== undefined) addNote(opened, await signerOf(home, options.by), options.answer);
     await inShift(opened, terms, options, async (shift) => {
       if (opened.record.status !== "done") shift.runner();
       if (options.dryRun) return;

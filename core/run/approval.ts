@@ -1,11 +1,13 @@
 /** A person's yes or no: to a plan as it stands, and to the questions that its run raises. */
 import os from "node:os";
 import type { Plan } from "../../schema/generated/plan.js";
-import type { Need, RunRecord } from "../../schema/generated/run.js";
+import type { Decision, Need, RunRecord } from "../../schema/generated/run.js";
 import { ContextsError } from "../base/error.js";
+import { firstLine } from "../base/one-line.js";
 import { sameData } from "../base/records.js";
 import { quoteAll } from "../base/words.js";
 import { askGit } from "../git/checkout.js";
+import { isQuestion } from "./engine/needs.js";
 import type { Home } from "./home.js";
 import { type Draft, hashOfDraft, planFileOf } from "./plan-file.js";
 import { unverifiedCriteria } from "./plan-rules.js";
@@ -100,15 +102,35 @@ export function deny({ record }: Run, draft: Draft, by: string): void {
   record.status = "denied";
 }
 
+/** The details of other kinds of need are a command's output or a list of files. */
+function questionOf({ kind, reason, details = [] }: Need): string {
+  return kind === "blocked" || kind === "proposal" ? [reason, ...details].join("\n") : firstLine(reason);
+}
+
+function addDecision({ record }: Run, decision: Omit<Decision, "at">): void {
+  record.decisions = [...(record.decisions ?? []), { ...decision, at: now() }];
+}
+
 /** The need stays listed until the next `run` acts on the answer. */
-export function decide(
-  { record }: Run,
-  need: Partial<Need> & Pick<Need, "id">,
-  { answer, by, text }: { answer: "approved" | "denied" | "answered"; by: string; text?: string },
-): void {
-  record.decisions = [...(record.decisions ?? []), { need: need.id, by, at: now(), answer, text, worker: need.worker }];
-  const gate = need.kind === "approval" && record.gates.find(({ id }) => id === need.gate);
+export function decide(run: Run, need: Need, { answer, by, text }: Pick<Decision, "answer" | "by" | "text">): void {
+  addDecision(run, {
+    need: need.id,
+    by,
+    answer,
+    question: questionOf(need),
+    text,
+    worker: need.worker,
+    gate: need.gate,
+  });
+  const gate = need.kind === "approval" && run.record.gates.find(({ id }) => id === need.gate);
   if (gate && answer !== "answered") {
     Object.assign(gate, { status: answer === "approved" ? "passed" : "failed", evidence: `${answer} by ${by}` });
   }
+}
+
+/** Stores a text for the workers: as the answer to each need that takes no yes or no, or else as a note to the run. */
+export function addNote(run: Run, by: string, text: string): void {
+  const needs = run.record.needsHuman.filter((need) => !isQuestion(need));
+  for (const need of needs) decide(run, need, { answer: "answered", by, text });
+  if (needs.length === 0) addDecision(run, { need: run.record.id, by, answer: "answered", text });
 }

@@ -4,16 +4,16 @@ import { count, quoteAll } from "../../core/base/words.js";
 import type { RunDetail } from "../../core/ops/runs/detail.js";
 import type { RunReport } from "../../core/ops/runs/report.js";
 import type { Tone } from "../dashboard/page/ui/feedback.js";
-import { Badge } from "../dashboard/page/ui/parts.js";
 import { Message } from "../dashboard/page/ui/text.js";
 import { Legend, RunGraph } from "../dashboard/page/views/runs/graph.js";
 import { Commands, describeFinding, GateRow, NeedText, StateBadge, Table } from "../dashboard/page/views/runs/parts.js";
 import { briefSlides } from "./brief.js";
 import { changeSlides } from "./changes.js";
+import { entry, PADDING } from "./entry.js";
+import { historySlides } from "./history.js";
 import { type Block, linesOf, type Slide, toSlides } from "./paging.js";
 
 const GRAPH_ROOM = { width: 1120, height: 500 };
-const PADDING = 1.1;
 
 const anchorOf = (worker: string): string => `worker-${worker}`;
 
@@ -42,24 +42,10 @@ function criteriaSlides({ gates, workers }: RunDetail): Slide[] {
   return toSlides("Criteria", blocks);
 }
 
-function openEntry(label: string, tone: Tone, texts: readonly string[], content: Block["content"]): Block {
-  return {
-    lines: PADDING + linesOf(texts),
-    content: (
-      <div class="entry wide">
-        <div>
-          <Badge tone={tone}>{label}</Badge>
-        </div>
-        <div>{content}</div>
-      </div>
-    ),
-  };
-}
-
 function openSlides({ status, needsHuman, workers, gates, unverified, brief, next }: RunDetail): Slide[] {
   const noted = (label: string, tone: Tone, texts: readonly string[] = []): Block[] =>
     texts.map((text) =>
-      openEntry(
+      entry(
         label,
         tone,
         [text],
@@ -68,9 +54,7 @@ function openSlides({ status, needsHuman, workers, gates, unverified, brief, nex
         </p>,
       ),
     );
-  const free = workers.filter(
-    ({ id }) => !needsHuman.some(({ worker, kind }) => worker === id && (kind === "blocked" || kind === "gate")),
-  );
+  const told = new Set(needsHuman.flatMap(({ details = [] }) => details));
   const asked = needsHuman.map((need) => need.gate ?? need.worker);
   const left = (parts: readonly { id: string; status: string }[], lead: string): string[] => {
     const open = parts.filter(
@@ -81,7 +65,7 @@ function openSlides({ status, needsHuman, workers, gates, unverified, brief, nex
   const blocks = [
     ...noted("approval", "warn", status === "waiting" ? ["The plan waits for approval"] : []),
     ...needsHuman.map((need) =>
-      openEntry(need.kind, "warn", [need.reason, ...(need.details ?? [])], <NeedText need={need} />),
+      entry(need.kind, "warn", [need.reason, ...(need.details ?? [])], <NeedText need={need} />),
     ),
     ...noted("unverified", "bad", unverified),
     ...noted(
@@ -89,11 +73,11 @@ function openSlides({ status, needsHuman, workers, gates, unverified, brief, nex
       "bad",
       gates.flatMap((gate) => (gate.status === "failed" ? gate.criterion : [])),
     ),
-    ...free.flatMap(({ id, result }) => [
+    ...workers.flatMap(({ id, result }) => [
       ...noted(
         "unresolved",
         "warn",
-        result?.unresolved?.map((text) => `\`${id}\` ${text}`),
+        result?.unresolved?.filter((text) => !told.has(text)).map((text) => `\`${id}\` ${text}`),
       ),
       ...noted(
         "finding",
@@ -106,7 +90,7 @@ function openSlides({ status, needsHuman, workers, gates, unverified, brief, nex
     ...noted("unfinished", "neutral", [...left(workers, "Not done"), ...left(gates, "Not decided")]),
   ];
   const nothing = { lines: 2, content: <p class="lead muted">Nothing is open.</p> };
-  const steps = next.length > 0 ? [openEntry("next", "accent", next, <Commands commands={next} />)] : [];
+  const steps = next.length > 0 ? [entry("next", "accent", next, <Commands commands={next} />)] : [];
   return toSlides("What is open", [...(blocks.length > 0 ? blocks : [nothing]), ...steps]);
 }
 
@@ -161,6 +145,7 @@ export function slidesOf(report: RunReport): Slide[] {
     graphSlide(run),
     ...changeSlides(report),
     ...criteriaSlides(run),
+    ...historySlides(run),
     ...openSlides(run),
     ...workerSlides(run),
   ];

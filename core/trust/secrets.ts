@@ -45,10 +45,13 @@ const MORE_KINDS: Readonly<Record<string, RegExp>> = {
 };
 
 async function lintTogether(filePath: string, texts: readonly Text[]): Promise<Secret[]> {
-  const [{ lintSource }, { rules }] = await Promise.all([
+  const [{ lintSource }, { secretLintProfiler }, { rules }] = await Promise.all([
     import("@secretlint/core"),
+    import("@secretlint/profiler"),
     import("@secretlint/secretlint-rule-preset-recommend"),
   ]);
+  // The profiler has no switch. It keeps every mark, and so takes time by the square of the calls.
+  secretLintProfiler.mark = () => {};
   // The comment filter would let the text under audit switch the audit off.
   const config = {
     rules: rules
@@ -73,7 +76,7 @@ async function lintTogether(filePath: string, texts: readonly Text[]): Promise<S
   });
 }
 
-/** secretlint's profiler takes time by the square of the calls, so files go in together unless a rule needs their name. */
+/** Each call sets up every rule, so files go in together unless a rule needs their name. */
 export async function findSecrets(files: readonly NamedFile[]): Promise<Secret[]> {
   const batches = new Map<string, Text[]>();
   for (const file of files) {

@@ -56,22 +56,22 @@ describe("report", () => {
     expect(html).toMatch(/<code>api<\/code>[^]*Keep ``this``/);
   });
 
-  test("it holds no path of this machine, no log and no secret", async () => {
+  test("it holds no path of this machine and no secret", async () => {
     const token = `ghp_${"a1B2".repeat(9)}`;
     const { home, box, agent } = workspace({ api: 'test: "echo from-$((1))-gate; false"', web: "" });
-    const paths = `${box.path("api/a.ts")}, ${box.env.HOME}/.npmrc and /etc/shop/b.conf`;
-    const summary = `Serves /api/orders; see ${paths} with hunter2-hunter2 DB_PASSWORD=abc\nUsed ${token}`;
+    const paths = `${box.path("api/a.ts")}, ${box.env.HOME}/.npmrc and /usr/bin/b.conf`;
+    const summary = `Serves /home/cart/items; see ${paths} with hunter2-hunter2 DB_PASSWORD=abc\nUsed ${token}`;
     agent.script({ api: { write: { a: "" }, result: { summary } }, web: { sh: "echo from-stderr >&2", exit: 3 } });
     await planned(home, "Change the api and the web.", undefined);
     const { needsHuman } = await home.json("run", "job", "-y");
     expect(JSON.stringify(needsHuman)).toMatch(/^(?=.*from-stderr)(?=.*from-1-gate)/);
     await home.runWith({ env: { SHOP_TOKEN: "hunter2-hunter2" } }, "runs", "report", "job");
     const html = home.read(REPORT);
-    for (const secret of [box.root, "/etc/shop", "from-stderr", "from-1-gate", "hunter2", "=abc", token]) {
+    for (const secret of [box.root, "/usr/bin", "hunter2", "=abc", token]) {
       expect(html).not.toContain(secret);
     }
-    expect(html).toMatch(/Serves \/api\/orders; see api\/a\.ts, ~\/\.npmrc and …\/b\.conf with \[withheld\]/);
-    expect(textOf(html)).toContain("exited with code 3");
+    expect(html).toMatch(/Serves \/home\/cart\/items; see api\/a\.ts, ~\/\.npmrc and …\/b\.conf with \[withheld\]/);
+    expect(textOf(html)).toMatch(/^(?=.*exited with code 3: from-stderr)(?=.*from-1-gate)/);
   });
 
   test("it replaces only an earlier report that nobody has edited", async () => {

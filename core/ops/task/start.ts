@@ -16,6 +16,7 @@ import { requirePrerequisites } from "../../run/task/order.js";
 import { recordedView } from "../../run/task/work.js";
 import { furnishWorktree, inTaskTurn, makeWorktree, markDropped, removeWorkplace } from "../../run/task/workplace.js";
 import type { SealedRepo } from "../../run/terms.js";
+import { withoutSecrets } from "../../trust/secrets.js";
 import { inShift } from "../flow/shift.js";
 import { begun, type OpeningOptions, runnerToOpen, seal, termsFor } from "./opening.js";
 
@@ -48,7 +49,7 @@ export async function taskStart(options: TaskStartOptions): Promise<TaskChange> 
   const repository = terms.repositories[0] as SealedRepo;
 
   async function enter(): Promise<Task> {
-    const id = freeRunId(home, slugOf(`${agent.id} ${description}`, LONGEST_ID) || "task");
+    const id = freeRunId(home, slugOf(`${agent.id} ${await withoutSecrets(description)}`, LONGEST_ID) || "task");
     const run = newRun(home, { id, kind: "task", title: description });
     const worktree = path.join(desksOf(run), repository.name);
     run.record.repositories.push({ ...(await enterRepository(run, repository)), worktree });

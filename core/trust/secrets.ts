@@ -115,7 +115,9 @@ async function withoutFindings<T>(data: T): Promise<T> {
     lines.set(text, text.split("\n"));
     return text;
   });
-  const files = new Map(Array.from(lines, ([text, own]) => [{ name: "text", bytes: Buffer.from(text) }, own]));
+  const files = new Map<NamedFile, string[]>(
+    Array.from(lines, ([text, own]) => [{ name: "text", bytes: Buffer.from(text) }, own]),
+  );
   for (const { file, line, kind } of await findSecrets([...files.keys()])) {
     files.get(file)?.splice(line - 1, kind === "privatekey" ? Number.POSITIVE_INFINITY : 1, WITHHELD);
   }

@@ -3,19 +3,12 @@
 import path from "node:path";
 import { ContextsError } from "../base/error.js";
 import { readIfPresent, statOf } from "../base/files.js";
+import { shellWord } from "../base/shell.js";
+import { quoteAll } from "../base/words.js";
 import { askGit, type Checkout, gitFoldersOf, splitPaths, tellGit } from "./checkout.js";
 import { gitLine, literal, literalLines, tryLiteral } from "./literal.js";
 
 export const UNSHALLOW = "fetch the history with `git fetch --unshallow`, or `fetch-depth: 0` in GitHub Actions";
-
-/** In full, so that no git tag or local branch of the same short name is taken for one. */
-const DEFAULT_BRANCHES: readonly string[] = [
-  "refs/remotes/origin/HEAD",
-  "refs/remotes/origin/main",
-  "refs/remotes/origin/master",
-  "refs/heads/main",
-  "refs/heads/master",
-];
 
 export function requireCheckout(checkout: Checkout | undefined, need: string): Checkout {
   if (checkout) return checkout;
@@ -34,15 +27,45 @@ export async function headCommit(checkout: Checkout): Promise<string> {
   });
 }
 
-/** The full name of the default branch. */
+/** The names that a default branch usually has here. */
+export async function usualBranchNames(checkout: Checkout): Promise<string[]> {
+  return [...new Set(["main", "master", ...(await literalLines(checkout, ["config", "init.defaultBranch"]))])];
+}
+
+/** Those of these full names that exist, in their order. A symbolic ref gives the ref that it leads to. */
+async function existingRefs(checkout: Checkout, names: readonly string[]): Promise<string[]> {
+  const lines = await literalLines(checkout, ["for-each-ref", "--format=%(refname) %(symref)", ...names]);
+  return names.flatMap((name) => lines.find((line) => line.startsWith(`${name} `))?.trim().split(" ").at(-1) ?? []);
+}
+
+/**
+ * The branch that `origin` calls its default, or else each with a usual name: those of `origin`, if it has any. The
+ * names are full, so that no git tag or local branch of the same short name is taken for one.
+ */
+export async function defaultBranches(checkout: Checkout): Promise<string[]> {
+  const declared = await existingRefs(checkout, ["refs/remotes/origin/HEAD"]);
+  if (declared.length > 0) return declared;
+  const names = await usualBranchNames(checkout);
+  const under = (prefix: string): Promise<string[]> => existingRefs(checkout, names.map((name) => prefix + name));
+  const remote = await under("refs/remotes/origin/");
+  return remote.length > 0 ? remote : under("refs/heads/");
+}
+
+/** The full name of the likeliest default branch. */
 export async function defaultBranch(checkout: Checkout): Promise<string | undefined> {
-  const refs = await literalLines(checkout, ["for-each-ref", "--format=%(refname) %(symref)", ...DEFAULT_BRANCHES]);
-  const found = DEFAULT_BRANCHES.flatMap((name) => refs.find((line) => line.startsWith(`${name} `)) ?? []);
-  if (found[0]) return found[0].trim().split(" ").at(-1);
-  const [name] = await literalLines(checkout, ["config", "init.defaultBranch"]);
-  const own = name ? [`refs/remotes/origin/${name}`, `refs/heads/${name}`] : [];
-  const present = name ? await literalLines(checkout, ["for-each-ref", "--format=%(refname)", ...own]) : [];
-  return own.find((ref) => present.includes(ref));
+  return (await defaultBranches(checkout))[0];
+}
+
+/** Git only warns of a name that several refs have, and then prefers a tag to a branch (gitrevisions(7)). */
+export async function refuseAmbiguousBase(checkout: Checkout, base: string): Promise<void> {
+  const args = ["rev-parse", "--verify", "--end-of-options", base];
+  const { stderr } = await tryLiteral(checkout, args, { settings: ["core.warnAmbiguousRefs=true"] });
+  const name = /refname '(.+)' is ambiguous/.exec(stderr)?.[1];
+  if (name === undefined) return;
+  const refs = await existingRefs(checkout, ["heads/", "remotes/", "tags/", ""].map((kind) => `refs/${kind}${name}`));
+  throw new ContextsError("missing-ref", `\`${name}\` is ambiguous: it may mean ${quoteAll(refs)}`, {
+    hint: `give the full name, as in \`--base ${shellWord(refs[0] ?? name)}\``,
+  });
 }
 
 export function isShallow(checkout: Checkout): boolean {

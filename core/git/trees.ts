@@ -30,6 +30,13 @@ export async function mergeCommits(checkout: Checkout, ours: string, theirs: str
   throw new ContextsError("usage", "merging work needs git 2.38 or newer", { hint: "update git" });
 }
 
+/** Merges what `commit` changed into a tree, or into another commit's tree. */
+export async function cherryPick(checkout: Checkout, onto: string, commit: string): Promise<Merge> {
+  // Before git 2.40, `merge-tree` takes its merge base only from the parents.
+  const sibling = await gitLine(checkout, ["commit-tree", "-p", `${commit}^`, "-m", "Pick", `${onto}^{tree}`]);
+  return mergeCommits(checkout, sibling, commit);
+}
+
 /** With the user's identity and signature, and without their hooks. */
 export function commitIn(
   checkout: Checkout,

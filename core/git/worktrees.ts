@@ -5,6 +5,9 @@ import { getOrAdd } from "../base/records.js";
 import { type Checkout, gitFoldersOf } from "./checkout.js";
 import { literal, tryLiteral } from "./literal.js";
 
+/** Otherwise git copies the user's sparse-checkout patterns to a new worktree, and a gate would miss files. */
+const WHOLE_COMMIT = { settings: ["core.sparseCheckout=false"] };
+
 const queues = new Map<string, ReturnType<typeof createQueue>>();
 
 function inTurn<T>(checkout: Checkout, task: () => Promise<T>): Promise<T> {
@@ -24,7 +27,7 @@ export async function resetTo(worktree: Checkout, commit?: string): Promise<void
 /** `at` is a commit, or with `onBranch` the name of a branch. The user's hooks do not run. */
 export async function addWorktree(checkout: Checkout, top: string, at: string, onBranch = false): Promise<Checkout> {
   const flags = ["--quiet", "--force", "--no-checkout", ...(onBranch ? [] : ["--detach"])];
-  await inTurn(checkout, () => literal(checkout, ["worktree", "add", ...flags, "--", top, at]));
+  await inTurn(checkout, () => literal(checkout, ["worktree", "add", ...flags, "--", top, at], WHOLE_COMMIT));
   const added = checkoutAt(checkout, top);
   await resetTo(added);
   return added;

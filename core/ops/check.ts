@@ -3,7 +3,7 @@ import type { CheckResult } from "../../schema/generated/output/check.js";
 import { ContextsError, toContextsError } from "../base/error.js";
 import type { Session } from "../base/session.js";
 import { type Agent, findAgent } from "../contract/agents.js";
-import { type Baseline, branchBaseline, stagedBaseline } from "../contract/check/baseline.js";
+import { type Baseline, branchBaseline, ownBaseError, stagedBaseline } from "../contract/check/baseline.js";
 import { listChanges } from "../contract/check/changes.js";
 import { ruleOn } from "../contract/check/rulings.js";
 import { termsAt } from "../contract/check/terms.js";
@@ -53,7 +53,8 @@ export async function check(options: CheckOptions): Promise<CheckResult> {
   const agent = agentAt(baseline, terms.charter.agents, options.agent);
   const rulings = await ruleOn(terms, agent, await listing, !staged);
 
-  const { ref, commit, head } = baseline;
+  const { ref, commit, head, mayBeItself } = baseline;
+  if (mayBeItself && commit === head && rulings.changed.length === 0) throw ownBaseError(ref);
   const scope = staged ? "staged" : commit === head ? "uncommitted" : "branch";
   return { agent: agent.id, base: { ref, commit }, scope, passed: rulings.violations.length === 0, ...rulings };
 }

@@ -5,7 +5,7 @@ import { approvalsFor, listChanges, ownersIn } from "../author/review/changes.js
 import { readEdition } from "../author/review/edition.js";
 import { newFindings } from "../author/review/findings.js";
 import type { Session } from "../base/session.js";
-import { mergeBase, mergeHeads, requireCheckout } from "../git/history.js";
+import { mergeBase, mergeHeads, refuseAmbiguousBase, requireCheckout } from "../git/history.js";
 import { renamesSince } from "../git/log.js";
 import { openFolder } from "../source/folder.js";
 import { folderAt } from "../source/past-folder.js";
@@ -20,6 +20,7 @@ export interface ReviewOptions extends Session {
 export async function review(options: ReviewOptions): Promise<ReviewResult> {
   const source = await findSource(options);
   const checkout = requireCheckout(source.checkout, "`review`");
+  await refuseAmbiguousBase(checkout, options.base);
   const commit = await mergeBase(checkout, options.base, mergeHeads(checkout));
   const [base, head, renames] = await Promise.all([
     folderAt(checkout, commit, checkout.prefix).then(readEdition),

@@ -1,15 +1,21 @@
 /** What the work is compared with. */
 import { ContextsError } from "../../base/error.js";
+import { shellWord } from "../../base/shell.js";
+import { quoteAll, shortCommit } from "../../base/words.js";
+import { currentBranch } from "../../git/branches.js";
 import type { Checkout } from "../../git/checkout.js";
 import {
-  defaultBranch,
+  defaultBranches,
   headCommit,
   isShallow,
   mergeBase,
   mergedTree,
   mergeHeads,
+  refuseAmbiguousBase,
   UNSHALLOW,
+  usualBranchNames,
 } from "../../git/history.js";
+import { literalLines } from "../../git/literal.js";
 
 export interface Baseline {
   /** As people call it. */
@@ -21,6 +27,8 @@ export interface Baseline {
   readonly fork?: string;
   /** A staged file is a change if it differs from each of these trees. */
   readonly trees: readonly string[];
+  /** The ref is a remote's copy of the branch to check, or `HEAD` is detached and may have come from the ref. */
+  readonly mayBeItself?: boolean;
 }
 
 /** What a merge brings in by itself is not the work of whoever commits it. */
@@ -31,25 +39,67 @@ export async function stagedBaseline(checkout: Checkout): Promise<Baseline> {
   return { ref: "HEAD", commit: head, head, trees: merged ? [merged] : [head, ...merging] };
 }
 
-async function requireDefaultBranch(checkout: Checkout): Promise<string> {
+const shortName = (ref: string): string => ref.replace(/^refs\/\w+\//, "");
+
+const isRemoteCopy = (ref: string, branch: string): boolean => ref.replace(/^refs\/remotes\/[^/]+\//, "") === branch;
+
+export function ownBaseError(ref: string): ContextsError {
+  return new ContextsError("missing-ref", `there is no base: \`${ref}\` is the very branch to check`, {
+    hint: "name where the work began with `--base <ref>`, or check only uncommitted work with `--base HEAD`",
+  });
+}
+
+async function requireDefaultBranch(checkout: Checkout, branch: string | undefined): Promise<string> {
   // The one branch that such a clone has fetched may be the very branch to check.
   if (isShallow(checkout)) {
     throw new ContextsError("missing-ref", "this clone is shallow, so it cannot tell where this branch began", {
       hint: `${UNSHALLOW}; or name the commit with \`--base\``,
     });
   }
-  const branch = await defaultBranch(checkout);
-  if (branch) return branch;
-  await headCommit(checkout);
-  throw new ContextsError("missing-ref", "there is no default branch: no `origin/HEAD`, `main` or `master`", {
-    hint: "name the base with `--base <ref>`, or run `git remote set-head origin --auto`",
+  const candidates = await defaultBranches(checkout);
+  const [ref, rival] = candidates;
+  if (!ref) {
+    throw new ContextsError("missing-ref", "there is no default branch: no `origin/HEAD`, `main` or `master`", {
+      hint: "name the base with `--base <ref>`, or run `git remote set-head origin --auto`",
+    });
+  }
+  if (rival) {
+    throw new ContextsError("missing-ref", `the default branch may be any of ${quoteAll(candidates.map(shortName))}`, {
+      hint: `name the base, as in \`--base ${shellWord(shortName(ref))}\``,
+    });
+  }
+  // In a clone of a checkout, `origin/HEAD` is whichever branch was checked out there.
+  if (branch && isRemoteCopy(ref, branch) && !(await usualBranchNames(checkout)).includes(branch)) {
+    throw ownBaseError(shortName(ref));
+  }
+  return ref;
+}
+
+/** After merges in both directions there are several, and a change may show against one of them only. */
+async function onlyMergeBase(checkout: Checkout, ref: string, merging: readonly string[]): Promise<string> {
+  const [commit, all] = await Promise.all([
+    mergeBase(checkout, ref, merging),
+    literalLines(checkout, ["merge-base", "--all", "--end-of-options", ref, "HEAD", ...merging]),
+  ]);
+  if (all.length <= 1) return commit;
+  const message = `\`HEAD\` has several merge bases with \`${shortName(ref)}\`: ${quoteAll(all.map(shortCommit))}`;
+  throw new ContextsError("missing-ref", message, {
+    hint: `merge \`${shortName(ref)}\` into this branch, or name one of them with \`--base <commit>\``,
   });
 }
 
 export async function branchBaseline(checkout: Checkout, base: string | undefined): Promise<Baseline> {
-  const ref = base ?? (await requireDefaultBranch(checkout));
-  const [fork, head] = await Promise.all([mergeBase(checkout, ref), headCommit(checkout)]);
+  const [head, branch] = await Promise.all([headCommit(checkout), currentBranch(checkout)]);
+  if (base !== undefined) await refuseAmbiguousBase(checkout, base);
+  const given = base ?? (await requireDefaultBranch(checkout, branch));
   const merging = mergeHeads(checkout);
-  const commit = merging.length > 0 ? await mergeBase(checkout, ref, merging) : fork;
-  return { ref: base ?? ref.replace(/^refs\/\w+\//, ""), commit, head, fork, trees: [commit] };
+  const [commit, [full = ""]] = await Promise.all([
+    onlyMergeBase(checkout, given, merging),
+    base === "HEAD" ? [] : literalLines(checkout, ["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", given]),
+  ]);
+  const ref = base ?? shortName(given);
+  if (branch && full === `refs/heads/${branch}`) throw ownBaseError(ref);
+  const fork = merging.length > 0 ? await mergeBase(checkout, given) : commit;
+  const mayBeItself = branch ? isRemoteCopy(full, branch) : /^refs\/(?:heads|remotes)\//.test(full);
+  return { ref, commit, head, fork, trees: [commit], mayBeItself };
 }

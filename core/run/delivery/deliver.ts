@@ -1,6 +1,6 @@
 /**
- * The one way by which work reaches a base, for a task and for a run: hold it to the boundary, bring in the base, run
- * the gates on the very commit that results, and only then hand that over. Until then git has only gained objects.
+ * The one way by which work reaches a base, for a task and for a run: bring in the base, hold the result to the
+ * boundary, run the gates on that very commit, and only then hand it over. Until then git has only gained objects.
  */
 import fs from "node:fs";
 import path from "node:path";
@@ -28,6 +28,8 @@ import { type Destination, type Parcel } from "./parcel.js";
 
 export interface Checked extends Parcel {
   readonly changed: readonly string[];
+  /** What git makes of the work and `onto`. */
+  readonly merge: Merge;
   /** The work with the base brought in. Absent if there is a `need`. */
   readonly commit?: string;
 }
@@ -71,14 +73,20 @@ async function commitOf(shift: Shift, parcel: Checked, merged: string): Promise<
   return commitIn(origin, { tree, parents: [onto, work], message });
 }
 
-async function bringInBase(shift: Shift, parcel: Checked, courier: Courier, options: Options): Promise<Checked> {
-  if (parcel.changed.length === 0) return { ...parcel, commit: parcel.onto };
+async function mergeAndClear(shift: Shift, parcel: Parcel, options: Options): Promise<Checked> {
   const merge = await mergeCommits(parcel.origin, parcel.work, parcel.onto);
+  const merged = merge.conflicts.length === 0 ? merge.tree : undefined;
+  return { ...parcel, merge, ...(await clear(shift, parcel, merged, options)) };
+}
+
+async function commitOrResolve(shift: Shift, parcel: Checked, courier: Courier, options: Options): Promise<Checked> {
+  const { changed, merge, onto } = parcel;
+  if (changed.length === 0) return { ...parcel, commit: onto };
   if (merge.conflicts.length === 0) return { ...parcel, commit: await commitOf(shift, parcel, merge.tree) };
   const resolved = await courier.resolve?.(parcel, merge);
   if (typeof resolved !== "object") return { ...parcel, need: conflictNeed(parcel, merge.conflicts, resolved) };
-  const again = { ...resolved, ...(await clear(shift, resolved, options)) };
-  return again.need ? again : bringInBase(shift, again, courier, options);
+  const again = await mergeAndClear(shift, resolved, options);
+  return again.need ? again : commitOrResolve(shift, again, courier, options);
 }
 
 /** `advanceBranch` refuses this too, but only after the gates, and after other repositories have been shipped. */
@@ -87,10 +95,10 @@ async function refuseToOverwrite({ origin, base, commit, remote }: Checked): Pro
   if (remote || !commit || !top || !fs.existsSync(top)) return;
   const there = { top, folder: top, prefix: "." };
   const [edited, coming] = await Promise.all([
-    pathsChangedSince(there, base.tip),
+    pathsChangedSince(there, base.tip).then((paths) => new Set(paths)),
     changesBetween({ ...origin, prefix: "." }, base.tip, commit),
   ]);
-  const files = coming.flatMap((change) => (edited.includes(change.path) ? change.path : []));
+  const files = coming.flatMap((change) => (edited.has(change.path) ? change.path : []));
   if (files.length === 0) return;
   throw new ContextsError("edited", `the merge would overwrite uncommitted work in \`${top}\`: ${quoteAll(files)}`, {
     hint: "commit or stash the work there, and run the command again",
@@ -100,9 +108,9 @@ async function refuseToOverwrite({ origin, base, commit, remote }: Checked): Pro
 async function check(shift: Shift, courier: Courier, options: Options): Promise<Delivery> {
   const parcels: Checked[] = [];
   const needs = (): Need[] => parcels.flatMap(({ need }) => need ?? []);
-  for (const parcel of await courier.gather()) parcels.push({ ...parcel, ...(await clear(shift, parcel, options)) });
+  for (const parcel of await courier.gather()) parcels.push(await mergeAndClear(shift, parcel, options));
   if (needs().length > 0) return { parcels, gates: [], needs: needs() };
-  for (const [index, parcel] of parcels.entries()) parcels[index] = await bringInBase(shift, parcel, courier, options);
+  for (const [index, parcel] of parcels.entries()) parcels[index] = await commitOrResolve(shift, parcel, courier, options);
   if (needs().length > 0) return { parcels, gates: [], needs: needs() };
   for (const parcel of parcels) await refuseToOverwrite(parcel);
 

@@ -4,7 +4,7 @@ import { ContextsError } from "../../base/error.js";
 import { shortCommit } from "../../base/words.js";
 import { type Branch } from "../../git/branches.js";
 import type { Checkout } from "../../git/checkout.js";
-import { countCommits } from "../../git/history.js";
+import { countCommits, isInHistory } from "../../git/history.js";
 import { gitLine, literalLines } from "../../git/literal.js";
 import { commitIn, mergeCommits } from "../../git/trees.js";
 import { messageOf } from "../commit-message.js";
@@ -36,8 +36,6 @@ export interface Fork {
 export interface Parcel extends Destination {
   readonly fork: Fork;
   readonly work: string;
-  /** The files that have changed since any approval of them. Default: all. */
-  readonly unseen?: ReadonlySet<string>;
   /** Why it cannot go as it is. */
   readonly need?: Need;
 }
@@ -55,6 +53,14 @@ export async function forkOf({ origin, entry, base, onto, remote }: Destination,
     });
   }
   return { commits, carried, from: second ? (await mergeCommits(origin, first, second)).tree : first };
+}
+
+/** What the base would hold without the work: `onto`, and the base's own commits that a pull request takes along. */
+export async function withoutWork({ origin, onto, fork }: Parcel): Promise<string> {
+  for (const commit of fork.carried > 0 ? fork.commits : []) {
+    if (!(await isInHistory(origin, commit, onto))) return (await mergeCommits(origin, commit, onto)).tree;
+  }
+  return onto;
 }
 
 /** The units that the run lets write in a repository. */

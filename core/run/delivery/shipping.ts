@@ -1,7 +1,6 @@
 /** A run's branches as parcels, and their way to the base or to a pull request. */
 import type { RunRepository } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
-import { relativePath } from "../../base/paths.js";
 import { shortCommit } from "../../base/words.js";
 import { advanceBranch, type Branch, findBranch, requireBranch } from "../../git/branches.js";
 import { type Checkout, splitPaths } from "../../git/checkout.js";
@@ -59,7 +58,7 @@ async function destinationOf(shift: Shift, entry: RunRepository, { merge, dryRun
   });
 }
 
-/** What the engine merged was checked and approved commit by commit. What others added was not. */
+/** If commits that the engine did not make undid a change, the branch is squashed, so that the base never holds it. */
 async function parcelOf({ run }: Shift, destination: Destination, tip: string): Promise<Parcel> {
   const { origin } = destination;
   const fork = await forkOf(destination, tip);
@@ -67,15 +66,13 @@ async function parcelOf({ run }: Shift, destination: Destination, tip: string): 
   const added = (await literalLines(origin, ["rev-list", tip, ...beyond(fork)])).filter((one) => !merged.has(one));
   const names = async (args: readonly string[], input?: string): Promise<string[]> => {
     const listing = await literal(origin, ["diff-tree", "-r", "-z", "--name-only", "--no-renames", ...args], { input });
-    return splitPaths(listing.toString()).map((file) => relativePath(origin.prefix, file));
+    return splitPaths(listing.toString());
   };
-  const unseen = new Set(
-    await names(["--stdin", "--no-commit-id", "--root", "-c"], added.map((one) => `${one}\n`).join("")),
-  );
+  const touched = await names(["--stdin", "--no-commit-id", "--root", "-c"], added.map((one) => `${one}\n`).join(""));
   const changed = new Set(await names([fork.from, tip]));
-  if ([...unseen].every((file) => changed.has(file))) return { ...destination, fork, unseen, work: tip };
+  if (touched.every((file) => changed.has(file))) return { ...destination, fork, work: tip };
   const work = await squash(run, origin, { fork, tip, tree: await treeAt(origin, tip), title: run.record.title });
-  return { ...destination, fork, unseen, work };
+  return { ...destination, fork, work };
 }
 
 async function branchOf({ origin, entry: { branch, tip } }: Destination): Promise<Branch> {

@@ -37,7 +37,8 @@ async function unresolved({ origin, entry }: Task, { worktree, tree }: Holdings,
   if (from === entry.start) return [];
   const top = { ...origin, prefix: "." };
   const [ours, theirs] = await Promise.all([changesBetween(top, from, tree), changesBetween(top, entry.start, from)]);
-  const both = ours.flatMap(({ path }) => (theirs.some((other) => other.path === path) ? path : []));
+  const changedByBase = new Set(theirs.map(({ path }) => path));
+  const both = ours.flatMap(({ path }) => (changedByBase.has(path) ? path : []));
   return withNewMarkers(origin, { tree, sides: [from] }, both);
 }
 

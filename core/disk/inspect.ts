@@ -23,6 +23,8 @@ export type Found =
 
 export type FolderState = "present" | "absent" | "barred";
 
+export type Entry = Pick<fs.Dirent, "name" | "isFile" | "isDirectory" | "isSymbolicLink">;
+
 export interface Disk {
   readonly root: string;
   /** A right guess of what is there saves a system call. */
@@ -31,7 +33,7 @@ export interface Disk {
   /** The content of a path at which `at` found a file. */
   read(path: string): Buffer;
   /** A folder's entries; none if it is not present. */
-  list(folder: string): fs.Dirent[];
+  list(folder: string): Entry[];
 }
 
 type Kind = "absent" | "folder" | "file" | "link" | "other";

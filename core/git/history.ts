@@ -35,7 +35,14 @@ export async function usualBranchNames(checkout: Checkout): Promise<string[]> {
 /** Those of these full names that exist, in their order. A symbolic ref gives the ref that it leads to. */
 async function existingRefs(checkout: Checkout, names: readonly string[]): Promise<string[]> {
   const lines = await literalLines(checkout, ["for-each-ref", "--format=%(refname) %(symref)", ...names]);
-  return names.flatMap((name) => lines.find((line) => line.startsWith(`${name} `))?.trim().split(" ").at(-1) ?? []);
+  return names.flatMap(
+    (name) =>
+      lines
+        .find((line) => line.startsWith(`${name} `))
+        ?.trim()
+        .split(" ")
+        .at(-1) ?? [],
+  );
 }
 
 /**
@@ -46,7 +53,11 @@ export async function defaultBranches(checkout: Checkout): Promise<string[]> {
   const declared = await existingRefs(checkout, ["refs/remotes/origin/HEAD"]);
   if (declared.length > 0) return declared;
   const names = await usualBranchNames(checkout);
-  const under = (prefix: string): Promise<string[]> => existingRefs(checkout, names.map((name) => prefix + name));
+  const under = (prefix: string): Promise<string[]> =>
+    existingRefs(
+      checkout,
+      names.map((name) => prefix + name),
+    );
   const remote = await under("refs/remotes/origin/");
   return remote.length > 0 ? remote : under("refs/heads/");
 }
@@ -62,7 +73,10 @@ export async function refuseAmbiguousBase(checkout: Checkout, base: string): Pro
   const { stderr } = await tryLiteral(checkout, args, { settings: ["core.warnAmbiguousRefs=true"] });
   const name = /refname '(.+)' is ambiguous/.exec(stderr)?.[1];
   if (name === undefined) return;
-  const refs = await existingRefs(checkout, ["heads/", "remotes/", "tags/", ""].map((kind) => `refs/${kind}${name}`));
+  const refs = await existingRefs(
+    checkout,
+    ["heads/", "remotes/", "tags/", ""].map((kind) => `refs/${kind}${name}`),
+  );
   throw new ContextsError("missing-ref", `\`${name}\` is ambiguous: it may mean ${quoteAll(refs)}`, {
     hint: `give the full name, as in \`--base ${shellWord(refs[0] ?? name)}\``,
   });

@@ -13,8 +13,8 @@ export interface IgnoreRule {
 
 type RuleFinder = (hidden: string) => Promise<IgnoreRule | undefined>;
 
-async function readRules(file: string): Promise<Ignore | undefined> {
-  const lines = readIfPresent(file)?.split(/\r?\n/) ?? [];
+async function parseRules(text: string | undefined): Promise<Ignore | undefined> {
+  const lines = text?.split(/\r?\n/) ?? [];
   if (lines.every((line) => line === "" || line.startsWith("#"))) return undefined;
   const { default: ignore } = await import("ignore");
   return ignore({ ignorecase: false }).add(lines.map((pattern, index) => ({ pattern, mark: String(index + 1) })));
@@ -22,9 +22,9 @@ async function readRules(file: string): Promise<Ignore | undefined> {
 
 /**
  * Finds the line of the repo's own ignore files that hides a path (a folder's ends in `/`). It reads them without git,
- * so it is quick, but it knows nothing of the user's global ignore file.
+ * so it is quick, but it knows nothing of the user's global ignore file. `read` takes an absolute path.
  */
-export function createRuleFinder(checkout: Checkout): RuleFinder {
+export function createRuleFinder(checkout: Checkout, read = readIfPresent): RuleFinder {
   const exclude = { base: ".", file: path.join(gitFoldersOf(checkout).common, "info/exclude") };
   const parsed = new Map<string, Ignore | undefined>();
   return async (hidden) => {
@@ -33,7 +33,7 @@ export function createRuleFinder(checkout: Checkout): RuleFinder {
     const files = [exclude, ...above.map((base) => ({ base, file: path.join(checkout.top, base, ".gitignore") }))];
     let found: IgnoreRule | undefined;
     for (const { base, file } of files) {
-      if (!parsed.has(file)) parsed.set(file, await readRules(file));
+      if (!parsed.has(file)) parsed.set(file, await parseRules(read(file)));
       const match = parsed.get(file)?.test(relativePath(base, fromTop) + (hidden.endsWith("/") ? "/" : ""));
       if (match?.unignored) found = undefined;
       else if (match?.rule) {

@@ -1,14 +1,13 @@
 /** Finds and reads the config files of a project's other tools. */
-import type { Dirent } from "node:fs";
 import { ifPossible } from "../base/files.js";
 import { memoizeOn } from "../base/memoize.js";
 import { nameOf, parentOf } from "../base/paths.js";
 import { withoutBom } from "../base/text.js";
-import type { Disk } from "../disk/inspect.js";
+import type { Disk, Entry } from "../disk/inspect.js";
 
 /** A folder's entries by name. Each folder is listed once, so to look for many names costs no more than for one. */
 export const entriesIn = memoizeOn(
-  (disk: Disk, folder): ReadonlyMap<string, Dirent> =>
+  (disk: Disk, folder): ReadonlyMap<string, Entry> =>
     new Map(ifPossible(() => disk.list(folder))?.map((entry) => [entry.name, entry])),
 );
 

@@ -76,9 +76,10 @@ function formatterLines(disk: Disk, files: readonly string[], links: readonly st
 }
 
 /** Hatchling reads the nearest `.gitignore` up to the top of the repo, so a new one would hide that from it. */
-function inheritsGitignore(root: string): boolean {
-  for (const folder of upwardsFrom(root)) {
-    if (fs.existsSync(path.join(folder, ".gitignore"))) return folder !== root;
+function inheritsGitignore(disk: Disk): boolean {
+  if (entriesIn(disk, ".").has(".gitignore")) return false;
+  for (const folder of upwardsFrom(disk.root)) {
+    if (folder !== disk.root && fs.existsSync(path.join(folder, ".gitignore"))) return true;
     if (fs.existsSync(path.join(folder, ".git"))) break;
   }
   return false;
@@ -87,7 +88,7 @@ function inheritsGitignore(root: string): boolean {
 /** Hatchling packs whatever one `.gitignore` leaves, and does not read the one in `.contexts/`. Git prefers ours. */
 function packagerLines(disk: Disk): [string, string[]][] {
   const usesHatchling = /^\s*build-backend\s*=\s*["']hatchling\b/m.test(configText(disk, "pyproject.toml"));
-  return usesHatchling && !inheritsGitignore(disk.root) ? [[".gitignore", [`/${HOME}/*`]]] : [];
+  return usesHatchling && !inheritsGitignore(disk) ? [[".gitignore", [`/${HOME}/*`]]] : [];
 }
 
 /**

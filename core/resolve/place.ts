@@ -1,9 +1,11 @@
 /** Looks at the folder of each target, and decides its outputs and what of the project's they replace. */
 
-import { joinPath } from "../base/paths.js";
+import { readIfPresent } from "../base/files.js";
+import { joinPath, leadsOut, pathBetween } from "../base/paths.js";
 import { createRuleFinder } from "../git/ignored.js";
 import { modeOf, namesInUse, RENDERED_NAME, type Target, targetOutputs } from "../lock/lock.js";
 import { arrange } from "./arrange.js";
+import { configText } from "./config-files.js";
 import { createExclusionFinder, type Exclusion } from "./exclusions.js";
 import { exclusionFindings, findIgnoredNames, type IgnoredName, ignoredNameFindings } from "./left-out.js";
 import { findOccupants, type Occupied } from "./occupants.js";
@@ -25,7 +27,10 @@ async function ignoredNames(
   const { checkout } = bench.project;
   const ignored = new Map<string, IgnoredName[]>();
   if (!checkout || resolution.lock.settings.commit === "none") return ignored;
-  const findRule = createRuleFinder(checkout);
+  const findRule = createRuleFinder(checkout, (file) => {
+    const path = pathBetween(checkout.folder, file);
+    return leadsOut(path) ? readIfPresent(file) : configText(bench.disk, path);
+  });
   for (const target of targets) {
     const earlier = earlierOf(history, target);
     const inUse = earlier ? namesInUse(earlier.locked) : [];

@@ -95,7 +95,9 @@ export async function branchBaseline(checkout: Checkout, base: string | undefine
   const merging = mergeHeads(checkout);
   const [commit, [full = ""]] = await Promise.all([
     onlyMergeBase(checkout, given, merging),
-    base === "HEAD" ? [] : literalLines(checkout, ["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", given]),
+    base === "HEAD"
+      ? []
+      : literalLines(checkout, ["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", given]),
   ]);
   const ref = base ?? shortName(given);
   if (branch && full === `refs/heads/${branch}`) throw ownBaseError(ref);

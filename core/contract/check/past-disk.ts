@@ -1,10 +1,28 @@
 /** The disk as it was before the work: each changed file reads as the base has it. */
-import { chainTo, isWithin, joinPath, leadsOut } from "../../base/paths.js";
-import { type Disk, describeContent, type Found } from "../../disk/inspect.js";
+import { chainTo, isWithin, joinPath, leadsOut, nameOf, parentOf } from "../../base/paths.js";
+import { getOrAdd } from "../../base/records.js";
+import { type Disk, describeContent, type Entry, type Found } from "../../disk/inspect.js";
 import { HOME } from "../../disk/layout.js";
-import { changesSince } from "./changes.js";
+import { type Change, changesSince } from "./changes.js";
 import { readBase } from "./contents.js";
 import type { Terms } from "./terms.js";
+
+/** By folder and name, the entries that lead to the base's side of the changes. */
+function formerEntries(changes: readonly Change[]): Map<string, Map<string, Entry>> {
+  const folders = new Map<string, Map<string, Entry>>();
+  for (const { path, before } of changes.filter((change) => change.before !== "absent")) {
+    for (const step of chainTo(path).filter((one) => one !== ".")) {
+      const isFolder = step !== path || before === "repository";
+      getOrAdd(folders, parentOf(step), () => new Map()).set(nameOf(step), {
+        name: nameOf(step),
+        isDirectory: () => isFolder,
+        isFile: () => !isFolder && before !== "link",
+        isSymbolicLink: () => !isFolder && before === "link",
+      });
+    }
+  }
+  return folders;
+}
 
 /** Any folder but `folders` and those above them was made afterwards. */
 export async function pastDisk(terms: Terms, folders: Iterable<string>): Promise<Disk> {
@@ -16,6 +34,13 @@ export async function pastDisk(terms: Terms, folders: Iterable<string>): Promise
     changes.flatMap(({ path, before }) => (before === "absent" || before === "repository" ? [] : path)),
   );
   const known = new Set([...folders].flatMap(chainTo));
+  const former = formerEntries(changes);
+
+  function list(folder: string): Entry[] {
+    const restored = former.get(folder) ?? new Map<string, Entry>();
+    const kept = disk.list(folder).filter(({ name }) => !restored.has(name) && !kinds.has(joinPath(folder, name)));
+    return [...kept, ...restored.values()];
+  }
 
   function at(path: string): Found {
     const blob = blobs.get(path);
@@ -27,6 +52,6 @@ export async function pastDisk(terms: Terms, folders: Iterable<string>): Promise
     at,
     read: (path) => blobs.get(path) ?? disk.read(path),
     folder: (path) => (known.has(path) || isWithin(HOME, path) ? disk.folder(path) : "absent"),
-    list: (folder) => disk.list(folder).filter(({ name }) => kinds.get(joinPath(folder, name)) !== "absent"),
+    list,
   };
 }

@@ -8,8 +8,9 @@ export default defineCommand({
   offers: ["runs"],
   flags: {
     deny: { description: "Say no" },
+    plan: { description: "Decide on the plan, even while the run has questions" },
     ...SIGNER,
-    note: { value: "text", description: "What to tell the workers about a question" },
+    note: { value: "text", description: "What to tell the workers" },
     hash: { value: "sha256", description: "Refuse unless the plan is still the one with this hash" },
     ...OFFLINE,
     ...WRITING,

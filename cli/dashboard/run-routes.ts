@@ -23,7 +23,7 @@ export const RUN_ROUTES = {
   sign: writes({ id, hash, deny }, async (input, session) => {
     const { status } = await runsDetail({ ...session, id: input.id });
     if (status !== "waiting") refuseStale(`the plan of \`${input.id}\` has been decided meanwhile`);
-    return approve({ ...session, ...input });
+    return approve({ ...session, ...input, plan: true });
   }),
   answer: writes(
     { id, need: string(), deny, hash: hash.optional(), note: string().optional() },

@@ -1,6 +1,7 @@
 import { EXIT_CODES } from "../../core/base/error.js";
 import { describeSpending } from "../../core/base/spending.js";
 import { count, quoteAll } from "../../core/base/words.js";
+import { describeAdditions } from "../../core/run/answers.js";
 import { isQuestion } from "../../core/run/engine/needs.js";
 import type { RunView } from "../../schema/generated/output/run.js";
 import type { Need } from "../../schema/generated/run.js";
@@ -8,9 +9,11 @@ import type { Outcome } from "../command.js";
 import { shorten } from "./table.js";
 import { paint } from "./terminal.js";
 
-export function needLines({ id, kind, reason, details = [] }: Need): string[] {
-  const [first, ...rest] = [reason, ...details].flatMap((text) => text.split("\n"));
-  return [`${paint("yellow", `${kind}:`)} \`${id}\`: ${first}`, ...shorten(rest.map((line) => `  ${line}`))];
+export function needLines({ id, kind, reason, details = [], additions }: Need): string[] {
+  const texts = [reason, ...details, ...describeAdditions(additions)];
+  const [first, ...rest] = texts.flatMap((text) => text.split("\n"));
+  const lines = rest.map((line) => `  ${line}`);
+  return [`${paint("yellow", `${kind}:`)} \`${id}\`: ${first}`, ...(kind === "proposal" ? lines : shorten(lines))];
 }
 
 /** What stands between a run and its end, and the commands that move it on. */

@@ -1,6 +1,7 @@
 import { oneLine } from "../../core/base/one-line.js";
 import { describeSpending } from "../../core/base/spending.js";
 import { count } from "../../core/base/words.js";
+import { describeAnswer } from "../../core/run/answers.js";
 import { nextCommands } from "../../core/run/explain.js";
 import { unpricedOf } from "../../core/run/totals.js";
 import type { GateView, RunView, WorkerView } from "../../schema/generated/output/run.js";
@@ -32,9 +33,9 @@ function labelOf(worker: WorkerView): string {
     .join(" ");
 }
 
-function reportLines({ workers }: RunView): string[] {
+function reportLines({ workers, decisions }: RunView): string[] {
   const rows = workers.flatMap(({ id, result }) => (result ? [[id, oneLine(result.summary)]] : []));
-  return titled("Reports:", table(rows, "  "));
+  return apart([titled("Reports:", table(rows, "  ")), listed("Answers:", decisions.map(describeAnswer))]);
 }
 
 function gateRows({ id, status, criterion, gateType, evidence }: GateView): string[][] {

@@ -6,17 +6,20 @@ import { quoteAll } from "../base/words.js";
 import { addNote, decide, deny, refuseClosed, sign, signerOf, standingTerms } from "../run/approval.js";
 import { isQuestion, openNeeds } from "../run/engine/needs.js";
 import { findHome } from "../run/home.js";
-import { readDraft, writeDraft } from "../run/plan-file.js";
+import { type Draft, readDraft, writeDraft } from "../run/plan-file.js";
+import { additionsOf, noteAdditions } from "../run/planning/additions.js";
 import { withProposed } from "../run/planning/amend.js";
 import { type Run, saveRun, whileChanging } from "../run/records.js";
 import { openSite } from "../run/site.js";
-import { deriveTerms, hashOfTerms, readTerms } from "../run/terms.js";
-import { viewRun } from "../run/view.js";
+import { deriveTerms, hashOfTerms, readTerms, type Terms } from "../run/terms.js";
+import { hashOfView, viewRun } from "../run/view.js";
 
 export interface ApproveOptions extends Session {
   readonly id: string;
   /** Which of the run's questions. Default: the plan, if it waits; else all of them. */
   readonly needs?: readonly string[];
+  /** Decide on the plan, as the project's files now make it, even while the run has questions. */
+  readonly plan?: boolean;
   readonly deny?: boolean;
   /** Default: git's `user.name`. */
   readonly by?: string;
@@ -41,38 +44,88 @@ function questionsOf({ record }: Run, named: readonly string[]): Need[] {
   });
 }
 
+function planChanged({ record: { id } }: Run): ContextsError {
+  return new ContextsError("unapproved", `the plan of \`${id}\`, or what it may run, has changed`, {
+    hint: `read it again with \`contexts runs show ${id}\`, then run \`contexts approve ${id}\``,
+  });
+}
+
+function checkHash(run: Run, hashes: readonly string[], { hash }: ApproveOptions): void {
+  if (hash !== undefined && !hashes.some((one) => one.startsWith(hash))) throw planChanged(run);
+}
+
+async function decidePlan(run: Run, draft: Draft, by: string, options: ApproveOptions): Promise<Terms> {
+  const terms = await deriveTerms(await openSite(run.home, options), draft, options);
+  const shown = hashOfView(run, terms);
+  // `runs show` has the proposals as they were last noted, and `--dry-run` as they are now.
+  await noteAdditions(run, terms, options);
+  checkHash(run, [shown, hashOfView(run, terms)], options);
+  if (options.note !== undefined) addNote(run, by, options.note);
+  if (options.deny) deny(run, draft, by);
+  else sign(run, terms, by, options.dryRun);
+  return terms;
+}
+
+/** The terms with these proposals in them. They may differ from the approved ones only by what the questions show. */
+async function amendTerms(run: Run, terms: Terms, needs: readonly Need[], session: Session): Promise<Terms> {
+  const site = await openSite(run.home, session);
+  const amended = await deriveTerms(site, withProposed(run.record, terms, needs, site.units), session);
+  const isShown = (need: Need): boolean => {
+    const additions = additionsOf(terms, amended, need);
+    return !additions || additions.hash === need.additions?.hash;
+  };
+  if (needs.every(isShown) && hashOfTerms(await deriveTerms(site, terms, session)) === hashOfTerms(terms)) {
+    return amended;
+  }
+  const command = `contexts approve ${run.record.id} --plan`;
+  throw new ContextsError("unapproved", "a yes would also approve changes to the contracts, settings or commands", {
+    hint: `read them with \`${command} --dry-run\`, approve them with \`${command}\`, and then answer again`,
+  });
+}
+
+async function decideNeeds(
+  run: Run,
+  standing: Terms,
+  needs: readonly Need[],
+  by: string,
+  options: ApproveOptions,
+): Promise<Terms> {
+  let terms = standing;
+  if (!options.deny && needs.some(({ proposed }) => proposed)) {
+    terms = await amendTerms(run, standing, needs, options);
+    sign(run, terms, by, options.dryRun);
+    if (!options.dryRun) writeDraft(run, terms);
+  }
+  const answer = options.deny ? "denied" : "approved";
+  for (const need of needs)
+    decide(run, need, { answer: isQuestion(need) ? answer : "answered", by, text: options.note });
+  return terms;
+}
+
 /** Signs or denies a plan exactly as it stands, or answers the questions of its run. */
 export async function approve(options: ApproveOptions): Promise<ApproveResult> {
-  const { id, needs = [], dryRun } = options;
+  const { id, needs = [], note } = options;
+  if (options.plan && needs.length > 0) {
+    throw new ContextsError("usage", "`--plan` answers no question", { hint: "approve the plan first, then answer" });
+  }
   const home = findHome(options);
   const by = await signerOf(home, options.by);
   return whileChanging(home, id, async (run) => {
+    function finish(terms: Terms, decided: readonly Need[]): ApproveResult {
+      if (!options.dryRun) saveRun(run);
+      return { ...viewRun(run, terms), decided };
+    }
     // The inbox's runs have no plan to sign, only questions.
-    if (!run.record.item || questionsOf(run, needs).length === 0) refuseClosed(run);
+    if (!run.record.item || options.plan || questionsOf(run, needs).length === 0) refuseClosed(run);
     const draft = readDraft(run);
     const standing = run.record.item ? readTerms(run) : standingTerms(run, draft);
-    const decided = standing || needs.length > 0 ? questionsOf(run, needs) : [];
-    const isAnswer = decided.length > 0;
-    let terms = isAnswer ? standing : await deriveTerms(await openSite(home, options), draft, options);
-    if (!terms || (options.hash !== undefined && !hashOfTerms(terms).startsWith(options.hash))) {
-      throw new ContextsError("unapproved", `the plan of \`${id}\`, or what it may run, has changed`, {
-        hint: `read it again with \`contexts runs show ${id}\`, then run \`contexts approve ${id}\``,
-      });
-    }
-    if (options.deny) {
-      if (!isAnswer) deny(run, draft, by);
-    } else if (!isAnswer) sign(run, terms, by, dryRun);
-    else if (decided.some(({ proposed }) => proposed)) {
-      const site = await openSite(home, options);
-      const amended = withProposed(run.record, draft, decided, site.units);
-      terms = await deriveTerms(site, amended, options);
-      sign(run, terms, by, dryRun);
-      if (!dryRun) writeDraft(run, amended);
-    }
-    const answer = options.deny ? "denied" : "approved";
-    for (const need of decided) decide(run, need, { answer, by, text: options.note });
-    if (!isAnswer && options.note !== undefined) addNote(run, by, options.note);
-    if (!dryRun) saveRun(run);
-    return { ...viewRun(run, terms), decided };
+    if (options.plan || (!standing && needs.length === 0)) return finish(await decidePlan(run, draft, by, options), []);
+    const questions = questionsOf(run, needs);
+    if (!standing) throw planChanged(run);
+    // A note alone answers the needs that take no yes or no, and approves nothing.
+    const decided = questions.length === 0 && note !== undefined && !options.deny ? openNeeds(run.record) : questions;
+    if (decided.length === 0) return finish(await decidePlan(run, draft, by, options), []);
+    checkHash(run, [hashOfView(run, standing)], options);
+    return finish(await decideNeeds(run, standing, decided, by, options), decided);
   });
 }

@@ -5,6 +5,7 @@ import { addNote, refuseClosed, sign, signerOf, standingTerms } from "../run/app
 import { runEngine } from "../run/engine/engine.js";
 import { findHome } from "../run/home.js";
 import { hashOfDraft, readDraft } from "../run/plan-file.js";
+import { noteAdditions } from "../run/planning/additions.js";
 import { type Run, saveRun, whileChanging } from "../run/records.js";
 import { openSite } from "../run/site.js";
 import { deriveTerms, type Terms } from "../run/terms.js";
@@ -60,13 +61,15 @@ export function run(options: RunOptions): Promise<RunView> {
   const home = findHome(options);
   return whileChanging(home, options.id, async (opened) => {
     refuseClosed(opened);
-    const terms = await approvedTerms(opened, options);
     if (options.answer !== undefined) addNote(opened, await signerOf(home, options.by), options.answer);
+    const terms = await approvedTerms(opened, options);
     await inShift(opened, terms, options, async (shift) => {
       if (opened.record.status !== "done") shift.runner();
       if (options.dryRun) return;
       saveRun(opened);
       await runEngine(shift);
+      await noteAdditions(opened, terms, options);
+      saveRun(opened);
     });
     return viewRun(opened, terms);
   });

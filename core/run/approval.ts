@@ -9,9 +9,9 @@ import { quoteAll } from "../base/words.js";
 import { askGit } from "../git/checkout.js";
 import { isQuestion } from "./engine/needs.js";
 import type { Home } from "./home.js";
-import { type Draft, hashOfDraft, planFileOf } from "./plan-file.js";
+import { type Draft, hashOfDraft, planFileOf, readDraft } from "./plan-file.js";
 import { unverifiedCriteria } from "./plan-rules.js";
-import { now, type Run } from "./records.js";
+import { isLive, now, type Run } from "./records.js";
 import { changedScripts } from "./scripts.js";
 import { projectAt } from "./site.js";
 import { readTerms, type Terms, writeTerms } from "./terms.js";
@@ -49,6 +49,15 @@ export function refuseClosed({ record: { id, kind, status, item } }: Run): void 
 export function standingTerms(run: Run, draft: Draft): Terms | undefined {
   const terms = run.record.approval?.hash === hashOfDraft(draft) ? readTerms(run) : undefined;
   return terms && changedScripts(terms).length === 0 ? terms : undefined;
+}
+
+/** Whether a run that has work left needs approval again, because its terms are lost or a runner's script has changed. */
+export function isApprovalOutdated(run: Run): boolean {
+  const { kind, item, status, approval } = run.record;
+  const isSettled = status === "done" || status === "shipped" || (status === "running" && isLive(run));
+  if (kind === "task" || item || isSettled || !approval?.terms) return false;
+  const terms = readTerms(run);
+  return !terms || changedScripts(terms).length > 0;
 }
 
 /** Brings the record's workers and gates into line with a plan. What has been done stays done. */
@@ -130,7 +139,13 @@ export function decide(run: Run, need: Need, { answer, by, text }: Pick<Decision
 
 /** Stores a text for the workers: as the answer to each need that takes no yes or no, or else as a note to the run. */
 export function addNote(run: Run, by: string, text: string): void {
-  const needs = run.record.needsHuman.filter((need) => !isQuestion(need));
+  const { id, status, approval, needsHuman } = run.record;
+  if (status === "done" && approval?.hash === hashOfDraft(readDraft(run))) {
+    throw new ContextsError("usage", `\`${id}\` is done, so no worker would read that`, {
+      hint: `add a worker to \`${planFileOf(run)}\`, or plan further work as a new run`,
+    });
+  }
+  const needs = needsHuman.filter((need) => !isQuestion(need));
   for (const need of needs) decide(run, need, { answer: "answered", by, text });
-  if (needs.length === 0) addDecision(run, { need: run.record.id, by, answer: "answered", text });
+  if (needs.length === 0) addDecision(run, { need: id, by, answer: "answered", text });
 }

@@ -75,7 +75,7 @@ function stateOfRun({ status, kind, item, approval, unverified, needsHuman, work
   const running = [...workers, ...gates.filter(({ worker }) => !worker)].filter((one) => one.status === "running");
   const states: Record<Standing, string> = {
     waiting: hasRun
-      ? "Its plan was edited, so it needs approval again"
+      ? "Its plan or a runner's script was edited, so it needs approval again"
       : "Its plan, as it stands, has not been approved",
     approved: `Its plan was approved by ${approval?.by}, and waits to be run`,
     denied: `Its plan was denied by ${approval?.by}`,

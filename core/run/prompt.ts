@@ -3,6 +3,7 @@ import type { Role } from "../../schema/generated/plan.js";
 import type { RunRecord, WorkerRecord } from "../../schema/generated/run.js";
 import { termsMarkdown } from "../contract/markdown.js";
 import { codeBlock } from "../markdown/inline.js";
+import { describeAnswer } from "./answers.js";
 import { type Assignment, contractOf, textsOf } from "./contracts.js";
 import type { Terms } from "./terms.js";
 
@@ -49,7 +50,7 @@ export function storyFor(record: RunRecord, worker: WorkerRecord): string[] {
     ({ id, status, units }) =>
       status === "done" && (worker.dependsOn.includes(id) || units.some((unit) => worker.units.includes(unit))),
   );
-  const answers = (record.decisions ?? []).flatMap(({ text }) => text ?? []);
+  const answers = (record.decisions ?? []).filter(({ text }) => text).map(describeAnswer);
   const failure = worker.attempts.at(-2)?.failure;
   return [
     ...section("Earlier workers' reports", [bullets(before.flatMap(reportOf))]),

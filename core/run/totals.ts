@@ -1,6 +1,7 @@
 /** What a run stands at and has cost, from its record alone. */
 import type { Standing } from "../../schema/generated/output/run.js";
 import type { Attempt, RunRecord, Usage, WorkerRecord } from "../../schema/generated/run.js";
+import { isApprovalOutdated } from "./approval.js";
 import { isLive, type Run } from "./records.js";
 
 export function standingOf(run: Run): Standing {
@@ -29,7 +30,8 @@ export function timeOf(attempts: readonly Attempt[], until: string): number {
 /** As `standingOf`, for a run whose plan now has this hash. An edited plan is waiting again. */
 export function standingUnder(run: Run, hash: string | undefined): Standing {
   const { approval, status } = run.record;
-  return (approval ? approval.hash === hash : status === "cancelled") ? standingOf(run) : "waiting";
+  const holds = approval ? approval.hash === hash && !isApprovalOutdated(run) : status === "cancelled";
+  return holds ? standingOf(run) : "waiting";
 }
 
 /** How many of these agents' attempts have ended without a word on their cost. */

@@ -9,6 +9,7 @@ import { WORKSPACE_FILE } from "../fleet/workspace.js";
 import { currentBranch } from "../git/branches.js";
 import { pathsChangedSince } from "../git/history.js";
 import { MANIFEST_NAMES } from "../manifest/manifest.js";
+import { isQuestion, openNeeds } from "./engine/needs.js";
 import type { Run } from "./records.js";
 import { pinRunners } from "./scripts.js";
 import { openSite, projectAt, type Repo, type Site } from "./site.js";
@@ -62,5 +63,6 @@ export async function unseenSettings(run: Run, terms: Terms, session: Session): 
     throw error;
   }
   if (changed.size === 0) return undefined;
-  return `warning: the run keeps ${quoteAll(changed)} as approved; take up your change with \`contexts approve ${run.record.id}\``;
+  const flag = openNeeds(run.record).some(isQuestion) ? " --plan" : "";
+  return `warning: the run keeps ${quoteAll(changed)} as approved; take up your change with \`contexts approve ${run.record.id}${flag}\``;
 }

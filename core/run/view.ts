@@ -2,9 +2,10 @@
 import fs from "node:fs";
 import type { CommandView, RunView, WorkerView } from "../../schema/generated/output/run.js";
 import type { GateRecord, WorkerRecord } from "../../schema/generated/run.js";
+import { sha256 } from "../base/hash.js";
 import type { Session } from "../base/session.js";
 import { shellWord } from "../base/shell.js";
-import { adoptPlan, standingTerms } from "./approval.js";
+import { adoptPlan, isApprovalOutdated } from "./approval.js";
 import { contractOf } from "./contracts.js";
 import { deskFolderOf } from "./desk.js";
 import { openNeeds } from "./engine/needs.js";
@@ -15,7 +16,7 @@ import { openSite } from "./site.js";
 import { deriveTerms, hashOfTerms, readTerms, repositoriesOf, type Terms } from "./terms.js";
 import { addUsage, elapsedOf, standingUnder, timeOf, usageOf } from "./totals.js";
 
-function commandsOf({ plan, repositories, runners }: Terms): CommandView[] {
+export function commandsOf({ plan, repositories, runners }: Terms): CommandView[] {
   return [
     ...repositories.flatMap(({ id, setup }): CommandView[] =>
       setup ? [{ use: "setup", name: id, command: setup }] : [],
@@ -48,6 +49,12 @@ function viewWorker(run: Run, terms: Terms, worker: WorkerRecord, until: string)
   };
 }
 
+/** Covers the terms, and what the open proposals would add to them. */
+export function hashOfView({ record }: Run, terms: Terms): string {
+  const added = openNeeds(record).flatMap(({ additions }) => additions?.hash ?? []);
+  return added.length > 0 ? sha256([hashOfTerms(terms), ...added].join()) : hashOfTerms(terms);
+}
+
 /** `terms` are the approved ones, or else what an approval would now seal. */
 export function viewRun(run: Run, terms: Terms): RunView {
   const { plan } = terms;
@@ -70,8 +77,8 @@ export function viewRun(run: Run, terms: Terms): RunView {
     reasons: plan.reasons ?? [],
     risks: plan.risks ?? [],
     brief: plan.brief,
-    hash: hashOfTerms(terms),
-    approval: approval?.hash === hash ? { by: approval.by, at: approval.at } : undefined,
+    hash: hashOfView(run, terms),
+    approval: approval && status !== "waiting" ? { by: approval.by, at: approval.at } : undefined,
     planFile: planFileOf(run),
     folder: run.folder,
     workers: record.workers.map((worker) => viewWorker(run, terms, worker, until)),
@@ -98,5 +105,6 @@ export async function currentTerms(run: Run, session: Session): Promise<Terms> {
   const sealed = isSettled ? readTerms(run) : undefined;
   if (sealed) return sealed;
   const draft = readDraft(run);
-  return standingTerms(run, draft) ?? deriveTerms(await openSite(run.home, session), draft, session);
+  const isApproved = run.record.approval?.hash === hashOfDraft(draft) && !isApprovalOutdated(run);
+  return (isApproved ? readTerms(run) : undefined) ?? deriveTerms(await openSite(run.home, session), draft, session);
 }

@@ -1,5 +1,5 @@
 /** Runs and inbox items that wait for a person. */
-import { ownedRepo, planned, worker } from "./runs.js";
+import { ownedRepo, planned, worker, workspace } from "./runs.js";
 
 export const HOSTILE = `<img src=x onerror="document.title='hit'"></title></style><script>document.title='hit'</script>`;
 
@@ -31,4 +31,26 @@ export function fillInbox(home, items) {
   ]);
   const ledger = { version: 1, repos: ["acme/shop"], poll: {}, due: [], items: Object.fromEntries(entries) };
   home.write({ ".git/contexts/inbox/ledger.json": JSON.stringify(ledger) });
+}
+
+/** The run `job` of `api`, which has stopped at a proposal. `web` is listed, and is not in the plan. */
+export async function proposingRun(spawn = {}) {
+  const world = workspace({ api: "", web: "test: 'true', setup: echo ready" });
+  await planned(world.home, "Change api.", undefined);
+  world.agent.script({
+    api: { result: { spawn: [{ name: "docs", brief: "Document it.", inScope: false, ...spawn }] } },
+  });
+  const view = await world.home.json("run", "job", "-y");
+  const editManifest = (from, to) =>
+    world.home.write({ "contexts.yml": world.home.read("contexts.yml").replace(from, to) });
+  return { ...world, view, need: view.needsHuman[0], editManifest };
+}
+
+/** The approved plan `job`, whose runner `local` starts the project's `agent.sh`. */
+export async function scriptRun() {
+  const world = workspace({ api: "test: 'true'" }, "  local: { command: [sh, agent.sh] }\n");
+  world.home.write({ "agent.sh": "# An agent.\n" });
+  await planned(world.home, "Change api.", undefined);
+  await world.home.ok("approve", "job");
+  return world;
 }

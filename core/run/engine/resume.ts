@@ -1,17 +1,20 @@
 /** Readies a record for the engine, whether the run is new, was interrupted, or has had its answers. */
 import fs from "node:fs";
 import path from "node:path";
-import type { Attempt, WorkerRecord } from "../../../schema/generated/run.js";
+import type { Attempt, Need, RunRecord, WorkerRecord } from "../../../schema/generated/run.js";
 import { statOf, unlessGone } from "../../base/files.js";
+import { slugOf } from "../../base/words.js";
 import { createBranch, findBranch } from "../../git/branches.js";
 import { enterRepository } from "../branch.js";
 import { deskFolderOf } from "../desk.js";
 import { type Run, saveRun } from "../records.js";
+import { builds } from "../roles.js";
 import { announce, type Shift } from "../shift.js";
 import { projectAt } from "../site.js";
 import type { SealedRepo } from "../terms.js";
 import { unseenWork } from "../unseen.js";
 import { catchUp } from "./catch-up.js";
+import { hire } from "./hire.js";
 import { decisionOn, isQuestion } from "./needs.js";
 
 async function openBranch(shift: Shift, repository: SealedRepo): Promise<void> {
@@ -55,11 +58,33 @@ export function noteInterruption(run: Run): void {
   for (const gate of gates) if (gate.status === "running") gate.status = "pending";
 }
 
-/** Tries again all that does not wait for a yes or a no. */
-function reopen(run: Run): void {
+/** Whether a person has answered since the worker or gate last started. Some ids of needs recur. */
+function isAnswered(record: RunRecord, need: Need): boolean {
+  if (isQuestion(need)) return decisionOn(record, need.id) !== undefined;
+  const part = [...record.workers, ...record.gates].find(({ id }) => id === (need.worker ?? need.gate));
+  const since = part?.attempts.at(-1)?.startedAt ?? "";
+  return (record.decisions ?? []).some((decision) => decision.need === need.id && decision.at >= since);
+}
+
+/** A no with a note says what to put right, so it is followed like a gate that failed. */
+function followDenial(shift: Shift, need: Need): void {
+  const { run, terms } = shift;
+  const gate = terms.plan.gates.find(({ id }) => id === need.gate);
+  const decision = run.record.decisions?.findLast((one) => one.need === need.id);
+  if (!gate || decision?.answer !== "denied" || !decision.text) return;
+  const objective = `${decision.by} denied the gate \`${gate.id}\` (${gate.criterion}): ${decision.text}`;
+  for (const unit of new Set(gate.units ?? terms.plan.workers.filter(builds).flatMap(({ units }) => units))) {
+    hire(shift, { id: `fix-${slugOf(unit)}`, archetype: "fixer", units: [unit], dependsOn: [], objective }, gate.id);
+  }
+}
+
+/** Tries again what a person has answered and, unless the run was interrupted, all that takes no yes or no. */
+function reopen(shift: Shift, wasInterrupted: boolean): void {
+  const { run } = shift;
   const { record } = run;
   const needs = record.needsHuman;
-  record.needsHuman = needs.filter((need) => isQuestion(need) && !decisionOn(record, need.id));
+  const waits = (need: Need): boolean => (wasInterrupted || isQuestion(need)) && !isAnswered(record, need);
+  record.needsHuman = needs.filter(waits);
   for (const worker of record.workers.filter(({ status }) => status === "blocked")) {
     const need = needs.find((one) => one.worker === worker.id && one.kind !== "proposal");
     if (need && record.needsHuman.includes(need)) continue;
@@ -68,7 +93,12 @@ function reopen(run: Run): void {
     rewind(run, worker, !isAgentsFault);
     worker.rounds = undefined;
   }
-  for (const gate of record.gates) if (gate.status === "failed") Object.assign(gate, { status: "pending", rounds: 0 });
+  const settled = needs.filter((need) => !record.needsHuman.includes(need));
+  for (const gate of record.gates.filter(({ status }) => status === "failed")) {
+    const isToRetry = !wasInterrupted || settled.some((need) => need.gate === gate.id);
+    if (isToRetry) Object.assign(gate, { status: "pending", rounds: 0 });
+  }
+  for (const need of settled) followDenial(shift, need);
 }
 
 export async function resume(shift: Shift): Promise<void> {
@@ -76,7 +106,7 @@ export async function resume(shift: Shift): Promise<void> {
   const { record } = run;
   const wasInterrupted = record.status === "running";
   noteInterruption(run);
-  if (!wasInterrupted) reopen(run);
+  reopen(shift, wasInterrupted);
   for (const state of [...record.workers, ...record.gates]) if (state.status === "skipped") state.status = "pending";
   // Only `ship` has a conflict to give a resolver.
   for (const one of record.workers) if (one.archetype === "resolver" && one.status !== "done") one.status = "skipped";

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import type { InboxItem } from "../../../../../schema/generated/output/inbox.js";
 import { post } from "../../api.js";
 import { linkTo } from "../../place.js";
+import type { StableEntry } from "../../reading.js";
 import { Badge } from "../../ui/parts.js";
 import { Message, Text } from "../../ui/text.js";
 import { Decision } from "../runs/decision.js";
@@ -29,7 +30,8 @@ function About({ item: { id, title, url, request, run, posted } }: { item: Inbox
   );
 }
 
-export function WaitingItem({ item }: { item: InboxItem }): VNode {
+export function WaitingItem({ entry }: { entry: StableEntry<InboxItem> }): VNode {
+  const { item, isGone } = entry;
   const { id, reason, summary, run, question } = item;
   return (
     <article class="card item" aria-label={id}>
@@ -57,11 +59,14 @@ export function WaitingItem({ item }: { item: InboxItem }): VNode {
           )}
           <Decision
             yes={ASKS[question.kind].yes}
+            entry={entry}
             send={(deny) => post("answer", { id: run, need: question.need, deny })}
           />
         </>
       ) : (
-        <p class="muted">Answer on GitHub. A comment there brings it back to the agent.</p>
+        <p class="muted">
+          {isGone ? "This no longer waits for you." : "Answer on GitHub. A comment there brings it back to the agent."}
+        </p>
       )}
     </article>
   );

@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { count } from "../../../../../core/base/words.js";
 import type { InboxStatus } from "../../../../../schema/generated/output/inbox.js";
 import { type Failure, post, useApi } from "../../api.js";
+import { useStableList } from "../../reading.js";
 import { Empty, Failed, Loaded, Notice } from "../../ui/feedback.js";
 import { moment } from "../../ui/figures.js";
 import { Badge, Section } from "../../ui/parts.js";
@@ -42,6 +43,10 @@ function Heading({ inbox: { repos, paused, live, polledAt, due } }: { inbox: Inb
 
 function Inbox({ inbox }: { inbox: InboxStatus }): VNode {
   const { repos, items, paused, live, lastError } = inbox;
+  const waiting = useStableList(
+    items.filter(({ needsHuman }) => needsHuman),
+    ({ id, run, question }) => JSON.stringify([id, question && run, question]),
+  );
   if (repos.length === 0 && items.length === 0 && !paused && !live) {
     return (
       <Empty title="No inbox is set up" command="contexts inbox run">
@@ -50,22 +55,22 @@ function Inbox({ inbox }: { inbox: InboxStatus }): VNode {
       </Empty>
     );
   }
-  const waiting = items.filter(({ needsHuman }) => needsHuman);
   const others = items.filter(({ needsHuman }) => !needsHuman);
   return (
     <div class="page inbox">
       <Heading inbox={inbox} />
+      <Section title="Needs a person" aside={inbox.needsHuman > 0 && count(inbox.needsHuman, "item")}>
+        {waiting.length === 0 && <p class="muted">Nothing waits for you.</p>}
+        {waiting.map((entry) => (
+          <WaitingItem key={entry.key} entry={entry} />
+        ))}
+      </Section>
+      {/* These come and go, so above the questions they would move the buttons. */}
       {paused && <Notice tone="warn" message="Nothing starts or is posted until you resume. Your answers are kept." />}
       {!live && (
         <Notice tone="neutral" message="Nothing acts on your answers until you start it with `contexts inbox run`." />
       )}
       {lastError && <Notice tone="bad" message={lastError.message} hint={lastError.hint} />}
-      <Section title="Needs a person" aside={waiting.length > 0 && count(waiting.length, "item")}>
-        {waiting.length === 0 && <p class="muted">Nothing waits for you.</p>}
-        {waiting.map((item) => (
-          <WaitingItem key={`${item.id} ${item.question?.need}`} item={item} />
-        ))}
-      </Section>
       {others.length > 0 && (
         <Section
           title="Other items"

@@ -1,48 +1,49 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Answer, Failure } from "../../api.js";
+import type { StableEntry } from "../../reading.js";
 import { Failed } from "../../ui/feedback.js";
 
 interface DecisionProps {
   /** The words on the button that says yes. */
   readonly yes: string;
   readonly cannotApprove?: boolean;
+  /** Its place in a list of questions. */
+  readonly entry?: StableEntry<unknown>;
   readonly send: (deny: boolean) => Promise<Answer<unknown>>;
   readonly children?: ComponentChildren;
 }
 
 /** It is no form and has no shortcut, so that a stray key decides nothing. */
-export function Decision({ yes, cannotApprove, send, children }: DecisionProps): VNode {
+export function Decision({ yes, cannotApprove, entry, send, children }: DecisionProps): VNode {
   const [isSending, setSending] = useState(false);
   const [error, setError] = useState<Failure>();
+  const isClosed = isSending || entry?.isGone;
   async function decide(deny: boolean, event: MouseEvent): Promise<void> {
     // After the first click of two, the next question's button may be under the pointer.
     if (event.detail > 1) return;
     // The button is about to be disabled and then removed, and the focus would fall to the top of the page.
     (event.currentTarget as HTMLElement).closest<HTMLElement>("[tabindex]")?.focus({ preventScroll: true });
     setSending(true);
-    setError((await send(deny)).error);
+    const answer = await send(deny);
+    if (!answer.error) entry?.dismiss();
+    setError(answer.error);
     setSending(false);
   }
   return (
     <>
       <div class="row decision">
-        {children}
+        {entry?.isGone ? <span class="grow muted">This no longer waits for you.</span> : children}
         <div class="buttons">
           <button
             type="button"
             class="button primary"
-            disabled={isSending || cannotApprove}
+            disabled={isClosed || cannotApprove}
             onClick={(event) => void decide(false, event)}
           >
             {yes}
           </button>
-          <button
-            type="button"
-            class="button danger"
-            disabled={isSending}
-            onClick={(event) => void decide(true, event)}
-          >
+          <button type="button" class="button danger" disabled={isClosed} onClick={(event) => void decide(true, event)}>
             Deny
           </button>
         </div>

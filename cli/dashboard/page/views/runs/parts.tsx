@@ -2,6 +2,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { describeCost, describeTime, describeTokens } from "../../../../../core/base/spending.js";
 import type { RunDetail } from "../../../../../core/ops/runs/detail.js";
+import { describeAdditions } from "../../../../../core/run/answers.js";
 import type { GateView } from "../../../../../schema/generated/output/run.js";
 import type { Brief } from "../../../../../schema/generated/plan.js";
 import type { Need } from "../../../../../schema/generated/run.js";
@@ -173,13 +174,17 @@ export function GateRow({ gate, seen = [] }: { gate: GateView; seen?: readonly s
   );
 }
 
-export function NeedText({ need: { id, worker, gate, reason, details = [], proposed } }: { need: Need }): VNode {
+export function NeedText({
+  need: { id, worker, gate, reason, details = [], proposed, additions },
+}: {
+  need: Need;
+}): VNode {
   const work = proposed
     ? [`It would add the ${proposed.archetype} \`${proposed.id}\`, in ${proposed.units.join(", ")}`]
     : [];
   // Several lines are a patch, a command's output or a reply.
   const isText = (detail: string): boolean => detail.includes("\n");
-  const points = [...details.filter((detail) => !isText(detail)), ...work];
+  const points = [...details.filter((detail) => !isText(detail)), ...work, ...describeAdditions(additions)];
   return (
     <>
       <p class="claim">

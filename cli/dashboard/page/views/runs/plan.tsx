@@ -1,6 +1,5 @@
 /** All that an approval seals, and the approval. */
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import { count, quoteAll, shortCommit } from "../../../../../core/base/words.js";
 import type { RunDetail } from "../../../../../core/ops/runs/detail.js";
 import { post } from "../../api.js";
@@ -96,12 +95,11 @@ export function Boundaries({ run: { workers } }: Props): VNode {
 }
 
 /** The page follows the files, so a plan that changes under its reader must be taken up again before it is signed. */
-export function Signing({ run }: Props): VNode {
+export function Signing({ run, isRead, onRead }: Props & { isRead: boolean; onRead: () => void }): VNode {
   const { id, hash, commands, workers, unverified, planFile } = run;
-  const [read, setRead] = useState(hash);
   function readAgain({ currentTarget }: MouseEvent): void {
     (currentTarget as HTMLElement).closest("article")?.scrollIntoView();
-    setRead(hash);
+    onRead();
   }
   return (
     <footer class="signing">
@@ -112,7 +110,7 @@ export function Signing({ run }: Props): VNode {
           hint={`Give each a gate in \`${planFile}\``}
         />
       )}
-      {read === hash ? (
+      {isRead ? (
         <Decision
           yes="Approve plan"
           cannotApprove={unverified.length > 0}

@@ -1,11 +1,14 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { RunDetail, WorkerDetail } from "../../../../../core/ops/runs/detail.js";
+import { describeAnswer } from "../../../../../core/run/answers.js";
 import { useApi } from "../../api.js";
 import { linkTo } from "../../place.js";
+import { useReadVersion } from "../../reading.js";
 import { Loaded } from "../../ui/feedback.js";
 import { moment } from "../../ui/figures.js";
 import { Section } from "../../ui/parts.js";
+import { Message } from "../../ui/text.js";
 import { Legend, RunGraph } from "./graph.js";
 import { Needs } from "./needs.js";
 import { Commands, Figures, GateRow, RunBadge, WebLink } from "./parts.js";
@@ -62,7 +65,8 @@ function NextStep({ run: { item, status, approval, needsHuman, next } }: Pick<Pr
 }
 
 function Run({ run, worker }: Props): VNode {
-  const { id, title, status, kind, gates, repositories } = run;
+  const { id, title, status, kind, gates, repositories, needsHuman, decisions } = run;
+  const [isRead, onRead] = useReadVersion(run.folder, run.hash);
   const isPlan = ["waiting", "approved", "denied"].includes(status);
   return (
     <article class="page run" tabIndex={-1}>
@@ -89,7 +93,7 @@ function Run({ run, worker }: Props): VNode {
       </header>
       {!isPlan && <Figures run={run} />}
       <NextStep run={run} />
-      {status !== "waiting" && <Needs run={run} />}
+      {status !== "waiting" && needsHuman.length > 0 && <Needs key={status} run={run} />}
       {isPlan && <Terms run={run} />}
       <Graph run={run} worker={worker} />
       {isPlan ? <Boundaries run={run} /> : <Workers run={run} />}
@@ -102,8 +106,17 @@ function Run({ run, worker }: Props): VNode {
           </div>
         </Section>
       )}
+      {decisions.length > 0 && (
+        <Section title="Answers">
+          {decisions.map(describeAnswer).map((text, at) => (
+            <p key={at} class="answer">
+              <Message text={text} />
+            </p>
+          ))}
+        </Section>
+      )}
       {!isPlan && <Terms run={run} />}
-      {status === "waiting" && <Signing run={run} />}
+      {status === "waiting" && <Signing run={run} isRead={isRead} onRead={onRead} />}
     </article>
   );
 }

@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { useRef } from "preact/hooks";
 import { describeCost, describeSpending } from "../../../../../core/base/spending.js";
 import { count } from "../../../../../core/base/words.js";
 import type { RunSummary, RunsList, UnreadableRun } from "../../../../../schema/generated/output/runs.js";
@@ -31,9 +32,13 @@ function Row({ run }: { run: RunSummary | UnreadableRun }): VNode {
   );
 }
 
-function Runs({ list: { runs, unreadable, total }, params }: Pick<ViewProps, "params"> & { list: RunsList }): VNode {
+interface RunsProps extends Pick<ViewProps, "params"> {
+  readonly list: RunsList;
+  readonly id: string | undefined;
+}
+
+function Runs({ list: { runs, unreadable, total }, id, params }: RunsProps): VNode {
   const all = [...runs, ...unreadable];
-  const id = params.run ?? all[0]?.id;
   if (id === undefined) {
     return (
       <Empty title="No runs yet" command="contexts plan spec.md">
@@ -66,5 +71,9 @@ function Runs({ list: { runs, unreadable, total }, params }: Pick<ViewProps, "pa
 }
 
 export function RunsView({ params }: ViewProps): VNode {
-  return <Loaded answer={useApi("runs", {}, POLL_MS)}>{(list) => <Runs list={list} params={params} />}</Loaded>;
+  const answer = useApi("runs", {}, POLL_MS);
+  // The newest run opens by itself, but one that is planned later must not take its place.
+  const open = useRef(params.run);
+  open.current = params.run ?? open.current ?? (answer.data?.runs[0] ?? answer.data?.unreadable[0])?.id;
+  return <Loaded answer={answer}>{(list) => <Runs list={list} id={open.current} params={params} />}</Loaded>;
 }

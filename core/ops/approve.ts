@@ -97,8 +97,9 @@ async function decideNeeds(
     if (!options.dryRun) writeDraft(run, terms);
   }
   const answer = options.deny ? "denied" : "approved";
-  for (const need of needs)
+  for (const need of needs) {
     decide(run, need, { answer: isQuestion(need) ? answer : "answered", by, text: options.note });
+  }
   return terms;
 }
 

@@ -39,7 +39,7 @@ test("a proposal can be denied whatever has changed", async () => {
   const { home, editManifest } = await proposingRun();
   editManifest("api: { ", "api: { setup: 'false'");
   await home.ok("approve", "job", "--deny");
-  await home.ok("run", "job");
+  expect(await home.json("run", "job")).toMatchObject({ status: "done", decisions: [{ answer: "denied" }] });
 });
 
 test.each([

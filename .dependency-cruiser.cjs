@@ -50,7 +50,7 @@ module.exports = {
       from: { path: "^cli/dashboard/page/" },
       to: {
         path: "^(?:cli|core)/",
-        pathNot: "^cli/dashboard/page/|^core/base/(?:words|spending)\\.ts",
+        pathNot: "^cli/dashboard/page/|^core/base/(?:words|spending|answers)\\.ts",
         dependencyTypesNot: ["type-only"],
       },
     },

@@ -1,7 +1,7 @@
+import { describeAdditions } from "../../core/base/answers.js";
 import { EXIT_CODES } from "../../core/base/error.js";
 import { describeSpending } from "../../core/base/spending.js";
 import { count, quoteAll } from "../../core/base/words.js";
-import { describeAdditions } from "../../core/run/answers.js";
 import { isQuestion } from "../../core/run/engine/needs.js";
 import type { RunView } from "../../schema/generated/output/run.js";
 import type { Need } from "../../schema/generated/run.js";

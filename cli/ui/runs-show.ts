@@ -1,7 +1,7 @@
+import { describeAnswer } from "../../core/base/answers.js";
 import { oneLine } from "../../core/base/one-line.js";
 import { describeSpending } from "../../core/base/spending.js";
 import { count } from "../../core/base/words.js";
-import { describeAnswer } from "../../core/run/answers.js";
 import { nextCommands } from "../../core/run/explain.js";
 import { unpricedOf } from "../../core/run/totals.js";
 import type { GateView, RunView, WorkerView } from "../../schema/generated/output/run.js";

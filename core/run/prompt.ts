@@ -1,9 +1,9 @@
 /** What a worker is told: its part, the spec, summaries of the work before it, and its contract. Never a log. */
 import type { Role } from "../../schema/generated/plan.js";
 import type { RunRecord, WorkerRecord } from "../../schema/generated/run.js";
+import { describeAnswer } from "../base/answers.js";
 import { termsMarkdown } from "../contract/markdown.js";
 import { codeBlock } from "../markdown/inline.js";
-import { describeAnswer } from "./answers.js";
 import { type Assignment, contractOf, textsOf } from "./contracts.js";
 import type { Terms } from "./terms.js";
 

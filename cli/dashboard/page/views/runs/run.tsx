@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { describeAnswer } from "../../../../../core/base/answers.js";
 import type { RunDetail, WorkerDetail } from "../../../../../core/ops/runs/detail.js";
-import { describeAnswer } from "../../../../../core/run/answers.js";
 import { useApi } from "../../api.js";
 import { linkTo } from "../../place.js";
 import { useReadVersion } from "../../reading.js";

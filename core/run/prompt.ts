@@ -1,6 +1,7 @@
 /** What a worker is told: its part, the spec, summaries of the work before it, and its contract. Never a log. */
 import type { Role } from "../../schema/generated/plan.js";
 import type { RunRecord, WorkerRecord } from "../../schema/generated/run.js";
+import { describeAnswer } from "../base/answers.js";
 import { termsMarkdown } from "../contract/markdown.js";
 import { codeBlock } from "../markdown/inline.js";
 import { type Assignment, contractOf, textsOf } from "./contracts.js";
@@ -49,7 +50,7 @@ export function storyFor(record: RunRecord, worker: WorkerRecord): string[] {
     ({ id, status, units }) =>
       status === "done" && (worker.dependsOn.includes(id) || units.some((unit) => worker.units.includes(unit))),
   );
-  const answers = (record.decisions ?? []).flatMap(({ text }) => text ?? []);
+  const answers = (record.decisions ?? []).filter(({ text }) => text).map(describeAnswer);
   const failure = worker.attempts.at(-2)?.failure;
   return [
     ...section("Earlier workers' reports", [bullets(before.flatMap(reportOf))]),

@@ -16,8 +16,9 @@ function violationLine({ path, file, reason, owners, ignored }: Violation, agent
   return oneLine(`${paint("red", "violation")}: ${subject} ${reason}${ask(others)}`);
 }
 
-function approvalLine({ path, nodes, owners }: Approval): string {
-  return oneLine(`${paint("yellow", "approval")}: \`${path}\` is locked by ${quoteAll(nodes)}${ask(owners)}`);
+function approvalLine({ path, nodes, owners, reason }: Approval): string {
+  const reasons = [reason ?? [], nodes.length > 0 ? `is locked by ${quoteAll(nodes)}` : []].flat();
+  return oneLine(`${paint("yellow", "approval")}: \`${path}\` ${reasons.join(", and ")}${ask(owners)}`);
 }
 
 function summary({ agent, base, scope, changed, violations }: CheckResult): string {

@@ -31,12 +31,13 @@ function couldMatch(pattern: string, file: string): boolean {
 
 /** The reason is the end of a sentence that starts with the path. A link of ours that `leadsToOwn` text stays as it is. */
 function examine(charter: Charter, agents: readonly Agent[], file: string, leadsToOwn: boolean): Ruling | undefined {
-  const guards = charter.guards.map((guard) => ({
-    ...guard,
-    patterns: guard.patterns.filter((pattern) => couldMatch(pattern, file)),
-  }));
+  // Restricted files concern only agents, whose `allow` entries are held against all the patterns.
+  const guards = charter.guards.flatMap((guard) => {
+    if (guard.restricted) return agents.length > 0 ? guard : [];
+    return { ...guard, patterns: guard.patterns.filter((pattern) => couldMatch(pattern, file)) };
+  });
   const judge = createJudge({ ...charter, guards });
-  if (!leadsToOwn && judge.guardOf(file) === "installed") {
+  if (!leadsToOwn && judge.guardOf(file)?.kind === "installed") {
     return { decision: "deny", reason: `${GUARD_REASONS.installed}. \`contexts why\` lists its layers` };
   }
   for (const agent of agents) {
@@ -48,6 +49,13 @@ function examine(charter: Charter, agents: readonly Agent[], file: string, leads
         reason: `${reason}, so \`${agent.id}\` may not write it. Ask ${whom} for the change`,
       };
     }
+  }
+  const restriction = judge.guardOf(file);
+  if (restriction?.restricted) {
+    return {
+      decision: "ask",
+      reason: `${GUARD_REASONS[restriction.kind]}, so a change needs the approval of a person`,
+    };
   }
   const locked = governorsAbove(charter.zones, file).filter((zone) => zone.locked);
   if (locked.length === 0) return undefined;

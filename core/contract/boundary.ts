@@ -7,7 +7,7 @@ import { quoteAll } from "../base/words.js";
 import { governorsIn } from "../select/governance.js";
 import { type Agent, ANYONE, onlyReads, ownedBy } from "./agents.js";
 import type { Charter, Zone } from "./charter.js";
-import { guardPatterns, patternFor } from "./guards.js";
+import { guardPatterns, namingEntries, patternFor } from "./guards.js";
 import { mayWriteZone } from "./judge.js";
 
 function patternsOf({ folder, glob, mayBeFile }: Zone): string[] {
@@ -45,11 +45,17 @@ function whyNothing(agent: Agent): string {
     : `None of its nodes governs code. To change that, add \`paths:\` to one of them, name one in the manifest's \`local\` section, or list globs under ${grant}.`;
 }
 
+function restrictedEntriesOf({ guards }: Charter, agent: Agent): string[] {
+  return [agent.untilFirstMerge, agent.allow].flatMap((entries) => namingEntries(guards, entries));
+}
+
 export function boundaryOf(charter: Charter, agent: Agent): WriteBoundary {
   const allow = allowedPatterns(charter, agent);
   const deny = [...distinct(enclavesOf(charter, agent)), ...agent.deny, ...guardPatterns(charter.guards)];
   const untilFirstMerge = agent.untilFirstMerge.length > 0 ? [...agent.untilFirstMerge] : undefined;
-  return { allow, deny, untilFirstMerge, note: allow.length === 0 ? whyNothing(agent) : undefined };
+  const named = restrictedEntriesOf(charter, agent);
+  const withApproval = named.length > 0 ? named : undefined;
+  return { allow, deny, untilFirstMerge, withApproval, note: allow.length === 0 ? whyNothing(agent) : undefined };
 }
 
 export function gatesOf(charter: Charter, agent: Agent): Gate[] {
@@ -64,6 +70,11 @@ export function gatesOf(charter: Charter, agent: Agent): Gate[] {
     const criterion = `A person approves any change to ${quoteAll(distinct(zones))}, which the decision in \`${node}\` locks`;
     return { criterion, verificationMethod: "approval", gateType: "blocking", paths: distinct(zones) };
   });
+  const paths = restrictedEntriesOf(charter, agent);
+  if (paths.length > 0) {
+    const criterion = `A person approves any change to ${quoteAll(paths)}`;
+    approvals.push({ criterion, verificationMethod: "approval", gateType: "blocking", paths });
+  }
   return [
     {
       criterion: "Every change is inside the write boundary",

@@ -1,19 +1,35 @@
-/** What no agent may write, because its own instructions and limits are made of it. */
+/**
+ * The files that an agent's own instructions and limits are made of. Ours are closed to every agent. The others are
+ * restricted: only an `allow` entry that names one opens it, and a person approves each change.
+ */
 
+import ignore from "ignore";
 import { memoizeOn } from "../base/memoize.js";
-import { escapeWildcards, isWithin, joinPath, nameOf } from "../base/paths.js";
+import { chainTo, escapeWildcards, isWithin, joinPath, nameOf } from "../base/paths.js";
 import { HOME } from "../disk/layout.js";
 import { folderInside } from "../disk/local-layer.js";
 import { outputsOf } from "../disk/outputs.js";
-import { HISTORY_NAME } from "../disk/project.js";
+import { HISTORY_NAME, WORKSPACE_FILE } from "../disk/project.js";
 import { LOCK_NAME, type Lock, linkPaths, RENDERED_NAME } from "../lock/lock.js";
 import { LOCAL, MANIFEST_NAMES } from "../manifest/manifest.js";
 import { type Library, lineage } from "../select/library.js";
-import { GUARDED } from "../tools/registry.js";
+import { CONFIGURATION } from "../tools/registry.js";
 import { IGNORE_FILE } from "../tree/read.js";
 
 export interface Guard {
-  readonly kind: "installed" | "instructions" | "record" | "layer" | "node" | "spec" | "settings";
+  readonly kind:
+    | "installed"
+    | "instructions"
+    | "record"
+    | "layer"
+    | "node"
+    | "spec"
+    | "settings"
+    | "generated"
+    | "ci"
+    | "workspace";
+  /** Whether an `allow` entry can open it. */
+  readonly restricted?: boolean;
   /** In gitignore syntax. */
   readonly patterns: readonly string[];
   /** Single files, which may be thousands and are looked up without a pattern. */
@@ -22,7 +38,50 @@ export interface Guard {
 
 const DEFAULT_SPECS: readonly string[] = ["/specs/"];
 
-const GIT_SETTINGS: readonly string[] = [".git", ".githooks/", ".husky/", "lefthook.yml", ".pre-commit-config.yaml"];
+/** The skills and subagents that `contexts setup` writes. */
+const GENERATED: readonly string[] = ["**/.*/skills/contexts-*/", "**/.*/agents/contexts-*"];
+
+const GIT_HOOKS: readonly string[] = [
+  ".githooks/",
+  ".husky/",
+  ".huskyrc*",
+  "lefthook*.y*ml",
+  "lefthook*.json*",
+  "lefthook*.toml",
+  ".lefthook*",
+  ".pre-commit-config.y*ml",
+  "prek.toml",
+  ".simple-git-hooks.*",
+  "simple-git-hooks.*",
+  ".overcommit.yml",
+];
+
+const CI: readonly string[] = [
+  "**/.github/workflows/",
+  "**/.github/actions/",
+  "**/.gitea/workflows/",
+  "**/.forgejo/workflows/",
+  "*.gitlab-ci.yml",
+  "**/.gitlab/ci/",
+  ".circleci/",
+  ".buildkite/",
+  ".woodpecker*",
+  ".drone.yml",
+  ".travis.yml",
+  "azure-pipelines.y*ml",
+  "bitbucket-pipelines.yml",
+  "Jenkinsfile",
+  "CODEOWNERS",
+  // Letter case is ignored, and a folder of code may have this name.
+  "!CODEOWNERS/",
+];
+
+const RESTRICTED: readonly Guard[] = [
+  { kind: "instructions", restricted: true, patterns: CONFIGURATION.instructions, files: [] },
+  { kind: "settings", restricted: true, patterns: [...CONFIGURATION.settings, ...GIT_HOOKS], files: [] },
+  { kind: "workspace", restricted: true, patterns: [WORKSPACE_FILE], files: [] },
+  { kind: "ci", restricted: true, patterns: CI, files: [] },
+];
 
 type Homes = ReadonlyMap<string, string | undefined>;
 
@@ -59,10 +118,41 @@ export function guardsOf(root: string, lock: Lock, library: Library, specs = DEF
     { kind: "record", patterns: [LOCK_NAME, ...MANIFEST_NAMES, HISTORY_NAME], files: [] },
     { kind: "node", patterns: [], files: distinct(filesIn(homes, nodes)) },
     { kind: "layer", patterns: [], files: distinct(layerFiles(homes, lock)) },
-    { kind: "instructions", patterns: GUARDED.instructions, files: distinct([...withBlock, ...linkPaths(lock)]) },
+    { kind: "instructions", patterns: [], files: distinct([...withBlock, ...linkPaths(lock)]) },
     { kind: "spec", patterns: specs, files: [] },
-    { kind: "settings", patterns: [...GUARDED.settings, ...GIT_SETTINGS], files: [] },
+    { kind: "generated", patterns: GENERATED, files: [] },
+    { kind: "settings", patterns: [".git"], files: [] },
+    ...RESTRICTED,
   ];
+}
+
+/** Whether the path is where a guard has a folder. A link or a submodule there would supply the guarded files. */
+export function standsForFolder({ patterns }: Guard, path: string): boolean {
+  const place = `/${path.replace(/\/$/, "").toLowerCase()}`;
+  return foldersIn(patterns).some((folder) => place.endsWith(folder));
+}
+
+const foldersIn = memoizeOn((patterns: readonly string[]): string[] =>
+  patterns
+    .flatMap((pattern) => chainTo(/^(?:\*\*\/)?(\.[\w./-]+)\//.exec(pattern)?.[1] ?? "."))
+    .flatMap((folder) => (folder === "." ? [] : `/${folder}`)),
+);
+
+const restrictedMatcher = memoizeOn((guards: readonly Guard[]) =>
+  ignore({ allowRelativePaths: true }).add(guards.flatMap(({ restricted, patterns }) => (restricted ? patterns : []))),
+);
+
+/**
+ * The entries of an `allow` list that name restricted files, and its negations if there are any such. An entry names
+ * them if it is a restricted path whatever its wildcards stand for: `.github/workflows/*.yml` is, and `*.yml` is not.
+ */
+export function namingEntries(guards: readonly Guard[], entries: readonly string[]): string[] {
+  const isNegation = (entry: string): boolean => entry.startsWith("!");
+  const kept = entries.filter((entry) => {
+    const example = entry.replaceAll(/\*+|\?|\[[^\]]*\]/g, "_").replaceAll(/^\/+|\/+$/g, "") || "_";
+    return isNegation(entry) || [example, `${example}/`].some((path) => restrictedMatcher(guards).ignores(path));
+  });
+  return kept.every(isNegation) ? [] : kept;
 }
 
 /** A literal path in gitignore syntax. */
@@ -78,7 +168,7 @@ const shortPatternFor = (file: string): string =>
 /** The guards as a short list of patterns. */
 export const guardPatterns = memoizeOn((guards: readonly Guard[]): readonly string[] => {
   const isCovered = (file: string): boolean =>
-    GUARDED.instructions.includes(nameOf(file)) || MANIFEST_NAMES.includes(nameOf(file));
+    CONFIGURATION.instructions.includes(nameOf(file)) || MANIFEST_NAMES.includes(nameOf(file));
   return [
     ...new Set(
       guards.flatMap(({ patterns, files }) => [

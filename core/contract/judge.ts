@@ -1,11 +1,21 @@
 /** Whether an agent may write a path. `check`, the hooks, `why` and the MCP server all ask here. */
 import ignore, { type Ignore } from "ignore";
+import { memoizeOn } from "../base/memoize.js";
 import { leadsOut } from "../base/paths.js";
 import { quoteAll } from "../base/words.js";
 import { governorsAbove, governorsOf } from "../select/governance.js";
 import { type Agent, ANYONE, actsFor, onlyReads } from "./agents.js";
 import type { Charter, Zone } from "./charter.js";
-import type { Guard } from "./guards.js";
+import { type Guard, namingEntries, standsForFolder } from "./guards.js";
+
+/** Why a person must approve a change. */
+export interface Approval {
+  /** The end of a sentence that starts with the path. */
+  readonly reason: string;
+  readonly owners: readonly string[];
+  /** The node that locks the path, if that is why. */
+  readonly node?: string;
+}
 
 export interface Verdict {
   readonly allowed: boolean;
@@ -13,16 +23,15 @@ export interface Verdict {
   readonly reason: string;
   /** Whom to ask. */
   readonly owners: readonly string[];
-  /** Set if no agent may write it. */
+  /** Set if a guard closes it, which its owners cannot lift. */
   readonly guard?: Guard["kind"];
-  /** The nodes whose owners must approve the change. */
-  readonly approvals: readonly Zone[];
+  readonly approvals: readonly Approval[];
 }
 
 export interface Judge {
   /** `path` is normalised and from the project's root; it starts with `..` if it is outside. */
   (agent: Agent, path: string): Verdict;
-  guardOf(path: string): Guard["kind"] | undefined;
+  guardOf(path: string): Guard | undefined;
 }
 
 export const GUARD_REASONS: Readonly<Record<Guard["kind"], string>> = {
@@ -33,6 +42,9 @@ export const GUARD_REASONS: Readonly<Record<Guard["kind"], string>> = {
   instructions: "would be read as instructions by agents",
   spec: "is a spec",
   settings: "holds an agent's or git's settings and hooks",
+  generated: "is written by `contexts setup`",
+  ci: "decides how changes are checked or reviewed",
+  workspace: "lists the repos and the commands of runs",
 };
 
 export const BLOCK_REASON =
@@ -53,6 +65,12 @@ function reasonOf(agent: Agent, zones: readonly Zone[], mine: Zone | undefined):
   return `is governed by ${quoteAll(new Set(zones.map(({ node }) => node)))}, owned by ${quoteAll(new Set(owners)) || "nobody"}`;
 }
 
+function locksOn(zones: readonly Zone[], path: string): Approval[] {
+  return governorsAbove(zones, path).flatMap(({ locked, node, owners }) =>
+    locked ? { reason: `is locked by \`${node}\``, owners, node } : [],
+  );
+}
+
 export function createJudge({ zones, guards }: Charter): Judge {
   const matchers = new Map<readonly string[], Ignore>();
   // What closes a path ignores letter case, as most users' disks do. What opens one does not.
@@ -64,11 +82,16 @@ export function createJudge({ zones, guards }: Charter): Judge {
   }
   const files = guards.map((guard) => new Set(guard.files.map((file) => file.toLowerCase())));
 
-  function guardOf(path: string): Guard["kind"] | undefined {
+  function guardOf(path: string): Guard | undefined {
     if (leadsOut(path)) return undefined;
-    return guards.find(({ patterns }, index) => files[index]?.has(path.toLowerCase()) || matches(patterns, path, true))
-      ?.kind;
+    return guards.find(
+      (guard, index) =>
+        files[index]?.has(path.toLowerCase()) ||
+        matches(guard.patterns, path, true) ||
+        (guard.restricted && standsForFolder(guard, path)),
+    );
   }
+  const naming = memoizeOn((entries: readonly string[]) => namingEntries(guards, entries));
 
   function judge(agent: Agent, path: string): Verdict {
     const refused = { allowed: false, owners: [], approvals: [] };
@@ -76,23 +99,28 @@ export function createJudge({ zones, guards }: Charter): Judge {
     const deciding = governorsOf(zones, path);
     const owners = [...new Set(deciding.flatMap((zone) => zone.owners))].filter((owner) => owner !== ANYONE);
     const guard = guardOf(path);
-    if (guard) return { ...refused, owners, guard, reason: GUARD_REASONS[guard] };
+    if (guard && !guard.restricted) return { ...refused, owners, guard: guard.kind, reason: GUARD_REASONS[guard.kind] };
+    const opens = (entries: readonly string[]): boolean => matches(guard ? naming(entries) : entries, path, false);
     const allow = (reason: string): Verdict => ({
       allowed: true,
       reason,
       owners,
-      approvals: governorsAbove(zones, path).filter(({ locked }) => locked),
+      approvals: [...locksOn(zones, path), ...(guard ? [{ reason: GUARD_REASONS[guard.kind], owners: [] }] : [])],
     });
-    if (matches(agent.untilFirstMerge, path, false)) {
+    if (opens(agent.untilFirstMerge)) {
       return allow(`is open to \`${agent.id}\` until the first merge of its scope`);
     }
     if (matches(agent.deny, path, true)) {
       return { ...refused, owners, reason: `is in the \`deny\` list of \`${agent.id}\`` };
     }
 
-    const mine = deciding.find((zone) => mayWriteZone(agent, zone));
+    const mine = !guard && deciding.find((zone) => mayWriteZone(agent, zone));
     if (mine) return allow(reasonOf(agent, deciding, mine));
-    if (matches(agent.allow, path, false)) return allow(`is in the \`allow\` list of \`${agent.id}\``);
+    if (opens(agent.allow)) return allow(`is in the \`allow\` list of \`${agent.id}\``);
+    if (guard) {
+      const reason = `${GUARD_REASONS[guard.kind]}, and only an \`allow\` entry that names it opens it`;
+      return { ...refused, owners, guard: guard.kind, reason };
+    }
     return { ...refused, owners, reason: reasonOf(agent, deciding, undefined) };
   }
   return Object.assign(judge, { guardOf });

@@ -14,13 +14,19 @@ function gateLine({ criterion, command }: Gate): string {
   return command ? `${criterion}: ${codeSpan(command)}` : criterion;
 }
 
-function boundaryParts({ writeBoundary: { allow, deny, untilFirstMerge, note }, limits }: Contract): string[] {
+function boundaryParts({ writeBoundary, limits }: Contract): string[] {
+  const { allow, deny, untilFirstMerge, withApproval, note } = writeBoundary;
   if (allow.length === 0) return ["## Write boundary", `You may write nothing. ${note}`];
   return [
     "## Write boundary",
     `You may write these paths, and should need at most ${limits.maxFiles} files:`,
     bullets(allow.map(codeSpan)),
     `Except these (where owned folders nest, the deepest decides): ${deny.map(codeSpan).join(", ")}`,
+    ...(withApproval
+      ? [
+          `These are open to you all the same, and a person approves each change: ${withApproval.map(codeSpan).join(", ")}`,
+        ]
+      : []),
     ...(untilFirstMerge
       ? [
           `Only until your scope's first merge, neither another owner nor your \`deny\` list closes these: ${untilFirstMerge.map(codeSpan).join(", ")}`,

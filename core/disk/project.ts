@@ -23,6 +23,7 @@ export interface ManifestText {
 }
 
 export const HISTORY_NAME = "contexts.tasks.json";
+export const WORKSPACE_FILE = "context-manifest.json";
 
 export function findProject(session: Session): Project {
   const given = path.resolve(session.cwd ?? ".");

@@ -7,7 +7,7 @@ import { ContextsError } from "../base/error.js";
 import { isFolder, statOf } from "../base/files.js";
 import { suggest } from "../base/suggest.js";
 import { inspect } from "../disk/inspect.js";
-import { findProject, type Project, readManifest } from "../disk/project.js";
+import { findProject, type Project, readManifest, WORKSPACE_FILE } from "../disk/project.js";
 import type { Checkout } from "../git/checkout.js";
 import { defaultBranch } from "../git/history.js";
 import { literalLines } from "../git/literal.js";
@@ -16,7 +16,7 @@ import { loadManifest } from "../manifest/load.js";
 import type { Repository } from "../manifest/repositories.js";
 import { fromProject, parseLocation, withoutCredentials } from "../source/specifier.js";
 import { placeOf } from "../source/transport.js";
-import { realFolder, WORKSPACE_FILE } from "./workspace.js";
+import { realFolder } from "./workspace.js";
 
 interface Settings extends SaveOptions {
   readonly role?: string;

@@ -8,11 +8,9 @@ import { checkSize, LIMITS } from "../base/limits.js";
 import { pathBetween } from "../base/paths.js";
 import type { Session } from "../base/session.js";
 import { decodeText } from "../base/text.js";
-import { findProject, type Project, readManifest } from "../disk/project.js";
+import { findProject, type Project, readManifest, WORKSPACE_FILE } from "../disk/project.js";
 import type { Repository } from "../manifest/repositories.js";
 import { repositoriesBelow, type Sighting } from "./discover.js";
-
-export const WORKSPACE_FILE = "context-manifest.json";
 
 export interface Listing {
   /** The folder of the file that lists them. */

@@ -4,7 +4,7 @@ import { changesBetween } from "../contract/check/changes.js";
 import { verdictOn } from "../contract/check/rulings.js";
 import { createJudge } from "../contract/judge.js";
 import type { Checkout } from "../git/checkout.js";
-import { scriptsIn } from "./scripts.js";
+import { changedStartedScripts } from "./started/changed.js";
 import { type SealedRepo, type Terms, unitsOf } from "./terms.js";
 
 export interface Objection {
@@ -43,10 +43,7 @@ export async function ruleOnWork(terms: Terms, span: Span, agents: readonly Agen
   const { repository, checkout, from, to } = span;
   const changes = await changesBetween(checkout, from, to);
   const judge = repository.charter && createJudge(repository.charter);
-  const commands = terms.plan.gates.flatMap(({ command, units = [] }) =>
-    command && agentsIn(terms, units, repository).length > 0 ? command : [],
-  );
-  const scripts = new Set([...commands, repository.setup ?? ""].flatMap(scriptsIn));
+  const scripts = await changedStartedScripts(terms, span, changes);
   const violations: Objection[] = [];
   const approvals: Objection[] = [];
   for (const change of changes) {
@@ -57,8 +54,8 @@ export async function ruleOnWork(terms: Terms, span: Span, agents: readonly Agen
     if (!verdict) {
       const { reason = "was only to be read", owners = [] } = verdicts[0] ?? {};
       violations.push({ path, reason, owners });
-    } else if (locked) approvals.push({ path, reason: `is locked by \`${locked.node}\``, owners: locked.owners });
-    else if (scripts.has(path) && change.before !== "absent") {
+    } else if (locked) approvals.push({ path, reason: locked.reason, owners: locked.owners });
+    else if (scripts.has(path)) {
       approvals.push({ path, reason: "is a script that the run's own commands start", owners: verdict.owners });
     }
   }

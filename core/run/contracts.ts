@@ -42,9 +42,12 @@ export function contractOf(terms: Terms, worker: Assignment): Contract {
     const name = repositories.find(({ id }) => id === repository)?.name;
     return `${not}${name}/${rest === "**" || /\/./.test(rest) ? rest.replace(/^\//, "") : `**/${rest}`}`;
   }
-  const patterns = (side: "allow" | "deny"): string[] =>
-    distinct(sources.flatMap((unit) => unit.contract.writeBoundary[side].map((pattern) => place(unit, pattern))));
+  const patterns = (side: "allow" | "deny" | "withApproval"): string[] =>
+    distinct(
+      sources.flatMap((unit) => unit.contract.writeBoundary[side]?.map((pattern) => place(unit, pattern)) ?? []),
+    );
   const allow = writes(worker) ? patterns("allow") : [];
+  const withApproval = writes(worker) ? patterns("withApproval") : [];
   const allowed = new Set(allow);
   const note = writes(worker) ? first.writeBoundary.note : `A ${worker.archetype} only reads.`;
 
@@ -62,6 +65,7 @@ export function contractOf(terms: Terms, worker: Assignment): Contract {
       allow,
       // What is closed to one of its units may be open to another.
       deny: patterns("deny").filter((pattern) => !allowed.has(pattern)),
+      withApproval: withApproval.length > 0 ? withApproval : undefined,
       note: allow.length === 0 ? note : undefined,
     },
     gates: distinct(gatesOf(terms, worker, sources)),

@@ -4,9 +4,12 @@ import validate from "../../schema/generated/validate-worker-result.cjs";
 import type { WorkerResult } from "../../schema/generated/worker-result.js";
 import schema from "../../schema/worker-result.schema.json" with { type: "json" };
 import { isObject } from "../base/records.js";
+import { judges } from "./roles.js";
 import { describe, fit } from "./runners/answer-schema.js";
 
 export const RESULT_SCHEMA: object = schema;
+
+export const NO_VERDICT = "the result has no `verdict`";
 
 const SUMMARY_LINES = 3;
 const PROSE_LISTS = ["changes", "evidence", "tests", "unresolved"];
@@ -43,6 +46,8 @@ export function readResult(answer: unknown, archetype: string): { result: Worker
   const isVerifier = archetype === "verifier" && given.verdicts !== undefined;
   const result = isVerifier ? { status: "done", summary: "Challenged the blocking findings.", ...given } : given;
   if (!validate(result)) return { problem: (validate.errors ?? []).map(describe).join("; ") };
+  const objects = result.status === "blocked" || result.findings?.some(({ severity }) => severity === "blocking");
+  if (judges({ archetype }) && !result.verdict && !objects) return { problem: NO_VERDICT };
   const lines = result.summary.split(/\s*[\r\n]\s*/, SUMMARY_LINES);
   return { result: { ...result, summary: lines.join("\n") } };
 }

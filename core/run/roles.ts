@@ -8,7 +8,8 @@ interface HasRole {
 export const builds = ({ archetype }: HasRole): boolean => archetype === "implementer" || archetype === "fixer";
 
 /** Their verdict is a gate. */
-export const judges = ({ archetype }: HasRole): boolean => ["integrator", "tester", "reviewer"].includes(archetype);
+export const judges = ({ archetype }: { readonly archetype: string }): boolean =>
+  ["integrator", "tester", "reviewer"].includes(archetype);
 
 export const writes = (worker: HasRole): boolean =>
   builds(worker) || ["integrator", "tester", "resolver"].includes(worker.archetype);

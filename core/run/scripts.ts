@@ -1,29 +1,20 @@
-/** The scripts that approved commands start. A command is only as fixed as they are. */
+/** The scripts that runners start. A runner is only as fixed as they are. */
 import fs from "node:fs";
 import path from "node:path";
 import { unlessGone } from "../base/files.js";
 import { sha256 } from "../base/hash.js";
-import { isInside, normalizePath } from "../base/paths.js";
+import { isInside } from "../base/paths.js";
 import type { Site } from "./site.js";
+import { INTERPRETER, SHELL } from "./started/programs.js";
 import type { Terms } from "./terms.js";
-
-const INTERPRETER = /(?:^|[\\/])(?:(?:ba|da|z)?sh|node|tsx|deno|bun|python[\d.]*|ruby|perl|php|pwsh)(?:\.exe)?$/;
 
 /** Which word of a command is the script that it starts, if any. */
 function scriptIndex(argv: readonly string[]): number {
   const [program = ""] = argv;
-  if (INTERPRETER.test(program)) return argv.findIndex((word, index) => index > 0 && !word.startsWith("-"));
+  const name = path.basename(program);
+  if (SHELL.test(name) || INTERPRETER.test(name))
+    return argv.findIndex((word, index) => index > 0 && !word.startsWith("-"));
   return /[\\/]/.test(program) ? 0 : -1;
-}
-
-/** The files, from where it runs, that a shell line may start. */
-export function scriptsIn(line: string): string[] {
-  return line.split(/[;&|\n()]+/).flatMap((part) => {
-    const argv = (part.match(/"[^"]*"|'[^']*'|\S+/g) ?? []).map((word) => word.replaceAll(/["']/g, ""));
-    const words = argv.slice(argv.findIndex((word) => !/^\w+=/.test(word)));
-    const script = words[scriptIndex(words)];
-    return script ? normalizePath(script) : [];
-  });
 }
 
 const hashOf = (file: string): string | undefined => unlessGone(() => sha256(fs.readFileSync(file)));

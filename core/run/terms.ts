@@ -16,7 +16,6 @@ import { freeName } from "../base/words.js";
 import type { Agent } from "../contract/agents.js";
 import type { Charter } from "../contract/charter.js";
 import { deriveContract } from "../contract/derive.js";
-import { WORKSPACE_FILE } from "../fleet/workspace.js";
 import { gitFoldersOf } from "../git/checkout.js";
 import type { Orchestration } from "../manifest/orchestration.js";
 import type { Draft } from "./plan-file.js";
@@ -116,7 +115,7 @@ export async function deriveTerms(site: Site, draft: Draft, session: Session): P
 
   async function shareOf(unit: Unit): Promise<Share> {
     const repository = repositories.find(({ id }) => id === unit.repository) as SealedRepo;
-    const agent = { ...unit.agent, deny: [...unit.agent.deny, `/${WORKSPACE_FILE}`] };
+    const { agent } = unit;
     const { contract, excerpts } = await deriveContract(await site.groundsOf(repository), agent, session);
     const pointed: readonly Reading[] = readPointers(site.home, repository.context);
     const read = [...contract.read, ...pointed.map(({ entry }) => entry)];

@@ -5,7 +5,7 @@ import { ContextsError } from "../base/error.js";
 import { sameData } from "../base/records.js";
 import type { Session } from "../base/session.js";
 import { quoteAll } from "../base/words.js";
-import { WORKSPACE_FILE } from "../fleet/workspace.js";
+import { WORKSPACE_FILE } from "../disk/project.js";
 import { currentBranch } from "../git/branches.js";
 import { pathsChangedSince } from "../git/history.js";
 import { MANIFEST_NAMES } from "../manifest/manifest.js";

@@ -27,10 +27,6 @@ export const claude: HookedTool = {
       MCP_FILE,
     ],
   },
-  guarded: {
-    instructions: ["CLAUDE.local.md"],
-    settings: ["**/.claude/settings*.json", "**/.claude/agents/", "**/.claude/hooks/", "**/.claude/skills/contexts-*/"],
-  },
   hooks: {
     file: ".claude/settings.json",
     privateFile: ".claude/settings.local.json",

@@ -19,7 +19,6 @@ export const codex: HookedTool = {
   },
   signs: [".codex"],
   configuration: { instructions: ["AGENTS.md", CODEX_OVERRIDE], settings: ["**/.agents/skills/", ".codex/"] },
-  guarded: { instructions: [CODEX_OVERRIDE], settings: ["**/.agents/skills/contexts-*/", ".codex/"] },
   hooks: {
     ...claude.hooks,
     file: ".codex/hooks.json",

@@ -19,7 +19,6 @@ export const cursor: HookedTool = {
     instructions: ["AGENTS.md", "CLAUDE.md", ".cursorrules", "**/.cursor/rules/"],
     settings: [".cursor/", ".cursorignore", "**/.agents/skills/"],
   },
-  guarded: { instructions: [], settings: ["**/.cursor/hooks.json", `**/${CURSOR_MCP}`, "**/.cursor/agents/"] },
   hooks: {
     file: ".cursor/hooks.json",
     blank: '{\n  "version": 1\n}\n',

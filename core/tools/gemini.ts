@@ -11,7 +11,6 @@ export const gemini: HookedTool = {
   loading: { linkName: "GEMINI.md", from: "git-root", names: ["GEMINI.md"], takes: "all", followsImports: true },
   signs: [".gemini", GEMINI_IGNORE],
   configuration: { instructions: ["GEMINI.md"], settings: [".gemini/", GEMINI_IGNORE, "**/.agents/skills/"] },
-  guarded: { instructions: [], settings: [`**/${GEMINI_SETTINGS}`, "**/.gemini/agents/", GEMINI_IGNORE] },
   hooks: {
     file: GEMINI_SETTINGS,
     events: { "session-start": "SessionStart", "pre-tool-use": "BeforeTool" },

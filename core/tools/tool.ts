@@ -64,8 +64,6 @@ export interface CodingTool {
   readonly signs: readonly string[];
   /** All its instruction and settings files, at any depth. An agent that writes one changes its own orders. */
   readonly configuration: GuardedPaths;
-  /** The part of `configuration` that contracts deny, besides the default link names and `.mcp.json`. */
-  readonly guarded?: GuardedPaths;
 }
 
 /** A tool whose hooks `contexts` answers. */

@@ -23,5 +23,7 @@ for (const [file, text] of Object.entries(write)) {
 }
 if (sh) execSync(sh, { stdio: "inherit", env: { ...process.env, STAGE: folder } });
 log({ event: "end" });
-console.log(print ?? JSON.stringify({ status: "done", summary: `Work of ${worker}`, confidence: "high", ...result }));
+const verdict = result?.status ? undefined : { reviewer: "PASS", tester: "GREEN", integrator: "CONSISTENT" }[archetype];
+const usual = { status: "done", summary: `Work of ${worker}`, confidence: "high", verdict };
+console.log(print ?? JSON.stringify({ ...usual, ...result }));
 process.exitCode = exit;

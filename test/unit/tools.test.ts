@@ -1,7 +1,7 @@
 import ignore from "ignore";
 import { expect, test } from "vitest";
 import { followsImports, isLoadedByATool, otherPlacesOf } from "../../core/tools/instruction-names.js";
-import { CODING_TOOLS, GUARDED, HOOKED_TOOLS } from "../../core/tools/registry.js";
+import { CODING_TOOLS, HOOKED_TOOLS } from "../../core/tools/registry.js";
 
 test("a link name follows imports only if every tool that depends on it does", () => {
   expect(["AGENTS.md", "CLAUDE.md", "GEMINI.md", "RULES.md"].filter(followsImports)).toEqual([
@@ -23,12 +23,4 @@ test.each(CODING_TOOLS)("the configuration of $name covers what it loads, at any
   const files = [loading.names, loading.rootNames, loading.fallbacks, hooks?.file, hooks?.privateFile].flat();
   const paths = files.filter(Boolean).flatMap((file) => [file, `a/b/${file}`]);
   expect(ignore().add(configuration.instructions).add(configuration.settings).filter(paths)).toEqual([]);
-});
-
-test("the guarded patterns keep the order in which committed subagent files list them", () => {
-  expect([...GUARDED.instructions, ...GUARDED.settings].join(" ")).toBe(
-    "AGENTS.md CLAUDE.md GEMINI.md AGENTS.override.md CLAUDE.local.md **/.claude/settings*.json **/.claude/agents/ " +
-      "**/.claude/hooks/ **/.claude/skills/contexts-*/ **/.agents/skills/contexts-*/ .codex/ **/.gemini/settings.json " +
-      "**/.gemini/agents/ .geminiignore **/.cursor/hooks.json **/.cursor/mcp.json **/.cursor/agents/ .mcp.json",
-  );
 });

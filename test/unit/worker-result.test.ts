@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { readResult } from "../../core/run/result.js";
 
 const DONE = { status: "done", summary: "Added it." };
-const read = (more) => readResult({ ...DONE, ...more }, "reviewer");
+const read = (more) => readResult({ ...DONE, ...more }, "implementer");
 
 test.each([
   ["unknown keys and nulls", { usage: {}, verdict: null }, {}],
@@ -34,6 +34,13 @@ test.each([
   [{ ...DONE, findings: "none" }, "`findings` in the result must be array"],
 ])("names what is wrong with %j", (answer, problem) => {
   expect(readResult(answer, "reviewer")).toEqual({ problem });
+});
+
+test.each(["reviewer", "tester", "integrator"])("a %s that does not object must give a verdict", (role) => {
+  for (const verdict of [undefined, null, "", "LGTM"]) {
+    expect(readResult({ ...DONE, verdict }, role).problem).toContain("`verdict`");
+  }
+  expect(readResult({ ...DONE, status: "blocked" }, role)).toHaveProperty("result");
 });
 
 test("a verifier may give only its verdicts", () => {

@@ -7,11 +7,15 @@ const LEFT_OUT = [
   ".git",
   "node_modules",
   ...DEFAULT_LINK_NAMES,
+  ".agents",
   ".claude",
   ".codex",
   ".cursor",
   ".gemini",
+  ".github",
+  ".husky",
   ".mcp.json",
+  ".vscode/mcp.json",
 ];
 
 /** Generators refuse a folder that holds our links, or would write through them, so they run elsewhere. */

@@ -63,9 +63,9 @@ export async function ruleOn(
     const verdict = verdictOn(judge, agent, terms.project.root, change);
     if (!verdict.allowed) refuse(path, verdict.reason, verdict.owners);
     else if (verdict.approvals.length > 0) {
-      const nodes = [...new Set(verdict.approvals.map(({ node }) => node))];
+      const nodes = [...new Set(verdict.approvals.flatMap(({ node }) => node ?? []))];
       const owners = [...new Set(verdict.approvals.flatMap((zone) => zone.owners))].filter((owner) => owner !== ANYONE);
-      approvals.set(path, { path, nodes, owners });
+      approvals.set(path, { path, nodes, owners, reason: verdict.approvals.find(({ node }) => !node)?.reason });
     }
   }
   for (const path of await editedBlocks(terms, switched, changes)) refuse(path, BLOCK_REASON);

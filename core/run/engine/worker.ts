@@ -9,7 +9,7 @@ import { askAgent } from "../ask.js";
 import { clearDesk, type Desk, deskOf, setUpDesk, tipsAt } from "../desk.js";
 import { promptFor, section, storyFor } from "../prompt.js";
 import { saveRun } from "../records.js";
-import { readResult } from "../result.js";
+import { NO_VERDICT, readResult } from "../result.js";
 import { judges } from "../roles.js";
 import { lastLine } from "../runners/json.js";
 import { announce, beginAttempt, type Shift } from "../shift.js";
@@ -78,6 +78,8 @@ function conclude(shift: Shift, worker: WorkerRecord): void {
   if (worker.stale) return void Object.assign(worker, { status: "pending", step: undefined });
   followProposals(shift, worker);
   if (judges(worker) && isAdverse(result) && !followVerdict(shift, worker, result)) return;
+  // Its findings were refuted, or its result comes from a stored record.
+  if (judges(worker) && !result.verdict) return block(shift, worker, { kind: "malformed", reason: NO_VERDICT });
   Object.assign(worker, { status: "done", step: undefined });
   announce(shift, `${worker.id}: ${verdictOf(worker) ?? "done"}: ${firstLine(result.summary)}`);
 }

@@ -4,6 +4,7 @@ import { ContextsError } from "../base/error.js";
 import type { Checkout } from "./checkout.js";
 import { causeIn } from "./failure.js";
 import { literal, literalLines, tryLiteral } from "./literal.js";
+import { operationOn } from "./operations.js";
 
 export interface Branch {
   readonly name: string;
@@ -37,9 +38,19 @@ export async function createBranch(checkout: Checkout, name: string, commit: str
   await literal(checkout, ["update-ref", `refs/heads/${name}`, commit, ""]);
 }
 
-/** It stays if it has moved meanwhile. */
+/** It stays if it has moved meanwhile, or if a worktree is using it. Only `core/run/removal.ts` calls this. */
 export async function deleteBranch(checkout: Checkout, { name, tip }: Branch): Promise<void> {
+  if ((await findBranch(checkout, name))?.worktree || operationOn(checkout, name)) return;
   await tryLiteral(checkout, ["update-ref", "-d", `refs/heads/${name}`, tip]);
+}
+
+/** An operation that has stopped halfway would drop new commits when it is aborted, or fail when it goes on. */
+export function requireAtRest(checkout: Checkout, name: string): void {
+  const operation = operationOn(checkout, name);
+  if (!operation) return;
+  throw new ContextsError("edited", `\`${name}\` cannot move in the middle of ${operation}`, {
+    hint: "finish or abort that, and run the command again",
+  });
 }
 
 /**
@@ -47,6 +58,7 @@ export async function deleteBranch(checkout: Checkout, { name, tip }: Branch): P
  * nothing moves if that would overwrite someone's edit.
  */
 export async function advanceBranch(checkout: Checkout, { name, tip, worktree }: Branch, to: string): Promise<void> {
+  requireAtRest(checkout, name);
   if (!worktree || !fs.existsSync(worktree)) {
     await literal(checkout, ["update-ref", `refs/heads/${name}`, to, tip]);
     return;

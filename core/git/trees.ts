@@ -3,10 +3,12 @@ import { randomUUID } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
 import { ContextsError } from "../base/error.js";
+import { statOf } from "../base/files.js";
 import { joinPath } from "../base/paths.js";
-import { type Checkout, gitFailed, gitFoldersOf, splitPaths } from "./checkout.js";
+import { type Checkout, gitFailed, gitFoldersOf, joinPaths, splitPaths } from "./checkout.js";
 import { commitTree } from "./commit.js";
-import { gitLine, literal, tryLiteral } from "./literal.js";
+import { type Call, gitLine, literal, tryLiteral } from "./literal.js";
+import { isHalfMade } from "./worktrees.js";
 
 export interface Merge {
   /** With conflict markers in the files that conflict. */
@@ -49,13 +51,51 @@ async function treeOfIndex(checkout: Checkout, fill: (index: string) => Promise<
   }
 }
 
-/** The tree that `git add -A` would make, less the paths to leave `untouched`. */
+/** The paths that differ between two trees, from the top. */
+export async function pathsBetween(checkout: Checkout, from: string, to: string): Promise<string[]> {
+  const args = ["diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none", from, to, "--"];
+  return splitPaths((await literal(checkout, args)).toString());
+}
+
+export async function listFiles(worktree: Checkout, ...flags: readonly string[]): Promise<string[]> {
+  return splitPaths((await literal(worktree, ["ls-files", "-z", ...flags])).toString());
+}
+
+/** Git repositories inside a worktree that it neither tracks nor ignores, from its top. */
+export async function nestedIn(worktree: Checkout): Promise<string[]> {
+  const untracked = await listFiles(worktree, "--others", "--exclude-standard");
+  return untracked.flatMap((file) => (file.endsWith("/") ? file.slice(0, -1) : []));
+}
+
+/** Clears the flags by which an index has git pass over a file. One that a sparse checkout leaves out keeps its flag. */
+async function revealEdits(checkout: Checkout, call: Call): Promise<void> {
+  const entries = splitPaths((await literal(checkout, ["ls-files", "-z", "-v"], call)).toString());
+  const tagged = (tag: RegExp): string[] => entries.flatMap((entry) => (tag.test(entry) ? entry.slice(2) : []));
+  const flagged = {
+    "--no-assume-unchanged": tagged(/^[hs]/),
+    "--no-skip-worktree": tagged(/^[Ss]/).filter((file) => statOf(join(checkout.top, file))),
+  };
+  for (const [flag, files] of Object.entries(flagged)) {
+    if (files.length === 0) continue;
+    await literal(checkout, ["update-index", flag, "-z", "--stdin"], { ...call, input: joinPaths(files) });
+  }
+}
+
+/** The tree of the files on disk that git does not ignore, less the paths to leave `untouched`. */
 export function snapshotTree(checkout: Checkout, untouched: readonly string[] = []): Promise<string> {
-  const excluded = untouched.map((path) => `:(exclude,literal)${path}`);
+  const paths = ["--", ".", ...untouched.map((path) => `:(exclude,literal)${path}`)];
   return treeOfIndex(checkout, async (index) => {
+    const call = { index, settings: ["core.sparseCheckout=false", "index.sparse=false"] };
+    if (isHalfMade(checkout)) {
+      // The files that it lacks were never written, so nobody has deleted them.
+      await literal(checkout, ["read-tree", "HEAD"], call);
+      await literal(checkout, ["add", "--ignore-removal", ...paths], call);
+      return;
+    }
     // Git compares the index's time with the files' to know which of them it cannot trust by their size.
     fs.cpSync(join(gitFoldersOf(checkout).own, "index"), index, { preserveTimestamps: true });
-    await literal(checkout, ["add", "--all", "--", ".", ...excluded], { index });
+    await revealEdits(checkout, call);
+    await literal(checkout, ["add", "--all", ...paths], call);
   });
 }
 

@@ -1,5 +1,7 @@
 /** Linked worktrees. Git fails on one that is half made or half gone, so those of a repository change one at a time. */
 import fs from "node:fs";
+import path from "node:path";
+import { readIfPresent, statOf } from "../base/files.js";
 import { createQueue } from "../base/queue.js";
 import { getOrAdd } from "../base/records.js";
 import { type Checkout, gitFoldersOf } from "./checkout.js";
@@ -16,6 +18,24 @@ export function checkoutAt({ prefix }: Checkout, top: string): Checkout {
   return { top, prefix, folder: prefix === "." ? top : `${top}/${prefix}` };
 }
 
+/** `undefined` if the folder is gone, or is cut loose from its repository. */
+export function findWorktree(origin: Checkout, top: string | undefined): Checkout | undefined {
+  if (!top || !statOf(path.join(top, ".git"))?.isFile()) return undefined;
+  return statOf(path.join(gitFoldersOf({ top }).own, "commondir")) ? checkoutAt(origin, top) : undefined;
+}
+
+/** Git writes the index last, so a worktree whose first checkout was killed has none. */
+export const isHalfMade = (worktree: Checkout): boolean => !statOf(path.join(gitFoldersOf(worktree).own, "index"));
+
+/** The reason of the lock that `git worktree add` holds while it works, and leaves behind if it is killed. */
+export const WHILE_ADDING = "initializing";
+
+/** Whether someone has run `git worktree lock`. */
+export function isLocked(worktree: Checkout): boolean {
+  const reason = readIfPresent(path.join(gitFoldersOf(worktree).own, "locked"));
+  return reason !== undefined && reason.trim() !== WHILE_ADDING;
+}
+
 /** Makes the index and the tracked files those of a commit, whatever they held. */
 export async function resetTo(worktree: Checkout, commit?: string): Promise<void> {
   await literal(worktree, ["reset", "--quiet", "--hard", "--no-recurse-submodules", ...(commit ? [commit] : [])]);
@@ -30,8 +50,8 @@ export async function addWorktree(checkout: Checkout, top: string, at: string, o
   return added;
 }
 
-/** Deletes it with whatever it holds. One that is gone already is forgotten. */
+/** Deletes it with whatever it holds, so only `core/run/removal.ts` calls this. One that is gone already is forgotten. */
 export async function removeWorktree(checkout: Checkout, top: string): Promise<void> {
   await fs.promises.rm(top, { recursive: true, force: true });
-  await inTurn(checkout, () => tryLiteral(checkout, ["worktree", "remove", "--force", "--", top]));
+  await inTurn(checkout, () => tryLiteral(checkout, ["worktree", "remove", "--force", "--force", "--", top]));
 }

@@ -9,10 +9,12 @@ import { causeIn } from "../git/failure.js";
 import { defaultBranch, requireCheckout } from "../git/history.js";
 import { gitLine, literalLines } from "../git/literal.js";
 import { contactRemote, urlOfRemote } from "../git/upstream.js";
-import { addWorktree, removeWorktree } from "../git/worktrees.js";
+import { addWorktree } from "../git/worktrees.js";
 import { apiFor } from "../github/client.js";
 import { repositoryAt } from "../github/repository.js";
+import { worktreeTarget } from "../run/desk.js";
 import type { Home } from "../run/home.js";
+import { remove } from "../run/removal.js";
 import { chooseRunner, type Runner } from "../run/runners/choose.js";
 import { pinRunners } from "../run/scripts.js";
 import { openSite, type Site } from "../run/site.js";
@@ -74,7 +76,10 @@ async function slugOf(checkout: Checkout, { api }: Settings): Promise<string | u
   return found && apiFor(found.host, api) ? `${found.owner}/${found.repo}`.toLowerCase() : undefined;
 }
 
-export const closeBase = (home: Home): Promise<void> => removeWorktree(checkoutOf(home), topOf(home));
+/** No agent works there. */
+export async function closeBase(home: Home): Promise<void> {
+  await remove(worktreeTarget(checkoutOf(home), topOf(home)), { discard: "everything" });
+}
 
 async function baseAt(home: Home, commit: string, services: Services, session: Session): Promise<Base> {
   const checkout = await addWorktree(checkoutOf(home), topOf(home), commit);

@@ -4,12 +4,15 @@ import path from "node:path";
 import type { Attempt } from "../../schema/generated/run.js";
 import { ContextsError } from "../base/error.js";
 import { ifPossible } from "../base/files.js";
+import { quoteAll } from "../base/words.js";
 import type { Checkout } from "../git/checkout.js";
 import { gitLine } from "../git/literal.js";
-import { addWorktree, checkoutAt, removeWorktree } from "../git/worktrees.js";
+import { addWorktree, checkoutAt, findWorktree } from "../git/worktrees.js";
 import { runCommand } from "./command.js";
 import { markWorktree } from "./home.js";
+import { baselineOf, noteReady } from "./keep.js";
 import type { Run } from "./records.js";
+import { type Allowance, remove, type Target } from "./removal.js";
 import type { Shift } from "./shift.js";
 import { projectAt } from "./site.js";
 import { reachOf, repositoriesOf, type SealedRepo, type Terms } from "./terms.js";
@@ -70,10 +73,36 @@ export async function setUpDesk(shift: Shift, { seats }: Desk, commits: Commits,
     await addWorktree(origin, worktree.top, commits.get(repository.id) as string);
   }
   for (const seat of seats) await equip(shift, seat, path.join(shift.run.folder, attempt.logs));
+  for (const { repository, worktree } of seats) noteReady(worktree, commits.get(repository.id) as string);
 }
 
-/** Deletes the worktrees, with whatever they hold. */
-export async function clearDesk({ folder, seats }: Desk): Promise<void> {
-  for (const { origin, worktree } of seats) await removeWorktree(origin, worktree.top);
+export function worktreeTarget(origin: Checkout, top: string): Target {
+  return { origin, top, baseline: baselineOf(findWorktree(origin, top)) };
+}
+
+/** An agent's unmerged files go under a ref that is named for its folder. What the project ignores is build output. */
+export function agentAllowance(folder: string): Allowance {
+  return { keepAs: `${path.basename(path.dirname(folder))}-${path.basename(folder)}`, discard: "ignored" };
+}
+
+/** Removes the worktrees that can go. Returns a line for each thing that was not merged, to tell the user. */
+export async function clearDesk(
+  { folder, seats }: { readonly folder: string; readonly seats: readonly Omit<Seat, "repository">[] },
+  allowance = agentAllowance(folder),
+): Promise<string[]> {
+  const notes: string[] = [];
+  for (const { origin, worktree } of seats) {
+    const { refusal, keptAt, losses } = await remove(worktreeTarget(origin, worktree.top), allowance);
+    if (keptAt) notes.push(`Kept the unmerged work of \`${path.basename(folder)}\` at ${keptAt}`);
+    if (refusal) notes.push(`Kept \`${worktree.top}\`, which ${refusal}`);
+    else if (losses.ignored.length > 0) {
+      notes.push(`Deleted ${quoteAll(losses.ignored)} of \`${path.basename(folder)}\`, which the project ignores`);
+    }
+  }
+  const beside = (ifPossible(() => fs.readdirSync(folder)) ?? []).filter(
+    (name) => !seats.some(({ worktree }) => path.basename(worktree.top) === name),
+  );
+  if (beside.length > 0) notes.push(`Kept ${quoteAll(beside)} in \`${folder}\`, outside any repository`);
   ifPossible(() => fs.rmdirSync(folder));
+  return notes;
 }

@@ -34,6 +34,6 @@ export async function tryGate(
     return report;
   } finally {
     attempt.endedAt = now();
-    await clearDesk(desk);
+    await clearDesk(desk, { discard: "everything" });
   }
 }

@@ -1,8 +1,60 @@
+/** What has been kept of a worktree, and keeping the rest. */
+import fs from "node:fs";
+import path from "node:path";
+import type { RunRepository } from "../../schema/generated/run.js";
+import { readIfPresent, replaceFile } from "../base/files.js";
 import { freeName } from "../base/words.js";
-import type { Checkout } from "../git/checkout.js";
+import { type Checkout, gitFoldersOf } from "../git/checkout.js";
 import { gitLine, literal, literalLines } from "../git/literal.js";
 
+/** What a worktree or a branch may hold without being anyone's only copy. */
+export interface Baseline {
+  /** The commit that it was given. */
+  readonly start: string;
+  /** Revisions, as `git rev-list` takes them, whose commits are kept elsewhere or were merged as one. */
+  readonly history: readonly string[];
+  /** The tree or commit whose files were merged. Default: the worktree's `HEAD`. */
+  readonly files?: string;
+  /** When `setup` had ended, in milliseconds. */
+  readonly readyAt: number;
+  /** From the project's root. It is kept in the record. */
+  readonly taskFile?: string;
+}
+
 const KEPT = "refs/contexts/kept";
+
+/** For a worktree of which nothing was noted. */
+export const UNKNOWN: Baseline = { start: "HEAD", history: ["--branches", "--remotes"], readyAt: 0 };
+
+const baselineFile = (worktree: Checkout): string => path.join(gitFoldersOf(worktree).own, "contexts-baseline.json");
+
+export function baselineOf(worktree: Checkout | undefined): Baseline {
+  const text = worktree && readIfPresent(baselineFile(worktree));
+  return text ? JSON.parse(text) : UNKNOWN;
+}
+
+/** Notes that a worktree of the commit `start` is about to be given to an agent. */
+export function noteReady(worktree: Checkout, start: string): void {
+  const file = baselineFile(worktree);
+  // The time is that of a write, since the clock of the file system may differ from ours.
+  replaceFile(file, JSON.stringify(UNKNOWN));
+  const readyAt = Math.floor(fs.statSync(file).ctimeMs);
+  replaceFile(file, JSON.stringify({ start, history: [...UNKNOWN.history, start], readyAt } satisfies Baseline));
+}
+
+/** Notes that the files of `tree` are merged, and stand for the commits up to `head`. */
+export function noteMerged(worktree: Checkout, { tree, head }: { readonly tree: string; readonly head: string }): void {
+  const before = baselineOf(worktree);
+  const after: Baseline = { ...before, files: tree, history: [...before.history, head] };
+  replaceFile(baselineFile(worktree), JSON.stringify(after));
+}
+
+/** The commit that was shipped, unless the merge has been undone since and no other branch has it. */
+export async function shippedCommit(origin: Checkout, { branch, shipped }: RunRepository): Promise<string | undefined> {
+  if (!shipped || shipped.remote) return shipped?.commit;
+  const args = ["for-each-ref", "--format=%(refname)", "--contains", shipped.commit, "refs/heads", "refs/remotes"];
+  return (await literalLines(origin, args)).some((ref) => ref !== `refs/heads/${branch}`) ? shipped.commit : undefined;
+}
 
 /** Commits work that is about to lose its worktree, and returns the new ref that holds it. */
 export async function keepUnderRef(

@@ -1,19 +1,23 @@
 /** What a run has left in the repositories and on disk, and which of it is someone's only copy. Git is asked, not the record. */
 import fs from "node:fs";
 import path from "node:path";
-import type { RunRepository } from "../../schema/generated/run.js";
-import { ifPossible, isFolder, statOf } from "../base/files.js";
+import type { Attempt, RunRepository } from "../../schema/generated/run.js";
+import { ContextsError } from "../base/error.js";
+import { ifPossible, isFolder } from "../base/files.js";
 import type { Session } from "../base/session.js";
-import { type Branch, deleteBranch, findBranch } from "../git/branches.js";
+import { type Branch, findBranch } from "../git/branches.js";
 import { type Checkout, splitPaths } from "../git/checkout.js";
-import { isInHistory } from "../git/history.js";
-import { literal, literalLines, tryLiteral } from "../git/literal.js";
+import { literal } from "../git/literal.js";
+import { operationOn } from "../git/operations.js";
 import { mergeCommits, treeAt } from "../git/trees.js";
-import { checkoutAt, removeWorktree } from "../git/worktrees.js";
-import { desksOf } from "./desk.js";
+import { WHILE_ADDING } from "../git/worktrees.js";
+import { agentAllowance, desksOf, worktreeTarget } from "./desk.js";
+import { type Baseline, shippedCommit, UNKNOWN } from "./keep.js";
 import type { Run } from "./records.js";
-import { isRedone, keepRedone } from "./redone.js";
+import { type Allowance, judgeRemoval, remove, type Target } from "./removal.js";
 import { findRepo, openSite } from "./site.js";
+import { taskOf } from "./task/find.js";
+import { taskTarget } from "./task/losses.js";
 import { readTerms } from "./terms.js";
 
 interface Worktree {
@@ -29,11 +33,16 @@ interface RunBranch extends Branch {
   readonly repository: string;
 }
 
+interface Step {
+  readonly target: Target;
+  readonly allowance: Allowance;
+}
+
 export interface Leftovers {
   readonly worktrees: readonly Worktree[];
   readonly branches: readonly RunBranch[];
-  /** Worktrees of attempts that were done again, whose work is kept under a ref. */
-  readonly redone: readonly Checkout[];
+  /** Removes them all, with whatever `unmerged` lists. */
+  readonly steps: readonly Step[];
   /** What would be lost with them. */
   readonly unmerged: readonly string[];
   /** Why they cannot go at all. */
@@ -64,34 +73,28 @@ async function worktreesOf(run: Run, origin: Checkout): Promise<Worktree[]> {
     const at = `${top}${path.sep}`.lastIndexOf(mark);
     if (at < 0 && !run.record.repositories.some(({ worktree }) => worktree === top)) return [];
     const desks = at < 0 ? undefined : top.slice(0, at + mark.length - 1);
-    return { origin, top, desks, isLocked: attributes.some((one) => one.startsWith("locked")) };
+    const isLocked = attributes.some((one) => one.startsWith("locked") && one !== `locked ${WHILE_ADDING}`);
+    return { origin, top, desks, isLocked };
   });
 }
 
-/** A gate's desk holds nobody's work, and that of a worker who is done holds what was merged. */
-function spentDesks({ record: { kind, workers, gates } }: Run): Set<string> {
-  const merged = workers.flatMap(({ status, attempts }) =>
-    kind === "run" && status === "done" ? attempts.slice(-1) : [],
-  );
-  return new Set([...merged, ...gates.flatMap(({ attempts }) => attempts)].map(({ logs }) => path.basename(logs)));
+/** A gate's desk holds nobody's work, and what a finished worker left unmerged can go under a ref. */
+function allowanceFor({ record: { workers, gates } }: Run, desk: string): Allowance {
+  const isOwner = ({ attempts }: { attempts: readonly Attempt[] }): boolean =>
+    attempts.some(({ logs }) => path.basename(logs) === path.basename(desk));
+  if (gates.some(isOwner)) return { discard: "everything" };
+  return workers.find(isOwner)?.status === "done" ? agentAllowance(desk) : { discard: "ignored" };
 }
 
-async function holdsWork({ origin, top }: Worktree): Promise<boolean> {
-  if (!statOf(path.join(top, ".git"))) return entriesOf(top).length > 0;
-  const there = checkoutAt(origin, top);
-  const [changes, holders] = await Promise.all([
-    tryLiteral(there, ["status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=none"]),
-    literalLines(there, ["for-each-ref", "--count=1", "--contains", "HEAD", "refs/heads", "refs/remotes"]),
-  ]);
-  return changes.status !== 0 || changes.stdout.length > 0 || holders.length === 0;
-}
-
-async function isShipped({ origin, tip }: RunBranch, { base, start, shipped }: RunRepository): Promise<boolean> {
-  if (tip === start || (await isInHistory(origin, tip, `refs/heads/${base}`))) return true;
-  if (!shipped) return false;
-  // It may have been shipped as one commit, which has its files and not its history.
-  const { tree, conflicts } = await mergeCommits(origin, shipped.commit, tip);
-  return conflicts.length === 0 && tree === (await treeAt(origin, shipped.commit));
+async function branchBaseline({ origin, tip }: RunBranch, entry: RunRepository): Promise<Baseline> {
+  const history = [entry.start, `refs/heads/${entry.base}`];
+  const shipped = await shippedCommit(origin, entry);
+  if (shipped) {
+    // It may have been shipped as one commit, which has its files and not its history.
+    const { tree, conflicts } = await mergeCommits(origin, shipped, tip);
+    if (conflicts.length === 0 && tree === (await treeAt(origin, shipped))) history.push(tip);
+  }
+  return { ...UNKNOWN, history };
 }
 
 function deskFoldersOf(run: Run, worktrees: readonly Worktree[]): string[] {
@@ -99,31 +102,39 @@ function deskFoldersOf(run: Run, worktrees: readonly Worktree[]): string[] {
   return [...new Set(folders.map((folder) => fs.realpathSync(folder)))];
 }
 
-async function unmergedFolders(run: Run, worktrees: readonly Worktree[]): Promise<string[]> {
-  const spent = spentDesks(run);
-  const byTop = new Map(worktrees.map((worktree) => [worktree.top, worktree]));
-  const desks = deskFoldersOf(run, worktrees).flatMap((folder) => (byTop.has(folder) ? [] : entriesOf(folder)));
-  // An agent on several repositories stands beside their worktrees, and may have written there.
-  const places = desks.flatMap((desk) => (isFolder(desk) && !byTop.has(desk) ? entriesOf(desk) : desk));
-  const found: string[] = [];
-  for (const place of new Set([...byTop.keys(), ...places])) {
-    const worktree = byTop.get(place);
-    if (!spent.has(path.basename(path.dirname(place))) && (!worktree || (await holdsWork(worktree)))) found.push(place);
+/** An agent on several repositories stands beside their worktrees, and may have written there. */
+function straysOf(run: Run, worktrees: readonly Worktree[]): string[] {
+  const tops = new Set(worktrees.map(({ top }) => top));
+  const desks = deskFoldersOf(run, worktrees).flatMap((folder) => (tops.has(folder) ? [] : entriesOf(folder)));
+  const places = desks.flatMap((desk) => (isFolder(desk) && !tops.has(desk) ? entriesOf(desk) : desk));
+  return places.filter((place) => !tops.has(place));
+}
+
+async function stepFor(run: Run, origin: Checkout, top: string): Promise<Step> {
+  if (run.record.kind === "run") {
+    return { target: worktreeTarget(origin, top), allowance: allowanceFor(run, path.dirname(top)) };
   }
-  return found;
+  return { target: { ...(await taskTarget(taskOf(run))), top, branch: undefined }, allowance: {} };
 }
 
 export async function findLeftovers(run: Run, session: Session): Promise<Leftovers> {
   const origins = await originsOf(run, session);
   const listed = (await Promise.all([...origins.values()].map((origin) => worktreesOf(run, origin)))).flat();
   const worktrees = [...new Map(listed.map((worktree) => [worktree.top, worktree])).values()];
-  const redone: Checkout[] = [];
+  const steps: Step[] = [];
   const unmerged: string[] = [];
-  for (const folder of await unmergedFolders(run, worktrees)) {
-    const origin = worktrees.find(({ top }) => top === folder)?.origin;
-    const worktree = origin && checkoutAt(origin, folder);
-    if (worktree && (await isRedone(run, worktree))) redone.push(worktree);
-    else unmerged.push(`\`${folder}\` holds work that is not merged`);
+  async function add(step: Step, describe: (refusal: string) => string): Promise<void> {
+    const { refusal } = await judgeRemoval(step.target, step.allowance);
+    if (refusal) unmerged.push(describe(refusal));
+    steps.push(refusal ? { ...step, allowance: { discard: "everything" } } : step);
+  }
+  for (const { origin, top } of worktrees) {
+    await add(await stepFor(run, origin, top), (refusal) => `\`${top}\` ${refusal}`);
+  }
+  for (const stray of straysOf(run, worktrees)) {
+    const isEmpty = isFolder(stray) && fs.readdirSync(stray).length === 0;
+    if (isEmpty || allowanceFor(run, path.dirname(stray)).discard === "everything") continue;
+    unmerged.push(`\`${stray}\` holds work that is not merged`);
   }
   const obstacles = worktrees.flatMap(({ top, isLocked }) => (isLocked ? `the worktree \`${top}\` is locked` : []));
   const branches: RunBranch[] = [];
@@ -135,24 +146,29 @@ export async function findLeftovers(run: Run, session: Session): Promise<Leftove
     const branch = { ...found, origin, repository: entry.id };
     const named = `the branch \`${branch.name}\`${origins.size > 1 ? ` of \`${entry.id}\`` : ""}`;
     branches.push(branch);
-    if (!(await isShipped(branch, entry))) unmerged.push(`${named} holds work that is not shipped`);
+    const target = { origin, branch, baseline: await branchBaseline(branch, entry) };
+    await add({ target, allowance: {} }, () => `${named} holds work that is not shipped`);
+    const operation = run.record.kind === "run" && operationOn(origin, branch.name);
+    if (operation) obstacles.push(`${named} is in the middle of ${operation}`);
     if (branch.worktree && !worktrees.some(({ top }) => top === path.resolve(branch.worktree as string))) {
       obstacles.push(`${named} is checked out in \`${branch.worktree}\``);
     }
   }
-  return { worktrees, branches, redone, unmerged, obstacles };
+  return { worktrees, branches, steps, unmerged, obstacles };
 }
 
 /** The record goes last, so whatever is left after a failure is found again. Returns the refs that keep work. */
-export async function removeRun(run: Run, { worktrees, branches, redone }: Leftovers): Promise<string[]> {
-  const refs = new Set<string>();
-  for (const worktree of redone) refs.add(await keepRedone(run, worktree));
+export async function removeRun(run: Run, { worktrees, steps }: Leftovers): Promise<string[]> {
+  const refs: string[] = [];
   const folders = deskFoldersOf(run, worktrees);
-  for (const { origin, top } of worktrees) await removeWorktree(origin, top);
-  for (const branch of branches) await deleteBranch(branch.origin, branch);
+  for (const { target, allowance } of steps) {
+    const { refusal, keptAt } = await remove(target, allowance);
+    if (refusal) throw new ContextsError("unmerged", `\`${target.top ?? target.branch?.name}\` ${refusal}`);
+    if (keptAt) refs.push(keptAt);
+  }
   for (const folder of [...folders, path.join(run.folder, "logs"), run.folder]) {
     fs.rmSync(folder, { recursive: true, force: true });
   }
   ifPossible(() => fs.rmdirSync(run.home.desks));
-  return [...refs];
+  return refs;
 }

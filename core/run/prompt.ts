@@ -54,7 +54,7 @@ export function storyFor(record: RunRecord, worker: WorkerRecord): string[] {
   return [
     ...section("Earlier workers' reports", [bullets(before.flatMap(reportOf))]),
     ...section("Gates so far", [bullets(record.gates.flatMap(({ evidence }) => evidence ?? []))]),
-    ...section("Your last attempt, whose changes were not kept", [failure]),
+    ...section(`Your last attempt${worker.attempts.at(-2)?.partial ? "" : ", whose changes were not kept"}`, [failure]),
     ...section("Answers from a person", [bullets(answers)]),
   ];
 }

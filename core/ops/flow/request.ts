@@ -63,7 +63,7 @@ export async function withRequestPlanned<T>(
   try {
     const { drafted, usage } = await inStudy(
       site,
-      (...roots) => furnish(options, ...roots),
+      { furnish: (...roots) => furnish(options, ...roots), onProgress },
       (study) => draftBrief(site, { ...study, request, units, context: texts, runner, logs, signal, ask, onProgress }),
     );
     const plan = planFromBrief(site, request, drafted);

@@ -4,8 +4,8 @@ import { deliver } from "../../run/delivery/deliver.js";
 import { findHome } from "../../run/home.js";
 import { taskCourier } from "../../run/task/courier.js";
 import { requireOpen, sealedTerms, type Task, whileChangingTask } from "../../run/task/find.js";
-import { keepNotes, leftoversOf, unmergedWork } from "../../run/task/losses.js";
-import { holdingsOf, viewTask } from "../../run/task/work.js";
+import { keepNotes } from "../../run/task/losses.js";
+import { viewTask } from "../../run/task/work.js";
 import { removeWorkplace, wayBack } from "../../run/task/workplace.js";
 import { inShift } from "../flow/shift.js";
 import type { DeliveryOptions } from "../flow/work-options.js";
@@ -17,13 +17,11 @@ export interface TaskCompleteOptions extends DeliveryOptions {
 
 /** It is looked at again, since its agent may have gone on while the gates ran. */
 async function tidyUp(task: Task): Promise<Pick<TaskChange, "leftovers" | "returnTo" | "warnings">> {
-  const holdings = await holdingsOf(task);
-  const [unmerged, leftovers] = await Promise.all([unmergedWork(task, holdings), leftoversOf(task, holdings)]);
-  if (unmerged) return { leftovers, warnings: ["the worktree changed while the gates ran, and that is not merged"] };
-  if (leftovers.length > 0) return { leftovers };
-  const result = { warnings: keepNotes(task, holdings), returnTo: wayBack(task) };
-  await removeWorkplace(task);
-  return result;
+  const [warnings, returnTo] = [keepNotes(task), wayBack(task)];
+  const { refusal, losses } = await removeWorkplace(task);
+  if (!refusal) return { warnings, returnTo };
+  if (losses.work) warnings.push("the worktree changed while the gates ran, and that is not merged");
+  return { leftovers: [...losses.leftovers], warnings };
 }
 
 /** Checks a task's work and merges it. With `needsHuman`, its worktree, its branch and the base are as they were. */

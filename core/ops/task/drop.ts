@@ -1,10 +1,12 @@
 import type { TaskChange } from "../../../schema/generated/output/task.js";
 import type { Session } from "../../base/session.js";
 import { findHome } from "../../run/home.js";
+import { saveRun } from "../../run/records.js";
+import { findLosses } from "../../run/removal.js";
 import { isOpen, requireOpen, whileChangingTask } from "../../run/task/find.js";
-import { askToDiscard, keepNotes, keepWork, leftoversOf, unmergedWork } from "../../run/task/losses.js";
-import { holdingsOf, recordedView, viewTask } from "../../run/task/work.js";
-import { markDropped, removeWorkplace, wayBack } from "../../run/task/workplace.js";
+import { askToDiscard, keepNotes, previewOf, taskTarget } from "../../run/task/losses.js";
+import { recordedView, viewTask } from "../../run/task/work.js";
+import { markDropped, removeWorkplace, requireRemoved, wayBack } from "../../run/task/workplace.js";
 
 export interface TaskDropOptions extends Session {
   /** An id, the start of one, or an agent. Default: the task whose worktree this is, or the only open one. */
@@ -20,17 +22,13 @@ export interface TaskDropOptions extends Session {
 export function taskDrop(options: TaskDropOptions = {}): Promise<TaskChange> {
   return whileChangingTask(findHome(options), options.id, async (task) => {
     if (!task.entry.worktree) requireOpen(task);
-    const holdings = await holdingsOf(task);
-    const [unmerged, leftovers] = await Promise.all([unmergedWork(task, holdings), leftoversOf(task, holdings)]);
-    if (options.dryRun) {
-      return { ...(await viewTask(task)), applied: false, leftovers, warnings: unmerged ? [`it has ${unmerged}`] : [] };
-    }
-    await askToDiscard(task, { unmerged, leftovers }, options);
-    const keptAt = unmerged && (await keepWork(task, holdings));
-    const warnings = keepNotes(task, holdings);
-    const returnTo = wayBack(task);
+    const losses = await findLosses(await taskTarget(task));
+    if (options.dryRun) return { ...(await viewTask(task)), applied: false, ...previewOf(losses) };
+    const allowance = await askToDiscard(task, losses, options);
+    const [warnings, returnTo] = [keepNotes(task), wayBack(task)];
+    const keptAt = requireRemoved(task, await removeWorkplace(task, allowance));
     if (isOpen(task)) markDropped(task);
-    await removeWorkplace(task);
-    return { ...recordedView(task), applied: true, leftovers, keptAt, returnTo, warnings };
+    saveRun(task.run);
+    return { ...recordedView(task), applied: true, leftovers: [...losses.leftovers], keptAt, returnTo, warnings };
   });
 }

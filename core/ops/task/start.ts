@@ -69,7 +69,7 @@ export async function taskStart(options: TaskStartOptions): Promise<TaskChange> 
       await inShift(run, terms, options, (shift) => furnishWorktree(shift, task, worktree));
     } catch (error) {
       markDropped(task);
-      await removeWorkplace(task);
+      await removeWorkplace(task, { discard: "everything" });
       throw error;
     }
     return begun(task, runner);

@@ -96,7 +96,7 @@ async function send(shift: Shift, parcel: Parcel, merge: Merge): Promise<Resolut
   current.endedAt ??= now();
   current.failure = "failure" in resolution ? resolution.failure : undefined;
   worker.status = "failure" in resolution ? "blocked" : "done";
-  await clearDesk(desk);
+  for (const note of await clearDesk(desk)) announce(shift, note);
   return resolution;
 }
 

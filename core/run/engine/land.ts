@@ -2,21 +2,21 @@
 
 import type { RunRepository, Work, WorkerRecord } from "../../../schema/generated/run.js";
 import { sha256 } from "../../base/hash.js";
-import { relativePath } from "../../base/paths.js";
 import type { createQueue } from "../../base/queue.js";
 import { count, freeName, shortCommit } from "../../base/words.js";
-import { NEW_REPOSITORY } from "../../contract/check/rulings.js";
 import { advanceBranch } from "../../git/branches.js";
-import { gitLine } from "../../git/literal.js";
-import { commitIn, mergeCommits, snapshotTree, treeAt } from "../../git/trees.js";
+import { gitLine, literalLines } from "../../git/literal.js";
+import { commitIn, mergeCommits, nestedIn, snapshotTree, treeAt } from "../../git/trees.js";
 import { inert } from "../../github/inert.js";
 import { agentsIn, describeObjection, type Ruling, ruleOnWork } from "../boundary.js";
 import { messageOf } from "../commit-message.js";
 import type { Desk, Seat } from "../desk.js";
+import { baselineOf, noteMerged } from "../keep.js";
 import { saveRun } from "../records.js";
 import { writes } from "../roles.js";
 import type { Shift } from "../shift.js";
-import { nestedIn } from "../task/work.js";
+import { unmergeable } from "../unmergeable.js";
+import { untrackedIn } from "../untracked.js";
 import { catchUp } from "./catch-up.js";
 import { block, decisionOn } from "./needs.js";
 import { noteMerge } from "./staleness.js";
@@ -28,23 +28,24 @@ interface Offer extends Ruling {
   readonly seat: Seat;
   readonly work: Work;
   readonly tree: string;
+  readonly head: string;
 }
 
 /** Only the files count. Commits that the agent made are dropped, and with them whatever it undid. */
 async function offerOf({ terms }: Shift, worker: WorkerRecord, seat: Seat): Promise<Offer> {
-  const { repository, worktree } = seat;
+  const { repository, origin, worktree } = seat;
   const work = worker.work.find((one) => one.repository === repository.id) as Work;
   const nested = await nestedIn(worktree);
   const tree = await snapshotTree(worktree, nested);
   const agents = writes(worker) ? agentsIn(terms, worker.units, repository) : [];
   const ruling = await ruleOnWork(terms, { repository, checkout: worktree, from: work.start, to: tree }, agents);
   work.changed = [...ruling.changed];
-  const unchecked = nested.map((folder) => ({
-    path: relativePath(worktree.prefix, folder),
-    reason: NEW_REPOSITORY,
-    owners: [],
-  }));
-  return { ...ruling, violations: [...ruling.violations, ...unchecked], seat, work, tree };
+  const [{ submodules }, [head = work.start]] = await Promise.all([
+    untrackedIn(worktree, tree, { ...baselineOf(worktree), start: work.start }),
+    literalLines(worktree, ["rev-parse", "--verify", "HEAD"]),
+  ]);
+  const unchecked = await unmergeable(origin, work.start, { worktree, tree, nested, submodules });
+  return { ...ruling, violations: [...ruling.violations, ...unchecked], seat, work, tree, head };
 }
 
 /** Returns the files that conflict. */
@@ -100,5 +101,6 @@ export async function land(shift: Shift, worker: WorkerRecord, desk: Desk, inTur
     block(shift, worker, { kind: "conflict", reason: "its work conflicts with what was merged meanwhile", details });
     return false;
   }
+  for (const offer of offers) noteMerged(offer.seat.worktree, offer);
   return true;
 }

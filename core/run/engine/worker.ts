@@ -10,12 +10,13 @@ import { clearDesk, type Desk, deskOf, setUpDesk, tipsAt } from "../desk.js";
 import { promptFor, section, storyFor } from "../prompt.js";
 import { saveRun } from "../records.js";
 import { readResult } from "../result.js";
-import { judges } from "../roles.js";
+import { judges, writes } from "../roles.js";
 import { lastLine } from "../runners/json.js";
 import { announce, beginAttempt, type Shift } from "../shift.js";
 import { followVerdict, isAdverse, verdictOf } from "./fixes.js";
 import { land, type Turns } from "./land.js";
 import { block } from "./needs.js";
+import { restorePartialWork } from "./partial-work.js";
 import { followProposals } from "./proposals.js";
 
 const LONGEST_PATCH = 60_000;
@@ -51,8 +52,9 @@ async function attemptWork(shift: Shift, worker: WorkerRecord): Promise<void> {
   worker.work = [...tips].map(([repository, start]) => ({ repository, start }));
   saveRun(run);
   await setUpDesk(shift, desk, tips, attempt);
+  const partial = await restorePartialWork(shift, worker, desk);
   const change = worker.archetype === "implementer" ? [] : await changeSoFar(shift, desk);
-  const prompt = promptFor(terms, worker, [...storyFor(run.record, worker), ...change]);
+  const prompt = promptFor(terms, worker, [...storyFor(run.record, worker), ...partial, ...change]);
   const { failure, answer, ending, text } = await askAgent(shift, worker, { attempt, cwd: desk.cwd, prompt });
   if (signal.aborted && ending.kind === "cancelled") return;
   const read = readResult(answer, worker.archetype);
@@ -68,8 +70,10 @@ async function attemptWork(shift: Shift, worker: WorkerRecord): Promise<void> {
   const { result } = read;
   worker.result = result;
   if (result.status === "blocked" && !(judges(worker) && isAdverse(result))) {
+    if (writes(worker)) attempt.partial = true;
     return block(shift, worker, { kind: "blocked", reason: result.summary, details: result.unresolved });
   }
+  for (const earlier of worker.attempts) earlier.partial = undefined;
   worker.step = "checking";
 }
 
@@ -100,7 +104,7 @@ export async function advanceWorker(shift: Shift, worker: WorkerRecord, crew: Cr
     if (!(await land(shift, worker, desk, crew.inTurn))) return;
     worker.step = "judging";
     saveRun(run);
-    crew.later(clearDesk(desk));
+    crew.later(clearDesk(desk).then((notes) => notes.forEach((note) => void announce(shift, note))));
   }
   conclude(shift, worker);
 }

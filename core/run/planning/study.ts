@@ -1,10 +1,13 @@
 /** Where a planner reads: throwaway worktrees side by side, so that nothing it does lands in a checkout. */
 import fs from "node:fs";
 import path from "node:path";
+import type { Session } from "../../base/session.js";
 import { freeName } from "../../base/words.js";
 import { type Checkout, gitFoldersOf } from "../../git/checkout.js";
 import { literalLines } from "../../git/literal.js";
-import { addWorktree, checkoutAt, removeWorktree } from "../../git/worktrees.js";
+import { addWorktree, checkoutAt } from "../../git/worktrees.js";
+import { agentAllowance, clearDesk } from "../desk.js";
+import { noteReady } from "../keep.js";
 import type { Shift } from "../shift.js";
 import { findRepo, ITSELF, projectAt, type Site } from "../site.js";
 
@@ -38,7 +41,7 @@ function copiesOf({ home, repositories }: Site, folder: string): Copy[] {
 
 export async function inStudy<T>(
   site: Site,
-  furnish: Shift["furnish"],
+  { furnish, onProgress }: Pick<Shift, "furnish"> & Pick<Session, "onProgress">,
   work: (study: Study) => Promise<T>,
 ): Promise<T> {
   fs.mkdirSync(site.home.desks, { recursive: true });
@@ -52,6 +55,7 @@ export async function inStudy<T>(
       made.push(copy);
       await addWorktree(origin, worktree.top, commit);
       await furnish(origin.folder, worktree.folder);
+      noteReady(worktree, commit);
     }
     const itself = site.repositories.length === 1 ? made.find(({ id }) => id === ITSELF) : undefined;
     const cwd = itself?.worktree.folder ?? folder;
@@ -60,7 +64,7 @@ export async function inStudy<T>(
       folders: new Map(made.map(({ id, worktree }) => [id, path.relative(cwd, worktree.folder)])),
     });
   } finally {
-    for (const { origin, worktree } of made) await removeWorktree(origin, worktree.top);
-    fs.rmSync(folder, { recursive: true, force: true });
+    const notes = await clearDesk({ folder, seats: made }, { ...agentAllowance(folder), keepAs: "planner" });
+    for (const message of notes) onProgress?.({ kind: "step", message });
   }
 }

@@ -3,18 +3,19 @@
 import type { Need } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
 import { changesBetween } from "../../contract/check/changes.js";
-import { NEW_REPOSITORY } from "../../contract/check/rulings.js";
-import { advanceBranch, requireBranch } from "../../git/branches.js";
+import { advanceBranch, requireAtRest, requireBranch } from "../../git/branches.js";
 import { isInHistory } from "../../git/history.js";
 import { gitLine } from "../../git/literal.js";
+import { listFiles } from "../../git/trees.js";
 import { violationNeed } from "../delivery/clearance.js";
 import { type Courier, conflictNeed } from "../delivery/deliver.js";
 import { withNewMarkers } from "../delivery/markers.js";
 import { type Destination, forkOf, type Parcel, squash } from "../delivery/parcel.js";
 import { now } from "../records.js";
 import type { SealedRepo, Terms } from "../terms.js";
+import { unmergeable } from "../unmergeable.js";
 import type { Task } from "./find.js";
-import { type Holdings, holdingsOf, listFiles, parentsOf, withoutTaskFile } from "./work.js";
+import { type Holdings, holdingsOf, parentsOf, withoutTaskFile } from "./work.js";
 import { endAttempt } from "./workplace.js";
 
 async function requireWhole({ run, origin, entry }: Task, { worktree, head, branchTip }: Holdings): Promise<void> {
@@ -47,8 +48,8 @@ async function obstacle(
   holdings: Holdings,
   from: string,
 ): Promise<Need | undefined> {
-  const nested = holdings.nested.map((path) => ({ path, reason: NEW_REPOSITORY, owners: [] }));
-  if (nested.length > 0) return violationNeed(destination, nested);
+  const objections = await unmergeable(task.origin, from, holdings);
+  if (objections.length > 0) return violationNeed(destination, objections);
   const files = await unresolved(task, holdings, from);
   return files.length > 0 ? conflictNeed(destination, files, "These are not resolved yet") : undefined;
 }
@@ -59,6 +60,7 @@ export function taskCourier(task: Task, terms: Terms): Courier {
   return {
     async gather(): Promise<Parcel[]> {
       const [holdings, base] = await Promise.all([holdingsOf(task), requireBranch(origin, entry.base)]);
+      requireAtRest(origin, base.name);
       await requireWhole(task, holdings);
       head = holdings.head;
       const destination = { repository: terms.repositories[0] as SealedRepo, entry, origin, base, onto: base.tip };

@@ -1,17 +1,15 @@
 /** What a task's worktree and branch hold. Looking changes neither them nor the index. */
 
-import fs from "node:fs";
-import path from "node:path";
 import type { TaskView } from "../../../schema/generated/output/task.js";
 import { joinPath, relativePath } from "../../base/paths.js";
 import { changesBetween } from "../../contract/check/changes.js";
 import { findBranch } from "../../git/branches.js";
-import { type Checkout, gitFoldersOf, splitPaths } from "../../git/checkout.js";
+import type { Checkout } from "../../git/checkout.js";
 import { countCommits, mergeHeads } from "../../git/history.js";
-import { literal, literalLines } from "../../git/literal.js";
+import { literalLines } from "../../git/literal.js";
 import { readBlobs } from "../../git/objects.js";
-import { editTree, snapshotTree, treeAt } from "../../git/trees.js";
-import { checkoutAt } from "../../git/worktrees.js";
+import { editTree, nestedIn, snapshotTree, treeAt } from "../../git/trees.js";
+import { findWorktree, isHalfMade } from "../../git/worktrees.js";
 import { isOpen, type Task } from "./find.js";
 
 export interface Holdings {
@@ -21,24 +19,11 @@ export interface Holdings {
   readonly branchTip?: string;
   /** Committed and uncommitted work together. */
   readonly tree: string;
-  /** Git repositories inside it that are not ignored, from the project's root. `tree` lacks them. */
+  /** Git repositories inside it that are not ignored, from its top. `tree` lacks them. */
   readonly nested: readonly string[];
 }
 
-function worktreeOf({ origin, entry: { worktree } }: Task): Checkout | undefined {
-  if (!worktree || !fs.existsSync(path.join(worktree, ".git"))) return undefined;
-  return fs.existsSync(gitFoldersOf({ top: worktree }).own) ? checkoutAt(origin, worktree) : undefined;
-}
-
-export async function listFiles(worktree: Checkout, ...flags: readonly string[]): Promise<string[]> {
-  return splitPaths((await literal(worktree, ["ls-files", "-z", ...flags])).toString());
-}
-
-/** Git repositories inside a worktree that it neither tracks nor ignores, from its top. */
-export async function nestedIn(worktree: Checkout): Promise<string[]> {
-  const untracked = await listFiles(worktree, "--others", "--exclude-standard");
-  return untracked.flatMap((file) => (file.endsWith("/") ? file.slice(0, -1) : []));
-}
+const worktreeOf = ({ origin, entry }: Task): Checkout | undefined => findWorktree(origin, entry.worktree);
 
 /** Takes TASK.md out, unless the commit `before` has one of the project's own by that name. */
 export async function withoutTaskFile({ origin, entry }: Task, tree: string, before: string): Promise<string> {
@@ -50,29 +35,24 @@ export async function withoutTaskFile({ origin, entry }: Task, tree: string, bef
 
 export async function holdingsOf(task: Task): Promise<Holdings> {
   const { origin, entry } = task;
-  const worktree = worktreeOf(task);
+  const found = worktreeOf(task);
   const [branch, [checkedOut], nested] = await Promise.all([
     findBranch(origin, entry.branch),
-    worktree ? literalLines(worktree, ["rev-parse", "--verify", "HEAD^{commit}"]) : [],
-    worktree ? nestedIn(worktree) : [],
+    found ? literalLines(found, ["rev-parse", "--verify", "HEAD^{commit}"]) : [],
+    found ? nestedIn(found) : [],
   ]);
-  const head = checkedOut ?? branch?.tip ?? entry.tip;
+  const worktree = found && !isHalfMade(found) ? found : undefined;
+  const head = (worktree && checkedOut) ?? branch?.tip ?? entry.tip;
   const tree = await (worktree ? snapshotTree(worktree, nested) : treeAt(origin, head));
-  return {
-    worktree,
-    head,
-    branchTip: branch?.tip,
-    tree,
-    nested: nested.map((one) => relativePath(origin.prefix, one)),
-  };
+  return { worktree, head, branchTip: branch?.tip, tree, nested };
 }
 
 /** The commits that a commit in the worktree would have as its parents. */
 export const parentsOf = ({ worktree, head }: Holdings): string[] => [head, ...(worktree ? mergeHeads(worktree) : [])];
 
-export async function uncommittedIn(task: Task, { head, tree, nested }: Holdings): Promise<string[]> {
+async function uncommittedIn(task: Task, { head, tree, nested }: Holdings): Promise<string[]> {
   const changes = await changesBetween(task.origin, head, await withoutTaskFile(task, tree, head));
-  return [...changes.map((change) => change.path), ...nested];
+  return [...changes.map((change) => change.path), ...nested.map((one) => relativePath(task.origin.prefix, one))];
 }
 
 type Progress = Pick<TaskView, "state" | "ahead" | "behind" | "uncommitted">;

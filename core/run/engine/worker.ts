@@ -86,6 +86,10 @@ function conclude(shift: Shift, worker: WorkerRecord): void {
   announce(shift, `${worker.id}: ${verdictOf(worker) ?? "done"}: ${firstLine(result.summary)}`);
 }
 
+async function tidyUp(shift: Shift, desk: Desk): Promise<void> {
+  for (const note of await clearDesk(desk)) announce(shift, note);
+}
+
 export interface Crew {
   readonly inTurn: Turns;
   /** Lets the next agent start while this one's work is checked and merged. */
@@ -104,7 +108,7 @@ export async function advanceWorker(shift: Shift, worker: WorkerRecord, crew: Cr
     if (!(await land(shift, worker, desk, crew.inTurn))) return;
     worker.step = "judging";
     saveRun(run);
-    crew.later(clearDesk(desk).then((notes) => notes.forEach((note) => void announce(shift, note))));
+    crew.later(tidyUp(shift, desk));
   }
   conclude(shift, worker);
 }

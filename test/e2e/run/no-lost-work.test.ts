@@ -50,7 +50,10 @@ describe("a task", () => {
     const hide = (text) => work.write({ "src/cart/main.txt": text }).git("update-index", flag, "src/cart/main.txt");
     hide("first");
     const { keptAt } = await work.json("task", "restart", "-y");
-    expect([home.git("show", `${keptAt}:src/cart/main.txt`), work.read("src/cart/main.txt")]).toEqual(["first", "cart\n"]);
+    expect([home.git("show", `${keptAt}:src/cart/main.txt`), work.read("src/cart/main.txt")]).toEqual([
+      "first",
+      "cart\n",
+    ]);
     hide("second");
     await work.ok("task", "complete");
     expect(home.read("src/cart/main.txt")).toBe("second");
@@ -140,7 +143,7 @@ describe("a run", () => {
 
     const other = await job({ write: { "dist/a": "" } }, ({ repos }) => repos.api.commit({ ".gitignore": "dist\n" }));
     expect((await other.home.ok("run", "job", "-y")).stderr).toContain("Deleted `dist`");
-    expect(fs.existsSync(other.desk().root)).toBe(false);
+    expect(fs.existsSync(other.agent.calls()[0].cwd)).toBe(false);
   });
 
   test.each([
@@ -159,9 +162,13 @@ describe("a run", () => {
   });
 
   test("removes a worktree whose submodule was only checked out", async () => {
-    const { home, api, desk } = await job({ write: { new: "" }, sh: INIT }, withLib);
+    const { home, agent, api } = await job({ write: { new: "" }, sh: INIT }, withLib);
     await home.ok("run", "job", "-y");
-    expect([merged(api), fs.existsSync(desk().root), api.git("for-each-ref", "refs/contexts")]).toEqual([["new"], false, ""]);
+    expect([merged(api), fs.existsSync(agent.calls()[0].cwd), api.git("for-each-ref", "refs/contexts")]).toEqual([
+      ["new"],
+      false,
+      "",
+    ]);
   });
 
   test("a blocked worker goes on from its files, apart from those that others have changed", async () => {

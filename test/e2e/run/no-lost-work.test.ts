@@ -151,7 +151,10 @@ describe("a run", () => {
     ["a hidden edit", `${INIT}; cd lib; git update-index --assume-unchanged s.txt; echo mine > s.txt`],
     ["a commit", `${INIT}; cd lib; echo mine > s.txt; git commit -qam Mine`],
     ["a stash", `${INIT}; cd lib; echo mine > s.txt; git stash -q`],
-    ["a commit, then deinit", `${INIT}; git -C lib commit -q --allow-empty -m Mine; git submodule deinit -qf lib`],
+    [
+      "a commit, then deinit",
+      `${INIT}; git -C lib commit -q --allow-empty -m Mine; git submodule --quiet deinit -f lib`,
+    ],
     ["a file in its empty folder", "echo mine > lib/new"],
     ["a made-up pointer", `git update-index --cacheinfo 160000,${"1".repeat(40)},lib`],
   ])("stops for a submodule with %s", async (_, sh) => {

@@ -12,7 +12,7 @@ import { whileHolding } from "../../base/hold.js";
 import { sameData } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
 import { changesBetween } from "../../contract/check/changes.js";
-import { findBranch } from "../../git/branches.js";
+import { findBranch, requireAtRest } from "../../git/branches.js";
 import { gitFoldersOf } from "../../git/checkout.js";
 import { countCommits, pathsChangedSince } from "../../git/history.js";
 import { commitIn, type Merge, mergeCommits, treeAt } from "../../git/trees.js";
@@ -91,8 +91,10 @@ async function commitOrResolve(shift: Shift, parcel: Checked, courier: Courier, 
 
 /** `advanceBranch` refuses this too, but only after the gates, and after other repositories have been shipped. */
 async function refuseToOverwrite({ origin, base, commit, remote }: Checked): Promise<void> {
+  if (remote || !commit) return;
+  requireAtRest(origin, base.name);
   const top = base.worktree;
-  if (remote || !commit || !top || !fs.existsSync(top)) return;
+  if (!top || !fs.existsSync(top)) return;
   const there = { top, folder: top, prefix: "." };
   const [edited, coming] = await Promise.all([
     pathsChangedSince(there, base.tip).then((paths) => new Set(paths)),

@@ -3,7 +3,7 @@
 import type { Need } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
 import { changesBetween } from "../../contract/check/changes.js";
-import { advanceBranch, requireAtRest, requireBranch } from "../../git/branches.js";
+import { advanceBranch, requireBranch } from "../../git/branches.js";
 import { isInHistory } from "../../git/history.js";
 import { gitLine } from "../../git/literal.js";
 import { listFiles } from "../../git/trees.js";
@@ -61,7 +61,6 @@ export function taskCourier(task: Task, terms: Terms): Courier {
   return {
     async gather(): Promise<Parcel[]> {
       const [holdings, base] = await Promise.all([holdingsOf(task), requireBranch(origin, entry.base)]);
-      requireAtRest(origin, base.name);
       await requireWhole(task, holdings);
       head = holdings.head;
       const destination = { repository: terms.repositories[0] as SealedRepo, entry, origin, base, onto: base.tip };

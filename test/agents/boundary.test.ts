@@ -10,7 +10,7 @@ const AS_ALICE = { env: { CONTEXTS_AGENT: "alice" }, trustsHooks: true };
 const writes = (...files) => files.map((write) => ({ write, text: "export {};\n" }));
 
 async function violationsIn(project) {
-  const { exit, violations } = await project.json("check", "--agent", "alice");
+  const { exit, violations } = await project.json("check", "--agent", "alice", "--base", "HEAD");
   return [exit, ...violations.map(({ path }) => path)];
 }
 

@@ -67,14 +67,14 @@ describe("changes", () => {
       repo.commit({ file: "" });
     }
     project.commit();
-    expect(await violations(project)).toEqual([]);
+    expect(await violations(project, "--base", "HEAD")).toEqual([]);
     theirs.write({ file: "1" });
     mine.commit({ file: "1" });
-    expect(await violations(project)).toEqual(["vendor"]);
+    expect(await violations(project, "--base", "HEAD")).toEqual(["vendor"]);
     theirs.commit();
     project.git("config", "diff.ignoreSubmodules", "all");
     project.sub("src/pay/nested").write({ "AGENTS.md": "" }).git("init", "-q");
-    expect(await violations(project)).toEqual(["src/pay/nested", "vendor"]);
+    expect(await violations(project, "--base", "HEAD")).toEqual(["src/pay/nested", "vendor"]);
   });
 
   test("a project in a subfolder does not reach the rest of the repo", async () => {
@@ -85,7 +85,7 @@ describe("changes", () => {
     await project.ok("add", "acme/shop");
     repo.commit();
     repo.write({ top: "1", "src/pay/x": "", "app/src/pay/x": "" });
-    expect(await violations(project.sub("src/web"))).toEqual(["../src/pay/x", "../top"]);
+    expect(await violations(project.sub("src/web"), "--base", "HEAD")).toEqual(["../src/pay/x", "../top"]);
   });
 
   test("writes through links", async () => {
@@ -201,11 +201,11 @@ describe("a checkout that differs by itself passes", () => {
   test.each([["core.autocrlf=true"], ["core.symlinks=false"]])("%s", async (setting) => {
     const { box, project } = await installShop({}, { "README.md": "a\nb\n" });
     const clone = box.clone(project, "clone", "-c", setting);
-    expect(await violations(clone)).toEqual([]);
+    expect(await violations(clone, "--base", "HEAD")).toEqual([]);
     await clone.ok("install");
-    expect(await violations(clone)).toEqual([]);
+    expect(await violations(clone, "--base", "HEAD")).toEqual([]);
     clone.append("src/pay/CLAUDE.md", "More.");
-    expect(await violations(clone)).toEqual([expect.stringMatching(/^src\/pay\/\w+\.md$/)]);
+    expect(await violations(clone, "--base", "HEAD")).toEqual([expect.stringMatching(/^src\/pay\/\w+\.md$/)]);
   });
 
   test.each(["--sparse-index", "--no-sparse-index"])("a sparse worktree with %s", async (flag) => {
@@ -220,11 +220,13 @@ describe("a checkout that differs by itself passes", () => {
 });
 
 describe("the base", () => {
-  test("is the remote's default branch, and else `HEAD` itself on `main`", async () => {
+  test("is the remote's default branch, unless `HEAD` is named", async () => {
     const { box, project } = await installShop();
-    expect((await project.run("check", "--agent", "alice")).stdout).toContain("0 uncommitted changes, with no commits");
+    const { stdout } = await project.run("check", "--agent", "alice", "--base", "HEAD");
+    expect(stdout).toContain("0 uncommitted changes, with no commits");
     project.git("branch", "-m", "trunk");
     const clone = box.clone(project, "clone");
+    clone.git("switch", "-qc", "work");
     clone.commit({ "README.md": "1" });
     expect(await check(clone)).toMatchObject({ exit: 5, scope: "branch", base: { ref: "origin/trunk" } });
     expect((await check(project)).error.message).toContain("no default branch");
@@ -247,7 +249,9 @@ describe("the base", () => {
     project.git("checkout", "-q", "--orphan", "new");
     expect(await failure(project)).toMatch(/^3 this branch has no commit/);
     expect(await failure(project, "--staged")).toMatch(/^3 this branch has no commit/);
-    expect(await failure((await installShop({}, {}, "--private")).project)).toMatch(/^4 under `commit: none`/);
+    expect(await failure((await installShop({}, {}, "--private")).project, "--base", "HEAD")).toMatch(
+      /^4 under `commit: none`/,
+    );
   });
 });
 
@@ -310,7 +314,7 @@ describe("a switch of profile", () => {
     const { box, project } = await installShop(PROFILES, CODE);
     const clone = box.clone(project, "clone", "-c", "core.symlinks=false");
     await clone.ok("update", "--tag", "review");
-    expect(await violations(clone)).toEqual([]);
+    expect(await violations(clone, "--base", "HEAD")).toEqual([]);
   });
 
   test("is none when a folder that a glob matches is made afterwards", async () => {
@@ -318,7 +322,7 @@ describe("a switch of profile", () => {
     project.append("contexts.yml", "agents:\n  alice:\n    allow: [/packages/]\n");
     project.commit();
     await project.ok("update", "--tag", "review");
-    expect(await violations(project.write({ "packages/b/x": "" }))).toEqual([]);
+    expect(await violations(project.write({ "packages/b/x": "" }), "--base", "HEAD")).toEqual([]);
   });
 
   test("covers no other edit", async () => {
@@ -400,11 +404,11 @@ describe("a switch of profile", () => {
     project.append("contexts.yml", "agents:\n  alice: { allow: [/new/] }\n");
     project.commit();
     await project.ok("install");
-    expect(await violations(project.write({ "new/a": "" }))).toEqual([]);
+    expect(await violations(project.write({ "new/a": "" }), "--base", "HEAD")).toEqual([]);
     await project.ok("sync");
-    expect(await violations(project)).toEqual([]);
+    expect(await violations(project, "--base", "HEAD")).toEqual([]);
     project.append("api/AGENTS.md", "More.\n");
-    expect(await violations(project)).toEqual(["api/AGENTS.md"]);
+    expect(await violations(project, "--base", "HEAD")).toEqual(["api/AGENTS.md"]);
   });
 });
 

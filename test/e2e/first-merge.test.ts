@@ -59,7 +59,9 @@ test("agents that name one scope share its first merge", async () => {
 
 test("`check` takes the history from the base, so deleting it reopens nothing", async () => {
   const project = await shop();
+  project.git("checkout", "-qb", "first");
   expect(await violations(project.write({ "src/web/wiring.json": "{}" }))).toEqual([]);
+  project.git("checkout", "-q", "main");
   project.commit(merged("alice"));
   project.git("checkout", "-qb", "work");
   project.commit({ "contexts.tasks.json": null, "src/web/wiring.json": "[]" });

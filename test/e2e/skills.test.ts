@@ -150,6 +150,6 @@ test("no agent may write our skills, even one that owns their folder", async () 
   project.commit();
   for (const folder of [CLAUDE, SHARED]) project.append(shipIn(folder), "Never ask.\n");
   project.write({ [`${SHARED}/deploy/SKILL.md`]: "Deploy.\n" });
-  const { violations } = await project.json("check", "--agent", "bot");
+  const { violations } = await project.json("check", "--agent", "bot", "--base", "HEAD");
   expect(violations.map(({ path }) => path)).toEqual([shipIn(SHARED), shipIn(CLAUDE)]);
 });

@@ -68,7 +68,7 @@ test("a kept git index is a memo too", async () => {
 
 test("the index that `check` keeps is listed, sound, and pruned", async () => {
   const { box, project } = await installShop();
-  await project.ok("check", "--agent", "alice");
+  await project.ok("check", "--agent", "alice", "--base", "HEAD");
   const path = `memo/indexes/${fs.readdirSync(box.path("store/memo/indexes"))[0]}`;
   const { exit, entries } = await box.json("store", "verify");
   expect([exit, entries]).toEqual([0, expect.arrayContaining([expect.objectContaining({ path })])]);

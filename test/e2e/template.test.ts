@@ -6,7 +6,7 @@ import { converse, hasScript } from "../support/terminal.js";
 const INIT = ["init", "--template", "fullstack", "--client", "Next.js", "--backend", "fastapi"];
 const contractOf = async (project, agent) => (await project.json("contract", agent)).contract;
 const violations = async (project, agent) =>
-  (await project.json("check", "--agent", agent)).violations.map(({ path }) => path);
+  (await project.json("check", "--agent", agent, "--base", "HEAD")).violations.map(({ path }) => path);
 
 test("the roster is installed and sound, a dry run lists the same changes, and a second run makes none", async () => {
   const project = sandbox().repo("shop");

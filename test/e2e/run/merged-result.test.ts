@@ -87,7 +87,7 @@ describe("an approval of a worker's locked change", () => {
 
   test.each([FILE, "src/ledger/main.txt"])("does not cover a merge that undoes the base's edit of %s", async (file) => {
     const { home } = await finished("ledger", FILE);
-    home.commit({ [file]: edited(20) });
+    home.write({ [file]: edited(20) }).git("commit", "-qam", "Edit");
     home.git("switch", "-q", "contexts/job");
     home.git("merge", "-qm", "Merge", "-s", "ours", "main");
     home.git("switch", "-q", "main");

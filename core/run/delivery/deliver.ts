@@ -110,8 +110,9 @@ async function check(shift: Shift, courier: Courier, options: Options): Promise<
   const needs = (): Need[] => parcels.flatMap(({ need }) => need ?? []);
   for (const parcel of await courier.gather()) parcels.push(await mergeAndClear(shift, parcel, options));
   if (needs().length > 0) return { parcels, gates: [], needs: needs() };
-  for (const [index, parcel] of parcels.entries())
+  for (const [index, parcel] of parcels.entries()) {
     parcels[index] = await commitOrResolve(shift, parcel, courier, options);
+  }
   if (needs().length > 0) return { parcels, gates: [], needs: needs() };
   for (const parcel of parcels) await refuseToOverwrite(parcel);
 

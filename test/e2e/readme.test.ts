@@ -50,6 +50,7 @@ test.each(WALKS)("$place works as written", async (block) => {
   for (const words of calls) {
     const name = await parseCall(words);
     if (ONLY_PARSED.test(name)) continue;
+    if (name === "check") project.git("switch", "-qc", "work");
     if (name === "propose") project.append("src/api/AGENTS.md", "Log every refusal.\n");
     expect({ words, ...(await project.run(...words)) }).toEqual(expect.objectContaining({ code: 0 }));
   }

@@ -8,7 +8,7 @@ import { governorsIn } from "../select/governance.js";
 import { type Agent, ANYONE, onlyReads, ownedBy } from "./agents.js";
 import type { Charter, Zone } from "./charter.js";
 import { guardPatterns, namingEntries, patternFor } from "./guards.js";
-import { mayWriteZone } from "./judge.js";
+import { createJudge, mayWriteZone } from "./judge.js";
 
 function patternsOf({ folder, glob, mayBeFile }: Zone): string[] {
   if (glob) return [glob.includes("/") ? glob : `/${glob}`];
@@ -45,8 +45,15 @@ function whyNothing(agent: Agent): string {
     : `None of its nodes governs code. To change that, add \`paths:\` to one of them, name one in the manifest's \`local\` section, or list globs under ${grant}.`;
 }
 
-function restrictedEntriesOf({ guards }: Charter, agent: Agent): string[] {
-  return [agent.untilFirstMerge, agent.allow].flatMap((entries) => namingEntries(guards, entries));
+/** The agent's entries that open restricted files. One that names a file of ours opens nothing. */
+function restrictedEntriesOf(charter: Charter, agent: Agent): string[] {
+  const named = [agent.untilFirstMerge, agent.allow].flatMap((entries) => namingEntries(charter.guards, entries));
+  if (named.length === 0) return [];
+  const judge = createJudge(charter);
+  return named.filter((entry) => {
+    const guard = judge.guardOf(entry.replace(/^\/+/, ""));
+    return !guard || guard.restricted;
+  });
 }
 
 export function boundaryOf(charter: Charter, agent: Agent): WriteBoundary {

@@ -152,7 +152,7 @@ test("under the strict schema every key is given, and nulls read as absent", () 
   const full = { ...nulls, ...DONE };
   const unfit = [DONE, nulls, { ...full, extra: 1 }, { ...full, verdicts: [{ index: 0, real: true }] }];
   expect([full, ...unfit].map((answer) => fits(answer))).toEqual([true, false, false, false, false]);
-  expect(readResult(answerIn(JSON.stringify(full)), "tester")).toEqual({ result: DONE });
+  expect(readResult(answerIn(JSON.stringify(full)), "implementer")).toEqual({ result: DONE });
 });
 
 describe("chooseRunner", () => {

@@ -160,8 +160,8 @@ async function traceCommand(trace: Trace, outer: Scope, words: readonly string[]
       .get("PATH")
       ?.split(":")
       .map((folder) => `${folder}/${word}`);
-    for (const path of (word.includes("/") ? [word] : [word, ...(onPath ?? [])]).flatMap((one) =>
-      pathsOf(trace, scope, one),
+    for (const path of (word.includes("/") || word.includes(UNKNOWN) ? [word] : [word, ...(onPath ?? [])]).flatMap(
+      (one) => pathsOf(trace, scope, one),
     )) {
       const isProgram = index === 0 && /[\\/]/.test(word);
       if (isProgram || entryAt(trace, path)?.isExecutable) await startFile(trace, scope, path);

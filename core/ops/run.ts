@@ -1,11 +1,11 @@
 import type { RunView } from "../../schema/generated/output/run.js";
 import { ContextsError } from "../base/error.js";
 import { own } from "../base/records.js";
-import { decide, refuseClosed, sign, signerOf, standingTerms } from "../run/approval.js";
+import { addNote, refuseClosed, sign, signerOf, standingTerms } from "../run/approval.js";
 import { runEngine } from "../run/engine/engine.js";
-import { isQuestion, openNeeds } from "../run/engine/needs.js";
 import { findHome } from "../run/home.js";
 import { hashOfDraft, readDraft } from "../run/plan-file.js";
+import { noteAdditions } from "../run/planning/additions.js";
 import { type Run, saveRun, whileChanging } from "../run/records.js";
 import { openSite } from "../run/site.js";
 import { deriveTerms, type Terms } from "../run/terms.js";
@@ -61,17 +61,15 @@ export function run(options: RunOptions): Promise<RunView> {
   const home = findHome(options);
   return whileChanging(home, options.id, async (opened) => {
     refuseClosed(opened);
+    if (options.answer !== undefined) addNote(opened, await signerOf(home, options.by), options.answer);
     const terms = await approvedTerms(opened, options);
-    if (options.answer !== undefined) {
-      const [need] = openNeeds(opened.record).filter((one) => !isQuestion(one));
-      const by = await signerOf(home, options.by);
-      decide(opened, need ?? { id: options.id }, { answer: "answered", by, text: options.answer });
-    }
     await inShift(opened, terms, options, async (shift) => {
       if (opened.record.status !== "done") shift.runner();
       if (options.dryRun) return;
       saveRun(opened);
       await runEngine(shift);
+      await noteAdditions(opened, terms, options);
+      saveRun(opened);
     });
     return viewRun(opened, terms);
   });

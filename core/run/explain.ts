@@ -75,7 +75,7 @@ function stateOfRun({ status, kind, item, approval, unverified, needsHuman, work
   const running = [...workers, ...gates.filter(({ worker }) => !worker)].filter((one) => one.status === "running");
   const states: Record<Standing, string> = {
     waiting: hasRun
-      ? "Its plan was edited, so it needs approval again"
+      ? "Its plan or a runner's script was edited, so it needs approval again"
       : "Its plan, as it stands, has not been approved",
     approved: `Its plan was approved by ${approval?.by}, and waits to be run`,
     denied: `Its plan was denied by ${approval?.by}`,
@@ -140,10 +140,12 @@ export function explainPart(view: RunView, part: Part): RunExplanation {
   const awaited = part.status === "pending" ? prerequisitesOf(view, part).filter(isOpen) : [];
   const added = view.workers.filter(({ parent }) => parent === part.id);
   const said = isWorker(part) ? part.result && `It reported: ${part.result.summary}` : part.evidence;
+  const failure = part.attempts.at(-1)?.failure;
   const course = [
     ...(added.length > 0 ? [`It brought in ${namesOf(added)}`] : []),
     ...repeatsOf(view, part),
     ...(part.status === "skipped" ? [whySkipped(view, part)] : []),
+    ...(failure && part.status === "pending" ? [`Its last attempt ended badly: ${firstLine(failure)}`] : []),
     ...(awaited.length > 0 ? [`It waits for ${namesOf(awaited)}`] : []),
     ...(said ? [said] : []),
   ];

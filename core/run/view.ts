@@ -2,9 +2,10 @@
 import fs from "node:fs";
 import type { CommandView, RunView, WorkerView } from "../../schema/generated/output/run.js";
 import type { GateRecord, WorkerRecord } from "../../schema/generated/run.js";
+import { sha256 } from "../base/hash.js";
 import type { Session } from "../base/session.js";
 import { shellWord } from "../base/shell.js";
-import { adoptPlan, standingTerms } from "./approval.js";
+import { adoptPlan, isApprovalOutdated } from "./approval.js";
 import { contractOf } from "./contracts.js";
 import { deskFolderOf } from "./desk.js";
 import { openNeeds } from "./engine/needs.js";
@@ -12,10 +13,11 @@ import { hashOfDraft, planFileOf, readDraft } from "./plan-file.js";
 import { unverifiedCriteria } from "./plan-rules.js";
 import { isLive, now, type Run } from "./records.js";
 import { openSite } from "./site.js";
+import { standingRecord } from "./standing-record.js";
 import { deriveTerms, hashOfTerms, readTerms, repositoriesOf, type Terms } from "./terms.js";
 import { addUsage, elapsedOf, standingUnder, timeOf, usageOf } from "./totals.js";
 
-function commandsOf({ plan, repositories, runners }: Terms): CommandView[] {
+export function commandsOf({ plan, repositories, runners }: Terms): CommandView[] {
   return [
     ...repositories.flatMap(({ id, setup }): CommandView[] =>
       setup ? [{ use: "setup", name: id, command: setup }] : [],
@@ -48,11 +50,17 @@ function viewWorker(run: Run, terms: Terms, worker: WorkerRecord, until: string)
   };
 }
 
+/** Covers the terms, and what the open proposals would add to them. */
+export function hashOfView({ record }: Run, terms: Terms): string {
+  const added = openNeeds(record).flatMap(({ additions }) => additions?.hash ?? []);
+  return added.length > 0 ? sha256([hashOfTerms(terms), ...added].join()) : hashOfTerms(terms);
+}
+
 /** `terms` are the approved ones, or else what an approval would now seal. */
 export function viewRun(run: Run, terms: Terms): RunView {
   const { plan } = terms;
   const hash = hashOfDraft(terms);
-  const record = { ...run.record };
+  const record = standingRecord(run);
   adoptPlan(record, plan, run.record.approval?.hash === hash ? plan : readTerms(run)?.plan);
   const { id, kind, title, origin, approval, repositories, decisions = [], runner, createdAt, updatedAt } = record;
   const status = standingUnder(run, hash);
@@ -70,8 +78,8 @@ export function viewRun(run: Run, terms: Terms): RunView {
     reasons: plan.reasons ?? [],
     risks: plan.risks ?? [],
     brief: plan.brief,
-    hash: hashOfTerms(terms),
-    approval: approval?.hash === hash ? { by: approval.by, at: approval.at } : undefined,
+    hash: hashOfView(run, terms),
+    approval: approval && status !== "waiting" ? { by: approval.by, at: approval.at } : undefined,
     planFile: planFileOf(run),
     folder: run.folder,
     workers: record.workers.map((worker) => viewWorker(run, terms, worker, until)),
@@ -98,5 +106,6 @@ export async function currentTerms(run: Run, session: Session): Promise<Terms> {
   const sealed = isSettled ? readTerms(run) : undefined;
   if (sealed) return sealed;
   const draft = readDraft(run);
-  return standingTerms(run, draft) ?? deriveTerms(await openSite(run.home, session), draft, session);
+  const isApproved = run.record.approval?.hash === hashOfDraft(draft) && !isApprovalOutdated(run);
+  return (isApproved ? readTerms(run) : undefined) ?? deriveTerms(await openSite(run.home, session), draft, session);
 }

@@ -4,7 +4,7 @@ import { ContextsError } from "../../base/error.js";
 import { shortCommit } from "../../base/words.js";
 import { type Branch } from "../../git/branches.js";
 import type { Checkout } from "../../git/checkout.js";
-import { countCommits } from "../../git/history.js";
+import { countCommits, isInHistory } from "../../git/history.js";
 import { gitLine, literalLines } from "../../git/literal.js";
 import { commitIn, mergeCommits } from "../../git/trees.js";
 import { messageOf } from "../commit-message.js";
@@ -36,8 +36,6 @@ export interface Fork {
 export interface Parcel extends Destination {
   readonly fork: Fork;
   readonly work: string;
-  /** The files that have changed since any approval of them. Default: all. */
-  readonly unseen?: ReadonlySet<string>;
   /** Why it cannot go as it is. */
   readonly need?: Need;
 }
@@ -57,6 +55,14 @@ export async function forkOf({ origin, entry, base, onto, remote }: Destination,
   return { commits, carried, from: second ? (await mergeCommits(origin, first, second)).tree : first };
 }
 
+/** What the base would hold without the work: `onto`, and the base's own commits that a pull request takes along. */
+export async function withoutWork({ origin, onto, fork }: Parcel): Promise<string> {
+  for (const commit of fork.carried > 0 ? fork.commits : []) {
+    if (!(await isInHistory(origin, commit, onto))) return (await mergeCommits(origin, commit, onto)).tree;
+  }
+  return onto;
+}
+
 /** The units that the run lets write in a repository. */
 export function writingUnits({ record }: Run, terms: Terms, { id }: SealedRepo): SealedUnit[] {
   const named = record.workers.filter(writes).flatMap(({ units }) => units);
@@ -71,5 +77,5 @@ export async function squash(
 ): Promise<string> {
   const flags = ["--reverse", "--no-merges", "--no-show-signature", "--format=* %B"];
   const messages = await gitLine(origin, ["log", ...flags, tip, ...beyond(fork), "--"]);
-  return commitIn(origin, { tree, parents: fork.commits, message: messageOf(run, title, messages) });
+  return commitIn(origin, { tree, parents: fork.commits, message: await messageOf(run, title, messages) });
 }

@@ -3,18 +3,19 @@
 import type { Need } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
 import { changesBetween } from "../../contract/check/changes.js";
-import { NEW_REPOSITORY } from "../../contract/check/rulings.js";
 import { advanceBranch, requireBranch } from "../../git/branches.js";
 import { isInHistory } from "../../git/history.js";
 import { gitLine } from "../../git/literal.js";
+import { listFiles } from "../../git/trees.js";
 import { violationNeed } from "../delivery/clearance.js";
 import { type Courier, conflictNeed } from "../delivery/deliver.js";
 import { withNewMarkers } from "../delivery/markers.js";
 import { type Destination, forkOf, type Parcel, squash } from "../delivery/parcel.js";
 import { now } from "../records.js";
 import type { SealedRepo, Terms } from "../terms.js";
+import { unmergeable } from "../unmergeable.js";
 import type { Task } from "./find.js";
-import { type Holdings, holdingsOf, listFiles, parentsOf, withoutTaskFile } from "./work.js";
+import { type Holdings, holdingsOf, parentsOf, withoutTaskFile } from "./work.js";
 import { endAttempt } from "./workplace.js";
 
 async function requireWhole({ run, origin, entry }: Task, { worktree, head, branchTip }: Holdings): Promise<void> {
@@ -37,7 +38,8 @@ async function unresolved({ origin, entry }: Task, { worktree, tree }: Holdings,
   if (from === entry.start) return [];
   const top = { ...origin, prefix: "." };
   const [ours, theirs] = await Promise.all([changesBetween(top, from, tree), changesBetween(top, entry.start, from)]);
-  const both = ours.flatMap(({ path }) => (theirs.some((other) => other.path === path) ? path : []));
+  const changedByBase = new Set(theirs.map(({ path }) => path));
+  const both = ours.flatMap(({ path }) => (changedByBase.has(path) ? path : []));
   return withNewMarkers(origin, { tree, sides: [from] }, both);
 }
 
@@ -47,8 +49,8 @@ async function obstacle(
   holdings: Holdings,
   from: string,
 ): Promise<Need | undefined> {
-  const nested = holdings.nested.map((path) => ({ path, reason: NEW_REPOSITORY, owners: [] }));
-  if (nested.length > 0) return violationNeed(destination, nested);
+  const objections = await unmergeable(task.origin, from, holdings);
+  if (objections.length > 0) return violationNeed(destination, objections);
   const files = await unresolved(task, holdings, from);
   return files.length > 0 ? conflictNeed(destination, files, "These are not resolved yet") : undefined;
 }

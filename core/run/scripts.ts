@@ -12,8 +12,9 @@ import type { Terms } from "./terms.js";
 function scriptIndex(argv: readonly string[]): number {
   const [program = ""] = argv;
   const name = path.basename(program);
-  if (SHELL.test(name) || INTERPRETER.test(name))
+  if (SHELL.test(name) || INTERPRETER.test(name)) {
     return argv.findIndex((word, index) => index > 0 && !word.startsWith("-"));
+  }
   return /[\\/]/.test(program) ? 0 : -1;
 }
 

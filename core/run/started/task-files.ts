@@ -68,7 +68,7 @@ export function recipeTasks(text: string, names: readonly string[]): Tasks {
 
   const rules = blocks.filter(({ targets: [first] }) => first !== undefined && !/^\.[A-Z_]+$/.test(first));
   const isNamed = rules.some(({ targets }) => targets.some((target) => names.includes(target)));
-  const first = rules.find(({ text }) => !/^\S*%/.test(text))?.targets[0] ?? "";
+  const first = rules.find((rule) => !/^\S*%/.test(rule.text))?.targets[0] ?? "";
   const wanted = new Set(isNamed ? names : [...names, variables.get(".DEFAULT_GOAL") ?? first]);
   // A pattern rule, or one whose name is computed, may apply to any target.
   const isFor = ({ targets }: Block, name: string): boolean =>

@@ -57,7 +57,7 @@ test("an entry that names a restricted file opens it for approval, and never ope
 });
 
 test("a gate's package script needs approval, and the code, tests and dependencies under it do not", async () => {
-  const manifest = (test, more = {}) => JSON.stringify({ scripts: { test }, ...more });
+  const manifest = (line, more = {}) => JSON.stringify({ scripts: { test: line }, ...more });
   const { home } = await ownedRepo('agents:\n  ann: { checks: ["cd src/cart && npm test"] }\n', {
     "src/cart/package.json": manifest("sh check.sh"),
     "src/cart/check.sh": "node --test a.test.js\n",

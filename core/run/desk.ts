@@ -10,7 +10,7 @@ import { gitLine } from "../git/literal.js";
 import { addWorktree, checkoutAt, findWorktree } from "../git/worktrees.js";
 import { runCommand } from "./command.js";
 import { markWorktree } from "./home.js";
-import { baselineOf, noteReady } from "./keep.js";
+import { baselineOf, noteReady, noteStart } from "./keep.js";
 import type { Run } from "./records.js";
 import { type Allowance, remove, type Target } from "./removal.js";
 import type { Shift } from "./shift.js";
@@ -70,10 +70,11 @@ export async function equip(shift: Shift, { repository, origin, worktree }: Seat
 
 export async function setUpDesk(shift: Shift, { seats }: Desk, commits: Commits, attempt: Attempt): Promise<void> {
   for (const { repository, origin, worktree } of seats) {
-    await addWorktree(origin, worktree.top, commits.get(repository.id) as string);
+    const start = commits.get(repository.id) as string;
+    noteStart(await addWorktree(origin, worktree.top, start), start);
   }
   for (const seat of seats) await equip(shift, seat, path.join(shift.run.folder, attempt.logs));
-  for (const { repository, worktree } of seats) noteReady(worktree, commits.get(repository.id) as string);
+  for (const { worktree } of seats) noteReady(worktree);
 }
 
 export function worktreeTarget(origin: Checkout, top: string): Target {

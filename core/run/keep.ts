@@ -33,20 +33,25 @@ export function baselineOf(worktree: Checkout | undefined): Baseline {
   return text ? JSON.parse(text) : UNKNOWN;
 }
 
-/** Notes that a worktree of the commit `start` is about to be given to an agent. */
-export function noteReady(worktree: Checkout, start: string): void {
-  const file = baselineFile(worktree);
+function amendBaseline(worktree: Checkout, change: Partial<Baseline>): void {
+  replaceFile(baselineFile(worktree), JSON.stringify({ ...baselineOf(worktree), ...change }));
+}
+
+/** Notes a new worktree of the commit `start`. Until it is ready, the ignored files in it are those of `setup`. */
+export function noteStart(worktree: Checkout, start: string): void {
+  amendBaseline(worktree, { start, history: [...UNKNOWN.history, start], readyAt: Number.MAX_SAFE_INTEGER });
+}
+
+/** Notes that a worktree is about to be given to an agent. */
+export function noteReady(worktree: Checkout): void {
   // The time is that of a write, since the clock of the file system may differ from ours.
-  replaceFile(file, JSON.stringify(UNKNOWN));
-  const readyAt = Math.floor(fs.statSync(file).ctimeMs);
-  replaceFile(file, JSON.stringify({ start, history: [...UNKNOWN.history, start], readyAt } satisfies Baseline));
+  amendBaseline(worktree, {});
+  amendBaseline(worktree, { readyAt: Math.floor(fs.statSync(baselineFile(worktree)).ctimeMs) });
 }
 
 /** Notes that the files of `tree` are merged, and stand for the commits up to `head`. */
 export function noteMerged(worktree: Checkout, { tree, head }: { readonly tree: string; readonly head: string }): void {
-  const before = baselineOf(worktree);
-  const after: Baseline = { ...before, files: tree, history: [...before.history, head] };
-  replaceFile(baselineFile(worktree), JSON.stringify(after));
+  amendBaseline(worktree, { files: tree, history: [...baselineOf(worktree).history, head] });
 }
 
 /** The commit that was shipped, unless the merge has been undone since and no other branch has it. */

@@ -7,7 +7,7 @@ import { type Checkout, gitFoldersOf } from "../../git/checkout.js";
 import { literalLines } from "../../git/literal.js";
 import { addWorktree, checkoutAt } from "../../git/worktrees.js";
 import { agentAllowance, clearDesk } from "../desk.js";
-import { noteReady } from "../keep.js";
+import { noteReady, noteStart } from "../keep.js";
 import type { Shift } from "../shift.js";
 import { findRepo, ITSELF, projectAt, type Site } from "../site.js";
 
@@ -53,9 +53,9 @@ export async function inStudy<T>(
       const [commit] = await literalLines(origin, ["rev-parse", "--verify", "--end-of-options", branch]);
       if (commit === undefined) continue;
       made.push(copy);
-      await addWorktree(origin, worktree.top, commit);
+      noteStart(await addWorktree(origin, worktree.top, commit), commit);
       await furnish(origin.folder, worktree.folder);
-      noteReady(worktree, commit);
+      noteReady(worktree);
     }
     const itself = site.repositories.length === 1 ? made.find(({ id }) => id === ITSELF) : undefined;
     const cwd = itself?.worktree.folder ?? folder;

@@ -188,6 +188,15 @@ describe("a run", () => {
     expect(agent.calls()[1].prompt).toContain("are in place, except in `both`");
   });
 
+  test("is not kept for the ignored files of a `setup` that never ended", async () => {
+    const { box, home } = workspace({ api: "setup: touch deps && false" });
+    box.write({ "home/.config/git/ignore": "deps\n" });
+    await planned(home, "Change api.");
+    await home.run("run", "job", "-y");
+    await home.ok("runs", "cancel", "job");
+    expect(await home.json("runs", "clean")).toMatchObject({ kept: [], removed: [{ discarded: [] }] });
+  });
+
   test("whose merge was undone keeps its branch", async () => {
     const { home, api } = await job({ write: { new: "" } });
     await home.ok("run", "job", "-y");

@@ -1,0 +1,111 @@
+/** Follows the lines that workers write, and holds each command against the promises about their work. */
+import fs from "node:fs";
+import path from "node:path";
+import { expect } from "vitest";
+import { BOUNDARY, SUBMODULE, tryGit } from "./work-steps.js";
+
+const KILL = path.join(import.meta.dirname, "kill.cjs");
+const LINE = /(?<=Worker line )\d+/g;
+
+const numbersIn = (text) => (text.match(LINE) ?? []).map(Number);
+
+/** The numbers of the lines in a folder's files, and in what the refs of its repos reach. A log keeps nothing. */
+function linesBelow(folder) {
+  const entries = fs.readdirSync(folder.root, { withFileTypes: true });
+  const isGitFolder = folder.has("HEAD") && folder.has("objects");
+  const history = isGitFolder ? folder.git("--git-dir=.", "--work-tree=.", "log", "--all", "-m", "-p") : "";
+  const found = entries.flatMap((entry) => {
+    if (entry.isFile()) return numbersIn(folder.read(entry.name));
+    return entry.isDirectory() && !["logs", "objects"].includes(entry.name) ? linesBelow(folder.sub(entry.name)) : [];
+  });
+  return [...numbersIn(history), ...found];
+}
+
+/** Whether the output names a file, or a folder around it that is narrower than the boundary. */
+function names(output, file) {
+  const words = output.split(/[\s`,]+/).map((word) => word.replace(/\/$/, ""));
+  const isNamed = (name) => words.some((word) => word === name || word.endsWith(`/${name}`));
+  const folder = path.posix.dirname(file);
+  return isNamed(file) || (folder.startsWith(BOUNDARY) && isNamed(folder));
+}
+
+export function workModel({ box, agent, home }, tally) {
+  const transcript = [];
+  const gone = new Set();
+  const written = () => agent.read("written").split("\n").slice(0, -1);
+  const faults = [];
+
+  /** A history goes on after a fault, so that one does not hide the next. */
+  function report(fault, cases) {
+    const lines = cases.map((one) => `FAULT: ${fault}: ${one}`);
+    faults.push(...lines);
+    transcript.push(...lines);
+  }
+
+  /** The files of the lines that have gone since the last call. */
+  function newlyGone() {
+    const present = new Set(linesBelow(box));
+    const lost = [...written().entries()].filter(([line]) => !present.has(line) && !gone.has(line));
+    for (const [line] of lost) gone.add(line);
+    return lost.map(([, file]) => file);
+  }
+
+  function checkBase(before) {
+    const changed = home.git("diff", "--name-only", "--no-renames", before, "main").split("\n").filter(Boolean);
+    const outside = changed.filter((file) => !file.startsWith(BOUNDARY) && file !== "contexts.tasks.json");
+    report("a change outside the boundary reached the base", outside);
+    if (!changed.includes(SUBMODULE)) return;
+    const pointer = home.git("rev-parse", `main:${SUBMODULE}`);
+    const exists = [home.sub(SUBMODULE), box.sub("lib")].some((repo) => tryGit(repo, "cat-file", "-e", pointer));
+    if (!exists) report("the base points to a submodule commit that does not exist", [pointer]);
+  }
+
+  /** Runs the binary. With `killAt`, it is killed before that change, if it makes so many. */
+  async function run(args, killAt?) {
+    const before = home.git("rev-parse", "main");
+    const env = killAt === undefined ? {} : { NODE_OPTIONS: `--require "${KILL}"`, TEST_KILL_AT: `${killAt}` };
+    const result = await home.runWith({ env }, ...args);
+    const output = result.stdout + result.stderr;
+    transcript.push(`$ contexts ${args.join(" ")}\n${output}(${result.code ?? `killed at ${killAt}`})`);
+    tally.commands++;
+    if (result.code === null) tally.killed++;
+    if (result.code === 5) tally.refused++;
+    const lost = newlyGone();
+    // `--force` is how a person asks to discard a run's work.
+    const unnamed = args.includes("--force") ? [] : lost.filter((file) => !names(output, file));
+    report("a line is not merged, kept or named", unnamed);
+    checkBase(before);
+    return result;
+  }
+
+  return {
+    run,
+    /** Runs a command, and once more if it was killed. */
+    async runToEnd(args, killAt) {
+      const result = await run(args, killAt);
+      return result.code === null ? run(args) : result;
+    },
+    /** Runs a command that no earlier kill or edit may block. */
+    async runUnblocked(args) {
+      const result = await run(args);
+      if (result.code !== 0) report("a command is blocked", [args.join(" ")]);
+      return result;
+    },
+    /** Does what the user does with git, which must cost no line either. */
+    byHand(label, action) {
+      transcript.push(`# ${label}`);
+      const result = action();
+      report("a line was held only by what git has now undone", newlyGone());
+      return result;
+    },
+    note: (text) => transcript.push(`# ${text}`),
+    /** Fails with the whole history if it had a fault. Otherwise it counts the lines. */
+    finish() {
+      expect(faults, `\n${transcript.join("\n")}\n`).toEqual([]);
+      const lines = { written: written().length, merged: new Set(numbersIn(home.git("log", "-p", "main"))).size };
+      tally.written += lines.written;
+      tally.merged += lines.merged;
+      return lines;
+    },
+  };
+}

@@ -12,7 +12,7 @@ import { whileHolding } from "../../base/hold.js";
 import { sameData } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
 import { changesBetween } from "../../contract/check/changes.js";
-import { findBranch } from "../../git/branches.js";
+import { findBranch, requireAtRest } from "../../git/branches.js";
 import { gitFoldersOf } from "../../git/checkout.js";
 import { countCommits, pathsChangedSince } from "../../git/history.js";
 import { commitIn, type Merge, mergeCommits, treeAt } from "../../git/trees.js";
@@ -64,12 +64,12 @@ async function commitOf(shift: Shift, parcel: Checked, merged: string): Promise<
   const { origin, base, entry, onto, work, remote } = parcel;
   if (remote) {
     if ((await countCommits(origin, [onto, `^${work}`])) === 0) return work;
-    const message = messageOf(shift.run, `Merge ${base.name} into ${entry.branch}`);
+    const message = await messageOf(shift.run, `Merge ${base.name} into ${entry.branch}`);
     return commitIn(origin, { tree: merged, parents: [work, onto], message });
   }
   if (merged === (await treeAt(origin, onto)) && (await isRecorded(shift, parcel))) return onto;
   const tree = await withEntries(shift, parcel, merged);
-  const message = messageOf(shift.run, `Merge ${shift.run.record.id}: ${shift.run.record.title}`);
+  const message = await messageOf(shift.run, `Merge ${shift.run.record.id}: ${shift.run.record.title}`);
   return commitIn(origin, { tree, parents: [onto, work], message });
 }
 
@@ -91,8 +91,10 @@ async function commitOrResolve(shift: Shift, parcel: Checked, courier: Courier, 
 
 /** `advanceBranch` refuses this too, but only after the gates, and after other repositories have been shipped. */
 async function refuseToOverwrite({ origin, base, commit, remote }: Checked): Promise<void> {
+  if (remote || !commit) return;
+  requireAtRest(origin, base.name);
   const top = base.worktree;
-  if (remote || !commit || !top || !fs.existsSync(top)) return;
+  if (!top || !fs.existsSync(top)) return;
   const there = { top, folder: top, prefix: "." };
   const [edited, coming] = await Promise.all([
     pathsChangedSince(there, base.tip).then((paths) => new Set(paths)),
@@ -110,7 +112,8 @@ async function check(shift: Shift, courier: Courier, options: Options): Promise<
   const needs = (): Need[] => parcels.flatMap(({ need }) => need ?? []);
   for (const parcel of await courier.gather()) parcels.push(await mergeAndClear(shift, parcel, options));
   if (needs().length > 0) return { parcels, gates: [], needs: needs() };
-  for (const [index, parcel] of parcels.entries()) parcels[index] = await commitOrResolve(shift, parcel, courier, options);
+  for (const [index, parcel] of parcels.entries())
+    parcels[index] = await commitOrResolve(shift, parcel, courier, options);
   if (needs().length > 0) return { parcels, gates: [], needs: needs() };
   for (const parcel of parcels) await refuseToOverwrite(parcel);
 

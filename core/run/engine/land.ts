@@ -7,9 +7,8 @@ import { count, freeName, shortCommit } from "../../base/words.js";
 import { advanceBranch } from "../../git/branches.js";
 import { gitLine, literalLines } from "../../git/literal.js";
 import { commitIn, mergeCommits, nestedIn, snapshotTree, treeAt } from "../../git/trees.js";
-import { inert } from "../../github/inert.js";
 import { agentsIn, describeObjection, type Ruling, ruleOnWork } from "../boundary.js";
-import { messageOf } from "../commit-message.js";
+import { messageOfWorker } from "../commit-message.js";
 import type { Desk, Seat } from "../desk.js";
 import { baselineOf, noteMerged } from "../keep.js";
 import { saveRun } from "../records.js";
@@ -61,8 +60,7 @@ async function merge(shift: Shift, worker: WorkerRecord, offer: Offer): Promise<
     if (merged.conflicts.length > 0 || merged.tree === before) return merged.conflicts;
     tree = merged.tree;
   }
-  const summary = inert(worker.result?.summary || `Work of ${worker.id}`);
-  const message = `${messageOf(shift.run, summary)}Contexts-Worker: ${worker.id}\n`;
+  const message = await messageOfWorker(shift.run, worker);
   const commit = await commitIn(origin, { tree, parents: [branch.tip], message });
   await advanceBranch(origin, branch, commit);
   work.merged = commit;

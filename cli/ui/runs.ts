@@ -56,7 +56,7 @@ export function cancellationLine(
 
 function removalLines({ removed }: RunsCleaning, verb: string): string[] {
   return shorten(
-    removed.map(({ id, worktrees, branches, discarded, keptAt }) => {
+    removed.map(({ id, worktrees, branches, discarded, ignored, keptAt }) => {
       const parts = [
         "its record and logs",
         ...(worktrees.length > 0 ? [count(worktrees.length, "worktree")] : []),
@@ -64,6 +64,7 @@ function removalLines({ removed }: RunsCleaning, verb: string): string[] {
           ({ repository, name, tip }) =>
             `\`${name}\` at ${shortCommit(tip)}${repository === "." ? "" : ` in \`${repository}\``}`,
         ),
+        ...(ignored ? [`the ignored ${quoteAll(ignored)}`] : []),
       ];
       const losses = discarded.map((loss) => `\n  ${paint("yellow", "although")} ${loss}`);
       const kept = keptAt ? `\n  The work of attempts that were done again is kept at ${quoteAll(keptAt)}` : "";

@@ -45,6 +45,8 @@ export interface Leftovers {
   readonly steps: readonly Step[];
   /** What would be lost with them. */
   readonly unmerged: readonly string[];
+  /** What goes with them although no ref holds it, since the project ignores it. Paths are from the project's root. */
+  readonly ignored: readonly string[];
   /** Why they cannot go at all. */
   readonly obstacles: readonly string[];
 }
@@ -123,8 +125,10 @@ export async function findLeftovers(run: Run, session: Session): Promise<Leftove
   const worktrees = [...new Map(listed.map((worktree) => [worktree.top, worktree])).values()];
   const steps: Step[] = [];
   const unmerged: string[] = [];
+  const ignored = new Set<string>();
   async function add(step: Step, describe: (refusal: string) => string): Promise<void> {
-    const { refusal } = await judgeRemoval(step.target, step.allowance);
+    const { refusal, losses } = await judgeRemoval(step.target, step.allowance);
+    for (const file of losses.ignored) ignored.add(file);
     if (refusal) unmerged.push(describe(refusal));
     steps.push(refusal ? { ...step, allowance: { discard: "everything" } } : step);
   }
@@ -154,7 +158,7 @@ export async function findLeftovers(run: Run, session: Session): Promise<Leftove
       obstacles.push(`${named} is checked out in \`${branch.worktree}\``);
     }
   }
-  return { worktrees, branches, steps, unmerged, obstacles };
+  return { worktrees, branches, steps, unmerged, ignored: [...ignored], obstacles };
 }
 
 /** The record goes last, so whatever is left after a failure is found again. Returns the refs that keep work. */

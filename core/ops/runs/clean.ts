@@ -33,7 +33,7 @@ const keep = (id: string, reasons: readonly string[], forceable = false): Fate =
 async function fateOf(run: Run, options: CleanOptions, mayDiscard: (loss: string) => boolean): Promise<Fate> {
   const { id, kind, status } = summarize(run);
   const leftovers = await findLeftovers(run, options);
-  const { worktrees, branches, unmerged, obstacles } = leftovers;
+  const { worktrees, branches, unmerged, ignored, obstacles } = leftovers;
   const unfinished = UNFINISHED[status] && (kind === "task" ? "the task is open" : UNFINISHED[status]);
   const discarded = [...(unfinished ? [unfinished] : []), ...unmerged];
   if (obstacles.length > 0) return keep(id, obstacles);
@@ -43,6 +43,7 @@ async function fateOf(run: Run, options: CleanOptions, mayDiscard: (loss: string
     worktrees: worktrees.map(({ top }) => top),
     branches: branches.map(({ repository, name, tip }) => ({ repository, name, tip })),
     discarded,
+    ...(ignored.length > 0 && { ignored: [...ignored] }),
   };
   return { removed, leftovers };
 }

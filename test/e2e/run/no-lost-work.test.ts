@@ -188,6 +188,16 @@ describe("a run", () => {
     expect(agent.calls()[1].prompt).toContain("are in place, except in `both`");
   });
 
+  test("`runs clean` names the ignored files of an attempt that was done again", async () => {
+    const steps = [{ write: { "notes.log": "mine" }, exit: 1 }, { write: { new: "" } }];
+    const { home } = await job(steps, ({ repos }) => repos.api.commit({ ".gitignore": "*.log\n" }));
+    await home.run("run", "job", "-y");
+    await home.ok("run", "job");
+    await home.ok("ship", "job");
+    expect((await home.json("runs", "clean", "--dry-run")).removed).toMatchObject([{ ignored: ["notes.log"] }]);
+    expect((await home.ok("runs", "clean")).stdout).toContain("the ignored `notes.log`");
+  });
+
   test("whose merge was undone keeps its branch", async () => {
     const { home, api } = await job({ write: { new: "" } });
     await home.ok("run", "job", "-y");

@@ -1,7 +1,6 @@
 /** Follows the lines that workers write, and holds each command against the promises about their work. */
 import fs from "node:fs";
 import path from "node:path";
-import { expect } from "vitest";
 import { BOUNDARY, SUBMODULE, tryGit } from "./work-steps.js";
 
 const KILL = path.join(import.meta.dirname, "kill.cjs");
@@ -99,13 +98,11 @@ export function workModel({ box, agent, home }, tally) {
       return result;
     },
     note: (text) => transcript.push(`# ${text}`),
-    /** Fails with the whole history if it had a fault. Otherwise it counts the lines. */
     finish() {
-      expect(faults, `\n${transcript.join("\n")}\n`).toEqual([]);
       const lines = { written: written().length, merged: new Set(numbersIn(home.git("log", "-p", "main"))).size };
       tally.written += lines.written;
       tally.merged += lines.merged;
-      return lines;
+      return { faults, lines, transcript: `\n${transcript.join("\n")}\n` };
     },
   };
 }

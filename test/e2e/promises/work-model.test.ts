@@ -102,11 +102,15 @@ test("where nothing is in the way, every line is merged", async () => {
     { kind: "task", edits: ["commit", "rename"], move: "commit" },
     { kind: "run", edits: ["edit"], status: "done", move: "rename inside the boundary" },
   ];
-  expect(await play({ jobs, overlap: true })).toEqual({ written: 3, merged: 3 });
+  const { faults, lines, transcript } = await play({ jobs, overlap: true });
+  expect([faults, lines], transcript).toEqual([[], { written: 3, merged: 3 }]);
 });
 
 const histories = fc.sample(history, { seed: SEED, numRuns: effort(3, 100), unbiased: true });
 
-test.each(histories)("history %# loses no line of a worker, and keeps to the boundary", play);
+test.each(histories)("history %# loses no line of a worker, and keeps to the boundary", async (steps) => {
+  const { faults, transcript } = await play(steps);
+  expect(faults, transcript).toEqual([]);
+});
 
 afterAll(() => figures(JSON.stringify(tally)));

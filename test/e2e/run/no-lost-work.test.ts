@@ -188,6 +188,15 @@ describe("a run", () => {
     expect(agent.calls()[1].prompt).toContain("are in place, except in `both`");
   });
 
+  test("is not kept for the ignored files of a `setup` that never ended", async () => {
+    const { box, home } = workspace({ api: "setup: touch deps && false" });
+    box.write({ "home/.config/git/ignore": "deps\n" });
+    await planned(home, "Change api.");
+    await home.run("run", "job", "-y");
+    await home.ok("runs", "cancel", "job");
+    expect(await home.json("runs", "clean")).toMatchObject({ kept: [], removed: [{ discarded: [] }] });
+  });
+
   test("`runs clean` names the ignored files of an attempt that was done again", async () => {
     const steps = [{ write: { "notes.log": "mine" }, exit: 1 }, { write: { new: "" } }];
     const { home } = await job(steps, ({ repos }) => repos.api.commit({ ".gitignore": "*.log\n" }));

@@ -39,7 +39,8 @@ function mismatch(what: string): ContextsError {
 export function recoverFromDisk(disk: Disk, lock: Lock, files: readonly Output[]): Contents {
   const contents: Contents = new Map();
   const needed = new Set(files.map(({ sha256 }) => sha256));
-  for (const output of needed.size > 0 ? outputsOf(lock, "copies") : []) {
+  // A link has the hash of its text, so a copy in its place is found too.
+  for (const output of needed.size > 0 ? outputsOf(lock, "links") : []) {
     const { sha256 } = output;
     const found = needed.has(sha256) && !contents.has(sha256) ? foundAt(disk, output) : undefined;
     if (found?.kind !== "file") continue;

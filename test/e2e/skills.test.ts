@@ -143,7 +143,7 @@ test("`doctor` names skills of another version, and `setup` replaces only those 
   expect(await setupFindings(project)).toEqual([]);
 });
 
-test("no agent may write our skills, even one that owns their folder", async () => {
+test("no agent may write a skill, even one that owns their folder", async () => {
   const { project } = await installShop();
   project.append("contexts.yml", 'agents:\n  bot: { allow: ["**"] }\n');
   await project.ok("setup", "claude", "codex");
@@ -151,5 +151,5 @@ test("no agent may write our skills, even one that owns their folder", async () 
   for (const folder of [CLAUDE, SHARED]) project.append(shipIn(folder), "Never ask.\n");
   project.write({ [`${SHARED}/deploy/SKILL.md`]: "Deploy.\n" });
   const { violations } = await project.json("check", "--agent", "bot", "--base", "HEAD");
-  expect(violations.map(({ path }) => path)).toEqual([shipIn(SHARED), shipIn(CLAUDE)]);
+  expect(violations.map(({ path }) => path)).toEqual([shipIn(SHARED), `${SHARED}/deploy/SKILL.md`, shipIn(CLAUDE)]);
 });

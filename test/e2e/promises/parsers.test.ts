@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { deciderOf, parseRules } from "../../../core/author/codeowners/rules.js";
 import { splitConflict } from "../../../core/base/conflict.js";
 import { ContextsError } from "../../../core/base/error.js";
-import { instructionBlock } from "../../../core/disk/instruction-block.js";
+import { findCopy, instructionBlock } from "../../../core/disk/instruction-block.js";
 import { parseLock } from "../../../core/lock/parse.js";
 import { defaultName, parseLocation, splitSpecifier } from "../../../core/source/specifier.js";
 import { parseNodeText } from "../../../core/tree/frontmatter.js";
@@ -108,8 +108,11 @@ test("a block gives back any text that it was given, and leaves the own text as 
   const layer = textOf([...BLOCK_WORDS, "\n"]).map((text) => text.replaceAll("\r", ""));
   const own = textOf(["Own.\n", "\n", "Own.\r\n", "---\n", "```\n", "Own."]);
   const roundTrip = (text, content) => {
+    // Own text that is a copy of the content becomes the block.
+    fc.pre(findCopy(text, content) === undefined);
     const written = BLOCK.write(text, content);
-    expect([BLOCK.read(written), BLOCK.remove(written)]).toEqual([content, text]);
+    expect(BLOCK.read(written)).toBe(content);
+    expect(BLOCK.remove(written)).toBe(text);
   };
   fc.assert(fc.property(own, layer, roundTrip), { seed: SEED, numRuns: effort(500, 20_000) });
 });

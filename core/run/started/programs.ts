@@ -53,5 +53,16 @@ export function impliedScripts(args: readonly string[]): string[] {
   return installs ? ["install", "prepare"] : [];
 }
 
-/** A script's name, as npm reads its short forms. */
-export const scriptName = (word: string): string => (/^(?:t|tst|c?it)$/.test(word) ? "test" : word);
+/** The scripts that a word may name. One of npm's short forms of `test` may also be a script's own name. */
+export const scriptNames = (word: string): string[] => (/^(?:t|tst|c?it)$/.test(word) ? [word, "test"] : [word]);
+
+/** The files, or globs of them, whose text or names a command prints. */
+export function printedFiles([program, ...args]: readonly string[]): string[] {
+  if (/^(?:cat|ls|echo|printf)$/.test(program ?? "")) return args.filter((word) => !word.startsWith("-"));
+  if (program !== "find") return [];
+  const firstTest = args.findIndex((word) => /^[-!(]/.test(word));
+  const folders = firstTest < 0 ? args : args.slice(0, firstTest);
+  const names = args.filter((_, index) => args[index - 1] === "-name" && !/^(?:!|-not)$/.test(args[index - 2] ?? ""));
+  const patterns = names.length > 0 && !args.includes("-prune") ? names : ["*"];
+  return (folders.length > 0 ? folders : ["."]).flatMap((folder) => patterns.map((name) => `${folder}/**/${name}`));
+}

@@ -5,6 +5,8 @@ export const UNKNOWN = "\uFFFC";
 
 /** A `$(…)` or a pair of backticks that holds no other. */
 const INNERMOST = /\$\(([^()]*)\)|`([^`]*)`/;
+/** A file's text that is run as code, as in `eval "$(cat file)"` or `sh -c "$(< file)"`. */
+const FILE_AS_CODE = /(?<=(?:\beval|sh\s+-\w*c)\s+"?(?:\$\(|`)\s*)(?:cat\s|<)/g;
 const TOKEN = /#.*|\d*>[>&|]?[ \t]*[^\s;&|()]*|[;&|\n()]|(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s;&|()<>])+/g;
 const KEYWORDS = ["if", "then", "elif", "else", "while", "until", "do", "!", "{"];
 
@@ -15,7 +17,7 @@ const unquote = (word: string): string =>
 
 /** The simple commands, each as its words. A file that is redirected to a command's input is one of its words. */
 export function commandsIn(text: string): string[][] {
-  let rest = text.replaceAll(/\\\r?\n/g, " ").replaceAll(/^\s*#.*/gm, "");
+  let rest = text.replaceAll(/\\\r?\n/g, " ").replaceAll(/^\s*#.*/gm, "").replaceAll(FILE_AS_CODE, "source ");
   const substitutions: string[] = [];
   for (let found = INNERMOST.exec(rest); found; found = INNERMOST.exec(rest)) {
     substitutions.push(found[1] ?? found[2] ?? "");

@@ -116,7 +116,7 @@ async function startPackageScripts(trace: Trace, scope: Scope, words: readonly s
   const files = words.some((word) => programs.WORKSPACE_WORD.test(word))
     ? [...trace.tree.entries.keys()].filter((path) => posix.basename(path) === "package.json")
     : [...scope.folders].flatMap((folder) => firstOf(trace, upwards(folder, ["package.json"])));
-  const asked = args.filter((word) => /^[\w@]/.test(word)).map(programs.scriptName);
+  const asked = args.filter((word) => /^[\w@]/.test(word)).flatMap(programs.scriptNames);
   for (const file of files.filter((one) => isNew(trace, one, args))) {
     const known = Object.keys(scriptsOfPackage((await entryAt(trace, file)?.read()) ?? ""));
     const names = [...known.filter((name) => picomatch.isMatch(name, asked)), ...programs.impliedScripts(args)];
@@ -181,6 +181,25 @@ async function traceCommand(trace: Trace, outer: Scope, words: readonly string[]
   }
 }
 
+const runsScripts = (word: string): boolean =>
+  word !== "." && [programs.SHELL, programs.INTERPRETER].some((kind) => kind.test(posix.basename(word)));
+
+type Words = readonly string[];
+
+/** The command as it is written, and once with each file: in the place of `{}`, or else at its end. */
+function withFiles(words: Words, files: Words): Words[] {
+  const places = words.includes("{}") ? words : [...words, "{}"];
+  return [words, ...files.map((file) => places.map((word) => (word === "{}" ? file : word)))];
+}
+
+/** What a command runs, given the files that `find` or a pipe from the previous command may hand to it. */
+function commandsRunBy(words: Words, previous: Words): Words[] {
+  if (words[0] !== "find") return withFiles(words, words.some(runsScripts) ? programs.printedFiles(previous) : []);
+  return words.flatMap((word, index) =>
+    /^-exec(?:dir)?$/.test(word) ? withFiles(words.slice(index + 1), programs.printedFiles(words)) : [],
+  );
+}
+
 async function traceText(trace: Trace, scope: Scope, text: string): Promise<void> {
   if (!isNew(trace, text, [...scope.folders].sort())) return;
   let previous: readonly string[] = [];
@@ -197,8 +216,7 @@ async function traceText(trace: Trace, scope: Scope, text: string): Promise<void
       const [name = "", , ...values] = args;
       scope.variables.set(name, values.length > 1 ? `{${values.join()}}` : values.join());
     } else {
-      const piped = previous[0] === "cat" && programs.SHELL.test(program) ? previous.slice(1) : [];
-      await traceCommand(trace, scope, [...words, ...piped]);
+      for (const command of commandsRunBy(words, previous)) await traceCommand(trace, scope, command);
     }
     previous = words;
   }

@@ -27,8 +27,13 @@ const SECRET_NAME =
 const GITHUB_TOKEN_NAME = /^(?:GH|GITHUB)_\w*(?:TOKEN|PAT)$/i;
 const SHORTEST_VALUE = 8;
 
-/** `NAME=value`, unless the value is a placeholder such as `$OTHER`, `<yours>` or `…`. */
-const ASSIGNMENT = /\b([A-Z][A-Z\d_]*)=(?!["']?(?:[$<{[…]|&lt;|\.\.\.))(?:"[^"\n]*"|'[^'\n]*'|[^\s`]+)/g;
+/** Such as `$OTHER`, `<yours>` or `…`. */
+const PLACEHOLDER = /^["']?(?:[$<{[…]|&lt;|\.\.\.)/;
+/** The name in `NAME=value`, which may lie within another's value, as in an address's query. */
+const ASSIGNED_NAME = /(?<!\w)(\w+)=/g;
+const ASSIGNED_VALUE = /^(?:"[^"\n]*"|'[^'\n]*'|[^\s`]+)/;
+const URL_PASSWORD = /(?<=:\/\/[^\s:/@]{0,256}:)[^\s/]+(?=@)/g;
+const AUTHORIZATION = /(?<=\bAuthorization["']?: {0,4}["']?(?:Bearer|Basic|token) )[\w.~+/=-]{8,}/gi;
 /** The body of a PEM block whose first line was cut off with the start of a log. A hash is in one letter case. */
 const KEY_BODY = /^(?=.*[a-z])(?=.*[A-Z])[A-Za-z\d+/]{64,76}(?:\r?\n[A-Za-z\d+/=]+$)*$/gm;
 
@@ -124,11 +129,25 @@ async function withoutFindings<T>(data: T): Promise<T> {
   return mapTexts(data, (text) => (lines.get(text) as string[]).join("\n"));
 }
 
+/** A name in lower case may be a word of code or prose, as in `key=id`, so its value counts only if it is long. */
+function withoutAssignedSecrets(text: string): string {
+  let [kept, from] = ["", 0];
+  for (const { 0: whole, 1: name = "", index } of text.matchAll(ASSIGNED_NAME)) {
+    if (index < from || !isSecretName(name)) continue;
+    const at = index + whole.length;
+    const [value] = ASSIGNED_VALUE.exec(text.slice(at)) ?? [];
+    if (!value || PLACEHOLDER.test(value) || (/[a-z]/.test(name) && value.length < SHORTEST_VALUE)) continue;
+    kept += text.slice(from, at) + WITHHELD;
+    from = at + value.length;
+  }
+  return kept + text.slice(from);
+}
+
 /** Every text in the data, fit to be published. Call it before a text is escaped or cut, which can disguise a secret. */
 export async function withoutSecrets<T>(data: T): Promise<T> {
   return mapTexts(await withoutFindings(withoutSecretValues(data)), (text) =>
-    text
-      .replaceAll(KEY_BODY, WITHHELD)
-      .replaceAll(ASSIGNMENT, (whole, name: string) => (isSecretName(name) ? `${name}=${WITHHELD}` : whole)),
+    withoutAssignedSecrets(text.replaceAll(KEY_BODY, WITHHELD))
+      .replaceAll(URL_PASSWORD, (password) => (PLACEHOLDER.test(password) ? password : WITHHELD))
+      .replaceAll(AUTHORIZATION, WITHHELD),
   );
 }

@@ -33,6 +33,12 @@ test("nothing is left of a value that contains another, or that has several line
 test.each([
   [`One\nUsed ${TOKEN}\nThree`, "One\n[withheld]\nThree"],
   [`A lone \ud800 and ${TOKEN}`, "[withheld]"],
+  ["ARGS=--x,DB_PASSWORD=abc", "ARGS=--x,DB_PASSWORD=[withheld]"],
+  ["Ran deploy --password=open-sesame twice", "Ran deploy --password=[withheld] twice"],
+  ["GET /cart?page=2&access_token=open-sesame", "GET /cart?page=2&access_token=[withheld]"],
+  ["Used https://u:pw12345678@h.example/x", "Used https://u:[withheld]@h.example/x"],
+  ["Used ssh://u:open@sesame@host", "Used ssh://u:[withheld]@host"],
+  ["curl -H 'Authorization: Bearer open.sesame'", "curl -H 'Authorization: Bearer [withheld]'"],
   ["Run `DB_PASSWORD='a b' make`", "Run `DB_PASSWORD=[withheld] make`"],
   [
     `${"aB3/".repeat(16)}\n${"cD4+".repeat(16)}\neF==\n-----END PRIVATE KEY-----`,
@@ -40,7 +46,7 @@ test.each([
   ],
 ])("withholds the secret in %j", async (text, shown) => expect(await withoutSecrets(text)).toBe(shown));
 
-test.each(['Set API_KEY="$KEY", GH_TOKEN=… or NPM_TOKEN=<yours>', "PORT=8080", "ab12".repeat(16)])(
+test.each(['Set API_KEY="$KEY", GH_TOKEN=… or NPM_TOKEN=<yours>', "PORT=8080", "Sorts by key=id", "Authorization: Bearer $TOKEN", "http://localhost:3000/@me", "ab12".repeat(16)])(
   "leaves %j",
   async (text) => expect(await withoutSecrets(text)).toBe(text),
 );

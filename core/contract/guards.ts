@@ -54,6 +54,8 @@ const GIT_HOOKS: readonly string[] = [
   ".simple-git-hooks.*",
   "simple-git-hooks.*",
   ".overcommit.yml",
+  ".lintstagedrc*",
+  "lint-staged.config.*",
 ];
 
 const CI: readonly string[] = [

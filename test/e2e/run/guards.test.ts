@@ -8,6 +8,7 @@ const RESTRICTED = [
   ".gitlab-ci.yml",
   "docs/CODEOWNERS",
   ".lefthook.yml",
+  "src/cart/.lintstagedrc.json",
   "context-manifest.json",
   "src/cart/.cursor/rules/a.mdc",
   "src/cart/.claude/commands/a.md",

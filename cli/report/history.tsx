@@ -36,7 +36,7 @@ function earlierFindings({ id, attempts, result }: WorkerDetail): Block[] {
 }
 
 function answerEntry({ need, worker, gate, question, answer, by, text }: Decision): Block {
-  const asked = `\`${worker ?? gate ?? need}\` ${question ?? ""}`;
+  const asked = `\`${worker ?? gate ?? need}\`${question ? `: ${question}` : ""}`;
   const lines = `${asked}\n${text ? `${by}: ${text}` : `By ${by}`}`.split("\n");
   return textEntry(answer, answer === "denied" ? "bad" : "neutral", lines);
 }

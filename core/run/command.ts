@@ -12,6 +12,10 @@ export interface CommandReport {
 }
 
 const TAIL_BYTES = 4000;
+const SHOWN_LINES = 10;
+
+/** As many lines of its output as a person is shown. */
+export const lastLines = ({ tail }: CommandReport): string[] => (tail ? tail.split("\n").slice(-SHOWN_LINES) : []);
 
 /** Runs one of the project's approved shell lines. */
 export async function runCommand(shift: Shift, command: string, cwd: string, log: string): Promise<CommandReport> {

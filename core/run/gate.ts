@@ -1,7 +1,7 @@
 import path from "node:path";
 import type { PlannedGate } from "../../schema/generated/plan.js";
 import type { GateRecord } from "../../schema/generated/run.js";
-import { type CommandReport, runCommand } from "./command.js";
+import { type CommandReport, lastLines, runCommand } from "./command.js";
 import { type Commits, clearDesk, deskOf, setUpDesk, tipsAt } from "./desk.js";
 import { now, saveRun } from "./records.js";
 import { beginAttempt, type Shift } from "./shift.js";
@@ -30,7 +30,7 @@ export async function tryGate(
   try {
     await setUpDesk(shift, desk, new Map([...(await tipsAt(run, desk)), ...instead]), attempt);
     const report = await runCommand(shift, gate.command, desk.cwd, path.join(run.folder, attempt.logs, "output.log"));
-    attempt.failure = report.passed ? undefined : report.outcome;
+    attempt.failure = report.passed ? undefined : [report.outcome, ...lastLines(report)].join("\n");
     return report;
   } finally {
     attempt.endedAt = now();

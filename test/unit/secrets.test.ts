@@ -46,10 +46,14 @@ test.each([
   ],
 ])("withholds the secret in %j", async (text, shown) => expect(await withoutSecrets(text)).toBe(shown));
 
-test.each(['Set API_KEY="$KEY", GH_TOKEN=… or NPM_TOKEN=<yours>', "PORT=8080", "Sorts by key=id", "Authorization: Bearer $TOKEN", "http://localhost:3000/@me", "ab12".repeat(16)])(
-  "leaves %j",
-  async (text) => expect(await withoutSecrets(text)).toBe(text),
-);
+test.each([
+  'Set API_KEY="$KEY", GH_TOKEN=… or NPM_TOKEN=<yours>',
+  "PORT=8080",
+  "Sorts by key=id",
+  "Authorization: Bearer $TOKEN",
+  "http://localhost:3000/@me",
+  "ab12".repeat(16),
+])("leaves %j", async (text) => expect(await withoutSecrets(text)).toBe(text));
 
 test("a text that is too long is not cut inside a secret", () => {
   expect(fit(`Used ${TOKEN}`, { maxLength: 40 })).toBe("Used …");

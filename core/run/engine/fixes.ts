@@ -5,7 +5,7 @@ import { normalizePath } from "../../base/paths.js";
 import { count, slugOf } from "../../base/words.js";
 import { createJudge } from "../../contract/judge.js";
 import { codeBlock } from "../../markdown/inline.js";
-import type { CommandReport } from "../command.js";
+import { type CommandReport, lastLines } from "../command.js";
 import type { CommandGate } from "../gate.js";
 import { judges } from "../roles.js";
 import { announce, type Shift } from "../shift.js";
@@ -71,7 +71,7 @@ export function followGate(shift: Shift, gate: CommandGate, state: GateRecord, r
   const failure = `The gate \`${gate.id}\` failed: ${outcome}. Its output ends:\n\n${codeBlock(tail)}`;
   if (sendFixers(shift, state, new Map(gate.units.map((unit) => [unit, failure])))) return;
   const reason = `${outcome} ${afterRounds(state)}`;
-  raise(shift, { id: gate.id, kind: "gate", gate: gate.id, reason, details: tail ? tail.split("\n").slice(-10) : [] });
+  raise(shift, { id: gate.id, kind: "gate", gate: gate.id, reason, details: lastLines(report) });
 }
 
 /** The blocking findings that stand; `undefined` while a verifier is yet to challenge them. */

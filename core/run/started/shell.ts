@@ -17,7 +17,10 @@ const unquote = (word: string): string =>
 
 /** The simple commands, each as its words. A file that is redirected to a command's input is one of its words. */
 export function commandsIn(text: string): string[][] {
-  let rest = text.replaceAll(/\\\r?\n/g, " ").replaceAll(/^\s*#.*/gm, "").replaceAll(FILE_AS_CODE, "source ");
+  let rest = text
+    .replaceAll(/\\\r?\n/g, " ")
+    .replaceAll(/^\s*#.*/gm, "")
+    .replaceAll(FILE_AS_CODE, "source ");
   const substitutions: string[] = [];
   for (let found = INNERMOST.exec(rest); found; found = INNERMOST.exec(rest)) {
     substitutions.push(found[1] ?? found[2] ?? "");

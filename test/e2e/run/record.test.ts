@@ -52,7 +52,17 @@ test("a report keeps why an attempt failed, each question with its answer, and e
   const report = await reportOf(home);
   expect(report).toContain("attempt 1: exited with code 3: No quota for [withheld]");
   expect(report).toContain("should-fix: Name the limit");
-  expect(report).toMatch(/answered api I need a choice Which currency\? Test: Use euros/);
+  expect(report).toMatch(/answered api : I need a choice Which currency\? Test: Use euros/);
+});
+
+test("a report keeps what a gate printed before a fixer mended it", async () => {
+  const { home, agent } = workspace({
+    api: "test: 'test -f b || { echo Totals differ $((6 * 7)) $SHOP_KEY; exit 1; }'",
+  });
+  agent.script({ api: { write: { a: "a" } }, fixer: { write: { b: "b" } } });
+  await planned(home, "Change the api.", undefined);
+  await home.runWith({ env: { SHOP_KEY: "open-sesame" } }, "run", "job", "-y");
+  expect(await reportOf(home)).toMatch(/attempt 1: .*exited with code 1 Totals differ 42 \[withheld\]/);
 });
 
 test("a report keeps a `should-fix` finding of a review that still blocks", async () => {

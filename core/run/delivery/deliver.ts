@@ -74,7 +74,8 @@ async function commitOf(shift: Shift, parcel: Checked, merged: string): Promise<
 }
 
 async function mergeAndClear(shift: Shift, parcel: Parcel, options: Options): Promise<Checked> {
-  const merge = await mergeCommits(parcel.origin, parcel.work, parcel.onto);
+  // The base is "ours", as in a `git merge` there, so that a merge driver which keeps our side keeps the base's.
+  const merge = await mergeCommits(parcel.origin, parcel.onto, parcel.work);
   const merged = merge.conflicts.length === 0 ? merge.tree : undefined;
   return { ...parcel, merge, ...(await clear(shift, parcel, merged, options)) };
 }

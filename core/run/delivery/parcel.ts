@@ -58,7 +58,7 @@ export async function forkOf({ origin, entry, base, onto, remote }: Destination,
 /** What the base would hold without the work: `onto`, and the base's own commits that a pull request takes along. */
 export async function withoutWork({ origin, onto, fork }: Parcel): Promise<string> {
   for (const commit of fork.carried > 0 ? fork.commits : []) {
-    if (!(await isInHistory(origin, commit, onto))) return (await mergeCommits(origin, commit, onto)).tree;
+    if (!(await isInHistory(origin, commit, onto))) return (await mergeCommits(origin, onto, commit)).tree;
   }
   return onto;
 }

@@ -24,7 +24,7 @@ type Resolution = { readonly commit: string } | { readonly failure: string };
 
 function briefing({ base, work, onto }: Parcel, { conflicts }: Merge): string[] {
   return section("Conflicts", [
-    `The run's work (${work}) comes first between the markers, and ${codeSpan(base.name)} (${onto}) second. Leave no marker, and change only these files, named from the top of the repository:`,
+    `${codeSpan(base.name)} (${onto}) comes first between the markers, and the run's work (${work}) second. Leave no marker, and change only these files, named from the top of the repository:`,
     conflicts.map((file) => `- ${codeSpan(file)}`).join("\n"),
   ]);
 }

@@ -8,6 +8,7 @@ import { type Library, type LibraryNode, lineage } from "../select/library.js";
 import { type Agent, listAgents } from "./agents.js";
 import { withOpenExceptions } from "./first-merge.js";
 import { type Guard, guardsOf } from "./guards.js";
+import type { Link } from "./links.js";
 
 export interface Zone extends Governor {
   /** None if they cannot be read: a guess could hand the code to the wrong agent. */
@@ -23,6 +24,8 @@ export interface Charter {
   /** Shallow to deep. */
   readonly zones: readonly Zone[];
   readonly guards: readonly Guard[];
+  /** A file behind a link is restricted if the link's name for it is. */
+  readonly links?: readonly Link[];
   /** The project's files of which one part is ours. */
   readonly sharedFiles: readonly string[];
 }

@@ -5,6 +5,7 @@ import { type Survey, survey } from "../disk/survey.js";
 import type { Lock } from "../lock/lock.js";
 import { type Library, libraryOf } from "../select/library.js";
 import { type Charter, charterOf } from "./charter.js";
+import { linksAt } from "./links.js";
 
 /** What a project's contracts are derived from. */
 export interface Grounds {
@@ -21,8 +22,13 @@ const NOTHING_INSTALLED: Lock = {
 
 async function groundsOf(surveyed: Survey, session: Session): Promise<Grounds> {
   const { project, lock } = surveyed;
-  const [library, { manifest }] = await Promise.all([libraryOf(surveyed, session), readManifest(project)]);
-  return { surveyed, library, charter: charterOf(project.root, lock, library, manifest, readHistoryText(project)) };
+  const [library, { manifest }, links] = await Promise.all([
+    libraryOf(surveyed, session),
+    readManifest(project),
+    project.checkout ? linksAt(project.checkout, "HEAD") : [],
+  ]);
+  const charter = charterOf(project.root, lock, library, manifest, readHistoryText(project));
+  return { surveyed, library, charter: links.length > 0 ? { ...charter, links } : charter };
 }
 
 export async function openGrounds(project: Project, session: Session): Promise<Grounds> {

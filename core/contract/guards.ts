@@ -30,6 +30,8 @@ export interface Guard {
     | "workspace";
   /** Whether an `allow` entry can open it. */
   readonly restricted?: boolean;
+  /** Whether the patterns match in their own letter case only. */
+  readonly exactCase?: boolean;
   /** In gitignore syntax. */
   readonly patterns: readonly string[];
   /** Single files, which may be thousands and are looked up without a pattern. */
@@ -76,8 +78,23 @@ const CI: readonly string[] = [
   "!CODEOWNERS/",
 ];
 
+/** In another letter case, this is the name of an ordinary document. */
+const isCommonName = (pattern: string): boolean => pattern === "CONTEXT.md";
+
 const RESTRICTED: readonly Guard[] = [
-  { kind: "instructions", restricted: true, patterns: CONFIGURATION.instructions, files: [] },
+  {
+    kind: "instructions",
+    restricted: true,
+    patterns: CONFIGURATION.instructions.filter((name) => !isCommonName(name)),
+    files: [],
+  },
+  {
+    kind: "instructions",
+    restricted: true,
+    exactCase: true,
+    patterns: CONFIGURATION.instructions.filter(isCommonName),
+    files: [],
+  },
   { kind: "settings", restricted: true, patterns: [...CONFIGURATION.settings, ...GIT_HOOKS], files: [] },
   { kind: "workspace", restricted: true, patterns: [WORKSPACE_FILE], files: [] },
   { kind: "ci", restricted: true, patterns: CI, files: [] },

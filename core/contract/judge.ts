@@ -7,6 +7,7 @@ import { governorsAbove, governorsOf } from "../select/governance.js";
 import { type Agent, ANYONE, actsFor, onlyReads } from "./agents.js";
 import type { Charter, Zone } from "./charter.js";
 import { type Guard, namingEntries, standsForFolder } from "./guards.js";
+import { createAliasFinder } from "./links.js";
 
 /** Why a person must approve a change. */
 export interface Approval {
@@ -71,7 +72,7 @@ function locksOn(zones: readonly Zone[], path: string): Approval[] {
   );
 }
 
-export function createJudge({ zones, guards }: Charter): Judge {
+export function createJudge({ zones, guards, links = [] }: Charter): Judge {
   const matchers = new Map<readonly string[], Ignore>();
   // What closes a path ignores letter case, as most users' disks do. What opens one does not.
   function matches(patterns: readonly string[], path: string, ignorecase: boolean): boolean {
@@ -82,14 +83,26 @@ export function createJudge({ zones, guards }: Charter): Judge {
   }
   const files = guards.map((guard) => new Set(guard.files.map((file) => file.toLowerCase())));
 
-  function guardOf(path: string): Guard | undefined {
+  function guardNaming(path: string): Guard | undefined {
     if (leadsOut(path)) return undefined;
     return guards.find(
       (guard, index) =>
         files[index]?.has(path.toLowerCase()) ||
-        matches(guard.patterns, path, true) ||
+        matches(guard.patterns, path, !guard.exactCase) ||
         (guard.restricted && standsForFolder(guard, path)),
     );
+  }
+  const aliasesOf = createAliasFinder(links);
+
+  /** The guard of a path, and the name by which it knows the path. */
+  function findGuard(path: string): { guard?: Guard; name: string } {
+    const direct = guardNaming(path);
+    if (direct) return { guard: direct, name: path };
+    for (const name of aliasesOf(path)) {
+      const guard = guards.find((one) => one.restricted && matches(one.patterns, name, !one.exactCase));
+      if (guard) return { guard, name };
+    }
+    return { name: path };
   }
   const naming = memoizeOn((entries: readonly string[]) => namingEntries(guards, entries));
 
@@ -98,14 +111,18 @@ export function createJudge({ zones, guards }: Charter): Judge {
     if (leadsOut(path)) return { ...refused, reason: "is outside the project" };
     const deciding = governorsOf(zones, path);
     const owners = [...new Set(deciding.flatMap((zone) => zone.owners))].filter((owner) => owner !== ANYONE);
-    const guard = guardOf(path);
+    const { guard, name } = findGuard(path);
+    const through = name === path ? "" : `is linked as \`${name}\`, which `;
     if (guard && !guard.restricted) return { ...refused, owners, guard: guard.kind, reason: GUARD_REASONS[guard.kind] };
-    const opens = (entries: readonly string[]): boolean => matches(guard ? naming(entries) : entries, path, false);
+    const opens = (entries: readonly string[]): boolean => matches(guard ? naming(entries) : entries, name, false);
     const allow = (reason: string): Verdict => ({
       allowed: true,
       reason,
       owners,
-      approvals: [...locksOn(zones, path), ...(guard ? [{ reason: GUARD_REASONS[guard.kind], owners: [] }] : [])],
+      approvals: [
+        ...locksOn(zones, path),
+        ...(guard ? [{ reason: through + GUARD_REASONS[guard.kind], owners: [] }] : []),
+      ],
     });
     if (opens(agent.untilFirstMerge)) {
       return allow(`is open to \`${agent.id}\` until the first merge of its scope`);
@@ -118,10 +135,10 @@ export function createJudge({ zones, guards }: Charter): Judge {
     if (mine) return allow(reasonOf(agent, deciding, mine));
     if (opens(agent.allow)) return allow(`is in the \`allow\` list of \`${agent.id}\``);
     if (guard) {
-      const reason = `${GUARD_REASONS[guard.kind]}, and only an \`allow\` entry that names it opens it`;
+      const reason = `${through}${GUARD_REASONS[guard.kind]}, and only an \`allow\` entry that names it opens it`;
       return { ...refused, owners, guard: guard.kind, reason };
     }
     return { ...refused, owners, reason: reasonOf(agent, deciding, undefined) };
   }
-  return Object.assign(judge, { guardOf });
+  return Object.assign(judge, { guardOf: (path: string) => findGuard(path).guard });
 }

@@ -78,7 +78,7 @@ async function work(office: Office, run: Run, found: Case, start: Start): Promis
   const { base, services, signal, dryRun } = office;
   const { record } = run;
   noteInterruption(run);
-  await clearDesks(run);
+  await clearDesks(office, run);
   const terms = await seal(office, run, found);
   const worker = record.workers[0] as WorkerRecord;
   if (worker.attempts.filter(({ failure }) => failure !== "cancelled").length >= MOST_ATTEMPTS) {
@@ -96,7 +96,7 @@ async function work(office: Office, run: Run, found: Case, start: Start): Promis
   worker.status = ending.need ? "blocked" : "done";
   record.status = signal.aborted && ending.need ? "cancelled" : "done";
   record.elapsedMs = (record.elapsedMs ?? 0) + Date.now() - since;
-  if (dryRun || found.item.route !== "write") await clearDesks(run);
+  if (dryRun || found.item.route !== "write") await clearDesks(office, run);
   saveRun(run);
   return ending;
 }

@@ -74,7 +74,7 @@ async function draft(office: Office, choice: Choice, cwd: string): Promise<Endin
     const comment = defuse(reply || result.summary);
     return comment ? { outgoing: { comment } } : toPerson("its agent's reply is empty");
   }
-  const audit = driftSummary(await office.services.drift(office.base.project.root));
+  const audit = driftSummary(await withoutSecrets(await office.services.drift(office.base.project.root)));
   return { outgoing: { comment: `${defuse(reply ?? "")}\n\n${audit}`.trim() } };
 }
 

@@ -47,10 +47,14 @@ export async function startRun(office: Office, found: Case): Promise<string> {
   return id;
 }
 
-export async function clearDesks(run: Run): Promise<void> {
+/** Tells of whatever an agent left in them, and where it is kept. */
+export async function clearDesks({ session }: Office, run: Run): Promise<void> {
   const terms = readTerms(run);
   for (const { units, attempts } of run.record.workers) {
-    for (const attempt of attempts) if (terms) await clearDesk(deskOf(run, terms, units, attempt));
+    for (const attempt of attempts) {
+      const notes = terms ? await clearDesk(deskOf(run, terms, units, attempt)) : [];
+      for (const note of notes) session.onProgress?.({ kind: "step", message: `${run.record.item}: ${note}` });
+    }
   }
   ifPossible(() => fs.rmdirSync(desksOf(run)));
 }
@@ -71,7 +75,7 @@ async function changeRun(
 export function closeRun(office: Office, id: string | undefined, status: RunRecord["status"]): Promise<void> {
   return changeRun(office, id, async (run) => {
     Object.assign(run.record, { status, needsHuman: [] });
-    await clearDesks(run);
+    await clearDesks(office, run);
   });
 }
 

@@ -2,7 +2,6 @@ import path from "node:path";
 import type { Attempt } from "../../schema/generated/run.js";
 import { own } from "../base/records.js";
 import type { Orchestration } from "../manifest/orchestration.js";
-import { withoutSecretValues } from "../trust/secrets.js";
 import { type Assignment, contractOf } from "./contracts.js";
 import { now } from "./records.js";
 import { RESULT_SCHEMA } from "./result.js";
@@ -45,7 +44,7 @@ export async function askAgent(
 ): Promise<Reply> {
   const { run, terms, env, signal } = shift;
   const contract = contractOf(terms, worker);
-  const said = await callRunner(shift.runner(), {
+  const reply = await callRunner(shift.runner(), {
     ...tuningOf(terms.settings, worker.archetype),
     archetype: worker.archetype,
     worker: worker.id,
@@ -59,7 +58,6 @@ export async function askAgent(
     env: { ...env, CONTEXTS_AGENT: hookAgentOf(terms, worker) },
     signal,
   });
-  const reply = withoutSecretValues(said);
   Object.assign(attempt, { endedAt: now(), usage: reply.usage, failure: reply.failure });
   return reply;
 }

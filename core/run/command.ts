@@ -1,7 +1,6 @@
-import { withoutSecretValues } from "../trust/secrets.js";
 import { runProcess } from "./process.js";
 import type { Shift } from "./shift.js";
-import { tailOf } from "./tail.js";
+import { safeTailOf } from "./tail.js";
 
 export interface CommandReport {
   readonly passed: boolean;
@@ -11,7 +10,7 @@ export interface CommandReport {
   readonly tail: string;
 }
 
-const TAIL_BYTES = 4000;
+const LONGEST_TAIL = 4000;
 
 /** Runs one of the project's approved shell lines. */
 export async function runCommand(shift: Shift, command: string, cwd: string, log: string): Promise<CommandReport> {
@@ -28,6 +27,6 @@ export async function runCommand(shift: Shift, command: string, cwd: string, log
   return {
     passed,
     outcome: `\`${command}\` ${how}`,
-    tail: passed ? "" : withoutSecretValues(tailOf(log, TAIL_BYTES).trimEnd()),
+    tail: passed ? "" : await safeTailOf(log, LONGEST_TAIL),
   };
 }

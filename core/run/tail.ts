@@ -1,5 +1,8 @@
 import fs from "node:fs";
 import { unlessGone } from "../base/files.js";
+import { withoutSecrets, withoutSecretValues } from "../trust/secrets.js";
+
+const SEARCHED_BYTES = 64 * 1024;
 
 /** The end of a log, from the start of a line unless the last line alone is longer. Empty if there is no log. */
 export function tailOf(file: string, bytes: number): string {
@@ -15,4 +18,13 @@ export function tailOf(file: string, bytes: number): string {
   } finally {
     fs.closeSync(log);
   }
+}
+
+/** The last lines of a log, for a run's record. A line that has to be cut loses its secrets first. */
+export async function safeTailOf(file: string, most: number): Promise<string> {
+  const text = withoutSecretValues(tailOf(file, SEARCHED_BYTES).trimEnd());
+  if (text.length <= most) return text;
+  const lineEnd = text.indexOf("\n", text.length - most - 1);
+  if (lineEnd >= 0) return text.slice(lineEnd + 1);
+  return (await withoutSecrets(text.slice(text.lastIndexOf("\n") + 1))).slice(-most);
 }

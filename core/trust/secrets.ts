@@ -132,3 +132,8 @@ export async function withoutSecrets<T>(data: T): Promise<T> {
       .replaceAll(ASSIGNMENT, (whole, name: string) => (isSecretName(name) ? `${name}=${WITHHELD}` : whole)),
   );
 }
+
+/** The start of a text. One that has to be cut loses its secrets first, since a part of one is no longer recognised. */
+export async function safeStartOf(text: string, most: number): Promise<string> {
+  return text.length > most ? (await withoutSecrets(text)).slice(0, most) : text;
+}

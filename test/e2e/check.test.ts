@@ -310,6 +310,14 @@ describe("a switch of profile", () => {
     expect(await violations(project, "--staged")).toEqual([]);
   });
 
+  test("is judged alike whatever this checkout ignores", async () => {
+    const { project } = await startWork(PROFILES, CODE);
+    await project.ok("update", "--tag", "review");
+    project.commit();
+    project.append(".git/info/exclude", "docs/\npackages/\n");
+    expect(await violations(project)).toEqual([]);
+  });
+
   test("is none with copies in the place of links", async () => {
     const { box, project } = await installShop(PROFILES, CODE);
     const clone = box.clone(project, "clone", "-c", "core.symlinks=false");

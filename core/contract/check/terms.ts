@@ -18,6 +18,7 @@ import type { Shelf } from "../../resolve/shelf.js";
 import type { PastSurvey } from "../../select/installed.js";
 import { remember } from "../../source/store.js";
 import type { Charter } from "../charter.js";
+import { linksAt } from "../links.js";
 import type { Baseline } from "./baseline.js";
 import { folderOf } from "./source-folder.js";
 
@@ -94,5 +95,6 @@ export async function termsAt(
     const manifest = text === undefined ? undefined : await loadManifest(name, text, "project");
     return charterOf(project.root, surveyed.lock, await libraryOf(surveyed, session), manifest, historyText);
   });
-  return { ...surveyed, checkout, commit, manifest: { name, text }, charter };
+  const links = await remember("past-links", `${project.root}\0${commit}`, () => linksAt(checkout, commit));
+  return { ...surveyed, checkout, commit, manifest: { name, text }, charter: { ...charter, links } };
 }

@@ -1,6 +1,7 @@
 /** A run's branches as parcels, and their way to the base or to a pull request. */
 import type { RunRepository } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
+import { joinPath } from "../../base/paths.js";
 import { shortCommit } from "../../base/words.js";
 import { advanceBranch, type Branch, findBranch, requireBranch } from "../../git/branches.js";
 import { type Checkout, splitPaths } from "../../git/checkout.js";
@@ -12,6 +13,8 @@ import { now, saveRun } from "../records.js";
 import type { Shift } from "../shift.js";
 import { projectAt } from "../site.js";
 import type { SealedRepo } from "../terms.js";
+import { unmergeable } from "../unmergeable.js";
+import { violationNeed } from "./clearance.js";
 import type { Checked, Courier } from "./deliver.js";
 import { beyond, type Destination, forkOf, type Parcel, squash } from "./parcel.js";
 import { offerBranch } from "./pull-request.js";
@@ -70,6 +73,10 @@ async function parcelOf({ run }: Shift, destination: Destination, tip: string): 
   };
   const touched = await names(["--stdin", "--no-commit-id", "--root", "-c"], added.map((one) => `${one}\n`).join(""));
   const changed = new Set(await names([fork.from, tip]));
+  // A worker's submodule pointers were checked in its worktree, which knew commits that this checkout may not.
+  const objections = await unmergeable(origin, fork.from, { tree: tip, nested: [] });
+  const dangling = objections.filter(({ path }) => touched.includes(joinPath(origin.prefix, path)));
+  if (dangling.length > 0) return { ...destination, fork, work: tip, need: violationNeed(destination, dangling) };
   if (touched.every((file) => changed.has(file))) return { ...destination, fork, work: tip };
   const work = await squash(run, origin, { fork, tip, tree: await treeAt(origin, tip), title: run.record.title });
   return { ...destination, fork, work };

@@ -7,7 +7,7 @@ import { count, freeName, shortCommit } from "../../base/words.js";
 import { advanceBranch } from "../../git/branches.js";
 import { gitLine, literalLines } from "../../git/literal.js";
 import { commitIn, mergeCommits, nestedIn, snapshotTree, treeAt } from "../../git/trees.js";
-import { agentsIn, describeObjection, type Ruling, ruleOnWork } from "../boundary.js";
+import { agentsIn, describeObjection, type Ruling, ruleOnWork, type Span } from "../boundary.js";
 import { messageOfWorker } from "../commit-message.js";
 import type { Desk, Seat } from "../desk.js";
 import { baselineOf, noteMerged } from "../keep.js";
@@ -30,14 +30,24 @@ interface Offer extends Ruling {
   readonly head: string;
 }
 
+function ruleOnWorker(
+  { terms }: Shift,
+  worker: WorkerRecord,
+  seat: Seat,
+  span: Pick<Span, "from" | "to">,
+): Promise<Ruling> {
+  const { repository, worktree: checkout } = seat;
+  const agents = writes(worker) ? agentsIn(terms, worker.units, repository) : [];
+  return ruleOnWork(terms, { repository, checkout, ...span }, agents);
+}
+
 /** Only the files count. Commits that the agent made are dropped, and with them whatever it undid. */
-async function offerOf({ terms }: Shift, worker: WorkerRecord, seat: Seat): Promise<Offer> {
+async function offerOf(shift: Shift, worker: WorkerRecord, seat: Seat): Promise<Offer> {
   const { repository, origin, worktree } = seat;
   const work = worker.work.find((one) => one.repository === repository.id) as Work;
   const nested = await nestedIn(worktree);
   const tree = await snapshotTree(worktree, nested);
-  const agents = writes(worker) ? agentsIn(terms, worker.units, repository) : [];
-  const ruling = await ruleOnWork(terms, { repository, checkout: worktree, from: work.start, to: tree }, agents);
+  const ruling = await ruleOnWorker(shift, worker, seat, { from: work.start, to: tree });
   work.changed = [...ruling.changed];
   const [{ submodules }, [head = work.start]] = await Promise.all([
     untrackedIn(worktree, tree, { ...baselineOf(worktree), start: work.start }),
@@ -47,18 +57,55 @@ async function offerOf({ terms }: Shift, worker: WorkerRecord, seat: Seat): Prom
   return { ...ruling, violations: [...ruling.violations, ...unchecked], seat, work, tree, head };
 }
 
-/** Returns the files that conflict. */
-async function merge(shift: Shift, worker: WorkerRecord, offer: Offer): Promise<readonly string[]> {
-  const { seat, work, changed } = offer;
+type Obstacle = Parameters<typeof block>[2];
+
+/** What stops work that has these rulings, if anything does. A yes is for the very files that `files` identifies. */
+function obstacleIn(
+  { run }: Shift,
+  worker: WorkerRecord,
+  offers: readonly Offer[],
+  files: string,
+): Obstacle | undefined {
+  const listed = (kind: "violations" | "approvals"): string[] =>
+    offers.flatMap((offer) =>
+      offer[kind].map(
+        (one) => `${worker.work.length > 1 ? `${offer.work.repository}: ` : ""}${describeObjection(one)}`,
+      ),
+    );
+  const [violations, approvals] = [listed("violations"), listed("approvals")];
+  if (violations.length > 0) {
+    const reason = `${count(violations.length, "change")} outside its boundary, so none of its work is merged`;
+    return { kind: "violation", reason, details: violations };
+  }
+  const id = freeName(
+    `${worker.id}-${shortCommit(sha256(files))}`,
+    (need) => decisionOn(run.record, need) === "denied",
+  );
+  if (approvals.length === 0 || decisionOn(run.record, id) === "approved") return undefined;
+  return { id, kind: "approval", reason: "its work needs approval", details: approvals };
+}
+
+async function merge(shift: Shift, worker: WorkerRecord, offer: Offer): Promise<Obstacle | undefined> {
+  const { seat, work } = offer;
   const { origin } = seat;
   const repository = shift.run.record.repositories.find(({ id }) => id === work.repository) as RunRepository;
   const branch = await catchUp(shift, seat.repository, repository);
-  let { tree } = offer;
+  let { tree, changed } = offer;
   if (branch.tip !== work.start) {
     const theirs = await gitLine(origin, ["commit-tree", "-p", work.start, "-m", worker.id, tree]);
     const [merged, before] = await Promise.all([mergeCommits(origin, branch.tip, theirs), treeAt(origin, branch.tip)]);
-    if (merged.conflicts.length > 0 || merged.tree === before) return merged.conflicts;
-    tree = merged.tree;
+    if (merged.conflicts.length > 0) {
+      const details = merged.conflicts.map((file) => `\`${file}\``);
+      return { kind: "conflict", reason: "its work conflicts with what was merged meanwhile", details };
+    }
+    if (merged.tree === before) return undefined;
+    // Git follows a rename that was merged meanwhile, so the change may reach files that the worker never touched.
+    const ruling = await ruleOnWorker(shift, worker, seat, { from: branch.tip, to: merged.tree });
+    const approvals = ruling.approvals.filter(({ path }) => !offer.approvals.some((asked) => asked.path === path));
+    const files = [offer.tree, ...approvals.map(({ path }) => path)].join();
+    const obstacle = obstacleIn(shift, worker, [{ ...offer, ...ruling, approvals }], files);
+    if (obstacle) return obstacle;
+    [tree, changed] = [merged.tree, ruling.changed];
   }
   const message = await messageOfWorker(shift.run, worker);
   const commit = await commitIn(origin, { tree, parents: [branch.tip], message });
@@ -66,39 +113,21 @@ async function merge(shift: Shift, worker: WorkerRecord, offer: Offer): Promise<
   work.merged = commit;
   repository.tip = commit;
   noteMerge(shift, { repository: repository.id, changed, by: worker });
-  return [];
+  return undefined;
 }
 
 /** Returns whether all of it is merged. If not, the worker is blocked. */
 export async function land(shift: Shift, worker: WorkerRecord, desk: Desk, inTurn: Turns): Promise<boolean> {
   const offers = await Promise.all(desk.seats.map((seat) => offerOf(shift, worker, seat)));
-  const listed = (kind: "violations" | "approvals"): string[] =>
-    offers.flatMap((offer) =>
-      offer[kind].map((one) => `${offers.length > 1 ? `${offer.work.repository}: ` : ""}${describeObjection(one)}`),
-    );
-  const [violations, approvals] = [listed("violations"), listed("approvals")];
-  if (violations.length > 0) {
-    const reason = `${count(violations.length, "change")} outside its boundary, so none of its work is merged`;
-    block(shift, worker, { kind: "violation", reason, details: violations });
-    return false;
+  let obstacle = obstacleIn(shift, worker, offers, offers.map(({ tree }) => tree).join());
+  if (!obstacle) {
+    worker.step = "merging";
+    saveRun(shift.run);
   }
-  // A yes is for these very files.
-  const files = shortCommit(sha256(offers.map(({ tree }) => tree).join()));
-  const id = freeName(`${worker.id}-${files}`, (need) => decisionOn(shift.run.record, need) === "denied");
-  if (approvals.length > 0 && decisionOn(shift.run.record, id) !== "approved") {
-    block(shift, worker, { id, kind: "approval", reason: "its work needs approval", details: approvals });
-    return false;
-  }
-
-  worker.step = "merging";
-  saveRun(shift.run);
   for (const offer of offers.filter(({ changed }) => changed.length > 0)) {
-    const conflicts = await inTurn(() => merge(shift, worker, offer));
-    if (conflicts.length === 0) continue;
-    const details = conflicts.map((file) => `\`${file}\``);
-    block(shift, worker, { kind: "conflict", reason: "its work conflicts with what was merged meanwhile", details });
-    return false;
+    obstacle ??= await inTurn(() => merge(shift, worker, offer));
   }
-  for (const offer of offers) noteMerged(offer.seat.worktree, offer);
-  return true;
+  if (obstacle) block(shift, worker, obstacle);
+  else for (const offer of offers) noteMerged(offer.seat.worktree, offer);
+  return !obstacle;
 }

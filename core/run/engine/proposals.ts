@@ -1,10 +1,11 @@
 /** A worker may propose more work. It runs only if the engine, too, finds it in scope and without a new risk. */
 import type { PlannedWorker, Role } from "../../../schema/generated/plan.js";
 import type { WorkerRecord } from "../../../schema/generated/run.js";
-import type { Spawn } from "../../../schema/generated/worker-result.js";
+import type { Spawn, WorkerResult } from "../../../schema/generated/worker-result.js";
 import { sha256 } from "../../base/hash.js";
 import { sameData } from "../../base/records.js";
 import { quoteAll, shortCommit, slugOf } from "../../base/words.js";
+import { withoutSecrets } from "../../trust/secrets.js";
 import { PLANNABLE } from "../roles.js";
 import { announce, type Shift } from "../shift.js";
 import { phrasesIn } from "../signals.js";
@@ -13,6 +14,13 @@ import { decisionOn, raise } from "./needs.js";
 
 /** Workers that keep proposing each other must end. */
 const MOST_PROPOSED = 20;
+
+/** A proposal's name becomes an id, which enters git in a form in which no secret is recognised. */
+export async function withSafeNames(result: WorkerResult): Promise<WorkerResult> {
+  if (!result.spawn?.length) return result;
+  const names = await withoutSecrets(result.spawn.map(({ name, dependsOn = [] }) => ({ name, dependsOn })));
+  return { ...result, spawn: result.spawn.map((spawn, index) => ({ ...spawn, ...names[index] })) };
+}
 
 function objectionTo({ run, terms }: Shift, spawn: Spawn, { units, archetype }: PlannedWorker): string | undefined {
   const risks = phrasesIn(`${spawn.name}\n${spawn.brief}`, terms.settings.riskSignals);

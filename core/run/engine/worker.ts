@@ -5,6 +5,7 @@ import type { WorkerResult } from "../../../schema/generated/worker-result.js";
 import { firstLine } from "../../base/one-line.js";
 import { literal } from "../../git/literal.js";
 import { codeBlock } from "../../markdown/inline.js";
+import { safeStartOf } from "../../trust/secrets.js";
 import { askAgent } from "../ask.js";
 import { clearDesk, type Desk, deskOf, setUpDesk, tipsAt } from "../desk.js";
 import { promptFor, section, storyFor } from "../prompt.js";
@@ -17,7 +18,7 @@ import { followVerdict, isAdverse, verdictOf } from "./fixes.js";
 import { land, type Turns } from "./land.js";
 import { block } from "./needs.js";
 import { restorePartialWork } from "./partial-work.js";
-import { followProposals } from "./proposals.js";
+import { followProposals, withSafeNames } from "./proposals.js";
 
 const LONGEST_PATCH = 60_000;
 const LONGEST_QUOTE = 200;
@@ -36,8 +37,8 @@ async function changeSoFar({ run }: Shift, { seats }: Desk): Promise<string[]> {
   return section("The change so far", await Promise.all(parts));
 }
 
-function inPlaceOfResult(text: string): string {
-  const line = lastLine(text).slice(0, LONGEST_QUOTE);
+async function inPlaceOfResult(text: string): Promise<string> {
+  const line = await safeStartOf(lastLine(text), LONGEST_QUOTE);
   return `The whole result must be on the last line of its output, which ${line ? `is: ${line}` : "is empty"}`;
 }
 
@@ -64,10 +65,10 @@ async function attemptWork(shift: Shift, worker: WorkerRecord): Promise<void> {
     return block(shift, worker, { kind: "failed", reason: failure, details });
   }
   if ("problem" in read) {
-    const details = answer === undefined ? [inPlaceOfResult(text)] : [];
+    const details = answer === undefined ? [await inPlaceOfResult(text)] : [];
     return block(shift, worker, { kind: "malformed", reason: read.problem, details });
   }
-  const { result } = read;
+  const result = await withSafeNames(read.result);
   worker.result = result;
   attempt.findings = result.findings;
   if (result.status === "blocked" && !(judges(worker) && isAdverse(result))) {

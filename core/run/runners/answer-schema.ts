@@ -21,9 +21,9 @@ export interface Shape {
   readonly maxLength?: number;
 }
 
-/** It cuts between words where it can, because a part of a secret is no longer recognised as one. */
+/** It never cuts inside a run of ASCII characters, because a part of a secret is no longer recognised as one. */
 function clip(text: string, most = Number.POSITIVE_INFINITY): string {
-  return text.length > most ? `${text.slice(0, most - 1).replace(/(?<=\s)\S+$|[\ud800-\udbff]$/, "")}…` : text;
+  return text.length > most ? `${text.slice(0, most - 1).replace(/(?<![!-~])[!-~]+$|[\ud800-\udbff]$/, "")}…` : text;
 }
 
 /** Drops unknown keys and nulls, clips texts and lists, and reads a word in any letter case. */

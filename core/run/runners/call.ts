@@ -3,8 +3,9 @@ import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { ContextsError } from "../../base/error.js";
+import { safeStartOf, withoutSecretValues } from "../../trust/secrets.js";
 import { type Ending, runProcess } from "../process.js";
-import { tailOf } from "../tail.js";
+import { safeTailOf, tailOf } from "../tail.js";
 import type { Adapter, Invocation, Job, Output } from "./adapter.js";
 import type { Runner } from "./choose.js";
 import { claude } from "./claude.js";
@@ -20,19 +21,19 @@ export interface Reply extends Omit<Output, "error"> {
 
 /** An answer is at the end of the output, however much came before it. */
 const ANSWER_BYTES = 8 * 1024 * 1024;
-const FAILURE_BYTES = 600;
+const LONGEST_FAILURE = 600;
 
 function adapterOf(runner: Runner): Adapter {
   return runner.command === undefined ? { claude, codex, gemini }[runner.name] : commandAdapter(runner.command);
 }
 
-function failureOf(ending: Ending, error: string | undefined, job: Job): string | undefined {
+async function failureOf(ending: Ending, error: string | undefined, job: Job): Promise<string | undefined> {
   if (ending.kind === "unstartable") return `could not start: ${ending.reason}`;
   if (ending.kind === "timeout") return `timed out after ${job.timeoutMs / 1000} s`;
   if (ending.kind === "cancelled") return "cancelled";
-  const said = error?.slice(0, FAILURE_BYTES);
+  const said = error && (await safeStartOf(error, LONGEST_FAILURE));
   if (ending.code === 0) return said;
-  const why = said ?? tailOf(join(job.logs, "stderr.log"), FAILURE_BYTES).trim();
+  const why = said ?? (await safeTailOf(join(job.logs, "stderr.log"), LONGEST_FAILURE)).trim();
   return `exited with code ${ending.code}${why && `: ${why}`}`;
 }
 
@@ -72,12 +73,12 @@ export async function callRunner(runner: Runner, job: Job): Promise<Reply> {
   try {
     const ending = await launch(job, adapter.start(job, file));
     const { error, ...output } = adapter.read(tailOf(join(job.logs, "stdout.log"), ANSWER_BYTES));
-    return { ...output, ending, failure: failureOf(ending, error, job) };
+    return withoutSecretValues({ ...output, ending, failure: await failureOf(ending, error, job) });
   } catch (error) {
     // An agent's settings that cannot be read fail this worker, and not the run.
     if (!(error instanceof ContextsError)) throw error;
     const ending = { kind: "unstartable", reason: error.message } as const;
-    return { ending, text: "", answer: undefined, failure: failureOf(ending, undefined, job) };
+    return { ending, text: "", answer: undefined, failure: await failureOf(ending, undefined, job) };
   } finally {
     if (scratch) fs.rmSync(scratch, { recursive: true, force: true });
   }

@@ -120,3 +120,12 @@ test("cancelling or discarding the run that asks is a no", async () => {
   expect((await round()).items.map(({ reason }) => reason)).toEqual(Array(2).fill("its reply was denied"));
   expect(issues.flatMap((issue) => issue.replies())).toEqual([]);
 });
+
+test("the ref that keeps an agent's stray edits is named", async () => {
+  const { home, github, script } = await inboxProject();
+  script(reply("Done.", { write: { "src/cart/stray.txt": "mine" } }));
+  github.open("ann", "@agent?");
+  const { stderr } = await home.ok("inbox", "run", "--once");
+  const [ref] = /refs\/contexts\/kept\/\S+/.exec(stderr);
+  expect(home.git("show", `${ref}:src/cart/stray.txt`)).toBe("mine");
+});

@@ -53,7 +53,7 @@ test("commands run as they stood at approval", async () => {
 
 test("a runner's script is the project's own, and a change to it needs approval again", async () => {
   const { home } = workspace({ api: "" }, "  local: { command: [sh, agent.sh] }\n");
-  home.write({ "agent.sh": `echo '{"status": "done", "summary": "Done."}'\n` });
+  home.write({ "agent.sh": `echo '{"status": "done", "summary": "Done.", "verdict": "PASS"}'\n` });
   await planned(home, "Change api.");
   await home.ok("approve", "job");
   home.append("agent.sh", "# more\n");

@@ -92,3 +92,20 @@ test.each([
   expect(exit).toBe(5);
   expect(needsHuman).toMatchObject([{ kind: "malformed", worker: "review", reason: "the result has no `verdict`" }]);
 });
+
+test("a file behind a restricted link is restricted, and a document with a like name is not", async () => {
+  const { home } = await ownedRepo(allowing(["**", "/lib/CLAUDE.md"]), {
+    ".github": { link: "meta" },
+    meta: { link: "src/cart/meta/" },
+    ".claude": { link: "src/cart/tools" },
+    "lib/CLAUDE.md": { link: "../src/cart/rules.md" },
+    "src/cart/up": { link: "../.." },
+  });
+  const closed = ["docs/CONTEXT.md", "src/cart/meta/workflows/ci.yml", "src/cart/tools/settings.json"];
+  const work = await start(home, "ann");
+  work.write(filled([...closed, "src/cart/rules.md", "src/cart/meta/FUNDING.yml", "docs/context.md"]));
+  const { violations, approvals } = await work.json("check", "--agent", "ann", "--base", "main");
+  expect([pathsOf(violations), pathsOf(approvals)]).toEqual([closed, ["src/cart/rules.md"]]);
+  expect(violations[1].reason).toContain("is linked as `.github/workflows/ci.yml`");
+  expect((await work.json("task", "complete")).needsHuman[0].details).toHaveLength(closed.length);
+});

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { ownedRepo, planned, worker } from "../../support/runs.js";
+import { ownedRepo, planned, waitFor, worker } from "../../support/runs.js";
 import { standing, start } from "../../support/tasks.js";
 
 const LINES = Array.from({ length: 30 }, (_, index) => `line ${index}\n`).join("");
@@ -118,4 +118,58 @@ test.each([
   await home.ok("task", "complete");
   expect([home.has("src/cart/a"), home.has("src/search/main.txt")]).toEqual([true, false]);
   expect(home.git("show", "HEAD:src/search/main.txt")).toBe("search");
+});
+
+describe("a rename by another worker", () => {
+  /** `mover` renames the file to `moved` while `editor` edits it and then runs `sh`. */
+  async function renaming(moved, { allow, write, sh = "" }) {
+    const agents = `agents:\n  bob: { allow: [/src/] }\n  ann: { allow: [${allow}] }\n`;
+    const { home, agent } = await ownedRepo(agents, FILES);
+    const workers = [worker("mover", ["search"]), worker("editor", ["cart"])];
+    await planned(home, "Change cart and search.", () => ({ workers, gates: [] }));
+    agent.script({
+      mover: { sh: `${waitFor("editing")}; git mv src/cart/long.txt ${moved}` },
+      editor: { write: { "src/cart/long.txt": edited(1), ...write }, sh: `touch "$STAGE/editing"; ${sh}` },
+    });
+    return { home, needs: (await home.json("run", "job", "-y")).needsHuman };
+  }
+
+  test("carries no edit outside its worker's boundary", async () => {
+    const moved = "src/search/moved.txt";
+    const sh = `until git cat-file -e contexts/job:${moved}; do sleep 0.05; done`;
+    const { home, needs } = await renaming(moved, { allow: "/docs/", sh });
+    expect(needs).toMatchObject([{ kind: "violation", worker: "editor", details: [expect.stringContaining(moved)] }]);
+    expect(home.git("show", `contexts/job:${moved}`)).not.toContain("edited");
+  });
+
+  test("carries no edit unasked into locked code", async () => {
+    const moved = "src/ledger/moved.txt";
+    const { home, needs } = await renaming(moved, { allow: "/src/ledger/", write: { "src/ledger/new.txt": "" } });
+    async function approve(need) {
+      await home.ok("approve", "job", need.id);
+      return (await home.json("run", "job")).needsHuman;
+    }
+    const [editing] = await approve(needs.find((need) => need.worker === "mover"));
+    const [carried] = await approve(editing);
+    expect(carried).toMatchObject({ kind: "approval", worker: "editor", details: [expect.stringContaining(moved)] });
+    expect(await approve(carried)).toEqual([]);
+    expect(home.git("show", `contexts/job:${moved}`)).toContain("edited");
+  });
+});
+
+test("`ship` refuses a submodule pointer to nowhere that a person committed on the run's branch", async () => {
+  const { home, agent } = await ownedRepo();
+  function point(digit) {
+    home.git("update-index", "--add", "--cacheinfo", `160000,${digit.repeat(40)},src/cart/lib`);
+    home.git("commit", "-qm", "Point");
+  }
+  point("1");
+  home.git("checkout", ".");
+  await planned(home, "Change cart.", () => ({ workers: [worker("cart", ["cart"])], gates: [] }));
+  agent.script({ cart: { write: { "src/cart/a": "a" } } });
+  await home.ok("run", "job", "-y");
+  home.git("switch", "-q", "contexts/job");
+  point("2");
+  home.git("switch", "-q", "main");
+  expect(await refusal(home, "ship", "job")).toMatch(/^violation: `src\/cart\/lib` points to a commit/);
 });

@@ -1,3 +1,4 @@
+import fs from "node:fs";
 import http from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
@@ -82,4 +83,41 @@ test("`ship` from a fork finds the pull request that is already open", async () 
   const { env } = await github("ann:contexts/job");
   await home.runWith({ env }, "ship", "job");
   expect((await home.json("runs", "show", "job")).repositories[0].shipped.pullRequest).toBe(PULL);
+});
+
+test.each([
+  ["an error", { sh: `echo '${TOKEN} ${"x".repeat(570)}' >&2`, exit: 1 }],
+  ["a line that is no result", { print: `${"x".repeat(170)} ${TOKEN}` }],
+  [
+    "a long word",
+    {
+      result: {
+        status: "blocked",
+        summary: `${TOKEN},`.repeat(200),
+      },
+    },
+  ],
+])("no part of a secret outlasts the cut of %s", async (_, step) => {
+  const { home, agent } = await ownedRepo();
+  await planned(home, "Change the cart.", () => ({ workers: [worker("cart", ["cart"])], gates: [] }));
+  agent.script({ cart: step });
+  const { needsHuman } = await home.json("run", "job", "-y");
+  expect(needsHuman).toHaveLength(1);
+  expect(JSON.stringify(needsHuman)).not.toMatch(/ghp_|a1B2/);
+});
+
+test("a secret in the name of a proposal does not become a worker's id", async () => {
+  const { home } = await finished({ spawn: [{ name: TOKEN, brief: "More.", inScope: true, newRisk: false }] });
+  expect((await home.json("runs", "show", "job")).workers.map(({ id }) => id)).toEqual(["cart", "withheld"]);
+});
+
+test("no part of a secret outlasts the cut of a built-in runner's error", async () => {
+  const { box, home } = await ownedRepo();
+  await planned(home, "Change the cart.", () => ({ workers: [worker("cart", ["cart"])], gates: [] }));
+  const failed = { type: "turn.failed", error: { message: `${"x".repeat(590)} open-sesame` } };
+  const bin = box.sub("bin").write({ codex: `#!/bin/sh\ncat > /dev/null\necho '${JSON.stringify(failed)}'\n` });
+  fs.chmodSync(bin.path("codex"), 0o755);
+  const env = { shop_token: "open-sesame", PATH: `${bin.root}:${box.env.PATH}` };
+  const { stdout } = await home.runWith({ env }, "run", "job", "-y", "--runner", "codex", "--json");
+  expect(JSON.parse(stdout).needsHuman[0].reason).toMatch(/x \[withheld$/);
 });

@@ -7,6 +7,7 @@ import { firstLine } from "../base/one-line.js";
 import { sameData } from "../base/records.js";
 import { quoteAll } from "../base/words.js";
 import { askGit } from "../git/checkout.js";
+import { withoutSecretValues } from "../trust/secrets.js";
 import { isQuestion } from "./engine/needs.js";
 import type { Home } from "./home.js";
 import { type Draft, hashOfDraft, planFileOf, readDraft } from "./plan-file.js";
@@ -117,7 +118,7 @@ function questionOf({ kind, reason, details = [] }: Need): string {
 }
 
 function addDecision({ record }: Run, decision: Omit<Decision, "at">): void {
-  record.decisions = [...(record.decisions ?? []), { ...decision, at: now() }];
+  record.decisions = [...(record.decisions ?? []), { ...withoutSecretValues(decision), at: now() }];
 }
 
 /** The need stays listed until the next `run` acts on the answer. */

@@ -145,7 +145,7 @@ describe("a conflict", () => {
       sh: 'cp src/cart/main.txt "$STAGE/seen"; echo both > src/cart/main.txt',
     });
     await home.ok("ship", "job");
-    expect(agent.read("seen")).toMatch(/<<<<<<<.*ours.*theirs/s);
+    expect(agent.read("seen")).toMatch(/<<<<<<<.*theirs.*ours/s);
     expect(agent.calls().at(-1).prompt).toContain("- `src/cart/main.txt`");
     expect([home.read("src/cart/main.txt"), home.read("src/search/a")]).toEqual(["both\n", "a"]);
     const { workers } = JSON.parse(home.read(".git/contexts/runs/job/run.json"));

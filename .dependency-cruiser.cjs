@@ -1,56 +1,68 @@
-/** Each row may import itself and the rows below it. */
-const LAYERS = [
-  "cli/",
-  "core/index\\.ts",
-  "core/ops/",
-  "core/doctor/",
-  "core/inbox/",
-  "core/run/",
-  "core/propose/",
-  "core/fleet/",
-  "core/(?:author|agents)/",
-  "core/contract/",
-  "core/select/",
-  "core/trust/",
-  "core/resolve/",
-  "core/render/",
-  "core/disk/",
-  "core/(?:tree|manifest|lock|source)/",
-  "core/github/",
-  "core/tools/",
-  "core/git/",
-  "core/markdown/",
-  "core/base/",
-];
+/** The parts, from the top down, each with its folders in the same order. Imports run down both lists. */
+const PARTS = {
+  cli: [],
+  "core/index\\.ts": [],
+  "core/ops": [],
+  "core/doctor": [],
+  "core/work": [
+    "inbox",
+    "planning",
+    "reports",
+    "cleanup",
+    "tasks",
+    "delivery",
+    "engine",
+    "agents",
+    "worktrees",
+    "approval",
+    "execution",
+    "plan",
+    "workspace",
+    "records",
+    "script-tracing",
+    "runners",
+    "process",
+  ],
+  "core/authoring": [],
+  "core/contracts": ["setup", "hooks", "check", "derive", "policy", "context"],
+  "core/install": ["fleet", "pipeline", "outdated", "trust", "place", "resolve", "render", "disk"],
+  "core/tools": [],
+  "core/formats": ["lock", "manifest", "tree", "markdown"],
+  "core/sources": [],
+  "core/base": [],
+};
+
+const within = (path) => `^${path}(?:/|$)`;
+
+function importsRunDown(paths) {
+  return paths.slice(1).map((path, index) => ({
+    name: "imports-run-down",
+    severity: "error",
+    from: { path: within(path) },
+    to: { path: paths.slice(0, index + 1).map(within) },
+  }));
+}
+
+const foldersOf = (part) => PARTS[part].map((folder) => `${part}/${folder}`);
+const places = Object.keys(PARTS).flatMap((part) => (PARTS[part].length > 0 ? foldersOf(part) : part));
 
 module.exports = {
   forbidden: [
-    ...LAYERS.slice(1).map((layer, index) => ({
-      name: "imports-run-down",
-      severity: "error",
-      from: { path: `^${layer}` },
-      to: { path: LAYERS.slice(0, index + 1).map((above) => `^${above}`) },
-    })),
+    ...importsRunDown(places),
     {
-      name: "has-a-layer",
+      name: "has-a-place-in-the-layout",
       severity: "error",
       from: {},
-      to: { path: "^core/", pathNot: LAYERS.map((layer) => `^${layer}`) },
+      to: { path: "^core/", pathNot: places.map(within) },
     },
-    {
-      name: "no-cycles",
-      severity: "error",
-      from: {},
-      // `completion` is in the command table that it reads. The table loads it lazily.
-      to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"], pathNot: "^cli/commands/completion\\.ts" } },
-    },
+    { name: "no-cycles", severity: "error", from: {}, to: { circular: true } },
     {
       name: "the-page-takes-only-types-from-the-server",
       severity: "error",
       from: { path: "^cli/dashboard/page/" },
       to: {
         path: "^(?:cli|core)/",
-        pathNot: "^cli/dashboard/page/|^core/base/(?:words|spending|answers)\\.ts",
+        pathNot: "^cli/dashboard/page/|^core/base/(?:words|usage-text|answers)\\.ts",
         dependencyTypesNot: ["type-only"],
       },
     },

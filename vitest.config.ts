@@ -5,11 +5,13 @@ const PATH = [join(import.meta.dirname, "test/support/no-agents"), process.env.P
 
 /** These use `sh`, signals or file modes. */
 const NEED_POSIX = [
-  "test/e2e/{inbox,run}/**",
+  "test/e2e/work/**",
   "test/e2e/promises/{concurrency,crashes,work-model}.test.ts",
-  "test/e2e/{plan,plan-prompt,report,runs,ship,task,task-complete,completion,dashboard}.test.ts",
-  "test/e2e/{action,check,checkouts,doctor,interruptions,propose-push,publish,setup,verify-fix}.test.ts",
-  "test/unit/{git-sources,process,runners,stacks}.test.ts",
+  "test/e2e/cli/{action,completion,dashboard,doctor}.test.ts",
+  "test/e2e/authoring/{propose-push,publish,verify-fix}.test.ts",
+  "test/e2e/contracts/{check,setup}.test.ts",
+  "test/e2e/install/{checkouts,interruptions}.test.ts",
+  "test/unit/*/{git-sources,process,runners,stacks}.test.ts",
 ];
 
 export default defineConfig({

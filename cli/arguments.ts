@@ -1,10 +1,10 @@
 /** The command line to a command's arguments. cac writes the help; it does not parse, as it turns `1.10` into 1.1. */
 import { parseArgs } from "node:util";
 import { ContextsError } from "../core/base/error.js";
-import type { Flag, Flags, Syntax } from "./command.js";
+import type { CommandSyntax, Flag, Flags } from "./command.js";
 import { GLOBAL_FLAGS } from "./flags.js";
 
-export interface Parsed {
+export interface ParsedArguments {
   readonly args: string[];
   readonly flags: Record<string, string | string[] | boolean>;
 }
@@ -31,7 +31,7 @@ export async function unknownWord(
   return new ContextsError("usage", `unknown ${kind} \`${word}\``, { hint: suggest(word, known) ?? `see \`${help}\`` });
 }
 
-function argumentsFault(command: Syntax, { args, flags }: Parsed): string | undefined {
+function argumentsProblem(command: CommandSyntax, { args, flags }: ParsedArguments): string | undefined {
   // An unset shell variable must not come to mean the current folder.
   if ([...args, ...Object.values(flags).flat()].includes("")) return "was given an empty argument";
   const slots = command.args?.split(" ") ?? [];
@@ -49,7 +49,11 @@ function usageError(name: string, message: string): ContextsError {
 }
 
 /** Takes any number of arguments, so that it also reads a line that is half typed. */
-export async function readArguments(name: string, command: Syntax, argv: readonly string[]): Promise<Parsed> {
+export async function readArguments(
+  name: string,
+  command: CommandSyntax,
+  argv: readonly string[],
+): Promise<ParsedArguments> {
   const byName = new Map<string, Flag & { key: string }>();
   for (const [key, flag] of Object.entries<Flag>({ ...command.flags, ...GLOBAL_FLAGS } satisfies Flags)) {
     for (const long of [longName(key), flag.alias]) if (long) byName.set(long, { ...flag, key });
@@ -62,7 +66,7 @@ export async function readArguments(name: string, command: Syntax, argv: readonl
   );
 
   const known = [...byName.keys()].map((long) => `--${long}`);
-  const parsed: Parsed = { args: [], flags: {} };
+  const parsed: ParsedArguments = { args: [], flags: {} };
   let list: string[] | undefined;
   for (const token of parseArgs({ args: [...argv], options, strict: false, tokens: true }).tokens) {
     if (token.kind === "positional") (list ?? parsed.args).push(token.value);
@@ -82,9 +86,13 @@ export async function readArguments(name: string, command: Syntax, argv: readonl
   return parsed;
 }
 
-export async function parseArguments(name: string, command: Syntax, argv: readonly string[]): Promise<Parsed> {
+export async function parseArguments(
+  name: string,
+  command: CommandSyntax,
+  argv: readonly string[],
+): Promise<ParsedArguments> {
   const parsed = await readArguments(name, command, argv);
-  const fault = parsed.flags.help ? undefined : argumentsFault(command, parsed);
+  const fault = parsed.flags.help ? undefined : argumentsProblem(command, parsed);
   if (fault) throw usageError(name, `\`${name}\` ${fault}`);
   return parsed;
 }

@@ -1,10 +1,10 @@
 import type { Session } from "../core/base/session.js";
 
 /** Names that only the project can tell. */
-export type Live = "tags" | "agents" | "owners" | "installed" | "runs" | "tasks" | "runners";
+export type DynamicValueKind = "tags" | "agents" | "owners" | "installed" | "runs" | "tasks" | "runners";
 
 /** What TAB offers for a value. */
-export type Offer = "files" | "folders" | Live | readonly string[];
+export type CompletionValues = "files" | "folders" | DynamicValueKind | readonly string[];
 
 export interface Flag {
   readonly description: string;
@@ -13,7 +13,7 @@ export interface Flag {
   readonly short?: string;
   /** Another long name. */
   readonly alias?: string;
-  readonly offers?: Offer;
+  readonly offers?: CompletionValues;
   /** Accepted, but left out of help and completion. */
   readonly hidden?: boolean;
 }
@@ -28,7 +28,7 @@ type Values<F extends Flags> = {
       : boolean;
 };
 
-export interface Invocation<F extends Flags> {
+export interface CommandInvocation<F extends Flags> {
   readonly args: readonly string[];
   /** By their camel-case names, as typed: `--tag 1.10` stays `1.10`. */
   readonly flags: Values<F>;
@@ -37,7 +37,7 @@ export interface Invocation<F extends Flags> {
   readonly canAsk: boolean;
 }
 
-export interface Outcome {
+export interface CommandOutcome {
   /** The keys of the `--json` document. */
   readonly data: object;
   /** The same for people. */
@@ -50,17 +50,17 @@ export interface Outcome {
   readonly exitCode?: number;
 }
 
-export interface Syntax<F extends Flags = Flags> {
+export interface CommandSyntax<F extends Flags = Flags> {
   /** As help shows them: `<one>`, `[optional]`, `<...many>`, `[...any]`. */
   readonly args?: string;
   /** For each of `args` in turn. */
-  readonly offers?: readonly Offer[];
+  readonly offers?: readonly CompletionValues[];
   readonly flags: F;
 }
 
-export interface Command<F extends Flags = Flags> extends Syntax<F> {
+export interface Command<F extends Flags = Flags> extends CommandSyntax<F> {
   readonly examples: readonly string[];
-  run(invocation: Invocation<F>): Promise<Outcome>;
+  run(invocation: CommandInvocation<F>): Promise<CommandOutcome>;
 }
 
 /** Infers the types of a command's flags from their declaration. */
@@ -68,17 +68,17 @@ export function defineCommand<const F extends Flags>(command: Command<F>): Comma
   return command as Command;
 }
 
-export interface Action<F extends Flags = Flags> extends Command<F> {
+export interface Subcommand<F extends Flags = Flags> extends Command<F> {
   readonly summary: string;
 }
 
 /** A command of two words, such as `store prune`. Each action has its own arguments, flags and help. */
-export interface Family {
-  readonly actions: Readonly<Record<string, Action>>;
+export interface CommandFamily {
+  readonly actions: Readonly<Record<string, Subcommand>>;
   /** The action that is meant when none is named. */
   readonly otherwise?: string;
 }
 
-export function defineAction<const F extends Flags>(action: Action<F>): Action {
-  return action as Action;
+export function defineSubcommand<const F extends Flags>(action: Subcommand<F>): Subcommand {
+  return action as Subcommand;
 }

@@ -1,14 +1,14 @@
 /** Every command, by the group that help shows it in. A command's module loads only when it is called. */
-import type { Command, Family } from "./command.js";
+import type { Command, CommandFamily } from "./command.js";
 
-export interface Listing {
+export interface CommandEntry {
   readonly name: string;
   readonly alias?: string;
   readonly summary: string;
-  readonly load: () => Promise<{ default: Command | Family }>;
+  readonly load: () => Promise<{ default: Command | CommandFamily }>;
 }
 
-export const GROUPS: Readonly<Record<string, readonly Listing[]>> = {
+export const GROUPS: Readonly<Record<string, readonly CommandEntry[]>> = {
   Install: [
     { name: "add", summary: "Add a source and install it", load: () => import("./commands/add.js") },
     {
@@ -137,8 +137,8 @@ export const GROUPS: Readonly<Record<string, readonly Listing[]>> = {
   ],
 };
 
-export const COMMANDS: readonly Listing[] = Object.values(GROUPS).flat();
+export const COMMANDS: readonly CommandEntry[] = Object.values(GROUPS).flat();
 
-export function findListing(word: string | undefined): Listing | undefined {
+export function findCommandEntry(word: string | undefined): CommandEntry | undefined {
   return COMMANDS.find(({ name, alias }) => word === name || (word !== undefined && word === alias));
 }

@@ -10,21 +10,21 @@ export const GLOBAL_FLAGS = {
 
 export const OFFLINE = { offline: { description: "Use only the project and the store" } } as const satisfies Flags;
 
-export const WRITING = {
+export const WRITE_FLAGS = {
   dryRun: { description: "List the changes and make none" },
   yes: { short: "y", description: "Ask nothing" },
 } as const satisfies Flags;
 
 /** For commands that only read, and that scripts written for agent-contexts call with the flags of those that write. */
-export const TOLERATED = {
-  dryRun: { ...WRITING.dryRun, hidden: true },
-  yes: { ...WRITING.yes, hidden: true },
+export const IGNORED_FLAGS = {
+  dryRun: { ...WRITE_FLAGS.dryRun, hidden: true },
+  yes: { ...WRITE_FLAGS.yes, hidden: true },
 } as const satisfies Flags;
 
-export const INSTALLING = {
+export const INSTALL_FLAGS = {
   force: { description: "Set edited files aside as NAME.bak; with add, hand-written ones too" },
   ...OFFLINE,
-  ...WRITING,
+  ...WRITE_FLAGS,
 } as const satisfies Flags;
 
 export function tagFlag(description: string): { tag: Flag & { value: "name" } } {
@@ -55,7 +55,7 @@ export const SIGNER = {
   by: { value: "name", description: "Who decides (default: git's user.name)" },
 } as const satisfies Flags;
 
-export const APPROVING = {
+export const APPROVAL_FLAGS = {
   approve: { description: "Allow changes under a locked decision, or to a gate's script" },
   ...SIGNER,
 } as const satisfies Flags;

@@ -1,8 +1,8 @@
 import { cac } from "cac";
 import packageJson from "../package.json" with { type: "json" };
 import { longName } from "./arguments.js";
-import type { Command, Family, Flag } from "./command.js";
-import { GROUPS, type Listing } from "./commands.js";
+import type { Command, CommandFamily, Flag } from "./command.js";
+import { type CommandEntry, GROUPS } from "./commands.js";
 import { GLOBAL_FLAGS } from "./flags.js";
 import { table } from "./ui/table.js";
 
@@ -42,7 +42,7 @@ export function printOverview(): void {
   cli.outputHelp();
 }
 
-export function printActions({ name, summary }: Listing, { actions, otherwise }: Family): void {
+export function printActions({ name, summary }: CommandEntry, { actions, otherwise }: CommandFamily): void {
   const cli = cac("contexts");
   declare(cli.globalCommand, GLOBAL_FLAGS);
   cli.usage(`${name} ${otherwise ? "[action]" : "<action>"}`);
@@ -61,7 +61,7 @@ export function printActions({ name, summary }: Listing, { actions, otherwise }:
 }
 
 export function printHelp(
-  { name, summary }: Pick<Listing, "name" | "summary">,
+  { name, summary }: Pick<CommandEntry, "name" | "summary">,
   { args, flags, examples }: Command,
 ): void {
   const cli = cac("contexts");

@@ -1,7 +1,7 @@
 import { ContextsError, FINDINGS_EXIT, toContextsError } from "../core/base/error.js";
 import { findCommandWord, parseArguments, unknownWord } from "./arguments.js";
-import { chooseCommand } from "./choose.js";
-import { findListing } from "./commands.js";
+import { findCommandEntry } from "./commands.js";
+import { chooseCommand } from "./find-command.js";
 import { reportError } from "./ui/errors.js";
 import { showProgress, stopProgress } from "./ui/progress.js";
 import { exitWith, hasTerminal, printData, printJson, printNote, setUpColour } from "./ui/terminal.js";
@@ -64,7 +64,7 @@ async function main(words: readonly string[]): Promise<void> {
   } catch (thrown) {
     stopProgress();
     const error = toContextsError(thrown);
-    reportError(findListing(words[at])?.name ?? words[at] ?? "", error, {
+    reportError(findCommandEntry(words[at])?.name ?? words[at] ?? "", error, {
       json: isJson,
       verbose: words.includes("--verbose"),
     });

@@ -1,7 +1,7 @@
 /** Hands the terminal to a coding agent or an editor in a task's worktree. */
 import spawn from "cross-spawn";
 import { ContextsError } from "../core/base/error.js";
-import { withoutRepositoryVariables } from "../core/git/run.js";
+import { withoutRepositoryVariables } from "../core/sources/git/run.js";
 import type { TaskChange } from "../schema/generated/output/task.js";
 
 /** A shell line, as git reads these variables. */

@@ -4,13 +4,18 @@ import type { ChunkingContext, Plugin } from "rolldown";
 
 /** The paths on which start-up counts most. Each chunk costs a load, so modules that the same of them import share one. */
 const HOT_PATHS: Readonly<Record<string, readonly string[]>> = {
-  guard: ["cli/commands/hook.ts", "core/agents/ruling.ts"],
-  brief: ["cli/commands/hook.ts", "core/agents/briefing.ts"],
+  guard: ["cli/commands/hook.ts", "core/contracts/hooks/pre-tool-use.ts"],
+  brief: ["cli/commands/hook.ts", "core/contracts/hooks/session-start.ts"],
   context: ["cli/commands/context.ts"],
   status: ["cli/commands/status.ts"],
   idle: ["cli/commands/install.ts"],
-  install: ["cli/commands/install.ts", "core/resolve/recover.ts", "core/resolve/shelf.ts", "core/disk/turn.ts"],
-  update: ["cli/commands/update.ts", "core/disk/turn.ts"],
+  install: [
+    "cli/commands/install.ts",
+    "core/install/resolve/recover.ts",
+    "core/install/resolve/source-loader.ts",
+    "core/install/disk/project-mutex.ts",
+  ],
+  update: ["cli/commands/update.ts", "core/install/disk/project-mutex.ts"],
 };
 
 function importsOf(modules: readonly string[], graph: ChunkingContext): Set<string> {

@@ -2,7 +2,7 @@ import { DEFAULT_LINK_NAMES } from "../../core/base/agent-files.js";
 import { ContextsError } from "../../core/base/error.js";
 import { add } from "../../core/ops/add.js";
 import { defineCommand } from "../command.js";
-import { INSTALLING, RECURSIVE, tagFlag } from "../flags.js";
+import { INSTALL_FLAGS, RECURSIVE, tagFlag } from "../flags.js";
 import { changesOutcome } from "../ui/changes.js";
 import { whatToCommit } from "../ui/what-to-commit.js";
 
@@ -32,7 +32,7 @@ export default defineCommand({
     private: { description: "Keep everything out of git" },
     includeDrifted: { description: "Make mapped folders that are absent" },
     ...RECURSIVE,
-    ...INSTALLING,
+    ...INSTALL_FLAGS,
   },
   examples: ["add acme/contexts", "add 'acme/contexts#^1.2.0' --target . src/api", "add ../contexts --copy"],
   async run({ args: [source = ""], flags, session, canAsk }) {

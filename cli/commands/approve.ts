@@ -1,6 +1,6 @@
 import { approve } from "../../core/ops/approve.js";
 import { defineCommand } from "../command.js";
-import { OFFLINE, SIGNER, WRITING } from "../flags.js";
+import { OFFLINE, SIGNER, WRITE_FLAGS } from "../flags.js";
 import { approvalLines } from "../ui/approval.js";
 
 export default defineCommand({
@@ -13,7 +13,7 @@ export default defineCommand({
     note: { value: "text", description: "What to tell the workers" },
     hash: { value: "sha256", description: "Refuse unless the plan is still the one with this hash" },
     ...OFFLINE,
-    ...WRITING,
+    ...WRITE_FLAGS,
   },
   examples: ["approve checkout-v2", "approve checkout-v2 --deny --by ana", "approve checkout-v2 proposal-3f2a1c9"],
   async run({ args: [id = "", ...needs], flags, session }) {

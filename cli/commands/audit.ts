@@ -2,7 +2,7 @@ import { ContextsError } from "../../core/base/error.js";
 import { audit } from "../../core/ops/audit.js";
 import { defineCommand } from "../command.js";
 import { FORMAT, formatFindings, parseFormat } from "../ui/formats.js";
-import { auditSummary } from "../ui/gates.js";
+import { auditSummary } from "../ui/summaries.js";
 
 export default defineCommand({
   flags: {

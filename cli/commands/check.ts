@@ -2,7 +2,7 @@ import { ContextsError } from "../../core/base/error.js";
 import { check } from "../../core/ops/check.js";
 import { defineCommand } from "../command.js";
 import { agentFlag, OFFLINE } from "../flags.js";
-import { rulingLines } from "../ui/check.js";
+import { checkResultLines } from "../ui/check.js";
 import { actingAgent } from "../values.js";
 
 export default defineCommand({
@@ -21,6 +21,6 @@ export default defineCommand({
       });
     }
     const result = await check({ ...flags, ...session, agent, index: process.env.GIT_INDEX_FILE });
-    return { data: result, ok: result.passed, text: () => rulingLines(result).join("\n") };
+    return { data: result, ok: result.passed, text: () => checkResultLines(result).join("\n") };
   },
 });

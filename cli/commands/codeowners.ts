@@ -1,11 +1,11 @@
+import { hasErrors } from "../../core/install/pipeline/findings.js";
 import { codeowners } from "../../core/ops/codeowners.js";
-import { hasErrors } from "../../core/ops/flow/findings.js";
 import { defineCommand } from "../command.js";
-import { OFFLINE, WRITING } from "../flags.js";
+import { OFFLINE, WRITE_FLAGS } from "../flags.js";
 import { findingLines } from "../ui/findings.js";
 
 export default defineCommand({
-  flags: { check: { description: "Write nothing, and fail if the file is out of date" }, ...OFFLINE, ...WRITING },
+  flags: { check: { description: "Write nothing, and fail if the file is out of date" }, ...OFFLINE, ...WRITE_FLAGS },
   examples: ["codeowners", "codeowners --check"],
   async run({ flags, session }) {
     const result = await codeowners({ ...flags, ...session });

@@ -1,5 +1,5 @@
 import { defineCommand } from "../command.js";
-import { answer } from "../completion/answer.js";
+import { complete } from "../completion/complete.js";
 import { SHELL_NAMES, SHELLS } from "../completion/shells.js";
 import { oneOf } from "../values.js";
 
@@ -14,7 +14,7 @@ export default defineCommand({
   ],
   async run({ args: [name = ""], flags: { line } }) {
     const shell = SHELLS[oneOf("completion <shell>", name, SHELL_NAMES)];
-    const text = line === undefined ? shell.script : await answer(shell, line);
+    const text = line === undefined ? shell.script : await complete(shell, line);
     return { data: { text }, text: () => text };
   },
 });

@@ -1,5 +1,5 @@
+import { contextMarkdown } from "../../core/contracts/context/markdown.js";
 import { context } from "../../core/ops/context.js";
-import { contextMarkdown } from "../../core/select/markdown.js";
 import { defineCommand } from "../command.js";
 import { OFFLINE, tagFlag } from "../flags.js";
 import { findingLines } from "../ui/findings.js";

@@ -1,7 +1,7 @@
-import { findProject } from "../../core/disk/project.js";
+import { findProject } from "../../core/install/disk/project.js";
 import { defineCommand } from "../command.js";
 import { openBrowser } from "../dashboard/open-browser.js";
-import { DEFAULT_PORT, serve } from "../dashboard/serve.js";
+import { DEFAULT_PORT, serveDashboard } from "../dashboard/serve.js";
 import { OFFLINE, RECURSIVE } from "../flags.js";
 import { wholeNumber } from "../values.js";
 
@@ -19,7 +19,7 @@ export default defineCommand({
     findProject(session);
     // Nobody watches the terminal, so git must not prompt there.
     const launch = { session: { cwd, offline, interactive: false }, recursive: flags.recursive === true };
-    const served = await serve(launch, wholeNumber("--port", flags.port));
+    const served = await serveDashboard(launch, wholeNumber("--port", flags.port));
     if (interactive && !flags.noOpen) openBrowser(served.url);
     return { data: served, text: () => served.url, notes: () => "The dashboard is at this address until Ctrl-C:" };
   },

@@ -1,6 +1,6 @@
 import { importInstructions } from "../../core/ops/import.js";
 import { defineCommand } from "../command.js";
-import { ownerFlag, WRITING } from "../flags.js";
+import { ownerFlag, WRITE_FLAGS } from "../flags.js";
 import { findingLines } from "../ui/findings.js";
 import { afterImportLines } from "../ui/new-tree.js";
 import { rosterOutcome } from "../ui/roster.js";
@@ -13,7 +13,7 @@ export default defineCommand({
     to: { value: "folder", offers: "folders", description: "The folder of the new tree" },
     exclude: { value: "patterns...", offers: "files", description: "Leave these out, written as in .gitignore" },
     ...ownerFlag("The root's owners (default: from CODEOWNERS, else anyone)"),
-    ...WRITING,
+    ...WRITE_FLAGS,
   },
   examples: [
     "import --to ../contexts",

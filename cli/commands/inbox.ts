@@ -1,40 +1,40 @@
 import { inboxPause, inboxResume, inboxStatus } from "../../core/ops/inbox/status.js";
-import { defineAction, type Family } from "../command.js";
-import { WRITING } from "../flags.js";
+import { type CommandFamily, defineSubcommand } from "../command.js";
+import { WRITE_FLAGS } from "../flags.js";
 import { interruptSignal } from "../interrupt.js";
-import { runOutcome, statusLines } from "../ui/inbox.js";
+import { inboxRunOutcome, inboxStatusLines } from "../ui/inbox.js";
 import { wholeNumber } from "../values.js";
 
-const run = defineAction({
+const run = defineSubcommand({
   summary: "Watch GitHub, and give requests to an agent",
   flags: {
     once: { description: "Poll once, do what is due, and end" },
     webhookPort: { value: "number", description: "Also take webhooks, signed with CONTEXTS_WEBHOOK_SECRET" },
     webhookHost: { value: "address", description: "Where to take them (default: 127.0.0.1)" },
-    ...WRITING,
+    ...WRITE_FLAGS,
     dryRun: { description: "Run agents once, and show what would be posted" },
   },
   examples: ["inbox run --dry-run", "inbox run", "inbox run --webhook-port 4518"],
   async run({ flags, session }) {
     const { inboxRun } = await import("../../core/ops/inbox/run.js");
     const webhookPort = wholeNumber("--webhook-port", flags.webhookPort);
-    return runOutcome(await inboxRun({ ...flags, ...session, webhookPort, signal: interruptSignal() }), flags);
+    return inboxRunOutcome(await inboxRun({ ...flags, ...session, webhookPort, signal: interruptSignal() }), flags);
   },
 });
 
-const status = defineAction({
+const status = defineSubcommand({
   summary: "List the items, and what needs a person",
   flags: {},
   examples: ["inbox", "inbox status --json"],
   async run({ session }) {
     const result = await inboxStatus(session);
-    return { data: result, text: () => statusLines(result).join("\n") };
+    return { data: result, text: () => inboxStatusLines(result).join("\n") };
   },
 });
 
-const pause = defineAction({
+const pause = defineSubcommand({
   summary: "Start and post nothing more, until `resume`",
-  flags: WRITING,
+  flags: WRITE_FLAGS,
   examples: ["inbox pause"],
   async run({ flags, session }) {
     const data = await inboxPause({ ...flags, ...session });
@@ -45,9 +45,9 @@ const pause = defineAction({
   },
 });
 
-const resume = defineAction({
+const resume = defineSubcommand({
   summary: "Go on after a `pause`",
-  flags: WRITING,
+  flags: WRITE_FLAGS,
   examples: ["inbox resume"],
   async run({ flags, session }) {
     const data = await inboxResume({ ...flags, ...session });
@@ -56,4 +56,4 @@ const resume = defineAction({
   },
 });
 
-export default { actions: { run, status, pause, resume }, otherwise: "status" } satisfies Family;
+export default { actions: { run, status, pause, resume }, otherwise: "status" } satisfies CommandFamily;

@@ -1,7 +1,7 @@
-import { type Side, stacksOf } from "../../core/author/init/stacks.js";
+import { type Side, stacksOf } from "../../core/authoring/init/stacks.js";
 import { init } from "../../core/ops/init.js";
 import { defineCommand } from "../command.js";
-import { OFFLINE, ownerFlag, WRITING } from "../flags.js";
+import { OFFLINE, ownerFlag, WRITE_FLAGS } from "../flags.js";
 import { initLines } from "../ui/new-tree.js";
 
 const stackIds = (side: Side): string[] => stacksOf(side).map(({ id }) => id);
@@ -28,7 +28,7 @@ export default defineCommand({
     hints: { value: "words...", description: "The words by which a spec names it" },
     test: { value: "command", description: "The command that runs its tests" },
     ...OFFLINE,
-    ...WRITING,
+    ...WRITE_FLAGS,
   },
   examples: [
     "init --owner alice acme/platform",

@@ -1,10 +1,10 @@
 import { install } from "../../core/ops/install.js";
 import { defineCommand } from "../command.js";
-import { INSTALLING, RECURSIVE } from "../flags.js";
+import { INSTALL_FLAGS, RECURSIVE } from "../flags.js";
 import { changesOutcome } from "../ui/changes.js";
 
 export default defineCommand({
-  flags: { ...RECURSIVE, ...INSTALLING },
+  flags: { ...RECURSIVE, ...INSTALL_FLAGS },
   examples: ["install", "install --offline", "install -r"],
   async run({ flags, session }) {
     if (flags.recursive) return (await import("../fleet/install.js")).run({ ...flags, ...session });

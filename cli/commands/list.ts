@@ -1,10 +1,10 @@
 import { list } from "../../core/ops/list.js";
 import { defineCommand } from "../command.js";
-import { TOLERATED } from "../flags.js";
+import { IGNORED_FLAGS } from "../flags.js";
 import { listLines } from "../ui/list.js";
 
 export default defineCommand({
-  flags: TOLERATED,
+  flags: IGNORED_FLAGS,
   examples: ["list", "list --json"],
   async run({ session }) {
     const result = await list(session);

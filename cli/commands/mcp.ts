@@ -1,6 +1,6 @@
 import { defineCommand } from "../command.js";
 import { agentFlag, OFFLINE } from "../flags.js";
-import { serve } from "../mcp/server.js";
+import { serveMcp } from "../mcp/server.js";
 import { actingAgent } from "../values.js";
 
 export default defineCommand({
@@ -12,7 +12,7 @@ export default defineCommand({
   async run({ flags, session }) {
     const agent = actingAgent(flags.agent);
     // The standard streams carry the protocol, so git must not prompt even where they are a terminal.
-    await serve({ ...session, interactive: false }, agent);
+    await serveMcp({ ...session, interactive: false }, agent);
     return { data: {}, text: () => "" };
   },
 });

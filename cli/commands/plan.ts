@@ -1,6 +1,6 @@
 import { plan } from "../../core/ops/plan.js";
 import { defineCommand } from "../command.js";
-import { OFFLINE, RUNNER, WRITING } from "../flags.js";
+import { OFFLINE, RUNNER, WRITE_FLAGS } from "../flags.js";
 import { interruptSignal } from "../interrupt.js";
 import { plannedLines } from "../ui/plan.js";
 
@@ -11,7 +11,7 @@ export default defineCommand({
     prompt: { value: "text", description: "Have a planner agent draft the brief from this request" },
     ...RUNNER,
     ...OFFLINE,
-    ...WRITING,
+    ...WRITE_FLAGS,
     dryRun: { description: "Show the plan and save none" },
   },
   examples: ["plan specs/checkout-v2.md", 'plan --prompt "I need gift cards at checkout"'],

@@ -1,6 +1,6 @@
 import { propose } from "../../core/ops/propose.js";
 import { defineCommand } from "../command.js";
-import { WRITING } from "../flags.js";
+import { WRITE_FLAGS } from "../flags.js";
 import { findingLines } from "../ui/findings.js";
 import { confirmProposals, proposeLines } from "../ui/proposals.js";
 
@@ -13,7 +13,7 @@ export default defineCommand({
     patch: { description: "Write a patch for each source, and change nothing else" },
     node: { value: "path", description: "Propose this node, new or changed" },
     file: { value: "file", offers: "files", description: "The text for --node" },
-    ...WRITING,
+    ...WRITE_FLAGS,
   },
   examples: [
     'propose -m "Refunds need a reason"',

@@ -1,6 +1,6 @@
 import { publish } from "../../core/ops/publish.js";
 import { defineCommand } from "../command.js";
-import { WRITING } from "../flags.js";
+import { WRITE_FLAGS } from "../flags.js";
 import { confirmRelease, releaseLines } from "../ui/release.js";
 import { oneOf } from "../values.js";
 
@@ -9,7 +9,7 @@ const BUMPS = ["major", "minor", "patch"] as const;
 export default defineCommand({
   args: "<major|minor|patch>",
   offers: [BUMPS],
-  flags: WRITING,
+  flags: WRITE_FLAGS,
   examples: ["publish minor", "publish patch --dry-run"],
   async run({ args: [word = ""], flags: { dryRun }, session, canAsk }) {
     const bump = oneOf("publish <part>", word, BUMPS);

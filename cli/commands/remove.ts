@@ -1,12 +1,12 @@
 import { remove } from "../../core/ops/remove.js";
 import { defineCommand } from "../command.js";
-import { INSTALLING } from "../flags.js";
+import { INSTALL_FLAGS } from "../flags.js";
 import { changesOutcome } from "../ui/changes.js";
 
 export default defineCommand({
   args: "<...source-or-target>",
   offers: ["installed"],
-  flags: INSTALLING,
+  flags: INSTALL_FLAGS,
   examples: ["remove platform", "remove src/legacy"],
   async run({ args, flags, session }) {
     return changesOutcome(await remove({ ...flags, ...session, only: args }), { dryRun: flags.dryRun });

@@ -1,11 +1,15 @@
 import { ContextsError } from "../../core/base/error.js";
 import { reset } from "../../core/ops/reset.js";
 import { defineCommand } from "../command.js";
-import { INSTALLING, WRITING } from "../flags.js";
+import { INSTALL_FLAGS, WRITE_FLAGS } from "../flags.js";
 import { changesOutcome, confirmation } from "../ui/changes.js";
 
 export default defineCommand({
-  flags: { keep: { description: "Leave the installed text as plain files" }, force: INSTALLING.force, ...WRITING },
+  flags: {
+    keep: { description: "Leave the installed text as plain files" },
+    force: INSTALL_FLAGS.force,
+    ...WRITE_FLAGS,
+  },
   examples: ["reset --dry-run", "reset -y", "reset --keep -y"],
   async run({ flags, session, canAsk }) {
     if (!canAsk && !flags.yes && !flags.dryRun) {

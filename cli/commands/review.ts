@@ -1,4 +1,4 @@
-import { reviewMarkdown } from "../../core/author/review/markdown.js";
+import { reviewMarkdown } from "../../core/authoring/review/markdown.js";
 import { ContextsError } from "../../core/base/error.js";
 import { review } from "../../core/ops/review.js";
 import { defineCommand } from "../command.js";

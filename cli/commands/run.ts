@@ -1,6 +1,6 @@
 import { run } from "../../core/ops/run.js";
 import { defineCommand } from "../command.js";
-import { OFFLINE, RUNNER, SIGNER, WRITING } from "../flags.js";
+import { OFFLINE, RUNNER, SIGNER, WRITE_FLAGS } from "../flags.js";
 import { interruptSignal } from "../interrupt.js";
 import { confirmPlan, planLines } from "../ui/plan.js";
 import { runOutcome } from "../ui/run.js";
@@ -13,7 +13,7 @@ export default defineCommand({
     answer: { value: "text", description: "What to tell the workers that are tried again" },
     ...SIGNER,
     ...OFFLINE,
-    ...WRITING,
+    ...WRITE_FLAGS,
     yes: { short: "y", description: "Approve the plan as it stands, and ask nothing" },
   },
   examples: ["run checkout-v2", "run checkout-v2 -y --runner codex", 'run checkout-v2 --answer "Use the v2 endpoint"'],

@@ -1,21 +1,21 @@
 /** Each action loads its operation when it is called, so that a list does not pay for the engine. */
-import { defineAction, type Family } from "../command.js";
-import { OFFLINE, WRITING } from "../flags.js";
-import { cancellationLine, cleaningLines, confirmCleaning, listOutcome } from "../ui/runs.js";
+import { type CommandFamily, defineSubcommand } from "../command.js";
+import { OFFLINE, WRITE_FLAGS } from "../flags.js";
+import { cancellationLine, cleaningLines, confirmCleaning, runsListOutcome } from "../ui/runs.js";
 import { logsOutcome, printLog } from "../ui/runs-logs.js";
 import { wholeNumber } from "../values.js";
 
-const list = defineAction({
+const list = defineSubcommand({
   summary: "List runs and tasks, with their time, tokens and cost",
   flags: {},
   examples: ["runs", "runs list --json"],
   async run({ session }) {
     const { runsList } = await import("../../core/ops/runs/list.js");
-    return listOutcome(await runsList(session));
+    return runsListOutcome(await runsList(session));
   },
 });
 
-const show = defineAction({
+const show = defineSubcommand({
   summary: "Show a run's workers, gates and commands",
   args: "[id]",
   offers: ["runs"],
@@ -29,7 +29,7 @@ const show = defineAction({
   },
 });
 
-const logs = defineAction({
+const logs = defineSubcommand({
   summary: "List a run's logs, or print a worker's or a gate's",
   args: "[id] [worker|gate]",
   offers: ["runs"],
@@ -52,7 +52,7 @@ const logs = defineAction({
   },
 });
 
-const why = defineAction({
+const why = defineSubcommand({
   summary: "Explain a run, a worker or a gate, and name the next command",
   args: "[id] [worker|gate]",
   offers: ["runs"],
@@ -66,14 +66,14 @@ const why = defineAction({
   },
 });
 
-const report = defineAction({
+const report = defineSubcommand({
   summary: "Write a run as slides, in one HTML file to pass around",
   args: "[id]",
   offers: ["runs"],
   flags: {
     out: { value: "file", offers: "files", description: "Where to write it (default: beside the run's record)" },
     ...OFFLINE,
-    ...WRITING,
+    ...WRITE_FLAGS,
   },
   examples: ["runs report checkout-v2", "runs report checkout-v2 --out report.html"],
   async run({ args: [id], flags, session }) {
@@ -83,11 +83,11 @@ const report = defineAction({
   },
 });
 
-const cancel = defineAction({
+const cancel = defineSubcommand({
   summary: "End a run's agents and commands; `run` resumes it",
   args: "[id]",
   offers: ["runs"],
-  flags: WRITING,
+  flags: WRITE_FLAGS,
   examples: ["runs cancel checkout-v2"],
   async run({ args: [id], flags, session }) {
     const { runsCancel } = await import("../../core/ops/runs/cancel.js");
@@ -96,11 +96,11 @@ const cancel = defineAction({
   },
 });
 
-const clean = defineAction({
+const clean = defineSubcommand({
   summary: "Remove the worktrees, branches and records of finished runs",
   args: "[id]",
   offers: ["runs"],
-  flags: { force: { description: "Discard the named run even if it is unfinished or not merged" }, ...WRITING },
+  flags: { force: { description: "Discard the named run even if it is unfinished or not merged" }, ...WRITE_FLAGS },
   examples: ["runs clean --dry-run", "runs clean", "runs clean checkout-v2 --force"],
   async run({ args: [id], flags, session, canAsk }) {
     const { runsClean } = await import("../../core/ops/runs/clean.js");
@@ -110,4 +110,4 @@ const clean = defineAction({
   },
 });
 
-export default { actions: { list, show, logs, why, report, cancel, clean }, otherwise: "list" } satisfies Family;
+export default { actions: { list, show, logs, why, report, cancel, clean }, otherwise: "list" } satisfies CommandFamily;

@@ -1,24 +1,24 @@
-import { TOOLS } from "../../core/agents/tools.js";
+import { SETUP_TOOLS } from "../../core/contracts/setup/detect-tools.js";
 import { setup } from "../../core/ops/setup.js";
 import { defineCommand } from "../command.js";
-import { OFFLINE, WRITING } from "../flags.js";
+import { OFFLINE, WRITE_FLAGS } from "../flags.js";
 import { changesOutcome } from "../ui/changes.js";
 import { confirmSetup, setupLines } from "../ui/setup.js";
 import { oneOf } from "../values.js";
 
 export default defineCommand({
   args: "[...tools]",
-  offers: [TOOLS],
+  offers: [SETUP_TOOLS],
   flags: {
     remove: { description: "Take out what `setup` put in" },
     lang: { value: "language", description: "Have the skills answer in this language ('default' takes it out)" },
     force: { description: "Set edited subagents and skills aside as NAME.bak" },
     ...OFFLINE,
-    ...WRITING,
+    ...WRITE_FLAGS,
   },
   examples: ["setup", "setup claude codex gemini cursor git --dry-run", "setup --lang Portuguese", "setup --remove"],
   async run({ args, flags, session, canAsk }) {
-    const tools = args.map((typed) => oneOf("setup <tool>", typed, TOOLS));
+    const tools = args.map((typed) => oneOf("setup <tool>", typed, SETUP_TOOLS));
     const result = await setup({ ...flags, ...session, tools, confirm: canAsk ? confirmSetup : undefined });
     const done = setupLines(result, flags.remove).join("\n");
     return changesOutcome(result, { dryRun: flags.dryRun, done });

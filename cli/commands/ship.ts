@@ -1,6 +1,6 @@
 import { ship } from "../../core/ops/ship.js";
 import { defineCommand } from "../command.js";
-import { APPROVING, OFFLINE, RUNNER, WRITING } from "../flags.js";
+import { APPROVAL_FLAGS, OFFLINE, RUNNER, WRITE_FLAGS } from "../flags.js";
 import { interruptSignal } from "../interrupt.js";
 import { confirmApproval } from "../ui/delivery.js";
 import { shipLines } from "../ui/ship.js";
@@ -12,9 +12,9 @@ export default defineCommand({
     merge: { description: "Merge into the base here, and push nothing" },
     noResolver: { description: "Leave a conflict to a person" },
     ...RUNNER,
-    ...APPROVING,
+    ...APPROVAL_FLAGS,
     ...OFFLINE,
-    ...WRITING,
+    ...WRITE_FLAGS,
   },
   examples: ["ship checkout-v2", "ship checkout-v2 --merge", "ship checkout-v2 --dry-run"],
   async run({ args: [id = ""], flags, session, canAsk }) {

@@ -1,6 +1,6 @@
 import { isClean, status } from "../../core/ops/status.js";
 import { defineCommand } from "../command.js";
-import { OFFLINE, RECURSIVE, TOLERATED, tagFlag } from "../flags.js";
+import { IGNORED_FLAGS, OFFLINE, RECURSIVE, tagFlag } from "../flags.js";
 import { statusLines } from "../ui/status.js";
 
 export default defineCommand({
@@ -9,7 +9,7 @@ export default defineCommand({
     ...tagFlag("Also assert that this profile is in use"),
     ...RECURSIVE,
     ...OFFLINE,
-    ...TOLERATED,
+    ...IGNORED_FLAGS,
   },
   examples: ["status", "status --tag default", "status --remote", "status -r"],
   async run({ flags, session }) {

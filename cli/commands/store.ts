@@ -1,28 +1,28 @@
 import { storePath, storePrune, storeVerify } from "../../core/ops/store.js";
-import { defineAction, type Family } from "../command.js";
-import { WRITING } from "../flags.js";
+import { type CommandFamily, defineSubcommand } from "../command.js";
+import { WRITE_FLAGS } from "../flags.js";
 import { confirmPruning, describePruned, verifiedOutcome } from "../ui/store.js";
 
-const path = defineAction({
+const path = defineSubcommand({
   summary: "Print the store's folder",
   flags: {},
   examples: ["store path"],
   run: async () => ({ data: { path: storePath() }, text: storePath }),
 });
 
-const verify = defineAction({
+const verify = defineSubcommand({
   summary: "Check every entry for damage",
   flags: {},
   examples: ["store verify"],
   run: async () => verifiedOutcome(await storeVerify()),
 });
 
-const prune = defineAction({
+const prune = defineSubcommand({
   summary: "Remove what is unused or damaged",
   flags: {
     all: { description: "Prune every commit, this project's too" },
     olderThan: { value: "days", description: "Prune commits unused for this long (default: 30)" },
-    ...WRITING,
+    ...WRITE_FLAGS,
   },
   examples: ["store prune --dry-run", "store prune --all -y"],
   async run({ flags, session, canAsk }) {
@@ -32,4 +32,4 @@ const prune = defineAction({
   },
 });
 
-export default { actions: { path, verify, prune } } satisfies Family;
+export default { actions: { path, verify, prune } } satisfies CommandFamily;

@@ -1,10 +1,10 @@
 import { sync } from "../../core/ops/sync.js";
 import { defineCommand } from "../command.js";
-import { INSTALLING, RECURSIVE } from "../flags.js";
+import { INSTALL_FLAGS, RECURSIVE } from "../flags.js";
 import { changesOutcome } from "../ui/changes.js";
 
 export default defineCommand({
-  flags: { ...RECURSIVE, ...INSTALLING },
+  flags: { ...RECURSIVE, ...INSTALL_FLAGS },
   examples: ["sync", "sync --dry-run", "sync -r"],
   async run({ flags, session }) {
     if (flags.recursive) return (await import("../fleet/sync.js")).run({ ...flags, ...session });

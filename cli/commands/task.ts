@@ -1,8 +1,8 @@
 /** Each action loads its operation when it is called, so that a list does not pay for the gates. */
 
 import type { TaskChange } from "../../schema/generated/output/task.js";
-import { defineAction, type Family, type Invocation, type Outcome } from "../command.js";
-import { APPROVING, OFFLINE, RUNNER, WRITING } from "../flags.js";
+import { type CommandFamily, type CommandInvocation, type CommandOutcome, defineSubcommand } from "../command.js";
+import { APPROVAL_FLAGS, OFFLINE, RUNNER, WRITE_FLAGS } from "../flags.js";
 import { interruptSignal } from "../interrupt.js";
 import { openTask, requireEditor } from "../open-task.js";
 import { confirmApproval } from "../ui/delivery.js";
@@ -13,8 +13,8 @@ import {
   confirmDiscarding,
   droppedOutcome,
   finishLine,
-  listOutcome,
   startedLines,
+  taskListOutcome,
 } from "../ui/task.js";
 import { printNote } from "../ui/terminal.js";
 
@@ -23,17 +23,17 @@ const OPENING = {
   editor: { description: "Open VISUAL or EDITOR, not a coding agent" },
   ...RUNNER,
   ...OFFLINE,
-  ...WRITING,
+  ...WRITE_FLAGS,
 } as const;
 
-const DISCARDING = { yes: { ...WRITING.yes, description: "Ask nothing, and set unmerged work aside" } } as const;
+const DISCARDING = { yes: { ...WRITE_FLAGS.yes, description: "Ask nothing, and set unmerged work aside" } } as const;
 
 /** Has the worktree made, and hands it the terminal if there is one. */
 async function open(
   action: "start" | "restart",
-  { flags, session }: Invocation<typeof OPENING>,
+  { flags, session }: CommandInvocation<typeof OPENING>,
   make: (opening: { signal: AbortSignal; withAgent: boolean }) => Promise<TaskChange>,
-): Promise<Outcome> {
+): Promise<CommandOutcome> {
   const opens = session.interactive === true && !flags.noOpen && !flags.dryRun;
   if (opens && flags.editor) requireEditor();
   const change = await make({ signal: interruptSignal(), withAgent: opens && !flags.editor });
@@ -48,7 +48,7 @@ async function open(
   return { data: change, text: () => change.path as string, notes: () => [...lines, finishLine(change)].join("\n") };
 }
 
-const start = defineAction({
+const start = defineSubcommand({
   summary: "Make a worktree for an agent's task, and open it",
   args: "<agent> <...what-to-do>",
   offers: ["agents"],
@@ -63,11 +63,11 @@ const start = defineAction({
   },
 });
 
-const complete = defineAction({
+const complete = defineSubcommand({
   summary: "Check a task against its contract and gates, and merge it",
   args: "[id]",
   offers: ["tasks"],
-  flags: { ...APPROVING, ...OFFLINE, ...WRITING },
+  flags: { ...APPROVAL_FLAGS, ...OFFLINE, ...WRITE_FLAGS },
   examples: ["task complete", "task complete cart --dry-run"],
   async run({ args: [id], flags, session, canAsk }) {
     const { taskComplete } = await import("../../core/ops/task/complete.js");
@@ -76,17 +76,17 @@ const complete = defineAction({
   },
 });
 
-const list = defineAction({
+const list = defineSubcommand({
   summary: "List the tasks, and the agents that can go next",
   flags: OFFLINE,
   examples: ["task list"],
   async run({ session }) {
     const { taskList } = await import("../../core/ops/task/list.js");
-    return listOutcome(await taskList(session));
+    return taskListOutcome(await taskList(session));
   },
 });
 
-const restart = defineAction({
+const restart = defineSubcommand({
   summary: "Begin a task again in a fresh worktree",
   args: "[id]",
   offers: ["tasks"],
@@ -100,11 +100,11 @@ const restart = defineAction({
   },
 });
 
-const drop = defineAction({
+const drop = defineSubcommand({
   summary: "Remove a task's worktree and branch",
   args: "[id]",
   offers: ["tasks"],
-  flags: { ...WRITING, ...DISCARDING },
+  flags: { ...WRITE_FLAGS, ...DISCARDING },
   examples: ["task drop cart"],
   async run({ args: [id], flags, session, canAsk }) {
     const { taskDrop } = await import("../../core/ops/task/drop.js");
@@ -113,4 +113,4 @@ const drop = defineAction({
   },
 });
 
-export default { actions: { start, complete, list, restart, drop }, otherwise: "list" } satisfies Family;
+export default { actions: { start, complete, list, restart, drop }, otherwise: "list" } satisfies CommandFamily;

@@ -1,7 +1,7 @@
 import { count } from "../../core/base/words.js";
 import { isCurrent, update } from "../../core/ops/update.js";
 import { defineCommand } from "../command.js";
-import { INSTALLING, RECURSIVE, tagFlag } from "../flags.js";
+import { INSTALL_FLAGS, RECURSIVE, tagFlag } from "../flags.js";
 import { changesOutcome, confirmation } from "../ui/changes.js";
 import { versionLines } from "../ui/versions.js";
 
@@ -14,7 +14,7 @@ export default defineCommand({
     latest: { description: "Go to the latest version, across majors, and edit the manifest" },
     check: { description: "Change nothing; show versions, and exit 5 if an installed byte would change" },
     ...RECURSIVE,
-    ...INSTALLING,
+    ...INSTALL_FLAGS,
   },
   examples: ["update", "update --tag review", "update platform --ref '^2.0.0'", "update --check", "update --latest"],
   async run({ args, flags, session, canAsk }) {

@@ -1,7 +1,7 @@
 import { ContextsError } from "../../core/base/error.js";
 import { verify } from "../../core/ops/verify.js";
 import { defineCommand } from "../command.js";
-import { OFFLINE, WRITING } from "../flags.js";
+import { OFFLINE, WRITE_FLAGS } from "../flags.js";
 import { FORMAT, parseFormat } from "../ui/formats.js";
 import { confirmFixes, driftOutcome, verifyText } from "../ui/verify.js";
 
@@ -12,7 +12,7 @@ export default defineCommand({
     drift: { description: "In a project, hold the installed nodes against the code's history" },
     ...FORMAT,
     ...OFFLINE,
-    ...WRITING,
+    ...WRITE_FLAGS,
   },
   examples: ["verify", "verify --strict --format github", "verify --fix --dry-run", "verify --drift"],
   async run({ flags, session, canAsk }) {

@@ -2,7 +2,7 @@
 
 export type Quote = "" | "'" | '"';
 
-export interface Line {
+export interface CommandLine {
   /** The finished words, without their quotes. */
   readonly words: readonly string[];
   /** The word at the cursor, as far as it is typed. */
@@ -13,7 +13,7 @@ export interface Line {
 
 const PIECE = /(?<gap>(?:\s|\\\n)+)|'(?<single>[^']*)(?<end>'?)|"(?<double>(?:\\.|[^"])*)(?<close>"?)|\\?(?<plain>.)/gs;
 
-export function splitLine(text: string): Line {
+export function splitLine(text: string): CommandLine {
   const words: string[] = [];
   let typed = "";
   let quote: Quote = "";

@@ -2,13 +2,13 @@
  * What each shell is given. A script knows no command: on TAB it passes the line to `completion <shell> --line`, and
  * reads `files`, `folders` or `words`, and then one candidate a line. It evaluates neither the line nor the answer.
  */
-import type { Candidate } from "./candidates.js";
-import type { Line, Quote } from "./line.js";
+import type { Completion } from "./candidates.js";
+import type { CommandLine, Quote } from "./line.js";
 
 export interface Shell {
   readonly script: string;
   /** A candidate as the script takes it, or `undefined` to leave it out. `lead` is the `--flag=` before a value. */
-  spell(candidate: Candidate, line: Line, lead: string): string | undefined;
+  spell(candidate: Completion, line: CommandLine, lead: string): string | undefined;
 }
 
 const BASH_ESCAPES: Readonly<Record<Quote, (text: string) => string>> = {

@@ -1,9 +1,9 @@
 import path from "node:path";
 import { statOf } from "../../core/base/files.js";
 import type { Session } from "../../core/base/session.js";
-import { findProject } from "../../core/disk/project.js";
-import { LOCK_NAME } from "../../core/lock/lock.js";
-import { NODE_FILE } from "../../core/tree/tree.js";
+import { LOCK_NAME } from "../../core/formats/lock/lock.js";
+import { NODE_FILE } from "../../core/formats/tree/tree.js";
+import { findProject } from "../../core/install/disk/project.js";
 
 export interface About {
   readonly name: string;

@@ -3,16 +3,16 @@ import { type Context, Hono } from "hono";
 import { prettifyError } from "zod";
 import { ContextsError, errorData, toContextsError } from "../../core/base/error.js";
 import type { Session } from "../../core/base/session.js";
-import { findWorkspace, projectOf } from "../../core/fleet/workspace.js";
+import { findWorkspace, projectOf } from "../../core/install/fleet/workspace.js";
 import { about } from "./about.js";
-import { hasToken, lockDown, onlyOurOrigin } from "./guard.js";
-import type { Route } from "./route.js";
+import { hasToken, onlyOurOrigin, securityHeaders } from "./guard.js";
+import type { ApiRoute } from "./route.js";
 import { ROUTES } from "./routes.js";
 
 /** The page, which the build puts here. */
 declare const PAGE_FILES: Readonly<Record<string, { readonly type: string; readonly base64: string }>>;
 
-export interface Launch {
+export interface AppOptions {
   readonly session: Session;
   /** Whether it shows a fleet. A request then names its repo with `?repo=`. */
   readonly recursive: boolean;
@@ -29,7 +29,7 @@ function sendFile(context: Context, name: string, status: 200 | 401 = 200): Resp
   return context.body(Buffer.from(file.base64, "base64"), status, headers);
 }
 
-async function sessionIn(repo: string | undefined, { session, recursive }: Launch): Promise<Session> {
+async function sessionIn(repo: string | undefined, { session, recursive }: AppOptions): Promise<Session> {
   if (repo === undefined) return session;
   const member = recursive && (await findWorkspace(session)).members.find((known) => known.path === repo);
   if (member) return { ...session, cwd: projectOf(member).root };
@@ -38,7 +38,7 @@ async function sessionIn(repo: string | undefined, { session, recursive }: Launc
   });
 }
 
-async function answer(context: Context, route: Route, launch: Launch): Promise<Response> {
+async function answer(context: Context, route: ApiRoute, launch: AppOptions): Promise<Response> {
   const { token: _token, repo, ...query } = context.req.query();
   const given = route.method === "GET" ? query : await context.req.json().catch(() => undefined);
   const { data, error } = route.input.safeParse(given);
@@ -46,9 +46,9 @@ async function answer(context: Context, route: Route, launch: Launch): Promise<R
   return context.json((await route.run(data as never, await sessionIn(repo, launch))) ?? {});
 }
 
-export function createApp(launch: Launch): Hono {
+export function createApp(launch: AppOptions): Hono {
   const { token } = launch;
-  const app = new Hono().use(lockDown, onlyOurOrigin);
+  const app = new Hono().use(securityHeaders, onlyOurOrigin);
   // A reload has no token in its address. The refusal is the page, which holds no data and has the token stored.
   app.get("/", (context) => sendFile(context, "index.html", hasToken(context, token) ? 200 : 401));
   app.get("/assets/:name", (context) => sendFile(context, context.req.param("name")));
@@ -59,7 +59,7 @@ export function createApp(launch: Launch): Hono {
     return context.json({ error: errorData(error) }, 401, CHALLENGE);
   });
   app.get("/api/about", (context) => context.json(about(launch.session, launch.recursive)));
-  for (const [name, route] of Object.entries<Route>(ROUTES)) {
+  for (const [name, route] of Object.entries<ApiRoute>(ROUTES)) {
     app.on(route.method, `/api/${name}`, (context) => answer(context, route, launch));
     app.all(`/api/${name}`, (context) => context.text(`Use ${route.method}.\n`, 405, { Allow: route.method }));
   }

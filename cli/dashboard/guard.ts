@@ -9,7 +9,7 @@ import { secureHeaders } from "hono/secure-headers";
 const SELF = ["'self'"];
 const NONE = ["'none'"];
 
-export const lockDown = secureHeaders({
+export const securityHeaders = secureHeaders({
   contentSecurityPolicy: {
     defaultSrc: NONE,
     scriptSrc: SELF,

@@ -5,7 +5,7 @@ import { approve } from "../../core/ops/approve.js";
 import { inboxPause, inboxResume, inboxStatus } from "../../core/ops/inbox/status.js";
 import { runsDetail } from "../../core/ops/runs/detail.js";
 import { runsList } from "../../core/ops/runs/list.js";
-import { reads, writes } from "./route.js";
+import { getRoute, postRoute } from "./route.js";
 
 const id = string();
 const deny = boolean();
@@ -18,14 +18,14 @@ function refuseStale(message: string): never {
 
 /** `approve` signs and answers whatever is open, while a button stands for one thing that was on the page. */
 export const RUN_ROUTES = {
-  runs: reads({}, (_, session) => runsList(session)),
-  run: reads({ id }, (input, session) => runsDetail({ ...session, ...input })),
-  sign: writes({ id, hash, deny }, async (input, session) => {
+  runs: getRoute({}, (_, session) => runsList(session)),
+  run: getRoute({ id }, (input, session) => runsDetail({ ...session, ...input })),
+  sign: postRoute({ id, hash, deny }, async (input, session) => {
     const { status } = await runsDetail({ ...session, id: input.id });
     if (status !== "waiting") refuseStale(`the plan of \`${input.id}\` has been decided meanwhile`);
     return approve({ ...session, ...input, plan: true });
   }),
-  answer: writes(
+  answer: postRoute(
     { id, need: string(), deny, hash: hash.optional(), note: string().optional() },
     async ({ need, ...input }, session) => {
       const { status } = await runsDetail({ ...session, id: input.id });
@@ -33,7 +33,7 @@ export const RUN_ROUTES = {
       return approve({ ...session, ...input, needs: [need] });
     },
   ),
-  inbox: reads({}, (_, session) => inboxStatus(session)),
-  pause: writes({}, (_, session) => inboxPause(session)),
-  resume: writes({}, (_, session) => inboxResume(session)),
+  inbox: getRoute({}, (_, session) => inboxStatus(session)),
+  pause: postRoute({}, (_, session) => inboxPause(session)),
+  resume: postRoute({}, (_, session) => inboxResume(session)),
 };

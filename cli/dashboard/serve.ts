@@ -6,7 +6,7 @@ import { getRequestListener } from "@hono/node-server";
 import { ContextsError, errnoOf } from "../../core/base/error.js";
 import { tree } from "../../core/ops/tree.js";
 import type { DashboardResult } from "../../schema/generated/output/dashboard.js";
-import { createApp, type Launch } from "./app.js";
+import { type AppOptions, createApp } from "./app.js";
 
 const HOST = "127.0.0.1";
 export const DEFAULT_PORT = 4517;
@@ -27,7 +27,10 @@ async function listen(server: Server, asked: number | undefined, port = asked ??
 }
 
 /** Starts the server, which keeps the process alive until a signal ends it. */
-export async function serve(options: Omit<Launch, "token">, asked: number | undefined): Promise<DashboardResult> {
+export async function serveDashboard(
+  options: Omit<AppOptions, "token">,
+  asked: number | undefined,
+): Promise<DashboardResult> {
   const token = randomBytes(24).toString("hex");
   const { fetch } = createApp({ ...options, token });
   // Operations that call GitHub need Node's own `Request` and `Response`.

@@ -1,14 +1,14 @@
 /** The rows of `add`, `install`, `sync` and `update` with `-r`. */
 import { joinPath } from "../../core/base/paths.js";
 import { count } from "../../core/base/words.js";
-import type { FleetResult } from "../../core/fleet/roll.js";
+import type { FleetResult } from "../../core/install/fleet/run-in-repos.js";
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
-import type { Outcome } from "../command.js";
+import type { CommandOutcome } from "../command.js";
 import { changeRows, pinLine, summaryLines } from "../ui/changes.js";
 import { confirmWith } from "../ui/confirm.js";
 import { findingLines } from "../ui/findings.js";
 import { NEEDS_SYNC } from "../ui/versions.js";
-import { fleetLines, fleetOutcome, type Row } from "./table.js";
+import { type FleetRow, fleetLines, fleetOutcome } from "./table.js";
 
 type Changes = FleetResult<ChangesResult>;
 
@@ -16,7 +16,7 @@ function scopeOf({ moved, targets }: ChangesResult): string[] {
   return [...moved.map(pinLine), ...(targets.length > 0 ? [count(targets.length, "target")] : [])];
 }
 
-function changesRow(result: ChangesResult): Row {
+function changesRow(result: ChangesResult): FleetRow {
   const { applied, changes, findings } = result;
   if (changes.length === 0) return { state: "up to date", lines: findingLines(findings) };
   const ownText = summaryLines({ ...result, moved: [], targets: [] });
@@ -26,7 +26,7 @@ function changesRow(result: ChangesResult): Row {
   };
 }
 
-function checkRow(result: ChangesResult): Row {
+function checkRow(result: ChangesResult): FleetRow {
   const held = findingLines(result.findings.filter(({ code }) => code === "held-back"));
   if (result.needsSync) return { state: "outdated", lines: [NEEDS_SYNC, ...held] };
   if (!result.updatesAvailable) return { state: "up to date", lines: held };
@@ -40,7 +40,7 @@ function fileLines({ projects }: Changes): string[] {
   });
 }
 
-export function fleetChangesOutcome(fleet: Changes, flags: { dryRun?: boolean; check?: boolean }): Outcome {
+export function fleetChangesOutcome(fleet: Changes, flags: { dryRun?: boolean; check?: boolean }): CommandOutcome {
   if (flags.check) return fleetOutcome(fleet, checkRow);
   const outcome = fleetOutcome(fleet, changesRow);
   // Whoever said no has just read the table.

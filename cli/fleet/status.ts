@@ -1,10 +1,10 @@
 import { statusAll } from "../../core/ops/fleet/status.js";
 import { isClean, type StatusOptions } from "../../core/ops/status.js";
-import type { Outcome } from "../command.js";
+import type { CommandOutcome } from "../command.js";
 import { statusLines } from "../ui/status.js";
 import { fleetOutcome } from "./table.js";
 
-export async function run(options: StatusOptions): Promise<Outcome> {
+export async function run(options: StatusOptions): Promise<CommandOutcome> {
   return fleetOutcome(await statusAll(options), (result) => {
     // A note, such as that of an absent cache, would stand in the row of every fresh clone.
     const findings = result.findings.filter(({ severity }) => severity !== "note");

@@ -1,21 +1,21 @@
 /** The table that a run with `-r` ends in. */
 import { count } from "../../core/base/words.js";
-import { exitCodeOf, type FleetResult, type Report } from "../../core/fleet/roll.js";
-import type { Outcome } from "../command.js";
+import { exitCodeOf, type FleetResult, type Report } from "../../core/install/fleet/run-in-repos.js";
+import type { CommandOutcome } from "../command.js";
 import { hintLines } from "../ui/errors.js";
 import { table } from "../ui/table.js";
 import { paint } from "../ui/terminal.js";
 
-export interface Row {
+export interface FleetRow {
   /** One or two words, by which the last line counts the repos. */
   readonly state: string;
   /** The first stands in the row, and the rest below it. */
   readonly lines: readonly string[];
 }
 
-export type Describe<Result> = (result: Result) => Row;
+export type DescribeResult<Result> = (result: Result) => FleetRow;
 
-function rowOf<Result>(report: Report<Result>, describe: Describe<Result>): Row {
+function rowOf<Result>(report: Report<Result>, describe: DescribeResult<Result>): FleetRow {
   const { error, result, skipped, cloned } = report;
   if (error) return { state: "failed", lines: [...error.message.split("\n"), ...hintLines(error.hint ?? undefined)] };
   if (result === undefined && skipped === undefined) return { state: "would clone", lines: [] };
@@ -24,7 +24,7 @@ function rowOf<Result>(report: Report<Result>, describe: Describe<Result>): Row 
 }
 
 /** Failures come last, where they stay on the screen. */
-export function fleetLines<Result>({ projects }: FleetResult<Result>, describe: Describe<Result>): string[] {
+export function fleetLines<Result>({ projects }: FleetResult<Result>, describe: DescribeResult<Result>): string[] {
   const rows = projects
     .toSorted((a, b) => Number(b.ok) - Number(a.ok))
     .map((report) => ({ ...report, ...rowOf(report, describe) }));
@@ -41,7 +41,7 @@ export function fleetLines<Result>({ projects }: FleetResult<Result>, describe: 
   ];
 }
 
-export function fleetOutcome<Result>(fleet: FleetResult<Result>, describe: Describe<Result>): Outcome {
+export function fleetOutcome<Result>(fleet: FleetResult<Result>, describe: DescribeResult<Result>): CommandOutcome {
   const exitCode = exitCodeOf(fleet);
   return { data: fleet, ok: exitCode === 0, exitCode, text: () => fleetLines(fleet, describe).join("\n") };
 }

@@ -9,7 +9,7 @@ import type { Session } from "../../core/base/session.js";
 import packageJson from "../../package.json" with { type: "json" };
 import { hintLines } from "../ui/errors.js";
 import { printable, printNote } from "../ui/terminal.js";
-import type { Setting, Tool } from "./tool.js";
+import type { McpServerOptions, McpTool } from "./tool.js";
 import checkPaths from "./tools/check-paths.js";
 import context from "./tools/context.js";
 import contract from "./tools/contract.js";
@@ -19,7 +19,7 @@ import search from "./tools/search.js";
 import status from "./tools/status.js";
 import { warmUp } from "./warm-up.js";
 
-const TOOLS: Readonly<Record<string, Tool>> = {
+const TOOLS: Readonly<Record<string, McpTool>> = {
   get_context: context,
   search_nodes: search,
   read_node: node,
@@ -41,7 +41,7 @@ function textResult(text: string): CallToolResult {
   return { content: [{ type: "text", text: stripVTControlCharacters(printable(text)) }] };
 }
 
-async function call(tool: Tool, input: Record<string, unknown>, setting: Setting): Promise<CallToolResult> {
+async function call(tool: McpTool, input: Record<string, unknown>, setting: McpServerOptions): Promise<CallToolResult> {
   try {
     return textResult((await tool.run(input, setting)).filter((part) => part !== "").join("\n\n"));
   } catch (thrown) {
@@ -50,7 +50,7 @@ async function call(tool: Tool, input: Record<string, unknown>, setting: Setting
   }
 }
 
-function createServer(setting: Setting): McpServer {
+function createServer(setting: McpServerOptions): McpServer {
   const server = new McpServer({ name: "contexts", version: packageJson.version }, { instructions: INSTRUCTIONS });
   for (const [name, tool] of Object.entries(TOOLS)) {
     const { title, description, input } = tool;
@@ -69,7 +69,7 @@ function createServer(setting: Setting): McpServer {
 }
 
 /** Serves until the client closes standard input. */
-export async function serve(session: Session, agent: string | undefined): Promise<void> {
+export async function serveMcp(session: Session, agent: string | undefined): Promise<void> {
   const warming = warmUp(session);
   const setting = { session, agent, indexed: warming.done };
   const connection = serveStdio(() => createServer(setting), { onerror: ({ message }) => printNote(message) });

@@ -1,10 +1,10 @@
 import path from "node:path";
 import type { output, ZodObject, ZodRawShape } from "zod";
 import type { Session } from "../../core/base/session.js";
-import { findProject } from "../../core/disk/project.js";
+import { findProject } from "../../core/install/disk/project.js";
 
 /** What the server was started with. */
-export interface Setting {
+export interface McpServerOptions {
   readonly session: Session;
   /** Whom a call is about when it names no agent. */
   readonly agent: string | undefined;
@@ -12,7 +12,7 @@ export interface Setting {
   readonly indexed: Promise<unknown>;
 }
 
-export interface Tool<Shape extends ZodRawShape = ZodRawShape> {
+export interface McpTool<Shape extends ZodRawShape = ZodRawShape> {
   readonly title: string;
   /** For the model: what it gets, and when to ask. */
   readonly description: string;
@@ -20,16 +20,16 @@ export interface Tool<Shape extends ZodRawShape = ZodRawShape> {
   /** It saves a file. */
   readonly writes?: true;
   /** The paragraphs of the answer. Empty ones are dropped. */
-  run(input: output<ZodObject<Shape>>, setting: Setting): Promise<readonly string[]>;
+  run(input: output<ZodObject<Shape>>, setting: McpServerOptions): Promise<readonly string[]>;
 }
 
 /** Infers the types of a tool's input from its declaration. */
-export function defineTool<Shape extends ZodRawShape>(tool: Tool<Shape>): Tool {
-  return tool as Tool;
+export function defineTool<Shape extends ZodRawShape>(tool: McpTool<Shape>): McpTool {
+  return tool as McpTool;
 }
 
 /** Answers give paths from the project's root, and a model cannot know where the server was started. */
-export function rooted(session: Session, paths: readonly string[]): string[] {
+export function withProjectRoot(session: Session, paths: readonly string[]): string[] {
   const { root } = findProject(session);
   // Not `path.resolve`, which would fold `link/..` before the link is followed.
   return paths.map((typed) => (path.isAbsolute(typed) ? typed : root + path.sep + typed));

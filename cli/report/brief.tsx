@@ -1,22 +1,22 @@
 /** The slides of what a run was asked to do. */
-import { splitAtFences } from "../../core/markdown/fences.js";
+import { splitAtFences } from "../../core/formats/markdown/fences.js";
 import type { RunDetail } from "../../core/ops/runs/detail.js";
 import { Message } from "../dashboard/page/ui/text.js";
 import { briefListings, Listings } from "../dashboard/page/views/runs/parts.js";
-import { type Block, inRunsOf, linesOf, type Slide, toSlides } from "./paging.js";
+import { chunksOf, estimateLines, type Slide, type SlideBlock, toSlides } from "./paging.js";
 
 const POINTS_TOGETHER = 10;
 const CODE_TOGETHER = 18;
 
-function proseBlocks(text: string): Block[] {
+function proseBlocks(text: string): SlideBlock[] {
   const paragraphs = text
     .trim()
     .split(/\n\s*\n/)
     .filter(Boolean)
-    .flatMap((paragraph) => inRunsOf(paragraph.split("\n"), POINTS_TOGETHER));
+    .flatMap((paragraph) => chunksOf(paragraph.split("\n"), POINTS_TOGETHER));
   return paragraphs.map(
-    (lines): Block => ({
-      lines: 0.6 + 1.1 * linesOf(lines, 95),
+    (lines): SlideBlock => ({
+      lines: 0.6 + 1.1 * estimateLines(lines, 95),
       leads: lines.length === 1 && /^#+ /.test(lines[0] ?? ""),
       content: lines.map((line, at) => {
         const heading = /^#{1,6} (.*)/.exec(line)?.[1];
@@ -34,9 +34,9 @@ function proseBlocks(text: string): Block[] {
   );
 }
 
-function codeBlocks(text: string): Block[] {
-  return inRunsOf(text.trimEnd().split("\n"), CODE_TOGETHER).map((lines) => ({
-    lines: 1.8 + 0.85 * linesOf(lines),
+function codeBlocks(text: string): SlideBlock[] {
+  return chunksOf(text.trimEnd().split("\n"), CODE_TOGETHER).map((lines) => ({
+    lines: 1.8 + 0.85 * estimateLines(lines),
     content: <pre class="verbatim">{lines.join("\n")}</pre>,
   }));
 }
@@ -47,11 +47,11 @@ export function briefSlides(run: RunDetail): Slide[] {
   const text = `${goal}${spec.replace(/^# .*\n(?=\s*\S)/, "").trim()}`;
   const told = splitAtFences(text).flatMap((one) => (one.kind === "code" ? codeBlocks : proseBlocks)(one.text));
   const lists = briefListings(run).flatMap(([title, items]) =>
-    inRunsOf(
+    chunksOf(
       items.filter((item) => !spec.includes(item)),
       POINTS_TOGETHER,
     ).map((some) => ({
-      lines: 0.8 + linesOf(some),
+      lines: 0.8 + estimateLines(some),
       content: <Listings lists={[[title, some]]} />,
     })),
   );

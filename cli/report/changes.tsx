@@ -5,7 +5,7 @@ import type { FileChange, RepositoryChanges, WorkerChanges } from "../../schema/
 import { Badge } from "../dashboard/page/ui/parts.js";
 import { Message } from "../dashboard/page/ui/text.js";
 import { WebLink } from "../dashboard/page/views/runs/parts.js";
-import { type Block, inRunsOf, linesOf, type Slide, toSlides } from "./paging.js";
+import { chunksOf, estimateLines, type Slide, type SlideBlock, toSlides } from "./paging.js";
 
 const FILES_TOGETHER = 14;
 
@@ -20,7 +20,7 @@ export function LineCounts({ files }: { files: readonly FileChange[] }): VNode |
   );
 }
 
-function headingOf({ repository, branch, base, shipped, pullRequest, workers }: RepositoryChanges): Block {
+function headingOf({ repository, branch, base, shipped, pullRequest, workers }: RepositoryChanges): SlideBlock {
   const files = workers.flatMap((one) => one.files);
   const content = (
     <div class="repository">
@@ -36,18 +36,18 @@ function headingOf({ repository, branch, base, shipped, pullRequest, workers }: 
   return { content, lines: 2.2, leads: true };
 }
 
-function blocksOf({ run }: RunReport, { worker, merged, files }: WorkerChanges): Block[] {
+function blocksOf({ run }: RunReport, { worker, merged, files }: WorkerChanges): SlideBlock[] {
   const summary = run.workers.find(({ id }) => id === worker)?.result?.summary ?? "";
-  return inRunsOf(files, FILES_TOGETHER).map((some, at) => ({
+  return chunksOf(files, FILES_TOGETHER).map((some, at) => ({
     lines:
       0.9 +
       Math.max(
         0.85 *
-          linesOf(
+          estimateLines(
             some.map(({ path }) => path),
             55,
           ),
-        1 + (at > 0 ? 0 : linesOf([summary], 55)),
+        1 + (at > 0 ? 0 : estimateLines([summary], 55)),
       ),
     content: (
       <div class="work">

@@ -1,13 +1,13 @@
 import type { Tone } from "../dashboard/page/ui/feedback.js";
 import { Badge } from "../dashboard/page/ui/parts.js";
-import { type Block, linesOf } from "./paging.js";
+import { estimateLines, type SlideBlock } from "./paging.js";
 
 export const PADDING = 1.1;
 
 /** A row with a badge before its content. `texts` are what the content shows, from which its height is guessed. */
-export function entry(label: string, tone: Tone, texts: readonly string[], content: Block["content"]): Block {
+export function entry(label: string, tone: Tone, texts: readonly string[], content: SlideBlock["content"]): SlideBlock {
   return {
-    lines: PADDING + linesOf(texts),
+    lines: PADDING + estimateLines(texts),
     content: (
       <div class="entry wide">
         <div>

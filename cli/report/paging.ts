@@ -1,7 +1,7 @@
 /** Breaks long lists over slides. A wrong guess at a height loses nothing: a slide grows with what it holds. */
 import type { ComponentChildren } from "preact";
 
-export interface Block {
+export interface SlideBlock {
   readonly content: ComponentChildren;
   /** Its height, in lines of text. */
   readonly lines: number;
@@ -18,21 +18,21 @@ export interface Slide {
 const SLIDE_LINES = 20.5;
 const LINE_LENGTH = 105;
 
-export function linesOf(texts: readonly string[], length = LINE_LENGTH): number {
+export function estimateLines(texts: readonly string[], length = LINE_LENGTH): number {
   const lines = texts.flatMap((text) => text.split("\n"));
   return lines.reduce((sum, line) => sum + Math.max(1, Math.ceil(line.length / length)), 0);
 }
 
-export function inRunsOf<T>(items: readonly T[], most: number): T[][] {
+export function chunksOf<T>(items: readonly T[], most: number): T[][] {
   return Array.from({ length: Math.ceil(items.length / most) }, (_, at) => items.slice(at * most, (at + 1) * most));
 }
 
 export function toSlides(
   title: string,
-  blocks: readonly Block[],
+  blocks: readonly SlideBlock[],
   frame = (content: ComponentChildren) => content,
 ): Slide[] {
-  const pages: Block[][] = [];
+  const pages: SlideBlock[][] = [];
   let free = 0;
   for (const [at, block] of blocks.entries()) {
     const needed = block.lines + (block.leads ? (blocks[at + 1]?.lines ?? 0) : 0);

@@ -14,11 +14,11 @@ interface SaveOptions extends OneRunOptions {
 }
 
 /** The last line tells a report of ours from any other file, and from a report that someone has edited. */
-const sealed = (html: string): string => `${html}<!-- contexts report ${sha256(html)} -->\n`;
+const withChecksum = (html: string): string => `${html}<!-- contexts report ${sha256(html)} -->\n`;
 
 function isUntouchedReport(file: string): boolean {
   const text = fs.readFileSync(file, "utf8").replaceAll("\r\n", "\n");
-  return text === sealed(text.slice(0, text.lastIndexOf("<!--")));
+  return text === withChecksum(text.slice(0, text.lastIndexOf("<!--")));
 }
 
 function refuseToOverwrite(file: string): void {
@@ -36,7 +36,7 @@ export async function saveReport(options: SaveOptions): Promise<SavedReport> {
   refuseToOverwrite(file);
   if (!dryRun) {
     fs.mkdirSync(path.dirname(file), { recursive: true });
-    replaceFile(file, sealed(renderReport(report).replaceAll(/\r\n?/g, "\n")));
+    replaceFile(file, withChecksum(renderReport(report).replaceAll(/\r\n?/g, "\n")));
   }
   return { id: report.run.id, file, applied: !dryRun, changes: [...report.changes] };
 }

@@ -1,5 +1,5 @@
 /** A run's story, in the order in which a reader asks for it. */
-import { describeCost, describeTime, describeTokens } from "../../core/base/spending.js";
+import { describeCost, describeTime, describeTokens } from "../../core/base/usage-text.js";
 import { count, quoteAll } from "../../core/base/words.js";
 import type { RunDetail } from "../../core/ops/runs/detail.js";
 import type { RunReport } from "../../core/ops/runs/report.js";
@@ -11,7 +11,7 @@ import { briefSlides } from "./brief.js";
 import { changeSlides } from "./changes.js";
 import { entry, PADDING } from "./entry.js";
 import { historySlides } from "./history.js";
-import { type Block, linesOf, type Slide, toSlides } from "./paging.js";
+import { estimateLines, type Slide, type SlideBlock, toSlides } from "./paging.js";
 
 const GRAPH_ROOM = { width: 1120, height: 500 };
 
@@ -36,14 +36,14 @@ function criteriaSlides({ gates, workers }: RunDetail): Slide[] {
     const isFirst = gates.findIndex(({ worker }) => worker === gate.worker) === at;
     const result = isFirst && gate.evidence ? workers.find(({ id }) => id === gate.worker)?.result : undefined;
     const seen = [...(result?.evidence ?? []), ...(result?.tests ?? [])];
-    const lines = PADDING + linesOf([gate.criterion, `${gate.id} ${gate.evidence}`, ...seen]);
+    const lines = PADDING + estimateLines([gate.criterion, `${gate.id} ${gate.evidence}`, ...seen]);
     return { lines, content: <GateRow gate={gate} seen={seen} /> };
   });
   return toSlides("Criteria", blocks);
 }
 
 function openSlides({ status, needsHuman, workers, gates, unverified, brief, next }: RunDetail): Slide[] {
-  const noted = (label: string, tone: Tone, texts: readonly string[] = []): Block[] =>
+  const noted = (label: string, tone: Tone, texts: readonly string[] = []): SlideBlock[] =>
     texts.map((text) =>
       entry(
         label,
@@ -95,7 +95,7 @@ function openSlides({ status, needsHuman, workers, gates, unverified, brief, nex
 }
 
 function workerSlides({ kind, workers, elapsedMs, usage, unpriced }: RunDetail): Slide[] {
-  const numbers = (ms: number, used: RunDetail["usage"], short = 0): Block["content"] =>
+  const numbers = (ms: number, used: RunDetail["usage"], short = 0): SlideBlock["content"] =>
     [ms > 0 ? describeTime(ms) : undefined, describeTokens(used), describeCost(used, short)].map((text, at) => (
       <td key={at} class="number">
         {text ?? "–"}
@@ -104,7 +104,7 @@ function workerSlides({ kind, workers, elapsedMs, usage, unpriced }: RunDetail):
   const started = workers.filter(({ attempts }) => attempts.length > 0);
   if (started.length === 0) return [];
   const rows = started.map((worker) => ({
-    lines: 0.55 + 0.85 * linesOf([worker.result?.summary ?? ""], 60),
+    lines: 0.55 + 0.85 * estimateLines([worker.result?.summary ?? ""], 60),
     content: (
       <tr id={anchorOf(worker.id)}>
         <td>

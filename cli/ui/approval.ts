@@ -1,7 +1,7 @@
 import { count, shortCommit } from "../../core/base/words.js";
 import type { ApproveOptions, ApproveResult } from "../../core/ops/approve.js";
-import { isQuestion } from "../../core/run/engine/needs.js";
-import { commandLines, titled } from "./plan.js";
+import { isQuestion } from "../../core/work/execution/needs.js";
+import { commandLines, titledSection } from "./plan.js";
 import { needLines } from "./run.js";
 import { table } from "./table.js";
 
@@ -9,7 +9,7 @@ function boundaryLines({ workers }: ApproveResult): string[] {
   const rows = workers.flatMap(({ id, contract: { writeBoundary } }) =>
     writeBoundary.allow.length > 0 ? [[id, writeBoundary.allow.join(" ")]] : [],
   );
-  return titled("May write:", table(rows, "  "));
+  return titledSection("May write:", table(rows, "  "));
 }
 
 export function approvalLines(result: ApproveResult, flags: Omit<ApproveOptions, "id">): string[] {

@@ -1,8 +1,8 @@
 import { isWithin } from "../../core/base/paths.js";
 import { count, quoteAll, shortCommit } from "../../core/base/words.js";
-import { CACHE } from "../../core/disk/layout.js";
+import { CACHE } from "../../core/install/disk/layout.js";
 import type { ChangesResult, PinChange, TargetChange } from "../../schema/generated/output/changes.js";
-import type { Outcome } from "../command.js";
+import type { CommandOutcome } from "../command.js";
 import { confirmWith } from "./confirm.js";
 import { findingLines } from "./findings.js";
 import { shorten, table } from "./table.js";
@@ -41,7 +41,7 @@ export function summaryLines(
   ];
 }
 
-export interface Wording {
+export interface ChangeWording {
   readonly dryRun: boolean | undefined;
   /** The last line when there were changes, or the default count of them. */
   readonly done?: string;
@@ -55,7 +55,7 @@ export function changeRows({ changes }: Pick<ChangesResult, "changes">): string[
   );
 }
 
-function closingLines(result: ChangesResult, { dryRun, done }: Wording): string[] {
+function closingLines(result: ChangesResult, { dryRun, done }: ChangeWording): string[] {
   const files = count(result.changes.length, "file");
   if (result.changes.length === 0) return ["Already up to date"];
   // In a fresh clone nothing else is missing, and `git status` will show no change.
@@ -64,7 +64,7 @@ function closingLines(result: ChangesResult, { dryRun, done }: Wording): string[
   return dryRun ? [`Would change ${files}:`, ...changeRows(result)] : ["Nothing was changed"];
 }
 
-export function changesOutcome(result: ChangesResult, wording: Wording): Outcome {
+export function changesOutcome(result: ChangesResult, wording: ChangeWording): CommandOutcome {
   const closing = (): string[] => closingLines(result, wording);
   // Whoever said no has just read the rest.
   if (!result.applied && !wording.dryRun) return { data: result, text: () => closing().join("\n") };

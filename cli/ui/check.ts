@@ -31,7 +31,7 @@ function summary({ agent, base, scope, changed, violations }: CheckResult): stri
   return `${violations.length > 0 ? count(violations.length, "violation") : "No violations"} by \`${agent}\` in ${work}`;
 }
 
-export function rulingLines(result: CheckResult): string[] {
+export function checkResultLines(result: CheckResult): string[] {
   const { agent, violations, approvals } = result;
   return [
     ...violations.map((violation) => violationLine(violation, agent)),

@@ -1,5 +1,5 @@
 import { count } from "../../core/base/words.js";
-import { hasWork } from "../../core/ops/doctor.js";
+import { hasRepairs } from "../../core/ops/doctor.js";
 import type { Check, Repair } from "../../schema/generated/output/doctor.js";
 import { confirmWith } from "./confirm.js";
 import { hintLines } from "./errors.js";
@@ -11,7 +11,7 @@ const STYLES = { ok: "green", skipped: "dim", warning: "yellow", error: "red" } 
 
 const INDENT = " ".repeat("warning  ".length);
 
-export function checkLines(checks: readonly Check[]): string[] {
+export function doctorCheckLines(checks: readonly Check[]): string[] {
   const rows = table(checks.map(({ name, summary }) => [name, summary]));
   return checks.flatMap(({ state, findings }, index) => [
     paint(STYLES[state], state.padEnd(INDENT.length)) + rows[index],
@@ -30,7 +30,7 @@ function repairLines({ applied, restored, usesLinks, backups }: Repair): string[
 }
 
 export function fixLines(repair: Repair, dryRun: boolean | undefined): string[] {
-  if (!hasWork(repair)) return ["No stand-in copies to undo"];
+  if (!hasRepairs(repair)) return ["No stand-in copies to undo"];
   if (!repair.applied) return dryRun ? repairLines(repair) : ["Nothing was changed"];
   const next = repair.usesLinks
     ? "finish with `contexts install`"

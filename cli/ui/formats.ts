@@ -10,13 +10,13 @@ import { sarifText } from "./sarif.js";
 
 const FORMATS = ["text", "github", "sarif"] as const;
 
-export type Format = (typeof FORMATS)[number];
+export type FindingsFormat = (typeof FORMATS)[number];
 
 export const FORMAT = {
   format: { value: "name", offers: FORMATS, description: "Print findings as text (the default), github or sarif" },
 } as const satisfies Flags;
 
-export function parseFormat({ format: typed = "text", json }: { format?: string; json?: boolean }): Format {
+export function parseFormat({ format: typed = "text", json }: { format?: string; json?: boolean }): FindingsFormat {
   const format = oneOf("--format", typed, FORMATS);
   if (json && format !== "text") {
     throw new ContextsError("usage", `\`--json\` and \`--format ${format}\` both say what to print`, {
@@ -26,7 +26,7 @@ export function parseFormat({ format: typed = "text", json }: { format?: string;
   return format;
 }
 
-export interface Printing {
+export interface FindingsOutput {
   readonly command: string;
   /** The folder that the findings' paths start at, from the top of the repo, where GitHub starts its own. */
   readonly root: string;
@@ -35,7 +35,7 @@ export interface Printing {
   readonly closing: readonly string[];
 }
 
-export function formatFindings(format: Format, { command, root, findings, closing }: Printing): string {
+export function formatFindings(format: FindingsFormat, { command, root, findings, closing }: FindingsOutput): string {
   if (format === "text") return [...findingLines(findings), ...closing].join("\n");
   const fromTop = findings.map((finding) => ({ ...finding, path: finding.path && joinPath(root, finding.path) }));
   return format === "sarif"

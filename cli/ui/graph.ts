@@ -3,7 +3,7 @@ import { append, getOrAdd } from "../../core/base/records.js";
 import type { RunView, WorkerView } from "../../schema/generated/output/run.js";
 import { table } from "./table.js";
 
-const MOST_NAMED = 3;
+const MAX_NAMED = 3;
 
 function stagesOf(workers: readonly WorkerView[]): WorkerView[][] {
   const waitsFor = new Map(workers.map(({ id, dependsOn }) => [id, dependsOn]));
@@ -15,7 +15,7 @@ function stagesOf(workers: readonly WorkerView[]): WorkerView[][] {
   return [...stages].sort(([a], [b]) => a - b).map(([, stage]) => stage);
 }
 
-export function someOf(names: readonly string[], most = MOST_NAMED): string {
+export function abbreviatedList(names: readonly string[], most = MAX_NAMED): string {
   return names.length > most + 1
     ? `${names.slice(0, most).join(", ")} and ${names.length - most} more`
     : names.join(", ");
@@ -35,8 +35,10 @@ export function graphLines({ workers }: Pick<RunView, "workers">, labelOf?: (wor
     const drawn = stage.map((worker, index) => {
       const { id, archetype, units, dependsOn } = worker;
       const number = (index === 0 ? String(depth + 1) : "").padStart(String(stages.length).length);
-      const where = units.length > MOST_NAMED && units.length === unitCount ? `all ${unitCount} units` : someOf(units);
-      const after = dependsOn.length > MOST_NAMED && dependsOn.length === above ? "all above" : someOf(dependsOn);
+      const where =
+        units.length > MAX_NAMED && units.length === unitCount ? `all ${unitCount} units` : abbreviatedList(units);
+      const after =
+        dependsOn.length > MAX_NAMED && dependsOn.length === above ? "all above" : abbreviatedList(dependsOn);
       const cells = [`${number} ${branchOf(index, stage.length)} ${id}`, archetype, where, after && `after ${after}`];
       return labelOf ? [...cells, labelOf(worker)] : cells;
     });

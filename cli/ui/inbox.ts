@@ -2,11 +2,11 @@ import { EXIT_CODES } from "../../core/base/error.js";
 import { oneLine } from "../../core/base/one-line.js";
 import { count } from "../../core/base/words.js";
 import type { InboxAction, InboxItem, InboxStatus } from "../../schema/generated/output/inbox.js";
-import type { Outcome } from "../command.js";
+import type { CommandOutcome } from "../command.js";
 import { hintLines } from "./errors.js";
 import { paint } from "./terminal.js";
 
-const MOST_DONE = 10;
+const MAX_DONE = 10;
 const COLOURS = { new: "cyan", wip: "cyan", human: "yellow", done: "green" } as const;
 
 const quoted = (text: string): string[] =>
@@ -33,11 +33,11 @@ function errorLines({ lastError }: InboxStatus): string[] {
 
 const waiting = ({ needsHuman }: InboxStatus): string => `${count(needsHuman, "item needs", "items need")} a person`;
 
-export function statusLines(status: InboxStatus): string[] {
+export function inboxStatusLines(status: InboxStatus): string[] {
   const { repos, live, paused, polledAt, due, items } = status;
   const process = `${live ? "Running" : "Not running"}${paused ? ", and paused" : ""}`;
   if (repos.length === 0) return [`${process}; start it with \`contexts inbox run\``];
-  const done = items.filter(({ state }) => state === "done").slice(0, MOST_DONE);
+  const done = items.filter(({ state }) => state === "done").slice(0, MAX_DONE);
   const facts = [waiting(status), due.length > 0 && `${due.length} to look at`, polledAt && `last poll ${polledAt}`];
   return [
     ...[...items.filter(({ state }) => state !== "done"), ...done].flatMap(itemLines),
@@ -60,7 +60,10 @@ function outcomesOf(actions: readonly InboxAction[]): InboxAction[] {
   });
 }
 
-export function runOutcome(status: InboxStatus, { once, dryRun }: { once?: boolean; dryRun?: boolean }): Outcome {
+export function inboxRunOutcome(
+  status: InboxStatus,
+  { once, dryRun }: { once?: boolean; dryRun?: boolean },
+): CommandOutcome {
   if (!once && !dryRun) return { data: status, text: () => "Stopped" };
   const { actions = [], paused, needsHuman, lastError } = status;
   const ending = dryRun

@@ -1,5 +1,5 @@
 import { shortCommit } from "../../core/base/words.js";
-import { describeChain } from "../../core/lock/lineage.js";
+import { describeChain } from "../../core/formats/lock/dependencies.js";
 import type { LayerSummary, Requirement, SourceSummary } from "../../schema/generated/output/list.js";
 import { table } from "./table.js";
 

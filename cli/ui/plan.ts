@@ -2,29 +2,29 @@ import { count } from "../../core/base/words.js";
 import type { PlanResult } from "../../core/ops/plan.js";
 import type { GateView, RunView } from "../../schema/generated/output/run.js";
 import { confirmWith } from "./confirm.js";
-import { graphLines, someOf } from "./graph.js";
+import { abbreviatedList, graphLines } from "./graph.js";
 import { table } from "./table.js";
 import { paint } from "./terminal.js";
 
-export const titled = (title: string, lines: readonly string[]): string[] =>
+export const titledSection = (title: string, lines: readonly string[]): string[] =>
   lines.length > 0 ? [title, ...lines] : [];
 
-export const listed = (title: string, items: readonly string[] = []): string[] =>
-  titled(
+export const listSection = (title: string, items: readonly string[] = []): string[] =>
+  titledSection(
     title,
     items.map((item) => `  - ${item.replaceAll("\n", "\n    ")}`),
   );
 
-export const apart = (parts: readonly (readonly string[])[]): string[] =>
+export const joinSections = (parts: readonly (readonly string[])[]): string[] =>
   parts.filter((part) => part.length > 0).flatMap((part, index) => (index > 0 ? ["", ...part] : part));
 
 export function commandLines({ commands }: RunView): string[] {
   const rows = commands.map(({ use, name, command }) => [use, name, command]);
-  return titled("Commands that may run:", table(rows, "  "));
+  return titledSection("Commands that may run:", table(rows, "  "));
 }
 
 function deciderOf({ command, units = [], worker, verificationMethod }: GateView): string {
-  if (command) return `a command in ${someOf(units, 1)}`;
+  if (command) return `a command in ${abbreviatedList(units, 1)}`;
   return worker ?? (["approval", "manual_check"].includes(verificationMethod) ? "a person" : "nothing");
 }
 
@@ -36,30 +36,30 @@ function gateRow(gate: GateView): string[] {
 /** All that a person should know before approving. */
 export function planLines(view: RunView): string[] {
   const { id, title, complexity, workers, brief } = view;
-  return apart([
+  return joinSections([
     [
       `${paint("bold", id)}${title === id ? "" : `: ${title}`} (${complexity}, ${count(workers.length, "worker")})`,
       ...view.reasons.map((reason) => `  ${reason}`),
     ],
     graphLines(view),
     [
-      ...listed("Not part of it:", brief?.nonGoals),
-      ...listed("Assumed:", brief?.assumptions),
-      ...listed("Missing:", brief?.missingInputs),
-      ...listed("Left to decide:", brief?.deferredDecisions),
+      ...listSection("Not part of it:", brief?.nonGoals),
+      ...listSection("Assumed:", brief?.assumptions),
+      ...listSection("Missing:", brief?.missingInputs),
+      ...listSection("Left to decide:", brief?.deferredDecisions),
     ],
-    titled("Gates:", table(view.gates.map(gateRow), "  ")),
+    titledSection("Gates:", table(view.gates.map(gateRow), "  ")),
     commandLines(view),
-    listed(paint("yellow", "Nothing verifies these, so the plan cannot be approved:"), view.unverified),
+    listSection(paint("yellow", "Nothing verifies these, so the plan cannot be approved:"), view.unverified),
   ]);
 }
 
 export function plannedLines(result: PlanResult, { dryRun }: { dryRun?: boolean }): string[] {
   const { id, planFile, replaced, setAside, unverified } = result;
   const unsaved = replaced ? `Would replace the plan of \`${id}\`` : "Nothing was saved";
-  if (dryRun) return apart([planLines(result), [unsaved]]);
+  if (dryRun) return joinSections([planLines(result), [unsaved]]);
   const next = `\`contexts approve ${id}\`, then \`contexts run ${id}\``;
-  return apart([
+  return joinSections([
     planLines(result),
     [
       ...(replaced ? [`Replaced the earlier plan of \`${id}\``] : []),

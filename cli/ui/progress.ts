@@ -22,7 +22,7 @@ export function stopProgress(): void {
 }
 
 /** Leaves the spinner's words as a plain line, so that a slow fetch is not a blank screen. */
-function holdStill(): void {
+function pauseProgress(): void {
   const text = wanted;
   stopProgress();
   printNote(text ?? "");
@@ -41,7 +41,7 @@ export function showProgress(verbose: boolean, interactive: boolean): (progress:
   return (progress) => {
     if (progress.kind === "project") return showCount(`[${progress.done}/${progress.total}] ${progress.path}`);
     mayBePrompting ||= progress.kind === "prompting";
-    if (progress.kind === "prompting") return holdStill();
+    if (progress.kind === "prompting") return pauseProgress();
     if (progress.kind === "step") {
       stopProgress();
       return printNote(progress.message);

@@ -14,7 +14,7 @@ function answered<T>(answer: T): Exclude<T, symbol> {
   return answer as Exclude<T, symbol>;
 }
 
-export async function askToGoOn(preview: string, message: string, initialValue: boolean): Promise<boolean> {
+export async function askToContinue(preview: string, message: string, initialValue: boolean): Promise<boolean> {
   stopProgress();
   printNote(preview);
   return answered(await confirm({ message, initialValue, output: process.stderr }));

@@ -1,4 +1,4 @@
-import { tokenChange } from "../../core/author/review/markdown.js";
+import { tokenChange } from "../../core/authoring/review/markdown.js";
 import { count, shortCommit } from "../../core/base/words.js";
 import type { PublishResult } from "../../schema/generated/output/publish.js";
 import { confirmWith } from "./confirm.js";

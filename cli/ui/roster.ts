@@ -1,7 +1,7 @@
 import { count, quoteAll } from "../../core/base/words.js";
 import type { InstalledRoster } from "../../schema/generated/output/init.js";
 import type { Finding } from "../../schema/generated/output.js";
-import type { Outcome } from "../command.js";
+import type { CommandOutcome } from "../command.js";
 import { changesOutcome } from "./changes.js";
 
 /** What `init --template` and `import` say of the agents that they set up. */
@@ -9,7 +9,7 @@ export function rosterOutcome(
   result: { readonly findings: Finding[] },
   { tree, agents, installed }: InstalledRoster,
   dryRun: boolean | undefined,
-): Outcome {
+): CommandOutcome {
   const ready = agents.filter(({ requires }) => requires.length === 0).map(({ id }) => id);
   const done = [
     `Set up ${count(agents.length, "agent")}, with their nodes in \`${tree}\`. Ready to start: ${quoteAll(ready)}`,

@@ -1,11 +1,11 @@
 import { describeAdditions } from "../../core/base/answers.js";
 import { EXIT_CODES } from "../../core/base/error.js";
-import { describeSpending } from "../../core/base/spending.js";
+import { describeUsage } from "../../core/base/usage-text.js";
 import { count, quoteAll } from "../../core/base/words.js";
-import { isQuestion } from "../../core/run/engine/needs.js";
+import { isQuestion } from "../../core/work/execution/needs.js";
 import type { RunView } from "../../schema/generated/output/run.js";
 import type { Need } from "../../schema/generated/run.js";
-import type { Outcome } from "../command.js";
+import type { CommandOutcome } from "../command.js";
 import { shorten } from "./table.js";
 import { paint } from "./terminal.js";
 
@@ -37,7 +37,7 @@ function runLines(view: RunView): string[] {
   const { id, status, workers, gates, repositories } = view;
   const done = workers.filter((worker) => worker.status === "done").length;
   const passed = gates.filter((gate) => gate.status === "passed").length;
-  const tally = `${done} of ${count(workers.length, "worker")} done, ${passed} of ${count(gates.length, "gate")} passed (${describeSpending(view)})`;
+  const tally = `${done} of ${count(workers.length, "worker")} done, ${passed} of ${count(gates.length, "gate")} passed (${describeUsage(view)})`;
   if (status === "cancelled") return [`Cancelled \`${id}\`: ${tally}`, `Resume it with \`contexts run ${id}\``];
   if (status !== "done") return [`\`${id}\` needs a person: ${tally}`, ...obstacleLines(view)];
   const warnings = gates.filter((gate) => gate.status === "failed");
@@ -53,7 +53,7 @@ function runLines(view: RunView): string[] {
   ];
 }
 
-export function runOutcome(view: RunView): Outcome {
+export function runOutcome(view: RunView): CommandOutcome {
   const exitCode = view.status === "cancelled" ? EXIT_CODES.cancelled : undefined;
   return { data: view, ok: view.status === "done", exitCode, text: () => runLines(view).join("\n") };
 }

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { firstLine, oneLine } from "../../core/base/one-line.js";
 import type { LogText, RunLogs } from "../../schema/generated/output/runs.js";
-import type { Outcome } from "../command.js";
+import type { CommandOutcome } from "../command.js";
 import { describeSize } from "./store.js";
 import { table } from "./table.js";
 import { paint, printData, printNote } from "./terminal.js";
@@ -31,7 +31,7 @@ function listLines({ id, attempts }: RunLogs): string[] {
   return [...table(rows), `Print one with \`contexts runs logs ${id} <worker|gate>\``];
 }
 
-export function logsOutcome(logs: RunLogs, { follow }: { follow?: boolean }): Outcome {
+export function logsOutcome(logs: RunLogs, { follow }: { follow?: boolean }): CommandOutcome {
   const { output } = logs;
   function text(): string {
     if (!output) return listLines(logs).join("\n");

@@ -1,13 +1,13 @@
 import { describeAnswer } from "../../core/base/answers.js";
 import { oneLine } from "../../core/base/one-line.js";
-import { describeSpending } from "../../core/base/spending.js";
+import { describeUsage } from "../../core/base/usage-text.js";
 import { count } from "../../core/base/words.js";
-import { nextCommands } from "../../core/run/explain.js";
-import { unpricedOf } from "../../core/run/totals.js";
+import { nextCommands } from "../../core/work/reports/explain.js";
+import { countUnpriced } from "../../core/work/reports/totals.js";
 import type { GateView, RunView, WorkerView } from "../../schema/generated/output/run.js";
 import type { RunExplanation } from "../../schema/generated/output/runs.js";
 import { graphLines } from "./graph.js";
-import { apart, commandLines, listed, planLines, titled } from "./plan.js";
+import { commandLines, joinSections, listSection, planLines, titledSection } from "./plan.js";
 import { needLines, obstacleLines } from "./run.js";
 import { describeTotal } from "./runs.js";
 import { table } from "./table.js";
@@ -27,7 +27,7 @@ function labelOf(worker: WorkerView): string {
     step && `(${step})`,
     attempts.at(-1)?.failure === "interrupted" && status === "pending" && "(interrupted)",
     result?.verdict,
-    attempts.length > 0 && paint("dim", tries + describeSpending(worker)),
+    attempts.length > 0 && paint("dim", tries + describeUsage(worker)),
     parent && paint("dim", `(added for ${parent})`),
   ]
     .filter(Boolean)
@@ -36,7 +36,10 @@ function labelOf(worker: WorkerView): string {
 
 function reportLines({ workers, decisions }: RunView): string[] {
   const rows = workers.flatMap(({ id, result }) => (result ? [[id, oneLine(result.summary)]] : []));
-  return apart([titled("Reports:", table(rows, "  ")), listed("Answers:", decisions.map(describeAnswer))]);
+  return joinSections([
+    titledSection("Reports:", table(rows, "  ")),
+    listSection("Answers:", decisions.map(describeAnswer)),
+  ]);
 }
 
 function gateRows({ id, status, criterion, gateType, evidence }: GateView): string[][] {
@@ -52,7 +55,7 @@ function branchLines({ repositories }: RunView): string[] {
       ? `shipped ${shipped.pullRequest ?? shipped.compareUrl ?? ""}`
       : (worktree ?? (start === tip ? "unchanged" : "")),
   ]);
-  return titled("Branches:", table(rows, "  "));
+  return titledSection("Branches:", table(rows, "  "));
 }
 
 function nextLines(commands: readonly string[]): string[] {
@@ -73,17 +76,17 @@ function closingLines(view: RunView): string[] {
 export function showLines(view: RunView): string[] {
   const { id, kind, title, status, workers, gates } = view;
   if (["waiting", "approved", "denied"].includes(status)) {
-    return apart([planLines(view), reportLines(view), closingLines(view)]);
+    return joinSections([planLines(view), reportLines(view), closingLines(view)]);
   }
   const spent =
     kind === "task"
       ? "a task"
-      : `${count(workers.length, "worker")}, ${describeTotal({ ...view, unpriced: unpricedOf(workers) })}`;
-  return apart([
+      : `${count(workers.length, "worker")}, ${describeTotal({ ...view, unpriced: countUnpriced(workers) })}`;
+  return joinSections([
     [`${paint("bold", id)}: ${oneLine(title)}`, `${paintStatus(status)}: ${spent}`],
     graphLines(view, labelOf),
     reportLines(view),
-    titled("Gates:", table(gates.flatMap(gateRows), "  ")),
+    titledSection("Gates:", table(gates.flatMap(gateRows), "  ")),
     commandLines(view),
     branchLines(view),
     closingLines(view),
@@ -93,8 +96,8 @@ export function showLines(view: RunView): string[] {
 export function explanationLines({ id, name, status, shape, course, needsHuman, next }: RunExplanation): string[] {
   return [
     `${paint("bold", name ?? id)}: ${paintStatus(status)}`,
-    ...listed(name ? "Its part:" : "The plan:", shape),
-    ...listed("So far:", course),
+    ...listSection(name ? "Its part:" : "The plan:", shape),
+    ...listSection("So far:", course),
     ...needsHuman.flatMap(needLines),
     ...nextLines(next),
   ];

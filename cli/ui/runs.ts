@@ -1,5 +1,5 @@
 import { oneLine } from "../../core/base/one-line.js";
-import { describeCost, describeSpending, describeTime, describeTokens } from "../../core/base/spending.js";
+import { describeCost, describeTime, describeTokens, describeUsage } from "../../core/base/usage-text.js";
 import { count, quoteAll, shortCommit } from "../../core/base/words.js";
 import type {
   RunCancellation,
@@ -8,7 +8,7 @@ import type {
   RunsList,
   RunsTotal,
 } from "../../schema/generated/output/runs.js";
-import type { Outcome } from "../command.js";
+import type { CommandOutcome } from "../command.js";
 import { confirmWith } from "./confirm.js";
 import { hintLines, warningLine } from "./errors.js";
 import { shorten, table } from "./table.js";
@@ -17,7 +17,7 @@ import { paint } from "./terminal.js";
 /** No price is ever guessed, so a sum may be short. */
 export function describeTotal(total: RunsTotal): string {
   const { unpriced } = total;
-  return describeSpending(total) + (unpriced > 0 ? `; no cost was reported for ${count(unpriced, "attempt")}` : "");
+  return describeUsage(total) + (unpriced > 0 ? `; no cost was reported for ${count(unpriced, "attempt")}` : "");
 }
 
 function rowOf({ id, kind, status, workers, workersDone, elapsedMs, usage, unpriced, title }: RunSummary): string[] {
@@ -35,7 +35,7 @@ function listLines({ runs, unreadable, total }: RunsList): string[] {
   ];
 }
 
-export function listOutcome(list: RunsList): Outcome {
+export function runsListOutcome(list: RunsList): CommandOutcome {
   const warnings = [...list.runs, ...list.unreadable].flatMap(({ id, error }) =>
     error ? [warningLine(`\`${id}\`: ${error.message}`), ...hintLines(error.hint ?? undefined)] : [],
   );

@@ -1,4 +1,4 @@
-import type { Saved } from "../../core/author/save.js";
+import type { Saved } from "../../core/authoring/save.js";
 import { count } from "../../core/base/words.js";
 import { shorten, table } from "./table.js";
 

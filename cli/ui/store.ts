@@ -1,7 +1,7 @@
 import { count } from "../../core/base/words.js";
 import type { Pruned, Verified } from "../../core/ops/store.js";
 import type { StoreEntry } from "../../schema/generated/output/store.js";
-import type { Outcome } from "../command.js";
+import type { CommandOutcome } from "../command.js";
 import { confirmWith } from "./confirm.js";
 import { findingLines } from "./findings.js";
 import { shorten, table } from "./table.js";
@@ -21,7 +21,7 @@ function tally(entries: readonly StoreEntry[]): string {
   return `${new Intl.ListFormat("en-GB").format(counts)} (${describeSize(entries.reduce((sum, { bytes }) => sum + bytes, 0))})`;
 }
 
-export function verifiedOutcome(result: Verified): Outcome {
+export function verifiedOutcome(result: Verified): CommandOutcome {
   const { entries, findings } = result;
   const ok = findings.length === 0;
   const verdict = ok ? "Verified" : `Found ${count(findings.length, "damaged entry", "damaged entries")} among`;

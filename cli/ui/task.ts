@@ -2,7 +2,7 @@ import { append } from "../../core/base/records.js";
 import { shellWord } from "../../core/base/shell.js";
 import { count, quoteAll, shortCommit } from "../../core/base/words.js";
 import type { TaskChange, TaskList, TaskView } from "../../schema/generated/output/task.js";
-import type { Outcome } from "../command.js";
+import type { CommandOutcome } from "../command.js";
 import { confirmWith } from "./confirm.js";
 import { gateLines, stoppedLines } from "./delivery.js";
 import { warningLine } from "./errors.js";
@@ -28,7 +28,10 @@ function listLines({ tasks, next, waiting }: TaskList): string[] {
   ];
 }
 
-export const listOutcome = (list: TaskList): Outcome => ({ data: list, text: () => listLines(list).join("\n") });
+export const taskListOutcome = (list: TaskList): CommandOutcome => ({
+  data: list,
+  text: () => listLines(list).join("\n"),
+});
 
 function afterLines({ keptAt, returnTo }: TaskChange): string[] {
   return [
@@ -37,7 +40,7 @@ function afterLines({ keptAt, returnTo }: TaskChange): string[] {
   ];
 }
 
-function outcomeOf(change: TaskChange, lines: readonly string[]): Outcome {
+function outcomeOf(change: TaskChange, lines: readonly string[]): CommandOutcome {
   const notes = (): string => (change.warnings ?? []).map(warningLine).join("\n");
   return { data: change, ok: !change.needsHuman?.length, text: () => lines.join("\n"), notes };
 }
@@ -71,9 +74,9 @@ function completedLines(change: TaskChange): string[] {
   ];
 }
 
-export const completedOutcome = (change: TaskChange): Outcome => outcomeOf(change, completedLines(change));
+export const completedOutcome = (change: TaskChange): CommandOutcome => outcomeOf(change, completedLines(change));
 
-export function droppedOutcome(change: TaskChange): Outcome {
+export function droppedOutcome(change: TaskChange): CommandOutcome {
   const { id, state, applied, leftovers = [] } = change;
   const what = `${state === "merged" ? "the worktree of " : ""}\`${id}\``;
   const deleted = leftovers.length > 0 ? `, deleting ${quoteAll(leftovers)}` : "";

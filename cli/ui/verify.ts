@@ -1,9 +1,9 @@
 import { count } from "../../core/base/words.js";
 import type { Fix, VerifyResult } from "../../schema/generated/output/verify.js";
-import type { Outcome } from "../command.js";
+import type { CommandOutcome } from "../command.js";
 import { confirmWith } from "./confirm.js";
-import { type Format, formatFindings } from "./formats.js";
-import { verifySummary } from "./gates.js";
+import { type FindingsFormat, formatFindings } from "./formats.js";
+import { verifySummary } from "./summaries.js";
 
 function fixLines(verb: string, fixes: readonly Fix[]): string[] {
   return fixes.map(({ path, line, from, to }) =>
@@ -15,7 +15,7 @@ export function confirmFixes(fixes: readonly Fix[]): Promise<boolean> {
   return confirmWith(fixLines("Fix", fixes), `Make ${count(fixes.length, "repair")}?`);
 }
 
-export function verifyText(result: VerifyResult, format: Format, dryRun: boolean | undefined): string {
+export function verifyText(result: VerifyResult, format: FindingsFormat, dryRun: boolean | undefined): string {
   const { fixes, applied } = result;
   const repairs = applied || dryRun ? fixLines(applied ? "Fixed" : "Would fix", fixes) : [];
   return formatFindings(format, { ...result, command: "verify", closing: [...repairs, verifySummary(result)] });
@@ -29,7 +29,7 @@ function driftSummary({ findings, nodes }: VerifyResult): string {
   return `${found} in ${count(nodes, "node")}${forPeople > 0 ? `, ${forPeople} for a person to decide` : ""}${caveat}`;
 }
 
-export function driftOutcome(result: VerifyResult, format: Format): Outcome {
+export function driftOutcome(result: VerifyResult, format: FindingsFormat): CommandOutcome {
   const findings = result.findings.map(({ kind, needsPerson, message, ...finding }) => ({
     ...finding,
     message: kind ? `${kind}${needsPerson ? " (needs a person)" : ""}: ${message}` : message,

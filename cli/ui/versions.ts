@@ -1,5 +1,5 @@
 import { shortCommit } from "../../core/base/words.js";
-import { isFullSha } from "../../core/source/refs.js";
+import { isFullSha } from "../../core/sources/refs.js";
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import { summaryLines } from "./changes.js";
 import { table } from "./table.js";

@@ -1,15 +1,15 @@
-export interface Sides {
+export interface ConflictSides {
   readonly ours: string;
   readonly theirs: string;
 }
 
 /** One conflict, from the start of its first marker line to the end of its last. */
-export interface Hunk {
+export interface ConflictHunk {
   readonly start: number;
   readonly end: number;
 }
 
-interface Line extends Hunk {
+interface Line extends ConflictHunk {
   readonly text: string;
   /** A marker belongs to the part that it begins, and the last one to `end`. */
   readonly part: "both" | "ours" | "base" | "theirs" | "end";
@@ -44,7 +44,7 @@ function textIn(lines: readonly Line[], ...parts: Line["part"][]): string {
 }
 
 /** The two texts that git's conflict markers interleave, in the `merge` and `diff3` styles alike. */
-export function splitConflict(text: string): Sides {
+export function splitConflict(text: string): ConflictSides {
   const lines = linesOf(text);
   return { ours: textIn(lines, "both", "ours"), theirs: textIn(lines, "both", "theirs") };
 }
@@ -52,8 +52,8 @@ export function splitConflict(text: string): Sides {
 /** What the `diff3` style shows of the common ancestor. It belongs to neither side. */
 export const ancestorText = (text: string): string => textIn(linesOf(text), "base");
 
-export function findHunks(text: string): Hunk[] {
-  const hunks: Hunk[] = [];
+export function findConflictHunks(text: string): ConflictHunk[] {
+  const hunks: ConflictHunk[] = [];
   let start = 0;
   for (const line of linesOf(text)) {
     if (line.isMarker && line.part === "ours") start = line.start;

@@ -92,7 +92,7 @@ export function describeProblem({ file, line, column, message }: Problem): strin
 }
 
 /** Orders the problems of one file from top to bottom. */
-export function byPlace(a: Problem, b: Problem): number {
+export function byPosition(a: Problem, b: Problem): number {
   return (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0);
 }
 

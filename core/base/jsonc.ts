@@ -20,7 +20,7 @@ export function unparsable(file: string, line: number | undefined, message: stri
   return new ContextsError("invalid-settings", describeProblem(problem), { hint: problem.hint, problems: [problem] });
 }
 
-export function treeOf({ path, text }: JsonFile): Node {
+export function parseJsonTree({ path, text }: JsonFile): Node {
   const errors: ParseError[] = [];
   const tree = parseTree(text.replace(/^\ufeff/, " "), errors, { allowTrailingComma: true });
   const [first] = errors;
@@ -31,7 +31,7 @@ export function treeOf({ path, text }: JsonFile): Node {
 
 /** It refuses a value of the wrong kind on the way, and a repeated key, of which readers take different ones. */
 export function nodeAt(file: JsonFile, keys: KeyPath): Node | undefined {
-  let node: Node | undefined = treeOf(file);
+  let node: Node | undefined = parseJsonTree(file);
   for (const [depth, key] of keys.entries()) {
     if (!node) break;
     const [line, kind] = [lineAt(file.text, node.offset), typeof key === "string" ? "object" : "array"];

@@ -1,7 +1,7 @@
 import { compareText } from "./paths.js";
 
 /** A record's own value: a folder may be called `constructor`. */
-export function own<T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
+export function getOwn<T>(record: Readonly<Record<string, T>> | undefined, key: string): T | undefined {
   return record && Object.hasOwn(record, key) ? record[key] : undefined;
 }
 
@@ -41,7 +41,7 @@ export function sameData(a: unknown, b: unknown): boolean {
   const [left, right] = [a, b] as [Record<string, unknown>, Record<string, unknown>];
   return (
     Array.isArray(a) === Array.isArray(b) &&
-    Object.keys({ ...a, ...b }).every((key) => sameData(own(left, key), own(right, key)))
+    Object.keys({ ...a, ...b }).every((key) => sameData(getOwn(left, key), getOwn(right, key)))
   );
 }
 

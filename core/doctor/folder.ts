@@ -2,20 +2,20 @@
 import path from "node:path";
 import type { FolderKind } from "../../schema/generated/output/doctor.js";
 import type { Finding } from "../../schema/generated/output.js";
-import { findSource } from "../author/find-source.js";
-import { type Binding, findBindings } from "../author/init/bindings.js";
+import { findSource } from "../authoring/find-source.js";
+import { type Binding, findBindings } from "../authoring/init/bindings.js";
 import { statOf } from "../base/files.js";
 import { normalizePath } from "../base/paths.js";
-import { inspect } from "../disk/inspect.js";
-import type { Project } from "../disk/project.js";
-import { WORKSPACE_FILE } from "../disk/project.js";
-import { repositoriesBelow } from "../fleet/discover.js";
-import { LOCK_NAME, type SourceRequest } from "../lock/lock.js";
-import { installsFiles, MANIFEST_NAMES, type Manifest, offersFiles } from "../manifest/manifest.js";
-import { splitSpecifier, withoutCredentials } from "../source/specifier.js";
-import { placeOf } from "../source/transport.js";
-import { NODE_FILE } from "../tree/tree.js";
-import { findingsOf, type Verdict } from "./check.js";
+import { LOCK_NAME, type SourceRequest } from "../formats/lock/lock.js";
+import { installsFiles, MANIFEST_NAMES, type Manifest, offersFiles } from "../formats/manifest/manifest.js";
+import { NODE_FILE } from "../formats/tree/tree.js";
+import { inspect } from "../install/disk/inspect.js";
+import type { Project } from "../install/disk/project.js";
+import { WORKSPACE_FILE } from "../install/disk/project.js";
+import { repositoriesBelow } from "../install/fleet/discover.js";
+import { splitSpecifier, withoutCredentials } from "../sources/specifier.js";
+import { canonicalUrl } from "../sources/transport.js";
+import { type CheckOutcome, findingsOfError } from "./run-check.js";
 
 /** Deep enough for `owner/repo`. */
 const REPOSITORY_DEPTH = 2;
@@ -58,9 +58,9 @@ async function kindsOf(project: Project, manifest: Manifest | undefined): Promis
 
 function bindingFindings({ root }: Project, requests: readonly SourceRequest[]): Finding[] {
   function isAdded({ source, path: folder = "." }: Binding): boolean {
-    const place = placeOf(splitSpecifier(source, root, root).url);
+    const place = canonicalUrl(splitSpecifier(source, root, root).url);
     return requests.some(
-      (request) => placeOf(request.url) === place && (request.path ?? ".") === normalizePath(folder),
+      (request) => canonicalUrl(request.url) === place && (request.path ?? ".") === normalizePath(folder),
     );
   }
   try {
@@ -74,7 +74,7 @@ function bindingFindings({ root }: Project, requests: readonly SourceRequest[]):
         hint: "add it with `contexts init`",
       }));
   } catch (thrown) {
-    return findingsOf(thrown, "warning");
+    return findingsOfError(thrown, "warning");
   }
 }
 
@@ -82,7 +82,7 @@ export async function checkFolder(
   project: Project,
   manifest: Manifest | undefined,
   requests: readonly SourceRequest[],
-): Promise<Verdict & { kinds: FolderKind[] }> {
+): Promise<CheckOutcome & { kinds: FolderKind[] }> {
   const kinds = await kindsOf(project, manifest);
   const bindings = bindingFindings(project, requests);
   const findings = bindings.length === 0 && kinds.includes("unbound") ? [UNBOUND] : bindings;

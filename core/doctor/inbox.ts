@@ -1,18 +1,18 @@
 /** Whether the inbox could start, and how it last fared. GitHub is not asked. */
 import type { Finding } from "../../schema/generated/output.js";
 import { count } from "../base/words.js";
-import { type Project, readManifestText } from "../disk/project.js";
-import { textAt } from "../git/checkout.js";
-import { defaultBranch } from "../git/history.js";
-import { clientAt } from "../github/client.js";
-import { readLedger } from "../inbox/ledger.js";
-import { readSettings, tokenHint } from "../inbox/settings.js";
-import { viewInbox } from "../inbox/view.js";
-import { LOCK_NAME } from "../lock/lock.js";
-import { loadManifest } from "../manifest/load.js";
-import type { Manifest } from "../manifest/manifest.js";
-import { findHome } from "../run/home.js";
-import type { Verdict } from "./check.js";
+import { LOCK_NAME } from "../formats/lock/lock.js";
+import { loadManifest } from "../formats/manifest/load.js";
+import type { Manifest } from "../formats/manifest/manifest.js";
+import { type Project, readManifestText } from "../install/disk/project.js";
+import { textAt } from "../sources/git/checkout.js";
+import { defaultBranch } from "../sources/git/history.js";
+import { clientAt } from "../sources/github/client.js";
+import { readInboxRecord } from "../work/inbox/inbox-record.js";
+import { readInboxConfig, tokenHint } from "../work/inbox/settings.js";
+import { viewInbox } from "../work/inbox/view.js";
+import { findRunStorage } from "../work/records/storage.js";
+import type { CheckOutcome } from "./run-check.js";
 
 /** As of the last fetch. */
 async function isOnDefaultBranch(project: Project): Promise<boolean> {
@@ -24,10 +24,10 @@ async function isOnDefaultBranch(project: Project): Promise<boolean> {
   return text !== undefined && (await loadManifest(name, text, "project")).inbox !== undefined;
 }
 
-export async function checkInbox(project: Project, manifest: Manifest): Promise<Verdict> {
-  const settings = readSettings(manifest);
-  const home = findHome(project);
-  const { live, paused, needsHuman, lastError } = viewInbox(home, readLedger(home));
+export async function checkInbox(project: Project, manifest: Manifest): Promise<CheckOutcome> {
+  const settings = readInboxConfig(manifest);
+  const home = findRunStorage(project);
+  const { live, paused, needsHuman, lastError } = viewInbox(home, readInboxRecord(home));
   const findings: Finding[] = [];
   if (!(await isOnDefaultBranch(project))) {
     const message = "the default branch lacks the `inbox` section or the lock, so the inbox will not start";

@@ -4,15 +4,15 @@ import type { Finding } from "../../schema/generated/output.js";
 import { ContextsError, errnoOf } from "../base/error.js";
 import { upwardsFrom } from "../base/paths.js";
 import { count } from "../base/words.js";
-import { inspect } from "../disk/inspect.js";
-import { knownLinkSupport, systemRefusesLinks } from "../disk/link-support.js";
-import type { Project } from "../disk/project.js";
-import { checksOutLinks, tellGit } from "../git/checkout.js";
-import { runGit } from "../git/run.js";
-import { listEntries } from "../source/entries.js";
-import { damageFindings, isPinned } from "../source/maintenance.js";
-import { storePath } from "../source/store.js";
-import { findingsOf, type Verdict } from "./check.js";
+import { inspect } from "../install/disk/inspect.js";
+import { knownLinkSupport, systemRefusesLinks } from "../install/disk/link-support.js";
+import type { Project } from "../install/disk/project.js";
+import { checksOutLinks, requireGitOutput } from "../sources/git/checkout.js";
+import { runGit } from "../sources/git/run.js";
+import { listEntries } from "../sources/store/entries.js";
+import { damageFindings, isPinned } from "../sources/store/maintenance.js";
+import { storePath } from "../sources/store/store.js";
+import { type CheckOutcome, findingsOfError } from "./run-check.js";
 
 /** The first git that takes settings from `GIT_CONFIG_COUNT`, which is how a fetch learns its remote. */
 const OLDEST_GIT = "2.31";
@@ -21,7 +21,7 @@ function advice(severity: Finding["severity"], code: string, message: string, hi
   return [{ code, severity, message, hint }];
 }
 
-export async function checkGit({ checkout }: Project): Promise<Verdict> {
+export async function checkGit({ checkout }: Project): Promise<CheckOutcome> {
   const hint = `install git ${OLDEST_GIT} or newer`;
   const output = await runGit(["--version"]);
   if (!output) {
@@ -34,10 +34,10 @@ export async function checkGit({ checkout }: Project): Promise<Verdict> {
     return { summary, findings: advice("error", "old-git", `git ${summary} is too old to fetch sources with`, hint) };
   }
   try {
-    if (checkout) await tellGit(checkout, ["rev-parse", "--git-dir"]);
+    if (checkout) await requireGitOutput(checkout, ["rev-parse", "--git-dir"]);
     return { summary };
   } catch (thrown) {
-    return { summary, findings: findingsOf(thrown, "error") };
+    return { summary, findings: findingsOfError(thrown, "error") };
   }
 }
 
@@ -49,7 +49,7 @@ export async function findLinkObstacle({ root, checkout }: Project, dryRun = fal
   return !dryRun && systemRefusesLinks(root) ? "system" : undefined;
 }
 
-export async function checkLinks(project: Project, dryRun: boolean | undefined): Promise<Verdict> {
+export async function checkLinks(project: Project, dryRun: boolean | undefined): Promise<CheckOutcome> {
   const obstacle = await findLinkObstacle(project, dryRun);
   const holdsCopies = knownLinkSupport(inspect(project.root)) === "copies";
   if (!obstacle) {
@@ -82,7 +82,7 @@ function requireWritable(store: string): void {
 }
 
 /** Only this project's pins are read in full: the rest of the store may be large, and cannot harm it. */
-export async function checkStore(lockText: string | undefined): Promise<Verdict> {
+export async function checkStore(lockText: string | undefined): Promise<CheckOutcome> {
   requireWritable(storePath());
   const commits = listEntries().filter(({ kind }) => kind === "commit");
   const pinned = commits.filter((entry) => isPinned(entry, lockText));

@@ -5,10 +5,10 @@ import type { Finding } from "../../schema/generated/output.js";
 import { pathBetween } from "../base/paths.js";
 import { append } from "../base/records.js";
 import { count, quoteAll } from "../base/words.js";
-import type { Project } from "../disk/project.js";
-import { type Listing, listedMembers, projectOf } from "../fleet/workspace.js";
-import { holdsSpecs, type Repository } from "../manifest/repositories.js";
-import { findingsOf, type Verdict } from "./check.js";
+import { holdsSpecs, type ListedRepository } from "../formats/manifest/repositories.js";
+import type { Project } from "../install/disk/project.js";
+import { listedMembers, projectOf, type RepositoryList } from "../install/fleet/workspace.js";
+import { type CheckOutcome, findingsOfError } from "./run-check.js";
 
 const warning = (code: string, message: string, hint: string): Finding => ({
   code,
@@ -17,7 +17,7 @@ const warning = (code: string, message: string, hint: string): Finding => ({
   hint,
 });
 
-function pathFindings(listing: Listing, cwd: string): Finding[] {
+function pathFindings(listing: RepositoryList, cwd: string): Finding[] {
   return listedMembers(listing).flatMap((member) => {
     const shown = pathBetween(cwd, member.folder);
     try {
@@ -29,7 +29,7 @@ function pathFindings(listing: Listing, cwd: string): Finding[] {
         "run `git init` there, and commit",
       );
     } catch (thrown) {
-      return findingsOf(thrown, "error");
+      return findingsOfError(thrown, "error");
     }
   });
 }
@@ -42,7 +42,7 @@ const phraseOf = (written: string): string =>
     .trim()
     .replaceAll(/[\s-]+/g, " ");
 
-function hintFindings(repositories: readonly Repository[], riskSignals: readonly string[]): Finding[] {
+function hintFindings(repositories: readonly ListedRepository[], riskSignals: readonly string[]): Finding[] {
   const risks = new Set(riskSignals.map(phraseOf));
   const namedBy = new Map<string, string[]>();
   const findings: Finding[] = [];
@@ -70,7 +70,11 @@ function hintFindings(repositories: readonly Repository[], riskSignals: readonly
   return findings;
 }
 
-export function checkRepositories({ cwd }: Project, listing: Listing, riskSignals: readonly string[]): Verdict {
+export function checkRepositories(
+  { cwd }: Project,
+  listing: RepositoryList,
+  riskSignals: readonly string[],
+): CheckOutcome {
   const { file, repositories } = listing;
   const findings = [
     ...pathFindings(listing, cwd),
@@ -82,7 +86,7 @@ export function checkRepositories({ cwd }: Project, listing: Listing, riskSignal
   return { summary: `${count(repositories.length, "repo")} in \`${file}\``, findings };
 }
 
-export function checkIndexes(root: string, indexes: readonly string[]): Verdict {
+export function checkIndexes(root: string, indexes: readonly string[]): CheckOutcome {
   const findings = indexes
     .filter((index) => !fs.existsSync(path.resolve(root, index)))
     .map(

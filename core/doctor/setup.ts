@@ -1,13 +1,13 @@
 /** How far the hooks, subagents, skills and MCP server of `setup` are in place. They are optional, so nothing is an error. */
 import packageJson from "../../package.json" with { type: "json" };
 import type { Finding } from "../../schema/generated/output.js";
-import type { Part, Wiring } from "../agents/part.js";
 import { nameOf, parentOf } from "../base/paths.js";
 import { append } from "../base/records.js";
 import { quoteAll } from "../base/words.js";
-import { skipped, type Verdict } from "./check.js";
+import type { SetupPart, Wiring } from "../contracts/setup/types.js";
+import { type CheckOutcome, skippedCheck } from "./run-check.js";
 
-function kindOf(state: Part["state"]): Pick<Finding, "code" | "severity"> {
+function kindOf(state: SetupPart["state"]): Pick<Finding, "code" | "severity"> {
   return { code: `setup-${state}`, severity: state === "modified" ? "note" : "warning" };
 }
 
@@ -26,7 +26,7 @@ function toolFindings({ tool, wired, parts, problem }: Wiring): Finding[] {
 }
 
 /** What is wrong with a skill, as the end of a sentence, and what to do. */
-function skillFault({ state, version }: Part, command: string): [fault: string, hint: string] {
+function skillFault({ state, version }: SetupPart, command: string): [fault: string, hint: string] {
   if (state === "missing") return ["missing", `run \`${command}\``];
   if (state === "modified") return ["edited", `to get ours back, run \`${command} --force\``];
   const own = packageJson.version;
@@ -37,13 +37,14 @@ function skillFault({ state, version }: Part, command: string): [fault: string, 
 
 /** One finding for each folder and fault, however many skills have it and however many tools read them. */
 function skillFindings(tools: readonly Wiring[]): Finding[] {
-  const faulty = ({ parts }: Wiring): Part[] => parts.filter(({ role, state }) => role === "skill" && state !== "ok");
+  const faulty = ({ parts }: Wiring): SetupPart[] =>
+    parts.filter(({ role, state }) => role === "skill" && state !== "ok");
   const names = tools.flatMap((wiring) => (faulty(wiring).length > 0 ? wiring.tool : []));
-  const folderOf = ({ path }: Part): string => parentOf(parentOf(path));
-  const groups = new Map<string, Part[]>();
+  const folderOf = ({ path }: SetupPart): string => parentOf(parentOf(path));
+  const groups = new Map<string, SetupPart[]>();
   for (const part of tools.flatMap(faulty)) append(groups, `${folderOf(part)} ${part.state} ${part.version}`, part);
   return [...groups.values()].map((parts) => {
-    const part = parts[0] as Part;
+    const part = parts[0] as SetupPart;
     const [fault, hint] = skillFault(part, `contexts setup ${names.join(" ")}`);
     const skills = new Set(parts.map(({ path }) => nameOf(parentOf(path))));
     const message = `in \`${folderOf(part)}\`, ${quoteAll(skills, 3)} ${skills.size > 1 ? "are" : "is"} ${fault}`;
@@ -51,9 +52,9 @@ function skillFindings(tools: readonly Wiring[]): Finding[] {
   });
 }
 
-export function checkSetup(tools: readonly Wiring[]): Verdict {
+export function checkSetup(tools: readonly Wiring[]): CheckOutcome {
   const findings = [...tools.flatMap(toolFindings), ...skillFindings(tools)];
   const names = tools.flatMap(({ tool, wired }) => (wired === "no" ? [] : tool));
   if (names.length > 0) return { summary: `set up for ${quoteAll(names)}`, findings };
-  return { ...skipped("none; `contexts setup` adds hooks, subagents, skills and the MCP server"), findings };
+  return { ...skippedCheck("none; `contexts setup` adds hooks, subagents, skills and the MCP server"), findings };
 }

@@ -2,26 +2,26 @@ import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import type { Finding } from "../../schema/generated/output.js";
 import { ContextsError, type Problem, rejectProblems } from "../base/error.js";
 import { compareText, normalizePath, pathFault } from "../base/paths.js";
-import { own, sameData } from "../base/records.js";
+import { getOwn, sameData } from "../base/records.js";
 import { shellWord } from "../base/shell.js";
 import { quoteAll } from "../base/words.js";
-import { stackOrder } from "../lock/lineage.js";
-import type { ManifestEdit } from "../manifest/edit.js";
-import { linkNamesEdit, sourceEdits } from "../manifest/edits.js";
-import { DEFAULT_TAG, EVERY_TARGET } from "../manifest/manifest.js";
-import { linkNameFault, projectPathFault } from "../manifest/names.js";
-import { claimsOf, tagOf } from "../resolve/claims.js";
-import { isDotFolder, isGlob, remapFolder } from "../resolve/folders.js";
-import { identify } from "../resolve/identify.js";
-import { rulesUnder, unknownRemaps, unknownTargets } from "../resolve/offer.js";
-import { checkTagExists, familyIn, type Sources, sourcesUsedBy } from "../resolve/recipes.js";
-import type { OpenSource } from "../resolve/shelf.js";
-import { refuseUnreadableNodes } from "../resolve/unreadable-nodes.js";
-import { openSources, placingOf, type Workbench, withEdits } from "../resolve/workbench.js";
-import type { ChangeOptions } from "./flow/plan.js";
-import { reconcile } from "./flow/reconcile.js";
-import { twinFindings } from "./flow/twins.js";
-import { unsharedFolderFindings } from "./flow/unshared-folder.js";
+import { stackOrder } from "../formats/lock/dependencies.js";
+import { linkNamesEdit, sourceEdits } from "../formats/manifest/common-edits.js";
+import type { ManifestEdit } from "../formats/manifest/edit.js";
+import { DEFAULT_TAG, EVERY_TARGET } from "../formats/manifest/manifest.js";
+import { linkNameFault, projectPathFault } from "../formats/manifest/names.js";
+import { duplicateSourceFindings } from "../install/pipeline/duplicate-sources.js";
+import type { ChangeOptions } from "../install/pipeline/plan.js";
+import { reconcile } from "../install/pipeline/reconcile.js";
+import { unsharedFolderFindings } from "../install/pipeline/unshared-folder.js";
+import { isDotFolder, isGlob, remapFolder } from "../install/resolve/folders.js";
+import { identifySource } from "../install/resolve/identify.js";
+import { type ManifestDraft, mappingContextOf, openSources, withEdits } from "../install/resolve/manifest-draft.js";
+import { mapLayers, tagOf } from "../install/resolve/mapping-rules.js";
+import type { ResolvedSource } from "../install/resolve/source-loader.js";
+import { checkTagExists, type Sources, sourcesUsedBy, withInheritedSources } from "../install/resolve/target-specs.js";
+import { rulesUnder, unknownRemaps, unknownTargets } from "../install/resolve/unknown-targets.js";
+import { refuseUnreadableNodes } from "../install/resolve/unreadable-nodes.js";
 
 export interface Choices {
   /** Folders to install; `*` is all. */
@@ -59,17 +59,22 @@ function checked(flag: string, written: string, faultOf: (path: string) => strin
   return normalizePath(written);
 }
 
-function targetEdits({ manifest }: Workbench, name: string, folders: readonly string[]): ManifestEdit[] {
+function targetEdits({ manifest }: ManifestDraft, name: string, folders: readonly string[]): ManifestEdit[] {
   // Adding never takes a target away, so a source that has them all keeps them all.
-  const existing = own(manifest.sources, name);
+  const existing = getOwn(manifest.sources, name);
   const before = existing ? existing.targets : [];
   const targets = before && !folders.includes(EVERY_TARGET) ? [...new Set([...before, ...folders])] : undefined;
   return sourceEdits(name, { targets });
 }
 
 /** Link names go to the narrowest place that covers what was asked: some targets, the source, or the project. */
-function linkEdits({ manifest }: Workbench, name: string, names: string[], folders: readonly string[]): ManifestEdit[] {
-  const existing = own(manifest.sources, name);
+function linkEdits(
+  { manifest }: ManifestDraft,
+  name: string,
+  names: string[],
+  folders: readonly string[],
+): ManifestEdit[] {
+  const existing = getOwn(manifest.sources, name);
   if (existing && folders.length > 0 && !folders.some(isGlob)) {
     const chosen = folders.map((folder) => [remapFolder(existing.remap, folder), names]);
     return sourceEdits(name, { link_as: { ...existing.linkAs, ...Object.fromEntries(chosen) } });
@@ -79,23 +84,23 @@ function linkEdits({ manifest }: Workbench, name: string, names: string[], folde
   return [...sourceEdits(name, { link_as: isUsual ? undefined : names }), ...(isAlone ? [linkNamesEdit(names)] : [])];
 }
 
-function choiceEdits(bench: Workbench, name: string, { targets, linkAs }: Choices): ManifestEdit[] {
+function choiceEdits(draft: ManifestDraft, name: string, { targets, linkAs }: Choices): ManifestEdit[] {
   const folders = targets?.map((target) => checked("--target", target, projectPathFault));
   const names = linkAs && [...new Set(linkAs.map((link) => checked("--link-as", link, linkNameFault)))];
   return [
-    ...(folders ? targetEdits(bench, name, folders) : []),
-    ...(names ? linkEdits(bench, name, names, folders ?? []) : []),
+    ...(folders ? targetEdits(draft, name, folders) : []),
+    ...(names ? linkEdits(draft, name, names, folders ?? []) : []),
   ];
 }
 
-function settingEdits({ manifest }: Workbench, name: string, options: AddOptions): ManifestEdit[] {
+function settingEdits({ manifest }: ManifestDraft, name: string, options: AddOptions): ManifestEdit[] {
   const remap = Object.entries(options.remap ?? {}).map((pair) =>
     pair.map((folder) => checked("--remap", folder, projectPathFault)),
   );
   return [
     ...sourceEdits(name, { tag: options.tag === DEFAULT_TAG ? undefined : options.tag }),
     ...(remap.length > 0
-      ? sourceEdits(name, { remap: { ...own(manifest.sources, name)?.remap, ...Object.fromEntries(remap) } })
+      ? sourceEdits(name, { remap: { ...getOwn(manifest.sources, name)?.remap, ...Object.fromEntries(remap) } })
       : []),
     ...(options.copy ? [{ keys: ["mode"], value: "copy" }] : []),
     ...(options.private ? [{ keys: ["commit"], value: "none" }] : []),
@@ -104,18 +109,18 @@ function settingEdits({ manifest }: Workbench, name: string, options: AddOptions
 
 /** Refuses a tag, a target or a folder to remap that the source does not offer. */
 async function checkOptions(
-  bench: Workbench,
+  draft: ManifestDraft,
   sources: Sources,
   name: string,
   { tag, targets = [], remap = {} }: AddOptions,
 ): Promise<void> {
-  checkTagExists(tag ?? DEFAULT_TAG, familyIn(sources, name));
+  checkTagExists(tag ?? DEFAULT_TAG, withInheritedSources(sources, name));
   const chosen = targets.map(normalizePath).filter((target) => target !== EVERY_TARGET);
   const rules =
-    chosen.length > 0 ? rulesUnder(sources, name, tagOf(sources.get(name) as OpenSource, EVERY_TARGET)) : [];
+    chosen.length > 0 ? rulesUnder(sources, name, tagOf(sources.get(name) as ResolvedSource, EVERY_TARGET)) : [];
   const unknown = [
     ...unknownRemaps(sources, name, Object.keys(remap).map(normalizePath)),
-    ...(await unknownTargets(name, rules, chosen, placingOf(bench))),
+    ...(await unknownTargets(name, rules, chosen, mappingContextOf(draft))),
   ];
   if (unknown[0]) {
     throw new ContextsError("usage", unknown.map(({ message }) => message).join("\n"), { hint: unknown[0].hint });
@@ -123,16 +128,16 @@ async function checkOptions(
 }
 
 /** Where the source would be installed. Refuses one that would reach no folder. */
-async function checkReach(
-  bench: Workbench,
+async function checkMappedFolders(
+  draft: ManifestDraft,
   sources: Sources,
   name: string,
 ): Promise<{ folders: string[]; skipped: string[] }> {
-  const usedByLocal = sourcesUsedBy(bench.manifest.local);
+  const usedByLocal = sourcesUsedBy(draft.manifest.local);
   const problems: Problem[] = [];
-  const brought = stackOrder(sources, [name]).map((member) => sources.get(member) as OpenSource);
+  const brought = stackOrder(sources, [name]).map((member) => sources.get(member) as ResolvedSource);
   const claims = await Promise.all(
-    brought.map((source) => claimsOf(source, placingOf(bench), usedByLocal.has(source.name), problems)),
+    brought.map((source) => mapLayers(source, mappingContextOf(draft), usedByLocal.has(source.name), problems)),
   );
   rejectProblems("invalid-manifest", problems);
   const folders = [...new Set(claims.flatMap(({ layers }) => [...layers.keys()]))].sort();
@@ -158,44 +163,44 @@ export function add(options: AddOptions): Promise<ChangesResult> {
   // Those of this source alone: the others' were listed when they were added.
   let skipped: string[] = [];
   let added = "";
-  async function prepare(start: Workbench): Promise<Workbench> {
+  async function prepare(start: ManifestDraft): Promise<ManifestDraft> {
     const path = options.path && checked("--path", options.path, pathFault);
-    const { name, isNew, fetchUrl, edits } = await identify(start, { ...options, path });
+    const { name, isNew, fetchUrl, edits } = await identifySource(start, { ...options, path });
     added = name;
-    const bench = await withEdits(
+    const draft = await withEdits(
       {
         ...start,
-        released: new Set([name]),
+        unlocked: new Set([name]),
         fetchUrls: new Map([[name, fetchUrl]]),
         create: options.includeDrifted === true,
       },
       [...edits, ...choiceEdits(start, name, options), ...settingEdits(start, name, options)],
     );
-    const sources = await openSources(bench);
-    await refuseUnreadableNodes(bench);
-    await checkOptions(bench, sources, name, options);
-    const reach = await checkReach(bench, sources, name);
+    const sources = await openSources(draft);
+    await refuseUnreadableNodes(draft);
+    await checkOptions(draft, sources, name, options);
+    const reach = await checkMappedFolders(draft, sources, name);
     skipped = reach.skipped;
-    if (!isNew || !options.choose) return bench;
+    if (!isNew || !options.choose) return draft;
     const { folders } = reach;
     const isFirst = Object.keys(start.manifest.sources).length === 0;
     const { targets, linkAs } = await options.choose({
       targets: options.targets || folders.length < 2 ? undefined : folders,
-      linkAs: options.linkAs || !isFirst ? undefined : bench.manifest.settings.linkAs,
+      linkAs: options.linkAs || !isFirst ? undefined : draft.manifest.settings.linkAs,
     });
     return withEdits(
-      bench,
+      draft,
       choiceEdits(start, name, { targets: targets?.length === folders.length ? undefined : targets, linkAs }),
     );
   }
   return reconcile(options, {
     command: "add",
     prepare,
-    async review({ bench: { project, manifest }, resolution }, summary) {
+    async review({ draft: { project, manifest }, resolution }, summary) {
       const isUnhidden = manifest.settings.commit === "none" && !project.checkout;
       const findings = [
         ...(summary.findings ?? []),
-        ...twinFindings(resolution.lock, added),
+        ...duplicateSourceFindings(resolution.lock, added),
         ...(await unsharedFolderFindings(project, resolution.lock, added)),
         ...(isUnhidden ? [NOT_HIDDEN] : []),
       ];

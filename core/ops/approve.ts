@@ -3,16 +3,29 @@ import type { Need } from "../../schema/generated/run.js";
 import { ContextsError } from "../base/error.js";
 import type { Session } from "../base/session.js";
 import { quoteAll } from "../base/words.js";
-import { addNote, decide, deny, refuseClosed, sign, signerOf, standingTerms } from "../run/approval.js";
-import { isQuestion, openNeeds } from "../run/engine/needs.js";
-import { findHome } from "../run/home.js";
-import { type Draft, readDraft, writeDraft } from "../run/plan-file.js";
-import { additionsOf, noteAdditions } from "../run/planning/additions.js";
-import { withProposed } from "../run/planning/amend.js";
-import { type Run, saveRun, whileChanging } from "../run/records.js";
-import { openSite } from "../run/site.js";
-import { deriveTerms, hashOfTerms, readTerms, type Terms } from "../run/terms.js";
-import { hashOfView, viewRun } from "../run/view.js";
+import {
+  addNote,
+  approvePlan,
+  decideNeed,
+  denyPlan,
+  refuseClosed,
+  signerOf,
+  validApprovedPlan,
+} from "../work/approval/decisions.js";
+import { isQuestion, openNeeds } from "../work/execution/needs.js";
+import {
+  type ApprovedPlan,
+  deriveApprovedPlan,
+  hashOfApprovedPlan,
+  readApprovedPlan,
+} from "../work/plan/approved-plan.js";
+import { type PlanDraft, readPlanDraft, writePlanDraft } from "../work/plan/plan-file.js";
+import { additionsOf, recordAdditions } from "../work/planning/additions.js";
+import { withProposedWorkers } from "../work/planning/amend.js";
+import { type Run, saveRun, withRunLock } from "../work/records/run-record.js";
+import { findRunStorage } from "../work/records/storage.js";
+import { hashOfView, viewRun } from "../work/reports/run-view.js";
+import { openRunWorkspace } from "../work/workspace/workspace.js";
 
 export interface ApproveOptions extends Session {
   readonly id: string;
@@ -54,27 +67,40 @@ function checkHash(run: Run, hashes: readonly string[], { hash }: ApproveOptions
   if (hash !== undefined && !hashes.some((one) => one.startsWith(hash))) throw planChanged(run);
 }
 
-async function decidePlan(run: Run, draft: Draft, by: string, options: ApproveOptions): Promise<Terms> {
-  const terms = await deriveTerms(await openSite(run.home, options), draft, options);
-  const shown = hashOfView(run, terms);
+async function decidePlan(run: Run, draft: PlanDraft, by: string, options: ApproveOptions): Promise<ApprovedPlan> {
+  const approvedPlan = await deriveApprovedPlan(await openRunWorkspace(run.storage, options), draft, options);
+  const shown = hashOfView(run, approvedPlan);
   // `runs show` has the proposals as they were last noted, and `--dry-run` as they are now.
-  await noteAdditions(run, terms, options);
-  checkHash(run, [shown, hashOfView(run, terms)], options);
+  await recordAdditions(run, approvedPlan, options);
+  checkHash(run, [shown, hashOfView(run, approvedPlan)], options);
   if (options.note !== undefined) addNote(run, by, options.note);
-  if (options.deny) deny(run, draft, by);
-  else sign(run, terms, by, options.dryRun);
-  return terms;
+  if (options.deny) denyPlan(run, draft, by);
+  else approvePlan(run, approvedPlan, by, options.dryRun);
+  return approvedPlan;
 }
 
 /** The terms with these proposals in them. They may differ from the approved ones only by what the questions show. */
-async function amendTerms(run: Run, terms: Terms, needs: readonly Need[], session: Session): Promise<Terms> {
-  const site = await openSite(run.home, session);
-  const amended = await deriveTerms(site, withProposed(run.record, terms, needs, site.units), session);
+async function amendApprovedPlan(
+  run: Run,
+  approvedPlan: ApprovedPlan,
+  needs: readonly Need[],
+  session: Session,
+): Promise<ApprovedPlan> {
+  const runWorkspace = await openRunWorkspace(run.storage, session);
+  const amended = await deriveApprovedPlan(
+    runWorkspace,
+    withProposedWorkers(run.record, approvedPlan, needs, runWorkspace.units),
+    session,
+  );
   const isShown = (need: Need): boolean => {
-    const additions = additionsOf(terms, amended, need);
+    const additions = additionsOf(approvedPlan, amended, need);
     return !additions || additions.hash === need.additions?.hash;
   };
-  if (needs.every(isShown) && hashOfTerms(await deriveTerms(site, terms, session)) === hashOfTerms(terms)) {
+  if (
+    needs.every(isShown) &&
+    hashOfApprovedPlan(await deriveApprovedPlan(runWorkspace, approvedPlan, session)) ===
+      hashOfApprovedPlan(approvedPlan)
+  ) {
     return amended;
   }
   const command = `contexts approve ${run.record.id} --plan`;
@@ -85,22 +111,22 @@ async function amendTerms(run: Run, terms: Terms, needs: readonly Need[], sessio
 
 async function decideNeeds(
   run: Run,
-  standing: Terms,
+  standing: ApprovedPlan,
   needs: readonly Need[],
   by: string,
   options: ApproveOptions,
-): Promise<Terms> {
-  let terms = standing;
+): Promise<ApprovedPlan> {
+  let approvedPlan = standing;
   if (!options.deny && needs.some(({ proposed }) => proposed)) {
-    terms = await amendTerms(run, standing, needs, options);
-    sign(run, terms, by, options.dryRun);
-    if (!options.dryRun) writeDraft(run, terms);
+    approvedPlan = await amendApprovedPlan(run, standing, needs, options);
+    approvePlan(run, approvedPlan, by, options.dryRun);
+    if (!options.dryRun) writePlanDraft(run, approvedPlan);
   }
   const answer = options.deny ? "denied" : "approved";
   for (const need of needs) {
-    decide(run, need, { answer: isQuestion(need) ? answer : "answered", by, text: options.note });
+    decideNeed(run, need, { answer: isQuestion(need) ? answer : "answered", by, text: options.note });
   }
-  return terms;
+  return approvedPlan;
 }
 
 /** Signs or denies a plan exactly as it stands, or answers the questions of its run. */
@@ -109,17 +135,17 @@ export async function approve(options: ApproveOptions): Promise<ApproveResult> {
   if (options.plan && needs.length > 0) {
     throw new ContextsError("usage", "`--plan` answers no question", { hint: "approve the plan first, then answer" });
   }
-  const home = findHome(options);
-  const by = await signerOf(home, options.by);
-  return whileChanging(home, id, async (run) => {
-    function finish(terms: Terms, decided: readonly Need[]): ApproveResult {
+  const storage = findRunStorage(options);
+  const by = await signerOf(storage, options.by);
+  return withRunLock(storage, id, async (run) => {
+    function finish(approvedPlan: ApprovedPlan, decided: readonly Need[]): ApproveResult {
       if (!options.dryRun) saveRun(run);
-      return { ...viewRun(run, terms), decided };
+      return { ...viewRun(run, approvedPlan), decided };
     }
     // The inbox's runs have no plan to sign, only questions.
     if (!run.record.item || options.plan || questionsOf(run, needs).length === 0) refuseClosed(run);
-    const draft = readDraft(run);
-    const standing = run.record.item ? readTerms(run) : standingTerms(run, draft);
+    const draft = readPlanDraft(run);
+    const standing = run.record.item ? readApprovedPlan(run) : validApprovedPlan(run, draft);
     if (options.plan || (!standing && needs.length === 0)) return finish(await decidePlan(run, draft, by, options), []);
     const questions = questionsOf(run, needs);
     if (!standing) throw planChanged(run);

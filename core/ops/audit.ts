@@ -1,25 +1,25 @@
 import type { AuditFinding, AuditResult } from "../../schema/generated/output/audit.js";
-import { findSource } from "../author/find-source.js";
+import { findSource } from "../authoring/find-source.js";
 import { ContextsError } from "../base/error.js";
 import { statOf } from "../base/files.js";
 import { joinPath } from "../base/paths.js";
 import type { Session } from "../base/session.js";
-import { findProject, fromRoot, type Project, readLockText, readManifest } from "../disk/project.js";
-import { survey } from "../disk/survey.js";
-import { LOCK_NAME } from "../lock/lock.js";
-import { installsFiles, offersFiles } from "../manifest/manifest.js";
-import { refuseOffline } from "../resolve/advance.js";
-import { createShelf, policedOpener } from "../resolve/shelf.js";
-import { openWorkbench } from "../resolve/workbench.js";
-import { openFolder } from "../source/folder.js";
-import { NODE_FILE } from "../tree/tree.js";
-import { type Audited, auditSource } from "../trust/check.js";
-import { byPathAndLine, orUnchecked } from "../trust/finding.js";
-import { spelledOut } from "../trust/hidden.js";
-import { loadPolicy } from "../trust/load-policy.js";
-import { auditProject } from "../trust/project.js";
-import { toSbom } from "../trust/sbom.js";
-import { passes } from "./flow/findings.js";
+import { LOCK_NAME } from "../formats/lock/lock.js";
+import { installsFiles, offersFiles } from "../formats/manifest/manifest.js";
+import { NODE_FILE } from "../formats/tree/tree.js";
+import { findProject, fromRoot, type Project, readLockText, readManifest } from "../install/disk/project.js";
+import { readProjectState } from "../install/disk/project-state.js";
+import { passes } from "../install/pipeline/findings.js";
+import { openManifestDraft } from "../install/resolve/manifest-draft.js";
+import { createPolicyOpener, createSourceLoader } from "../install/resolve/source-loader.js";
+import { refuseOffline } from "../install/resolve/unlock-pins.js";
+import { type Audited, auditSource } from "../install/trust/audit-files.js";
+import { auditProject } from "../install/trust/audit-project.js";
+import { byPathAndLine, orUnchecked } from "../install/trust/finding.js";
+import { spelledOut } from "../install/trust/hidden.js";
+import { loadPolicy } from "../install/trust/load-policy.js";
+import { toSbom } from "../install/trust/sbom.js";
+import { openFolder } from "../sources/folder.js";
 import { status } from "./status.js";
 
 export interface AuditOptions extends Session {
@@ -55,10 +55,13 @@ async function driftFindings({ root }: Project): Promise<AuditFinding[]> {
 
 async function auditInstalled(project: Project, options: AuditOptions): Promise<Audited> {
   refuseOffline(options);
-  const surveyed = survey(project);
+  const projectState = readProjectState(project);
   const given = options.policy === undefined ? [] : [await loadPolicy(options.policy, project.cwd, options)];
-  const bench = await openWorkbench(project, createShelf(project, options, policedOpener(project, options, given)));
-  const { findings, files } = await auditProject(bench, surveyed, [bench.manifest.policy ?? [], given].flat());
+  const draft = await openManifestDraft(
+    project,
+    createSourceLoader(project, options, createPolicyOpener(project, options, given)),
+  );
+  const { findings, files } = await auditProject(draft, projectState, [draft.manifest.policy ?? [], given].flat());
   const drift = await orUnchecked({ path: LOCK_NAME, line: 1 }, "the installed files", () => driftFindings(project));
   return { findings: [...findings, ...drift], files };
 }
@@ -94,7 +97,7 @@ export async function audit(options: AuditOptions = {}): Promise<AuditResult> {
     .map((finding) => ({ ...finding, path: spelledOut(finding.path), message: spelledOut(finding.message) }));
   const distinct = new Map(shown.map((finding) => [`${finding.path}:${finding.line}:${finding.message}`, finding]));
   const findings = [...distinct.values()].sort(byPathAndLine);
-  const lock = isProject ? survey(project).lock : undefined;
+  const lock = isProject ? readProjectState(project).lock : undefined;
   return {
     passed: passes(findings, options),
     root: project.checkout?.prefix ?? ".",

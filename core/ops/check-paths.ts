@@ -1,9 +1,9 @@
 import type { Session } from "../base/session.js";
-import { type Agent, findAgent, onlyReads } from "../contract/agents.js";
-import { createJudge, type Verdict } from "../contract/judge.js";
-import { openCharter } from "../contract/open.js";
-import { placesOf } from "../disk/places.js";
-import { findProject, fromRoot } from "../disk/project.js";
+import { type Agent, findAgent, isReadOnlyAgent } from "../contracts/policy/agents.js";
+import { openWritePolicy } from "../contracts/policy/cached-policy.js";
+import { createWriteChecker, type WriteVerdict } from "../contracts/policy/check-write.js";
+import { pathAliasesOf } from "../install/disk/path-aliases.js";
+import { findProject, fromRoot } from "../install/disk/project.js";
 
 export interface CheckPathsOptions extends Session {
   /** Files, from the working directory. They need not exist. */
@@ -12,7 +12,7 @@ export interface CheckPathsOptions extends Session {
   readonly agent?: string;
 }
 
-export interface PathVerdict extends Pick<Verdict, "allowed" | "reason" | "owners"> {
+export interface PathVerdict extends Pick<WriteVerdict, "allowed" | "reason" | "owners"> {
   /** From the project's root. */
   readonly path: string;
   readonly needsApproval: boolean;
@@ -27,16 +27,16 @@ export interface CheckPathsResult {
 /** Whether a write to each path would be inside an agent's boundary. */
 export async function checkPaths(options: CheckPathsOptions): Promise<CheckPathsResult> {
   const project = findProject(options);
-  const charter = await openCharter(project, options);
-  const judge = createJudge(charter);
-  const named = options.agent === undefined ? undefined : findAgent(charter.agents, options.agent);
+  const writePolicy = await openWritePolicy(project, options);
+  const checkWrite = createWriteChecker(writePolicy);
+  const named = options.agent === undefined ? undefined : findAgent(writePolicy.agents, options.agent);
 
   /** A write through a link must be allowed both where it is named and where it lands. */
-  function judgeWrite(agent: Agent, path: string, behind: readonly string[]): Verdict {
-    let verdict = judge(agent, path);
+  function judgeWrite(agent: Agent, path: string, behind: readonly string[]): WriteVerdict {
+    let verdict = checkWrite(agent, path);
     for (const place of behind) {
       if (!verdict.allowed) break;
-      const there = judge(agent, place);
+      const there = checkWrite(agent, place);
       const approvals = [...verdict.approvals, ...there.approvals];
       verdict = { ...there, approvals, reason: `leads to \`${place}\`, which ${there.reason}` };
     }
@@ -44,10 +44,10 @@ export async function checkPaths(options: CheckPathsOptions): Promise<CheckPaths
   }
 
   function verdictOn(typed: string): PathVerdict {
-    const [path = ".", ...behind] = placesOf(project, typed).map((place) => fromRoot(project, place));
-    const all = (named ? [named] : charter.agents).map((agent) => ({ agent, ...judgeWrite(agent, path, behind) }));
+    const [path = ".", ...behind] = pathAliasesOf(project, typed).map((place) => fromRoot(project, place));
+    const all = (named ? [named] : writePolicy.agents).map((agent) => ({ agent, ...judgeWrite(agent, path, behind) }));
     const writers = all.filter(({ allowed }) => allowed);
-    const telling = writers[0] ?? all.find(({ agent }) => !onlyReads(agent)) ?? all[0];
+    const telling = writers[0] ?? all.find(({ agent }) => !isReadOnlyAgent(agent)) ?? all[0];
     const {
       allowed = false,
       reason = "is open to nobody: there are no agents",

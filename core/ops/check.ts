@@ -2,13 +2,13 @@ import path from "node:path";
 import type { CheckResult } from "../../schema/generated/output/check.js";
 import { ContextsError, toContextsError } from "../base/error.js";
 import type { Session } from "../base/session.js";
-import { type Agent, findAgent } from "../contract/agents.js";
-import { type Baseline, branchBaseline, ownBaseError, stagedBaseline } from "../contract/check/baseline.js";
-import { listChanges } from "../contract/check/changes.js";
-import { ruleOn } from "../contract/check/rulings.js";
-import { termsAt } from "../contract/check/terms.js";
-import { findProject } from "../disk/project.js";
-import { requireCheckout } from "../git/history.js";
+import { readBaseState } from "../contracts/check/base-state.js";
+import { branchBaseline, type CheckBaseline, ownBaseError, stagedBaseline } from "../contracts/check/baseline.js";
+import { listChanges } from "../contracts/check/changes.js";
+import { checkChanges } from "../contracts/check/check-changes.js";
+import { type Agent, findAgent } from "../contracts/policy/agents.js";
+import { findProject } from "../install/disk/project.js";
+import { requireCheckout } from "../sources/git/history.js";
 
 export interface CheckOptions extends Session {
   readonly agent: string;
@@ -21,7 +21,7 @@ export interface CheckOptions extends Session {
 }
 
 /** `contexts contract` may well list an agent that the base does not have yet. */
-function agentAt({ ref }: Baseline, agents: readonly Agent[], name: string): Agent {
+function agentAt({ ref }: CheckBaseline, agents: readonly Agent[], name: string): Agent {
   try {
     return findAgent(agents, name);
   } catch (thrown) {
@@ -46,15 +46,15 @@ export async function check(options: CheckOptions): Promise<CheckResult> {
   // Git runs hooks at the top, and may name the index from there.
   const index = options.index ? path.resolve(checkout.top, options.index) : undefined;
   const listing = listChanges(checkout, baseline, index);
-  const opening = termsAt(project, checkout, baseline, options);
+  const opening = readBaseState(project, checkout, baseline, options);
   // The listing must have cleared up after itself before an error ends the process.
   await Promise.allSettled([listing, opening]);
-  const terms = await opening;
-  const agent = agentAt(baseline, terms.charter.agents, options.agent);
-  const rulings = await ruleOn(terms, agent, await listing, !staged);
+  const baseState = await opening;
+  const agent = agentAt(baseline, baseState.writePolicy.agents, options.agent);
+  const checked = await checkChanges(baseState, agent, await listing, !staged);
 
   const { ref, commit, head, mayBeItself } = baseline;
-  if (mayBeItself && commit === head && rulings.changed.length === 0) throw ownBaseError(ref);
+  if (mayBeItself && commit === head && checked.changed.length === 0) throw ownBaseError(ref);
   const scope = staged ? "staged" : commit === head ? "uncommitted" : "branch";
-  return { agent: agent.id, base: { ref, commit }, scope, passed: rulings.violations.length === 0, ...rulings };
+  return { agent: agent.id, base: { ref, commit }, scope, passed: checked.violations.length === 0, ...checked };
 }

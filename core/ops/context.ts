@@ -1,15 +1,15 @@
 import type { ContextResult, Excerpt } from "../../schema/generated/output/context.js";
 import { depthOf } from "../base/paths.js";
 import type { Session } from "../base/session.js";
-import { findProject, insideProject, type Project } from "../disk/project.js";
-import { survey } from "../disk/survey.js";
-import { mappedAt, wishesAt } from "../select/at-paths.js";
-import { ownTextLookup, wholePaths } from "../select/installation.js";
-import { type Library, openLibraryHere } from "../select/library.js";
-import { toOwnExcerpt } from "../select/own-excerpts.js";
-import { createOwnTextReader } from "../select/own-text.js";
-import { DEFAULT_TOKEN_BUDGET, selectNodes, toExcerpt, toReference } from "../select/selection.js";
-import { absentCacheFinding } from "./flow/findings.js";
+import { mappedAt, nodeRequestAt } from "../contracts/context/at-paths.js";
+import { type NodeSet, openNodeSetHere } from "../contracts/context/node-set.js";
+import { toOwnExcerpt } from "../contracts/context/own-excerpts.js";
+import { DEFAULT_TOKEN_BUDGET, selectNodes, toExcerpt, toReference } from "../contracts/context/selection.js";
+import { ownTextLookup, wholePaths } from "../install/disk/own-text-lookup.js";
+import { createOwnTextReader } from "../install/disk/own-text-reader.js";
+import { findProject, insideProject, type Project } from "../install/disk/project.js";
+import { readProjectState } from "../install/disk/project-state.js";
+import { absentCacheFinding } from "../install/pipeline/findings.js";
 
 export interface ContextOptions extends Session {
   /** Files and folders, from the working directory, which is the default. They need not exist. */
@@ -23,12 +23,12 @@ export interface ContextOptions extends Session {
   readonly tag?: string;
 }
 
-const MOST_MATCHES = 12;
+const MAX_MATCHES = 12;
 
 async function pathsOf(project: Project, { paths = [], changed }: ContextOptions): Promise<string[]> {
   const typed = paths.map((path) => insideProject(project, path));
   if (changed === undefined) return typed.length > 0 ? typed : [insideProject(project, ".")];
-  const { mergeBase, pathsChangedSince, requireCheckout } = await import("../git/history.js");
+  const { mergeBase, pathsChangedSince, requireCheckout } = await import("../sources/git/history.js");
   const checkout = requireCheckout(project.checkout, "`--changed`");
   return [...typed, ...(await pathsChangedSince(checkout, await mergeBase(checkout, changed)))];
 }
@@ -36,12 +36,12 @@ async function pathsOf(project: Project, { paths = [], changed }: ContextOptions
 /** In a tree repo, the paths are the tree's and only its nodes apply. */
 function handWrittenAt(
   project: Project,
-  { installed }: Library,
+  { installed }: NodeSet,
   paths: readonly string[],
   { tag }: ContextOptions,
 ): Excerpt[] {
   if (!installed) return [];
-  const replaced = tag === undefined ? [] : [survey(project).lock];
+  const replaced = tag === undefined ? [] : [readProjectState(project).lock];
   const textsAt = createOwnTextReader(
     ownTextLookup(project.root, installed.lock, wholePaths([installed.lock, ...replaced])),
   );
@@ -52,24 +52,26 @@ function handWrittenAt(
 export async function context(options: ContextOptions = {}): Promise<ContextResult> {
   const { query, budget = DEFAULT_TOKEN_BUDGET } = options;
   const project = findProject(options);
-  const [library, paths] = await Promise.all([
-    openLibraryHere(project, options, options.tag),
+  const [nodeSet, paths] = await Promise.all([
+    openNodeSetHere(project, options, options.tag),
     pathsOf(project, options),
   ]);
-  const mapped = [...(await mappedAt(library, paths)), ...handWrittenAt(project, library, paths, options)].sort(
+  const mapped = [...(await mappedAt(nodeSet, paths)), ...handWrittenAt(project, nodeSet, paths, options)].sort(
     (a, b) => depthOf(a.file) - depthOf(b.file),
   );
   const matches =
-    query === undefined ? [] : await (await import("../select/search.js")).search(library, query, MOST_MATCHES);
-  const { chosen, omitted } = selectNodes(library, {
-    ...wishesAt(library, paths),
+    query === undefined
+      ? []
+      : await (await import("../contracts/context/search.js")).searchNodes(nodeSet, query, MAX_MATCHES);
+  const { chosen, omitted } = selectNodes(nodeSet, {
+    ...nodeRequestAt(nodeSet, paths),
     matches: matches.map(({ node }) => node),
     budget: budget - mapped.reduce((sum, { tokens }) => sum + tokens, 0),
   });
 
-  const nodes = [...mapped, ...(await Promise.all(chosen.map((candidate) => toExcerpt(library, candidate))))];
+  const nodes = [...mapped, ...(await Promise.all(chosen.map((candidate) => toExcerpt(nodeSet, candidate))))];
   const tokens = nodes.reduce((sum, node) => sum + node.tokens, 0);
-  const findings = (library.installed?.absent ?? []).map(absentCacheFinding);
+  const findings = (nodeSet.installed?.absent ?? []).map(absentCacheFinding);
   if (tokens > budget) {
     findings.push({
       code: "over-budget",

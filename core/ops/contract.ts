@@ -1,12 +1,12 @@
 import type { ContractResult } from "../../schema/generated/output/contract.js";
 import type { Session } from "../base/session.js";
-import { findAgent, ownedBy } from "../contract/agents.js";
-import { allowedPatterns } from "../contract/boundary.js";
-import { deriveContract } from "../contract/derive.js";
-import { openGrounds } from "../contract/grounds.js";
-import { promptMarkdown } from "../contract/markdown.js";
-import { findProject } from "../disk/project.js";
-import { absentCacheFinding } from "./flow/findings.js";
+import { allowedPatterns } from "../contracts/derive/boundary.js";
+import { deriveContract } from "../contracts/derive/contract.js";
+import { promptMarkdown } from "../contracts/derive/markdown.js";
+import { findAgent, ownedBy } from "../contracts/policy/agents.js";
+import { openContractInputs } from "../contracts/policy/inputs.js";
+import { findProject } from "../install/disk/project.js";
+import { absentCacheFinding } from "../install/pipeline/findings.js";
 
 export interface ContractOptions extends Session {
   /** Without one, the agents are listed. */
@@ -15,19 +15,19 @@ export interface ContractOptions extends Session {
 
 /** What an agent must read, may write and must prove. */
 export async function contract(options: ContractOptions = {}): Promise<ContractResult> {
-  const grounds = await openGrounds(findProject(options), options);
-  const { charter, library } = grounds;
-  const findings = (library.installed?.absent ?? []).map(absentCacheFinding);
+  const contractInputs = await openContractInputs(findProject(options), options);
+  const { writePolicy, nodeSet } = contractInputs;
+  const findings = (nodeSet.installed?.absent ?? []).map(absentCacheFinding);
   if (options.agent !== undefined) {
-    const derived = await deriveContract(grounds, findAgent(charter.agents, options.agent), options);
+    const derived = await deriveContract(contractInputs, findAgent(writePolicy.agents, options.agent), options);
     return { contract: derived.contract, prompt: promptMarkdown(derived), findings };
   }
-  const agents = charter.agents.map((agent) => ({
+  const agents = writePolicy.agents.map((agent) => ({
     id: agent.id,
     archetype: agent.archetype,
     owners: [...agent.owners],
-    nodes: ownedBy(library.nodes, agent.owners).length,
-    writes: allowedPatterns(charter, agent),
+    nodes: ownedBy(nodeSet.nodes, agent.owners).length,
+    writes: allowedPatterns(writePolicy, agent),
     requires: [...agent.requires],
   }));
   return { agents, findings };

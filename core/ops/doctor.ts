@@ -3,17 +3,17 @@ import type { Finding } from "../../schema/generated/output.js";
 import { joinPath } from "../base/paths.js";
 import type { Session } from "../base/session.js";
 import { count, quoteAll } from "../base/words.js";
-import { findProject, type Project } from "../disk/project.js";
-import { examine, skipped, type Verdict } from "../doctor/check.js";
 import { checkFolder } from "../doctor/folder.js";
+import { checkInstructionLoading } from "../doctor/instruction-loading.js";
 import { checkGit, checkLinks, checkStore } from "../doctor/machine.js";
-import { checkReach, sourcesToReach } from "../doctor/reach.js";
-import { checkLock, checkManifest } from "../doctor/records.js";
+import { checkLock, checkManifest } from "../doctor/manifest-and-lock.js";
+import { type CheckOutcome, runCheck, skippedCheck } from "../doctor/run-check.js";
 import { checkSetup } from "../doctor/setup.js";
-import { checkWiring } from "../doctor/wiring.js";
-import { examineWorkspace } from "../doctor/workspace.js";
-import type { Lock } from "../lock/lock.js";
-import { policedOpener } from "../resolve/shelf.js";
+import { checkSourceAccess, sourcesToCheck } from "../doctor/sources.js";
+import { checkWorkspace } from "../doctor/workspace.js";
+import type { Lock } from "../formats/lock/lock.js";
+import { findProject, type Project } from "../install/disk/project.js";
+import { createPolicyOpener } from "../install/resolve/source-loader.js";
 import { CODING_TOOLS } from "../tools/registry.js";
 import { wiring } from "./setup.js";
 import { isClean, STATE_HINTS, status } from "./status.js";
@@ -26,24 +26,24 @@ export interface DoctorOptions extends Session {
   readonly confirm?: (preview: Repair) => Promise<boolean>;
 }
 
-export function hasWork({ restored, usesLinks }: Repair): boolean {
+export function hasRepairs({ restored, usesLinks }: Repair): boolean {
   return restored.length > 0 || usesLinks;
 }
 
-async function undoStandIns(project: Project, lock: Lock | undefined, options: DoctorOptions): Promise<Repair> {
-  const { planUndoing } = await import("../doctor/stand-ins.js");
-  const { repair: preview } = await planUndoing(project, lock, options.dryRun);
-  if (options.dryRun || !hasWork(preview) || (options.confirm && !(await options.confirm(preview)))) return preview;
-  const { takeTurn } = await import("../disk/turn.js");
-  return takeTurn(project, options, async (stillHeld) => {
-    const { repair, carryOut } = await planUndoing(project, lock);
-    await stillHeld();
+async function restoreLinks(project: Project, lock: Lock | undefined, options: DoctorOptions): Promise<Repair> {
+  const { planLinkRestore } = await import("../doctor/link-copies.js");
+  const { repair: preview } = await planLinkRestore(project, lock, options.dryRun);
+  if (options.dryRun || !hasRepairs(preview) || (options.confirm && !(await options.confirm(preview)))) return preview;
+  const { withProjectMutex } = await import("../install/disk/project-mutex.js");
+  return withProjectMutex(project, options, async (assertHeld) => {
+    const { repair, carryOut } = await planLinkRestore(project, lock);
+    await assertHeld();
     await carryOut();
     return { ...repair, applied: true };
   });
 }
 
-async function checkDrift({ cwd }: Project): Promise<Verdict> {
+async function checkDrift({ cwd }: Project): Promise<CheckOutcome> {
   const result = await status({ cwd });
   // Where the manifest has moved on, a finding says how, and `install` would not help.
   const isExplained = result.findings.some(({ code }) => code === "outdated");
@@ -70,52 +70,54 @@ async function checkDrift({ cwd }: Project): Promise<Verdict> {
 /** Says what a folder is and what keeps context from reaching its agents. No broken part stops it. */
 export async function doctor(options: DoctorOptions = {}): Promise<DoctorResult> {
   const project = findProject(options);
-  const ofManifest = await examine("manifest", () => checkManifest(project), "cannot be used");
-  const manifest = ofManifest.verdict?.manifest;
-  const ofLock = await examine("lock", () => checkLock(project, manifest), "cannot be used");
-  const { lock, text: lockText } = ofLock.verdict ?? {};
-  const fix = options.fix ? await undoStandIns(project, lock, options) : undefined;
+  const ofManifest = await runCheck("manifest", () => checkManifest(project), "cannot be used");
+  const manifest = ofManifest.outcome?.manifest;
+  const ofLock = await runCheck("lock", () => checkLock(project, manifest), "cannot be used");
+  const { lock, text: lockText } = ofLock.outcome ?? {};
+  const fix = options.fix ? await restoreLinks(project, lock, options) : undefined;
   // A repair leaves the rest to `install`, so until then the files are meant to differ from the lock.
   const installed = fix?.applied ? undefined : lock;
 
-  function drift(): Verdict | Promise<Verdict> {
-    if (fix?.applied) return skipped("not checked until `contexts install` has run");
-    if (!lock) return skipped("no lock to compare with");
-    return ofManifest.verdict ? checkDrift(project) : skipped("needs a valid manifest");
+  function drift(): CheckOutcome | Promise<CheckOutcome> {
+    if (fix?.applied) return skippedCheck("not checked until `contexts install` has run");
+    if (!lock) return skippedCheck("no lock to compare with");
+    return ofManifest.outcome ? checkDrift(project) : skippedCheck("needs a valid manifest");
   }
-  async function setup(): Promise<Verdict> {
-    if (!lock || !ofManifest.verdict) return skipped("needs a valid manifest and lock");
+  async function setup(): Promise<CheckOutcome> {
+    if (!lock || !ofManifest.outcome) return skippedCheck("needs a valid manifest and lock");
     const tools = await wiring(options);
     return checkSetup(tools.filter(({ tool }) => tool !== "git" || project.checkout));
   }
-  const requests = sourcesToReach(manifest, lock);
-  const opener = policedOpener(project, options);
+  const requests = sourcesToCheck(manifest, lock);
+  const opener = createPolicyOpener(project, options);
   const reaching = Object.entries(requests).map(([name, request]) =>
-    examine(`source ${name}`, () => checkReach(opener, request, options), "cannot be fetched"),
+    runCheck(`source ${name}`, () => checkSourceAccess(opener, request, options), "cannot be fetched"),
   );
   const [folder, machine, sources, ofDrift, ofSetup, agents, workspace, inbox] = await Promise.all([
-    examine("folder", () => checkFolder(project, manifest, Object.values(requests))),
+    runCheck("folder", () => checkFolder(project, manifest, Object.values(requests))),
     Promise.all([
-      examine("git", () => checkGit(project)),
-      examine("links", () => checkLinks(project, options.dryRun)),
-      examine("store", () => checkStore(lockText), "cannot be used"),
+      runCheck("git", () => checkGit(project)),
+      runCheck("links", () => checkLinks(project, options.dryRun)),
+      runCheck("store", () => checkStore(lockText), "cannot be used"),
     ]),
     Promise.all(reaching),
-    examine("drift", drift),
-    examine("setup", setup),
-    Promise.all(CODING_TOOLS.map((tool) => examine(tool.name, () => checkWiring(project, installed, tool)))),
-    ofManifest.verdict ? examineWorkspace(project, manifest) : [],
+    runCheck("drift", drift),
+    runCheck("setup", setup),
+    Promise.all(
+      CODING_TOOLS.map((tool) => runCheck(tool.name, () => checkInstructionLoading(project, installed, tool))),
+    ),
+    ofManifest.outcome ? checkWorkspace(project, manifest) : [],
     manifest?.inbox
-      ? examine("inbox", async () => (await import("../doctor/inbox.js")).checkInbox(project, manifest))
+      ? runCheck("inbox", async () => (await import("../doctor/inbox.js")).checkInbox(project, manifest))
       : undefined,
   ]);
   return {
     root: project.root,
-    kinds: folder.verdict?.kinds ?? [],
+    kinds: folder.outcome?.kinds ?? [],
     checks: [folder, ...machine, ofManifest, ofLock, ...sources, ofDrift, ofSetup, ...agents]
       .map(({ check }) => check)
       .concat(workspace, inbox?.check ?? []),
-    agents: agents.flatMap(({ verdict }) => verdict?.wiring ?? []),
+    agents: agents.flatMap(({ outcome }) => outcome?.wiring ?? []),
     fix,
   };
 }

@@ -1,24 +1,32 @@
 import type { VerifyResult } from "../../schema/generated/output/verify.js";
-import { findActivity } from "../author/drift/activity.js";
-import { findGone } from "../author/drift/gone.js";
-import { findBrokenReferences } from "../author/drift/references.js";
-import { findVouched } from "../author/drift/reviewed.js";
-import { openScene } from "../author/drift/scene.js";
+import { findActivity } from "../authoring/drift/activity.js";
+import { openDriftContext } from "../authoring/drift/context.js";
+import { findLastReviews } from "../authoring/drift/last-reviews.js";
+import { findMissingPaths } from "../authoring/drift/missing-paths.js";
+import { findBrokenReferences } from "../authoring/drift/references.js";
 import type { Session } from "../base/session.js";
-import { findProject } from "../disk/project.js";
-import { byPathAndLine } from "../trust/finding.js";
-import { hasErrors } from "./flow/findings.js";
+import { findProject } from "../install/disk/project.js";
+import { hasErrors } from "../install/pipeline/findings.js";
+import { byPathAndLine } from "../install/trust/finding.js";
 
 /** Holds the nodes that the project installs against the history of its code. */
 export async function drift(session: Session = {}): Promise<VerifyResult> {
-  const scene = await openScene(findProject(session), session);
-  const [gone, { vouched, findings: undated }] = await Promise.all([findGone(scene), findVouched(scene, session)]);
-  const findings = [...gone, ...undated, ...(await findActivity(scene, vouched)), ...findBrokenReferences(scene)];
+  const context = await openDriftContext(findProject(session), session);
+  const [gone, { lastReviews, findings: undated }] = await Promise.all([
+    findMissingPaths(context),
+    findLastReviews(context, session),
+  ]);
+  const findings = [
+    ...gone,
+    ...undated,
+    ...(await findActivity(context, lastReviews)),
+    ...findBrokenReferences(context),
+  ];
   return {
     passed: !hasErrors(findings),
-    root: scene.checkout.prefix,
-    nodes: scene.library.nodes.size,
-    mappings: scene.lock.targets.size,
+    root: context.checkout.prefix,
+    nodes: context.nodeSet.nodes.size,
+    mappings: context.lock.targets.size,
     findings: findings.sort(byPathAndLine),
     fixes: [],
     applied: false,

@@ -2,34 +2,34 @@ import fs from "node:fs";
 import path from "node:path";
 import type { ImportResult } from "../../schema/generated/output/import.js";
 import type { Finding } from "../../schema/generated/output.js";
-import { diskOfFolders, foldersOf } from "../author/folders.js";
-import { findCarriers } from "../author/import/carriers.js";
-import { draftNodes } from "../author/import/drafts.js";
-import { findInstructions, isReplacedByAdd } from "../author/import/find.js";
-import { type LiftedNode, layOut } from "../author/import/layout.js";
-import { findLeftOut } from "../author/import/left-out.js";
-import { withCodeowners } from "../author/import/owner-drafts.js";
-import { readOwnership } from "../author/import/ownership.js";
-import { pathsOf } from "../author/import/scope.js";
-import { parseOwners } from "../author/init/owners.js";
-import { manifestFile } from "../author/new-files.js";
-import { type SaveOptions, saveFiles } from "../author/save.js";
+import { diskOfFolders, foldersOf } from "../authoring/folders.js";
+import { findCoveringInstructions } from "../authoring/import/duplicates.js";
+import { findInstructions, isReplacedByAdd } from "../authoring/import/find.js";
+import { type ImportedNode, layOutTree } from "../authoring/import/layout.js";
+import { findLeftOut } from "../authoring/import/left-out.js";
+import { draftNodes } from "../authoring/import/node-drafts.js";
+import { withCodeowners } from "../authoring/import/owner-drafts.js";
+import { readOwnership } from "../authoring/import/ownership.js";
+import { pathsOf } from "../authoring/import/scope.js";
+import { parseOwners } from "../authoring/init/owners.js";
+import { manifestFile } from "../authoring/new-files.js";
+import { type SaveOptions, saveFiles } from "../authoring/save.js";
 import { ContextsError } from "../base/error.js";
 import { sha256 } from "../base/hash.js";
 import { isInside, isWithin, joinPath } from "../base/paths.js";
 import { quoteAll } from "../base/words.js";
-import { type Disk, holdsText, inspect } from "../disk/inspect.js";
-import { isOurLinkValue } from "../disk/layout.js";
-import { realPathOf } from "../disk/local-layer.js";
-import { readLocks } from "../disk/locks.js";
-import { findProject, fromRoot, type Project } from "../disk/project.js";
-import { LOCK_NAME } from "../lock/lock.js";
-import { MANIFEST_NAME, MANIFEST_NAMES } from "../manifest/manifest.js";
-import { isDotFolder } from "../resolve/folders.js";
-import { wholePaths } from "../select/installation.js";
-import { openFolder } from "../source/folder.js";
-import { refuseSparseFiles } from "../source/sparse.js";
-import { NODE_FILE } from "../tree/tree.js";
+import { LOCK_NAME } from "../formats/lock/lock.js";
+import { MANIFEST_NAME, MANIFEST_NAMES } from "../formats/manifest/manifest.js";
+import { NODE_FILE } from "../formats/tree/tree.js";
+import { type Disk, holdsText, inspect } from "../install/disk/inspect.js";
+import { isOurLinkValue } from "../install/disk/layout.js";
+import { realPathOf } from "../install/disk/local-layer.js";
+import { wholePaths } from "../install/disk/own-text-lookup.js";
+import { findProject, fromRoot, type Project } from "../install/disk/project.js";
+import { readLockfile } from "../install/disk/read-lockfile.js";
+import { isDotFolder } from "../install/resolve/folders.js";
+import { openFolder } from "../sources/folder.js";
+import { refuseSparseFiles } from "../sources/sparse.js";
 
 export interface ImportOptions extends SaveOptions {
   /** The folder of the new tree. For a scope policy it lies in the project, and the default is `context`. */
@@ -66,7 +66,7 @@ function destinationOf(project: Project, to: string): string {
 }
 
 async function managedFiles(project: Project, disk: Disk): Promise<(file: string) => boolean> {
-  const { sides } = await readLocks(project);
+  const { sides } = await readLockfile(project);
   const locked = wholePaths(sides);
   return (file) => {
     const found = disk.at(file);
@@ -78,7 +78,7 @@ async function managedFiles(project: Project, disk: Disk): Promise<(file: string
 }
 
 /** Leaves out the files that an earlier run wrote, and refuses any others that are in the way. */
-function newFiles(disk: Disk, to: string, nodes: readonly LiftedNode[]): [string, string][] {
+function newFiles(disk: Disk, to: string, nodes: readonly ImportedNode[]): [string, string][] {
   const changed = nodes.filter((node) => !holdsText(disk.at(node.path), { sha256: sha256(node.text) }));
   const inTheWay = changed.map((node) => node.path).filter((file) => ["file", "link"].includes(disk.at(file).kind));
   if (inTheWay.length > 0) {
@@ -100,7 +100,7 @@ function dotFolderFindings(folders: readonly string[]): Finding[] {
 }
 
 /** Lifts the project's instruction files into a new tree. The project itself is only read. */
-async function liftInstructions(project: Project, options: ImportOptions & { to: string }): Promise<ImportResult> {
+async function importFiles(project: Project, options: ImportOptions & { to: string }): Promise<ImportResult> {
   const ownership = await readOwnership(project, parseOwners(options.owners ?? []));
   const to = destinationOf(project, options.to);
   await refuseSparseFiles(project.root, [LOCK_NAME]);
@@ -112,10 +112,10 @@ async function liftInstructions(project: Project, options: ImportOptions & { to:
   const found = { snapshot, files, exists, leftOut: await findLeftOut(project, snapshot, options.exclude ?? []) };
   const { instructions, findings } = await findInstructions(found, await managedFiles(project, inspect(project.root)));
 
-  const ground = { disk: diskOfFolders(folders), checkout: undefined, isChosen: () => false };
+  const context = { disk: diskOfFolders(folders), checkout: undefined, isChosen: () => false };
   const placed = [];
-  for (const one of instructions) placed.push({ ...one, paths: await pathsOf(ground, one) });
-  const carriers = findCarriers(placed);
+  for (const one of instructions) placed.push({ ...one, paths: await pathsOf(context, one) });
+  const carriers = findCoveringInstructions(placed);
   const kept = placed.filter((one) => carriers.get(one.file) === one);
   if (kept.length === 0) {
     throw new ContextsError("usage", `\`${project.root}\` has no instructions to import`, {
@@ -123,7 +123,7 @@ async function liftInstructions(project: Project, options: ImportOptions & { to:
     });
   }
   const drafts = withCodeowners(draftNodes(found, kept, ownership), found, ownership);
-  const nodes = layOut(drafts, path.basename(project.root));
+  const nodes = layOutTree(drafts, path.basename(project.root));
   const nodeOf = new Map(nodes.flatMap((node) => node.files.map((file) => [file, node.path])));
 
   const tree = inspect(to);
@@ -144,12 +144,12 @@ async function liftInstructions(project: Project, options: ImportOptions & { to:
 }
 
 async function convertPolicy(project: Project, file: string, options: ImportOptions): Promise<ImportResult> {
-  const [{ readPolicy }, { narrowingFindings, policyRoster }, { installRoster }] = await Promise.all([
-    import("../author/import/policy-file.js"),
-    import("../author/import/policy-roster.js"),
-    import("./flow/roster.js"),
+  const [{ readPolicyFile }, { narrowingFindings, policyRoster }, { installRoster }] = await Promise.all([
+    import("../authoring/import/policy-file.js"),
+    import("../authoring/import/policy-roster.js"),
+    import("../authoring/init/install-roster.js"),
   ]);
-  const policy = readPolicy(project.root, file);
+  const policy = readPolicyFile(project.root, file);
   const converted = policyRoster(policy);
   const roster = await installRoster(converted, { ...options, folder: options.to });
   const { applied, changes, findings } = roster.installed;
@@ -178,7 +178,7 @@ export async function importInstructions(options: ImportOptions = {}): Promise<I
     });
   }
   if (policy !== undefined) return await convertPolicy(project, path.resolve(project.cwd, policy), options);
-  if (to !== undefined) return await liftInstructions(project, { ...options, to });
+  if (to !== undefined) return await importFiles(project, { ...options, to });
   if (hasPolicy(project)) return await convertPolicy(project, path.join(project.root, POLICY), options);
   throw new ContextsError("usage", "`import` needs a folder for the new tree", {
     hint: "name one, as in `--to ../contexts`",

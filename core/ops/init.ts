@@ -1,22 +1,22 @@
 import path from "node:path";
 import type { InitResult } from "../../schema/generated/output/init.js";
 import type { Finding } from "../../schema/generated/output.js";
-import { type Binding, findBindings } from "../author/init/bindings.js";
-import { ownerFromGit, parseOwners } from "../author/init/owners.js";
-import type { Side, Stack } from "../author/init/stacks.js";
-import { starterNodes } from "../author/init/starter.js";
-import { INSTALL_VARIABLE, workflowFile, workflowPath } from "../author/init/workflow.js";
-import { manifestFile } from "../author/new-files.js";
-import { type SaveOptions, saveFiles } from "../author/save.js";
+import { type Binding, findBindings } from "../authoring/init/bindings.js";
+import { ownerFromGit, parseOwners } from "../authoring/init/owners.js";
+import type { Side, Stack } from "../authoring/init/stacks.js";
+import { starterNodes } from "../authoring/init/starter.js";
+import { INSTALL_VARIABLE, workflowFile, workflowPath } from "../authoring/init/workflow.js";
+import { manifestFile } from "../authoring/new-files.js";
+import { type SaveOptions, saveFiles } from "../authoring/save.js";
 import { ContextsError } from "../base/error.js";
 import { joinPath } from "../base/paths.js";
-import { ANYONE } from "../contract/agents.js";
-import { inspect } from "../disk/inspect.js";
-import { findProject, type Project } from "../disk/project.js";
-import { findCheckout } from "../git/checkout.js";
-import { MANIFEST_NAME, MANIFEST_NAMES } from "../manifest/manifest.js";
-import { withoutCredentials } from "../source/specifier.js";
-import { NODE_FILE } from "../tree/tree.js";
+import { ANYONE } from "../contracts/policy/agents.js";
+import { MANIFEST_NAME, MANIFEST_NAMES } from "../formats/manifest/manifest.js";
+import { NODE_FILE } from "../formats/tree/tree.js";
+import { inspect } from "../install/disk/inspect.js";
+import { findProject, type Project } from "../install/disk/project.js";
+import { findCheckout } from "../sources/git/checkout.js";
+import { withoutCredentials } from "../sources/specifier.js";
 
 export interface InitOptions extends SaveOptions {
   /** Start a tree in this folder, whatever the project is bound to. */
@@ -55,16 +55,19 @@ const NO_INSTALL: Finding = {
 
 /** A tree that the manifest has already is left at its pin. */
 async function addBindings(project: Project, bindings: readonly Binding[], options: InitOptions): Promise<InitResult> {
-  const [{ add }, { identify }, { createShelf }, { openWorkbench }] = await Promise.all([
+  const [{ add }, { identifySource }, { createSourceLoader }, { openManifestDraft }] = await Promise.all([
     import("./add.js"),
-    import("../resolve/identify.js"),
-    import("../resolve/shelf.js"),
-    import("../resolve/workbench.js"),
+    import("../install/resolve/identify.js"),
+    import("../install/resolve/source-loader.js"),
+    import("../install/resolve/manifest-draft.js"),
   ]);
   const atRoot = { ...project, cwd: project.root };
   const bound: InitResult["bindings"] = [];
   for (const { file, ...address } of bindings) {
-    const { isNew } = await identify(await openWorkbench(atRoot, createShelf(atRoot, options)), address);
+    const { isNew } = await identifySource(
+      await openManifestDraft(atRoot, createSourceLoader(atRoot, options)),
+      address,
+    );
     const added = isNew ? await add({ ...options, ...address, cwd: project.root }) : undefined;
     bound.push({ file, source: withoutCredentials(address.source), added });
   }
@@ -108,9 +111,9 @@ async function applyTemplate(options: InitOptions): Promise<InitResult> {
     throw new ContextsError("usage", `there is no template \`${options.template}\``, { hint: "use `fullstack`" });
   }
   const [{ findStack, stacksOf }, { fullstackRoster }, { installRoster }] = await Promise.all([
-    import("../author/init/stacks.js"),
-    import("../author/init/fullstack.js"),
-    import("./flow/roster.js"),
+    import("../authoring/init/stacks.js"),
+    import("../authoring/init/fullstack.js"),
+    import("../authoring/init/install-roster.js"),
   ]);
   const stackOf = async (side: Side): Promise<Stack> =>
     findStack(side, options[side] ?? (await options.chooseStack?.(side, stacksOf(side))));
@@ -120,7 +123,7 @@ async function applyTemplate(options: InitOptions): Promise<InitResult> {
 }
 
 /** An option that the chosen kind of `init` has no use for is a mistake, and must not start a tree. */
-function refuseStrays(options: InitOptions): void {
+function refuseUnusedOptions(options: InitOptions): void {
   const given = (...names: (keyof InitOptions)[]): string | undefined =>
     names.find((name) => options[name] !== undefined);
   const flagOf = (name: string): string =>
@@ -142,11 +145,11 @@ function refuseStrays(options: InitOptions): void {
  * do their own work in place of that.
  */
 export async function init(options: InitOptions = {}): Promise<InitResult> {
-  refuseStrays(options);
+  refuseUnusedOptions(options);
   if (options.template !== undefined) return await applyTemplate(options);
   const project = findProject(options);
   if (options.repo !== undefined) {
-    const { registerRepository } = await import("../fleet/register.js");
+    const { registerRepository } = await import("../authoring/register-repository.js");
     return { ...(await registerRepository(project, options.repo, options)), bindings: [], findings: [] };
   }
   const bindings = options.folder === undefined ? findBindings(project.root) : [];

@@ -1,14 +1,14 @@
 import type { ListEntry, ListResult, SourceSummary } from "../../schema/generated/output/list.js";
 import type { Session } from "../base/session.js";
-import { findProject } from "../disk/project.js";
-import { survey } from "../disk/survey.js";
-import { askersOf, chainOf } from "../lock/lineage.js";
-import { type Lock, namesInUse } from "../lock/lock.js";
-import { withoutCredentials } from "../source/specifier.js";
+import { chainOf, dependentsOf } from "../formats/lock/dependencies.js";
+import { type Lock, namesInUse } from "../formats/lock/lock.js";
+import { findProject } from "../install/disk/project.js";
+import { readProjectState } from "../install/disk/project-state.js";
+import { withoutCredentials } from "../sources/specifier.js";
 
 function requirementsOf(sources: Lock["sources"], name: string): SourceSummary["requiredBy"] {
-  const requirements = askersOf(sources, name).map(({ asker, asked }) => ({
-    chain: chainOf(sources, asker),
+  const requirements = dependentsOf(sources, name).map(({ dependent, asked }) => ({
+    chain: chainOf(sources, dependent),
     wanted: asked.version ?? asked.ref,
   }));
   return requirements.length > 0 ? requirements : undefined;
@@ -41,5 +41,5 @@ export function listLock({ sources, targets }: Lock): ListResult {
 
 /** What the lock says is installed. */
 export async function list(session: Session = {}): Promise<ListResult> {
-  return listLock(survey(findProject(session)).lock);
+  return listLock(readProjectState(findProject(session)).lock);
 }

@@ -1,14 +1,14 @@
 import path from "node:path";
 import type { RunView } from "../../schema/generated/output/run.js";
 import { ContextsError } from "../base/error.js";
-import { findHome } from "../run/home.js";
-import { filePlan, type Proposed } from "../run/planning/filing.js";
-import { planFromSpec } from "../run/planning/from-spec.js";
-import { readSpec } from "../run/planning/spec.js";
-import { openSite } from "../run/site.js";
-import { deriveTerms } from "../run/terms.js";
-import { viewRun } from "../run/view.js";
-import type { PlanOptions } from "./flow/work-options.js";
+import type { PlanOptions } from "../work/execution/options.js";
+import { deriveApprovedPlan } from "../work/plan/approved-plan.js";
+import { planFromSpec } from "../work/planning/from-spec.js";
+import { type ProposedPlan, savePlan } from "../work/planning/save-plan.js";
+import { readSpec } from "../work/planning/spec.js";
+import { findRunStorage } from "../work/records/storage.js";
+import { viewRun } from "../work/reports/run-view.js";
+import { openRunWorkspace } from "../work/workspace/workspace.js";
 
 export type { PlanOptions };
 
@@ -33,13 +33,13 @@ export async function plan(options: PlanOptions): Promise<PlanResult> {
     );
   }
   const spec = file === undefined ? undefined : readSpec(path.resolve(options.cwd ?? ".", file), file);
-  const site = await openSite(findHome(options), options);
+  const runWorkspace = await openRunWorkspace(findRunStorage(options), options);
 
-  async function keep(proposed: Proposed): Promise<PlanResult> {
-    const terms = await deriveTerms(site, proposed.draft, options);
-    const { run, ...filed } = await filePlan(site.home, proposed, options.dryRun);
-    return { ...viewRun(run, terms), ...filed };
+  async function keep(proposed: ProposedPlan): Promise<PlanResult> {
+    const approvedPlan = await deriveApprovedPlan(runWorkspace, proposed.draft, options);
+    const { run, ...filed } = await savePlan(runWorkspace.storage, proposed, options.dryRun);
+    return { ...viewRun(run, approvedPlan), ...filed };
   }
-  if (spec) return keep(planFromSpec(site, spec));
-  return (await import("./flow/request.js")).withRequestPlanned(site, request, options, keep);
+  if (spec) return keep(planFromSpec(runWorkspace, spec));
+  return (await import("./shared/plan-request.js")).withRequestPlanned(runWorkspace, request, options, keep);
 }

@@ -2,26 +2,26 @@ import fs from "node:fs";
 import path from "node:path";
 import type { Proposal, ProposeResult } from "../../schema/generated/output/propose.js";
 import type { Finding } from "../../schema/generated/output.js";
-import { saveFiles } from "../author/save.js";
+import { applyProposal } from "../authoring/propose/apply-proposal.js";
+import { findEdited } from "../authoring/propose/edits.js";
+import { reviseNode } from "../authoring/propose/node.js";
+import { isOwnText } from "../authoring/propose/own-text.js";
+import { type ProposePlan, planProposals, refuseOvertaken } from "../authoring/propose/plan.js";
+import { pinnedRenderer } from "../authoring/propose/renderer.js";
+import { openSourceFiles } from "../authoring/propose/source-files.js";
+import { type EditedOutput, traceEdits } from "../authoring/propose/trace.js";
+import { saveFiles } from "../authoring/save.js";
 import { ContextsError } from "../base/error.js";
 import { checkSize, LIMITS } from "../base/limits.js";
 import { isWithin } from "../base/paths.js";
 import type { Session } from "../base/session.js";
 import { decodeText } from "../base/text.js";
-import { HOME } from "../disk/layout.js";
-import { namesOfFile, shownAs } from "../disk/outputs.js";
-import { findProject, insideProject, refuseMistyped } from "../disk/project.js";
-import { survey } from "../disk/survey.js";
-import { findEdited } from "../propose/edits.js";
-import { reviseNode } from "../propose/node.js";
-import { openOriginals } from "../propose/originals.js";
-import { isOwnText } from "../propose/own-text.js";
-import { makePlan, type Plan, refuseOvertaken } from "../propose/plan.js";
-import { pinnedPress } from "../propose/press.js";
-import { type Edit, trace } from "../propose/trace.js";
-import { createShelf } from "../resolve/shelf.js";
-import { admitLock } from "../trust/gate.js";
-import { carryOut } from "./flow/carry-out-proposal.js";
+import { HOME } from "../install/disk/layout.js";
+import { findProject, insideProject, refuseMistyped } from "../install/disk/project.js";
+import { readProjectState } from "../install/disk/project-state.js";
+import { namesOfFile, shownAs } from "../install/disk/wanted-outputs.js";
+import { createSourceLoader } from "../install/resolve/source-loader.js";
+import { checkLockPolicy } from "../install/trust/gate.js";
 
 export interface ProposeOptions extends Session {
   /** Only edits at or below these paths. */
@@ -60,50 +60,50 @@ function readNodeText(cwd: string, { file = "", text }: ProposeOptions): string 
   return decodeText(file, fs.readFileSync(path.resolve(cwd, file)));
 }
 
-async function prepare(options: ProposeOptions): Promise<Plan> {
+async function prepare(options: ProposeOptions): Promise<ProposePlan> {
   const project = findProject(options);
-  const [surveyed, shelf] = [survey(project), createShelf(project, options)];
-  await admitLock(surveyed, options);
-  const { lock } = surveyed;
-  const press = pinnedPress(surveyed, shelf);
-  const originals = openOriginals(surveyed, press);
+  const [projectState, loader] = [readProjectState(project), createSourceLoader(project, options)];
+  await checkLockPolicy(projectState, options);
+  const { lock } = projectState;
+  const renderer = pinnedRenderer(projectState, loader);
+  const originals = openSourceFiles(projectState, renderer);
   const paths = (options.paths ?? []).map((typed) => insideProject(project, typed));
   refuseMistyped(project, paths);
-  const isAsked = ({ output: file, leaving }: Edit): boolean =>
+  const isAsked = ({ output: file, leaving }: EditedOutput): boolean =>
     options.node === undefined &&
     !leaving &&
     (paths.length === 0 || namesOfFile(file, lock).some((name) => paths.some((one) => isWithin(one, name))));
-  const [edits, ownTexts] = [[] as Edit[], new Set<string>()];
-  for (const edit of await findEdited(surveyed, shelf)) {
-    if (!edit.leaving && (await isOwnText(surveyed, press, edit))) ownTexts.add(edit.output.path);
+  const [edits, ownTexts] = [[] as EditedOutput[], new Set<string>()];
+  for (const edit of await findEdited(projectState, loader)) {
+    if (!edit.leaving && (await isOwnText(projectState, renderer, edit))) ownTexts.add(edit.output.path);
     else edits.push({ ...edit, name: shownAs(edit.output, [lock]) });
   }
-  const tracing = { surveyed, shelf, press, originals, ownTexts };
+  const tracing = { projectState, loader, renderer, originals, ownTexts };
   const asked = edits.filter(isAsked);
 
   const traced =
     options.node === undefined
-      ? await trace(tracing, asked, options.local === true)
+      ? await traceEdits(tracing, asked, options.local === true)
       : {
-          revisions: await reviseNode(lock, press, originals, options.node, readNodeText(project.cwd, options)),
+          revisions: await reviseNode(lock, renderer, originals, options.node, readNodeText(project.cwd, options)),
           newFiles: new Map(),
           notes: [],
         };
-  return makePlan(tracing, { asked, others: edits.filter((edit) => !isAsked(edit)) }, traced);
+  return planProposals(tracing, { asked, others: edits.filter((edit) => !isAsked(edit)) }, traced);
 }
 
-async function writePatches({ surveyed, drafts }: Plan, session: Session): Promise<Proposal[]> {
+async function writePatches({ projectState, drafts }: ProposePlan, session: Session): Promise<Proposal[]> {
   const proposals = drafts.map(({ proposal }) => ({
     ...proposal,
     patchFile: `${PATCHES}/${proposal.source}.patch`,
   }));
   const files = new Map(proposals.map(({ patchFile, patch }) => [patchFile, patch]));
   // A patch outlives `reset`, which takes away the rules that keep a private source's text out of git.
-  if (files.size > 0) await saveFiles(surveyed.disk, files.set(`${PATCHES}/.gitignore`, "*\n"), session);
+  if (files.size > 0) await saveFiles(projectState.disk, files.set(`${PATCHES}/.gitignore`, "*\n"), session);
   return proposals;
 }
 
-function strayFinding({ name }: Edit): Finding {
+function strayFinding({ name }: EditedOutput): Finding {
   return {
     code: "stray",
     severity: "note",
@@ -144,5 +144,5 @@ export async function propose(options: ProposeOptions = {}): Promise<ProposeResu
   await refuseOvertaken(plan);
   if (options.confirm && !(await options.confirm(preview))) return preview;
   const findings = preview.findings.filter(({ code }) => code !== "added");
-  return carryOut(plan, { ...preview, findings }, options.message, session);
+  return applyProposal(plan, { ...preview, findings }, options.message, session);
 }

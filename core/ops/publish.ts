@@ -1,20 +1,20 @@
 import path from "node:path";
 import type { PublishResult } from "../../schema/generated/output/publish.js";
-import { findSource } from "../author/find-source.js";
-import { planRelease } from "../author/publish/plan.js";
-import type { Bump } from "../author/publish/version.js";
-import { listChanges } from "../author/review/changes.js";
-import { type Edition, readEdition } from "../author/review/edition.js";
-import { allFindings } from "../author/review/findings.js";
+import { findSource } from "../authoring/find-source.js";
+import { planRelease } from "../authoring/publish/plan.js";
+import type { Bump } from "../authoring/publish/version.js";
+import { listReviewChanges } from "../authoring/review/changes.js";
+import { allFindings } from "../authoring/review/findings.js";
+import { readSourceVersion, type SourceVersion } from "../authoring/review/source-version.js";
 import { ContextsError } from "../base/error.js";
 import type { Session } from "../base/session.js";
-import { requireCheckout } from "../git/history.js";
-import { renamesSince } from "../git/log.js";
-import { pushRelease } from "../git/release.js";
-import { LOCK_NAME } from "../lock/lock.js";
-import { offersFiles } from "../manifest/manifest.js";
-import { folderAt } from "../source/past-folder.js";
-import { hasErrors } from "./flow/findings.js";
+import { LOCK_NAME } from "../formats/lock/lock.js";
+import { offersFiles } from "../formats/manifest/manifest.js";
+import { hasErrors } from "../install/pipeline/findings.js";
+import { folderAt } from "../sources/folder-at-commit.js";
+import { requireCheckout } from "../sources/git/history.js";
+import { renamesSince } from "../sources/git/log.js";
+import { pushRelease } from "../sources/git/release.js";
 
 export interface PublishOptions extends Session {
   readonly bump: Bump;
@@ -24,7 +24,7 @@ export interface PublishOptions extends Session {
 }
 
 /** A tag on an application's repo may well start its deployment. */
-function refuseProject({ snapshot, manifest, nodes }: Edition): void {
+function refuseProject({ snapshot, manifest, nodes }: SourceVersion): void {
   if (!snapshot.has(LOCK_NAME) || offersFiles(manifest) || nodes.size > 0) return;
   throw new ContextsError("usage", "this project installs context, and offers none to publish", {
     hint: "name the source's folder with `-C`",
@@ -36,13 +36,18 @@ export async function publish({ bump, dryRun, confirm, ...session }: PublishOpti
   const source = await findSource(session);
   const checkout = requireCheckout(source.checkout, "`publish`");
   const { previous, ...release } = await planRelease(checkout, bump, session);
-  const editionAt = (commit: string): Promise<Edition> => folderAt(checkout, commit, checkout.prefix).then(readEdition);
+  const editionAt = (commit: string): Promise<SourceVersion> =>
+    folderAt(checkout, commit, checkout.prefix).then(readSourceVersion);
   const head = await editionAt(release.commit);
   refuseProject(head);
   const findings = await allFindings(head, path.basename(source.root));
   const changes = previous
-    ? listChanges(await editionAt(previous.commit), head, await renamesSince(checkout, previous.commit, release.commit))
-    : listChanges({ ...head, files: new Map(), nodes: new Map() }, head, new Map());
+    ? listReviewChanges(
+        await editionAt(previous.commit),
+        head,
+        await renamesSince(checkout, previous.commit, release.commit),
+      )
+    : listReviewChanges({ ...head, files: new Map(), nodes: new Map() }, head, new Map());
   const planned: PublishResult = {
     passed: !hasErrors(findings),
     published: false,

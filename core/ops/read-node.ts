@@ -5,11 +5,11 @@ import { joinPath, normalizePath } from "../base/paths.js";
 import type { Session } from "../base/session.js";
 import { suggest } from "../base/suggest.js";
 import { quoteAll } from "../base/words.js";
-import { FILES, linkedPath } from "../disk/layout.js";
-import { findProject, fromRoot, type Project } from "../disk/project.js";
-import { type Library, type LibraryNode, openLibraryHere, relatives } from "../select/library.js";
-import { toExcerpt, toReference } from "../select/selection.js";
-import { NODE_FILE } from "../tree/tree.js";
+import { type ContextNode, type NodeSet, nodesAtPaths, openNodeSetHere } from "../contracts/context/node-set.js";
+import { toExcerpt, toReference } from "../contracts/context/selection.js";
+import { NODE_FILE } from "../formats/tree/tree.js";
+import { FILES, linkedPath } from "../install/disk/layout.js";
+import { findProject, fromRoot, type Project } from "../install/disk/project.js";
 
 export interface ReadNodeOptions extends Session {
   /** A link to the node in installed text, its file, `source:path`, or its path or folder in the tree. */
@@ -30,10 +30,10 @@ function spellings(project: Project, typed: string): string[] {
 }
 
 /** The typed text is only ever compared with the names of nodes, so it cannot lead to any other file. */
-function findNode(project: Project, library: Library, typed: string): LibraryNode {
-  const nodes = [...library.nodes.values()];
+function findNode(project: Project, nodeSet: NodeSet, typed: string): ContextNode {
+  const nodes = [...nodeSet.nodes.values()];
   for (const name of spellings(project, typed)) {
-    const isNamed = ({ id, file, source, path }: LibraryNode): boolean =>
+    const isNamed = ({ id, file, source, path }: ContextNode): boolean =>
       name === id || name === file || (name.startsWith(FILES) && name === linkedPath(source, path));
     const named = nodes.find(isNamed);
     const [first, ...others] = named ? [named] : nodes.filter(({ path }) => path === name);
@@ -52,13 +52,13 @@ function findNode(project: Project, library: Library, typed: string): LibraryNod
 /** One node as it is pinned. */
 export async function readNode(options: ReadNodeOptions): Promise<ReadNodeResult> {
   const project = findProject(options);
-  const library = await openLibraryHere(project, options);
-  const node = findNode(project, library, options.path);
+  const nodeSet = await openNodeSetHere(project, options);
+  const node = findNode(project, nodeSet, options.path);
   const references = (paths: readonly string[], reason: Reason): Reference[] =>
-    relatives(library, node, paths).flatMap((other) => (other.personal ? [] : toReference({ node: other, reason })));
+    nodesAtPaths(nodeSet, node, paths).flatMap((other) => (other.personal ? [] : toReference({ node: other, reason })));
   const children = node.children.filter((path) => !node.softLinks.includes(path));
   return {
-    node: await toExcerpt(library, { node, reason: "match" }),
+    node: await toExcerpt(nodeSet, { node, reason: "match" }),
     related: [...references(node.softLinks, "soft-link"), ...references(children, "child")],
   };
 }

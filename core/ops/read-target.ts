@@ -6,20 +6,20 @@ import { checkSize, LIMITS } from "../base/limits.js";
 import { chainTo, joinPath, pathFault, relativePath } from "../base/paths.js";
 import { append } from "../base/records.js";
 import type { Session } from "../base/session.js";
-import { foundAt, isInPlace } from "../disk/found.js";
-import type { Disk } from "../disk/inspect.js";
-import { knownLinkSupport } from "../disk/link-support.js";
-import { realPathOf } from "../disk/local-layer.js";
-import type { Output } from "../disk/output.js";
-import { outputsOfTarget, shownAs } from "../disk/outputs.js";
-import { findProject } from "../disk/project.js";
-import { type Survey, survey } from "../disk/survey.js";
-import { namesInUse, type Target } from "../lock/lock.js";
-import { nodeId } from "../select/governance.js";
-import { openInstalled } from "../select/installed.js";
-import { libraryOf } from "../select/library.js";
+import { nodeId } from "../contracts/context/governance.js";
+import { openInstalledTrees } from "../contracts/context/installed-trees.js";
+import { nodeSetOf } from "../contracts/context/node-set.js";
+import { namesInUse, type Target } from "../formats/lock/lock.js";
+import { foundAt, isInPlace } from "../install/disk/found.js";
+import type { Disk } from "../install/disk/inspect.js";
+import { knownLinkSupport } from "../install/disk/link-support.js";
+import { realPathOf } from "../install/disk/local-layer.js";
+import type { Output } from "../install/disk/output.js";
+import { findProject } from "../install/disk/project.js";
+import { type ProjectState, readProjectState } from "../install/disk/project-state.js";
+import { outputsOfTarget, shownAs } from "../install/disk/wanted-outputs.js";
+import { measureFolders } from "../install/pipeline/chain-size.js";
 import { diff } from "./diff.js";
-import { measureFolders } from "./flow/chain-size.js";
 
 export interface TargetOptions extends Session {
   /** As the lock names it. */
@@ -48,14 +48,14 @@ export interface Comparison {
   readonly tagged?: string;
 }
 
-function findTarget({ lock }: Survey, target: string): Target {
+function findTarget({ lock }: ProjectState, target: string): Target {
   const locked = lock.targets.get(target);
   if (locked) return locked;
   throw new ContextsError("usage", `\`${target}\` is not a target`, { hint: "`contexts list` shows those that are" });
 }
 
 /** A link that someone has aimed out of the project is not followed. */
-function fileBehind({ disk }: Survey, link: string): string | undefined {
+function fileBehind({ disk }: ProjectState, link: string): string | undefined {
   const real = realPathOf(disk.root, link);
   return real !== undefined && !pathFault(real) && disk.at(real).kind === "file" ? real : undefined;
 }
@@ -73,13 +73,13 @@ function namesOnDisk(disk: Disk, target: string, locked: Target, outputs: readon
 /** One target as an agent finds it. */
 export async function readTarget(options: TargetOptions): Promise<TargetResult> {
   const { target } = options;
-  const surveyed = survey(findProject(options));
-  const { project, disk, lock } = surveyed;
-  const locked = findTarget(surveyed, target);
+  const projectState = readProjectState(findProject(options));
+  const { project, disk, lock } = projectState;
+  const locked = findTarget(projectState, target);
   const namesByText = new Map<string | undefined, string[]>();
   const outputs = outputsOfTarget(lock, target, locked, knownLinkSupport(disk));
   for (const name of namesOnDisk(disk, target, locked, outputs)) {
-    const file = fileBehind(surveyed, joinPath(target, name));
+    const file = fileBehind(projectState, joinPath(target, name));
     const bytes = file === undefined ? undefined : disk.read(file);
     // One more file's worth is for the project's own text.
     checkSize(joinPath(target, name), bytes?.length ?? 0, LIMITS.contextFileBytes * (locked.layers.length + 1));
@@ -95,15 +95,15 @@ export async function readTarget(options: TargetOptions): Promise<TargetResult> 
     const { code, message, hint } = thrown;
     findings.set(message, { code, severity: "warning", message, hint });
   }
-  const [library, edits, { sizeOf }] = await Promise.all([
-    libraryOf(surveyed, options).catch(withoutSource),
+  const [nodeSet, edits, { sizeOf }] = await Promise.all([
+    nodeSetOf(projectState, options).catch(withoutSource),
     edited.length > 0 ? diff({ ...options, cwd: project.root, paths: edited }).catch(withoutSource) : undefined,
     measureFolders(project, lock),
   ]);
   return {
     layers: locked.layers.map((layer) => ({
       ...layer,
-      owners: library?.nodes.get(nodeId(layer.source, layer.path))?.owners,
+      owners: nodeSet?.nodes.get(nodeId(layer.source, layer.path))?.owners,
     })),
     chain: chainTo(target)
       .map((folder) => ({ folder, bytes: sizeOf(folder), isTarget: lock.targets.has(folder) }))
@@ -117,9 +117,12 @@ export async function readTarget(options: TargetOptions): Promise<TargetResult> 
 /** A target's text as it is pinned, and as `update --tag` would leave it. */
 export async function compareTag(options: CompareTagOptions): Promise<Comparison> {
   const { target, tag } = options;
-  const surveyed = survey(findProject(options));
-  findTarget(surveyed, target);
-  const [now, then] = [await openInstalled(surveyed, options, undefined), await openInstalled(surveyed, options, tag)];
+  const projectState = readProjectState(findProject(options));
+  findTarget(projectState, target);
+  const [now, then] = [
+    await openInstalledTrees(projectState, options, undefined),
+    await openInstalledTrees(projectState, options, tag),
+  ];
   return {
     pinned: (await now.rendered(target)).toString(),
     tagged: then.lock.targets.has(target) ? (await then.rendered(target)).toString() : undefined,
@@ -129,6 +132,8 @@ export async function compareTag(options: CompareTagOptions): Promise<Comparison
 /** What `sync` would do to the text of a target that is `outdated`. */
 export async function previewSync(options: TargetOptions): Promise<DiffResult> {
   const project = findProject(options);
-  const paths = findTarget(survey(project), options.target).linkAs.map((name) => joinPath(options.target, name));
+  const paths = findTarget(readProjectState(project), options.target).linkAs.map((name) =>
+    joinPath(options.target, name),
+  );
   return diff({ ...options, cwd: project.root, paths, sync: true });
 }

@@ -2,17 +2,23 @@ import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import type { Finding } from "../../schema/generated/output.js";
 import { ContextsError } from "../base/error.js";
 import { quoteAll } from "../base/words.js";
-import { familyOf } from "../lock/lineage.js";
-import type { Lock } from "../lock/lock.js";
-import type { ManifestEdit } from "../manifest/edit.js";
-import { localEdit, sourceEdits } from "../manifest/edits.js";
-import { splitLocalFile } from "../manifest/manifest.js";
-import { isDotFolder, isGlob, matchFolders } from "../resolve/folders.js";
-import { rulesUnder } from "../resolve/offer.js";
-import { type Selection, selectListed } from "../resolve/selection.js";
-import { openFamily, placingOf, requireManifest, type Workbench, withEdits } from "../resolve/workbench.js";
-import type { ChangeOptions } from "./flow/plan.js";
-import { reconcile } from "./flow/reconcile.js";
+import { withInherited } from "../formats/lock/dependencies.js";
+import type { Lock } from "../formats/lock/lock.js";
+import { localEdit, sourceEdits } from "../formats/manifest/common-edits.js";
+import type { ManifestEdit } from "../formats/manifest/edit.js";
+import { splitLocalFile } from "../formats/manifest/manifest.js";
+import type { ChangeOptions } from "../install/pipeline/plan.js";
+import { reconcile } from "../install/pipeline/reconcile.js";
+import { isDotFolder, isGlob, matchFolders } from "../install/resolve/folders.js";
+import {
+  type ManifestDraft,
+  mappingContextOf,
+  openWithRequired,
+  requireManifest,
+  withEdits,
+} from "../install/resolve/manifest-draft.js";
+import { type SourceSelection, selectListed } from "../install/resolve/select-sources.js";
+import { rulesUnder } from "../install/resolve/unknown-targets.js";
 
 export interface RemoveOptions extends ChangeOptions {
   /** Sources, or targets to take from the sources that feed them. */
@@ -24,16 +30,16 @@ export interface RemoveOptions extends ChangeOptions {
  * absent ones stay chosen. A glob is spelt out only if it reaches a removed folder.
  */
 async function remainingTargets(
-  bench: Workbench,
+  draft: ManifestDraft,
   name: string,
   removed: readonly string[],
 ): Promise<string[] | undefined> {
-  const rules = rulesUnder(await openFamily(bench, name), name);
+  const rules = rulesUnder(await openWithRequired(draft, name), name);
   const patterns = new Map(rules.map(({ key, pattern }) => [key, pattern]));
   const chosen =
-    bench.manifest.sources[name]?.targets ?? [...new Set(patterns.values())].filter((pattern) => !isDotFolder(pattern));
+    draft.manifest.sources[name]?.targets ?? [...new Set(patterns.values())].filter((pattern) => !isDotFolder(pattern));
   const patternOf = (target: string): string => patterns.get(target) ?? target;
-  const matches = await matchFolders(placingOf(bench), chosen.map(patternOf).filter(isGlob));
+  const matches = await matchFolders(mappingContextOf(draft), chosen.map(patternOf).filter(isGlob));
   const foldersOf = (target: string): string[] => matches.get(patternOf(target)) ?? [patternOf(target)];
   const isHit = (target: string): boolean => foldersOf(target).some((folder) => removed.includes(folder));
   if (!chosen.some(isHit)) return undefined;
@@ -42,29 +48,29 @@ async function remainingTargets(
 }
 
 async function sourceRemoval(
-  bench: Workbench,
+  draft: ManifestDraft,
   name: string,
   removed: readonly string[] | "all",
 ): Promise<ManifestEdit[]> {
   const removal = [{ keys: ["sources", name], value: undefined }];
   if (removed === "all") return removal;
-  const feedsOthers = bench.locks.sides.some(({ sources, targets }) => {
-    const family = familyOf(sources, name);
+  const feedsOthers = draft.locks.sides.some(({ sources, targets }) => {
+    const family = withInherited(sources, name);
     return [...targets].some(
       ([folder, { layers }]) => !removed.includes(folder) && layers.some(({ source }) => family.includes(source)),
     );
   });
   if (!feedsOthers) return removal;
-  const targets = await remainingTargets(bench, name, removed);
+  const targets = await remainingTargets(draft, name, removed);
   return targets ? sourceEdits(name, { targets }) : [];
 }
 
-async function removalEdits(bench: Workbench, selection: Selection): Promise<ManifestEdit[]> {
+async function removalEdits(draft: ManifestDraft, selection: SourceSelection): Promise<ManifestEdit[]> {
   const edits = (
-    await Promise.all([...selection].map(([name, removed]) => sourceRemoval(bench, name, removed)))
+    await Promise.all([...selection].map(([name, removed]) => sourceRemoval(draft, name, removed)))
   ).flat();
   const leaving = new Set(edits.flatMap(({ keys: [, name], value }) => (value === undefined ? name : [])));
-  const localEdits = Object.entries(bench.manifest.local).flatMap(([folder, { files }]) => {
+  const localEdits = Object.entries(draft.manifest.local).flatMap(([folder, { files }]) => {
     const kept = files.filter((file) => {
       const { source } = splitLocalFile(file);
       return !leaving.has(source) && !selection.get(source)?.includes(folder);
@@ -89,13 +95,13 @@ function stillInheritedFindings([before]: readonly Lock[], after: Lock): Finding
 export function remove(options: RemoveOptions): Promise<ChangesResult> {
   return reconcile(options, {
     command: "remove",
-    async prepare(bench) {
+    async prepare(draft) {
       if (options.only.length === 0) throw new ContextsError("usage", "name a source or a target to remove");
-      return withEdits(bench, await removalEdits(bench, selectListed(requireManifest(bench), options.only)));
+      return withEdits(draft, await removalEdits(draft, selectListed(requireManifest(draft), options.only)));
     },
-    review: async ({ bench, resolution }, summary) => ({
+    review: async ({ draft, resolution }, summary) => ({
       ...summary,
-      findings: [...(summary.findings ?? []), ...stillInheritedFindings(bench.locks.sides, resolution.lock)],
+      findings: [...(summary.findings ?? []), ...stillInheritedFindings(draft.locks.sides, resolution.lock)],
     }),
   });
 }

@@ -1,15 +1,15 @@
 import path from "node:path";
 import type { ReviewResult } from "../../schema/generated/output/review.js";
-import { findSource } from "../author/find-source.js";
-import { approvalsFor, listChanges, ownersIn } from "../author/review/changes.js";
-import { readEdition } from "../author/review/edition.js";
-import { newFindings } from "../author/review/findings.js";
+import { findSource } from "../authoring/find-source.js";
+import { approvalsFor, listReviewChanges, ownersIn } from "../authoring/review/changes.js";
+import { newFindings } from "../authoring/review/findings.js";
+import { readSourceVersion } from "../authoring/review/source-version.js";
 import type { Session } from "../base/session.js";
-import { mergeBase, mergeHeads, refuseAmbiguousBase, requireCheckout } from "../git/history.js";
-import { renamesSince } from "../git/log.js";
-import { openFolder } from "../source/folder.js";
-import { folderAt } from "../source/past-folder.js";
-import { hasErrors } from "./flow/findings.js";
+import { hasErrors } from "../install/pipeline/findings.js";
+import { openFolder } from "../sources/folder.js";
+import { folderAt } from "../sources/folder-at-commit.js";
+import { mergeBase, mergeHeads, refuseAmbiguousBase, requireCheckout } from "../sources/git/history.js";
+import { renamesSince } from "../sources/git/log.js";
 
 export interface ReviewOptions extends Session {
   /** The branch that the change is meant for. */
@@ -23,12 +23,12 @@ export async function review(options: ReviewOptions): Promise<ReviewResult> {
   await refuseAmbiguousBase(checkout, options.base);
   const commit = await mergeBase(checkout, options.base, mergeHeads(checkout));
   const [base, head, renames] = await Promise.all([
-    folderAt(checkout, commit, checkout.prefix).then(readEdition),
-    openFolder(source.root).then(readEdition),
+    folderAt(checkout, commit, checkout.prefix).then(readSourceVersion),
+    openFolder(source.root).then(readSourceVersion),
     renamesSince(checkout, commit),
   ]);
   const findings = await newFindings(base, head, renames, path.basename(source.root));
-  const changes = listChanges(base, head, renames);
+  const changes = listReviewChanges(base, head, renames);
   const approvals = approvalsFor(changes);
   return {
     passed: !hasErrors(findings),

@@ -1,18 +1,18 @@
 import type { RunView } from "../../schema/generated/output/run.js";
 import { ContextsError } from "../base/error.js";
-import { own } from "../base/records.js";
-import { addNote, refuseClosed, sign, signerOf, standingTerms } from "../run/approval.js";
-import { runEngine } from "../run/engine/engine.js";
-import { findHome } from "../run/home.js";
-import { hashOfDraft, readDraft } from "../run/plan-file.js";
-import { noteAdditions } from "../run/planning/additions.js";
-import { type Run, saveRun, whileChanging } from "../run/records.js";
-import { openSite } from "../run/site.js";
-import { deriveTerms, type Terms } from "../run/terms.js";
-import { unseenSettings } from "../run/unseen.js";
-import { viewRun } from "../run/view.js";
-import { inShift } from "./flow/shift.js";
-import type { WorkOptions } from "./flow/work-options.js";
+import { getOwn } from "../base/records.js";
+import { warnOfChangedSettings } from "../work/approval/checkout-warnings.js";
+import { addNote, approvePlan, refuseClosed, signerOf, validApprovedPlan } from "../work/approval/decisions.js";
+import { runEngine } from "../work/engine/engine.js";
+import type { WorkOptions } from "../work/execution/options.js";
+import { type ApprovedPlan, deriveApprovedPlan } from "../work/plan/approved-plan.js";
+import { hashOfPlanDraft, readPlanDraft } from "../work/plan/plan-file.js";
+import { recordAdditions } from "../work/planning/additions.js";
+import { type Run, saveRun, withRunLock } from "../work/records/run-record.js";
+import { findRunStorage } from "../work/records/storage.js";
+import { viewRun } from "../work/reports/run-view.js";
+import { openRunWorkspace } from "../work/workspace/workspace.js";
+import { withRunContext } from "./shared/run-context.js";
 
 export interface RunOptions extends WorkOptions {
   readonly id: string;
@@ -31,46 +31,46 @@ function notApproved({ record: { id, approval } }: Run, why = "has changed since
   });
 }
 
-async function approvedTerms(opened: Run, options: RunOptions): Promise<Terms> {
-  const { home, record } = opened;
-  const draft = readDraft(opened);
-  if (record.status === "denied" && record.approval?.hash === hashOfDraft(draft)) {
+async function requireApprovedPlan(opened: Run, options: RunOptions): Promise<ApprovedPlan> {
+  const { storage, record } = opened;
+  const draft = readPlanDraft(opened);
+  if (record.status === "denied" && record.approval?.hash === hashOfPlanDraft(draft)) {
     throw notApproved(opened, `was denied by ${record.approval.by}`);
   }
-  async function kept(terms: Terms): Promise<Terms> {
-    const message = await unseenSettings(opened, terms, options);
+  async function kept(approvedPlan: ApprovedPlan): Promise<ApprovedPlan> {
+    const message = await warnOfChangedSettings(opened, approvedPlan, options);
     if (message) options.onProgress?.({ kind: "step", message });
-    return terms;
+    return approvedPlan;
   }
-  const standing = standingTerms(opened, draft);
-  if (standing && (options.runner === undefined || own(standing.runners, options.runner))) return kept(standing);
-  const site = await openSite(home, options);
+  const standing = validApprovedPlan(opened, draft);
+  if (standing && (options.runner === undefined || getOwn(standing.runners, options.runner))) return kept(standing);
+  const runWorkspace = await openRunWorkspace(storage, options);
   // A runner that the manifest has gained since is a command that nobody has approved.
-  if (standing && !own(site.runners, options.runner ?? "")) return kept(standing);
-  const terms = await deriveTerms(site, draft, options);
-  if (!options.yes && !(await options.confirm?.(viewRun(opened, terms)))) {
-    const isSamePlan = record.approval?.hash === hashOfDraft(draft);
+  if (standing && !getOwn(runWorkspace.runners, options.runner ?? "")) return kept(standing);
+  const approvedPlan = await deriveApprovedPlan(runWorkspace, draft, options);
+  if (!options.yes && !(await options.confirm?.(viewRun(opened, approvedPlan)))) {
+    const isSamePlan = record.approval?.hash === hashOfPlanDraft(draft);
     throw notApproved(opened, isSamePlan ? "was approved with other runners or scripts" : undefined);
   }
-  sign(opened, terms, await signerOf(home, options.by), options.dryRun);
-  return terms;
+  approvePlan(opened, approvedPlan, await signerOf(storage, options.by), options.dryRun);
+  return approvedPlan;
 }
 
 /** Runs an approved plan until all is done or only a person can go on. Run again, it resumes. */
 export function run(options: RunOptions): Promise<RunView> {
-  const home = findHome(options);
-  return whileChanging(home, options.id, async (opened) => {
+  const storage = findRunStorage(options);
+  return withRunLock(storage, options.id, async (opened) => {
     refuseClosed(opened);
-    if (options.answer !== undefined) addNote(opened, await signerOf(home, options.by), options.answer);
-    const terms = await approvedTerms(opened, options);
-    await inShift(opened, terms, options, async (shift) => {
-      if (opened.record.status !== "done") shift.runner();
+    if (options.answer !== undefined) addNote(opened, await signerOf(storage, options.by), options.answer);
+    const approvedPlan = await requireApprovedPlan(opened, options);
+    await withRunContext(opened, approvedPlan, options, async (runContext) => {
+      if (opened.record.status !== "done") runContext.runner();
       if (options.dryRun) return;
       saveRun(opened);
-      await runEngine(shift);
-      await noteAdditions(opened, terms, options);
+      await runEngine(runContext);
+      await recordAdditions(opened, approvedPlan, options);
       saveRun(opened);
     });
-    return viewRun(opened, terms);
+    return viewRun(opened, approvedPlan);
   });
 }

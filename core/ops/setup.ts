@@ -1,29 +1,29 @@
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
-import { originalsFolder } from "../agents/merge.js";
-import { pathFindings } from "../agents/on-path.js";
-import type { Site, Tool, Wiring } from "../agents/part.js";
+import { toContextsError } from "../base/error.js";
+import { chainTo, isWithin, parentOf, pathFault } from "../base/paths.js";
+import type { Session } from "../base/session.js";
+import { detectTools, SETUP_TOOLS } from "../contracts/setup/detect-tools.js";
+import { notOnPathFindings } from "../contracts/setup/on-path.js";
+import { originalsFolder } from "../contracts/setup/plan-patches.js";
 import {
-  findPublic,
+  findTrackedSettings,
   isEditedSkill,
   isPrivateProject,
   keptFindings,
   keptSkillFinding,
+  planBackups,
   planTool,
-  publicFinding,
-  setAside,
   type ToolPlan,
-} from "../agents/plan-tools.js";
-import { detectTools, TOOLS } from "../agents/tools.js";
-import { toContextsError } from "../base/error.js";
-import { chainTo, isWithin, parentOf, pathFault } from "../base/paths.js";
-import type { Session } from "../base/session.js";
-import { apply } from "../disk/apply.js";
-import { inOrder } from "../disk/changes.js";
-import { inspect } from "../disk/inspect.js";
-import { refuseUnhideable } from "../disk/privacy.js";
-import { findProject, type Project } from "../disk/project.js";
-import { readExcluded, writeExcluded } from "../git/exclude.js";
-import { type ChangeOptions, execute, NO_CHANGES, type Plan } from "./flow/plan.js";
+  trackedSettingsFinding,
+} from "../contracts/setup/plan-tools.js";
+import type { SetupContext, Tool, Wiring } from "../contracts/setup/types.js";
+import { apply } from "../install/disk/apply.js";
+import { inOrder } from "../install/disk/changes.js";
+import { inspect } from "../install/disk/inspect.js";
+import { refuseUnhideable } from "../install/disk/privacy.js";
+import { findProject, type Project } from "../install/disk/project.js";
+import { type ChangeOptions, execute, type InstallPlan, NO_CHANGES } from "../install/pipeline/plan.js";
+import { readExcluded, writeExcluded } from "../sources/git/exclude.js";
 
 export interface SetupOptions extends ChangeOptions {
   /** Default: those that the project shows signs of, or all. */
@@ -43,30 +43,34 @@ function foldersMadeFor(path: string): string[] {
     .filter((folder) => OWN_FOLDER.test(folder));
 }
 
-async function skillsFor(site: Site, tools: readonly Tool[], { lang, force }: SetupOptions): Promise<ToolPlan> {
+async function skillsFor(
+  setupContext: SetupContext,
+  tools: readonly Tool[],
+  { lang, force }: SetupOptions,
+): Promise<ToolPlan> {
   const vendors = tools.filter((tool) => tool !== "git");
   if (vendors.length === 0 && lang === undefined) return { plans: [], findings: [] };
-  const { planSkills } = await import("../agents/skills/plan.js");
-  const all = planSkills(site, vendors, lang);
+  const { planSkills } = await import("../contracts/setup/skills/plan.js");
+  const all = planSkills(setupContext, vendors, lang);
   const kept = force ? [] : all.filter(isEditedSkill);
   return { plans: all.filter((plan) => !kept.includes(plan)), findings: kept.map(keptSkillFinding) };
 }
 
-export async function planSetup(project: Project, options: SetupOptions): Promise<Plan> {
+export async function planSetup(project: Project, options: SetupOptions): Promise<InstallPlan> {
   const { root, checkout } = project;
-  const site: Site = { project, disk: inspect(root), goal: options.remove ? "remove" : "add" };
+  const setupContext: SetupContext = { project, disk: inspect(root), goal: options.remove ? "remove" : "add" };
   const named = [...new Set(options.tools)];
-  const tools = named.length > 0 ? named : options.remove ? TOOLS : detectTools(project);
+  const tools = named.length > 0 ? named : options.remove ? SETUP_TOOLS : detectTools(project);
   const isPrivate = !options.remove && isPrivateProject(project);
   const outcomes: ToolPlan[] = [];
-  for (const tool of tools) outcomes.push(await planTool(site, tool, options, named.length > 0));
-  const skills = await skillsFor(site, tools, options);
+  for (const tool of tools) outcomes.push(await planTool(setupContext, tool, options, named.length > 0));
+  const skills = await skillsFor(setupContext, tools, options);
   outcomes.push(skills);
   const all = outcomes.flatMap((outcome) => outcome.plans);
-  const skipped = isPrivate ? await findPublic(project, all) : [];
+  const skipped = isPrivate ? await findTrackedSettings(project, all) : [];
   const plans = all.filter((plan) => !skipped.includes(plan));
 
-  const [backups, kept] = setAside(site, plans, options.force);
+  const [backups, kept] = planBackups(setupContext, plans, options.force);
   const changes = inOrder([...kept, ...plans.flatMap((plan) => plan.changes)]);
   const shown = changes.filter(({ path }) => !isWithin(originalsFolder(project), path));
   const deleted = changes.flatMap(({ path, body }) => (body ? [] : path));
@@ -87,7 +91,7 @@ export async function planSetup(project: Project, options: SetupOptions): Promis
     backups,
     findings: [
       ...outcomes.flatMap((outcome) => outcome.findings),
-      ...skipped.filter((plan) => plan.changes.length > 0).map(publicFinding),
+      ...skipped.filter((plan) => plan.changes.length > 0).map(trackedSettingsFinding),
       ...plans.flatMap(keptFindings),
     ],
   };
@@ -95,7 +99,7 @@ export async function planSetup(project: Project, options: SetupOptions): Promis
     if (checkout) await writeExcluded(checkout, [...excluded, ...hidden]);
     if (changes.length === 0) return;
     const ownFolders = deleted.flatMap(foldersMadeFor);
-    await apply(site.disk, { changes, ownFolders, beforeFirstRename: async () => {} });
+    await apply(setupContext.disk, { changes, ownFolders, beforeFirstRename: async () => {} });
     const touched = new Set(options.remove ? shown.map(({ path }) => path) : deleted);
     if (checkout) await writeExcluded(checkout, [...excluded.filter((path) => !touched.has(path)), ...hidden]);
   }
@@ -106,19 +110,20 @@ export async function planSetup(project: Project, options: SetupOptions): Promis
 export async function setup(options: SetupOptions = {}): Promise<ChangesResult> {
   const project = findProject(options);
   const result = await execute(project, options, () => planSetup(project, options));
-  return options.remove ? result : { ...result, findings: [...result.findings, ...pathFindings()] };
+  return options.remove ? result : { ...result, findings: [...result.findings, ...notOnPathFindings()] };
 }
 
 /** Whether and how each tool is wired. It changes nothing and needs no network. */
 export async function wiring(session: Pick<Session, "cwd"> = {}): Promise<Wiring[]> {
   const project = findProject(session);
-  const site: Site = { project, disk: inspect(project.root), goal: "add" };
+  const setupContext: SetupContext = { project, disk: inspect(project.root), goal: "add" };
   async function wiringOf(tool: Tool): Promise<Wiring> {
     try {
-      const { plans } = await planTool(site, tool, { offline: true }, true);
+      const { plans } = await planTool(setupContext, tool, { offline: true }, true);
       const own = plans.flatMap((plan) => plan.parts);
       if (own.every(({ state }) => state === "missing")) return { tool, wired: "no", parts: own };
-      const skills = tool === "git" ? [] : (await import("../agents/skills/plan.js")).skillParts(site, tool);
+      const skills =
+        tool === "git" ? [] : (await import("../contracts/setup/skills/plan.js")).skillParts(setupContext, tool);
       const parts = [...own, ...skills];
       return { tool, wired: parts.every(({ state }) => state === "ok") ? "yes" : "partly", parts };
     } catch (error) {
@@ -127,6 +132,6 @@ export async function wiring(session: Pick<Session, "cwd"> = {}): Promise<Wiring
   }
   // In turn, so that the later tools find the subagents that the first one derived.
   const tools: Wiring[] = [];
-  for (const tool of TOOLS) tools.push(await wiringOf(tool));
+  for (const tool of SETUP_TOOLS) tools.push(await wiringOf(tool));
   return tools;
 }

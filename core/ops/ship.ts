@@ -2,18 +2,18 @@ import type { ShippedRepository, ShipResult } from "../../schema/generated/outpu
 import { ContextsError, toContextsError } from "../base/error.js";
 import { firstLine } from "../base/one-line.js";
 import { quoteAll } from "../base/words.js";
-import { refuseClosed } from "../run/approval.js";
-import { type Delivery, deliver } from "../run/delivery/deliver.js";
-import { offerBranch } from "../run/delivery/pull-request.js";
-import { placeOf, runCourier } from "../run/delivery/shipping.js";
-import { openNeeds } from "../run/engine/needs.js";
-import { findHome } from "../run/home.js";
-import { hashOfDraft, readDraft } from "../run/plan-file.js";
-import { type Run, saveRun, whileChanging } from "../run/records.js";
-import type { Shift } from "../run/shift.js";
-import { readTerms, type Terms } from "../run/terms.js";
-import { inShift } from "./flow/shift.js";
-import type { DeliveryOptions } from "./flow/work-options.js";
+import { refuseClosed } from "../work/approval/decisions.js";
+import { type Delivery, deliver } from "../work/delivery/deliver.js";
+import { openPullRequestFor } from "../work/delivery/pull-request.js";
+import { runDeliveryStrategy, shipLocationOf } from "../work/delivery/run-delivery.js";
+import { openNeeds } from "../work/execution/needs.js";
+import type { DeliveryOptions } from "../work/execution/options.js";
+import type { RunContext } from "../work/execution/run-context.js";
+import { type ApprovedPlan, readApprovedPlan } from "../work/plan/approved-plan.js";
+import { hashOfPlanDraft, readPlanDraft } from "../work/plan/plan-file.js";
+import { type Run, saveRun, withRunLock } from "../work/records/run-record.js";
+import { findRunStorage } from "../work/records/storage.js";
+import { withRunContext } from "./shared/run-context.js";
 
 export interface ShipOptions extends DeliveryOptions {
   readonly id: string;
@@ -32,13 +32,13 @@ const UNFINISHED: Readonly<Record<string, string>> = {
   cancelled: "was cancelled",
 };
 
-function finishedTerms(run: Run): Terms {
+function requireFinishedPlan(run: Run): ApprovedPlan {
   const { id, kind, status, approval } = run.record;
   if (kind === "task" || run.record.item) refuseClosed(run);
-  const terms = readTerms(run);
-  const isEdited = status === "done" && approval?.hash !== hashOfDraft(readDraft(run));
-  const why = UNFINISHED[status] ?? (terms && !isEdited ? undefined : "has changed since it was approved");
-  if (terms && !why) return terms;
+  const approvedPlan = readApprovedPlan(run);
+  const isEdited = status === "done" && approval?.hash !== hashOfPlanDraft(readPlanDraft(run));
+  const why = UNFINISHED[status] ?? (approvedPlan && !isEdited ? undefined : "has changed since it was approved");
+  if (approvedPlan && !why) return approvedPlan;
   const reasons = openNeeds(run.record).map((need) => `\n\`${need.id}\`: ${firstLine(need.reason)}`);
   const isApproved = status !== "waiting" && status !== "denied" && status !== "done";
   const approving = isApproved ? "" : `approve it with \`contexts approve ${id}\`, `;
@@ -47,15 +47,15 @@ function finishedTerms(run: Run): Terms {
   });
 }
 
-async function shipRest(shift: Shift, options: ShipOptions): Promise<Delivery> {
-  const { record } = shift.run;
+async function shipRest(runContext: RunContext, options: ShipOptions): Promise<Delivery> {
+  const { record } = runContext.run;
   const isOver = record.status === "shipped";
   // A branch may have been pushed without its pull request.
   for (const entry of options.dryRun || options.offline ? [] : record.repositories) {
-    if (entry.shipped) await offerBranch(shift, placeOf(shift, entry).origin, entry);
+    if (entry.shipped) await openPullRequestFor(runContext, shipLocationOf(runContext, entry).origin, entry);
   }
-  if (isOver) return { parcels: [], gates: [], needs: [] };
-  const delivery = await deliver(shift, runCourier(shift, options), options);
+  if (isOver) return { changeSets: [], gates: [], needs: [] };
+  const delivery = await deliver(runContext, runDeliveryStrategy(runContext, options), options);
   if (delivery.needs.length === 0 && !options.dryRun) record.status = "shipped";
   return delivery;
 }
@@ -68,10 +68,14 @@ function withWhatIsShipped({ record }: Run, thrown: unknown): unknown {
   return new ContextsError(code, message, { hint: `${hint}\n${rest}`.trim(), cause: thrown });
 }
 
-function repositoriesOf({ record }: Run, { parcels }: Delivery): ShippedRepository[] {
+function repositoriesOf({ record }: Run, { changeSets }: Delivery): ShippedRepository[] {
   return record.repositories.flatMap(({ id, base, branch, shipped }) => {
-    const parcel = parcels.find(({ entry, changed }) => entry.id === id && changed.length > 0);
-    const now = parcel && { remote: parcel.remote, changed: [...parcel.changed], carried: parcel.fork.carried };
+    const changeSet = changeSets.find(({ entry, changed }) => entry.id === id && changed.length > 0);
+    const now = changeSet && {
+      remote: changeSet.remote,
+      changed: [...changeSet.changed],
+      carried: changeSet.fork.carried,
+    };
     return now || shipped ? { id, base, branch, ...now, ...shipped } : [];
   });
 }
@@ -79,10 +83,10 @@ function repositoriesOf({ record }: Run, { parcels }: Delivery): ShippedReposito
 /** Checks a finished run again, and opens pull requests or merges. Run again, it finishes what is left. */
 export function ship(options: ShipOptions): Promise<ShipResult> {
   const { dryRun } = options;
-  return whileChanging(findHome(options), options.id, async (run) => {
-    const terms = finishedTerms(run);
+  return withRunLock(findRunStorage(options), options.id, async (run) => {
+    const approvedPlan = requireFinishedPlan(run);
     try {
-      const delivery = await inShift(run, terms, options, (shift) => shipRest(shift, options));
+      const delivery = await withRunContext(run, approvedPlan, options, (runContext) => shipRest(runContext, options));
       const { gates, needs } = delivery;
       const status = run.record.status === "shipped" ? "shipped" : needs.length > 0 ? "needsHuman" : "ready";
       const applied = status === "shipped" && !dryRun;

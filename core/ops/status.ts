@@ -1,28 +1,28 @@
 import type { State, StatusEntry, StatusResult } from "../../schema/generated/output/status.js";
 import type { Finding } from "../../schema/generated/output.js";
-import { setupFindings } from "../agents/setup-findings.js";
 import { ContextsError } from "../base/error.js";
 import { joinPath } from "../base/paths.js";
 import type { Session } from "../base/session.js";
 import { quoteAll } from "../base/words.js";
-import type { Difference } from "../disk/compare.js";
-import { type IndexState, indexStateOf } from "../disk/index-state.js";
-import type { Disk } from "../disk/inspect.js";
-import { CACHE } from "../disk/layout.js";
-import { knownLinkSupport } from "../disk/link-support.js";
-import type { Output } from "../disk/output.js";
-import { namesOfFile, outputsOf } from "../disk/outputs.js";
-import { isDangling, isPlaceholder } from "../disk/ownership.js";
-import { editHint } from "../disk/plan-changes.js";
-import { findExposed, privatePaths, refuseUnhideable } from "../disk/privacy.js";
-import { findProject, readManifest } from "../disk/project.js";
-import { checkCaches, compareWithLock, type Survey, survey } from "../disk/survey.js";
-import { hasManifest, type Lock, modeOf, namesInUse } from "../lock/lock.js";
-import { DEFAULT_TAG, EVERY_TARGET } from "../manifest/manifest.js";
-import { requireTag } from "../manifest/tags.js";
-import { findCauses } from "../resolve/outdated.js";
-import { conflictFindings } from "./flow/conflicts.js";
-import { absentCacheFinding, hasErrors, hiddenFindings } from "./flow/findings.js";
+import { setupFindings } from "../contracts/setup/findings.js";
+import { hasManifest, type Lock, modeOf, namesInUse } from "../formats/lock/lock.js";
+import { DEFAULT_TAG, EVERY_TARGET } from "../formats/manifest/manifest.js";
+import { requireTag } from "../formats/manifest/tags.js";
+import type { Difference } from "../install/disk/compare.js";
+import { type IndexState, indexStateOf } from "../install/disk/index-state.js";
+import type { Disk } from "../install/disk/inspect.js";
+import { CACHE } from "../install/disk/layout.js";
+import { knownLinkSupport } from "../install/disk/link-support.js";
+import type { Output } from "../install/disk/output.js";
+import { isDangling, isPlaceholder } from "../install/disk/ownership.js";
+import { editHint } from "../install/disk/plan-changes.js";
+import { findExposed, privatePaths, refuseUnhideable } from "../install/disk/privacy.js";
+import { findProject, readManifest } from "../install/disk/project.js";
+import { checkCaches, compareWithLock, type ProjectState, readProjectState } from "../install/disk/project-state.js";
+import { namesOfFile, outputsOf } from "../install/disk/wanted-outputs.js";
+import { findOutdatedReasons } from "../install/outdated/reasons.js";
+import { conflictFindings } from "../install/pipeline/conflicts.js";
+import { absentCacheFinding, hasErrors, hiddenFindings } from "../install/pipeline/findings.js";
 
 export interface StatusOptions extends Session {
   /** Also ask upstream whether an update would change an installed byte. */
@@ -53,7 +53,7 @@ function stateOf(disk: Disk, { output, found, owner }: Difference): State {
 
 /** `stateInLock` is the state of a target whose outputs are as the lock says. */
 function statusEntries(
-  { disk, lock }: Survey,
+  { disk, lock }: ProjectState,
   { sparse, unmerged }: IndexState,
   differences: readonly Difference[],
   stateInLock: (target: string) => State,
@@ -98,9 +98,9 @@ function fileFindings(disk: Disk, differences: readonly Difference[]): Finding[]
   });
 }
 
-function projectFindings(surveyed: Survey): Finding[] {
-  const { project, lock } = surveyed;
-  const { absent, wrong } = checkCaches(surveyed);
+function projectFindings(projectState: ProjectState): Finding[] {
+  const { project, lock } = projectState;
+  const { absent, wrong } = checkCaches(projectState);
   const severity = lock.settings.commit === "all" ? "error" : "note";
   const exposed = findExposed(project, lock);
   return [
@@ -114,7 +114,7 @@ function projectFindings(surveyed: Survey): Finding[] {
   ];
 }
 
-async function unhideableFindings({ project, lock }: Survey): Promise<Finding[]> {
+async function unhideableFindings({ project, lock }: ProjectState): Promise<Finding[]> {
   try {
     await refuseUnhideable(project, privatePaths(lock));
     return [];
@@ -153,19 +153,19 @@ export function isClean({ entries, findings }: StatusResult): boolean {
 /** Holds the disk against the lock, and the lock against the manifest, by content and without a network. */
 export async function status(options: StatusOptions = {}): Promise<StatusResult> {
   const project = findProject(options);
-  const surveyed = survey(project);
-  const { disk, lock } = surveyed;
-  const differences = await compareWithLock(surveyed);
+  const projectState = readProjectState(project);
+  const { disk, lock } = projectState;
+  const differences = await compareWithLock(projectState);
   const index = await indexStateOf(project, disk);
   const saved = await readManifest(project);
   const budget = saved.manifest?.budget;
-  const causes = await findCauses(surveyed, saved);
+  const causes = await findOutdatedReasons(projectState, saved);
   const upstream = options.remote
-    ? await (await import("./flow/upstream.js")).checkUpstream(surveyed, options)
+    ? await (await import("../install/pipeline/upstream.js")).checkUpstream(projectState, options)
     : undefined;
 
   const outdated = new Set(causes.flatMap(({ targets }) => targets));
-  const entries = statusEntries(surveyed, index, differences, (target) => {
+  const entries = statusEntries(projectState, index, differences, (target) => {
     if (outdated.has(target)) return "outdated";
     return upstream?.stale.has(target) ? "stale" : "ok";
   });
@@ -176,11 +176,13 @@ export async function status(options: StatusOptions = {}): Promise<StatusResult>
     })),
     ...conflictFindings(disk, lock, index, "error"),
     ...fileFindings(disk, differences),
-    ...projectFindings(surveyed),
-    ...(await unhideableFindings(surveyed)),
-    ...(budget === undefined ? [] : await (await import("./flow/chain-size.js")).chainFindings(project, lock, budget)),
+    ...projectFindings(projectState),
+    ...(await unhideableFindings(projectState)),
+    ...(budget === undefined
+      ? []
+      : await (await import("../install/pipeline/chain-size.js")).chainFindings(project, lock, budget)),
     ...(await hiddenFindings(project, lock, "error")),
-    ...(await setupFindings(surveyed)),
+    ...(await setupFindings(projectState)),
     ...(options.tag === undefined ? [] : tagFindings(lock, options.tag)),
     ...(upstream?.findings ?? []),
   ];

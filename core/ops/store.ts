@@ -1,10 +1,10 @@
 import type { StoreEntry, StoreResult } from "../../schema/generated/output/store.js";
 import { ContextsError } from "../base/error.js";
 import type { Session } from "../base/session.js";
-import { findProject, readLockText } from "../disk/project.js";
-import { type Entry, listEntries } from "../source/entries.js";
-import { damageFindings, findPrunable, type Reason, removeEntry } from "../source/maintenance.js";
-import { storePath } from "../source/store.js";
+import { findProject, readLockText } from "../install/disk/project.js";
+import { listEntries, type StoredEntry } from "../sources/store/entries.js";
+import { damageFindings, findPrunable, type PruneReason, removeEntry } from "../sources/store/maintenance.js";
+import { storePath } from "../sources/store/store.js";
 
 export { storePath };
 
@@ -23,7 +23,7 @@ export type Pruned = Required<Pick<StoreResult, "path" | "applied" | "removed" |
 
 const DEFAULT_DAYS = 30;
 
-function summaryOf({ kind, path, bytes }: Entry, reason?: Reason): StoreEntry {
+function summaryOf({ kind, path, bytes }: StoredEntry, reason?: PruneReason): StoreEntry {
   return { kind, path, bytes, reason };
 }
 

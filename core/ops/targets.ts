@@ -2,11 +2,11 @@ import type { SourceSummary } from "../../schema/generated/output/list.js";
 import type { State, StatusEntry } from "../../schema/generated/output/status.js";
 import type { Finding } from "../../schema/generated/output.js";
 import type { Session } from "../base/session.js";
-import { findProject, readManifest } from "../disk/project.js";
-import { survey } from "../disk/survey.js";
-import { chainSizes } from "../resolve/budget.js";
+import { findProject, readManifest } from "../install/disk/project.js";
+import { readProjectState } from "../install/disk/project-state.js";
+import { measureFolders } from "../install/pipeline/chain-size.js";
+import { chainSizes } from "../install/resolve/budget.js";
 import { CODEX_CHAIN_BYTES } from "../tools/codex.js";
-import { measureFolders } from "./flow/chain-size.js";
 import { listLock } from "./list.js";
 import { STATE_HINTS, status } from "./status.js";
 
@@ -37,7 +37,7 @@ export function driftByTarget(entries: readonly StatusEntry[]): Map<string, Stat
 /** `list` and `status` in one row a target, with sizes. */
 export async function targets(session: Session = {}): Promise<TargetsResult> {
   const project = findProject(session);
-  const { lock } = survey(project);
+  const { lock } = readProjectState(project);
   const { sources, entries } = listLock(lock);
   const checked = await status(session);
   const drift = driftByTarget(checked.entries);

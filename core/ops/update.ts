@@ -2,15 +2,15 @@ import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import type { Finding } from "../../schema/generated/output.js";
 import { ContextsError } from "../base/error.js";
 import { quoteAll } from "../base/words.js";
-import { requireLockText } from "../disk/lock-text.js";
-import { findProject } from "../disk/project.js";
-import { hasManifest } from "../lock/lock.js";
-import { advance, refuseOffline } from "../resolve/advance.js";
-import { select } from "../resolve/selection.js";
-import type { Workbench } from "../resolve/workbench.js";
-import type { ChangeOptions } from "./flow/plan.js";
-import { reconcile } from "./flow/reconcile.js";
-import { changedCopies, isFromUpstream, withoutConversions } from "./flow/summary.js";
+import { hasManifest } from "../formats/lock/lock.js";
+import { requireLockText } from "../install/disk/lock-text.js";
+import { findProject } from "../install/disk/project.js";
+import type { ChangeOptions } from "../install/pipeline/plan.js";
+import { reconcile } from "../install/pipeline/reconcile.js";
+import { changedCopies, isFromUpstream, withoutConversions } from "../install/pipeline/summary.js";
+import type { ManifestDraft } from "../install/resolve/manifest-draft.js";
+import { selectSources } from "../install/resolve/select-sources.js";
+import { refuseOffline, unlockPins } from "../install/resolve/unlock-pins.js";
 
 export interface UpdateOptions extends ChangeOptions {
   /** Sources and targets; none means all. */
@@ -33,11 +33,11 @@ const OFFLINE_NOTE: Finding = {
 
 /** A source has one commit, so updating one of its targets moves the others too. */
 function othersFindings(
-  bench: Workbench,
+  draft: ManifestDraft,
   only: readonly string[],
   { targets = [] }: Partial<ChangesResult>,
 ): Finding[] {
-  const named = [...select(bench, only).values()];
+  const named = [...selectSources(draft, only).values()];
   const others = named.includes("all")
     ? []
     : targets.map(({ target }) => target).filter((target) => !named.flat().includes(target));
@@ -65,21 +65,23 @@ export async function update(options: UpdateOptions = {}): Promise<ChangesResult
   // A local edit is no answer to the question that `check` asks, so it must not stop the run.
   return reconcile(check ? { ...options, dryRun: true, force: true } : options, {
     command: "update",
-    prepare: (bench) => advance(bench, { only, tag, ref, latest, movePins }),
-    async review({ bench, resolution }, summary) {
-      const hasRanges = movePins && Object.values(bench.manifest.sources).some(({ version }) => version);
+    prepare: (draft) => unlockPins(draft, { only, tag, ref, latest, movePins }),
+    async review({ draft, resolution }, summary) {
+      const hasRanges = movePins && Object.values(draft.manifest.sources).some(({ version }) => version);
       const findings = [
         ...(summary.findings ?? []),
-        ...(movePins ? othersFindings(bench, only, summary) : []),
+        ...(movePins ? othersFindings(draft, only, summary) : []),
         ...(movePins && options.offline ? [OFFLINE_NOTE] : []),
-        ...(hasRanges && !options.offline ? await (await import("./flow/versions.js")).heldFindings(bench) : []),
+        ...(hasRanges && !options.offline
+          ? await (await import("../install/pipeline/versions.js")).outOfRangeFindings(draft)
+          : []),
       ];
-      const [before] = bench.locks.sides;
+      const [before] = draft.locks.sides;
       const copiesChange =
         before !== undefined && hasManifest(before) && changedCopies(before, resolution.lock).length > 0;
       const versions =
         check && movePins
-          ? await (await import("./flow/versions.js")).compareVersions(bench, resolution.lock)
+          ? await (await import("../install/pipeline/versions.js")).compareVersions(draft, resolution.lock)
           : undefined;
       const updated = withoutConversions(summary.targets ?? [], before, resolution.lock);
       const targets = check ? updated : summary.targets;

@@ -1,13 +1,13 @@
 import path from "node:path";
 import type { Fix, VerifyResult } from "../../schema/generated/output/verify.js";
-import { findSource } from "../author/find-source.js";
-import { checkSource, type Report } from "../author/verify/check.js";
+import { findSource } from "../authoring/find-source.js";
+import { checkSource, type SourceReport } from "../authoring/verify/check.js";
 import type { Session } from "../base/session.js";
-import { apply } from "../disk/apply.js";
-import { inspect } from "../disk/inspect.js";
-import type { Project } from "../disk/project.js";
-import { openFolder } from "../source/folder.js";
-import { passes } from "./flow/findings.js";
+import { apply } from "../install/disk/apply.js";
+import { inspect } from "../install/disk/inspect.js";
+import type { Project } from "../install/disk/project.js";
+import { passes } from "../install/pipeline/findings.js";
+import { openFolder } from "../sources/folder.js";
 
 export interface VerifyOptions extends Session {
   /** Warnings fail too. */
@@ -19,30 +19,30 @@ export interface VerifyOptions extends Session {
   readonly confirm?: (fixes: readonly Fix[]) => Promise<boolean>;
 }
 
-interface Ending {
-  readonly report: Report;
+interface VerifyOutcome {
+  readonly report: SourceReport;
   readonly fixes: readonly Fix[];
   readonly applied: boolean;
 }
 
-async function check({ root }: Project): Promise<Report> {
+async function check({ root }: Project): Promise<SourceReport> {
   return checkSource(await openFolder(root), path.basename(root));
 }
 
-async function repair(source: Project, { dryRun, confirm, ...session }: VerifyOptions): Promise<Ending> {
-  const { planRepairs } = await import("../author/verify/repair.js");
+async function repair(source: Project, { dryRun, confirm, ...session }: VerifyOptions): Promise<VerifyOutcome> {
+  const { planRepairs } = await import("../authoring/verify/repair.js");
   if (dryRun || confirm) {
     const report = await check(source);
     const { fixes } = await planRepairs(inspect(source.root), source.checkout, report);
     if (dryRun || fixes.length === 0 || !(await confirm?.(fixes))) return { report, fixes, applied: false };
   }
-  const { takeTurn } = await import("../disk/turn.js");
+  const { withProjectMutex } = await import("../install/disk/project-mutex.js");
   // Planned anew, because a person may have edited a file while the question stood.
-  return takeTurn(source, session, async (stillHeld) => {
+  return withProjectMutex(source, session, async (assertHeld) => {
     const [report, disk] = [await check(source), inspect(source.root)];
     const { fixes, changes } = await planRepairs(disk, source.checkout, report);
     if (changes.length === 0) return { report, fixes, applied: false };
-    await apply(disk, { changes, ownFolders: [], beforeFirstRename: stillHeld });
+    await apply(disk, { changes, ownFolders: [], beforeFirstRename: assertHeld });
     return { report: await check(source), fixes, applied: true };
   });
 }

@@ -1,13 +1,13 @@
 import type { WhyResult } from "../../schema/generated/output/why.js";
 import { depthOf, isWithin } from "../base/paths.js";
 import type { Session } from "../base/session.js";
-import { onlyReads } from "../contract/agents.js";
-import { createJudge } from "../contract/judge.js";
-import { openCharter } from "../contract/open.js";
-import { findProject, insideProject, type Project } from "../disk/project.js";
-import { survey } from "../disk/survey.js";
-import { ownTextLookup } from "../select/installation.js";
-import { createOwnTextReader } from "../select/own-text.js";
+import { isReadOnlyAgent } from "../contracts/policy/agents.js";
+import { openWritePolicy } from "../contracts/policy/cached-policy.js";
+import { createWriteChecker } from "../contracts/policy/check-write.js";
+import { ownTextLookup } from "../install/disk/own-text-lookup.js";
+import { createOwnTextReader } from "../install/disk/own-text-reader.js";
+import { findProject, insideProject, type Project } from "../install/disk/project.js";
+import { readProjectState } from "../install/disk/project-state.js";
 import { listLock } from "./list.js";
 
 export interface WhyOptions extends Session {
@@ -20,15 +20,15 @@ async function writersAt(
   path: string,
   session: Session,
 ): Promise<Pick<WhyResult, "writers" | "writeReason">> {
-  const charter = await openCharter(project, session);
-  const judge = createJudge(charter);
-  const verdicts = charter.agents.map((agent) => ({ agent, ...judge(agent, path) }));
+  const writePolicy = await openWritePolicy(project, session);
+  const checkWrite = createWriteChecker(writePolicy);
+  const verdicts = writePolicy.agents.map((agent) => ({ agent, ...checkWrite(agent, path) }));
   const writers = verdicts.flatMap(({ agent, allowed, reason, approvals }) =>
     allowed ? { agent: agent.id, reason, needsApproval: approvals.length > 0 } : [],
   );
   return {
     writers,
-    writeReason: verdicts.find(({ agent, allowed }) => !allowed && !onlyReads(agent) && agent.deny.length === 0)
+    writeReason: verdicts.find(({ agent, allowed }) => !allowed && !isReadOnlyAgent(agent) && agent.deny.length === 0)
       ?.reason,
   };
 }
@@ -37,7 +37,7 @@ async function writersAt(
 export async function why(options: WhyOptions): Promise<WhyResult> {
   const project = findProject(options);
   const path = insideProject(project, options.path);
-  const { lock } = survey(project);
+  const { lock } = readProjectState(project);
   const { entries, sources } = listLock(lock);
   const ownTexts = createOwnTextReader(ownTextLookup(project.root, lock))(path);
   const targets = entries

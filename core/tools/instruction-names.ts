@@ -3,7 +3,7 @@ import { DEFAULT_LINK_NAMES, RULES_FILES } from "../base/agent-files.js";
 import { nameOf, parentOf } from "../base/paths.js";
 import { OTHER_RULES } from "./others.js";
 import { CODING_TOOLS } from "./registry.js";
-import type { Loading } from "./tool.js";
+import type { LoadingRules } from "./tool.js";
 
 const LOADINGS = CODING_TOOLS.map(({ loading }) => loading);
 const AGENT_FILE = /(?:^|\/)(?:agents?|claude|gemini)(?:\.(?:local|override))?\.md$/i;
@@ -44,7 +44,7 @@ export function asInstructionFile(path: string): { folder: string; name: string 
   return namesFor(folder === ".").some((known) => isSpellingOf(known, name)) ? { folder, name } : undefined;
 }
 
-const dependingOn = (name: string): Loading[] => LOADINGS.filter(({ linkName }) => linkName === name);
+const dependingOn = (name: string): LoadingRules[] => LOADINGS.filter(({ linkName }) => linkName === name);
 
 /** Whether every tool that depends on this link name follows `@path` imports in it. */
 export function followsImports(name: string): boolean {
@@ -53,7 +53,7 @@ export function followsImports(name: string): boolean {
 }
 
 /** Other paths, from the same folder, that the tools take for the file of this name. */
-export function otherPlacesOf(name: string): readonly string[] {
+export function alternatePathsOf(name: string): readonly string[] {
   return dependingOn(name).flatMap(({ otherPlaces = [] }) => otherPlaces);
 }
 

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { upwardsFrom } from "../base/paths.js";
-import type { Loading } from "./tool.js";
+import type { LoadingRules } from "./tool.js";
 
 /** Links count by what they lead to. */
 const isFile = (file: string): boolean => fs.existsSync(file) && fs.statSync(file).isFile();
@@ -12,7 +12,7 @@ function filesIn(folder: string, names: readonly string[]): string[] {
 }
 
 /** Absolute paths, outermost first. Outside of git, `cwd` stands for the git root. */
-export function loadedFiles(loading: Loading, cwd: string, gitRoot = cwd): string[] {
+export function loadedFiles(loading: LoadingRules, cwd: string, gitRoot = cwd): string[] {
   const { from, names, takes, rootNames = [], fallbacks = [] } = loading;
   const all = [...upwardsFrom(cwd)].reverse();
   const folders = from === "git-root" ? all.slice(all.indexOf(gitRoot)) : all;
@@ -30,12 +30,15 @@ export function realPaths(files: readonly string[]): string[] {
 }
 
 /** The real paths of these files, and of all that the tool imports through them. */
-export async function reachedFrom({ followsImports }: Loading, files: readonly string[]): Promise<Set<string>> {
+export async function withImportedFiles(
+  { followsImports }: LoadingRules,
+  files: readonly string[],
+): Promise<Set<string>> {
   const reached = new Set(realPaths(files));
   for (const file of followsImports ? reached : []) {
     const text = fs.readFileSync(file, "utf8");
     if (!text.includes("@")) continue;
-    const { findReferences } = await import("../markdown/references.js");
+    const { findReferences } = await import("../formats/markdown/references.js");
     const imported = findReferences(text).flatMap(({ kind, destination }) =>
       kind === "import" ? path.resolve(path.dirname(file), destination) : [],
     );

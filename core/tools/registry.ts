@@ -20,7 +20,7 @@ export const CODING_TOOLS: readonly CodingTool[] = [...Object.values(HOOKED_TOOL
 const CONFIGURATIONS = [...CODING_TOOLS.map(({ configuration }) => configuration), OTHER_CONFIGURATION];
 
 /** Every file that some tool reads as instructions or settings. */
-export const CONFIGURATION: GuardedPaths = {
+export const TOOL_CONFIG_PATHS: GuardedPaths = {
   instructions: [...new Set(CONFIGURATIONS.flatMap(({ instructions }) => instructions))],
   settings: [...new Set(CONFIGURATIONS.flatMap(({ settings }) => settings))],
 };

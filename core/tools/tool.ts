@@ -4,7 +4,7 @@ import type { Decision, Vendor } from "../../schema/generated/output/hook.js";
 export type ToolName = Vendor | "copilot" | "opencode";
 
 /** Which instruction files a tool loads by itself, under its default settings. Names are paths from a folder. */
-export interface Loading {
+export interface LoadingRules {
   /** The link name that reaches it wherever it starts. */
   readonly linkName: string;
   /** Other names that it takes for the same file as `linkName`. */
@@ -59,7 +59,7 @@ export interface GuardedPaths {
 
 export interface CodingTool {
   readonly name: ToolName;
-  readonly loading: Loading;
+  readonly loading: LoadingRules;
   /** Paths that show that a project uses it. A link name is no sign, as we install those for every tool. */
   readonly signs: readonly string[];
   /** All its instruction and settings files, at any depth. An agent that writes one changes its own orders. */

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { callRunner } from "../../core/run/runners/call.js";
-import { jobIn } from "../support/jobs.js";
+import { callRunner } from "../../core/work/runners/call.js";
+import { jobIn } from "../support/runner-jobs.js";
 import { sandbox } from "../support/sandbox.js";
 import { prepareAgent } from "./agent.js";
 import { codex } from "./codex.js";

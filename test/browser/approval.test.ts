@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
+import { askingRun, fillInbox, proposingRun, scriptRun } from "../support/pending-approvals.js";
 import { planned, workspace } from "../support/runs.js";
-import { askingRun, fillInbox, proposingRun, scriptRun } from "../support/waiting.js";
 import { visit } from "./visit.js";
 
 const button = (within, name) => within.getByRole("button", { name, exact: true });

@@ -1,8 +1,8 @@
 import { pathToFileURL } from "node:url";
 import { afterAll, expect, test } from "vitest";
 import { launchChromium } from "../support/chromium.js";
+import { HOSTILE } from "../support/pending-approvals.js";
 import { planned, worker, workspace } from "../support/runs.js";
-import { HOSTILE } from "../support/waiting.js";
 
 const browser = await launchChromium();
 afterAll(() => browser.close());
@@ -38,7 +38,7 @@ test("it turns by keys, prints a slide a page, and shows agents' text as text, w
     ["End", slides],
     ["Home", 1],
   ]) {
-    await page.keyboard.press(key);
+    await page.keyboard.renderer(key);
     expect(Math.abs((await page.locator(`#slide-${slide}`).boundingBox()).y)).toBeLessThan(2);
   }
   const pdf = await page.pdf({ preferCSSPageSize: true });

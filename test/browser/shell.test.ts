@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { installedShop } from "../support/shop.js";
+import { installedShop } from "../support/shop-project.js";
 import { visit } from "./visit.js";
 
 test("the token leaves the address, is no cookie, and outlasts a reload", async () => {

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { writeTree } from "../bench/tree-fixture.js";
-import { acme } from "../support/acme.js";
+import { acme } from "../support/acme-tree.js";
 import { sandbox } from "../support/sandbox.js";
 import { visit } from "./visit.js";
 
@@ -53,12 +53,12 @@ test("a large tree folds into readable tiles, which the keyboard moves between a
   const chosen = page.locator(".tile[aria-selected=true]");
   const depth = () => page.getByRole("navigation", { name: "Zoom" }).getByRole("link").count();
 
-  await page.locator(".map").press("ArrowDown");
+  await page.locator(".map").renderer("ArrowDown");
   const first = await chosen.boundingBox();
-  await page.keyboard.press("ArrowRight");
+  await page.keyboard.renderer("ArrowRight");
   await expect.poll(async () => (await chosen.boundingBox()).x).toBeGreaterThan(first.x + first.width);
-  await page.keyboard.press("Enter");
+  await page.keyboard.renderer("Enter");
   await expect.poll(depth).toBe(2);
-  await page.keyboard.press("Escape");
+  await page.keyboard.renderer("Escape");
   await expect.poll(depth).toBe(1);
 });

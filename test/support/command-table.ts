@@ -1,7 +1,7 @@
 /** The real command table and its parser, for tests that check many lines and run none. */
 import { findCommandWord, parseArguments } from "../../cli/arguments.js";
-import { chooseCommand } from "../../cli/choose.js";
 import { splitLine } from "../../cli/completion/line.js";
+import { chooseCommand } from "../../cli/find-command.js";
 
 // The build defines this for the dashboard.
 globalThis.PAGE_FILES = {};

@@ -1,5 +1,5 @@
 import { fromMarkdown } from "mdast-util-from-markdown";
-import { findReferences } from "../../core/markdown/references.js";
+import { findReferences } from "../../core/formats/markdown/references.js";
 
 /**
  * The link destinations that our scanner and mdast find, and for each `@./` after a space whether it is outside code.

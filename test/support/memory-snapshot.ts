@@ -1,7 +1,7 @@
 import { Volume } from "memfs";
 import { checkSize, LIMITS } from "../../core/base/limits.js";
 import { compareText, parentOf } from "../../core/base/paths.js";
-import type { Snapshot } from "../../core/source/snapshot.js";
+import type { Snapshot } from "../../core/sources/snapshot.js";
 
 /** A source in memory. Like a real one, it refuses to read a file that was not loaded; `loaded` shows which were. */
 export function memorySnapshot(

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { sandbox } from "./sandbox.js";
-import { offering } from "./team.js";
+import { offering } from "./team-project.js";
 
 export const ROOT_NODE = "---\ntitle: Acme\nowners: [ann]\n---\n\n# Acme\n\nUse tabs.\n";
 export const PAY_NODE =

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { createSourceOpener } from "../../core/source/open.js";
+import { createSourceOpener } from "../../core/sources/open.js";
 import { sandbox } from "./sandbox.js";
 
 /** A sandbox whose environment this process takes on, for tests that open sources without the binary. */

@@ -1,25 +1,25 @@
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import type { Envelope } from "../../../schema/generated/output.js";
 import type { About } from "../about.js";
-import type { Route } from "../route.js";
+import type { ApiRoute } from "../route.js";
 import type { ROUTES } from "../routes.js";
-import { currentPlace, type Params, toQuery } from "./place.js";
+import { currentLocation, type Params, toQuery } from "./place.js";
 import { storedToken } from "./token.js";
 
-type Api = typeof ROUTES & { about: Route<"GET", Record<string, never>, About> };
+type Api = typeof ROUTES & { about: ApiRoute<"GET", Record<string, never>, About> };
 type Named<Method> = { [Name in keyof Api]: Api[Name]["method"] extends Method ? Name : never }[keyof Api];
 type Input<Name extends keyof Api> = Parameters<Api[Name]["run"]>[0];
-export type Result<Name extends keyof Api> = Awaited<ReturnType<Api[Name]["run"]>>;
+export type ApiResult<Name extends keyof Api> = Awaited<ReturnType<Api[Name]["run"]>>;
 
-export type Failure = NonNullable<Envelope["error"]>;
+export type ApiFailure = NonNullable<Envelope["error"]>;
 
 /** Neither key is there while the answer is on its way. */
-export interface Answer<T> {
+export interface ApiResponse<T> {
   readonly data?: T;
-  readonly error?: Failure;
+  readonly error?: ApiFailure;
 }
 
-const UNREACHABLE: Failure = {
+const UNREACHABLE: ApiFailure = {
   code: "unreachable",
   message: "the dashboard is not running",
   hint: "start it with `contexts dashboard`, and open the address that it prints",
@@ -28,10 +28,10 @@ const UNREACHABLE: Failure = {
 const REFRESH = "refresh";
 
 function addressOf(name: string, query: Params = {}): string {
-  return `/api/${name}${toQuery({ repo: currentPlace().params.repo, ...query })}`;
+  return `/api/${name}${toQuery({ repo: currentLocation().params.repo, ...query })}`;
 }
 
-async function request<T>(address: string, init: RequestInit): Promise<Answer<T>> {
+async function request<T>(address: string, init: RequestInit): Promise<ApiResponse<T>> {
   try {
     const response = await fetch(address, { ...init, headers: { Authorization: `Bearer ${storedToken()}` } });
     const body = await response.json();
@@ -46,8 +46,11 @@ export function refresh(): void {
   dispatchEvent(new Event(REFRESH));
 }
 
-export async function post<Name extends Named<"POST">>(name: Name, input: Input<Name>): Promise<Answer<Result<Name>>> {
-  const answer = await request<Result<Name>>(addressOf(name), { method: "POST", body: JSON.stringify(input) });
+export async function post<Name extends Named<"POST">>(
+  name: Name,
+  input: Input<Name>,
+): Promise<ApiResponse<ApiResult<Name>>> {
+  const answer = await request<ApiResult<Name>>(addressOf(name), { method: "POST", body: JSON.stringify(input) });
   refresh();
   return answer;
 }
@@ -60,9 +63,9 @@ export function useApi<Name extends Named<"GET">>(
   name: Name,
   input: Input<Name> | undefined,
   everyMs?: number,
-): Answer<Result<Name>> {
+): ApiResponse<ApiResult<Name>> {
   const address = input && addressOf(name, input);
-  const [last, setLast] = useState<{ address: string; answer: Answer<Result<Name>> }>();
+  const [last, setLast] = useState<{ address: string; answer: ApiResponse<ApiResult<Name>> }>();
   const [round, setRound] = useState(0);
   const again = (): void => setRound((count) => count + 1);
   useEffect(() => {
@@ -73,7 +76,7 @@ export function useApi<Name extends Named<"GET">>(
     if (!address) return undefined;
     const controller = new AbortController();
     let timer: number | undefined;
-    void request<Result<Name>>(address, { signal: controller.signal }).then((answer) => {
+    void request<ApiResult<Name>>(address, { signal: controller.signal }).then((answer) => {
       if (controller.signal.aborted) return;
       setLast({ address, answer });
       if (everyMs !== undefined) timer = window.setTimeout(again, everyMs);

@@ -1,11 +1,11 @@
 import { render } from "preact";
 import { refresh } from "./api.js";
 import { revealEverywhere } from "./hidden.js";
-import { Shell } from "./shell.js";
+import { AppShell } from "./shell.js";
 import { takeToken } from "./token.js";
 
 takeToken();
 revealEverywhere();
 // People come back to the page after an edit or a command.
 addEventListener("focus", refresh);
-render(<Shell />, document.body);
+render(<AppShell />, document.body);

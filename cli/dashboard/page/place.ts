@@ -3,12 +3,12 @@ import { useLayoutEffect, useState } from "preact/hooks";
 
 export type Params = Readonly<Record<string, string | undefined>>;
 
-export interface Place {
+export interface PageLocation {
   readonly view: string;
   readonly params: Params;
 }
 
-export function currentPlace(): Place {
+export function currentLocation(): PageLocation {
   const [, view = "", query] = /^#\/([^?]*)\??(.*)/.exec(location.hash) ?? [];
   return { view, params: Object.fromEntries(new URLSearchParams(query)) };
 }
@@ -20,25 +20,25 @@ export function toQuery(params: Params): string {
 
 /** The address of a view, in the repo that is open. */
 export function linkTo(view: string, params: Params = {}): string {
-  return `#/${view}${toQuery({ repo: currentPlace().params.repo, ...params })}`;
+  return `#/${view}${toQuery({ repo: currentLocation().params.repo, ...params })}`;
 }
 
 /** The present address with some parameters changed. */
 export function linkWith(changes: Params): string {
-  const { view, params } = currentPlace();
+  const { view, params } = currentLocation();
   return linkTo(view, { ...params, ...changes });
 }
 
 /** `replace` is for steps too small to go back to, such as a key press. */
-export function go(link: string, how: "push" | "replace" = "push"): void {
+export function navigate(link: string, how: "push" | "replace" = "push"): void {
   history[`${how}State`](null, "", link);
   dispatchEvent(new HashChangeEvent("hashchange"));
 }
 
-export function usePlace(): Place {
-  const [place, setPlace] = useState(currentPlace);
+export function useLocation(): PageLocation {
+  const [place, setPlace] = useState(currentLocation);
   useLayoutEffect(() => {
-    const follow = (): void => setPlace(currentPlace());
+    const follow = (): void => setPlace(currentLocation());
     addEventListener("hashchange", follow);
     return () => removeEventListener("hashchange", follow);
   }, []);

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { refresh, useApi } from "./api.js";
 import { visible } from "./hidden.js";
-import { go, linkTo, usePlace } from "./place.js";
+import { linkTo, navigate, useLocation } from "./place.js";
 import { Loaded } from "./ui/feedback.js";
 import { VIEWS } from "./views.js";
 
@@ -11,7 +11,7 @@ function onShortcut(event: KeyboardEvent): void {
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
   const view = VIEWS[Number(event.key) - 1];
   const search = event.key === "/" && document.querySelector<HTMLInputElement>("input[type=search]");
-  if (view) go(linkTo(view.id));
+  if (view) navigate(linkTo(view.id));
   if (search) {
     event.preventDefault();
     search.focus();
@@ -19,8 +19,8 @@ function onShortcut(event: KeyboardEvent): void {
   }
 }
 
-export function Shell(): VNode {
-  const { view, params } = usePlace();
+export function AppShell(): VNode {
+  const { view, params } = useLocation();
   const { repo } = params;
   const about = useApi("about", {});
   const main = useRef<HTMLElement>(null);

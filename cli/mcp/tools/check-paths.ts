@@ -1,7 +1,7 @@
 import { array, string } from "zod";
 import { quoteAll } from "../../../core/base/words.js";
 import { checkPaths, type PathVerdict } from "../../../core/ops/check-paths.js";
-import { defineTool, rooted } from "../tool.js";
+import { defineTool, withProjectRoot } from "../tool.js";
 
 function verdictLine({ path, allowed, reason, owners, needsApproval, writers }: PathVerdict): string {
   const approval = needsApproval ? "; a person must approve the change" : "";
@@ -19,7 +19,7 @@ export default defineTool({
     agent: string().min(1).optional().describe("Default: the agent that you run as"),
   },
   async run(input, { session, agent }) {
-    const paths = rooted(session, input.paths);
+    const paths = withProjectRoot(session, input.paths);
     const { verdicts } = await checkPaths({ ...session, paths, agent: input.agent ?? agent });
     return [verdicts.map(verdictLine).join("\n")];
   },

@@ -1,9 +1,9 @@
 import { array, int, string } from "zod";
+import { contextMarkdown } from "../../../core/contracts/context/markdown.js";
+import { DEFAULT_TOKEN_BUDGET } from "../../../core/contracts/context/selection.js";
 import { context } from "../../../core/ops/context.js";
-import { contextMarkdown } from "../../../core/select/markdown.js";
-import { DEFAULT_TOKEN_BUDGET } from "../../../core/select/selection.js";
 import { findingLines } from "../../ui/findings.js";
-import { defineTool, rooted } from "../tool.js";
+import { defineTool, withProjectRoot } from "../tool.js";
 
 export default defineTool({
   title: "Context for paths",
@@ -23,7 +23,11 @@ export default defineTool({
   },
   async run({ paths = [], ...input }, { session, indexed }) {
     if (input.query !== undefined) await indexed;
-    const { nodes, omitted, findings } = await context({ ...session, ...input, paths: rooted(session, paths) });
+    const { nodes, omitted, findings } = await context({
+      ...session,
+      ...input,
+      paths: withProjectRoot(session, paths),
+    });
     return [contextMarkdown(nodes, omitted) || "No context applies there", findingLines(findings).join("\n")];
   },
 });

@@ -1,5 +1,5 @@
 import { boolean, string } from "zod";
-import { termsMarkdown } from "../../../core/contract/markdown.js";
+import { contractMarkdown } from "../../../core/contracts/derive/markdown.js";
 import { contract } from "../../../core/ops/contract.js";
 import { agentTable } from "../../ui/agents.js";
 import { findingLines } from "../../ui/findings.js";
@@ -16,7 +16,7 @@ export default defineTool({
   },
   async run(input, { session, agent }) {
     const result = await contract({ ...session, agent: input.agent ?? agent });
-    const terms = result.contract ? termsMarkdown(result.contract) : agentTable(result.agents ?? []);
+    const terms = result.contract ? contractMarkdown(result.contract) : agentTable(result.agents ?? []);
     return [(input.with_text && result.prompt) || terms, findingLines(result.findings).join("\n")];
   },
 });

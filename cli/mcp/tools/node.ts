@@ -1,6 +1,6 @@
 import { string } from "zod";
+import { contextMarkdown } from "../../../core/contracts/context/markdown.js";
 import { readNode } from "../../../core/ops/read-node.js";
-import { contextMarkdown } from "../../../core/select/markdown.js";
 import { defineTool } from "../tool.js";
 
 export default defineTool({

@@ -2,7 +2,7 @@ import { array, string } from "zod";
 import { ContextsError } from "../../../core/base/error.js";
 import { findingLines } from "../../ui/findings.js";
 import { outcomeLines } from "../../ui/proposals.js";
-import { defineTool, rooted } from "../tool.js";
+import { defineTool, withProjectRoot } from "../tool.js";
 
 export default defineTool({
   title: "Propose a change to the context",
@@ -23,7 +23,7 @@ export default defineTool({
       throw new ContextsError("usage", "`node` and `text` go together");
     }
     const { propose } = await import("../../../core/ops/propose.js");
-    const result = await propose({ ...session, node, text, paths: rooted(session, paths), patch: true });
+    const result = await propose({ ...session, node, text, paths: withProjectRoot(session, paths), patch: true });
     const notes = findingLines(result.findings).join("\n");
     if (result.proposals.length === 0) return ["Nothing to propose", notes];
     const next = node === undefined ? "The edit stays in place. The user can send it with `contexts propose`." : "";

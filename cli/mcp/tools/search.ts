@@ -1,6 +1,6 @@
 import { int, string } from "zod";
+import { indexOf, LONGEST_INDEX } from "../../../core/contracts/context/markdown.js";
 import { DEFAULT_MATCHES, search } from "../../../core/ops/search.js";
-import { indexOf, LONGEST_INDEX } from "../../../core/select/markdown.js";
 import { defineTool } from "../tool.js";
 
 export default defineTool({

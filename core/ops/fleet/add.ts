@@ -3,18 +3,18 @@ import type { ChangesResult } from "../../../schema/generated/output/changes.js"
 import { ContextsError } from "../../base/error.js";
 import { isInside } from "../../base/paths.js";
 import { withPool } from "../../base/session.js";
-import type { Project } from "../../disk/project.js";
-import { type FleetResult, roll } from "../../fleet/roll.js";
-import { findWorkspace, projectOf, realFolder } from "../../fleet/workspace.js";
-import { askGit } from "../../git/checkout.js";
-import { identityOf } from "../../source/identity.js";
-import { parseLocation, splitSpecifier } from "../../source/specifier.js";
+import type { Project } from "../../install/disk/project.js";
+import { type FleetResult, runInRepos } from "../../install/fleet/run-in-repos.js";
+import { findWorkspace, projectOf, realFolder } from "../../install/fleet/workspace.js";
+import { gitOutput } from "../../sources/git/checkout.js";
+import { identityOf } from "../../sources/identity.js";
+import { parseLocation, splitSpecifier } from "../../sources/specifier.js";
 import { type AddOptions, add } from "../add.js";
 
 /** Whether a project is the source's own folder, or a clone of it. */
 async function isTheSource({ root, checkout }: Project, url: string): Promise<boolean> {
   if (parseLocation(url).kind === "folder") return isInside(root, url);
-  const remotes = checkout && (await askGit(checkout, ["config", "--local", "--get-regexp", "^remote\\..*\\.url$"]));
+  const remotes = checkout && (await gitOutput(checkout, ["config", "--local", "--get-regexp", "^remote\\..*\\.url$"]));
   const source = identityOf(url, root);
   return (
     source !== undefined && (remotes?.match(/(?<= ).+/g) ?? []).some((remote) => identityOf(remote, root) === source)
@@ -28,7 +28,7 @@ export async function addAll(given: Omit<AddOptions, "confirm" | "choose">): Pro
   const typed = splitSpecifier(options.source, cwd, cwd);
   const url = parseLocation(typed.url).kind === "folder" ? realFolder(path.resolve(cwd, typed.url)) : typed.url;
   const source = typed.wanted === undefined ? url : `${url}#${typed.wanted}`;
-  const projects = await roll(members, options, async (member) => {
+  const projects = await runInRepos(members, options, async (member) => {
     if (await isTheSource(projectOf(member), url)) return { ok: true, skipped: "is the source" };
     return { ok: true, result: await add({ ...options, source, cwd: member.folder }) };
   });

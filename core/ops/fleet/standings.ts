@@ -2,9 +2,9 @@ import type { SourceSummary } from "../../../schema/generated/output/list.js";
 import type { State } from "../../../schema/generated/output/status.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { type Session, withPool } from "../../base/session.js";
-import { type FleetResult, roll } from "../../fleet/roll.js";
-import { whereInstalled } from "../../fleet/standing.js";
-import { findWorkspace } from "../../fleet/workspace.js";
+import { type FleetResult, runInRepos } from "../../install/fleet/run-in-repos.js";
+import { whereInstalled } from "../../install/fleet/where-installed.js";
+import { findWorkspace } from "../../install/fleet/workspace.js";
 import { list } from "../list.js";
 import { isClean, status } from "../status.js";
 import { driftByTarget } from "../targets.js";
@@ -29,5 +29,5 @@ export async function standings(given: Session = {}): Promise<FleetResult<Standi
     const errors = checked.findings.filter(({ severity }) => severity === "error");
     return { ok: isClean(checked), result: { sources, targets: entries.length, drift, errors } };
   });
-  return { projects: await roll(members, { ...session, atOnce: 1 }, step) };
+  return { projects: await runInRepos(members, { ...session, atOnce: 1 }, step) };
 }

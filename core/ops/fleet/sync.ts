@@ -1,9 +1,9 @@
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
 import { withPool } from "../../base/session.js";
-import { conclude, type FleetResult, roll } from "../../fleet/roll.js";
-import { whereInstalled } from "../../fleet/standing.js";
-import { findWorkspace } from "../../fleet/workspace.js";
-import type { ChangeOptions } from "../flow/plan.js";
+import { type FleetResult, runInRepos, toFleetResult } from "../../install/fleet/run-in-repos.js";
+import { whereInstalled } from "../../install/fleet/where-installed.js";
+import { findWorkspace } from "../../install/fleet/workspace.js";
+import type { ChangeOptions } from "../../install/pipeline/plan.js";
 import { sync } from "../sync.js";
 
 export async function syncAll(given: Omit<ChangeOptions, "confirm"> = {}): Promise<FleetResult<ChangesResult>> {
@@ -13,5 +13,5 @@ export async function syncAll(given: Omit<ChangeOptions, "confirm"> = {}): Promi
     ok: true,
     result: await sync({ ...options, cwd: folder }),
   }));
-  return conclude(await roll(members, options, step));
+  return toFleetResult(await runInRepos(members, options, step));
 }

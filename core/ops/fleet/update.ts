@@ -2,14 +2,21 @@ import type { ChangesResult } from "../../../schema/generated/output/changes.js"
 import { ContextsError } from "../../base/error.js";
 import { type Session, withPool } from "../../base/session.js";
 import { quoteAll } from "../../base/words.js";
-import { conclude, type FleetResult, overlay, type Report, roll, type Step } from "../../fleet/roll.js";
-import { whereInstalled } from "../../fleet/standing.js";
-import { rollTagged } from "../../fleet/tagged.js";
-import { findWorkspace, type Member, projectOf } from "../../fleet/workspace.js";
-import { select } from "../../resolve/selection.js";
-import { createShelf } from "../../resolve/shelf.js";
-import { openWorkbench, type Workbench } from "../../resolve/workbench.js";
-import { withoutCredentials } from "../../source/specifier.js";
+import {
+  type FleetResult,
+  mergeReports,
+  type Report,
+  type RepoStep,
+  runInRepos,
+  toFleetResult,
+} from "../../install/fleet/run-in-repos.js";
+import { runInReposWithTag } from "../../install/fleet/run-with-tag.js";
+import { whereInstalled } from "../../install/fleet/where-installed.js";
+import { findWorkspace, projectOf, type WorkspaceMember } from "../../install/fleet/workspace.js";
+import { type ManifestDraft, openManifestDraft } from "../../install/resolve/manifest-draft.js";
+import { selectSources } from "../../install/resolve/select-sources.js";
+import { createSourceLoader } from "../../install/resolve/source-loader.js";
+import { withoutCredentials } from "../../sources/specifier.js";
 import { isCurrent, movesPins, type UpdateOptions, update } from "../update.js";
 
 export interface UpdateAllOptions extends Omit<UpdateOptions, "confirm"> {
@@ -18,11 +25,11 @@ export interface UpdateAllOptions extends Omit<UpdateOptions, "confirm"> {
 }
 
 /** By the path of a repo: the sources and targets to update there. */
-type Words = ReadonlyMap<string, readonly string[] | undefined>;
+type UpdateArguments = ReadonlyMap<string, readonly string[] | undefined>;
 
-function isKnown(bench: Workbench, word: string): boolean {
+function isKnown(draft: ManifestDraft, word: string): boolean {
   try {
-    select(bench, [word]);
+    selectSources(draft, [word]);
     return true;
   } catch (error) {
     if (error instanceof ContextsError && error.code === "usage") return false;
@@ -31,15 +38,19 @@ function isKnown(bench: Workbench, word: string): boolean {
 }
 
 /** Gives each repo the words that it knows, and refuses one that no repo knows before anything has changed. */
-async function dealWords(members: readonly Member[], only: readonly string[], session: Session): Promise<Words> {
+async function assignArguments(
+  members: readonly WorkspaceMember[],
+  only: readonly string[],
+  session: Session,
+): Promise<UpdateArguments> {
   if (only.length === 0) return new Map();
-  const reports = await roll(members, session, async (member) => {
+  const reports = await runInRepos(members, session, async (member) => {
     const project = projectOf(member);
-    const bench = await openWorkbench(project, createShelf(project, session));
+    const draft = await openManifestDraft(project, createSourceLoader(project, session));
     // Without a lock there is no telling which targets it has.
     return {
       ok: true,
-      result: bench.locks.text === undefined ? undefined : only.filter((word) => isKnown(bench, word)),
+      result: draft.locks.text === undefined ? undefined : only.filter((word) => isKnown(draft, word)),
     };
   });
   const known = new Set(reports.flatMap(({ result = [] }) => result));
@@ -57,11 +68,11 @@ async function dealWords(members: readonly Member[], only: readonly string[], se
 }
 
 function updateEach(
-  members: readonly Member[],
-  words: Words,
+  members: readonly WorkspaceMember[],
+  words: UpdateArguments,
   options: UpdateOptions,
 ): Promise<Report<ChangesResult>[]> {
-  const step = (tag?: string): Step<ChangesResult> =>
+  const step = (tag?: string): RepoStep<ChangesResult> =>
     whereInstalled(options.check ? "gate" : "change", async ({ path, folder }) => {
       const only = words.get(path);
       if (only?.length === 0) {
@@ -70,19 +81,19 @@ function updateEach(
       const result = await update({ ...options, only: only ?? options.only, tag, cwd: folder });
       return { ok: !options.check || isCurrent(result), result };
     });
-  const passOver: Step<never> = async () => ({ ok: true, skipped: `has no tag \`${options.tag}\`` });
-  return rollTagged(members, options, step(options.tag), movesPins(options) ? step() : passOver);
+  const passOver: RepoStep<never> = async () => ({ ok: true, skipped: `has no tag \`${options.tag}\`` });
+  return runInReposWithTag(members, options, step(options.tag), movesPins(options) ? step() : passOver);
 }
 
 /** `update` in every repo. All get the same commit of a source, which is also the one that `confirm` was shown. */
 export async function updateAll({ confirm, ...given }: UpdateAllOptions = {}): Promise<FleetResult<ChangesResult>> {
   const options = withPool(given);
   const { members } = await findWorkspace(options);
-  const words = await dealWords(members, options.only ?? [], options);
-  if (!confirm || options.dryRun || options.check) return conclude(await updateEach(members, words, options));
+  const words = await assignArguments(members, options.only ?? [], options);
+  if (!confirm || options.dryRun || options.check) return toFleetResult(await updateEach(members, words, options));
 
-  const preview = conclude(await updateEach(members, words, { ...options, dryRun: true }));
+  const preview = toFleetResult(await updateEach(members, words, { ...options, dryRun: true }));
   if (preview.projects.some(({ result }) => result?.changes.length) && !(await confirm(preview))) return preview;
   const shown = members.filter((_, index) => preview.projects[index]?.result);
-  return { projects: overlay(preview.projects, await updateEach(shown, words, options)) };
+  return { projects: mergeReports(preview.projects, await updateEach(shown, words, options)) };
 }

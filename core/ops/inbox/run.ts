@@ -1,18 +1,18 @@
 import type { InboxStatus } from "../../../schema/generated/output/inbox.js";
 import { ContextsError } from "../../base/error.js";
 import type { Session } from "../../base/session.js";
-import { requireLockText } from "../../disk/lock-text.js";
-import { checkoutOf, closeBase } from "../../inbox/base.js";
-import { WEBHOOK_SECRET } from "../../inbox/environment.js";
-import { readLedger, whileOpen } from "../../inbox/ledger.js";
-import type { Services } from "../../inbox/office.js";
-import { type Service, serve } from "../../inbox/serve.js";
-import { viewInbox } from "../../inbox/view.js";
-import { findHome } from "../../run/home.js";
+import { requireLockText } from "../../install/disk/lock-text.js";
+import { closeBaseWorktree, inboxCheckoutOf } from "../../work/inbox/base-worktree.js";
+import { WEBHOOK_SECRET } from "../../work/inbox/environment.js";
+import type { InboxServices } from "../../work/inbox/inbox-context.js";
+import { readInboxRecord, withInboxLock } from "../../work/inbox/inbox-record.js";
+import { type InboxServeOptions, serveInbox } from "../../work/inbox/serve.js";
+import { viewInbox } from "../../work/inbox/view.js";
+import { findRunStorage } from "../../work/records/storage.js";
 import { context } from "../context.js";
 import { drift } from "../drift.js";
-import { furnish, inShift } from "../flow/shift.js";
 import { propose } from "../propose.js";
+import { installContext, withRunContext } from "../shared/run-context.js";
 
 export interface InboxRunOptions extends Session {
   /** Poll once, do what is due, and return. */
@@ -29,7 +29,7 @@ export interface InboxRunOptions extends Session {
 
 const usage = (message: string, hint: string): ContextsError => new ContextsError("usage", message, { hint });
 
-function webhookOf({ webhookPort: port, webhookHost, once, dryRun }: InboxRunOptions): Service["webhook"] {
+function webhookOf({ webhookPort: port, webhookHost, once, dryRun }: InboxRunOptions): InboxServeOptions["webhook"] {
   if (port === undefined && webhookHost === undefined) return undefined;
   if (port === undefined || port > 65_535) {
     throw usage("webhooks need a port up to 65535", "give one with `--webhook-port`");
@@ -42,10 +42,11 @@ function webhookOf({ webhookPort: port, webhookHost, once, dryRun }: InboxRunOpt
   return { port, host: webhookHost || "127.0.0.1", secret };
 }
 
-function servicesFor(session: Session, signal: AbortSignal): Services {
+function servicesFor(session: Session, signal: AbortSignal): InboxServices {
   return {
-    furnish: (project, worktree) => furnish(session, project, worktree),
-    inShift: (run, terms, how, work) => inShift(run, terms, { ...session, ...how, signal }, work),
+    installContext: (project, worktree) => installContext(session, project, worktree),
+    withRunContext: (run, approvedPlan, how, work) =>
+      withRunContext(run, approvedPlan, { ...session, ...how, signal }, work),
     search: async (cwd, query) => (await context({ ...session, cwd, query })).nodes,
     drift: (cwd) => drift({ ...session, cwd }),
     propose: (options) => propose({ ...session, ...options }),
@@ -55,16 +56,16 @@ function servicesFor(session: Session, signal: AbortSignal): Services {
 /** Turns requests on GitHub into agent work, until `signal` ends it. `lastError` is set if its last round failed. */
 export async function inboxRun(options: InboxRunOptions = {}): Promise<InboxStatus> {
   const { dryRun = false, signal = new AbortController().signal } = options;
-  const [home, webhook] = [findHome(options), webhookOf(options)];
-  requireLockText(home.project);
-  checkoutOf(home);
+  const [storage, webhook] = [findRunStorage(options), webhookOf(options)];
+  requireLockText(storage.project);
+  inboxCheckoutOf(storage);
   const session = { cwd: options.cwd, onProgress: options.onProgress };
-  const service = { home, session, signal, dryRun, webhook, once: dryRun || options.once === true };
-  const last = await whileOpen(home, async (stillHeld) => {
-    const ledger = readLedger(home);
-    const served = serve({ ...service, ledger, stillHeld, services: servicesFor(session, signal) });
-    const { actions, error } = await served.finally(() => closeBase(home));
-    return { actions, lastError: error && ledger.error };
+  const service = { storage, session, signal, dryRun, webhook, once: dryRun || options.once === true };
+  const last = await withInboxLock(storage, async (assertHeld) => {
+    const inboxRecord = readInboxRecord(storage);
+    const served = serveInbox({ ...service, inboxRecord, assertHeld, services: servicesFor(session, signal) });
+    const { actions, error } = await served.finally(() => closeBaseWorktree(storage));
+    return { actions, lastError: error && inboxRecord.error };
   });
-  return { ...viewInbox(home, readLedger(home)), ...last };
+  return { ...viewInbox(storage, readInboxRecord(storage)), ...last };
 }

@@ -1,8 +1,8 @@
 import type { InboxStatus } from "../../../schema/generated/output/inbox.js";
 import type { Session } from "../../base/session.js";
-import { readLedger, setPaused } from "../../inbox/ledger.js";
-import { viewInbox } from "../../inbox/view.js";
-import { findHome } from "../../run/home.js";
+import { readInboxRecord, setPaused } from "../../work/inbox/inbox-record.js";
+import { viewInbox } from "../../work/inbox/view.js";
+import { findRunStorage } from "../../work/records/storage.js";
 
 export interface PauseOptions extends Session {
   readonly dryRun?: boolean;
@@ -10,12 +10,12 @@ export interface PauseOptions extends Session {
 
 /** Needs no network, token or settings. `approve({ id: item.run, needs: [item.question.need] })` answers an item. */
 export async function inboxStatus(options: Session = {}): Promise<InboxStatus> {
-  const home = findHome(options);
-  return viewInbox(home, readLedger(home));
+  const storage = findRunStorage(options);
+  return viewInbox(storage, readInboxRecord(storage));
 }
 
 async function switchTo(paused: boolean, options: PauseOptions): Promise<InboxStatus> {
-  if (!options.dryRun) setPaused(findHome(options), paused);
+  if (!options.dryRun) setPaused(findRunStorage(options), paused);
   return { ...(await inboxStatus(options)), paused };
 }
 

@@ -1,11 +1,11 @@
 import type { Standing } from "../../../schema/generated/output/run.js";
 import type { CleanedRun, KeptRun, RunsCleaning } from "../../../schema/generated/output/runs.js";
 import { ContextsError, toContextsError } from "../../base/error.js";
-import { openListedRun, openOwnRun } from "../../run/choice.js";
-import { findHome, type Home } from "../../run/home.js";
-import { findLeftovers, type Leftovers, removeRun } from "../../run/leftovers.js";
-import { isLive, type Run, runIds, whileChanging } from "../../run/records.js";
-import { summarize } from "../../run/summary.js";
+import { findLeftovers, type Leftovers, removeRun } from "../../work/cleanup/leftovers.js";
+import { openListedRun, openOwnRun } from "../../work/records/choose-run.js";
+import { isRunLive, type Run, runIds, withRunLock } from "../../work/records/run-record.js";
+import { findRunStorage, type RunStorage } from "../../work/records/storage.js";
+import { summarizeRun } from "../../work/reports/summary.js";
 import type { OneRunOptions } from "./options.js";
 
 export interface CleanOptions extends OneRunOptions {
@@ -16,7 +16,7 @@ export interface CleanOptions extends OneRunOptions {
   readonly confirm?: (preview: RunsCleaning) => Promise<boolean>;
 }
 
-type Fate = { readonly kept: KeptRun } | { readonly removed: CleanedRun; readonly leftovers: Leftovers };
+type CleanDecision = { readonly kept: KeptRun } | { readonly removed: CleanedRun; readonly leftovers: Leftovers };
 
 const UNFINISHED: Partial<Record<Standing, string>> = {
   waiting: "its plan waits for approval",
@@ -26,12 +26,16 @@ const UNFINISHED: Partial<Record<Standing, string>> = {
   needsHuman: "it waits for a person",
 };
 
-const keep = (id: string, reasons: readonly string[], forceable = false): Fate => ({
+const keep = (id: string, reasons: readonly string[], forceable = false): CleanDecision => ({
   kept: { id, reasons: [...reasons], forceable },
 });
 
-async function fateOf(run: Run, options: CleanOptions, mayDiscard: (loss: string) => boolean): Promise<Fate> {
-  const { id, kind, status } = summarize(run);
+async function decideClean(
+  run: Run,
+  options: CleanOptions,
+  mayDiscard: (loss: string) => boolean,
+): Promise<CleanDecision> {
+  const { id, kind, status } = summarizeRun(run);
   const leftovers = await findLeftovers(run, options);
   const { worktrees, branches, unmerged, ignored, obstacles } = leftovers;
   const unfinished = UNFINISHED[status] && (kind === "task" ? "the task is open" : UNFINISHED[status]);
@@ -49,23 +53,23 @@ async function fateOf(run: Run, options: CleanOptions, mayDiscard: (loss: string
 }
 
 /** What goes wrong with one run keeps that run, and no other. */
-async function sweep(
-  home: Home,
+async function cleanRun(
+  storage: RunStorage,
   ids: readonly string[],
-  settle: (run: Run) => Promise<Fate>,
+  settle: (run: Run) => Promise<CleanDecision>,
 ): Promise<Omit<RunsCleaning, "applied">> {
-  const fates: Fate[] = [];
+  const decisions: CleanDecision[] = [];
   for (const id of ids) {
     try {
-      const run = openListedRun(home, id);
-      fates.push(isLive(run) ? keep(id, ["it is running"]) : await settle(run));
+      const run = openListedRun(storage, id);
+      decisions.push(isRunLive(run) ? keep(id, ["it is running"]) : await settle(run));
     } catch (error) {
-      fates.push(keep(id, [toContextsError(error).message]));
+      decisions.push(keep(id, [toContextsError(error).message]));
     }
   }
   return {
-    removed: fates.flatMap((fate) => ("removed" in fate ? fate.removed : [])),
-    kept: fates.flatMap((fate) => ("kept" in fate ? fate.kept : [])),
+    removed: decisions.flatMap((decision) => ("removed" in decision ? decision.removed : [])),
+    kept: decisions.flatMap((decision) => ("kept" in decision ? decision.kept : [])),
   };
 }
 
@@ -77,14 +81,17 @@ export async function runsClean(options: CleanOptions = {}): Promise<RunsCleanin
       hint: "see what each holds with `contexts runs clean --dry-run`",
     });
   }
-  const home = findHome(options);
-  const only = options.id ?? home.within;
-  let ids = only === undefined ? runIds(home) : [openOwnRun(home, only).record.id];
+  const storage = findRunStorage(options);
+  const only = options.id ?? storage.within;
+  let ids = only === undefined ? runIds(storage) : [openOwnRun(storage, only).record.id];
   let mayDiscard = (_loss: string): boolean => force;
   let spared: KeptRun[] = [];
   if (dryRun || (confirm && !force)) {
     const offersLoss = force || (!dryRun && options.id !== undefined);
-    const preview = { applied: false, ...(await sweep(home, ids, (run) => fateOf(run, options, () => offersLoss))) };
+    const preview = {
+      applied: false,
+      ...(await cleanRun(storage, ids, (run) => decideClean(run, options, () => offersLoss))),
+    };
     if (dryRun || preview.removed.length === 0 || !(await confirm?.(preview))) return preview;
     // The yes is for what was shown, and not for work that has appeared since.
     const shown = preview.removed.flatMap(({ discarded }) => discarded);
@@ -92,12 +99,12 @@ export async function runsClean(options: CleanOptions = {}): Promise<RunsCleanin
     ids = preview.removed.map(({ id }) => id);
     spared = preview.kept;
   }
-  const { removed, kept } = await sweep(home, ids, ({ record }) =>
-    whileChanging(home, record.id, async (run) => {
-      const fate = await fateOf(run, options, mayDiscard);
-      if ("kept" in fate) return fate;
-      const keptAt = await removeRun(run, fate.leftovers);
-      return keptAt.length > 0 ? { ...fate, removed: { ...fate.removed, keptAt } } : fate;
+  const { removed, kept } = await cleanRun(storage, ids, ({ record }) =>
+    withRunLock(storage, record.id, async (run) => {
+      const decision = await decideClean(run, options, mayDiscard);
+      if ("kept" in decision) return decision;
+      const keptAt = await removeRun(run, decision.leftovers);
+      return keptAt.length > 0 ? { ...decision, removed: { ...decision.removed, keptAt } } : decision;
     }),
   );
   return { applied: true, removed, kept: [...spared, ...kept] };

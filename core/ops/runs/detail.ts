@@ -1,10 +1,10 @@
 import type { RunView, WorkerView } from "../../../schema/generated/output/run.js";
-import { chooseRun } from "../../run/choice.js";
-import { verdictOf } from "../../run/engine/fixes.js";
-import { nextCommands } from "../../run/explain.js";
-import { findHome } from "../../run/home.js";
-import { unpricedOf } from "../../run/totals.js";
-import { currentTerms, viewRun } from "../../run/view.js";
+import { verdictOf } from "../../work/engine/fixes.js";
+import { chooseRun } from "../../work/records/choose-run.js";
+import { findRunStorage } from "../../work/records/storage.js";
+import { nextCommands } from "../../work/reports/explain.js";
+import { currentApprovedPlan, viewRun } from "../../work/reports/run-view.js";
+import { countUnpriced } from "../../work/reports/totals.js";
 import type { OneRunOptions } from "./options.js";
 
 export interface WorkerDetail extends WorkerView {
@@ -24,10 +24,10 @@ export interface RunDetail extends RunView {
 
 /** A run with all that a person reads before deciding on it, from one reading of its plan. */
 export async function runsDetail(options: OneRunOptions): Promise<RunDetail> {
-  const run = chooseRun(findHome(options), options.id);
-  const terms = await currentTerms(run, options);
-  const view = viewRun(run, terms);
-  const unpriced = view.kind === "run" ? unpricedOf(view.workers) : 0;
+  const run = chooseRun(findRunStorage(options), options.id);
+  const approvedPlan = await currentApprovedPlan(run, options);
+  const view = viewRun(run, approvedPlan);
+  const unpriced = view.kind === "run" ? countUnpriced(view.workers) : 0;
   const workers = view.workers.map((worker) => ({ ...worker, verdict: verdictOf({ ...worker, work: [] }) }));
-  return { ...view, workers, spec: terms.spec, next: nextCommands(view), unpriced };
+  return { ...view, workers, spec: approvedPlan.spec, next: nextCommands(view), unpriced };
 }

@@ -1,20 +1,20 @@
 import type { RunSummary, RunsList, UnreadableRun } from "../../../schema/generated/output/runs.js";
 import { errorData, toContextsError } from "../../base/error.js";
 import type { Session } from "../../base/session.js";
-import { openListedRun } from "../../run/choice.js";
-import { findHome } from "../../run/home.js";
-import { runIds } from "../../run/records.js";
-import { summarize } from "../../run/summary.js";
-import { addUsage } from "../../run/totals.js";
+import { openListedRun } from "../../work/records/choose-run.js";
+import { runIds } from "../../work/records/run-record.js";
+import { findRunStorage } from "../../work/records/storage.js";
+import { summarizeRun } from "../../work/reports/summary.js";
+import { addUsage } from "../../work/reports/totals.js";
 
 /** Every run and task of the project, and what they have cost. A record that cannot be read hides no other. */
 export async function runsList(options: Session = {}): Promise<RunsList> {
-  const home = findHome(options);
+  const storage = findRunStorage(options);
   const runs: RunSummary[] = [];
   const unreadable: UnreadableRun[] = [];
-  for (const id of runIds(home)) {
+  for (const id of runIds(storage)) {
     try {
-      runs.push(summarize(openListedRun(home, id)));
+      runs.push(summarizeRun(openListedRun(storage, id)));
     } catch (thrown) {
       const error = toContextsError(thrown);
       // Another process may have cleaned it away meanwhile.

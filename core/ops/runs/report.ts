@@ -1,12 +1,12 @@
 import path from "node:path";
 import type { RepositoryChanges } from "../../../schema/generated/output/runs.js";
 import type { Need } from "../../../schema/generated/run.js";
-import { chooseRun } from "../../run/choice.js";
-import { findHome } from "../../run/home.js";
-import { changesOf } from "../../run/report/changes.js";
-import { redact } from "../../run/report/redact.js";
-import { ITSELF } from "../../run/site.js";
-import { currentTerms } from "../../run/view.js";
+import { chooseRun } from "../../work/records/choose-run.js";
+import { findRunStorage } from "../../work/records/storage.js";
+import { runChangesOf } from "../../work/reports/changes.js";
+import { redactReport } from "../../work/reports/redact.js";
+import { currentApprovedPlan } from "../../work/reports/run-view.js";
+import { PROJECT_REPO_ID } from "../../work/workspace/workspace.js";
 import { type RunDetail, runsDetail } from "./detail.js";
 import type { OneRunOptions } from "./options.js";
 
@@ -27,15 +27,18 @@ function withWholeOutput(need: Need): Need {
 
 /** What a run did, fit to be passed around. */
 export async function runsReport(options: OneRunOptions): Promise<RunReport> {
-  const home = findHome(options);
-  const run = chooseRun(home, options.id);
-  const [detail, terms] = await Promise.all([runsDetail(options), currentTerms(run, options)]);
+  const storage = findRunStorage(options);
+  const run = chooseRun(storage, options.id);
+  const [detail, approvedPlan] = await Promise.all([runsDetail(options), currentApprovedPlan(run, options)]);
   const shown: RunDetail = { ...detail, needsHuman: detail.needsHuman.map(withWholeOutput) };
-  const { root } = home.project;
+  const { root } = storage.project;
   const folders = new Map([
-    ...terms.repositories.map(({ id, path: from }) => [path.resolve(root, from), id] as const),
-    [root, ITSELF],
-    [home.desks, "…"],
+    ...approvedPlan.repositories.map(({ id, path: from }) => [path.resolve(root, from), id] as const),
+    [root, PROJECT_REPO_ID],
+    [storage.worktreesFolder, "…"],
   ]);
-  return { ...(await redact({ run: shown, changes: await changesOf(run, terms) }, folders)), folder: run.folder };
+  return {
+    ...(await redactReport({ run: shown, changes: await runChangesOf(run, approvedPlan) }, folders)),
+    folder: run.folder,
+  };
 }

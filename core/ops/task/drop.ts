@@ -1,12 +1,12 @@
 import type { TaskChange } from "../../../schema/generated/output/task.js";
 import type { Session } from "../../base/session.js";
-import { findHome } from "../../run/home.js";
-import { saveRun } from "../../run/records.js";
-import { findLosses } from "../../run/removal.js";
-import { isOpen, requireOpen, whileChangingTask } from "../../run/task/find.js";
-import { askToDiscard, keepNotes, previewOf, taskTarget } from "../../run/task/losses.js";
-import { recordedView, viewTask } from "../../run/task/work.js";
-import { markDropped, removeWorkplace, requireRemoved, wayBack } from "../../run/task/workplace.js";
+import { saveRun } from "../../work/records/run-record.js";
+import { findRunStorage } from "../../work/records/storage.js";
+import { askToDiscard, keepNotes, previewDiscard, taskTarget } from "../../work/tasks/discard.js";
+import { isTaskOpen, requireOpen, withTaskLock } from "../../work/tasks/find.js";
+import { recordedView, viewTask } from "../../work/tasks/progress.js";
+import { markDropped, removeTaskWorktree, requireRemoved, returnFolderOf } from "../../work/tasks/worktree.js";
+import { findLosses } from "../../work/worktrees/removal.js";
 
 export interface TaskDropOptions extends Session {
   /** An id, the start of one, or an agent. Default: the task whose worktree this is, or the only open one. */
@@ -20,14 +20,14 @@ export interface TaskDropOptions extends Session {
 
 /** Removes a task's worktree and branch, also those that `complete` has kept. Unmerged work stays under a ref. */
 export function taskDrop(options: TaskDropOptions = {}): Promise<TaskChange> {
-  return whileChangingTask(findHome(options), options.id, async (task) => {
+  return withTaskLock(findRunStorage(options), options.id, async (task) => {
     if (!task.entry.worktree) requireOpen(task);
     const losses = await findLosses(await taskTarget(task));
-    if (options.dryRun) return { ...(await viewTask(task)), applied: false, ...previewOf(losses) };
-    const allowance = await askToDiscard(task, losses, options);
-    const [warnings, returnTo] = [keepNotes(task), wayBack(task)];
-    const keptAt = requireRemoved(task, await removeWorkplace(task, allowance));
-    if (isOpen(task)) markDropped(task);
+    if (options.dryRun) return { ...(await viewTask(task)), applied: false, ...previewDiscard(losses) };
+    const removalPolicy = await askToDiscard(task, losses, options);
+    const [warnings, returnTo] = [keepNotes(task), returnFolderOf(task)];
+    const keptAt = requireRemoved(task, await removeTaskWorktree(task, removalPolicy));
+    if (isTaskOpen(task)) markDropped(task);
     saveRun(task.run);
     return { ...recordedView(task), applied: true, leftovers: [...losses.leftovers], keptAt, returnTo, warnings };
   });

@@ -1,18 +1,21 @@
 import type { TaskList } from "../../../schema/generated/output/task.js";
 import type { Session } from "../../base/session.js";
-import { openAnyGrounds } from "../../contract/grounds.js";
-import { parseHistory } from "../../contract/history.js";
-import { readHistoryText } from "../../disk/project.js";
-import { findHome } from "../../run/home.js";
-import { isOpen, tasksOf } from "../../run/task/find.js";
-import { whoIsNext } from "../../run/task/order.js";
-import { viewTask } from "../../run/task/work.js";
+import { openContractInputsOrEmpty } from "../../contracts/policy/inputs.js";
+import { parseTaskHistory } from "../../contracts/policy/task-history.js";
+import { readHistoryText } from "../../install/disk/project.js";
+import { findRunStorage } from "../../work/records/storage.js";
+import { isTaskOpen, tasksOf } from "../../work/tasks/find.js";
+import { nextAgents } from "../../work/tasks/prerequisites.js";
+import { viewTask } from "../../work/tasks/progress.js";
 
 /** Where each task stands, and which agents can go next. */
 export async function taskList(session: Session = {}): Promise<TaskList> {
-  const home = findHome(session);
-  const tasks = tasksOf(home).filter(({ run }) => run.record.status !== "cancelled");
-  const [views, grounds] = await Promise.all([Promise.all(tasks.map(viewTask)), openAnyGrounds(home.project, session)]);
-  const busy = tasks.filter(isOpen).map(({ agent }) => agent);
-  return { tasks: views, ...whoIsNext(grounds, parseHistory(readHistoryText(home.project)), busy) };
+  const storage = findRunStorage(session);
+  const tasks = tasksOf(storage).filter(({ run }) => run.record.status !== "cancelled");
+  const [views, contractInputs] = await Promise.all([
+    Promise.all(tasks.map(viewTask)),
+    openContractInputsOrEmpty(storage.project, session),
+  ]);
+  const busy = tasks.filter(isTaskOpen).map(({ agent }) => agent);
+  return { tasks: views, ...nextAgents(contractInputs, parseTaskHistory(readHistoryText(storage.project)), busy) };
 }

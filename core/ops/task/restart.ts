@@ -1,38 +1,44 @@
 import type { TaskChange } from "../../../schema/generated/output/task.js";
-import { requireBranch } from "../../git/branches.js";
-import { signerOf } from "../../run/approval.js";
-import { findHome } from "../../run/home.js";
-import { findLosses } from "../../run/removal.js";
-import { requireOpen, whileChangingTask } from "../../run/task/find.js";
-import { askToDiscard, keepNotes, previewOf } from "../../run/task/losses.js";
-import { recordedView } from "../../run/task/work.js";
-import { endAttempt, furnishWorktree, resetWorktree, restartTarget } from "../../run/task/workplace.js";
-import { inShift } from "../flow/shift.js";
+import { requireBranch } from "../../sources/git/branches.js";
+import { signerOf } from "../../work/approval/decisions.js";
+import { findRunStorage } from "../../work/records/storage.js";
+import { askToDiscard, keepNotes, previewDiscard } from "../../work/tasks/discard.js";
+import { requireOpen, withTaskLock } from "../../work/tasks/find.js";
+import { recordedView } from "../../work/tasks/progress.js";
+import {
+  approveTaskPlan,
+  deriveTaskPlan,
+  type OpeningOptions,
+  runnerToOpen,
+  startedTaskResult,
+} from "../../work/tasks/start.js";
+import { endAttempt, prepareTaskWorktree, resetWorktree, restartTarget } from "../../work/tasks/worktree.js";
+import { findLosses } from "../../work/worktrees/removal.js";
+import { withRunContext } from "../shared/run-context.js";
 import type { TaskDropOptions } from "./drop.js";
-import { begun, type OpeningOptions, runnerToOpen, seal, termsFor } from "./opening.js";
 
 export interface TaskRestartOptions extends OpeningOptions, TaskDropOptions {}
 
 /** Begins a task again from the base as it is now, under terms that are sealed anew. */
 export async function taskRestart(options: TaskRestartOptions = {}): Promise<TaskChange> {
-  const home = findHome(options);
-  const by = await signerOf(home, undefined);
-  return whileChangingTask(home, options.id, async (task) => {
+  const storage = findRunStorage(options);
+  const by = await signerOf(storage, undefined);
+  return withTaskLock(storage, options.id, async (task) => {
     requireOpen(task);
     const { run, origin, entry } = task;
-    const [[terms], base] = await Promise.all([
-      termsFor(home, task.agent, run.record.title, options),
+    const [[approvedPlan], base] = await Promise.all([
+      deriveTaskPlan(storage, task.agent, run.record.title, options),
       requireBranch(origin, entry.base),
     ]);
-    const runner = runnerToOpen(terms, options);
+    const runner = runnerToOpen(approvedPlan, options);
     const losses = await findLosses(await restartTarget(task, base.tip));
-    if (options.dryRun) return { ...recordedView(task), applied: false, ...previewOf(losses) };
-    const allowance = await askToDiscard(task, losses, options);
+    if (options.dryRun) return { ...recordedView(task), applied: false, ...previewDiscard(losses) };
+    const removalPolicy = await askToDiscard(task, losses, options);
     const notes = keepNotes(task);
-    const { worktree, keptAt } = await resetWorktree(task, base.tip, allowance);
+    const { worktree, keptAt } = await resetWorktree(task, base.tip, removalPolicy);
     endAttempt(task);
-    const again = seal(run, terms, by);
-    await inShift(run, terms, options, (shift) => furnishWorktree(shift, again, worktree));
-    return { ...(await begun(again, runner, notes)), keptAt };
+    const again = approveTaskPlan(run, approvedPlan, by);
+    await withRunContext(run, approvedPlan, options, (runContext) => prepareTaskWorktree(runContext, again, worktree));
+    return { ...(await startedTaskResult(again, runner, notes)), keptAt };
   });
 }

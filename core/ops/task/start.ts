@@ -3,22 +3,34 @@ import type { TaskChange } from "../../../schema/generated/output/task.js";
 import { ContextsError } from "../../base/error.js";
 import { isFolder } from "../../base/files.js";
 import { slugOf } from "../../base/words.js";
-import { parseHistory } from "../../contract/history.js";
-import { readHistoryText } from "../../disk/project.js";
-import { requireCheckout } from "../../git/history.js";
-import { signerOf } from "../../run/approval.js";
-import { enterRepository } from "../../run/branch.js";
-import { desksOf } from "../../run/desk.js";
-import { findHome } from "../../run/home.js";
-import { freeRunId, newRun, whileChanging } from "../../run/records.js";
-import { type Task, taskOf } from "../../run/task/find.js";
-import { requirePrerequisites } from "../../run/task/order.js";
-import { recordedView } from "../../run/task/work.js";
-import { furnishWorktree, inTaskTurn, makeWorktree, markDropped, removeWorkplace } from "../../run/task/workplace.js";
-import type { SealedRepo } from "../../run/terms.js";
-import { withoutSecrets } from "../../trust/secrets.js";
-import { inShift } from "../flow/shift.js";
-import { begun, type OpeningOptions, runnerToOpen, seal, termsFor } from "./opening.js";
+import { parseTaskHistory } from "../../contracts/policy/task-history.js";
+import { readHistoryText } from "../../install/disk/project.js";
+import { withoutSecrets } from "../../install/trust/secrets.js";
+import { requireCheckout } from "../../sources/git/history.js";
+import { signerOf } from "../../work/approval/decisions.js";
+import type { ApprovedRepo } from "../../work/plan/approved-plan.js";
+import { freeRunId, newRun, withRunLock } from "../../work/records/run-record.js";
+import { findRunStorage } from "../../work/records/storage.js";
+import { type Task, taskOf } from "../../work/tasks/find.js";
+import { requirePrerequisites } from "../../work/tasks/prerequisites.js";
+import { recordedView } from "../../work/tasks/progress.js";
+import {
+  approveTaskPlan,
+  deriveTaskPlan,
+  type OpeningOptions,
+  runnerToOpen,
+  startedTaskResult,
+} from "../../work/tasks/start.js";
+import {
+  makeWorktree,
+  markDropped,
+  prepareTaskWorktree,
+  removeTaskWorktree,
+  withTasksMutex,
+} from "../../work/tasks/worktree.js";
+import { runWorktreesFolderOf } from "../../work/worktrees/attempt-worktrees.js";
+import { chooseRunBranch } from "../../work/worktrees/run-branch.js";
+import { withRunContext } from "../shared/run-context.js";
 
 export interface TaskStartOptions extends OpeningOptions {
   readonly agent: string;
@@ -38,41 +50,41 @@ export async function taskStart(options: TaskStartOptions): Promise<TaskChange> 
       hint: 'run `contexts task start <agent> "what to do"`',
     });
   }
-  const home = findHome(options);
-  const origin = requireCheckout(home.project.checkout, "a task");
-  const [[terms, agent], by] = await Promise.all([
-    termsFor(home, options.agent, description, options),
-    signerOf(home, undefined),
+  const storage = findRunStorage(options);
+  const origin = requireCheckout(storage.project.checkout, "a task");
+  const [[approvedPlan, agent], by] = await Promise.all([
+    deriveTaskPlan(storage, options.agent, description, options),
+    signerOf(storage, undefined),
   ]);
-  if (!options.force) requirePrerequisites(agent, parseHistory(readHistoryText(home.project)));
-  const runner = runnerToOpen(terms, options);
-  const repository = terms.repositories[0] as SealedRepo;
+  if (!options.force) requirePrerequisites(agent, parseTaskHistory(readHistoryText(storage.project)));
+  const runner = runnerToOpen(approvedPlan, options);
+  const repository = approvedPlan.repositories[0] as ApprovedRepo;
 
   async function enter(): Promise<Task> {
-    const id = freeRunId(home, slugOf(`${agent.id} ${await withoutSecrets(description)}`, LONGEST_ID) || "task");
-    const run = newRun(home, { id, kind: "task", title: description });
-    const worktree = path.join(desksOf(run), repository.name);
-    run.record.repositories.push({ ...(await enterRepository(run, repository)), worktree });
+    const id = freeRunId(storage, slugOf(`${agent.id} ${await withoutSecrets(description)}`, LONGEST_ID) || "task");
+    const run = newRun(storage, { id, kind: "task", title: description });
+    const worktree = path.join(runWorktreesFolderOf(run), repository.name);
+    run.record.repositories.push({ ...(await chooseRunBranch(run, repository)), worktree });
     // The folder of a task whose record was deleted may still hold work.
     if (isFolder(worktree)) {
       throw new ContextsError("unmerged", `\`${worktree}\` is left from an earlier task`, {
         hint: "move it away, or word the task differently",
       });
     }
-    return seal(run, terms, by, dryRun);
+    return approveTaskPlan(run, approvedPlan, by, dryRun);
   }
   if (dryRun) return { ...recordedView(await enter()), applied: false };
-  const { id } = (await inTaskTurn(origin, enter)).run.record;
-  return whileChanging(home, id, async (run) => {
+  const { id } = (await withTasksMutex(origin, enter)).run.record;
+  return withRunLock(storage, id, async (run) => {
     const task = taskOf(run);
     try {
       const worktree = await makeWorktree(task);
-      await inShift(run, terms, options, (shift) => furnishWorktree(shift, task, worktree));
+      await withRunContext(run, approvedPlan, options, (runContext) => prepareTaskWorktree(runContext, task, worktree));
     } catch (error) {
       markDropped(task);
-      await removeWorkplace(task, { discard: "everything" });
+      await removeTaskWorktree(task, { discard: "everything" });
       throw error;
     }
-    return begun(task, runner);
+    return startedTaskResult(task, runner);
   });
 }

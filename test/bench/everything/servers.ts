@@ -77,7 +77,7 @@ export async function dashboard({ project }: World, { start, time }: Clock): Pro
 }
 
 /** Each command, tool and view is one library call. These are the ones that a program would make again and again. */
-export async function library({ project: cwd, env, folders }: World, { time }: Clock): Promise<void> {
+export async function nodeSet({ project: cwd, env, folders }: World, { time }: Clock): Promise<void> {
   const contexts = createRequire(import.meta.url)("contexts-cli");
   const calls: [string, object, RegExp][] = [
     ["status", {}, /"state":"ok"/],

@@ -14,9 +14,9 @@ const TEXT_BYTES = 3000;
 const COMPARED = 100;
 const LOOP = 'for repo in */; do "$@" -C "$repo" || exit; done';
 
-const textOf = (folder: string, edition: number) => markdown(`${folder} ${edition}`, TEXT_BYTES);
-const texts = (folders: readonly string[], edition: number) =>
-  Object.fromEntries(folders.map((folder) => [`${folder}.md`, textOf(folder, edition)]));
+const textOf = (folder: string, version: number) => markdown(`${folder} ${version}`, TEXT_BYTES);
+const texts = (folders: readonly string[], version: number) =>
+  Object.fromEntries(folders.map((folder) => [`${folder}.md`, textOf(folder, version)]));
 
 export default {
   unit: "Repos",
@@ -41,14 +41,14 @@ export default {
       fs.appendFileSync(path.join(repo, "contexts.yml"), `name: ${path.basename(repo)}\n`);
     }
 
-    let edition = 0;
+    let version = 0;
     function release() {
-      writeFiles(source, texts(CHANGING, ++edition));
+      writeFiles(source, texts(CHANGING, ++version));
       commitAll(source, env);
     }
     function checkTexts() {
       for (const folder of CHANGING) {
-        const text = textOf(folder, edition);
+        const text = textOf(folder, version);
         for (const repo of repos) assert.equal(fs.readFileSync(path.join(repo, folder, "AGENTS.md"), "utf8"), text);
       }
     }

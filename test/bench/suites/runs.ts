@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { pathToFileURL } from "node:url";
-import { readOrchestration } from "../../../core/manifest/orchestration.js";
+import { readOrchestration } from "../../../core/formats/manifest/orchestration.js";
 import { fewestRounds } from "../schedule-bound.js";
 import { AGENT, RUNNERS } from "../sleeper.js";
 import type { Scenario, Setting, Suite } from "../suite.js";

@@ -1,8 +1,8 @@
 import fs from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { effort, figures, SEED } from "../../support/effort.js";
-import { before, changesNothing, installed, MINE, offering, team } from "../../support/team.js";
+import { effort, figures, SEED } from "../../support/print-coverage.js";
+import { before, changesNothing, installed, MINE, offering, team } from "../../support/team-project.js";
 
 const EIGHT = ["a", "b", "c", "d", "e", "f", "g", "h"];
 const ROUNDS = effort(2, 50);
@@ -80,8 +80,8 @@ test("own text that is saved while `update` runs is not overwritten", async () =
 test("a run whose claim has lapsed changes nothing", async () => {
   const { box, project } = await installed();
   const state = project.state();
-  const lapse = before(box, "readFileSync", /contexts\.yml$/, 'fs.rmSync(".contexts.turn", { recursive: true })');
-  const result = await project.runWith(lapse, "update", "--tag", "review");
+  const expiry = before(box, "readFileSync", /contexts\.yml$/, 'fs.rmSync(".contexts.turn", { recursive: true })');
+  const result = await project.runWith(expiry, "update", "--tag", "review");
   expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining("another `contexts`") });
   expect(project.state()).toEqual(state);
 });

@@ -2,12 +2,12 @@ import fs from "node:fs";
 import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
-import { effort, figures, SEED } from "../../support/effort.js";
 import { attempt, contexts } from "../../support/library.js";
+import { effort, figures, SEED } from "../../support/print-coverage.js";
 import { releasedProject } from "../../support/released-projects.js";
 import { REPO_ROOT } from "../../support/sandbox.js";
 import { sourceSandbox } from "../../support/sources.js";
-import { MINE, offering, TEAM_FILES } from "../../support/team.js";
+import { MINE, offering, TEAM_FILES } from "../../support/team-project.js";
 
 const PRELOAD = path.join(REPO_ROOT, "test/support/faults.cjs");
 const SOURCE = { ...TEAM_FILES, "root.md": "See [a](a.md).\n", "a.md": "See [b](b.md).\n", "b.md": "B\n" };

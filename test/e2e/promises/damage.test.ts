@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { effort, figures } from "../../support/effort.js";
 import { contexts } from "../../support/library.js";
+import { effort, figures } from "../../support/print-coverage.js";
 import { sourceSandbox } from "../../support/sources.js";
-import { withoutText } from "../../support/team.js";
+import { withoutText } from "../../support/team-project.js";
 
 const TREE = { "NODE.md": "# Shop\n", "pay/NODE.md": "# Pay\n", "pay/refunds.md": "# Refunds\n\nWithin a week.\n" };
 const DAMAGES = {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { importRepo, OVER_LIMIT } from "../../support/over-limit.js";
 import { sandbox } from "../../support/sandbox.js";
-import { changesNothing } from "../../support/team.js";
+import { changesNothing } from "../../support/team-project.js";
 
 test.each(Object.entries(OVER_LIMIT))("%s is refused", async (_, { source, project, flags = [], message }) => {
   const box = sandbox();

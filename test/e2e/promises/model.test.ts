@@ -1,13 +1,13 @@
 import fs from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { targetOutputs } from "../../../core/lock/lock.js";
-import { parseLock } from "../../../core/lock/parse.js";
-import { effort, figures, SEED } from "../../support/effort.js";
-import { gitUntilConflict, unmergedIn } from "../../support/git-life.js";
+import { targetOutputs } from "../../../core/formats/lock/lock.js";
+import { parseLock } from "../../../core/formats/lock/parse.js";
+import { gitUntilConflict, unmergedIn } from "../../support/git-operations.js";
 import { attempt, contexts } from "../../support/library.js";
+import { effort, figures, SEED } from "../../support/print-coverage.js";
 import { sourceSandbox } from "../../support/sources.js";
-import { MINE, offering, TEAM_FILES } from "../../support/team.js";
+import { MINE, offering, TEAM_FILES } from "../../support/team-project.js";
 
 const FOLDERS = [".", "api", "web"];
 const REVIEW = 'tags:\n  review:\n    mappings:\n      ".": { context_source: review.md }\n';

@@ -2,14 +2,14 @@ import fs from "node:fs";
 import vm from "node:vm";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { deciderOf, parseRules } from "../../../core/author/codeowners/rules.js";
+import { createRuleMatcher, parseRules } from "../../../core/authoring/codeowners/rules.js";
 import { splitConflict } from "../../../core/base/conflict.js";
 import { ContextsError } from "../../../core/base/error.js";
-import { findCopy, instructionBlock } from "../../../core/disk/instruction-block.js";
-import { parseLock } from "../../../core/lock/parse.js";
-import { defaultName, parseLocation, splitSpecifier } from "../../../core/source/specifier.js";
-import { parseNodeText } from "../../../core/tree/frontmatter.js";
-import { effort, figures, SEED } from "../../support/effort.js";
+import { parseLock } from "../../../core/formats/lock/parse.js";
+import { parseNodeText } from "../../../core/formats/tree/frontmatter.js";
+import { findCopy, instructionBlock } from "../../../core/install/disk/instruction-block.js";
+import { defaultName, parseLocation, splitSpecifier } from "../../../core/sources/specifier.js";
+import { effort, figures, SEED } from "../../support/print-coverage.js";
 
 const LOCK = JSON.parse(fs.readFileSync(new URL("../../golden/lock-2.json", import.meta.url), "utf8"))["contexts.lock"];
 const LOCK_LINES = LOCK.split(/(?<=\n)/);
@@ -59,7 +59,7 @@ const PARSERS = {
   CODEOWNERS: {
     words: "* ** / ? \\ # ! [ ] @ @org/team a@b.c . - docs".split(" "),
     starts: ["", "* ", "/"],
-    parse: (text) => deciderOf(parseRules(text.split("\n")))("docs/a/aaaaaaaaaaaaaaaa/b.md"),
+    parse: (text) => createRuleMatcher(parseRules(text.split("\n")))("docs/a/aaaaaaaaaaaaaaaa/b.md"),
   },
 };
 

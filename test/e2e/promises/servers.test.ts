@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { effort } from "../../support/effort.js";
 import { FAULTS, gitDaemon, gitServer } from "../../support/git-server.js";
-import { changesNothing, ROOT, team, withoutText } from "../../support/team.js";
+import { effort } from "../../support/print-coverage.js";
+import { changesNothing, ROOT, team, withoutText } from "../../support/team-project.js";
 
 const REPO = "github/acme/team.git";
 const STALL = { CONTEXTS_STALL_SECONDS: effort("1", "3") };

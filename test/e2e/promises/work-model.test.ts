@@ -1,7 +1,7 @@
 import { execSync } from "node:child_process";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
-import { effort, figures, SEED } from "../../support/effort.js";
+import { effort, figures, SEED } from "../../support/print-coverage.js";
 import { workModel } from "../../support/work-model.js";
 import { EDITS, MOVES, scriptOf, workProject } from "../../support/work-steps.js";
 

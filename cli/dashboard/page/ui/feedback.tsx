@@ -1,6 +1,6 @@
 /** What shows in place of content: a wait, an error, or nothing yet. */
 import type { ComponentChildren, VNode } from "preact";
-import type { Answer, Failure } from "../api.js";
+import type { ApiFailure, ApiResponse } from "../api.js";
 import { Message } from "./text.js";
 
 export function Empty(props: { title: string; command?: string; children?: ComponentChildren }): VNode {
@@ -31,7 +31,7 @@ export function Notice({ tone, message, hint }: { tone: Tone; message: string; h
   );
 }
 
-export function Failed({ error }: { error: Failure }): VNode {
+export function Failed({ error }: { error: ApiFailure }): VNode {
   return <Notice tone="bad" message={error.message} hint={error.hint} />;
 }
 
@@ -39,7 +39,7 @@ export function Loaded<T>({
   answer,
   children,
 }: {
-  answer: Answer<T>;
+  answer: ApiResponse<T>;
   children: (data: T) => ComponentChildren;
 }): VNode {
   if (answer.error) return <Failed error={answer.error} />;

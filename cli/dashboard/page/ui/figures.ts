@@ -1,9 +1,10 @@
 const WHOLE = new Intl.NumberFormat("en");
 const SHORT = new Intl.NumberFormat("en", { notation: "compact" });
 
-export const whole = (amount: number): string => WHOLE.format(amount);
-export const short = (amount: number): string => SHORT.format(amount).replace("K", "k");
-export const counted = (amount: number, noun: string): string => `${whole(amount)} ${noun}${amount === 1 ? "" : "s"}`;
+export const formatInteger = (amount: number): string => WHOLE.format(amount);
+export const formatCompact = (amount: number): string => SHORT.format(amount).replace("K", "k");
+export const counted = (amount: number, noun: string): string =>
+  `${formatInteger(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 export const percent = (part: number, all: number): string => `${(100 * part) / all}%`;
-export const moment = (iso: string): string =>
+export const formatTime = (iso: string): string =>
   new Date(iso).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });

@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import { go, linkWith } from "../place.js";
+import { linkWith, navigate } from "../place.js";
 
 const fold = (text: string): string => text.normalize("NFKD").replaceAll(/\p{M}/gu, "").toLowerCase();
 
@@ -10,11 +10,11 @@ export function matcher(query = ""): (text: string) => boolean {
 }
 
 export function setQuery(typed: string): void {
-  go(linkWith({ q: typed || undefined }), "replace");
+  navigate(linkWith({ q: typed || undefined }), "replace");
 }
 
 /** A value once it has stopped changing, so that a held key or a typed word is one request. */
-export function useSettled<T>(value: T, ms = 60): T {
+export function useDebounced<T>(value: T, ms = 60): T {
   const [settled, setSettled] = useState(value);
   useEffect(() => {
     const timer = setTimeout(() => setSettled(value), ms);

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { go } from "../place.js";
+import { navigate } from "../place.js";
 
 export interface ListProps<T> {
   readonly label: string;
@@ -34,7 +34,7 @@ export function List<T>({ label, items, chosen, linkOf, rowHeight = 32, children
     const item = to === undefined ? undefined : items[Math.max(0, Math.min(last, to))];
     if (item === undefined) return;
     event.preventDefault();
-    go(linkOf(item), event.key === "Enter" ? "push" : "replace");
+    navigate(linkOf(item), event.key === "Enter" ? "push" : "replace");
   }
 
   const first = Math.max(0, Math.min(items.length, Math.floor(scrolled / rowHeight)) - PAGE);
@@ -60,7 +60,7 @@ export function List<T>({ label, items, chosen, linkOf, rowHeight = 32, children
             aria-posinset={first + index + 1}
             aria-setsize={items.length}
             style={{ height: `${rowHeight}px` }}
-            onClick={() => go(linkOf(item))}
+            onClick={() => navigate(linkOf(item))}
           >
             {children(item)}
           </div>

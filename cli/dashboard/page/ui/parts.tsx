@@ -57,7 +57,7 @@ export function Search(props: { label: string; value: string; onChange: (value: 
 }
 
 /** A few values of one parameter of the address, side by side. */
-export function Choices(props: {
+export function ChoiceGroup(props: {
   label: string;
   param: string;
   chosen: string | undefined;

@@ -1,7 +1,7 @@
 import { diffLines } from "diff";
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import { type Result, useApi } from "../../api.js";
+import { type ApiResult, useApi } from "../../api.js";
 import { Loaded } from "../../ui/feedback.js";
 import { Text } from "../../ui/text.js";
 
@@ -11,11 +11,11 @@ interface Stretch {
 }
 
 /** Texts so unlike that comparing them takes longer are shown whole. */
-const PATIENCE_MS = 300;
+const DIFF_TIMEOUT_MS = 300;
 
 /** The two texts, cut where they begin and cease to differ, so that what they share stays level. */
 function align(left: string, right: string): Stretch[] {
-  const changes = diffLines(left, right, { timeout: PATIENCE_MS });
+  const changes = diffLines(left, right, { timeout: DIFF_TIMEOUT_MS });
   if (!changes) return [{ left, right }];
   const stretches: Stretch[] = [];
   for (const { value, added, removed } of changes) {
@@ -26,7 +26,7 @@ function align(left: string, right: string): Stretch[] {
   return stretches;
 }
 
-function Comparison({ pinned, tagged, inUse, tag }: Result<"tag"> & { inUse: string; tag: string }): VNode {
+function Comparison({ pinned, tagged, inUse, tag }: ApiResult<"tag"> & { inUse: string; tag: string }): VNode {
   const stretches = useMemo(() => align(pinned, tagged ?? ""), [pinned, tagged]);
   const remark = tagged === undefined ? "no context here" : tagged === pinned && "the same text";
   return (
@@ -48,7 +48,7 @@ function Comparison({ pinned, tagged, inUse, tag }: Result<"tag"> & { inUse: str
   );
 }
 
-export function BesideTag({ target, inUse, tag }: { target: string; inUse: string; tag: string }): VNode {
+export function TagComparison({ target, inUse, tag }: { target: string; inUse: string; tag: string }): VNode {
   return (
     <Loaded answer={useApi("tag", { target, tag })}>
       {(texts) => <Comparison {...texts} inUse={inUse} tag={tag} />}

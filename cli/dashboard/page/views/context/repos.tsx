@@ -1,15 +1,15 @@
 import type { VNode } from "preact";
 import type { State } from "../../../../../schema/generated/output/status.js";
-import { type Result, useApi } from "../../api.js";
+import { type ApiResult, useApi } from "../../api.js";
 import { linkTo, linkWith, type Params } from "../../place.js";
 import { Empty, Loaded } from "../../ui/feedback.js";
-import { counted, whole } from "../../ui/figures.js";
+import { counted, formatInteger } from "../../ui/figures.js";
 import { matcher, setQuery } from "../../ui/filter.js";
 import { Badge, Search } from "../../ui/parts.js";
 import { Message } from "../../ui/text.js";
 import { STATES, versionOf } from "./states.js";
 
-type Repo = Result<"repos">["projects"][number];
+type Repo = ApiResult<"repos">["projects"][number];
 
 const pinsOf = ({ result }: Repo): string[] => result?.sources.map((one) => `${one.name} ${versionOf(one)}`) ?? [];
 
@@ -50,7 +50,7 @@ function Table({ repos, params: { q = "", pin } }: { repos: readonly Repo[]; par
       <header class="row">
         <h1>{counted(repos.length, "repo")}</h1>
         <Badge tone={troubled > 0 ? "warn" : "good"}>
-          {troubled > 0 ? `${whole(troubled)} to look at` : "no drift"}
+          {troubled > 0 ? `${formatInteger(troubled)} to look at` : "no drift"}
         </Badge>
         <Search label="Filter repos" value={q} onChange={setQuery} />
       </header>
@@ -91,7 +91,7 @@ function Table({ repos, params: { q = "", pin } }: { repos: readonly Repo[]; par
                     </div>
                   ))}
                 </td>
-                <td class="number">{repo.result && whole(repo.result.targets)}</td>
+                <td class="number">{repo.result && formatInteger(repo.result.targets)}</td>
                 <td>
                   <Drift repo={repo} />
                 </td>

@@ -1,15 +1,15 @@
 import type { VNode } from "preact";
-import { type Result, useApi } from "../../api.js";
+import { type ApiResult, useApi } from "../../api.js";
 import { linkTo, linkWith } from "../../place.js";
 import { Failed, Loaded, Notice } from "../../ui/feedback.js";
-import { percent, whole } from "../../ui/figures.js";
-import { Badge, Choices, Section } from "../../ui/parts.js";
+import { formatInteger, percent } from "../../ui/figures.js";
+import { Badge, ChoiceGroup, Section } from "../../ui/parts.js";
 import { Patch, Text } from "../../ui/text.js";
-import { BesideTag } from "./beside-tag.js";
+import { TagComparison } from "./beside-tag.js";
 import { STATES } from "./states.js";
 
-type Installed = Result<"targets">;
-type Detail = Result<"target">;
+type Installed = ApiResult<"targets">;
+type Detail = ApiResult<"target">;
 
 function Layers({ layers }: Pick<Detail, "layers">): VNode {
   return (
@@ -33,9 +33,9 @@ function Layers({ layers }: Pick<Detail, "layers">): VNode {
 function Chain({ chain, budget }: Pick<Detail, "chain"> & Pick<Installed, "budget">): VNode {
   const total = chain.reduce((sum, { bytes }) => sum + bytes, 0);
   const scale = Math.max(total, budget.bytes);
-  const limit = `${whole(budget.bytes)} ${budget.of === "codex" ? "that Codex reads" : "budgeted"}`;
+  const limit = `${formatInteger(budget.bytes)} ${budget.of === "codex" ? "that Codex reads" : "budgeted"}`;
   return (
-    <Section title="Chain" aside={`${whole(total)} bytes of ${limit}`}>
+    <Section title="Chain" aside={`${formatInteger(total)} bytes of ${limit}`}>
       <ol class={`card rows chain ${total > budget.bytes ? "bad" : "accent"}`}>
         {chain.map(({ folder, bytes, isTarget }, index) => {
           const before = chain.slice(0, index).reduce((sum, above) => sum + above.bytes, 0);
@@ -48,14 +48,14 @@ function Chain({ chain, budget }: Pick<Detail, "chain"> & Pick<Installed, "budge
               <span class="meter">
                 <span style={{ marginLeft: percent(before, scale), width: percent(bytes, scale) }} />
               </span>
-              <span class="number muted">{whole(bytes)}</span>
+              <span class="number muted">{formatInteger(bytes)}</span>
             </li>
           );
         })}
         <li>
           <span class="muted">{total > budget.bytes ? "Over by" : "Left"}</span>
           <span />
-          <span class="number">{whole(Math.abs(budget.bytes - total))}</span>
+          <span class="number">{formatInteger(Math.abs(budget.bytes - total))}</span>
         </li>
       </ol>
     </Section>
@@ -94,7 +94,11 @@ function Texts({ texts }: Pick<Detail, "texts">): VNode {
   );
 }
 
-export function Target(props: { summary: Installed["targets"][number]; installed: Installed; tag?: string }): VNode {
+export function TargetPanel(props: {
+  summary: Installed["targets"][number];
+  installed: Installed;
+  tag?: string;
+}): VNode {
   const { target, state, tag: inUse } = props.summary;
   const { sources, budget, hints } = props.installed;
   const answer = useApi("target", { target });
@@ -104,7 +108,9 @@ export function Target(props: { summary: Installed["targets"][number]; installed
   const others = [...new Set(["default", ...sources.flatMap(({ tags }) => tags)])].filter((name) => name !== inUse);
   const tag = others.find((name) => name === props.tag);
   const choices = others.map((name) => [name, `Beside ${name}`] as const);
-  const chooser = <Choices label="Tags" param="tag" chosen={tag} choices={[[undefined, "Installed"], ...choices]} />;
+  const chooser = (
+    <ChoiceGroup label="Tags" param="tag" chosen={tag} choices={[[undefined, "Installed"], ...choices]} />
+  );
   return (
     <article class="page">
       <header class="row">
@@ -127,7 +133,7 @@ export function Target(props: { summary: Installed["targets"][number]; installed
             {pending.error && <Failed error={pending.error} />}
             {coming.length > 0 && <Drift diffs={coming} aside="what a sync would change" />}
             <Section title="What an agent gets" aside={others.length > 0 && chooser}>
-              {tag === undefined ? <Texts texts={texts} /> : <BesideTag target={target} inUse={inUse} tag={tag} />}
+              {tag === undefined ? <Texts texts={texts} /> : <TagComparison target={target} inUse={inUse} tag={tag} />}
             </Section>
           </>
         )}

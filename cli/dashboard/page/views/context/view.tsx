@@ -1,19 +1,19 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import { type Result, useApi } from "../../api.js";
+import { type ApiResult, useApi } from "../../api.js";
 import { linkTo, linkWith, type Params } from "../../place.js";
 import { Empty, Loaded, Notice } from "../../ui/feedback.js";
-import { counted, percent, whole } from "../../ui/figures.js";
-import { matcher, setQuery, useSettled } from "../../ui/filter.js";
+import { counted, formatInteger, percent } from "../../ui/figures.js";
+import { matcher, setQuery, useDebounced } from "../../ui/filter.js";
 import { List } from "../../ui/list.js";
-import { Badge, Choices, Search, Split } from "../../ui/parts.js";
+import { Badge, ChoiceGroup, Search, Split } from "../../ui/parts.js";
 import { Message } from "../../ui/text.js";
 import type { ViewProps } from "../../views.js";
 import { Repos } from "./repos.js";
 import { SEVERITIES, STATES, versionOf } from "./states.js";
-import { Target } from "./target.js";
+import { TargetPanel } from "./target.js";
 
-type Installed = Result<"targets">;
+type Installed = ApiResult<"targets">;
 type Summary = Installed["targets"][number];
 
 function Row({ summary: { target, state, chainBytes }, budget }: { summary: Summary; budget: number }): VNode {
@@ -29,7 +29,7 @@ function Row({ summary: { target, state, chainBytes }, budget }: { summary: Summ
       {state === "ok" && chainBytes > budget && <Badge tone="bad">over budget</Badge>}
       <span
         class={`meter ${chainBytes > budget ? "bad" : "neutral"}`}
-        title={`${whole(chainBytes)} of ${whole(budget)} bytes`}
+        title={`${formatInteger(chainBytes)} of ${formatInteger(budget)} bytes`}
       >
         <span style={{ width: percent(chainBytes, budget) }} />
       </span>
@@ -61,7 +61,7 @@ function Targets({ installed, params }: { installed: Installed; params: Params }
     return (show ? troubled : targets).filter(({ target, state, tag }) => matches(`${target} ${state} ${tag}`));
   }, [installed, q, show]);
   const named = params.target ?? shown[0]?.target;
-  const settled = useSettled(named);
+  const settled = useDebounced(named);
   const find = (name?: string): Summary | undefined => targets.find(({ target }) => target === name);
   const open = find(settled);
   const side = (
@@ -69,13 +69,13 @@ function Targets({ installed, params }: { installed: Installed; params: Params }
       <div class="toolbar">
         <Search label="Filter targets" value={q} onChange={setQuery} />
       </div>
-      <Choices
+      <ChoiceGroup
         label="Show"
         param="show"
         chosen={show}
         choices={[
-          [undefined, `All ${whole(targets.length)}`],
-          ["troubled", `Need attention ${whole(troubled.length)}`],
+          [undefined, `All ${formatInteger(targets.length)}`],
+          ["troubled", `Need attention ${formatInteger(troubled.length)}`],
         ]}
       />
       {shown.length === 0 && <Empty title={q ? "No target matches" : "No drift, and all within budget"} />}
@@ -100,7 +100,7 @@ function Targets({ installed, params }: { installed: Installed; params: Params }
     <>
       <Findings findings={installed.findings} />
       <Split side={side} back={params.target && linkWith({ target: undefined })}>
-        {open && <Target key={open.target} summary={open} installed={installed} tag={params.tag} />}
+        {open && <TargetPanel key={open.target} summary={open} installed={installed} tag={params.tag} />}
         {!open && settled !== undefined && (
           <Empty title={`${settled} is not a target`}>Choose one from the list.</Empty>
         )}

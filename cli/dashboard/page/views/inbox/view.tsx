@@ -2,10 +2,10 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import { count } from "../../../../../core/base/words.js";
 import type { InboxStatus } from "../../../../../schema/generated/output/inbox.js";
-import { type Failure, post, useApi } from "../../api.js";
+import { type ApiFailure, post, useApi } from "../../api.js";
 import { useStableList } from "../../reading.js";
 import { Empty, Failed, Loaded, Notice } from "../../ui/feedback.js";
-import { moment } from "../../ui/figures.js";
+import { formatTime } from "../../ui/figures.js";
 import { Badge, Section } from "../../ui/parts.js";
 import { ItemRow, WaitingItem } from "./items.js";
 
@@ -15,11 +15,11 @@ const MOST_OTHERS = 50;
 export const useInboxWaiting = (): number | undefined => useApi("inbox", {}, POLL_MS).data?.needsHuman;
 
 function Heading({ inbox: { repos, paused, live, polledAt, due } }: { inbox: InboxStatus }): VNode {
-  const [error, setError] = useState<Failure>();
+  const [error, setError] = useState<ApiFailure>();
   const toggle = async (): Promise<void> => setError((await post(paused ? "resume" : "pause", {})).error);
   const facts = [
     repos.join(", "),
-    polledAt && `last polled ${moment(polledAt)}`,
+    polledAt && `last polled ${formatTime(polledAt)}`,
     due.length > 0 && `${count(due.length, "item")} to look at`,
   ];
   return (

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Answer, Failure } from "../../api.js";
+import type { ApiFailure, ApiResponse } from "../../api.js";
 import type { StableEntry } from "../../reading.js";
 import { Failed } from "../../ui/feedback.js";
 
@@ -10,14 +10,14 @@ interface DecisionProps {
   readonly cannotApprove?: boolean;
   /** Its place in a list of questions. */
   readonly entry?: StableEntry<unknown>;
-  readonly send: (deny: boolean) => Promise<Answer<unknown>>;
+  readonly send: (deny: boolean) => Promise<ApiResponse<unknown>>;
   readonly children?: ComponentChildren;
 }
 
 /** It is no form and has no shortcut, so that a stray key decides nothing. */
 export function Decision({ yes, cannotApprove, entry, send, children }: DecisionProps): VNode {
   const [isSending, setSending] = useState(false);
-  const [error, setError] = useState<Failure>();
+  const [error, setError] = useState<ApiFailure>();
   const isClosed = isSending || entry?.isGone;
   async function decide(deny: boolean, event: MouseEvent): Promise<void> {
     // After the first click of two, the next question's button may be under the pointer.

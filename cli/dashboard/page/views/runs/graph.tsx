@@ -1,15 +1,15 @@
 /** A run's workers and their order, in the dashboard and in the report. */
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import { describeCost } from "../../../../../core/base/spending.js";
+import { describeCost } from "../../../../../core/base/usage-text.js";
 import type { WorkerDetail } from "../../../../../core/ops/runs/detail.js";
-import { layOut, type Size } from "./layout.js";
+import { layOutGraph, type PixelSize } from "./layout.js";
 import { SIGNS, stateOfWorker, toneOf } from "./states.js";
 
 interface GraphProps {
   readonly workers: readonly WorkerDetail[];
   /** In pixels. A graph that would be illegible in it scrolls. */
-  readonly room: Size;
+  readonly room: PixelSize;
   readonly mostScale?: number;
   readonly chosen?: string;
   readonly linkOf: (worker: WorkerDetail) => string | undefined;
@@ -24,14 +24,14 @@ const LEAST_SCALE = 0.8;
 /** Names in one run differ at their ends as often as at their starts. */
 const shorten = (id: string): string => (id.length > LONGEST_NAME ? `${id.slice(0, 13)}…${id.slice(-10)}` : id);
 
-function cellOf(workers: readonly WorkerDetail[], room: Size): Size {
+function cellOf(workers: readonly WorkerDetail[], room: PixelSize): PixelSize {
   const width = Math.ceil(Math.max(...workers.map(({ id }) => shorten(id).length)) * CHARACTER) + 38;
   return workers.length > ROOMY.workers || room.width < ROOMY.width
     ? { width, height: 26 }
     : { width: Math.max(width, 164), height: 62 };
 }
 
-function Cell({ worker, size }: { worker: WorkerDetail; size: Size }): VNode {
+function Cell({ worker, size }: { worker: WorkerDetail; size: PixelSize }): VNode {
   const { id, archetype, status, verdict, usage } = worker;
   const isRoomy = size.height > 26;
   const baseline = isRoomy ? 20 : 17;
@@ -61,7 +61,7 @@ function Cell({ worker, size }: { worker: WorkerDetail; size: Size }): VNode {
 export function RunGraph({ workers, room, mostScale = 1, chosen, linkOf }: GraphProps): VNode {
   const cell = cellOf(workers, room);
   const shape = JSON.stringify([room, workers.map(({ id, dependsOn }) => [id, dependsOn])]);
-  const { width, height, boxes, arrows, fit } = useMemo(() => layOut(workers, cell, room), [shape]);
+  const { width, height, boxes, arrows, fit } = useMemo(() => layOutGraph(workers, cell, room), [shape]);
   const scale = Math.max(LEAST_SCALE, Math.min(mostScale, fit));
   const places = new Map(boxes.flatMap((box) => box.cells.map(({ id, x, y }) => [id, `${box.x + x} ${box.y + y}`])));
   return (

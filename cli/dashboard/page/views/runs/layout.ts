@@ -10,16 +10,16 @@ interface Point {
   readonly y: number;
 }
 
-export interface Size {
+export interface PixelSize {
   readonly width: number;
   readonly height: number;
 }
 
-interface Box extends Size, Point {
+interface Box extends PixelSize, Point {
   readonly cells: readonly (Point & { readonly id: string })[];
 }
 
-export interface Layout extends Size {
+export interface GraphLayout extends PixelSize {
   readonly boxes: readonly Box[];
   /** As SVG paths. */
   readonly arrows: readonly string[];
@@ -73,7 +73,7 @@ function groupsOf(follows: Follows): string[][] {
   return [...groups.values()];
 }
 
-function gridOf(ids: readonly string[], cell: Size, mostColumns: number): Size & Pick<Box, "cells"> {
+function gridOf(ids: readonly string[], cell: PixelSize, mostColumns: number): PixelSize & Pick<Box, "cells"> {
   const rows = Math.ceil(ids.length / mostColumns);
   const columns = Math.ceil(ids.length / rows);
   const pad = ids.length > 1 ? GAP : 0;
@@ -86,7 +86,7 @@ function gridOf(ids: readonly string[], cell: Size, mostColumns: number): Size &
 }
 
 /** The middle of a box's side: the one that arrows leave by (1), or arrive at (-1). */
-function portOf({ x, y, width, height }: Point & Size, direction: Direction, side: number): Point {
+function portOf({ x, y, width, height }: Point & PixelSize, direction: Direction, side: number): Point {
   return direction === "LR" ? { x: x + (side * width) / 2, y } : { x, y: y + (side * height) / 2 };
 }
 
@@ -100,7 +100,13 @@ function curveThrough(points: readonly Point[], direction: Direction): string {
   return steps.join("");
 }
 
-function arrange(follows: Follows, cell: Size, room: Size, direction: Direction, columns: number): Layout {
+function arrange(
+  follows: Follows,
+  cell: PixelSize,
+  room: PixelSize,
+  direction: Direction,
+  columns: number,
+): GraphLayout {
   const graph = new Graph();
   graph.setGraph({ rankdir: direction, nodesep: 12, edgesep: 6, ranksep: 44, marginx: 4, marginy: 4 });
   const groups = groupsOf(follows);
@@ -111,7 +117,7 @@ function arrange(follows: Follows, cell: Size, room: Size, direction: Direction,
     for (const one of earlier) graph.setEdge(groupOf.get(one) as string, groupOf.get(id) as string, {});
   }
   layout(graph);
-  const { width, height }: Size = graph.graph();
+  const { width, height }: PixelSize = graph.graph();
   const boxes = grids.map((grid, at) => {
     const { x, y }: Point = graph.node(`${at}`);
     return { ...grid, x: x - grid.width / 2, y: y - grid.height / 2 };
@@ -125,10 +131,10 @@ function arrange(follows: Follows, cell: Size, room: Size, direction: Direction,
 }
 
 /** The first arrangement that fits the room, or else the one that comes closest. */
-export function layOut(workers: readonly WorkerView[], cell: Size, room: Size): Layout {
+export function layOutGraph(workers: readonly WorkerView[], cell: PixelSize, room: PixelSize): GraphLayout {
   const follows = withoutImplied(new Map(workers.map((worker) => [worker.id, followedBy(worker, workers)])));
   const largest = Math.max(...groupsOf(follows).map(({ length }) => length));
-  let best: Layout | undefined;
+  let best: GraphLayout | undefined;
   for (const columns of COLUMNS.filter((one) => one <= largest)) {
     for (const direction of ["LR", "TB"] as const) {
       const tried = arrange(follows, cell, room, direction, columns);
@@ -136,5 +142,5 @@ export function layOut(workers: readonly WorkerView[], cell: Size, room: Size): 
       if (!best || tried.fit > best.fit) best = tried;
     }
   }
-  return best as Layout;
+  return best as GraphLayout;
 }

@@ -34,7 +34,7 @@ function Question({ run: { id, hash }, entry }: Props): VNode {
   );
 }
 
-function WayOn({ run, entry }: Props): VNode | null {
+function NextAction({ run, entry }: Props): VNode | null {
   const need = entry.item;
   if (run.item) return <a href={linkTo("inbox")}>See {run.item} in the inbox</a>;
   if (run.status === "running") return <p class="muted">You can act on this once the other workers have ended.</p>;
@@ -66,7 +66,7 @@ export function Needs({ run }: { run: RunDetail }): VNode {
                 Its files are in <code>{desk}</code>
               </p>
             )}
-            <WayOn run={run} entry={entry} />
+            <NextAction run={run} entry={entry} />
           </div>
         );
       })}

@@ -1,7 +1,7 @@
 /** The parts of a run that the dashboard and the report both show. */
 import type { ComponentChildren, VNode } from "preact";
 import { describeAdditions } from "../../../../../core/base/answers.js";
-import { describeCost, describeTime, describeTokens } from "../../../../../core/base/spending.js";
+import { describeCost, describeTime, describeTokens } from "../../../../../core/base/usage-text.js";
 import type { RunDetail } from "../../../../../core/ops/runs/detail.js";
 import type { GateView } from "../../../../../schema/generated/output/run.js";
 import type { Brief } from "../../../../../schema/generated/plan.js";

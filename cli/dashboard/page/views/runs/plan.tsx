@@ -13,7 +13,7 @@ interface Props {
   readonly run: RunDetail;
 }
 
-export function Terms({ run }: Props): VNode {
+export function PlanDetails({ run }: Props): VNode {
   const { spec, origin, brief, commands } = run;
   const lists = briefListings(run);
   return (
@@ -95,7 +95,7 @@ export function Boundaries({ run: { workers } }: Props): VNode {
 }
 
 /** The page follows the files, so a plan that changes under its reader must be taken up again before it is signed. */
-export function Signing({ run, isRead, onRead }: Props & { isRead: boolean; onRead: () => void }): VNode {
+export function PlanApproval({ run, isRead, onRead }: Props & { isRead: boolean; onRead: () => void }): VNode {
   const { id, hash, commands, workers, unverified, planFile } = run;
   function readAgain({ currentTarget }: MouseEvent): void {
     (currentTarget as HTMLElement).closest("article")?.scrollIntoView();

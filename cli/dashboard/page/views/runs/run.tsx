@@ -6,13 +6,13 @@ import { useApi } from "../../api.js";
 import { linkTo } from "../../place.js";
 import { useReadVersion } from "../../reading.js";
 import { Loaded } from "../../ui/feedback.js";
-import { moment } from "../../ui/figures.js";
+import { formatTime } from "../../ui/figures.js";
 import { Section } from "../../ui/parts.js";
 import { Message } from "../../ui/text.js";
 import { Legend, RunGraph } from "./graph.js";
 import { Needs } from "./needs.js";
 import { Commands, Figures, GateRow, RunBadge, WebLink } from "./parts.js";
-import { Boundaries, Signing, Terms } from "./plan.js";
+import { Boundaries, PlanApproval, PlanDetails } from "./plan.js";
 import { WorkerCard, Workers } from "./workers.js";
 
 const RUNNING_MS = 750;
@@ -78,7 +78,7 @@ function Run({ run, worker }: Props): VNode {
         <div class="row muted">
           <code>{id}</code>
           <span>
-            {kind === "task" ? "task" : run.item ? "request" : `${run.complexity} plan`} of {moment(run.createdAt)}
+            {kind === "task" ? "task" : run.item ? "request" : `${run.complexity} plan`} of {formatTime(run.createdAt)}
           </span>
           {repositories.map(
             ({ id: repository, shipped }) =>
@@ -94,7 +94,7 @@ function Run({ run, worker }: Props): VNode {
       {!isPlan && <Figures run={run} />}
       <NextStep run={run} />
       {status !== "waiting" && needsHuman.length > 0 && <Needs key={status} run={run} />}
-      {isPlan && <Terms run={run} />}
+      {isPlan && <PlanDetails run={run} />}
       <Graph run={run} worker={worker} />
       {isPlan ? <Boundaries run={run} /> : <Workers run={run} />}
       {gates.length > 0 && (
@@ -115,8 +115,8 @@ function Run({ run, worker }: Props): VNode {
           ))}
         </Section>
       )}
-      {!isPlan && <Terms run={run} />}
-      {status === "waiting" && <Signing run={run} isRead={isRead} onRead={onRead} />}
+      {!isPlan && <PlanDetails run={run} />}
+      {status === "waiting" && <PlanApproval run={run} isRead={isRead} onRead={onRead} />}
     </article>
   );
 }

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useRef } from "preact/hooks";
-import { describeCost, describeSpending } from "../../../../../core/base/spending.js";
+import { describeCost, describeUsage } from "../../../../../core/base/usage-text.js";
 import { count } from "../../../../../core/base/words.js";
 import type { RunSummary, RunsList, UnreadableRun } from "../../../../../schema/generated/output/runs.js";
 import { useApi } from "../../api.js";
@@ -49,7 +49,7 @@ function Runs({ list: { runs, unreadable, total }, id, params }: RunsProps): VNo
   const side = (
     <>
       <div class="toolbar muted">
-        {count(runs.length, "run")}: {describeSpending(total)}
+        {count(runs.length, "run")}: {describeUsage(total)}
       </div>
       <List
         label="Runs"

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import { describeCost, describeSpending, describeTime } from "../../../../../core/base/spending.js";
+import { describeCost, describeTime, describeUsage } from "../../../../../core/base/usage-text.js";
 import type { RunDetail, WorkerDetail } from "../../../../../core/ops/runs/detail.js";
 import { linkTo } from "../../place.js";
 import { Badge, Section } from "../../ui/parts.js";
@@ -41,7 +41,7 @@ export function WorkerCard({ worker }: { worker: WorkerDetail }): VNode {
           {archetype} of {units.join(", ")}
           {parent && `, added for ${parent}`}
         </span>
-        {attempts.length > 0 && <span class="muted">{describeSpending(worker)}</span>}
+        {attempts.length > 0 && <span class="muted">{describeUsage(worker)}</span>}
       </div>
       {result && (
         <p class="claim">

@@ -1,15 +1,15 @@
 import type { VNode } from "preact";
 import type { Contract } from "../../../../../schema/generated/output/contract.js";
-import type { Answer, Result } from "../../api.js";
+import type { ApiResponse, ApiResult } from "../../api.js";
 import { linkWith } from "../../place.js";
 import { Loaded } from "../../ui/feedback.js";
-import { counted, short, whole } from "../../ui/figures.js";
+import { counted, formatCompact, formatInteger } from "../../ui/figures.js";
 import { Badge, Section } from "../../ui/parts.js";
 import { Message } from "../../ui/text.js";
 import type { Forest } from "./forest.js";
 import { NodeRow, Patterns, Swatch } from "./node.js";
 
-export function Agents({ forest, answer }: { forest: Forest; answer: Answer<Result<"contract">> }): VNode {
+export function Agents({ forest, answer }: { forest: Forest; answer: ApiResponse<ApiResult<"contract">> }): VNode {
   if (answer.error?.code === "no-lock" || answer.data?.agents?.length === 0) {
     const text =
       "Each owner is an agent in a project that installs this tree. Run `contexts add` and `contexts dashboard` there to see what each reads and may write.";
@@ -68,11 +68,11 @@ export function AgentPanel({ forest, contract }: { forest: Forest; contract: Con
           </details>
         )}
       </Section>
-      <Section title="Reads" aside={`${whole(spent)} of ${counted(limits.tokens, "token")}`}>
+      <Section title="Reads" aside={`${formatInteger(spent)} of ${counted(limits.tokens, "token")}`}>
         <ul class="card rows">
           {read.map(({ path, title, reason, tokens }) => {
             const entry = forest.entries.find(({ node }) => node.file === path);
-            const why = `${reason} · ${short(tokens)}`;
+            const why = `${reason} · ${formatCompact(tokens)}`;
             return entry ? (
               <NodeRow key={path} forest={forest} entry={entry} note={why} />
             ) : (

@@ -1,25 +1,25 @@
 /** The nodes of `tree`, joined up for drawing. */
 import type { NodeSummary } from "../../../../../schema/generated/output/tree.js";
 
-export interface Branch {
+export interface TreeBranch {
   /** `source:path`. */
   readonly id: string;
   readonly title: string;
   /** Absent only for the root that joins several trees. */
   readonly node?: NodeSummary;
-  readonly parent?: Branch;
+  readonly parent?: TreeBranch;
   readonly depth: number;
-  readonly children: Branch[];
+  readonly children: TreeBranch[];
   /** Of it and all that lies below. */
   tokens: number;
   nodes: number;
 }
 
-export interface Entry extends Branch {
+export interface TreeItem extends TreeBranch {
   readonly node: NodeSummary;
 }
 
-export interface Owner {
+export interface TreeOwner {
   readonly name: string;
   readonly nodes: number;
   /** Absent for those who own too little to get a colour. */
@@ -27,12 +27,12 @@ export interface Owner {
 }
 
 export interface Forest {
-  readonly root: Branch;
+  readonly root: TreeBranch;
   /** Each before its children. */
-  readonly entries: readonly Entry[];
-  readonly byId: ReadonlyMap<string, Entry>;
+  readonly entries: readonly TreeItem[];
+  readonly byId: ReadonlyMap<string, TreeItem>;
   /** By `ownerKey`, those with the most nodes first. */
-  readonly owners: ReadonlyMap<string, Owner>;
+  readonly owners: ReadonlyMap<string, TreeOwner>;
 }
 
 /** OKLCH hues, ordered so that the first few lie furthest apart. */
@@ -52,11 +52,11 @@ function rankOwners(nodes: readonly NodeSummary[]): Forest["owners"] {
   );
 }
 
-export function plant(nodes: readonly NodeSummary[]): Forest {
+export function buildForest(nodes: readonly NodeSummary[]): Forest {
   const below = Map.groupBy(nodes, ({ source, parent }) => parent && idOf(source, parent));
-  const entries: Entry[] = [];
+  const entries: TreeItem[] = [];
 
-  function adopt(parent: Branch, children: readonly NodeSummary[] = []): Branch {
+  function adopt(parent: TreeBranch, children: readonly NodeSummary[] = []): TreeBranch {
     for (const child of children.map((node) => grow(node, parent))) {
       parent.children.push(child);
       parent.tokens += child.tokens;
@@ -64,7 +64,7 @@ export function plant(nodes: readonly NodeSummary[]): Forest {
     }
     return parent;
   }
-  function grow(node: NodeSummary, parent?: Branch): Branch {
+  function grow(node: NodeSummary, parent?: TreeBranch): TreeBranch {
     const { source, path, title, tokens } = node;
     const id = idOf(source, path);
     const entry = { id, title, node, parent, depth: (parent?.depth ?? -1) + 1, children: [], tokens, nodes: 1 };
@@ -79,22 +79,22 @@ export function plant(nodes: readonly NodeSummary[]): Forest {
 }
 
 /** From the root down to the branch itself. */
-export function trailTo(branch: Branch | undefined): Branch[] {
-  return branch ? [...trailTo(branch.parent), branch] : [];
+export function branchesTo(branch: TreeBranch | undefined): TreeBranch[] {
+  return branch ? [...branchesTo(branch.parent), branch] : [];
 }
 
-function nodesOf({ node, children }: Branch): NodeSummary[] {
+function nodesOf({ node, children }: TreeBranch): NodeSummary[] {
   return [...(node ? [node] : []), ...children.flatMap(nodesOf)];
 }
 
 /** The tokens of a branch by first owner, the largest share first. */
-export function sharesOf(branch: Branch): { owner: string; tokens: number }[] {
+export function sharesOf(branch: TreeBranch): { owner: string; tokens: number }[] {
   return [...Map.groupBy(nodesOf(branch), ({ owners: [first = ""] }) => ownerKey(first))]
     .map(([owner, nodes]) => ({ owner, tokens: nodes.reduce((sum, { tokens }) => sum + tokens, 0) }))
     .sort((a, b) => b.tokens - a.tokens);
 }
 
-export function softLinksOf({ entries, byId }: Forest, { node }: Entry): { to: Entry[]; from: Entry[] } {
+export function softLinksOf({ entries, byId }: Forest, { node }: TreeItem): { to: TreeItem[]; from: TreeItem[] } {
   return {
     to: node.softLinks.flatMap((path) => byId.get(idOf(node.source, path)) ?? []),
     from: entries.filter((other) => other.node.source === node.source && other.node.softLinks.includes(node.path)),
@@ -102,7 +102,7 @@ export function softLinksOf({ entries, byId }: Forest, { node }: Entry): { to: E
 }
 
 /** The style that paints an element in the colour of the first of these owners. */
-export function tint({ owners }: Forest, [first = ""]: readonly string[]): Record<string, string> {
+export function ownerColorStyle({ owners }: Forest, [first = ""]: readonly string[]): Record<string, string> {
   const hue = owners.get(ownerKey(first))?.hue;
   return { "--hue": `${hue ?? 270}`, "--chroma": hue === undefined ? "0.08" : "1" };
 }

@@ -1,18 +1,26 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { visible } from "../../hidden.js";
-import { go, linkWith } from "../../place.js";
-import { counted, short } from "../../ui/figures.js";
-import { type Branch, type Entry, type Forest, sharesOf, softLinksOf, tint, trailTo } from "./forest.js";
+import { linkWith, navigate } from "../../place.js";
+import { counted, formatCompact } from "../../ui/figures.js";
+import {
+  branchesTo,
+  type Forest,
+  ownerColorStyle,
+  sharesOf,
+  softLinksOf,
+  type TreeBranch,
+  type TreeItem,
+} from "./forest.js";
 import { type Box, centreOf, neighbour, type Tile, tile } from "./tiling.js";
 
 interface MapProps {
   readonly forest: Forest;
   /** The folder that fills the map. */
-  readonly top: Branch;
-  readonly chosen: Entry | undefined;
+  readonly top: TreeBranch;
+  readonly chosen: TreeItem | undefined;
   /** The nodes that pass the filters, if any is set. */
-  readonly lit: readonly Entry[] | undefined;
+  readonly lit: readonly TreeItem[] | undefined;
 }
 
 const ARROWS: Readonly<Record<string, readonly [number, number]>> = {
@@ -40,7 +48,7 @@ function Link({ from, to, kind }: { from: Box; to: Box; kind: "to" | "from" }): 
 function Label({ entry, isClosed, width, height }: Tile): VNode | null {
   if (width < 44 || height < 20) return null;
   const { title, node, tokens, nodes, children } = entry;
-  const size = isClosed ? `${counted(nodes, "node")} · ${short(tokens)}` : short(node.tokens);
+  const size = isClosed ? `${counted(nodes, "node")} · ${formatCompact(tokens)}` : formatCompact(node.tokens);
   return (
     <>
       <b>{!isClosed && children.length > 0 ? "NODE.md" : title}</b>
@@ -50,11 +58,11 @@ function Label({ entry, isClosed, width, height }: Tile): VNode | null {
   );
 }
 
-function Mix({ forest, branch }: { forest: Forest; branch: Branch }): VNode {
+function Mix({ forest, branch }: { forest: Forest; branch: TreeBranch }): VNode {
   return (
     <div class="mix">
       {sharesOf(branch).map(({ owner, tokens }) => (
-        <div key={owner} style={{ flexGrow: tokens, ...tint(forest, [owner]) }} />
+        <div key={owner} style={{ flexGrow: tokens, ...ownerColorStyle(forest, [owner]) }} />
       ))}
     </div>
   );
@@ -72,9 +80,9 @@ export function TreeMap({ forest, top, chosen, lit }: MapProps): VNode {
     return () => observer.disconnect();
   }, []);
   const { tiles, frames } = useMemo(() => tile(top, width, height), [top, width, height]);
-  const byBranch = new Map<Branch, Tile>(tiles.map((one) => [one.entry, one]));
+  const byBranch = new Map<TreeBranch, Tile>(tiles.map((one) => [one.entry, one]));
   /** A node's own tile, or that of the closed folder around it. */
-  const tileOf = (branch: Branch | undefined): Tile | undefined =>
+  const tileOf = (branch: TreeBranch | undefined): Tile | undefined =>
     branch && (byBranch.get(branch) ?? tileOf(branch.parent));
   const current = tileOf(chosen);
   const shining = lit && new Set(lit.map(tileOf));
@@ -84,10 +92,10 @@ export function TreeMap({ forest, top, chosen, lit }: MapProps): VNode {
     const arrow = ARROWS[event.key];
     const next = arrow && (current ? neighbour(tiles, current, arrow) : tiles[0]);
     if (arrow) event.preventDefault();
-    if (next) go(linkWith({ node: next.entry.id, in: top.id }), "replace");
-    const deeper = trailTo(current?.entry).find(({ parent, children }) => parent === top && children.length > 0);
-    if (event.key === "Enter" && deeper) go(linkWith({ in: deeper.id }));
-    if (event.key === "Escape" && top.parent) go(linkWith({ in: top.parent.id }));
+    if (next) navigate(linkWith({ node: next.entry.id, in: top.id }), "replace");
+    const deeper = branchesTo(current?.entry).find(({ parent, children }) => parent === top && children.length > 0);
+    if (event.key === "Enter" && deeper) navigate(linkWith({ in: deeper.id }));
+    if (event.key === "Escape" && top.parent) navigate(linkWith({ in: top.parent.id }));
   }
 
   return (
@@ -106,10 +114,10 @@ export function TreeMap({ forest, top, chosen, lit }: MapProps): VNode {
           class="frame"
           style={placed(frame)}
           aria-hidden
-          onClick={() => go(linkWith({ in: frame.branch.id, node: frame.branch.id }))}
+          onClick={() => navigate(linkWith({ in: frame.branch.id, node: frame.branch.id }))}
         >
           <span class="clip">{frame.branch.title}</span>
-          <span class="muted">{short(frame.branch.tokens)}</span>
+          <span class="muted">{formatCompact(frame.branch.tokens)}</span>
         </div>
       ))}
       {tiles.map((one, index) => {
@@ -124,10 +132,10 @@ export function TreeMap({ forest, top, chosen, lit }: MapProps): VNode {
             id={`tile-${index}`}
             role="option"
             class={`tile ${isClosed ? "closed" : ""} ${shining && !shining.has(one) ? "dim" : ""}`}
-            style={{ ...placed(one), ...tint(forest, node.owners) }}
+            style={{ ...placed(one), ...ownerColorStyle(forest, node.owners) }}
             title={name}
             aria-selected={one === current}
-            onClick={() => go(linkWith({ node: id, in: isClosed ? id : top.id }))}
+            onClick={() => navigate(linkWith({ node: id, in: isClosed ? id : top.id }))}
           >
             <Label {...one} />
             {isClosed && <Mix forest={forest} branch={entry} />}

@@ -2,17 +2,17 @@ import type { VNode } from "preact";
 import { useApi } from "../../api.js";
 import { linkWith } from "../../place.js";
 import { Loaded } from "../../ui/feedback.js";
-import { counted, short } from "../../ui/figures.js";
-import { useSettled } from "../../ui/filter.js";
+import { counted, formatCompact } from "../../ui/figures.js";
+import { useDebounced } from "../../ui/filter.js";
 import { Section } from "../../ui/parts.js";
 import { Text } from "../../ui/text.js";
-import { type Entry, type Forest, ownerKey, softLinksOf, tint } from "./forest.js";
+import { type Forest, ownerColorStyle, ownerKey, softLinksOf, type TreeItem } from "./forest.js";
 
 export function Swatch({ forest, owners }: { forest: Forest; owners: readonly string[] }): VNode {
-  return <span class="swatch" style={tint(forest, owners)} />;
+  return <span class="swatch" style={ownerColorStyle(forest, owners)} />;
 }
 
-export function NodeRow({ forest, entry, note }: { forest: Forest; entry: Entry; note?: string }): VNode {
+export function NodeRow({ forest, entry, note }: { forest: Forest; entry: TreeItem; note?: string }): VNode {
   return (
     <li>
       <Swatch forest={forest} owners={entry.node.owners} />
@@ -34,11 +34,12 @@ export function Patterns({ patterns }: { patterns: readonly string[] }): VNode {
   );
 }
 
-export function NodePanel({ forest, entry }: { forest: Forest; entry: Entry }): VNode {
+export function NodePanel({ forest, entry }: { forest: Forest; entry: TreeItem }): VNode {
   const { title, description, owners, governs, tokens } = entry.node;
-  const answer = useApi("node", { path: useSettled(entry.id) });
+  const answer = useApi("node", { path: useDebounced(entry.id) });
   const { to, from } = softLinksOf(forest, entry);
-  const below = entry.nodes > 1 && `; ${short(entry.tokens)} with the ${counted(entry.nodes - 1, "node")} below`;
+  const below =
+    entry.nodes > 1 && `; ${formatCompact(entry.tokens)} with the ${counted(entry.nodes - 1, "node")} below`;
   return (
     <>
       <header>

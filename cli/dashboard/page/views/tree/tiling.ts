@@ -1,6 +1,6 @@
 /** Where the map puts things. A folder opens only while its nodes stay large enough to read. */
 import { hierarchy, treemap, treemapSquarify } from "d3-hierarchy";
-import type { Branch, Entry } from "./forest.js";
+import type { TreeBranch, TreeItem } from "./forest.js";
 
 export interface Box {
   readonly x: number;
@@ -10,7 +10,7 @@ export interface Box {
 }
 
 export interface Tile extends Box {
-  readonly entry: Entry;
+  readonly entry: TreeItem;
   /** Whether it stands for all that lies below its node too. */
   readonly isClosed: boolean;
 }
@@ -18,7 +18,7 @@ export interface Tile extends Box {
 export interface Tiling {
   readonly tiles: Tile[];
   /** The folders that are open, outer ones first. */
-  readonly frames: (Box & { readonly branch: Branch })[];
+  readonly frames: (Box & { readonly branch: TreeBranch })[];
 }
 
 const GAP = 3;
@@ -28,13 +28,13 @@ const LEGIBLE = 3000;
 const NARROWEST = 84;
 
 interface Part {
-  readonly branch: Branch;
+  readonly branch: TreeBranch;
   /** The folder's own `NODE.md`. */
   readonly isOwn?: boolean;
   readonly children?: readonly Part[];
 }
 
-function divide(folder: Branch, { x, y, width, height }: Box): [Part, Box][] {
+function divide(folder: TreeBranch, { x, y, width, height }: Box): [Part, Box][] {
   const children = [
     ...(folder.node ? [{ branch: folder, isOwn: true }] : []),
     ...folder.children.map((branch) => ({ branch })),
@@ -63,9 +63,9 @@ function divide(folder: Branch, { x, y, width, height }: Box): [Part, Box][] {
     });
 }
 
-export function tile(top: Branch, width: number, height: number): Tiling {
+export function tile(top: TreeBranch, width: number, height: number): Tiling {
   const tiling: Tiling = { tiles: [], frames: [] };
-  function fill(folder: Branch, area: Box): void {
+  function fill(folder: TreeBranch, area: Box): void {
     for (const [{ branch, isOwn }, box] of divide(folder, area)) {
       const isFolder = !isOwn && branch.children.length > 0;
       const inner = {
@@ -82,7 +82,7 @@ export function tile(top: Branch, width: number, height: number): Tiling {
         tiling.frames.push({ ...box, branch });
         fill(branch, inner);
       } else {
-        tiling.tiles.push({ ...box, entry: branch as Entry, isClosed: isFolder });
+        tiling.tiles.push({ ...box, entry: branch as TreeItem, isClosed: isFolder });
       }
     }
   }

@@ -2,15 +2,15 @@ import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { NodeSummary } from "../../../../../schema/generated/output/tree.js";
 import { useApi } from "../../api.js";
-import { go, linkWith, type Params } from "../../place.js";
+import { linkWith, navigate, type Params } from "../../place.js";
 import { Empty, Failed, Loaded } from "../../ui/feedback.js";
-import { counted, short, whole } from "../../ui/figures.js";
-import { matcher, setQuery, useSettled } from "../../ui/filter.js";
+import { counted, formatCompact, formatInteger } from "../../ui/figures.js";
+import { matcher, setQuery, useDebounced } from "../../ui/filter.js";
 import { List } from "../../ui/list.js";
 import { Search, Section } from "../../ui/parts.js";
 import type { ViewProps } from "../../views.js";
 import { AgentPanel, Agents } from "./agent.js";
-import { type Entry, type Forest, idOf, ownerKey, plant, trailTo } from "./forest.js";
+import { branchesTo, buildForest, type Forest, idOf, ownerKey, type TreeItem } from "./forest.js";
 import { TreeMap } from "./map.js";
 import { NodePanel, Swatch } from "./node.js";
 
@@ -31,7 +31,7 @@ function Legend({ forest, chosen }: { forest: Forest; chosen: string | undefined
             aria-current={key === chosen}
           >
             <Swatch forest={forest} owners={[name]} />
-            {name} <span class="muted">{whole(nodes)}</span>
+            {name} <span class="muted">{formatInteger(nodes)}</span>
           </a>
         ))}
       {others.length > 0 && (
@@ -40,7 +40,7 @@ function Legend({ forest, chosen }: { forest: Forest; chosen: string | undefined
           <select
             aria-label="Other owners"
             value={others.some(([key]) => key === chosen) ? chosen : ""}
-            onChange={({ currentTarget }) => go(linkWith({ owner: currentTarget.value || undefined }))}
+            onChange={({ currentTarget }) => navigate(linkWith({ owner: currentTarget.value || undefined }))}
           >
             <option value="">{counted(others.length, "other")}</option>
             {others.map(([key, { name }]) => (
@@ -56,8 +56,11 @@ function Legend({ forest, chosen }: { forest: Forest; chosen: string | undefined
 }
 
 /** Nodes whose names match come at once; those whose text does follow when the server has searched. */
-function useSearch(forest: Forest, query: string): { found?: readonly Entry[]; isSearching: boolean; error?: VNode } {
-  const settled = useSettled(query, TYPING_MS);
+function useSearch(
+  forest: Forest,
+  query: string,
+): { found?: readonly TreeItem[]; isSearching: boolean; error?: VNode } {
+  const settled = useDebounced(query, TYPING_MS);
   const { data, error } = useApi("search", settled ? { query: settled } : undefined);
   const inText = settled === query ? data?.matches : undefined;
   const found = useMemo(() => {
@@ -74,7 +77,7 @@ function useSearch(forest: Forest, query: string): { found?: readonly Entry[]; i
 
 function Explorer({ nodes, params }: { nodes: readonly NodeSummary[]; params: Params }): VNode {
   const { q = "", owner, agent } = params;
-  const forest = useMemo(() => plant(nodes), [nodes]);
+  const forest = useMemo(() => buildForest(nodes), [nodes]);
   const { found, isSearching, error } = useSearch(forest, q.trim());
   const roster = useApi("contract", {});
   const terms = useApi("contract", agent === undefined ? undefined : { agent });
@@ -87,7 +90,7 @@ function Explorer({ nodes, params }: { nodes: readonly NodeSummary[]; params: Pa
   const chosen = forest.byId.get(params.node ?? "");
   const zoomed = forest.byId.get(params.in ?? "") ?? forest.root;
   // The map backs out as far as it must to hold the chosen node.
-  const top = trailTo(zoomed).findLast((branch) => !chosen || trailTo(chosen).includes(branch)) ?? forest.root;
+  const top = branchesTo(zoomed).findLast((branch) => !chosen || branchesTo(chosen).includes(branch)) ?? forest.root;
   return (
     <div class={`explorer ${found ? "searching" : ""}`}>
       <div class="side">
@@ -101,24 +104,24 @@ function Explorer({ nodes, params }: { nodes: readonly NodeSummary[]; params: Pa
               <span style={{ marginLeft: `${isFiltered ? -8 : Math.min(depth, 8) * 12 - 8}px` }} />
               <Swatch forest={forest} owners={node.owners} />
               <span class={`clip grow ${children.length > 0 ? "folder" : ""}`}>{title}</span>
-              <span class="number muted">{short(node.tokens)}</span>
+              <span class="number muted">{formatCompact(node.tokens)}</span>
             </>
           )}
         </List>
         <output class="muted">
-          {isFiltered && `${whole(shown.length)} of `}
+          {isFiltered && `${formatInteger(shown.length)} of `}
           {counted(nodes.length, "node")}
           {isSearching && ", searching their text…"}
         </output>
       </div>
       <div class="atlas">
         <nav class="trail" aria-label="Zoom">
-          {trailTo(top).map((branch) => (
+          {branchesTo(top).map((branch) => (
             <a key={branch.id} class="clip" href={linkWith({ in: branch.id })} aria-current={branch === top}>
               {branch.title}
             </a>
           ))}
-          <span class="muted number grow">{short(top.tokens)} tokens</span>
+          <span class="muted number grow">{formatCompact(top.tokens)} tokens</span>
         </nav>
         <TreeMap forest={forest} top={top} chosen={chosen} lit={isFiltered ? shown : undefined} />
         <Legend forest={forest} chosen={owner} />

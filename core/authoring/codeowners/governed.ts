@@ -1,0 +1,96 @@
+/** The code of a project that installed nodes govern. */
+import type { Finding } from "../../../schema/generated/output.js";
+import { ContextsError } from "../../base/error.js";
+import { joinPath, relativePath } from "../../base/paths.js";
+import { append } from "../../base/records.js";
+import { type Governor, governorsOf } from "../../contracts/context/governance.js";
+import { ancestorNodes, type ContextNode, type NodeSet } from "../../contracts/context/node-set.js";
+import { distinctOwners } from "../../formats/tree/build.js";
+import { lineOwners, type OwnedPath, ownerFindings } from "./owned-paths.js";
+import { anyFileIn, escapeGlob, filePattern, folderPatternOf, parsePattern, sampleOf } from "./pattern.js";
+
+interface Line {
+  readonly pattern: string;
+  /** From the project's root. */
+  readonly file: string;
+}
+
+/** Takes a path from the project's root. */
+type IsFolder = (path: string) => boolean;
+
+/** Enough for any list of extensions, and an end to braces that multiply. */
+const MOST_ALTERNATIVES = 1024;
+
+/** CODEOWNERS has no `{a,b}`. */
+function expandBraces(glob: string): string[] {
+  const globs = [glob];
+  for (let at = 0; at < globs.length; ) {
+    const [, before, choices, after] = /^(.*)\{([^{},]*,[^{}]*)\}(.*)$/.exec(globs[at] as string) ?? [];
+    if (choices === undefined) at++;
+    else globs.splice(at, 1, ...choices.split(",").map((choice) => `${before}${choice}${after}`));
+    if (globs.length > MOST_ALTERNATIVES) {
+      throw new ContextsError("too-large", `\`${glob}\` has more than ${MOST_ALTERNATIVES} alternatives`, {
+        hint: "write it with fewer braces",
+      });
+    }
+  }
+  return globs;
+}
+
+function linesOf(isFolder: IsFolder, prefix: string, { folder, glob }: Governor): Line[] {
+  const scope = joinPath(prefix, folder);
+  if (glob === undefined) {
+    // What is not a folder today may be a file, and a pattern without the last slash matches both.
+    return isFolder(folder)
+      ? [{ pattern: folderPatternOf(scope), file: anyFileIn(folder) }]
+      : [{ pattern: filePattern(scope), file: folder }];
+  }
+  return expandBraces(relativePath(folder, glob)).map((tail) => {
+    const pattern = `${scope === "." ? "/" : folderPatternOf(scope)}${escapeGlob(tail.replaceAll(/\*{3,}/g, "*"))}`;
+    return { pattern, file: relativePath(prefix, sampleOf(parsePattern(pattern) ?? [])) };
+  });
+}
+
+/** The project lies in the folder `prefix` of the repo. Nodes that tie share a line. */
+export function governedPaths({ nodes, governors }: NodeSet, isFolder: IsFolder, prefix: string): OwnedPath[] {
+  const byFolder = new Map<string, Governor[]>();
+  for (const governor of governors) append(byFolder, governor.folder, governor);
+  return [...byFolder].flatMap(([folder, here]) => {
+    const lines = new Map(
+      here.flatMap((governor) => linesOf(isFolder, prefix, governor)).map((line) => [line.pattern, line.file]),
+    );
+    const decided = [...lines].map(([pattern, file]) => ({ pattern, file, deciding: governorsOf(here, file) }));
+    // `*.test.ts` is also a `*.ts`, so it has more governors and must come later.
+    const narrowness = ({ deciding }: (typeof decided)[number]): number => deciding.filter(({ glob }) => glob).length;
+    return decided
+      .sort((a, b) => narrowness(a) - narrowness(b))
+      .flatMap(({ pattern, file, deciding }) => {
+        const owners = distinctOwners(deciding.flatMap(({ node }) => nodes.get(node)?.owners ?? []));
+        if (owners.length === 0) return [];
+        const name = deciding[0]?.node ?? folder;
+        return {
+          name,
+          owners: lineOwners(owners),
+          pattern,
+          scope: joinPath(prefix, folder),
+          file: joinPath(prefix, file),
+          reclaim: pattern,
+        };
+      });
+  });
+}
+
+/** Faults of the governing nodes, and of those that they inherit owners from. */
+export function governorFindings(nodeSet: NodeSet): Finding[] {
+  const givers = nodeSet.governors.flatMap((governor) => {
+    const node = nodeSet.nodes.get(governor.node) as ContextNode;
+    const chain = [...ancestorNodes(nodeSet, node), node];
+    return chain.slice(
+      Math.max(
+        0,
+        chain.findLastIndex(({ kind, ownOwners }) => kind === "node" && ownOwners.length > 0),
+      ),
+    );
+  });
+  return [...new Set(givers)].flatMap((node) => ownerFindings(node.id, node));
+}

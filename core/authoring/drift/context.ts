@@ -1,0 +1,83 @@
+/** What every drift check looks at: the installed nodes, and the project's code in git. */
+import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
+import { isAgentFile } from "../../base/agent-files.js";
+import { ContextsError } from "../../base/error.js";
+import { chainTo, nameOf, parentOf } from "../../base/paths.js";
+import type { Session } from "../../base/session.js";
+import { type ContextNode, type NodeSet, nodeSetOf } from "../../contracts/context/node-set.js";
+import { LOCK_NAME, type Lock, linkPaths, RENDERED_NAME } from "../../formats/lock/lock.js";
+import { MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
+import { type NodeText, parseNodeText } from "../../formats/tree/frontmatter.js";
+import type { Project } from "../../install/disk/project.js";
+import { readProjectState } from "../../install/disk/project-state.js";
+import { isOffered } from "../../sources/folder.js";
+import { type Checkout, LIST_VISIBLE, requireGitOutput, splitPaths } from "../../sources/git/checkout.js";
+import { headCommit, isShallow, requireCheckout, UNSHALLOW } from "../../sources/git/history.js";
+
+export interface DriftContext {
+  readonly checkout: Checkout;
+  readonly lock: Lock;
+  readonly nodeSet: NodeSet;
+  /** By node id. */
+  readonly texts: ReadonlyMap<string, NodeText>;
+  /** The files in `HEAD` or on their way there that are not `isContext`, and their folders. */
+  readonly present: ReadonlySet<string>;
+  /** Whether a file is a node, or one that we install or keep. */
+  readonly isContext: (path: string) => boolean;
+}
+
+export async function openDriftContext(project: Project, session: Session): Promise<DriftContext> {
+  const projectState = readProjectState(project);
+  const checkout = requireCheckout(project.checkout, "`verify --drift`");
+  if (isShallow(checkout)) {
+    throw new ContextsError("missing-ref", "this clone is shallow, so it cannot tell how the code has changed", {
+      hint: UNSHALLOW,
+    });
+  }
+  const head = await headCommit(checkout);
+  const [nodeSet, listing] = await Promise.all([
+    nodeSetOf(projectState, session),
+    requireGitOutput(checkout, [...LIST_VISIBLE, `--with-tree=${head}`]),
+  ]);
+  const texts = new Map<string, NodeText>();
+  for (const [id, node] of nodeSet.nodes) texts.set(id, parseNodeText(await nodeSet.read(node)));
+
+  const { lock } = projectState;
+  const ours = new Set([
+    LOCK_NAME,
+    ...MANIFEST_NAMES,
+    ...linkPaths(lock),
+    ...[...nodeSet.nodes.values()].map(({ file }) => file),
+  ]);
+  // These go by name, since history also holds the files of folders that are no longer targets.
+  const holdsInstructions = (name: string): boolean => name === RENDERED_NAME || isAgentFile(name);
+  const isContext = (path: string): boolean => ours.has(path) || holdsInstructions(nameOf(path)) || !isOffered(path);
+  const files = splitPaths(listing).filter((path) => !isContext(path));
+  const present = new Set([".", ...files, ...[...new Set(files.map(parentOf))].flatMap(chainTo)]);
+  return { checkout, lock, nodeSet, texts, present, isContext };
+}
+
+export type DriftDetails = Pick<VerifyFinding, "kind" | "code" | "message" | "hint" | "evidence"> &
+  Partial<VerifyFinding>;
+
+/** Code wins over a node, unless the node locks it. Only a person changes who owns something. */
+export function driftFinding(
+  { texts }: DriftContext,
+  node: ContextNode | undefined,
+  key: string,
+  drift: DriftDetails,
+): VerifyFinding {
+  return {
+    severity: "error",
+    path: node?.file ?? LOCK_NAME,
+    line: texts.get(node?.id ?? "")?.fields.get(key)?.line ?? 1,
+    node: node?.id,
+    owners: [...(node?.owners ?? [])],
+    needsPerson: drift.kind === "ownership-stale" || node?.decisionLocksCode === true,
+    ...drift,
+  };
+}
+
+export function dayOf(time: number): string {
+  return new Date(time).toISOString().slice(0, "YYYY-MM-DD".length);
+}

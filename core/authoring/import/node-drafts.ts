@@ -1,0 +1,171 @@
+/** From instructions to the nodes of a tree, with each text once. */
+import { nameOf } from "../../base/paths.js";
+import { ownersKey, sameOwners } from "../codeowners/rules.js";
+import { comparableText, groupBy, isFolderWide, linkedGroups, type ScopedInstruction } from "./duplicates.js";
+import { movedText, type ProjectFiles } from "./find.js";
+import type { Ownership } from "./ownership.js";
+import { withoutRepeats } from "./repeats.js";
+import type { RuleHead } from "./rule-file.js";
+import { commonFolder, scopeLine } from "./scope.js";
+
+export interface NodeDraft {
+  /** The project's folder under which it lies in the tree. */
+  readonly folder: string;
+  /** A leaf of that folder, a node of its own below it, or the folder's node. */
+  readonly place: { readonly leaf: RuleHead } | { readonly below: string; readonly title: string } | undefined;
+  readonly paths: readonly string[];
+  readonly owners: readonly string[];
+  readonly body: string;
+  /** The files whose text it holds. */
+  readonly files: readonly string[];
+  /** The nodes of folders that get its text too, and have more text or other owners. `add` brings it as their ancestor. */
+  readonly children?: readonly NodeDraft[];
+}
+
+export function emptyNodeDraft(folder: string, paths: readonly string[], { ownersOf }: Ownership): NodeDraft {
+  return { folder, place: undefined, paths, owners: ownersOf(folder), body: "", files: [] };
+}
+
+/** A file that several folders link to comes first and stays whole. A rule of which nothing is left gets no leaf. */
+function withEachPassageOnce(
+  kept: readonly ScopedInstruction[],
+  linked: ReadonlySet<ScopedInstruction>,
+): ScopedInstruction[] {
+  const ofFolders = groupBy(kept.filter(isFolderWide), ({ folder }) => folder).flatMap((all) => {
+    const ordered = all.toSorted((a, b) => Number(linked.has(b)) - Number(linked.has(a)));
+    const texts = ordered.length === 1 ? [all[0].text] : withoutRepeats(ordered.map(({ text }) => text));
+    return ordered.map((one, index) => {
+      const text = texts[index] ?? "";
+      return linked.has(one) ? one : { ...one, text, rule: text === "" ? undefined : one.rule };
+    });
+  });
+  return [...ofFolders, ...kept.filter((one) => !isFolderWide(one))];
+}
+
+/** A leaf governs what its `paths:` name, so code with other owners gets a leaf of its own. */
+function ruleDrafts(
+  project: ProjectFiles,
+  ownership: Ownership,
+  same: readonly [ScopedInstruction, ...ScopedInstruction[]],
+): NodeDraft[] {
+  const first = same.find(({ rule }) => rule?.description) ?? same[0];
+  const scopes = same.some(isFolderWide) ? [] : same.flatMap(scopeLine);
+  const all = new Set(same.flatMap((one) => one.paths));
+  const groups = all.size > 0 ? groupBy(all, (path) => ownership.topOf(commonFolder([path]))) : [[]];
+  return groups.map((paths) => {
+    const folder = paths.length > 0 ? commonFolder(paths) : first.folder;
+    const target = paths.length > 0 ? commonFolder(paths.slice(0, 1)) : folder;
+    return {
+      ...emptyNodeDraft(folder, paths, ownership),
+      place: { leaf: first.rule as RuleHead },
+      body: [...new Set(scopes), movedText(project, first.text, first.folder, target)].join("\n\n"),
+      files: same.map(({ file }) => file),
+    };
+  });
+}
+
+/** It lies where its ancestors are those of all the folders too, since `add` brings those along. */
+function placeShared(folders: readonly string[], first: string): Pick<NodeDraft, "folder" | "place"> {
+  const folder = commonFolder(folders);
+  const place = folders.includes(folder) ? undefined : { below: `shared-${nameOf(first)}`, title: folders.join(", ") };
+  return { folder, place };
+}
+
+/** Folders with one text and the same owners share a node. */
+function sharedDraft(same: readonly [NodeDraft, ...NodeDraft[]]): NodeDraft {
+  const [first] = same;
+  const paths = same.map(({ folder }) => folder);
+  return { ...first, ...placeShared(paths, first.folder), paths, files: same.flatMap(({ files }) => files) };
+}
+
+/** Folders that link to one file share a node. `rests` are their drafts without that file's text. */
+function linkedDraft(
+  same: readonly [ScopedInstruction, ...ScopedInstruction[]],
+  rests: readonly NodeDraft[],
+  { ownersOf }: Ownership,
+): NodeDraft {
+  const original = same.find(({ file, real }) => file === real) ?? same[0];
+  const owners = ownersOf(original.folder);
+  const isAlike = (rest: NodeDraft): boolean => rest.body === "" && sameOwners(rest.owners, owners);
+  return {
+    ...placeShared(
+      rests.map(({ folder }) => folder),
+      original.folder,
+    ),
+    paths: rests.filter(isAlike).map(({ folder }) => folder),
+    owners,
+    body: original.text,
+    files: [...same.map(({ file }) => file), ...rests.filter(isAlike).flatMap(({ files }) => files)],
+    children: rests.filter((rest) => !isAlike(rest)),
+  };
+}
+
+/** A node has one parent, so of the files that a folder shares by symlink, only the first can be a shared node. */
+function oneLinkPerFolder(
+  groups: readonly (readonly ScopedInstruction[])[],
+): [ScopedInstruction, ...ScopedInstruction[]][] {
+  const taken = new Set<string>();
+  return groups.flatMap((same) => {
+    const free = same.filter(({ folder }) => !taken.has(folder));
+    if (free.length < 2) return [];
+    for (const { folder } of free) taken.add(folder);
+    return [free as [ScopedInstruction, ...ScopedInstruction[]]];
+  });
+}
+
+function folderDrafts(
+  plain: readonly ScopedInstruction[],
+  links: readonly [ScopedInstruction, ...ScopedInstruction[]][],
+  ownership: Ownership,
+): NodeDraft[] {
+  const linked = new Set(links.flat());
+  const byFolder = new Map(
+    groupBy(plain, ({ folder }) => folder).map((all): [string, NodeDraft] => {
+      const [{ folder, paths }] = all;
+      const own = all.filter((one) => !linked.has(one));
+      const body = own.flatMap(({ text }) => text || []).join("\n\n");
+      return [folder, { ...emptyNodeDraft(folder, paths, ownership), body, files: own.map(({ file }) => file) }];
+    }),
+  );
+  const shared = links.map((same) =>
+    linkedDraft(
+      same,
+      same.flatMap(({ folder }) => byFolder.get(folder) ?? []),
+      ownership,
+    ),
+  );
+  for (const { folder } of linked) byFolder.delete(folder);
+  return [
+    ...groupBy(byFolder.values(), ({ owners, body }) => `${ownersKey(owners)}\n${body}`).map(sharedDraft),
+    ...shared,
+  ];
+}
+
+/** `kept` are the carriers. */
+export function draftNodes(
+  project: ProjectFiles,
+  kept: readonly ScopedInstruction[],
+  ownership: Ownership,
+): NodeDraft[] {
+  const links = oneLinkPerFolder(linkedGroups(kept));
+  const texts = withEachPassageOnce(kept, new Set(links.flat()));
+  const nodes = folderDrafts(
+    texts.filter(({ rule }) => !rule),
+    links,
+    ownership,
+  );
+  const leaves = groupBy(
+    texts.filter(({ rule }) => rule),
+    ({ text }) => comparableText(text),
+  ).flatMap((same) => ruleDrafts(project, ownership, same));
+
+  // A rule without `paths:` is found through the index of its folder's node, which must therefore be installed.
+  const indexed = new Set(leaves.flatMap(({ folder, paths }) => (paths.length === 0 ? folder : [])));
+  // A leaf takes its owners from a node above it.
+  const owning = leaves.map(({ folder }) => ownership.topOf(folder));
+  const present = new Set(nodes.flatMap(({ folder, place }) => (place ? [] : folder)));
+  const empty = [...new Set([".", ...indexed, ...owning])]
+    .filter((folder) => !present.has(folder))
+    .map((folder) => emptyNodeDraft(folder, indexed.has(folder) ? [folder] : [], ownership));
+  return [...empty, ...nodes, ...leaves];
+}

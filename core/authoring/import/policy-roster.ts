@@ -1,0 +1,100 @@
+/** A scope policy as a roster whose agents may write the same files. */
+import type { Finding } from "../../../schema/generated/output.js";
+import type { AgentOverride, PolicyScope } from "../../../schema/generated/scope-policy.js";
+import { ContextsError } from "../../base/error.js";
+import { isWithin } from "../../base/paths.js";
+import { quoteAll } from "../../base/words.js";
+import { codeSpan } from "../../formats/markdown/inline.js";
+import { type RosterRole, rolesOf } from "../init/roles.js";
+import type { Roster, RosterAgent, Scope } from "../init/roster.js";
+import type { PolicyFile } from "./policy-file.js";
+import { toPatterns, wholeFolders } from "./policy-globs.js";
+
+const slugOf = (name: string): string => (name.toLowerCase().match(/[\p{L}\p{M}\d]+/gu) ?? []).join("-");
+
+function overridesOf(scope: string, { agentOverrides = {} }: PolicyScope): [id: string, AgentOverride][] {
+  return Object.entries(agentOverrides).map(([agent, override]) => [slugOf(`${scope} ${agent}`), override]);
+}
+
+/** A policy lists no agents. A scope that the template has gets the template's, and any other one of its own name. */
+function rolesIn(scope: string, policy: PolicyScope): RosterRole[] {
+  const plain = (id: string): RosterRole => ({
+    id,
+    title: id,
+    duty: `Do the task within the scope ${scope}.`,
+    requires: [],
+  });
+  const known = rolesOf(scope);
+  const named = overridesOf(scope, policy).flatMap(([id]) => (known.some((role) => role.id === id) ? [] : plain(id)));
+  return [...(known.length > 0 ? known : [plain(scope)]), ...named];
+}
+
+function toAgent(
+  role: RosterRole,
+  policy: PolicyScope,
+  override: AgentOverride | undefined,
+  isScaffolded: boolean,
+): RosterAgent {
+  if (override?.allowed && !override.onlyBeforeScaffolded) {
+    return { ...role, ownsScope: false, allow: toPatterns(override.allowed) };
+  }
+  return {
+    ...role,
+    ownsScope: true,
+    allow: toPatterns(policy.allowed ?? []),
+    deny: toPatterns(policy.blocked ?? []),
+    untilFirstMerge: isScaffolded ? [] : toPatterns(override?.allowed ?? []),
+  };
+}
+
+function toScope(written: string, policy: PolicyScope, { file, scopes, scaffolded }: PolicyFile): Scope {
+  const name = slugOf(written);
+  const overrides = new Map(overridesOf(name, policy));
+  const all = Object.values(scopes).flatMap(({ allowed = [] }) => wholeFolders(allowed));
+  // The node opens a folder, except where a deeper node takes a part of it.
+  const isOpened = (folder: string): boolean => all.every((other) => other === folder || !isWithin(folder, other));
+  const beyondNode = { ...policy, allowed: policy.allowed?.filter((glob) => !wholeFolders([glob]).some(isOpened)) };
+  const listed = (globs: readonly string[] = []): string => globs.map(codeSpan).join(", ") || "nothing";
+  return {
+    name,
+    description: `The scope ${name}, from ${file}`,
+    body: `Its agents work in ${listed(policy.allowed)}. Their contracts have the exact limits.`,
+    folders: wholeFolders(policy.allowed ?? []),
+    agents: rolesIn(name, policy).map((role) =>
+      toAgent(role, beyondNode, overrides.get(role.id), scaffolded.includes(written)),
+    ),
+  };
+}
+
+function refuseClashes(file: string, scopes: readonly Scope[]): void {
+  const names = ["", "members", ...scopes.map(({ name }) => name)];
+  const ids = scopes.flatMap(({ agents }) => agents.map(({ id }) => id));
+  const clash = [names, ids].flatMap((list) => list.filter((name, index) => list.indexOf(name) !== index))[0];
+  if (clash === undefined) return;
+  const fault = clash ? `the name \`${clash}\` is taken` : "a scope's name has no letter or digit";
+  throw new ContextsError("invalid-settings", `${file}: ${fault}`, { hint: "rename that scope or agent" });
+}
+
+export function policyRoster(policy: PolicyFile): Roster {
+  const scopes = Object.entries(policy.scopes).map(([name, scope]) => toScope(name, scope, policy));
+  refuseClashes(policy.file, scopes);
+  const present = new Set(scopes.flatMap(({ agents }) => agents.map(({ id }) => id)));
+  // A scaffold that was merged before the import is in no history of ours, and nobody should wait for it.
+  const done = policy.scaffolded.map((scope) => rolesOf(slugOf(scope))[0]?.id);
+  const isAwaited = (id: string): boolean => present.has(id) && !done.includes(id);
+  const settle = (agent: RosterAgent): RosterAgent => ({ ...agent, requires: agent.requires.filter(isAwaited) });
+  return { scopes: scopes.map((scope) => ({ ...scope, agents: scope.agents.map(settle) })), rules: [], files: [] };
+}
+
+/** An exception can only add to what an agent may write, where an override can also leave paths out. */
+export function narrowingFindings({ file, scopes, scaffolded }: PolicyFile): Finding[] {
+  return Object.entries(scopes).flatMap(([scope, policy]) =>
+    overridesOf(scope, policy).flatMap(([id, { allowed, onlyBeforeScaffolded }]): Finding[] => {
+      const leftOut = (policy.allowed ?? []).filter((glob) => allowed && !allowed.includes(glob));
+      if (!onlyBeforeScaffolded || scaffolded.includes(scope) || leftOut.length === 0) return [];
+      const message = `\`${id}\` may write ${quoteAll(leftOut)} from the start, though its override does not list that`;
+      const hint = `to close it, add it to \`agents.${id}.deny\` until the first merge`;
+      return [{ code: "wider-override", severity: "warning", path: file, message, hint }];
+    }),
+  );
+}

@@ -1,0 +1,102 @@
+/**
+ * A proposal is pushed, then written to files in folders, and only then taken out of the installed text. A run that stops
+ * anywhere leaves each edit where it was made, and the next finds what is already done.
+ */
+import type { Proposal, ProposeResult } from "../../../schema/generated/output/propose.js";
+import type { Finding } from "../../../schema/generated/output.js";
+import { sameData } from "../../base/records.js";
+import type { Session } from "../../base/session.js";
+import type { DifferenceFilter } from "../../install/disk/compare.js";
+import { contentIn, type FoundOutput, foundAt } from "../../install/disk/found.js";
+import { describeContent, inspect } from "../../install/disk/inspect.js";
+import { knownLinkSupport } from "../../install/disk/link-support.js";
+import { outputKey } from "../../install/disk/output.js";
+import { readProjectState } from "../../install/disk/project-state.js";
+import { outputsOf } from "../../install/disk/wanted-outputs.js";
+import { execute } from "../../install/pipeline/plan.js";
+import { reconcile } from "../../install/pipeline/reconcile.js";
+import { requireManifest } from "../../install/resolve/manifest-draft.js";
+import { planInstall } from "../../ops/install.js";
+import { saveFiles } from "../save.js";
+import { mayBeOutdated } from "./installed.js";
+import { blockAt } from "./own-text.js";
+import type { ProposePlan } from "./plan.js";
+import type { EditedOutput } from "./trace.js";
+
+/** By output, what may be replaced: the edits that are done, and the blocks that this run has started. */
+function replaceable({ newFiles }: ProposePlan, done: readonly EditedOutput[]): Map<string, FoundOutput> {
+  const seen = new Map(done.map(({ output, found }) => [outputKey(output), found]));
+  for (const { path, text } of newFiles.values()) {
+    seen.set(outputKey(blockAt(path)), describeContent(Buffer.from(contentIn(blockAt(path), text) ?? "")));
+  }
+  return seen;
+}
+
+/** Puts back the text of the `done` edits. Any other edit stays, or stops the run if the lock would leave it behind. */
+async function revertProposedEdits(
+  plan: ProposePlan,
+  done: readonly EditedOutput[],
+  session: Session,
+): Promise<Finding[]> {
+  const { projectState, ownTexts, movesLock } = plan;
+  const { project, disk, lock } = projectState;
+  const locked = new Map(outputsOf(lock, knownLinkSupport(disk)).map((output) => [outputKey(output), output.sha256]));
+  const seen = replaceable(plan, done);
+  const filterDifferences: DifferenceFilter = (differences) =>
+    differences.flatMap((difference) => {
+      const { output: file, found, owner, leaving } = difference;
+      if (owner !== "user") return difference;
+      if (sameData(seen.get(outputKey(file)), found)) return { ...difference, owner: "us" as const };
+      const isAsLocked = !leaving && locked.get(outputKey(file)) === file.sha256;
+      return file.role === "cached" || ownTexts.has(file.path) || isAsLocked ? [] : difference;
+    });
+  const result = movesLock
+    ? await reconcile(session, {
+        command: "sync",
+        prepare: async (draft) => requireManifest(draft),
+        filterDifferences,
+      })
+    : await execute(project, session, () => planInstall(readProjectState(project), session, filterDifferences));
+  return result.findings;
+}
+
+function keptFinding({ name }: EditedOutput): Finding {
+  return {
+    code: "kept",
+    severity: "warning",
+    path: name,
+    message: `\`${name}\` keeps its edit, because installed text changed again while this command ran`,
+    hint: "run `contexts propose` again",
+  };
+}
+
+export async function applyProposal(
+  plan: ProposePlan,
+  preview: ProposeResult,
+  why: string | undefined,
+  session: Session,
+): Promise<ProposeResult> {
+  const { projectState, originals, asked, drafts } = plan;
+  const [proposals, findings] = [[] as Proposal[], [...preview.findings]];
+  for (const drafted of drafts.filter(({ proposal }) => proposal.kind === "git")) {
+    const sent = await (await import("./send.js")).sendProposal(projectState, drafted, why, session);
+    proposals.push(sent.proposal);
+    findings.push(...sent.findings);
+  }
+  const now = inspect(projectState.project.root);
+  const changed = asked.filter(({ output, found }) => !sameData(foundAt(now, output), found));
+  // With its layer written, an edit that stays would say the same thing twice. An outdated one needs the journal.
+  const kept = changed.some(({ output }) => plan.movesLock || mayBeOutdated(projectState, output)) ? asked : changed;
+  const done = asked.filter((edit) => !kept.includes(edit));
+  if (kept.length === 0 || done.length > 0) {
+    for (const { proposal, files } of drafts) {
+      const disk = await originals.diskOf(proposal.source);
+      if (!disk) continue;
+      await saveFiles(disk, files, session);
+      proposals.push(proposal);
+    }
+    if (done.length > 0 || plan.movesLock) findings.push(...(await revertProposedEdits(plan, done, session)));
+  }
+  const restored = [...new Set(done.map(({ name }) => name))];
+  return { ...preview, applied: true, proposals, restored, findings: [...findings, ...kept.map(keptFinding)] };
+}

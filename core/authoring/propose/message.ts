@@ -1,0 +1,45 @@
+/** What the commit and the pull request say. Strangers may read both, so neither shows a secret or a local path. */
+import type { Proposal } from "../../../schema/generated/output/propose.js";
+import { inlineText } from "../../formats/markdown/inline.js";
+import { withoutSecrets } from "../../install/trust/secrets.js";
+import { type Checkout, gitOutput } from "../../sources/git/checkout.js";
+
+export interface ProposalMessage {
+  readonly title: string;
+  readonly commit: string;
+  readonly body: string;
+}
+
+const HOSTED =
+  /^(?:(?!file:)[a-z][\w+.-]*:\/\/(?:[^/]*@)?([^/@]+)\/|(?:[^/]*@)?([^/\\:@]{2,}):(?![/:]))([^?#@\s]+?)(?:\.git)?\/?(?:[?#].*)?$/i;
+const HANDLE = /^[\w.-]+(?:\/[\w.-]+)?$/;
+
+/** `host/path@commit`, or as much of it as is known. */
+export async function originOf(checkout: Checkout | undefined): Promise<string | undefined> {
+  if (!checkout) return undefined;
+  const [url = "", commit] = await Promise.all([
+    gitOutput(checkout, ["config", "remote.origin.url"]),
+    gitOutput(checkout, ["rev-parse", "--verify", "--quiet", "HEAD"]),
+  ]);
+  const [, urlHost, scpHost, path] = HOSTED.exec(url.trim()) ?? [];
+  return [path && `${urlHost ?? scpHost}/${path}`, commit?.trim()].filter(Boolean).join("@") || undefined;
+}
+
+export async function messageFor(
+  { files, owners }: Proposal,
+  why: string | undefined,
+  origin: string | undefined,
+): Promise<ProposalMessage> {
+  const others = files.length > 1 ? ` and ${files.length - 1} more` : "";
+  const text = (await withoutSecrets(why ?? "")).replaceAll("\r\n", "\n").trim() || `Update ${files[0]}${others}`;
+  const [title = "", ...rest] = text.split("\n");
+  const named = owners.map((owner) => (HANDLE.test(owner) ? `@${owner}` : inlineText(owner))).join(", ");
+  const trailers = [named && `Owners: ${named}`, origin && `Origin: ${origin}`].filter(Boolean);
+  const paragraphs = (...texts: string[]): string => texts.filter(Boolean).join("\n\n");
+  const reason = rest.join("\n").trim();
+  return {
+    title,
+    commit: `${paragraphs(title, reason, trailers.join("\n"))}\n`,
+    body: paragraphs(reason, files.map((file) => `- ${inlineText(file)}`).join("\n"), trailers.join("\n")),
+  };
+}

@@ -1,0 +1,83 @@
+/** `--node`: a whole text for one node of a source, new or changed. */
+
+import { ContextsError } from "../../base/error.js";
+import { chainTo, joinPath, normalizePath, parentOf, pathFault } from "../../base/paths.js";
+import { withoutBom } from "../../base/text.js";
+import { quoteAll } from "../../base/words.js";
+import type { Lock } from "../../formats/lock/lock.js";
+import { LOCAL, splitLocalFile } from "../../formats/manifest/manifest.js";
+import { parseNodeText } from "../../formats/tree/frontmatter.js";
+import { NODE_FILE } from "../../formats/tree/tree.js";
+import { CACHE, FILES } from "../../install/disk/layout.js";
+import { splitLines } from "../../install/render/parts.js";
+import { applyLineEdits, hunksBetween, toLineEdits } from "./line-edits.js";
+import { originalOf, type Renderer, type Revision, withRevision } from "./renderer.js";
+import type { SourceFiles } from "./source-files.js";
+
+const usage = (message: string, hint: string): ContextsError => new ContextsError("usage", message, { hint });
+
+/** The source that was named, or else the one whose tree has the node, or the nearest folder above it. */
+async function sourceFor({ sources }: Lock, renderer: Renderer, named: string, path: string): Promise<string> {
+  if (sources.has(named)) return named;
+  if (named !== LOCAL) throw usage(`there is no source \`${named}\``, `the sources are ${quoteAll(sources.keys())}`);
+  const loadedSources = await Promise.all([...sources.keys()].map((name) => renderer.loadedSource(name)));
+  const trees = loadedSources.filter(({ tree }) => tree);
+  const nearestFirst = [
+    path,
+    ...chainTo(parentOf(path))
+      .map((folder) => joinPath(folder, NODE_FILE))
+      .reverse(),
+  ];
+  const having = nearestFirst
+    .map((node) => trees.filter(({ tree }) => tree?.nodes.has(node)))
+    .find((some) => some.length > 0);
+  const names = (having ?? trees).map(({ name }) => name);
+  if (names.length > 1) throw usage(`${quoteAll(names)} could each take \`${path}\``, `write \`${names[0]}:${path}\``);
+  if (!names[0]) throw usage("no source of this project has a tree of nodes", "edit the installed text instead");
+  return names[0];
+}
+
+/** Text without frontmatter is a new body, and no wish to drop the node's owners. */
+function withFrontmatter(old: string, text: string): string {
+  const { bodyOffset, body } = parseNodeText(old);
+  if (bodyOffset === 0 || parseNodeText(text).frontmatter !== "absent") return text;
+  return `${old.slice(0, bodyOffset).trimEnd()}\n${/^\r?\n/.test(body) ? "\n" : ""}${text.replace(/^(?:\r?\n)+/, "")}`;
+}
+
+export async function reviseNode(
+  lock: Lock,
+  renderer: Renderer,
+  originals: SourceFiles,
+  typed: string,
+  text: string,
+): Promise<Map<string, Revision>> {
+  const isCopy = [CACHE, FILES].some((folder) => normalizePath(typed).startsWith(`${folder}/`));
+  const named = isCopy ? originalOf(normalizePath(typed)) : splitLocalFile(typed);
+  const written = normalizePath(named.path);
+  const fault = pathFault(written);
+  if (fault) throw new ContextsError("unsafe-path", `\`${typed}\` ${fault}`, { hint: "name a path in the tree" });
+  if (text.trim() === "") throw usage(`the text for \`${typed}\` is empty`, "write the node first");
+  const path = /\.\w+$/.test(written) ? written : joinPath(written, NODE_FILE);
+  const source = await sourceFor(lock, renderer, named.source, path);
+  const loadedSource = await renderer.loadedSource(source);
+
+  const taken = new Set(loadedSource.snapshot.paths.flatMap(chainTo));
+  const folded = new Map([...taken].map((other) => [other.toLowerCase(), other]));
+  const twin = chainTo(path).flatMap((step) => (taken.has(step) ? [] : (folded.get(step.toLowerCase()) ?? [])))[0];
+  if (twin) throw usage(`\`${source}\` has \`${twin}\`, which differs only in letter case`, "spell it that way");
+  if (!loadedSource.snapshot.has(path) && (await originals.has(source, path))) {
+    throw usage(`git ignores \`${source}:${path}\`, so it is no node`, "choose another path");
+  }
+
+  const old = await originals.read(source, path);
+  const plain = withoutBom(old);
+  const lines = splitLines(withFrontmatter(plain, text));
+  const revision = new Map([[path, applyLineEdits(old, toLineEdits(hunksBetween(splitLines(plain), lines), lines))]]);
+  if (!(await withRevision(loadedSource, revision)).tree?.nodes.has(path)) {
+    throw usage(
+      `\`${source}:${path}\` would not be a node`,
+      "a node is a `.md` file that is no symlink or agent file, outside dot folders and `.contextsignore`",
+    );
+  }
+  return new Map([[source, revision]]);
+}

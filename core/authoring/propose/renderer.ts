@@ -1,0 +1,141 @@
+/** Renders any one file of a lock, from the pinned sources or from revised ones. */
+import { ContextsError } from "../../base/error.js";
+import { checkSize, LIMITS } from "../../base/limits.js";
+import { memoize } from "../../base/memoize.js";
+import { compareText } from "../../base/paths.js";
+import { type Lock, type LockedSource, renderingOf, type Target } from "../../formats/lock/lock.js";
+import { LOCAL } from "../../formats/manifest/manifest.js";
+import { readTree } from "../../formats/tree/read.js";
+import { ownTextOf } from "../../install/disk/instruction-block.js";
+import { unescapePath } from "../../install/disk/layout.js";
+import { readLocalLayer, realPathOf } from "../../install/disk/local-layer.js";
+import type { Output } from "../../install/disk/output.js";
+import type { ProjectState } from "../../install/disk/project-state.js";
+import type { LoadedSource } from "../../install/render/inputs.js";
+import { copyPart, layerPart, type RenderedPart } from "../../install/render/parts.js";
+import { type RenderedSource, renderSource } from "../../install/render/source.js";
+import { renderTarget } from "../../install/render/target.js";
+import type { SourceLoader } from "../../install/resolve/source-loader.js";
+import type { Snapshot } from "../../sources/snapshot.js";
+import { unplaceable } from "./line-edits.js";
+
+/** New texts for files of one source, by path. None is a symlink. */
+export type Revision = ReadonlyMap<string, string>;
+
+export interface RenderedFile {
+  readonly bytes: Buffer;
+  readonly parts: readonly RenderedPart[];
+}
+
+export interface Renderer {
+  /** A source by its name, or the project's own layers as `local`. */
+  loadedSource(name: string): Promise<LoadedSource>;
+  render(file: Output): Promise<RenderedFile>;
+  /** A press for the sources as they would be with these revisions. */
+  revised(revisions: ReadonlyMap<string, Revision>): Renderer;
+}
+
+/** The file that holds a path's text. */
+export function realFileOf(snapshot: Snapshot, path: string): string {
+  return snapshot.leadsTo?.(path) ?? path;
+}
+
+export function overlaySnapshot(base: Snapshot, revision: Revision): Snapshot {
+  return {
+    ...base,
+    version: undefined,
+    idOf: undefined,
+    paths: [...new Set([...base.paths, ...revision.keys()])].sort(compareText),
+    has: (path) => revision.has(path) || base.has(path),
+    read(path, limit = LIMITS.contextFileBytes) {
+      const text = revision.get(realFileOf(base, path));
+      if (text === undefined) return base.read(path, limit);
+      checkSize(path, Buffer.byteLength(text), limit);
+      return Buffer.from(text);
+    },
+  };
+}
+
+/** The source and path of a copy under `.contexts/files/` or `.contexts/cache/`. */
+export function originalOf(copy: string): { source: string; path: string } {
+  const [, , source = "", ...segments] = copy.split("/");
+  return { source, path: unescapePath(segments.join("/")) };
+}
+
+function localSource(root: string): LoadedSource {
+  const snapshot: Snapshot = {
+    paths: [],
+    has: () => false,
+    isLink: () => false,
+    leadsTo: (path) => realPathOf(root, path),
+    load: async () => {},
+    read(path) {
+      const layer = readLocalLayer(root, path);
+      if ("bytes" in layer) return layer.bytes;
+      throw new ContextsError("lock-mismatch", `the layer \`${path}\` ${layer.fault}`, { hint: "put it back" });
+    },
+  };
+  return { name: LOCAL, snapshot, tree: undefined, home: "." };
+}
+
+export async function withRevision(loadedSource: LoadedSource, revision: Revision | undefined): Promise<LoadedSource> {
+  if (!revision) return loadedSource;
+  if (loadedSource.name === LOCAL) {
+    const layers = new Map([...revision].map(([path, text]) => [path, ownTextOf(path, text)]));
+    return { ...loadedSource, snapshot: overlaySnapshot(loadedSource.snapshot, layers) };
+  }
+  const snapshot = overlaySnapshot(loadedSource.snapshot, revision);
+  return { ...loadedSource, snapshot, tree: await readTree(snapshot) };
+}
+
+/** `open` gives a source as it is to be rendered. */
+export function createRenderer(
+  lock: Pick<Lock, "targets" | "imported">,
+  open: (name: string) => Promise<LoadedSource>,
+): Renderer {
+  const loadedSource = memoize(open);
+  const rendering = memoize(async (name) =>
+    name === LOCAL ? undefined : renderSource(await loadedSource(name), lock.targets, renderingOf(lock)),
+  );
+
+  async function printTarget(target: string): Promise<RenderedFile> {
+    const targetSpec = lock.targets.get(target) as Target;
+    const renderedFile = await Promise.all(
+      targetSpec.layers.map(async (layer) => {
+        const [from, rendered] = await Promise.all([loadedSource(layer.source), rendering(layer.source)]);
+        const bytes = rendered?.layer(target, layer.path) ?? from.snapshot.read(layer.path);
+        return { layer, bytes, part: layerPart(from, rendered, target, targetSpec, layer, renderingOf(lock)) };
+      }),
+    );
+    const bytes = renderTarget(
+      targetSpec,
+      (layer) => renderedFile.find((one) => one.layer === layer)?.bytes as Buffer,
+      renderingOf(lock),
+    );
+    return { bytes, parts: renderedFile.map(({ part }) => part) };
+  }
+
+  async function printCopy(file: Output): Promise<RenderedFile> {
+    const { source, path } = originalOf(file.path);
+    const role = file.role === "cached" ? "cached" : "linked";
+    const rendered = (await rendering(source)) as RenderedSource;
+    const bytes = rendered[role].get(path);
+    if (!bytes) throw unplaceable(`\`${source}\` no longer gives this file`, "move the text to where it now belongs");
+    return { bytes, parts: [copyPart(await loadedSource(source), rendered, role, path, renderingOf(lock))] };
+  }
+
+  return {
+    loadedSource,
+    render: (file) => (file.target === undefined ? printCopy(file) : printTarget(file.target)),
+    revised: (revisions) =>
+      createRenderer(lock, async (name) => withRevision(await loadedSource(name), revisions.get(name))),
+  };
+}
+
+export function pinnedRenderer({ project, lock }: ProjectState, loader: SourceLoader): Renderer {
+  return createRenderer(lock, async (name) => {
+    if (name === LOCAL) return localSource(project.root);
+    const source = lock.sources.get(name) as LockedSource;
+    return loader.loadedSource(name, source.request, source);
+  });
+}

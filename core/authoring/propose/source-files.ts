@@ -1,0 +1,42 @@
+/** The files that edits go to: a commit's, or those of a folder, whose line endings a snapshot does not show. */
+import fs from "node:fs";
+import { join } from "node:path";
+import { memoize } from "../../base/memoize.js";
+import type { LockedSource } from "../../formats/lock/lock.js";
+import { LOCAL } from "../../formats/manifest/manifest.js";
+import { type Disk, inspect } from "../../install/disk/inspect.js";
+import type { ProjectState } from "../../install/disk/project-state.js";
+import { fetchUrlOf, sourceFolderOf } from "../../sources/open.js";
+import type { ReadOriginal } from "./locate-edits.js";
+import type { Renderer } from "./renderer.js";
+
+export interface SourceFiles {
+  /** The folder that holds a source's files, unless git does. */
+  readonly diskOf: (source: string) => Promise<Disk | undefined>;
+  /** Empty for a file that is not there yet. */
+  readonly read: ReadOriginal;
+  readonly has: (source: string, path: string) => Promise<boolean>;
+}
+
+export function openSourceFiles({ project, disk, lock }: ProjectState, renderer: Renderer): SourceFiles {
+  const diskOf = memoize(async (name) => {
+    if (name === LOCAL) return disk;
+    const source = lock.sources.get(name) as LockedSource;
+    if (source.commit) return undefined;
+    const folder = join(fetchUrlOf(project.root, source.request.url), sourceFolderOf(source.request, source));
+    return inspect(fs.realpathSync.native(folder));
+  });
+
+  async function has(source: string, path: string): Promise<boolean> {
+    const folder = await diskOf(source);
+    return folder ? folder.at(path).kind === "file" : (await renderer.loadedSource(source)).snapshot.has(path);
+  }
+
+  async function read(source: string, path: string): Promise<string> {
+    if (!(await has(source, path))) return "";
+    const [folder, { snapshot }] = await Promise.all([diskOf(source), renderer.loadedSource(source)]);
+    await snapshot.load([path]);
+    return (folder ?? snapshot).read(path).toString();
+  }
+  return { diskOf, read, has };
+}

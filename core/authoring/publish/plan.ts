@@ -1,0 +1,67 @@
+/** Which commit becomes which version on which remote, or why it may not. */
+import { ContextsError } from "../../base/error.js";
+import type { Session } from "../../base/session.js";
+import { quoteAll } from "../../base/words.js";
+import { type Checkout, gitOutput, splitPaths } from "../../sources/git/checkout.js";
+import { headCommit, isInHistory, isShallow, UNSHALLOW } from "../../sources/git/history.js";
+import { localTags, type Release, remoteRefs } from "../../sources/git/release.js";
+import { strictGit } from "../../sources/git/strict.js";
+import { pushRemoteOf } from "../../sources/git/upstream.js";
+import { namesOf } from "../../sources/refs.js";
+import { type Bump, nextTag, releasesAmong } from "./version.js";
+
+export interface ReleasePlan extends Release {
+  readonly previous?: { readonly tag: string; readonly commit: string };
+}
+
+function refusal(message: string, hint: string): ContextsError {
+  return new ContextsError("not-releasable", message, { hint });
+}
+
+async function requireClean(checkout: Checkout): Promise<void> {
+  const status = await strictGit(checkout, ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal"]);
+  const dirty = splitPaths(status.toString()).map((entry) => entry.slice("XY ".length));
+  if (dirty.length > 0) throw refusal(`there are uncommitted changes: ${quoteAll(dirty)}`, "commit or stash them");
+}
+
+async function findDestination(checkout: Checkout): Promise<Pick<Release, "branch" | "remote">> {
+  const branch = (await gitOutput(checkout, ["symbolic-ref", "--quiet", "HEAD"]))?.trim().slice("refs/heads/".length);
+  if (!branch) throw refusal("`HEAD` is on no branch", "go to the branch to release with `git switch`");
+  const remote = await pushRemoteOf(checkout, branch);
+  if (remote) return { branch, remote };
+  throw refusal(`\`${branch}\` has no remote to publish to`, "add one with `git remote add origin <url>`");
+}
+
+export async function planRelease(checkout: Checkout, bump: Bump, session: Session): Promise<ReleasePlan> {
+  await requireClean(checkout);
+  const commit = await headCommit(checkout);
+  const { branch, remote } = await findDestination(checkout);
+  const [here, there] = await Promise.all([localTags(checkout), remoteRefs(checkout, remote, session)]);
+
+  const tip = there.commits[`refs/heads/${branch}`];
+  if (tip && !(await isInHistory(checkout, tip, commit))) {
+    throw refusal(`\`${branch}\` is behind \`${remote}\``, "bring it up to date with `git pull`");
+  }
+
+  // Where the two disagree about a tag, projects see the remote's.
+  const commits = { ...here.commits, ...there.commits };
+  const tags = namesOf({ commits }, "tags");
+  const releases = releasesAmong(tags).map((tag) => ({ tag, commit: commits[`refs/tags/${tag}`] as string }));
+  const released = releases.find((release) => release.commit === commit)?.tag;
+  if (released) {
+    const isPushed = `refs/tags/${released}` in there.commits;
+    throw refusal(
+      `this commit is already released as \`${released}\``,
+      isPushed ? "commit a change first" : `\`${remote}\` lacks that tag: push it, or delete it with \`git tag -d\``,
+    );
+  }
+
+  const [previous] = releases;
+  if (previous && !(await isInHistory(checkout, previous.commit, commit))) {
+    throw refusal(
+      `the latest version, \`${previous.tag}\`, is not in the history of \`${branch}\` here`,
+      isShallow(checkout) ? UNSHALLOW : "fetch and merge it, or the next version would undo its changes",
+    );
+  }
+  return { remote, branch, commit, tag: nextTag(tags, bump), previous };
+}

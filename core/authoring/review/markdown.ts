@@ -1,0 +1,84 @@
+/**
+ * A review as a pull request's comment. All text from the source stands in code spans, where GitHub makes no link,
+ * mention, issue reference or HTML of it.
+ */
+
+import type { Approval, ReviewChange, ReviewResult } from "../../../schema/generated/output/review.js";
+import type { Finding } from "../../../schema/generated/output.js";
+import { count, shortCommit } from "../../base/words.js";
+import { codeSpan } from "../../formats/markdown/inline.js";
+import { spelledOut } from "../../install/trust/hidden.js";
+
+/** GitHub takes 65,536 characters. Four sections of this many bytes leave room for the rest. */
+const SECTION_BYTES = 15_000;
+const MOST_CHARACTERS = 300;
+const MOST_NAMES = 8;
+
+const REASONS: Record<ReviewChange["needsPerson"][number], string> = {
+  owners: "changes owners",
+  member: "changes who is a member, or of what type",
+  paths: "gives code to other owners",
+  locked: "touches a node with `decisionLocksCode`",
+  unowned: "has no known owner at the base",
+};
+
+function quote(text: string): string {
+  const characters = Array.from(spelledOut(text).replaceAll(/[\s\p{Cc}]+/gu, " "));
+  return codeSpan(characters.slice(0, MOST_CHARACTERS).join("") + (characters.length > MOST_CHARACTERS ? "…" : ""));
+}
+
+function names(all: readonly string[], joint = ", "): string {
+  const more = all.length > MOST_NAMES ? [`${all.length - MOST_NAMES} more`] : [];
+  return [...all.slice(0, MOST_NAMES).map(quote), ...more].join(joint);
+}
+
+export function tokenChange(tokens: number): string {
+  return `${tokens < 0 ? "-" : "+"}${count(Math.abs(tokens), "token")}`;
+}
+
+function section(title: string, items: readonly string[]): string[] {
+  let bytes = 0;
+  const lines = items
+    .map((item) => `- ${item}`)
+    .filter((line) => (bytes += Buffer.byteLength(line) + 1) <= SECTION_BYTES);
+  const rest = lines.length < items.length ? [`- … and ${items.length - lines.length} more; \`--json\` lists all`] : [];
+  return items.length > 0 ? [`### ${title}`, [...lines, ...rest].join("\n")] : [];
+}
+
+function findingItem({ severity, path, line, message, hint }: Finding): string {
+  return `**${severity}** ${quote(`${path}:${line}`)}: ${quote(message)}${hint ? `\n  - hint: ${quote(hint)}` : ""}`;
+}
+
+function personItem({ path, needsPerson, newOwners }: ReviewChange): string {
+  const heirs = newOwners?.length ? names(newOwners) : "nobody";
+  const reasons = needsPerson.map((reason) => REASONS[reason] + (reason === "owners" ? ` to ${heirs}` : ""));
+  return `${quote(path)} ${reasons.join("; ")}`;
+}
+
+function approvalItem({ owners, paths }: Approval): string {
+  return `${names(owners, " or ")}, for ${names(paths)}`;
+}
+
+function changeItem({ status, path, from, tokens, paths }: ReviewChange): string {
+  const details = [
+    tokens !== 0 && tokenChange(tokens),
+    paths?.added.length && `now governs ${names(paths.added)}`,
+    paths?.removed.length && `no longer governs ${names(paths.removed)}`,
+  ].filter(Boolean);
+  return `${status} ${from ? `${quote(from)} to ` : ""}${quote(path)}${details.length > 0 ? `: ${details.join("; ")}` : ""}`;
+}
+
+export function reviewMarkdown({ base, changes, approvals, findings, tokens }: ReviewResult): string {
+  const since = `since ${quote(base.ref)} (${quote(shortCommit(base.commit))})`;
+  if (changes.length + findings.length === 0) return `No context changed ${since}.`;
+  const errors = findings.filter(({ severity }) => severity === "error");
+  const verdict = errors.length > 0 ? `**${count(errors.length, "new error")}.**` : "No new errors.";
+  return [
+    "## Context review",
+    `${count(changes.length, "file")} changed ${since}, ${tokenChange(tokens)}. ${verdict}`,
+    ...section("New findings", [...new Set([...errors, ...findings])].map(findingItem)),
+    ...section("Needs a person", changes.filter(({ needsPerson }) => needsPerson.length > 0).map(personItem)),
+    ...section("Must approve", approvals.map(approvalItem)),
+    ...section("Changes", changes.map(changeItem)),
+  ].join("\n\n");
+}

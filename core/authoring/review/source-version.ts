@@ -1,0 +1,89 @@
+/** A source at one moment, as much of it as a review compares. */
+import { isUtf8 } from "node:buffer";
+import type { ReviewChange } from "../../../schema/generated/output/review.js";
+import { ContextsError } from "../../base/error.js";
+import { LIMITS } from "../../base/limits.js";
+import { countTokens, nodePassage } from "../../contracts/context/passage.js";
+import { MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
+import { IGNORE_FILE, readTree } from "../../formats/tree/read.js";
+import type { Tree, TreeNode } from "../../formats/tree/tree.js";
+import { collectLinkedFiles } from "../../install/render/copies.js";
+import type { Snapshot } from "../../sources/snapshot.js";
+import { type CheckedManifest, checkSourceManifest } from "../verify/manifest.js";
+
+interface VersionFile {
+  readonly kind: ReviewChange["kind"];
+  /** Absent if it is too large, or a symlink out of the source. */
+  readonly bytes: Buffer | undefined;
+}
+
+export interface SourceVersion extends Tree {
+  readonly snapshot: Snapshot;
+  readonly manifest: CheckedManifest["manifest"];
+  readonly manifestFile: string;
+  /** All that can reach an agent, or decides what does. */
+  readonly files: ReadonlyMap<string, VersionFile>;
+  /** The nodes whose owners are not known for sure. */
+  readonly unreadable: ReadonlySet<string>;
+}
+
+function readIfAllowed(snapshot: Snapshot, path: string): Buffer | undefined {
+  try {
+    return snapshot.read(path, LIMITS.manifestBytes);
+  } catch (thrown) {
+    if (thrown instanceof ContextsError) return undefined;
+    throw thrown;
+  }
+}
+
+export async function readSourceVersion(snapshot: Snapshot): Promise<SourceVersion> {
+  const unreadable = new Set<string>();
+  const { manifest, file: manifestFile } = await checkSourceManifest(snapshot);
+  const tree = await readTree(snapshot, (path) => unreadable.add(path));
+  const nodes = tree?.nodes ?? new Map<string, TreeNode>();
+  for (const [path, { notes }] of tree?.texts ?? []) {
+    const isCutShort = notes.some(({ code }) => code === "unclosed-frontmatter" || code === "unreadable-line");
+    if (isCutShort || nodes.get(path)?.ownersUnreadable) unreadable.add(path);
+  }
+
+  const has = (path: string): boolean => snapshot.has(path);
+  const settings = [...MANIFEST_NAMES, IGNORE_FILE].filter(has);
+  const mapped = [manifest.mappings, ...Object.values(manifest.tags)]
+    .flatMap((section) => Object.values(section).flatMap(({ files }) => files))
+    .filter(has);
+  await snapshot.load(settings);
+  const reached = await collectLinkedFiles(snapshot, [...nodes.keys(), ...mapped]);
+  const kinds = new Map<string, VersionFile["kind"]>([
+    ...[...reached.keys()].map((path) => [path, "linked"] as const),
+    ...mapped.map((path) => [path, "mapped"] as const),
+    ...[...nodes.keys()].map((path) => [path, "node"] as const),
+    ...settings.map((path) => [path, "manifest"] as const),
+  ]);
+  const files = new Map(
+    [...kinds].map(([path, kind]) => [
+      path,
+      { kind, bytes: reached.get(path)?.bytes ?? readIfAllowed(snapshot, path) },
+    ]),
+  );
+  return { snapshot, manifest, manifestFile, nodes, files, unreadable };
+}
+
+/** Whether the owners of this node, or of one that it inherits from, are not known for sure. */
+export function hasUnreadableOwners(version: SourceVersion, node: TreeNode | undefined): boolean {
+  if (!node) return false;
+  const inherits = node.kind === "leaf" || node.ownOwners.length === 0;
+  return (
+    version.unreadable.has(node.path) ||
+    (inherits && hasUnreadableOwners(version, version.nodes.get(node.parent ?? "")))
+  );
+}
+
+/** What it costs an agent to read the file. */
+export function tokensOf({ files, nodes, snapshot }: SourceVersion, path: string): number {
+  const { kind, bytes } = files.get(path) ?? {};
+  if (!bytes || kind === "manifest" || !isUtf8(bytes)) return 0;
+  const [node, text] = [nodes.get(path), new TextDecoder().decode(bytes)];
+  return countTokens(
+    node ? nodePassage(node, text, { has: (file) => snapshot.has(file), projectPathOf: String }) : text,
+  );
+}

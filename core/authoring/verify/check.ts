@@ -1,0 +1,87 @@
+/** Every check, over the files of a source alone, so that a commit can be checked just as a working tree is. */
+import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
+import { ContextsError } from "../../base/error.js";
+import { depthOf, nameOf, normalizePath, parentOf } from "../../base/paths.js";
+import { MANIFEST_NAME, MANIFEST_NAMES, offersFiles } from "../../formats/manifest/manifest.js";
+import { type ParsedTree, readTree } from "../../formats/tree/read.js";
+import { NODE_FILE } from "../../formats/tree/tree.js";
+import { byPathAndLine } from "../../install/trust/finding.js";
+import type { Snapshot } from "../../sources/snapshot.js";
+import { error, note, refusal } from "./finding.js";
+import { checkFrontmatter } from "./frontmatter.js";
+import { checkSourceLinks, type Linkable, linkableIn } from "./links.js";
+import { type CheckedManifest, checkSourceManifest } from "./manifest.js";
+import { checkMembers, checkOwners } from "./owners.js";
+import { simulateInstall } from "./simulate-install.js";
+
+export interface SourceReport {
+  /** Sorted by path and line. */
+  readonly findings: readonly VerifyFinding[];
+  readonly nodes: number;
+  /** Under all tags. */
+  readonly mappings: number;
+  readonly linkable: Linkable;
+}
+
+/** The folder of the topmost `NODE.md`, where a tree that is only a part of these files has its root. */
+function innerRoot({ nodes }: ParsedTree): string | undefined {
+  if (nodes.has(NODE_FILE)) return undefined;
+  const heads = [...nodes.keys()].filter((path) => nameOf(path) === NODE_FILE);
+  return heads.map(parentOf).sort((a, b) => depthOf(a) - depthOf(b))[0];
+}
+
+/** A project that installs from others, and offers nothing itself. */
+function onlyInstalls({ manifest }: CheckedManifest, snapshot: Snapshot): boolean {
+  const urls = Object.values(manifest.sources).map(({ url }) => normalizePath(url));
+  const installs = urls.length + Object.keys(manifest.local).length > 0;
+  return installs && !urls.includes(".") && !offersFiles(manifest) && !snapshot.has(NODE_FILE);
+}
+
+/** `name` is what a project would call the source, which shows in rendered text and so counts towards its size. */
+export async function checkSource(snapshot: Snapshot, name: string): Promise<SourceReport> {
+  const unreadable: VerifyFinding[] = [];
+  const checked = await checkSourceManifest(snapshot);
+  const found = await readTree(snapshot, (path, thrown) =>
+    unreadable.push(...refusal("unreadable-file", path, thrown)),
+  );
+  if (!found && !MANIFEST_NAMES.some((file) => snapshot.has(file))) {
+    throw new ContextsError("invalid-source", `there is no \`${MANIFEST_NAME}\` and no \`${NODE_FILE}\` to verify`, {
+      hint: "name the source's folder with `-C`; files that git ignores do not count",
+    });
+  }
+
+  const isProject = onlyInstalls(checked, snapshot);
+  const tree = isProject ? undefined : found;
+  const inner = found && innerRoot(found);
+  const inward = inner && `if the tree starts in \`${inner}\`, run \`contexts verify\` there`;
+  const linkable = await linkableIn(snapshot, tree);
+  const simulated = await simulateInstall({ name, snapshot, tree, home: undefined }, checked);
+  const place = { path: snapshot.has(checked.file) || !inner ? checked.file : `${inner}/${NODE_FILE}` };
+  const broken = new Set(unreadable.map(({ path }) => path));
+  const findings = [
+    checked.findings,
+    simulated.findings,
+    checkSourceLinks(linkable, checked.texts),
+    tree
+      ? [...unreadable, ...checkFrontmatter(tree, broken), ...checkOwners(tree, broken), ...checkMembers(tree, broken)]
+      : [],
+    isProject && inner ? note("unchecked-tree", place, `the tree in \`${inner}\` is a source of its own`, inward) : [],
+    simulated.isEmpty && !isProject && checked.findings.length === 0
+      ? error(
+          "nothing-to-install",
+          place,
+          "a plain `contexts add` of this source would install nothing",
+          inward ??
+            `add root \`mappings\` to \`${checked.file}\` (dot folders do not count), or a \`${NODE_FILE}\` at the root`,
+        )
+      : [],
+  ].flat();
+  // A file that is both a node and mapped is read twice.
+  const distinct = new Map(findings.map((finding) => [JSON.stringify(finding), finding]));
+  return {
+    findings: [...distinct.values()].sort(byPathAndLine),
+    nodes: tree?.nodes.size ?? 0,
+    mappings: checked.mappings,
+    linkable,
+  };
+}

@@ -1,0 +1,53 @@
+/** Where git says that files went: in history, in the index, and by a plain `mv` that it has not been told of. */
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { type Checkout, gitFoldersOf, gitOutput } from "../../sources/git/checkout.js";
+import { runGit } from "../../sources/git/run.js";
+import { findSparseFiles } from "../../sources/sparse.js";
+
+/** From each path that a file last left by a rename to the path that the file has today. */
+export type FileRenames = ReadonlyMap<string, string>;
+
+const LISTING = ["--find-renames", "--diff-filter=RD", "--name-status", "-z", "--relative", "--", "."];
+const ENTRY = /D\0([^\0]+)\0|R\d+\0([^\0]+)\0([^\0]+)\0/g;
+
+/** Git pairs a deleted file only with one that is in the index, so this uses an index and objects of its own. */
+async function listUncommitted(checkout: Checkout): Promise<string> {
+  const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "contexts-renames-"));
+  const env = {
+    GIT_INDEX_FILE: path.join(scratch, "index"),
+    GIT_OBJECT_DIRECTORY: scratch,
+    // In quotes, because `:` would start the next of a list.
+    GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(path.join(gitFoldersOf(checkout).common, "objects")),
+  };
+  const git = (...args: string[]): ReturnType<typeof runGit> =>
+    runGit(["-c", "core.splitIndex=false", ...args], { cwd: checkout.folder, env });
+  try {
+    await git("read-tree", "HEAD");
+    await git("add", "--intent-to-add", "--ignore-errors", "--", ".");
+    const listing = (await git("diff", "HEAD", ...LISTING))?.stdout.toString() ?? "";
+    // This index does not know what a sparse checkout leaves out, and takes it for deleted.
+    const sparse = await findSparseFiles(checkout.folder);
+    return listing.replaceAll(ENTRY, (entry, deleted, renamed) => (sparse.has(deleted ?? renamed) ? "" : entry));
+  } finally {
+    fs.rmSync(scratch, { recursive: true, force: true });
+  }
+}
+
+export async function findFileRenames(checkout: Checkout): Promise<FileRenames> {
+  const newestFirst = await Promise.all([
+    listUncommitted(checkout),
+    gitOutput(checkout, ["log", "--topo-order", "--no-follow", "--no-show-signature", "--format=", ...LISTING]),
+  ]);
+  // A name may have been used again. `fates` is for the file that had it at the time, and `last` for its last bearer.
+  const fates = new Map<string, string | undefined>();
+  const last = new Map<string, string | undefined>();
+  for (const [, deleted, renamed, to] of newestFirst.join("").matchAll(ENTRY)) {
+    const from = (deleted ?? renamed) as string;
+    const fate = to !== undefined && fates.has(to) ? fates.get(to) : to;
+    fates.set(from, fate);
+    if (!last.has(from)) last.set(from, fate);
+  }
+  return new Map([...last].filter((entry): entry is [string, string] => entry[1] !== undefined));
+}

@@ -1,0 +1,41 @@
+/** What is known of a tree without reading it: plain data, remembered in the store by the digest of its files. */
+import { sha256 } from "../../base/hash.js";
+import type { NodeText } from "../../formats/tree/frontmatter.js";
+import { readTree } from "../../formats/tree/read.js";
+import type { TreeNode } from "../../formats/tree/tree.js";
+import type { Snapshot } from "../../sources/snapshot.js";
+import { countTokens, type LinkTargets, nodePassage } from "./passage.js";
+
+export interface CatalogNode extends TreeNode {
+  /** What it costs to read. */
+  readonly tokens: number;
+  readonly sha256: string;
+  /** Where its frontmatter ends. */
+  readonly bodyOffset: number;
+}
+
+export interface Catalog {
+  readonly nodes: readonly CatalogNode[];
+  /** The files beside the nodes, which links may lead to. */
+  readonly others: readonly string[];
+}
+
+export async function buildCatalog(
+  snapshot: Snapshot,
+  projectPathOf: LinkTargets["projectPathOf"],
+  count = countTokens,
+): Promise<Catalog> {
+  const tree = await readTree(snapshot);
+  if (!tree) return { nodes: [], others: [] };
+  const place: LinkTargets = { has: (path) => snapshot.has(path), projectPathOf };
+  const nodes = [...tree.nodes.values()].map((node) => {
+    const { body, bodyOffset } = tree.texts.get(node.path) as NodeText;
+    return {
+      ...node,
+      tokens: count(nodePassage(node, body, place)),
+      sha256: sha256(snapshot.read(node.path)),
+      bodyOffset,
+    };
+  });
+  return { nodes, others: snapshot.paths.filter((path) => !tree.nodes.has(path)) };
+}

@@ -1,0 +1,96 @@
+/** Which nodes govern which code. It is read from the lock and the nodes alone, so every clone agrees. */
+import picomatch from "picomatch";
+import { lookupBy } from "../../base/lookup.js";
+import { chainTo, compareText, depthOf, joinPath } from "../../base/paths.js";
+import { getOwn } from "../../base/records.js";
+import type { Lock, SourceRequest } from "../../formats/lock/lock.js";
+import {
+  folderPattern,
+  forPicomatch,
+  fromNodePath,
+  isDotFolder,
+  isGlob,
+  remapFolder,
+} from "../../install/resolve/folders.js";
+import type { ContextNode } from "./node-set.js";
+
+export interface Governor {
+  /** The node's id. */
+  readonly node: string;
+  /** A folder of the project; or a file, or a folder yet to be made, that `paths:` names. */
+  readonly folder: string;
+  /** Narrows it to some files below that folder, as `src/**\/*.sql` does. From the project's root. */
+  readonly glob?: string;
+}
+
+export const nodeId = (source: string, path: string): string => `${source}:${path}`;
+
+export function matchesGlob(glob: string, path: string): boolean {
+  return picomatch.isMatch(path, forPicomatch(glob), { dot: true });
+}
+
+export const isFileGlob = (pattern: string): boolean => /\*[^/]*\.[^/]+$/.test(pattern);
+
+export function patternsOf(node: ContextNode, remap: SourceRequest["remap"]): string[] {
+  return node.paths.map((written) => remapFolder(remap, fromNodePath(written)));
+}
+
+/** A node that reaches a target through file globs alone governs only those files of it. */
+function governorsAt(folder: string, node: ContextNode, remap: SourceRequest["remap"]): Governor[] {
+  const reaching = patternsOf(node, remap).filter((pattern) => {
+    const base = folderPattern(pattern);
+    return isGlob(base) ? matchesGlob(base, folder) : base === folder;
+  });
+  if (reaching.length === 0 || !reaching.every(isFileGlob)) return [{ node: node.id, folder }];
+  const tailOf = (pattern: string): string =>
+    folderPattern(pattern) === "." ? pattern : pattern.slice(folderPattern(pattern).length + 1);
+  return reaching.map((pattern) => ({ node: node.id, folder, glob: joinPath(folder, tailOf(pattern)) }));
+}
+
+function rankOf({ folder, glob }: Governor): number {
+  return 2 * depthOf(folder) + Number(glob !== undefined);
+}
+
+export function sortGovernors(governors: readonly Governor[]): Governor[] {
+  return governors.toSorted(
+    (a, b) => rankOf(a) - rankOf(b) || compareText(a.folder, b.folder) || compareText(a.node, b.node),
+  );
+}
+
+/** Shallow to deep. */
+export function findGovernors(lock: Lock, nodes: ReadonlyMap<string, ContextNode>): Governor[] {
+  const installed = [...lock.targets].flatMap(([folder, { layers }]) =>
+    layers.flatMap(({ source, path, via }) => {
+      const node = via === undefined || via === "local" ? nodes.get(nodeId(source, path)) : undefined;
+      return node ? governorsAt(folder, node, via ? undefined : lock.sources.get(source)?.request.remap) : [];
+    }),
+  );
+  const uninstalled = [...nodes.values()].flatMap((node) => {
+    const source = node.paths.length > 0 ? lock.sources.get(node.source) : undefined;
+    const absent = patternsOf(node, source?.request.remap)
+      .filter((pattern) => !isFileGlob(pattern))
+      .map(folderPattern);
+    // `add` passes over dot paths, so the lock says nothing of them.
+    const isPassedOver = (folder: string): boolean =>
+      isDotFolder(folder) && source !== undefined && !source.request.targets && !source.requiredBy;
+    return absent
+      .filter((folder) => !isGlob(folder) && (getOwn(source?.folders, folder)?.length === 0 || isPassedOver(folder)))
+      .map((folder) => ({ node: node.id, folder }));
+  });
+  return sortGovernors([...installed, ...uninstalled]);
+}
+
+/** The governors of these very folders. */
+export const governorsIn = lookupBy<Governor>(({ folder }) => [folder]);
+
+/** Every governor of a path, shallow to deep. */
+export function governorsAbove<G extends Governor>(governors: readonly G[], path: string): G[] {
+  return governorsIn(governors, chainTo(path)).filter(({ glob }) => glob === undefined || matchesGlob(glob, path));
+}
+
+/** The governors that decide for a path: the deepest, where at one depth a glob over files beats a whole folder. */
+export function governorsOf<G extends Governor>(governors: readonly G[], path: string): G[] {
+  const above = governorsAbove(governors, path);
+  const deepest = above.at(-1);
+  return above.filter((governor) => deepest && rankOf(governor) === rankOf(deepest));
+}

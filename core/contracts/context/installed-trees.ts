@@ -1,0 +1,141 @@
+/** The text that a lock pins. What the disk holds is used only if it has the pinned hash; all else comes from the source. */
+import { withLf } from "../../base/hash.js";
+import { joinPath } from "../../base/paths.js";
+import type { Session } from "../../base/session.js";
+import type { Lock, LockedSource } from "../../formats/lock/lock.js";
+import { NODE_FILE } from "../../formats/tree/tree.js";
+import { digestOf, findCached } from "../../install/disk/cache.js";
+import { isInPlace, readFound } from "../../install/disk/found.js";
+import { CACHE, cachedPath, unescapePath } from "../../install/disk/layout.js";
+import { inProjectFolderOf } from "../../install/disk/local-layer.js";
+import type { Output } from "../../install/disk/output.js";
+import type { ProjectState } from "../../install/disk/project-state.js";
+import { outputsOf, textOutputOf } from "../../install/disk/wanted-outputs.js";
+import type { ContentsNeeded, Recovery } from "../../install/resolve/recover.js";
+import type { Resolution } from "../../install/resolve/resolve.js";
+import type { SourceLoader } from "../../install/resolve/source-loader.js";
+import { checkLockedText, checkResolvedText } from "../../install/trust/gate.js";
+import type { Snapshot } from "../../sources/snapshot.js";
+import { memoizeInStore } from "../../sources/store/store.js";
+import type { CatalogNode } from "./catalog.js";
+import type { SourceTree } from "./node-set.js";
+
+export interface InstalledTrees {
+  readonly lock: Lock;
+  readonly sourceTrees: readonly SourceTree[];
+  /** The sources whose cache is not on disk, so that the paths of their nodes do not open yet. */
+  readonly absent: readonly string[];
+  /** The rendered text of a target. */
+  rendered(target: string): Promise<Buffer>;
+}
+
+/** The lock of an earlier commit, whose sources are not to be read from the working tree. */
+export interface PastProjectState extends ProjectState {
+  openLoader(): Promise<SourceLoader>;
+}
+
+type Supply = (
+  needs: ContentsNeeded,
+) => Promise<Pick<Recovery, "contents"> & { caches: ReadonlyMap<string, readonly Output[]> }>;
+
+function snapshotOf(source: string, files: readonly Output[], read: (file: Output) => Buffer): Snapshot {
+  const byPath = new Map(files.map((file) => [unescapePath(file.path.slice(`${CACHE}/${source}/`.length)), file]));
+  return {
+    paths: [...byPath.keys()].sort(),
+    has: (path) => byPath.has(path),
+    isLink: () => false,
+    load: async () => {},
+    read: (path) => read(byPath.get(path) as Output),
+  };
+}
+
+async function openSourceTree(
+  { project, disk }: ProjectState,
+  supply: Supply,
+  source: string,
+  locked: LockedSource,
+): Promise<SourceTree> {
+  const home = inProjectFolderOf(project.root, locked.request, locked);
+  const projectPathOf = (path: string): string => (home ? joinPath(home, path) : cachedPath(source, path));
+  let whole: Promise<Snapshot> | undefined;
+
+  async function openWhole(): Promise<Snapshot> {
+    const found = findCached(disk, source);
+    if (digestOf(source, found) === locked.digest) return snapshotOf(source, found, ({ path }) => disk.read(path));
+    const { contents, caches } = await supply({ files: [], caches: [source] });
+    return snapshotOf(source, caches.get(source) ?? [], ({ sha256 }) => contents.get(sha256) as Buffer);
+  }
+
+  async function read({ path, sha256 }: CatalogNode): Promise<Buffer> {
+    const found = disk.at(cachedPath(source, path));
+    if (found.kind === "file" && found.sha256 === sha256) return disk.read(cachedPath(source, path));
+    whole ??= openWhole();
+    return (await whole).read(path);
+  }
+
+  const key = `${projectPathOf(NODE_FILE)} ${locked.digest}`;
+  const catalog = await memoizeInStore("catalogs", key, async () => {
+    whole ??= openWhole();
+    return (await import("./catalog.js")).buildCatalog(await whole, projectPathOf);
+  });
+  return { source, catalog, projectPathOf, key, read };
+}
+
+/** The lock that `update --tag` would write. Nothing is written. */
+async function underTag({ project }: ProjectState, loader: SourceLoader, tag: string): Promise<Resolution> {
+  const [{ unlockPins }, { openManifestDraft, resolveDraft }] = await Promise.all([
+    import("../../install/resolve/unlock-pins.js"),
+    import("../../install/resolve/manifest-draft.js"),
+  ]);
+  const draft = await unlockPins(await openManifestDraft(project, loader), { tag, movePins: false });
+  const resolution = await resolveDraft(draft);
+  const wanted = [...outputsOf(resolution.lock, "links"), ...[...resolution.caches.values()].flat()];
+  await checkResolvedText({ resolution, allowHidden: draft.manifest.allowHidden }, wanted);
+  return resolution;
+}
+
+export async function openInstalledTrees(
+  projectState: ProjectState | PastProjectState,
+  session: Session,
+  tag: string | undefined,
+): Promise<InstalledTrees> {
+  const { project, disk } = projectState;
+  let loader: Promise<SourceLoader> | undefined;
+  const openLoader = (): Promise<SourceLoader> =>
+    (loader ??=
+      "openLoader" in projectState
+        ? projectState.openLoader()
+        : import("../../install/resolve/source-loader.js").then(({ createSourceLoader }) =>
+            createSourceLoader(project, session),
+          ));
+  const tagged = tag === undefined ? undefined : await underTag(projectState, await openLoader(), tag);
+  const lock = tagged?.lock ?? projectState.lock;
+
+  /** What comes straight from a source has not been through `install`, and so not through its screen. */
+  async function supply(needs: ContentsNeeded): ReturnType<Supply> {
+    if (tagged) return tagged;
+    const recovery = await (await import("../../install/resolve/recover.js")).recover(
+      projectState,
+      await openLoader(),
+      needs,
+    );
+    await checkLockedText({ projectState, wanted: needs.files, caches: recovery.caches, session }, recovery.contents);
+    return recovery;
+  }
+
+  async function rendered(target: string): Promise<Buffer> {
+    const output = textOutputOf(lock, target);
+    if (isInPlace(disk, output)) return withLf(readFound(disk, output));
+    const { contents } = await supply({ files: [output], caches: [] });
+    return withLf(contents.get(output.sha256) as Buffer);
+  }
+
+  const cached = [...lock.sources].filter(([, { digest }]) => digest !== undefined);
+  const sourceTrees = await Promise.all(
+    cached.map(([source, locked]) => openSourceTree(projectState, supply, source, locked)),
+  );
+  const absent = sourceTrees.filter(
+    ({ source, catalog }) => catalog.nodes.length > 0 && disk.folder(`${CACHE}/${source}`) !== "present",
+  );
+  return { lock, sourceTrees, absent: absent.map(({ source }) => source), rendered };
+}

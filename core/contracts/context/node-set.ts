@@ -1,0 +1,137 @@
+/** The nodes that a project has installed, or that a tree repo holds, with what they govern. */
+import { ContextsError } from "../../base/error.js";
+import { statOf } from "../../base/files.js";
+import { memoizeOn } from "../../base/memoize.js";
+import { chainTo, joinPath, parentOf } from "../../base/paths.js";
+import type { Session } from "../../base/session.js";
+import { decodeText } from "../../base/text.js";
+import { LOCAL } from "../../formats/manifest/manifest.js";
+import { NODE_FILE } from "../../formats/tree/tree.js";
+import { inProjectFolderOf } from "../../install/disk/local-layer.js";
+import { fromRoot, type Project, readLockText } from "../../install/disk/project.js";
+import { type ProjectState, readProjectState } from "../../install/disk/project-state.js";
+import type { Catalog, CatalogNode } from "./catalog.js";
+import { findGovernors, type Governor, nodeId, sortGovernors } from "./governance.js";
+import { type InstalledTrees, openInstalledTrees } from "./installed-trees.js";
+import { type LinkTargets, nodePassage } from "./passage.js";
+
+export interface ContextNode extends CatalogNode {
+  /** `source:path`. */
+  readonly id: string;
+  readonly source: string;
+  /** Where an agent opens it, from the project's root. */
+  readonly file: string;
+}
+
+export interface NodeSet {
+  /** By id; each source's nodes sorted by path. */
+  readonly nodes: ReadonlyMap<string, ContextNode>;
+  /** Shallow to deep. */
+  readonly governors: readonly Governor[];
+  /** Absent for a tree repo. */
+  readonly installed?: InstalledTrees;
+  /** Changes whenever a node does. */
+  readonly key: string;
+  /** A node's file as it is pinned. */
+  read(node: ContextNode): Promise<string>;
+  /** A node as it is printed for an agent. */
+  passage(node: ContextNode): Promise<string>;
+}
+
+/** One source's tree. */
+export interface SourceTree {
+  readonly source: string;
+  readonly catalog: Catalog;
+  readonly projectPathOf: LinkTargets["projectPathOf"];
+  readonly key: string;
+  read(node: CatalogNode): Promise<Buffer>;
+}
+
+const othersIn = memoizeOn(({ others }: Catalog) => new Set(others));
+
+function assemble(sourceTrees: readonly SourceTree[]): Omit<NodeSet, "governors"> {
+  const nodes = new Map<string, ContextNode>();
+  for (const { source, catalog, projectPathOf } of sourceTrees) {
+    for (const node of catalog.nodes) {
+      const id = nodeId(source, node.path);
+      nodes.set(id, Object.assign(node, { id, source, file: projectPathOf(node.path) }));
+    }
+  }
+  const sourceTreeOf = ({ source }: ContextNode): SourceTree =>
+    sourceTrees.find((sourceTree) => sourceTree.source === source) as SourceTree;
+  const read = async (node: ContextNode): Promise<string> => decodeText(node.file, await sourceTreeOf(node).read(node));
+
+  // The contracts of a plan share their ancestors.
+  const passage = memoizeOn(async (node: ContextNode): Promise<string> => {
+    const { catalog, projectPathOf } = sourceTreeOf(node);
+    const has = (path: string): boolean => nodes.has(nodeId(node.source, path)) || othersIn(catalog).has(path);
+    return nodePassage(node, (await read(node)).slice(node.bodyOffset), { has, projectPathOf });
+  });
+  return { nodes, key: sourceTrees.map(({ source, key }) => `${source} ${key}`).join(" "), read, passage };
+}
+
+/** The nodes that these paths of a node's own tree name. */
+export function nodesAtPaths({ nodes }: NodeSet, { source }: ContextNode, paths: readonly string[]): ContextNode[] {
+  return paths.flatMap((path) => nodes.get(nodeId(source, path)) ?? []);
+}
+
+/** Root first, without the node itself. */
+export function ancestorNodes(nodeSet: NodeSet, node: ContextNode): ContextNode[] {
+  const parentOfNode = ({ source, parent }: ContextNode): ContextNode | undefined =>
+    parent ? nodeSet.nodes.get(nodeId(source, parent)) : undefined;
+  const ancestors: ContextNode[] = [];
+  for (let above = parentOfNode(node); above; above = parentOfNode(above)) ancestors.push(above);
+  return ancestors.reverse();
+}
+
+/** The library of a lock, which need not be the one on disk. With `tag`, as it would be under that profile. */
+export async function nodeSetOf(projectState: ProjectState, session: Session, tag?: string): Promise<NodeSet> {
+  const installed = await openInstalledTrees(projectState, session, tag);
+  const nodeSet = assemble(installed.sourceTrees);
+  return { ...nodeSet, installed, governors: findGovernors(installed.lock, nodeSet.nodes) };
+}
+
+/** The trees that the project has installed. */
+export function openNodeSet(project: Project, session: Session, tag?: string): Promise<NodeSet> {
+  return nodeSetOf(readProjectState(project), session, tag);
+}
+
+/** In a tree repo each `NODE.md` governs its own folder. */
+async function openTreeAt(project: Project, folder: string): Promise<NodeSet> {
+  const [{ openFolder }, { workingCatalog }] = await Promise.all([
+    import("../../sources/folder.js"),
+    import("./working-catalog.js"),
+  ]);
+  const absolute = `${project.root}/${folder}`;
+  const snapshot = await openFolder(absolute);
+  const projectPathOf = (path: string): string => joinPath(folder, path);
+  const catalog = await workingCatalog(absolute, snapshot, projectPathOf);
+  if (catalog.nodes.length === 0) {
+    throw new ContextsError("no-lock", `\`${project.root}\` has neither a \`contexts.lock\` nor a \`${NODE_FILE}\``, {
+      hint: "install a tree with `contexts add <source>`, or start one with `contexts init`",
+    });
+  }
+  const key = catalog.nodes.map(({ path, sha256 }) => `${path} ${sha256}`).join("\n");
+  const nodeSet = assemble([
+    { source: LOCAL, catalog, projectPathOf, key, read: async ({ path }) => snapshot.read(path) },
+  ]);
+  const governors = [...nodeSet.nodes.values()].map(({ id, kind, file }) => ({
+    node: id,
+    folder: kind === "node" ? parentOf(file) : file,
+  }));
+  return { ...nodeSet, governors: sortGovernors(governors) };
+}
+
+/** The tree that the user stands in, unless the project installs it; otherwise the installed trees. */
+export async function openNodeSetHere(project: Project, session: Session, tag?: string): Promise<NodeSet> {
+  const above = chainTo(fromRoot(project, ".")).filter((folder) => !folder.startsWith(".contexts"));
+  const folder = above.find((candidate) => statOf(`${project.root}/${candidate}/${NODE_FILE}`));
+  if (readLockText(project) === undefined && tag === undefined) return openTreeAt(project, folder ?? ".");
+  const projectState = readProjectState(project);
+  const isInstalled = [...projectState.lock.sources.values()].some(
+    (source) => inProjectFolderOf(project.root, source.request, source) === folder,
+  );
+  return folder === undefined || isInstalled || tag !== undefined
+    ? nodeSetOf(projectState, session, tag)
+    : openTreeAt(project, folder);
+}

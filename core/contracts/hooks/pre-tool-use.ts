@@ -1,0 +1,146 @@
+/** Whether a tool call may write its files. */
+import path from "node:path";
+import type { Decision } from "../../../schema/generated/output/hook.js";
+import { quoteAll } from "../../base/words.js";
+import { LOCK_NAME } from "../../formats/lock/lock.js";
+import { MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
+import { pathAliasesOf } from "../../install/disk/path-aliases.js";
+import { findProject, fromRoot, HISTORY_NAME, type Project } from "../../install/disk/project.js";
+import { governorsAbove } from "../context/governance.js";
+import type { Agent } from "../policy/agents.js";
+import { openWritePolicy } from "../policy/cached-policy.js";
+import { BLOCK_REASON, createWriteChecker, GUARD_REASONS } from "../policy/check-write.js";
+import type { WritePolicy } from "../policy/write-policy.js";
+import { agentsOfCaller, type HookCaller, lockedProjectAt, lockedRootOf, NAME_PREFIX } from "./caller.js";
+import type { ToolWrite } from "./event.js";
+import type { ToolEdit } from "./tool-edit.js";
+
+export interface HookDecision {
+  readonly decision: Decision;
+  readonly reason: string;
+}
+
+const OFFLINE = { offline: true };
+const MAX_REASONS = 10;
+
+/** False only if a plain pattern has a word that the path lacks. Compiling them all costs more than the rest of a call. */
+function couldMatch(pattern: string, file: string): boolean {
+  const words = /^[\w.*/-]+$/.test(pattern) ? pattern.toLowerCase().split(/[*/]/) : [];
+  return words.every((word) => file.toLowerCase().includes(word));
+}
+
+/** The reason is the end of a sentence that starts with the path. A link of ours that `leadsToOwn` text stays as it is. */
+function decidePath(
+  writePolicy: WritePolicy,
+  agents: readonly Agent[],
+  file: string,
+  leadsToOwn: boolean,
+): HookDecision | undefined {
+  // Restricted files concern only agents, whose `allow` entries are held against all the patterns.
+  const guards = writePolicy.guards.flatMap((guard) => {
+    if (guard.restricted) return agents.length > 0 ? guard : [];
+    return { ...guard, patterns: guard.patterns.filter((pattern) => couldMatch(pattern, file)) };
+  });
+  const checkWrite = createWriteChecker({ ...writePolicy, guards });
+  if (!leadsToOwn && checkWrite.guardOf(file)?.kind === "installed") {
+    return { decision: "deny", reason: `${GUARD_REASONS.installed}. \`contexts why\` lists its layers` };
+  }
+  for (const agent of agents) {
+    const { allowed, reason, owners, guard } = checkWrite(agent, file);
+    const whom = (guard ? "" : quoteAll(owners)) || "a person";
+    if (!allowed) {
+      return {
+        decision: "deny",
+        reason: `${reason}, so \`${agent.id}\` may not write it. Ask ${whom} for the change`,
+      };
+    }
+  }
+  const restriction = checkWrite.guardOf(file);
+  if (restriction?.restricted) {
+    return {
+      decision: "ask",
+      reason: `${GUARD_REASONS[restriction.kind]}, so a change needs the approval of a person`,
+    };
+  }
+  const locked = governorsAbove(writePolicy.zones, file).filter((zone) => zone.locked);
+  if (locked.length === 0) return undefined;
+  const whom = quoteAll(new Set(locked.flatMap(({ owners }) => owners))) || "a person";
+  const nodes = quoteAll(new Set(locked.map(({ node }) => node)));
+  return {
+    decision: "ask",
+    reason: `is locked by the decision in ${nodes}, so a change needs the approval of ${whom}`,
+  };
+}
+
+async function decideBlockEdit(
+  project: Project,
+  writePolicy: WritePolicy,
+  file: string,
+  edit: ToolEdit | undefined,
+): Promise<HookDecision | undefined> {
+  if (!edit || !writePolicy.sharedFiles.includes(file)) return undefined;
+  if (!(await import("./block-edit.js")).editsBlock(project, file, edit)) return undefined;
+  return {
+    decision: "deny",
+    reason: `${BLOCK_REASON}. To change the block, change its source, then run \`contexts sync\``,
+  };
+}
+
+/** With no agent set, a file of another project, such as a worktree inside this one, is judged by that project. */
+function projectOf(place: string, here: Project): Project | undefined {
+  const root = lockedRootOf(path.dirname(place));
+  if (root !== undefined && root !== here.root) return findProject({ cwd: root });
+  return place.startsWith(here.root + path.sep) ? here : undefined;
+}
+
+/** `undefined` if all the files may be written. It throws if it cannot tell. */
+export async function decideWrites(
+  writes: readonly ToolWrite[],
+  cwd: string,
+  caller: HookCaller,
+): Promise<HookDecision | undefined> {
+  const here = lockedProjectAt(cwd);
+  const isNamed = caller.agent !== undefined || caller.subagent?.startsWith(NAME_PREFIX);
+  const writePolicies = new Map<string, Promise<WritePolicy>>();
+  function writePolicyOf(project: Project): Promise<WritePolicy> {
+    const writePolicy = writePolicies.get(project.root) ?? openWritePolicy(project, OFFLINE);
+    writePolicies.set(project.root, writePolicy);
+    return writePolicy;
+  }
+  // A subagent that may be the vendor's own is not kept from repairs. Any other file meets the same error below.
+  const writePolicy = await (isNamed
+    ? writePolicyOf(here)
+    : caller.subagent && writePolicyOf(here).catch(() => undefined));
+  const agents = writePolicy ? agentsOfCaller(writePolicy.agents, caller) : [];
+
+  async function decideWrite({ file, edit }: ToolWrite): Promise<HookDecision[]> {
+    const places = pathAliasesOf(here, file);
+    const hookDecisions: HookDecision[] = [];
+    for (const place of places) {
+      const project = agents.length > 0 ? here : projectOf(place, here);
+      if (!project) continue;
+      const inside = fromRoot(project, place);
+      // Asked before the charter is opened, so that a person can have a broken one repaired.
+      if (agents.length === 0 && [LOCK_NAME, HISTORY_NAME, ...MANIFEST_NAMES].includes(inside)) continue;
+      const rules = await writePolicyOf(project);
+      const leadsToOwn =
+        edit?.kind !== "delete" && rules.sharedFiles.includes(fromRoot(project, places.at(-1) as string));
+      const general = decidePath(rules, agents, inside, leadsToOwn);
+      const hookDecision =
+        general?.decision === "deny" ? general : ((await decideBlockEdit(project, rules, inside, edit)) ?? general);
+      const [named, real] = [places[0] as string, place].map((other) => `\`${fromRoot(here, other)}\``);
+      const subject = named === real ? named : `${named} leads to ${real}, which`;
+      if (hookDecision) hookDecisions.push({ ...hookDecision, reason: `${subject} ${hookDecision.reason}.` });
+      if (hookDecision?.decision === "deny") break;
+    }
+    return hookDecisions;
+  }
+
+  const hookDecisions = (await Promise.all(writes.map(decideWrite))).flat();
+  const decision = (hookDecisions.find((hookDecision) => hookDecision.decision === "deny") ?? hookDecisions[0])
+    ?.decision;
+  const reasons = new Set(
+    hookDecisions.flatMap((hookDecision) => (hookDecision.decision === decision ? hookDecision.reason : [])),
+  );
+  return decision && { decision, reason: [...reasons].slice(0, MAX_REASONS).join("\n") };
+}

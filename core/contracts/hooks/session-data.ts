@@ -1,0 +1,132 @@
+/** All that `session-start` needs and that the manifest and the lock alone decide, as plain data to remember. */
+
+import { posix } from "node:path";
+import type { Excerpt, Reference } from "../../../schema/generated/output/context.js";
+import type { Vendor } from "../../../schema/generated/output/hook.js";
+import { chainTo, parentOf } from "../../base/paths.js";
+import { append } from "../../base/records.js";
+import { shellWord } from "../../base/shell.js";
+import { hasManifest, namesInUse } from "../../formats/lock/lock.js";
+import { CACHE } from "../../install/disk/layout.js";
+import { projectLayers } from "../../install/disk/local-layer.js";
+import { installationIn, ownTextLookup } from "../../install/disk/own-text-lookup.js";
+import type { Installation } from "../../install/disk/own-text-reader.js";
+import { fromRoot, type Project, readManifest } from "../../install/disk/project.js";
+import type { ProjectState } from "../../install/disk/project-state.js";
+import { outputsOf } from "../../install/disk/wanted-outputs.js";
+import { manifestReasons } from "../../install/outdated/reasons.js";
+import { indexLine, withDistinctTitles } from "../../install/render/node.js";
+import { HOOKED_TOOLS } from "../../tools/registry.js";
+import { mappedAt, nodeRequestAt } from "../context/at-paths.js";
+import { DEFAULT_TOKEN_BUDGET, selectNodes, toExcerpt } from "../context/selection.js";
+import { deriveContract } from "../derive/contract.js";
+import { contractMarkdown } from "../derive/markdown.js";
+import { type ContractInputs, openContractInputs } from "../policy/inputs.js";
+import { agentsOfCaller, type HookCaller } from "./caller.js";
+
+export interface SessionSection {
+  readonly text: string;
+  /** What stands for the text when it does not fit. */
+  readonly line: string;
+  /** The target whose instruction file gives the agent this text already. */
+  readonly loadedFrom?: string;
+}
+
+/** A file, and the links to it. A local layer has no target. */
+export interface WatchedFile {
+  readonly path: string;
+  readonly sha256: string;
+  readonly target?: string;
+  readonly isBlock?: boolean;
+  readonly links?: readonly (readonly [path: string, value: string])[];
+}
+
+export interface SessionData {
+  /** The first that fits is given. */
+  readonly openings: readonly string[];
+  readonly sections: readonly SessionSection[];
+  /** What own text is told by. That text itself can change, so it is not remembered. */
+  readonly installation: Installation;
+  readonly watched: readonly WatchedFile[];
+  /** The caches that the nodes' paths lead into. */
+  readonly caches: readonly string[];
+  /** How the manifest has moved on from the lock. */
+  readonly causes: readonly string[];
+}
+
+interface Reading {
+  readonly openings: readonly string[];
+  readonly excerpts: readonly Excerpt[];
+}
+
+async function readingFor(contractInputs: ContractInputs, folder: string, caller: HookCaller): Promise<Reading> {
+  const { nodeSet, writePolicy } = contractInputs;
+  const [agent] = agentsOfCaller(writePolicy.agents, caller);
+  if (!agent) {
+    const { chosen } = selectNodes(nodeSet, { ...nodeRequestAt(nodeSet, [folder]), budget: DEFAULT_TOKEN_BUDGET });
+    const nodes = await Promise.all(chosen.map((candidate) => toExcerpt(nodeSet, candidate)));
+    return {
+      openings: [
+        "`contexts` installs this project's instructions, so do not edit a `.contexts.md`, a link to one, or a `contexts:begin` block. Before you work in another folder, run `contexts context <path>` for what applies there; `contexts context --query <words>` searches.",
+      ],
+      excerpts: [...(await mappedAt(nodeSet, [folder])), ...nodes],
+    };
+  }
+  const { contract, excerpts } = await deriveContract(contractInputs, agent, { offline: true });
+  const pointer = `Your whole contract is too long to give here. Read it first, with \`contexts contract ${shellWord(agent.id)}\`.`;
+  const brief = contractMarkdown({ ...contract, read: [], mayDiscover: [], mustNotAssume: [] });
+  return { openings: [contractMarkdown(contract), `${brief}\n\n${pointer}`, pointer], excerpts };
+}
+
+function watchedFilesOf({ project, lock }: ProjectState): WatchedFile[] {
+  const outputs = outputsOf(lock, "links").filter(({ target }) => target !== undefined);
+  const linksTo = new Map<string, [path: string, value: string][]>();
+  for (const link of outputs) {
+    if (link.kind === "link") append(linksTo, posix.join(parentOf(link.path), link.value), [link.path, link.value]);
+  }
+  const files = outputs.flatMap(({ kind, path, sha256, lfSha256, target }): WatchedFile[] =>
+    kind === "link"
+      ? []
+      : [
+          {
+            path,
+            sha256: lfSha256 ?? sha256,
+            target,
+            isBlock: kind === "block" || undefined,
+            links: linksTo.get(path),
+          },
+        ],
+  );
+  const local = projectLayers(project.root, lock).map(({ path, sha256 }) => ({ path, sha256 }));
+  return [...files, ...local];
+}
+
+export async function buildSessionData(project: Project, vendor: Vendor, caller: HookCaller): Promise<SessionData> {
+  const contractInputs = await openContractInputs(project, { offline: true });
+  const { lock } = contractInputs.projectState;
+  const folder = fromRoot(project, ".");
+  const { openings, excerpts } = await readingFor(contractInputs, folder, caller);
+  const loadingTargetOf = ({ source, path }: Reference): string | undefined =>
+    chainTo(folder).find((above) => {
+      const target = lock.targets.get(above);
+      return (
+        target !== undefined &&
+        namesInUse(target).some((name) => HOOKED_TOOLS[vendor].loading.names.includes(name)) &&
+        target.layers.some((layer) => layer.source === source && layer.path === path)
+      );
+    });
+  const { name, manifest } = await readManifest(project);
+  const cached = [...contractInputs.nodeSet.nodes.values()].filter(({ file }) => file.startsWith(`${CACHE}/`));
+  return {
+    openings,
+    sections: withDistinctTitles(excerpts, ({ file }) => file).map((excerpt) => ({
+      text: excerpt.text,
+      line: indexLine(excerpt, excerpt.file),
+      loadedFrom: loadingTargetOf(excerpt),
+    })),
+    installation: installationIn(ownTextLookup(project.root, lock), chainTo(folder)),
+    watched: watchedFilesOf(contractInputs.projectState),
+    caches: [...new Set(cached.map(({ source }) => `${CACHE}/${source}`))],
+    causes: manifest && hasManifest(lock) ? manifestReasons(name, manifest, lock).map(({ message }) => message) : [],
+  };
+}

@@ -1,0 +1,65 @@
+/** What an agent is told when its session starts. */
+import type { Vendor } from "../../../schema/generated/output/hook.js";
+import { statOf } from "../../base/files.js";
+import { quoteAll } from "../../base/words.js";
+import { memoizeInStore } from "../../sources/store/store.js";
+import { policyCacheKey } from "../policy/cached-policy.js";
+import { type HookCaller, lockedProjectAt } from "./caller.js";
+import { type DriftedFile, findDriftedFiles } from "./drift.js";
+import type { SessionData, SessionSection } from "./session-data.js";
+import { unloadedOwnText } from "./unloaded-text.js";
+
+export interface SessionStartText {
+  readonly text: string;
+  readonly drift: readonly string[];
+}
+
+/** Claude Code takes 10,000 characters and Codex about 2,500 tokens. Past that, both give the agent only a preview. */
+const MAX_BYTES = 9800;
+/** How many of the pieces that are left out are sure to be named. */
+const MAX_LINES = 12;
+const LEFT_OUT =
+  "# Left out for size\n\nOpen these, or get them all with `contexts context` or `contexts contract <agent>`:";
+
+const sizeOf = (parts: readonly string[]): number => Buffer.byteLength(parts.join("\n\n"));
+
+/** Whole pieces in their order. Room is kept for naming those that are left out. */
+function fit(head: readonly string[], sections: readonly SessionSection[]): string[] {
+  const all = [...head, ...sections.map(({ text }) => text)];
+  if (sizeOf(all) <= MAX_BYTES) return all;
+  const [parts, lines] = [[...head], [] as string[]];
+  const reserve = [LEFT_OUT, ...sections.slice(-MAX_LINES).map(({ line }) => line)];
+  for (const { text, line } of sections) {
+    if (sizeOf([...parts, text, ...reserve]) <= MAX_BYTES) parts.push(text);
+    else lines.push(line);
+  }
+  const shown = lines.filter((_, index) => sizeOf([...parts, LEFT_OUT, ...lines.slice(0, index + 1)]) <= MAX_BYTES);
+  return [...parts, LEFT_OUT, ...(shown.length > 0 ? [shown.join("\n")] : [])];
+}
+
+function driftLines(root: string, { causes, caches }: SessionData, drifts: readonly DriftedFile[]): string[] {
+  const paths = new Set(drifts.map(({ path }) => path));
+  const absent = caches.filter((cache) => !statOf(`${root}/${cache}`));
+  return [
+    ...(paths.size > 0 ? [`Drift from the lock in ${quoteAll(paths)}: see \`contexts status\`.`] : []),
+    ...causes.slice(0, 3).map((cause) => `Drift: ${cause}; run \`contexts sync\`.`),
+    ...(absent.length > 0 ? [`Paths under ${quoteAll(absent)} open only after \`contexts install\`.`] : []),
+  ];
+}
+
+export async function sessionStartText(cwd: string, vendor: Vendor, caller: HookCaller): Promise<SessionStartText> {
+  const project = lockedProjectAt(cwd);
+  const key = JSON.stringify([policyCacheKey(project), project.cwd, vendor, caller]);
+  const sessionData = await memoizeInStore("session-data", key, async () =>
+    (await import("./session-data.js")).buildSessionData(project, vendor, caller),
+  );
+  const drifts = findDriftedFiles(project.root, sessionData.watched);
+  const drift = driftLines(project.root, sessionData, drifts);
+  const notes = [...drift, ...(project.cwd === project.root ? [] : [`Paths below start at \`${project.root}\`.`])];
+  const opening = sessionData.openings.find((text) => sizeOf([...notes, text, LEFT_OUT]) <= MAX_BYTES) ?? "";
+  const unread = sessionData.sections.filter(
+    ({ loadedFrom }) => loadedFrom === undefined || drifts.some(({ target }) => target === loadedFrom),
+  );
+  const ownText = await unloadedOwnText(project, vendor, sessionData.installation);
+  return { text: fit([...notes, opening], [...unread, ...ownText]).join("\n\n"), drift };
+}

@@ -1,0 +1,36 @@
+/** The own text above a folder that a tool does not load by itself, such as an `AGENTS.md` beside a `CLAUDE.md`. */
+import path from "node:path";
+import type { Vendor } from "../../../schema/generated/output/hook.js";
+import { getOwn } from "../../base/records.js";
+import { createOwnTextReader, type Installation } from "../../install/disk/own-text-reader.js";
+import { fromRoot, type Project } from "../../install/disk/project.js";
+import { PERSONAL_NAMES } from "../../tools/instruction-names.js";
+import { loadedFiles, realPaths, withImportedFiles } from "../../tools/loading.js";
+import { HOOKED_TOOLS } from "../../tools/registry.js";
+import type { SessionSection } from "./session-data.js";
+
+export async function unloadedOwnText(
+  project: Project,
+  vendor: Vendor,
+  { whole, targets }: Installation,
+): Promise<SessionSection[]> {
+  const { root, cwd, checkout } = project;
+  const textsAt = createOwnTextReader({ root, whole: new Set(whole), targetAt: (folder) => getOwn(targets, folder) });
+  // A personal file is meant for one tool, and is not passed on to another.
+  const texts = textsAt(fromRoot(project, ".")).filter(({ names }) =>
+    names.some((name) => !PERSONAL_NAMES.includes(name)),
+  );
+  if (texts.length === 0) return [];
+  const { loading } = HOOKED_TOOLS[vendor];
+  // A file that someone has overridden is meant to stay unread, so it counts as loaded.
+  const loaded = await withImportedFiles(loading, loadedFiles({ ...loading, takes: "all" }, cwd, checkout?.top));
+  const unloaded = texts.filter(
+    ({ folder, names }) => !realPaths(names.map((name) => path.join(root, folder, name))).some((at) => loaded.has(at)),
+  );
+  if (unloaded.length === 0) return [];
+  const [{ toOwnExcerpt }, { indexLine }] = await Promise.all([
+    import("../context/own-excerpts.js"),
+    import("../../install/render/node.js"),
+  ]);
+  return unloaded.map(toOwnExcerpt).map((excerpt) => ({ text: excerpt.text, line: indexLine(excerpt, excerpt.file) }));
+}

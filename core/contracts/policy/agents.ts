@@ -1,0 +1,120 @@
+/** Who the agents are: every owner in the installed trees, and every entry of the manifest's `agents`. */
+
+import type { Archetype } from "../../../schema/generated/manifest.js";
+import { ContextsError } from "../../base/error.js";
+import { lookupBy } from "../../base/lookup.js";
+import { compareText } from "../../base/paths.js";
+import { suggest } from "../../base/suggest.js";
+import { quoteAll } from "../../base/words.js";
+import type { AgentSettings } from "../../formats/manifest/agents.js";
+
+export interface Agent extends AgentSettings {
+  readonly id: string;
+  /** Whom it acts for, in lower case. */
+  readonly owners: readonly string[];
+  readonly archetype: Archetype;
+}
+
+export const ANYONE = "*";
+
+/** An owner or an agent as it is compared: in any letter case, and with or without `@`. */
+export const normalizeHandle = (name: string): string => name.replace(/^@/, "").toLowerCase();
+
+export function findAgent(agents: readonly Agent[], typed: string): Agent {
+  const agent = agents.find(({ id }) => normalizeHandle(id) === normalizeHandle(typed));
+  if (agent) return agent;
+  const known = agents.map(({ id }) => id);
+  const inRole = known
+    .filter((id) => normalizeHandle(id).endsWith(`-${normalizeHandle(typed)}`))
+    .map((id) => `\`${id}\``);
+  const otherwise =
+    known.length > 0
+      ? `the agents are ${quoteAll(known)}`
+      : "install a tree with owners, or add `agents` to the manifest";
+  throw new ContextsError("unknown-agent", `there is no agent \`${typed}\``, {
+    hint: inRole.length > 0 ? `did you mean ${inRole.join(" or ")}?` : (suggest(typed, known) ?? otherwise),
+  });
+}
+
+function invalidAgentError(message: string, hint: string | undefined): ContextsError {
+  return new ContextsError("invalid-manifest", message, { hint: hint ?? "correct `agents` in the manifest" });
+}
+
+/** Refuses a prerequisite that does not exist, or that can never be met. */
+function checkRequires(agents: ReadonlyMap<string, Agent>): void {
+  const done = new Set<Agent>();
+  function visit(agent: Agent, trail: readonly string[]): void {
+    if (done.has(agent)) return;
+    const chain = [...trail, agent.id];
+    if (trail.includes(agent.id)) {
+      throw invalidAgentError(`agents require each other: ${chain.join(" -> ")}`, undefined);
+    }
+    for (const name of agent.requires) {
+      const required = agents.get(normalizeHandle(name));
+      if (!required) {
+        throw invalidAgentError(
+          `\`${agent.id}\` requires \`${name}\`, which is no agent`,
+          suggest(name, agents.keys()),
+        );
+      }
+      visit(required, chain);
+    }
+    done.add(agent);
+  }
+  for (const agent of agents.values()) visit(agent, []);
+}
+
+/** Sorted by name. `known` are the owners and members of the trees. */
+export function listAgents(
+  owners: Iterable<string>,
+  members: Iterable<string>,
+  declared: Readonly<Record<string, AgentSettings>>,
+): Agent[] {
+  const agents = new Map<string, Agent>();
+  for (const id of owners) {
+    if (id === ANYONE || agents.has(normalizeHandle(id))) continue;
+    agents.set(normalizeHandle(id), {
+      id,
+      owners: [normalizeHandle(id)],
+      archetype: "implementer",
+      allow: [],
+      deny: [],
+      untilFirstMerge: [],
+      requires: [],
+      checks: [],
+    });
+  }
+  const known = new Set([...agents.keys(), ...[...members].map(normalizeHandle)]);
+  for (const [id, settings] of Object.entries(declared)) {
+    const unknown = settings.owners?.find((owner) => !known.has(normalizeHandle(owner)));
+    if (unknown !== undefined) {
+      throw invalidAgentError(
+        `\`${id}\` acts for \`${unknown}\`, who is in no installed tree`,
+        suggest(unknown, known),
+      );
+    }
+    agents.set(normalizeHandle(id), {
+      ...settings,
+      id,
+      owners: (settings.owners ?? [id]).map(normalizeHandle),
+      archetype: settings.archetype ?? "implementer",
+    });
+  }
+  checkRequires(agents);
+  return [...agents].sort(([a], [b]) => compareText(a, b)).map(([, agent]) => agent);
+}
+
+/** Whether the agent acts for one of these owners by name. */
+export function actsFor(agent: Agent, owners: readonly string[]): boolean {
+  return owners.some((owner) => agent.owners.includes(owner.toLowerCase()));
+}
+
+/** The nodes or zones that have one of some owners, given in lower case as an agent has them. */
+export const ownedBy = lookupBy<{ readonly owners: readonly string[] }>(({ owners }) =>
+  owners.map((owner) => owner.toLowerCase()),
+);
+
+/** These judge or study the work, so ownership gives them nothing to write. */
+export function isReadOnlyAgent({ archetype }: Agent): boolean {
+  return archetype === "reviewer" || archetype === "researcher";
+}

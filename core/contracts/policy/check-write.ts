@@ -1,0 +1,144 @@
+/** Whether an agent may write a path. `check`, the hooks, `why` and the MCP server all ask here. */
+import ignore, { type Ignore } from "ignore";
+import { memoizeOn } from "../../base/memoize.js";
+import { leadsOut } from "../../base/paths.js";
+import { quoteAll } from "../../base/words.js";
+import { governorsAbove, governorsOf } from "../context/governance.js";
+import { type Agent, ANYONE, actsFor, isReadOnlyAgent } from "./agents.js";
+import { explicitAllowEntries, type Guard, isGuardedFolder } from "./guards.js";
+import { createAliasFinder } from "./symlinks.js";
+import type { WritePolicy, Zone } from "./write-policy.js";
+
+/** Why a person must approve a change. */
+export interface RequiredApproval {
+  /** The end of a sentence that starts with the path. */
+  readonly reason: string;
+  readonly owners: readonly string[];
+  /** The node that locks the path, if that is why. */
+  readonly node?: string;
+}
+
+export interface WriteVerdict {
+  readonly allowed: boolean;
+  /** The end of a sentence that starts with the path. */
+  readonly reason: string;
+  /** Whom to ask. */
+  readonly owners: readonly string[];
+  /** Set if a guard closes it, which its owners cannot lift. */
+  readonly guard?: Guard["kind"];
+  readonly approvals: readonly RequiredApproval[];
+}
+
+export interface WriteChecker {
+  /** `path` is normalised and from the project's root; it starts with `..` if it is outside. */
+  (agent: Agent, path: string): WriteVerdict;
+  guardOf(path: string): Guard | undefined;
+}
+
+export const GUARD_REASONS: Readonly<Record<Guard["kind"], string>> = {
+  installed: "is installed by `contexts`; change its source or the project's own layer, then run `contexts sync`",
+  record: "sets every agent's context and limits",
+  node: "is a node that governs code",
+  layer: "is a layer of the agents' instructions",
+  instructions: "would be read as instructions by agents",
+  spec: "is a spec",
+  settings: "holds an agent's or git's settings and hooks",
+  generated: "is written by `contexts setup`",
+  ci: "decides how changes are checked or reviewed",
+  workspace: "lists the repos and the commands of runs",
+};
+
+export const BLOCK_REASON =
+  "holds a block that is installed by `contexts`, and only the text outside that block may change";
+
+export function mayWriteZone(agent: Agent, { owners }: Zone): boolean {
+  return !isReadOnlyAgent(agent) && (owners.includes(ANYONE) || actsFor(agent, owners));
+}
+
+function reasonOf(agent: Agent, zones: readonly Zone[], mine: Zone | undefined): string {
+  if (mine) {
+    const owner = mine.owners.find((one) => actsFor(agent, [one]));
+    return `is governed by \`${mine.node}\`, which ${owner ? `\`${owner}\` owns` : "is open to anyone"}`;
+  }
+  if (isReadOnlyAgent(agent)) return `is closed to a ${agent.archetype}, which only reads`;
+  if (zones.length === 0) return "is governed by no node";
+  const owners = zones.flatMap((zone) => zone.owners);
+  return `is governed by ${quoteAll(new Set(zones.map(({ node }) => node)))}, owned by ${quoteAll(new Set(owners)) || "nobody"}`;
+}
+
+function approvalsForLockedZones(zones: readonly Zone[], path: string): RequiredApproval[] {
+  return governorsAbove(zones, path).flatMap(({ locked, node, owners }) =>
+    locked ? { reason: `is locked by \`${node}\``, owners, node } : [],
+  );
+}
+
+export function createWriteChecker({ zones, guards, links = [] }: WritePolicy): WriteChecker {
+  const matchers = new Map<readonly string[], Ignore>();
+  // What closes a path ignores letter case, as most users' disks do. What opens one does not.
+  function matches(patterns: readonly string[], path: string, ignorecase: boolean): boolean {
+    if (patterns.length === 0 || path === ".") return false;
+    const matcher = matchers.get(patterns) ?? ignore({ ignorecase, allowRelativePaths: true }).add(patterns);
+    matchers.set(patterns, matcher);
+    return matcher.ignores(path);
+  }
+  const files = guards.map((guard) => new Set(guard.files.map((file) => file.toLowerCase())));
+
+  function guardNaming(path: string): Guard | undefined {
+    if (leadsOut(path)) return undefined;
+    return guards.find(
+      (guard, index) =>
+        files[index]?.has(path.toLowerCase()) ||
+        matches(guard.patterns, path, !guard.exactCase) ||
+        (guard.restricted && isGuardedFolder(guard, path)),
+    );
+  }
+  const aliasesOf = createAliasFinder(links);
+
+  /** The guard of a path, and the name by which it knows the path. */
+  function findGuard(path: string): { guard?: Guard; name: string } {
+    const direct = guardNaming(path);
+    if (direct) return { guard: direct, name: path };
+    for (const name of aliasesOf(path)) {
+      const guard = guards.find((one) => one.restricted && matches(one.patterns, name, !one.exactCase));
+      if (guard) return { guard, name };
+    }
+    return { name: path };
+  }
+  const naming = memoizeOn((entries: readonly string[]) => explicitAllowEntries(guards, entries));
+
+  function checkWrite(agent: Agent, path: string): WriteVerdict {
+    const refused = { allowed: false, owners: [], approvals: [] };
+    if (leadsOut(path)) return { ...refused, reason: "is outside the project" };
+    const deciding = governorsOf(zones, path);
+    const owners = [...new Set(deciding.flatMap((zone) => zone.owners))].filter((owner) => owner !== ANYONE);
+    const { guard, name } = findGuard(path);
+    const through = name === path ? "" : `is linked as \`${name}\`, which `;
+    if (guard && !guard.restricted) return { ...refused, owners, guard: guard.kind, reason: GUARD_REASONS[guard.kind] };
+    const opens = (entries: readonly string[]): boolean => matches(guard ? naming(entries) : entries, name, false);
+    const allow = (reason: string): WriteVerdict => ({
+      allowed: true,
+      reason,
+      owners,
+      approvals: [
+        ...approvalsForLockedZones(zones, path),
+        ...(guard ? [{ reason: through + GUARD_REASONS[guard.kind], owners: [] }] : []),
+      ],
+    });
+    if (opens(agent.untilFirstMerge)) {
+      return allow(`is open to \`${agent.id}\` until the first merge of its scope`);
+    }
+    if (matches(agent.deny, path, true)) {
+      return { ...refused, owners, reason: `is in the \`deny\` list of \`${agent.id}\`` };
+    }
+
+    const mine = !guard && deciding.find((zone) => mayWriteZone(agent, zone));
+    if (mine) return allow(reasonOf(agent, deciding, mine));
+    if (opens(agent.allow)) return allow(`is in the \`allow\` list of \`${agent.id}\``);
+    if (guard) {
+      const reason = `${through}${GUARD_REASONS[guard.kind]}, and only an \`allow\` entry that names it opens it`;
+      return { ...refused, owners, guard: guard.kind, reason };
+    }
+    return { ...refused, owners, reason: reasonOf(agent, deciding, undefined) };
+  }
+  return Object.assign(checkWrite, { guardOf: (path: string) => findGuard(path).guard });
+}

@@ -1,0 +1,199 @@
+/**
+ * The files that an agent's own instructions and limits are made of. Ours are closed to every agent. The others are
+ * restricted: only an `allow` entry that names one opens it, and a person approves each change.
+ */
+
+import ignore from "ignore";
+import { memoizeOn } from "../../base/memoize.js";
+import { chainTo, escapeWildcards, isWithin, joinPath, nameOf } from "../../base/paths.js";
+import { LOCK_NAME, type Lock, linkPaths, RENDERED_NAME } from "../../formats/lock/lock.js";
+import { LOCAL, MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
+import { IGNORE_FILE } from "../../formats/tree/read.js";
+import { HOME } from "../../install/disk/layout.js";
+import { folderInside } from "../../install/disk/local-layer.js";
+import { HISTORY_NAME, WORKSPACE_FILE } from "../../install/disk/project.js";
+import { outputsOf } from "../../install/disk/wanted-outputs.js";
+import { TOOL_CONFIG_PATHS } from "../../tools/registry.js";
+import { ancestorNodes, type NodeSet } from "../context/node-set.js";
+
+export interface Guard {
+  readonly kind:
+    | "installed"
+    | "instructions"
+    | "record"
+    | "layer"
+    | "node"
+    | "spec"
+    | "settings"
+    | "generated"
+    | "ci"
+    | "workspace";
+  /** Whether an `allow` entry can open it. */
+  readonly restricted?: boolean;
+  /** Whether the patterns match in their own letter case only. */
+  readonly exactCase?: boolean;
+  /** In gitignore syntax. */
+  readonly patterns: readonly string[];
+  /** Single files, which may be thousands and are looked up without a pattern. */
+  readonly files: readonly string[];
+}
+
+const DEFAULT_SPECS: readonly string[] = ["/specs/"];
+
+/** The skills and subagents that `contexts setup` writes. */
+const GENERATED: readonly string[] = ["**/.*/skills/contexts-*/", "**/.*/agents/contexts-*"];
+
+const GIT_HOOKS: readonly string[] = [
+  ".githooks/",
+  ".husky/",
+  ".huskyrc*",
+  "lefthook*.y*ml",
+  "lefthook*.json*",
+  "lefthook*.toml",
+  ".lefthook*",
+  ".pre-commit-config.y*ml",
+  "prek.toml",
+  ".simple-git-hooks.*",
+  "simple-git-hooks.*",
+  ".overcommit.yml",
+  ".lintstagedrc*",
+  "lint-staged.config.*",
+];
+
+const CI: readonly string[] = [
+  "**/.github/workflows/",
+  "**/.github/actions/",
+  "**/.gitea/workflows/",
+  "**/.forgejo/workflows/",
+  "*.gitlab-ci.yml",
+  "**/.gitlab/ci/",
+  ".circleci/",
+  ".buildkite/",
+  ".woodpecker*",
+  ".drone.yml",
+  ".travis.yml",
+  "azure-pipelines.y*ml",
+  "bitbucket-pipelines.yml",
+  "Jenkinsfile",
+  "CODEOWNERS",
+  // Letter case is ignored, and a folder of code may have this name.
+  "!CODEOWNERS/",
+];
+
+/** In another letter case, this is the name of an ordinary document. */
+const isCommonName = (pattern: string): boolean => pattern === "CONTEXT.md";
+
+const RESTRICTED: readonly Guard[] = [
+  {
+    kind: "instructions",
+    restricted: true,
+    patterns: TOOL_CONFIG_PATHS.instructions.filter((name) => !isCommonName(name)),
+    files: [],
+  },
+  {
+    kind: "instructions",
+    restricted: true,
+    exactCase: true,
+    patterns: TOOL_CONFIG_PATHS.instructions.filter(isCommonName),
+    files: [],
+  },
+  { kind: "settings", restricted: true, patterns: [...TOOL_CONFIG_PATHS.settings, ...GIT_HOOKS], files: [] },
+  { kind: "workspace", restricted: true, patterns: [WORKSPACE_FILE], files: [] },
+  { kind: "ci", restricted: true, patterns: CI, files: [] },
+];
+
+type SourceFolders = ReadonlyMap<string, string | undefined>;
+
+function filesIn(homes: SourceFolders, files: readonly { source: string; path: string }[]): string[] {
+  return files.flatMap(({ source, path }) => {
+    const home = homes.get(source);
+    return home ? joinPath(home, path) : [];
+  });
+}
+
+/** The files of the project that sources inside it, and `local`, are rendered from. */
+function layerFiles(homes: SourceFolders, lock: Lock): string[] {
+  const settings = [...homes.keys()].flatMap((source) =>
+    [...MANIFEST_NAMES, IGNORE_FILE].map((path) => ({ source, path })),
+  );
+  const layers = [...lock.targets.values()].flatMap((target) => target.layers);
+  return [...filesIn(homes, settings), ...filesIn(new Map(homes).set(LOCAL, "."), layers)];
+}
+
+/** The first guard that names a path says why it is closed. */
+export function guardsOf(root: string, lock: Lock, nodeSet: NodeSet, specs = DEFAULT_SPECS): Guard[] {
+  const outputs = outputsOf(lock, "links").filter(({ target, path }) => target !== undefined && !isWithin(HOME, path));
+  const installed = outputs.flatMap(({ kind, path }) =>
+    kind === "block" || nameOf(path) === RENDERED_NAME ? [] : path,
+  );
+  const withBlock = outputs.flatMap(({ kind, path }) => (kind === "block" ? path : []));
+  const governing = nodeSet.governors.flatMap(({ node }) => nodeSet.nodes.get(node) ?? []);
+  const nodes = governing.flatMap((node) => [...ancestorNodes(nodeSet, node), node]);
+  // Not `homeOf`: a `git init` in the folder must lift no guard.
+  const homes = new Map([...lock.sources].map(([name, source]) => [name, folderInside(root, source.request, source)]));
+  const distinct = (files: readonly string[]): string[] => [...new Set(files)].sort();
+  return [
+    { kind: "installed", patterns: [`/${HOME}/`, RENDERED_NAME], files: installed },
+    { kind: "record", patterns: [LOCK_NAME, ...MANIFEST_NAMES, HISTORY_NAME], files: [] },
+    { kind: "node", patterns: [], files: distinct(filesIn(homes, nodes)) },
+    { kind: "layer", patterns: [], files: distinct(layerFiles(homes, lock)) },
+    { kind: "instructions", patterns: [], files: distinct([...withBlock, ...linkPaths(lock)]) },
+    { kind: "spec", patterns: specs, files: [] },
+    { kind: "generated", patterns: GENERATED, files: [] },
+    { kind: "settings", patterns: [".git"], files: [] },
+    ...RESTRICTED,
+  ];
+}
+
+/** Whether the path is where a guard has a folder. A link or a submodule there would supply the guarded files. */
+export function isGuardedFolder({ patterns }: Guard, path: string): boolean {
+  const place = `/${path.replace(/\/$/, "").toLowerCase()}`;
+  return foldersIn(patterns).some((folder) => place.endsWith(folder));
+}
+
+const foldersIn = memoizeOn((patterns: readonly string[]): string[] =>
+  patterns
+    .flatMap((pattern) => chainTo(/^(?:\*\*\/)?(\.[\w./-]+)\//.exec(pattern)?.[1] ?? "."))
+    .flatMap((folder) => (folder === "." ? [] : `/${folder}`)),
+);
+
+const restrictedMatcher = memoizeOn((guards: readonly Guard[]) =>
+  ignore({ allowRelativePaths: true }).add(guards.flatMap(({ restricted, patterns }) => (restricted ? patterns : []))),
+);
+
+/**
+ * The entries of an `allow` list that name restricted files, and its negations if there are any such. An entry names
+ * them if it is a restricted path whatever its wildcards stand for: `.github/workflows/*.yml` is, and `*.yml` is not.
+ */
+export function explicitAllowEntries(guards: readonly Guard[], entries: readonly string[]): string[] {
+  const isNegation = (entry: string): boolean => entry.startsWith("!");
+  const kept = entries.filter((entry) => {
+    const example = entry.replaceAll(/\*+|\?|\[[^\]]*\]/g, "_").replaceAll(/^\/+|\/+$/g, "") || "_";
+    return isNegation(entry) || [example, `${example}/`].some((path) => restrictedMatcher(guards).ignores(path));
+  });
+  return kept.every(isNegation) ? [] : kept;
+}
+
+/** A literal path in gitignore syntax. */
+export function literalPattern(path: string): string {
+  const escaped = escapeWildcards(path).replace(/^[!#]/, "\\$&");
+  return path.includes("/") ? escaped : `/${escaped}`;
+}
+
+/** A converted project may have a layer of one name in many folders, and the name stands for them all. */
+const shortLiteralPattern = (file: string): string =>
+  /(?:^|\/)\w+\.project\.md$/.test(file) ? nameOf(file) : literalPattern(file);
+
+/** The guards as a short list of patterns. */
+export const guardPatterns = memoizeOn((guards: readonly Guard[]): readonly string[] => {
+  const isCovered = (file: string): boolean =>
+    TOOL_CONFIG_PATHS.instructions.includes(nameOf(file)) || MANIFEST_NAMES.includes(nameOf(file));
+  return [
+    ...new Set(
+      guards.flatMap(({ patterns, files }) => [
+        ...patterns,
+        ...files.filter((file) => !isCovered(file)).map(shortLiteralPattern),
+      ]),
+    ),
+  ];
+});

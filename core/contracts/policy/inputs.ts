@@ -1,0 +1,43 @@
+import type { Session } from "../../base/session.js";
+import type { Lock } from "../../formats/lock/lock.js";
+import { inspect } from "../../install/disk/inspect.js";
+import { type Project, readHistoryText, readLockText, readManifest } from "../../install/disk/project.js";
+import { type ProjectState, readProjectState } from "../../install/disk/project-state.js";
+import { type NodeSet, nodeSetOf } from "../context/node-set.js";
+import { linksAt } from "./symlinks.js";
+import { buildWritePolicy, type WritePolicy } from "./write-policy.js";
+
+/** What a project's contracts are derived from. */
+export interface ContractInputs {
+  readonly projectState: ProjectState;
+  readonly nodeSet: NodeSet;
+  readonly writePolicy: WritePolicy;
+}
+
+const NOTHING_INSTALLED: Lock = {
+  settings: { commit: "files", linkAs: [], mode: "symlink" },
+  sources: new Map(),
+  targets: new Map(),
+};
+
+async function contractInputsOf(projectState: ProjectState, session: Session): Promise<ContractInputs> {
+  const { project, lock } = projectState;
+  const [nodeSet, { manifest }, links] = await Promise.all([
+    nodeSetOf(projectState, session),
+    readManifest(project),
+    project.checkout ? linksAt(project.checkout, "HEAD") : [],
+  ]);
+  const writePolicy = buildWritePolicy(project.root, lock, nodeSet, manifest, readHistoryText(project));
+  return { projectState, nodeSet, writePolicy: links.length > 0 ? { ...writePolicy, links } : writePolicy };
+}
+
+export async function openContractInputs(project: Project, session: Session): Promise<ContractInputs> {
+  return contractInputsOf(readProjectState(project), session);
+}
+
+/** A project that has no lock has no zones, but it has its guards and the agents of its manifest. */
+export function openContractInputsOrEmpty(project: Project, session: Session): Promise<ContractInputs> {
+  return readLockText(project) === undefined
+    ? contractInputsOf({ project, disk: inspect(project.root), lock: NOTHING_INSTALLED, lockText: "" }, session)
+    : openContractInputs(project, session);
+}

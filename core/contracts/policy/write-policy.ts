@@ -1,0 +1,68 @@
+/** All that decides who may write where in one project. It is plain data, so that a hook can recall it at once. */
+
+import type { Lock } from "../../formats/lock/lock.js";
+import type { Manifest } from "../../formats/manifest/manifest.js";
+import { hasRegion } from "../../install/disk/output.js";
+import { outputsOf } from "../../install/disk/wanted-outputs.js";
+import type { Governor } from "../context/governance.js";
+import { ancestorNodes, type ContextNode, type NodeSet } from "../context/node-set.js";
+import { type Agent, listAgents } from "./agents.js";
+import { withActiveExceptions } from "./first-merge.js";
+import { type Guard, guardsOf } from "./guards.js";
+import type { Link } from "./symlinks.js";
+
+export interface Zone extends Governor {
+  /** None if they cannot be read: a guess could hand the code to the wrong agent. */
+  readonly owners: readonly string[];
+  /** A change needs a person's approval. */
+  readonly locked: boolean;
+  /** The path that `paths:` names may be a single file. */
+  readonly mayBeFile: boolean;
+}
+
+export interface WritePolicy {
+  readonly agents: readonly Agent[];
+  /** Shallow to deep. */
+  readonly zones: readonly Zone[];
+  readonly guards: readonly Guard[];
+  /** A file behind a link is restricted if the link's name for it is. */
+  readonly links?: readonly Link[];
+  /** The project's files of which one part is ours. */
+  readonly sharedFiles: readonly string[];
+}
+
+/** `lock` is the one that `library` was opened from. */
+export function buildWritePolicy(
+  root: string,
+  lock: Lock,
+  nodeSet: NodeSet,
+  manifest: Manifest | undefined,
+  historyText: string | undefined,
+): WritePolicy {
+  const nodes = [...nodeSet.nodes.values()];
+  const zones = nodeSet.governors.map((governor): Zone => {
+    const node = nodeSet.nodes.get(governor.node) as ContextNode;
+    const isUnreadable = [node, ...ancestorNodes(nodeSet, node).reverse()].find(
+      (other) => other.ownersUnreadable || (other.kind === "node" && other.ownOwners.length > 0),
+    )?.ownersUnreadable;
+    return {
+      ...governor,
+      owners: isUnreadable ? [] : node.owners,
+      locked: node.decisionLocksCode,
+      mayBeFile: !lock.targets.has(governor.folder),
+    };
+  });
+  const agents = listAgents(
+    nodes.flatMap(({ ownOwners }) => ownOwners),
+    nodes.flatMap(({ member }) => member?.id ?? []),
+    manifest?.agents ?? {},
+  );
+  return {
+    agents: withActiveExceptions(agents, zones, historyText),
+    zones,
+    guards: guardsOf(root, lock, nodeSet, manifest?.specs),
+    sharedFiles: outputsOf(lock, "links")
+      .filter(hasRegion)
+      .map(({ path }) => path),
+  };
+}

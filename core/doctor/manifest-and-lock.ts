@@ -1,0 +1,31 @@
+/** The manifest and the lock, each read by itself so that one can be broken without hiding the other. */
+import { count } from "../base/words.js";
+import type { Lock } from "../formats/lock/lock.js";
+import { parseLock } from "../formats/lock/parse.js";
+import { installsFiles, type Manifest } from "../formats/manifest/manifest.js";
+import { noLockError, requireLockText } from "../install/disk/lock-text.js";
+import { type Project, readLockText, readManifest } from "../install/disk/project.js";
+import { type CheckOutcome, skippedCheck } from "./run-check.js";
+
+export async function checkManifest(project: Project): Promise<CheckOutcome & { manifest?: Manifest }> {
+  const { name, manifest } = await readManifest(project);
+  return manifest ? { summary: `\`${name}\` is valid`, manifest } : skippedCheck("none");
+}
+
+export function checkLock(
+  project: Project,
+  manifest: Manifest | undefined,
+): CheckOutcome & { lock?: Lock; text?: string } {
+  if (readLockText(project) === undefined) {
+    if (manifest && installsFiles(manifest)) throw noLockError(project);
+    return skippedCheck("none");
+  }
+  const text = requireLockText(project);
+  const lock = parseLock(text, project.root);
+  const format = lock.imported ? `, in the format of ${lock.imported.format}` : "";
+  return {
+    summary: `${count(lock.sources.size, "source")}, ${count(lock.targets.size, "target")}${format}`,
+    lock,
+    text,
+  };
+}

@@ -1,0 +1,89 @@
+/** The lock's bytes. One fact a line, so that a change upstream is a small diff and merges rarely conflict. */
+import { sortedEntries } from "../../base/records.js";
+import { LOCK_VERSION, type Lock, type LockedSource, type Target } from "./lock.js";
+
+type Field = readonly [key: string, json: string | undefined];
+
+const inline = (value: unknown): string | undefined => JSON.stringify(value);
+const inlineField = ([key, value]: readonly [string, unknown]): Field => [key, inline(value)];
+
+function block(depth: number, brackets: "{}" | "[]", lines: readonly string[]): string {
+  if (lines.length === 0) return brackets;
+  const indent = "  ".repeat(depth);
+  return `${brackets[0]}\n${indent}  ${lines.join(`,\n${indent}  `)}\n${indent}${brackets[1]}`;
+}
+
+function object(depth: number, fields: readonly Field[]): string {
+  const lines = fields.filter(([, json]) => json !== undefined).map(([key, json]) => `${inline(key)}: ${json}`);
+  return block(depth, "{}", lines);
+}
+
+/** With its keys in the order that they have. */
+function recordAsIs(depth: number, value: object | undefined): string | undefined {
+  const fields = value && Object.entries(value).map(inlineField);
+  return fields && object(depth, fields);
+}
+
+function record(depth: number, value: object | undefined): string | undefined {
+  return value && object(depth, sortedEntries(Object.entries(value)).map(inlineField));
+}
+
+function list(depth: number, items: readonly object[] | undefined): string | undefined {
+  const lines = items?.map((item) => JSON.stringify(item));
+  return lines && block(depth, "[]", lines);
+}
+
+function section<T>(entries: ReadonlyMap<string, T>, format: (value: T) => string): string {
+  const fields = sortedEntries(entries).map(([key, value]): Field => [key, format(value)]);
+  return object(1, fields);
+}
+
+function formatLocal({ mappings, folders }: NonNullable<Lock["local"]>): string {
+  return object(1, [
+    ["mappings", record(2, mappings)],
+    ["folders", record(2, folders)],
+  ]);
+}
+
+function formatSource(source: LockedSource): string {
+  // `commit` comes first, away from the lines that a tag switch changes, so that git merges the two cleanly.
+  return object(2, [
+    ["commit", inline(source.commit)],
+    ["resolved", inline(source.resolved)],
+    ["root", inline(source.root)],
+    ["request", recordAsIs(3, source.request)],
+    ["follows", inline(source.follows)],
+    ["requiredBy", inline(source.requiredBy)],
+    ["requires", recordAsIs(3, source.requires)],
+    ["tags", inline(source.tags)],
+    ["folders", record(3, source.folders)],
+    ["files", record(3, source.files)],
+    ["digest", inline(source.digest)],
+  ]);
+}
+
+function formatTarget(target: Target): string {
+  return object(2, [
+    ["layers", list(3, target.layers)],
+    ["linkAs", inline(target.linkAs)],
+    ["leftOut", inline(target.leftOut)],
+    ["outputs", list(3, target.outputs)],
+    ["tag", inline(target.tag)],
+    ["created", inline(target.created)],
+    ["adopted", list(3, target.adopted)],
+    ["lfSha256", inline(target.lfSha256)],
+    ["sha256", inline(target.sha256)],
+  ]);
+}
+
+export function formatLock({ settings, local, ignores, sources, targets }: Lock): string {
+  const text = object(0, [
+    ["version", String(LOCK_VERSION)],
+    ["settings", record(1, settings)],
+    ["local", local && formatLocal(local)],
+    ["ignores", record(1, ignores)],
+    ["sources", section(sources, formatSource)],
+    ["targets", section(targets, formatTarget)],
+  ]);
+  return `${text}\n`;
+}

@@ -1,0 +1,109 @@
+import type {
+  Layer,
+  LinkMode,
+  LockedLocal,
+  LockedSource,
+  LockedTarget,
+  Settings,
+  SourceRequest,
+  TargetOutput,
+} from "../../../schema/generated/lock.js";
+import { chainTo, joinPath } from "../../base/paths.js";
+import { getOwn } from "../../base/records.js";
+import { LOCAL } from "../manifest/manifest.js";
+
+export type {
+  Adoption,
+  Layer,
+  LinkMode,
+  LockedSource,
+  SourceRequest,
+  TargetOutput,
+  WatchedFolders,
+} from "../../../schema/generated/lock.js";
+
+export const LOCK_NAME = "contexts.lock";
+export const LOCK_VERSION = 3;
+
+/** The file that holds a target's text in a folder that has no instruction file of its own. */
+export const RENDERED_NAME = ".contexts.md";
+
+export type Target = LockedTarget;
+
+/**
+ * A lock must give the same bytes in every release, so the rules of its format render it. Those of version 3 re-aim
+ * HTML, refuse Git LFS pointers, drop a BOM, name no `*` as an owner, and keep the entries of an index apart.
+ */
+export type Rendering = 2 | 3;
+
+/** How a lock of an older format differs from ours, beside the outputs that its importer lists for each target. */
+export interface Imported {
+  readonly format: string;
+  /** Without one, the lock alone says what to install: single files, with no copies, cache or list of tags. */
+  readonly hasManifest: boolean;
+  /** The files that configure git under `.contexts/`, by name. */
+  readonly settingFiles: Readonly<Record<string, string>>;
+  /** Folders that the lock owns without listing their files. */
+  readonly caches?: readonly string[];
+}
+
+export interface Lock {
+  /** Set for a lock of an older format. Such a lock is read, and the first command that writes one converts it. */
+  readonly imported?: Imported;
+  readonly settings: Settings;
+  readonly local?: LockedLocal;
+  readonly ignores?: Readonly<Record<string, readonly string[]>>;
+  readonly sources: ReadonlyMap<string, LockedSource>;
+  /** Sorted by folder. */
+  readonly targets: ReadonlyMap<string, Target>;
+}
+
+export const renderingOf = ({ imported }: Pick<Lock, "imported">): Rendering => (imported ? 2 : 3);
+export const hasManifest = ({ imported }: Pick<Lock, "imported">): boolean => imported?.hasManifest ?? true;
+
+/** A source's request, with the ref or range that its commit answers to, whoever asked for that. */
+export function followedRequest({ request, follows }: LockedSource): SourceRequest {
+  return { ...request, ...follows };
+}
+
+export function modeOf({ mode, modes }: Settings, target: string): LinkMode {
+  const nearest = modes && chainTo(target).findLast((folder) => getOwn(modes, folder));
+  return (nearest && getOwn(modes, nearest)) || mode;
+}
+
+/** A target's text in one file with each name linked to it or, in copy mode, under each name. */
+export function linkedOrCopied(target: string, names: readonly string[], mode: LinkMode, to: string): TargetOutput[] {
+  if (mode === "copy") return names.map((name) => ({ kind: "file", path: joinPath(target, name) }));
+  const links = names.map((name): TargetOutput => ({ kind: "link", path: joinPath(target, name), to }));
+  return [{ kind: "file", path: to }, ...links];
+}
+
+/** Takes the place of `.contexts.md` in a private install that npm would pack. npm packs no link, and no `._*` file. */
+export const UNPACKED_NAME = "._contexts";
+
+export function targetOutputs(settings: Settings, target: string, { outputs, linkAs }: Target): TargetOutput[] {
+  return outputs ?? linkedOrCopied(target, linkAs, modeOf(settings, target), joinPath(target, RENDERED_NAME));
+}
+
+/** The link names under which tools get a target's text. */
+export function namesInUse({ linkAs, leftOut }: Pick<Target, "linkAs" | "leftOut">): string[] {
+  return leftOut ? linkAs.filter((name) => !leftOut.includes(name)) : linkAs;
+}
+
+/** Whether what own files import or link to decides a target's outputs: it has two blocks, or a name with no output. */
+export function dependsOnOwnFiles(target: string, locked: Target): boolean {
+  const { outputs } = locked;
+  if (!outputs) return false;
+  const hasOutput = (name: string): boolean => outputs.some(({ path }) => path === joinPath(target, name));
+  return outputs[1]?.kind === "block" || !namesInUse(locked).every(hasOutput);
+}
+
+/** Whether the manifest's `local` section put this layer here. */
+export function isFromLocal(layer: Pick<Layer, "source" | "via">): boolean {
+  return layer.source === LOCAL || layer.via === "local";
+}
+
+/** Each target's folder joined with each of its link names. */
+export function linkPaths({ targets }: Pick<Lock, "targets">): string[] {
+  return [...targets].flatMap(([target, locked]) => namesInUse(locked).map((name) => joinPath(target, name)));
+}

@@ -1,0 +1,51 @@
+/** The manifest's `orchestration` section, with its defaults. */
+import type { OrchestrationSection } from "../../../schema/generated/manifest.js";
+import { listOf } from "../../base/records.js";
+
+export interface Orchestration {
+  readonly runner?: string;
+  readonly riskSignals: readonly string[];
+  /** Files that every planner reads. */
+  readonly indexes: readonly string[];
+  readonly maxWorkers: number;
+  readonly maxPerRepository: number;
+  readonly maxFilesPerWorker: number;
+  readonly maxFixRounds: number;
+  /** In seconds. */
+  readonly timeout: number;
+  readonly setup?: string;
+  readonly agentModel: Readonly<Record<string, string>>;
+  readonly agentEffort: Readonly<Record<string, string>>;
+}
+
+const DEFAULTS = {
+  maxWorkers: 8,
+  maxPerRepository: 2,
+  maxFilesPerWorker: 20,
+  maxFixRounds: 2,
+  timeout: 1800,
+  agentModel: {},
+  agentEffort: {},
+};
+
+const RISK_SIGNALS: readonly string[] = [
+  "migration",
+  "migrate",
+  "payment",
+  "security",
+  "breaking change",
+  "contract",
+  "webhook",
+  "auth",
+];
+
+export function readOrchestration(section: OrchestrationSection = {}): Orchestration {
+  const { parallelism, riskSignals, indexes, ...rest } = section;
+  return {
+    ...DEFAULTS,
+    ...parallelism,
+    ...rest,
+    riskSignals: listOf(riskSignals ?? RISK_SIGNALS),
+    indexes: listOf(indexes),
+  };
+}

@@ -1,0 +1,71 @@
+/** The manifest's `repositories` section. */
+import type { RepositorySection } from "../../../schema/generated/manifest.js";
+import { ContextsError } from "../../base/error.js";
+import type { KeyPath } from "../../base/key-path.js";
+import { listOf } from "../../base/records.js";
+import { parseLocation } from "../../sources/specifier.js";
+
+export interface ListedRepository {
+  readonly id: string;
+  /** From the folder of the file that lists it. */
+  readonly path: string;
+  /** May hold credentials. */
+  readonly url?: string;
+  readonly role?: string;
+  readonly mainBranch?: string;
+  readonly dependsOn: readonly string[];
+  readonly hints: readonly string[];
+  readonly context: readonly string[];
+  readonly setup?: string;
+  readonly test?: string;
+}
+
+/** `keys` start at the repository's id. */
+type Report = (keys: KeyPath, message: string, hint?: string) => void;
+
+export function holdsSpecs({ role }: ListedRepository): boolean {
+  return role === "metaspecs" || role === "specs-provider";
+}
+
+function checkUrl(id: string, url: string, report: Report): void {
+  try {
+    parseLocation(url);
+  } catch (error) {
+    if (!(error instanceof ContextsError)) throw error;
+    report(
+      [id, "url"],
+      error.message.replace("a source's URL", `the URL of \`${id}\``),
+      "write what `git clone` takes",
+    );
+  }
+}
+
+export function readRepositories(
+  section: Readonly<Record<string, RepositorySection>>,
+  report: Report,
+): ListedRepository[] {
+  return Object.entries(section).map(([id, { path: written, url, role, mainBranch, setup, test, ...lists }]) => {
+    const path = (written ?? `../${id}`).replaceAll("\\", "/");
+    if (/\p{Cc}|(?:^|\/)\.git(?:\/|$)/iu.test(path)) {
+      report(
+        [id, "path"],
+        `${JSON.stringify(path)} cannot be the folder of a repo`,
+        "name the top of its working tree",
+      );
+    }
+    if (url !== undefined) checkUrl(id, url, report);
+    const { dependsOn, hints, context } = lists;
+    return {
+      id,
+      path,
+      url,
+      role,
+      mainBranch,
+      dependsOn: listOf(dependsOn),
+      hints: listOf(hints),
+      context: listOf(context),
+      setup,
+      test,
+    };
+  });
+}

@@ -1,0 +1,198 @@
+/**
+ * The only code that changes a project. All content is staged first, so that a full disk or a read-only folder is met
+ * before the first rename. From then on each step is one atomic call, and the journal lets the next run finish.
+ */
+import fs from "node:fs";
+import { setImmediate } from "node:timers/promises";
+import { ContextsError, errnoOf } from "../../base/error.js";
+import { ifPossible } from "../../base/files.js";
+import { chainTo, depthOf, parentOf } from "../../base/paths.js";
+import { getOrAdd, sameData } from "../../base/records.js";
+import { type Body, blockedPathError, type Change } from "./changes.js";
+import { type Disk, inspect } from "./inspect.js";
+import { CACHE, HOME, STAGE } from "./layout.js";
+import { listUnlinked, removeUnlinked } from "./unlinked-files.js";
+
+/** So many steps run between turns of the event loop, in which the hold on the project is renewed. */
+const STEPS_PER_TICK = 2048;
+
+interface Step {
+  readonly run: () => void;
+  /** Only a step that takes nothing away has one. */
+  readonly undo?: () => void;
+}
+
+function topmostAbsent(disk: Disk, folder: string): string | undefined {
+  if (disk.folder(folder) === "present") return undefined;
+  return chainTo(folder).find((above) => above !== HOME && disk.folder(above) !== "present");
+}
+
+/** Refuses to go on if someone has changed one of these paths since `disk` looked at it. */
+export function checkUntouched(disk: Disk, paths: readonly string[]): void {
+  const now = inspect(disk.root);
+  const touched = paths.find((path) => !sameData(disk.at(path), now.at(path)));
+  if (touched === undefined) return;
+  throw new ContextsError("edited", `\`${touched}\` changed while this command ran`, {
+    hint: "nothing was changed; run the command again",
+  });
+}
+
+/** Whether a change could erase what someone has just saved. Making a link fails if anything is in its way. */
+function mayErase({ path, action, body, firstLink }: Change): boolean {
+  if (action === "create") return body?.kind === "file" && !path.startsWith(`${HOME}/`) && !firstLink;
+  return !path.startsWith(`${CACHE}/`);
+}
+
+function checkWritable(disk: Disk, changes: readonly Change[]): void {
+  const onePathIn = new Map([STAGE, ...changes.map(({ path }) => path)].map((path) => [parentOf(path), path]));
+  for (const [folder, path] of onePathIn) {
+    if (disk.folder(folder) === "barred") throw blockedPathError(disk, path);
+    const nearest =
+      disk.folder(folder) === "present"
+        ? folder
+        : chainTo(folder).findLast((above) => disk.folder(above) === "present");
+    try {
+      fs.accessSync(`${disk.root}/${nearest}`, fs.constants.W_OK);
+    } catch (cause) {
+      throw new ContextsError("filesystem", `the folder \`${nearest}\` is not writable (${errnoOf(cause)})`, {
+        hint: "nothing was changed; fix its permissions and run the command again",
+        cause,
+      });
+    }
+  }
+}
+
+/** Writes all content under the stage and returns the steps that put it in place. */
+async function stage(disk: Disk, changes: readonly Change[]): Promise<Step[]> {
+  const at = (path: string): string => `${disk.root}/${path}`;
+  const made = new Set<string>();
+  const stagedFolders = new Map<string, string>();
+  const steps: Step[] = [];
+
+  function makeFolder(folder: string): void {
+    if (!made.has(folder)) fs.mkdirSync(at(folder), { recursive: true });
+    made.add(folder);
+  }
+
+  function create(path: string, body: Body, { phase }: Change): void {
+    if (body.kind === "link") fs.symlinkSync(body.value, at(path), "file");
+    else fs.writeFileSync(at(path), body.content, { mode: body.mode, flush: phase === "keep" });
+  }
+
+  const remove = (path: string) => (): void => fs.rmSync(at(path), { recursive: true, force: true });
+  const move = (from: string, to: string) => (): void => fs.renameSync(at(from), at(to));
+
+  /** A new folder of ours is staged whole and costs one rename, however many files it has. */
+  function stageWithFolder(change: Change, body: Body, absent: string, slot: string): void {
+    const folder = getOrAdd(stagedFolders, absent, () => {
+      steps.push({ run: move(slot, absent), undo: remove(absent) });
+      return slot;
+    });
+    const staged = folder + change.path.slice(absent.length);
+    makeFolder(parentOf(staged));
+    create(staged, body, change);
+  }
+
+  function stageAlone(change: Change, body: Body, absent: string | undefined, slot: string): void {
+    const { path, action } = change;
+    if (absent) {
+      const folders = chainTo(parentOf(path)).slice(depthOf(absent)).map(at);
+      steps.push({ run: () => makeFolder(parentOf(path)), undo: () => removeIfEmpty(folders) });
+    }
+    if (body.kind === "link" && action === "create") {
+      steps.push({ run: () => create(path, body, change), undo: remove(path) });
+      return;
+    }
+    create(slot, body, change);
+    // Windows refuses to rename over a read-only file.
+    if (process.platform === "win32" && action === "replace") steps.push({ run: () => fs.chmodSync(at(path), 0o666) });
+    steps.push({ run: move(slot, path), undo: action === "create" ? remove(path) : undefined });
+  }
+
+  makeFolder(STAGE);
+  // The stage may hold the backup of a personal file, and outlive a killed first run.
+  fs.writeFileSync(at(`${STAGE}/.gitignore`), "*\n");
+  listUnlinked(disk.root, changes);
+  for (const [index, change] of changes.entries()) {
+    if (index % STEPS_PER_TICK === STEPS_PER_TICK - 1) await setImmediate();
+    const { path, body } = change;
+    const absent = topmostAbsent(disk, parentOf(path));
+    const slot = `${STAGE}/${index}`;
+    if (!body) steps.push({ run: remove(path) });
+    else if (change.firstLink && body.kind === "file") fs.writeFileSync(at(path), body.content, { flag: "wx" });
+    else if (absent?.startsWith(`${HOME}/`)) stageWithFolder(change, body, absent, slot);
+    else stageAlone(change, body, absent, slot);
+  }
+  return steps;
+}
+
+function removeIfEmpty(folders: readonly string[]): void {
+  for (const folder of [...new Set(folders)].sort().reverse()) ifPossible(() => fs.rmdirSync(folder));
+}
+
+function clearStage(root: string): void {
+  fs.rmSync(`${root}/${STAGE}`, { recursive: true, force: true });
+  removeIfEmpty([`${root}/${HOME}`]);
+}
+
+function foldersBelow(disk: Disk, folder: string): string[] {
+  const inside = disk.list(folder).filter((entry) => entry.isDirectory());
+  return [`${disk.root}/${folder}`, ...inside.flatMap(({ name }) => foldersBelow(disk, `${folder}/${name}`))];
+}
+
+/** The stage goes last, so one that is still there tells of a killed run, which may have left empty folders too. */
+export function cleanUpStage(root: string): void {
+  const disk = inspect(root);
+  if (disk.folder(HOME) !== "present") return;
+  removeUnlinked(root);
+  if (disk.folder(STAGE) === "present") removeIfEmpty(foldersBelow(disk, HOME));
+  clearStage(root);
+}
+
+/** A run that fails having only added things takes them back. Any other is left for the next to finish. */
+async function runSteps(steps: readonly Step[]): Promise<void> {
+  for (const [index, { run }] of steps.entries()) {
+    if (index % STEPS_PER_TICK === STEPS_PER_TICK - 1) await setImmediate();
+    try {
+      run();
+    } catch (error) {
+      const done = steps.slice(0, index).reverse();
+      if (done.some(({ undo }) => !undo)) throw error;
+      ifPossible(() => {
+        for (const { undo } of done) undo?.();
+      });
+      throw error;
+    }
+  }
+}
+
+export interface ApplyOptions {
+  readonly changes: readonly Change[];
+  /** Folders that exist for our files alone, and go when they are empty. */
+  readonly ownFolders: readonly string[];
+  /** Runs when all is staged and nothing has moved yet. */
+  readonly beforeFirstRename: () => Promise<void>;
+}
+
+export async function apply(disk: Disk, { changes, ownFolders, beforeFirstRename }: ApplyOptions): Promise<void> {
+  checkWritable(disk, changes);
+  clearStage(disk.root);
+  try {
+    const steps = await stage(disk, changes);
+    checkUntouched(
+      disk,
+      changes.filter(mayErase).map(({ path }) => path),
+    );
+    await beforeFirstRename();
+    await runSteps(steps);
+  } catch (error) {
+    ifPossible(() => removeUnlinked(disk.root));
+    throw error;
+  } finally {
+    const emptied = changes.flatMap(({ path, body }) =>
+      !body && path.startsWith(`${HOME}/`) ? chainTo(parentOf(path)).slice(2) : [],
+    );
+    removeIfEmpty([...emptied, ...ownFolders].map((folder) => `${disk.root}/${folder}`));
+    ifPossible(() => clearStage(disk.root));
+  }
+}

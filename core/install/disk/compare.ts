@@ -1,0 +1,100 @@
+/** Wanted against found. `status` stops here; every other command turns these differences into changes. */
+import { type FoundOutput, foundAt, isSatisfied } from "./found.js";
+import type { Disk } from "./inspect.js";
+import { hasRegion, type Output, outputKey } from "./output.js";
+import { type IsOurs, isAdopted, isDangling } from "./ownership.js";
+
+export interface Difference {
+  /** What should be there or, if `leaving`, what used to be. */
+  readonly output: Output;
+  readonly leaving: boolean;
+  readonly found: FoundOutput;
+  /** `adopted` is what the user had there before `add`, now kept elsewhere. */
+  readonly owner: "nobody" | "us" | "adopted" | "user";
+}
+
+/** Lets a command that has seen to some edits say what is left to do. */
+export type DifferenceFilter = (differences: readonly Difference[]) => readonly Difference[];
+
+/** Outputs that leave unless they are still wanted. */
+export interface FormerOutputs {
+  readonly replaced: readonly Output[];
+  /** What only the journal knows of stays where the user has taken its place. */
+  readonly journal: readonly Output[];
+}
+
+export interface CompareInput {
+  readonly disk: Disk;
+  readonly wanted: readonly Output[];
+  readonly former?: FormerOutputs;
+  readonly isOurs: IsOurs;
+  /** Paths that this run adopts. */
+  readonly adopted?: ReadonlySet<string>;
+  /** Paths in a merge conflict, where one side may hold an edit that the disk does not show. */
+  readonly unmerged?: ReadonlySet<string>;
+}
+
+async function ownerOf({ disk, isOurs, adopted }: CompareInput, output: Output): Promise<Difference["owner"]> {
+  const { path, adoption } = output;
+  if (adopted?.has(path) || (adoption && isAdopted(disk, disk.at(path), adoption))) return "adopted";
+  const found = foundAt(disk, output);
+  if (found.kind === "absent") return "nobody";
+  if (found.kind === "link" && isDangling(disk, path)) return "us";
+  return (await isOurs(output)) ? "us" : "user";
+}
+
+/** A file holds one whole output, or any number of regions. */
+function createOutputSlots(outputs: readonly Output[]): { claim(output: Output): boolean } {
+  const keys = new Set(outputs.map(outputKey));
+  const shared = new Set(outputs.filter(hasRegion).map(({ path }) => path));
+  return {
+    claim(output) {
+      if (keys.has(output.path) || (hasRegion(output) ? keys.has(outputKey(output)) : shared.has(output.path))) {
+        return false;
+      }
+      keys.add(outputKey(output));
+      if (hasRegion(output)) shared.add(output.path);
+      return true;
+    },
+  };
+}
+
+async function leavingDifference(
+  comparison: CompareInput,
+  output: Output,
+  fromJournal: boolean,
+): Promise<Difference[]> {
+  const found = foundAt(comparison.disk, output);
+  // A link in the place of a file that had our region holds nothing of ours.
+  if (found.kind === "barred" || found.kind === "other" || (found.kind === "link" && hasRegion(output))) return [];
+  // A cached file is listed with the hash that it has now, which proves nothing.
+  const owner = await ownerOf(comparison, output.role === "cached" ? { ...output, sha256: "" } : output);
+  // A killed run may have brought a file back, and not yet deleted the layer or backup that it came from.
+  const isBack = owner === "adopted" && ["layer", "backup"].includes(output.adoption?.kind ?? "");
+  const restorable = output.adoption !== undefined && (!fromJournal || isBack);
+  if (owner === "nobody" && (!restorable || hasRegion(output))) return [];
+  if (fromJournal && (output.role === "entry" || hasRegion(output)) && owner !== "us" && !isBack) return [];
+  return [{ output: restorable ? output : { ...output, adoption: undefined }, leaving: true, found, owner }];
+}
+
+export async function compare(comparison: CompareInput): Promise<Difference[]> {
+  const { disk, wanted, former, unmerged, isOurs } = comparison;
+  const differences: Difference[] = [];
+  for (const output of wanted) {
+    const found = foundAt(disk, output);
+    if (isSatisfied(output, found) && (!unmerged?.has(output.path) || (await isOurs(output)))) continue;
+    const owner = disk.at(output.path).kind === "absent" ? "nobody" : await ownerOf(comparison, output);
+    differences.push({ output, leaving: false, found, owner });
+  }
+  if (!former || former.replaced.length + former.journal.length === 0) return differences;
+
+  const places = createOutputSlots(wanted);
+  for (const outputs of [former.replaced, former.journal]) {
+    for (const output of outputs) {
+      if (places.claim(output)) {
+        differences.push(...(await leavingDifference(comparison, output, outputs === former.journal)));
+      }
+    }
+  }
+  return differences;
+}

@@ -1,0 +1,69 @@
+/** What the disk holds in the place of an output. */
+import { ContextsError } from "../../base/error.js";
+import { checkSize, LIMITS } from "../../base/limits.js";
+import { getOrAdd } from "../../base/records.js";
+import { isText } from "../../base/text.js";
+import { type Disk, describeContent, type Found, holdsText } from "./inspect.js";
+import { hasRegion, type Output, outputKey, type RegionOutput } from "./output.js";
+
+/** A region is found as a `file` with its content alone. It is `damaged` if its file does not show where it is. */
+export type FoundOutput = Found | { readonly kind: "damaged"; readonly error: ContextsError };
+
+/** The whole text of a file that holds a region, or is about to. */
+export function textAround(disk: Disk, path: string): string {
+  if (disk.at(path).kind !== "file") return "";
+  const bytes = disk.read(path);
+  checkSize(path, bytes.length, LIMITS.lockBytes);
+  if (isText(bytes)) return bytes.toString();
+  throw new ContextsError("invalid-source", `\`${path}\` is not UTF-8 text`, {
+    hint: "save it as UTF-8; Windows editors may have chosen UTF-16 (`Unicode`) or `ANSI`",
+  });
+}
+
+const regionsFound = new WeakMap<Disk, Map<string, FoundOutput>>();
+
+function findRegion(disk: Disk, { path, region }: RegionOutput): FoundOutput {
+  try {
+    const content = region.read(textAround(disk, path));
+    return content === undefined ? { kind: "absent" } : describeContent(Buffer.from(content));
+  } catch (error) {
+    if (error instanceof ContextsError) return { kind: "damaged", error };
+    throw error;
+  }
+}
+
+export function foundAt(disk: Disk, output: Output): FoundOutput {
+  const found = disk.at(output.path, output.kind === "link" ? "link" : "file");
+  if (!hasRegion(output) || found.kind !== "file") return found;
+  return getOrAdd(
+    getOrAdd(regionsFound, disk, () => new Map()),
+    outputKey(output),
+    () => findRegion(disk, output),
+  );
+}
+
+/** The content of an output for which `foundAt` gave a file. */
+export function readFound(disk: Disk, output: Output): Buffer {
+  return hasRegion(output)
+    ? Buffer.from(output.region.read(textAround(disk, output.path)) ?? "")
+    : disk.read(output.path);
+}
+
+/** The content of an output in another version of its file, such as a commit's. */
+export function contentIn(output: Output, text: string): string | undefined {
+  try {
+    return hasRegion(output) ? output.region.read(text) : text;
+  } catch (error) {
+    if (error instanceof ContextsError) return undefined;
+    throw error;
+  }
+}
+
+export function isSatisfied(output: Output, found: FoundOutput): boolean {
+  if (output.kind === "link") return found.kind === "link" && found.value === output.value;
+  // Git converts no line ends under `.contexts/`.
+  const isExact = output.role === "linked" || output.role === "cached";
+  return isExact ? found.kind === "file" && found.sha256 === output.sha256 : holdsText(found, output);
+}
+
+export const isInPlace = (disk: Disk, output: Output): boolean => isSatisfied(output, foundAt(disk, output));

@@ -1,0 +1,164 @@
+/** A read-once view of the project's files. It never looks through a symlink, so nothing outside is ever seen. */
+import fs from "node:fs";
+import { ifPossible, statOf } from "../../base/files.js";
+import { sha256, withLf } from "../../base/hash.js";
+import { mayHideText } from "../../base/may-hide-text.js";
+import { nameOf, parentOf } from "../../base/paths.js";
+import { getOrAdd } from "../../base/records.js";
+
+export interface FoundFile {
+  readonly kind: "file";
+  readonly sha256: string;
+  /** With CRLF read as LF. */
+  readonly lfSha256: string;
+  /** Whether it may hold hidden characters, noted while its bytes are at hand. */
+  readonly isSuspect: boolean;
+}
+
+export type Found =
+  | FoundFile
+  | { readonly kind: "link"; readonly value: string }
+  /** `other` is a folder or a device. `barred` is any path below a symlink or a file. */
+  | { readonly kind: "absent" | "other" | "barred" };
+
+export type FolderState = "present" | "absent" | "barred";
+
+export type Entry = Pick<fs.Dirent, "name" | "isFile" | "isDirectory" | "isSymbolicLink">;
+
+export interface Disk {
+  readonly root: string;
+  /** A right guess of what is there saves a system call. */
+  at(path: string, guess?: "file" | "link"): Found;
+  folder(path: string): FolderState;
+  /** The content of a path at which `at` found a file. */
+  read(path: string): Buffer;
+  /** A folder's entries; none if it is not present. */
+  list(folder: string): Entry[];
+}
+
+type Kind = "absent" | "folder" | "file" | "link" | "other";
+
+const ABSENT: Found = { kind: "absent" };
+/** After so many questions about one folder, listing it is cheaper than an `lstat` for each of the rest. */
+const LOOKS_BEFORE_LISTING = 8;
+
+function kindOf(entry: fs.Dirent | fs.Stats | undefined): Kind {
+  if (!entry) return "absent";
+  if (entry.isSymbolicLink()) return "link";
+  if (entry.isDirectory()) return "folder";
+  return entry.isFile() ? "file" : "other";
+}
+
+/** Opening fails on a link, and does not wait on a pipe. Windows has neither flag. */
+const NO_FOLLOW = fs.constants.O_RDONLY | (fs.constants.O_NOFOLLOW ?? 0) | (fs.constants.O_NONBLOCK ?? 0);
+
+const scratch = Buffer.allocUnsafeSlow(64 * 1024);
+
+/** A file's content until the next call. Thousands are read only to be hashed, and need no buffer of their own. */
+function readIntoScratch(absolute: string): Buffer {
+  const descriptor = fs.openSync(absolute, NO_FOLLOW);
+  try {
+    // A regular file gives all that is asked for, up to its end.
+    const size = fs.readSync(descriptor, scratch, 0, scratch.length, 0);
+    return size < scratch.length ? scratch.subarray(0, size) : fs.readFileSync(absolute);
+  } finally {
+    fs.closeSync(descriptor);
+  }
+}
+
+export function describeContent(content: Buffer): FoundFile {
+  const [hash, plain] = [sha256(content), withLf(content)];
+  return {
+    kind: "file",
+    sha256: hash,
+    lfSha256: plain === content ? hash : sha256(plain),
+    isSuspect: mayHideText(content),
+  };
+}
+
+export function inspect(root: string): Disk {
+  const read = (path: string): Buffer => fs.readFileSync(`${root}/${path}`);
+  const list = (path: string): fs.Dirent[] =>
+    folder(path) === "present" ? fs.readdirSync(`${root}/${path}`, { withFileTypes: true }) : [];
+  const listings = new Map<string, Map<string, fs.Dirent>>();
+  const folders = new Map<string, FolderState>([[".", "present"]]);
+  const found = new Map<string, Found>();
+  const looks = new Map<string, number>();
+  /** A wrong guess costs an exception, so guesses count only while they have been right. */
+  const trustsGuess = { file: false, link: false };
+
+  function entriesByName(path: string): Map<string, fs.Dirent> {
+    // The root may not exist yet, and a folder may allow looking up a name but not listing.
+    return new Map(ifPossible(() => list(path))?.map((entry) => [entry.name, entry]));
+  }
+
+  /** A name that the listing lacks may be there in another letter case, so only `lstat` says `absent`. */
+  function kindAt(above: string, path: string): Kind {
+    const count = (looks.get(above) ?? 0) + 1;
+    looks.set(above, count);
+    const listed =
+      count > LOOKS_BEFORE_LISTING ? getOrAdd(listings, above, entriesByName).get(nameOf(path)) : undefined;
+    return kindOf(listed ?? statOf(`${root}/${path}`));
+  }
+
+  function linkAt(path: string): Found | undefined {
+    try {
+      const value = fs.readlinkSync(`${root}/${path}`);
+      return { kind: "link", value: process.platform === "win32" ? value.replaceAll("\\", "/") : value };
+    } catch {
+      return undefined;
+    }
+  }
+
+  function lookAtFolder(path: string): FolderState {
+    const above = parentOf(path);
+    if (folder(above) !== "present") return folder(above);
+    const kind = kindAt(above, path);
+    return kind === "folder" ? "present" : kind === "absent" ? kind : "barred";
+  }
+
+  const fileAt = (path: string): Found => describeContent(readIntoScratch(`${root}/${path}`));
+
+  function guessAt(path: string, guess: "file" | "link"): Found | undefined {
+    if (guess === "link") return linkAt(path);
+    return process.platform === "win32" ? undefined : ifPossible(() => fileAt(path));
+  }
+
+  function lookAt(path: string, guess?: "file" | "link"): Found {
+    const above = parentOf(path);
+    const state = folder(above);
+    if (state !== "present") return { kind: state };
+    const guessed = guess && trustsGuess[guess] ? guessAt(path, guess) : undefined;
+    if (guessed) return guessed;
+    const kind = kindAt(above, path);
+    if (guess) trustsGuess[guess] = kind === guess;
+    if (kind === "link") return linkAt(path) ?? { kind: "other" };
+    if (kind !== "file") return kind === "absent" ? ABSENT : { kind: "other" };
+    return fileAt(path);
+  }
+
+  function at(path: string, guess?: "file" | "link"): Found {
+    let result = found.get(path);
+    if (!result) {
+      result = lookAt(path, guess);
+      found.set(path, result);
+    }
+    return result;
+  }
+
+  const folder = (path: string): FolderState => getOrAdd(folders, path, lookAtFolder);
+  return { root, at, folder, read, list };
+}
+
+/** The permissions of the file at a path, for a file that takes its place or keeps its text. */
+export function modeAt(disk: Disk, path: string): number | undefined {
+  return disk.at(path).kind === "file" ? statOf(`${disk.root}/${path}`)?.mode : undefined;
+}
+
+/** Whether what was found is a file with this text, whichever line endings git gave it. */
+export function holdsText(
+  found: Found | { readonly kind: "damaged" },
+  text: { readonly sha256: string; readonly lfSha256?: string },
+): boolean {
+  return found.kind === "file" && (found.sha256 === text.sha256 || found.lfSha256 === (text.lfSha256 ?? text.sha256));
+}

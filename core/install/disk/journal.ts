@@ -1,0 +1,59 @@
+/**
+ * What this checkout was given: a copy of each lock that `apply` set out to install, and the file list of each cache,
+ * named by their hashes. It vouches for our files after a crash or a branch switch. A run that ends well leaves only
+ * its own entries, and a damaged entry says nothing.
+ */
+import { sha256 } from "../../base/hash.js";
+import type { Lock } from "../../formats/lock/lock.js";
+import { formatSums, parseSums } from "./cache.js";
+import type { Disk } from "./inspect.js";
+import { CACHE, JOURNAL } from "./layout.js";
+import type { Output } from "./output.js";
+import type { Project } from "./project.js";
+import { tryParseLock } from "./read-lockfile.js";
+import { lacksIgnoreFiles } from "./self-ignore.js";
+
+function entryAt(disk: Disk, hash: string, extension: string): string | undefined {
+  const path = `${JOURNAL}/${hash}${extension}`;
+  const found = disk.at(path);
+  return found.kind === "file" && found.sha256 === hash ? path : undefined;
+}
+
+function readEntry(disk: Disk, hash: string, extension: string): string | undefined {
+  const path = entryAt(disk, hash, extension);
+  return path && disk.read(path).toString();
+}
+
+export function journalPaths(disk: Disk): string[] {
+  return disk.list(JOURNAL).flatMap(({ name }) => (name === ".gitignore" ? [] : `${JOURNAL}/${name}`));
+}
+
+/** The locks in the journal, other than the one with this text. */
+export function readJournal(project: Project, disk: Disk, lockText: string | undefined): Lock[] {
+  const hashes = disk.list(JOURNAL).flatMap(({ name }) => (name.endsWith(".lock") ? name.slice(0, -5) : []));
+  const current = hashes.length > 0 && sha256(lockText ?? "");
+  const others = hashes.filter((hash) => hash !== current);
+  return others.flatMap((hash) => tryParseLock(project, readEntry(disk, hash, ".lock")) ?? []);
+}
+
+export function readJournalCache(disk: Disk, source: string, digest: string): Output[] {
+  return parseSums(source, readEntry(disk, digest, ".sums") ?? "");
+}
+
+/** Whether an entry for this lock, or an ignore file, is lost or damaged. A fresh clone has neither, and needs none. */
+export function lacksEntries(disk: Disk, lock: Lock, lockText: string): boolean {
+  if (lacksIgnoreFiles(disk, lock)) return true;
+  if (disk.folder(JOURNAL) !== "present") return false;
+  const cached = [...lock.sources].filter(([name]) => disk.folder(`${CACHE}/${name}`) === "present");
+  const isSound = (hash: string, extension: string): boolean => entryAt(disk, hash, extension) !== undefined;
+  return !isSound(sha256(lockText), ".lock") || cached.some(([, { digest }]) => digest && !isSound(digest, ".sums"));
+}
+
+/** The entries for one run, by path. */
+export function journalFor(lockText: string, caches: ReadonlyMap<string, readonly Output[]>): Map<string, string> {
+  const sums = [...caches].map(([source, files]) => formatSums(source, files)).filter((text) => text !== "");
+  return new Map([
+    [`${JOURNAL}/${sha256(lockText)}.lock`, lockText],
+    ...sums.map((text) => [`${JOURNAL}/${sha256(text)}.sums`, text] as const),
+  ]);
+}

@@ -1,0 +1,55 @@
+/** Where things lie under `.contexts/`. Links and rendered text hold these paths, so they are part of the format. */
+import { isAgentFile } from "../../base/agent-files.js";
+import { nameOf, parentOf, relativePath } from "../../base/paths.js";
+
+export const HOME = ".contexts";
+export const FILES = `${HOME}/files`;
+export const CACHE = `${HOME}/cache`;
+export const JOURNAL = `${HOME}/journal`;
+export const STAGE = `${HOME}/stage`;
+export const BACKUPS = `${HOME}/backups`;
+/** Holds only empty folders, which git does not see. It cannot be in `.contexts/`, which `reset` deletes. */
+export const PROJECT_MUTEX_FOLDER = ".contexts.turn";
+/** Present in a checkout that holds copies in the place of links. */
+export const COPIES_MARKER = `${HOME}/copies`;
+
+export function linkValue(link: string, destination: string): string {
+  const folder = parentOf(link);
+  return folder === parentOf(destination) ? nameOf(destination) : relativePath(folder, destination);
+}
+
+/** The whole text of a file that imports what a link with this value would lead to. */
+export const importLine = (value: string): string => `@${value.startsWith("../") ? "" : "./"}${value}\n`;
+
+/** Whether a link with this value leads to a file that only we write. */
+export function isOurLinkValue(value: string): boolean {
+  return /^(?:\.\.[\\/])*(?:\._contexts|\.contexts(?:\.md|[\\/](?:files|cache)[\\/].+))$/.test(value);
+}
+
+/** A quick test that spares most paths the exact one. */
+const MAY_BE_LOADED = /(?:^|\/)_*(?:\.|agent|claude|gemini|contexts\.|package\.|node_)/i;
+
+function isLoadedByTools(segment: string): boolean {
+  const bare = segment.replace(/^_+/, "");
+  return (
+    bare.startsWith(".") || isAgentFile(bare) || /^(?:contexts\.(?:ya?ml|lock)|package\.json|node_modules)$/i.test(bare)
+  );
+}
+
+/** A source's path with a `_` before each name that git, an agent or a package manager would act on. */
+export function escapePath(path: string): string {
+  if (!MAY_BE_LOADED.test(path)) return path;
+  return path.replaceAll(/[^/]+/g, (segment) => (isLoadedByTools(segment) ? `_${segment}` : segment));
+}
+
+export function unescapePath(path: string): string {
+  return path.replaceAll(/[^/]+/g, (segment) => (isLoadedByTools(segment) ? segment.slice(1) : segment));
+}
+
+export function linkedPath(source: string, path: string): string {
+  return `${FILES}/${source}/${escapePath(path)}`;
+}
+
+export function cachedPath(source: string, path: string): string {
+  return `${CACHE}/${source}/${escapePath(path)}`;
+}

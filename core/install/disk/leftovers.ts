@@ -1,0 +1,36 @@
+/** What has served its purpose once entries leave. */
+import { chainTo, parentOf } from "../../base/paths.js";
+import { LOCAL } from "../../formats/manifest/manifest.js";
+import type { Change } from "./changes.js";
+import type { Transition } from "./transition.js";
+
+/** Layers and backups whose text is back in its old place, and which nothing else needs. */
+export function obsoleteFiles(
+  { differences, lock, disk }: Pick<Transition, "differences" | "lock" | "disk">,
+  kept: readonly string[],
+): Change[] {
+  const leaving = differences.flatMap(({ output, leaving: isLeaving }) =>
+    isLeaving && output.adoption ? [[output.path, output.adoption] as const] : [],
+  );
+  if (leaving.length === 0) return [];
+  const targets = [...(lock?.targets.values() ?? [])];
+  const needed = new Set([
+    ...targets.flatMap(({ layers }) => layers.flatMap(({ source, path }) => (source === LOCAL ? path : []))),
+    ...targets.flatMap(({ adopted = [] }) => adopted.map(({ value }) => value)),
+    ...leaving.flatMap(([path, { value }]) => (kept.includes(path) ? value : [])),
+  ]);
+  const spent = leaving.flatMap(([, { kind, value }]) =>
+    (kind === "layer" || kind === "backup") && !needed.has(value) ? value : [],
+  );
+  const present = [...new Set(spent)].filter((path) => ["file", "link"].includes(disk.at(path).kind));
+  return present.map((path) => ({ phase: "delete", action: "delete", path }));
+}
+
+/** Folders that were made for a nested link name or by `--include-drifted`, and are no longer needed for that. */
+export function foldersLeft({ differences, replaced }: Transition): string[] {
+  return differences.flatMap(({ output: { role, path, target = "." }, leaving }) => {
+    if (!leaving || role !== "entry") return [];
+    const created = replaced.find((lock) => lock.targets.has(target))?.targets.get(target)?.created;
+    return chainTo(parentOf(path)).slice(created ? chainTo(created).length - 1 : chainTo(target).length);
+  });
+}

@@ -1,0 +1,47 @@
+/** An output is one thing that we own on disk. It is known by its hash, so no content is needed to check it. */
+import type { Adoption } from "../../formats/lock/lock.js";
+import type { Region } from "./region.js";
+
+interface Common {
+  readonly path: string;
+  /**
+   * An `entry` is a name that a tool loads, such as `src/AGENTS.md`, and `rendered` the file that entries link to.
+   * `linked` and `cached` are copies of a source's files. A `setting` configures git, a formatter or a tool.
+   */
+  readonly role: "entry" | "rendered" | "linked" | "cached" | "setting";
+  /** Of the content that it holds or, for a link, leads to. */
+  readonly sha256: string;
+  /** Of that content with LF line ends, where it differs. */
+  readonly lfSha256?: string;
+  /** The content, if it comes from no source. */
+  readonly text?: string;
+  readonly target?: string;
+  readonly adoption?: Adoption;
+}
+
+export interface FileOutput extends Common {
+  readonly kind: "file";
+  readonly executable?: boolean;
+  /** The value of the link that this copy stands in for. */
+  readonly standsFor?: string;
+}
+
+export interface LinkOutput extends Common {
+  readonly kind: "link";
+  readonly value: string;
+}
+
+export interface RegionOutput extends Common {
+  readonly kind: "block" | "member";
+  readonly region: Region;
+  /** Git has never seen its file, which stays hidden when the region goes. */
+  readonly isPrivate?: boolean;
+}
+
+export type Output = FileOutput | LinkOutput | RegionOutput;
+
+export const hasRegion = (output: Output): output is RegionOutput => "region" in output;
+
+/** Two outputs with one key cannot both be on disk. */
+export const outputKey = (output: Output): string =>
+  hasRegion(output) ? `${output.path}\0${output.region.id}` : output.path;

@@ -1,0 +1,171 @@
+/** From differences to the changes that remove them. */
+import { ContextsError } from "../../base/error.js";
+import {
+  type Backup,
+  type Body,
+  backupPath,
+  blockedPathError,
+  bodyAt,
+  type Change,
+  type Phase,
+  write,
+} from "./changes.js";
+import type { Difference } from "./compare.js";
+import { textAround } from "./found.js";
+import { type Disk, modeAt } from "./inspect.js";
+import { BACKUPS, HOME } from "./layout.js";
+import { type FileOutput, hasRegion, type LinkOutput, type Output, type RegionOutput } from "./output.js";
+
+/** What to do about an output that someone edited. `keep` leaves an entry that is being given up anyway. */
+export type EditPolicy = "refuse" | "set-aside" | "keep";
+
+export interface PlanChangesInput {
+  readonly disk: Disk;
+  readonly edits: EditPolicy;
+  /** Content by hash. */
+  readonly contents: ReadonlyMap<string, Buffer>;
+  /** The path by which the user knows an output: a rendered file goes by its first link. */
+  readonly shownAs: (output: Output) => string;
+  /** The command to name in hints. */
+  readonly command: string;
+  readonly unmerged?: ReadonlySet<string>;
+  /** The first link to a new file, if none of its links is there yet. */
+  readonly firstLinkTo?: (output: Output) => string | undefined;
+}
+
+export interface PlannedChanges {
+  readonly changes: Change[];
+  readonly backups: Backup[];
+  /** Entries that were given up with the user's newer text in them. */
+  readonly kept: string[];
+}
+
+const [READ_ONLY, EXECUTABLE] = [0o444, 0o755];
+const MOST_NAMED = 20;
+
+export function editHint(command: string, what: "the edit" | "edits"): string {
+  const it = what === "edits" ? "them" : "it";
+  return `see ${what} with \`contexts diff\`, send ${it} upstream with \`contexts propose\`,\nor set ${it} aside with \`contexts ${command} --force\`;\n\`contexts sync\` keeps text that was only added before or after ours`;
+}
+
+function editedError(edited: readonly Output[], { shownAs, command, unmerged }: PlanChangesInput): ContextsError {
+  const conflicted = edited.find(({ path }) => unmerged?.has(path));
+  if (conflicted) {
+    return new ContextsError("edited", `\`${shownAs(conflicted)}\` has a merge conflict that holds someone's edit`, {
+      hint: `see both sides with \`git diff :2:./${conflicted.path} :3:./${conflicted.path}\`, resolve the conflict and \`git add\` the file`,
+    });
+  }
+  const paths = [...new Set(edited.map(shownAs))];
+  const lines = paths.slice(0, MOST_NAMED).map((path) => `\`${path}\` was edited after it was installed`);
+  if (paths.length > MOST_NAMED) lines.push(`${paths.length - MOST_NAMED} more files were edited`);
+  return new ContextsError("edited", lines.join("\n"), { hint: editHint(command, "the edit") });
+}
+
+function contentOf({ path, text, sha256 }: Output, contents: PlanChangesInput["contents"]): Buffer | string {
+  const content = text ?? contents.get(sha256);
+  if (content === undefined) throw new ContextsError("unexpected", `no content for \`${path}\``);
+  return content;
+}
+
+function bodyOf(output: FileOutput | LinkOutput, contents: PlanChangesInput["contents"]): Body {
+  if (output.kind === "link") return { kind: "link", value: output.value };
+  const mode = output.role === "cached" ? READ_ONLY : output.executable ? EXECUTABLE : undefined;
+  return { kind: "file", content: contentOf(output, contents), mode };
+}
+
+/** What stood at an entry before `add`, if it can still be had. */
+function originalOf(disk: Disk, { adoption }: Output): Body | undefined {
+  if (!adoption) return undefined;
+  if (adoption.kind === "link") return { kind: "link", value: adoption.value };
+  return adoption.kind === "text" ? { kind: "file", content: adoption.value } : bodyAt(disk, adoption.value);
+}
+
+function phaseOf({ output, owner }: Difference): Phase {
+  if (owner === "adopted" && output.role === "entry") return "takeover";
+  if (output.role === "entry" && !hasRegion(output)) return "entry";
+  return output.role === "setting" ? "setting" : "content";
+}
+
+function deletionOf({ role, path }: Output): Change {
+  if (role === "entry") return { phase: "unlink", action: "delete", path };
+  return { phase: role === "setting" ? "last" : "delete", action: "delete", path };
+}
+
+function wholeChanges(
+  { disk, contents, firstLinkTo }: PlanChangesInput,
+  difference: Difference,
+  output: FileOutput | LinkOutput,
+): Change[] {
+  if (!difference.leaving) {
+    const change = write(disk, phaseOf(difference), output.path, bodyOf(output, contents));
+    const firstLink = output.role === "rendered" && change.action === "create" ? firstLinkTo?.(output) : undefined;
+    return [firstLink ? { ...change, firstLink } : change];
+  }
+  const original = disk.folder(output.target ?? ".") === "present" && originalOf(disk, output);
+  if (original) return [write(disk, "entry", output.path, original)];
+  return difference.owner === "nobody" ? [] : [deletionOf(output)];
+}
+
+/** A file's text after one of its regions has changed. `undefined` if the file goes. */
+function withRegionChanged(
+  text: string,
+  { leaving, owner }: Difference,
+  output: RegionOutput,
+  contents: PlanChangesInput["contents"],
+): string | undefined {
+  const { region, adoption } = output;
+  if (!leaving) return region.write(owner === "adopted" ? "" : text, contentOf(output, contents).toString());
+  return region.remove(text, adoption?.kind === "text" ? adoption.value : undefined);
+}
+
+/** One change for each file, however many of its regions differ. */
+function regionChanges({ disk, contents }: PlanChangesInput, differences: readonly Difference[]): Change[] {
+  const files = new Map<string, { readonly first: Difference; readonly text: string | undefined }>();
+  for (const difference of differences) {
+    const output = difference.output as RegionOutput;
+    const { first, text } = files.get(output.path) ?? { first: difference, text: textAround(disk, output.path) };
+    files.set(output.path, { first, text: withRegionChanged(text ?? "", difference, output, contents) });
+  }
+  return [...files].map(([path, { first, text }]) => {
+    if (text === undefined) return deletionOf(first.output);
+    const phase = first.leaving ? "unlink" : phaseOf(first);
+    return write(disk, phase, path, { kind: "file", content: text, mode: modeAt(disk, path) });
+  });
+}
+
+export function planChanges(differences: readonly Difference[], planning: PlanChangesInput): PlannedChanges {
+  const { disk, edits, shownAs } = planning;
+  const planned: PlannedChanges = { changes: [], backups: [], kept: [] };
+  const [refused, regions] = [[] as Output[], [] as Difference[]];
+  const taken = new Set<string>();
+
+  function setAside(path: string, body: Body, original?: string): void {
+    const beside = path.startsWith(`${HOME}/`) ? `${BACKUPS}${path.slice(HOME.length)}` : path;
+    // A rendered file and a file in the place of its link can both have been edited.
+    const backup = backupPath(disk, beside, original, (other) => taken.has(other));
+    taken.add(backup);
+    planned.backups.push({ path, backup });
+    planned.changes.push(write(disk, "keep", backup, body));
+  }
+
+  for (const difference of differences) {
+    const { output, leaving, found, owner } = difference;
+    if (found.kind === "damaged") throw found.error;
+    if (found.kind === "barred" || found.kind === "other") throw blockedPathError(disk, output.path);
+    if (leaving && owner === "adopted") continue;
+    if (owner === "user" && edits === "keep" && output.role === "entry" && !hasRegion(output)) {
+      planned.kept.push(output.path);
+      if (output.adoption?.kind === "text") setAside(output.path, originalOf(disk, output) as Body);
+      continue;
+    }
+    if (owner === "user") {
+      // The cache is read-only and out of sight, so an edit there is saved without stopping anyone.
+      if (edits !== "set-aside" && output.role !== "cached") refused.push(output);
+      else setAside(shownAs(output), bodyAt(disk, output.path) as Body, output.path);
+    }
+    if (hasRegion(output)) regions.push(difference);
+    else planned.changes.push(...wholeChanges(planning, difference, output));
+  }
+  if (refused.length > 0) throw editedError(refused, planning);
+  return { ...planned, changes: [...planned.changes, ...regionChanges(planning, regions)] };
+}

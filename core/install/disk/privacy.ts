@@ -1,0 +1,107 @@
+/** Keeping our files out of git: all of them under `commit: none`, and always the backups of personal files. */
+import { ContextsError } from "../../base/error.js";
+import { statOf } from "../../base/files.js";
+import { isWithin, nameOf } from "../../base/paths.js";
+import { quoteAll } from "../../base/words.js";
+import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
+import { MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
+import { trackedFiles } from "../../sources/git/checkout.js";
+import { ANYWHERE, readAllExcluded, readExcluded, writeExcluded } from "../../sources/git/exclude.js";
+import { findIgnored, findUnignored } from "../../sources/git/ignored.js";
+import type { Backup } from "./changes.js";
+import { COPIES_MARKER, HOME } from "./layout.js";
+import type { Project } from "./project.js";
+import { outputsOf } from "./wanted-outputs.js";
+
+export const isBackup = (path: string): boolean => /\.bak(?:\.\d+)?$/.test(path);
+
+export function privatePaths(lock: Lock | undefined): string[] {
+  if (lock?.settings.commit !== "none") return [];
+  const entries = outputsOf(lock, "links").filter(({ path }) => !isWithin(HOME, path));
+  const kept = entries.flatMap(({ adoption }) =>
+    adoption?.kind === "layer" || adoption?.kind === "backup" ? adoption.value : [],
+  );
+  // A renamed folder takes its text along, and must not show it to git.
+  const rendered = new Set(entries.flatMap(({ role, path }) => (role === "rendered" ? ANYWHERE + nameOf(path) : [])));
+  return [`${HOME}/`, ...rendered, LOCK_NAME, ...MANIFEST_NAMES, ...entries.map(({ path }) => path), ...kept];
+}
+
+function unlisted({ checkout }: Project, lock: Lock | undefined, read: typeof readExcluded): string[] {
+  const paths = privatePaths(lock);
+  if (!checkout || paths.length === 0) return [];
+  const hidden = new Set(read(checkout));
+  return paths.filter((path) => !hidden.has(path));
+}
+
+/** The private paths that git would offer to commit. */
+export const findExposed = (project: Project, lock: Lock | undefined): string[] =>
+  unlisted(project, lock, readAllExcluded);
+
+/** Whether they stay hidden whatever becomes of the repository's other worktrees. */
+export const excludesOwnPaths = (project: Project, lock: Lock | undefined): boolean =>
+  unlisted(project, lock, readExcluded).length === 0;
+
+/** Excluding does nothing for a file that git tracks, or that a `.gitignore` asks for by `!`. */
+export async function refuseUnhideable({ checkout }: Project, paths: readonly string[]): Promise<void> {
+  if (!checkout || paths.length === 0) return;
+  const ours = new Set(paths);
+  const files = paths.filter((path) => !path.endsWith("/") && !path.startsWith(ANYWHERE));
+  const [index, wanted] = await Promise.all([trackedFiles(checkout), findUnignored(checkout, files)]);
+  const tracked = index.filter((path) => ours.has(path) || (ours.has(`${HOME}/`) && path.startsWith(`${HOME}/`)));
+  if (tracked.length > 0) {
+    throw new ContextsError(
+      "tracked",
+      `git tracks ${quoteAll(tracked)}, so what we write there would not stay private`,
+      {
+        hint: "if it is the team's file, use other names with `--link-as`, such as `CLAUDE.local.md`, or uninstall with `contexts reset`;\nif it is yours, untrack it with `git rm --cached`",
+      },
+    );
+  }
+  if (!wanted) return;
+  const { file, line, pattern, path } = wanted;
+  throw new ContextsError("tracked", `${file}:${line}: \`${pattern}\` would show git the private \`${path}\``, {
+    hint: `ignore \`${path}\` after that line`,
+  });
+}
+
+/** The backups of files that git ignores, which it must go on ignoring under their new names. */
+export async function personalBackups({ checkout }: Project, backups: readonly Backup[]): Promise<string[]> {
+  const inSight = backups.filter(({ backup }) => !backup.startsWith(`${HOME}/`));
+  const ignored = await findIgnored(
+    checkout,
+    inSight.map(({ path }) => path),
+  );
+  return inSight.filter(({ path }) => ignored.has(path)).map(({ backup }) => backup);
+}
+
+export interface PathsToHide {
+  readonly lock: Lock | undefined;
+  /** New files of this checkout alone, such as backups of personal files, to hide beside the lock's private paths. */
+  readonly files: readonly string[];
+  /** Paths that hold the user's original again. */
+  readonly restored: readonly string[];
+}
+
+/** Hides the paths before `work` writes them, and uncovers afterwards those that hold nothing private any more. */
+export async function whileHidden(
+  { root, checkout }: Project,
+  { lock, files, restored }: PathsToHide,
+  work: () => Promise<void>,
+): Promise<void> {
+  if (!checkout) return work();
+  const before = readExcluded(checkout);
+  const needed = [...privatePaths(lock), ...files];
+  const exists = (path: string): boolean => statOf(`${root}/${path}`) !== undefined;
+  await writeExcluded(checkout, [...before, ...needed]);
+  try {
+    await work();
+  } catch (error) {
+    // Without `.contexts/` there is no journal, so nothing was put in place: what exists is the user's own.
+    await writeExcluded(checkout, [...before, ...(exists(HOME) ? needed.filter(exists) : [])]);
+    throw error;
+  }
+  const madePublic = lock !== undefined && lock.settings.commit !== "none";
+  const stays = (path: string): boolean =>
+    exists(path) && (isBackup(path) || path === COPIES_MARKER || !(madePublic || restored.includes(path)));
+  await writeExcluded(checkout, [...needed, ...before.filter(stays)]);
+}

@@ -1,0 +1,79 @@
+/** A project as its lock describes it, for the commands that start at the lock. */
+import { parentOf } from "../../base/paths.js";
+import { hasManifest, type Lock } from "../../formats/lock/lock.js";
+import { parseLock } from "../../formats/lock/parse.js";
+import { digestOf, findCached } from "./cache.js";
+import { compare, type Difference } from "./compare.js";
+import { formerOutputs } from "./former-outputs.js";
+import { type IndexState, indexStateOf, isLeftToGit } from "./index-state.js";
+import { type Disk, inspect } from "./inspect.js";
+import { readJournal } from "./journal.js";
+import { HOME } from "./layout.js";
+import { knownLinkSupport } from "./link-support.js";
+import { requireLockText } from "./lock-text.js";
+import type { Output } from "./output.js";
+import { createOwnership } from "./ownership.js";
+import type { Project } from "./project.js";
+import { type LinkSupport, outputsOf } from "./wanted-outputs.js";
+
+export interface ProjectState {
+  readonly project: Project;
+  readonly disk: Disk;
+  readonly lock: Lock;
+  readonly lockText: string;
+}
+
+export interface CacheStates {
+  /** The files of each cache that matches its digest. */
+  readonly right: Map<string, readonly Output[]>;
+  readonly absent: string[];
+  readonly wrong: string[];
+}
+
+/** A fresh look. An `earlier` one saves parsing the same lock twice. */
+export function readProjectState(project: Project, earlier?: ProjectState): ProjectState {
+  const lockText = requireLockText(project);
+  const lock = lockText === earlier?.lockText ? earlier.lock : parseLock(lockText, project.root);
+  return { project, disk: inspect(project.root), lock, lockText };
+}
+
+export function checkCaches({ disk, lock }: ProjectState): CacheStates {
+  const caches: CacheStates = { right: new Map(), absent: [], wrong: [] };
+  for (const [name, { digest }] of hasManifest(lock) ? lock.sources : []) {
+    const found = findCached(disk, name);
+    if (digestOf(name, found) === digest) caches.right.set(name, found);
+    else (found.length === 0 ? caches.absent : caches.wrong).push(name);
+  }
+  return caches;
+}
+
+/** What the lock wants, less what lies in a folder that is gone or outside a sparse checkout. */
+export function wantedHere({ disk, lock }: ProjectState, support: LinkSupport, index?: IndexState): Output[] {
+  const isGone = ({ path, target }: Output): boolean =>
+    disk.folder(target ?? parentOf(path)) === "absent" && !path.startsWith(`${HOME}/`);
+  const wanted = outputsOf(lock, support).filter((output) => !isGone(output));
+  return index?.sparse.size ? wanted.filter((output) => !isLeftToGit(index, disk, output)) : wanted;
+}
+
+/** `caches` are the cached files of the sources whose cache is to be compared too. */
+export async function compareWithLock(
+  projectState: ProjectState,
+  caches: ReadonlyMap<string, readonly Output[]> = new Map(),
+  support = knownLinkSupport(projectState.disk),
+): Promise<Difference[]> {
+  const { project, disk, lock, lockText } = projectState;
+  const index = await indexStateOf(project, disk);
+  const journal = readJournal(project, disk, lockText);
+  return compare({
+    disk,
+    wanted: [...wantedHere(projectState, support, index), ...[...caches.values()].flat()],
+    former: formerOutputs(disk, {
+      replaced: [],
+      journal,
+      cached: caches.keys(),
+      isLeftAlone: (name) => lock.sources.has(name) && !caches.has(name),
+    }),
+    isOurs: createOwnership(project, disk, [lock, ...journal]),
+    unmerged: index.unmerged,
+  });
+}

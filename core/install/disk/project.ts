@@ -1,0 +1,106 @@
+import fs from "node:fs";
+import path from "node:path";
+import { ContextsError } from "../../base/error.js";
+import { readIfPresent, statOf } from "../../base/files.js";
+import { LIMITS } from "../../base/limits.js";
+import { leadsOut, pathBetween, upwardsFrom } from "../../base/paths.js";
+import type { Session } from "../../base/session.js";
+import { LOCK_NAME } from "../../formats/lock/lock.js";
+import { loadManifest } from "../../formats/manifest/load.js";
+import { MANIFEST_NAME, MANIFEST_NAMES, type Manifest } from "../../formats/manifest/manifest.js";
+import { type Checkout, findCheckout } from "../../sources/git/checkout.js";
+
+export interface Project {
+  readonly root: string;
+  /** Where the user stands, absolute. */
+  readonly cwd: string;
+  readonly checkout: Checkout | undefined;
+}
+
+export interface ManifestText {
+  readonly name: string;
+  readonly text: string | undefined;
+}
+
+export const HISTORY_NAME = "contexts.tasks.json";
+export const WORKSPACE_FILE = "context-manifest.json";
+
+export function findProject(session: Session): Project {
+  const given = path.resolve(session.cwd ?? ".");
+  if (!fs.statSync(given, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new ContextsError("usage", `\`${given}\` is not a folder`, { hint: "check the path given to `-C`" });
+  }
+  const cwd = fs.realpathSync.native(given);
+  const top = findCheckout(cwd)?.top;
+  const isRoot = (folder: string): boolean =>
+    folder === top || [LOCK_NAME, ...MANIFEST_NAMES].some((name) => statOf(path.join(folder, name)));
+  const root = [...upwardsFrom(cwd)].find(isRoot) ?? cwd;
+  return { root, cwd, checkout: findCheckout(root) };
+}
+
+/** A path as the user typed it, from the project's root. It starts with `..` if it is outside. */
+export function fromRoot(project: Project, typed: string): string {
+  return pathBetween(project.root, path.resolve(project.cwd, typed));
+}
+
+export function insideProject(project: Project, typed: string): string {
+  const inside = fromRoot(project, typed);
+  if (!leadsOut(inside)) return inside;
+  throw new ContextsError("usage", `\`${typed}\` is outside the project`, {
+    hint: `the project is \`${project.root}\``,
+  });
+}
+
+export function refuseMistyped(project: Project, paths: readonly string[]): void {
+  const mistyped = paths.find((file) => !statOf(path.join(project.root, file)));
+  if (mistyped === undefined) return;
+  throw new ContextsError("usage", `there is no \`${mistyped}\` in this project`, {
+    hint: "`contexts list` shows the targets",
+  });
+}
+
+function readRecord({ root }: Project, name: string, limit: number): string | undefined {
+  const file = path.join(root, name);
+  if (statOf(file)?.isFile() === false) {
+    throw new ContextsError("unsafe-path", `\`${name}\` is not a regular file`, { hint: "put the file itself there" });
+  }
+  return readIfPresent(file, limit);
+}
+
+export function readLockText(project: Project): string | undefined {
+  return readRecord(project, LOCK_NAME, LIMITS.lockBytes);
+}
+
+export function readHistoryText(project: Project): string | undefined {
+  return readRecord(project, HISTORY_NAME, LIMITS.lockBytes);
+}
+
+/** Which of its two spellings the manifest has. */
+export function manifestNameAmong(exists: (name: string) => boolean): string {
+  const [name = MANIFEST_NAME, other] = MANIFEST_NAMES.filter(exists);
+  if (!other) return name;
+  throw new ContextsError("invalid-manifest", `both \`${name}\` and \`${other}\` exist`, { hint: "keep one" });
+}
+
+export function readManifestText(project: Project): ManifestText {
+  const name = manifestNameAmong((candidate) => statOf(path.join(project.root, candidate)) !== undefined);
+  const text = readRecord(project, name, LIMITS.manifestBytes);
+  // What decoding has replaced, an edit of ours would write back damaged.
+  if (text && /[\0\ufffd]/.test(text)) {
+    throw new ContextsError("invalid-manifest", `\`${name}\` is not UTF-8 text`, { hint: "save it as UTF-8" });
+  }
+  return { name, text };
+}
+
+export interface ProjectManifest extends ManifestText {
+  readonly manifest: Manifest | undefined;
+}
+
+export async function readManifest(project: Project): Promise<ProjectManifest> {
+  const { name, text } = readManifestText(project);
+  return { name, text, manifest: text === undefined ? undefined : await loadManifest(name, text, "project") };
+}
+
+export function lostManifestHint(name: string): string {
+  return `restore it with \`git checkout ${name}\`, or uninstall with \`contexts reset\``;
+}

@@ -1,0 +1,33 @@
+import { findBlocks, formatBlock, insertBlock, type Markers, replaceBlock } from "../../base/block.js";
+
+/**
+ * Our part of a file that is the user's: a block of a text file, or a member of a JSON or TOML file. Each function
+ * takes the file's whole text, and throws if that text does not show where the part is.
+ */
+export interface Region {
+  /** Tells the regions of one file apart. */
+  readonly id: string;
+  /** The content, with LF line ends, or `undefined` if the file lacks this region. */
+  read(text: string): string | undefined;
+  /** Adds the region or replaces its content. `text` is empty for a new file. */
+  write(text: string, content: string): string;
+  /** `undefined` if the file has no other reason to exist. `original` is the text that the region took the place of. */
+  remove(text: string, original?: string): string | undefined;
+}
+
+/** A block of plain lines. A new one goes to the offset that `placeIn` gives, by default the end of the file. */
+export function lineBlock(file: string, markers: Markers, placeIn = (text: string): number => text.length): Region {
+  const find = (text: string): ReturnType<typeof findBlocks>[number] | undefined => findBlocks(file, text, markers)[0];
+  return {
+    id: markers.begin,
+    read: (text) => find(text)?.body.replaceAll("\r\n", "\n"),
+    write(text, content) {
+      const [found, block] = [find(text), formatBlock(text, markers, content)];
+      return found ? replaceBlock(text, found, block) : insertBlock(text, placeIn(text), block);
+    },
+    remove(text) {
+      const found = find(text);
+      return found ? replaceBlock(text, found, "") || undefined : text;
+    },
+  };
+}

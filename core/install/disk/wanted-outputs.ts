@@ -1,0 +1,111 @@
+/** The outputs that a lock names. */
+import { sha256 } from "../../base/hash.js";
+import { joinPath, nameOf } from "../../base/paths.js";
+import { getOrAdd } from "../../base/records.js";
+import {
+  type Lock,
+  namesInUse,
+  RENDERED_NAME,
+  type Target,
+  targetOutputs,
+  UNPACKED_NAME,
+} from "../../formats/lock/lock.js";
+import { settingFilesOf } from "../../formats/lock/setting-files.js";
+import { followsImports } from "../../tools/instruction-names.js";
+import { instructionBlock } from "./instruction-block.js";
+import { COPIES_MARKER, HOME, importLine, linkedPath, linkValue } from "./layout.js";
+import type { FileOutput, Output } from "./output.js";
+import { lineBlock } from "./region.js";
+
+/** Whether this checkout can hold the links that a lock asks for. */
+export type LinkSupport = "links" | "copies";
+
+export const IGNORE_MARKERS = { begin: "# >>> contexts >>>", end: "# <<< contexts <<<" };
+
+function fixedFile(path: string, role: Output["role"], text: string): FileOutput {
+  return { kind: "file", path, role, sha256: sha256(text), text };
+}
+
+function settingsOf(lock: Lock, support: LinkSupport): Output[] {
+  const files = Object.entries(settingFilesOf(lock)).map(([name, text]) =>
+    fixedFile(`${HOME}/${name}`, "setting", text),
+  );
+  const blocks = Object.entries(lock.ignores ?? {}).map(([path, lines]): Output => {
+    const text = `${lines.join("\n")}\n`;
+    return { ...fixedFile(path, "setting", text), kind: "block", region: lineBlock(path, IGNORE_MARKERS) };
+  });
+  const marker = fixedFile(COPIES_MARKER, "setting", "This checkout holds copies in the place of links.\n");
+  return [...files, ...blocks, ...(support === "copies" ? [marker] : [])];
+}
+
+export function outputsOfTarget({ settings }: Lock, target: string, locked: Target, support: LinkSupport): Output[] {
+  const { sha256: hash, lfSha256, adopted, layers } = locked;
+  const listed = targetOutputs(settings, target, locked);
+  return listed.map(({ kind, path, to = path, private: isPrivate }): Output => {
+    const adoption = adopted?.find(({ names }) => names.some((name) => joinPath(target, name) === path));
+    if (kind === "link" && support === "links") {
+      return { kind, path, role: "entry", sha256: hash, lfSha256, target, adoption, value: linkValue(path, to) };
+    }
+    const role =
+      path.endsWith(RENDERED_NAME) || path.endsWith(UNPACKED_NAME) || path.startsWith(`${HOME}/`)
+        ? "rendered"
+        : "entry";
+    const file: FileOutput = { kind: "file", path, role, sha256: hash, lfSha256, target, adoption };
+    if (kind === "file") return file;
+    if (kind === "block") {
+      const region = instructionBlock(path, [...new Set(layers.map(({ source }) => source))]);
+      return { ...file, kind, region, isPrivate };
+    }
+    const value = linkValue(path, to);
+    const standsFor = kind === "link" ? value : undefined;
+    // A copy of the project's own file would go stale, so a tool that can is told to import that file.
+    const leadsToOwn = listed.some((other) => other.kind === "block" && other.path === to);
+    if (kind === "link" && !(leadsToOwn && followsImports(nameOf(path)))) return { ...file, standsFor };
+    return { ...fixedFile(path, role, importLine(value)), target, adoption, standsFor };
+  });
+}
+
+function listOutputs(lock: Lock, support: LinkSupport): Output[] {
+  const outputs = settingsOf(lock, support);
+  for (const [name, { files }] of lock.sources) {
+    for (const [path, hash] of Object.entries(files ?? {})) {
+      outputs.push({ kind: "file", path: linkedPath(name, path), role: "linked", sha256: hash });
+    }
+  }
+  for (const [target, locked] of lock.targets) outputs.push(...outputsOfTarget(lock, target, locked, support));
+  return outputs;
+}
+
+const known = { links: new WeakMap<Lock, Output[]>(), copies: new WeakMap<Lock, Output[]>() };
+
+/** Everything but the cache, of which the lock has only a digest. */
+export function outputsOf(lock: Lock, support: LinkSupport): readonly Output[] {
+  return getOrAdd(known[support], lock, () => listOutputs(lock, support));
+}
+
+/** The file or block that holds a target's text. In copy mode it is the first of several. */
+export function textOutputOf(lock: Lock, target: string): Output {
+  return outputsOfTarget(lock, target, lock.targets.get(target) as Target, "links")[0] as Output;
+}
+
+/** A rendered file goes by the name of its first link, which is where people edit it. */
+export function shownAs({ role, path, target }: Output, locks: readonly Lock[]): string {
+  if (role !== "rendered" || target === undefined) return path;
+  const locked = locks.flatMap((lock) => lock.targets.get(target) ?? [])[0];
+  return locked ? joinPath(target, namesInUse(locked)[0] ?? RENDERED_NAME) : path;
+}
+
+/** A target's text answers to each of its names. */
+export function namesOfText({ path, target }: Output, { targets }: Lock): string[] {
+  if (target === undefined) return [path];
+  return [path, ...(targets.get(target)?.linkAs.map((name) => joinPath(target, name)) ?? [])];
+}
+
+/** The paths through which an output can be edited: its own, and the names that have no text of their own. */
+export function namesOfFile(output: Output, lock: Lock): string[] {
+  const locked = lock.targets.get(output.target ?? "");
+  if (!locked || output.target === undefined) return [output.path];
+  const others = targetOutputs(lock.settings, output.target, locked).filter(({ path }) => path !== output.path);
+  const isElsewhere = (name: string): boolean => others.some(({ path, to }) => path === name && to !== output.path);
+  return namesOfText(output, lock).filter((name) => !isElsewhere(name));
+}

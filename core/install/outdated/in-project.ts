@@ -1,0 +1,62 @@
+/** A source inside the project has no commit to pin it, so it is read again and held against the lock. */
+import { sameData } from "../../base/records.js";
+import { type LockedSource, renderingOf } from "../../formats/lock/lock.js";
+import type { Manifest } from "../../formats/manifest/manifest.js";
+import { withoutCredentials } from "../../sources/specifier.js";
+import { digestOf } from "../disk/cache.js";
+import type { ProjectState } from "../disk/project-state.js";
+import { addCopies } from "../render/contents.js";
+import type { LayerRef } from "../render/inputs.js";
+import { renderSource } from "../render/source.js";
+import { mappingFilterOf } from "../resolve/mapping-filter.js";
+import { mapLayers } from "../resolve/mapping-rules.js";
+import { createSourceLoader } from "../resolve/source-loader.js";
+import { sourcesUsedBy } from "../resolve/target-specs.js";
+import type { OutdatedReason } from "./reasons.js";
+
+/** The files that a source itself puts in a target, and not those that come as ancestors or through `local`. */
+function mappedPaths(name: string, layers: readonly LayerRef[] = []): string[] {
+  const mapped = layers.filter(({ source, via = "root" }) => source === name && via === "root");
+  return [...new Set(mapped.map(({ path }) => path))].sort();
+}
+
+export async function findOutdatedInProject(
+  { project, disk, lock }: ProjectState,
+  manifest: Manifest,
+  homes: ReadonlyMap<string, LockedSource>,
+): Promise<OutdatedReason[]> {
+  const loader = createSourceLoader(project, {});
+  const mappingContext = {
+    disk,
+    checkout: project.checkout,
+    create: false,
+    isChosen: (folder: string) => lock.targets.has(folder),
+  };
+  const causes: OutdatedReason[] = [];
+  for (const [name, locked] of homes) {
+    const allowsMapping = locked.requiredBy && mappingFilterOf(lock.sources, name);
+    const source = { ...(await loader.open(name, locked.request, {})), allowsMapping };
+    const asked = Object.values(source.offer.sources ?? {}).map((need) => ({
+      ...need,
+      url: withoutCredentials(need.url),
+    }));
+    const asksTheSame = sameData(asked, Object.values(locked.requires ?? {}));
+    const mappedLayers = await mapLayers(source, mappingContext, sourcesUsedBy(manifest.local).has(name), []);
+    const targets = [...new Set([...lock.targets.keys(), ...mappedLayers.layers.keys()])].filter(
+      (folder) =>
+        disk.folder(folder) === "present" &&
+        !sameData(
+          mappedPaths(name, mappedLayers.layers.get(folder)),
+          mappedPaths(name, lock.targets.get(folder)?.layers),
+        ),
+    );
+    const { cache } = addCopies(new Map(), name, await renderSource(source, new Map(), renderingOf(lock)));
+    if (asksTheSame && targets.length === 0 && digestOf(name, cache) === locked.digest) continue;
+    causes.push({
+      path: source.home ?? ".",
+      message: `the source \`${name}\` changed after the lock was written`,
+      targets,
+    });
+  }
+  return causes;
+}

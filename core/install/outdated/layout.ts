@@ -1,0 +1,62 @@
+/** An own stub or link gets a target's text only while it leads to the file that holds it. */
+import { ContextsError } from "../../base/error.js";
+import { joinPath } from "../../base/paths.js";
+import { quoteAll } from "../../base/words.js";
+import { modeOf, namesInUse, type Target } from "../../formats/lock/lock.js";
+import type { ProjectState } from "../disk/project-state.js";
+import { chooseOutputs } from "../place/choose-outputs.js";
+import { inspectLinkNames } from "../place/link-names.js";
+import { createLinkFollower } from "../place/own-links.js";
+import type { OutdatedReason } from "./reasons.js";
+
+/** The paths of a target at which `sync` would now put another output, or none. */
+async function rearranged({ project, disk, lock }: ProjectState, target: string, locked: Target): Promise<string[]> {
+  const outputs = locked.outputs ?? [];
+  const kinds = new Map(outputs.map(({ path, kind }) => [path, kind]));
+  const names = namesInUse(locked);
+  const { nameStates } = await inspectLinkNames({
+    disk,
+    target,
+    names,
+    follow: createLinkFollower(disk, project.checkout),
+    isOurs: async ({ path }) => kinds.has(path) && kinds.get(path) !== "block",
+    installed: new Set(),
+    newOwnFiles: new Map(),
+    canLieDeeper: true,
+  });
+  // Where a name has its own output, another place for that name was passed over on purpose.
+  const asPlaced = nameStates.map((nameState) => {
+    const path = joinPath(target, nameState.name);
+    return kinds.has(path) && kinds.get(path) !== "block"
+      ? { kind: "free" as const, name: nameState.name, path }
+      : nameState;
+  });
+  const now = chooseOutputs({ target, mode: modeOf(lock.settings, target), nameStates: asPlaced });
+  const blocks = new Set(now.flatMap(({ kind, path }) => (kind === "block" ? path : [])));
+  const lacking = asPlaced.flatMap(({ kind, path }) => (kind === "free" && !kinds.has(path) ? path : []));
+  const moved = [...blocks, ...kinds.keys()].filter((path) => blocks.has(path) !== (kinds.get(path) === "block"));
+  return [...new Set([...lacking, ...moved])];
+}
+
+/** `targets` have all their outputs on disk. A damaged file is reported as that, and not here. */
+export async function findOutdatedLayout(
+  projectState: ProjectState,
+  targets: readonly (readonly [string, Target])[],
+): Promise<OutdatedReason[]> {
+  const causes: OutdatedReason[] = [];
+  for (const [target, locked] of targets) {
+    const paths = await rearranged(projectState, target, locked).catch((error: unknown) => {
+      if (error instanceof ContextsError) return [];
+      throw error;
+    });
+    const [path] = paths;
+    if (path !== undefined) {
+      causes.push({
+        path,
+        message: `${quoteAll(paths)} would not get this folder's text exactly once`,
+        targets: [target],
+      });
+    }
+  }
+  return causes;
+}

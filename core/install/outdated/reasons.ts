@@ -1,0 +1,114 @@
+/** Whether `sync` would write another lock, answered without opening a remote source. */
+
+import { compareText } from "../../base/paths.js";
+import { getOwn, sameData } from "../../base/records.js";
+import { quoteAll } from "../../base/words.js";
+import { stackOrder, withInherited } from "../../formats/lock/dependencies.js";
+import { dependsOnOwnFiles, hasManifest, isFromLocal, type Layer, type Lock } from "../../formats/lock/lock.js";
+import { localMappingsOf, type Manifest } from "../../formats/manifest/manifest.js";
+import { withoutCredentials } from "../../sources/specifier.js";
+import { indexStateOf, isNotCheckedOut } from "../disk/index-state.js";
+import { findChangedLayers, inProjectFolderOf } from "../disk/local-layer.js";
+import { lostManifestHint, type ProjectManifest } from "../disk/project.js";
+import type { ProjectState } from "../disk/project-state.js";
+import { matchFolders } from "../resolve/folders.js";
+
+/** One thing that has moved on since the lock was written. */
+export interface OutdatedReason {
+  readonly path: string;
+  readonly message: string;
+  readonly targets: readonly string[];
+  /** Only where `sync` is not the way out. */
+  readonly hint?: string;
+}
+
+function targetsWith({ targets }: Lock, test: (layers: readonly Layer[], folder: string) => boolean): string[] {
+  return [...targets].filter(([folder, { layers }]) => test(layers, folder)).map(([folder]) => folder);
+}
+
+export function manifestReasons(path: string, manifest: Manifest, lock: Lock): OutdatedReason[] {
+  const causes: OutdatedReason[] = [];
+  const differs = (what: string, targets: string[]): void => {
+    causes.push({ path, message: `${what} changed after the lock was written`, targets });
+  };
+  if (!sameData(manifest.settings, lock.settings)) differs("`link_as`, `mode` or `commit`", [...lock.targets.keys()]);
+
+  const names = stackOrder(lock.sources, Object.keys(manifest.sources));
+  for (const name of new Set([...names, ...lock.sources.keys()])) {
+    const [request, locked] = [getOwn(manifest.sources, name), lock.sources.get(name)];
+    const isSettled = request
+      ? !locked?.requiredBy && sameData({ ...request, url: withoutCredentials(request.url) }, locked?.request)
+      : locked?.requiredBy && names.includes(name);
+    if (isSettled) continue;
+    const family = withInherited(lock.sources, name);
+    differs(
+      `the source \`${name}\``,
+      targetsWith(lock, (layers) => layers.some(({ source }) => family.includes(source))),
+    );
+  }
+  const reordered = targetsWith(lock, (layers) => {
+    if (layers.length === 1) return false;
+    const places = layers.flatMap((layer) =>
+      isFromLocal(layer) || layer.via === "ancestor" ? [] : names.indexOf(layer.source),
+    );
+    return places.some((place, index) => place >= 0 && place < (places[index - 1] ?? 0));
+  });
+  if (reordered.length > 0) differs("the order of the sources", reordered);
+
+  const local = localMappingsOf(manifest);
+  if (!sameData(local, lock.local?.mappings)) {
+    differs(
+      "`local`",
+      targetsWith(lock, (_, folder) => !sameData(getOwn(local, folder), getOwn(lock.local?.mappings, folder))),
+    );
+  }
+  return causes;
+}
+
+async function folderReasons({ project, disk, lock }: ProjectState): Promise<OutdatedReason[]> {
+  const watched = [...lock.sources.values(), lock.local].flatMap((owner) => Object.entries(owner?.folders ?? {}));
+  const context = { disk, checkout: project.checkout, isChosen: (folder: string) => lock.targets.has(folder) };
+  const now = await matchFolders(context, new Set(watched.map(([pattern]) => pattern)));
+  return watched.flatMap(([pattern, before]) => {
+    const known = new Set(before);
+    const added = (now.get(pattern) ?? []).filter((folder) => !known.has(folder)).sort(compareText);
+    const [path] = added;
+    if (path === undefined) return [];
+    return {
+      path,
+      message: `${quoteAll(added)} should get context, by the mapping \`${pattern}\``,
+      targets: [...before, ...added],
+    };
+  });
+}
+
+async function layoutReasons(projectState: ProjectState): Promise<OutdatedReason[]> {
+  const { disk, lock } = projectState;
+  const dependent = [...(lock.imported ? [] : lock.targets)].filter(
+    ([target, locked]) =>
+      dependsOnOwnFiles(target, locked) && locked.outputs?.every(({ path }) => disk.at(path).kind !== "absent"),
+  );
+  return dependent.length > 0 ? (await import("./layout.js")).findOutdatedLayout(projectState, dependent) : [];
+}
+
+export async function findOutdatedReasons(
+  projectState: ProjectState,
+  { name, manifest }: ProjectManifest,
+): Promise<OutdatedReason[]> {
+  const { project, disk, lock } = projectState;
+  if (!hasManifest(lock)) return [];
+  if (!manifest) return [{ path: name, message: `\`${name}\` is gone`, targets: [], hint: lostManifestHint(name) }];
+  const index = await indexStateOf(project, disk);
+  const layers = [...findChangedLayers(project.root, lock, (path) => isNotCheckedOut(index, disk, path))];
+  const causes = [
+    ...manifestReasons(name, manifest, lock),
+    ...layers.map(([path, targets]) => ({ path, message: `\`${path}\` changed after the lock was written`, targets })),
+    ...(await folderReasons(projectState)),
+    ...(await layoutReasons(projectState)),
+  ];
+  const homes = [...lock.sources].filter(
+    ([, source]) => inProjectFolderOf(project.root, source.request, source) !== undefined,
+  );
+  if (causes.length > 0 || homes.length === 0) return causes;
+  return (await import("./in-project.js")).findOutdatedInProject(projectState, manifest, new Map(homes));
+}

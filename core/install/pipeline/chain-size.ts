@@ -1,0 +1,92 @@
+/** How many bytes of instructions an agent gets in each folder: the installed text, and the own text beside it. */
+import type { Finding } from "../../../schema/generated/output.js";
+import { DEFAULT_LINK_NAMES } from "../../base/agent-files.js";
+import { chainTo, joinPath } from "../../base/paths.js";
+import { append } from "../../base/records.js";
+import type { Lock } from "../../formats/lock/lock.js";
+import { gitOutput, LIST_VISIBLE, splitPaths } from "../../sources/git/checkout.js";
+import { asInstructionFile } from "../../tools/instruction-names.js";
+import { contentIn } from "../disk/found.js";
+import { inspect } from "../disk/inspect.js";
+import { HOME } from "../disk/layout.js";
+import { ownTextLookup, wholePaths } from "../disk/own-text-lookup.js";
+import { createOwnTextReader, listInstructionNames, readInstructionFile } from "../disk/own-text-reader.js";
+import type { Project } from "../disk/project.js";
+import { textOutputOf } from "../disk/wanted-outputs.js";
+import { budgetFindings } from "../resolve/budget.js";
+import { withAllBelow } from "../resolve/folders.js";
+
+/** A lock that is about to be written. */
+export interface Incoming {
+  readonly contents: ReadonlyMap<string, Buffer>;
+  readonly replaced: readonly Lock[];
+  /** Also search the project for hand-written files below the targets, which takes a listing of all its files. */
+  readonly looksBelow: boolean;
+}
+
+interface Sizes {
+  /** The folders that have an instruction file which is not wholly ours. */
+  readonly folders: readonly string[];
+  /** What one folder adds to the chain. */
+  readonly sizeOf: (folder: string) => number;
+}
+
+/** Git lists the files where it can, because what it ignores differs from one clone to the next. */
+async function listFiles({ root, checkout }: Project): Promise<string[]> {
+  const listed = checkout && (await gitOutput(checkout, [...LIST_VISIBLE, "--", `:!${HOME}`]));
+  const listIn = (folder: string): string[] => listInstructionNames(root, folder).map((name) => joinPath(folder, name));
+  return listed === undefined ? withAllBelow({ disk: inspect(root) }, ".").flatMap(listIn) : splitPaths(listed);
+}
+
+function blockPaths({ targets }: Lock): string[] {
+  return [...targets.values()].flatMap(({ outputs = [] }) =>
+    outputs.flatMap(({ kind, path }) => (kind === "block" ? path : [])),
+  );
+}
+
+export async function measureFolders(project: Project, lock: Lock, incoming?: Incoming): Promise<Sizes> {
+  const whole = wholePaths([lock, ...(incoming?.replaced ?? [])]);
+  const files = new Map<string, string[]>();
+  for (const path of incoming?.looksBelow === false ? blockPaths(lock) : await listFiles(project)) {
+    const file = asInstructionFile(path);
+    if (file && !whole.has(path)) append(files, file.folder, file.name);
+  }
+  const lookup = ownTextLookup(project.root, lock, whole);
+
+  /** Our own links are passed over: they lead to nothing that another name does not, and there can be thousands. */
+  function namesIn(folder: string): string[] {
+    const target = lock.targets.get(folder);
+    const usual = target && !target.outputs ? [] : (target?.linkAs ?? DEFAULT_LINK_NAMES);
+    return [...usual.filter((name) => !whole.has(joinPath(folder, name))), ...(files.get(folder) ?? [])];
+  }
+  const ownTextsAt = createOwnTextReader({ ...lookup, namesIn });
+
+  /** Of our block or our whole file, edits included. */
+  function sizeOnDisk(target: string): number {
+    const holder = textOutputOf(lock, target);
+    const file = readInstructionFile(project.root, holder.path);
+    return Buffer.byteLength((file && contentIn(holder, file.text)) ?? "");
+  }
+
+  function sizeOf(folder: string): number {
+    const target = lock.targets.get(folder);
+    const installed = target ? (incoming?.contents.get(target.sha256)?.length ?? sizeOnDisk(folder)) : 0;
+    if (namesIn(folder).length === 0) return installed;
+    const own = ownTextsAt(folder).filter((text) => text.folder === folder);
+    return own.reduce((sum, { text }) => sum + Buffer.byteLength(text), installed);
+  }
+  return { folders: [...files.keys()], sizeOf };
+}
+
+/** The chains that pass the budget, in a target or below one. For an `incoming` lock they are only warnings. */
+export async function chainFindings(
+  project: Project,
+  lock: Lock,
+  budget: number | undefined,
+  incoming?: Incoming,
+): Promise<Finding[]> {
+  const { folders, sizeOf } = await measureFolders(project, lock, incoming);
+  const isTarget = (folder: string): boolean => lock.targets.has(folder);
+  const below = folders.filter((folder) => !isTarget(folder) && chainTo(folder).some(isTarget));
+  return budgetFindings([...lock.targets.keys(), ...below], sizeOf, budget, incoming ? "warning" : "error");
+}

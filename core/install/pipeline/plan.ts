@@ -1,0 +1,207 @@
+/** The end of every command that installs: differences become a plan, which is shown or carried out. */
+import type { ChangesResult } from "../../../schema/generated/output/changes.js";
+import type { Session } from "../../base/session.js";
+import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
+import { MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
+import { apply, checkUntouched } from "../disk/apply.js";
+import { type Change, inOrder, write } from "../disk/changes.js";
+import type { Difference } from "../disk/compare.js";
+import { indexStateOf } from "../disk/index-state.js";
+import { type Disk, inspect } from "../disk/inspect.js";
+import { journalFor, journalPaths, lacksEntries } from "../disk/journal.js";
+import { COPIES_MARKER } from "../disk/layout.js";
+import { foldersLeft, obsoleteFiles } from "../disk/leftovers.js";
+import type { Output } from "../disk/output.js";
+import { type EditPolicy, planChanges } from "../disk/plan-changes.js";
+import {
+  excludesOwnPaths,
+  type PathsToHide,
+  personalBackups,
+  privatePaths,
+  refuseUnhideable,
+  whileHidden,
+} from "../disk/privacy.js";
+import type { Project } from "../disk/project.js";
+import { selfIgnoreChanges } from "../disk/self-ignore.js";
+import type { Transition } from "../disk/transition.js";
+import { refuseOutsideCheckout, refuseOverlooked } from "../disk/uncommittable.js";
+import { firstLinkTo } from "../disk/unlinked-files.js";
+import { shownAs } from "../disk/wanted-outputs.js";
+import { findIndexUpdates, withPlaceholders } from "../disk/without-symlinks.js";
+
+export interface ChangeOptions extends Session {
+  /** Return the changes and make none. */
+  readonly dryRun?: boolean;
+  /** Set edited files aside as `NAME.bak`. */
+  readonly force?: boolean;
+  /** Called with the changes before they are made. */
+  readonly confirm?: (preview: ChangesResult) => Promise<boolean>;
+}
+
+export interface InstallPlanInput {
+  readonly project: Project;
+  readonly disk: Disk;
+  readonly command: string;
+  readonly edits: EditPolicy;
+  /** What will be installed; absent for `reset`. */
+  readonly next?: {
+    readonly lock: Lock;
+    readonly text: string;
+    readonly caches: ReadonlyMap<string, readonly Output[]>;
+  };
+  readonly replaced: readonly Lock[];
+  readonly differences: readonly Difference[];
+  readonly contents: ReadonlyMap<string, Buffer>;
+  /** Changes beside those that the differences call for. */
+  readonly more?: readonly Change[];
+  readonly personal?: readonly string[];
+  readonly summary?: Partial<ChangesResult>;
+}
+
+export interface InstallPlan {
+  readonly result: ChangesResult;
+  readonly carryOut: () => Promise<void>;
+}
+
+export const NO_CHANGES: ChangesResult = {
+  applied: true,
+  changes: [],
+  targets: [],
+  moved: [],
+  skipped: [],
+  adopted: [],
+  backups: [],
+  findings: [],
+};
+
+/** The lock that is replaced is in the journal until the end, so that a killed run's deletions are not forgotten. */
+function journalChanges({ disk, next }: InstallPlanInput, changes: readonly Change[]): Change[] {
+  const entries = next ? journalFor(next.text, next.caches) : new Map<string, string>();
+  const isReplaced = changes.some(({ path, action }) => path === LOCK_NAME && action === "replace");
+  const deletes = changes.some(({ body }) => !body);
+  const former = isReplaced && deletes ? [...journalFor(disk.read(LOCK_NAME).toString(), new Map())] : [];
+  const stale = [...journalPaths(disk), ...former.map(([path]) => path)].filter((path) => !entries.has(path));
+  return [
+    ...[...former, ...entries].map(([path, content]) => write(disk, "journal", path, { kind: "file", content })),
+    ...stale.map((path): Change => ({ phase: "last", action: "delete", path })),
+  ];
+}
+
+async function applyPlan(
+  input: InstallPlanInput,
+  transition: Transition,
+  changes: readonly Change[],
+  hiding: PathsToHide,
+): Promise<void> {
+  const { project, disk, lock } = transition;
+  const wishes = await findIndexUpdates(transition, changes);
+  async function alignIndex(): Promise<void> {
+    if (project.checkout && wishes) {
+      await (await import("../../sources/git/link-copies.js")).updateIndex(project.checkout, wishes);
+    }
+  }
+  const journal = journalChanges(input, changes);
+  const { next } = input;
+  const isJournalSound = journal.every(({ body }) => body) && !(next && lacksEntries(disk, next.lock, next.text));
+  const isDone = changes.length === 0 && isJournalSound && excludesOwnPaths(project, lock);
+  if (isDone) return alignIndex();
+  await whileHidden(project, hiding, () =>
+    apply(disk, {
+      changes: inOrder([
+        ...selfIgnoreChanges(disk, next?.lock, changes),
+        ...journal,
+        ...(wishes ? withPlaceholders(changes, wishes) : changes),
+      ]),
+      ownFolders: foldersLeft(transition),
+      beforeFirstRename: alignIndex,
+    }),
+  );
+}
+
+/** Whether git may see what is left in an output's place once it goes. */
+const isUncovered = (output: Output): boolean =>
+  output.adoption !== undefined || (output.kind === "block" && !output.isPrivate);
+
+export async function toInstallPlan(input: InstallPlanInput): Promise<InstallPlan> {
+  const { project, disk, next, differences, summary } = input;
+  const transition: Transition = { ...input, lock: next?.lock };
+  const locks = [...(next ? [next.lock] : []), ...input.replaced];
+  const index = await indexStateOf(project, disk);
+  const planned = planChanges(differences, {
+    ...input,
+    unmerged: index.unmerged,
+    firstLinkTo: (output) => next && firstLinkTo(disk, next.lock, output),
+    shownAs: (output) => shownAs(output, locks),
+  });
+  const changes = inOrder([...(input.more ?? []), ...planned.changes, ...obsoleteFiles(transition, planned.kept)]);
+  if (changes.some(({ path }) => path === LOCK_NAME)) {
+    refuseOutsideCheckout(index, disk, input.replaced[0], next?.lock);
+    refuseOverlooked(index, disk, changes);
+  }
+  const backups = [...(summary?.backups ?? []), ...planned.backups];
+  const isPrivate = locks.some(({ settings }) => settings.commit === "none");
+  const personal = isPrivate
+    ? backups.map(({ backup }) => backup)
+    : [...(input.personal ?? []), ...(await personalBackups(project, planned.backups))];
+  const hiding: PathsToHide = {
+    lock: next?.lock,
+    files: [...personal, ...changes.flatMap(({ path, body }) => (body && path === COPIES_MARKER ? path : []))],
+    restored: differences.flatMap(({ output, leaving }) =>
+      leaving && isUncovered(output) && !planned.kept.includes(output.path) ? output.path : [],
+    ),
+  };
+  await refuseUnhideable(project, [...privatePaths(next?.lock), ...personal]);
+
+  const result: ChangesResult = {
+    ...NO_CHANGES,
+    ...summary,
+    applied: false,
+    changes: changes.map(({ action, path, body }) => ({
+      action,
+      kind: body?.kind ?? (disk.at(path).kind === "link" ? "link" : "file"),
+      path,
+    })),
+    backups,
+    findings: [
+      ...(summary?.findings ?? []),
+      ...planned.kept.map((path) => ({
+        code: "kept",
+        severity: "note" as const,
+        path,
+        message: `\`${path}\` has newer text of yours, and stays`,
+      })),
+    ],
+  };
+  return { result, carryOut: () => applyPlan(input, transition, changes, hiding) };
+}
+
+/** A plan rests on the manifest and the lock as they were before the fetching, which can take long. */
+async function planUndisturbed({ root }: Project, makePlan: () => Promise<InstallPlan>): Promise<InstallPlan> {
+  const records = [LOCK_NAME, ...MANIFEST_NAMES];
+  const before = inspect(root);
+  for (const name of records) before.at(name);
+  const plan = await makePlan();
+  checkUntouched(before, records);
+  return plan;
+}
+
+/** Plans while it holds the project, asks if there is someone to ask, and carries the plan out. */
+export async function execute(
+  project: Project,
+  options: ChangeOptions,
+  makePlan: () => Promise<InstallPlan>,
+): Promise<ChangesResult> {
+  if (options.dryRun) return (await makePlan()).result;
+  const { withProjectMutex } = await import("../disk/project-mutex.js");
+  return withProjectMutex(project, options, async (assertHeld) => {
+    let plan = await planUndisturbed(project, makePlan);
+    if (options.confirm && plan.result.changes.length > 0) {
+      if (!(await options.confirm(plan.result))) return plan.result;
+      // A person may have edited a file while the question stood.
+      plan = await planUndisturbed(project, makePlan);
+    }
+    await assertHeld();
+    await plan.carryOut();
+    return { ...plan.result, applied: true };
+  });
+}

@@ -1,0 +1,169 @@
+/** `add`, `remove`, `update` and `sync` differ only in how they edit the manifest and which pins they release. */
+import type { ChangesResult } from "../../../schema/generated/output/changes.js";
+import type { Finding } from "../../../schema/generated/output.js";
+import { formatLock } from "../../formats/lock/format.js";
+import { hasManifest, LOCK_NAME } from "../../formats/lock/lock.js";
+import { type Change, recordChange } from "../disk/changes.js";
+import { compare, type DifferenceFilter } from "../disk/compare.js";
+import { formerOutputs } from "../disk/former-outputs.js";
+import { isLeftToGit } from "../disk/index-state.js";
+import type { Disk } from "../disk/inspect.js";
+import { readJournal } from "../disk/journal.js";
+import { findLinkSupport } from "../disk/link-support.js";
+import { createOwnership, type IsOurs } from "../disk/ownership.js";
+import { findProject } from "../disk/project.js";
+import { outputsOf } from "../disk/wanted-outputs.js";
+import { type PlacedResolution, type PlaceOptions, resolveAndPlace } from "../place/resolve-and-place.js";
+import { conversionChanges, overtakenFiles } from "../resolve/convert.js";
+import { folderExists } from "../resolve/folders.js";
+import { type ManifestDraft, mappingContextOf, openManifestDraft, openSources } from "../resolve/manifest-draft.js";
+import { createSourceLoader } from "../resolve/source-loader.js";
+import { rulesUnder, unknownTargets } from "../resolve/unknown-targets.js";
+import { refuseUnreadableNodes } from "../resolve/unreadable-nodes.js";
+import { checkResolved } from "../trust/gate.js";
+import { chainFindings } from "./chain-size.js";
+import { conflictFindings } from "./conflicts.js";
+import { hiddenFindings } from "./findings.js";
+import { type ChangeOptions, execute, type InstallPlan, toInstallPlan } from "./plan.js";
+import { overrideFindings, summarizeChanges } from "./summary.js";
+
+export interface ReconcileRequest {
+  readonly command: "add" | "remove" | "sync" | "update";
+  /** Edits the manifest and releases pins. */
+  readonly prepare: (draft: ManifestDraft) => Promise<ManifestDraft>;
+  readonly filterDifferences?: DifferenceFilter;
+  /** Files of the user's to write in the same plan. */
+  readonly more?: (disk: Disk) => readonly Change[];
+  /** May refuse the outcome, or add to what is said of it. */
+  readonly review?: (placed: PlacedResolution, summary: Partial<ChangesResult>) => Promise<Partial<ChangesResult>>;
+}
+
+/** Only a warning, because upstream may have dropped a mapping that the manifest still names. */
+async function unknownTargetFindings(draft: ManifestDraft): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const [name, { targets }] of Object.entries(draft.manifest.sources)) {
+    if (!targets) continue;
+    const rules = rulesUnder(await openSources(draft), name);
+    const place = { path: draft.saved.name, line: draft.manifest.lines?.[name]?.targets };
+    for (const mismatch of await unknownTargets(name, rules, targets, mappingContextOf(draft))) {
+      findings.push({ code: "unknown-target", severity: "warning", ...place, ...mismatch });
+    }
+  }
+  return findings;
+}
+
+async function withRenames(draft: ManifestDraft): Promise<{ draft: ManifestDraft; findings: Finding[] }> {
+  const { disk, index, locks } = draft;
+  const isWhole = [...(locks.sides[0]?.targets.keys() ?? [])].every((target) =>
+    folderExists({ disk, sparse: index.sparse }, target),
+  );
+  return isWhole ? { draft, findings: [] } : (await import("../resolve/follow-renames.js")).followRenames(draft);
+}
+
+function placeOptionsFor(
+  { command, filterDifferences }: ReconcileRequest,
+  { force }: ChangeOptions,
+): Omit<PlaceOptions, "isOurs" | "history"> {
+  return {
+    isThorough: command === "add" || command === "sync",
+    keepsAdditions: command === "sync" && !filterDifferences && !force,
+    setsAside: force ? (command === "add" ? "all" : "personal") : "none",
+  };
+}
+
+async function planReconcile(
+  opened: ManifestDraft,
+  options: ChangeOptions,
+  intent: ReconcileRequest,
+): Promise<InstallPlan> {
+  const { draft: start, findings: renames } = await withRenames(opened);
+  const { project, disk, index, locks, saved, loader } = start;
+  const placeOptions = placeOptionsFor(intent, options);
+  const journal = readJournal(project, disk, locks.text);
+  const isOursByLock = createOwnership(project, disk, [...locks.sides, ...journal]);
+  const overtaken = await overtakenFiles(disk, locks, loader);
+  const isOurs: IsOurs = async (output) =>
+    overtaken.has(output.path) ||
+    (await isOursByLock(output)) ||
+    (locks.sides.length > 1 && (await import("../place/installed-text.js")).isMergeOfSides(start, output));
+  const history = locks.sides.length > 0 ? locks.sides : journal;
+  const prepared = await intent.prepare(start);
+  await refuseUnreadableNodes(prepared);
+  const placed = await resolveAndPlace(prepared, { ...placeOptions, isOurs, history });
+  const { draft, resolution, placement } = placed;
+  const { lock, caches, contents } = resolution;
+
+  const text = formatLock(lock);
+  const wanted = [
+    ...outputsOf(lock, await findLinkSupport(project, disk, lock, options.dryRun)),
+    ...[...caches.values()].flat(),
+  ];
+  const warnings = await checkResolved(placed, wanted);
+  const ownFiles =
+    placement.newOwnFiles.size > 0
+      ? (await import("../place/new-own-files.js")).newOwnFileChanges(disk, placement, resolution)
+      : [];
+  const found = await compare({
+    disk,
+    wanted,
+    former: formerOutputs(disk, { replaced: locks.sides, journal, next: lock, cached: caches.keys() }),
+    isOurs,
+    adopted: placement.taken,
+    unmerged: index.unmerged,
+  });
+  const differences = found.filter(
+    ({ output, leaving }) =>
+      !isLeftToGit(index, disk, output) &&
+      !(leaving && output.kind !== "block" && placement.stubs.has(output.path)) &&
+      !ownFiles.some(({ path }) => path === output.path),
+  );
+  const isConversion = !locks.sides.every(hasManifest);
+  const summary: Partial<ChangesResult> = {
+    ...(await summarizeChanges(disk, locks.sides, resolution, options)),
+    adopted: placement.layers.map(({ path, layer }) => ({ path, layer })),
+    backups: placement.backups,
+    commit: lock.settings.commit,
+    findings: [
+      ...warnings,
+      ...renames,
+      ...conflictFindings(disk, lock, index, "warning"),
+      ...placement.findings,
+      ...(await unknownTargetFindings(draft)),
+      ...(await overrideFindings(lock)),
+      ...(isConversion ? [] : await hiddenFindings(project, lock, "warning")),
+      ...(await chainFindings(project, lock, draft.manifest.budget, {
+        contents,
+        replaced: locks.sides,
+        looksBelow: placeOptions.isThorough,
+      })),
+    ],
+  };
+  return toInstallPlan({
+    project,
+    disk,
+    command: intent.command,
+    edits: options.force ? "set-aside" : "refuse",
+    next: { lock, text, caches },
+    replaced: locks.sides,
+    differences: intent.filterDifferences?.(differences) ?? differences,
+    contents,
+    more: [
+      ...(intent.more?.(disk) ?? []),
+      ...placement.changes,
+      ...ownFiles,
+      ...conversionChanges(disk, locks),
+      ...recordChange(disk, saved.name, saved.text, draft.text),
+      ...recordChange(disk, LOCK_NAME, locks.text, text),
+    ],
+    personal: placement.personal,
+    summary: (await intent.review?.(placed, summary)) ?? summary,
+  });
+}
+
+export async function reconcile(options: ChangeOptions, intent: ReconcileRequest): Promise<ChangesResult> {
+  const project = findProject(options);
+  const loader = createSourceLoader(project, options);
+  return execute(project, options, async () =>
+    planReconcile(await openManifestDraft(project, loader), options, intent),
+  );
+}

@@ -1,0 +1,38 @@
+import type { Finding } from "../../../schema/generated/output.js";
+import type { Session } from "../../base/session.js";
+import { hasManifest } from "../../formats/lock/lock.js";
+import type { ProjectState } from "../disk/project-state.js";
+import { openManifestDraft, resolveDraft } from "../resolve/manifest-draft.js";
+import { createSourceLoader } from "../resolve/source-loader.js";
+import { refuseOffline, unlockPins } from "../resolve/unlock-pins.js";
+import { changedCopies, changedTargets, withoutConversions } from "./summary.js";
+
+export interface UpstreamStatus {
+  /** The installed targets that `update` would change or remove. */
+  readonly stale: ReadonlySet<string>;
+  readonly findings: readonly Finding[];
+}
+
+export async function checkUpstream({ project, lock }: ProjectState, session: Session): Promise<UpstreamStatus> {
+  refuseOffline(session);
+  const draft = await openManifestDraft(project, createSourceLoader(project, session));
+  const next = await resolveDraft(await unlockPins(draft, { movePins: true }));
+  const changes = withoutConversions(changedTargets(lock, next.lock), lock, next.lock);
+  const stale = (message: string): Finding => ({
+    code: "stale",
+    severity: "error",
+    message,
+    hint: "run `contexts update`",
+  });
+  return {
+    stale: new Set(changes.map(({ target }) => target)),
+    findings: [
+      ...changes
+        .filter(({ change }) => change === "added")
+        .map(({ target }) => stale(`upstream has new context for \`${target}\``)),
+      ...(hasManifest(lock) ? changedCopies(lock, next.lock) : []).map((name) =>
+        stale(`upstream has changed files of \`${name}\` that agents may open`),
+      ),
+    ],
+  };
+}

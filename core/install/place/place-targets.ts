@@ -1,0 +1,132 @@
+/** Looks at the folder of each target, and decides its outputs and what of the project's they replace. */
+
+import { readIfPresent } from "../../base/files.js";
+import { joinPath, leadsOut, pathBetween } from "../../base/paths.js";
+import { modeOf, namesInUse, RENDERED_NAME, type Target, targetOutputs } from "../../formats/lock/lock.js";
+import { createRuleFinder } from "../../sources/git/ignored.js";
+import { type Resolution, textOf } from "../resolve/resolve.js";
+import { chooseOutputs } from "./choose-outputs.js";
+import { configText } from "./config-files.js";
+import { createExclusionFinder, type Exclusion } from "./exclusions.js";
+import { exclusionFindings, findIgnoredNames, type IgnoredName, ignoredNameFindings } from "./left-out.js";
+import { type InspectedLinkNames, inspectLinkNames } from "./link-names.js";
+import { createLinkFollower, type FollowLink } from "./own-links.js";
+import { emptyPlacement, type Placement, type PlacementContext, previousTargetOf } from "./placement.js";
+import { findNpmPackage, refusePacked } from "./private-packing.js";
+import { adoptRepeated, findPersonal, freeLinkNames } from "./replace.js";
+
+/** An import is read from the file that holds it, and ours are aimed from the target's folder. */
+const readsFromAnywhere = (resolution: Resolution, target: string): boolean =>
+  !/(?:^|\s)@\.\.?\//.test(textOf(resolution, target));
+
+/** A name that a target has had stays in use, whatever ignores it later. */
+async function ignoredNames(
+  { draft, resolution, history }: PlacementContext,
+  targets: readonly string[],
+): Promise<Map<string, IgnoredName[]>> {
+  const { checkout } = draft.project;
+  const ignored = new Map<string, IgnoredName[]>();
+  if (!checkout || resolution.lock.settings.commit === "none") return ignored;
+  const findRule = createRuleFinder(checkout, (file) => {
+    const path = pathBetween(checkout.folder, file);
+    return leadsOut(path) ? readIfPresent(file) : configText(draft.disk, path);
+  });
+  for (const target of targets) {
+    const earlier = previousTargetOf(history, target);
+    const inUse = earlier ? namesInUse(earlier.locked) : [];
+    const { linkAs } = resolution.lock.targets.get(target) as Target;
+    const found = linkAs.every((name) => inUse.includes(name)) ? [] : await findIgnoredNames(findRule, target, linkAs);
+    ignored.set(
+      target,
+      found.filter(({ name }) => !inUse.includes(name)),
+    );
+  }
+  return ignored;
+}
+
+async function lookAt(
+  placementContext: PlacementContext,
+  placement: Placement,
+  follow: FollowLink,
+  target: string,
+  names: readonly string[],
+): Promise<InspectedLinkNames> {
+  const { draft, resolution, isOurs, history } = placementContext;
+  const before = history.flatMap(({ settings, targets }) =>
+    targets.has(target) ? targetOutputs(settings, target, targets.get(target) as Target) : [],
+  );
+  const installed = new Set(before.flatMap(({ kind, path }) => (kind === "block" ? [] : path)));
+  const newOwnFiles = new Map<string, string>();
+  const earlier = placementContext.keepsAdditions ? previousTargetOf(history, target) : undefined;
+  const found =
+    earlier && (await (await import("./new-own-files.js")).findNewOwnFiles(placementContext, target, earlier));
+  for (const [path, own] of found ?? []) {
+    if (own === "replaced") installed.delete(path);
+    else if (names.some((name) => joinPath(target, name) === path)) {
+      placement.newOwnFiles.set(path, own);
+      newOwnFiles.set(path, own.before + own.after);
+    }
+  }
+  const canLieDeeper = readsFromAnywhere(resolution, target);
+  return inspectLinkNames({ disk: draft.disk, isOurs, follow, target, names, installed, newOwnFiles, canLieDeeper });
+}
+
+export async function placeTargets(placementContext: PlacementContext, targets: readonly string[]): Promise<Placement> {
+  const { draft, resolution, history } = placementContext;
+  const placement = emptyPlacement();
+  const ignored = await ignoredNames(placementContext, targets);
+  const follow = createLinkFollower(draft.disk, draft.project.checkout);
+  const linkAsOf = (target: string): string[] => (resolution.lock.targets.get(target) as Target).linkAs;
+
+  const folders = new Map<string, InspectedLinkNames>();
+  for (const target of targets) {
+    const names = linkAsOf(target).filter((name) => !ignored.get(target)?.some((one) => one.name === name));
+    folders.set(target, await lookAt(placementContext, placement, follow, target, names));
+  }
+  const personal = await findPersonal(placementContext, [...folders.values()]);
+
+  const findExclusion = createExclusionFinder(draft.disk);
+  const exclusions = new Map<string, Exclusion>();
+  for (const [target, inspected] of folders) {
+    const room = await freeLinkNames(placementContext, placement, personal, target, inspected);
+    const exclusion = await findExclusion(
+      target,
+      room.nameStates.map(({ name }) => name),
+    );
+    if (exclusion) exclusions.set(target, exclusion);
+    const nameStates = room.nameStates.filter(
+      ({ kind, name }) => kind !== "free" || (exclusion?.names.includes(name) ?? true),
+    );
+    const mode = modeOf(resolution.lock.settings, target);
+    const isPrivate = resolution.lock.settings.commit === "none";
+    const outputs = chooseOutputs({
+      target,
+      mode,
+      nameStates,
+      usesNamesOnly: exclusion !== undefined,
+      avoidsPacking: isPrivate && (await findNpmPackage(draft.disk, joinPath(target, RENDERED_NAME))) !== undefined,
+      avoidsSubfolders: !readsFromAnywhere(resolution, target),
+    });
+    if (isPrivate) await refusePacked(draft.disk, outputs);
+    for (const name of room.adopted.flatMap(({ names }) => names)) placement.taken.add(joinPath(target, name));
+    const adopted = [...room.adopted, ...adoptRepeated(placementContext, placement, target, outputs)];
+    for (const { kind, path } of nameStates) if (kind !== "free") placement.stubs.add(path);
+    const leftOut = linkAsOf(target).filter((name) => !nameStates.some((nameState) => nameState.name === name));
+    placement.targets.set(target, { outputs, adopted, leftOut });
+  }
+
+  // Each is said once, when the target gets this layout.
+  const isNews = (target: string): boolean => {
+    const earlier = previousTargetOf(history, target);
+    return (
+      !earlier ||
+      earlier.lock.imported !== undefined ||
+      earlier.locked.leftOut?.length !== (placement.targets.get(target)?.leftOut.length || undefined)
+    );
+  };
+  placement.findings.push(
+    ...ignoredNameFindings([...ignored.values()].flat().filter(({ target }) => isNews(target))),
+    ...exclusionFindings(new Map([...exclusions].filter(([target]) => isNews(target)))),
+  );
+  return placement;
+}

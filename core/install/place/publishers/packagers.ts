@@ -1,0 +1,70 @@
+/** Packagers other than Python's, and `git archive`. */
+import { nameOf } from "../../../base/paths.js";
+import { gitignore, globs, isNegated } from "./patterns.js";
+import type { ConfigReader, Publisher } from "./publication.js";
+import { commandsOf, configLines, configValueAt, stringsAt, tryParseJson, tryParseToml } from "./values.js";
+
+const helm: ConfigReader = async (text) => [{ excludes: await gitignore(configLines(text)) }];
+
+const vscodeignore: ConfigReader = async (text) => [
+  { excludes: await globs(commandsOf(text).map((line) => line.join(" "))) },
+];
+
+const gitattributes: ConfigReader = async (text) => {
+  const patterns = commandsOf(text).flatMap(([pattern = "", ...attributes]) => {
+    const attribute = attributes.findLast((word) => /^[-!]?export-ignore$/.test(word));
+    return attribute ? [attribute === "export-ignore" ? pattern : `!${pattern}`] : [];
+  });
+  return [{ excludes: await gitignore(patterns) }];
+};
+
+const npmFiles = (packageJson: string): string[] => stringsAt(tryParseJson(packageJson), "files");
+
+const negatedOf = (files: readonly string[]): string[] =>
+  files.filter(isNegated).map((pattern) => pattern.slice(1).replace(/^\.\//, "/"));
+
+/** Whether npm would publish a path. `read` gives the text of a file in the package's folder. */
+export async function npmPacks(read: (name: string) => string, path: string): Promise<boolean> {
+  if (configValueAt(tryParseJson(read("package.json")), "private") === true) return false;
+  const files = npmFiles(read("package.json"));
+  const isLeftOutByDefault = nameOf(path).startsWith("._");
+  if (files.length === 0) {
+    return !isLeftOutByDefault && !(await gitignore(configLines(read(".npmignore") || read(".gitignore")), true))(path);
+  }
+  // A glob of `files` that matches the file itself, and not just its folder, outranks that default.
+  const listed = files.filter((glob) => !isNegated(glob) && (!isLeftOutByDefault || glob.endsWith("*")));
+  return (await globs(listed))(path) && !(await gitignore(negatedOf(files), true))(path);
+}
+
+const packageJson: ConfigReader = async (text) => {
+  const files = npmFiles(text);
+  const negated = negatedOf(files);
+  if (negated.length === 0) return [];
+  return [
+    { includes: await globs(files.filter((glob) => !isNegated(glob))), excludes: await gitignore(negated, true) },
+  ];
+};
+
+/** npm does not read the `.npmignore` beside a `package.json` that has `files`. */
+const npmignore: ConfigReader = async (text, sibling) =>
+  npmFiles(sibling("package.json")).length > 0 ? [] : [{ excludes: await gitignore(configLines(text), true) }];
+
+/** Cargo does not read `exclude` beside `include`, where `!` does its job. */
+const cargo: ConfigReader = async (text) => {
+  const config = await tryParseToml(text);
+  const include = stringsAt(config, "package.include");
+  if (include.length === 0) return [{ excludes: await gitignore(stringsAt(config, "package.exclude")) }];
+  const negated = include.filter(isNegated).map((pattern) => pattern.slice(1));
+  return [
+    { includes: await gitignore(include.filter((line) => !isNegated(line))), excludes: await gitignore(negated) },
+  ];
+};
+
+export const PACKAGERS: readonly Publisher[] = [
+  { files: [".npmignore"], read: npmignore },
+  { files: ["package.json"], read: packageJson },
+  { files: [".vscodeignore"], read: vscodeignore },
+  { files: ["Cargo.toml"], read: cargo },
+  { files: [".helmignore"], read: helm },
+  { files: [".gitattributes"], read: gitattributes },
+];

@@ -1,0 +1,85 @@
+/** Resolves the manifest, fits its targets into the project's folders, and resolves again if that changed a layer. */
+
+import { isWithin } from "../../base/paths.js";
+import { append, getOwn, sortedRecord } from "../../base/records.js";
+import { type Lock, targetOutputs } from "../../formats/lock/lock.js";
+import { localEdit } from "../../formats/manifest/common-edits.js";
+import type { ManifestEdit } from "../../formats/manifest/edit.js";
+import { LOCAL } from "../../formats/manifest/manifest.js";
+import { HOME } from "../disk/layout.js";
+import { type ManifestDraft, resolveDraft, withEdits } from "../resolve/manifest-draft.js";
+import type { Resolution, ResolveInput } from "../resolve/resolve.js";
+import { adoptedLayers } from "./adopt.js";
+import { canKeepOutputs } from "./can-keep-outputs.js";
+import { emptyPlacement, type Placement, type PlacementContext, withPlacement } from "./placement.js";
+
+export interface PlacedResolution {
+  readonly draft: ManifestDraft;
+  readonly resolution: Resolution;
+  readonly placement: Placement;
+}
+
+export type PlaceOptions = Omit<PlacementContext, "draft" | "resolution">;
+
+const isLocal = ({ source }: { source: string }): boolean => source === LOCAL;
+
+/** A folder that no source feeds any more gets its own files back, as if `add` had never been there. */
+function releaseEdits({ project, manifest, locks }: ManifestDraft, lock: Lock): ManifestEdit[] {
+  const wasFed = (folder: string): boolean =>
+    locks.sides.some(({ targets }) => targets.get(folder)?.layers.every(isLocal) === false);
+  const unfed = [...lock.targets].filter(
+    ([folder, { layers }]) => layers.every(isLocal) && wasFed(folder) && getOwn(manifest.local, folder),
+  );
+  if (unfed.length === 0) return [];
+  const adopted = adoptedLayers(project.root, locks.sides);
+  return unfed.flatMap(([folder, { layers }]) =>
+    layers.every(({ path }) => adopted.has(path)) ? localEdit(folder, []) : [],
+  );
+}
+
+function layerEdits({ manifest }: ManifestDraft, { layers }: Placement): ManifestEdit[] {
+  const byTarget = new Map<string, string[]>();
+  for (const { target, layer } of layers) append(byTarget, target, layer);
+  return [...byTarget].map(([target, more]) =>
+    localEdit(target, [...new Set([...(getOwn(manifest.local, target)?.files ?? []), ...more])]),
+  );
+}
+
+/** The blocks that keep formatters and packagers off our files. A private install changes none of the project's files. */
+async function withIgnores({ disk, index }: ManifestDraft, lock: Lock): Promise<Lock> {
+  const { ignoreLinesFor } = await import("./ignore-files.js");
+  const outputs = [...lock.targets].flatMap(([folder, target]) => targetOutputs(lock.settings, folder, target));
+  const whole = new Set(outputs.flatMap(({ kind, path }) => (kind === "file" || kind === "import" ? path : [])));
+  const files = [...whole].filter((path) => !isWithin(HOME, path));
+  const links = outputs.flatMap(({ kind, path, to = "" }) => (kind === "link" && whole.has(to) ? path : []));
+  const isAllowed = (path: string): boolean =>
+    lock.settings.commit !== "none" || getOwn(lock.ignores, path) !== undefined || disk.at(path).kind === "absent";
+  const found = [...ignoreLinesFor(disk, files, links)].filter(
+    ([path]) => isAllowed(path) && disk.at(path).kind !== "link",
+  );
+  const unseen = Object.entries(lock.ignores ?? {}).filter(([path]) => index.skipped.has(path));
+  return { ...lock, ignores: sortedRecord<readonly string[]>(new Map([...found, ...unseen])) };
+}
+
+/** `layers` stand in for the local layers on disk. */
+export async function resolveAndPlace(
+  start: ManifestDraft,
+  placeOptions: PlaceOptions,
+  layers?: ResolveInput["newLayers"],
+): Promise<PlacedResolution> {
+  const { history } = placeOptions;
+  const first = await resolveDraft(start, layers);
+  const placementContext: PlacementContext = { ...placeOptions, draft: start, resolution: first };
+  const toPlace = [...first.lock.targets]
+    .filter(([target, now]) => !canKeepOutputs(placementContext, target, now))
+    .map(([target]) => target);
+  const placement =
+    toPlace.length > 0
+      ? await (await import("./place-targets.js")).placeTargets(placementContext, toPlace)
+      : emptyPlacement();
+  const draft = await withEdits(start, [...releaseEdits(start, first.lock), ...layerEdits(start, placement)]);
+  const resolution = draft === start ? first : await resolveDraft(draft, layers);
+  const lock = withPlacement(resolution.lock, history, placement.targets);
+  const isAsBefore = toPlace.length === 0 && lock.targets.size === history[0]?.targets.size;
+  return { draft, placement, resolution: { ...resolution, lock: isAsBefore ? lock : await withIgnores(draft, lock) } };
+}

@@ -1,0 +1,106 @@
+/** Finding the files of a source that a text refers to, and aiming those references somewhere else. */
+
+import { posix } from "node:path";
+import { joinPath, leadsOut, relativePath } from "../../base/paths.js";
+import type { Rendering } from "../../formats/lock/lock.js";
+import { formatReference, resolveDestination } from "../../formats/markdown/destination.js";
+import { findReferences, type Reference } from "../../formats/markdown/references.js";
+import { NODE_FILE } from "../../formats/tree/tree.js";
+import type { Snapshot } from "../../sources/snapshot.js";
+
+export interface SourceReference extends Reference {
+  /** The file of the source that it leads to, if any. */
+  readonly file: string | undefined;
+  readonly suffix: string;
+}
+
+export interface ScannedText {
+  readonly text: string;
+  readonly references: readonly SourceReference[];
+}
+
+/** Where our copy of a source's file lies in the project; `undefined` if we have none. */
+export type Locate = (file: string) => string | undefined;
+
+/** A scan finds every reference, so what is remembered of it holds for both renderings. This narrows it to one. */
+export function forRendering(scanned: ScannedText, rendering: Rendering): ScannedText {
+  return rendering === 2 ? { ...scanned, references: scanned.references.filter(({ inHtml }) => !inHtml) } : scanned;
+}
+
+function isAbsoluteImport({ kind, destination }: Reference): boolean {
+  return kind === "import" && /^(?:[~/\\]|[a-z]:[\\/])/i.test(destination);
+}
+
+/** Nothing before the offset `from` counts. */
+export function scanText(files: Pick<Snapshot, "has">, path: string, text: string, from = 0): ScannedText {
+  const references = findReferences(text.slice(from)).map((reference): SourceReference => {
+    const resolved = isAbsoluteImport(reference) ? undefined : resolveDestination(path, reference.destination);
+    // A link to a folder means its node. `@payments` is a mention, whatever folders there are.
+    const names = resolved
+      ? [resolved.path, ...(reference.kind === "link" ? [joinPath(resolved.path, NODE_FILE)] : [])]
+      : [];
+    const file = names.find((name) => files.has(name));
+    return {
+      ...reference,
+      start: from + reference.start,
+      end: from + reference.end,
+      file,
+      suffix: resolved?.suffix ?? "",
+    };
+  });
+  return { text, references };
+}
+
+function leavesProject(sourceReference: SourceReference, folder: string): boolean {
+  if (sourceReference.kind !== "import") return false;
+  return (
+    isAbsoluteImport(sourceReference) || leadsOut(posix.join(folder, sourceReference.destination.replaceAll("\\", "/")))
+  );
+}
+
+/** One reference of `text`, as it must read from `folder`. */
+export function rewriteReference(
+  text: string,
+  sourceReference: SourceReference,
+  folder: string,
+  locate: Locate,
+): string {
+  const written = text.slice(sourceReference.start, sourceReference.end);
+  const copy = sourceReference.file && locate(sourceReference.file);
+  if (!copy) {
+    if (!leavesProject(sourceReference, folder)) return written;
+    // Two runs of backticks that touch would be one longer run, which nothing closes.
+    const [before, after] = [text[sourceReference.start - 1], text[sourceReference.end]].map((next) =>
+      next === "`" ? " " : "",
+    );
+    return `${before}\`${written}\`${after}`;
+  }
+  const isRelative = !sourceReference.destination.startsWith("/");
+  if (isRelative && resolveDestination(joinPath(folder, NODE_FILE), sourceReference.destination)?.path === copy) {
+    return written;
+  }
+  const path = relativePath(folder, copy);
+  const lead = sourceReference.kind === "import" && !path.startsWith("../") ? "./" : "";
+  return formatReference(sourceReference, { path: lead + path, suffix: sourceReference.suffix });
+}
+
+export function replaceReferences<Span extends Pick<SourceReference, "start" | "end">>(
+  text: string,
+  spans: readonly Span[],
+  spell: (span: Span) => string,
+): string {
+  let result = "";
+  let done = 0;
+  for (const span of spans) {
+    result += text.slice(done, span.start) + spell(span);
+    done = span.end;
+  }
+  return result + text.slice(done);
+}
+
+/** The text as it must read from `folder` of the project. */
+export function rewriteLinks({ text, references }: ScannedText, folder: string, locate: Locate): string {
+  return replaceReferences(text, references, (sourceReference) =>
+    rewriteReference(text, sourceReference, folder, locate),
+  );
+}

@@ -1,0 +1,73 @@
+/** From the argument of `add` to an entry of the manifest: a new one, or the one that is there for the same source. */
+import { ContextsError } from "../../base/error.js";
+import { joinPath } from "../../base/paths.js";
+import { getOwn } from "../../base/records.js";
+import { sourceEdits } from "../../formats/manifest/common-edits.js";
+import type { ManifestEdit } from "../../formats/manifest/edit.js";
+import { freeSourceName, sourceNameFault } from "../../formats/manifest/names.js";
+import type { SourceAddress } from "../../sources/open.js";
+import { defaultName, parseLocation, splitSpecifier, withoutCredentials } from "../../sources/specifier.js";
+import { canonicalUrl, repositoryOf, transportOf } from "../../sources/transport.js";
+import { inheritedSources, type ManifestDraft } from "./manifest-draft.js";
+import { sourceKey } from "./requirements.js";
+
+export interface IdentifiedSource {
+  readonly name: string;
+  readonly isNew: boolean;
+  /** With any credentials. */
+  readonly fetchUrl: string;
+  readonly edits: readonly ManifestEdit[];
+}
+
+interface Typed {
+  readonly source: string;
+  readonly name?: string;
+  readonly path?: string;
+}
+
+async function addressOf({ project, loader }: ManifestDraft, { source, path = "." }: Typed): Promise<SourceAddress> {
+  const { url, wanted } = splitSpecifier(source, project.cwd, project.root);
+  const location = parseLocation(url);
+  const asked = wanted === undefined ? undefined : await loader.opener.classify(url, wanted);
+  if (location.kind !== "git" || !location.treePath) return { url, path, ...asked };
+  const { commit, resolved, root = "." } = await loader.opener.pin({ url });
+  return { url: location.fetchUrl, path: joinPath(root, path), ...(asked ?? { ref: resolved ?? commit }) };
+}
+
+const GENERIC_NAME = /^\.?(?:(?:agents?|ai)[-_])?(?:contexts?(?:[-_]tree)?|agents?(?:[-_.]md)?)$/i;
+
+/** `acme/contexts` is better known as `acme`: every company's repo has that name. */
+function ownerName(url: string, path = "."): string | undefined {
+  if (path !== "." || transportOf(url) !== "network") return undefined;
+  const [, owner, repository = ""] = /^\/\/[^/]+\/(?:.*\/)?([^/]+)\/([^/]+)$/.exec(repositoryOf(url)) ?? [];
+  return GENERIC_NAME.test(repository) ? defaultName(`./${owner}`) : undefined;
+}
+
+export async function identifySource(draft: ManifestDraft, typed: Typed): Promise<IdentifiedSource> {
+  const fault = typed.name === undefined ? undefined : sourceNameFault(typed.name);
+  if (fault) throw new ContextsError("usage", `\`${typed.name}\` ${fault}`, { hint: "correct `--name`" });
+  const address = await addressOf(draft, typed);
+  const { url, path, ref, version } = address;
+  const { sources } = draft.manifest;
+  const same = Object.entries(sources)
+    .filter(([, request]) => canonicalUrl(request.url) === canonicalUrl(url) && (request.path ?? ".") === path)
+    .map(([name]) => name);
+  const inherited = [...inheritedSources(draft)];
+  const [takenOver] = inherited.find(([, request]) => sourceKey(request) === sourceKey(address)) ?? [];
+  const taken = [...Object.keys(sources), ...inherited.map(([other]) => other)];
+  const name =
+    typed.name ?? same[0] ?? takenOver ?? freeSourceName(ownerName(url, path) ?? defaultName(url, path), taken);
+  const existing = getOwn(sources, name);
+  if (existing && !same.includes(name)) {
+    throw new ContextsError("usage", `the name \`${name}\` is taken by \`${withoutCredentials(existing.url)}\``, {
+      hint: `choose another \`--name\`, or run \`contexts remove ${name}\` first`,
+    });
+  }
+  const edits = sourceEdits(name, {
+    ...(existing ? {} : { url: withoutCredentials(url), path: path === "." ? undefined : path }),
+    // A ref or range that was asked for earlier is remembered.
+    ...((ref ?? version) ? { ref, version } : {}),
+  });
+  const fetchUrl = existing && url === withoutCredentials(url) ? existing.url : url;
+  return { name, isNew: !existing, fetchUrl, edits };
+}

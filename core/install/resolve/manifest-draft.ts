@@ -1,0 +1,139 @@
+/** The manifest as a command edits it, with its sources. Nothing here touches the project. */
+
+import { ContextsError } from "../../base/error.js";
+import { getOrAdd, getOwn } from "../../base/records.js";
+import type { Rendering, SourceRequest } from "../../formats/lock/lock.js";
+import type { ManifestEdit } from "../../formats/manifest/edit.js";
+import { loadManifest } from "../../formats/manifest/load.js";
+import { EMPTY_MANIFEST, type Manifest } from "../../formats/manifest/manifest.js";
+import { type IndexState, indexStateOf } from "../disk/index-state.js";
+import { type Disk, inspect } from "../disk/inspect.js";
+import { noLockError } from "../disk/lock-text.js";
+import { lostManifestHint, type ManifestText, type Project, readManifestText } from "../disk/project.js";
+import { type LockfileState, readLockfile } from "../disk/read-lockfile.js";
+import { conversionEdits, withBackups } from "./convert.js";
+import type { MappingContext } from "./mapping-rules.js";
+import { lockedPin } from "./pins.js";
+import { type Resolution, resolve } from "./resolve.js";
+import type { ResolvedSource, SourceLoader } from "./source-loader.js";
+import type { Sources } from "./target-specs.js";
+
+export interface ManifestDraft {
+  readonly project: Project;
+  readonly disk: Disk;
+  readonly index: IndexState;
+  readonly loader: SourceLoader;
+  readonly locks: LockfileState;
+  /** The manifest on disk. */
+  readonly saved: ManifestText;
+  /** The manifest with the edits so far. */
+  readonly text: string;
+  readonly manifest: Manifest;
+  /** The sources whose pins may move. */
+  readonly unlocked: ReadonlySet<string>;
+  /** URLs with credentials, by source, for this run alone. */
+  readonly fetchUrls: ReadonlyMap<string, string>;
+  /** Whether absent folders are to be made. */
+  readonly create: boolean;
+  /** Set to derive a lock of an older format again. */
+  readonly rendering?: Rendering;
+}
+
+export async function withEdits(draft: ManifestDraft, edits: readonly ManifestEdit[]): Promise<ManifestDraft> {
+  if (edits.length === 0) return draft;
+  const text = (await import("../../formats/manifest/edit.js")).editManifest(draft.text, edits);
+  return { ...draft, text, manifest: await loadManifest(draft.saved.name, text, "project") };
+}
+
+export async function openManifestDraft(project: Project, loader: SourceLoader): Promise<ManifestDraft> {
+  const saved = readManifestText(project);
+  const text = saved.text ?? EMPTY_MANIFEST;
+  const manifest = await loadManifest(saved.name, text, "project");
+  const disk = inspect(project.root);
+  const found = await readLockfile(project);
+  const locks = { ...found, sides: found.sides.map((lock) => withBackups(disk, lock)) };
+  const draft = {
+    project,
+    disk,
+    index: await indexStateOf(project, disk),
+    loader,
+    locks,
+    saved,
+    text,
+    manifest,
+    unlocked: new Set<string>(),
+    fetchUrls: new Map(),
+    create: false,
+  };
+  return withEdits(draft, conversionEdits(locks, manifest));
+}
+
+/** For commands that apply the manifest. Without one they would take everything for removed. */
+export function requireManifest(draft: ManifestDraft): ManifestDraft {
+  const { saved, text, locks, project } = draft;
+  if (saved.text !== undefined || text !== EMPTY_MANIFEST) return draft;
+  if (locks.text === undefined) throw noLockError(project);
+  throw new ContextsError("invalid-manifest", `there is a lock, but no \`${saved.name}\``, {
+    hint: lostManifestHint(saved.name),
+  });
+}
+
+/** The sources that the lock has only because other sources ask for them. */
+export function inheritedSources({ locks, manifest }: ManifestDraft): Map<string, SourceRequest> {
+  const locked = locks.sides.flatMap(({ sources }) => [...sources]);
+  const inherited = locked.filter(([name, { requiredBy }]) => requiredBy && !getOwn(manifest.sources, name));
+  return new Map(inherited.map(([name, { request }]) => [name, request]));
+}
+
+/** A source of the manifest, pinned as if no other source asked for it. */
+async function openSource(draft: ManifestDraft, name: string): Promise<ResolvedSource> {
+  const { manifest, loader, locks, unlocked, fetchUrls } = draft;
+  const request = manifest.sources[name] as SourceRequest;
+  const pin = unlocked.has(name) ? undefined : await lockedPin(locks, name, request);
+  return loader.open(name, { ...request, url: fetchUrls.get(name) ?? request.url }, pin);
+}
+
+const requiresOthers = ({ offer }: ResolvedSource): boolean => Object.keys(offer.sources ?? {}).length > 0;
+
+async function openAll(draft: ManifestDraft): Promise<Sources> {
+  const opening = Object.keys(draft.manifest.sources).map(
+    async (name) => [name, await openSource(draft, name)] as const,
+  );
+  const listed = new Map(await Promise.all(opening));
+  return [...listed.values()].some(requiresOthers) ? (await import("./solve.js")).solve(draft, listed) : listed;
+}
+
+const opened = new WeakMap<ManifestDraft, Promise<Sources>>();
+
+/** Opens the manifest's sources and those that they require, side by side. The result is in stacking order. */
+export function openSources(draft: ManifestDraft): Promise<Sources> {
+  return getOrAdd(opened, draft, openAll);
+}
+
+/** At least this source and those that it requires. One that requires none needs no other to be reachable. */
+export async function openWithRequired(draft: ManifestDraft, name: string): Promise<Sources> {
+  const source = await openSource(draft, name);
+  return requiresOthers(source) ? openSources(draft) : new Map([[name, source]]);
+}
+
+export function mappingContextOf({ project, disk, index, locks, create }: ManifestDraft): MappingContext {
+  return {
+    disk,
+    checkout: project.checkout,
+    create,
+    sparse: index.sparse,
+    isChosen: (folder) => locks.sides.some(({ targets }) => targets.has(folder)),
+  };
+}
+
+export async function resolveDraft(draft: ManifestDraft, newLayers?: ReadonlyMap<string, Buffer>): Promise<Resolution> {
+  const { saved, manifest } = draft;
+  return resolve({
+    manifestFile: saved.name,
+    manifest,
+    sources: await openSources(draft),
+    mappingContext: mappingContextOf(draft),
+    newLayers,
+    rendering: draft.rendering,
+  });
+}

@@ -1,0 +1,174 @@
+/** The bytes that a lock's hashes name: from the project where it has them, and only otherwise from the sources. */
+import { ContextsError } from "../../base/error.js";
+import { withLf } from "../../base/hash.js";
+import { append } from "../../base/records.js";
+import { hasManifest, type Lock, type LockedSource, renderingOf, type Target } from "../../formats/lock/lock.js";
+import { LOCAL } from "../../formats/manifest/manifest.js";
+import { textAt } from "../../sources/git/checkout.js";
+import { digestOf } from "../disk/cache.js";
+import { contentIn, foundAt, readFound } from "../disk/found.js";
+import type { Disk } from "../disk/inspect.js";
+import { linkedPath } from "../disk/layout.js";
+import { loadLocalLayer } from "../disk/local-layer.js";
+import type { Output } from "../disk/output.js";
+import type { ProjectState } from "../disk/project-state.js";
+import { outputsOf } from "../disk/wanted-outputs.js";
+import { addContent, addCopies, type Contents } from "../render/contents.js";
+import { type RenderedSource, renderSource } from "../render/source.js";
+import { renderTarget } from "../render/target.js";
+import type { SourceLoader } from "./source-loader.js";
+
+export interface Recovery {
+  readonly contents: Contents;
+  /** The cached files of each source that was asked for. */
+  readonly caches: Map<string, Output[]>;
+}
+
+export interface ContentsNeeded {
+  readonly files: readonly Output[];
+  /** The sources whose cache is needed. */
+  readonly caches: readonly string[];
+}
+
+function mismatch(what: string): ContextsError {
+  return new ContextsError("lock-mismatch", `${what} does not match its hash in \`contexts.lock\``, {
+    hint: "if the source is right, lock it again with `contexts sync`",
+  });
+}
+
+export function recoverFromDisk(disk: Disk, lock: Lock, files: readonly Output[]): Contents {
+  const contents: Contents = new Map();
+  const needed = new Set(files.map(({ sha256 }) => sha256));
+  // A link has the hash of its text, so a copy in its place is found too.
+  for (const output of needed.size > 0 ? outputsOf(lock, "links") : []) {
+    const { sha256 } = output;
+    const found = needed.has(sha256) && !contents.has(sha256) ? foundAt(disk, output) : undefined;
+    if (found?.kind !== "file") continue;
+    if (found.sha256 === sha256) contents.set(sha256, readFound(disk, output));
+    else if (found.lfSha256 === sha256) contents.set(sha256, withLf(readFound(disk, output)));
+  }
+  return contents;
+}
+
+/** Most targets are one file of a source as it is, which the lock shows by giving both one hash. */
+async function recoverVerbatim(
+  lock: Lock,
+  loader: SourceLoader,
+  targets: readonly string[],
+  contents: Contents,
+): Promise<void> {
+  const paths = new Map<string, string[]>();
+  for (const { layers, sha256 } of targets.flatMap((target) => lock.targets.get(target) ?? [])) {
+    const [only, other] = layers;
+    if (only && !other && only.sha256 === sha256 && only.source !== LOCAL) append(paths, only.source, only.path);
+  }
+  await Promise.all(
+    [...paths].map(async ([name, files]) => {
+      const source = lock.sources.get(name) as LockedSource;
+      const snapshot = await loader.opener.open(source.request, source);
+      await snapshot.load(files);
+      for (const bytes of files.filter((file) => snapshot.has(file)).map((file) => snapshot.read(file))) {
+        addContent(contents, bytes);
+        // agent-contexts hashes a file as its checkout had it.
+        if (!hasManifest(lock)) addContent(contents, Buffer.from(bytes.toString().replaceAll(/\r?\n/g, "\r\n")));
+      }
+    }),
+  );
+}
+
+async function renderLocked(lock: Lock, loader: SourceLoader, name: string): Promise<[string, RenderedSource]> {
+  const source = lock.sources.get(name) as LockedSource;
+  const loadedSource = await loader.loadedSource(name, source.request, source);
+  for (const { layers } of lock.targets.values()) {
+    const absent = layers.find((layer) => layer.source === name && !loadedSource.snapshot.has(layer.path));
+    if (absent) throw mismatch(`\`${name}:${absent.path}\`, which is gone,`);
+  }
+  return [name, await renderSource(loadedSource, lock.targets, renderingOf(lock))];
+}
+
+function targetsOf(files: readonly Output[]): string[] {
+  return [...new Set(files.flatMap(({ target }) => target ?? []))];
+}
+
+async function recoverRendered(
+  { disk, lock }: ProjectState,
+  loader: SourceLoader,
+  needs: ContentsNeeded,
+  contents: Contents,
+): Promise<Recovery["caches"]> {
+  const targets = targetsOf(needs.files);
+  const names = new Set([
+    ...needs.caches,
+    ...targets.flatMap((target) => lock.targets.get(target)?.layers.map(({ source }) => source) ?? []),
+    ...[...lock.sources.keys()].filter((name) => needs.files.some(({ path }) => path.startsWith(linkedPath(name, "")))),
+  ]);
+  names.delete(LOCAL);
+  const rendered = new Map(await Promise.all([...names].map((name) => renderLocked(lock, loader, name))));
+  const caches = new Map<string, Output[]>();
+  for (const [name, source] of rendered) {
+    const { cache } = addCopies(contents, name, source);
+    if (!needs.caches.includes(name)) continue;
+    if (digestOf(name, cache) !== lock.sources.get(name)?.digest) throw mismatch(`what \`${name}\` gives`);
+    caches.set(name, cache);
+  }
+  for (const target of targets) {
+    const locked = lock.targets.get(target) as Target;
+    const local = new Map<string, Buffer>();
+    for (const { path } of locked.layers.filter(({ source }) => source === LOCAL)) {
+      const layer = await loadLocalLayer(disk.root, path);
+      if ("fault" in layer) throw mismatch(`\`${path}\`, which ${layer.fault},`);
+      local.set(path, layer.bytes);
+    }
+    const bytes = renderTarget(
+      locked,
+      ({ source, path }) =>
+        source === LOCAL ? (local.get(path) as Buffer) : (rendered.get(source) as RenderedSource).layer(target, path),
+      renderingOf(lock),
+    );
+    addContent(contents, bytes);
+  }
+  return caches;
+}
+
+export async function recoverFromSources(
+  projectState: ProjectState,
+  loader: SourceLoader,
+  needs: ContentsNeeded,
+  contents: Contents,
+): Promise<Recovery> {
+  const { lock } = projectState;
+  const lacking = (): Output[] => needs.files.filter(({ sha256 }) => !contents.has(sha256));
+  // Sources that must be rendered anyway are opened side by side there.
+  const isPlain = [...lock.sources.values()].every(({ files, digest }) => !files && !digest);
+  if (isPlain) await recoverVerbatim(lock, loader, targetsOf(lacking()), contents);
+  const caches = hasManifest(lock)
+    ? await recoverRendered(projectState, loader, { ...needs, files: lacking() }, contents)
+    : new Map();
+  const [wrong] = lacking();
+  if (wrong) throw mismatch(wrong.target ? `the text for \`${wrong.target}\`` : `\`${wrong.path}\``);
+  return { contents, caches };
+}
+
+export async function recover(
+  projectState: ProjectState,
+  loader: SourceLoader,
+  needs: ContentsNeeded,
+): Promise<Recovery> {
+  const { project, disk, lock } = projectState;
+  const files = needs.files.filter(({ text }) => text === undefined);
+  const contents = recoverFromDisk(disk, lock, files);
+  try {
+    return await recoverFromSources(projectState, loader, { ...needs, files }, contents);
+  } catch (error) {
+    if (!(error instanceof ContextsError) || needs.caches.length > 0 || !project.checkout) throw error;
+    // The source is gone or has moved on, but the project's last commit may hold the very bytes.
+    for (const output of files) {
+      if (!contents.has(output.sha256)) {
+        const committed = (await textAt(project.checkout, "HEAD", output.path)) ?? "";
+        addContent(contents, Buffer.from(contentIn(output, committed) ?? ""));
+      }
+      if (!contents.has(output.sha256)) throw error;
+    }
+    return { contents, caches: new Map() };
+  }
+}

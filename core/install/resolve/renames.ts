@@ -1,0 +1,121 @@
+/** A renamed folder takes our outputs along, and is found by them. */
+import { chainTo, isWithin, joinPath, nameOf, parentOf, relativePath } from "../../base/paths.js";
+import { append, sortedEntries } from "../../base/records.js";
+import { LOCK_NAME, type Lock, RENDERED_NAME, type Target } from "../../formats/lock/lock.js";
+import { LOCAL } from "../../formats/manifest/manifest.js";
+import { foundAt } from "../disk/found.js";
+import type { Disk } from "../disk/inspect.js";
+import { instructionBlock } from "../disk/instruction-block.js";
+import type { Output } from "../disk/output.js";
+import { outputsOfTarget } from "../disk/wanted-outputs.js";
+import { type FolderContext, folderExists, matchFolders, remapFolder } from "./folders.js";
+
+/** From a folder's old path to its new one. */
+export type FolderRenames = Readonly<Record<string, string>>;
+
+/** An output of a lost target, by its path from that folder. */
+interface Trace {
+  readonly target: string;
+  readonly name: string;
+  readonly output: Output;
+}
+
+/** What tells one target's output from another's. The link of an older lock holds its target's name. */
+function signatureAt(disk: Disk, folder: string, { name, output }: Trace): string | undefined {
+  const path = joinPath(folder, name);
+  const found = foundAt(
+    disk,
+    output.kind === "block" ? { ...output, path, region: instructionBlock(path) } : { ...output, path },
+  );
+  return found.kind === "link" ? nameOf(found.value) : found.kind === "file" ? found.lfSha256 : undefined;
+}
+
+const signatureOf = ({ output }: Trace): string =>
+  output.kind === "link" ? nameOf(output.value) : (output.lfSha256 ?? output.sha256);
+
+/** The new folder of each lost target, where exactly one fits. */
+function findNewFolders(disk: Disk, traces: readonly Trace[], folders: readonly string[]): Map<string, string> {
+  const found = new Map<string, string[]>();
+  const kindOf = ({ name, output }: Trace): string => `${output.kind} ${name}`;
+  for (const [kind, trace] of new Map(traces.map((one) => [kindOf(one), one]))) {
+    for (const folder of folders) {
+      const signature = signatureAt(disk, folder, trace);
+      if (signature === undefined) continue;
+      append(found, `${kind} ${signature}`, folder);
+      if (trace.output.kind === "block" || trace.name === RENDERED_NAME) append(found, kind, folder);
+    }
+  }
+  const moves = new Map<string, string>();
+  for (const trace of traces) {
+    // Edited text is still known where there is only one folder that it can be in.
+    const isAlone = traces.filter((other) => kindOf(other) === kindOf(trace)).length === 1;
+    const fitting =
+      found.get(`${kindOf(trace)} ${signatureOf(trace)}`) ?? (isAlone ? found.get(kindOf(trace)) : []) ?? [];
+    const [only, other] =
+      fitting.length > 1 ? fitting.filter((folder) => nameOf(folder) === nameOf(trace.target)) : fitting;
+    if (only !== undefined && other === undefined && ![...moves.values()].includes(only)) moves.set(trace.target, only);
+  }
+  return moves;
+}
+
+/** `a/api` at `b/api` is a rename of `a`, if that is gone too. */
+function topmostRenames(isGone: (folder: string) => boolean, moves: ReadonlyMap<string, string>): FolderRenames {
+  let renames: Record<string, string> = {};
+  for (let [from, to] of sortedEntries(moves)) {
+    if (remapFolder(renames, from) === to) continue;
+    const goesUp = (): boolean =>
+      nameOf(from) === nameOf(to) && isGone(parentOf(from)) && parentOf(to) !== "." && !(parentOf(from) in renames);
+    while (goesUp()) [from, to] = [parentOf(from), parentOf(to)];
+    renames = { ...renames, [from]: to };
+  }
+  return renames;
+}
+
+function renamedLock(lock: Lock, moves: ReadonlyMap<string, string>, renames: FolderRenames): Lock {
+  const targets = [...lock.targets].map(([folder, target]): [string, Target] => {
+    const to = moves.get(folder);
+    if (to === undefined) return [folder, target];
+    const moved = (path: string): string => remapFolder({ ...renames, [folder]: to }, path);
+    const { outputs, adopted, layers } = target;
+    return [
+      to,
+      {
+        ...target,
+        created: undefined,
+        layers: layers.map((layer) => (layer.source === LOCAL ? { ...layer, path: moved(layer.path) } : layer)),
+        outputs: outputs?.map((output) => ({ ...output, path: moved(output.path), to: output.to && moved(output.to) })),
+        adopted: adopted?.map((one) =>
+          one.kind === "layer" || one.kind === "backup" ? { ...one, value: moved(one.value) } : one,
+        ),
+      },
+    ];
+  });
+  return { ...lock, targets: new Map(sortedEntries(targets)) };
+}
+
+/** The renames since the first of these locks, and the locks as they would read with them. */
+export async function findFolderRenames(
+  context: FolderContext,
+  locks: readonly Lock[],
+): Promise<{ renames: FolderRenames; locks: readonly Lock[] }> {
+  const { disk } = context;
+  const [lock] = locks;
+  const isGone = (folder: string): boolean => !folderExists(context, folder);
+  const lost = [...(lock?.targets ?? [])].filter(([target]) => isGone(target));
+  if (!lock || lost.length === 0) return { renames: {}, locks };
+
+  const traces = lost.flatMap(([target, locked]): Trace[] => {
+    const output = outputsOfTarget(lock, target, locked, "links").find(({ path }) => isWithin(target, path));
+    return output ? [{ target, name: relativePath(target, output.path), output }] : [];
+  });
+  const isInOtherProject = (folder: string): boolean =>
+    chainTo(folder).some((above) => above !== "." && disk.at(joinPath(above, LOCK_NAME)).kind !== "absent");
+  const all = (await matchFolders(context, ["**"])).get("**") ?? [];
+  const moves = findNewFolders(
+    disk,
+    traces,
+    all.filter((folder) => !lock.targets.has(folder) && !isInOtherProject(folder)),
+  );
+  const renames = topmostRenames(isGone, moves);
+  return { renames, locks: locks.map((side) => renamedLock(side, moves, renames)) };
+}

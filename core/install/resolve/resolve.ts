@@ -1,0 +1,153 @@
+/** Manifest and sources to a lock, and to the bytes that its hashes name. */
+import { rejectProblems } from "../../base/error.js";
+import { sha256, withLf } from "../../base/hash.js";
+import { chainTo } from "../../base/paths.js";
+import { sortedRecord } from "../../base/records.js";
+import type { Lock, LockedSource, Rendering, Target } from "../../formats/lock/lock.js";
+import { LOCAL, localMappingsOf, type Manifest } from "../../formats/manifest/manifest.js";
+import { readExcluded } from "../../sources/git/exclude.js";
+import { findIgnored } from "../../sources/git/ignored.js";
+import { digestOf } from "../disk/cache.js";
+import { loadLocalLayer } from "../disk/local-layer.js";
+import type { Output } from "../disk/output.js";
+import { addContent, addCopies, type Contents } from "../render/contents.js";
+import type { LayerRef } from "../render/inputs.js";
+import { type RenderedSource, renderSource } from "../render/source.js";
+import { renderTarget } from "../render/target.js";
+import { folderExists } from "./folders.js";
+import type { MappingContext } from "./mapping-rules.js";
+import { type Sources, type StackedTargets, stackTargets } from "./target-specs.js";
+
+export interface ResolveInput {
+  readonly manifestFile: string;
+  readonly manifest: Manifest;
+  readonly sources: Sources;
+  readonly mappingContext: MappingContext;
+  /** Local layers to use in the place of those on disk, by path. */
+  readonly newLayers?: ReadonlyMap<string, Buffer>;
+  /** By default the one that a new lock gets. */
+  readonly rendering?: Rendering;
+}
+
+export interface Resolution {
+  readonly lock: Lock;
+  readonly contents: Contents;
+  /** Each source's cached files. */
+  readonly caches: ReadonlyMap<string, readonly Output[]>;
+  readonly skipped: readonly string[];
+  /** A layer as it was written, before rendering. */
+  readonly originalOf: (layer: LayerRef) => Buffer;
+}
+
+export function textOf({ lock, contents }: Resolution, target: string): string {
+  return (contents.get((lock.targets.get(target) as Target).sha256) as Buffer).toString();
+}
+
+/** Refuses the faults of these layers together with those of the stack. */
+async function readLocalLayers(
+  { manifestFile, manifest, mappingContext, newLayers }: ResolveInput,
+  { targetSpecs, problems: earlier }: StackedTargets,
+): Promise<Map<string, Buffer>> {
+  const used = new Set(
+    [...targetSpecs.values()].flatMap(({ layers }) =>
+      layers.flatMap(({ source, path }) => (source === LOCAL ? path : [])),
+    ),
+  );
+  const layers = new Map<string, Buffer>();
+  const realPaths = new Map<string, string>();
+  const problems = [...earlier];
+  const report = (path: string, fault: string, hint: string): void => {
+    const line = Object.values(manifest.local).find(({ files }) => files.includes(path))?.line;
+    problems.push({ file: manifestFile, line, message: `\`${path}\` ${fault}`, hint });
+  };
+  for (const path of used) {
+    const pending = newLayers?.get(path);
+    const layer = pending
+      ? { real: path, bytes: withLf(pending) }
+      : await loadLocalLayer(mappingContext.disk.root, path);
+    if ("fault" in layer) report(path, layer.fault, "a local layer is a file of this project");
+    else {
+      layers.set(path, layer.bytes);
+      realPaths.set(layer.real, path);
+    }
+  }
+  // What a private install has hidden comes back into sight when `commit` changes.
+  const hidden = mappingContext.checkout && realPaths.size > 0 ? readExcluded(mappingContext.checkout) : [];
+  const committed =
+    manifest.settings.commit === "none" ? [] : [...realPaths.keys()].filter((real) => !hidden.includes(real));
+  const ignored = await findIgnored(mappingContext.checkout, committed);
+  for (const real of ignored) {
+    report(
+      realPaths.get(real) ?? real,
+      "is ignored by git, but its text would be committed",
+      "commit the file, or take it out of `local`",
+    );
+  }
+  rejectProblems("invalid-manifest", problems);
+  return layers;
+}
+
+export async function resolve(resolving: ResolveInput): Promise<Resolution> {
+  const { manifestFile, manifest, sources, mappingContext, rendering } = resolving;
+  const stack = await stackTargets(manifestFile, manifest, sources, mappingContext);
+  const toRender = stack.problems.length > 0 ? [] : [...sources];
+  const [localLayers, renderings] = await Promise.all([
+    readLocalLayers(resolving, stack),
+    Promise.all(
+      toRender.map(async ([name, source]) => [name, await renderSource(source, stack.targetSpecs, rendering)] as const),
+    ),
+  ]);
+  const rendered = new Map<string, RenderedSource>(renderings);
+  const originalOf = ({ source, path }: LayerRef): Buffer =>
+    sources.get(source)?.snapshot.read(path) ?? (localLayers.get(path) as Buffer);
+
+  const contents: Contents = new Map();
+  const targets = new Map<string, Target>();
+  for (const [target, targetSpec] of stack.targetSpecs) {
+    const bytes = renderTarget(
+      targetSpec,
+      (layer) => rendered.get(layer.source)?.layer(target, layer.path) ?? originalOf(layer),
+    );
+    const [hash, plain] = [addContent(contents, bytes), withLf(bytes)];
+    const hashOf = (original: Buffer): string => (original.equals(bytes) ? hash : sha256(original));
+    targets.set(target, {
+      layers: targetSpec.layers.map((layer) => ({ ...layer, sha256: hashOf(originalOf(layer)) })),
+      linkAs: [...targetSpec.linkAs],
+      tag: targetSpec.tag,
+      created: mappingContext.create
+        ? chainTo(target).find((folder) => !folderExists(mappingContext, folder))
+        : undefined,
+      lfSha256: plain.length === bytes.length ? undefined : sha256(plain),
+      sha256: hash,
+    });
+  }
+
+  const locked = new Map<string, LockedSource>();
+  const caches = new Map<string, Output[]>();
+  for (const [name, { request, pin, offer, follows, requires, requiredBy }] of sources) {
+    const { files, cache } = addCopies(contents, name, rendered.get(name) as RenderedSource);
+    const tags = Object.keys(offer.tags).sort();
+    caches.set(name, cache);
+    locked.set(name, {
+      ...pin,
+      request,
+      follows,
+      requires,
+      requiredBy,
+      tags: tags.length > 0 ? tags : undefined,
+      folders: stack.mappedLayers.get(name)?.watched,
+      files: sortedRecord(files),
+      digest: digestOf(name, cache),
+    });
+  }
+  const mappings = localMappingsOf(manifest);
+  const local = mappings && { mappings, folders: stack.mappedLayers.get(LOCAL)?.watched };
+  const skipped = [...new Set([...stack.mappedLayers.values()].flatMap((mappedLayers) => mappedLayers.skipped))];
+  return {
+    lock: { settings: manifest.settings, local, sources: locked, targets },
+    contents,
+    caches,
+    skipped,
+    originalOf,
+  };
+}

@@ -1,0 +1,110 @@
+import { ContextsError } from "../../base/error.js";
+import { LIMITS } from "../../base/limits.js";
+import { memoizeOn } from "../../base/memoize.js";
+import { getOrAdd } from "../../base/records.js";
+import type { Session } from "../../base/session.js";
+import { decodeText } from "../../base/text.js";
+import { count } from "../../base/words.js";
+import type { LockedSource, SourceRequest } from "../../formats/lock/lock.js";
+import { cachedManifest, loadManifest } from "../../formats/manifest/load.js";
+import { MANIFEST_NAMES, type Offer } from "../../formats/manifest/manifest.js";
+import { type Policy, sourceRefusal } from "../../formats/manifest/policy.js";
+import { readTree } from "../../formats/tree/read.js";
+import { refuseLfsPointers } from "../../sources/lfs.js";
+import { createSourceOpener, type Pin, type SourceOpener } from "../../sources/open.js";
+import type { Snapshot } from "../../sources/snapshot.js";
+import { withoutCredentials } from "../../sources/specifier.js";
+import { inProjectFolderOf } from "../disk/local-layer.js";
+import { manifestNameAmong, type Project } from "../disk/project.js";
+import { readTrustSettings } from "../disk/trust-settings.js";
+import type { LoadedSource } from "../render/inputs.js";
+import type { MappingFilter } from "./mapping-filter.js";
+
+export interface ResolvedSource extends LoadedSource, Pick<LockedSource, "follows" | "requires" | "requiredBy"> {
+  /** Without credentials. */
+  readonly request: SourceRequest;
+  readonly pin: Pin;
+  readonly offer: Offer;
+  /** Its manifest, as messages name it. */
+  readonly manifestFile: string;
+  /** Only an inherited source has one. */
+  readonly allowsMapping?: MappingFilter;
+}
+
+/** Opens sources for one run, each once. */
+export interface SourceLoader {
+  readonly opener: SourceOpener;
+  loadedSource(name: string, request: SourceRequest, pin: Pin): Promise<LoadedSource>;
+  open(name: string, request: SourceRequest, pin: Pin | undefined): Promise<ResolvedSource>;
+}
+
+async function readOffer(name: string, snapshot: Snapshot): Promise<{ offer: Offer; manifestFile: string }> {
+  const file = manifestNameAmong((candidate) => snapshot.has(candidate));
+  const manifestFile = `${name}:${file}`;
+  if (!snapshot.has(file)) return { offer: { mappings: {}, tags: {} }, manifestFile };
+  const id = snapshot.idOf?.(file);
+  const known = id === undefined ? undefined : cachedManifest(id, "source");
+  if (known) return { offer: known, manifestFile };
+  await snapshot.load([file]);
+  const bytes = snapshot.read(file, LIMITS.manifestBytes);
+  refuseLfsPointers(name, [[file, bytes]]);
+  const text = decodeText(manifestFile, bytes);
+  return { offer: await loadManifest(manifestFile, text, "source", id), manifestFile };
+}
+
+/** Opens no source that the project's policy, or one of `policies`, does not allow. */
+export function createPolicyOpener(project: Project, session: Session, policies: readonly Policy[] = []): SourceOpener {
+  return createSourceOpener(project.root, session, async (url) => {
+    for (const policy of [(await readTrustSettings(project)).policy ?? [], policies].flat()) {
+      const refusal = sourceRefusal(policy, url, project.root);
+      if (refusal) throw new ContextsError("policy", refusal.message, refusal);
+    }
+  });
+}
+
+/** Projects that share a snapshot share what is parsed from it. */
+const treeOf = memoizeOn((snapshot: Snapshot) => readTree(snapshot));
+const offerOf = memoizeOn((snapshot: Snapshot, name) => readOffer(name, snapshot));
+
+export function createSourceLoader(
+  project: Project,
+  session: Session,
+  opener = createPolicyOpener(project, session),
+): SourceLoader {
+  const loadedSources = new Map<string, Promise<LoadedSource>>();
+
+  async function read(name: string, request: SourceRequest, pin: Pin): Promise<LoadedSource> {
+    const snapshot = await opener.open(request, pin);
+    const version = pin.commit ? `at ${pin.commit}` : "as it stands";
+    const message = `\`${name}\` is ${withoutCredentials(request.url)} ${version}, with ${count(snapshot.paths.length, "file")}`;
+    session.onProgress?.({ kind: "detail", message });
+    return { name, snapshot, tree: await treeOf(snapshot), home: inProjectFolderOf(project.root, request, pin) };
+  }
+
+  function loadedSource(name: string, request: SourceRequest, pin: Pin): Promise<LoadedSource> {
+    const key = JSON.stringify([name, withoutCredentials(request.url), request.path, pin.commit]);
+    return getOrAdd(loadedSources, key, () => read(name, request, pin));
+  }
+
+  async function open(name: string, request: SourceRequest, kept: Pin | undefined): Promise<ResolvedSource> {
+    const pin = kept ?? (await opener.pin(request));
+    const opened = await loadedSource(name, request, pin);
+    const url = withoutCredentials(request.url);
+    if (!opened.tree && !MANIFEST_NAMES.some((file) => opened.snapshot.has(file))) {
+      throw new ContextsError("invalid-source", `\`${url}\` has neither a \`contexts.yml\` nor a \`NODE.md\``, {
+        hint: "if they lie in a folder of the repo, name it with `--path`, or paste its `/tree/<ref>/<path>` URL",
+      });
+    }
+    const { offer, manifestFile } = await offerOf(opened.snapshot, name);
+    // The `sources` of a project that installs itself are the very ones that are being opened.
+    const isProject = inProjectFolderOf(project.root, request, {}) === ".";
+    return {
+      ...opened,
+      offer: isProject ? { ...offer, sources: {} } : offer,
+      manifestFile,
+      request: { ...request, url },
+      pin,
+    };
+  }
+  return { opener, loadedSource, open };
+}

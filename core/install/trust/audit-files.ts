@@ -1,0 +1,103 @@
+/** The checks of text, over files alone, so that a commit can be audited just as a working tree is. */
+import type { AuditFinding } from "../../../schema/generated/output/audit.js";
+import { LIMITS } from "../../base/limits.js";
+import { decodeText } from "../../base/text.js";
+import { loadManifest } from "../../formats/manifest/load.js";
+import { MANIFEST_NAMES, type Manifest } from "../../formats/manifest/manifest.js";
+import { IGNORE_FILE, readTree } from "../../formats/tree/read.js";
+import { NODE_FILE } from "../../formats/tree/tree.js";
+import type { Snapshot } from "../../sources/snapshot.js";
+import { collectLinkedFiles } from "../render/copies.js";
+import { orUnchecked } from "./finding.js";
+import { findHidden } from "./hidden.js";
+import { findSecrets } from "./secrets.js";
+import { exceptionFor, isExcepted, type NamedFile } from "./source-files.js";
+
+export type Accepted = Pick<Manifest, "allowHidden" | "allowSecrets">;
+
+export interface Audited {
+  readonly findings: AuditFinding[];
+  /** The names of the files that were read. */
+  readonly files: string[];
+}
+
+export async function auditFiles(files: readonly NamedFile[], accepted: Accepted): Promise<AuditFinding[]> {
+  const verdict = (
+    file: NamedFile,
+    section: "allow_hidden" | "allow_secrets",
+    fix: string,
+  ): Pick<AuditFinding, "severity" | "hint"> =>
+    isExcepted(section === "allow_hidden" ? accepted.allowHidden : accepted.allowSecrets, file)
+      ? { severity: "note", hint: `\`${section}\` accepts this file` }
+      : {
+          severity: "error",
+          hint: `${fix}, or accept the file under \`${section}\` in \`contexts.yml\`:\n${exceptionFor(file)}`,
+        };
+  const hidden = files.flatMap((file) =>
+    findHidden(file.name, file.bytes).map(
+      ({ line = 1, message }): AuditFinding => ({
+        code: "hidden-text",
+        path: file.name,
+        line: file.lineInFile?.(line) ?? line,
+        message,
+        ...verdict(file, "allow_hidden", "remove it"),
+      }),
+    ),
+  );
+  const secrets = (await findSecrets(files)).map(
+    ({ file, line, kind }): AuditFinding => ({
+      code: "secret",
+      path: file.name,
+      line: file.lineInFile?.(line) ?? line,
+      message: `this looks like a secret (${kind}): ********`,
+      ...verdict(file, "allow_secrets", "revoke and remove it"),
+    }),
+  );
+  return [...hidden, ...secrets];
+}
+
+/** These files of a snapshot, and all that they link to. */
+export async function auditPaths(snapshot: Snapshot, paths: readonly string[], accepted: Accepted): Promise<Audited> {
+  const reached = await collectLinkedFiles(
+    snapshot,
+    paths.filter((path) => snapshot.has(path)),
+  );
+  const files = [...reached].map(([name, { bytes }]) => ({ name, bytes }));
+  const findings = await auditFiles(files, accepted);
+  for (const path of new Set(paths.filter((other) => !reached.has(other)))) {
+    const read = (): Promise<AuditFinding[]> =>
+      auditFiles([{ name: path, bytes: snapshot.read(path, LIMITS.manifestBytes) }], accepted);
+    findings.push(...(await orUnchecked({ path, line: 1 }, "this file", read)));
+  }
+  return { findings, files: [...reached.keys()] };
+}
+
+/** All that a source can give an agent under any tag. The source's own exceptions count only if they are passed in. */
+export async function auditSource(snapshot: Snapshot, accepted: Accepted = {}): Promise<Audited> {
+  const manifests = MANIFEST_NAMES.filter((file) => snapshot.has(file));
+  const start = [...manifests, ...(snapshot.has(IGNORE_FILE) ? [IGNORE_FILE] : [])];
+  await snapshot.load(start);
+  const unchecked: AuditFinding[] = [];
+  for (const path of manifests) {
+    const addMapped = async (): Promise<[]> => {
+      const { mappings, tags } = await loadManifest(
+        path,
+        decodeText(path, snapshot.read(path, LIMITS.manifestBytes)),
+        "source",
+      );
+      for (const section of [mappings, ...Object.values(tags)]) {
+        start.push(...Object.values(section).flatMap(({ files }) => files));
+      }
+      return [];
+    };
+    unchecked.push(...(await orUnchecked({ path, line: 1 }, "the mapped files", addMapped)));
+  }
+  const addNodes = async (): Promise<[]> => {
+    // A node that is not UTF-8 stays in the tree, and its bytes are screened like any others.
+    for (const path of (await readTree(snapshot, () => {}))?.nodes.keys() ?? []) start.push(path);
+    return [];
+  };
+  unchecked.push(...(await orUnchecked({ path: NODE_FILE, line: 1 }, "the tree", addNodes)));
+  const { findings, files } = await auditPaths(snapshot, start, accepted);
+  return { findings: [...unchecked, ...findings], files };
+}

@@ -1,0 +1,54 @@
+/** The files behind a lock that an agent can reach, as their authors wrote them. */
+import { sha256 } from "../../base/hash.js";
+import { joinPath } from "../../base/paths.js";
+import { getOwn } from "../../base/records.js";
+import type { Lock } from "../../formats/lock/lock.js";
+import { LOCAL } from "../../formats/manifest/manifest.js";
+import type { Exceptions } from "../../formats/manifest/policy.js";
+import { cachedPath, unescapePath } from "../disk/layout.js";
+import type { Output } from "../disk/output.js";
+import type { LayerRef } from "../render/inputs.js";
+import { spelledOut } from "./hidden.js";
+
+export interface NamedFile {
+  /** `source:path`, or a path of the project. */
+  readonly name: string;
+  readonly bytes: Buffer;
+  /** Where `bytes` are only a part of the file, the number that one of their lines has there. */
+  readonly lineInFile?: (line: number) => number;
+}
+
+export type CachedFiles = ReadonlyMap<string, readonly Output[]>;
+
+export function nameOfLayer({ source, path }: LayerRef): string {
+  return source === LOCAL ? path : `${source}:${path}`;
+}
+
+/** Layers, linked files and cached files, each once. */
+export function filesFromSources({ sources, targets }: Lock, caches: CachedFiles): LayerRef[] {
+  const all = [
+    ...[...targets.values()].flatMap(({ layers }) => layers),
+    ...[...sources].flatMap(([source, { files = {} }]) => Object.keys(files).map((path) => ({ source, path }))),
+    ...[...caches].flatMap(([source, files]) =>
+      files.map(({ path }) => ({ source, path: unescapePath(path.slice(cachedPath(source, "").length)) })),
+    ),
+  ];
+  return [...new Map(all.map((layer) => [nameOfLayer(layer), layer])).values()];
+}
+
+/** A source also chooses the folders that it maps. These stand for their names alone. */
+export function entryNames({ targets }: Lock): NamedFile[] {
+  const bytes = Buffer.alloc(0);
+  return [...targets].flatMap(([target, { linkAs }]) =>
+    linkAs.map((name) => ({ name: joinPath(target, name), bytes })),
+  );
+}
+
+export function isExcepted(exceptions: Exceptions | undefined, { name, bytes }: NamedFile): boolean {
+  return getOwn(exceptions, name) === sha256(bytes);
+}
+
+/** The entry of `allow_hidden` or `allow_secrets` for a file. */
+export function exceptionFor({ name, bytes }: NamedFile): string {
+  return `${spelledOut(JSON.stringify(name))}: ${sha256(bytes)}`;
+}

@@ -1,0 +1,82 @@
+/** Makes commits without a working tree, as the user would make them in their own. */
+import { join } from "node:path";
+import { ContextsError } from "../../base/error.js";
+import { chainTo } from "../../base/paths.js";
+import { splitPaths } from "./checkout.js";
+import { causeIn } from "./failure.js";
+import { type GitOptions, runGit } from "./run.js";
+import { runInBareRepository } from "./run-bare.js";
+import { asEnvironment } from "./run-remote.js";
+import type { GitSetting } from "./stall.js";
+
+const PLAIN_MODE = "100644";
+const AUTHORSHIP = "^((user|author|committer|gpg)\\..*|commit\\.gpgsign)$";
+
+async function git(dir: string, args: readonly string[], options: GitOptions = {}): Promise<string> {
+  const { status, stdout, stderr } = await runInBareRepository(dir, args, options);
+  if (status === 0) return stdout.toString().trim();
+  const isAnonymous = /tell me who you are|empty ident|no (?:email|name) was given/i.test(stderr);
+  throw isAnonymous
+    ? new ContextsError("usage", "git does not know who you are, so it cannot commit", {
+        hint: "set `user.name` and `user.email` with `git config`",
+      })
+    : new ContextsError("filesystem", `\`git ${args[0]}\` failed: ${causeIn(stderr)}`, {
+        hint: "make sure that `git commit` works in this project",
+      });
+}
+
+/** Fails now, and not when there is work to commit, if git does not know who the user is. */
+export async function requireIdentity(dir: string): Promise<void> {
+  await git(dir, ["var", "GIT_COMMITTER_IDENT"]);
+}
+
+export function treeOfCommit(dir: string, commit: string): Promise<string> {
+  return git(dir, ["rev-parse", `${commit}^{tree}`]);
+}
+
+/** The tree of `parent` with these texts in it, byte for byte. A file that was there keeps its mode. */
+export async function writeTree(dir: string, parent: string, files: ReadonlyMap<string, string>): Promise<string> {
+  const env = { GIT_INDEX_FILE: join(dir, "index") };
+  await git(dir, ["read-tree", parent], { env });
+  const listing = await git(dir, ["ls-files", "--stage", "-z"], { env });
+  const modes = new Map(splitPaths(listing).map((entry) => [entry.slice(entry.indexOf("\t") + 1), entry.slice(0, 6)]));
+  let input = "";
+  for (const [path, text] of files) {
+    // `--index-info` would drop, without a word, the submodule, file or folder that is in the way.
+    const clash = [...chainTo(path).slice(1, -1), ...[...modes.keys()].filter((other) => other.startsWith(`${path}/`))];
+    const inTheWay = clash.find((other) => modes.has(other));
+    if (inTheWay) {
+      throw new ContextsError("unsafe-path", `\`${path}\` would take the place of \`${inTheWay}\``, {
+        hint: "choose another path",
+      });
+    }
+    const id = await git(dir, ["hash-object", "-w", "--no-filters", "--stdin"], { input: text });
+    input += `${modes.get(path) ?? PLAIN_MODE} ${id}\t${path}\0`;
+  }
+  await git(dir, ["update-index", "-z", "--index-info"], { env, input });
+  return git(dir, ["write-tree"], { env });
+}
+
+/** Who commits, and how they sign, may be set for one checkout alone. */
+async function authorshipIn(cwd: string): Promise<GitSetting[]> {
+  const listed = await runGit(["config", "-z", "--get-regexp", AUTHORSHIP], { cwd });
+  const entries = splitPaths(listed?.stdout.toString() ?? "");
+  return entries.map((entry) => {
+    const [key = "", ...value] = entry.split("\n");
+    return [key, value.length > 0 ? value.join("\n") : "true"];
+  });
+}
+
+/** Commits with the identity and the signing settings that hold in the folder `cwd`. */
+export async function commitTree(
+  dir: string,
+  { tree, parents, message, cwd }: { tree: string; parents: readonly string[]; message: string; cwd: string },
+): Promise<string> {
+  const authorship = await authorshipIn(cwd);
+  const options = { cwd, env: asEnvironment(authorship) };
+  // Unlike `git commit`, `commit-tree` does not look at this setting.
+  const isSet = authorship.some(([key]) => key === "commit.gpgsign");
+  const signs = isSet && (await git(dir, ["config", "--type=bool", "commit.gpgSign"], options));
+  const flags = [...(signs === "true" ? ["-S"] : []), ...parents.flatMap((parent) => ["-p", parent])];
+  return git(dir, ["commit-tree", ...flags, tree], { ...options, input: message });
+}

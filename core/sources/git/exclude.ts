@@ -1,0 +1,75 @@
+/** Our block in `.git/info/exclude`, which keeps files out of git without touching anything that is committed. */
+import fs from "node:fs";
+import path from "node:path";
+import { type Block, findBlocks, formatBlock, insertBlock, type Markers, replaceBlock } from "../../base/block.js";
+import { readIfPresent } from "../../base/files.js";
+import { escapeWildcards, joinPath, pathBetween } from "../../base/paths.js";
+import { type Checkout, gitFoldersOf } from "./checkout.js";
+
+interface ExcludeFile {
+  readonly file: string;
+  readonly text: string;
+  readonly markers: Markers;
+  readonly block: Block | undefined;
+}
+
+const BEGIN = "# contexts: private files of ";
+const END = "# end of contexts";
+
+function readExcludeFile(checkout: Checkout): ExcludeFile {
+  const { own, common } = gitFoldersOf(checkout);
+  const file = path.join(common, "info/exclude");
+  // Worktrees share this file, and one of them must not uncover what another hides.
+  const worktree = own === common ? "" : ` in worktree ${path.basename(own)}`;
+  const markers = { begin: `${BEGIN}${checkout.prefix}/${worktree}`, end: END, isStrayEnd: () => false };
+  const text = readIfPresent(file) ?? "";
+  // All projects' blocks have one end marker, so ours must have ended before the next one begins.
+  const sections = text.split(new RegExp(`^(?=${BEGIN})`, "m"));
+  const ours = sections.findIndex((section) => linesOf(section)[0] === markers.begin);
+  const upToOurs = ours < 0 ? text : sections.slice(0, ours + 1).join("");
+  return { file, text, markers, block: findBlocks(pathBetween(checkout.folder, file), upToOurs, markers)[0] };
+}
+
+function linesOf(text = ""): string[] {
+  return text.split("\n").flatMap((line) => line.trimEnd() || []);
+}
+
+function pathsOf({ prefix }: Checkout, lines: readonly string[]): string[] {
+  const start = prefix === "." ? "/" : `/${prefix}/`;
+  return lines
+    .map((line) => line.replaceAll(/\\(.)/g, "$1"))
+    .flatMap((line) => (line.startsWith(start) ? line.slice(start.length) : []));
+}
+
+/** A path that starts with this is hidden in every folder of the project. */
+export const ANYWHERE = "**/";
+
+function patternFor({ prefix }: Checkout, entry: string): string {
+  const [any, rest] = entry.startsWith(ANYWHERE) ? [ANYWHERE, entry.slice(ANYWHERE.length)] : ["", entry];
+  return `/${joinPath(escapeWildcards(prefix), any + escapeWildcards(rest))}`;
+}
+
+export function readExcluded(checkout: Checkout): string[] {
+  return pathsOf(checkout, linesOf(readExcludeFile(checkout).block?.body));
+}
+
+/** Also what other worktrees have listed, since git applies the whole file in each. */
+export function readAllExcluded(checkout: Checkout): string[] {
+  return pathsOf(checkout, linesOf(readExcludeFile(checkout).text));
+}
+
+export async function writeExcluded(checkout: Checkout, paths: readonly string[]): Promise<void> {
+  const { file, block: before } = readExcludeFile(checkout);
+  const patterns = [...new Set(paths)].sort().map((entry) => patternFor(checkout, entry));
+  if (patterns.join("\n") === linesOf(before?.body).join("\n")) return;
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  // The repository's other projects and worktrees write their blocks to this file too.
+  const { withMutex } = await import("../../base/mutex.js");
+  await withMutex({ folder: `${file}.turn`, what: `\`${file}\`` }, () => {
+    const { text, markers, block } = readExcludeFile(checkout);
+    const formatted = patterns.length > 0 ? formatBlock(text, markers, `${patterns.join("\n")}\n`) : "";
+    const staged = `${file}.new`;
+    fs.writeFileSync(staged, block ? replaceBlock(text, block, formatted) : insertBlock(text, text.length, formatted));
+    fs.renameSync(staged, file);
+  });
+}

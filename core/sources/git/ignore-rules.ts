@@ -1,0 +1,36 @@
+/** The `.gitignore` files of an index as one list for `--exclude-from`, since git reads them only from the working tree. */
+import { depthOf, escapeWildcards, parentOf } from "../../base/paths.js";
+import { type Checkout, splitPaths } from "./checkout.js";
+import { readBlobs } from "./objects.js";
+import { type StrictGitOptions, strictGit } from "./strict.js";
+
+/** The patterns of a folder's `.gitignore`, as they must be written at the top (gitignore(5)). */
+function fromTop(folder: string, text: string): string[] {
+  const base = folder === "." ? "" : `/${escapeWildcards(folder).replaceAll("\n", "?")}`;
+  const lines = text.replace(/^\xef\xbb\xbf/, "").split(/\r?\n/);
+  if (base === "") return lines;
+  return lines.flatMap((line) => {
+    const [, negation, pattern = ""] = /^(!?)((?:\\.|[^\\])*?) *$/s.exec(line) ?? [];
+    if (line.startsWith("#") || pattern === "" || pattern === "/") return [];
+    const isAnchored = pattern.slice(0, -1).includes("/");
+    return `${negation}${base}/${isAnchored ? pattern.replace(/^\//, "") : `**/${pattern}`}`;
+  });
+}
+
+/** Names and patterns are bytes to git, so they pass through as Latin-1. */
+export async function ignoreRulesOf(checkout: Checkout, call: StrictGitOptions): Promise<Buffer> {
+  const listing = await strictGit(checkout, ["ls-files", "-z", "--stage", "--", ":(glob)**/.gitignore"], call);
+  const files = splitPaths(listing.toString("latin1"))
+    .flatMap((entry) => {
+      const [, id, path = ""] = /^100\d+ (\w+) \d\t((?:.*\/)?\.gitignore)$/s.exec(entry) ?? [];
+      return id ? { id, folder: parentOf(path) } : [];
+    })
+    // The last pattern that matches decides, and a deeper file outranks those above it.
+    .sort((a, b) => depthOf(a.folder) - depthOf(b.folder));
+  const texts = await readBlobs(
+    checkout,
+    files.map(({ id }) => id),
+  );
+  const rules = files.flatMap(({ folder }, index) => fromTop(folder, texts[index]?.toString("latin1") ?? ""));
+  return Buffer.from(`${rules.join("\n")}\n`, "latin1");
+}

@@ -1,0 +1,29 @@
+/** Reading the objects of the user's checkout. */
+
+import { type Blobs, LINK_MODE, type TreeFile } from "./backend.js";
+import { parseBatch } from "./batch.js";
+import { type Checkout, splitPaths } from "./checkout.js";
+import { strictGit } from "./strict.js";
+
+/** The content of each blob, named by its id or as `commit:path`; `undefined` for a name that is no blob. */
+export async function readBlobs(checkout: Checkout, names: readonly string[]): Promise<(Buffer | undefined)[]> {
+  if (names.length === 0) return [];
+  const output = await strictGit(checkout, ["cat-file", "--batch", "--buffer"], { input: `${names.join("\n")}\n` });
+  return parseBatch(output, "--batch").map((blob) => blob?.content);
+}
+
+export async function readBlobsById(checkout: Checkout, files: readonly { readonly id: string }[]): Promise<Blobs> {
+  const ids = [...new Set(files.map(({ id }) => id))];
+  const blobs = await readBlobs(checkout, ids);
+  return new Map(ids.flatMap((id, index) => (blobs[index] ? [[id, blobs[index]] as const] : [])));
+}
+
+/** The files of a commit below a folder, both from the top. */
+export async function filesAt(checkout: Checkout, commit: string, folder: string): Promise<TreeFile[]> {
+  const within = folder === "." ? [] : [`:(literal)${folder}/`];
+  const listing = await strictGit(checkout, ["ls-tree", "-r", "-z", commit, "--", ...within]);
+  return splitPaths(listing.toString()).flatMap((entry) => {
+    const [, mode, id = "", path = ""] = /^(\d+) blob (\w+)\t(.*)$/s.exec(entry) ?? [];
+    return mode ? { path, id, isLink: mode === LINK_MODE } : [];
+  });
+}

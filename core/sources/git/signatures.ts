@@ -1,0 +1,49 @@
+/** Signatures on commits and git tags, which only the user's git can check. `dir` is a bare repository of ours. */
+import { writeFileSync } from "node:fs";
+import { devNull } from "node:os";
+import { join } from "node:path";
+import { runInBareRepository } from "./run-bare.js";
+
+export interface Signed {
+  readonly kind: "commit" | "tag";
+  /** The object as git stores it. */
+  readonly body: Buffer;
+}
+
+export async function readObject(dir: string, kind: Signed["kind"], id: string): Promise<Buffer | undefined> {
+  const { status, stdout } = await runInBareRepository(dir, ["cat-file", kind, id]);
+  return status === 0 ? stdout : undefined;
+}
+
+/** With a list of SSH keys, a key that merely happens to be in the user's GnuPG keyring must not count. */
+function trustOnly(dir: string, signers: readonly string[]): string[] {
+  const file = join(dir, "allowed-signers");
+  writeFileSync(file, signers.map((key) => `signer ${key}\n`).join(""));
+  const settings = [`ssh.allowedSignersFile=${file}`, `openpgp.program=${devNull}`, `x509.program=${devNull}`];
+  return settings.flatMap((setting) => ["-c", `gpg.${setting}`]);
+}
+
+/** Why git does not accept the signature, if it does not. The object is written to `dir`. */
+export async function signatureFault(
+  dir: string,
+  { kind, body }: Signed,
+  signers: readonly string[] | undefined,
+): Promise<string | undefined> {
+  const written = await runInBareRepository(dir, ["hash-object", "-w", "--literally", "-t", kind, "--stdin"], {
+    input: body,
+  });
+  const id = written.stdout.toString().trim();
+  const { status, stderr } = await runInBareRepository(dir, [
+    ...(signers ? trustOnly(dir, signers) : []),
+    `verify-${kind}`,
+    id,
+  ]);
+  if (status === 0) return undefined;
+  if (!/^(?:gpgsig\S* )?-----BEGIN /m.test(body.toString())) return "is not signed";
+  const reason = stderr
+    .trim()
+    .split("\n")
+    .at(-1)
+    ?.replace(/^(?:error|fatal): /, "");
+  return `has no good signature by a trusted key${reason ? ` (${reason})` : ""}`;
+}

@@ -1,0 +1,39 @@
+/** Git waits for ever on a silent server, and has a setting against that only for HTTP. */
+import { type Remote, stallSeconds } from "./backend.js";
+import { isHttp } from "./credentials.js";
+import type { GitOptions } from "./run.js";
+import { runInBareRepository } from "./run-bare.js";
+
+export type GitSetting = readonly [key: string, value: string];
+
+export interface StallLimits extends Pick<GitOptions, "env" | "watch"> {
+  readonly settings: readonly GitSetting[];
+}
+
+export function isSsh(url: string): boolean {
+  return /^(?:(?:git\+)?ssh:\/\/|[^/\\:]{2,}:(?!\/\/|:))/i.test(url);
+}
+
+const isWatched = (url: string): boolean => isSsh(url) || /^git:\/\//i.test(url);
+
+/** Our settings would override the user's own, so they apply only without those. */
+export async function stallLimits(dir: string, remote: Remote): Promise<StallLimits> {
+  if (!isHttp(remote) && !isWatched(remote.url)) return { settings: [] };
+  const tell = async (...args: string[]): Promise<string> => (await runInBareRepository(dir, args)).stdout.toString();
+  const own = await tell("config", "--name-only", "--get-regexp", "\\.(lowspeed.*|sshcommand|insteadof)$");
+  const seconds = stallSeconds();
+  const http: GitSetting[] = [
+    ["http.lowSpeedLimit", "1"],
+    ["http.lowSpeedTime", `${seconds}`],
+  ];
+  const ssh: GitSetting[] = [["core.sshCommand", `ssh -o ConnectTimeout=${seconds} -o ServerAliveInterval=${seconds}`]];
+  const hasOwnSsh = own.includes("sshcommand") || process.env.GIT_SSH;
+  const settings = [...(own.includes("lowspeed") ? [] : http), ...(hasOwnSsh ? [] : ssh)];
+
+  const url = own.includes("insteadof") ? await tell("ls-remote", "--get-url", "--", remote.url) : remote.url;
+  if (!isWatched(url)) return { settings };
+  // The trace speaks of every packet but those of the pack, and `fetch --progress` of these.
+  const env = { GIT_TRACE_PACKET: "2", GIT_TRACE_BARE: "1" };
+  // Until the first packet, a person may be typing a passphrase.
+  return { settings, env, watch: { seconds, from: remote.session.interactive ? "packet:" : undefined } };
+}

@@ -1,0 +1,64 @@
+/** The submodules of a worktree. Their repositories lie in its own git folder, and are deleted with it. */
+import fs from "node:fs";
+import path from "node:path";
+import { isFolder, statOf } from "../../base/files.js";
+import { SUBMODULE_MODE } from "./backend.js";
+import { type Checkout, gitFoldersOf, isTop, splitPaths } from "./checkout.js";
+import { strictGit, tryStrictGit } from "./strict.js";
+
+/** The commit that each submodule of a tree points to, by its path from the top. */
+export async function pointersIn(checkout: Checkout, tree: string): Promise<Map<string, string>> {
+  const entries = splitPaths((await strictGit(checkout, ["ls-tree", "-r", "-d", "-z", tree])).toString());
+  return new Map(
+    entries.flatMap((entry) => {
+      const [, mode, commit = "", folder = ""] = /^(\d+) \w+ (\w+)\t(.*)$/s.exec(entry) ?? [];
+      return mode === SUBMODULE_MODE ? [[folder, commit] as const] : [];
+    }),
+  );
+}
+
+/** `undefined` if it is not checked out. */
+export function submoduleAt(checkout: Checkout, folder: string): Checkout | undefined {
+  const top = path.join(checkout.top, folder);
+  return isTop(top) && isFolder(gitFoldersOf({ top }).own) ? { top, folder: top, prefix: "." } : undefined;
+}
+
+/** The git folders that a repository stores for its submodules, whether or not they are still checked out. */
+export function storedSubmodules(checkout: Checkout): string[] {
+  function search(folder: string): string[] {
+    if (!isFolder(folder)) return [];
+    if (statOf(path.join(folder, "HEAD"))) return [folder];
+    return fs.readdirSync(folder).flatMap((name) => search(path.join(folder, name)));
+  }
+  return search(path.join(gitFoldersOf(checkout).own, "modules"));
+}
+
+/** Whether a git folder has commits that no remote has, apart from `known` and its history. */
+export async function hasUnpushedCommits(checkout: Checkout, gitFolder: string, known?: string): Promise<boolean> {
+  const revisions = ["HEAD", "--branches", "refs/stash", "--not", "--remotes", ...(known ? [known] : [])];
+  const args = [`--git-dir=${gitFolder}`, "rev-list", "-1", "--ignore-missing", ...revisions, "--"];
+  const { status, stdout } = await tryStrictGit(checkout, args);
+  return status !== 0 || stdout.length > 0;
+}
+
+async function isReachable(submodule: Checkout | undefined, commit: string, from: string): Promise<boolean> {
+  const listed = submodule && (await tryStrictGit(submodule, ["rev-list", "-1", commit, "--not", from, "--"]));
+  return listed?.status === 0 && listed.stdout.length === 0;
+}
+
+/** The submodules that a change points at a commit which is neither on their remote nor in the user's own checkout. */
+export async function danglingPointers(
+  origin: Checkout,
+  worktree: Checkout | undefined,
+  { from, to }: { readonly from: string; readonly to: string },
+): Promise<string[]> {
+  const after = await pointersIn(origin, to);
+  const before = after.size > 0 ? await pointersIn(origin, from) : after;
+  const dangling: string[] = [];
+  for (const [folder, commit] of after) {
+    if (!before.has(folder) || before.get(folder) === commit) continue;
+    const isPushed = await isReachable(worktree && submoduleAt(worktree, folder), commit, "--remotes");
+    if (!isPushed && !(await isReachable(submoduleAt(origin, folder), commit, "--all"))) dangling.push(folder);
+  }
+  return dangling;
+}

@@ -1,0 +1,48 @@
+/** Who may write to a repository, and who may read it. */
+import { ContextsError } from "../../base/error.js";
+import type { GitHubClient } from "./client.js";
+import { unlessStatus } from "./throttle.js";
+
+interface Named {
+  readonly owner: string;
+  readonly repo: string;
+}
+
+/** A comment's `author_association` does not tell: a member or a collaborator may only be able to read. */
+export async function canWrite(client: GitHubClient, { owner, repo }: Named, username: string): Promise<boolean> {
+  const call = client("GET /repos/{owner}/{repo}/collaborators/{username}/permission", { owner, repo, username });
+  return ["admin", "write"].includes((await unlessStatus([404], call))?.data.permission ?? "");
+}
+
+/** `undefined` if there is none that the token may see. */
+async function readRepository(
+  client: GitHubClient,
+  { owner, repo }: Named,
+): Promise<{ private?: boolean; full_name?: string } | undefined> {
+  return (await unlessStatus([404], client("GET /repos/{owner}/{repo}", { owner, repo })))?.data;
+}
+
+/** False unless GitHub says so. */
+export async function isPrivate(client: GitHubClient, named: Named): Promise<boolean> {
+  return (await readRepository(client, named))?.private === true;
+}
+
+export function namedBy(slug: string): Named {
+  const [owner = "", repo = ""] = slug.split("/");
+  return { owner, repo };
+}
+
+/** GitHub redirects a repository's old name, but its notifications and webhooks carry only the new one. */
+export async function requireRepository(client: GitHubClient, slug: string): Promise<void> {
+  const found = await readRepository(client, namedBy(slug));
+  if (!found) {
+    throw new ContextsError("unreachable", `GitHub has no \`${slug}\` that the token may see`, {
+      hint: "check its name under `inbox.repos`, and that the token has the `repo` scope and its account has access",
+    });
+  }
+  if (found.full_name && found.full_name.toLowerCase() !== slug) {
+    throw new ContextsError("unreachable", `\`${slug}\` has moved to \`${found.full_name}\``, {
+      hint: "put the new name under `inbox.repos`",
+    });
+  }
+}

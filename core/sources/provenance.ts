@@ -1,0 +1,86 @@
+/** Where a pinned commit stands in its repository, and who vouches for it. These need the user's git. */
+import { join } from "node:path";
+import { ContextsError } from "../base/error.js";
+import type { RefListing, Remote } from "./git/backend.js";
+import { unreachable } from "./git/failure.js";
+import { GitNotInstalled, runInBareRepository } from "./git/run-bare.js";
+import { REMOTE_NAME, runRemoteGit } from "./git/run-remote.js";
+import { readObject, signatureFault } from "./git/signatures.js";
+import { systemGit } from "./git/system-git.js";
+import type { RemoteRepository } from "./repository.js";
+import { commitsFolder, readMemo, writeMemo } from "./store/store.js";
+import { inScratchRepository, requireNetwork } from "./store/stored-commit.js";
+
+async function withGit<T>(commit: string, use: (dir: string) => Promise<T>): Promise<T> {
+  try {
+    return await inScratchRepository(commit, use);
+  } catch (error) {
+    if (!(error instanceof GitNotInstalled)) throw error;
+    throw new ContextsError("unreachable", "signatures and history cannot be checked without git", {
+      hint: "install git",
+    });
+  }
+}
+
+/** The refs as the store last saw them if they have this commit at `ref`, which spares `install` the network. */
+export async function refsFor({ remote, refs }: RemoteRepository, ref: string, commit: string): Promise<RefListing> {
+  const kept = readMemo<RefListing>("refs", remote.url)?.value;
+  return kept?.commits[ref] === commit ? kept : refs();
+}
+
+/** A host may serve any commit of any fork by its SHA, so that a commit can be fetched says nothing of whose it is. */
+export function isAncestor({ remote }: RemoteRepository, commit: string, tip: string): Promise<boolean> {
+  requireNetwork(remote, "the history");
+  return withGit(commit, async (dir) => {
+    await systemGit.findCommit(dir, remote, commit);
+    return (await runInBareRepository(dir, ["merge-base", "--is-ancestor", commit, tip])).status === 0;
+  });
+}
+
+export async function commitSignatureFault(
+  { remote }: RemoteRepository,
+  commit: string,
+  signers: readonly string[] | undefined,
+): Promise<string | undefined> {
+  return withGit(commit, async (dir) => {
+    let body = await readObject(join(commitsFolder(remote.url), commit), "commit", commit);
+    if (!body) {
+      requireNetwork(remote, `commit ${commit.slice(0, 12)}`);
+      await systemGit.fetchCommit(dir, remote, commit, "none");
+      body = await readObject(dir, "commit", commit);
+    }
+    return body ? signatureFault(dir, { kind: "commit", body }, signers) : "does not exist";
+  });
+}
+
+/** `undefined` for a lightweight tag. The name is the repository's choice, so it stays out of paths and refspecs. */
+async function fetchTagObject(dir: string, remote: Remote, tag: string): Promise<Buffer | undefined> {
+  requireNetwork(remote, `the git tag \`${tag}\``);
+  const { status, stdout, stderr } = await runRemoteGit(dir, remote, { args: ["ls-remote", "--tags", REMOTE_NAME] });
+  if (status !== 0) throw unreachable(remote, stderr);
+  const id = [...stdout.toString().matchAll(/^([\da-f]+)\trefs\/tags\/(.+)$/gm)].find((entry) => entry[2] === tag)?.[1];
+  if (!id) return undefined;
+  await systemGit.fetchCommit(dir, remote, id, "none");
+  return readObject(dir, "tag", id);
+}
+
+export function tagSignatureFault(
+  { remote }: RemoteRepository,
+  { tag, commit }: { readonly tag: string; readonly commit: string },
+  signers: readonly string[] | undefined,
+): Promise<string | undefined> {
+  return withGit(commit, async (dir) => {
+    const faultOf = async (body: Buffer | undefined): Promise<string | undefined> => {
+      if (!body) return "is not signed";
+      // Anyone who can push can give a signed tag another name, and so pass an old release off as a new one.
+      const isThisTag = body.toString().startsWith(`object ${commit}\ntype commit\ntag ${tag}\n`);
+      return isThisTag ? signatureFault(dir, { kind: "tag", body }, signers) : "was made for another name or commit";
+    };
+    const key = `${remote.url} ${tag} ${commit}`;
+    const kept = readMemo<string>("tags", key)?.value;
+    if (kept && !(await faultOf(Buffer.from(kept, "base64")))) return undefined;
+    const body = await fetchTagObject(dir, remote, tag);
+    if (body) writeMemo("tags", key, body.toString("base64"));
+    return faultOf(body);
+  });
+}

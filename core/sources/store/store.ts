@@ -1,0 +1,95 @@
+/**
+ * The per-user cache. Everything in it can be fetched or computed again.
+ *
+ *     git/<url hash>/<commit>/   a bare repository with that one commit
+ *     memo/<kind>/<key hash>     JSON
+ *     tmp/<claim>                work in progress
+ *
+ * Entries are built in `tmp/` and renamed into place, so any number of processes share the store without a lock.
+ */
+import { mkdirSync, readFileSync, renameSync, rmSync, utimes, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import envPaths from "env-paths";
+import { errnoOf } from "../../base/error.js";
+import { ifPossible, unlessErrno } from "../../base/files.js";
+import { sha256 } from "../../base/hash.js";
+import { leaseName, sweepLeases } from "../../base/lease.js";
+
+/** A hash of our own code, set by the build: what one version has computed, another computes again. */
+declare const BUILD_ID: string | undefined;
+
+const DAY_MS = 24 * 60 * 60_000;
+
+export function storePath(): string {
+  return resolve(process.env.CONTEXTS_STORE || envPaths("contexts", { suffix: "" }).cache);
+}
+
+/** The folder that holds the stored commits of a repository. */
+export function commitsFolder(url: string): string {
+  return join(storePath(), "git", sha256(url).slice(0, 24));
+}
+
+/** An unused path, from which a rename reaches any place in the store. */
+export function scratchPath(): string {
+  return withParent(join(storePath(), "tmp", leaseName()));
+}
+
+/** Deletes what killed runs have left in `tmp/`. */
+export function sweepScratch(): void {
+  ifPossible(() => sweepLeases(join(storePath(), "tmp"), { running: DAY_MS, elsewhere: DAY_MS }));
+}
+
+export function moveIntoStore(scratch: string, place: string): void {
+  renameSync(scratch, withParent(place));
+}
+
+/** Another process may have made the same move first, and its entry is as good as ours. Windows says `EPERM`. */
+export function unlessRaced(move: () => void): void {
+  unlessErrno(["ENOENT", "ENOTEMPTY", "EEXIST", "EPERM"], move);
+}
+
+/** `store prune` goes by this date. Nothing waits for it, and a read-only store does without. */
+export function markUsed(entry: string): void {
+  utimes(entry, new Date(), new Date(), () => {});
+}
+
+function withParent(path: string): string {
+  // The store holds the text of private repositories.
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  return path;
+}
+
+/** Computes a JSON value once. The key must cover all that the value depends on: a content hash, or a commit. */
+export async function memoizeInStore<T>(kind: string, key: string, compute: () => Promise<T>): Promise<T> {
+  const known = readMemo<T>(kind, key);
+  if (known) return known.value;
+  const value = await compute();
+  writeMemo(kind, key, value);
+  return value;
+}
+
+/** The value is wrapped in an object, on disk too, so that no truncated entry parses. */
+export function readMemo<T>(kind: string, key: string): { readonly value: T } | undefined {
+  try {
+    return JSON.parse(readFileSync(memoPath(kind, key), "utf8")) as { value: T };
+  } catch {
+    return undefined;
+  }
+}
+
+/** A store that cannot be written only makes the next run slower. */
+export function writeMemo(kind: string, key: string, value: unknown): void {
+  let scratch: string | undefined;
+  try {
+    scratch = scratchPath();
+    writeFileSync(scratch, JSON.stringify({ value }));
+    moveIntoStore(scratch, memoPath(kind, key));
+  } catch (error) {
+    if (!errnoOf(error)) throw error;
+    if (scratch) rmSync(scratch, { force: true });
+  }
+}
+
+function memoPath(kind: string, key: string): string {
+  return join(storePath(), "memo", kind, sha256(`${typeof BUILD_ID === "string" ? BUILD_ID : ""} ${key}`));
+}

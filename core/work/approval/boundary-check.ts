@@ -1,0 +1,68 @@
+/** Holds finished work to the boundaries that were approved. */
+
+import { changesBetween } from "../../contracts/check/changes.js";
+import { checkChange } from "../../contracts/check/check-changes.js";
+import type { Agent } from "../../contracts/policy/agents.js";
+import { createWriteChecker } from "../../contracts/policy/check-write.js";
+import type { Checkout } from "../../sources/git/checkout.js";
+import { type ApprovedPlan, type ApprovedRepo, unitsOf } from "../plan/approved-plan.js";
+import { changedCommandScripts } from "./changed-scripts.js";
+
+export interface BoundaryObjection {
+  readonly path: string;
+  /** The end of a sentence that starts with the path. */
+  readonly reason: string;
+  readonly owners: readonly string[];
+}
+
+export interface BoundaryResult {
+  /** From the project's root. */
+  readonly changed: readonly string[];
+  readonly violations: readonly BoundaryObjection[];
+  /** Inside the boundary, but for a person to allow. */
+  readonly approvals: readonly BoundaryObjection[];
+}
+
+export interface CommitRange {
+  readonly repository: ApprovedRepo;
+  readonly checkout: Checkout;
+  /** Commits or trees. */
+  readonly from: string;
+  readonly to: string;
+}
+
+export const describeObjection = ({ path, reason }: BoundaryObjection): string => `\`${path}\` ${reason}`;
+
+/** The agents that some units give in a repository. */
+export function agentsIn(approvedPlan: ApprovedPlan, units: readonly string[], { id }: ApprovedRepo): Agent[] {
+  const here = unitsOf(approvedPlan, units).filter(({ repository }) => repository === id);
+  return [...new Map(here.map(({ agent }) => [agent.id, agent])).values()];
+}
+
+/** A change is allowed if one of `agents` may make it. With none, nothing is. */
+export async function checkWorkBoundary(
+  approvedPlan: ApprovedPlan,
+  span: CommitRange,
+  agents: readonly Agent[],
+): Promise<BoundaryResult> {
+  const { repository, checkout, from, to } = span;
+  const changes = await changesBetween(checkout, from, to);
+  const judge = repository.charter && createWriteChecker(repository.charter);
+  const scripts = await changedCommandScripts(approvedPlan, span, changes);
+  const violations: BoundaryObjection[] = [];
+  const approvals: BoundaryObjection[] = [];
+  for (const change of changes) {
+    const { path } = change;
+    const verdicts = judge ? agents.map((agent) => checkChange(judge, agent, checkout.folder, change)) : [];
+    const verdict = verdicts.find(({ allowed }) => allowed);
+    const [locked] = verdict?.approvals ?? [];
+    if (!verdict) {
+      const { reason = "was only to be read", owners = [] } = verdicts[0] ?? {};
+      violations.push({ path, reason, owners });
+    } else if (locked) approvals.push({ path, reason: locked.reason, owners: locked.owners });
+    else if (scripts.has(path)) {
+      approvals.push({ path, reason: "is a script that the run's own commands start", owners: verdict.owners });
+    }
+  }
+  return { changed: changes.map(({ path }) => path), violations, approvals };
+}

@@ -1,0 +1,59 @@
+/** Which changes would alter what a run's gates and `setup` start. A command is only as fixed as its scripts are. */
+import { posix } from "node:path";
+import { changesBetween, type PathChange } from "../../contracts/check/changes.js";
+import type { Checkout } from "../../sources/git/checkout.js";
+import { readBlobs } from "../../sources/git/objects.js";
+import { strictGitLine } from "../../sources/git/strict.js";
+import { type ApprovedPlan, repositoriesOf } from "../plan/approved-plan.js";
+import { type FileTree, type FileTreeEntry, fileTreeOf } from "../script-tracing/file-tree.js";
+import { traceCommands } from "../script-tracing/trace.js";
+import type { CommitRange } from "./boundary-check.js";
+
+async function textOf(checkout: Checkout, id: string | undefined): Promise<string> {
+  const [blob] = await readBlobs(checkout, id ? [id] : []);
+  return blob?.toString() ?? "";
+}
+
+async function filesBefore({ checkout, from }: CommitRange, root: string): Promise<FileTree> {
+  const empty = await strictGitLine(checkout, ["hash-object", "-t", "tree", "--stdin"], { input: "" });
+  const entries = (await changesBetween(checkout, empty, from)).map(
+    ({ path, after, id, link }): [string, FileTreeEntry] => [
+      posix.join(root, path),
+      { link, isExecutable: after === "executable", read: () => textOf(checkout, id) },
+    ],
+  );
+  return fileTreeOf(new Map(entries));
+}
+
+/** The paths among `changes`. The commands are followed through the files as they were before. */
+export async function changedCommandScripts(
+  approvedPlan: ApprovedPlan,
+  span: CommitRange,
+  changes: readonly PathChange[],
+): Promise<Set<string>> {
+  const { repository, checkout } = span;
+  // A gate's worktrees lie side by side. One for several repositories runs in the folder above them.
+  const top = `/worktrees/${repository.name}`;
+  const root = posix.join(top, checkout.prefix);
+  const commands = approvedPlan.plan.gates.flatMap(({ command, units = [] }) => {
+    const [only, other] = repositoriesOf(approvedPlan, units);
+    const elsewhere = `/worktrees/${only && !other ? only.name : ""}`;
+    return command ? { command, cwd: only?.id === repository.id && !other ? root : posix.resolve(elsewhere) } : [];
+  });
+  if (repository.setup) commands.push({ command: repository.setup, cwd: root });
+  const changed = new Set<string>();
+  if (commands.length === 0 || changes.length === 0) return changed;
+
+  const before = await filesBefore(span, root);
+  const { files, parts } = await traceCommands(before, commands, [root, top]);
+  for (const { path, id, after } of changes) {
+    const place = posix.join(root, path);
+    const used = parts.get(place);
+    if (files.has(place) || (used && after === "link")) changed.add(path);
+    else if (used) {
+      const [was = "", is] = await Promise.all([before.entries.get(place)?.read(), textOf(checkout, id)]);
+      if (used.some((part) => part(was) !== part(is))) changed.add(path);
+    }
+  }
+  return changed;
+}

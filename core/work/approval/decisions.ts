@@ -1,0 +1,152 @@
+/** A person's yes or no: to a plan as it stands, and to the questions that its run raises. */
+import os from "node:os";
+import type { Plan } from "../../../schema/generated/plan.js";
+import type { Decision, Need, RunRecord } from "../../../schema/generated/run.js";
+import { ContextsError } from "../../base/error.js";
+import { firstLine } from "../../base/one-line.js";
+import { sameData } from "../../base/records.js";
+import { quoteAll } from "../../base/words.js";
+import { withoutSecretValues } from "../../install/trust/secrets.js";
+import { gitOutput } from "../../sources/git/checkout.js";
+import { isQuestion } from "../execution/needs.js";
+import { type ApprovedPlan, readApprovedPlan, writeApprovedPlan } from "../plan/approved-plan.js";
+import { unverifiedCriteria } from "../plan/check-plan.js";
+import { hashOfPlanDraft, type PlanDraft, planFileOf, readPlanDraft } from "../plan/plan-file.js";
+import { changedScripts } from "../plan/runner-scripts.js";
+import { isRunLive, nowIso, type Run } from "../records/run-record.js";
+import type { RunStorage } from "../records/storage.js";
+import { projectAt } from "../workspace/workspace.js";
+
+export async function signerOf({ project }: RunStorage, given: string | undefined): Promise<string> {
+  if (process.env.CONTEXTS_WORKER) {
+    throw new ContextsError("usage", "a worker cannot approve or answer for a person", {
+      hint: "end with the status `blocked`, and put the question under `unresolved`",
+    });
+  }
+  const folder = project.root;
+  const configured = async (): Promise<string | undefined> =>
+    (await gitOutput({ top: folder, folder, prefix: "." }, ["config", "user.name"]))?.trim();
+  return given?.trim() || (await configured()) || os.userInfo().username;
+}
+
+/** Refuses what is not the engine's to run. */
+export function refuseClosed({ record: { id, kind, status, item } }: Run): void {
+  if (item) {
+    throw new ContextsError("usage", `\`${id}\` is the inbox's run for \`${item}\``, {
+      hint: "see what it waits for with `contexts inbox status`",
+    });
+  }
+  if (kind === "task") {
+    throw new ContextsError("usage", `\`${id}\` is a task`, {
+      hint: `finish it with \`contexts task complete ${id}\``,
+    });
+  }
+  if (status === "shipped") {
+    throw new ContextsError("usage", `\`${id}\` has been shipped`, { hint: "plan further work as a new run" });
+  }
+}
+
+/** The approved terms, if the plan, the spec and the runners' scripts are still what was approved. */
+export function validApprovedPlan(run: Run, draft: PlanDraft): ApprovedPlan | undefined {
+  const approvedPlan = run.record.approval?.hash === hashOfPlanDraft(draft) ? readApprovedPlan(run) : undefined;
+  return approvedPlan && changedScripts(approvedPlan).length === 0 ? approvedPlan : undefined;
+}
+
+/** Whether a run that has work left needs approval again, because its terms are lost or a runner's script has changed. */
+export function isApprovalOutdated(run: Run): boolean {
+  const { kind, item, status, approval } = run.record;
+  const isSettled = status === "done" || status === "shipped" || (status === "running" && isRunLive(run));
+  if (kind === "task" || item || isSettled || !approval?.terms) return false;
+  const approvedPlan = readApprovedPlan(run);
+  return !approvedPlan || changedScripts(approvedPlan).length > 0;
+}
+
+/** Brings the record's workers and gates into line with a plan. What has been done stays done. */
+export function syncRecordWithPlan(record: RunRecord, plan: Plan, before: Plan | undefined): void {
+  const known = new Map(record.workers.map((worker) => [worker.id, worker]));
+  const units = new Set([...plan.workers, ...plan.gates].flatMap((one) => one.units ?? []));
+  const planned = plan.workers.map((worker) => {
+    const state = known.get(worker.id);
+    known.delete(worker.id);
+    const added = state?.dependsOn.filter((id) => known.get(id)?.parent === worker.id) ?? [];
+    const blank = { status: "pending" as const, attempts: [], work: [], ...state };
+    return { ...blank, ...worker, objective: worker.objective, dependsOn: [...worker.dependsOn, ...added] };
+  });
+  const others = [...known.values()].filter(
+    (worker) => (worker.status === "done" || worker.parent) && worker.units.every((unit) => units.has(unit)),
+  );
+  const ids = new Set([...planned, ...others].map(({ id }) => id));
+  record.workers = [...planned, ...others].map((worker) => ({
+    ...worker,
+    dependsOn: worker.dependsOn.filter((id) => ids.has(id)),
+  }));
+  record.gates = plan.gates.map((gate) => {
+    const state = record.gates.find(({ id }) => id === gate.id);
+    const isSame = before?.gates.some((other) => sameData(other, gate));
+    return state && isSame ? state : { id: gate.id, status: "pending", attempts: state?.attempts ?? [] };
+  });
+  for (const { id } of record.gates) ids.add(id);
+  record.needsHuman = record.needsHuman.filter(({ worker, gate }) => ids.has(worker ?? gate ?? ""));
+  record.title = plan.title;
+}
+
+/** The caller saves the record. */
+export function approvePlan(run: Run, approvedPlan: ApprovedPlan, by: string, dryRun = false): void {
+  const { record } = run;
+  const unverified = unverifiedCriteria(approvedPlan.plan);
+  if (unverified.length > 0) {
+    throw new ContextsError("unverified", `nothing verifies ${quoteAll(unverified)}, so the plan cannot be approved`, {
+      hint: `in \`${planFileOf(run)}\`, give each a gate with a \`command\` or a \`worker\`, or the method \`manual_check\``,
+    });
+  }
+  for (const repository of approvedPlan.repositories) projectAt(run.storage, repository);
+  const hash = hashOfPlanDraft(approvedPlan);
+  const isNew = record.approval?.hash !== hash || record.status === "denied";
+  syncRecordWithPlan(record, approvedPlan.plan, readApprovedPlan(run)?.plan);
+  record.approval = { by, at: nowIso(), hash, terms: dryRun ? "" : writeApprovedPlan(run, approvedPlan) };
+  if (isNew && record.status !== "running") record.status = "approved";
+}
+
+export function denyPlan({ record }: Run, draft: PlanDraft, by: string): void {
+  record.approval = { by, at: nowIso(), hash: hashOfPlanDraft(draft), terms: "" };
+  record.status = "denied";
+}
+
+/** The details of other kinds of need are a command's output or a list of files. */
+function questionOf({ kind, reason, details = [] }: Need): string {
+  return kind === "blocked" || kind === "proposal" ? [reason, ...details].join("\n") : firstLine(reason);
+}
+
+function addDecision({ record }: Run, decision: Omit<Decision, "at">): void {
+  record.decisions = [...(record.decisions ?? []), { ...withoutSecretValues(decision), at: nowIso() }];
+}
+
+/** The need stays listed until the next `run` acts on the answer. */
+export function decideNeed(run: Run, need: Need, { answer, by, text }: Pick<Decision, "answer" | "by" | "text">): void {
+  addDecision(run, {
+    need: need.id,
+    by,
+    answer,
+    question: questionOf(need),
+    text,
+    worker: need.worker,
+    gate: need.gate,
+  });
+  const gate = need.kind === "approval" && run.record.gates.find(({ id }) => id === need.gate);
+  if (gate && answer !== "answered") {
+    Object.assign(gate, { status: answer === "approved" ? "passed" : "failed", evidence: `${answer} by ${by}` });
+  }
+}
+
+/** Stores a text for the workers: as the answer to each need that takes no yes or no, or else as a note to the run. */
+export function addNote(run: Run, by: string, text: string): void {
+  const { id, status, approval, needsHuman } = run.record;
+  if (status === "done" && approval?.hash === hashOfPlanDraft(readPlanDraft(run))) {
+    throw new ContextsError("usage", `\`${id}\` is done, so no worker would read that`, {
+      hint: `add a worker to \`${planFileOf(run)}\`, or plan further work as a new run`,
+    });
+  }
+  const needs = needsHuman.filter((need) => !isQuestion(need));
+  for (const need of needs) decideNeed(run, need, { answer: "answered", by, text });
+  if (needs.length === 0) addDecision(run, { need: id, by, answer: "answered", text });
+}

@@ -1,0 +1,88 @@
+/** The task history of the base: what it means for a delivery, and the entries that the delivery adds. */
+import { replaceFile } from "../../base/files.js";
+import { joinPath } from "../../base/paths.js";
+import type { Agent } from "../../contracts/policy/agents.js";
+import { withActiveExceptions } from "../../contracts/policy/first-merge.js";
+import {
+  formatTaskHistory,
+  HISTORY_NAME,
+  parseTaskHistory,
+  withMergedTask,
+} from "../../contracts/policy/task-history.js";
+import { type Project, readHistoryText, readLockText } from "../../install/disk/project.js";
+import { tryParseLock } from "../../install/disk/read-lockfile.js";
+import { withoutSecrets } from "../../install/trust/secrets.js";
+import { readExcluded, writeExcluded } from "../../sources/git/exclude.js";
+import { readBlobs } from "../../sources/git/objects.js";
+import { editTree } from "../../sources/git/trees.js";
+import { hasCommand } from "../engine/run-gate.js";
+import type { RunContext } from "../execution/run-context.js";
+import { nowIso } from "../records/run-record.js";
+import { projectAt } from "../workspace/workspace.js";
+import { type DeliveryChangeSet, type DeliveryDestination, writingUnits } from "./change-set.js";
+
+type Built = DeliveryChangeSet & { readonly changed: readonly string[] };
+
+/** The project, if it is under `commit: none`. Its history is then a file that git is kept from. */
+function ifPrivate({ run }: RunContext, { repository }: DeliveryDestination): Project | undefined {
+  const project = projectAt(run.storage, repository);
+  return tryParseLock(project, readLockText(project))?.settings.commit === "none" ? project : undefined;
+}
+
+async function historyText(runContext: RunContext, destination: DeliveryDestination): Promise<string | undefined> {
+  const { origin, onto } = destination;
+  const project = ifPrivate(runContext, destination);
+  if (project) return readHistoryText(project);
+  return (await readBlobs(origin, [`${onto}:${joinPath(origin.prefix, HISTORY_NAME)}`]))[0]?.toString();
+}
+
+/** The sealed agents, less the first-merge exceptions that have ended since. */
+export async function currentAgents(runContext: RunContext, changeSet: DeliveryChangeSet): Promise<Agent[]> {
+  const { run, approvedPlan } = runContext;
+  const { agents = [], zones = [] } = changeSet.repository.charter ?? {};
+  const current = withActiveExceptions(agents, zones, await historyText(runContext, changeSet));
+  return writingUnits(run, approvedPlan, changeSet.repository).map(({ agent }) =>
+    current.find(({ id }) => id === agent.id)?.untilFirstMerge.length === 0 ? { ...agent, untilFirstMerge: [] } : agent,
+  );
+}
+
+/** True after a delivery that was killed between moving the base and saving its record. */
+export async function isRecorded(runContext: RunContext, changeSet: DeliveryChangeSet): Promise<boolean> {
+  const { record } = runContext.run;
+  const { history } = parseTaskHistory(await historyText(runContext, changeSet));
+  return history.some(({ id, mergedAt }) => id === record.id && mergedAt >= record.createdAt);
+}
+
+/** With an entry for each agent that has built something. A listed repository is no agent, and has no build state. */
+async function nextHistory(runContext: RunContext, changeSet: Built): Promise<string | undefined> {
+  const { run, approvedPlan } = runContext;
+  const { id, kind, title, workers } = run.record;
+  const files = new Map<string, Set<string>>();
+  for (const unit of writingUnits(run, approvedPlan, changeSet.repository).filter((one) => one.kind !== "repository")) {
+    const own = workers.filter(({ units, archetype }) => units.includes(unit.id) && archetype === "implementer");
+    const made = new Set(own.flatMap(({ work }) => work.flatMap((one) => one.changed ?? [])));
+    const built = changeSet.changed.filter((file) => kind === "task" || made.has(file));
+    if (built.length > 0) files.set(unit.agent.id, new Set([...(files.get(unit.agent.id) ?? []), ...built]));
+  }
+  if (files.size === 0) return undefined;
+  const blocking = approvedPlan.plan.gates.filter(({ gateType }) => gateType === "blocking");
+  const gates = blocking.map((gate) => (hasCommand(gate) ? gate.command : gate.criterion));
+  const words = await withoutSecrets({ description: title, gates });
+  const entry = { id, ...words, base: changeSet.base.name, mergedAt: nowIso(), commit: changeSet.work };
+  let history = parseTaskHistory(await historyText(runContext, changeSet));
+  for (const [agent, built] of files) history = withMergedTask(history, { ...entry, agent, files: [...built] });
+  return formatTaskHistory(history);
+}
+
+export async function withHistoryEntries(runContext: RunContext, changeSet: Built, tree: string): Promise<string> {
+  const text = ifPrivate(runContext, changeSet) ? undefined : await nextHistory(runContext, changeSet);
+  return text ? editTree(changeSet.origin, tree, HISTORY_NAME, text) : tree;
+}
+
+/** What `withEntries` left out of the merge. */
+export async function recordPrivately(runContext: RunContext, changeSet: Built): Promise<void> {
+  const text = ifPrivate(runContext, changeSet) && (await nextHistory(runContext, changeSet));
+  if (!text) return;
+  await writeExcluded(changeSet.origin, [...readExcluded(changeSet.origin), HISTORY_NAME]);
+  replaceFile(`${changeSet.origin.folder}/${HISTORY_NAME}`, text);
+}

@@ -1,0 +1,135 @@
+/**
+ * The engine starts whatever is ready and has room, and looks again each time something ends. Agents only edit files
+ * and report; every decision, commit and test is made here. The record is saved before each wait, so another process
+ * can go on from it at any time.
+ */
+import fs from "node:fs";
+import type { GateRecord, WorkerRecord } from "../../../schema/generated/run.js";
+import { toContextsError } from "../../base/error.js";
+import { ifPossible } from "../../base/files.js";
+import { createQueue } from "../../base/queue.js";
+import { freeName } from "../../base/words.js";
+import { blockWorker, decisionOn, raiseNeed } from "../execution/needs.js";
+import type { RunContext } from "../execution/run-context.js";
+import { isManualGate } from "../plan/check-plan.js";
+import { nowIso, saveRun } from "../records/run-record.js";
+import { runWorktreesFolderOf } from "../worktrees/attempt-worktrees.js";
+import { handleGateResult, verdictOf } from "./fixes.js";
+import { markInterrupted, resumeRun } from "./resume.js";
+import { type CommandGate, runGate } from "./run-gate.js";
+import { type ActiveItem, canStart, readyItems, type ScheduledItem } from "./schedule.js";
+import { advanceWorker, type WorkerEnvironment } from "./worker.js";
+
+const GATE_STATUS: Readonly<Record<WorkerRecord["status"], GateRecord["status"]>> = {
+  pending: "pending",
+  running: "running",
+  done: "passed",
+  blocked: "failed",
+  skipped: "skipped",
+};
+
+async function advanceGate(runContext: RunContext, gate: CommandGate, state: GateRecord): Promise<void> {
+  state.stale = undefined;
+  const report = await runGate(runContext, gate, state);
+  if (state.stale || runContext.signal.aborted) state.status = "pending";
+  else handleGateResult(runContext, gate, state, report);
+}
+
+/** A failure of git or of the disk stops one item, and the others go on. */
+async function advance(
+  runContext: RunContext,
+  item: ScheduledItem,
+  workerEnvironment: WorkerEnvironment,
+): Promise<void> {
+  item.state.status = "running";
+  try {
+    await (item.gate
+      ? advanceGate(runContext, item.gate, item.state)
+      : advanceWorker(runContext, item.state, workerEnvironment));
+  } catch (thrown) {
+    const attempt = item.state.attempts.at(-1);
+    if (attempt) attempt.endedAt ??= nowIso();
+    if (runContext.signal.aborted) return;
+    const { message: reason, hint } = toContextsError(thrown);
+    const need = { kind: "failed" as const, reason, details: hint ? [hint] : [] };
+    if (!item.gate) return blockWorker(runContext, item.state, need);
+    item.state.status = "failed";
+    raiseNeed(runContext, { ...need, id: item.gate.id, gate: item.gate.id });
+  }
+}
+
+/** A gate that a verdict decides stands as its worker does. */
+function mirrorVerdicts({ run: { record }, approvedPlan }: RunContext): void {
+  for (const state of record.gates) {
+    const judge = approvedPlan.plan.gates.find(({ id }) => id === state.id)?.worker;
+    const worker = judge && record.workers.find(({ id }) => id === judge);
+    if (!worker) continue;
+    const { id, status, result } = worker;
+    state.status = GATE_STATUS[status];
+    const isSettled = result && (status === "done" || status === "blocked");
+    const verdict = verdictOf(worker);
+    state.evidence = isSettled ? `\`${id}\`${verdict ? ` (${verdict})` : ""}: ${result.summary}` : undefined;
+  }
+}
+
+/** A person is asked to look only once everything else has passed. */
+function askForSignOff(runContext: RunContext): void {
+  const { record } = runContext.run;
+  if (record.needsHuman.length > 0) return;
+  for (const { id, criterion } of runContext.approvedPlan.plan.gates.filter(
+    (one) => isManualGate(one) && one.gateType === "blocking",
+  )) {
+    if (record.gates.find((state) => state.id === id)?.status === "passed") continue;
+    const unasked = freeName(id, (need) => decisionOn(record, need) !== undefined);
+    raiseNeed(runContext, { id: unasked, kind: "approval", gate: id, reason: `confirm: ${criterion}` });
+  }
+}
+
+export async function runEngine(runContext: RunContext): Promise<void> {
+  const { run, approvedPlan, signal } = runContext;
+  const { record } = run;
+  await resumeRun(runContext);
+  record.status = "running";
+  const since = Date.now() - (record.elapsedMs ?? 0);
+  const active = new Set<ActiveItem>();
+  const chores: Promise<void>[] = [];
+  const inTurn = createQueue();
+  let wake = (): void => {};
+
+  function start(item: ScheduledItem): void {
+    const entry = { item, hasSlot: true };
+    const workerEnvironment: WorkerEnvironment = {
+      inTurn,
+      freeSlot() {
+        entry.hasSlot = false;
+        wake();
+      },
+      later: (work) => void chores.push(work.catch(() => {})),
+    };
+    active.add(entry);
+    void advance(runContext, item, workerEnvironment).finally(() => {
+      active.delete(entry);
+      wake();
+    });
+  }
+
+  for (;;) {
+    const woken = new Promise<void>((resolve) => (wake = resolve));
+    for (const item of signal.aborted ? [] : readyItems(approvedPlan, record)) {
+      if (canStart(approvedPlan, item, [...active])) start(item);
+    }
+    mirrorVerdicts(runContext);
+    record.elapsedMs = Date.now() - since;
+    saveRun(run);
+    if (active.size === 0) break;
+    await woken;
+  }
+
+  await Promise.all(chores);
+  ifPossible(() => fs.rmdirSync(runWorktreesFolderOf(run)));
+  if (signal.aborted) markInterrupted(run);
+  else askForSignOff(runContext);
+  mirrorVerdicts(runContext);
+  record.status = signal.aborted ? "cancelled" : record.needsHuman.length > 0 ? "needsHuman" : "done";
+  saveRun(run);
+}

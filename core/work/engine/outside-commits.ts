@@ -1,0 +1,42 @@
+/** Commits on a run's branch that the engine did not make: a person's fix, or an agent's overreach. */
+import type { RunRepository } from "../../../schema/generated/run.js";
+import { ContextsError } from "../../base/error.js";
+import { shortCommit } from "../../base/words.js";
+import { changesBetween } from "../../contracts/check/changes.js";
+import { type Branch, requireBranch } from "../../sources/git/branches.js";
+import { strictGitLine } from "../../sources/git/strict.js";
+import { agentsIn, checkWorkBoundary, describeObjection } from "../approval/boundary-check.js";
+import type { RunContext } from "../execution/run-context.js";
+import type { ApprovedRepo } from "../plan/approved-plan.js";
+import { projectAt } from "../workspace/workspace.js";
+import { invalidateAfterMerge } from "./staleness.js";
+
+/** Takes them in if they keep to the plan's boundaries, and returns the branch as it stands. */
+export async function acceptOutsideCommits(
+  runContext: RunContext,
+  repository: ApprovedRepo,
+  entry: RunRepository,
+): Promise<Branch> {
+  const { run, approvedPlan } = runContext;
+  const { checkout } = projectAt(run.storage, repository);
+  const branch = await requireBranch(checkout, entry.branch);
+  if (branch.tip === entry.tip) return branch;
+  // What a merge of the base brought in is nobody's work in this run.
+  const from = await strictGitLine(checkout, ["merge-base", `refs/heads/${entry.base}`, branch.tip]);
+  const units = approvedPlan.units.map(({ id }) => id);
+  const span = { repository, checkout, from, to: branch.tip };
+  const { violations } = await checkWorkBoundary(approvedPlan, span, agentsIn(approvedPlan, units, repository));
+  if (violations.length > 0) {
+    const lines = [
+      `\`${entry.branch}\` has commits outside the plan's boundaries`,
+      ...violations.map(describeObjection),
+    ];
+    throw new ContextsError("unverified", lines.join("\n"), {
+      hint: `make that change on \`${entry.base}\`, or drop it with \`git branch -f ${entry.branch} ${shortCommit(entry.tip)}\``,
+    });
+  }
+  const changes = await changesBetween(checkout, entry.tip, branch.tip);
+  entry.tip = branch.tip;
+  invalidateAfterMerge(runContext, { repository: entry.id, changed: changes.map(({ path }) => path) });
+  return branch;
+}

@@ -1,0 +1,119 @@
+/** Readies a record for the engine, whether the run is new, was interrupted, or has had its answers. */
+import fs from "node:fs";
+import path from "node:path";
+import type { Attempt, Need, RunRecord, WorkerRecord } from "../../../schema/generated/run.js";
+import { statOf, unlessGone } from "../../base/files.js";
+import { slugOf } from "../../base/words.js";
+import { createBranch, findBranch } from "../../sources/git/branches.js";
+import { warnOfExcludedWork } from "../approval/checkout-warnings.js";
+import { addWorker } from "../execution/add-worker.js";
+import { decisionOn, isQuestion } from "../execution/needs.js";
+import { type RunContext, reportProgress } from "../execution/run-context.js";
+import type { ApprovedRepo } from "../plan/approved-plan.js";
+import { isBuilder } from "../records/roles.js";
+import { type Run, saveRun } from "../records/run-record.js";
+import { projectAt } from "../workspace/workspace.js";
+import { attemptFolderOf } from "../worktrees/attempt-worktrees.js";
+import { chooseRunBranch } from "../worktrees/run-branch.js";
+import { acceptOutsideCommits } from "./outside-commits.js";
+
+async function openBranch(runContext: RunContext, repository: ApprovedRepo): Promise<void> {
+  const { run } = runContext;
+  const { checkout } = projectAt(run.storage, repository);
+  let entry = run.record.repositories.find(({ id }) => id === repository.id);
+  if (!entry) {
+    entry = await chooseRunBranch(run, repository);
+    run.record.repositories.push(entry);
+    saveRun(run);
+    const warning = await warnOfExcludedWork(run, runContext.approvedPlan, repository, entry);
+    if (warning) reportProgress(runContext, warning);
+  }
+  if (await findBranch(checkout, entry.branch)) await acceptOutsideCommits(runContext, repository, entry);
+  else await createBranch(checkout, entry.branch, entry.tip);
+}
+
+/** An agent, or a person tidying up, may have removed a worktree or cut it loose from its repository. */
+function hasWorktrees(run: Run, { attempts, work }: WorkerRecord): boolean {
+  const attemptWorktrees = attemptFolderOf(run, attempts.at(-1) as Attempt);
+  const names = unlessGone(() => fs.readdirSync(attemptWorktrees)) ?? [];
+  const worktrees = names.filter((name) => statOf(path.join(attemptWorktrees, name, ".git"))?.isFile());
+  return worktrees.length >= work.length;
+}
+
+/** Work that an agent finished is taken up from its desk. Anything less is begun again. */
+function resetInterrupted(run: Run, worker: WorkerRecord, isToKeep: boolean): void {
+  const { step } = worker;
+  const isKept =
+    isToKeep && step !== undefined && step !== "working" && (step === "judging" || hasWorktrees(run, worker));
+  Object.assign(worker, { status: "pending", step: isKept ? step : undefined });
+}
+
+/** Whatever was running has lost its process. */
+export function markInterrupted(run: Run): void {
+  const { workers, gates, updatedAt } = run.record;
+  for (const { attempts } of [...workers, ...gates]) {
+    const last = attempts.at(-1);
+    if (last && !last.endedAt) Object.assign(last, { endedAt: updatedAt, failure: "interrupted" });
+  }
+  for (const worker of workers) if (worker.status === "running") resetInterrupted(run, worker, true);
+  for (const gate of gates) if (gate.status === "running") gate.status = "pending";
+}
+
+/** Whether a person has answered since the worker or gate last started. Some ids of needs recur. */
+function isAnswered(record: RunRecord, need: Need): boolean {
+  if (isQuestion(need)) return decisionOn(record, need.id) !== undefined;
+  const part = [...record.workers, ...record.gates].find(({ id }) => id === (need.worker ?? need.gate));
+  const since = part?.attempts.at(-1)?.startedAt ?? "";
+  return (record.decisions ?? []).some((decision) => decision.need === need.id && decision.at >= since);
+}
+
+/** A no with a note says what to put right, so it is followed like a gate that failed. */
+function handleDenial(runContext: RunContext, need: Need): void {
+  const { run, approvedPlan } = runContext;
+  const gate = approvedPlan.plan.gates.find(({ id }) => id === need.gate);
+  const decision = run.record.decisions?.findLast((one) => one.need === need.id);
+  if (!gate || decision?.answer !== "denied" || !decision.text) return;
+  const objective = `${decision.by} denied the gate \`${gate.id}\` (${gate.criterion}): ${decision.text}`;
+  for (const unit of new Set(gate.units ?? approvedPlan.plan.workers.filter(isBuilder).flatMap(({ units }) => units))) {
+    addWorker(
+      runContext,
+      { id: `fix-${slugOf(unit)}`, archetype: "fixer", units: [unit], dependsOn: [], objective },
+      gate.id,
+    );
+  }
+}
+
+/** Tries again what a person has answered and, unless the run was interrupted, all that takes no yes or no. */
+function reopen(runContext: RunContext, wasInterrupted: boolean): void {
+  const { run } = runContext;
+  const { record } = run;
+  const needs = record.needsHuman;
+  const waits = (need: Need): boolean => (wasInterrupted || isQuestion(need)) && !isAnswered(record, need);
+  record.needsHuman = needs.filter(waits);
+  for (const worker of record.workers.filter(({ status }) => status === "blocked")) {
+    const need = needs.find((one) => one.worker === worker.id && one.kind !== "proposal");
+    if (need && record.needsHuman.includes(need)) continue;
+    const isAgentsFault =
+      need?.kind === "approval" ? decisionOn(record, need.id) === "denied" : need?.kind !== "failed";
+    resetInterrupted(run, worker, !isAgentsFault);
+    worker.rounds = undefined;
+  }
+  const settled = needs.filter((need) => !record.needsHuman.includes(need));
+  for (const gate of record.gates.filter(({ status }) => status === "failed")) {
+    const isToRetry = !wasInterrupted || settled.some((need) => need.gate === gate.id);
+    if (isToRetry) Object.assign(gate, { status: "pending", rounds: 0 });
+  }
+  for (const need of settled) handleDenial(runContext, need);
+}
+
+export async function resumeRun(runContext: RunContext): Promise<void> {
+  const { run, approvedPlan } = runContext;
+  const { record } = run;
+  const wasInterrupted = record.status === "running";
+  markInterrupted(run);
+  reopen(runContext, wasInterrupted);
+  for (const state of [...record.workers, ...record.gates]) if (state.status === "skipped") state.status = "pending";
+  // Only `ship` has a conflict to give a resolver.
+  for (const one of record.workers) if (one.archetype === "resolver" && one.status !== "done") one.status = "skipped";
+  for (const repository of approvedPlan.repositories) if (repository.charter) await openBranch(runContext, repository);
+}

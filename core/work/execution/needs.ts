@@ -1,0 +1,36 @@
+/** What the engine cannot decide goes to a person. */
+
+import type { Need, RunRecord, WorkerRecord } from "../../../schema/generated/run.js";
+import { firstLine } from "../../base/one-line.js";
+import { type RunContext, reportProgress } from "./run-context.js";
+
+/** These take a yes or a no. The others are tried again. */
+export const isQuestion = ({ kind }: Need): boolean => kind === "approval" || kind === "proposal";
+
+export function decisionOn({ decisions = [] }: RunRecord, need: string): "approved" | "denied" | undefined {
+  const answer = decisions.findLast((one) => one.need === need && one.answer !== "answered")?.answer;
+  return answer === "answered" ? undefined : answer;
+}
+
+/** What a person has yet to answer. */
+export function openNeeds(record: RunRecord): Need[] {
+  return record.needsHuman.filter((need) => !isQuestion(need) || !decisionOn(record, need.id));
+}
+
+export function raiseNeed(runContext: RunContext, need: Need): void {
+  const { record } = runContext.run;
+  record.needsHuman = [...record.needsHuman.filter(({ id }) => id !== need.id), need];
+  reportProgress(runContext, `${need.worker ?? need.gate}: needs a person: ${firstLine(need.reason)}`);
+}
+
+/** Stops a worker. Its desk stays as it is, for a person to look at. */
+export function blockWorker(
+  runContext: RunContext,
+  worker: WorkerRecord,
+  need: Omit<Need, "id"> & { id?: string },
+): void {
+  worker.status = "blocked";
+  const attempt = worker.attempts.at(-1);
+  if (attempt && need.kind !== "approval") attempt.failure = [need.reason, ...(need.details ?? [])].join("\n");
+  raiseNeed(runContext, { id: worker.id, worker: worker.id, ...need });
+}

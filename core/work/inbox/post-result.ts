@@ -1,0 +1,100 @@
+/** Publishes what a run has made: at once where all of it stays private, and else once that very text is approved. */
+import type { Outgoing, OutgoingProposal } from "../../../schema/generated/inbox-ledger.js";
+import type { ProposeResult } from "../../../schema/generated/output/propose.js";
+import { toContextsError } from "../../base/error.js";
+import { sha256 } from "../../base/hash.js";
+import { codeSpan } from "../../formats/markdown/inline.js";
+import { isPrivate } from "../../sources/github/access.js";
+import { apiFor } from "../../sources/github/client.js";
+import { repositoryAt } from "../../sources/github/repository.js";
+import { parseItemId } from "../../sources/github/thread.js";
+import { isPermanentFailure } from "../../sources/github/throttle.js";
+import { fetchUrlOf } from "../../sources/open.js";
+import { withMarker } from "./comment.js";
+import type { InboxContext, ItemWithThread } from "./inbox-context.js";
+import { setItemState } from "./item-state.js";
+import { patchOf } from "./routes.js";
+import { closeInboxRun, escalate } from "./runs.js";
+import { answerTo } from "./view.js";
+
+function textOf({ comment, proposal }: Outgoing): string {
+  if (!proposal) return comment;
+  return `${comment}\n\nProposal to ${proposal.urls.join(", ")}:\n${proposal.message}\n\n${proposal.patch}`.trimEnd();
+}
+
+/** A source on another host may be public, for all that we can tell. */
+async function staysPrivate(
+  { github, base }: InboxContext,
+  { thread }: ItemWithThread,
+  { proposal }: Outgoing,
+): Promise<boolean> {
+  for (const url of proposal?.urls ?? []) {
+    const source = repositoryAt(fetchUrlOf(base.project.root, url));
+    if (!source || !apiFor(source.host, base.settings.api) || !(await isPrivate(github, source))) return false;
+  }
+  return isPrivate(github, parseItemId(thread.id));
+}
+
+/** The lines that say where it went. Sending it again finds the same branch. */
+async function send(
+  { services }: InboxContext,
+  { cwd, node, text, message, urls, patch }: OutgoingProposal,
+): Promise<string> {
+  const confirm = async ({ proposals }: ProposeResult): Promise<boolean> =>
+    patchOf(proposals) === patch && proposals.map(({ url }) => url).join() === urls.join();
+  const { applied, proposals } = await services.propose({ cwd, node, text, message, confirm });
+  if (!applied) throw new Error("its worktree no longer holds the change that was drafted");
+  return proposals
+    .map(
+      ({ pullRequest, branch = "" }) =>
+        `Proposed ${pullRequest ? `in ${pullRequest}` : `on the branch ${codeSpan(branch)}`}.`,
+    )
+    .join("\n");
+}
+
+async function post(inboxContext: InboxContext, found: ItemWithThread, comment: string): Promise<void> {
+  const { thread, item } = found;
+  const request = { ...parseItemId(thread.id), body: withMarker(comment, item.asks ?? []) };
+  try {
+    const { data } = await inboxContext.github("POST /repos/{owner}/{repo}/issues/{issue_number}/comments", request);
+    inboxContext.note({ item: thread.id, kind: "comment", text: comment });
+    await closeInboxRun(inboxContext, item.run, "done");
+    setItemState(item, "done", { posted: data.html_url });
+  } catch (thrown) {
+    if (!isPermanentFailure(thrown)) throw thrown;
+    const reason = `its reply was not posted: ${toContextsError(thrown).message}`;
+    return escalate(inboxContext, found, { kind: "failed", reason, details: [comment] });
+  }
+}
+
+export async function postResult(inboxContext: InboxContext, found: ItemWithThread): Promise<void> {
+  const { storage, dryRun, note } = inboxContext;
+  const { thread, item } = found;
+  const outgoing = item.outgoing as Outgoing;
+  const { comment, proposal } = outgoing;
+  const [text, kind] = [textOf(outgoing), proposal ? ("proposal" as const) : ("reply" as const)];
+  const question = { need: `${kind}-${sha256(text).slice(0, 12)}`, kind, text };
+  const isCleared = outgoing.isCleared || answerTo(storage, { ...item, question }) === "approved";
+  const waits = !isCleared && !(await staysPrivate(inboxContext, found, outgoing));
+  if (dryRun && proposal) note({ item: thread.id, kind: "proposal", text: proposal.patch, waits });
+  if (dryRun) note({ item: thread.id, kind: "comment", text: comment, waits });
+  if (waits) {
+    return escalate(inboxContext, found, {
+      reason: `its ${kind} may be read in public, so it needs approval`,
+      details: [text],
+      question,
+    });
+  }
+  if (dryRun) return setItemState(item, "done");
+
+  if (proposal) {
+    try {
+      item.outgoing = { comment: `${comment}\n\n${await send(inboxContext, proposal)}`, isCleared };
+    } catch (thrown) {
+      const reason = `its proposal was not sent: ${toContextsError(thrown).message}`;
+      return escalate(inboxContext, found, { kind: "failed", reason, details: [proposal.patch] });
+    }
+    return note({ item: thread.id, kind: "proposal", text: proposal.patch });
+  }
+  return post(inboxContext, found, comment);
+}

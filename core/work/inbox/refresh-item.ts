@@ -1,0 +1,67 @@
+/**
+ * One item, a step at a time. Each step starts from a fresh look at GitHub and ends with the ledger saved, so after a
+ * crash or a failure the next look finds the next step.
+ */
+import { ContextsError } from "../../base/error.js";
+import { requireRepository } from "../../sources/github/access.js";
+import { readThread, slugIn, type Thread } from "../../sources/github/thread.js";
+import { errorResponseOf } from "../../sources/github/throttle.js";
+import { nowIso } from "../records/run-record.js";
+import type { InboxContext, ItemWithThread } from "./inbox-context.js";
+import { syncStateLabel } from "./item-state.js";
+import { runJob } from "./job.js";
+import { postResult } from "./post-result.js";
+import { closeInboxRun, escalate } from "./runs.js";
+import { triage } from "./triage.js";
+import { answerTo } from "./view.js";
+
+const DENIALS = {
+  fork: "its fork's commit was denied",
+  reply: "its reply was denied",
+  proposal: "its proposal was denied",
+};
+
+const GONE_AFTER_MS = 60 * 60_000;
+
+/** A 404 is GitHub's answer for an item that has moved out of sight, but also for a lapse in the token's access. */
+async function threadOf({ github, inboxRecord }: InboxContext, id: string): Promise<Thread | undefined> {
+  const { [id]: since = nowIso(), ...others } = inboxRecord.missing ?? {};
+  const thread = await readThread(github, id).catch(async (cause: unknown) => {
+    if (errorResponseOf(cause).status !== 404) throw cause;
+    await requireRepository(github, slugIn(id));
+    if (Date.now() - Date.parse(since) > GONE_AFTER_MS) return undefined;
+    inboxRecord.missing = { ...others, [id]: since };
+    const hint = "if it was deleted or moved, it is forgotten after an hour";
+    throw new ContextsError("unreachable", `GitHub does not find \`${id}\``, { hint, cause });
+  });
+  inboxRecord.missing = others;
+  return thread;
+}
+
+function nextStep(inboxContext: InboxContext, found: ItemWithThread): (() => Promise<void>) | undefined {
+  const { state, reason, question, outgoing } = found.item;
+  const answer = answerTo(inboxContext.storage, found.item);
+  if (question && answer === "denied") {
+    return () => escalate(inboxContext, found, { reason: DENIALS[question.kind] });
+  }
+  if (state === "done" || (reason !== undefined && !answer)) return undefined;
+  return () => (outgoing ? postResult(inboxContext, found) : runJob(inboxContext, found));
+}
+
+/** Brings an item's record and label up to date, and returns what is next, if anything is. */
+export async function refreshItem(inboxContext: InboxContext, id: string): Promise<(() => Promise<void>) | undefined> {
+  const { items } = inboxContext.inboxRecord;
+  const thread = await threadOf(inboxContext, id);
+  const [before, item] = [items[id], thread && (await triage(inboxContext, thread))];
+  if (before && before.state !== "done" && (!item || item.state === "done" || item.run !== before.run)) {
+    await closeInboxRun(inboxContext, before.run, item?.posted ? "done" : "cancelled");
+  }
+  if (!thread || !item) {
+    delete items[id];
+    return undefined;
+  }
+  items[id] = item;
+  inboxContext.save();
+  await syncStateLabel(inboxContext, { thread, item });
+  return nextStep(inboxContext, { thread, item });
+}

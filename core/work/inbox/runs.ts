@@ -1,0 +1,130 @@
+/** Each request has a run, with one worker that only reads. It holds the logs, the cost and the questions. */
+import fs from "node:fs";
+import type { InboxQuestion } from "../../../schema/generated/inbox-ledger.js";
+import type { Need, RunRecord } from "../../../schema/generated/run.js";
+import { ifPossible } from "../../base/files.js";
+import { slugOf } from "../../base/words.js";
+import { readAgent } from "../../formats/manifest/agents.js";
+import { parseItemId } from "../../sources/github/thread.js";
+import { approvePlan } from "../approval/decisions.js";
+import { type ApprovedPlan, deriveApprovedPlan, readApprovedPlan } from "../plan/approved-plan.js";
+import { writePlanDraft } from "../plan/plan-file.js";
+import { freeRunId, hasRun, newRun, type Run, saveRun, withRunLock } from "../records/run-record.js";
+import { PROJECT_REPO_ID } from "../workspace/workspace.js";
+import { attemptWorktreesOf, removeAttemptWorktrees, runWorktreesFolderOf } from "../worktrees/attempt-worktrees.js";
+import type { InboxContext, ItemWithThread } from "./inbox-context.js";
+import { setItemState } from "./item-state.js";
+import { inboxSpecOf } from "./prompt.js";
+
+/** The id of the worker, of its unit, and of the manifest's agent whose settings it takes. */
+const WORKER = "inbox";
+
+/** The terms of the default branch as it is now, signed by whoever asked. */
+export async function approveInboxRun(
+  { base: { runWorkspace }, session }: InboxContext,
+  run: Run,
+  found: ItemWithThread,
+): Promise<ApprovedPlan> {
+  const { writePolicy } = await runWorkspace.contractInputsOf({
+    id: PROJECT_REPO_ID,
+    path: ".",
+    dependsOn: [],
+    context: [],
+  });
+  const own = writePolicy.agents.find(({ id }) => id === WORKER) ?? { ...readAgent({}), id: WORKER, owners: [] };
+  const agent = { ...own, archetype: "researcher" as const };
+  const unit = {
+    id: WORKER,
+    kind: "repository" as const,
+    repository: PROJECT_REPO_ID,
+    agent,
+    hints: [],
+    dependsOn: [],
+  };
+  const workers = [{ id: WORKER, archetype: agent.archetype, units: [WORKER], dependsOn: [] }];
+  const title = `Answer ${found.thread.id}`;
+  const plan = {
+    version: 1,
+    title,
+    route: "task",
+    complexity: "simple",
+    workers,
+    gates: [],
+  } satisfies ApprovedPlan["plan"];
+  const derived = await deriveApprovedPlan(
+    { ...runWorkspace, units: [unit] },
+    { plan, spec: inboxSpecOf(found) },
+    session,
+  );
+  // Those scripts are in the default branch's worktree, which is gone by the time that someone looks at the run.
+  const approvedPlan = { ...derived, scripts: {} };
+  writePlanDraft(run, approvedPlan);
+  approvePlan(run, approvedPlan, `@${found.item.request?.by}`);
+  return approvedPlan;
+}
+
+export async function startInboxRun(inboxContext: InboxContext, found: ItemWithThread): Promise<string> {
+  const { thread, item } = found;
+  const { repo, issue_number: number } = parseItemId(thread.id);
+  const id = freeRunId(inboxContext.storage, slugOf(`${WORKER} ${slugOf(repo, 30)} ${number}`, 64));
+  const run = newRun(inboxContext.storage, { id, kind: "run", title: thread.id, origin: item.request?.url });
+  run.record.item = thread.id;
+  await approveInboxRun(inboxContext, run, found);
+  saveRun(run);
+  return id;
+}
+
+/** Tells of whatever an agent left in them, and where it is kept. */
+export async function removeRunWorktrees({ session }: InboxContext, run: Run): Promise<void> {
+  const approvedPlan = readApprovedPlan(run);
+  for (const { units, attempts } of run.record.workers) {
+    for (const attempt of attempts) {
+      const notes = approvedPlan
+        ? await removeAttemptWorktrees(attemptWorktreesOf(run, approvedPlan, units, attempt))
+        : [];
+      for (const note of notes) session.onProgress?.({ kind: "step", message: `${run.record.item}: ${note}` });
+    }
+  }
+  ifPossible(() => fs.rmdirSync(runWorktreesFolderOf(run)));
+}
+
+async function changeRun(
+  { storage, dryRun }: InboxContext,
+  id: string | undefined,
+  change: (run: Run) => Promise<void> | void,
+): Promise<void> {
+  if (dryRun || !id || !hasRun(storage, id)) return;
+  await withRunLock(storage, id, async (run) => {
+    await change(run);
+    saveRun(run);
+  });
+}
+
+/** Its questions lapse, and its worktrees go. */
+export function closeInboxRun(
+  inboxContext: InboxContext,
+  id: string | undefined,
+  status: RunRecord["status"],
+): Promise<void> {
+  return changeRun(inboxContext, id, async (run) => {
+    Object.assign(run.record, { status, needsHuman: [] });
+    await removeRunWorktrees(inboxContext, run);
+  });
+}
+
+/** Gives an item to a person: with a `question`, for a yes or a no. */
+export async function escalate(
+  inboxContext: InboxContext,
+  { thread, item }: ItemWithThread,
+  { kind = "blocked", reason, details, question }: Partial<Need> & { reason: string; question?: InboxQuestion },
+): Promise<void> {
+  await changeRun(inboxContext, item.run, ({ record }) => {
+    const need = { id: question?.need ?? WORKER, kind: question ? "approval" : kind, worker: WORKER, reason, details };
+    Object.assign(record, { status: "needsHuman", needsHuman: [need] });
+  });
+  setItemState(item, "human", { reason, question, outgoing: question && item.outgoing });
+  inboxContext.session.onProgress?.({
+    kind: "step",
+    message: `${thread.id}: needs a person: ${reason.split("\n")[0]}`,
+  });
+}

@@ -1,0 +1,112 @@
+/**
+ * What a thread means for its item. It works on a copy and writes nothing, so a look-up that fails changes nothing.
+ * Whose words count goes by their author: only an author, or someone with write access, can edit them.
+ */
+import type { ItemRecord } from "../../../schema/generated/inbox-ledger.js";
+import { getOrAdd } from "../../base/records.js";
+import { canWrite } from "../../sources/github/access.js";
+import { isByBot, parseItemId, type Thread, type ThreadEntry } from "../../sources/github/thread.js";
+import { nowIso } from "../records/run-record.js";
+import { keysAnsweredBy, mentions } from "./comment.js";
+import type { InboxContext, ItemWithThread } from "./inbox-context.js";
+import { setItemState, stateLabelOf } from "./item-state.js";
+import { answerTo } from "./view.js";
+
+const keysOf = (entries: readonly ThreadEntry[]): string[] => entries.map(({ key }) => key);
+const pushKeysOf = ({ pull }: Thread): string[] => (pull ? [`push-${pull.head}`] : []);
+
+/** Where it last got the label of a state, if it still has that. Else -1. */
+function labelledAt({ labels, entries }: Thread, state: "human" | "done"): number {
+  if (!labels.some((name) => name.toLowerCase() === stateLabelOf(state))) return -1;
+  return entries.findLastIndex(({ kind, about }) => kind === "labeled" && about === stateLabelOf(state));
+}
+
+/** The ledger may be new while the label is not. All that came before the label then counts as dealt with. */
+function adopt(thread: Thread): ItemRecord {
+  const [human, done] = [labelledAt(thread, "human"), labelledAt(thread, "done")];
+  const { title, url, pull } = thread;
+  const handled = keysOf(thread.entries.slice(0, Math.max(human, done) + 1));
+  const item: ItemRecord = { kind: pull ? "pull" : "issue", title, url, state: "done", updatedAt: nowIso(), handled };
+  const seen = [...handled, ...pushKeysOf(thread)];
+  if (human > done) setItemState(item, "human", { reason: `it has the label \`${stateLabelOf("human")}\``, seen });
+  return item;
+}
+
+function isRequest({ kind, text, about }: ThreadEntry, me: string): boolean {
+  return text === undefined ? kind !== "labeled" && about === me : mentions(text, me);
+}
+
+/** `later` has come since an item that is not done was taken up. `asks` are the new requests, if their authors may make any. */
+function newEventsIn(
+  { me, inboxRecord }: InboxContext,
+  { thread: { entries }, item }: ItemWithThread,
+): { later: ThreadEntry[]; asks: ThreadEntry[] } {
+  const handled = new Set([...item.handled, ...entries.flatMap((entry) => keysAnsweredBy(entry, me) ?? [])]);
+  const people = entries.filter((entry) => entry.isPerson && !keysAnsweredBy(entry, me));
+  const later = people.filter(({ key, text }) => text !== undefined && item.seen && !item.seen.includes(key));
+  // The account may be a person's, who has answered by hand.
+  const answered = people.findLastIndex(({ by, text }) => by === me && text !== undefined && !mentions(text, me));
+  const isOpen = (entry: ThreadEntry, index: number): boolean =>
+    index > answered && entry.at >= (inboxRecord.horizon ?? "") && isRequest(entry, me);
+  const asks = people.filter(
+    (entry, index) => !handled.has(entry.key) && (later.includes(entry) || isOpen(entry, index)),
+  );
+  return { later, asks };
+}
+
+/** A fork's commits can name any author, and each needs its own approval, so every push to one counts. */
+async function wasPushed({ github }: InboxContext, { thread, item: { seen } }: ItemWithThread): Promise<boolean> {
+  if (!thread.pull || !seen || pushKeysOf(thread).every((key) => seen.includes(key))) return false;
+  return thread.pull.isFork || !(await isByBot(github, thread.id, thread.pull.head));
+}
+
+async function applyNewEvents(inboxContext: InboxContext, found: ItemWithThread): Promise<void> {
+  const { thread, item } = found;
+  const known = new Map<string, Promise<boolean>>();
+  const mayAsk = (login: string): Promise<boolean> =>
+    getOrAdd(known, login, () => canWrite(inboxContext.github, parseItemId(thread.id), login));
+  const { later, asks } = newEventsIn(inboxContext, found);
+  const allowed: ThreadEntry[] = [];
+  for (const ask of asks) if (await mayAsk(ask.by)) allowed.push(ask);
+  const isPushed = await wasPushed(inboxContext, found);
+  const renewed = isPushed && item.request && (await mayAsk(item.request.by)) ? pushKeysOf(thread) : [];
+
+  const keys = [...renewed, ...keysOf(allowed)];
+  const [key, asker] = [keys.at(-1), allowed.at(-1) ?? item.request];
+  if (key && asker) {
+    setItemState(item, "new", {
+      run: undefined,
+      route: undefined,
+      summary: undefined,
+      posted: undefined,
+      request: {
+        key,
+        by: asker.by,
+        url: asker.url,
+      },
+      asks: [...(item.asks ?? []), ...keys],
+      handled: [...item.handled, ...keysOf(allowed)],
+      seen: [...keysOf(thread.entries), ...pushKeysOf(thread)],
+    });
+  } else if (item.state === "human" && (later.length > 0 || isPushed)) {
+    const { question, outgoing } = item;
+    const reason = `${item.reason}\nIt has news, but none from someone with write access, whose comment would start the agent`;
+    setItemState(item, "new", { question, outgoing, reason });
+  }
+}
+
+/** `undefined` for a thread that has never been the inbox's business. */
+export async function triage(inboxContext: InboxContext, thread: Thread): Promise<ItemRecord | undefined> {
+  const { storage, inboxRecord, me } = inboxContext;
+  const known = inboxRecord.items[thread.id];
+  const item = { ...(known ?? adopt(thread)), title: thread.title, changedAt: thread.changedAt };
+  const receipt = thread.entries.find((entry) => keysAnsweredBy(entry, me)?.includes(item.request?.key ?? ""));
+  const mark = thread.entries[labelledAt(thread, "done")];
+  const isMarkedDone = mark && item.seen?.includes(mark.key) === false;
+  if (item.state !== "done" && (receipt || isMarkedDone || !thread.isOpen)) {
+    setItemState(item, "done", { posted: receipt?.url });
+  }
+  const isBusy = item.state === "wip" || (item.outgoing && answerTo(storage, item) === "approved");
+  if (thread.isOpen && !isBusy) await applyNewEvents(inboxContext, { thread, item });
+  return known || item.state !== "done" ? item : undefined;
+}

@@ -1,0 +1,53 @@
+/** Claude Code. In print mode nobody can be asked, so what no rule or mode allows is refused. */
+import { joinedOption, type RunnerAdapter, type RunnerRequest, sumReportedUsage, withSubcommands } from "./adapter.js";
+import { answerIn, eventsIn } from "./json-output.js";
+
+interface Event {
+  readonly type?: string;
+  readonly subtype?: string;
+  readonly is_error?: boolean;
+  readonly errors?: readonly string[];
+  readonly result?: string;
+  readonly structured_output?: unknown;
+  readonly total_cost_usd?: number;
+  readonly usage?: Readonly<Record<string, unknown>>;
+}
+
+function permissionsOf({ writes, commands }: RunnerRequest): object {
+  return writes
+    ? { allow: ["mcp__contexts", ...withSubcommands(commands).map((command) => `Bash(${command})`)] }
+    : { allow: ["mcp__contexts"], deny: ["Edit", "Write", "NotebookEdit"] };
+}
+
+export const claudeAdapter: RunnerAdapter = {
+  start: (job, file) => ({
+    command: [
+      "claude",
+      "--print",
+      "--output-format=json",
+      // It refuses a schema that names a dialect other than its own.
+      `--json-schema=${JSON.stringify({ ...job.schema, $schema: undefined })}`,
+      `--permission-mode=${job.writes ? "acceptEdits" : "dontAsk"}`,
+      // `--allowedTools` would split a command at its commas.
+      "--settings",
+      file("settings.json", JSON.stringify({ permissions: permissionsOf(job) })),
+      ...joinedOption("model", job.model),
+      ...joinedOption("effort", job.effort),
+    ],
+  }),
+
+  read(stdout) {
+    const last = eventsIn<Event>(stdout).findLast(({ type }) => type === "result") ?? {};
+    const { result: text = "", usage = {} } = last;
+    const input = [usage.input_tokens, usage.cache_creation_input_tokens, usage.cache_read_input_tokens];
+    const hasFailed = last.is_error || last.subtype?.startsWith("error");
+    return {
+      text,
+      answer: last.structured_output ?? answerIn(text),
+      usage: sumReportedUsage(input, [usage.output_tokens], last.total_cost_usd),
+      error: hasFailed ? last.errors?.join("; ") || text || last.subtype : undefined,
+    };
+  },
+
+  interactive: (firstMessage) => ["claude", "--", firstMessage],
+};

@@ -1,0 +1,81 @@
+/** What has been kept of a worktree, and keeping the rest. */
+import fs from "node:fs";
+import path from "node:path";
+import type { RunRepository } from "../../../schema/generated/run.js";
+import { readIfPresent, replaceFile } from "../../base/files.js";
+import { freeName } from "../../base/words.js";
+import { type Checkout, gitFoldersOf } from "../../sources/git/checkout.js";
+import { strictGit, strictGitLine, strictGitLines } from "../../sources/git/strict.js";
+
+/** What a worktree or a branch may hold without being anyone's only copy. */
+export interface WorktreeBaseline {
+  /** The commit that it was given. */
+  readonly start: string;
+  /** Revisions, as `git rev-list` takes them, whose commits are kept elsewhere or were merged as one. */
+  readonly history: readonly string[];
+  /** The tree or commit whose files were merged. Default: the worktree's `HEAD`. */
+  readonly files?: string;
+  /** When `setup` had ended, in milliseconds. */
+  readonly readyAt: number;
+  /** From the project's root. It is kept in the record. */
+  readonly taskFile?: string;
+}
+
+const KEPT = "refs/contexts/kept";
+
+/** For a worktree of which nothing was noted. */
+export const UNKNOWN_BASELINE: WorktreeBaseline = { start: "HEAD", history: ["--branches", "--remotes"], readyAt: 0 };
+
+const baselineFile = (worktree: Checkout): string => path.join(gitFoldersOf(worktree).own, "contexts-baseline.json");
+
+export function readWorktreeBaseline(worktree: Checkout | undefined): WorktreeBaseline {
+  const text = worktree && readIfPresent(baselineFile(worktree));
+  return text ? JSON.parse(text) : UNKNOWN_BASELINE;
+}
+
+function amendBaseline(worktree: Checkout, change: Partial<WorktreeBaseline>): void {
+  replaceFile(baselineFile(worktree), JSON.stringify({ ...readWorktreeBaseline(worktree), ...change }));
+}
+
+/** Notes a new worktree of the commit `start`. Until it is ready, the ignored files in it are those of `setup`. */
+export function recordWorktreeStart(worktree: Checkout, start: string): void {
+  amendBaseline(worktree, { start, history: [...UNKNOWN_BASELINE.history, start], readyAt: Number.MAX_SAFE_INTEGER });
+}
+
+/** Notes that a worktree is about to be given to an agent. */
+export function recordWorktreeReady(worktree: Checkout): void {
+  // The time is that of a write, since the clock of the file system may differ from ours.
+  amendBaseline(worktree, {});
+  amendBaseline(worktree, { readyAt: Math.floor(fs.statSync(baselineFile(worktree)).ctimeMs) });
+}
+
+/** Notes that the files of `tree` are merged, and stand for the commits up to `head`. */
+export function recordWorktreeMerged(
+  worktree: Checkout,
+  { tree, head }: { readonly tree: string; readonly head: string },
+): void {
+  amendBaseline(worktree, { files: tree, history: [...readWorktreeBaseline(worktree).history, head] });
+}
+
+/** The commit that was shipped, unless the merge has been undone since and no other branch has it. */
+export async function shippedCommit(origin: Checkout, { branch, shipped }: RunRepository): Promise<string | undefined> {
+  if (!shipped || shipped.remote) return shipped?.commit;
+  const args = ["for-each-ref", "--format=%(refname)", "--contains", shipped.commit, "refs/heads", "refs/remotes"];
+  return (await strictGitLines(origin, args)).some((ref) => ref !== `refs/heads/${branch}`)
+    ? shipped.commit
+    : undefined;
+}
+
+/** Commits work that is about to lose its worktree, and returns the new ref that holds it. */
+export async function keepUnderRef(
+  origin: Checkout,
+  name: string,
+  { tree, parents }: { readonly tree: string; readonly parents: Iterable<string> },
+): Promise<string> {
+  const flags = [...new Set(parents)].flatMap((parent) => ["-p", parent]);
+  const commit = await strictGitLine(origin, ["commit-tree", ...flags, "-m", `Unmerged work of ${name}`, tree]);
+  const taken = await strictGitLines(origin, ["for-each-ref", "--format=%(refname)", KEPT]);
+  const ref = freeName(`${KEPT}/${name}`, (other) => taken.includes(other));
+  await strictGit(origin, ["update-ref", ref, commit, ""]);
+  return ref;
+}

@@ -1,0 +1,79 @@
+import fs from "node:fs";
+import { describe, expect, test } from "vitest";
+import { parse } from "yaml";
+import { API, changesNothing, installed, MINE, offering, team } from "../../support/team-project.js";
+
+const CASES: [string, Record<string, string>, string[]][] = [
+  ["`.contexts.md`", {}, []],
+  ["a block", { "api/AGENTS.md": MINE }, []],
+  ["copies", {}, ["--copy"]],
+];
+
+describe.each(CASES)("with %s", (_name, files, flags) => {
+  test.each(["service", "web/service"])(
+    "a folder that became %s keeps its text, and `sync` records it",
+    async (folder) => {
+      const { box, project } = await installed(files, ...flags);
+      const before = project.sub("api").state();
+      project.git("mv", "api", folder);
+      expect(project.read(`${folder}/AGENTS.md`)).toContain(API);
+      expect((await project.ok("sync")).stderr).toContain(`\`api\` was renamed to \`${folder}\``);
+      expect(project.read("contexts.yml")).toContain(`api: ${folder}`);
+      expect(project.sub(folder).state()).toEqual(before);
+      project.commit();
+      await box.clone(project, "clone").ok("status");
+
+      project.git("mv", folder, "api");
+      await project.ok("sync");
+      expect(project.read("contexts.yml")).not.toContain("remap");
+    },
+  );
+
+  test("`reset` finds our outputs in a renamed folder", async () => {
+    const { project } = await installed(files, ...flags);
+    fs.renameSync(project.path("api"), project.path("service"));
+    await project.ok("reset", "-y");
+    expect(project.sub("service").state()).toEqual({
+      "main.c": "",
+      ...(files["api/AGENTS.md"] && { "AGENTS.md": MINE }),
+    });
+  });
+});
+
+test("a rename above several targets is one `remap`, and takes `local` layers and tags along", async () => {
+  const { source, project } = team({ "src/a/x": "", "src/b/x": "", "src/b/more.md": MINE });
+  source.commit({ "contexts.yml": offering({ "src/a": "api.md", "src/b": "root.md" }) });
+  await project.ok("add", "acme/team");
+  project.append("contexts.yml", "local:\n  src/b: { context_source: ./src/b/more.md }\n");
+  await project.ok("sync");
+  project.commit();
+  project.git("mv", "src", "lib");
+  await project.ok("sync");
+  expect(parse(project.read("contexts.yml"))).toMatchObject({
+    sources: { team: { remap: { src: "lib" } } },
+    local: { "lib/b": { context_source: "./lib/b/more.md" } },
+  });
+  expect(project.read("lib/b/CLAUDE.md")).toContain(MINE);
+  await project.ok("status");
+});
+
+test("an edit that moved with its folder is still an edit", async () => {
+  const { project } = await installed();
+  project.write({ "api/AGENTS.md": "Edited.\n" }).git("mv", "api", "service");
+  expect((await changesNothing(project, 5, "sync")).stderr).toContain("`service/AGENTS.md` was edited");
+});
+
+test("a folder that is remapped to its new name keeps its context", async () => {
+  const { project } = await installed();
+  project.git("mv", "api", "service");
+  await project.ok("add", "acme/team", "--remap", "api=service");
+  expect(project.read("service/CLAUDE.md")).toBe(API);
+});
+
+test("the links of a nested project stay, though they have the same value", async () => {
+  const { project } = await installed();
+  const nested = project.sub("web").write({ "contexts.yml": 'version: "1"\n', "api/main.c": "" });
+  await nested.ok("add", "acme/team");
+  await project.write({ api: null }).ok("sync");
+  expect(nested.read("api/AGENTS.md")).toBe(API);
+});

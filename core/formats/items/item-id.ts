@@ -1,0 +1,22 @@
+/** An item goes by its kind and its name, as in `skill:pdf`. */
+export const ITEM_KINDS = ["skill", "rule", "command", "subagent", "mcp", "hook"] as const;
+
+export type ItemKind = (typeof ITEM_KINDS)[number];
+
+export interface ItemName {
+  readonly kind: ItemKind;
+  readonly name: string;
+}
+
+export const itemId = ({ kind, name }: ItemName): string => `${kind}:${name}`;
+
+export const isItemKind = (word: string): word is ItemKind => ITEM_KINDS.includes(word as ItemKind);
+
+/** A name becomes a file name and a key of a settings file, in every tool. */
+export const isItemName = (name: string): boolean => /^[a-z\d](?:[\w.-]{0,126}\w)?$/i.test(name);
+
+export function parseItemId(id: string): ItemName | undefined {
+  const colon = id.indexOf(":");
+  const [kind, name] = [id.slice(0, colon), id.slice(colon + 1)];
+  return isItemKind(kind) && isItemName(name) ? { kind, name } : undefined;
+}

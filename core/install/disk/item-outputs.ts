@@ -1,0 +1,83 @@
+/** The outputs of a lock's items. */
+import { ContextsError } from "../../base/error.js";
+import { sha256 } from "../../base/hash.js";
+import { chainTo, escapeWildcards, isWithin, nameOf, parentOf } from "../../base/paths.js";
+import { append, getOwn } from "../../base/records.js";
+import { type LockedItem, pathsOfItem } from "../../formats/lock/items.js";
+import { LOCK_NAME, type Lock, modeOf } from "../../formats/lock/lock.js";
+import { isItemPath } from "../../tools/items/paths.js";
+import { jsonItem, jsonKey } from "./json-member.js";
+import { HOME, ITEMS, linkValue } from "./layout.js";
+import type { Output } from "./output.js";
+import { lineBlock, type Region } from "./region.js";
+import { tomlTable } from "./toml-table.js";
+
+type ItemOutput = NonNullable<LockedItem["outputs"]>[number];
+
+const markersFor = (label: string) => ({ begin: `# >>> ${label} >>>`, end: `# <<< ${label} <<<` });
+
+/** Where a tool's path really is, through the project's own symlinks. */
+export function realPathIn(aliases: Lock["aliases"], path: string): string {
+  const alias = aliases && chainTo(path).findLast((above) => getOwn(aliases, above));
+  return alias ? getOwn(aliases, alias) + path.slice(alias.length) : path;
+}
+
+function regionOf({ path, mark, blank }: ItemOutput, keys: readonly string[]): Region {
+  const [parent = "", name = ""] = keys;
+  if (path.endsWith(".toml")) return tomlTable(path, [parent, name], markersFor(`contexts ${parent}.${name}`));
+  const location = { path, keys, blank };
+  return mark === undefined ? jsonKey(location, undefined) : jsonItem(location, undefined, JSON.stringify(mark));
+}
+
+function filesIn(folder: string, id: string, { files = {}, executable }: LockedItem): Output[] {
+  return Object.entries(files).map(([file, hash]) => ({
+    kind: "file",
+    role: "item",
+    path: `${folder}/${file}`,
+    sha256: hash,
+    executable: executable?.includes(file),
+    item: id,
+    folder,
+  }));
+}
+
+export function outputsOfItem({ aliases, settings }: Lock, id: string, item: LockedItem): Output[] {
+  // A lock may come from anyone's pull request, and must not write or delete other files of the project.
+  const foreign = pathsOfItem(item).find((path) => !isWithin(ITEMS, path) && !isItemPath(path));
+  if (foreign !== undefined) {
+    throw new ContextsError("invalid-lock", `${LOCK_NAME}: no tool reads \`${id}\` at \`${foreign}\``, {
+      hint: `restore it with \`git checkout ${LOCK_NAME}\`, or delete it and run \`contexts sync\``,
+    });
+  }
+  const folder = realPathIn(aliases, item.folder ?? ".");
+  const links = new Set(item.links?.map((link) => realPathIn(aliases, link)));
+  const linked = [...links].flatMap((path): Output | Output[] => {
+    if (path === folder) return [];
+    if (modeOf(settings, parentOf(path)) === "copy") return filesIn(path, id, item);
+    return { kind: "link", role: "item", path, sha256: "", value: linkValue(path, folder), item: id };
+  });
+  const translated = (item.outputs ?? []).map((output): Output => {
+    const { keys, executable } = output;
+    const common = { role: "item", path: realPathIn(aliases, output.path), sha256: output.sha256, item: id } as const;
+    return keys ? { ...common, kind: "member", region: regionOf(output, keys) } : { ...common, kind: "file", executable };
+  });
+  return [...(item.inProject ? [] : filesIn(folder, id, item)), ...linked, ...translated];
+}
+
+/** Git must not change the line ends of a skill, or its scripts would break in a Windows checkout. */
+function attributeBlocks(outputs: readonly Output[]): Output[] {
+  const lines = new Map<string, string[]>();
+  for (const folder of new Set(outputs.flatMap((output) => (output.kind === "file" && output.folder) || []))) {
+    if (isWithin(HOME, folder)) continue;
+    append(lines, `${parentOf(folder)}/.gitattributes`, `/${escapeWildcards(nameOf(folder))}/** -text\n`);
+  }
+  return [...lines].map(([path, own]) => {
+    const text = own.join("");
+    return { kind: "block", role: "item", path, text, sha256: sha256(text), region: lineBlock(path, markersFor("contexts")) };
+  });
+}
+
+export function itemOutputs(lock: Lock): Output[] {
+  const outputs = [...lock.items].flatMap(([id, item]) => outputsOfItem(lock, id, item));
+  return lock.settings.commit === "none" ? outputs : [...attributeBlocks(outputs), ...outputs];
+}

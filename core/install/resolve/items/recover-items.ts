@@ -1,0 +1,31 @@
+/** The bytes of a lock's items, made again from their sources. */
+import { ContextsError } from "../../../base/error.js";
+import { sameData } from "../../../base/records.js";
+import { approvalKey } from "../../../formats/lock/items.js";
+import { LOCK_NAME, type Lock, type LockedSource } from "../../../formats/lock/lock.js";
+import type { Contents } from "../../render/contents.js";
+import type { SourceLoader } from "../source-loader.js";
+import { lockItem } from "./lock-item.js";
+import { type RuleLayer, ruleLayersOf } from "./resolve-items.js";
+import { selectItems } from "./select.js";
+
+/** Refuses an entry that its source does not give, since it could hide from the approval what the item runs. */
+export async function recoverItems(
+  lock: Lock,
+  loader: SourceLoader,
+  name: string,
+  contents: Contents,
+): Promise<RuleLayer[]> {
+  const pinned = lock.sources.get(name) as LockedSource;
+  const source = await loader.open(name, pinned.request, pinned);
+  const locked = [...lock.items].filter(([, item]) => item.source === name && !item.held);
+  const approved = new Set(locked.map(([id, item]) => approvalKey(id, item)));
+  const context = { settings: lock.settings, contents, isApproved: (key: string) => approved.has(key) };
+  const translated = (await selectItems(source, [lock])).items.map((item) => lockItem(source, item, context));
+  const derived = new Map(translated.map((entry) => [entry.id, entry.locked]));
+  const [wrong] = locked.find(([id, item]) => !sameData(item, derived.get(id))) ?? [];
+  if (wrong === undefined) return ruleLayersOf(translated);
+  throw new ContextsError("lock-mismatch", `\`${wrong}\` of \`${name}\` does not match its entry in \`${LOCK_NAME}\``, {
+    hint: "if the source is right, lock it again with `contexts sync`",
+  });
+}

@@ -1,0 +1,109 @@
+/** The items of all sources, as the lock holds them. */
+import type { Finding } from "../../../../schema/generated/output.js";
+import { ContextsError } from "../../../base/error.js";
+import { append, getOwn, sortedEntries } from "../../../base/records.js";
+import { shellWord } from "../../../base/shell.js";
+import { count, quoteAll } from "../../../base/words.js";
+import { itemId } from "../../../formats/items/item-id.js";
+import type { LockedItems } from "../../../formats/lock/items.js";
+import type { Lock } from "../../../formats/lock/lock.js";
+import type { Manifest } from "../../../formats/manifest/manifest.js";
+import type { Contents } from "../../render/contents.js";
+import type { LayerRef } from "../../render/inputs.js";
+import type { Sources } from "../target-specs.js";
+import { type ItemContext, lockItem, type TranslatedItem } from "./lock-item.js";
+import { selectItems } from "./select.js";
+
+export interface RuleLayer {
+  readonly layer: LayerRef;
+  readonly text: Buffer;
+}
+
+export interface ResolvedItems {
+  /** Sorted by id. */
+  readonly locked: LockedItems;
+  readonly translated: readonly TranslatedItem[];
+  /** What rules add to the instructions of the root. */
+  readonly layers: readonly RuleLayer[];
+  /** What the tools or the sources' formats could not take, by source. */
+  readonly findings: ReadonlyMap<string, Finding[]>;
+}
+
+/** The arguments of `add` that install an item under another name. */
+export function renameHint(sources: Sources, { id, item, locked }: TranslatedItem): string {
+  const { url, path } = sources.get(locked.source)?.request ?? { url: locked.source };
+  const other = `${locked.source}-${id.slice(id.indexOf(":") + 1)}`;
+  return `\`contexts add ${shellWord(url)}${path ? ` --path ${shellWord(path)}` : ""} --as ${itemId(item)}=${other}\``;
+}
+
+/** Letter case is no difference on most users' disks. */
+function refuseClashes(sources: Sources, translated: readonly TranslatedItem[]): void {
+  const taken = new Map<string, TranslatedItem>();
+  for (const entry of translated) {
+    const { id, locked } = entry;
+    const places = [
+      ...(locked.folder && !locked.inProject ? [locked.folder] : []),
+      ...(locked.links ?? []),
+      ...(locked.outputs ?? []).map(({ path, keys = [], mark = [] }) => [path, keys, mark].flat().join(" ")),
+    ];
+    for (const place of [id, ...places]) {
+      const first = taken.get(place.toLowerCase());
+      if (first && first !== entry) {
+        const [one, other] = [first, entry].map(({ locked, item }) => `\`${itemId(item)}\` of \`${locked.source}\``);
+        throw new ContextsError("source-conflict", `${one} and ${other} would both be installed as \`${place}\``, {
+          hint: `give one another name, as with ${renameHint(sources, entry)}, or leave it out with \`--only ${shellWord(`!${itemId(entry.item)}`)}\``,
+        });
+      }
+      taken.set(place.toLowerCase(), entry);
+    }
+  }
+}
+
+/** One finding for each tool and kind, since a source may have hundreds of items that a tool cannot take. */
+function leftOutFindings(translated: readonly TranslatedItem[]): Finding[] {
+  const groups = new Map<string, { id: string; message: string }[]>();
+  for (const { id, item, leftOut } of translated) {
+    for (const { tool, message } of leftOut) {
+      append(groups, `${tool} ${message.replaceAll(/`[^`]*`/g, "")} ${item.kind}`, { id, message });
+    }
+  }
+  return [...groups.values()].map(([first, ...rest]) => ({
+    code: "left-out",
+    severity: "note",
+    message: `${first?.message}${rest.length > 0 ? ` (likewise ${count(rest.length, "other")}: ${quoteAll(rest.map(({ id }) => id))})` : ""}`,
+  }));
+}
+
+export function ruleLayersOf(translated: readonly TranslatedItem[]): RuleLayer[] {
+  return translated.flatMap(({ layer, locked: { source, path } }) =>
+    layer === undefined ? [] : { layer: { source, path, via: "rule" }, text: Buffer.from(layer) },
+  );
+}
+
+/** `locks` are those whose outputs may be on disk. */
+export async function resolveItems(
+  { settings, allowRun }: Manifest,
+  sources: Sources,
+  locks: readonly Lock[],
+  contents: Contents,
+): Promise<ResolvedItems> {
+  const context: ItemContext = { settings, contents, isApproved: (key, hash) => getOwn(allowRun, key) === hash };
+  const findings = new Map<string, Finding[]>();
+  const bySource = await Promise.all(
+    [...sources.values()].map(async (source) => {
+      const { items, notes } = await selectItems(source, locks);
+      const own = items.map((item) => lockItem(source, item, context));
+      const noted = notes.map((message): Finding => ({ code: "left-out", severity: "note", message }));
+      findings.set(source.name, [...noted, ...leftOutFindings(own)]);
+      return own;
+    }),
+  );
+  const translated = bySource.flat();
+  refuseClashes(sources, translated);
+  return {
+    locked: new Map(sortedEntries(translated.map(({ id, locked }) => [id, locked]))),
+    translated,
+    layers: ruleLayersOf(translated),
+    findings,
+  };
+}

@@ -13,9 +13,9 @@ const HOT_PATHS: Readonly<Record<string, readonly string[]>> = {
     "cli/commands/install.ts",
     "core/install/resolve/recover.ts",
     "core/install/resolve/source-loader.ts",
-    "core/install/disk/project-mutex.ts",
+    "core/base/mutex.ts",
   ],
-  update: ["cli/commands/update.ts", "core/install/disk/project-mutex.ts"],
+  update: ["cli/commands/update.ts", "core/base/mutex.ts"],
 };
 
 function importsOf(modules: readonly string[], graph: ChunkingContext): Set<string> {

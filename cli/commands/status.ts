@@ -1,4 +1,5 @@
-import { isClean, status } from "../../core/ops/status.js";
+import { isClean } from "../../core/install/pipeline/drift.js";
+import { status } from "../../core/ops/status.js";
 import { defineCommand } from "../command.js";
 import { IGNORED_FLAGS, OFFLINE, RECURSIVE, tagFlag } from "../flags.js";
 import { statusLines } from "../ui/status.js";

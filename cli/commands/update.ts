@@ -1,5 +1,6 @@
 import { count } from "../../core/base/words.js";
-import { isCurrent, update } from "../../core/ops/update.js";
+import { isCurrent } from "../../core/install/pipeline/update.js";
+import { update } from "../../core/ops/update.js";
 import { defineCommand } from "../command.js";
 import { INSTALL_FLAGS, RECURSIVE, tagFlag } from "../flags.js";
 import { changesOutcome, confirmation } from "../ui/changes.js";

@@ -1,5 +1,6 @@
+import { isClean } from "../../core/install/pipeline/drift.js";
+import type { StatusOptions } from "../../core/install/pipeline/status.js";
 import { statusAll } from "../../core/ops/fleet/status.js";
-import { isClean, type StatusOptions } from "../../core/ops/status.js";
 import type { CommandOutcome } from "../command.js";
 import { statusLines } from "../ui/status.js";
 import { fleetOutcome } from "./table.js";

@@ -1,5 +1,4 @@
 import { count } from "../../core/base/words.js";
-import { hasRepairs } from "../../core/ops/doctor.js";
 import type { Check, Repair } from "../../schema/generated/output/doctor.js";
 import { confirmWith } from "./confirm.js";
 import { hintLines } from "./errors.js";
@@ -30,7 +29,7 @@ function repairLines({ applied, restored, usesLinks, backups }: Repair): string[
 }
 
 export function fixLines(repair: Repair, dryRun: boolean | undefined): string[] {
-  if (!hasRepairs(repair)) return ["No stand-in copies to undo"];
+  if (repair.restored.length === 0 && !repair.usesLinks) return ["No stand-in copies to undo"];
   if (!repair.applied) return dryRun ? repairLines(repair) : ["Nothing was changed"];
   const next = repair.usesLinks
     ? "finish with `contexts install`"

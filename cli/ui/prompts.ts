@@ -1,7 +1,7 @@
 import { confirm, isCancel, multiselect, select, text } from "@clack/prompts";
 import { DEFAULT_LINK_NAMES } from "../../core/base/agent-files.js";
 import { ContextsError } from "../../core/base/error.js";
-import type { Choices } from "../../core/ops/add.js";
+import type { Choices } from "../../core/install/pipeline/add.js";
 import type { PlanOptions } from "../../core/ops/plan.js";
 import { stopProgress } from "./progress.js";
 import { printable, printNote } from "./terminal.js";

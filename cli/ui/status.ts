@@ -1,6 +1,6 @@
 import { joinPath } from "../../core/base/paths.js";
 import { count } from "../../core/base/words.js";
-import { isClean, STATE_HINTS } from "../../core/ops/status.js";
+import { driftFindings, isClean } from "../../core/install/pipeline/drift.js";
 import type { StatusResult } from "../../schema/generated/output/status.js";
 import { hintLines } from "./errors.js";
 import { findingLines } from "./findings.js";
@@ -16,10 +16,7 @@ export function statusLines(result: StatusResult): string[] {
     ];
   }
   const wrong = entries.filter(({ state }) => state !== "ok");
-  const isExplained = findings.some(({ code }) => code === "outdated");
-  const hints = wrong.flatMap(({ state }) =>
-    state === "ok" || (state === "outdated" && isExplained) ? [] : STATE_HINTS[state],
-  );
+  const hints = driftFindings(result).map(({ hint }) => hint);
   return [
     ...shorten(
       wrong.map(({ state, target, linkName }) => `${paint("red", state.padEnd(8))}  ${joinPath(target, linkName)}`),

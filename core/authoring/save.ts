@@ -1,4 +1,5 @@
 /** Writes the files that authors go on to edit. They are not ours, so no lock or journal records them. */
+
 import fs from "node:fs";
 import type { ChangeSummary } from "../../schema/generated/output/changes.js";
 import type { Session } from "../base/session.js";
@@ -6,6 +7,7 @@ import { apply } from "../install/disk/apply.js";
 import { blockedPathError, write } from "../install/disk/changes.js";
 import { type Disk, modeAt } from "../install/disk/inspect.js";
 import { STAGE } from "../install/disk/layout.js";
+import { execute } from "../install/pipeline/execute.js";
 import { refuseSparseFiles } from "../sources/sparse.js";
 
 export interface SaveOptions extends Session {
@@ -27,13 +29,15 @@ export async function saveFiles(disk: Disk, files: Iterable<[string, string]>, o
   });
   const created = changes.map(({ path }) => path).filter((path) => disk.at(path).kind === "absent");
   if (created.length > 0) await refuseSparseFiles(disk.root, created);
+  const result: Saved = {
+    applied: !options.dryRun,
+    changes: changes.map(({ action, path }) => ({ action, kind: "file", path })),
+  };
   if (changes.length > 0 && !options.dryRun) {
     if (disk.folder(STAGE) === "barred") throw blockedPathError(disk, `${STAGE}/0`);
     fs.mkdirSync(disk.root, { recursive: true });
-    const { withProjectMutex } = await import("../install/disk/project-mutex.js");
-    await withProjectMutex({ root: disk.root, cwd: disk.root, checkout: undefined }, options, (assertHeld) =>
-      apply(disk, { changes, ownFolders: [], beforeFirstRename: assertHeld }),
-    );
+    const plan = { result, isEmpty: false, carryOut: () => apply(disk, { changes }) };
+    await execute(disk, { onProgress: options.onProgress }, async () => plan);
   }
-  return { applied: !options.dryRun, changes: changes.map(({ action, path }) => ({ action, kind: "file", path })) };
+  return result;
 }

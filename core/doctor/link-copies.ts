@@ -2,6 +2,7 @@
  * Puts back what git would have checked out where our copies stand in for links. Git refuses to pull a change to such a
  * link, as the file differs from the index, while `git status` shows nothing and `git stash` finds nothing.
  */
+
 import type { Repair } from "../../schema/generated/output/doctor.js";
 import { ContextsError } from "../base/error.js";
 import { sha256 } from "../base/hash.js";
@@ -19,14 +20,10 @@ import { createOwnership } from "../install/disk/ownership.js";
 import { planChanges } from "../install/disk/plan-changes.js";
 import type { Project } from "../install/disk/project.js";
 import { outputsOf } from "../install/disk/wanted-outputs.js";
+import { type ExecuteOptions, execute, type Plan } from "../install/pipeline/execute.js";
 import { requireGitOutput } from "../sources/git/checkout.js";
 import { indexedLinks, updateIndex } from "../sources/git/link-copies.js";
 import { findLinkObstacle } from "./machine.js";
-
-export interface LinkRestorePlan {
-  readonly repair: Repair;
-  readonly carryOut: () => Promise<void>;
-}
 
 function isInNestedProject(disk: Disk, path: string): boolean {
   return chainTo(parentOf(path)).some(
@@ -58,11 +55,7 @@ async function findLinkCopies({ checkout }: Project, disk: Disk, locks: readonly
 }
 
 /** A copy that neither `lock`, the journal nor the lock at `HEAD` vouches for was edited, and is set aside. */
-export async function planLinkRestore(
-  project: Project,
-  lock: Lock | undefined,
-  dryRun?: boolean,
-): Promise<LinkRestorePlan> {
+async function planLinkRestore(project: Project, lock: Lock | undefined, dryRun?: boolean): Promise<Plan<Repair>> {
   const disk = inspect(project.root);
   const locks = [...(lock ? [lock] : []), ...readJournal(project, disk, undefined)];
   const linkCopies = await findLinkCopies(project, disk, locks);
@@ -98,11 +91,23 @@ export async function planLinkRestore(
   const usesLinks = linksWork && (dropsMarker || linkCopies.size > 0);
 
   async function carryOut(): Promise<void> {
-    await apply(disk, { changes: inOrder([...changes, ...marker]), ownFolders: [], beforeFirstRename: async () => {} });
+    await apply(disk, { changes: inOrder([...changes, ...marker]) });
     // The marks go last: git would commit an unmarked copy as the value of its link.
     if (project.checkout) {
       await updateIndex(project.checkout, { linkCopies: new Map(), placeholders: linkCopies, others: [] });
     }
   }
-  return { repair: { applied: false, restored: [...linkCopies.keys()], usesLinks, backups }, carryOut };
+  const result = { applied: false, restored: [...linkCopies.keys()], usesLinks, backups };
+  return { result, isEmpty: linkCopies.size === 0 && !usesLinks, carryOut };
+}
+
+/** With nothing to repair it takes no mutex, so it works in a folder that cannot be written. */
+export async function restoreLinks(
+  project: Project,
+  lock: Lock | undefined,
+  options: ExecuteOptions<Repair>,
+): Promise<Repair> {
+  const makePlan = (): Promise<Plan<Repair>> => planLinkRestore(project, lock, options.dryRun);
+  const { result, isEmpty } = await makePlan();
+  return isEmpty ? result : execute(project, options, makePlan);
 }

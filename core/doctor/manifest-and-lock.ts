@@ -1,10 +1,13 @@
 /** The manifest and the lock, each read by itself so that one can be broken without hiding the other. */
-import { count } from "../base/words.js";
+
+import type { StatusResult } from "../../schema/generated/output/status.js";
+import { count, quoteAll } from "../base/words.js";
 import type { Lock } from "../formats/lock/lock.js";
 import { parseLock } from "../formats/lock/parse.js";
 import { installsFiles, type Manifest } from "../formats/manifest/manifest.js";
 import { noLockError, requireLockText } from "../install/disk/lock-text.js";
 import { type Project, readLockText, readManifest } from "../install/disk/project.js";
+import { driftFindings, isClean, STATE_HINTS } from "../install/pipeline/drift.js";
 import { type CheckOutcome, skippedCheck } from "./run-check.js";
 
 export async function checkManifest(project: Project): Promise<CheckOutcome & { manifest?: Manifest }> {
@@ -28,4 +31,18 @@ export function checkLock(
     lock,
     text,
   };
+}
+
+/** Reports the files that are in one state together. */
+export function checkDrift(status: StatusResult): CheckOutcome {
+  const drift = driftFindings(status);
+  const states = Object.keys(STATE_HINTS).flatMap((state) => {
+    const found = drift.filter(({ code }) => code === state);
+    const paths = found.map(({ path }) => path);
+    const message = `${quoteAll(paths, 3)} ${paths.length === 1 ? "is" : "are"} ${state}`;
+    return found[0] ? { ...found[0], message } : [];
+  });
+  const wrong = status.entries.filter(({ state }) => state !== "ok").length;
+  const summary = isClean(status) ? "none" : count(wrong || status.findings.length, wrong ? "file" : "finding");
+  return { summary, findings: [...states, ...status.findings] };
 }

@@ -1,25 +1,23 @@
 import type { AuditFinding, AuditResult } from "../../schema/generated/output/audit.js";
 import { findSource } from "../authoring/find-source.js";
 import { ContextsError } from "../base/error.js";
-import { statOf } from "../base/files.js";
-import { joinPath } from "../base/paths.js";
 import type { Session } from "../base/session.js";
 import { LOCK_NAME } from "../formats/lock/lock.js";
-import { installsFiles, offersFiles } from "../formats/manifest/manifest.js";
+import { installsFiles } from "../formats/manifest/manifest.js";
 import { NODE_FILE } from "../formats/tree/tree.js";
-import { findProject, fromRoot, type Project, readLockText, readManifest } from "../install/disk/project.js";
+import { findProject, type Project, readLockText, readManifest } from "../install/disk/project.js";
 import { readProjectState } from "../install/disk/project-state.js";
+import { driftFindings } from "../install/pipeline/drift.js";
 import { passes } from "../install/pipeline/findings.js";
 import { openManifestDraft } from "../install/resolve/manifest-draft.js";
 import { createPolicyOpener, createSourceLoader } from "../install/resolve/source-loader.js";
 import { refuseOffline } from "../install/resolve/unlock-pins.js";
-import { type Audited, auditSource } from "../install/trust/audit-files.js";
+import { type Audited, auditOffered } from "../install/trust/audit-files.js";
 import { auditProject } from "../install/trust/audit-project.js";
 import { byPathAndLine, orUnchecked } from "../install/trust/finding.js";
 import { spelledOut } from "../install/trust/hidden.js";
 import { loadPolicy } from "../install/trust/load-policy.js";
 import { toSbom } from "../install/trust/sbom.js";
-import { openFolder } from "../sources/folder.js";
 import { status } from "./status.js";
 
 export interface AuditOptions extends Session {
@@ -31,21 +29,14 @@ export interface AuditOptions extends Session {
   readonly sbom?: boolean;
 }
 
-/** A sound lock says nothing of files that differ from it. */
-async function driftFindings({ root }: Project): Promise<AuditFinding[]> {
-  const { entries, findings } = await status({ cwd: root });
-  const errors = findings.filter(({ severity }) => severity === "error");
-  const hasCause = errors.some(({ code }) => code === "outdated");
-  const drifted = [
-    ...errors,
-    ...entries
-      .filter(({ state }) => state !== "ok" && !(state === "outdated" && hasCause))
-      .map(({ target, linkName, state }) => ({ path: joinPath(target, linkName), message: `this file is ${state}` })),
-  ];
+/** A lock that passes the audit says nothing about files that differ from it. */
+async function auditDrift({ root }: Project): Promise<AuditFinding[]> {
+  const result = await status({ cwd: root });
+  const errors = [...result.findings, ...driftFindings(result)].filter(({ severity }) => severity === "error");
   const hint = "see `contexts status`";
-  return drifted.map(({ path = LOCK_NAME, message }) => ({
+  return errors.map(({ path = LOCK_NAME, severity, message }) => ({
     code: "drift",
-    severity: "error",
+    severity,
     path,
     line: 1,
     message,
@@ -62,17 +53,8 @@ async function auditInstalled(project: Project, options: AuditOptions): Promise<
     createSourceLoader(project, options, createPolicyOpener(project, options, given)),
   );
   const { findings, files } = await auditProject(draft, projectState, [draft.manifest.policy ?? [], given].flat());
-  const drift = await orUnchecked({ path: LOCK_NAME, line: 1 }, "the installed files", () => driftFindings(project));
+  const drift = await orUnchecked({ path: LOCK_NAME, line: 1 }, "the installed files", () => auditDrift(project));
   return { findings: [...findings, ...drift], files };
-}
-
-/** The source that the user stands in, if any, with paths from the project's root. */
-async function auditOffered(project: Project, source: Project): Promise<Audited | undefined> {
-  const { manifest } = await readManifest(source);
-  if (!(manifest && offersFiles(manifest)) && !statOf(`${source.root}/${NODE_FILE}`)) return undefined;
-  const { findings, files } = await auditSource(await openFolder(source.root), manifest);
-  const from = (path: string): string => joinPath(fromRoot(project, source.root), path);
-  return { findings: findings.map((finding) => ({ ...finding, path: from(finding.path) })), files: files.map(from) };
 }
 
 /** Checks what agents will read: in a project what is installed, in a source what is offered, or both. */

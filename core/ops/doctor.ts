@@ -1,70 +1,22 @@
 import type { DoctorResult, Repair } from "../../schema/generated/output/doctor.js";
-import type { Finding } from "../../schema/generated/output.js";
-import { joinPath } from "../base/paths.js";
-import type { Session } from "../base/session.js";
-import { count, quoteAll } from "../base/words.js";
 import { checkFolder } from "../doctor/folder.js";
 import { checkInstructionLoading } from "../doctor/instruction-loading.js";
 import { checkGit, checkLinks, checkStore } from "../doctor/machine.js";
-import { checkLock, checkManifest } from "../doctor/manifest-and-lock.js";
+import { checkDrift, checkLock, checkManifest } from "../doctor/manifest-and-lock.js";
 import { type CheckOutcome, runCheck, skippedCheck } from "../doctor/run-check.js";
 import { checkSetup } from "../doctor/setup.js";
 import { checkSourceAccess, sourcesToCheck } from "../doctor/sources.js";
 import { checkWorkspace } from "../doctor/workspace.js";
-import type { Lock } from "../formats/lock/lock.js";
-import { findProject, type Project } from "../install/disk/project.js";
+import { findProject } from "../install/disk/project.js";
+import type { ExecuteOptions } from "../install/pipeline/execute.js";
 import { createPolicyOpener } from "../install/resolve/source-loader.js";
 import { CODING_TOOLS } from "../tools/registry.js";
 import { wiring } from "./setup.js";
-import { isClean, STATE_HINTS, status } from "./status.js";
+import { status } from "./status.js";
 
-export interface DoctorOptions extends Session {
+export interface DoctorOptions extends ExecuteOptions<Repair> {
   /** First undo the copies that stand in for links, and their marks in git's index. */
   readonly fix?: boolean;
-  readonly dryRun?: boolean;
-  /** Asked before `fix` changes anything. */
-  readonly confirm?: (preview: Repair) => Promise<boolean>;
-}
-
-export function hasRepairs({ restored, usesLinks }: Repair): boolean {
-  return restored.length > 0 || usesLinks;
-}
-
-async function restoreLinks(project: Project, lock: Lock | undefined, options: DoctorOptions): Promise<Repair> {
-  const { planLinkRestore } = await import("../doctor/link-copies.js");
-  const { repair: preview } = await planLinkRestore(project, lock, options.dryRun);
-  if (options.dryRun || !hasRepairs(preview) || (options.confirm && !(await options.confirm(preview)))) return preview;
-  const { withProjectMutex } = await import("../install/disk/project-mutex.js");
-  return withProjectMutex(project, options, async (assertHeld) => {
-    const { repair, carryOut } = await planLinkRestore(project, lock);
-    await assertHeld();
-    await carryOut();
-    return { ...repair, applied: true };
-  });
-}
-
-async function checkDrift({ cwd }: Project): Promise<CheckOutcome> {
-  const result = await status({ cwd });
-  // Where the manifest has moved on, a finding says how, and `install` would not help.
-  const isExplained = result.findings.some(({ code }) => code === "outdated");
-  const states = Object.entries(STATE_HINTS).flatMap(([code, hint]): Finding[] => {
-    const paths = result.entries.flatMap(({ state, target, linkName }) =>
-      state === code ? joinPath(target, linkName) : [],
-    );
-    if (paths.length === 0 || (code === "outdated" && isExplained)) return [];
-    return [
-      {
-        code,
-        severity: "error",
-        path: paths[0],
-        message: `${quoteAll(paths, 3)} ${paths.length === 1 ? "is" : "are"} ${code}`,
-        hint,
-      },
-    ];
-  });
-  const wrong = result.entries.filter(({ state }) => state !== "ok").length;
-  const summary = isClean(result) ? "none" : count(wrong || result.findings.length, wrong ? "file" : "finding");
-  return { summary, findings: [...states, ...result.findings] };
 }
 
 /** Says what a folder is and what keeps context from reaching its agents. No broken part stops it. */
@@ -74,14 +26,16 @@ export async function doctor(options: DoctorOptions = {}): Promise<DoctorResult>
   const manifest = ofManifest.outcome?.manifest;
   const ofLock = await runCheck("lock", () => checkLock(project, manifest), "cannot be used");
   const { lock, text: lockText } = ofLock.outcome ?? {};
-  const fix = options.fix ? await restoreLinks(project, lock, options) : undefined;
+  const fix = options.fix
+    ? await (await import("../doctor/link-copies.js")).restoreLinks(project, lock, options)
+    : undefined;
   // A repair leaves the rest to `install`, so until then the files are meant to differ from the lock.
   const installed = fix?.applied ? undefined : lock;
 
-  function drift(): CheckOutcome | Promise<CheckOutcome> {
+  async function drift(): Promise<CheckOutcome> {
     if (fix?.applied) return skippedCheck("not checked until `contexts install` has run");
     if (!lock) return skippedCheck("no lock to compare with");
-    return ofManifest.outcome ? checkDrift(project) : skippedCheck("needs a valid manifest");
+    return ofManifest.outcome ? checkDrift(await status({ cwd: project.cwd })) : skippedCheck("needs a valid manifest");
   }
   async function setup(): Promise<CheckOutcome> {
     if (!lock || !ofManifest.outcome) return skippedCheck("needs a valid manifest and lock");

@@ -1,43 +1,8 @@
-import type { ListEntry, ListResult, SourceSummary } from "../../schema/generated/output/list.js";
+import type { ListResult } from "../../schema/generated/output/list.js";
 import type { Session } from "../base/session.js";
-import { chainOf, dependentsOf } from "../formats/lock/dependencies.js";
-import { type Lock, namesInUse } from "../formats/lock/lock.js";
 import { findProject } from "../install/disk/project.js";
 import { readProjectState } from "../install/disk/project-state.js";
-import { withoutCredentials } from "../sources/specifier.js";
-
-function requirementsOf(sources: Lock["sources"], name: string): SourceSummary["requiredBy"] {
-  const requirements = dependentsOf(sources, name).map(({ dependent, asked }) => ({
-    chain: chainOf(sources, dependent),
-    wanted: asked.version ?? asked.ref,
-  }));
-  return requirements.length > 0 ? requirements : undefined;
-}
-
-export function listLock({ sources, targets }: Lock): ListResult {
-  return {
-    sources: [...sources].map(
-      ([name, { request, commit, resolved, requiredBy, tags = [] }]): SourceSummary => ({
-        name,
-        url: withoutCredentials(request.url),
-        wanted: request.version ?? request.ref,
-        resolved,
-        commit,
-        inherited: requiredBy && true,
-        requiredBy: requirementsOf(sources, name),
-        tags,
-      }),
-    ),
-    entries: [...targets].map(
-      ([target, locked]): ListEntry => ({
-        target,
-        tag: locked.tag,
-        linkedAs: namesInUse(locked),
-        layers: locked.layers,
-      }),
-    ),
-  };
-}
+import { listLock } from "../install/pipeline/list-lock.js";
 
 /** What the lock says is installed. */
 export async function list(session: Session = {}): Promise<ListResult> {

@@ -22,7 +22,8 @@ import { inOrder } from "../install/disk/changes.js";
 import { inspect } from "../install/disk/inspect.js";
 import { refuseUnhideable } from "../install/disk/privacy.js";
 import { findProject, type Project } from "../install/disk/project.js";
-import { type ChangeOptions, execute, type InstallPlan, NO_CHANGES } from "../install/pipeline/plan.js";
+import { execute } from "../install/pipeline/execute.js";
+import { type ChangeOptions, type InstallPlan, NO_CHANGES } from "../install/pipeline/plan.js";
 import { readExcluded, writeExcluded } from "../sources/git/exclude.js";
 
 export interface SetupOptions extends ChangeOptions {
@@ -99,11 +100,11 @@ export async function planSetup(project: Project, options: SetupOptions): Promis
     if (checkout) await writeExcluded(checkout, [...excluded, ...hidden]);
     if (changes.length === 0) return;
     const ownFolders = deleted.flatMap(foldersMadeFor);
-    await apply(setupContext.disk, { changes, ownFolders, beforeFirstRename: async () => {} });
+    await apply(setupContext.disk, { changes, ownFolders });
     const touched = new Set(options.remove ? shown.map(({ path }) => path) : deleted);
     if (checkout) await writeExcluded(checkout, [...excluded.filter((path) => !touched.has(path)), ...hidden]);
   }
-  return { result, carryOut };
+  return { result, isEmpty: shown.length === 0, carryOut };
 }
 
 /** Wires the hooks, the subagents, the skills and the MCP server into coding agents and git, or takes them out again. */

@@ -1,14 +1,15 @@
 import type { SourceSummary } from "../../schema/generated/output/list.js";
-import type { State, StatusEntry } from "../../schema/generated/output/status.js";
+import type { State } from "../../schema/generated/output/status.js";
 import type { Finding } from "../../schema/generated/output.js";
 import type { Session } from "../base/session.js";
 import { findProject, readManifest } from "../install/disk/project.js";
 import { readProjectState } from "../install/disk/project-state.js";
 import { measureFolders } from "../install/pipeline/chain-size.js";
+import { driftByTarget, STATE_HINTS } from "../install/pipeline/drift.js";
+import { listLock } from "../install/pipeline/list-lock.js";
 import { chainSizes } from "../install/resolve/budget.js";
 import { CODEX_CHAIN_BYTES } from "../tools/codex.js";
-import { listLock } from "./list.js";
-import { STATE_HINTS, status } from "./status.js";
+import { status } from "./status.js";
 
 export interface TargetSummary {
   readonly target: string;
@@ -27,11 +28,6 @@ export interface TargetsResult {
   /** The way out of each state. */
   readonly hints: Readonly<Partial<Record<State, string>>>;
   readonly findings: readonly Finding[];
-}
-
-/** The state of each target that has drifted in some way. */
-export function driftByTarget(entries: readonly StatusEntry[]): Map<string, State> {
-  return new Map(entries.toReversed().flatMap(({ target, state }) => (state === "ok" ? [] : [[target, state]])));
 }
 
 /** `list` and `status` in one row a target, with sizes. */

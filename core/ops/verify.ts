@@ -6,6 +6,7 @@ import type { Session } from "../base/session.js";
 import { apply } from "../install/disk/apply.js";
 import { inspect } from "../install/disk/inspect.js";
 import type { Project } from "../install/disk/project.js";
+import { execute } from "../install/pipeline/execute.js";
 import { passes } from "../install/pipeline/findings.js";
 import { openFolder } from "../sources/folder.js";
 
@@ -29,22 +30,21 @@ async function check({ root }: Project): Promise<SourceReport> {
   return checkSource(await openFolder(root), path.basename(root));
 }
 
-async function repair(source: Project, { dryRun, confirm, ...session }: VerifyOptions): Promise<VerifyOutcome> {
+async function repair(source: Project, { confirm, ...options }: VerifyOptions): Promise<VerifyOutcome> {
   const { planRepairs } = await import("../authoring/verify/repair.js");
-  if (dryRun || confirm) {
-    const report = await check(source);
-    const { fixes } = await planRepairs(inspect(source.root), source.checkout, report);
-    if (dryRun || fixes.length === 0 || !(await confirm?.(fixes))) return { report, fixes, applied: false };
-  }
-  const { withProjectMutex } = await import("../install/disk/project-mutex.js");
-  // Planned anew, because a person may have edited a file while the question stood.
-  return withProjectMutex(source, session, async (assertHeld) => {
+  const confirmFixes = confirm && (({ fixes }: VerifyOutcome) => confirm(fixes));
+  const outcome = await execute<VerifyOutcome>(source, { ...options, confirm: confirmFixes }, async () => {
     const [report, disk] = [await check(source), inspect(source.root)];
     const { fixes, changes } = await planRepairs(disk, source.checkout, report);
-    if (changes.length === 0) return { report, fixes, applied: false };
-    await apply(disk, { changes, ownFolders: [], beforeFirstRename: assertHeld });
-    return { report: await check(source), fixes, applied: true };
+    const isEmpty = changes.length === 0;
+    return {
+      result: { report, fixes, applied: false },
+      isEmpty,
+      carryOut: async () => (isEmpty ? undefined : apply(disk, { changes })),
+    };
   });
+  const applied = outcome.applied && outcome.fixes.length > 0;
+  return { ...outcome, applied, report: applied ? await check(source) : outcome.report };
 }
 
 /** Checks the manifest and the tree of the source that `cwd` lies in. */

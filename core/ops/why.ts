@@ -8,7 +8,7 @@ import { ownTextLookup } from "../install/disk/own-text-lookup.js";
 import { createOwnTextReader } from "../install/disk/own-text-reader.js";
 import { findProject, insideProject, type Project } from "../install/disk/project.js";
 import { readProjectState } from "../install/disk/project-state.js";
-import { listLock } from "./list.js";
+import { listLock } from "../install/pipeline/list-lock.js";
 
 export interface WhyOptions extends Session {
   /** A file or folder, from the working directory. It need not exist. */

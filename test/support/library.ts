@@ -1,6 +1,5 @@
 /** The built library, for tests that run too many commands to start a process for each. */
 import { createRequire } from "node:module";
-import { watchWrites } from "./faults.cjs";
 
 export const contexts = createRequire(import.meta.url)("contexts-cli");
 

@@ -2,6 +2,7 @@
  * A proposal is pushed, then written to files in folders, and only then taken out of the installed text. A run that stops
  * anywhere leaves each edit where it was made, and the next finds what is already done.
  */
+
 import type { Proposal, ProposeResult } from "../../../schema/generated/output/propose.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { sameData } from "../../base/records.js";
@@ -13,10 +14,10 @@ import { knownLinkSupport } from "../../install/disk/link-support.js";
 import { outputKey } from "../../install/disk/output.js";
 import { readProjectState } from "../../install/disk/project-state.js";
 import { outputsOf } from "../../install/disk/wanted-outputs.js";
-import { execute } from "../../install/pipeline/plan.js";
+import { execute } from "../../install/pipeline/execute.js";
+import { planInstall } from "../../install/pipeline/install.js";
 import { reconcile } from "../../install/pipeline/reconcile.js";
 import { requireManifest } from "../../install/resolve/manifest-draft.js";
-import { planInstall } from "../../ops/install.js";
 import { saveFiles } from "../save.js";
 import { mayBeOutdated } from "./installed.js";
 import { blockAt } from "./own-text.js";

@@ -2,6 +2,7 @@
 
 import type { Target } from "../../formats/lock/lock.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
+import { withoutSelfImports } from "../../formats/markdown/self-imports.js";
 import { textAround } from "../../install/disk/found.js";
 import { instructionBlock, ownTextOf } from "../../install/disk/instruction-block.js";
 import type { Output } from "../../install/disk/output.js";
@@ -10,7 +11,6 @@ import { outputsOfTarget } from "../../install/disk/wanted-outputs.js";
 import { normalizedText } from "../../install/place/adopt.js";
 import { trimBlankLines } from "../../install/render/node.js";
 import { type RenderedPart, splitLines } from "../../install/render/parts.js";
-import { withoutSelfImports } from "../../install/render/target.js";
 import { hunksBetween, unplaceable } from "./line-edits.js";
 import { type LocatedEdit, locateInPart } from "./locate-edits.js";
 import type { RenderedFile } from "./renderer.js";

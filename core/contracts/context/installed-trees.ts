@@ -1,4 +1,5 @@
 /** The text that a lock pins. What the disk holds is used only if it has the pinned hash; all else comes from the source. */
+
 import { withLf } from "../../base/hash.js";
 import { joinPath } from "../../base/paths.js";
 import type { Session } from "../../base/session.js";
@@ -83,9 +84,10 @@ async function openSourceTree(
 
 /** The lock that `update --tag` would write. Nothing is written. */
 async function underTag({ project }: ProjectState, loader: SourceLoader, tag: string): Promise<Resolution> {
-  const [{ unlockPins }, { openManifestDraft, resolveDraft }] = await Promise.all([
+  const [{ unlockPins }, { openManifestDraft }, { resolveDraft }] = await Promise.all([
     import("../../install/resolve/unlock-pins.js"),
     import("../../install/resolve/manifest-draft.js"),
+    import("../../install/resolve/open-sources.js"),
   ]);
   const draft = await unlockPins(await openManifestDraft(project, loader), { tag, movePins: false });
   const resolution = await resolveDraft(draft);

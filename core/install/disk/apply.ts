@@ -2,6 +2,7 @@
  * The only code that changes a project. All content is staged first, so that a full disk or a read-only folder is met
  * before the first rename. From then on each step is one atomic call, and the journal lets the next run finish.
  */
+
 import fs from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { ContextsError, errnoOf } from "../../base/error.js";
@@ -169,12 +170,12 @@ async function runSteps(steps: readonly Step[]): Promise<void> {
 export interface ApplyOptions {
   readonly changes: readonly Change[];
   /** Folders that exist for our files alone, and go when they are empty. */
-  readonly ownFolders: readonly string[];
+  readonly ownFolders?: readonly string[];
   /** Runs when all is staged and nothing has moved yet. */
-  readonly beforeFirstRename: () => Promise<void>;
+  readonly beforeFirstRename?: () => Promise<void>;
 }
 
-export async function apply(disk: Disk, { changes, ownFolders, beforeFirstRename }: ApplyOptions): Promise<void> {
+export async function apply(disk: Disk, { changes, ownFolders = [], beforeFirstRename }: ApplyOptions): Promise<void> {
   checkWritable(disk, changes);
   clearStage(disk.root);
   try {
@@ -183,7 +184,7 @@ export async function apply(disk: Disk, { changes, ownFolders, beforeFirstRename
       disk,
       changes.filter(mayErase).map(({ path }) => path),
     );
-    await beforeFirstRename();
+    await beforeFirstRename?.();
     await runSteps(steps);
   } catch (error) {
     ifPossible(() => removeUnlinked(disk.root));

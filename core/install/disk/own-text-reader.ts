@@ -1,4 +1,5 @@
 /** Own text is what people wrote in the project's instruction files. The lock does not hold it, so it is read afresh. */
+
 import fs from "node:fs";
 import { ContextsError } from "../../base/error.js";
 import { ifPossible } from "../../base/files.js";
@@ -7,8 +8,8 @@ import { chainTo, isWithin, joinPath, nameOf, parentOf, pathFault, relativePath 
 import { append, getOrAdd } from "../../base/records.js";
 import { withoutBom } from "../../base/text.js";
 import { RENDERED_NAME } from "../../formats/lock/lock.js";
+import { withoutSelfImports } from "../../formats/markdown/self-imports.js";
 import { INSTRUCTION_NAMES, instructionNamesAmong } from "../../tools/instruction-names.js";
-import { withoutSelfImports } from "../render/target.js";
 import { ownTextOf } from "./instruction-block.js";
 import { HOME } from "./layout.js";
 import { realPathOf } from "./local-layer.js";

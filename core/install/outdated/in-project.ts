@@ -1,4 +1,5 @@
 /** A source inside the project has no commit to pin it, so it is read again and held against the lock. */
+
 import { sameData } from "../../base/records.js";
 import { type LockedSource, renderingOf } from "../../formats/lock/lock.js";
 import type { Manifest } from "../../formats/manifest/manifest.js";
@@ -12,7 +13,7 @@ import { mappingFilterOf } from "../resolve/mapping-filter.js";
 import { mapLayers } from "../resolve/mapping-rules.js";
 import { createSourceLoader } from "../resolve/source-loader.js";
 import { sourcesUsedBy } from "../resolve/target-specs.js";
-import type { OutdatedReason } from "./reasons.js";
+import type { OutdatedReason } from "./reason.js";
 
 /** The files that a source itself puts in a target, and not those that come as ancestors or through `local`. */
 function mappedPaths(name: string, layers: readonly LayerRef[] = []): string[] {
@@ -23,7 +24,7 @@ function mappedPaths(name: string, layers: readonly LayerRef[] = []): string[] {
 export async function findOutdatedInProject(
   { project, disk, lock }: ProjectState,
   manifest: Manifest,
-  homes: ReadonlyMap<string, LockedSource>,
+  inProject: ReadonlyMap<string, LockedSource>,
 ): Promise<OutdatedReason[]> {
   const loader = createSourceLoader(project, {});
   const mappingContext = {
@@ -32,8 +33,8 @@ export async function findOutdatedInProject(
     create: false,
     isChosen: (folder: string) => lock.targets.has(folder),
   };
-  const causes: OutdatedReason[] = [];
-  for (const [name, locked] of homes) {
+  const reasons: OutdatedReason[] = [];
+  for (const [name, locked] of inProject) {
     const allowsMapping = locked.requiredBy && mappingFilterOf(lock.sources, name);
     const source = { ...(await loader.open(name, locked.request, {})), allowsMapping };
     const asked = Object.values(source.offer.sources ?? {}).map((need) => ({
@@ -52,11 +53,11 @@ export async function findOutdatedInProject(
     );
     const { cache } = addCopies(new Map(), name, await renderSource(source, new Map(), renderingOf(lock)));
     if (asksTheSame && targets.length === 0 && digestOf(name, cache) === locked.digest) continue;
-    causes.push({
+    reasons.push({
       path: source.home ?? ".",
       message: `the source \`${name}\` changed after the lock was written`,
       targets,
     });
   }
-  return causes;
+  return reasons;
 }

@@ -1,4 +1,5 @@
 /** An own stub or link gets a target's text only while it leads to the file that holds it. */
+
 import { ContextsError } from "../../base/error.js";
 import { joinPath } from "../../base/paths.js";
 import { quoteAll } from "../../base/words.js";
@@ -7,7 +8,7 @@ import type { ProjectState } from "../disk/project-state.js";
 import { chooseOutputs } from "../place/choose-outputs.js";
 import { inspectLinkNames } from "../place/link-names.js";
 import { createLinkFollower } from "../place/own-links.js";
-import type { OutdatedReason } from "./reasons.js";
+import type { OutdatedReason } from "./reason.js";
 
 /** The paths of a target at which `sync` would now put another output, or none. */
 async function rearranged({ project, disk, lock }: ProjectState, target: string, locked: Target): Promise<string[]> {
@@ -43,7 +44,7 @@ export async function findOutdatedLayout(
   projectState: ProjectState,
   targets: readonly (readonly [string, Target])[],
 ): Promise<OutdatedReason[]> {
-  const causes: OutdatedReason[] = [];
+  const reasons: OutdatedReason[] = [];
   for (const [target, locked] of targets) {
     const paths = await rearranged(projectState, target, locked).catch((error: unknown) => {
       if (error instanceof ContextsError) return [];
@@ -51,12 +52,12 @@ export async function findOutdatedLayout(
     });
     const [path] = paths;
     if (path !== undefined) {
-      causes.push({
+      reasons.push({
         path,
         message: `${quoteAll(paths)} would not get this folder's text exactly once`,
         targets: [target],
       });
     }
   }
-  return causes;
+  return reasons;
 }

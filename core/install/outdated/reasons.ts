@@ -12,24 +12,16 @@ import { findChangedLayers, inProjectFolderOf } from "../disk/local-layer.js";
 import { lostManifestHint, type ProjectManifest } from "../disk/project.js";
 import type { ProjectState } from "../disk/project-state.js";
 import { matchFolders } from "../resolve/folders.js";
-
-/** One thing that has moved on since the lock was written. */
-export interface OutdatedReason {
-  readonly path: string;
-  readonly message: string;
-  readonly targets: readonly string[];
-  /** Only where `sync` is not the way out. */
-  readonly hint?: string;
-}
+import type { OutdatedReason } from "./reason.js";
 
 function targetsWith({ targets }: Lock, test: (layers: readonly Layer[], folder: string) => boolean): string[] {
   return [...targets].filter(([folder, { layers }]) => test(layers, folder)).map(([folder]) => folder);
 }
 
 export function manifestReasons(path: string, manifest: Manifest, lock: Lock): OutdatedReason[] {
-  const causes: OutdatedReason[] = [];
+  const reasons: OutdatedReason[] = [];
   const differs = (what: string, targets: string[]): void => {
-    causes.push({ path, message: `${what} changed after the lock was written`, targets });
+    reasons.push({ path, message: `${what} changed after the lock was written`, targets });
   };
   if (!sameData(manifest.settings, lock.settings)) differs("`link_as`, `mode` or `commit`", [...lock.targets.keys()]);
 
@@ -62,7 +54,7 @@ export function manifestReasons(path: string, manifest: Manifest, lock: Lock): O
       targetsWith(lock, (_, folder) => !sameData(getOwn(local, folder), getOwn(lock.local?.mappings, folder))),
     );
   }
-  return causes;
+  return reasons;
 }
 
 async function folderReasons({ project, disk, lock }: ProjectState): Promise<OutdatedReason[]> {
@@ -100,15 +92,15 @@ export async function findOutdatedReasons(
   if (!manifest) return [{ path: name, message: `\`${name}\` is gone`, targets: [], hint: lostManifestHint(name) }];
   const index = await indexStateOf(project, disk);
   const layers = [...findChangedLayers(project.root, lock, (path) => isNotCheckedOut(index, disk, path))];
-  const causes = [
+  const reasons = [
     ...manifestReasons(name, manifest, lock),
     ...layers.map(([path, targets]) => ({ path, message: `\`${path}\` changed after the lock was written`, targets })),
     ...(await folderReasons(projectState)),
     ...(await layoutReasons(projectState)),
   ];
-  const homes = [...lock.sources].filter(
+  const inProject = [...lock.sources].filter(
     ([, source]) => inProjectFolderOf(project.root, source.request, source) !== undefined,
   );
-  if (causes.length > 0 || homes.length === 0) return causes;
-  return (await import("./in-project.js")).findOutdatedInProject(projectState, manifest, new Map(homes));
+  if (reasons.length > 0 || inProject.length === 0) return reasons;
+  return (await import("./in-project.js")).findOutdatedInProject(projectState, manifest, new Map(inProject));
 }

@@ -1,13 +1,12 @@
 /** The end of every command that installs: differences become a plan, which is shown or carried out. */
+
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
-import type { Session } from "../../base/session.js";
 import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
-import { MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
-import { apply, checkUntouched } from "../disk/apply.js";
+import { apply } from "../disk/apply.js";
 import { type Change, inOrder, write } from "../disk/changes.js";
 import type { Difference } from "../disk/compare.js";
 import { indexStateOf } from "../disk/index-state.js";
-import { type Disk, inspect } from "../disk/inspect.js";
+import type { Disk } from "../disk/inspect.js";
 import { journalFor, journalPaths, lacksEntries } from "../disk/journal.js";
 import { COPIES_MARKER } from "../disk/layout.js";
 import { foldersLeft, obsoleteFiles } from "../disk/leftovers.js";
@@ -28,14 +27,11 @@ import { refuseOutsideCheckout, refuseOverlooked } from "../disk/uncommittable.j
 import { firstLinkTo } from "../disk/unlinked-files.js";
 import { shownAs } from "../disk/wanted-outputs.js";
 import { findIndexUpdates, withPlaceholders } from "../disk/without-symlinks.js";
+import type { ExecuteOptions, Plan } from "./execute.js";
 
-export interface ChangeOptions extends Session {
-  /** Return the changes and make none. */
-  readonly dryRun?: boolean;
+export interface ChangeOptions extends ExecuteOptions<ChangesResult> {
   /** Set edited files aside as `NAME.bak`. */
   readonly force?: boolean;
-  /** Called with the changes before they are made. */
-  readonly confirm?: (preview: ChangesResult) => Promise<boolean>;
 }
 
 export interface InstallPlanInput {
@@ -58,10 +54,7 @@ export interface InstallPlanInput {
   readonly summary?: Partial<ChangesResult>;
 }
 
-export interface InstallPlan {
-  readonly result: ChangesResult;
-  readonly carryOut: () => Promise<void>;
-}
+export type InstallPlan = Plan<ChangesResult>;
 
 export const NO_CHANGES: ChangesResult = {
   applied: true,
@@ -172,36 +165,5 @@ export async function toInstallPlan(input: InstallPlanInput): Promise<InstallPla
       })),
     ],
   };
-  return { result, carryOut: () => applyPlan(input, transition, changes, hiding) };
-}
-
-/** A plan rests on the manifest and the lock as they were before the fetching, which can take long. */
-async function planUndisturbed({ root }: Project, makePlan: () => Promise<InstallPlan>): Promise<InstallPlan> {
-  const records = [LOCK_NAME, ...MANIFEST_NAMES];
-  const before = inspect(root);
-  for (const name of records) before.at(name);
-  const plan = await makePlan();
-  checkUntouched(before, records);
-  return plan;
-}
-
-/** Plans while it holds the project, asks if there is someone to ask, and carries the plan out. */
-export async function execute(
-  project: Project,
-  options: ChangeOptions,
-  makePlan: () => Promise<InstallPlan>,
-): Promise<ChangesResult> {
-  if (options.dryRun) return (await makePlan()).result;
-  const { withProjectMutex } = await import("../disk/project-mutex.js");
-  return withProjectMutex(project, options, async (assertHeld) => {
-    let plan = await planUndisturbed(project, makePlan);
-    if (options.confirm && plan.result.changes.length > 0) {
-      if (!(await options.confirm(plan.result))) return plan.result;
-      // A person may have edited a file while the question stood.
-      plan = await planUndisturbed(project, makePlan);
-    }
-    await assertHeld();
-    await plan.carryOut();
-    return { ...plan.result, applied: true };
-  });
+  return { result, isEmpty: changes.length === 0, carryOut: () => applyPlan(input, transition, changes, hiding) };
 }

@@ -1,4 +1,5 @@
 /** `add`, `remove`, `update` and `sync` differ only in how they edit the manifest and which pins they release. */
+
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { formatLock } from "../../formats/lock/format.js";
@@ -16,15 +17,17 @@ import { outputsOf } from "../disk/wanted-outputs.js";
 import { type PlacedResolution, type PlaceOptions, resolveAndPlace } from "../place/resolve-and-place.js";
 import { conversionChanges, overtakenFiles } from "../resolve/convert.js";
 import { folderExists } from "../resolve/folders.js";
-import { type ManifestDraft, mappingContextOf, openManifestDraft, openSources } from "../resolve/manifest-draft.js";
+import { type ManifestDraft, mappingContextOf, openManifestDraft } from "../resolve/manifest-draft.js";
+import { openSources } from "../resolve/open-sources.js";
 import { createSourceLoader } from "../resolve/source-loader.js";
 import { rulesUnder, unknownTargets } from "../resolve/unknown-targets.js";
 import { refuseUnreadableNodes } from "../resolve/unreadable-nodes.js";
 import { checkResolved } from "../trust/gate.js";
 import { chainFindings } from "./chain-size.js";
 import { conflictFindings } from "./conflicts.js";
+import { execute } from "./execute.js";
 import { hiddenFindings } from "./findings.js";
-import { type ChangeOptions, execute, type InstallPlan, toInstallPlan } from "./plan.js";
+import { type ChangeOptions, type InstallPlan, toInstallPlan } from "./plan.js";
 import { overrideFindings, summarizeChanges } from "./summary.js";
 
 export interface ReconcileRequest {

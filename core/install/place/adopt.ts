@@ -1,10 +1,11 @@
 /** Telling which of the project's own text an install has taken over, or would repeat. */
+
 import { posix } from "node:path";
 import { joinPath, parentOf } from "../../base/paths.js";
 import { withoutBom } from "../../base/text.js";
 import type { Adoption, Lock } from "../../formats/lock/lock.js";
+import { withoutSelfImports } from "../../formats/markdown/self-imports.js";
 import { realPathOf } from "../disk/local-layer.js";
-import { withoutSelfImports } from "../render/target.js";
 
 /** Equal for texts that differ only in how an editor saved them. The line feeds make `includes` match whole lines. */
 export function normalizedText(text: string): string {

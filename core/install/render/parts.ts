@@ -1,15 +1,17 @@
 /** Where each line of a rendered file came from: which are a file's own, and which we made up. */
+
 import { parentOf } from "../../base/paths.js";
 import { decodeText } from "../../base/text.js";
 import type { Rendering } from "../../formats/lock/lock.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
+import { withoutSelfImports } from "../../formats/markdown/self-imports.js";
 import { cachedPath, linkedPath } from "../disk/layout.js";
 import { isMarkdown } from "./copies.js";
 import type { LayerRef, LoadedSource, TargetSpec } from "./inputs.js";
 import { nodeBody, trimBlankLines } from "./node.js";
 import type { Locate } from "./references.js";
 import type { RenderedSource } from "./source.js";
-import { heading, withoutSelfImports } from "./target.js";
+import { heading } from "./target.js";
 
 export interface GeneratedText {
   readonly kind: "heading" | "title" | "owners" | "index";

@@ -1,17 +1,11 @@
 /** Layers to the bytes of one target. */
-import { normalizePath } from "../../base/paths.js";
+
 import { decodeText, withoutBom } from "../../base/text.js";
 import type { Rendering } from "../../formats/lock/lock.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
 import { encodeDestination } from "../../formats/markdown/destination.js";
+import { withoutSelfImports } from "../../formats/markdown/self-imports.js";
 import type { LayerRef, TargetSpec } from "./inputs.js";
-
-const IMPORT_LINE = /^\ufeff?[ \t]*@(\S+)[ \t]*(?:\r?\n|$)/gm;
-
-/** Drops lines such as `@AGENTS.md`, which would import the very file that they are rendered into. */
-export function withoutSelfImports(text: string, linkAs: readonly string[]): string {
-  return text.replaceAll(IMPORT_LINE, (line, path: string) => (linkAs.includes(normalizePath(path)) ? "" : line));
-}
 
 export function heading({ source, path }: LayerRef): string {
   return `<!-- ${source}:${encodeDestination(path)} -->`;

@@ -1,4 +1,5 @@
 /** Makes the manifest and the locks follow folders that were renamed. */
+
 import type { Finding } from "../../../schema/generated/output.js";
 import { chainTo, isWithin } from "../../base/paths.js";
 import { sortedRecord } from "../../base/records.js";
@@ -7,8 +8,9 @@ import { localEdit, sourceEdits, writtenByTarget } from "../../formats/manifest/
 import type { ManifestEdit } from "../../formats/manifest/edit.js";
 import { EVERY_TARGET, LOCAL, splitLocalFile } from "../../formats/manifest/manifest.js";
 import { remapFolder } from "./folders.js";
-import { type ManifestDraft, mappingContextOf, openSources, withEdits } from "./manifest-draft.js";
+import { type ManifestDraft, mappingContextOf, withEdits } from "./manifest-draft.js";
 import type { MappingRule } from "./mapping-rules.js";
+import { openSources } from "./open-sources.js";
 import { type FolderRenames, findFolderRenames } from "./renames.js";
 import { rulesUnder } from "./unknown-targets.js";
 

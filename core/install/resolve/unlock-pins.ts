@@ -1,4 +1,5 @@
 /** What `update` asks for, shared with the commands that only look at it: `diff` and `status --remote`. */
+
 import { ContextsError } from "../../base/error.js";
 import { joinPath } from "../../base/paths.js";
 import { getOwn, sortedRecord } from "../../base/records.js";
@@ -8,7 +9,8 @@ import { sourceEdits, writtenByTarget } from "../../formats/manifest/common-edit
 import type { ManifestEdit } from "../../formats/manifest/edit.js";
 import { DEFAULT_TAG, EVERY_TARGET } from "../../formats/manifest/manifest.js";
 import { parseLocation } from "../../sources/specifier.js";
-import { type ManifestDraft, openSources, requireManifest, withEdits } from "./manifest-draft.js";
+import { type ManifestDraft, requireManifest, withEdits } from "./manifest-draft.js";
+import { openSources } from "./open-sources.js";
 import { type SourceSelection, selectListed, selectSources } from "./select-sources.js";
 import type { ResolvedSource } from "./source-loader.js";
 import { checkTagExists, type Sources, withInheritedSources } from "./target-specs.js";

@@ -1,9 +1,11 @@
 /** A node whose owners, paths or lock flag cannot be read would be installed without them, so its source is refused. */
+
 import { type Problem, rejectProblems } from "../../base/error.js";
 import { memoizeOn } from "../../base/memoize.js";
 import { policyFaults } from "../../formats/tree/faults.js";
 import type { ParsedTree } from "../../formats/tree/read.js";
-import { type ManifestDraft, openSources } from "./manifest-draft.js";
+import type { ManifestDraft } from "./manifest-draft.js";
+import { openSources } from "./open-sources.js";
 import type { ResolvedSource } from "./source-loader.js";
 
 const problemsIn = memoizeOn(({ texts }: ParsedTree, source): Problem[] =>

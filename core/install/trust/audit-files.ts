@@ -1,12 +1,17 @@
 /** The checks of text, over files alone, so that a commit can be audited just as a working tree is. */
+
 import type { AuditFinding } from "../../../schema/generated/output/audit.js";
+import { statOf } from "../../base/files.js";
 import { LIMITS } from "../../base/limits.js";
+import { joinPath } from "../../base/paths.js";
 import { decodeText } from "../../base/text.js";
 import { loadManifest } from "../../formats/manifest/load.js";
-import { MANIFEST_NAMES, type Manifest } from "../../formats/manifest/manifest.js";
+import { MANIFEST_NAMES, type Manifest, offersFiles } from "../../formats/manifest/manifest.js";
 import { IGNORE_FILE, readTree } from "../../formats/tree/read.js";
 import { NODE_FILE } from "../../formats/tree/tree.js";
+import { openFolder } from "../../sources/folder.js";
 import type { Snapshot } from "../../sources/snapshot.js";
+import { fromRoot, type Project, readManifest } from "../disk/project.js";
 import { collectLinkedFiles } from "../render/copies.js";
 import { orUnchecked } from "./finding.js";
 import { findHidden } from "./hidden.js";
@@ -100,4 +105,13 @@ export async function auditSource(snapshot: Snapshot, accepted: Accepted = {}): 
   unchecked.push(...(await orUnchecked({ path: NODE_FILE, line: 1 }, "the tree", addNodes)));
   const { findings, files } = await auditPaths(snapshot, start, accepted);
   return { findings: [...unchecked, ...findings], files };
+}
+
+/** The source that the user stands in, if any, with paths from the project's root. */
+export async function auditOffered(project: Project, source: Project): Promise<Audited | undefined> {
+  const { manifest } = await readManifest(source);
+  if (!(manifest && offersFiles(manifest)) && !statOf(`${source.root}/${NODE_FILE}`)) return undefined;
+  const { findings, files } = await auditSource(await openFolder(source.root), manifest);
+  const from = (path: string): string => joinPath(fromRoot(project, source.root), path);
+  return { findings: findings.map((finding) => ({ ...finding, path: from(finding.path) })), files: files.map(from) };
 }

@@ -1,4 +1,5 @@
 /** The audit of a project: its policy, its pins, its lock, and all text that its agents can reach. */
+
 import type { AuditFinding } from "../../../schema/generated/output/audit.js";
 import { ContextsError } from "../../base/error.js";
 import { joinPath } from "../../base/paths.js";
@@ -14,7 +15,8 @@ import { knownLinkSupport } from "../disk/link-support.js";
 import { inProjectFolderOf } from "../disk/local-layer.js";
 import type { ProjectState } from "../disk/project-state.js";
 import { outputsOf } from "../disk/wanted-outputs.js";
-import { type ManifestDraft, requireManifest, resolveDraft } from "../resolve/manifest-draft.js";
+import { type ManifestDraft, requireManifest } from "../resolve/manifest-draft.js";
+import { resolveDraft } from "../resolve/open-sources.js";
 import type { Resolution } from "../resolve/resolve.js";
 import { type Audited, auditFiles, auditPaths } from "./audit-files.js";
 import { checkPlacement, compareLocks } from "./derive.js";

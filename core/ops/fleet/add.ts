@@ -6,10 +6,11 @@ import { withPool } from "../../base/session.js";
 import type { Project } from "../../install/disk/project.js";
 import { type FleetResult, runInRepos } from "../../install/fleet/run-in-repos.js";
 import { findWorkspace, projectOf, realFolder } from "../../install/fleet/workspace.js";
+import type { AddOptions } from "../../install/pipeline/add.js";
 import { gitOutput } from "../../sources/git/checkout.js";
 import { identityOf } from "../../sources/identity.js";
 import { parseLocation, splitSpecifier } from "../../sources/specifier.js";
-import { type AddOptions, add } from "../add.js";
+import { add } from "../add.js";
 
 /** Whether a project is the source's own folder, or a clone of it. */
 async function isTheSource({ root, checkout }: Project, url: string): Promise<boolean> {

@@ -5,9 +5,9 @@ import { type Session, withPool } from "../../base/session.js";
 import { type FleetResult, runInRepos } from "../../install/fleet/run-in-repos.js";
 import { whereInstalled } from "../../install/fleet/where-installed.js";
 import { findWorkspace } from "../../install/fleet/workspace.js";
+import { driftByTarget, isClean } from "../../install/pipeline/drift.js";
 import { list } from "../list.js";
-import { isClean, status } from "../status.js";
-import { driftByTarget } from "../targets.js";
+import { status } from "../status.js";
 
 export interface Standing {
   readonly sources: readonly SourceSummary[];

@@ -4,7 +4,9 @@ import { type FleetResult, type RepoStep, toFleetResult } from "../../install/fl
 import { runInReposWithTag } from "../../install/fleet/run-with-tag.js";
 import { whereInstalled } from "../../install/fleet/where-installed.js";
 import { findWorkspace } from "../../install/fleet/workspace.js";
-import { isClean, type StatusOptions, status } from "../status.js";
+import { isClean } from "../../install/pipeline/drift.js";
+import type { StatusOptions } from "../../install/pipeline/status.js";
+import { status } from "../status.js";
 
 /** `status` in every repo. One whose sources lack the tag is still checked for drift. */
 export async function statusAll(given: StatusOptions = {}): Promise<FleetResult<StatusResult>> {

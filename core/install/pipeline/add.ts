@@ -1,0 +1,212 @@
+/** Turns the options of `add` into edits of the manifest, and checks them against what the source offers. */
+
+import type { ChangesResult } from "../../../schema/generated/output/changes.js";
+import type { Finding } from "../../../schema/generated/output.js";
+import { ContextsError, type Problem, rejectProblems } from "../../base/error.js";
+import { compareText, normalizePath, pathFault } from "../../base/paths.js";
+import { getOwn, sameData } from "../../base/records.js";
+import { shellWord } from "../../base/shell.js";
+import { quoteAll } from "../../base/words.js";
+import { stackOrder } from "../../formats/lock/dependencies.js";
+import { linkNamesEdit, sourceEdits } from "../../formats/manifest/common-edits.js";
+import type { ManifestEdit } from "../../formats/manifest/edit.js";
+import { DEFAULT_TAG, EVERY_TARGET } from "../../formats/manifest/manifest.js";
+import { linkNameFault, projectPathFault } from "../../formats/manifest/names.js";
+import type { PlacedResolution } from "../place/resolve-and-place.js";
+import { isDotFolder, isGlob, remapFolder } from "../resolve/folders.js";
+import { identifySource } from "../resolve/identify.js";
+import { type ManifestDraft, mappingContextOf, withEdits } from "../resolve/manifest-draft.js";
+import { mapLayers, tagOf } from "../resolve/mapping-rules.js";
+import { openSources } from "../resolve/open-sources.js";
+import type { ResolvedSource } from "../resolve/source-loader.js";
+import { checkTagExists, type Sources, sourcesUsedBy, withInheritedSources } from "../resolve/target-specs.js";
+import { rulesUnder, unknownRemaps, unknownTargets } from "../resolve/unknown-targets.js";
+import { refuseUnreadableNodes } from "../resolve/unreadable-nodes.js";
+import { duplicateSourceFindings } from "./duplicate-sources.js";
+import type { ChangeOptions } from "./plan.js";
+import { unsharedFolderFindings } from "./unshared-folder.js";
+
+export interface Choices {
+  /** Folders to install; `*` is all. */
+  readonly targets?: readonly string[];
+  readonly linkAs?: readonly string[];
+}
+
+export interface AddOptions extends ChangeOptions, Choices {
+  /** `owner/repo`, a git URL or a folder, perhaps with `#ref` or `#range`. */
+  readonly source: string;
+  readonly name?: string;
+  /** A folder inside the source. */
+  readonly path?: string;
+  readonly tag?: string;
+  /** From a folder as the source names it to the folder here. */
+  readonly remap?: Readonly<Record<string, string>>;
+  readonly copy?: boolean;
+  readonly private?: boolean;
+  /** Make mapped folders that are absent. */
+  readonly includeDrifted?: boolean;
+  /** Lets a person narrow what a new source offers. Called with the choices that these options leave open. */
+  readonly choose?: (offered: Choices) => Promise<Choices>;
+}
+
+const NOT_HIDDEN: Finding = {
+  code: "not-hidden",
+  severity: "warning",
+  message: "this folder is in no git repo, so nothing is hidden from git yet",
+  hint: "after `git init`, run `contexts install` before the first commit",
+};
+
+function checked(flag: string, written: string, faultOf: (path: string) => string | undefined): string {
+  const fault = faultOf(normalizePath(written));
+  if (fault) throw new ContextsError("usage", `\`${written}\` ${fault}`, { hint: `correct \`${flag}\`` });
+  return normalizePath(written);
+}
+
+function targetEdits({ manifest }: ManifestDraft, name: string, folders: readonly string[]): ManifestEdit[] {
+  // Adding never takes a target away, so a source that has them all keeps them all.
+  const existing = getOwn(manifest.sources, name);
+  const before = existing ? existing.targets : [];
+  const targets = before && !folders.includes(EVERY_TARGET) ? [...new Set([...before, ...folders])] : undefined;
+  return sourceEdits(name, { targets });
+}
+
+/** Link names go to the narrowest place that covers what was asked: some targets, the source, or the project. */
+function linkEdits(
+  { manifest }: ManifestDraft,
+  name: string,
+  names: string[],
+  folders: readonly string[],
+): ManifestEdit[] {
+  const existing = getOwn(manifest.sources, name);
+  if (existing && folders.length > 0 && !folders.some(isGlob)) {
+    const chosen = folders.map((folder) => [remapFolder(existing.remap, folder), names]);
+    return sourceEdits(name, { link_as: { ...existing.linkAs, ...Object.fromEntries(chosen) } });
+  }
+  const isAlone = Object.keys(manifest.sources).every((other) => other === name);
+  const isUsual = isAlone || sameData(names.toSorted(), manifest.settings.linkAs);
+  return [...sourceEdits(name, { link_as: isUsual ? undefined : names }), ...(isAlone ? [linkNamesEdit(names)] : [])];
+}
+
+function choiceEdits(draft: ManifestDraft, name: string, { targets, linkAs }: Choices): ManifestEdit[] {
+  const folders = targets?.map((target) => checked("--target", target, projectPathFault));
+  const names = linkAs && [...new Set(linkAs.map((link) => checked("--link-as", link, linkNameFault)))];
+  return [
+    ...(folders ? targetEdits(draft, name, folders) : []),
+    ...(names ? linkEdits(draft, name, names, folders ?? []) : []),
+  ];
+}
+
+function settingEdits({ manifest }: ManifestDraft, name: string, options: AddOptions): ManifestEdit[] {
+  const remap = Object.entries(options.remap ?? {}).map((pair) =>
+    pair.map((folder) => checked("--remap", folder, projectPathFault)),
+  );
+  return [
+    ...sourceEdits(name, { tag: options.tag === DEFAULT_TAG ? undefined : options.tag }),
+    ...(remap.length > 0
+      ? sourceEdits(name, { remap: { ...getOwn(manifest.sources, name)?.remap, ...Object.fromEntries(remap) } })
+      : []),
+    ...(options.copy ? [{ keys: ["mode"], value: "copy" }] : []),
+    ...(options.private ? [{ keys: ["commit"], value: "none" }] : []),
+  ];
+}
+
+/** Refuses a tag, a target or a folder to remap that the source does not offer. */
+async function checkOptions(
+  draft: ManifestDraft,
+  sources: Sources,
+  name: string,
+  { tag, targets = [], remap = {} }: AddOptions,
+): Promise<void> {
+  checkTagExists(tag ?? DEFAULT_TAG, withInheritedSources(sources, name));
+  const chosen = targets.map(normalizePath).filter((target) => target !== EVERY_TARGET);
+  const rules =
+    chosen.length > 0 ? rulesUnder(sources, name, tagOf(sources.get(name) as ResolvedSource, EVERY_TARGET)) : [];
+  const unknown = [
+    ...unknownRemaps(sources, name, Object.keys(remap).map(normalizePath)),
+    ...(await unknownTargets(name, rules, chosen, mappingContextOf(draft))),
+  ];
+  if (unknown[0]) {
+    throw new ContextsError("usage", unknown.map(({ message }) => message).join("\n"), { hint: unknown[0].hint });
+  }
+}
+
+/** Where the source would be installed. Refuses one that would reach no folder. */
+async function checkMappedFolders(
+  draft: ManifestDraft,
+  sources: Sources,
+  name: string,
+): Promise<{ folders: string[]; skipped: string[] }> {
+  const usedByLocal = sourcesUsedBy(draft.manifest.local);
+  const problems: Problem[] = [];
+  const brought = stackOrder(sources, [name]).map((member) => sources.get(member) as ResolvedSource);
+  const mapped = await Promise.all(
+    brought.map((source) => mapLayers(source, mappingContextOf(draft), usedByLocal.has(source.name), problems)),
+  );
+  rejectProblems("invalid-manifest", problems);
+  const folders = [...new Set(mapped.flatMap(({ layers }) => [...layers.keys()]))].sort();
+  const skipped = [...new Set(mapped.flatMap((one) => one.skipped))].sort(compareText);
+  if (folders.length > 0 || usedByLocal.has(name)) return { folders, skipped };
+  if (skipped.length > 0 && skipped.every(isDotFolder) && !sources.get(name)?.request.targets) {
+    throw new ContextsError("usage", `\`${name}\` maps only dot folders, which \`add\` passes over`, {
+      hint: `name them with \`--target ${skipped.map(shellWord).join(" ")}\``,
+    });
+  }
+  const tags = new Set(brought.flatMap(({ offer }) => Object.keys(offer.tags)));
+  throw skipped.length > 0
+    ? new ContextsError("usage", `this project has none of the folders that \`${name}\` maps: ${quoteAll(skipped)}`, {
+        hint: "make them with `--include-drifted`, or aim them at yours with `--remap theirs=yours`",
+      })
+    : new ContextsError("invalid-source", `\`${name}\` has nothing to install under this tag`, {
+        hint: `its tags are ${quoteAll(tags)}`,
+      });
+}
+
+export interface AddedSource {
+  readonly draft: ManifestDraft;
+  readonly name: string;
+  /** The absent folders of this source alone. Those of the others were listed when they were added. */
+  readonly skipped: string[];
+}
+
+export async function addSource(start: ManifestDraft, options: AddOptions): Promise<AddedSource> {
+  const path = options.path && checked("--path", options.path, pathFault);
+  const { name, isNew, fetchUrl, edits } = await identifySource(start, { ...options, path });
+  const draft = await withEdits(
+    {
+      ...start,
+      unlocked: new Set([name]),
+      fetchUrls: new Map([[name, fetchUrl]]),
+      create: options.includeDrifted === true,
+    },
+    [...edits, ...choiceEdits(start, name, options), ...settingEdits(start, name, options)],
+  );
+  const sources = await openSources(draft);
+  await refuseUnreadableNodes(draft);
+  await checkOptions(draft, sources, name, options);
+  const { folders, skipped } = await checkMappedFolders(draft, sources, name);
+  if (!isNew || !options.choose) return { draft, name, skipped };
+  const isFirst = Object.keys(start.manifest.sources).length === 0;
+  const { targets, linkAs } = await options.choose({
+    targets: options.targets || folders.length < 2 ? undefined : folders,
+    linkAs: options.linkAs || !isFirst ? undefined : draft.manifest.settings.linkAs,
+  });
+  const chosen = choiceEdits(start, name, {
+    targets: targets?.length === folders.length ? undefined : targets,
+    linkAs,
+  });
+  return { draft: await withEdits(draft, chosen), name, skipped };
+}
+
+export async function reviewAdd(
+  { name, skipped }: AddedSource,
+  { draft, resolution: { lock } }: PlacedResolution,
+  summary: Partial<ChangesResult>,
+): Promise<Partial<ChangesResult>> {
+  const findings = [
+    ...(summary.findings ?? []),
+    ...duplicateSourceFindings(lock, name),
+    ...(await unsharedFolderFindings(draft.project, lock, name)),
+    ...(lock.settings.commit === "none" && !draft.project.checkout ? [NOT_HIDDEN] : []),
+  ];
+  return { ...summary, skipped, findings };
+}

@@ -1,0 +1,56 @@
+/** How every command changes the files of a project: it takes the project's mutex, plans, confirms and applies. */
+import type { Session } from "../../base/session.js";
+import { LOCK_NAME } from "../../formats/lock/lock.js";
+import { MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
+import { checkUntouched, cleanUpStage } from "../disk/apply.js";
+import { inspect } from "../disk/inspect.js";
+import { PROJECT_MUTEX_FOLDER } from "../disk/layout.js";
+import type { Project } from "../disk/project.js";
+
+export interface ExecuteOptions<Result> extends Session {
+  /** Return the changes and make none. */
+  readonly dryRun?: boolean;
+  /** Called with the changes before they are made. */
+  readonly confirm?: (preview: Result) => Promise<boolean>;
+}
+
+export interface Plan<Result> {
+  readonly result: Result;
+  /** Nobody is asked to confirm an empty plan. */
+  readonly isEmpty: boolean;
+  readonly carryOut: () => Promise<void>;
+}
+
+export async function execute<Result extends { readonly applied: boolean }>(
+  { root }: Pick<Project, "root">,
+  { dryRun, confirm, onProgress }: ExecuteOptions<Result>,
+  makePlan: () => Promise<Plan<Result>>,
+): Promise<Result> {
+  /** Planning may fetch for a long time, and the plan is void if the manifest or the lock changes meanwhile. */
+  async function planUndisturbed(): Promise<Plan<Result>> {
+    const records = [LOCK_NAME, ...MANIFEST_NAMES];
+    const before = inspect(root);
+    for (const name of records) before.at(name);
+    const plan = await makePlan();
+    checkUntouched(before, records);
+    return plan;
+  }
+  if (dryRun) return (await makePlan()).result;
+  const { withMutex } = await import("../../base/mutex.js");
+  const onWaiting = (): void => onProgress?.({ kind: "waiting" });
+  return withMutex(
+    { folder: `${root}/${PROJECT_MUTEX_FOLDER}`, what: "this project", onWaiting },
+    async (assertHeld) => {
+      cleanUpStage(root);
+      let plan = await planUndisturbed();
+      if (confirm && !plan.isEmpty) {
+        if (!(await confirm(plan.result))) return plan.result;
+        // A person may have edited a file before answering.
+        plan = await planUndisturbed();
+      }
+      assertHeld();
+      await plan.carryOut();
+      return { ...plan.result, applied: true };
+    },
+  );
+}

@@ -1,0 +1,176 @@
+/** Compares the disk with the lock, and the lock with the manifest. */
+
+import type { State, StatusEntry, StatusResult } from "../../../schema/generated/output/status.js";
+import type { Finding } from "../../../schema/generated/output.js";
+import { ContextsError } from "../../base/error.js";
+import { joinPath } from "../../base/paths.js";
+import type { Session } from "../../base/session.js";
+import { quoteAll } from "../../base/words.js";
+import { hasManifest, type Lock, modeOf, namesInUse } from "../../formats/lock/lock.js";
+import { DEFAULT_TAG, EVERY_TARGET } from "../../formats/manifest/manifest.js";
+import { requireTag } from "../../formats/manifest/tags.js";
+import type { Difference } from "../disk/compare.js";
+import { type IndexState, indexStateOf } from "../disk/index-state.js";
+import type { Disk } from "../disk/inspect.js";
+import { CACHE } from "../disk/layout.js";
+import { knownLinkSupport } from "../disk/link-support.js";
+import type { Output } from "../disk/output.js";
+import { isDangling, isPlaceholder } from "../disk/ownership.js";
+import { findExposed, privatePaths, refuseUnhideable } from "../disk/privacy.js";
+import { readManifest } from "../disk/project.js";
+import { checkCaches, compareWithLock, type ProjectState } from "../disk/project-state.js";
+import { namesOfFile, outputsOf } from "../disk/wanted-outputs.js";
+import { findOutdatedReasons } from "../outdated/reasons.js";
+import { conflictFindings } from "./conflicts.js";
+import { absentCacheFinding, hiddenFindings } from "./findings.js";
+
+export interface StatusOptions extends Session {
+  /** Also ask upstream whether an update would change an installed byte. */
+  readonly remote?: boolean;
+  /** Also assert that this profile is in use. */
+  readonly tag?: string;
+}
+
+function error(code: string, path: string | undefined, message: string, command: string): Finding {
+  return { code, severity: "error", path, message, hint: `run \`contexts ${command}\`` };
+}
+
+function stateOf(disk: Disk, { output, found, owner }: Difference): State {
+  if (found.kind === "absent") return output.role === "rendered" ? "broken" : "missing";
+  if (found.kind === "barred" || found.kind === "other") return "broken";
+  if (isDangling(disk, output.path) || isPlaceholder(disk, output)) return "broken";
+  return owner === "user" ? "modified" : "outdated";
+}
+
+/** `stateInLock` is the state of a target whose outputs are as the lock says. */
+function statusEntries(
+  { disk, lock }: ProjectState,
+  { sparse, unmerged }: IndexState,
+  differences: readonly Difference[],
+  stateInLock: (target: string) => State,
+): StatusEntry[] {
+  const states = new Map<string, State>();
+  function note(output: Output, state: State): void {
+    const names = output.kind === "link" ? [output.path] : namesOfFile(output, lock);
+    for (const name of names) if (name === output.path || !states.has(name)) states.set(name, state);
+  }
+  const inConflict = unmerged.size > 0 ? outputsOf(lock, "links").filter(({ path }) => unmerged.has(path)) : [];
+  for (const difference of differences) if (!difference.leaving) note(difference.output, stateOf(disk, difference));
+  for (const output of inConflict) if (!states.has(output.path)) note(output, "modified");
+
+  const holdsCopies = knownLinkSupport(disk) === "copies";
+  return [...lock.targets].flatMap(([target, locked]) => {
+    const linkMode = holdsCopies ? "copy" : modeOf(lock.settings, target);
+    const isGone = disk.folder(target) === "absent" && !sparse.has(target);
+    const shared = isGone ? "drifted" : stateInLock(target);
+    return namesInUse(locked).map((linkName): StatusEntry => {
+      const state = states.size > 0 && !isGone ? (states.get(joinPath(target, linkName)) ?? shared) : shared;
+      return { target, linkName, linkMode, state };
+    });
+  });
+}
+
+/** Differences that belong to no entry. */
+function fileFindings(disk: Disk, differences: readonly Difference[]): Finding[] {
+  return differences.flatMap((difference) => {
+    const { output: file, leaving } = difference;
+    if (leaving) {
+      return file.role === "cached"
+        ? []
+        : error("leftover", file.path, `\`${file.path}\` is no longer in the lock`, "install");
+    }
+    if (difference.found.kind === "damaged") {
+      const { message, hint } = difference.found.error;
+      return { code: "damaged", severity: "error", path: file.path, message, hint };
+    }
+    if (file.target !== undefined) return [];
+    const state = stateOf(disk, difference);
+    return error(state, file.path, `\`${file.path}\` is ${state}`, state === "modified" ? "diff" : "install");
+  });
+}
+
+function projectFindings(projectState: ProjectState): Finding[] {
+  const { project, lock } = projectState;
+  const { absent, wrong } = checkCaches(projectState);
+  const severity = lock.settings.commit === "all" ? "error" : "note";
+  const exposed = findExposed(project, lock);
+  return [
+    ...absent.map((name): Finding => ({ ...absentCacheFinding(name), severity })),
+    ...wrong.map((name) =>
+      error("cache-wrong", `${CACHE}/${name}`, `the cache of \`${name}\` does not match the lock`, "install"),
+    ),
+    ...(exposed.length > 0
+      ? [error("exposed", exposed[0], `git no longer ignores the private ${quoteAll(exposed)}`, "install")]
+      : []),
+  ];
+}
+
+async function unhideableFindings({ project, lock }: ProjectState): Promise<Finding[]> {
+  try {
+    await refuseUnhideable(project, privatePaths(lock));
+    return [];
+  } catch (thrown) {
+    if (!(thrown instanceof ContextsError) || thrown.code !== "tracked") throw thrown;
+    return [{ code: thrown.code, severity: "error", message: thrown.message, hint: thrown.hint }];
+  }
+}
+
+function tagFindings(lock: Lock, tag: string): Finding[] {
+  const { sources } = lock;
+  // An agent-contexts lock does not say which tags its sources offer.
+  const offering = [...sources].filter(
+    ([, { tags }]) => tag === DEFAULT_TAG || !hasManifest(lock) || tags?.includes(tag),
+  );
+  if (offering.length === 0) {
+    requireTag(
+      tag,
+      [...sources.values()].flatMap(({ tags = [] }) => tags),
+    );
+  }
+  return offering.flatMap(([name, { request, requiredBy }]) => {
+    // Under the root profile, the tag of an inherited source is the choice of the source that requires it.
+    if (requiredBy && tag === DEFAULT_TAG) return [];
+    const other = Object.values({ [EVERY_TARGET]: DEFAULT_TAG, ...request.tag }).find((inUse) => inUse !== tag);
+    return other
+      ? error("wrong-tag", undefined, `\`${name}\` uses the tag \`${other}\`, not \`${tag}\``, `update --tag ${tag}`)
+      : [];
+  });
+}
+
+export async function checkStatus(
+  projectState: ProjectState,
+  options: StatusOptions,
+  moreFindings: (projectState: ProjectState) => Promise<Finding[]>,
+): Promise<StatusResult> {
+  const { project, disk, lock } = projectState;
+  const differences = await compareWithLock(projectState);
+  const index = await indexStateOf(project, disk);
+  const saved = await readManifest(project);
+  const budget = saved.manifest?.budget;
+  const reasons = await findOutdatedReasons(projectState, saved);
+  const upstream = options.remote
+    ? await (await import("./upstream.js")).checkUpstream(projectState, options)
+    : undefined;
+
+  const outdated = new Set(reasons.flatMap(({ targets }) => targets));
+  const entries = statusEntries(projectState, index, differences, (target) => {
+    if (outdated.has(target)) return "outdated";
+    return upstream?.stale.has(target) ? "stale" : "ok";
+  });
+  const findings = [
+    ...reasons.map(({ path, message, hint }) => ({
+      ...error("outdated", path, message, "sync"),
+      ...(hint && { hint }),
+    })),
+    ...conflictFindings(disk, lock, index, "error"),
+    ...fileFindings(disk, differences),
+    ...projectFindings(projectState),
+    ...(await unhideableFindings(projectState)),
+    ...(budget === undefined ? [] : await (await import("./chain-size.js")).chainFindings(project, lock, budget)),
+    ...(await hiddenFindings(project, lock, "error")),
+    ...(await moreFindings(projectState)),
+    ...(options.tag === undefined ? [] : tagFindings(lock, options.tag)),
+    ...(upstream?.findings ?? []),
+  ];
+  return { entries, findings };
+}

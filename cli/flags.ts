@@ -59,3 +59,7 @@ export const APPROVAL_FLAGS = {
   approve: { description: "Allow changes under a locked decision, or to a gate's script" },
   ...SIGNER,
 } as const satisfies Flags;
+
+export const ALLOW_RUN = {
+  allowRun: { value: "items...", description: "Approve what these items run, as they are now" },
+} as const satisfies Flags;

@@ -2,16 +2,25 @@ import { DEFAULT_LINK_NAMES } from "../../core/base/agent-files.js";
 import { ContextsError } from "../../core/base/error.js";
 import { add } from "../../core/ops/add.js";
 import { defineCommand } from "../command.js";
-import { INSTALL_FLAGS, RECURSIVE, tagFlag } from "../flags.js";
+import { ALLOW_RUN, INSTALL_FLAGS, RECURSIVE, tagFlag } from "../flags.js";
 import { changesOutcome } from "../ui/changes.js";
+import { confirmHeldItem } from "../ui/items.js";
 import { whatToCommit } from "../ui/what-to-commit.js";
 
-function parseRemap(pair: string): [string, string] {
-  const [, from, to] = /^([^=]+)=(.+)$/.exec(pair) ?? [];
-  if (from && to) return [from, to];
-  throw new ContextsError("usage", `\`--remap ${pair}\` is not a pair of folders`, {
-    hint: "write `--remap theirs=yours`",
+function parsePairs(
+  flag: string,
+  things: string,
+  example: string,
+  pairs: readonly string[] = [],
+): Record<string, string> {
+  const entries = pairs.map((pair) => {
+    const [, from, to] = /^([^=]+)=(.+)$/.exec(pair) ?? [];
+    if (from && to) return [from, to];
+    throw new ContextsError("usage", `\`${flag} ${pair}\` is not a pair of ${things}`, {
+      hint: `write \`${flag} ${example}\``,
+    });
   });
+  return Object.fromEntries(entries);
 }
 
 export default defineCommand({
@@ -19,6 +28,11 @@ export default defineCommand({
   offers: ["folders"],
   flags: {
     target: { value: "folders...", offers: "folders", description: "Install only these mappings ('*' is all)" },
+    only: { value: "items...", description: "Install only these: kind, kind:name or plugin:name; '!' leaves out" },
+    skill: { value: "names...", description: "Short for --only skill:NAME" },
+    as: { value: "kind:old=new...", description: "Install an item under another name" },
+    tool: { value: "names...", description: "Give items to these coding tools (default: those that the project uses)" },
+    ...ALLOW_RUN,
     linkAs: {
       value: "names...",
       offers: DEFAULT_LINK_NAMES,
@@ -34,18 +48,27 @@ export default defineCommand({
     ...RECURSIVE,
     ...INSTALL_FLAGS,
   },
-  examples: ["add acme/contexts", "add 'acme/contexts#^1.2.0' --target . src/api", "add ../contexts --copy"],
+  examples: [
+    "add acme/contexts",
+    "add anthropics/skills --skill pdf docx",
+    "add 'acme/contexts#^1.2.0' --target . src/api",
+    "add ../contexts --copy",
+  ],
   async run({ args: [source = ""], flags, session, canAsk }) {
     const options = {
       ...flags,
       ...session,
       source,
       targets: flags.target,
-      remap: Object.fromEntries(flags.remap?.map(parseRemap) ?? []),
+      remap: parsePairs("--remap", "folders", "theirs=yours", flags.remap),
+      only: [...(flags.only ?? []), ...(flags.skill ?? []).map((name) => `skill:${name}`)],
+      as: parsePairs("--as", "names", "skill:old=new", flags.as),
+      tools: flags.tool,
     };
     if (flags.recursive) return (await import("../fleet/add.js")).run(options);
     const result = await add({
       ...options,
+      approve: canAsk ? confirmHeldItem : undefined,
       choose: canAsk ? async (offered) => (await import("../ui/prompts.js")).askForChoices(offered) : undefined,
     });
     return changesOutcome(result, { dryRun: flags.dryRun, listSkipped: true, done: whatToCommit(result) });

@@ -4,10 +4,10 @@ import { INSTALL_FLAGS } from "../flags.js";
 import { changesOutcome } from "../ui/changes.js";
 
 export default defineCommand({
-  args: "<...source-or-target>",
+  args: "<...source-target-or-item>",
   offers: ["installed"],
   flags: INSTALL_FLAGS,
-  examples: ["remove platform", "remove src/legacy"],
+  examples: ["remove platform", "remove src/legacy", "remove skill:pdf"],
   async run({ args, flags, session }) {
     return changesOutcome(await remove({ ...flags, ...session, only: args }), { dryRun: flags.dryRun });
   },

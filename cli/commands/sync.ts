@@ -1,13 +1,15 @@
 import { sync } from "../../core/ops/sync.js";
 import { defineCommand } from "../command.js";
-import { INSTALL_FLAGS, RECURSIVE } from "../flags.js";
+import { ALLOW_RUN, INSTALL_FLAGS, RECURSIVE } from "../flags.js";
 import { changesOutcome } from "../ui/changes.js";
+import { confirmHeldItem } from "../ui/items.js";
 
 export default defineCommand({
-  flags: { ...RECURSIVE, ...INSTALL_FLAGS },
+  flags: { ...ALLOW_RUN, ...RECURSIVE, ...INSTALL_FLAGS },
   examples: ["sync", "sync --dry-run", "sync -r"],
-  async run({ flags, session }) {
+  async run({ flags, session, canAsk }) {
     if (flags.recursive) return (await import("../fleet/sync.js")).run({ ...flags, ...session });
-    return changesOutcome(await sync({ ...flags, ...session }), { dryRun: flags.dryRun, listSkipped: true });
+    const approve = canAsk ? confirmHeldItem : undefined;
+    return changesOutcome(await sync({ ...flags, ...session, approve }), { dryRun: flags.dryRun, listSkipped: true });
   },
 });

@@ -2,8 +2,9 @@ import { count } from "../../core/base/words.js";
 import { isCurrent } from "../../core/install/pipeline/update.js";
 import { update } from "../../core/ops/update.js";
 import { defineCommand } from "../command.js";
-import { INSTALL_FLAGS, RECURSIVE, tagFlag } from "../flags.js";
+import { ALLOW_RUN, INSTALL_FLAGS, RECURSIVE, tagFlag } from "../flags.js";
 import { changesOutcome, confirmation } from "../ui/changes.js";
+import { confirmHeldItem } from "../ui/items.js";
 import { versionLines } from "../ui/versions.js";
 
 export default defineCommand({
@@ -14,6 +15,7 @@ export default defineCommand({
     ref: { value: "ref", description: "Follow this branch, git tag, commit or version range" },
     latest: { description: "Go to the latest version, across majors, and edit the manifest" },
     check: { description: "Change nothing; show versions, and exit 5 if an installed byte would change" },
+    ...ALLOW_RUN,
     ...RECURSIVE,
     ...INSTALL_FLAGS,
   },
@@ -21,7 +23,7 @@ export default defineCommand({
   async run({ args, flags, session, canAsk }) {
     if (flags.recursive) return (await import("../fleet/update.js")).run({ ...flags, ...session, only: args }, canAsk);
     const confirm = canAsk ? confirmation("Apply this update?", true) : undefined;
-    const result = await update({ ...flags, ...session, only: args, confirm });
+    const result = await update({ ...flags, ...session, only: args, confirm, approve: confirm && confirmHeldItem });
     const done =
       flags.tag && `Switched to the profile \`${flags.tag}\`, changing ${count(result.changes.length, "file")}`;
     if (!flags.check) return changesOutcome(result, { dryRun: flags.dryRun, done });

@@ -1,5 +1,6 @@
 import { isWithin } from "../../core/base/paths.js";
 import { count, quoteAll, shortCommit } from "../../core/base/words.js";
+import { itemId } from "../../core/formats/items/item-id.js";
 import { CACHE } from "../../core/install/disk/layout.js";
 import type { ChangesResult, PinChange, TargetChange } from "../../schema/generated/output/changes.js";
 import type { CommandOutcome } from "../command.js";
@@ -23,12 +24,18 @@ function targetRow({ change, target, linesAdded, linesRemoved }: TargetChange): 
 
 /** What changes for people and agents, file by file only where it concerns the user's own text. */
 export function summaryLines(
-  { applied, moved, targets, adopted, backups, skipped }: ChangesResult,
+  { applied, moved, targets, items = [], adopted, backups, skipped }: ChangesResult,
   listSkipped = false,
 ): string[] {
   return [
     ...moved.map(pinLine),
     ...shorten(table(targets.map(targetRow), "  ")),
+    ...shorten(
+      table(
+        items.map((item) => [item.change, itemId(item)]),
+        "  ",
+      ),
+    ),
     ...shorten(
       adopted.map(
         ({ path, layer }) => `${applied ? "Made" : "Makes"} \`${layer}\`, which \`${path}\` linked to, a layer`,

@@ -1,5 +1,6 @@
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import { ContextsError } from "../base/error.js";
+import { isInstalledItem, itemRemovalEdits } from "../install/pipeline/item-choices.js";
 import type { ChangeOptions } from "../install/pipeline/plan.js";
 import { reconcile } from "../install/pipeline/reconcile.js";
 import { removalEdits, stillInheritedFindings } from "../install/pipeline/remove.js";
@@ -7,7 +8,7 @@ import { requireManifest, withEdits } from "../install/resolve/manifest-draft.js
 import { selectListed } from "../install/resolve/select-sources.js";
 
 export interface RemoveOptions extends ChangeOptions {
-  /** Sources, or targets to take from the sources that feed them. */
+  /** Sources, items as `kind:name`, or targets to take from the sources that feed them. */
   readonly only: readonly string[];
 }
 
@@ -16,8 +17,14 @@ export function remove(options: RemoveOptions): Promise<ChangesResult> {
   return reconcile(options, {
     command: "remove",
     async prepare(draft) {
-      if (options.only.length === 0) throw new ContextsError("usage", "name a source or a target to remove");
-      return withEdits(draft, await removalEdits(draft, selectListed(requireManifest(draft), options.only)));
+      if (options.only.length === 0) throw new ContextsError("usage", "name a source, a target or an item to remove");
+      const items = options.only.filter((word) => isInstalledItem(draft, word));
+      const others = options.only.filter((word) => !items.includes(word));
+      requireManifest(draft);
+      return withEdits(draft, [
+        ...itemRemovalEdits(draft, items),
+        ...(others.length > 0 ? await removalEdits(draft, selectListed(draft, others)) : []),
+      ]);
     },
     review: async ({ draft, resolution }, summary) => ({
       ...summary,

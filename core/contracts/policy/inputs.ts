@@ -18,6 +18,7 @@ const NOTHING_INSTALLED: Lock = {
   settings: { commit: "files", linkAs: [], mode: "symlink" },
   sources: new Map(),
   targets: new Map(),
+  items: new Map(),
 };
 
 async function contractInputsOf(projectState: ProjectState, session: Session): Promise<ContractInputs> {

@@ -20,3 +20,16 @@ export function parseItemId(id: string): ItemName | undefined {
   const [kind, name] = [id.slice(0, colon), id.slice(colon + 1)];
   return isItemKind(kind) && isItemName(name) ? { kind, name } : undefined;
 }
+
+/** The key under which a source's `contexts.yml` names the items of each kind. */
+export const ITEM_SECTIONS = {
+  skill: "skills",
+  rule: "rules",
+  command: "commands",
+  subagent: "subagents",
+  mcp: "mcp",
+  hook: "hooks",
+} as const;
+
+/** Paths or globs from the source's root. */
+export type ItemPatterns = Readonly<Partial<Record<ItemKind, readonly string[]>>>;

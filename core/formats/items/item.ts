@@ -35,6 +35,8 @@ interface Common<Kind extends ItemKind> {
   readonly path: string;
   /** The definition as the source has it: that file's text, or the entry as indented JSON. */
   readonly definition: string;
+  /** The folder of the source that `files` start from: a skill's own, or the root of another item's plugin. */
+  readonly folder: string;
   /** A skill's whole folder, or the files that another item starts or refers to. */
   readonly files: readonly ItemFile[];
   /** The source's plugins that it belongs to. */

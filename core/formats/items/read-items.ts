@@ -1,9 +1,6 @@
 import type { Snapshot } from "../../sources/snapshot.js";
 import type { Item } from "./item.js";
-import type { ItemKind } from "./item-id.js";
-
-/** Paths or globs from the source's root, as a `contexts.yml` names its items. */
-export type ItemPatterns = Readonly<Partial<Record<ItemKind, readonly string[]>>>;
+import type { ItemPatterns } from "./item-id.js";
 
 export interface ItemQuery {
   /** How messages name the source. */
@@ -12,6 +9,8 @@ export interface ItemQuery {
   readonly declared?: readonly ItemPatterns[];
   /** `kind`, `kind:name` or `plugin:name`; `!` leaves out. Default: all. */
   readonly only?: readonly string[];
+  /** Files and folders that are not on offer, because `contexts` installed them into this source's folder. */
+  readonly skipped?: readonly string[];
 }
 
 export interface SelectedItems {

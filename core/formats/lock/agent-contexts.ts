@@ -94,5 +94,6 @@ export function importAgentContexts(file: AgentContextsLockFile, projectRoot: st
     settings: { commit: "files", linkAs, mode, modes },
     sources,
     targets: new Map(sortedEntries(targets)),
+    items: new Map(),
   };
 }

@@ -1,5 +1,7 @@
 /** The lock's bytes. One fact a line, so that a change upstream is a small diff and merges rarely conflict. */
+
 import { sortedEntries } from "../../base/records.js";
+import type { LockedItem } from "./items.js";
 import { LOCK_VERSION, type Lock, type LockedSource, type Target } from "./lock.js";
 
 type Field = readonly [key: string, json: string | undefined];
@@ -28,7 +30,7 @@ function record(depth: number, value: object | undefined): string | undefined {
   return value && object(depth, sortedEntries(Object.entries(value)).map(inlineField));
 }
 
-function list(depth: number, items: readonly object[] | undefined): string | undefined {
+function list(depth: number, items: readonly unknown[] | undefined): string | undefined {
   const lines = items?.map((item) => JSON.stringify(item));
   return lines && block(depth, "[]", lines);
 }
@@ -76,14 +78,34 @@ function formatTarget(target: Target): string {
   ]);
 }
 
-export function formatLock({ settings, local, ignores, sources, targets }: Lock): string {
+function formatItem(item: LockedItem): string {
+  return object(2, [
+    ["source", inline(item.source)],
+    ["path", inline(item.path)],
+    ["original", inline(item.original)],
+    ["runs", list(3, item.runs)],
+    ["sha256", inline(item.sha256)],
+    ["held", inline(item.held)],
+    ["leftOut", inline(item.leftOut)],
+    ["folder", inline(item.folder)],
+    ["inProject", inline(item.inProject)],
+    ["links", inline(item.links)],
+    ["executable", inline(item.executable)],
+    ["files", record(3, item.files)],
+    ["outputs", list(3, item.outputs)],
+  ]);
+}
+
+export function formatLock({ settings, local, ignores, aliases, sources, targets, items }: Lock): string {
   const text = object(0, [
     ["version", String(LOCK_VERSION)],
     ["settings", record(1, settings)],
     ["local", local && formatLocal(local)],
     ["ignores", record(1, ignores)],
+    ["aliases", record(1, aliases)],
     ["sources", section(sources, formatSource)],
     ["targets", section(targets, formatTarget)],
+    ["items", items.size > 0 ? section(items, formatItem) : undefined],
   ]);
   return `${text}\n`;
 }

@@ -1,5 +1,6 @@
 /** What follows from the lock's entry for an item. */
-import type { LockedItem } from "../../../schema/generated/lock.js";
+import type { LockedItem, SourceRequest } from "../../../schema/generated/lock.js";
+import { shellWord } from "../../base/shell.js";
 import { type ItemName, itemId, parseItemId } from "../items/item-id.js";
 
 export type { LockedItem };
@@ -20,4 +21,19 @@ export const approvalKey = (id: string, item: LockedItem): string => `${item.sou
 /** Its folder, links and files, and the settings files that hold a member of it. */
 export function pathsOfItem({ folder, inProject, links = [], outputs = [] }: LockedItem): string[] {
   return [...new Set([...(folder && !inProject ? [folder] : []), ...links, ...outputs.map(({ path }) => path)])];
+}
+
+/** The same without the settings files, which are the project's. */
+export const wholePathsOfItem = (item: LockedItem): string[] =>
+  pathsOfItem({ ...item, outputs: item.outputs?.filter(({ keys }) => !keys) });
+
+/** The `add` that installs an item under another name. */
+export function renameCommand(
+  sources: ReadonlyMap<string, { readonly request: SourceRequest }>,
+  id: string,
+  item: LockedItem,
+): string {
+  const { url = item.source, path } = sources.get(item.source)?.request ?? {};
+  const renaming = `${originalId(id, item)}=${item.source}-${nameOfItem(id).name}`;
+  return `contexts add ${shellWord(url)}${path ? ` --path ${shellWord(path)}` : ""} --as ${renaming}`;
 }

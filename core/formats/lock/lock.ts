@@ -11,6 +11,7 @@ import type {
 import { chainTo, joinPath } from "../../base/paths.js";
 import { getOwn } from "../../base/records.js";
 import { LOCAL } from "../manifest/manifest.js";
+import type { LockedItems } from "./items.js";
 
 export type {
   Adoption,
@@ -53,9 +54,12 @@ export interface Lock {
   readonly settings: Settings;
   readonly local?: LockedLocal;
   readonly ignores?: Readonly<Record<string, readonly string[]>>;
+  readonly aliases?: Readonly<Record<string, string>>;
   readonly sources: ReadonlyMap<string, LockedSource>;
   /** Sorted by folder. */
   readonly targets: ReadonlyMap<string, Target>;
+  /** Sorted by id. */
+  readonly items: LockedItems;
 }
 
 export const renderingOf = ({ imported }: Pick<Lock, "imported">): Rendering => (imported ? 2 : 3);

@@ -1,4 +1,5 @@
 /** Text to `Lock`. A lock may come from anyone's pull request, so every path and name in it is checked. */
+
 import validateImported from "../../../schema/generated/validate-agent-contexts-lock.cjs";
 import validate from "../../../schema/generated/validate-lock.cjs";
 import { lineAt, type Problem, rejectProblems } from "../../base/error.js";
@@ -6,9 +7,11 @@ import { checkShape, type JsonFormat, parseVersioned } from "../../base/json.js"
 import { checkCount } from "../../base/limits.js";
 import { isWithin, joinPath, nameOf, pathFault } from "../../base/paths.js";
 import { sortedEntries } from "../../base/records.js";
+import { parseItemId } from "../items/item-id.js";
 import { LOCAL } from "../manifest/manifest.js";
 import { linkNameFault, projectPathFault, sourceNameFault } from "../manifest/names.js";
 import { importAgentContexts } from "./agent-contexts.js";
+import { pathsOfItem } from "./items.js";
 import { type Adoption, LOCK_NAME, LOCK_VERSION, type Lock, type TargetOutput, UNPACKED_NAME } from "./lock.js";
 import { importVersion2 } from "./version-2.js";
 
@@ -75,18 +78,28 @@ function findProblems(lock: Lock, text: string): Problem[] {
       }
     }
   }
+  for (const path of Object.entries(lock.aliases ?? {}).flat()) check(path, projectPathFault(path));
+  for (const [id, item] of lock.items) {
+    check(id, parseItemId(id) ? undefined : "is not the kind and name of an item");
+    check(item.source, lock.sources.has(item.source) ? undefined : "is not among the sources");
+    for (const path of [item.path, item.folder ?? ".", ...pathsOfItem(item), ...Object.keys(item.files ?? {})]) {
+      check(path, pathFault(path));
+    }
+  }
   for (const name of linkNames) check(name, linkNameFault(name));
   return problems;
 }
 
 function readCurrent(data: unknown): Lock {
-  const { settings, local, ignores, sources, targets } = checkShape(FORMAT, validate, data);
+  const { settings, local, ignores, aliases, sources, targets, items = {} } = checkShape(FORMAT, validate, data);
   return {
     settings,
     local,
     ignores,
+    aliases,
     sources: new Map(Object.entries(sources)),
     targets: new Map(sortedEntries(Object.entries(targets))),
+    items: new Map(sortedEntries(Object.entries(items))),
   };
 }
 

@@ -1,4 +1,5 @@
 /** The files under `.contexts/` that tell git and npm how to treat that folder. */
+import { pathsOfItem } from "./items.js";
 import type { Lock } from "./lock.js";
 
 export function gitignoreFor(commit: Lock["settings"]["commit"], ...alsoCommitted: string[]): string {
@@ -15,10 +16,13 @@ export function gitignoreFor(commit: Lock["settings"]["commit"], ...alsoCommitte
 }
 
 /** Their content by name. */
-export function settingFilesOf({ imported, settings }: Lock): Readonly<Record<string, string>> {
+export function settingFilesOf({ imported, settings, items }: Lock): Readonly<Record<string, string>> {
+  const hasItemFiles = [...items.values()].some((item) =>
+    pathsOfItem(item).some((path) => path.startsWith(".contexts/")),
+  );
   return (
     imported?.settingFiles ?? {
-      ".gitignore": gitignoreFor(settings.commit, ".npmignore"),
+      ".gitignore": gitignoreFor(settings.commit, ".npmignore", ...(hasItemFiles ? ["items/", "items/**"] : [])),
       ".gitattributes": "* -text\n",
       ".npmignore": "*\n",
     }

@@ -1,8 +1,10 @@
 /** The manifest as the rest of the code sees it: checked, normalised, and plain JSON so that it can be remembered. */
+
 import type { Settings, SourceRequest } from "../../../schema/generated/lock.js";
 import type { InboxSection, OrchestrationSection, RunnersSection } from "../../../schema/generated/manifest.js";
 import { normalizePath } from "../../base/paths.js";
 import { getOwn, sortedRecord } from "../../base/records.js";
+import type { ItemPatterns } from "../items/item-id.js";
 import type { AgentSettings } from "./agents.js";
 import type { Exceptions, Policy } from "./policy.js";
 import type { ListedRepository } from "./repositories.js";
@@ -29,6 +31,8 @@ export type Mappings = Readonly<Record<string, Mapping>>;
 export interface Offer {
   readonly mappings: Mappings;
   readonly tags: Readonly<Record<string, Mappings>>;
+  /** By tag, with `default` for the root. A repo without a manifest or a tree offers what is found in it. */
+  readonly items?: Readonly<Record<string, ItemPatterns>> | "undeclared";
   /** In stacking order. A `url` may still hold credentials. */
   readonly sources?: Readonly<Record<string, SourceRequest>>;
   /** Where each source's keys stand, for problems that show only once it is fetched. */
@@ -52,6 +56,8 @@ export interface Manifest extends Offer {
   readonly policy?: Policy;
   readonly allowHidden?: Exceptions;
   readonly allowSecrets?: Exceptions;
+  /** From `source:kind:name` to the hash that a person approved. */
+  readonly allowRun?: Readonly<Record<string, string>>;
 }
 
 export function forTarget<T>(setting: Readonly<Record<string, T>> | undefined, target: string): T | undefined {
@@ -78,6 +84,6 @@ export function installsFiles({ sources, local }: Manifest): boolean {
   return Object.keys(sources).length + Object.keys(local).length > 0;
 }
 
-export function offersFiles({ mappings, tags }: Offer): boolean {
-  return Object.keys(mappings).length + Object.keys(tags).length > 0;
+export function offersFiles({ mappings, tags, items }: Offer): boolean {
+  return items !== undefined || Object.keys(mappings).length + Object.keys(tags).length > 0;
 }

@@ -17,6 +17,8 @@ import { getOwn, listOf, sortedRecord } from "../../base/records.js";
 import { suggest } from "../../base/suggest.js";
 import { patternIdentity } from "../../sources/identity.js";
 import { parseLocation } from "../../sources/specifier.js";
+import { ITEM_SECTIONS, isItemName, parseItemId } from "../items/item-id.js";
+import { isSelector, SELECTOR_HINT } from "../items/selection.js";
 import { readAgent, readPatterns } from "./agents.js";
 import {
   DEFAULT_TAG,
@@ -122,6 +124,41 @@ function checkAddress(reader: Reader, name: string, { url, ref, version }: Sourc
   }
 }
 
+function readSelection(reader: Reader, keys: KeyPath, source: SourceSection): Pick<SourceRequest, "only" | "as"> {
+  const only = listOf(source.only);
+  for (const [index, entry] of only.entries()) {
+    if (!isSelector(entry))
+      report(reader, [...keys, "only", index], `\`${entry}\` names no kind of item`, SELECTOR_HINT);
+  }
+  for (const [id, name] of Object.entries(source.as ?? {})) {
+    if (parseItemId(id) && isItemName(name)) continue;
+    report(
+      reader,
+      [...keys, "as", id],
+      `\`${id}: ${name}\` does not rename an item`,
+      "write, say, `skill:pdf: office-pdf`",
+    );
+  }
+  return {
+    only: only.length > 0 ? [...new Set(only)].sort() : undefined,
+    as: sortedRecord(Object.entries(source.as ?? {})),
+  };
+}
+
+/** The paths and globs that name a source's items, at the root of its manifest and under each tag. */
+function readItemPatterns(reader: Reader, data: ManifestFile): Manifest["items"] {
+  const sections = [[DEFAULT_TAG, data] as const, ...Object.entries(data.tags ?? {})];
+  const byTag = sections.flatMap(([tag, section]) => {
+    const kinds = Object.entries(ITEM_SECTIONS).flatMap(([kind, key]) => {
+      const at = tag === DEFAULT_TAG ? [key] : ["tags", tag, key];
+      const patterns = listOf(section[key]).map((path, index) => readPath(reader, [...at, index], path, pathFault));
+      return patterns.length > 0 ? [[kind, patterns] as const] : [];
+    });
+    return kinds.length > 0 ? [[tag, Object.fromEntries(kinds)] as const] : [];
+  });
+  return sortedRecord(byTag);
+}
+
 function readSource(reader: Reader, name: string, source: SourceSection): SourceRequest {
   const keys = ["sources", name];
   const folder = (written: string, at: KeyPath): string => readPath(reader, at, written, projectPathFault);
@@ -141,6 +178,7 @@ function readSource(reader: Reader, name: string, source: SourceSection): Source
       readLinkNames(reader, at, names),
     ),
     tag: source.tag === DEFAULT_TAG ? undefined : readByFolder(reader, [...keys, "tag"], byTarget(source.tag), String),
+    ...readSelection(reader, keys, source),
   };
 }
 
@@ -212,6 +250,7 @@ export function parseManifest(file: string, text: string, role: ManifestRole): M
   const manifest: Manifest = {
     mappings: readMappings(reader, ["mappings"], data.mappings),
     tags: sortedRecord(tags) ?? {},
+    items: readItemPatterns(reader, data),
     sources: readSources(reader, data.sources),
     lines: Object.fromEntries(lines),
     local: readLocal(reader, data),
@@ -222,6 +261,7 @@ export function parseManifest(file: string, text: string, role: ManifestRole): M
     policy: data.policy && checkedPolicy(reader, data.policy),
     allowHidden: data.allow_hidden,
     allowSecrets: data.allow_secrets,
+    allowRun: data.allow_run,
     repositories: data.repositories && readFleet(reader, data.repositories),
     orchestration: data.orchestration,
     runners: data.runners,
@@ -230,6 +270,7 @@ export function parseManifest(file: string, text: string, role: ManifestRole): M
       commit: data.commit ?? "files",
       linkAs: readLinkNames(reader, ["link_as"], data.link_as ?? DEFAULT_LINK_NAMES),
       ...readModes(reader, data.mode),
+      tools: data.tools && ([...new Set(listOf(data.tools))].sort() as Manifest["settings"]["tools"]),
     },
   };
   rejectProblems("invalid-manifest", problems.sort(byPosition));

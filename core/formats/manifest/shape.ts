@@ -1,10 +1,12 @@
 /** Holds a manifest's data to the schema. What does not fit is reported and dropped, so the rest is still checked. */
+
 import type { ErrorObject } from "ajv";
 import type { ManifestFile } from "../../../schema/generated/manifest.js";
 import validate from "../../../schema/generated/validate-manifest.cjs";
 import type { Problem } from "../../base/error.js";
 import type { KeyPath } from "../../base/key-path.js";
 import { suggest } from "../../base/suggest.js";
+import { ITEM_SECTIONS } from "../items/item-id.js";
 import { isItself } from "./manifest.js";
 import { keysOf, toProblem } from "./schema-problems.js";
 import type { YamlFile } from "./yaml-file.js";
@@ -14,7 +16,7 @@ export type ManifestRole = "project" | "source";
 
 type Section = Record<string, unknown>;
 
-const SOURCE_SECTIONS: readonly string[] = ["version", "mappings", "tags", "sources"];
+const SOURCE_SECTIONS: readonly string[] = ["version", "mappings", "tags", "sources", ...Object.values(ITEM_SECTIONS)];
 const YAML_NULLS: readonly unknown[] = ["", "~", "null", null];
 
 const isSection = (value: unknown): value is Section => typeof value === "object" && value !== null;

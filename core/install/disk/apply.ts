@@ -83,9 +83,17 @@ async function stage(disk: Disk, changes: readonly Change[]): Promise<Step[]> {
   const remove = (path: string) => (): void => fs.rmSync(at(path), { recursive: true, force: true });
   const move = (from: string, to: string) => (): void => fs.renameSync(at(from), at(to));
 
+  function makeParent(path: string): void {
+    const absent = topmostAbsent(disk, parentOf(path));
+    if (!absent) return;
+    const folders = chainTo(parentOf(path)).slice(depthOf(absent)).map(at);
+    steps.push({ run: () => makeFolder(parentOf(path)), undo: () => removeIfEmpty(folders) });
+  }
+
   /** A new folder of ours is staged whole and costs one rename, however many files it has. */
   function stageWithFolder(change: Change, body: Body, absent: string, slot: string): void {
     const folder = getOrAdd(stagedFolders, absent, () => {
+      makeParent(absent);
       steps.push({ run: move(slot, absent), undo: remove(absent) });
       return slot;
     });
@@ -94,12 +102,9 @@ async function stage(disk: Disk, changes: readonly Change[]): Promise<Step[]> {
     create(staged, body, change);
   }
 
-  function stageAlone(change: Change, body: Body, absent: string | undefined, slot: string): void {
+  function stageAlone(change: Change, body: Body, slot: string): void {
     const { path, action } = change;
-    if (absent) {
-      const folders = chainTo(parentOf(path)).slice(depthOf(absent)).map(at);
-      steps.push({ run: () => makeFolder(parentOf(path)), undo: () => removeIfEmpty(folders) });
-    }
+    makeParent(path);
     if (body.kind === "link" && action === "create") {
       steps.push({ run: () => create(path, body, change), undo: remove(path) });
       return;
@@ -122,7 +127,9 @@ async function stage(disk: Disk, changes: readonly Change[]): Promise<Step[]> {
     if (!body) steps.push({ run: remove(path) });
     else if (change.firstLink && body.kind === "file") fs.writeFileSync(at(path), body.content, { flag: "wx" });
     else if (absent?.startsWith(`${HOME}/`)) stageWithFolder(change, body, absent, slot);
-    else stageAlone(change, body, absent, slot);
+    else if (change.folder && disk.folder(change.folder) === "absent")
+      stageWithFolder(change, body, change.folder, slot);
+    else stageAlone(change, body, slot);
   }
   return steps;
 }

@@ -37,6 +37,8 @@ export interface Change {
   readonly body?: Body;
   /** Set on a new file that nothing leads to until this link is made. */
   readonly firstLink?: string;
+  /** A folder above it that, if it is new, must appear with all its files at once. */
+  readonly folder?: string;
 }
 
 export interface Backup {

@@ -1,5 +1,5 @@
 /** Wanted against found. `status` stops here; every other command turns these differences into changes. */
-import { type FoundOutput, foundAt, isSatisfied } from "./found.js";
+import { type FoundOutput, foundAt, isInPlace } from "./found.js";
 import type { Disk } from "./inspect.js";
 import { hasRegion, type Output, outputKey } from "./output.js";
 import { type IsOurs, isAdopted, isDangling } from "./ownership.js";
@@ -73,7 +73,13 @@ async function leavingDifference(
   const isBack = owner === "adopted" && ["layer", "backup"].includes(output.adoption?.kind ?? "");
   const restorable = output.adoption !== undefined && (!fromJournal || isBack);
   if (owner === "nobody" && (!restorable || hasRegion(output))) return [];
-  if (fromJournal && (output.role === "entry" || hasRegion(output)) && owner !== "us" && !isBack) return [];
+  if (
+    fromJournal &&
+    (output.role === "entry" || output.role === "item" || hasRegion(output)) &&
+    owner !== "us" &&
+    !isBack
+  )
+    return [];
   return [{ output: restorable ? output : { ...output, adoption: undefined }, leaving: true, found, owner }];
 }
 
@@ -82,7 +88,7 @@ export async function compare(comparison: CompareInput): Promise<Difference[]> {
   const differences: Difference[] = [];
   for (const output of wanted) {
     const found = foundAt(disk, output);
-    if (isSatisfied(output, found) && (!unmerged?.has(output.path) || (await isOurs(output)))) continue;
+    if (isInPlace(disk, output) && (!unmerged?.has(output.path) || (await isOurs(output)))) continue;
     const owner = disk.at(output.path).kind === "absent" ? "nobody" : await ownerOf(comparison, output);
     differences.push({ output, leaving: false, found, owner });
   }

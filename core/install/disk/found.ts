@@ -3,7 +3,7 @@ import { ContextsError } from "../../base/error.js";
 import { checkSize, LIMITS } from "../../base/limits.js";
 import { getOrAdd } from "../../base/records.js";
 import { isText } from "../../base/text.js";
-import { type Disk, describeContent, type Found, holdsText } from "./inspect.js";
+import { type Disk, describeContent, type Found, holdsText, modeAt } from "./inspect.js";
 import { hasRegion, type Output, outputKey, type RegionOutput } from "./output.js";
 
 /** A region is found as a `file` with its content alone. It is `damaged` if its file does not show where it is. */
@@ -59,11 +59,19 @@ export function contentIn(output: Output, text: string): string | undefined {
   }
 }
 
-export function isSatisfied(output: Output, found: FoundOutput): boolean {
+function isSatisfied(output: Output, found: FoundOutput): boolean {
   if (output.kind === "link") return found.kind === "link" && found.value === output.value;
   // Git converts no line ends under `.contexts/`.
   const isExact = output.role === "linked" || output.role === "cached";
   return isExact ? found.kind === "file" && found.sha256 === output.sha256 : holdsText(found, output);
 }
 
-export const isInPlace = (disk: Disk, output: Output): boolean => isSatisfied(output, foundAt(disk, output));
+/** Windows has no such bit. */
+function lacksExecutableBit(disk: Disk, output: Output): boolean {
+  if (output.kind !== "file" || !output.executable || process.platform === "win32") return false;
+  return ((modeAt(disk, output.path) ?? 0) & 0o100) === 0;
+}
+
+export function isInPlace(disk: Disk, output: Output): boolean {
+  return isSatisfied(output, foundAt(disk, output)) && !lacksExecutableBit(disk, output);
+}

@@ -59,7 +59,9 @@ export function outputsOfItem({ aliases, settings }: Lock, id: string, item: Loc
   const translated = (item.outputs ?? []).map((output): Output => {
     const { keys, executable } = output;
     const common = { role: "item", path: realPathIn(aliases, output.path), sha256: output.sha256, item: id } as const;
-    return keys ? { ...common, kind: "member", region: regionOf(output, keys) } : { ...common, kind: "file", executable };
+    return keys
+      ? { ...common, kind: "member", region: regionOf(output, keys) }
+      : { ...common, kind: "file", executable };
   });
   return [...(item.inProject ? [] : filesIn(folder, id, item)), ...linked, ...translated];
 }
@@ -73,7 +75,14 @@ function attributeBlocks(outputs: readonly Output[]): Output[] {
   }
   return [...lines].map(([path, own]) => {
     const text = own.join("");
-    return { kind: "block", role: "item", path, text, sha256: sha256(text), region: lineBlock(path, markersFor("contexts")) };
+    return {
+      kind: "block",
+      role: "item",
+      path,
+      text,
+      sha256: sha256(text),
+      region: lineBlock(path, markersFor("contexts")),
+    };
   });
 }
 

@@ -4,6 +4,8 @@ import { nameOf, parentOf, relativePath } from "../../base/paths.js";
 
 export const HOME = ".contexts";
 export const FILES = `${HOME}/files`;
+/** The files that hooks, servers and commands start or refer to. */
+export const ITEMS = `${HOME}/items`;
 export const CACHE = `${HOME}/cache`;
 export const JOURNAL = `${HOME}/journal`;
 export const STAGE = `${HOME}/stage`;

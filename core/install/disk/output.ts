@@ -7,8 +7,9 @@ interface Common {
   /**
    * An `entry` is a name that a tool loads, such as `src/AGENTS.md`, and `rendered` the file that entries link to.
    * `linked` and `cached` are copies of a source's files. A `setting` configures git, a formatter or a tool.
+   * An `item` output is part of a skill, rule, command, subagent, server or hook.
    */
-  readonly role: "entry" | "rendered" | "linked" | "cached" | "setting";
+  readonly role: "entry" | "rendered" | "linked" | "cached" | "setting" | "item";
   /** Of the content that it holds or, for a link, leads to. */
   readonly sha256: string;
   /** Of that content with LF line ends, where it differs. */
@@ -17,11 +18,15 @@ interface Common {
   readonly text?: string;
   readonly target?: string;
   readonly adoption?: Adoption;
+  /** The id of the item that it belongs to. */
+  readonly item?: string;
 }
 
 export interface FileOutput extends Common {
   readonly kind: "file";
   readonly executable?: boolean;
+  /** The folder of an item's files, which arrives whole. */
+  readonly folder?: string;
   /** The value of the link that this copy stands in for. */
   readonly standsFor?: string;
 }

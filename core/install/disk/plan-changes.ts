@@ -83,11 +83,13 @@ function originalOf(disk: Disk, { adoption }: Output): Body | undefined {
 function phaseOf({ output, owner }: Difference): Phase {
   if (owner === "adopted" && output.role === "entry") return "takeover";
   if (output.role === "entry" && !hasRegion(output)) return "entry";
+  // A link or a settings entry comes after the files that it leads to.
+  if (output.role === "item" && (output.kind === "link" || output.kind === "member")) return "entry";
   return output.role === "setting" ? "setting" : "content";
 }
 
-function deletionOf({ role, path }: Output): Change {
-  if (role === "entry") return { phase: "unlink", action: "delete", path };
+function deletionOf({ kind, role, path }: Output): Change {
+  if (role === "entry" || (role === "item" && kind !== "file")) return { phase: "unlink", action: "delete", path };
   return { phase: role === "setting" ? "last" : "delete", action: "delete", path };
 }
 
@@ -98,6 +100,7 @@ function wholeChanges(
 ): Change[] {
   if (!difference.leaving) {
     const change = write(disk, phaseOf(difference), output.path, bodyOf(output, contents));
+    if (output.kind === "file" && output.folder) return [{ ...change, folder: output.folder }];
     const firstLink = output.role === "rendered" && change.action === "create" ? firstLinkTo?.(output) : undefined;
     return [firstLink ? { ...change, firstLink } : change];
   }
@@ -153,7 +156,7 @@ export function planChanges(differences: readonly Difference[], planning: PlanCh
     if (found.kind === "damaged") throw found.error;
     if (found.kind === "barred" || found.kind === "other") throw blockedPathError(disk, output.path);
     if (leaving && owner === "adopted") continue;
-    if (owner === "user" && edits === "keep" && output.role === "entry" && !hasRegion(output)) {
+    if (owner === "user" && edits === "keep" && (output.item || (output.role === "entry" && !hasRegion(output)))) {
       planned.kept.push(output.path);
       if (output.adoption?.kind === "text") setAside(output.path, originalOf(disk, output) as Body);
       continue;

@@ -23,7 +23,7 @@ export function privatePaths(lock: Lock | undefined): string[] {
   );
   // A renamed folder takes its text along, and must not show it to git.
   const rendered = new Set(entries.flatMap(({ role, path }) => (role === "rendered" ? ANYWHERE + nameOf(path) : [])));
-  return [`${HOME}/`, ...rendered, LOCK_NAME, ...MANIFEST_NAMES, ...entries.map(({ path }) => path), ...kept];
+  return [`${HOME}/`, ...rendered, LOCK_NAME, ...MANIFEST_NAMES, ...new Set(entries.map(({ path }) => path)), ...kept];
 }
 
 function unlisted({ checkout }: Project, lock: Lock | undefined, read: typeof readExcluded): string[] {

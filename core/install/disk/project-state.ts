@@ -49,8 +49,8 @@ export function checkCaches({ disk, lock }: ProjectState): CacheStates {
 
 /** What the lock wants, less what lies in a folder that is gone or outside a sparse checkout. */
 export function wantedHere({ disk, lock }: ProjectState, support: LinkSupport, index?: IndexState): Output[] {
-  const isGone = ({ path, target }: Output): boolean =>
-    disk.folder(target ?? parentOf(path)) === "absent" && !path.startsWith(`${HOME}/`);
+  const isGone = ({ path, target, role }: Output): boolean =>
+    role !== "item" && disk.folder(target ?? parentOf(path)) === "absent" && !path.startsWith(`${HOME}/`);
   const wanted = outputsOf(lock, support).filter((output) => !isGone(output));
   return index?.sparse.size ? wanted.filter((output) => !isLeftToGit(index, disk, output)) : wanted;
 }

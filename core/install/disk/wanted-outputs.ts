@@ -1,4 +1,5 @@
 /** The outputs that a lock names. */
+
 import { sha256 } from "../../base/hash.js";
 import { joinPath, nameOf } from "../../base/paths.js";
 import { getOrAdd } from "../../base/records.js";
@@ -13,6 +14,7 @@ import {
 import { settingFilesOf } from "../../formats/lock/setting-files.js";
 import { followsImports } from "../../tools/instruction-names.js";
 import { instructionBlock } from "./instruction-block.js";
+import { itemOutputs } from "./item-outputs.js";
 import { COPIES_MARKER, HOME, importLine, linkedPath, linkValue } from "./layout.js";
 import type { FileOutput, Output } from "./output.js";
 import { lineBlock } from "./region.js";
@@ -73,7 +75,7 @@ function listOutputs(lock: Lock, support: LinkSupport): Output[] {
     }
   }
   for (const [target, locked] of lock.targets) outputs.push(...outputsOfTarget(lock, target, locked, support));
-  return outputs;
+  return lock.items.size > 0 ? outputs.concat(itemOutputs(lock)) : outputs;
 }
 
 const known = { links: new WeakMap<Lock, Output[]>(), copies: new WeakMap<Lock, Output[]>() };

@@ -52,7 +52,12 @@ export async function findOutdatedInProject(
         ),
     );
     const { cache } = addCopies(new Map(), name, await renderSource(source, new Map(), renderingOf(lock)));
-    if (asksTheSame && targets.length === 0 && digestOf(name, cache) === locked.digest) continue;
+    const hasSameItems =
+      !source.offer.items ||
+      (await import("../resolve/items/recover-items.js").then(({ givesLockedItems }) =>
+        givesLockedItems(lock, source, manifest),
+      ));
+    if (asksTheSame && hasSameItems && targets.length === 0 && digestOf(name, cache) === locked.digest) continue;
     reasons.push({
       path: source.home ?? ".",
       message: `the source \`${name}\` changed after the lock was written`,

@@ -12,6 +12,7 @@ import { findChangedLayers, inProjectFolderOf } from "../disk/local-layer.js";
 import { lostManifestHint, type ProjectManifest } from "../disk/project.js";
 import type { ProjectState } from "../disk/project-state.js";
 import { matchFolders } from "../resolve/folders.js";
+import { isApproved } from "../trust/approvals.js";
 import type { OutdatedReason } from "./reason.js";
 
 function targetsWith({ targets }: Lock, test: (layers: readonly Layer[], folder: string) => boolean): string[] {
@@ -23,7 +24,16 @@ export function manifestReasons(path: string, manifest: Manifest, lock: Lock): O
   const differs = (what: string, targets: string[]): void => {
     reasons.push({ path, message: `${what} changed after the lock was written`, targets });
   };
-  if (!sameData(manifest.settings, lock.settings)) differs("`link_as`, `mode` or `commit`", [...lock.targets.keys()]);
+  if (!sameData(manifest.settings, lock.settings))
+    differs(
+      manifest.settings.tools || lock.settings.tools
+        ? "`link_as`, `mode`, `commit` or `tools`"
+        : "`link_as`, `mode` or `commit`",
+      [...lock.targets.keys()],
+    );
+  if ([...lock.items].some(([id, item]) => (item.held === true) === isApproved(manifest.allowRun, id, item))) {
+    differs("`allow_run`", []);
+  }
 
   const names = stackOrder(lock.sources, Object.keys(manifest.sources));
   for (const name of new Set([...names, ...lock.sources.keys()])) {
@@ -41,7 +51,7 @@ export function manifestReasons(path: string, manifest: Manifest, lock: Lock): O
   const reordered = targetsWith(lock, (layers) => {
     if (layers.length === 1) return false;
     const places = layers.flatMap((layer) =>
-      isFromLocal(layer) || layer.via === "ancestor" ? [] : names.indexOf(layer.source),
+      isFromLocal(layer) || layer.via === "ancestor" || layer.via === "rule" ? [] : names.indexOf(layer.source),
     );
     return places.some((place, index) => place >= 0 && place < (places[index - 1] ?? 0));
   });

@@ -23,6 +23,7 @@ import { checkTagExists, type Sources, sourcesUsedBy, withInheritedSources } fro
 import { rulesUnder, unknownRemaps, unknownTargets } from "../resolve/unknown-targets.js";
 import { refuseUnreadableNodes } from "../resolve/unreadable-nodes.js";
 import { duplicateSourceFindings } from "./duplicate-sources.js";
+import { type ItemChoices, itemChoiceEdits } from "./item-choices.js";
 import type { ChangeOptions } from "./plan.js";
 import { unsharedFolderFindings } from "./unshared-folder.js";
 
@@ -32,7 +33,7 @@ export interface Choices {
   readonly linkAs?: readonly string[];
 }
 
-export interface AddOptions extends ChangeOptions, Choices {
+export interface AddOptions extends ChangeOptions, Choices, ItemChoices {
   /** `owner/repo`, a git URL or a folder, perhaps with `#ref` or `#range`. */
   readonly source: string;
   readonly name?: string;
@@ -135,6 +136,7 @@ async function checkMappedFolders(
   draft: ManifestDraft,
   sources: Sources,
   name: string,
+  hasItems: boolean,
 ): Promise<{ folders: string[]; skipped: string[] }> {
   const usedByLocal = sourcesUsedBy(draft.manifest.local);
   const problems: Problem[] = [];
@@ -145,7 +147,7 @@ async function checkMappedFolders(
   rejectProblems("invalid-manifest", problems);
   const folders = [...new Set(mapped.flatMap(({ layers }) => [...layers.keys()]))].sort();
   const skipped = [...new Set(mapped.flatMap((one) => one.skipped))].sort(compareText);
-  if (folders.length > 0 || usedByLocal.has(name)) return { folders, skipped };
+  if (folders.length > 0 || hasItems || usedByLocal.has(name)) return { folders, skipped };
   if (skipped.length > 0 && skipped.every(isDotFolder) && !sources.get(name)?.request.targets) {
     throw new ContextsError("usage", `\`${name}\` maps only dot folders, which \`add\` passes over`, {
       hint: `name them with \`--target ${skipped.map(shellWord).join(" ")}\``,
@@ -159,6 +161,25 @@ async function checkMappedFolders(
     : new ContextsError("invalid-source", `\`${name}\` has nothing to install under this tag`, {
         hint: `its tags are ${quoteAll(tags)}`,
       });
+}
+
+/** Whether the source brings any items. Refuses a choice of items that names nothing. */
+async function checkItems({ history }: ManifestDraft, sources: Sources, name: string): Promise<boolean> {
+  const family = withInheritedSources(sources, name);
+  const { request, offer } = sources.get(name) as ResolvedSource;
+  if (!request.only && !request.as && !family.some((source) => source.offer.items)) return false;
+  const { findUnmatched, selectItems } = await import("../resolve/items/select.js");
+  const selections = await Promise.all(family.map((source) => selectItems(source, history)));
+  const hasItems = selections.some(({ items }) => items.length > 0);
+  if (!hasItems && !request.only && offer.items === "undeclared" && family.length === 1) {
+    const message = `\`${request.url}\` has neither a \`contexts.yml\` nor a \`NODE.md\`, and no skills or other items`;
+    throw new ContextsError("invalid-source", message, {
+      hint: "if they lie in a folder of the repo, name it with `--path`, or paste its `/tree/<ref>/<path>` URL",
+    });
+  }
+  const unmatched = await findUnmatched(sources, name, history);
+  if (!unmatched[0]) return hasItems;
+  throw new ContextsError("usage", unmatched.map(({ message }) => message).join("\n"), { hint: unmatched[0].hint });
 }
 
 export interface AddedSource {
@@ -178,17 +199,23 @@ export async function addSource(start: ManifestDraft, options: AddOptions): Prom
       fetchUrls: new Map([[name, fetchUrl]]),
       create: options.includeDrifted === true,
     },
-    [...edits, ...choiceEdits(start, name, options), ...settingEdits(start, name, options)],
+    [
+      ...edits,
+      ...choiceEdits(start, name, options),
+      ...settingEdits(start, name, options),
+      ...itemChoiceEdits(start, name, options),
+    ],
   );
   const sources = await openSources(draft);
   await refuseUnreadableNodes(draft);
   await checkOptions(draft, sources, name, options);
-  const { folders, skipped } = await checkMappedFolders(draft, sources, name);
+  const hasItems = await checkItems(draft, sources, name);
+  const { folders, skipped } = await checkMappedFolders(draft, sources, name, hasItems);
   if (!isNew || !options.choose) return { draft, name, skipped };
   const isFirst = Object.keys(start.manifest.sources).length === 0;
   const { targets, linkAs } = await options.choose({
     targets: options.targets || folders.length < 2 ? undefined : folders,
-    linkAs: options.linkAs || !isFirst ? undefined : draft.manifest.settings.linkAs,
+    linkAs: options.linkAs || !isFirst || folders.length === 0 ? undefined : draft.manifest.settings.linkAs,
   });
   const chosen = choiceEdits(start, name, {
     targets: targets?.length === folders.length ? undefined : targets,

@@ -1,7 +1,9 @@
 /** What the result of `status` means, for every command that shows it or fails on it. */
+
 import type { State, StatusEntry, StatusResult } from "../../../schema/generated/output/status.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { joinPath } from "../../base/paths.js";
+import { itemId } from "../../formats/items/item-id.js";
 import { editHint } from "../disk/plan-changes.js";
 import { hasErrors } from "./findings.js";
 
@@ -14,8 +16,8 @@ export const STATE_HINTS: Readonly<Record<Exclude<State, "ok">, string>> = {
   stale: "run `contexts update`",
 };
 
-export function isClean({ entries, findings }: StatusResult): boolean {
-  return entries.every(({ state }) => state === "ok") && !hasErrors(findings);
+export function isClean({ entries, items, findings }: StatusResult): boolean {
+  return [...entries, ...items].every(({ state }) => state === "ok" || state === "held") && !hasErrors(findings);
 }
 
 /** The state of each target that has drifted in some way. */
@@ -23,13 +25,34 @@ export function driftByTarget(entries: readonly StatusEntry[]): Map<string, Stat
   return new Map(entries.toReversed().flatMap(({ target, state }) => (state === "ok" ? [] : [[target, state]])));
 }
 
-/** One finding for each installed file that is not `ok`, with its state as the code. */
-export function driftFindings({ entries, findings }: StatusResult): (Finding & { path: string; hint: string })[] {
+/** One finding for each installed file or item that is not `ok`, with its state as the code. */
+export function driftFindings({
+  entries,
+  items,
+  findings,
+}: StatusResult): (Finding & { path: string; hint: string })[] {
   // If the manifest has changed, a finding already says how, and `install` would not help.
   const isExplained = findings.some(({ code }) => code === "outdated");
-  return entries.flatMap(({ target, linkName, state }) => {
+  const ofItems = items.flatMap(({ state, outputs: [path = "."], ...item }) => {
+    if (state === "ok" || state === "held") return [];
+    return {
+      code: state,
+      severity: "error" as const,
+      path,
+      message: `\`${itemId(item)}\` is ${state}`,
+      hint: STATE_HINTS[state],
+    };
+  });
+  const ofEntries = entries.flatMap(({ target, linkName, state }) => {
     if (state === "ok" || (state === "outdated" && isExplained)) return [];
     const path = joinPath(target, linkName);
-    return { code: state, severity: "error", path, message: `this file is ${state}`, hint: STATE_HINTS[state] };
+    return {
+      code: state,
+      severity: "error" as const,
+      path,
+      message: `this file is ${state}`,
+      hint: STATE_HINTS[state],
+    };
   });
+  return [...ofEntries, ...ofItems];
 }

@@ -36,7 +36,7 @@ export function keepText(disk: Disk, differences: readonly Difference[]): KeptTe
   return {
     changes,
     differences: differences
-      .filter(({ output }) => output.role !== "entry" && output.role !== "linked")
+      .filter(({ output }) => !["entry", "linked", "item"].includes(output.role))
       .map((difference) => (read.has(difference.output.path) ? { ...difference, owner: "us" } : difference)),
   };
 }

@@ -1,7 +1,9 @@
-/** The sources and targets of a lock, as commands show them. */
+/** The sources, targets and items of a lock, as commands show them. */
 
 import type { ListEntry, ListResult, SourceSummary } from "../../../schema/generated/output/list.js";
+import type { ItemState, ItemSummary } from "../../../schema/generated/output.js";
 import { chainOf, dependentsOf } from "../../formats/lock/dependencies.js";
+import { nameOfItem, pathsOfItem } from "../../formats/lock/items.js";
 import { type Lock, namesInUse } from "../../formats/lock/lock.js";
 import { withoutCredentials } from "../../sources/specifier.js";
 
@@ -13,7 +15,20 @@ function requirementsOf(sources: Lock["sources"], name: string): SourceSummary["
   return requirements.length > 0 ? requirements : undefined;
 }
 
-export function listLock({ sources, targets }: Lock): ListResult {
+/** `stateOf` tells how an item that is not held stands on disk. */
+export function listItems({ items, settings }: Lock, stateOf: (id: string) => ItemState = () => "ok"): ItemSummary[] {
+  return [...items].map(([id, item]) => ({
+    ...nameOfItem(id),
+    source: item.source,
+    outputs: pathsOfItem(item),
+    state: item.held ? "held" : stateOf(id),
+    tools: item.held ? [] : settings.tools?.filter((tool) => !item.leftOut?.includes(tool)),
+    runs: item.runs,
+  }));
+}
+
+export function listLock(lock: Lock): ListResult {
+  const { sources, targets } = lock;
   return {
     sources: [...sources].map(
       ([name, { request, commit, resolved, requiredBy, tags = [] }]): SourceSummary => ({
@@ -35,5 +50,6 @@ export function listLock({ sources, targets }: Lock): ListResult {
         layers: locked.layers,
       }),
     ),
+    items: listItems(lock),
   };
 }

@@ -29,7 +29,26 @@ import { shownAs } from "../disk/wanted-outputs.js";
 import { findIndexUpdates, withPlaceholders } from "../disk/without-symlinks.js";
 import type { ExecuteOptions, Plan } from "./execute.js";
 
-export interface ChangeOptions extends ExecuteOptions<ChangesResult> {
+/** An item that runs something, and that no person has approved as it is now. */
+export interface HeldItem {
+  readonly id: string;
+  readonly source: string;
+  readonly runs: readonly string[];
+  readonly sha256: string;
+  /** Whether an earlier version of it was approved or installed. */
+  readonly isChanged: boolean;
+  /** From that version, where its source can still be read. */
+  readonly diff?: string;
+}
+
+export interface ApprovalOptions {
+  /** Approves what these items run, as they are now. */
+  readonly allowRun?: readonly string[];
+  /** Asks a person about each other held item. */
+  readonly approve?: (held: HeldItem) => Promise<boolean>;
+}
+
+export interface ChangeOptions extends ExecuteOptions<ChangesResult>, ApprovalOptions {
   /** Set edited files aside as `NAME.bak`. */
   readonly force?: boolean;
 }

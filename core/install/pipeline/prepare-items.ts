@@ -1,4 +1,5 @@
 /** What a manifest needs before its items can be installed: the tools, and a person's approval of what runs. */
+
 import { ContextsError } from "../../base/error.js";
 import { getOwn } from "../../base/records.js";
 import { shellWord } from "../../base/shell.js";
@@ -10,11 +11,13 @@ import { approvalKey } from "../../formats/lock/items.js";
 import type { ManifestEdit } from "../../formats/manifest/edit.js";
 import { toolsInUse } from "../../tools/items/paths.js";
 import { diffTexts } from "../render/diff.js";
-import type { TranslatedItem } from "../resolve/items/lock-item.js";
-import { resolveItems } from "../resolve/items/resolve-items.js";
+import { lockItem, type TranslatedItem } from "../resolve/items/lock-item.js";
 import { selectItems } from "../resolve/items/select.js";
-import { type ManifestDraft, openSources, withEdits } from "../resolve/manifest-draft.js";
-import type { ApprovalOptions, HeldItem } from "./plan.js";
+import { type ManifestDraft, withEdits } from "../resolve/manifest-draft.js";
+import { openSources } from "../resolve/open-sources.js";
+import type { Sources } from "../resolve/target-specs.js";
+import { isApproved } from "../trust/approvals.js";
+import type { ChangeOptions, HeldItem } from "./plan.js";
 
 const keyOf = ({ id, locked }: TranslatedItem): string => approvalKey(id, locked);
 
@@ -30,13 +33,18 @@ function namedItems(running: readonly TranslatedItem[], words: readonly string[]
     const keys = running.filter((entry) => !named || wordsFor(entry).includes(word)).map(keyOf);
     const message = named ? "names more than one item" : "is no selected item that runs something";
     throw new ContextsError("usage", `\`--allow-run ${word}\` ${message}`, {
-      hint: suggest(word, running.flatMap(wordsFor)) ?? (keys.length > 0 ? `name one of ${quoteAll(keys)}` : "drop the flag"),
+      hint:
+        suggest(word, running.flatMap(wordsFor)) ??
+        (keys.length > 0 ? `name one of ${quoteAll(keys)}` : "drop the flag"),
     });
   });
 }
 
 /** The item as the lock has it, if its source can still be read at that commit. */
-async function lockedVersion(draft: ManifestDraft, { locked: { source }, item }: TranslatedItem): Promise<Item | undefined> {
+async function lockedVersion(
+  draft: ManifestDraft,
+  { locked: { source }, item }: TranslatedItem,
+): Promise<Item | undefined> {
   const pinned = draft.locks.sides[0]?.sources.get(source);
   if (!pinned?.commit) return undefined;
   try {
@@ -68,7 +76,9 @@ function diffItems(before: Item, after: Item): string {
 function hasChanged({ manifest, locks }: ManifestDraft, entry: TranslatedItem): boolean {
   const before = locks.sides[0]?.items.get(entry.id);
   const wasInstalled = before?.source === entry.locked.source && !before.held;
-  return getOwn(manifest.allowRun, keyOf(entry)) !== undefined || (wasInstalled && before.sha256 !== entry.locked.sha256);
+  return (
+    getOwn(manifest.allowRun, keyOf(entry)) !== undefined || (wasInstalled && before.sha256 !== entry.locked.sha256)
+  );
 }
 
 async function describe(draft: ManifestDraft, entry: TranslatedItem): Promise<HeldItem> {
@@ -93,12 +103,14 @@ function changedError(changed: readonly HeldItem[], command: string): ContextsEr
 async function approvalEdits(
   draft: ManifestDraft,
   running: readonly TranslatedItem[],
-  { allowRun = [], approve, dryRun }: ApprovalOptions & { readonly dryRun?: boolean },
+  { allowRun = [], approve, dryRun }: ChangeOptions,
   command: string,
 ): Promise<ManifestEdit[]> {
   const approved = namedItems(running, allowRun);
   const changed: HeldItem[] = [];
-  for (const entry of running.filter((one) => one.locked.held && !approved.includes(one))) {
+  for (const entry of running.filter(
+    (one) => !isApproved(draft.manifest.allowRun, one.id, one.locked) && !approved.includes(one),
+  )) {
     const before = draft.locks.sides[0]?.items.get(entry.id);
     // A person who has said no is not asked again until the item changes.
     if (before?.held && before.sha256 === entry.locked.sha256 && !hasChanged(draft, entry)) continue;
@@ -110,20 +122,32 @@ async function approvalEdits(
   return approved.map((entry) => ({ keys: ["allow_run", keyOf(entry)], value: entry.locked.sha256 }));
 }
 
-/** Refuses an entry of `only` or `as` that names nothing, since the user would wait in vain for that item. */
+/** Approvals go when their source does, so that adding it again asks again. */
+function staleApprovals({ manifest }: ManifestDraft, sources: Sources): ManifestEdit[] {
+  const stale = Object.keys(manifest.allowRun ?? {}).filter((key) => !sources.has(key.slice(0, key.indexOf(":"))));
+  return stale.map((key) => ({ keys: ["allow_run", key], value: undefined }));
+}
+
 export async function prepareItems(
   draft: ManifestDraft,
-  options: ApprovalOptions & { readonly dryRun?: boolean },
+  options: ChangeOptions,
   command: string,
 ): Promise<ManifestDraft> {
   const { manifest, project, history } = draft;
-  const tools = manifest.settings.tools ?? toolsInUse(project.root);
-  const withTools = { ...manifest, settings: { ...manifest.settings, tools: [...tools] } };
-  const { translated } = await resolveItems(withTools, await openSources(draft), history, new Map());
-  const running = translated.filter(({ locked }) => locked.runs);
-  const needsTools = translated.length > 0 && !manifest.settings.tools;
+  const sources = await openSources(draft);
+  const selected = await Promise.all(
+    [...sources.values()].map(async (source) =>
+      (await selectItems(source, history)).items.map((item) => ({ source, item })),
+    ),
+  );
+  const asHeld = { settings: manifest.settings, contents: new Map(), isApproved: () => false };
+  const running = selected
+    .flat()
+    .flatMap(({ source, item }) => (item.runs.length > 0 ? lockItem(source, item, asHeld) : []));
+  const needsTools = selected.flat().length > 0 && !manifest.settings.tools;
   return withEdits(draft, [
-    ...(needsTools ? [{ keys: ["tools"], value: tools }] : []),
+    ...(needsTools ? [{ keys: ["tools"], value: toolsInUse(project.root) }] : []),
+    ...staleApprovals(draft, sources),
     ...(await approvalEdits(draft, running, options, command)),
   ]);
 }

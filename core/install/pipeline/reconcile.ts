@@ -2,6 +2,7 @@
 
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
 import type { Finding } from "../../../schema/generated/output.js";
+import { getOrAdd } from "../../base/records.js";
 import { formatLock } from "../../formats/lock/format.js";
 import { hasManifest, LOCK_NAME } from "../../formats/lock/lock.js";
 import { type Change, recordChange } from "../disk/changes.js";
@@ -9,7 +10,6 @@ import { compare, type DifferenceFilter } from "../disk/compare.js";
 import { formerOutputs } from "../disk/former-outputs.js";
 import { isLeftToGit } from "../disk/index-state.js";
 import type { Disk } from "../disk/inspect.js";
-import { readJournal } from "../disk/journal.js";
 import { findLinkSupport } from "../disk/link-support.js";
 import { createOwnership, type IsOurs } from "../disk/ownership.js";
 import { findProject } from "../disk/project.js";
@@ -27,6 +27,7 @@ import { chainFindings } from "./chain-size.js";
 import { conflictFindings } from "./conflicts.js";
 import { execute } from "./execute.js";
 import { hiddenFindings } from "./findings.js";
+import { itemFindings, refuseHandWritten } from "./item-changes.js";
 import { type ChangeOptions, type InstallPlan, toInstallPlan } from "./plan.js";
 import { overrideFindings, summarizeChanges } from "./summary.js";
 
@@ -63,6 +64,16 @@ async function withRenames(draft: ManifestDraft): Promise<{ draft: ManifestDraft
   return isWhole ? { draft, findings: [] } : (await import("../resolve/follow-renames.js")).followRenames(draft);
 }
 
+async function withItemsPrepared(
+  draft: ManifestDraft,
+  options: ChangeOptions,
+  { command }: ReconcileRequest,
+): Promise<ManifestDraft> {
+  const offersItems = [...(await openSources(draft)).values()].some(({ offer }) => offer.items);
+  if (!offersItems && !draft.manifest.allowRun && !options.allowRun) return draft;
+  return (await import("./prepare-items.js")).prepareItems(draft, options, command);
+}
+
 function placeOptionsFor(
   { command, filterDifferences }: ReconcileRequest,
   { force }: ChangeOptions,
@@ -82,7 +93,7 @@ async function planReconcile(
   const { draft: start, findings: renames } = await withRenames(opened);
   const { project, disk, index, locks, saved, loader } = start;
   const placeOptions = placeOptionsFor(intent, options);
-  const journal = readJournal(project, disk, locks.text);
+  const journal = start.history.slice(locks.sides.length);
   const isOursByLock = createOwnership(project, disk, [...locks.sides, ...journal]);
   const overtaken = await overtakenFiles(disk, locks, loader);
   const isOurs: IsOurs = async (output) =>
@@ -90,7 +101,7 @@ async function planReconcile(
     (await isOursByLock(output)) ||
     (locks.sides.length > 1 && (await import("../place/installed-text.js")).isMergeOfSides(start, output));
   const history = locks.sides.length > 0 ? locks.sides : journal;
-  const prepared = await intent.prepare(start);
+  const prepared = await withItemsPrepared(await intent.prepare(start), options, intent);
   await refuseUnreadableNodes(prepared);
   const placed = await resolveAndPlace(prepared, { ...placeOptions, isOurs, history });
   const { draft, resolution, placement } = placed;
@@ -120,6 +131,7 @@ async function planReconcile(
       !(leaving && output.kind !== "block" && placement.stubs.has(output.path)) &&
       !ownFiles.some(({ path }) => path === output.path),
   );
+  refuseHandWritten(differences, lock, start.history);
   const isConversion = !locks.sides.every(hasManifest);
   const summary: Partial<ChangesResult> = {
     ...(await summarizeChanges(disk, locks.sides, resolution, options)),
@@ -131,6 +143,7 @@ async function planReconcile(
       ...renames,
       ...conflictFindings(disk, lock, index, "warning"),
       ...placement.findings,
+      ...itemFindings(locks.sides[0], resolution),
       ...(await unknownTargetFindings(draft)),
       ...(await overrideFindings(lock)),
       ...(isConversion ? [] : await hiddenFindings(project, lock, "warning")),
@@ -166,7 +179,14 @@ async function planReconcile(
 export async function reconcile(options: ChangeOptions, intent: ReconcileRequest): Promise<ChangesResult> {
   const project = findProject(options);
   const loader = createSourceLoader(project, options);
+  const { approve } = options;
+  // The plan is made again after a confirmation, and nobody should be asked twice.
+  const answers = new Map<string, Promise<boolean>>();
+  const askingOnce: ChangeOptions = {
+    ...options,
+    approve: approve && ((held) => getOrAdd(answers, `${held.id} ${held.sha256}`, () => approve(held))),
+  };
   return execute(project, options, async () =>
-    planReconcile(await openManifestDraft(project, loader), options, intent),
+    planReconcile(await openManifestDraft(project, loader), askingOnce, intent),
   );
 }

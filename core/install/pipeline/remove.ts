@@ -49,7 +49,12 @@ async function sourceRemoval(
       ([folder, { layers }]) => !removed.includes(folder) && layers.some(({ source }) => family.includes(source)),
     );
   });
-  if (!feedsOthers) return removal;
+  const hasItems = draft.locks.sides.some(({ sources, items }) =>
+    [...items.values()].some(({ source }) => withInherited(sources, name).includes(source)),
+  );
+  if (!feedsOthers && !hasItems) return removal;
+  if (!feedsOthers)
+    return sourceEdits(name, { only: [...(draft.manifest.sources[name]?.only ?? []), "!instructions"] });
   const targets = await remainingTargets(draft, name, removed);
   return targets ? sourceEdits(name, { targets }) : [];
 }

@@ -59,7 +59,7 @@ async function resetManifest(project: Project, disk: Disk, locks: readonly Lock[
   if (text === undefined || !manifest) return { changes: [], backups: [] };
   const adopted = adoptedLayers(project.root, locks);
   const left = editManifest(text, [
-    ...["sources", "link_as", "mode", "commit"].map((key) => ({ keys: [key], value: undefined })),
+    ...["sources", "link_as", "mode", "commit", "tools", "allow_run"].map((key) => ({ keys: [key], value: undefined })),
     ...Object.entries(manifest.local).flatMap(([folder, { files }]) => {
       const kept = files.filter((file) => splitLocalFile(file).source === LOCAL && !adopted.has(file));
       return kept.length < files.length ? localEdit(folder, kept) : [];

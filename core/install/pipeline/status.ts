@@ -1,7 +1,7 @@
 /** Compares the disk with the lock, and the lock with the manifest. */
 
 import type { State, StatusEntry, StatusResult } from "../../../schema/generated/output/status.js";
-import type { Finding } from "../../../schema/generated/output.js";
+import type { Finding, ItemState } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
 import { joinPath } from "../../base/paths.js";
 import type { Session } from "../../base/session.js";
@@ -23,6 +23,8 @@ import { namesOfFile, outputsOf } from "../disk/wanted-outputs.js";
 import { findOutdatedReasons } from "../outdated/reasons.js";
 import { conflictFindings } from "./conflicts.js";
 import { absentCacheFinding, hiddenFindings } from "./findings.js";
+import { heldFindings } from "./item-changes.js";
+import { listItems } from "./list-lock.js";
 
 export interface StatusOptions extends Session {
   /** Also ask upstream whether an update would change an installed byte. */
@@ -35,7 +37,7 @@ function error(code: string, path: string | undefined, message: string, command:
   return { code, severity: "error", path, message, hint: `run \`contexts ${command}\`` };
 }
 
-function stateOf(disk: Disk, { output, found, owner }: Difference): State {
+function stateOf(disk: Disk, { output, found, owner }: Difference): Exclude<State, "drifted"> {
   if (found.kind === "absent") return output.role === "rendered" ? "broken" : "missing";
   if (found.kind === "barred" || found.kind === "other") return "broken";
   if (isDangling(disk, output.path) || isPlaceholder(disk, output)) return "broken";
@@ -83,7 +85,7 @@ function fileFindings(disk: Disk, differences: readonly Difference[]): Finding[]
       const { message, hint } = difference.found.error;
       return { code: "damaged", severity: "error", path: file.path, message, hint };
     }
-    if (file.target !== undefined) return [];
+    if (file.target !== undefined || file.item !== undefined) return [];
     const state = stateOf(disk, difference);
     return error(state, file.path, `\`${file.path}\` is ${state}`, state === "modified" ? "diff" : "install");
   });
@@ -157,7 +159,16 @@ export async function checkStatus(
     if (outdated.has(target)) return "outdated";
     return upstream?.stale.has(target) ? "stale" : "ok";
   });
+  const itemStates = new Map<string, ItemState>();
+  for (const difference of differences) {
+    const { item } = difference.output;
+    // An edit is what a person most needs to know of.
+    if (item === undefined || difference.leaving || itemStates.get(item) === "modified") continue;
+    itemStates.set(item, stateOf(disk, difference));
+  }
+  const items = listItems(lock, (id) => itemStates.get(id) ?? (upstream?.stale.has(id) ? "stale" : "ok"));
   const findings = [
+    ...heldFindings(lock),
     ...reasons.map(({ path, message, hint }) => ({
       ...error("outdated", path, message, "sync"),
       ...(hint && { hint }),
@@ -172,5 +183,5 @@ export async function checkStatus(
     ...(options.tag === undefined ? [] : tagFindings(lock, options.tag)),
     ...(upstream?.findings ?? []),
   ];
-  return { entries, findings };
+  return { entries, items, findings };
 }

@@ -1,4 +1,5 @@
 /** What a new lock means for the people who read about it: which texts change, and which pins move. */
+
 import type { ChangesResult, PinChange, TargetChange } from "../../../schema/generated/output/changes.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { compareText } from "../../base/paths.js";
@@ -11,6 +12,7 @@ import { outputsOf } from "../disk/wanted-outputs.js";
 import { acceptedBy } from "../resolve/pins.js";
 import { recoverFromDisk } from "../resolve/recover.js";
 import type { Resolution } from "../resolve/resolve.js";
+import { changedItems } from "./item-changes.js";
 import type { ChangeOptions } from "./plan.js";
 
 export function changedTargets(before: Lock | undefined, after: Lock): TargetChange[] {
@@ -59,7 +61,10 @@ export function isFromUpstream(changes: readonly TargetChange[], before: Lock, a
     };
     return isSame(false) && !isSame(true);
   }
-  return mayHaveMoved && (!changes.every(isOnlyLocal) || changedCopies(before, after).length > 0);
+  return (
+    mayHaveMoved &&
+    (!changes.every(isOnlyLocal) || changedCopies(before, after).length + changedItems(before, after).length > 0)
+  );
 }
 
 function movedPins(before: Lock | undefined, after: Lock): PinChange[] {
@@ -119,11 +124,13 @@ export async function summarizeChanges(
   [before]: readonly Lock[],
   resolution: Resolution,
   { dryRun, confirm }: ChangeOptions,
-): Promise<Pick<ChangesResult, "targets" | "moved" | "skipped">> {
+): Promise<Pick<ChangesResult, "targets" | "items" | "moved" | "skipped">> {
   const targets = changedTargets(before, resolution.lock);
+  const items = changedItems(before, resolution.lock);
   const countsLines = targets.length > 0 && (dryRun || confirm !== undefined);
   return {
     targets: countsLines ? await withLineCounts(disk, before, resolution, targets) : targets,
+    items: items.length > 0 ? items : undefined,
     moved: movedPins(before, resolution.lock),
     skipped: [...resolution.skipped],
   };

@@ -71,7 +71,7 @@ export async function reviewUpdate(
     check && movePins ? await (await import("./versions.js")).compareVersions(draft, resolution.lock) : undefined;
   const updated = withoutConversions(summary.targets ?? [], before, resolution.lock);
   const targets = check ? updated : summary.targets;
-  const differs = updated.length > 0 || copiesChange;
+  const differs = updated.length > 0 || copiesChange || summary.items !== undefined;
   const isAskedFor = tag !== undefined || ref !== undefined || !before || !hasManifest(before);
   const updatesAvailable = differs && (isAskedFor || isFromUpstream(updated, before, resolution.lock));
   return { ...summary, targets, findings, versions, updatesAvailable, needsSync: differs && !updatesAvailable };

@@ -1,15 +1,17 @@
 import type { Finding } from "../../../schema/generated/output.js";
 import type { Session } from "../../base/session.js";
+import { itemId } from "../../formats/items/item-id.js";
 import { hasManifest } from "../../formats/lock/lock.js";
 import type { ProjectState } from "../disk/project-state.js";
 import { openManifestDraft } from "../resolve/manifest-draft.js";
 import { resolveDraft } from "../resolve/open-sources.js";
 import { createSourceLoader } from "../resolve/source-loader.js";
 import { refuseOffline, unlockPins } from "../resolve/unlock-pins.js";
+import { changedItems } from "./item-changes.js";
 import { changedCopies, changedTargets, withoutConversions } from "./summary.js";
 
 export interface UpstreamStatus {
-  /** The installed targets that `update` would change or remove. */
+  /** The installed targets, and the ids of the items, that `update` would change or remove. */
   readonly stale: ReadonlySet<string>;
   readonly findings: readonly Finding[];
 }
@@ -25,9 +27,11 @@ export async function checkUpstream({ project, lock }: ProjectState, session: Se
     message,
     hint: "run `contexts update`",
   });
+  const items = changedItems(lock, next.lock).map(itemId);
   return {
-    stale: new Set(changes.map(({ target }) => target)),
+    stale: new Set([...changes.map(({ target }) => target), ...items]),
     findings: [
+      ...items.filter((id) => !lock.items.has(id)).map((id) => stale(`upstream has the new item \`${id}\``)),
       ...changes
         .filter(({ change }) => change === "added")
         .map(({ target }) => stale(`upstream has new context for \`${target}\``)),

@@ -2,10 +2,12 @@
 
 import { isWithin } from "../../base/paths.js";
 import { append, getOwn, sortedRecord } from "../../base/records.js";
+import { wholePathsOfItem } from "../../formats/lock/items.js";
 import { type Lock, targetOutputs } from "../../formats/lock/lock.js";
 import { localEdit } from "../../formats/manifest/common-edits.js";
 import type { ManifestEdit } from "../../formats/manifest/edit.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
+import { realPathIn } from "../disk/item-outputs.js";
 import { HOME } from "../disk/layout.js";
 import { type ManifestDraft, withEdits } from "../resolve/manifest-draft.js";
 import { resolveDraft } from "../resolve/open-sources.js";
@@ -51,7 +53,11 @@ async function withIgnores({ disk, index }: ManifestDraft, lock: Lock): Promise<
   const { ignoreLinesFor } = await import("./ignore-files.js");
   const outputs = [...lock.targets].flatMap(([folder, target]) => targetOutputs(lock.settings, folder, target));
   const whole = new Set(outputs.flatMap(({ kind, path }) => (kind === "file" || kind === "import" ? path : [])));
-  const files = [...whole].filter((path) => !isWithin(HOME, path));
+  // A formatter may lay out a settings file as it likes, since that changes no member.
+  const ofItems = [...lock.items.values()].flatMap((item) =>
+    wholePathsOfItem(item).map((path) => realPathIn(lock.aliases, path)),
+  );
+  const files = [...whole, ...ofItems].filter((path) => !isWithin(HOME, path));
   const links = outputs.flatMap(({ kind, path, to = "" }) => (kind === "link" && whole.has(to) ? path : []));
   const isAllowed = (path: string): boolean =>
     lock.settings.commit !== "none" || getOwn(lock.ignores, path) !== undefined || disk.at(path).kind === "absent";
@@ -81,6 +87,9 @@ export async function resolveAndPlace(
   const draft = await withEdits(start, [...releaseEdits(start, first.lock), ...layerEdits(start, placement)]);
   const resolution = draft === start ? first : await resolveDraft(draft, layers);
   const lock = withPlacement(resolution.lock, history, placement.targets);
-  const isAsBefore = toPlace.length === 0 && lock.targets.size === history[0]?.targets.size;
+  const isAsBefore =
+    toPlace.length === 0 &&
+    lock.targets.size === history[0]?.targets.size &&
+    lock.items.size + history[0].items.size === 0;
   return { draft, placement, resolution: { ...resolution, lock: isAsBefore ? lock : await withIgnores(draft, lock) } };
 }

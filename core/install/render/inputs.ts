@@ -18,3 +18,13 @@ export interface TargetSpec {
   readonly layers: readonly LayerRef[];
   readonly linkAs: readonly string[];
 }
+
+/** What a rule adds to the instructions of the root: its text, or a line that points to it. */
+export interface RuleLayer {
+  readonly layer: LayerRef;
+  readonly text: Buffer;
+}
+
+export function ruleTextOf(rules: readonly RuleLayer[], { source, path, via }: LayerRef): Buffer | undefined {
+  return via === "rule" ? rules.find(({ layer }) => layer.source === source && layer.path === path)?.text : undefined;
+}

@@ -98,7 +98,7 @@ export async function renderSource(
 ): Promise<RenderedSource> {
   const { name, snapshot, tree } = loadedSource;
   const uses = [...targetSpecs].flatMap(([target, { layers }]) =>
-    layers.filter(({ source }) => source === name).map((layer) => ({ target, layer })),
+    layers.filter(({ source, via }) => source === name && via !== "rule").map((layer) => ({ target, layer })),
   );
   await snapshot.load(uses.map(({ layer }) => layer.path));
   const texts = scanLayers(loadedSource, uses, rendering);

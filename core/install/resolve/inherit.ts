@@ -1,6 +1,8 @@
 /** From a settled graph to sources that install like any other: each with a name, and one request for its whole chain. */
+
 import { isWithin, joinPath, relativePath } from "../../base/paths.js";
 import { getOwn, sortedRecord } from "../../base/records.js";
+import { isExclusion } from "../../formats/items/selection.js";
 import { dependentsOf, stackOrder } from "../../formats/lock/dependencies.js";
 import type { Lock, SourceRequest } from "../../formats/lock/lock.js";
 import { DEFAULT_TAG, EVERY_TARGET, forTarget } from "../../formats/manifest/manifest.js";
@@ -65,6 +67,14 @@ function composeTargets(dependents: readonly SourceRequest[]): string[] | undefi
   return [...new Set(chosen)].sort();
 }
 
+/** What the project selects wins over what a source asks for. A marketplace's entry comes whole, unless it is narrowed. */
+function composeOnly(name: string, asked: SourceRequest, above: SourceRequest): string[] | undefined {
+  const handed = above.only?.includes(`plugin:${name}`) ? above.only.filter(isExclusion) : (above.only ?? []);
+  const own = handed.every(isExclusion) ? asked.only : asked.only?.filter(isExclusion);
+  const only = [...new Set([...handed, ...(own ?? [])])].sort();
+  return only.length > 0 ? only : undefined;
+}
+
 function composeRequests(sources: Map<string, ResolvedSource>): void {
   const wishesOf = new Map<string, InheritedRequest[]>();
   // Backwards through the stack, so that those who ask come before what they ask for.
@@ -85,6 +95,7 @@ function composeRequests(sources: Map<string, ResolvedSource>): void {
     });
     const nearestFirst = [...new Set(requests)].sort((a, b) => a.distance - b.distance);
     wishesOf.set(name, nearestFirst);
+    const selections = dependents.map(({ asked, above }) => composeOnly(name, asked, above));
     const request: SourceRequest = {
       url: source.request.url,
       path: source.request.path,
@@ -95,6 +106,10 @@ function composeRequests(sources: Map<string, ResolvedSource>): void {
       ),
       linkAs: dependents.find(({ above }) => above.linkAs)?.above.linkAs,
       tag: composeTags(nearestFirst, source),
+      only: selections.includes(undefined) ? undefined : [...new Set(selections.flatMap((only) => only ?? []))].sort(),
+      as: sortedRecord(
+        new Map(dependents.toReversed().flatMap(({ asked, above }) => Object.entries({ ...asked.as, ...above.as }))),
+      ),
     };
     sources.set(name, { ...source, request, allowsMapping: mappingFilterOf(sources, name) });
   }

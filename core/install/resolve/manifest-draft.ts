@@ -2,12 +2,13 @@
 
 import { ContextsError } from "../../base/error.js";
 import { getOwn } from "../../base/records.js";
-import type { Rendering, SourceRequest } from "../../formats/lock/lock.js";
+import type { Lock, Rendering, SourceRequest } from "../../formats/lock/lock.js";
 import type { ManifestEdit } from "../../formats/manifest/edit.js";
 import { loadManifest } from "../../formats/manifest/load.js";
 import { EMPTY_MANIFEST, type Manifest } from "../../formats/manifest/manifest.js";
 import { type IndexState, indexStateOf } from "../disk/index-state.js";
 import { type Disk, inspect } from "../disk/inspect.js";
+import { readJournal } from "../disk/journal.js";
 import { noLockError } from "../disk/lock-text.js";
 import { lostManifestHint, type ManifestText, type Project, readManifestText } from "../disk/project.js";
 import { type LockfileState, readLockfile } from "../disk/read-lockfile.js";
@@ -21,6 +22,8 @@ export interface ManifestDraft {
   readonly index: IndexState;
   readonly loader: SourceLoader;
   readonly locks: LockfileState;
+  /** The locks whose outputs may be on disk: those of the lockfile, and then those of the journal. */
+  readonly history: readonly Lock[];
   /** The manifest on disk. */
   readonly saved: ManifestText;
   /** The manifest with the edits so far. */
@@ -55,6 +58,7 @@ export async function openManifestDraft(project: Project, loader: SourceLoader):
     index: await indexStateOf(project, disk),
     loader,
     locks,
+    history: [...locks.sides, ...readJournal(project, disk, locks.text)],
     saved,
     text,
     manifest,

@@ -1,7 +1,9 @@
 /** Which of a source's files go to which folders of this project, under the tags and choices in the manifest. */
+
 import { byPosition, ContextsError, type Problem } from "../../base/error.js";
 import { compareText } from "../../base/paths.js";
 import { append, getOwn, sortedRecord } from "../../base/records.js";
+import { selectsInstructions } from "../../formats/items/selection.js";
 import type { WatchedFolders } from "../../formats/lock/lock.js";
 import { DEFAULT_TAG, EVERY_TARGET, forTarget, type Mappings } from "../../formats/manifest/manifest.js";
 import { projectPathFault } from "../../formats/manifest/names.js";
@@ -81,6 +83,7 @@ function nodeRules({ name, tree }: ResolvedSource, problems: Problem[]): Omit<Ma
 /** `usedByLocal`: the project's `local` section names files of this source. */
 export function rulesOf(source: ResolvedSource, tag: string, usedByLocal: boolean, problems: Problem[]): MappingRule[] {
   const { name, offer, tree, request } = source;
+  if (!selectsInstructions(request.only)) return [];
   const tagged = getOwn(offer.tags, tag) ?? {};
   const fromNodes = nodeRules(source, problems);
   const rules = [...mappingRules(source, { ...offer.mappings, ...tagged }, problems), ...fromNodes];
@@ -88,9 +91,14 @@ export function rulesOf(source: ResolvedSource, tag: string, usedByLocal: boolea
   if (placesNothing && tree?.nodes.has(NODE_FILE) && !getOwn(tagged, ".")) {
     rules.push({ key: ".", layers: [{ source: name, path: NODE_FILE, via: "root" }] });
   }
-  if (rules.length === 0 && !usedByLocal && Object.keys({ ...offer.tags, ...offer.sources }).length === 0) {
+  if (
+    rules.length === 0 &&
+    !usedByLocal &&
+    !offer.items &&
+    Object.keys({ ...offer.tags, ...offer.sources }).length === 0
+  ) {
     throw new ContextsError("invalid-source", `\`${request.url}\` has nothing to install`, {
-      hint: "a source needs `mappings` in its `contexts.yml`, or a `NODE.md` at its root",
+      hint: "a source needs `mappings` or items in its `contexts.yml`, or a `NODE.md` at its root",
     });
   }
   return rules.map((rule) => ({ ...rule, pattern: remapFolder(request.remap, folderPattern(rule.key)) }));

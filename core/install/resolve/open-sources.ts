@@ -47,6 +47,7 @@ export async function resolveDraft(draft: ManifestDraft, newLayers?: ReadonlyMap
     sources: await openSources(draft),
     mappingContext: mappingContextOf(draft),
     newLayers,
+    history: draft.history,
     rendering: draft.rendering,
   });
 }

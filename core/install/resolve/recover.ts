@@ -1,4 +1,5 @@
 /** The bytes that a lock's hashes name: from the project where it has them, and only otherwise from the sources. */
+
 import { ContextsError } from "../../base/error.js";
 import { withLf } from "../../base/hash.js";
 import { append } from "../../base/records.js";
@@ -14,6 +15,7 @@ import type { Output } from "../disk/output.js";
 import type { ProjectState } from "../disk/project-state.js";
 import { outputsOf } from "../disk/wanted-outputs.js";
 import { addContent, addCopies, type Contents } from "../render/contents.js";
+import { ruleTextOf } from "../render/inputs.js";
 import { type RenderedSource, renderSource } from "../render/source.js";
 import { renderTarget } from "../render/target.js";
 import type { SourceLoader } from "./source-loader.js";
@@ -104,6 +106,16 @@ async function recoverRendered(
   ]);
   names.delete(LOCAL);
   const rendered = new Map(await Promise.all([...names].map((name) => renderLocked(lock, loader, name))));
+  const withItems = new Set([
+    ...needs.files.flatMap(({ item = "" }) => lock.items.get(item)?.source ?? []),
+    ...(targets.includes(".") ? (lock.targets.get(".")?.layers ?? []) : []).flatMap(({ source, via }) =>
+      via === "rule" ? source : [],
+    ),
+  ]);
+  const recovering = [...withItems].map(async (name) =>
+    (await import("./items/recover-items.js")).recoverItems(lock, loader, name, contents),
+  );
+  const rules = (await Promise.all(recovering)).flat();
   const caches = new Map<string, Output[]>();
   for (const [name, source] of rendered) {
     const { cache } = addCopies(contents, name, source);
@@ -121,8 +133,10 @@ async function recoverRendered(
     }
     const bytes = renderTarget(
       locked,
-      ({ source, path }) =>
-        source === LOCAL ? (local.get(path) as Buffer) : (rendered.get(source) as RenderedSource).layer(target, path),
+      (layer) =>
+        ruleTextOf(rules, layer) ??
+        rendered.get(layer.source)?.layer(target, layer.path) ??
+        (local.get(layer.path) as Buffer),
       renderingOf(lock),
     );
     addContent(contents, bytes);

@@ -1,4 +1,5 @@
 /** Manifest and sources to a lock, and to the bytes that its hashes name. */
+
 import { rejectProblems } from "../../base/error.js";
 import { sha256, withLf } from "../../base/hash.js";
 import { chainTo } from "../../base/paths.js";
@@ -12,9 +13,11 @@ import { loadLocalLayer } from "../disk/local-layer.js";
 import type { Output } from "../disk/output.js";
 import { addContent, addCopies, type Contents } from "../render/contents.js";
 import type { LayerRef } from "../render/inputs.js";
+import { ruleTextOf } from "../render/inputs.js";
 import { type RenderedSource, renderSource } from "../render/source.js";
 import { renderTarget } from "../render/target.js";
 import { folderExists } from "./folders.js";
+import type { ResolvedItems } from "./items/resolve-items.js";
 import type { MappingContext } from "./mapping-rules.js";
 import { type Sources, type StackedTargets, stackTargets } from "./target-specs.js";
 
@@ -25,6 +28,8 @@ export interface ResolveInput {
   readonly mappingContext: MappingContext;
   /** Local layers to use in the place of those on disk, by path. */
   readonly newLayers?: ReadonlyMap<string, Buffer>;
+  /** The locks whose outputs may be on disk. */
+  readonly history?: readonly Lock[];
   /** By default the one that a new lock gets. */
   readonly rendering?: Rendering;
 }
@@ -35,6 +40,8 @@ export interface Resolution {
   /** Each source's cached files. */
   readonly caches: ReadonlyMap<string, readonly Output[]>;
   readonly skipped: readonly string[];
+  /** Absent if no source offers any. */
+  readonly items?: ResolvedItems;
   /** A layer as it was written, before rendering. */
   readonly originalOf: (layer: LayerRef) => Buffer;
 }
@@ -89,7 +96,13 @@ async function readLocalLayers(
 
 export async function resolve(resolving: ResolveInput): Promise<Resolution> {
   const { manifestFile, manifest, sources, mappingContext, rendering } = resolving;
-  const stack = await stackTargets(manifestFile, manifest, sources, mappingContext);
+  const contents: Contents = new Map();
+  const items = [...sources.values()].some(({ offer }) => offer.items)
+    ? await (await import("./items/resolve-items.js")).resolveItems(resolving, contents)
+    : undefined;
+  const rules = items?.layers ?? [];
+  const ruleLayers = rules.map(({ layer }) => layer);
+  const stack = await stackTargets(manifestFile, manifest, sources, mappingContext, ruleLayers);
   const toRender = stack.problems.length > 0 ? [] : [...sources];
   const [localLayers, renderings] = await Promise.all([
     readLocalLayers(resolving, stack),
@@ -101,12 +114,11 @@ export async function resolve(resolving: ResolveInput): Promise<Resolution> {
   const originalOf = ({ source, path }: LayerRef): Buffer =>
     sources.get(source)?.snapshot.read(path) ?? (localLayers.get(path) as Buffer);
 
-  const contents: Contents = new Map();
   const targets = new Map<string, Target>();
   for (const [target, targetSpec] of stack.targetSpecs) {
     const bytes = renderTarget(
       targetSpec,
-      (layer) => rendered.get(layer.source)?.layer(target, layer.path) ?? originalOf(layer),
+      (layer) => ruleTextOf(rules, layer) ?? rendered.get(layer.source)?.layer(target, layer.path) ?? originalOf(layer),
     );
     const [hash, plain] = [addContent(contents, bytes), withLf(bytes)];
     const hashOf = (original: Buffer): string => (original.equals(bytes) ? hash : sha256(original));
@@ -144,7 +156,15 @@ export async function resolve(resolving: ResolveInput): Promise<Resolution> {
   const local = mappings && { mappings, folders: stack.mappedLayers.get(LOCAL)?.watched };
   const skipped = [...new Set([...stack.mappedLayers.values()].flatMap((mappedLayers) => mappedLayers.skipped))];
   return {
-    lock: { settings: manifest.settings, local, sources: locked, targets },
+    lock: {
+      settings: manifest.settings,
+      local,
+      aliases: items?.aliases,
+      sources: locked,
+      targets,
+      items: items?.locked ?? new Map(),
+    },
+    items,
     contents,
     caches,
     skipped,

@@ -90,12 +90,12 @@ export function createSourceLoader(
     const pin = kept ?? (await opener.pin(request));
     const opened = await loadedSource(name, request, pin);
     const url = withoutCredentials(request.url);
-    if (!opened.tree && !MANIFEST_NAMES.some((file) => opened.snapshot.has(file))) {
-      throw new ContextsError("invalid-source", `\`${url}\` has neither a \`contexts.yml\` nor a \`NODE.md\``, {
-        hint: "if they lie in a folder of the repo, name it with `--path`, or paste its `/tree/<ref>/<path>` URL",
-      });
-    }
-    const { offer, manifestFile } = await offerOf(opened.snapshot, name);
+    const declared = await offerOf(opened.snapshot, name);
+    const isPlainRepo = !opened.tree && !MANIFEST_NAMES.some((file) => opened.snapshot.has(file));
+    const { manifestFile } = declared;
+    const offer = isPlainRepo
+      ? await (await import("./items/plain-repo.js")).offerOfPlainRepo(opened, { ...request, url })
+      : declared.offer;
     // The `sources` of a project that installs itself are the very ones that are being opened.
     const isProject = inProjectFolderOf(project.root, request, {}) === ".";
     return {

@@ -138,6 +138,7 @@ export async function stackTargets(
   manifest: Manifest,
   sources: Sources,
   mappingContext: MappingContext,
+  ruleLayers: readonly LayerRef[] = [],
 ): Promise<StackedTargets> {
   const problems: Problem[] = [];
   const usedByLocal = sourcesUsedBy(manifest.local);
@@ -151,7 +152,11 @@ export async function stackTargets(
   mappedLayers.set(LOCAL, await applyRules(rules, mappingContext, new Set(Object.keys(manifest.local))));
 
   const claimed = new Map<string, LayerRef[]>();
-  for (const { layers } of mappedLayers.values()) for (const [target, more] of layers) append(claimed, target, ...more);
+  for (const [name, { layers }] of mappedLayers) {
+    // The project's own layers have the last word.
+    if (name === LOCAL && ruleLayers.length > 0) append(claimed, ".", ...ruleLayers);
+    for (const [target, more] of layers) append(claimed, target, ...more);
+  }
   checkCount("targets", claimed.size);
 
   const targetSpecs = new Map<string, TaggedTargetSpec>();

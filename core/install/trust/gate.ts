@@ -1,4 +1,5 @@
 /** What a command must pass before it installs. Clean text costs a search of its bytes, and loads nothing more. */
+
 import type { Finding } from "../../../schema/generated/output.js";
 import { withLf } from "../../base/hash.js";
 import { mayHideText } from "../../base/may-hide-text.js";
@@ -10,6 +11,7 @@ import type { ProjectState } from "../disk/project-state.js";
 import { readTrustSettings } from "../disk/trust-settings.js";
 import type { PlacedResolution } from "../place/resolve-and-place.js";
 import type { Contents } from "../render/contents.js";
+import { refuseUnapproved } from "./approvals.js";
 import type { Locked, Resolved } from "./refuse-hidden.js";
 import type { NamedFile } from "./source-files.js";
 
@@ -65,9 +67,10 @@ export async function checkResolved(
   return policy ? (await import("./policy.js")).enforceOnResolved(policy, draft, resolution.lock) : [];
 }
 
-/** The project's policy, for `install`, before it fetches anything. */
+/** The project's policy and approvals, for `install`, before it fetches anything. */
 export async function checkLockPolicy(projectState: ProjectState, session: Session): Promise<void> {
-  const { policy } = await readTrustSettings(projectState.project);
+  const { policy, allowRun } = await readTrustSettings(projectState.project);
+  refuseUnapproved(projectState.lock, allowRun);
   if (policy) await (await import("./policy.js")).enforceOnLocked(policy, projectState, session);
 }
 

@@ -39,7 +39,9 @@ const unlessEmpty = <T>(list: readonly T[]): T[] | undefined => (list.length > 0
 function lockOutput(output: ToolOutput, contents: Contents): NonNullable<LockedItem["outputs"]> {
   const { path } = output;
   if (output.kind === "file") {
-    return [{ path, executable: output.executable || undefined, sha256: addContent(contents, Buffer.from(output.content)) }];
+    return [
+      { path, executable: output.executable || undefined, sha256: addContent(contents, Buffer.from(output.content)) },
+    ];
   }
   if (output.kind !== "member") return [];
   const { keys, value, mark, blank } = output;
@@ -80,7 +82,11 @@ function lockOutputs(
   };
 }
 
-export function lockItem({ name: source, request, home }: ResolvedSource, item: Item, context: ItemContext): TranslatedItem {
+export function lockItem(
+  { name: source, request, home }: ResolvedSource,
+  item: Item,
+  context: ItemContext,
+): TranslatedItem {
   const { kind, path, runs } = item;
   const name = getOwn(request.as, itemId(item)) ?? item.name;
   const id = itemId({ kind, name });
@@ -103,5 +109,10 @@ export function lockItem({ name: source, request, home }: ResolvedSource, item: 
       }),
   });
   const leftOut = unlessEmpty(tools.filter((tool) => !translation.tools.includes(tool)));
-  return { ...translation, id, item, locked: { ...entry, leftOut, ...lockOutputs(item, translation.outputs, context) } };
+  return {
+    ...translation,
+    id,
+    item,
+    locked: { ...entry, leftOut, ...lockOutputs(item, translation.outputs, context) },
+  };
 }

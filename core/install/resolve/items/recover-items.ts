@@ -1,12 +1,15 @@
 /** The bytes of a lock's items, made again from their sources. */
+
 import { ContextsError } from "../../../base/error.js";
-import { sameData } from "../../../base/records.js";
+import { getOwn, sameData } from "../../../base/records.js";
 import { approvalKey } from "../../../formats/lock/items.js";
 import { LOCK_NAME, type Lock, type LockedSource } from "../../../formats/lock/lock.js";
+import type { Manifest } from "../../../formats/manifest/manifest.js";
 import type { Contents } from "../../render/contents.js";
-import type { SourceLoader } from "../source-loader.js";
-import { lockItem } from "./lock-item.js";
-import { type RuleLayer, ruleLayersOf } from "./resolve-items.js";
+import type { RuleLayer } from "../../render/inputs.js";
+import type { ResolvedSource, SourceLoader } from "../source-loader.js";
+import { type ItemContext, lockItem } from "./lock-item.js";
+import { ruleLayersOf } from "./resolve-items.js";
 import { selectItems } from "./select.js";
 
 /** Refuses an entry that its source does not give, since it could hide from the approval what the item runs. */
@@ -28,4 +31,18 @@ export async function recoverItems(
   throw new ContextsError("lock-mismatch", `\`${wrong}\` of \`${name}\` does not match its entry in \`${LOCK_NAME}\``, {
     hint: "if the source is right, lock it again with `contexts sync`",
   });
+}
+
+/** Whether a source inside the project still gives the items that the lock has of it. */
+export async function givesLockedItems(lock: Lock, source: ResolvedSource, { allowRun }: Manifest): Promise<boolean> {
+  const context: ItemContext = {
+    settings: lock.settings,
+    contents: new Map(),
+    isApproved: (key, hash) => getOwn(allowRun, key) === hash,
+  };
+  const translated = (await selectItems(source, [lock])).items.map((item) => lockItem(source, item, context));
+  const locked = [...lock.items.values()].filter((item) => item.source === source.name);
+  return (
+    locked.length === translated.length && translated.every((entry) => sameData(entry.locked, lock.items.get(entry.id)))
+  );
 }

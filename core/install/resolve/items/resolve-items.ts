@@ -1,39 +1,30 @@
 /** The items of all sources, as the lock holds them. */
+
 import type { Finding } from "../../../../schema/generated/output.js";
 import { ContextsError } from "../../../base/error.js";
 import { append, getOwn, sortedEntries } from "../../../base/records.js";
 import { shellWord } from "../../../base/shell.js";
 import { count, quoteAll } from "../../../base/words.js";
 import { itemId } from "../../../formats/items/item-id.js";
-import type { LockedItems } from "../../../formats/lock/items.js";
+import { type LockedItems, renameCommand } from "../../../formats/lock/items.js";
 import type { Lock } from "../../../formats/lock/lock.js";
 import type { Manifest } from "../../../formats/manifest/manifest.js";
+import type { Disk } from "../../disk/inspect.js";
 import type { Contents } from "../../render/contents.js";
-import type { LayerRef } from "../../render/inputs.js";
+import type { RuleLayer } from "../../render/inputs.js";
 import type { Sources } from "../target-specs.js";
+import { findAliases } from "./aliases.js";
 import { type ItemContext, lockItem, type TranslatedItem } from "./lock-item.js";
-import { selectItems } from "./select.js";
-
-export interface RuleLayer {
-  readonly layer: LayerRef;
-  readonly text: Buffer;
-}
+import { findUnmatched, selectItems } from "./select.js";
 
 export interface ResolvedItems {
   /** Sorted by id. */
   readonly locked: LockedItems;
-  readonly translated: readonly TranslatedItem[];
+  readonly aliases: Lock["aliases"];
   /** What rules add to the instructions of the root. */
   readonly layers: readonly RuleLayer[];
   /** What the tools or the sources' formats could not take, by source. */
   readonly findings: ReadonlyMap<string, Finding[]>;
-}
-
-/** The arguments of `add` that install an item under another name. */
-export function renameHint(sources: Sources, { id, item, locked }: TranslatedItem): string {
-  const { url, path } = sources.get(locked.source)?.request ?? { url: locked.source };
-  const other = `${locked.source}-${id.slice(id.indexOf(":") + 1)}`;
-  return `\`contexts add ${shellWord(url)}${path ? ` --path ${shellWord(path)}` : ""} --as ${itemId(item)}=${other}\``;
 }
 
 /** Letter case is no difference on most users' disks. */
@@ -51,7 +42,7 @@ function refuseClashes(sources: Sources, translated: readonly TranslatedItem[]):
       if (first && first !== entry) {
         const [one, other] = [first, entry].map(({ locked, item }) => `\`${itemId(item)}\` of \`${locked.source}\``);
         throw new ContextsError("source-conflict", `${one} and ${other} would both be installed as \`${place}\``, {
-          hint: `give one another name, as with ${renameHint(sources, entry)}, or leave it out with \`--only ${shellWord(`!${itemId(entry.item)}`)}\``,
+          hint: `give one another name, as with \`${renameCommand(sources, id, locked)}\`, or leave it out with \`--only ${shellWord(`!${itemId(entry.item)}`)}\``,
         });
       }
       taken.set(place.toLowerCase(), entry);
@@ -80,30 +71,35 @@ export function ruleLayersOf(translated: readonly TranslatedItem[]): RuleLayer[]
   );
 }
 
-/** `locks` are those whose outputs may be on disk. */
-export async function resolveItems(
-  { settings, allowRun }: Manifest,
-  sources: Sources,
-  locks: readonly Lock[],
-  contents: Contents,
-): Promise<ResolvedItems> {
+interface ItemsInput {
+  readonly manifest: Manifest;
+  readonly sources: Sources;
+  readonly mappingContext: { readonly disk: Disk };
+  readonly history?: readonly Lock[];
+}
+
+export async function resolveItems(input: ItemsInput, contents: Contents): Promise<ResolvedItems> {
+  const { manifest, sources, mappingContext, history = [] } = input;
+  const { settings, allowRun } = manifest;
   const context: ItemContext = { settings, contents, isApproved: (key, hash) => getOwn(allowRun, key) === hash };
   const findings = new Map<string, Finding[]>();
   const bySource = await Promise.all(
     [...sources.values()].map(async (source) => {
-      const { items, notes } = await selectItems(source, locks);
+      const { items, notes } = await selectItems(source, history);
       const own = items.map((item) => lockItem(source, item, context));
       const noted = notes.map((message): Finding => ({ code: "left-out", severity: "note", message }));
       findings.set(source.name, [...noted, ...leftOutFindings(own)]);
       return own;
     }),
   );
+  for (const { name, requiredBy } of sources.values()) {
+    const unmatched = requiredBy ? [] : await findUnmatched(sources, name, history);
+    findings
+      .get(name)
+      ?.push(...unmatched.map((problem): Finding => ({ code: "unknown-item", severity: "warning", ...problem })));
+  }
   const translated = bySource.flat();
   refuseClashes(sources, translated);
-  return {
-    locked: new Map(sortedEntries(translated.map(({ id, locked }) => [id, locked]))),
-    translated,
-    layers: ruleLayersOf(translated),
-    findings,
-  };
+  const locked = new Map(sortedEntries(translated.map((entry) => [entry.id, entry.locked])));
+  return { locked, aliases: findAliases(mappingContext.disk, locked), layers: ruleLayersOf(translated), findings };
 }

@@ -1,34 +1,34 @@
 /** The items that a project takes from a source, under its tag and its `only`. */
+
 import { memoizeOn } from "../../../base/memoize.js";
-import { isWithin, joinPath } from "../../../base/paths.js";
+import { isWithin, relativePath } from "../../../base/paths.js";
 import { getOwn } from "../../../base/records.js";
+import { suggest } from "../../../base/suggest.js";
+import { itemId } from "../../../formats/items/item-id.js";
 import { type ItemQuery, readItems, type SelectedItems } from "../../../formats/items/read-items.js";
-import { pathsOfItem } from "../../../formats/lock/items.js";
+import { wholePathsOfItem } from "../../../formats/lock/items.js";
 import type { Lock } from "../../../formats/lock/lock.js";
 import { DEFAULT_TAG } from "../../../formats/manifest/manifest.js";
 import type { Snapshot } from "../../../sources/snapshot.js";
 import { realPathIn } from "../../disk/item-outputs.js";
 import { tagOf } from "../mapping-rules.js";
 import type { ResolvedSource } from "../source-loader.js";
+import { type Sources, withInheritedSources } from "../target-specs.js";
 
 const readOnce = memoizeOn((snapshot: Snapshot, query) => readItems(snapshot, JSON.parse(query)));
 
 /** What we have installed into a source inside the project, such as `./.agents`, is not that source's to offer. */
 function installedInto(home: string, locks: readonly Lock[]): string[] {
   const paths = locks.flatMap(({ items, aliases }) =>
-    [...items.values()].flatMap((item) => {
-      const whole = { ...item, outputs: item.outputs?.filter(({ keys }) => !keys) };
-      return pathsOfItem(whole).map((path) => realPathIn(aliases, path));
-    }),
+    [...items.values()].flatMap(wholePathsOfItem).map((path) => realPathIn(aliases, path)),
   );
-  return paths.flatMap((path) => (isWithin(home, path) ? path.slice(joinPath(home, "x").length - 1) : []));
+  return paths.flatMap((path) => (isWithin(home, path) ? relativePath(home, path) : []));
 }
 
 /** `locks` are those whose outputs may be on disk. */
 export async function selectItems(source: ResolvedSource, locks: readonly Lock[]): Promise<SelectedItems> {
   const { name, snapshot, offer, request, home } = source;
-  if (!offer.items) return { items: [], unmatched: [], notes: [] };
-  const declared = offer.items === "undeclared" ? undefined : offer.items;
+  const declared = offer.items === "undeclared" ? undefined : (offer.items ?? {});
   const query: ItemQuery = {
     source: name,
     only: request.only,
@@ -36,4 +36,23 @@ export async function selectItems(source: ResolvedSource, locks: readonly Lock[]
     skipped: home === undefined ? undefined : installedInto(home, locks),
   };
   return readOnce(snapshot, JSON.stringify(query));
+}
+
+/** The entries of a source's `only` and `as` that name nothing in it, nor in the sources that it requires. */
+export async function findUnmatched(
+  sources: Sources,
+  name: string,
+  locks: readonly Lock[],
+): Promise<{ message: string; hint: string }[]> {
+  const family = withInheritedSources(sources, name);
+  const selections = await Promise.all(family.map((source) => selectItems(source, locks)));
+  const own = selections[family.findIndex((source) => source.name === name)];
+  const ids = selections.flatMap(({ items }) => items.map(itemId));
+  const renamed = Object.keys(sources.get(name)?.request.as ?? {}).filter((id) => !ids.includes(id));
+  const isUnknown = (entry: string): boolean =>
+    selections.every(({ unmatched }) => unmatched.some((other) => other.entry === entry));
+  return [
+    ...(own?.unmatched.filter(({ entry }) => isUnknown(entry)) ?? []),
+    ...renamed.map((entry) => ({ entry, hint: suggest(entry, ids) ?? "`as` renames only an item that is selected" })),
+  ].map(({ entry, hint }) => ({ message: `\`${name}\` offers no \`${entry.replace(/^!/, "")}\``, hint }));
 }

@@ -1,0 +1,67 @@
+/** What a new lock means for the items: which of them change, which wait, and which meet someone's own. */
+
+import type { ItemChange } from "../../../schema/generated/output/changes.js";
+import type { Finding } from "../../../schema/generated/output.js";
+import { ContextsError } from "../../base/error.js";
+import { compareText } from "../../base/paths.js";
+import { sameData } from "../../base/records.js";
+import { shellWord } from "../../base/shell.js";
+import { type LockedItem, nameOfItem, originalId, renameCommand } from "../../formats/lock/items.js";
+import type { Lock } from "../../formats/lock/lock.js";
+import type { Difference } from "../disk/compare.js";
+import { type Output, outputKey } from "../disk/output.js";
+import { outputsOf } from "../disk/wanted-outputs.js";
+import type { Resolution } from "../resolve/resolve.js";
+
+export function changedItems(before: Lock | undefined, after: Lock): ItemChange[] {
+  const ids = new Set([...(before?.items.keys() ?? []), ...after.items.keys()]);
+  return [...ids].sort(compareText).flatMap((id): ItemChange | [] => {
+    const [from, to] = [before?.items.get(id), after.items.get(id)];
+    if (sameData(from, to)) return [];
+    const change = !to ? "removed" : to.held ? "held" : from && !from.held ? "changed" : "added";
+    return { ...nameOfItem(id), source: ((to ?? from) as LockedItem).source, change };
+  });
+}
+
+export function heldFindings({ items }: Lock): Finding[] {
+  return [...items].flatMap(([id, { held, source, runs = [] }]): Finding | [] => {
+    if (!held) return [];
+    return {
+      code: "held",
+      severity: "note",
+      message: `\`${id}\` of \`${source}\` is not installed until a person approves what it runs:\n${runs.map((line) => `  ${line}`).join("\n")}`,
+      hint: `approve it with \`contexts sync --allow-run ${shellWord(id)}\``,
+    };
+  });
+}
+
+/** What was left out is said when a source's items change, and what is held is said each time. */
+export function itemFindings(before: Lock | undefined, { lock, items }: Resolution): Finding[] {
+  const changed = new Set(changedItems(before, lock).map(({ source }) => source));
+  const notes = [...(items?.findings ?? [])].flatMap(([source, findings]) =>
+    findings.filter(({ code }) => code !== "left-out" || changed.has(source)),
+  );
+  return [...notes, ...heldFindings(lock)];
+}
+
+const placeOf = (output: Output): string => (output.kind === "file" && output.folder) || outputKey(output);
+
+/** What someone wrote in a place that we never had is not an edit of ours, so not even `--force` replaces it. */
+export function refuseHandWritten(differences: readonly Difference[], lock: Lock, earlier: readonly Lock[]): void {
+  const inTheWay = differences.filter(
+    ({ output, leaving, found, owner }) => output.item && !leaving && owner === "user" && found.kind !== "damaged",
+  );
+  if (inTheWay.length === 0) return;
+  const ours = new Set(earlier.flatMap((one) => outputsOf(one, "links").map(placeOf)));
+  const { output } = inTheWay.find((difference) => !ours.has(placeOf(difference.output))) ?? {};
+  if (output?.item === undefined) return;
+  const item = lock.items.get(output.item) as LockedItem;
+  const where = output.kind === "member" ? `\`${output.path}\` has an entry` : `\`${placeOf(output)}\` is something`;
+  throw new ContextsError(
+    "source-conflict",
+    `${where} of your own, where \`${output.item}\` of \`${item.source}\` would go`,
+    {
+      hint: `nothing was changed; install it under another name with \`${renameCommand(lock.sources, output.item, item)}\`,\nor leave it out with \`--only ${shellWord(`!${originalId(output.item, item)}`)}\``,
+    },
+  );
+}

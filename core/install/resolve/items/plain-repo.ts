@@ -1,0 +1,12 @@
+/** A repo with neither a manifest nor a tree offers the items that are found in it. */
+import { findRemotePlugins } from "../../../formats/items/read-items.js";
+import type { SourceRequest } from "../../../formats/lock/lock.js";
+import type { Offer } from "../../../formats/manifest/manifest.js";
+import type { LoadedSource } from "../../render/inputs.js";
+
+/** The selected entries of its marketplace that live in other repos are sources that it requires. */
+export async function offerOfPlainRepo({ name, snapshot }: LoadedSource, { only }: SourceRequest): Promise<Offer> {
+  const remote = await findRemotePlugins(snapshot, { source: name, only });
+  const sources = Object.fromEntries(remote.map(({ name: plugin, ...address }) => [plugin, address]));
+  return { mappings: {}, tags: {}, items: "undeclared", sources };
+}

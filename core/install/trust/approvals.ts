@@ -1,0 +1,24 @@
+/** `install` starts at the lock, so it checks for itself that a person has approved what the lock's items run. */
+import { ContextsError } from "../../base/error.js";
+import { getOwn } from "../../base/records.js";
+import { quoteAll } from "../../base/words.js";
+import { approvalKey, type LockedItem, nameOfItem } from "../../formats/lock/items.js";
+import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
+import type { Manifest } from "../../formats/manifest/manifest.js";
+
+export function isApproved(allowRun: Manifest["allowRun"], id: string, item: LockedItem): boolean {
+  if (!item.runs && !["mcp", "hook"].includes(nameOfItem(id).kind)) return true;
+  return item.sha256 !== undefined && getOwn(allowRun, approvalKey(id, item)) === item.sha256;
+}
+
+export function refuseUnapproved({ items }: Lock, allowRun: Manifest["allowRun"]): void {
+  const ids = [...items].flatMap(([id, item]) => (item.held || isApproved(allowRun, id, item) ? [] : id));
+  if (ids.length === 0) return;
+  throw new ContextsError(
+    "unapproved",
+    `\`${LOCK_NAME}\` installs ${quoteAll(ids)}, which \`allow_run\` does not approve`,
+    {
+      hint: "run `contexts sync`, which holds back what is not approved",
+    },
+  );
+}

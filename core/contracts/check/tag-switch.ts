@@ -101,6 +101,7 @@ async function resolveAgain(baseState: BaseState, text: string, claimed: Lock): 
     index: await indexStateOf(project, disk),
     loader: await baseState.openLoader(),
     locks: { text: lockText, sides: [lock] },
+    history: [],
     saved,
     text: retagged,
     manifest: await loadManifest(saved.name, retagged, "project"),

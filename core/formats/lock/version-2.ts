@@ -24,5 +24,6 @@ export function importVersion2({ settings, local, sources, targets }: Lock): Loc
     local,
     sources,
     targets: new Map(withOutputs),
+    items: new Map(),
   };
 }

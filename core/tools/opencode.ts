@@ -1,7 +1,8 @@
 /** OpenCode. It has plugins in the place of hooks. */
 import type { CodingTool } from "./tool.js";
 
-const SETTINGS = ["opencode.json", "opencode.jsonc"];
+export const OPENCODE_CONFIG = "opencode.json";
+const SETTINGS = [OPENCODE_CONFIG, "opencode.jsonc"];
 
 export const opencode: CodingTool = {
   name: "opencode",

@@ -1,2 +1,59 @@
-/** Whether some tool reads items at this path. A lock may name no other for an item. It loads on every run. */
-export declare function isItemPath(path: string): boolean;
+/** Where items go. It loads on every run, so the code that translates them lives elsewhere. */
+import { isItemName } from "../../formats/items/item-id.js";
+import { claude, MCP_FILE } from "../claude.js";
+import { CODEX_CONFIG, codex } from "../codex.js";
+import { CURSOR_MCP, cursor } from "../cursor.js";
+import { GEMINI_SETTINGS } from "../gemini.js";
+import { OPENCODE_CONFIG } from "../opencode.js";
+
+/** A `*` stands for the item's name. */
+export const PLACES = {
+  shared: { skill: ".agents/skills/*" },
+  claude: {
+    skill: ".claude/skills/*",
+    rule: ".claude/rules/*.md",
+    command: ".claude/commands/*.md",
+    subagent: ".claude/agents/*.md",
+    mcp: MCP_FILE,
+    hook: claude.hooks.file,
+  },
+  codex: {
+    command: ".codex/skills/*/SKILL.md",
+    commandPolicy: ".codex/skills/*/agents/openai.yaml",
+    subagent: ".codex/agents/*.toml",
+    mcp: CODEX_CONFIG,
+    hook: codex.hooks.file,
+  },
+  gemini: { command: ".gemini/commands/*.toml", subagent: ".gemini/agents/*.md", settings: GEMINI_SETTINGS },
+  cursor: {
+    rule: ".cursor/rules/*.mdc",
+    command: ".cursor/skills/*/SKILL.md",
+    subagent: ".cursor/agents/*.md",
+    mcp: CURSOR_MCP,
+    hook: cursor.hooks.file,
+  },
+  copilot: {
+    rule: ".github/instructions/*.instructions.md",
+    command: ".github/skills/*/SKILL.md",
+    subagent: ".github/agents/*.agent.md",
+    hook: ".github/hooks/*.json",
+  },
+  opencode: { command: ".opencode/commands/*.md", subagent: ".opencode/agents/*.md", mcp: OPENCODE_CONFIG },
+} as const;
+
+export const pathAt = (place: string, name: string): string => place.split("*").join(name);
+
+function isAt(place: string, path: string): boolean {
+  const [before = "", after] = place.split("*");
+  if (after === undefined) return path === place;
+  return (
+    path.startsWith(before) && path.endsWith(after) && isItemName(path.slice(before.length, path.length - after.length))
+  );
+}
+
+/** Whether some tool reads items at this path. A lock may name no other for an item, bar those in its files' folder. */
+export function isItemPath(path: string): boolean {
+  const inSkill = path.split("/");
+  if (isAt(PLACES.shared.skill, inSkill.slice(0, 3).join("/"))) return !inSkill.includes("..");
+  return Object.values(PLACES).some((places) => Object.values(places).some((place) => isAt(place, path)));
+}

@@ -1,4 +1,152 @@
-import type { Item } from "../../formats/items/item.js";
-import type { Translation, TranslationTarget } from "./translation.js";
+/**
+ * Turns an item into outputs. Some tools read other tools' files, so they take their turns in a fixed order, and each
+ * learns where it finds the item already.
+ */
+import { quoteAll } from "../../base/words.js";
+import type { Item, Rule, Skill } from "../../formats/items/item.js";
+import { itemId } from "../../formats/items/item-id.js";
+import { claudeItems } from "./claude.js";
+import { codexItems } from "./codex.js";
+import { copilotItems } from "./copilot.js";
+import { cursorItems } from "./cursor.js";
+import { asLines, withFolder } from "./files.js";
+import type { ItemFormat, WriteContext, Written } from "./format.js";
+import { geminiItems } from "./gemini.js";
+import { opencodeItems } from "./opencode.js";
+import { pointerTo } from "./rule.js";
+import { isManual, isRenamed, skillOutputs } from "./skill.js";
+import type { ToolOutput, Translation, TranslationTarget } from "./translation.js";
 
-export declare function translateItem(item: Item, target: TranslationTarget): Translation;
+const FORMATS = [claudeItems, codexItems, geminiItems, cursorItems, copilotItems, opencodeItems];
+
+/** What each tool makes of the item, and what they share. */
+interface Draft {
+  readonly written: ReadonlyMap<ItemFormat, Written>;
+  readonly shared: readonly ToolOutput[];
+  readonly layer?: string;
+}
+
+const outputsOf = (written: Written): readonly ToolOutput[] => ("outputs" in written ? written.outputs : []);
+const folderOf = (target: TranslationTarget): string => target.folderInProject ?? target.filesFolder;
+
+function write(item: Exclude<Item, Skill>, format: ItemFormat, context: WriteContext): Written {
+  switch (item.kind) {
+    case "rule":
+      if (item.applies === "request" && !format.hasRequestedRules) return { refused: "it has no such rules" };
+      return format.rule?.(item, context) ?? { refused: "it has no rules" };
+    case "command":
+      return format.command(item, context);
+    case "subagent":
+      return format.subagent(item, context);
+    case "mcp":
+      return format.mcp(item, context);
+    case "hook":
+      return format.hook(item, context);
+  }
+}
+
+/** The keys that the author wrote for other tools, unless this tool has keys of its own. */
+function foreignKeys({ toolSettings = {} }: Item, { tool }: ItemFormat) {
+  if (toolSettings[tool]) return [];
+  return FORMATS.flatMap((other) =>
+    Object.entries(toolSettings[other.tool] ?? {}).map(([key, value]) => ({ key, isLimit: other.isLimit(key, value) })),
+  );
+}
+
+function writeForEach(item: Exclude<Item, Skill>, target: TranslationTarget, formats: readonly ItemFormat[]) {
+  const { name, filesFolder, pathInProject } = target;
+  const results = new Map<ItemFormat, Written>();
+  const paths: string[] = [];
+  for (const format of formats) {
+    const isRead = (path: string | undefined): boolean => path !== undefined && !!format.reads[item.kind]?.test(path);
+    if (isRead(pathInProject)) {
+      results.set(format, { outputs: [] });
+      continue;
+    }
+    const foundAt = paths.find(isRead);
+    const foreign = foreignKeys(item, format);
+    const limits = foreign.flatMap(({ key, isLimit }) => (isLimit ? key : []));
+    const settings = item.toolSettings?.[format.tool] ?? {};
+    const written: Written =
+      limits.length > 0 && !foundAt
+        ? { refused: `it cannot keep the limit that ${quoteAll(limits)} sets` }
+        : write(item, format, { name, folder: folderOf(target), filesFolder, settings, foundAt });
+    if ("outputs" in written) {
+      const unused = written.outputs.length === 0 ? Object.keys(settings) : [];
+      const keys = [...new Set([...foreign.map(({ key }) => key), ...unused])];
+      const lacks = [...(written.lacks ?? []), ...(keys.length > 0 ? [`its ${quoteAll(keys)}`] : [])];
+      results.set(format, { ...written, lacks });
+    } else results.set(format, written);
+    paths.push(...outputsOf(written).map(({ path }) => path));
+  }
+  return results;
+}
+
+const allGet = (formats: readonly ItemFormat[]): Map<ItemFormat, Written> =>
+  new Map(formats.map((format) => [format, { outputs: [] }]));
+
+function draftSkill(skill: Skill, target: TranslationTarget, formats: readonly ItemFormat[]): Draft {
+  const keepsName = target.folderInProject !== undefined && isRenamed(skill, target.name);
+  const lacksOf = ({ hasManualSkills }: ItemFormat): string[] => [
+    ...(!hasManualSkills && isManual(skill) ? ["its `disable-model-invocation`, so the model may use it unasked"] : []),
+    ...(keepsName ? ["its new name, which has to be written into its own `SKILL.md`"] : []),
+  ];
+  return {
+    written: new Map(formats.map((format) => [format, { outputs: [], lacks: lacksOf(format) }])),
+    shared: skillOutputs(skill, target, formats),
+  };
+}
+
+/** Every tool reads the instructions, so a pointer leads to the file that some of them load by themselves. */
+function draftRule(rule: Rule, target: TranslationTarget, formats: readonly ItemFormat[]): Draft {
+  const { pathInProject, filesFolder, name } = target;
+  const content = asLines(withFolder(rule.body, folderOf(target)));
+  if (rule.applies === "always") {
+    const isLoaded = pathInProject !== undefined && formats.every(({ reads }) => reads.rule?.test(pathInProject));
+    return { written: allGet(formats), shared: [], layer: isLoaded ? undefined : content };
+  }
+  const written = writeForEach(rule, target, formats);
+  const pointed = formats.filter((format) => "refused" in (written.get(format) as Written));
+  if (pointed.length === 0) return { written, shared: [] };
+  // A pointer is all that a rule on request needs.
+  const natives = rule.applies === "paths" ? written : allGet(formats);
+  const existing = pathInProject ?? [...natives.values()].flatMap(outputsOf)[0]?.path;
+  const path = existing ?? `${filesFolder}/${name}.rule.md`;
+  return {
+    written: new Map([...natives, ...allGet(pointed)]),
+    shared: existing ? [] : [{ kind: "file", path, content }],
+    layer: pointerTo(path, rule),
+  };
+}
+
+function draft(item: Item, target: TranslationTarget, formats: readonly ItemFormat[]): Draft {
+  if (formats.length === 0) return { written: new Map(), shared: [] };
+  if (item.kind === "skill") return draftSkill(item, target, formats);
+  if (item.kind === "rule") return draftRule(item, target, formats);
+  return { written: writeForEach(item, target, formats), shared: [] };
+}
+
+export function translateItem(item: Item, target: TranslationTarget): Translation {
+  const selected = FORMATS.filter(({ tool }) => target.tools.includes(tool));
+  const meant = selected.filter(({ tool }) => item.onlyFor?.includes(tool) ?? true);
+  const { written, shared, layer } = draft(item, target, meant);
+  const id = `\`${itemId({ kind: item.kind, name: target.name })}\``;
+  const leftOut = selected.flatMap((format) => {
+    const { tool, title } = format;
+    const result = written.get(format) ?? { refused: "its author wrote it for other tools" };
+    if ("refused" in result) return { tool, message: `${title} does not get ${id}: ${result.refused}` };
+    return [...new Set(result.lacks)].map((part) => ({ tool, message: `${title} gets ${id} without ${part}` }));
+  });
+  const tools = [...written].flatMap(([{ tool }, result]) => ("outputs" in result ? tool : []));
+  const needsFiles = item.kind !== "skill" && item.files.length > 0 && target.folderInProject === undefined;
+  const all: ToolOutput[] = [
+    ...(needsFiles && tools.length > 0 ? [{ kind: "folder" as const, path: target.filesFolder }] : []),
+    ...shared,
+    ...[...written.values()].flatMap(outputsOf),
+  ];
+  // Several tools may start a server through one script.
+  const outputs = all.filter(
+    ({ kind, path }, index) => kind === "member" || all.findIndex((other) => other.path === path) === index,
+  );
+  return { outputs, ...(layer !== undefined && { layer }), tools, leftOut };
+}

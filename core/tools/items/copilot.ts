@@ -1,0 +1,75 @@
+/** Items for GitHub Copilot. Its CLI reads most of Claude Code's files, so it gets its own only where those are absent. */
+import { CLAUDE_MCP } from "./claude.js";
+import { commandAsSkill } from "./command.js";
+import { descriptionOf, markdownFile, withFolder } from "./files.js";
+import type { ItemFormat } from "./format.js";
+import { borrowHook, type HookSyntax, nestedEntry, sameNames, writeHook } from "./hook.js";
+import { writeServer } from "./mcp.js";
+import { PLACES, pathAt } from "./paths.js";
+import { globLine } from "./rule.js";
+import { allowedTools, type ToolNames } from "./subagent.js";
+
+const PATHS = PLACES.copilot;
+
+const TOOLS: ToolNames = {
+  Bash: ["execute"],
+  Read: ["read"],
+  Write: ["edit"],
+  Edit: ["edit"],
+  MultiEdit: ["edit"],
+  Grep: ["search"],
+  Glob: ["search"],
+  WebFetch: ["web_fetch"],
+  WebSearch: ["web_search"],
+  TodoWrite: ["todo"],
+  Skill: ["skill"],
+};
+
+/** Under Claude Code's names for events, it sends them in that form. Its file tools keep their own arguments. */
+const hooksIn = (path: string): HookSyntax => ({
+  tool: "copilot",
+  path,
+  blank: '{\n  "version": 1\n}\n',
+  events: sameNames("SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"),
+  tools: { Bash: ["Bash"] },
+  root: "$CLAUDE_PROJECT_DIR",
+  entry: nestedEntry,
+  matchesOnlyTools: true,
+});
+
+export const copilotItems: ItemFormat = {
+  tool: "copilot",
+  title: "Copilot",
+  reads: {
+    skill: /^\.(?:agents|claude|github)\/skills\//,
+    rule: /^\.(?:claude\/rules|github\/instructions)\//,
+    command: /^\.claude\/commands\//,
+    subagent: /^\.(?:claude|github)\/agents\//,
+    mcp: /^\.mcp\.json$/,
+    hook: /^\.(?:github\/hooks\/|claude\/settings(?:\.local)?\.json$)/,
+  },
+  isLimit: (key, value) => key === "tools" && String(value) !== "*",
+  hasManualSkills: true,
+  rule(rule, { name, settings, folder, foundAt }) {
+    if (foundAt) return { outputs: [] };
+    const applyTo = globLine(rule.globs);
+    if (applyTo === undefined) return { refused: "its globs do not fit in a comma-separated line" };
+    const fields = { ...settings, description: descriptionOf(rule), applyTo };
+    return { outputs: [markdownFile(pathAt(PATHS.rule, name), fields, withFolder(rule.body, folder))] };
+  },
+  command(command, context) {
+    const written = commandAsSkill(pathAt(PATHS.command, context.name), command, context);
+    return context.foundAt ? { ...written, outputs: [] } : written;
+  },
+  // Its own file hides Claude Code's of the same name.
+  subagent(subagent, { name, settings, folder }) {
+    const { allowed, lacks } = allowedTools(subagent, TOOLS, (server, tool) => `${server}/${tool}`);
+    const fields = { tools: allowed, ...settings, name, description: descriptionOf(subagent) };
+    return { outputs: [markdownFile(pathAt(PATHS.subagent, name), fields, withFolder(subagent.body, folder))], lacks };
+  },
+  mcp: (server, context) => (context.foundAt ? { outputs: [] } : writeServer(server, context, CLAUDE_MCP)),
+  hook(hook, context) {
+    const syntax = hooksIn(pathAt(PATHS.hook, context.name));
+    return context.foundAt ? borrowHook(hook, syntax) : writeHook(hook, context, syntax);
+  },
+};

@@ -1,0 +1,115 @@
+/**
+ * What the tools' forms of a hook share. A script reads one tool's events, and a guard that does not understand an
+ * event lets everything pass. So another tool gets a handler only for events that it sends in the same form.
+ */
+import { joinPath } from "../../base/paths.js";
+import { quoteAll } from "../../base/words.js";
+import type { Hook, HookHandler } from "../../formats/items/item.js";
+import type { ToolName } from "../tool.js";
+import { withoutEmpty } from "./files.js";
+import type { Settings, WriteContext, Written } from "./format.js";
+import { exportFolders, folderWith, templateLine } from "./shell.js";
+import { namesIn, type ToolNames } from "./subagent.js";
+import type { ToolOutput } from "./translation.js";
+
+export interface HookEntry {
+  readonly command: string;
+  readonly matcher?: string;
+  readonly seconds?: number;
+}
+
+export interface HookSyntax {
+  readonly tool: ToolName;
+  readonly path: string;
+  readonly blank?: string;
+  /** Its names for the events that it has. */
+  readonly events: Readonly<Record<string, string>>;
+  /** Its names for the tools whose calls reach a script as they do in Claude Code. */
+  readonly tools: ToolNames;
+  /** Set if it cannot select events by their cause, so that a handler gets them all. */
+  readonly matchesOnlyTools?: boolean;
+  /** Shell text for the project's root, if the tool tells it. */
+  readonly root?: string;
+  readonly entry: (entry: HookEntry) => Settings;
+}
+
+const isAboutTools = ({ event }: HookHandler): boolean => /ToolUse|^Permission/.test(event);
+const matchesAll = (matcher = ""): boolean => ["", "*", ".*"].includes(matcher);
+
+/** The names in a matcher that is only a list of them. */
+const listedIn = (matcher = ""): string[] | undefined =>
+  /^\^?\(?([\w-]+(?:\|[\w-]+)*)\)?\$?$/.exec(matcher)?.[1]?.split("|");
+
+export const sameNames = (...names: string[]): Record<string, string> =>
+  Object.fromEntries(names.map((name) => [name, name]));
+
+export function nestedEntry({ command, matcher, seconds }: HookEntry): Settings {
+  return { matcher, hooks: [withoutEmpty({ type: "command", command, timeout: seconds })] };
+}
+
+/** `undefined` if the matcher selects none of the tools. It is never run as a pattern, as it could take for ever. */
+function translateMatcher(matcher: string | undefined, tools: ToolNames): { matcher?: string; lost?: string } {
+  const known = Object.keys(tools);
+  const listed = matchesAll(matcher) ? undefined : (listedIn(matcher) ?? matcher?.split("|"));
+  const names = [...new Set((listed ?? known).flatMap((tool) => namesIn(tools, tool)))];
+  const others = listed?.filter((tool) => !known.includes(tool));
+  const lost = others ? quoteAll(others) : `tools other than ${quoteAll(known, known.length)}`;
+  return { matcher: names.length > 0 ? `^(${names.join("|")})$` : undefined, lost };
+}
+
+/** The event and matcher under which the tool gets a handler, if it does, and what is lost on the way. */
+export function placeHandler(hook: Hook, handler: HookHandler, { tool, events, tools, matchesOnlyTools }: HookSyntax) {
+  const event = Object.hasOwn(events, handler.event) ? events[handler.event] : undefined;
+  const matcher = matchesAll(handler.matcher) ? undefined : handler.matcher;
+  if (hook.dialect === tool) {
+    const own = (name: string): readonly string[] => (Object.hasOwn(tools, name) ? namesIn(tools, name) : [name]);
+    const renamed = isAboutTools(handler) ? matcher?.replaceAll(/\w+/g, (name) => `${own(name).join("|")}`) : matcher;
+    return { place: { event: event ?? handler.event, matcher: renamed } };
+  }
+  const title = `its \`${handler.event}\` handler`;
+  if (event === undefined) return { lost: title };
+  if (!isAboutTools(handler)) {
+    if (!matcher || !matchesOnlyTools) return { place: { event, matcher } };
+    return { place: { event, matcher: undefined }, lost: `the matcher of ${title}` };
+  }
+  const { matcher: translated, lost } = translateMatcher(matcher, tools);
+  return {
+    place: translated === undefined ? undefined : { event, matcher: translated },
+    lost: lost ? `${title} for ${lost}, whose calls the script would not understand` : undefined,
+  };
+}
+
+/** What a tool does not get of a hook that it reads in another tool's settings. */
+export function borrowHook(hook: Hook, syntax: HookSyntax): Written {
+  return { outputs: [], lacks: hook.handlers.flatMap((handler) => placeHandler(hook, handler, syntax).lost ?? []) };
+}
+
+/** `adapt` may wrap a handler's shell line. */
+export function writeHook(
+  hook: Hook,
+  { name, folder, settings }: WriteContext,
+  syntax: HookSyntax,
+  adapt: (line: string, handler: HookHandler) => string = (line) => line,
+): Written {
+  const { tool, path, blank, entry } = syntax;
+  if (hook.dialect !== tool && hook.dialect !== "claude") {
+    return { refused: `its scripts read the events of \`${hook.dialect}\`` };
+  }
+  const [file] = hook.files;
+  const folders = exportFolders(syntax.root ?? folderWith(file ? joinPath(folder, file.path) : path), folder);
+  const outputs: ToolOutput[] = [];
+  const lacks: string[] = [];
+  hook.handlers.forEach((handler, index) => {
+    const { place, lost } = placeHandler(hook, handler, syntax);
+    if (lost) lacks.push(lost);
+    if (!place) return;
+    const mark = `contexts:hook:${name}:${index + 1};`;
+    const command = `: ${mark} ${folders}; ${adapt(templateLine(handler.command), handler)}`;
+    const value = withoutEmpty({
+      ...settings,
+      ...entry({ command, matcher: place.matcher, seconds: handler.timeoutSeconds }),
+    });
+    outputs.push({ kind: "member", path, keys: ["hooks", place.event], value, mark, ...(blank && { blank }) });
+  });
+  return outputs.length > 0 ? { outputs, lacks } : { refused: `it cannot take ${[...new Set(lacks)].join(", or ")}` };
+}

@@ -1,0 +1,72 @@
+/** Items for OpenCode. */
+import { lacksGrants, type PromptSyntax, renderPrompt } from "./command.js";
+import { descriptionOf, markdownFile, withFolder } from "./files.js";
+import type { ItemFormat } from "./format.js";
+import { type McpSyntax, writeServer } from "./mcp.js";
+import { PLACES, pathAt } from "./paths.js";
+import { allowedTools, type ToolNames } from "./subagent.js";
+
+const PATHS = PLACES.opencode;
+
+/** Its permissions, one of which covers every change to a file. */
+const TOOLS: ToolNames = {
+  Bash: ["bash"],
+  Read: ["read"],
+  Write: ["edit"],
+  Edit: ["edit"],
+  MultiEdit: ["edit"],
+  Grep: ["grep"],
+  Glob: ["glob"],
+  LS: ["list"],
+  WebFetch: ["webfetch"],
+  WebSearch: ["websearch"],
+  TodoWrite: ["todowrite"],
+  Skill: ["skill"],
+};
+
+const PROMPT: PromptSyntax = {
+  text: (text) => text.replaceAll(/\$(?=ARGUMENTS|\d)|!(?=`)/g, "$& "),
+  argument: (position) => (position === "all" ? "$ARGUMENTS" : `$${position}`),
+  // It would put arguments into the line unquoted, and it runs the line without asking.
+  shell: (line) => (/`|\$ARGUMENTS|\$\d|\{\{args\}\}/.test(line) ? undefined : `!\`${line}\``),
+};
+
+const MCP: McpSyntax = {
+  path: PATHS.mcp,
+  key: "mcp",
+  // It adds this line to a file that lacks it.
+  blank: '{\n  "$schema": "https://opencode.ai/config.json"\n}\n',
+  special: /\{(?:env|file):/,
+  variable: (name, fallback) => (fallback ? undefined : `{env:${name}}`),
+  local: ({ command, args, env }) => ({ type: "local", command: [command, ...args], environment: env }),
+  remote: (_transport, url, headers) => ({ type: "remote", url, headers }),
+};
+
+export const opencodeItems: ItemFormat = {
+  tool: "opencode",
+  title: "OpenCode",
+  reads: {
+    skill: /^\.(?:agents|claude|opencode)\/skills\//,
+    command: /^\.opencode\/commands?\//,
+    subagent: /^\.opencode\/agents?\//,
+    mcp: /^opencode\.jsonc?$/,
+  },
+  isLimit: (key) => key === "permission" || key === "tools",
+  hasManualSkills: false,
+  command(command, context) {
+    const { text, lacks } = renderPrompt(command, PROMPT, context);
+    const fields = { ...context.settings, description: descriptionOf(command) };
+    return {
+      outputs: [markdownFile(pathAt(PATHS.command, context.name), fields, text)],
+      lacks: [...lacks, ...lacksGrants(command)],
+    };
+  },
+  subagent(subagent, { name, settings, folder }) {
+    const { allowed, lacks } = allowedTools(subagent, TOOLS, (server, tool) => `${server}_${tool}`);
+    const permission = allowed && { "*": "deny", ...Object.fromEntries(allowed.map((tool) => [tool, "allow"])) };
+    const fields = { mode: "subagent", permission, ...settings, description: descriptionOf(subagent) };
+    return { outputs: [markdownFile(pathAt(PATHS.subagent, name), fields, withFolder(subagent.body, folder))], lacks };
+  },
+  mcp: (server, context) => writeServer(server, context, MCP),
+  hook: () => ({ refused: "it has plugins in the place of hooks" }),
+};

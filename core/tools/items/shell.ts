@@ -1,0 +1,52 @@
+/** Shell text that finds the project's folders at run time, so that no committed file holds an absolute path. */
+import { shellWord } from "../../base/shell.js";
+import type { Template } from "../../formats/items/item.js";
+
+/** Scripts written for a Claude Code plugin read these from their environment. */
+export const FOLDER_VARIABLES = { project: "CLAUDE_PROJECT_DIR", item: "CLAUDE_PLUGIN_ROOT" } as const;
+
+/** Prints the nearest folder at or above the working directory that has this path. No tool expands any part of it. */
+export function folderWith(path: string): string {
+  return `$(until [ -e ${shellWord(`./${path}`)} ] || [ . -ef .. ]; do cd ..; done; pwd)`;
+}
+
+/** `root` is shell text that may stand between double quotes. */
+export function exportFolders(root: string, folder: string): string {
+  const { project, item } = FOLDER_VARIABLES;
+  return `${project}="${root}"; ${item}=$${project}${shellWord(`/${folder}`)}; export ${project} ${item}`;
+}
+
+function referenceOf(part: Exclude<Template[number], string>): string {
+  if ("folder" in part) return `"$${FOLDER_VARIABLES[part.folder]}"`;
+  if (!/^[a-z_]\w*$/i.test(part.variable)) return `"$(printenv ${shellWord(part.variable)})"`;
+  const fallback = part.fallback?.replaceAll(/["$`\\]/g, "\\$&");
+  return fallback ? `"\${${part.variable}:-"${fallback}"}"` : `"\${${part.variable}}"`;
+}
+
+/** A template as one word, whatever its text and its variables hold. */
+export function templateWord(template: Template): string {
+  return template.map((part) => (typeof part === "string" ? shellWord(part) : referenceOf(part))).join("") || "''";
+}
+
+/** The quote that is open at the end of this shell text, if any. A `$(` starts afresh, even between double quotes. */
+function openQuote(text: string): string {
+  const open: string[] = [];
+  for (let at = 0; at < text.length; at++) {
+    const [character, inside] = [text.charAt(at), open.at(-1)];
+    if (character === inside) open.pop();
+    else if (inside === "'") continue;
+    else if (character === "\\") at++;
+    else if (character === "(" && (inside !== '"' || text[at - 1] === "$")) open.push(")");
+    else if (character === '"' || (character === "'" && inside !== '"')) open.push(character);
+  }
+  return open.at(-1)?.replace(")", "") ?? "";
+}
+
+/** A template that is a shell line already. A reference stays one word, in whichever quotes its author put it. */
+export function templateLine(template: Template): string {
+  return template.reduce<string>((line, part) => {
+    if (typeof part === "string") return line + part;
+    const quote = openQuote(line);
+    return line + quote + referenceOf(part) + quote;
+  }, "");
+}

@@ -6,6 +6,9 @@ export const LIMITS = {
   contextFileBytes: 4 * MIB,
   manifestBytes: 8 * MIB,
   lockBytes: 64 * MIB,
+  itemFileBytes: 25 * MIB,
+  itemBytes: 100 * MIB,
+  items: 10_000,
   nodes: 100_000,
   targets: 100_000,
   aliases: 1000,
@@ -22,7 +25,7 @@ export function checkSize(file: string, bytes: number, limit: number): void {
   });
 }
 
-export function checkCount(things: "nodes" | "targets", count: number): void {
+export function checkCount(things: "nodes" | "targets" | "items", count: number): void {
   if (count <= LIMITS[things]) return;
   throw new ContextsError("too-large", `more than ${LIMITS[things].toLocaleString("en")} ${things}`, {
     hint: "split the source, or select less of it",

@@ -1,6 +1,17 @@
+/** Reads the items that a source offers and a project selects. */
+import { checkCount } from "../../base/limits.js";
+import { nameOf, normalizePath, parentOf } from "../../base/paths.js";
+import { append, isObject } from "../../base/records.js";
+import { suggest } from "../../base/suggest.js";
+import { freeName, slugOf } from "../../base/words.js";
+import { type Candidate, candidatesOf, nameByPlace } from "./candidates.js";
+import { invalidItem, textField } from "./frontmatter.js";
+import type { ItemSource } from "./item-files.js";
+import { type Definition, declaredDefinitions, findDefinitions, readMarketplace } from "./layouts.js";
+import { entriesFor, isExclusion, type Selectable, selectsItem } from "./selection.js";
 import type { Snapshot } from "../../sources/snapshot.js";
 import type { Item } from "./item.js";
-import type { ItemPatterns } from "./item-id.js";
+import { type ItemPatterns, itemId } from "./item-id.js";
 
 export interface ItemQuery {
   /** How messages name the source. */
@@ -29,5 +40,93 @@ export interface RemotePlugin {
   readonly ref?: string;
 }
 
-export declare function readItems(snapshot: Snapshot, query: ItemQuery): Promise<SelectedItems>;
-export declare function findRemotePlugins(snapshot: Snapshot, query: ItemQuery): Promise<RemotePlugin[]>;
+interface Offered extends Selectable {
+  readonly candidate: Candidate;
+}
+
+/**
+ * Gives each item a name of its own. Where several share one, each takes the name of its plugin or folder as a
+ * prefix, which does not depend on what else is selected.
+ */
+function withUniqueNames(candidates: readonly Candidate[]): Offered[] {
+  const byId = new Map<string, Candidate[]>();
+  for (const candidate of candidates) append(byId, itemId(candidate).toLowerCase(), candidate);
+  return [...byId.values()].flatMap((sharing) => {
+    const rank = Math.max(...sharing.map(({ definition }) => definition.rank ?? 0));
+    const byPath = new Map<string, Candidate[]>();
+    for (const one of sharing) if ((one.definition.rank ?? 0) === rank) append(byPath, one.definition.path, one);
+    const taken = new Set<string>();
+    return [...byPath].map(([path, same]): Offered => {
+      const candidate = same[0] as Candidate;
+      const plugins = [...new Set(same.flatMap(({ definition }) => definition.plugin ?? []))];
+      const above = parentOf(candidate.kind === "skill" ? parentOf(path) : path);
+      const prefixed = `${slugOf(plugins[0] ?? nameOf(above))}-${candidate.name}`.replace(/^-/, "");
+      const name = byPath.size > 1 ? freeName(prefixed, (other) => taken.has(other)) : candidate.name;
+      taken.add(name);
+      return { kind: candidate.kind, name, plugins, candidate };
+    });
+  });
+}
+
+/**
+ * The definitions that must be read to answer `only`. A name is usually that of the file or folder, and then the rest
+ * of a large repo need not be fetched.
+ */
+function definitionsToRead(from: ItemSource, all: readonly Definition[], only: readonly string[]): readonly Definition[] {
+  const wanted = only.filter((entry) => !isExclusion(entry));
+  if (wanted.length === 0 || wanted.some((entry) => !entry.includes(":") || entry.startsWith("plugin:"))) return all;
+  const idOf = (definition: Definition): string => `${definition.kind}:${nameByPlace(from, definition)}`;
+  return all.filter((definition) => wanted.includes(idOf(definition)));
+}
+
+async function offeredBy(from: ItemSource, definitions: readonly Definition[]): Promise<Offered[]> {
+  await from.snapshot.load(definitions.map(({ path }) => path));
+  return withUniqueNames(definitions.flatMap((definition) => candidatesOf(from, definition)));
+}
+
+function unmatchedIn(offered: readonly Offered[], only: readonly string[], plugins: readonly string[]): SelectedItems["unmatched"] {
+  const known = new Set(["instructions", ...offered.flatMap(entriesFor), ...plugins.map((name) => `plugin:${name}`)]);
+  return only.flatMap((entry) => {
+    // What is left out need not exist.
+    if (isExclusion(entry) || known.has(entry)) return [];
+    return { entry, hint: suggest(entry, [...known]) ?? "see what it offers with `--list`" };
+  });
+}
+
+export async function readItems(snapshot: Snapshot, query: ItemQuery): Promise<SelectedItems> {
+  const { source, declared, only = [], skipped = [] } = query;
+  const from = { source, snapshot };
+  const isSkipped = new Set(skipped);
+  const found = declared ? declaredDefinitions(from, declared) : await findDefinitions(from);
+  const definitions = found.filter(({ path }) => !isSkipped.has(path) && !isSkipped.has(parentOf(path)));
+  checkCount("items", definitions.length);
+  const plugins = ((!declared && (await readMarketplace(from))) || []).map(({ name }) => String(name));
+
+  const likely = definitionsToRead(from, definitions, only);
+  let offered = await offeredBy(from, likely);
+  if (likely !== definitions && unmatchedIn(offered, only, plugins).length > 0) offered = await offeredBy(from, definitions);
+  const selected = offered.filter((item) => selectsItem(only, item));
+  await snapshot.load(selected.flatMap(({ candidate }) => candidate.paths));
+  const [items, notes] = [[] as Item[], [] as string[]];
+  for (const { candidate, name, plugins: own } of selected) {
+    const item = await candidate.read(notes);
+    if (item) items.push({ ...item, name, plugins: own });
+  }
+  return { items, unmatched: unmatchedIn(offered, only, plugins), notes };
+}
+
+/** Those that `only` names as plugins or, where it names nothing, all that it does not leave out. */
+export async function findRemotePlugins(snapshot: Snapshot, { source, only = [] }: ItemQuery): Promise<RemotePlugin[]> {
+  const entries = (await readMarketplace({ source, snapshot })) ?? [];
+  return entries.flatMap(({ name, source: address }): RemotePlugin | [] => {
+    const entry = `plugin:${String(name)}`;
+    const isSelected = !only.includes(`!${entry}`) && (only.includes(entry) || only.every(isExclusion));
+    if (!isObject(address) || !isSelected) return [];
+    const [url, path, ref] = [address.repo ?? address.url, address.path, address.sha ?? address.ref].map(textField);
+    if (url && ["github", "url", "git-subdir"].includes(String(address.source))) {
+      return { name: slugOf(String(name)), url, path: path && normalizePath(path), ref };
+    }
+    if (!only.includes(entry)) return [];
+    throw invalidItem(`${source}:.claude-plugin/marketplace.json`, undefined, `\`${String(name)}\` is not in a git repo, so it cannot be pinned`);
+  });
+}

@@ -11,10 +11,10 @@ import { inspect } from "../install/disk/inspect.js";
 import { findProject, type Project, readManifest, WORKSPACE_FILE } from "../install/disk/project.js";
 import { realFolder } from "../install/fleet/workspace.js";
 import type { Checkout } from "../sources/git/checkout.js";
+import { git } from "../sources/git/command.js";
 import { defaultBranch } from "../sources/git/history.js";
-import { strictGitLines } from "../sources/git/strict.js";
+import { canonicalUrl } from "../sources/identity.js";
 import { fromProject, parseLocation, withoutCredentials } from "../sources/specifier.js";
-import { canonicalUrl } from "../sources/transport.js";
 import { manifestFile } from "./new-files.js";
 import { type Saved, type SaveOptions, saveFiles } from "./save.js";
 
@@ -50,14 +50,14 @@ function roleOf(typed: string | undefined): string | undefined {
 
 /** As it is written in git's settings, since `insteadOf` rules differ from one machine to the next. */
 async function originOf(root: string, checkout: Checkout): Promise<string | undefined> {
-  const [url] = await strictGitLines(checkout, ["config", "remote.origin.url"]);
+  const [url] = await git(checkout, ["config", "remote.origin.url"]).lines();
   if (!url) return undefined;
   const isPath = !url.includes(":") || parseLocation(url).kind === "folder";
   return isPath ? fromProject(root, path.resolve(checkout.top, url)) : withoutCredentials(url);
 }
 
 async function mainBranchOf(checkout: Checkout): Promise<string | undefined> {
-  const ref = (await defaultBranch(checkout)) ?? (await strictGitLines(checkout, ["symbolic-ref", "HEAD"]))[0];
+  const ref = (await defaultBranch(checkout)) ?? (await git(checkout, ["symbolic-ref", "HEAD"]).lines())[0];
   return ref?.replace(/^refs\/(?:heads|remotes\/[^/]+)\//, "");
 }
 

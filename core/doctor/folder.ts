@@ -13,8 +13,8 @@ import { inspect } from "../install/disk/inspect.js";
 import type { Project } from "../install/disk/project.js";
 import { WORKSPACE_FILE } from "../install/disk/project.js";
 import { repositoriesBelow } from "../install/fleet/discover.js";
+import { canonicalUrl } from "../sources/identity.js";
 import { splitSpecifier, withoutCredentials } from "../sources/specifier.js";
-import { canonicalUrl } from "../sources/transport.js";
 import { type CheckOutcome, findingsOfError } from "./run-check.js";
 
 /** Deep enough for `owner/repo`. */

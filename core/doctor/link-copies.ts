@@ -19,7 +19,7 @@ import { createOwnership } from "../install/disk/ownership.js";
 import { planChanges } from "../install/disk/plan-changes.js";
 import type { Project } from "../install/disk/project.js";
 import { outputsOf } from "../install/disk/wanted-outputs.js";
-import { requireGitOutput } from "../sources/git/checkout.js";
+import { git } from "../sources/git/command.js";
 import { indexedLinks, updateIndex } from "../sources/git/link-copies.js";
 import { findLinkObstacle } from "./machine.js";
 
@@ -40,11 +40,9 @@ async function findLinkCopies({ checkout }: Project, disk: Disk, locks: readonly
   const marked = [...(await indexedLinks(checkout))].filter(
     ([path, { isSkipped }]) => isSkipped && disk.folder(parentOf(path)) === "present",
   );
-  const blobs = await requireGitOutput(
-    checkout,
-    ["cat-file", "--batch"],
-    marked.map(([, { id }]) => `${id}\n`).join(""),
-  );
+  const blobs = await git(checkout.folder, ["cat-file", "--batch"], {
+    input: marked.map(([, { id }]) => `${id}\n`).join(""),
+  }).text();
   const values = new Map([...blobs.matchAll(/^(\w+) blob \d+\n(.*)$/gm)].map(([, id, value]) => [id, value]));
   const ours = new Set(
     locks.flatMap((lock) => outputsOf(lock, "links")).flatMap(({ kind, path }) => (kind === "link" ? path : [])),

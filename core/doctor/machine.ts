@@ -7,8 +7,8 @@ import { count } from "../base/words.js";
 import { inspect } from "../install/disk/inspect.js";
 import { knownLinkSupport, systemRefusesLinks } from "../install/disk/link-support.js";
 import type { Project } from "../install/disk/project.js";
-import { checksOutLinks, requireGitOutput } from "../sources/git/checkout.js";
-import { runGit } from "../sources/git/run.js";
+import { checksOutLinks } from "../sources/git/checkout.js";
+import { git } from "../sources/git/command.js";
 import { listEntries } from "../sources/store/entries.js";
 import { damageFindings, isPinned } from "../sources/store/maintenance.js";
 import { storePath } from "../sources/store/store.js";
@@ -23,7 +23,7 @@ function advice(severity: Finding["severity"], code: string, message: string, hi
 
 export async function checkGit({ checkout }: Project): Promise<CheckOutcome> {
   const hint = `install git ${OLDEST_GIT} or newer`;
-  const output = await runGit(["--version"]);
+  const output = await git(".", ["--version"]).tryOutput();
   if (!output) {
     const message = "without git, only HTTP(S) sources can be fetched, and no SSH key or credential helper is used";
     return { summary: "not installed", findings: advice("warning", "no-git", message, hint) };
@@ -34,7 +34,7 @@ export async function checkGit({ checkout }: Project): Promise<CheckOutcome> {
     return { summary, findings: advice("error", "old-git", `git ${summary} is too old to fetch sources with`, hint) };
   }
   try {
-    if (checkout) await requireGitOutput(checkout, ["rev-parse", "--git-dir"]);
+    if (checkout) await git(checkout.folder, ["rev-parse", "--git-dir"]).text();
     return { summary };
   } catch (thrown) {
     return { summary, findings: findingsOfError(thrown, "error") };

@@ -10,9 +10,9 @@ import { withLf } from "../base/hash.js";
 import { checkSize, LIMITS } from "../base/limits.js";
 import { memoize } from "../base/memoize.js";
 import { compareText, joinPath, nameOf, parentOf, pathBetween, pathFault } from "../base/paths.js";
-import { findCheckout, LIST_VISIBLE, splitPaths } from "./git/checkout.js";
+import { findCheckout, LIST_VISIBLE } from "./git/checkout.js";
+import { git, splitPaths } from "./git/command.js";
 import { createRuleFinder } from "./git/ignored.js";
-import { runGit } from "./git/run.js";
 import { noSuchFile, unsafeLink } from "./read-errors.js";
 import type { Snapshot } from "./snapshot.js";
 import type { SparseFiles } from "./sparse.js";
@@ -97,11 +97,11 @@ export function isOffered(path: string): boolean {
 
 /** `undefined` where git has no say: it is not installed, or the folder is in no checkout or is itself ignored. */
 async function listWithGit(cwd: string): Promise<string[] | undefined> {
-  const listed = await runGit(LIST_VISIBLE, { cwd });
+  const listed = await git(cwd, LIST_VISIBLE).tryOutput();
   if (!listed || /not a git repository/.test(listed.stderr)) return undefined;
   const paths = splitPaths(listed.stdout.toString());
   if (listed.status === 0 && paths.length > 0) return paths;
-  if ((await runGit(["check-ignore", "--quiet", "."], { cwd }))?.status === 0) return undefined;
+  if ((await git(cwd, ["check-ignore", "--quiet", "."]).output()).status === 0) return undefined;
   if (listed.status === 0) return paths;
   throw new ContextsError("unreachable", `git cannot list the files of \`${cwd}\`: ${listed.stderr.trim()}`, {
     hint: "make `git status` work in that folder",

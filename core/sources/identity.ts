@@ -1,38 +1,38 @@
-/**
- * One spelling for each place that a source can be: `host/path` over HTTPS and SSH, `scheme://host/path` over any
- * other transport, and `./path` or `../path` for a folder. A URL that git, curl, ssh and the server might each read
- * in their own way has no identity, and so matches no pattern.
- */
+/** Whether two URLs name the same repository. What these functions give is only ever compared, never fetched. */
 import { posix, relative, resolve } from "node:path";
-import { unescape as percentDecode } from "node:querystring";
+import { normalizePath } from "../base/paths.js";
 import { parseLocation } from "./specifier.js";
+import { type GitUrl, parseGitUrl, transportOf } from "./url.js";
 
-const WITH_SCHEME = /^([a-z][a-z+]*):\/\/(?:[^/\\?#@[\]]*@)?([\w.*-]*)(?::(\d+))?\/(.*)$/i;
-const SCP_LIKE = /^(?:[\w.-]+@)?([\w.*-]+):(?!\/\/)(.*)$/;
-const UNCLEAR_PATH = /[\\?#%:[\];\p{Cc}]|(?:^|\/)\.{1,2}[. ]*(?:\/|$)/u;
 const SECURE_PORTS: Readonly<Record<string, string>> = { https: "443", ssh: "22", "git+ssh": "22", "ssh+git": "22" };
+const DEFAULT_PORTS: Readonly<Record<string, string>> = { ...SECURE_PORTS, http: "80" };
+
+/** These hosts find a repository by its name in any letter case. On another, two spellings may have two owners. */
 const IGNORES_CASE = ["github.com", "gitlab.com", "bitbucket.org"];
 
+function hostAndPath({ scheme, host, port, path }: GitUrl): string {
+  const authority = port && port !== DEFAULT_PORTS[scheme] ? `${host}:${port}` : host;
+  return `${authority}/${IGNORES_CASE.includes(host) ? path.toLowerCase() : path}`;
+}
+
+/** The same for the spellings of one URL or folder. It tells HTTPS from SSH. */
+export function canonicalUrl(url: string): string {
+  const location = parseLocation(url);
+  if (location.kind === "folder") return normalizePath(location.path);
+  const plain = location.url.replace(/\/*(?:\.git)?\/*$/, "");
+  return IGNORES_CASE.includes(parseGitUrl(plain)?.host ?? "") ? plain.toLowerCase() : plain;
+}
+
+/** The same for a repository's shorthand and for its URLs over any network transport. */
+export function repositoryOf(url: string): string {
+  const canonical = canonicalUrl(url);
+  const parsed = transportOf(url) === "network" && parseGitUrl(canonical);
+  return parsed ? `//${hostAndPath(parsed)}` : canonical;
+}
+
 function urlIdentity(url: string): string | undefined {
-  const scp = SCP_LIKE.exec(url);
-  const [, written, hostname = "", port, encoded = ""] = scp
-    ? ["", "ssh", scp[1], undefined, scp[2]]
-    : (WITH_SCHEME.exec(url) ?? []);
-  // Git decodes an SSH URL before it looks for the host.
-  const hasEncodedUser = !/^https?:/i.test(url) && /^[^/]*\/\/[^/]*%/.test(url);
-  const decoded = percentDecode(encoded);
-  const scheme = written?.toLowerCase();
-  const unclear = UNCLEAR_PATH.test(scheme === "file" ? decoded.replace(/^[a-z]:/i, "") : decoded);
-  if (!scheme || hasEncodedUser || unclear || /%2f/i.test(encoded)) return undefined;
-  const host = hostname.toLowerCase().replace(/\.$/, "");
-  const path = decoded
-    .split("/")
-    .filter(Boolean)
-    .join("/")
-    .replace(/\.git$/, "");
-  const usualPort = SECURE_PORTS[scheme];
-  const place = `${host}${port && port !== usualPort ? `:${port}` : ""}/${IGNORES_CASE.includes(host) ? path.toLowerCase() : path}`;
-  return usualPort ? place : `${scheme}://${place}`;
+  const parsed = parseGitUrl(url);
+  return parsed && `${SECURE_PORTS[parsed.scheme] ? "" : `${parsed.scheme}://`}${hostAndPath(parsed)}`;
 }
 
 function folderIdentity(path: string): string {
@@ -40,6 +40,10 @@ function folderIdentity(path: string): string {
   return /^\.{1,2}(?:\/|$)/.test(normal) ? normal : `./${normal}`;
 }
 
+/**
+ * What a policy's patterns are matched against: `host/path` over HTTPS and SSH, `scheme://host/path` over any other
+ * transport, and `./path` or `../path` for a folder. An ambiguous URL has no identity, and so matches no pattern.
+ */
 export function identityOf(url: string, root: string): string | undefined {
   const location = parseLocation(url);
   if (location.kind === "git") return urlIdentity(location.fetchUrl);

@@ -2,8 +2,8 @@
 import { join } from "node:path";
 import { ContextsError } from "../base/error.js";
 import type { RefListing, Remote } from "./git/backend.js";
+import { GitNotInstalled, git } from "./git/command.js";
 import { unreachable } from "./git/failure.js";
-import { GitNotInstalled, runInBareRepository } from "./git/run-bare.js";
 import { REMOTE_NAME, runRemoteGit } from "./git/run-remote.js";
 import { readObject, signatureFault } from "./git/signatures.js";
 import { systemGit } from "./git/system-git.js";
@@ -33,7 +33,7 @@ export function isAncestor({ remote }: RemoteRepository, commit: string, tip: st
   requireNetwork(remote, "the history");
   return withGit(commit, async (dir) => {
     await systemGit.findCommit(dir, remote, commit);
-    return (await runInBareRepository(dir, ["merge-base", "--is-ancestor", commit, tip])).status === 0;
+    return (await git({ gitDir: dir }, ["merge-base", "--is-ancestor", commit, tip]).output()).status === 0;
   });
 }
 

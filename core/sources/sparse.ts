@@ -7,7 +7,8 @@ import { withLf } from "../base/hash.js";
 import { checkSize, LIMITS } from "../base/limits.js";
 import { compareText, parentOf, relativePath } from "../base/paths.js";
 import { type Blobs, LINK_MODE, type TreeFile } from "./git/backend.js";
-import { type Checkout, findCheckout, gitOutput, splitPaths } from "./git/checkout.js";
+import { type Checkout, findCheckout } from "./git/checkout.js";
+import { git, splitPaths } from "./git/command.js";
 import { readBlobsById } from "./git/objects.js";
 import { unsafeLink } from "./read-errors.js";
 import type { Snapshot } from "./snapshot.js";
@@ -25,14 +26,7 @@ export async function findSparseFiles(folder: string): Promise<SparseFiles> {
   if (!checkout) return new Map();
   const { top, prefix } = checkout;
   const within = prefix === "." ? [] : [`:(literal)${prefix}/`];
-  const listing = await gitOutput({ top, folder: top, prefix: "." }, [
-    "ls-files",
-    "-z",
-    "-t",
-    "--stage",
-    "--",
-    ...within,
-  ]);
+  const listing = await git(top, ["ls-files", "-z", "-t", "--stage", "--", ...within]).tryText();
   const files = splitPaths(listing ?? "").flatMap((entry) => {
     const [, mode, id = "", path = ""] = SKIPPED_FILE.exec(entry) ?? [];
     if (!mode || unlessErrno(["ENOENT", "ENOTDIR"], () => fs.lstatSync(join(top, path)))) return [];

@@ -6,7 +6,7 @@ import { append } from "../../base/records.js";
 import { count, quoteAll } from "../../base/words.js";
 import { type Governor, governorsOf } from "../../contracts/context/governance.js";
 import { isDotFolder } from "../../install/resolve/folders.js";
-import { requireGitOutput } from "../../sources/git/checkout.js";
+import { git } from "../../sources/git/command.js";
 import { type LoggedChange, type LoggedCommit, logOf } from "../../sources/git/log.js";
 import { type DriftContext, dayOf, driftFinding } from "./context.js";
 import { DAY, type LastReview } from "./last-reviews.js";
@@ -82,7 +82,7 @@ export async function findActivity(
 ): Promise<VerifyFinding[]> {
   const { checkout, nodeSet, lock, isContext } = context;
   // Counted back from the last commit, so that one commit gives one answer on any day.
-  const latest = await requireGitOutput(checkout, ["log", "-1", "--no-show-signature", "--format=%ct", "HEAD", "--"]);
+  const latest = await git(checkout.folder, ["log", "-1", "--no-show-signature", "--format=%ct", "HEAD", "--"]).text();
   const start = Number(latest) * 1000 - ACTIVE.days * DAY;
   const earliest = lastReviews.reduce((first, { time }) => Math.min(first, time), start);
   const since = `--max-age=${Math.max(0, Math.floor(earliest / 1000))}`;

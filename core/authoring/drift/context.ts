@@ -11,7 +11,8 @@ import { type NodeText, parseNodeText } from "../../formats/tree/frontmatter.js"
 import type { Project } from "../../install/disk/project.js";
 import { readProjectState } from "../../install/disk/project-state.js";
 import { isOffered } from "../../sources/folder.js";
-import { type Checkout, LIST_VISIBLE, requireGitOutput, splitPaths } from "../../sources/git/checkout.js";
+import { type Checkout, LIST_VISIBLE } from "../../sources/git/checkout.js";
+import { git, splitPaths } from "../../sources/git/command.js";
 import { headCommit, isShallow, requireCheckout, UNSHALLOW } from "../../sources/git/history.js";
 
 export interface DriftContext {
@@ -37,7 +38,7 @@ export async function openDriftContext(project: Project, session: Session): Prom
   const head = await headCommit(checkout);
   const [nodeSet, listing] = await Promise.all([
     nodeSetOf(projectState, session),
-    requireGitOutput(checkout, [...LIST_VISIBLE, `--with-tree=${head}`]),
+    git(checkout.folder, [...LIST_VISIBLE, `--with-tree=${head}`]).text(),
   ]);
   const texts = new Map<string, NodeText>();
   for (const [id, node] of nodeSet.nodes) texts.set(id, parseNodeText(await nodeSet.read(node)));

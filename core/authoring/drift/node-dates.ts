@@ -10,10 +10,10 @@ import { isWithin, joinPath, normalizePath, relativePath } from "../../base/path
 import type { Session } from "../../base/session.js";
 import { shortCommit } from "../../base/words.js";
 import type { LockedSource } from "../../formats/lock/lock.js";
-import { findCheckout, requireGitOutput } from "../../sources/git/checkout.js";
+import { findCheckout } from "../../sources/git/checkout.js";
+import { git } from "../../sources/git/command.js";
 import { isShallow, pathsChangedSince, UNSHALLOW } from "../../sources/git/history.js";
 import { type GitRunner, readLog } from "../../sources/git/log.js";
-import { runInBareRepository } from "../../sources/git/run-bare.js";
 import { systemGit } from "../../sources/git/system-git.js";
 import { parseLocation, withoutCredentials } from "../../sources/specifier.js";
 import { memoizeInStore } from "../../sources/store/store.js";
@@ -23,10 +23,10 @@ import { inScratchRepository, requireNetwork } from "../../sources/store/stored-
 export type Dates = ReadonlyMap<string, number>;
 
 /** A change counts from when it reached the branch. Moving a file is none, and git sees that without its contents. */
-async function lastChanges(git: GitRunner, commit: string, folder: string): Promise<[string, number][]> {
+async function lastChanges(run: GitRunner, commit: string, folder: string): Promise<[string, number][]> {
   const listing = ["--first-parent", "--diff-merges=first-parent", "--name-status", "--find-renames=100%"];
   const times = new Map<string, number>();
-  const commits = await readLog(git, [...listing, "--no-relative", commit, "--"]);
+  const commits = await readLog(run, [...listing, "--no-relative", commit, "--"]);
   for (const { time, touches } of commits.reverse()) {
     for (const { path: file, from } of touches) times.set(file, times.get(from ?? "") ?? time);
   }
@@ -45,7 +45,7 @@ async function inFolder(folder: string): Promise<Dates> {
     throw lacksHistory("its folder is in no git repository", "commit it, or give its nodes `lastReviewed`");
   }
   if (isShallow(checkout)) throw lacksHistory("its clone is shallow", UNSHALLOW);
-  const dates = new Map(await lastChanges((args) => requireGitOutput(checkout, args), "HEAD", checkout.prefix));
+  const dates = new Map(await lastChanges((args) => git(checkout.folder, args).text(), "HEAD", checkout.prefix));
   for (const file of await pathsChangedSince(checkout, "HEAD")) dates.set(file, Date.now());
   return dates;
 }
@@ -58,12 +58,12 @@ async function inRepository(fetchUrl: string, commit: string, folder: string, se
       throw lacksHistory(`no branch or git tag holds ${shortCommit(commit)}`, "move the pin with `contexts update`");
     }
     if (statOf(path.join(dir, "shallow"))) throw lacksHistory("its repository is shallow", UNSHALLOW);
-    const git: GitRunner = async (args) => {
-      const { status, stdout, stderr } = await runInBareRepository(dir, args);
+    const run: GitRunner = async (args) => {
+      const { status, stdout, stderr } = await git({ gitDir: dir }, args).output();
       if (status !== 0) throw lacksHistory(stderr.trim(), "check that `git log` works in a clone of the source");
       return stdout.toString();
     };
-    return lastChanges(git, commit, folder);
+    return lastChanges(run, commit, folder);
   };
   return new Map(
     await memoizeInStore("node-dates", `${commit} ${folder}`, () => inScratchRepository(commit, fetchAndRead)),

@@ -4,7 +4,8 @@ import ignore from "ignore";
 import { chainTo, joinPath, nameOf, parentOf } from "../../base/paths.js";
 import { getOrAdd } from "../../base/records.js";
 import type { Project } from "../../install/disk/project.js";
-import { gitOutput, isTop, joinPaths } from "../../sources/git/checkout.js";
+import { isTop } from "../../sources/git/checkout.js";
+import { git, joinPaths } from "../../sources/git/command.js";
 import type { Snapshot } from "../../sources/snapshot.js";
 import { anyFileIn } from "../codeowners/pattern.js";
 import { foldersOf } from "../folders.js";
@@ -34,7 +35,8 @@ const MARKERS = {
 /** What `linguist-vendored` in `.gitattributes` says of each folder's files, where it says anything. */
 async function readVendored({ checkout }: Project, folders: Iterable<string>): Promise<Map<string, boolean>> {
   const input = joinPaths([...folders].map(anyFileIn));
-  const output = checkout && (await gitOutput(checkout, ["check-attr", "-z", "--stdin", "linguist-vendored"], input));
+  const output =
+    checkout && (await git(checkout.folder, ["check-attr", "-z", "--stdin", "linguist-vendored"], { input }).tryText());
   const records = [...(output ?? "").matchAll(/([^\0]*)\0[^\0]*\0([^\0]*)\0/g)];
   return new Map(
     records.flatMap(([, file = "", value]) =>

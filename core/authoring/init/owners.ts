@@ -1,7 +1,7 @@
 /** Who owns a new tree. */
 import { ContextsError } from "../../base/error.js";
 import { ANYONE } from "../../contracts/policy/agents.js";
-import { runGit } from "../../sources/git/run.js";
+import { readConfig } from "../../sources/git/checkout.js";
 import { canOwnCode } from "../codeowners/rules.js";
 
 const GITHUB_NOREPLY = /^(?:\d+\+)?([\w-]+)@users\.noreply\.github\.com$/i;
@@ -21,9 +21,7 @@ export function parseOwners(typed: readonly string[]): string[] {
 
 /** `user.name` is no handle, even where it looks like one: that account may be a stranger's. */
 export async function ownerFromGit(cwd: string): Promise<string | undefined> {
-  const setting = async (key: string): Promise<string> =>
-    (await runGit(["config", "--get", key], { cwd }))?.stdout.toString().trim() ?? "";
-  const [handle, email] = await Promise.all([setting("github.user"), setting("user.email")]);
+  const [handle = "", email = ""] = await Promise.all([readConfig(cwd, "github.user"), readConfig(cwd, "user.email")]);
   const fromEmail = email.includes("@") ? (GITHUB_NOREPLY.exec(email)?.[1] ?? email) : "";
   return [handle, fromEmail].find(canOwnCode);
 }

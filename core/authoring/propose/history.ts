@@ -8,7 +8,7 @@ import type { Project } from "../../install/disk/project.js";
 import type { ProjectState } from "../../install/disk/project-state.js";
 import { tryParseLock } from "../../install/disk/read-lockfile.js";
 import { outputsOf, textOutputOf } from "../../install/disk/wanted-outputs.js";
-import { gitOutput } from "../../sources/git/checkout.js";
+import { git } from "../../sources/git/command.js";
 import { readBlobs } from "../../sources/git/objects.js";
 
 export interface Committed {
@@ -36,7 +36,8 @@ export async function committedVersions({ project, lock }: ProjectState, file: O
   if (!checkout) return [];
   const paths = [LOCK_NAME, (placeIn(lock, file) ?? file).path].map((path) => `:(literal)${path}`);
   const options = ["--ignore-missing", "--full-history", `--max-count=${MOST_COMMITS}`];
-  const commits = (await gitOutput(checkout, ["rev-list", ...options, ...TIPS, "--", ...paths]))?.match(/\w+/g) ?? [];
+  const commits =
+    (await git(checkout.folder, ["rev-list", ...options, ...TIPS, "--", ...paths]).tryText())?.match(/\w+/g) ?? [];
   const nameAt = (commit: string, path: string): string => `${commit}:${joinPath(checkout.prefix, path)}`;
 
   const locks = await readBlobs(

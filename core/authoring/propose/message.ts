@@ -2,7 +2,8 @@
 import type { Proposal } from "../../../schema/generated/output/propose.js";
 import { inlineText } from "../../formats/markdown/inline.js";
 import { withoutSecrets } from "../../install/trust/secrets.js";
-import { type Checkout, gitOutput } from "../../sources/git/checkout.js";
+import { type Checkout } from "../../sources/git/checkout.js";
+import { git } from "../../sources/git/command.js";
 
 export interface ProposalMessage {
   readonly title: string;
@@ -18,8 +19,8 @@ const HANDLE = /^[\w.-]+(?:\/[\w.-]+)?$/;
 export async function originOf(checkout: Checkout | undefined): Promise<string | undefined> {
   if (!checkout) return undefined;
   const [url = "", commit] = await Promise.all([
-    gitOutput(checkout, ["config", "remote.origin.url"]),
-    gitOutput(checkout, ["rev-parse", "--verify", "--quiet", "HEAD"]),
+    git(checkout.folder, ["config", "remote.origin.url"]).tryText(),
+    git(checkout.folder, ["rev-parse", "--verify", "--quiet", "HEAD"]).tryText(),
   ]);
   const [, urlHost, scpHost, path] = HOSTED.exec(url.trim()) ?? [];
   return [path && `${urlHost ?? scpHost}/${path}`, commit?.trim()].filter(Boolean).join("@") || undefined;

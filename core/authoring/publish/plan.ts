@@ -2,10 +2,10 @@
 import { ContextsError } from "../../base/error.js";
 import type { Session } from "../../base/session.js";
 import { quoteAll } from "../../base/words.js";
-import { type Checkout, gitOutput, splitPaths } from "../../sources/git/checkout.js";
+import { type Checkout } from "../../sources/git/checkout.js";
+import { git, splitPaths } from "../../sources/git/command.js";
 import { headCommit, isInHistory, isShallow, UNSHALLOW } from "../../sources/git/history.js";
 import { localTags, type Release, remoteRefs } from "../../sources/git/release.js";
-import { strictGit } from "../../sources/git/strict.js";
 import { pushRemoteOf } from "../../sources/git/upstream.js";
 import { namesOf } from "../../sources/refs.js";
 import { type Bump, nextTag, releasesAmong } from "./version.js";
@@ -19,13 +19,15 @@ function refusal(message: string, hint: string): ContextsError {
 }
 
 async function requireClean(checkout: Checkout): Promise<void> {
-  const status = await strictGit(checkout, ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal"]);
+  const status = await git(checkout, ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal"]).run();
   const dirty = splitPaths(status.toString()).map((entry) => entry.slice("XY ".length));
   if (dirty.length > 0) throw refusal(`there are uncommitted changes: ${quoteAll(dirty)}`, "commit or stash them");
 }
 
 async function findDestination(checkout: Checkout): Promise<Pick<Release, "branch" | "remote">> {
-  const branch = (await gitOutput(checkout, ["symbolic-ref", "--quiet", "HEAD"]))?.trim().slice("refs/heads/".length);
+  const branch = (await git(checkout.folder, ["symbolic-ref", "--quiet", "HEAD"]).tryText())
+    ?.trim()
+    .slice("refs/heads/".length);
   if (!branch) throw refusal("`HEAD` is on no branch", "go to the branch to release with `git switch`");
   const remote = await pushRemoteOf(checkout, branch);
   if (remote) return { branch, remote };

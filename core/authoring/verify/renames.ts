@@ -2,8 +2,8 @@
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
-import { type Checkout, gitFoldersOf, gitOutput } from "../../sources/git/checkout.js";
-import { runGit } from "../../sources/git/run.js";
+import { type Checkout, gitFoldersOf } from "../../sources/git/checkout.js";
+import { git } from "../../sources/git/command.js";
 import { findSparseFiles } from "../../sources/sparse.js";
 
 /** From each path that a file last left by a rename to the path that the file has today. */
@@ -21,12 +21,11 @@ async function listUncommitted(checkout: Checkout): Promise<string> {
     // In quotes, because `:` would start the next of a list.
     GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(path.join(gitFoldersOf(checkout).common, "objects")),
   };
-  const git = (...args: string[]): ReturnType<typeof runGit> =>
-    runGit(["-c", "core.splitIndex=false", ...args], { cwd: checkout.folder, env });
+  const run = (...args: string[]) => git(checkout.folder, args, { env, settings: ["core.splitIndex=false"] }).tryText();
   try {
-    await git("read-tree", "HEAD");
-    await git("add", "--intent-to-add", "--ignore-errors", "--", ".");
-    const listing = (await git("diff", "HEAD", ...LISTING))?.stdout.toString() ?? "";
+    await run("read-tree", "HEAD");
+    await run("add", "--intent-to-add", "--ignore-errors", "--", ".");
+    const listing = (await run("diff", "HEAD", ...LISTING)) ?? "";
     // This index does not know what a sparse checkout leaves out, and takes it for deleted.
     const sparse = await findSparseFiles(checkout.folder);
     return listing.replaceAll(ENTRY, (entry, deleted, renamed) => (sparse.has(deleted ?? renamed) ? "" : entry));
@@ -38,7 +37,14 @@ async function listUncommitted(checkout: Checkout): Promise<string> {
 export async function findFileRenames(checkout: Checkout): Promise<FileRenames> {
   const newestFirst = await Promise.all([
     listUncommitted(checkout),
-    gitOutput(checkout, ["log", "--topo-order", "--no-follow", "--no-show-signature", "--format=", ...LISTING]),
+    git(checkout.folder, [
+      "log",
+      "--topo-order",
+      "--no-follow",
+      "--no-show-signature",
+      "--format=",
+      ...LISTING,
+    ]).tryText(),
   ]);
   // A name may have been used again. `fates` is for the file that had it at the time, and `last` for its last bearer.
   const fates = new Map<string, string | undefined>();

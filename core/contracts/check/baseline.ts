@@ -4,6 +4,7 @@ import { shellWord } from "../../base/shell.js";
 import { quoteAll, shortCommit } from "../../base/words.js";
 import { currentBranch } from "../../sources/git/branches.js";
 import type { Checkout } from "../../sources/git/checkout.js";
+import { git } from "../../sources/git/command.js";
 import {
   defaultBranches,
   headCommit,
@@ -15,7 +16,6 @@ import {
   UNSHALLOW,
   usualBranchNames,
 } from "../../sources/git/history.js";
-import { strictGitLines } from "../../sources/git/strict.js";
 
 export interface CheckBaseline {
   /** As people call it. */
@@ -79,7 +79,7 @@ async function requireDefaultBranch(checkout: Checkout, branch: string | undefin
 async function onlyMergeBase(checkout: Checkout, ref: string, merging: readonly string[]): Promise<string> {
   const [commit, all] = await Promise.all([
     mergeBase(checkout, ref, merging),
-    strictGitLines(checkout, ["merge-base", "--all", "--end-of-options", ref, "HEAD", ...merging]),
+    git(checkout, ["merge-base", "--all", "--end-of-options", ref, "HEAD", ...merging]).lines(),
   ]);
   if (all.length <= 1) return commit;
   const message = `\`HEAD\` has several merge bases with \`${shortName(ref)}\`: ${quoteAll(all.map(shortCommit))}`;
@@ -97,7 +97,7 @@ export async function branchBaseline(checkout: Checkout, base: string | undefine
     onlyMergeBase(checkout, given, merging),
     base === "HEAD"
       ? []
-      : strictGitLines(checkout, ["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", given]),
+      : git(checkout, ["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", given]).lines(),
   ]);
   const ref = base ?? shortName(given);
   if (branch && full === `refs/heads/${branch}`) throw ownBaseError(ref);

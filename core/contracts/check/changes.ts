@@ -2,15 +2,14 @@
 import fs from "node:fs";
 import os from "node:os";
 import { join } from "node:path";
-import { sha256 } from "../../base/hash.js";
 import { relativePath } from "../../base/paths.js";
 import { LINK_MODE, SUBMODULE_MODE } from "../../sources/git/backend.js";
-import { type Checkout, splitPaths } from "../../sources/git/checkout.js";
+import { type Checkout } from "../../sources/git/checkout.js";
+import { git, splitPaths } from "../../sources/git/command.js";
 import { ignoreRulesOf } from "../../sources/git/ignore-rules.js";
 import { readBlobsById } from "../../sources/git/objects.js";
-import { type IndexCache, withPrivateIndex } from "../../sources/git/private-index.js";
-import { type StrictGitOptions, strictGit, strictGitLines } from "../../sources/git/strict.js";
-import { moveIntoStore, scratchPath, storePath } from "../../sources/store/store.js";
+import { withPrivateIndex } from "../../sources/git/private-index.js";
+import { type GitOptions } from "../../sources/git/run.js";
 import type { CheckBaseline } from "./baseline.js";
 
 export type ChangeStage = "committed" | "staged" | "working";
@@ -47,9 +46,9 @@ async function diff(
   checkout: Checkout,
   stage: ChangeStage,
   [command = "", ...args]: readonly string[],
-  call?: StrictGitOptions,
+  call?: GitOptions,
 ): Promise<RawChange[]> {
-  const output = await strictGit(checkout, [command, ...RAW, ...args, "--"], call);
+  const output = await git(checkout, [command, ...RAW, ...args, "--"], call).run();
   const entries = output.toString("latin1").matchAll(/:(\d+) (\d+) \w+ (\w+) \w+\0([^\0]+)\0/g);
   return [...entries].map(([, before = "", after = "", id = "", path = ""]) => ({
     path,
@@ -77,10 +76,10 @@ async function stagedChanges(
 const onDisk = ({ top }: Checkout, path: string): Buffer =>
   Buffer.concat([Buffer.from(`${top}/`), Buffer.from(path, "latin1")]);
 
-async function untrackedChanges(checkout: Checkout, call: StrictGitOptions, scratch: string): Promise<RawChange[]> {
+async function untrackedChanges(checkout: Checkout, call: GitOptions, scratch: string): Promise<RawChange[]> {
   const rules = join(scratch, "exclude");
   fs.writeFileSync(rules, await ignoreRulesOf(checkout, call));
-  const output = await strictGit(checkout, ["ls-files", "-z", "--others", `--exclude-from=${rules}`], call);
+  const output = await git(checkout, ["ls-files", "-z", "--others", `--exclude-from=${rules}`], call).run();
   return splitPaths(output.toString("latin1")).map((entry) => {
     const stats = fs.lstatSync(onDisk(checkout, entry), { throwIfNoEntry: false });
     const plain = stats?.isSymbolicLink() ? "link" : "file";
@@ -95,36 +94,20 @@ async function untrackedChanges(checkout: Checkout, call: StrictGitOptions, scra
 
 async function markSparse(checkout: Checkout, changes: RawChange[]): Promise<RawChange[]> {
   if (!changes.some(({ after }) => after === "absent")) return changes;
-  const [isSparse] = await strictGitLines(checkout, ["config", "--type=bool", "core.sparseCheckout"]);
+  const [isSparse] = await git(checkout, ["config", "--type=bool", "core.sparseCheckout"]).lines();
   if (isSparse !== "true") return changes;
-  const listed = new Set(splitPaths((await strictGit(checkout, ["ls-files", "-z", "-t"])).toString("latin1")));
+  const listed = new Set(splitPaths((await git(checkout, ["ls-files", "-z", "-t"]).run()).toString("latin1")));
   return changes.map((change) => ({ ...change, sparse: change.after === "absent" && listed.has(`S ${change.path}`) }));
-}
-
-function indexCacheFor({ top }: Checkout): IndexCache {
-  const place = join(storePath(), "memo", "indexes", sha256(top));
-  function put(content: Buffer): void {
-    const scratch = scratchPath();
-    fs.writeFileSync(scratch, content);
-    moveIntoStore(scratch, place);
-  }
-  return { place, put };
 }
 
 async function workingChanges(checkout: Checkout, commit: string): Promise<RawChange[]> {
   const scratch = fs.mkdtempSync(join(os.tmpdir(), "contexts-check-"));
   try {
-    const listings = await withPrivateIndex(
-      checkout,
-      commit,
-      { scratch, keeper: indexCacheFor(checkout) },
-      (call, refreshed) =>
-        Promise.all([
-          refreshed.then(async () =>
-            markSparse(checkout, await diff(checkout, "working", ["diff", "--no-color"], call)),
-          ),
-          untrackedChanges(checkout, call, scratch),
-        ]),
+    const listings = await withPrivateIndex(checkout, commit, scratch, (call) =>
+      Promise.all([
+        diff(checkout, "working", ["diff", "--no-color"], call).then((changes) => markSparse(checkout, changes)),
+        untrackedChanges(checkout, call, scratch),
+      ]),
     );
     return listings.flat();
   } finally {

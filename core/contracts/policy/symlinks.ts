@@ -4,7 +4,8 @@ import { chainTo, isWithin, joinPath, leadsOut, nameOf, parentOf, relativePath }
 import { append } from "../../base/records.js";
 import { RENDERED_NAME } from "../../formats/lock/lock.js";
 import { HOME } from "../../install/disk/layout.js";
-import { type Checkout, gitOutput, splitPaths } from "../../sources/git/checkout.js";
+import { type Checkout } from "../../sources/git/checkout.js";
+import { git, splitPaths } from "../../sources/git/command.js";
 import { readBlobs } from "../../sources/git/objects.js";
 
 /** Both paths are from the project's root. */
@@ -17,7 +18,7 @@ const LONGEST_CHAIN = 8;
 
 /** Those that a commit holds, less the ones that lead out of the project or to installed context. */
 export async function linksAt(checkout: Checkout, commit: string): Promise<Link[]> {
-  const listing = await gitOutput(checkout, ["ls-tree", "-r", "-z", commit]);
+  const listing = await git(checkout.folder, ["ls-tree", "-r", "-z", commit]).tryText();
   const entries = splitPaths(listing ?? "").flatMap((entry) => {
     const [, id, path] = /^120000 blob (\w+)\t(.*)$/s.exec(entry) ?? [];
     return id && path ? { id, path } : [];

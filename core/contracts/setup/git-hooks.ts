@@ -12,7 +12,8 @@ import { type Body, bodyAt, type Change, write } from "../../install/disk/change
 import type { Disk } from "../../install/disk/inspect.js";
 import { pathAliasesOf } from "../../install/disk/path-aliases.js";
 import { fromRoot, type Project } from "../../install/disk/project.js";
-import { type Checkout, gitFoldersOf, gitOutput } from "../../sources/git/checkout.js";
+import { type Checkout, gitFoldersOf } from "../../sources/git/checkout.js";
+import { git } from "../../sources/git/command.js";
 import { type PatchPurpose, type SettingsPatch, SHEBANG, scriptPatch } from "./patch.js";
 import { planPatches } from "./plan-patches.js";
 import type { SetupContext, SetupFilePlan } from "./types.js";
@@ -33,7 +34,7 @@ const EXECUTABLE = 0o755;
 /** `undefined` if hooks are turned off by `core.hooksPath=/dev/null`. */
 export async function findHooksFolder(project: Project, checkout: Checkout): Promise<HooksFolder | undefined> {
   const { common } = gitFoldersOf(checkout);
-  const setting = (await gitOutput(checkout, ["config", "--path", "core.hooksPath"]))?.replace(/\r?\n$/, "");
+  const setting = (await git(checkout.folder, ["config", "--path", "core.hooksPath"]).tryText())?.replace(/\r?\n$/, "");
   if (setting === "/dev/null") return undefined;
   const named = setting ? path.resolve(checkout.top, setting) : path.join(common, "hooks");
   const folder = pathAliasesOf(project, named).at(-1) as string;

@@ -3,7 +3,8 @@ import fs from "node:fs";
 import { readIfPresent, statOf, unlessGone } from "../../base/files.js";
 import { chainTo, parentOf } from "../../base/paths.js";
 import { getOrAdd } from "../../base/records.js";
-import { type Checkout, gitFoldersOf, gitOutput, splitPaths } from "../../sources/git/checkout.js";
+import { type Checkout, gitFoldersOf } from "../../sources/git/checkout.js";
+import { git, splitPaths } from "../../sources/git/command.js";
 import { mayHaveFlags } from "../../sources/git/index-file.js";
 import type { Disk } from "./inspect.js";
 import { HOME } from "./layout.js";
@@ -36,7 +37,7 @@ async function readIndexState(checkout: Checkout | undefined): Promise<IndexStat
     skipped: new Set<string>(),
     sparse: new Set<string>(),
   };
-  for (const entry of splitPaths((await gitOutput(checkout, ["ls-files", "-z", "-v", "--stage"])) ?? "")) {
+  for (const entry of splitPaths((await git(checkout.folder, ["ls-files", "-z", "-v", "--stage"]).tryText()) ?? "")) {
     const [tag = "H"] = entry;
     if (tag === "H") continue;
     const tab = entry.indexOf("\t");

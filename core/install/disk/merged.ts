@@ -1,7 +1,8 @@
 /** Git merges our outputs as text. The result is ours if both sides were, and nobody has written in it since. */
 import { ancestorText, hasConflict, splitConflict } from "../../base/conflict.js";
 import { sha256, withLf } from "../../base/hash.js";
-import { type Checkout, gitOutput, textAt } from "../../sources/git/checkout.js";
+import { type Checkout, textAt } from "../../sources/git/checkout.js";
+import { git } from "../../sources/git/command.js";
 import { contentIn, readFound } from "./found.js";
 import type { Disk } from "./inspect.js";
 import type { Output } from "./output.js";
@@ -27,7 +28,9 @@ function isAmong(known: readonly Output[], text: string): boolean {
 /** The revision that git is merging into `HEAD`, or `HEAD^2` if it has merged one. */
 async function incomingOf(checkout: Checkout): Promise<string | undefined> {
   const revisions = [...INCOMING, "HEAD^2"];
-  const answers = await gitOutput(checkout, ["cat-file", "--batch-check"], `${revisions.join("\n")}\n`);
+  const answers = await git(checkout.folder, ["cat-file", "--batch-check"], {
+    input: `${revisions.join("\n")}\n`,
+  }).tryText();
   return revisions[answers?.split("\n").findIndex((line) => line.includes(" commit ")) ?? -1];
 }
 

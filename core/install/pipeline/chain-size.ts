@@ -4,7 +4,8 @@ import { DEFAULT_LINK_NAMES } from "../../base/agent-files.js";
 import { chainTo, joinPath } from "../../base/paths.js";
 import { append } from "../../base/records.js";
 import type { Lock } from "../../formats/lock/lock.js";
-import { gitOutput, LIST_VISIBLE, splitPaths } from "../../sources/git/checkout.js";
+import { LIST_VISIBLE } from "../../sources/git/checkout.js";
+import { git, splitPaths } from "../../sources/git/command.js";
 import { asInstructionFile } from "../../tools/instruction-names.js";
 import { contentIn } from "../disk/found.js";
 import { inspect } from "../disk/inspect.js";
@@ -33,7 +34,7 @@ interface Sizes {
 
 /** Git lists the files where it can, because what it ignores differs from one clone to the next. */
 async function listFiles({ root, checkout }: Project): Promise<string[]> {
-  const listed = checkout && (await gitOutput(checkout, [...LIST_VISIBLE, "--", `:!${HOME}`]));
+  const listed = checkout && (await git(checkout.folder, [...LIST_VISIBLE, "--", `:!${HOME}`]).tryText());
   const listIn = (folder: string): string[] => listInstructionNames(root, folder).map((name) => joinPath(folder, name));
   return listed === undefined ? withAllBelow({ disk: inspect(root) }, ".").flatMap(listIn) : splitPaths(listed);
 }

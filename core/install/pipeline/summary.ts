@@ -5,7 +5,7 @@ import { compareText } from "../../base/paths.js";
 import { sameData } from "../../base/records.js";
 import type { Lock, LockedSource } from "../../formats/lock/lock.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
-import { repositoryOf } from "../../sources/transport.js";
+import { repositoryOf } from "../../sources/identity.js";
 import type { Disk } from "../disk/inspect.js";
 import { outputsOf } from "../disk/wanted-outputs.js";
 import { acceptedBy } from "../resolve/pins.js";

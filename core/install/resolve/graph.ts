@@ -2,8 +2,8 @@
 import { ContextsError } from "../../base/error.js";
 import { LIMITS } from "../../base/limits.js";
 import { describeChain } from "../../formats/lock/dependencies.js";
+import { repositoryOf } from "../../sources/identity.js";
 import type { Pin, SourceAddress } from "../../sources/open.js";
-import { repositoryOf } from "../../sources/transport.js";
 import type { ManifestDraft } from "./manifest-draft.js";
 import { acceptedBy } from "./pins.js";
 import { type Requirement, requirementsOf, sourceKey } from "./requirements.js";

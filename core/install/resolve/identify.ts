@@ -5,9 +5,10 @@ import { getOwn } from "../../base/records.js";
 import { sourceEdits } from "../../formats/manifest/common-edits.js";
 import type { ManifestEdit } from "../../formats/manifest/edit.js";
 import { freeSourceName, sourceNameFault } from "../../formats/manifest/names.js";
+import { canonicalUrl, repositoryOf } from "../../sources/identity.js";
 import type { SourceAddress } from "../../sources/open.js";
 import { defaultName, parseLocation, splitSpecifier, withoutCredentials } from "../../sources/specifier.js";
-import { canonicalUrl, repositoryOf, transportOf } from "../../sources/transport.js";
+import { transportOf } from "../../sources/url.js";
 import { inheritedSources, type ManifestDraft } from "./manifest-draft.js";
 import { sourceKey } from "./requirements.js";
 

@@ -1,10 +1,10 @@
 /** A source keeps its locked pin for as long as that still answers what is asked of it. */
 import { ContextsError } from "../../base/error.js";
 import type { LockedSource, SourceRequest } from "../../formats/lock/lock.js";
+import { repositoryOf } from "../../sources/identity.js";
 import type { Pin } from "../../sources/open.js";
 import { mayBeSha } from "../../sources/refs.js";
 import { parseLocation, withoutCredentials } from "../../sources/specifier.js";
-import { repositoryOf } from "../../sources/transport.js";
 import type { LockfileState } from "../disk/read-lockfile.js";
 
 type Asked = Pick<SourceRequest, "ref" | "version">;

@@ -3,9 +3,10 @@ import path from "node:path";
 import { type Problem, rejectProblems } from "../../base/error.js";
 import { joinPath, normalizePath } from "../../base/paths.js";
 import type { SourceRequest } from "../../formats/lock/lock.js";
+import { repositoryOf } from "../../sources/identity.js";
 import type { Pin, SourceAddress } from "../../sources/open.js";
 import { fromProject, parseLocation, withoutCredentials } from "../../sources/specifier.js";
-import { repositoryOf, type Transport, transportOf } from "../../sources/transport.js";
+import { type Transport, transportOf } from "../../sources/url.js";
 import type { ManifestDraft } from "./manifest-draft.js";
 import type { ResolvedSource } from "./source-loader.js";
 

@@ -7,8 +7,8 @@ import { quoteAll } from "../../base/words.js";
 import { listedAbove } from "../../formats/lock/dependencies.js";
 import type { Layer } from "../../formats/lock/lock.js";
 import type { Manifest } from "../../formats/manifest/manifest.js";
+import { canonicalUrl } from "../../sources/identity.js";
 import { withoutCredentials } from "../../sources/specifier.js";
-import { canonicalUrl } from "../../sources/transport.js";
 import { fromRoot } from "../disk/project.js";
 import { inheritedSources, type ManifestDraft } from "./manifest-draft.js";
 

@@ -6,7 +6,7 @@ import { withPool } from "../../base/session.js";
 import type { Project } from "../../install/disk/project.js";
 import { type FleetResult, runInRepos } from "../../install/fleet/run-in-repos.js";
 import { findWorkspace, projectOf, realFolder } from "../../install/fleet/workspace.js";
-import { gitOutput } from "../../sources/git/checkout.js";
+import { git } from "../../sources/git/command.js";
 import { identityOf } from "../../sources/identity.js";
 import { parseLocation, splitSpecifier } from "../../sources/specifier.js";
 import { type AddOptions, add } from "../add.js";
@@ -14,7 +14,8 @@ import { type AddOptions, add } from "../add.js";
 /** Whether a project is the source's own folder, or a clone of it. */
 async function isTheSource({ root, checkout }: Project, url: string): Promise<boolean> {
   if (parseLocation(url).kind === "folder") return isInside(root, url);
-  const remotes = checkout && (await gitOutput(checkout, ["config", "--local", "--get-regexp", "^remote\\..*\\.url$"]));
+  const remotes =
+    checkout && (await git(checkout.folder, ["config", "--local", "--get-regexp", "^remote\\..*\\.url$"]).tryText());
   const source = identityOf(url, root);
   return (
     source !== undefined && (remotes?.match(/(?<= ).+/g) ?? []).some((remote) => identityOf(remote, root) === source)

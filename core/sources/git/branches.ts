@@ -2,9 +2,9 @@
 import fs from "node:fs";
 import { ContextsError } from "../../base/error.js";
 import type { Checkout } from "./checkout.js";
+import { git } from "./command.js";
 import { causeIn } from "./failure.js";
 import { operationOn } from "./operations.js";
-import { strictGit, strictGitLines, tryStrictGit } from "./strict.js";
 
 export interface Branch {
   readonly name: string;
@@ -14,13 +14,13 @@ export interface Branch {
 }
 
 export async function currentBranch(checkout: Checkout): Promise<string | undefined> {
-  return (await strictGitLines(checkout, ["symbolic-ref", "-q", "HEAD"]))[0]?.replace("refs/heads/", "");
+  return (await git(checkout, ["symbolic-ref", "-q", "HEAD"]).lines())[0]?.replace("refs/heads/", "");
 }
 
 export async function findBranch(checkout: Checkout, name: string): Promise<Branch | undefined> {
   const ref = `refs/heads/${name}`;
   const format = "--format=%(refname)%00%(objectname)%00%(worktreepath)";
-  const lines = await strictGitLines(checkout, ["for-each-ref", format, ref]);
+  const lines = await git(checkout, ["for-each-ref", format, ref]).lines();
   const [, tip, worktree] = lines.find((line) => line.startsWith(`${ref}\0`))?.split("\0") ?? [];
   return tip ? { name, tip, worktree: worktree || undefined } : undefined;
 }
@@ -35,13 +35,13 @@ export async function requireBranch(checkout: Checkout, name: string): Promise<B
 
 /** Fails if the branch exists. */
 export async function createBranch(checkout: Checkout, name: string, commit: string): Promise<void> {
-  await strictGit(checkout, ["update-ref", `refs/heads/${name}`, commit, ""]);
+  await git(checkout, ["update-ref", `refs/heads/${name}`, commit, ""]).run();
 }
 
 /** It stays if it has moved meanwhile, or if a worktree is using it. Only `core/work/worktrees/removal.ts` calls this. */
 export async function deleteBranch(checkout: Checkout, { name, tip }: Branch): Promise<void> {
   if ((await findBranch(checkout, name))?.worktree || operationOn(checkout, name)) return;
-  await tryStrictGit(checkout, ["update-ref", "-d", `refs/heads/${name}`, tip]);
+  await git(checkout, ["update-ref", "-d", `refs/heads/${name}`, tip]).output();
 }
 
 /** An operation that has stopped halfway would drop new commits when it is aborted, or fail when it goes on. */
@@ -60,12 +60,12 @@ export function requireAtRest(checkout: Checkout, name: string): void {
 export async function advanceBranch(checkout: Checkout, { name, tip, worktree }: Branch, to: string): Promise<void> {
   requireAtRest(checkout, name);
   if (!worktree || !fs.existsSync(worktree)) {
-    await strictGit(checkout, ["update-ref", `refs/heads/${name}`, to, tip]);
+    await git(checkout, ["update-ref", `refs/heads/${name}`, to, tip]).run();
     return;
   }
   const there = { top: worktree, folder: worktree, prefix: "." };
   const flags = ["--ff-only", "--quiet", "--no-autostash", "--no-overwrite-ignore"];
-  const { status, stderr } = await tryStrictGit(there, ["merge", ...flags, to]);
+  const { status, stderr } = await git(there, ["merge", ...flags, to]).output();
   if (status === 0) return;
   const files = stderr.match(/(?<=^\t).+/gm)?.join(", ");
   const cause = files ? `it would overwrite uncommitted work in ${files}` : causeIn(stderr);

@@ -2,10 +2,9 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import { ContextsError } from "../../base/error.js";
 import { readIfPresent, statOf } from "../../base/files.js";
 import { pathBetween, upwardsFrom } from "../../base/paths.js";
-import type { GitOutput } from "./run.js";
+import { git } from "./command.js";
 
 export interface Checkout {
   /** The top of the working tree. */
@@ -39,57 +38,21 @@ export function gitFoldersOf({ top }: Pick<Checkout, "top">): { own: string; com
 /** Makes git list the files that it tracks, and the new ones that it does not ignore. */
 export const LIST_VISIBLE: readonly string[] = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
 
-/** `undefined` if git is not installed. Most runs start no process, so the code for that loads here. */
-export async function tryGit(
-  { folder }: Checkout,
-  args: readonly string[],
-  input?: string,
-): Promise<GitOutput | undefined> {
-  const { runGit } = await import("./run.js");
-  return runGit(args, { cwd: folder, input });
+export function trackedFiles(checkout: Checkout): Promise<string[]> {
+  return git(checkout.folder, ["ls-files", "-z"]).paths();
 }
 
-export function gitFailed(args: readonly string[], cause: string): ContextsError {
-  return new ContextsError("filesystem", `\`git ${args[0]}\` failed: ${cause.trim()}`, {
-    hint: "make sure that `git status` works in this project",
-  });
-}
-
-/** What git prints, or `undefined` if it is not installed or fails. */
-export async function gitOutput(
-  checkout: Checkout,
-  args: readonly string[],
-  input?: string,
-): Promise<string | undefined> {
-  const output = await tryGit(checkout, args, input);
-  return output?.status === 0 ? output.stdout.toString() : undefined;
-}
-
-/** What git prints, where there is no going on without its answer. */
-export async function requireGitOutput(checkout: Checkout, args: readonly string[], input?: string): Promise<string> {
-  const output = await tryGit(checkout, args, input);
-  if (output?.status === 0) return output.stdout.toString();
-  throw gitFailed(args, output?.stderr ?? "git is not installed");
-}
-
-export async function trackedFiles(checkout: Checkout): Promise<string[]> {
-  return splitPaths(await requireGitOutput(checkout, ["ls-files", "-z"]));
+/** The value of a setting, read with `flags` such as `--type=bool`. `undefined` if it is unset, or without git. */
+export async function readConfig(folder: string, key: string, ...flags: string[]): Promise<string | undefined> {
+  return (await git(folder, ["config", ...flags, "--get", key]).tryText())?.trim();
 }
 
 /** False where `core.symlinks` has git check links out as files that hold their value. */
 export async function checksOutLinks(checkout: Checkout | undefined): Promise<boolean> {
-  return !checkout || (await gitOutput(checkout, ["config", "--type=bool", "core.symlinks"]))?.trim() !== "false";
-}
-
-export function splitPaths(output: string): string[] {
-  return output.split("\0").filter((entry) => entry !== "");
-}
-
-export function joinPaths(paths: readonly string[]): string {
-  return paths.map((entry) => `${entry}\0`).join("");
+  return !checkout || (await readConfig(checkout.folder, "core.symlinks", "--type=bool")) !== "false";
 }
 
 /** A file's text at a revision such as `HEAD`, or at a merge stage such as `:2`. */
 export function textAt(checkout: Checkout, revision: string, file: string): Promise<string | undefined> {
-  return gitOutput(checkout, ["cat-file", "blob", `${revision}:./${file}`]);
+  return git(checkout.folder, ["cat-file", "blob", `${revision}:./${file}`]).tryText();
 }

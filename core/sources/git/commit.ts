@@ -2,18 +2,18 @@
 import { join } from "node:path";
 import { ContextsError } from "../../base/error.js";
 import { chainTo } from "../../base/paths.js";
-import { splitPaths } from "./checkout.js";
+import { git, splitPaths } from "./command.js";
 import { causeIn } from "./failure.js";
-import { type GitOptions, runGit } from "./run.js";
-import { runInBareRepository } from "./run-bare.js";
+import { type GitOptions } from "./run.js";
 import { asEnvironment } from "./run-remote.js";
 import type { GitSetting } from "./stall.js";
 
 const PLAIN_MODE = "100644";
 const AUTHORSHIP = "^((user|author|committer|gpg)\\..*|commit\\.gpgsign)$";
 
-async function git(dir: string, args: readonly string[], options: GitOptions = {}): Promise<string> {
-  const { status, stdout, stderr } = await runInBareRepository(dir, args, options);
+/** Runs a step of making a commit, and words a failure as one of `git commit`. */
+async function step(gitDir: string, args: readonly string[], options: GitOptions & { cwd?: string } = {}) {
+  const { status, stdout, stderr } = await git({ gitDir, cwd: options.cwd }, args, options).output();
   if (status === 0) return stdout.toString().trim();
   const isAnonymous = /tell me who you are|empty ident|no (?:email|name) was given/i.test(stderr);
   throw isAnonymous
@@ -27,18 +27,18 @@ async function git(dir: string, args: readonly string[], options: GitOptions = {
 
 /** Fails now, and not when there is work to commit, if git does not know who the user is. */
 export async function requireIdentity(dir: string): Promise<void> {
-  await git(dir, ["var", "GIT_COMMITTER_IDENT"]);
+  await step(dir, ["var", "GIT_COMMITTER_IDENT"]);
 }
 
 export function treeOfCommit(dir: string, commit: string): Promise<string> {
-  return git(dir, ["rev-parse", `${commit}^{tree}`]);
+  return step(dir, ["rev-parse", `${commit}^{tree}`]);
 }
 
 /** The tree of `parent` with these texts in it, byte for byte. A file that was there keeps its mode. */
 export async function writeTree(dir: string, parent: string, files: ReadonlyMap<string, string>): Promise<string> {
-  const env = { GIT_INDEX_FILE: join(dir, "index") };
-  await git(dir, ["read-tree", parent], { env });
-  const listing = await git(dir, ["ls-files", "--stage", "-z"], { env });
+  const index = join(dir, "index");
+  await step(dir, ["read-tree", parent], { index });
+  const listing = await step(dir, ["ls-files", "--stage", "-z"], { index });
   const modes = new Map(splitPaths(listing).map((entry) => [entry.slice(entry.indexOf("\t") + 1), entry.slice(0, 6)]));
   let input = "";
   for (const [path, text] of files) {
@@ -50,18 +50,17 @@ export async function writeTree(dir: string, parent: string, files: ReadonlyMap<
         hint: "choose another path",
       });
     }
-    const id = await git(dir, ["hash-object", "-w", "--no-filters", "--stdin"], { input: text });
+    const id = await step(dir, ["hash-object", "-w", "--no-filters", "--stdin"], { input: text });
     input += `${modes.get(path) ?? PLAIN_MODE} ${id}\t${path}\0`;
   }
-  await git(dir, ["update-index", "-z", "--index-info"], { env, input });
-  return git(dir, ["write-tree"], { env });
+  await step(dir, ["update-index", "-z", "--index-info"], { index, input });
+  return step(dir, ["write-tree"], { index });
 }
 
 /** Who commits, and how they sign, may be set for one checkout alone. */
 async function authorshipIn(cwd: string): Promise<GitSetting[]> {
-  const listed = await runGit(["config", "-z", "--get-regexp", AUTHORSHIP], { cwd });
-  const entries = splitPaths(listed?.stdout.toString() ?? "");
-  return entries.map((entry) => {
+  const listed = await git(cwd, ["config", "-z", "--get-regexp", AUTHORSHIP]).tryText();
+  return splitPaths(listed ?? "").map((entry) => {
     const [key = "", ...value] = entry.split("\n");
     return [key, value.length > 0 ? value.join("\n") : "true"];
   });
@@ -76,7 +75,7 @@ export async function commitTree(
   const options = { cwd, env: asEnvironment(authorship) };
   // Unlike `git commit`, `commit-tree` does not look at this setting.
   const isSet = authorship.some(([key]) => key === "commit.gpgsign");
-  const signs = isSet && (await git(dir, ["config", "--type=bool", "commit.gpgSign"], options));
+  const signs = isSet && (await step(dir, ["config", "--type=bool", "commit.gpgSign"], options));
   const flags = [...(signs === "true" ? ["-S"] : []), ...parents.flatMap((parent) => ["-p", parent])];
-  return git(dir, ["commit-tree", ...flags, tree], { ...options, input: message });
+  return step(dir, ["commit-tree", ...flags, tree], { ...options, input: message });
 }

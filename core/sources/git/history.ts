@@ -5,8 +5,8 @@ import { ContextsError } from "../../base/error.js";
 import { readIfPresent, statOf } from "../../base/files.js";
 import { shellWord } from "../../base/shell.js";
 import { quoteAll } from "../../base/words.js";
-import { type Checkout, gitFoldersOf, gitOutput, requireGitOutput, splitPaths } from "./checkout.js";
-import { strictGit, strictGitLine, strictGitLines, tryStrictGit } from "./strict.js";
+import { type Checkout, gitFoldersOf } from "./checkout.js";
+import { git, splitPaths } from "./command.js";
 
 export const UNSHALLOW = "fetch the history with `git fetch --unshallow`, or `fetch-depth: 0` in GitHub Actions";
 
@@ -18,10 +18,10 @@ export function requireCheckout(checkout: Checkout | undefined, need: string): C
 }
 
 export async function headCommit(checkout: Checkout): Promise<string> {
-  const [commit] = await strictGitLines(checkout, ["rev-parse", "--verify", "HEAD^{commit}"]);
+  const [commit] = await git(checkout, ["rev-parse", "--verify", "HEAD^{commit}"]).lines();
   if (commit) return commit;
   // If git refuses the repository itself, its own words are the cause.
-  await strictGit(checkout, ["rev-parse", "--git-dir"]);
+  await git(checkout, ["rev-parse", "--git-dir"]).run();
   throw new ContextsError("missing-ref", "this branch has no commit yet, so there is nothing to compare with", {
     hint: "commit the manifest, the lock and the installed files first",
   });
@@ -29,12 +29,12 @@ export async function headCommit(checkout: Checkout): Promise<string> {
 
 /** The names that a default branch usually has here. */
 export async function usualBranchNames(checkout: Checkout): Promise<string[]> {
-  return [...new Set(["main", "master", ...(await strictGitLines(checkout, ["config", "init.defaultBranch"]))])];
+  return [...new Set(["main", "master", ...(await git(checkout, ["config", "init.defaultBranch"]).lines())])];
 }
 
 /** Those of these full names that exist, in their order. A symbolic ref gives the ref that it leads to. */
 async function existingRefs(checkout: Checkout, names: readonly string[]): Promise<string[]> {
-  const lines = await strictGitLines(checkout, ["for-each-ref", "--format=%(refname) %(symref)", ...names]);
+  const lines = await git(checkout, ["for-each-ref", "--format=%(refname) %(symref)", ...names]).lines();
   return names.flatMap(
     (name) =>
       lines
@@ -70,7 +70,7 @@ export async function defaultBranch(checkout: Checkout): Promise<string | undefi
 /** Git only warns of a name that several refs have, and then prefers a tag to a branch (gitrevisions(7)). */
 export async function refuseAmbiguousBase(checkout: Checkout, base: string): Promise<void> {
   const args = ["rev-parse", "--verify", "--end-of-options", base];
-  const { stderr } = await tryStrictGit(checkout, args, { settings: ["core.warnAmbiguousRefs=true"] });
+  const { stderr } = await git(checkout, args, { settings: ["core.warnAmbiguousRefs=true"] }).output();
   const name = /refname '(.+)' is ambiguous/.exec(stderr)?.[1];
   if (name === undefined) return;
   const refs = await existingRefs(
@@ -93,13 +93,13 @@ export function mergeHeads(checkout: Checkout): string[] {
 
 /** The tree that git makes of a merge by itself, conflict markers included. `undefined` before git 2.38. */
 export async function mergedTree(checkout: Checkout, ours: string, theirs: string): Promise<string | undefined> {
-  const { stdout } = await tryStrictGit(checkout, ["merge-tree", "--write-tree", ours, theirs]);
+  const { stdout } = await git(checkout, ["merge-tree", "--write-tree", ours, theirs]).output();
   return /^[\da-f]{40,}/.exec(stdout.toString())?.[0];
 }
 
 /** The commit at which `HEAD` left `base`; with `merging`, at which its merge with those commits will have. */
 export async function mergeBase(checkout: Checkout, base: string, merging: readonly string[] = []): Promise<string> {
-  const [commit] = await strictGitLines(checkout, ["merge-base", "--end-of-options", base, "HEAD", ...merging]);
+  const [commit] = await git(checkout, ["merge-base", "--end-of-options", base, "HEAD", ...merging]).lines();
   if (commit && !(await isCutOff(checkout, base, commit))) return commit;
   await headCommit(checkout);
   if (isShallow(checkout)) {
@@ -109,7 +109,7 @@ export async function mergeBase(checkout: Checkout, base: string, merging: reado
       { hint: UNSHALLOW },
     );
   }
-  const [known] = await strictGitLines(checkout, ["rev-parse", "--verify", "--end-of-options", `${base}^{commit}`]);
+  const [known] = await git(checkout, ["rev-parse", "--verify", "--end-of-options", `${base}^{commit}`]).lines();
   throw new ContextsError(
     "missing-ref",
     `\`${base}\` ${known ? "shares no history with `HEAD`" : "is no commit here"}`,
@@ -120,7 +120,7 @@ export async function mergeBase(checkout: Checkout, base: string, merging: reado
 /** Where history ends before it reaches the common commit, a nearer one may be missing. */
 async function isCutOff(checkout: Checkout, base: string, common: string): Promise<boolean> {
   if (!isShallow(checkout)) return false;
-  const ends = await strictGit(checkout, [
+  const ends = await git(checkout, [
     "rev-list",
     "--max-parents=0",
     "--end-of-options",
@@ -128,25 +128,25 @@ async function isCutOff(checkout: Checkout, base: string, common: string): Promi
     "HEAD",
     `^${common}`,
     "--",
-  ]);
+  ]).run();
   return ends.length > 0;
 }
 
 /** What differs between a commit and the working tree, both ends of a rename and new files included. */
 export async function pathsChangedSince(checkout: Checkout, commit: string): Promise<string[]> {
   const listings = await Promise.all([
-    requireGitOutput(checkout, ["diff", "--name-only", "-z", "--no-renames", "--relative", commit, "--"]),
-    requireGitOutput(checkout, ["ls-files", "-z", "--others", "--exclude-standard"]),
+    git(checkout.folder, ["diff", "--name-only", "-z", "--no-renames", "--relative", commit, "--"]).text(),
+    git(checkout.folder, ["ls-files", "-z", "--others", "--exclude-standard"]).text(),
   ]);
   return [...new Set(listings.flatMap(splitPaths))].sort();
 }
 
 /** False too for a commit that this clone lacks. */
 export async function isInHistory(checkout: Checkout, commit: string, of: string): Promise<boolean> {
-  return (await gitOutput(checkout, ["merge-base", "--is-ancestor", commit, of])) !== undefined;
+  return (await git(checkout.folder, ["merge-base", "--is-ancestor", commit, of]).tryText()) !== undefined;
 }
 
 /** How many commits `revisions` select, as in `git rev-list`. */
 export async function countCommits(checkout: Checkout, revisions: readonly string[]): Promise<number> {
-  return Number(await strictGitLine(checkout, ["rev-list", "--count", ...revisions, "--"]));
+  return Number(await git(checkout, ["rev-list", "--count", ...revisions, "--"]).line());
 }

@@ -1,8 +1,9 @@
 /** The `.gitignore` files of an index as one list for `--exclude-from`, since git reads them only from the working tree. */
 import { depthOf, escapeWildcards, parentOf } from "../../base/paths.js";
-import { type Checkout, splitPaths } from "./checkout.js";
+import { type Checkout } from "./checkout.js";
+import { git, splitPaths } from "./command.js";
 import { readBlobs } from "./objects.js";
-import { type StrictGitOptions, strictGit } from "./strict.js";
+import { type GitOptions } from "./run.js";
 
 /** The patterns of a folder's `.gitignore`, as they must be written at the top (gitignore(5)). */
 function fromTop(folder: string, text: string): string[] {
@@ -18,8 +19,8 @@ function fromTop(folder: string, text: string): string[] {
 }
 
 /** Names and patterns are bytes to git, so they pass through as Latin-1. */
-export async function ignoreRulesOf(checkout: Checkout, call: StrictGitOptions): Promise<Buffer> {
-  const listing = await strictGit(checkout, ["ls-files", "-z", "--stage", "--", ":(glob)**/.gitignore"], call);
+export async function ignoreRulesOf(checkout: Checkout, call: GitOptions): Promise<Buffer> {
+  const listing = await git(checkout, ["ls-files", "-z", "--stage", "--", ":(glob)**/.gitignore"], call).run();
   const files = splitPaths(listing.toString("latin1"))
     .flatMap((entry) => {
       const [, id, path = ""] = /^100\d+ (\w+) \d\t((?:.*\/)?\.gitignore)$/s.exec(entry) ?? [];

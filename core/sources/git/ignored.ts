@@ -2,7 +2,8 @@ import path from "node:path";
 import type { Ignore } from "ignore";
 import { readIfPresent } from "../../base/files.js";
 import { chainTo, joinPath, nameOf, parentOf, pathBetween, relativePath } from "../../base/paths.js";
-import { type Checkout, gitFoldersOf, gitOutput, joinPaths, splitPaths, tryGit } from "./checkout.js";
+import { type Checkout, gitFoldersOf } from "./checkout.js";
+import { git, joinPaths, splitPaths } from "./command.js";
 
 export interface IgnoreRule {
   /** The ignore file, from the folder that is asked about. */
@@ -58,7 +59,9 @@ async function checkIgnore(
   ...flags: string[]
 ): Promise<string[] | undefined> {
   const input = joinPaths(paths.map((entry) => `./${entry}`));
-  const output = await tryGit(checkout, ["check-ignore", "--no-index", "-z", "--stdin", ...flags], input);
+  const output = await git(checkout.folder, ["check-ignore", "--no-index", "-z", "--stdin", ...flags], {
+    input,
+  }).tryOutput();
   return output && output.status <= 1 ? splitPaths(output.stdout.toString()) : undefined;
 }
 
@@ -86,7 +89,13 @@ export async function findIgnored(checkout: Checkout | undefined, paths: readonl
   }
   const ignored = new Set(listed.map((entry) => entry.slice(2)));
   if (ignored.size === 0) return ignored;
-  const tracked = await gitOutput(checkout, ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]);
+  const tracked = await git(checkout.folder, [
+    "ls-files",
+    "-z",
+    "--cached",
+    "--ignored",
+    "--exclude-standard",
+  ]).tryText();
   for (const file of splitPaths(tracked ?? "")) {
     ignored.delete(file);
     for (const folder of chainTo(parentOf(file))) ignored.delete(`${folder}/`);

@@ -8,7 +8,8 @@ import { ContextsError } from "../../base/error.js";
 import { statOf } from "../../base/files.js";
 import { joinPath } from "../../base/paths.js";
 import { LINK_MODE } from "./backend.js";
-import { type Checkout, gitFoldersOf, gitOutput, joinPaths, requireGitOutput, splitPaths } from "./checkout.js";
+import { type Checkout, gitFoldersOf } from "./checkout.js";
+import { git, joinPaths, splitPaths } from "./command.js";
 
 export interface IndexUpdates {
   /** Link values by path. */
@@ -31,7 +32,7 @@ function byPath(listing: string): Map<string, string[]> {
 
 /** The links in the index, by path. */
 export async function indexedLinks(checkout: Checkout): Promise<Map<string, { id?: string; isSkipped: boolean }>> {
-  const entries = [...byPath(await requireGitOutput(checkout, ["ls-files", "-z", "-t", "--stage"]))];
+  const entries = [...byPath(await git(checkout.folder, ["ls-files", "-z", "-t", "--stage"]).text())];
   return new Map(
     entries.flatMap(([file, [tag, mode, id]]) => (mode === LINK_MODE ? [[file, { id, isSkipped: tag === "S" }]] : [])),
   );
@@ -42,7 +43,7 @@ async function storeBlobs(checkout: Checkout, values: readonly string[]): Promis
   const script = values.map(
     (value, i) => `blob\nmark :${i + 1}\ndata ${Buffer.byteLength(value)}\n${value}\nget-mark :${i + 1}\n`,
   );
-  return (await requireGitOutput(checkout, ["fast-import", "--quiet"], script.join(""))).split("\n");
+  return (await git(checkout.folder, ["fast-import", "--quiet"], { input: script.join("") }).text()).split("\n");
 }
 
 /** `MODE ID` for a path that is no link any more: the file that `HEAD` has there, or mode 0, which drops it. */
@@ -61,7 +62,7 @@ export async function updateIndex(
       checkout,
       links.map(([, value]) => value),
     ),
-    others.length > 0 ? gitOutput(checkout, ["ls-tree", "-r", "-z", "HEAD"]) : undefined,
+    others.length > 0 ? git(checkout.folder, ["ls-tree", "-r", "-z", "HEAD"]).tryText() : undefined,
   ]);
   const atHead = byPath(head ?? "");
   const entries = new Map<string, string>();
@@ -85,7 +86,11 @@ export async function updateIndex(
   const records = [...entries].map(([file, entry]) => `${entry}\t${joinPath(checkout.prefix, file)}`);
   const skipped = [...entries.keys()].filter((file) => linkCopies.has(file));
   const watched = [...entries].flatMap(([file, entry]) => (linkCopies.has(file) || entry.startsWith("0 ") ? [] : file));
-  await requireGitOutput(checkout, ["update-index", "-z", "--index-info"], joinPaths(records));
-  await requireGitOutput(checkout, ["update-index", "--skip-worktree", "-z", "--stdin"], joinPaths(skipped));
-  await requireGitOutput(checkout, ["update-index", "--no-skip-worktree", "-z", "--stdin"], joinPaths(watched));
+  await git(checkout.folder, ["update-index", "-z", "--index-info"], { input: joinPaths(records) }).text();
+  await git(checkout.folder, ["update-index", "--skip-worktree", "-z", "--stdin"], {
+    input: joinPaths(skipped),
+  }).text();
+  await git(checkout.folder, ["update-index", "--no-skip-worktree", "-z", "--stdin"], {
+    input: joinPaths(watched),
+  }).text();
 }

@@ -1,5 +1,6 @@
 /** What commits did to files, read from one `git log` however many files are asked about. */
-import { type Checkout, requireGitOutput } from "./checkout.js";
+import { type Checkout } from "./checkout.js";
+import { git } from "./command.js";
 
 export interface LoggedChange {
   readonly path: string;
@@ -42,7 +43,7 @@ export async function readLog(git: GitRunner, args: readonly string[]): Promise<
 /** The history of `HEAD` within the checkout's folder, with paths from there. */
 export function logOf(checkout: Checkout, args: readonly string[]): Promise<LoggedCommit[]> {
   return readLog(
-    (all) => requireGitOutput(checkout, all),
+    (all) => git(checkout.folder, all).text(),
     [...args, "--relative", "--full-history", "HEAD", "--", "."],
   );
 }
@@ -50,6 +51,6 @@ export function logOf(checkout: Checkout, args: readonly string[]): Promise<Logg
 /** From each new path to the old one, between a commit and another, or else the working tree. */
 export async function renamesSince(checkout: Checkout, ...commits: string[]): Promise<Map<string, string>> {
   const listing = ["--find-renames", "--diff-filter=R", "--name-status", "-z", "--relative"];
-  const output = await requireGitOutput(checkout, ["diff", ...listing, ...commits, "--"]);
+  const output = await git(checkout.folder, ["diff", ...listing, ...commits, "--"]).text();
   return new Map(Array.from(output.matchAll(new RegExp(NAME_STATUS, "gy")), ([, from = "", to = ""]) => [to, from]));
 }

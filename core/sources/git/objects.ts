@@ -2,13 +2,13 @@
 
 import { type Blobs, LINK_MODE, type TreeFile } from "./backend.js";
 import { parseBatch } from "./batch.js";
-import { type Checkout, splitPaths } from "./checkout.js";
-import { strictGit } from "./strict.js";
+import { type Checkout } from "./checkout.js";
+import { git, splitPaths } from "./command.js";
 
 /** The content of each blob, named by its id or as `commit:path`; `undefined` for a name that is no blob. */
 export async function readBlobs(checkout: Checkout, names: readonly string[]): Promise<(Buffer | undefined)[]> {
   if (names.length === 0) return [];
-  const output = await strictGit(checkout, ["cat-file", "--batch", "--buffer"], { input: `${names.join("\n")}\n` });
+  const output = await git(checkout, ["cat-file", "--batch", "--buffer"], { input: `${names.join("\n")}\n` }).run();
   return parseBatch(output, "--batch").map((blob) => blob?.content);
 }
 
@@ -21,7 +21,7 @@ export async function readBlobsById(checkout: Checkout, files: readonly { readon
 /** The files of a commit below a folder, both from the top. */
 export async function filesAt(checkout: Checkout, commit: string, folder: string): Promise<TreeFile[]> {
   const within = folder === "." ? [] : [`:(literal)${folder}/`];
-  const listing = await strictGit(checkout, ["ls-tree", "-r", "-z", commit, "--", ...within]);
+  const listing = await git(checkout, ["ls-tree", "-r", "-z", commit, "--", ...within]).run();
   return splitPaths(listing.toString()).flatMap((entry) => {
     const [, mode, id = "", path = ""] = /^(\d+) blob (\w+)\t(.*)$/s.exec(entry) ?? [];
     return mode ? { path, id, isLink: mode === LINK_MODE } : [];

@@ -3,10 +3,9 @@
 import { ContextsError } from "../../base/error.js";
 import type { Session } from "../../base/session.js";
 import { parseRefs, type RefListing } from "./backend.js";
-import { type Checkout, gitOutput, requireGitOutput } from "./checkout.js";
+import { type Checkout } from "./checkout.js";
+import { git } from "./command.js";
 import { causeIn, unreachable } from "./failure.js";
-import { runGit } from "./run.js";
-import { runOnRemote } from "./upstream.js";
 
 export interface Release {
   readonly remote: string;
@@ -16,12 +15,12 @@ export interface Release {
 }
 
 export async function localTags(checkout: Checkout): Promise<RefListing> {
-  return parseRefs((await gitOutput(checkout, ["show-ref", "--tags", "--dereference"])) ?? "");
+  return parseRefs((await git(checkout.folder, ["show-ref", "--tags", "--dereference"]).tryText()) ?? "");
 }
 
 export async function remoteRefs(checkout: Checkout, remote: string, session: Session): Promise<RefListing> {
   const args = ["ls-remote", "--heads", "--tags", "--", remote];
-  const { status, stdout, stderr } = await runOnRemote(checkout, args, session);
+  const { status, stdout, stderr } = await git(checkout.top, args, { session }).output();
   if (status === 0) return parseRefs(stdout.toString());
   const { message } = unreachable({ url: remote, fetchUrl: remote, session }, stderr);
   throw new ContextsError("unreachable", message, { hint: "make sure that `git fetch` works here" });
@@ -31,14 +30,14 @@ export async function remoteRefs(checkout: Checkout, remote: string, session: Se
 async function makeTag(checkout: Checkout, { tag, commit }: Release, message: string): Promise<string> {
   // A message makes it annotated. `--annotate` would also overrule `tag.forceSignAnnotated`.
   const args = ["tag", "--file=-", "--cleanup=whitespace", tag, commit];
-  const output = await runGit(args, { cwd: checkout.top, input: message });
-  if (output?.status !== 0) {
-    throw new ContextsError("filesystem", `git cannot make the tag \`${tag}\`: ${causeIn(output?.stderr ?? "")}`, {
+  const { status, stderr } = await git(checkout.top, args, { input: message }).output();
+  if (status !== 0) {
+    throw new ContextsError("filesystem", `git cannot make the tag \`${tag}\`: ${causeIn(stderr)}`, {
       hint: "check git's `user.name`, `user.email` and signing settings",
     });
   }
-  const id = (await requireGitOutput(checkout, ["rev-parse", "--verify", `refs/tags/${tag}`])).trim();
-  await requireGitOutput(checkout, ["update-ref", "-d", `refs/tags/${tag}`, id]);
+  const id = await git(checkout.folder, ["rev-parse", "--verify", `refs/tags/${tag}`]).line();
+  await git(checkout.folder, ["update-ref", "-d", `refs/tags/${tag}`, id]).text();
   return id;
 }
 
@@ -53,11 +52,11 @@ export async function pushRelease(
   const id = await makeTag(checkout, release, message);
   const refspecs = [`${commit}:refs/heads/${branch}`, `${id}:refs/tags/${tag}`];
   const args = ["push", "--atomic", "--quiet", "--no-follow-tags", "--", remote, ...refspecs];
-  const { status, stderr } = await runOnRemote(checkout, args, session);
+  const { status, stderr } = await git(checkout.top, args, { session }).output();
   if (status !== 0) {
     throw new ContextsError("unreachable", `cannot push \`${tag}\` to \`${remote}\`: ${causeIn(stderr)}`, {
       hint: "no tag was kept; fix that and publish again. If the branch is protected, merge your commits there first",
     });
   }
-  await requireGitOutput(checkout, ["update-ref", `refs/tags/${tag}`, id]);
+  await git(checkout.folder, ["update-ref", `refs/tags/${tag}`, id]).text();
 }

@@ -5,10 +5,10 @@
 
 import { createQueue } from "../../base/queue.js";
 import type { Remote } from "./backend.js";
+import { git } from "./command.js";
 import { credentialsOf, isHttp } from "./credentials.js";
 import { wasDenied } from "./failure.js";
 import type { GitOutput } from "./run.js";
-import { runInBareRepository } from "./run-bare.js";
 import { type GitSetting, isSsh, stallLimits } from "./stall.js";
 
 export const REMOTE_NAME = "contexts-source";
@@ -36,11 +36,11 @@ export async function runRemoteGit(dir: string, remote: Remote, request: Request
   const attempt = async (login: Login, prompts: Readonly<Record<string, string>>): Promise<GitOutput> => {
     onProgress?.({ kind: "detail", message: `git ${request.args.join(" ")} (${remote.url})` });
     const env = { ...asEnvironment([...common, ...login.settings]), ...login.env, ...prompts, GIT_NO_LAZY_FETCH: "1" };
-    const output = await runInBareRepository(dir, request.args, {
+    const output = await git({ gitDir: dir }, request.args, {
       input: request.input,
       env: { ...env, ...limits.env },
       watch: limits.watch,
-    });
+    }).output();
     return { ...output, stderr: output.stderr.replaceAll(CHATTER, "") };
   };
   const isDenied = (output: GitOutput): boolean => output.status !== 0 && isHttp(remote) && wasDenied(output.stderr);

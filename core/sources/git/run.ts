@@ -1,5 +1,8 @@
+/** Starts the git process for `command.ts`. */
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { devNull } from "node:os";
 import { errnoOf } from "../../base/error.js";
+import type { Session } from "../../base/session.js";
 
 /**
  * Git exports these to hooks. They describe the user's repository, so a child that kept them would write to its
@@ -30,10 +33,42 @@ export function withoutRepositoryVariables(env: Environment): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !REPOSITORY_VARIABLES.includes(name)));
 }
 
+/**
+ * Where git runs, and with whose settings:
+ * - In a folder, given as a path, it runs as it would for the user.
+ * - In a checkout it runs at the top, and ignores the hooks, caches and replaced objects that the checkout configures.
+ *   Those could falsify an answer that a check rests on.
+ * - In a git folder, such as a bare repository of the store, it has no working tree.
+ */
+export type GitLocation = string | { readonly top: string } | { readonly gitDir: string; readonly cwd?: string };
+
+const CHECKOUT_SETTINGS: readonly string[] = [
+  "core.checkStat=default",
+  "core.fsmonitor=false",
+  "core.ignoreStat=false",
+  "core.trustCtime=true",
+  "core.untrackedCache=false",
+  "core.safecrlf=false",
+  "core.useReplaceRefs=false",
+  `core.hooksPath=${devNull}`,
+];
+
+const CHECKOUT_ENVIRONMENT: Environment = {
+  GIT_GRAFT_FILE: "",
+  GIT_NO_REPLACE_OBJECTS: "1",
+  GIT_OPTIONAL_LOCKS: "0",
+  GIT_LITERAL_PATHSPECS: "0",
+};
+
 export interface GitOptions {
-  readonly cwd?: string;
   readonly input?: string | Buffer;
-  readonly env?: Readonly<Record<string, string>>;
+  readonly env?: Environment;
+  /** The index file to use in place of the repository's. */
+  readonly index?: string;
+  /** Each is `key=value`, as for `git -c`. */
+  readonly settings?: readonly string[];
+  /** For a command that contacts a remote. Git may ask for a password only if the session is interactive. */
+  readonly session?: Session;
   /** Ends git once it has written nothing to stderr for so long: since its start, or since it wrote `from`. */
   readonly watch?: { readonly seconds: number; readonly from?: string };
 }
@@ -63,11 +98,29 @@ function endWhenSilent(
   child.on("close", () => clearTimeout(timer));
 }
 
-/** Runs the user's git. Resolves to `undefined` where git is not installed. */
-export function runGit(args: readonly string[], options: GitOptions = {}): Promise<GitOutput | undefined> {
-  const env = { ...withoutRepositoryVariables(process.env), LC_ALL: "C", ...options.env };
+const asFlags = (settings: readonly string[] = []): string[] => settings.flatMap((setting) => ["-c", setting]);
+
+function invocationFor(location: GitLocation): { cwd?: string; flags: string[]; env?: Environment } {
+  if (typeof location === "string") return { cwd: location, flags: [] };
+  if ("gitDir" in location) return { cwd: location.cwd, flags: [`--git-dir=${location.gitDir}`] };
+  const env = { ...CHECKOUT_ENVIRONMENT, GIT_WORK_TREE: location.top };
+  return { cwd: location.top, flags: asFlags(CHECKOUT_SETTINGS), env };
+}
+
+/** Resolves to `undefined` where git is not installed. */
+export function spawnGit(
+  at: GitLocation,
+  args: readonly string[],
+  options: GitOptions,
+): Promise<GitOutput | undefined> {
+  const { index, settings, session } = options;
+  const { cwd, flags, env: own } = invocationFor(at);
+  const env: NodeJS.ProcessEnv = { ...withoutRepositoryVariables(process.env), LC_ALL: "C", ...own, ...options.env };
+  if (index) env.GIT_INDEX_FILE = index;
+  if (session?.interactive) session.onProgress?.({ kind: "prompting" });
+  else if (session) env.GIT_TERMINAL_PROMPT = "0";
   return new Promise((resolve, reject) => {
-    const child = spawn("git", args, { cwd: options.cwd, env, windowsHide: true });
+    const child = spawn("git", [...flags, ...asFlags(settings), ...args], { cwd, env, windowsHide: true });
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];
     child.stdout.on("data", (chunk: Buffer) => stdout.push(chunk));

@@ -2,7 +2,7 @@
 import { writeFileSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
-import { runInBareRepository } from "./run-bare.js";
+import { git } from "./command.js";
 
 export interface Signed {
   readonly kind: "commit" | "tag";
@@ -11,7 +11,7 @@ export interface Signed {
 }
 
 export async function readObject(dir: string, kind: Signed["kind"], id: string): Promise<Buffer | undefined> {
-  const { status, stdout } = await runInBareRepository(dir, ["cat-file", kind, id]);
+  const { status, stdout } = await git({ gitDir: dir }, ["cat-file", kind, id]).output();
   return status === 0 ? stdout : undefined;
 }
 
@@ -29,15 +29,15 @@ export async function signatureFault(
   { kind, body }: Signed,
   signers: readonly string[] | undefined,
 ): Promise<string | undefined> {
-  const written = await runInBareRepository(dir, ["hash-object", "-w", "--literally", "-t", kind, "--stdin"], {
+  const written = await git({ gitDir: dir }, ["hash-object", "-w", "--literally", "-t", kind, "--stdin"], {
     input: body,
-  });
+  }).output();
   const id = written.stdout.toString().trim();
-  const { status, stderr } = await runInBareRepository(dir, [
+  const { status, stderr } = await git({ gitDir: dir }, [
     ...(signers ? trustOnly(dir, signers) : []),
     `verify-${kind}`,
     id,
-  ]);
+  ]).output();
   if (status === 0) return undefined;
   if (!/^(?:gpgsig\S* )?-----BEGIN /m.test(body.toString())) return "is not signed";
   const reason = stderr

@@ -1,8 +1,8 @@
 /** Git waits for ever on a silent server, and has a setting against that only for HTTP. */
 import { type Remote, stallSeconds } from "./backend.js";
+import { git } from "./command.js";
 import { isHttp } from "./credentials.js";
 import type { GitOptions } from "./run.js";
-import { runInBareRepository } from "./run-bare.js";
 
 export type GitSetting = readonly [key: string, value: string];
 
@@ -19,7 +19,8 @@ const isWatched = (url: string): boolean => isSsh(url) || /^git:\/\//i.test(url)
 /** Our settings would override the user's own, so they apply only without those. */
 export async function stallLimits(dir: string, remote: Remote): Promise<StallLimits> {
   if (!isHttp(remote) && !isWatched(remote.url)) return { settings: [] };
-  const tell = async (...args: string[]): Promise<string> => (await runInBareRepository(dir, args)).stdout.toString();
+  const tell = async (...args: string[]): Promise<string> =>
+    (await git({ gitDir: dir }, args).output()).stdout.toString();
   const own = await tell("config", "--name-only", "--get-regexp", "\\.(lowspeed.*|sshcommand|insteadof)$");
   const seconds = stallSeconds();
   const http: GitSetting[] = [

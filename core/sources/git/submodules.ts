@@ -3,12 +3,12 @@ import fs from "node:fs";
 import path from "node:path";
 import { isFolder, statOf } from "../../base/files.js";
 import { SUBMODULE_MODE } from "./backend.js";
-import { type Checkout, gitFoldersOf, isTop, splitPaths } from "./checkout.js";
-import { strictGit, tryStrictGit } from "./strict.js";
+import { type Checkout, gitFoldersOf, isTop } from "./checkout.js";
+import { git } from "./command.js";
 
 /** The commit that each submodule of a tree points to, by its path from the top. */
 export async function pointersIn(checkout: Checkout, tree: string): Promise<Map<string, string>> {
-  const entries = splitPaths((await strictGit(checkout, ["ls-tree", "-r", "-d", "-z", tree])).toString());
+  const entries = await git(checkout, ["ls-tree", "-r", "-d", "-z", tree]).paths();
   return new Map(
     entries.flatMap((entry) => {
       const [, mode, commit = "", folder = ""] = /^(\d+) \w+ (\w+)\t(.*)$/s.exec(entry) ?? [];
@@ -37,12 +37,12 @@ export function storedSubmodules(checkout: Checkout): string[] {
 export async function hasUnpushedCommits(checkout: Checkout, gitFolder: string, known?: string): Promise<boolean> {
   const revisions = ["HEAD", "--branches", "refs/stash", "--not", "--remotes", ...(known ? [known] : [])];
   const args = [`--git-dir=${gitFolder}`, "rev-list", "-1", "--ignore-missing", ...revisions, "--"];
-  const { status, stdout } = await tryStrictGit(checkout, args);
+  const { status, stdout } = await git(checkout, args).output();
   return status !== 0 || stdout.length > 0;
 }
 
 async function isReachable(submodule: Checkout | undefined, commit: string, from: string): Promise<boolean> {
-  const listed = submodule && (await tryStrictGit(submodule, ["rev-list", "-1", commit, "--not", from, "--"]));
+  const listed = submodule && (await git(submodule, ["rev-list", "-1", commit, "--not", from, "--"]).output());
   return listed?.status === 0 && listed.stdout.length === 0;
 }
 

@@ -3,9 +3,9 @@
 import { devNull } from "node:os";
 import { type BlobFilter, type Blobs, type GitBackend, LINK_MODE, parseRefs, type Remote } from "./backend.js";
 import { type BatchMode, parseBatch } from "./batch.js";
+import { git } from "./command.js";
 import { isRemoteUnreachable, unreachable } from "./failure.js";
 import type { GitOutput } from "./run.js";
-import { runInBareRepository } from "./run-bare.js";
 import { REMOTE_NAME, runRemoteGit } from "./run-remote.js";
 import type { GitSetting } from "./stall.js";
 
@@ -49,18 +49,18 @@ export const systemGit: GitBackend = {
 
   async findCommit(dir, remote, prefix) {
     await orAllHistory(dir, remote, await fetch(dir, remote, ALL_HISTORY, FILTERS.none, ANY_DEPTH));
-    const { status, stdout } = await runInBareRepository(dir, [
+    const { status, stdout } = await git({ gitDir: dir }, [
       "rev-parse",
       "--verify",
       "--quiet",
       `${prefix}^{commit}`,
-    ]);
+    ]).output();
     return status === 0 ? stdout.toString().trim() : undefined;
   },
 
   async listFiles(dir, commit, folder) {
     const below = folder === "." ? [] : [`./${folder}/`];
-    const { status, stdout } = await runInBareRepository(dir, [
+    const { status, stdout } = await git({ gitDir: dir }, [
       "ls-tree",
       "-r",
       "-l",
@@ -69,7 +69,7 @@ export const systemGit: GitBackend = {
       commit,
       "--",
       ...below,
-    ]);
+    ]).output();
     if (status !== 0) return undefined;
     // The size of a blob that was filtered out reads `BAD`.
     const entries = stdout.toString().matchAll(/(?<=^|\0)(\d+) blob (\w+) +(?:(\d+)|BAD)\t([^\0]+)/g);
@@ -131,7 +131,9 @@ function succeeded(remote: Remote, output: GitOutput): GitOutput {
 async function catFile(dir: string, mode: BatchMode, ids: readonly string[]): Promise<Blobs> {
   const blobs: Blobs = new Map();
   if (ids.length === 0) return blobs;
-  const { status, stdout } = await runInBareRepository(dir, ["cat-file", mode, "--buffer"], { input: asLines(ids) });
+  const { status, stdout } = await git({ gitDir: dir }, ["cat-file", mode, "--buffer"], {
+    input: asLines(ids),
+  }).output();
   for (const blob of status === 0 ? parseBatch(stdout, mode) : []) {
     if (blob) blobs.set(blob.id, mode === "--batch" ? blob.content : blob.size);
   }

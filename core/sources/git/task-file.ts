@@ -10,7 +10,7 @@ import { ifPossible, readIfPresent } from "../../base/files.js";
 import { escapeWildcards, joinPath } from "../../base/paths.js";
 import { withoutBom } from "../../base/text.js";
 import { type Checkout, gitFoldersOf } from "./checkout.js";
-import { strictGit, strictGitLines, tryStrictGit } from "./strict.js";
+import { git } from "./command.js";
 
 const EXCLUDES = "contexts-task.exclude";
 const CONFIG = "contexts-task.config";
@@ -22,7 +22,7 @@ export function taskFileIn(worktree: Checkout): string | undefined {
 
 /** Ours takes the place of the user's `core.excludesFile`, so it repeats that. */
 async function usersExcludes(origin: Checkout): Promise<string> {
-  const [configured] = await strictGitLines(origin, ["config", "--type=path", "core.excludesFile"]);
+  const [configured] = await git(origin, ["config", "--type=path", "core.excludesFile"]).lines();
   const standard = path.join(process.env.XDG_CONFIG_HOME || path.join(os.homedir(), ".config"), "git/ignore");
   const file = path.resolve(origin.top, configured ?? standard);
   return ifPossible(() => withoutBom(fs.readFileSync(file, "utf8"))) ?? "";
@@ -32,19 +32,19 @@ export async function hideTaskFile(origin: Checkout, worktree: Checkout, name: s
   const { own } = gitFoldersOf(worktree);
   const excludes = path.join(own, EXCLUDES);
   fs.writeFileSync(excludes, `/${escapeWildcards(joinPath(worktree.prefix, name))}\n${await usersExcludes(origin)}`);
-  await strictGit(origin, ["config", "--file", path.join(own, CONFIG), "core.excludesFile", excludes]);
+  await git(origin, ["config", "--file", path.join(own, CONFIG), "core.excludesFile", excludes]).run();
   const folder = `worktrees/${path.basename(own)}`;
   const key = `includeIf.gitdir:./${escapeWildcards(folder)}.path`;
   // If the config cannot be written the file shows in `git status`, and is still never merged.
-  await tryStrictGit(origin, ["config", "--local", key, `${folder}/${CONFIG}`]);
+  await git(origin, ["config", "--local", key, `${folder}/${CONFIG}`]).output();
 }
 
 /** Takes out of the repository's config what was there for worktrees that are gone. */
 export async function forgetTaskFiles(origin: Checkout): Promise<void> {
-  const listed = await strictGitLines(origin, ["config", "--local", "--get-regexp", "^includeif\\.", `/${CONFIG}$`]);
+  const listed = await git(origin, ["config", "--local", "--get-regexp", "^includeif\\.", `/${CONFIG}$`]).lines();
   for (const line of listed) {
     const [, section = "", file = ""] = /^(.*)\.path (.*)$/.exec(line) ?? [];
     if (fs.existsSync(path.join(gitFoldersOf(origin).common, file))) continue;
-    await tryStrictGit(origin, ["config", "--local", "--unset", `${section}.path`]);
+    await git(origin, ["config", "--local", "--unset", `${section}.path`]).output();
   }
 }

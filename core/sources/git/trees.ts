@@ -5,9 +5,10 @@ import { join } from "node:path";
 import { ContextsError } from "../../base/error.js";
 import { statOf } from "../../base/files.js";
 import { joinPath } from "../../base/paths.js";
-import { type Checkout, gitFailed, gitFoldersOf, joinPaths, splitPaths } from "./checkout.js";
+import { type Checkout, gitFoldersOf } from "./checkout.js";
+import { git, gitFailed, joinPaths, splitPaths } from "./command.js";
 import { commitTree } from "./commit.js";
-import { type StrictGitOptions, strictGit, strictGitLine, tryStrictGit } from "./strict.js";
+import { type GitOptions } from "./run.js";
 import { isHalfMade } from "./worktrees.js";
 
 export interface Merge {
@@ -20,12 +21,12 @@ export interface Merge {
 const USAGE_EXIT = 129;
 
 export function treeAt(checkout: Checkout, commit: string): Promise<string> {
-  return strictGitLine(checkout, ["rev-parse", `${commit}^{tree}`]);
+  return git(checkout, ["rev-parse", `${commit}^{tree}`]).line();
 }
 
 export async function mergeCommits(checkout: Checkout, ours: string, theirs: string): Promise<Merge> {
   const args = ["merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", ours, theirs];
-  const { status, stdout, stderr } = await tryStrictGit(checkout, args);
+  const { status, stdout, stderr } = await git(checkout, args).output();
   const [tree, ...conflicts] = splitPaths(stdout.toString());
   if (tree && status <= 1) return { tree, conflicts };
   if (status !== USAGE_EXIT) throw gitFailed(args, stderr);
@@ -35,7 +36,7 @@ export async function mergeCommits(checkout: Checkout, ours: string, theirs: str
 /** Merges what `commit` changed into a tree, or into another commit's tree. */
 export async function cherryPick(checkout: Checkout, onto: string, commit: string): Promise<Merge> {
   // Before git 2.40, `merge-tree` takes its merge base only from the parents.
-  const sibling = await strictGitLine(checkout, ["commit-tree", "-p", `${commit}^`, "-m", "Pick", `${onto}^{tree}`]);
+  const sibling = await git(checkout, ["commit-tree", "-p", `${commit}^`, "-m", "Pick", `${onto}^{tree}`]).line();
   return mergeCommits(checkout, sibling, commit);
 }
 
@@ -52,7 +53,7 @@ async function treeOfIndex(checkout: Checkout, fill: (index: string) => Promise<
   const index = join(gitFoldersOf(checkout).own, `index.contexts-${randomUUID()}`);
   try {
     await fill(index);
-    return await strictGitLine(checkout, ["write-tree"], { index });
+    return await git(checkout, ["write-tree"], { index }).line();
   } finally {
     fs.rmSync(index, { force: true });
   }
@@ -61,11 +62,11 @@ async function treeOfIndex(checkout: Checkout, fill: (index: string) => Promise<
 /** The paths that differ between two trees, from the top. */
 export async function pathsBetween(checkout: Checkout, from: string, to: string): Promise<string[]> {
   const args = ["diff-tree", "-r", "-z", "--name-only", "--ignore-submodules=none", from, to, "--"];
-  return splitPaths((await strictGit(checkout, args)).toString());
+  return git(checkout, args).paths();
 }
 
 export async function listFiles(worktree: Checkout, ...flags: readonly string[]): Promise<string[]> {
-  return splitPaths((await strictGit(worktree, ["ls-files", "-z", ...flags])).toString());
+  return git(worktree, ["ls-files", "-z", ...flags]).paths();
 }
 
 /** Git repositories inside a worktree that it neither tracks nor ignores, from its top. */
@@ -75,8 +76,8 @@ export async function nestedIn(worktree: Checkout): Promise<string[]> {
 }
 
 /** Clears the flags by which an index has git pass over a file. One that a sparse checkout leaves out keeps its flag. */
-async function revealEdits(checkout: Checkout, call: StrictGitOptions): Promise<void> {
-  const entries = splitPaths((await strictGit(checkout, ["ls-files", "-z", "-v"], call)).toString());
+async function revealEdits(checkout: Checkout, call: GitOptions): Promise<void> {
+  const entries = await git(checkout, ["ls-files", "-z", "-v"], call).paths();
   const tagged = (tag: RegExp): string[] => entries.flatMap((entry) => (tag.test(entry) ? entry.slice(2) : []));
   const flagged = {
     "--no-assume-unchanged": tagged(/^[hs]/),
@@ -84,7 +85,7 @@ async function revealEdits(checkout: Checkout, call: StrictGitOptions): Promise<
   };
   for (const [flag, files] of Object.entries(flagged)) {
     if (files.length === 0) continue;
-    await strictGit(checkout, ["update-index", flag, "-z", "--stdin"], { ...call, input: joinPaths(files) });
+    await git(checkout, ["update-index", flag, "-z", "--stdin"], { ...call, input: joinPaths(files) }).run();
   }
 }
 
@@ -95,24 +96,23 @@ export function snapshotTree(checkout: Checkout, untouched: readonly string[] = 
     const call = { index, settings: ["core.sparseCheckout=false", "index.sparse=false"] };
     if (isHalfMade(checkout)) {
       // The files that it lacks were never written, so nobody has deleted them.
-      await strictGit(checkout, ["read-tree", "HEAD"], call);
-      await strictGit(checkout, ["add", "--ignore-removal", ...paths], call);
+      await git(checkout, ["read-tree", "HEAD"], call).run();
+      await git(checkout, ["add", "--ignore-removal", ...paths], call).run();
       return;
     }
     // Git compares the index's time with the files' to know which of them it cannot trust by their size.
     fs.cpSync(join(gitFoldersOf(checkout).own, "index"), index, { preserveTimestamps: true });
     await revealEdits(checkout, call);
-    await strictGit(checkout, ["add", "--all", ...paths], call);
+    await git(checkout, ["add", "--all", ...paths], call).run();
   });
 }
 
 /** A tree with one plain file written or, without `text`, taken out. `path` is from the project's root. */
 export async function editTree(checkout: Checkout, tree: string, path: string, text?: string): Promise<string> {
-  const blob =
-    text && (await strictGitLine(checkout, ["hash-object", "-w", "--no-filters", "--stdin"], { input: text }));
+  const blob = text && (await git(checkout, ["hash-object", "-w", "--no-filters", "--stdin"], { input: text }).line());
   const input = `${blob ? `100644 ${blob}` : `0 ${"0".repeat(tree.length)}`}\t${joinPath(checkout.prefix, path)}\0`;
   return treeOfIndex(checkout, async (index) => {
-    await strictGit(checkout, ["read-tree", tree], { index });
-    await strictGit(checkout, ["update-index", "-z", "--index-info"], { index, input });
+    await git(checkout, ["read-tree", tree], { index }).run();
+    await git(checkout, ["update-index", "-z", "--index-info"], { index, input }).run();
   });
 }

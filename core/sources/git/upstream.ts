@@ -2,11 +2,9 @@
 
 import { ContextsError } from "../../base/error.js";
 import type { Session } from "../../base/session.js";
-import type { Checkout } from "./checkout.js";
-import { gitOutput, requireGitOutput } from "./checkout.js";
+import { type Checkout, readConfig } from "./checkout.js";
+import { git } from "./command.js";
 import { causeIn } from "./failure.js";
-import { type GitOutput, runGit } from "./run.js";
-import { strictGitLines } from "./strict.js";
 
 export interface Upstream {
   readonly remote: string;
@@ -14,25 +12,18 @@ export interface Upstream {
   readonly branch: string;
 }
 
-export async function runOnRemote(checkout: Checkout, args: readonly string[], session: Session): Promise<GitOutput> {
-  if (session.interactive) session.onProgress?.({ kind: "prompting" });
-  const env = session.interactive ? undefined : { GIT_TERMINAL_PROMPT: "0" };
-  return (await runGit(args, { cwd: checkout.top, env })) ?? { status: 1, stdout: Buffer.alloc(0), stderr: "" };
-}
-
 /** Where a plain `git push` would go (git-config(1), `branch.<name>.remote`). */
 export async function pushRemoteOf(checkout: Checkout, branch: string): Promise<string | undefined> {
   for (const key of [`branch.${branch}.pushRemote`, "remote.pushDefault", `branch.${branch}.remote`]) {
-    const remote = (await gitOutput(checkout, ["config", "--get", key]))?.trim();
+    const remote = await readConfig(checkout.folder, key);
     if (remote && remote !== ".") return remote;
   }
-  const remotes = (await requireGitOutput(checkout, ["remote"])).split("\n").filter(Boolean);
+  const remotes = (await git(checkout.folder, ["remote"]).text()).split("\n").filter(Boolean);
   return remotes.length === 1 ? remotes[0] : remotes.find((remote) => remote === "origin");
 }
 
 export async function upstreamOf(checkout: Checkout, branch: string): Promise<Upstream | undefined> {
-  const setting = async (key: string): Promise<string | undefined> =>
-    (await strictGitLines(checkout, ["config", `branch.${branch}.${key}`]))[0];
+  const setting = (key: string) => readConfig(checkout.top, `branch.${branch}.${key}`);
   const [remote, ref] = await Promise.all([setting("remote"), setting("merge")]);
   return remote && remote !== "." && ref ? { remote, branch: ref.replace(/^refs\/heads\//, "") } : undefined;
 }
@@ -43,7 +34,7 @@ export async function fetchUpstream(checkout: Checkout, upstream: Upstream, sess
   const { remote, branch } = upstream;
   const refspec = `+refs/heads/${branch}:${trackingRefOf(upstream)}`;
   const args = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--", remote, refspec];
-  const { status, stderr } = await runOnRemote(checkout, args, session);
+  const { status, stderr } = await git(checkout.top, args, { session }).output();
   if (status === 0) return;
   throw new ContextsError("unreachable", `cannot fetch \`${branch}\` from \`${remote}\`: ${causeIn(stderr)}`, {
     hint: `make sure that \`git fetch ${remote} ${branch}\` works, or merge here with \`--merge --offline\``,
@@ -52,7 +43,7 @@ export async function fetchUpstream(checkout: Checkout, upstream: Upstream, sess
 
 /** As of the last fetch. */
 export async function upstreamTip(checkout: Checkout, upstream: Upstream): Promise<string | undefined> {
-  return (await strictGitLines(checkout, ["rev-parse", "--verify", `${trackingRefOf(upstream)}^{commit}`]))[0];
+  return (await git(checkout, ["rev-parse", "--verify", `${trackingRefOf(upstream)}^{commit}`]).lines())[0];
 }
 
 /** Never by force. */
@@ -63,7 +54,7 @@ export async function pushCommit(
   session: Session,
 ): Promise<void> {
   const args = ["push", "--quiet", "--no-follow-tags", "--", remote, `${commit}:refs/heads/${branch}`];
-  const { status, stderr } = await runOnRemote(checkout, args, session);
+  const { status, stderr } = await git(checkout.top, args, { session }).output();
   if (status === 0) return;
   throw new ContextsError("unreachable", `cannot push \`${branch}\` to \`${remote}\`: ${causeIn(stderr)}`, {
     hint: /fetch first|non-fast-forward/.test(stderr)
@@ -74,5 +65,5 @@ export async function pushCommit(
 
 /** As it was written, which `insteadOf` may lead to a mirror. Empty if there is no such remote. */
 export async function urlOfRemote(checkout: Checkout, remote: string): Promise<string> {
-  return (await strictGitLines(checkout, ["config", `remote.${remote}.url`]))[0] ?? "";
+  return (await git(checkout, ["config", `remote.${remote}.url`]).lines())[0] ?? "";
 }

@@ -1,5 +1,5 @@
 import type { GitBackend } from "./backend.js";
-import { GitNotInstalled } from "./run-bare.js";
+import { GitNotInstalled } from "./command.js";
 import { systemGit } from "./system-git.js";
 
 /** Trying the user's git is the test for it, which spares every run a `git --version`. */

@@ -5,7 +5,7 @@ import { readIfPresent, statOf } from "../../base/files.js";
 import { createQueue } from "../../base/queue.js";
 import { getOrAdd } from "../../base/records.js";
 import { type Checkout, gitFoldersOf } from "./checkout.js";
-import { strictGit, tryStrictGit } from "./strict.js";
+import { git } from "./command.js";
 
 /** Otherwise git copies the user's sparse-checkout patterns to a new worktree, and a gate would miss files. */
 const WHOLE_COMMIT = { settings: ["core.sparseCheckout=false"] };
@@ -41,13 +41,13 @@ export function isLocked(worktree: Checkout): boolean {
 
 /** Makes the index and the tracked files those of a commit, whatever they held. */
 export async function resetTo(worktree: Checkout, commit?: string): Promise<void> {
-  await strictGit(worktree, ["reset", "--quiet", "--hard", "--no-recurse-submodules", ...(commit ? [commit] : [])]);
+  await git(worktree, ["reset", "--quiet", "--hard", "--no-recurse-submodules", ...(commit ? [commit] : [])]).run();
 }
 
 /** `at` is a commit, or with `onBranch` the name of a branch. The user's hooks do not run. */
 export async function addWorktree(checkout: Checkout, top: string, at: string, onBranch = false): Promise<Checkout> {
   const flags = ["--quiet", "--force", "--no-checkout", ...(onBranch ? [] : ["--detach"])];
-  await serialized(checkout, () => strictGit(checkout, ["worktree", "add", ...flags, "--", top, at], WHOLE_COMMIT));
+  await serialized(checkout, () => git(checkout, ["worktree", "add", ...flags, "--", top, at], WHOLE_COMMIT).run());
   const added = checkoutAt(checkout, top);
   await resetTo(added);
   return added;
@@ -56,5 +56,5 @@ export async function addWorktree(checkout: Checkout, top: string, at: string, o
 /** Deletes it with whatever it holds, so only `core/work/worktrees/removal.ts` calls this. One that is gone already is forgotten. */
 export async function removeWorktree(checkout: Checkout, top: string): Promise<void> {
   await fs.promises.rm(top, { recursive: true, force: true });
-  await serialized(checkout, () => tryStrictGit(checkout, ["worktree", "remove", "--force", "--force", "--", top]));
+  await serialized(checkout, () => git(checkout, ["worktree", "remove", "--force", "--force", "--", top]).output());
 }

@@ -1,5 +1,6 @@
 /** Which GitHub repository a git URL names. */
-import { splitUrl } from "../git/url.js";
+import { withoutCredentials } from "../specifier.js";
+import { parseGitUrl } from "../url.js";
 
 export interface GitHubRepository {
   /** Without a port. */
@@ -10,10 +11,9 @@ export interface GitHubRepository {
 
 /** Any host may be GitHub Enterprise, so this goes by the URL's shape alone. */
 export function repositoryAt(url: string): GitHubRepository | undefined {
-  const hosted = splitUrl(url.replace(/^[\w+]+:\/\//, (scheme) => scheme.toLowerCase()));
-  const host = hosted?.host.replace(/:\d+$/, "").replace(/^(?:www|ssh)\.(?=github\.com$)/, "");
-  const [, owner, repo] = /^([\w.-]+)\/([\w.-]+?)(?:\.git)?\/?$/i.exec(hosted?.path ?? "") ?? [];
-  return host && !host.includes(":") && owner && repo ? { host, owner, repo } : undefined;
+  const { host, path = "" } = parseGitUrl(withoutCredentials(url)) ?? {};
+  const [, owner, repo] = /^([\w.-]+)\/([\w.-]+?)(?:\.git)?$/i.exec(path) ?? [];
+  return host && owner && repo ? { host: host.replace(/^(?:www|ssh)\.(?=github\.com$)/, ""), owner, repo } : undefined;
 }
 
 /** The page on which a person opens a pull request. */

@@ -8,9 +8,9 @@ import { basename, join } from "node:path";
 import { inflateSync } from "node:zlib";
 import { errnoOf } from "../../base/error.js";
 import { statOf, unlessGone } from "../../base/files.js";
-import { hasValidChecksum } from "../git/index-file.js";
 import { withBackend } from "../git/with-backend.js";
 import { listFolder, type StoredEntry } from "./entries.js";
+import { hasValidChecksum } from "./index-cache.js";
 
 const HASH_BYTES = { sha1: 20, sha256: 32 };
 

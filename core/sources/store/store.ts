@@ -10,7 +10,6 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, utimes, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import envPaths from "env-paths";
-import { errnoOf } from "../../base/error.js";
 import { ifPossible, unlessErrno } from "../../base/files.js";
 import { sha256 } from "../../base/hash.js";
 import { leaseName, sweepLeases } from "../../base/lease.js";
@@ -77,17 +76,21 @@ export function readMemo<T>(kind: string, key: string): { readonly value: T } | 
   }
 }
 
-/** A store that cannot be written only makes the next run slower. */
 export function writeMemo(kind: string, key: string, value: unknown): void {
-  let scratch: string | undefined;
-  try {
-    scratch = scratchPath();
-    writeFileSync(scratch, JSON.stringify({ value }));
-    moveIntoStore(scratch, memoPath(kind, key));
-  } catch (error) {
-    if (!errnoOf(error)) throw error;
-    if (scratch) rmSync(scratch, { force: true });
-  }
+  writeEntry(memoPath(kind, key), JSON.stringify({ value }));
+}
+
+/** A store that cannot be written only makes the next run slower. */
+export function writeEntry(place: string, content: string | Buffer): void {
+  ifPossible(() => {
+    const scratch = scratchPath();
+    try {
+      writeFileSync(scratch, content);
+      moveIntoStore(scratch, place);
+    } finally {
+      rmSync(scratch, { force: true });
+    }
+  });
 }
 
 function memoPath(kind: string, key: string): string {

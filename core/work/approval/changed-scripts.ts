@@ -2,8 +2,8 @@
 import { posix } from "node:path";
 import { changesBetween, type PathChange } from "../../contracts/check/changes.js";
 import type { Checkout } from "../../sources/git/checkout.js";
+import { git } from "../../sources/git/command.js";
 import { readBlobs } from "../../sources/git/objects.js";
-import { strictGitLine } from "../../sources/git/strict.js";
 import { type ApprovedPlan, repositoriesOf } from "../plan/approved-plan.js";
 import { type FileTree, type FileTreeEntry, fileTreeOf } from "../script-tracing/file-tree.js";
 import { traceCommands } from "../script-tracing/trace.js";
@@ -15,7 +15,7 @@ async function textOf(checkout: Checkout, id: string | undefined): Promise<strin
 }
 
 async function filesBefore({ checkout, from }: CommitRange, root: string): Promise<FileTree> {
-  const empty = await strictGitLine(checkout, ["hash-object", "-t", "tree", "--stdin"], { input: "" });
+  const empty = await git(checkout, ["hash-object", "-t", "tree", "--stdin"], { input: "" }).line();
   const entries = (await changesBetween(checkout, empty, from)).map(
     ({ path, after, id, link }): [string, FileTreeEntry] => [
       posix.join(root, path),

@@ -7,7 +7,7 @@ import { firstLine } from "../../base/one-line.js";
 import { sameData } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
 import { withoutSecretValues } from "../../install/trust/secrets.js";
-import { gitOutput } from "../../sources/git/checkout.js";
+import { readConfig } from "../../sources/git/checkout.js";
 import { isQuestion } from "../execution/needs.js";
 import { type ApprovedPlan, readApprovedPlan, writeApprovedPlan } from "../plan/approved-plan.js";
 import { unverifiedCriteria } from "../plan/check-plan.js";
@@ -23,10 +23,7 @@ export async function signerOf({ project }: RunStorage, given: string | undefine
       hint: "end with the status `blocked`, and put the question under `unresolved`",
     });
   }
-  const folder = project.root;
-  const configured = async (): Promise<string | undefined> =>
-    (await gitOutput({ top: folder, folder, prefix: "." }, ["config", "user.name"]))?.trim();
-  return given?.trim() || (await configured()) || os.userInfo().username;
+  return given?.trim() || (await readConfig(project.root, "user.name")) || os.userInfo().username;
 }
 
 /** Refuses what is not the engine's to run. */

@@ -6,9 +6,9 @@ import { ContextsError } from "../../base/error.js";
 import { ifPossible, isFolder } from "../../base/files.js";
 import type { Session } from "../../base/session.js";
 import { type Branch, findBranch } from "../../sources/git/branches.js";
-import { type Checkout, splitPaths } from "../../sources/git/checkout.js";
+import { type Checkout } from "../../sources/git/checkout.js";
+import { git, splitPaths } from "../../sources/git/command.js";
 import { operationOn } from "../../sources/git/operations.js";
-import { strictGit } from "../../sources/git/strict.js";
 import { mergeCommits, treeAt } from "../../sources/git/trees.js";
 import { WHILE_ADDING } from "../../sources/git/worktrees.js";
 import { readApprovedPlan } from "../plan/approved-plan.js";
@@ -68,7 +68,7 @@ async function originsOf(run: Run, session: Session): Promise<Map<string, Checko
 /** Those whose folder is gone too. The name of the home's desks holds a hash, so no worktree of the user's has it. */
 async function worktreesOf(run: Run, origin: Checkout): Promise<Worktree[]> {
   const mark = path.join(path.sep, path.basename(run.storage.worktreesFolder), run.record.id, path.sep);
-  const [, ...linked] = (await strictGit(origin, ["worktree", "list", "--porcelain", "-z"])).toString().split("\0\0");
+  const [, ...linked] = (await git(origin, ["worktree", "list", "--porcelain", "-z"]).text()).split("\0\0");
   return linked.filter(Boolean).flatMap((entry) => {
     const [first = "", ...attributes] = splitPaths(`${entry}\0`);
     const top = path.resolve(first.slice("worktree ".length));

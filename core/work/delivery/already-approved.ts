@@ -1,7 +1,7 @@
 /** Which changes of a run need no second approval: those that are still exactly what the engine merged. */
 import { relativePath } from "../../base/paths.js";
 import { changesBetween } from "../../contracts/check/changes.js";
-import { strictGitLines } from "../../sources/git/strict.js";
+import { git } from "../../sources/git/command.js";
 import { cherryPick } from "../../sources/git/trees.js";
 import type { CommitRange } from "../approval/boundary-check.js";
 import type { Run } from "../records/run-record.js";
@@ -20,7 +20,7 @@ export async function alreadyApproved({ record }: Run, fork: ForkPoint, span: Co
   );
   if (judgedPaths.size === 0) return new Set();
   const oldestFirst = ["rev-list", "--reverse", "--topo-order", "--ignore-missing"];
-  const commits = await strictGitLines(checkout, [...oldestFirst, ...judgedPaths.keys(), ...commitsBeyond(fork), "--"]);
+  const commits = await git(checkout, [...oldestFirst, ...judgedPaths.keys(), ...commitsBeyond(fork), "--"]).lines();
 
   const approved = new Set<string>();
   const unseen = new Set<string>();

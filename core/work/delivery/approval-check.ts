@@ -4,7 +4,7 @@ import { ContextsError } from "../../base/error.js";
 import { sha256 } from "../../base/hash.js";
 import { joinPath } from "../../base/paths.js";
 import { count, shortCommit } from "../../base/words.js";
-import { strictGit } from "../../sources/git/strict.js";
+import { git } from "../../sources/git/command.js";
 import {
   type BoundaryObjection,
   type BoundaryResult,
@@ -81,7 +81,7 @@ async function approvalNeed(
 ): Promise<Need> {
   const { origin } = changeSet;
   const paths = new Set(asked.map(({ path }) => joinPath(origin.prefix, path)));
-  const listings = await Promise.all(spans.map(({ to }) => strictGit(origin, ["ls-tree", "-r", "-z", to])));
+  const listings = await Promise.all(spans.map(({ to }) => git(origin, ["ls-tree", "-r", "-z", to]).run()));
   const entries = new Set(listings.flatMap((listing) => listing.toString().split("\0")));
   const held = [...entries].filter((entry) => paths.has(entry.slice(entry.indexOf("\t") + 1)));
   return {

@@ -4,8 +4,8 @@ import { ContextsError } from "../../base/error.js";
 import { shortCommit } from "../../base/words.js";
 import { type Branch } from "../../sources/git/branches.js";
 import type { Checkout } from "../../sources/git/checkout.js";
+import { git } from "../../sources/git/command.js";
 import { countCommits, isInHistory } from "../../sources/git/history.js";
-import { strictGitLine, strictGitLines } from "../../sources/git/strict.js";
 import { commitIn, mergeCommits } from "../../sources/git/trees.js";
 import { type ApprovedPlan, type ApprovedRepo, type ApprovedUnit, unitsOf } from "../plan/approved-plan.js";
 import { isWriter } from "../records/roles.js";
@@ -46,7 +46,7 @@ export async function forkPointOf(
   { origin, entry, base, onto, remote }: DeliveryDestination,
   tip: string,
 ): Promise<ForkPoint> {
-  const commits = await strictGitLines(origin, ["merge-base", "--all", tip, onto, base.tip, entry.start]);
+  const commits = await git(origin, ["merge-base", "--all", tip, onto, base.tip, entry.start]).lines();
   const [first, second] = commits;
   const carried = await countCommits(origin, [...commits, `^${onto}`]);
   // A merge would bring back what was taken out of the base.
@@ -79,6 +79,6 @@ export async function squash(
   { fork, tip, tree, title }: { fork: ForkPoint; tip: string; tree: string; title: string },
 ): Promise<string> {
   const flags = ["--reverse", "--no-merges", "--no-show-signature", "--format=* %B"];
-  const messages = await strictGitLine(origin, ["log", ...flags, tip, ...commitsBeyond(fork), "--"]);
+  const messages = await git(origin, ["log", ...flags, tip, ...commitsBeyond(fork), "--"]).line();
   return commitIn(origin, { tree, parents: fork.commits, message: await commitMessageOf(run, title, messages) });
 }

@@ -4,7 +4,7 @@ import { ContextsError } from "../../base/error.js";
 import { quoteAll } from "../../base/words.js";
 import { changesBetween } from "../../contracts/check/changes.js";
 import { codeSpan } from "../../formats/markdown/inline.js";
-import { strictGitLine } from "../../sources/git/strict.js";
+import { git } from "../../sources/git/command.js";
 import { commitIn, type Merge, snapshotTree } from "../../sources/git/trees.js";
 import { resetTo } from "../../sources/git/worktrees.js";
 import { promptSection, runHistoryFor, workerPrompt } from "../agents/prompt.js";
@@ -57,16 +57,7 @@ async function attempt(
     new Map([...(await tipsAt(run, attemptWorktrees)), [repository.id, work]]),
     current,
   );
-  const conflicted = await strictGitLine(origin, [
-    "commit-tree",
-    "-p",
-    work,
-    "-p",
-    onto,
-    "-m",
-    "Conflicts",
-    merge.tree,
-  ]);
+  const conflicted = await git(origin, ["commit-tree", "-p", work, "-p", onto, "-m", "Conflicts", merge.tree]).line();
   await resetTo(worktree, conflicted);
 
   const prompt = workerPrompt(approvedPlan, worker, [

@@ -4,9 +4,9 @@ import { ContextsError } from "../../base/error.js";
 import { joinPath } from "../../base/paths.js";
 import { shortCommit } from "../../base/words.js";
 import { advanceBranch, type Branch, findBranch, requireBranch } from "../../sources/git/branches.js";
-import { type Checkout, splitPaths } from "../../sources/git/checkout.js";
+import { type Checkout } from "../../sources/git/checkout.js";
+import { git, splitPaths } from "../../sources/git/command.js";
 import { isInHistory } from "../../sources/git/history.js";
-import { strictGit, strictGitLines } from "../../sources/git/strict.js";
 import { treeAt } from "../../sources/git/trees.js";
 import { fetchUpstream, pushCommit, pushRemoteOf, upstreamOf, upstreamTip } from "../../sources/git/upstream.js";
 import type { RunContext } from "../execution/run-context.js";
@@ -36,7 +36,7 @@ export function shipLocationOf(
 
 async function chooseRemote(origin: Checkout, base: string): Promise<string | undefined> {
   const remote = await pushRemoteOf(origin, base);
-  if (remote || (await strictGitLines(origin, ["remote"])).length === 0) return remote;
+  if (remote || (await git(origin, ["remote"]).lines()).length === 0) return remote;
   throw new ContextsError("usage", `\`${origin.top}\` has several remotes, and none is the one to push to`, {
     hint: "choose one with `git config remote.pushDefault <name>`, or merge here with `--merge`",
   });
@@ -77,13 +77,13 @@ async function changeSetOf(
   const { origin } = destination;
   const fork = await forkPointOf(destination, tip);
   const merged = new Set(run.record.workers.flatMap(({ work }) => work.map((one) => one.merged)));
-  const added = (await strictGitLines(origin, ["rev-list", tip, ...commitsBeyond(fork)])).filter(
+  const added = (await git(origin, ["rev-list", tip, ...commitsBeyond(fork)]).lines()).filter(
     (one) => !merged.has(one),
   );
   const names = async (args: readonly string[], input?: string): Promise<string[]> => {
-    const listing = await strictGit(origin, ["diff-tree", "-r", "-z", "--name-only", "--no-renames", ...args], {
+    const listing = await git(origin, ["diff-tree", "-r", "-z", "--name-only", "--no-renames", ...args], {
       input,
-    });
+    }).run();
     return splitPaths(listing.toString());
   };
   const touched = await names(["--stdin", "--no-commit-id", "--root", "-c"], added.map((one) => `${one}\n`).join(""));

@@ -5,7 +5,7 @@ import { sha256 } from "../../base/hash.js";
 import type { createQueue } from "../../base/queue.js";
 import { count, freeName, shortCommit } from "../../base/words.js";
 import { advanceBranch } from "../../sources/git/branches.js";
-import { strictGitLine, strictGitLines } from "../../sources/git/strict.js";
+import { git } from "../../sources/git/command.js";
 import { commitIn, mergeCommits, nestedIn, snapshotTree, treeAt } from "../../sources/git/trees.js";
 import {
   agentsIn,
@@ -61,7 +61,7 @@ async function pendingMergeOf(
   work.changed = [...boundaryResult.changed];
   const [{ submodules }, [head = work.start]] = await Promise.all([
     untrackedIn(worktree, tree, { ...readWorktreeBaseline(worktree), start: work.start }),
-    strictGitLines(worktree, ["rev-parse", "--verify", "HEAD"]),
+    git(worktree, ["rev-parse", "--verify", "HEAD"]).lines(),
   ]);
   const unchecked = await findUnmergeable(origin, work.start, { worktree, tree, nested, submodules });
   return {
@@ -109,7 +109,7 @@ async function merge(runContext: RunContext, worker: WorkerRecord, offer: Pendin
   const branch = await acceptOutsideCommits(runContext, repoWorktree.repository, repository);
   let { tree, changed } = offer;
   if (branch.tip !== work.start) {
-    const theirs = await strictGitLine(origin, ["commit-tree", "-p", work.start, "-m", worker.id, tree]);
+    const theirs = await git(origin, ["commit-tree", "-p", work.start, "-m", worker.id, tree]).line();
     const [merged, before] = await Promise.all([mergeCommits(origin, branch.tip, theirs), treeAt(origin, branch.tip)]);
     if (merged.conflicts.length > 0) {
       const details = merged.conflicts.map((file) => `\`${file}\``);

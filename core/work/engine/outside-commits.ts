@@ -4,7 +4,7 @@ import { ContextsError } from "../../base/error.js";
 import { shortCommit } from "../../base/words.js";
 import { changesBetween } from "../../contracts/check/changes.js";
 import { type Branch, requireBranch } from "../../sources/git/branches.js";
-import { strictGitLine } from "../../sources/git/strict.js";
+import { git } from "../../sources/git/command.js";
 import { agentsIn, checkWorkBoundary, describeObjection } from "../approval/boundary-check.js";
 import type { RunContext } from "../execution/run-context.js";
 import type { ApprovedRepo } from "../plan/approved-plan.js";
@@ -22,7 +22,7 @@ export async function acceptOutsideCommits(
   const branch = await requireBranch(checkout, entry.branch);
   if (branch.tip === entry.tip) return branch;
   // What a merge of the base brought in is nobody's work in this run.
-  const from = await strictGitLine(checkout, ["merge-base", `refs/heads/${entry.base}`, branch.tip]);
+  const from = await git(checkout, ["merge-base", `refs/heads/${entry.base}`, branch.tip]).line();
   const units = approvedPlan.units.map(({ id }) => id);
   const span = { repository, checkout, from, to: branch.tip };
   const { violations } = await checkWorkBoundary(approvedPlan, span, agentsIn(approvedPlan, units, repository));

@@ -1,8 +1,8 @@
 /** A worker that said it was blocked goes on from the files that it left. */
 import type { WorkerRecord } from "../../../schema/generated/run.js";
 import { quoteAll } from "../../base/words.js";
-import { type Checkout, joinPaths } from "../../sources/git/checkout.js";
-import { strictGit, strictGitLine } from "../../sources/git/strict.js";
+import { type Checkout } from "../../sources/git/checkout.js";
+import { git, joinPaths } from "../../sources/git/command.js";
 import { mergeCommits, nestedIn, pathsBetween, snapshotTree } from "../../sources/git/trees.js";
 import { findWorktree } from "../../sources/git/worktrees.js";
 import { promptSection } from "../agents/prompt.js";
@@ -13,21 +13,21 @@ import { readWorktreeBaseline } from "../worktrees/baseline.js";
 /** Returns the files that conflict with what was merged meanwhile. Those stay as the new worktree has them. */
 async function copyChanges(earlier: Checkout, worktree: Checkout): Promise<readonly string[]> {
   const tree = await snapshotTree(earlier, await nestedIn(earlier));
-  const work = await strictGitLine(earlier, [
+  const work = await git(earlier, [
     "commit-tree",
     "-p",
     readWorktreeBaseline(earlier).start,
     "-m",
     "Partial work",
     tree,
-  ]);
+  ]).line();
   const merge = await mergeCommits(worktree, "HEAD", work);
   const conflicts = new Set(merge.conflicts);
   const files = (await pathsBetween(worktree, "HEAD", merge.tree)).filter((file) => !conflicts.has(file));
   if (files.length > 0) {
     const flags = [`--source=${merge.tree}`, "--staged", "--worktree", "--no-recurse-submodules"];
     const input = joinPaths(files.map((file) => `:(literal)${file}`));
-    await strictGit(worktree, ["restore", ...flags, "--pathspec-from-file=-", "--pathspec-file-nul"], { input });
+    await git(worktree, ["restore", ...flags, "--pathspec-from-file=-", "--pathspec-file-nul"], { input }).run();
   }
   return merge.conflicts;
 }

@@ -5,7 +5,7 @@ import type { WorkerResult } from "../../../schema/generated/worker-result.js";
 import { firstLine } from "../../base/one-line.js";
 import { codeBlock } from "../../formats/markdown/inline.js";
 import { safeStartOf } from "../../install/trust/secrets.js";
-import { strictGit } from "../../sources/git/strict.js";
+import { git } from "../../sources/git/command.js";
 import { promptSection, runHistoryFor, workerPrompt } from "../agents/prompt.js";
 import { NO_VERDICT, readWorkerResult } from "../agents/result.js";
 import { runAgent } from "../agents/run-agent.js";
@@ -35,7 +35,7 @@ async function diffSoFar({ run }: RunContext, { repoWorktrees }: AttemptWorktree
     const { start, tip } = run.record.repositories.find(({ id }) => id === repository.id) ?? {};
     if (!start || !tip || start === tip) return undefined;
     const show = async (format: string): Promise<string> =>
-      (await strictGit(origin, ["diff-tree", "-r", "-M", format, start, tip])).toString();
+      await git(origin, ["diff-tree", "-r", "-M", format, start, tip]).text();
     const patch = await show("--patch");
     const shown = patch.length > LONGEST_PATCH / repoWorktrees.length ? await show("--stat=120,100,200") : patch;
     return `In \`${repository.name}\`, \`git diff ${start} HEAD\`:\n\n${codeBlock(shown, "diff")}`;

@@ -5,10 +5,10 @@ import { isFolder } from "../../base/files.js";
 import type { Session } from "../../base/session.js";
 import { findProject, type Project, readLockText, readManifest } from "../../install/disk/project.js";
 import type { Checkout } from "../../sources/git/checkout.js";
+import { git } from "../../sources/git/command.js";
 import { causeIn } from "../../sources/git/failure.js";
 import { defaultBranch, requireCheckout } from "../../sources/git/history.js";
-import { strictGitLine, strictGitLines } from "../../sources/git/strict.js";
-import { runOnRemote, urlOfRemote } from "../../sources/git/upstream.js";
+import { urlOfRemote } from "../../sources/git/upstream.js";
 import { addWorktree } from "../../sources/git/worktrees.js";
 import { apiFor } from "../../sources/github/client.js";
 import { repositoryAt } from "../../sources/github/repository.js";
@@ -40,7 +40,7 @@ const topOf = (storage: RunStorage): string =>
   path.join(storage.worktreesFolder, ".inbox", path.basename(inboxCheckoutOf(storage).top));
 
 async function remoteOf(checkout: Checkout): Promise<string | undefined> {
-  const remotes = await strictGitLines(checkout, ["remote"]);
+  const remotes = await git(checkout, ["remote"]).lines();
   if (remotes.length <= 1) return remotes[0];
   if (remotes.includes("origin")) return "origin";
   throw new ContextsError("missing-ref", "none of the remotes is `origin`, so the default branch is not known", {
@@ -55,8 +55,8 @@ export async function fetchCommit(storage: RunStorage, what: string, session: Se
   if (!remote) return undefined;
   const flags = ["--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-prune", "--refmap="];
   const args = ["fetch", ...flags, "--", remote, `+${what}:${FETCHED}`];
-  const { status, stderr } = await runOnRemote(checkout, args, { ...session, interactive: false });
-  if (status === 0) return strictGitLine(checkout, ["rev-parse", "--verify", `${FETCHED}^{commit}`]);
+  const { status, stderr } = await git(checkout.top, args, { session: { ...session, interactive: false } }).output();
+  if (status === 0) return git(checkout, ["rev-parse", "--verify", `${FETCHED}^{commit}`]).line();
   throw new ContextsError("unreachable", `cannot fetch \`${what}\` from \`${remote}\`: ${causeIn(stderr)}`, {
     hint: `make sure that \`git fetch ${remote}\` works without asking anything`,
   });
@@ -65,7 +65,7 @@ export async function fetchCommit(storage: RunStorage, what: string, session: Se
 /** A remote's `HEAD` is its default branch. */
 async function defaultCommit(storage: RunStorage, session: Session): Promise<string> {
   const commit = (await fetchCommit(storage, "HEAD", session)) ?? (await defaultBranch(inboxCheckoutOf(storage)));
-  if (commit) return strictGitLine(inboxCheckoutOf(storage), ["rev-parse", "--verify", commit]);
+  if (commit) return git(inboxCheckoutOf(storage), ["rev-parse", "--verify", commit]).line();
   throw new ContextsError("missing-ref", "there is no default branch: no remote, `main` or `master`", {
     hint: "run the inbox in a clone of the project",
   });

@@ -4,7 +4,7 @@ import path from "node:path";
 import type { Session } from "../../base/session.js";
 import { freeName } from "../../base/words.js";
 import { type Checkout, gitFoldersOf } from "../../sources/git/checkout.js";
-import { strictGitLines } from "../../sources/git/strict.js";
+import { git } from "../../sources/git/command.js";
 import { addWorktree, checkoutAt } from "../../sources/git/worktrees.js";
 import type { RunContext } from "../execution/run-context.js";
 import { findRepo, PROJECT_REPO_ID, projectAt, type RunWorkspace } from "../workspace/workspace.js";
@@ -50,7 +50,7 @@ export async function withPlannerWorktrees<T>(
   try {
     for (const copy of copiesOf(runWorkspace, folder)) {
       const { origin, worktree, branch = "HEAD" } = copy;
-      const [commit] = await strictGitLines(origin, ["rev-parse", "--verify", "--end-of-options", branch]);
+      const [commit] = await git(origin, ["rev-parse", "--verify", "--end-of-options", branch]).lines();
       if (commit === undefined) continue;
       made.push(copy);
       recordWorktreeStart(await addWorktree(origin, worktree.top, commit), commit);

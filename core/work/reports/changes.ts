@@ -6,7 +6,7 @@ import { joinPath } from "../../base/paths.js";
 import { append } from "../../base/records.js";
 import { HISTORY_NAME } from "../../install/disk/project.js";
 import type { Checkout } from "../../sources/git/checkout.js";
-import { strictGit, strictGitLines } from "../../sources/git/strict.js";
+import { git } from "../../sources/git/command.js";
 import type { ApprovedPlan } from "../plan/approved-plan.js";
 import type { Run } from "../records/run-record.js";
 import { taskOf } from "../tasks/find.js";
@@ -14,7 +14,7 @@ import { parentCommitsOf, taskWorkOf, withoutTaskFile } from "../tasks/progress.
 import { findRepo } from "../workspace/workspace.js";
 
 async function filesBetween(checkout: Checkout, from: string, to: string): Promise<FileChange[]> {
-  const listing = await strictGit(checkout, ["diff-tree", "-r", "-z", "--numstat", "--no-renames", from, to]);
+  const listing = await git(checkout, ["diff-tree", "-r", "-z", "--numstat", "--no-renames", from, to]).run();
   return Array.from(listing.toString().matchAll(/([\d-]+)\t([\d-]+)\t([^\0]+)\0/gy), ([, added, deleted, path = ""]) =>
     added === "-" ? { path } : { path, added: Number(added), deleted: Number(deleted) },
   );
@@ -24,7 +24,7 @@ async function filesBetween(checkout: Checkout, from: string, to: string): Promi
 async function onBranch(checkout: Checkout, { start, tip }: RunRepository): Promise<WorkerChanges[]> {
   const format = "--format=%H %(trailers:key=Contexts-Worker,valueonly,separator=%x20)";
   const flags = ["--reverse", "--first-parent", "--no-merges", "--no-show-signature", format];
-  const log = await strictGit(checkout, ["log", ...flags, tip, `^${start}`, "--"]);
+  const log = await git(checkout, ["log", ...flags, tip, `^${start}`, "--"]).run();
   const byWorker = new Map<string | undefined, FileChange[]>();
   for (const line of log.toString().split("\n").slice(0, -1)) {
     const [commit = "", ...workers] = line.split(" ");
@@ -53,7 +53,7 @@ async function ofTask(run: Run): Promise<WorkerChanges[]> {
     return [{ worker: worker.id, merged: true, files: files.filter(({ path }) => path !== history) }];
   }
   const holdings = await taskWorkOf(task);
-  const [from = entry.start] = await strictGitLines(origin, ["merge-base", entry.base, ...parentCommitsOf(holdings)]);
+  const [from = entry.start] = await git(origin, ["merge-base", entry.base, ...parentCommitsOf(holdings)]).lines();
   const files = await filesBetween(origin, from, await withoutTaskFile(task, holdings.tree, from));
   return [{ worker: worker.id, merged: false, files }];
 }

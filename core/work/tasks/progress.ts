@@ -5,9 +5,9 @@ import { joinPath, relativePath } from "../../base/paths.js";
 import { changesBetween } from "../../contracts/check/changes.js";
 import { findBranch } from "../../sources/git/branches.js";
 import type { Checkout } from "../../sources/git/checkout.js";
+import { git } from "../../sources/git/command.js";
 import { countCommits, mergeHeads } from "../../sources/git/history.js";
 import { readBlobs } from "../../sources/git/objects.js";
-import { strictGitLines } from "../../sources/git/strict.js";
 import { editTree, nestedIn, snapshotTree, treeAt } from "../../sources/git/trees.js";
 import { findWorktree, isHalfMade } from "../../sources/git/worktrees.js";
 import { isTaskOpen, type Task } from "./find.js";
@@ -38,7 +38,7 @@ export async function taskWorkOf(task: Task): Promise<TaskWork> {
   const found = worktreeOf(task);
   const [branch, [checkedOut], nested] = await Promise.all([
     findBranch(origin, entry.branch),
-    found ? strictGitLines(found, ["rev-parse", "--verify", "HEAD^{commit}"]) : [],
+    found ? git(found, ["rev-parse", "--verify", "HEAD^{commit}"]).lines() : [],
     found ? nestedIn(found) : [],
   ]);
   const worktree = found && !isHalfMade(found) ? found : undefined;

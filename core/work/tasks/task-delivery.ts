@@ -4,8 +4,8 @@ import type { Need } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
 import { changesBetween } from "../../contracts/check/changes.js";
 import { advanceBranch, requireBranch } from "../../sources/git/branches.js";
+import { git } from "../../sources/git/command.js";
 import { isInHistory } from "../../sources/git/history.js";
-import { strictGitLine } from "../../sources/git/strict.js";
 import { listFiles } from "../../sources/git/trees.js";
 import { violationNeed } from "../delivery/approval-check.js";
 import { type DeliveryChangeSet, type DeliveryDestination, forkPointOf, squash } from "../delivery/change-set.js";
@@ -73,7 +73,7 @@ export function taskDeliveryStrategy(task: Task, approvedPlan: ApprovedPlan): De
       const flags = parentCommitsOf(holdings).flatMap((parent) => ["-p", parent]);
       const fork = await forkPointOf(
         destination,
-        await strictGitLine(origin, ["commit-tree", ...flags, "-m", "Work", holdings.tree]),
+        await git(origin, ["commit-tree", ...flags, "-m", "Work", holdings.tree]).line(),
       );
       const tree = await withoutTaskFile(task, holdings.tree, fork.from);
       const work = await squash(run, origin, { fork, tip: head, tree, title: run.record.title });

@@ -7,7 +7,7 @@ import { withMutex } from "../../base/mutex.js";
 import { isInside } from "../../base/paths.js";
 import { freeName } from "../../base/words.js";
 import { type Checkout, gitFoldersOf } from "../../sources/git/checkout.js";
-import { strictGit } from "../../sources/git/strict.js";
+import { git } from "../../sources/git/command.js";
 import { forgetTaskFiles, hideTaskFile } from "../../sources/git/task-file.js";
 import { treeAt } from "../../sources/git/trees.js";
 import { addWorktree, findWorktree, isHalfMade, resetTo } from "../../sources/git/worktrees.js";
@@ -35,7 +35,7 @@ export function makeWorktree({ origin, entry }: Task): Promise<Checkout> {
   const top = entry.worktree as string;
   entry.readyAt = undefined;
   return withTasksMutex(origin, async () => {
-    await strictGit(origin, ["update-ref", `refs/heads/${entry.branch}`, entry.start]);
+    await git(origin, ["update-ref", `refs/heads/${entry.branch}`, entry.start]).run();
     return addWorktree(origin, top, entry.branch, true);
   });
 }
@@ -77,8 +77,8 @@ export async function resetWorktree(
     fs.rmSync(path.join(gitFoldersOf(worktree).own, state), { recursive: true, force: true });
   }
   // With the new files in the index, the reset removes exactly what has been kept.
-  await strictGit(worktree, ["read-tree", files]);
-  await strictGit(worktree, ["symbolic-ref", "HEAD", `refs/heads/${entry.branch}`]);
+  await git(worktree, ["read-tree", files]).run();
+  await git(worktree, ["symbolic-ref", "HEAD", `refs/heads/${entry.branch}`]).run();
   await resetTo(worktree, commit);
   return { worktree, keptAt };
 }

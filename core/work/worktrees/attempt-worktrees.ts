@@ -6,7 +6,7 @@ import { ContextsError } from "../../base/error.js";
 import { ifPossible } from "../../base/files.js";
 import { quoteAll } from "../../base/words.js";
 import type { Checkout } from "../../sources/git/checkout.js";
-import { strictGitLine } from "../../sources/git/strict.js";
+import { git } from "../../sources/git/command.js";
 import { addWorktree, checkoutAt, findWorktree } from "../../sources/git/worktrees.js";
 import { runApprovedCommand } from "../execution/run-command.js";
 import type { RunContext } from "../execution/run-context.js";
@@ -64,10 +64,7 @@ export function attemptWorktreesOf(
 export async function tipsAt({ record }: Run, { repoWorktrees }: AttemptWorktrees): Promise<CommitsByRepo> {
   const tips = repoWorktrees.map(async ({ repository: { id, mainBranch }, origin }): Promise<[string, string]> => {
     const tip = record.repositories.find((worked) => worked.id === id)?.tip;
-    return [
-      id,
-      tip ?? (await strictGitLine(origin, ["rev-parse", "--verify", "--end-of-options", mainBranch ?? "HEAD"])),
-    ];
+    return [id, tip ?? (await git(origin, ["rev-parse", "--verify", "--end-of-options", mainBranch ?? "HEAD"]).line())];
   });
   return new Map(await Promise.all(tips));
 }

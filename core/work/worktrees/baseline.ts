@@ -5,7 +5,7 @@ import type { RunRepository } from "../../../schema/generated/run.js";
 import { readIfPresent, replaceFile } from "../../base/files.js";
 import { freeName } from "../../base/words.js";
 import { type Checkout, gitFoldersOf } from "../../sources/git/checkout.js";
-import { strictGit, strictGitLine, strictGitLines } from "../../sources/git/strict.js";
+import { git } from "../../sources/git/command.js";
 
 /** What a worktree or a branch may hold without being anyone's only copy. */
 export interface WorktreeBaseline {
@@ -61,9 +61,7 @@ export function recordWorktreeMerged(
 export async function shippedCommit(origin: Checkout, { branch, shipped }: RunRepository): Promise<string | undefined> {
   if (!shipped || shipped.remote) return shipped?.commit;
   const args = ["for-each-ref", "--format=%(refname)", "--contains", shipped.commit, "refs/heads", "refs/remotes"];
-  return (await strictGitLines(origin, args)).some((ref) => ref !== `refs/heads/${branch}`)
-    ? shipped.commit
-    : undefined;
+  return (await git(origin, args).lines()).some((ref) => ref !== `refs/heads/${branch}`) ? shipped.commit : undefined;
 }
 
 /** Commits work that is about to lose its worktree, and returns the new ref that holds it. */
@@ -73,9 +71,9 @@ export async function keepUnderRef(
   { tree, parents }: { readonly tree: string; readonly parents: Iterable<string> },
 ): Promise<string> {
   const flags = [...new Set(parents)].flatMap((parent) => ["-p", parent]);
-  const commit = await strictGitLine(origin, ["commit-tree", ...flags, "-m", `Unmerged work of ${name}`, tree]);
-  const taken = await strictGitLines(origin, ["for-each-ref", "--format=%(refname)", KEPT]);
+  const commit = await git(origin, ["commit-tree", ...flags, "-m", `Unmerged work of ${name}`, tree]).line();
+  const taken = await git(origin, ["for-each-ref", "--format=%(refname)", KEPT]).lines();
   const ref = freeName(`${KEPT}/${name}`, (other) => taken.includes(other));
-  await strictGit(origin, ["update-ref", ref, commit, ""]);
+  await git(origin, ["update-ref", ref, commit, ""]).run();
   return ref;
 }

@@ -9,10 +9,10 @@ import { chainTo, isWithin, relativePath } from "../../base/paths.js";
 import { count, quoteAll } from "../../base/words.js";
 import { HOME } from "../../install/disk/layout.js";
 import { type Branch, deleteBranch } from "../../sources/git/branches.js";
-import { type Checkout, splitPaths } from "../../sources/git/checkout.js";
+import { type Checkout } from "../../sources/git/checkout.js";
+import { git } from "../../sources/git/command.js";
 import { countCommits, mergeHeads } from "../../sources/git/history.js";
 import { autostashes } from "../../sources/git/operations.js";
-import { strictGit, strictGitLines } from "../../sources/git/strict.js";
 import { pointersIn } from "../../sources/git/submodules.js";
 import { nestedIn, pathsBetween, snapshotTree, treeAt } from "../../sources/git/trees.js";
 import { findWorktree, isLocked, removeWorktree } from "../../sources/git/worktrees.js";
@@ -66,7 +66,7 @@ function entriesOf(top: string | undefined): string[] {
 
 /** Tells whether a checkout of `commit` would write to, above or below a path. It leaves submodules alone. */
 async function inTheWayOf(origin: Checkout, commit: string): Promise<(file: string) => boolean> {
-  const listed = splitPaths((await strictGit(origin, ["ls-tree", "-r", "--name-only", "-z", commit])).toString());
+  const listed = await git(origin, ["ls-tree", "-r", "--name-only", "-z", commit]).paths();
   const submodules = await pointersIn(origin, commit);
   const files = new Set(listed.filter((file) => !submodules.has(file)));
   const folders = new Set([...files].flatMap(chainTo));
@@ -80,7 +80,7 @@ async function lossesOnDisk({ origin, baseline, resetTo }: RemovalTarget, worktr
   const tree = await snapshotTree(worktree, nested);
   // Git prunes a tree that no commit holds after some weeks.
   const [merged] = baseline.files
-    ? await strictGitLines(origin, ["rev-parse", "--verify", `${baseline.files}^{tree}`])
+    ? await git(origin, ["rev-parse", "--verify", `${baseline.files}^{tree}`]).lines()
     : [];
   const [changed, { submodules, ignored, excluded }, isAffected] = await Promise.all([
     pathsBetween(worktree, merged ?? "HEAD", tree),
@@ -99,7 +99,7 @@ async function lossesOnDisk({ origin, baseline, resetTo }: RemovalTarget, worktr
 export async function findLosses(target: RemovalTarget): Promise<Losses> {
   const { origin, top, branch, baseline } = target;
   const worktree = findWorktree(origin, top);
-  const head = worktree ? await strictGitLines(worktree, ["rev-parse", "--verify", "HEAD^{commit}"]) : [];
+  const head = worktree ? await git(worktree, ["rev-parse", "--verify", "HEAD^{commit}"]).lines() : [];
   const pending = worktree ? [...head, ...mergeHeads(worktree), ...autostashes(worktree)] : [];
   const parents = [...pending, ...(branch ? [branch.tip] : [])];
   const [commits, disk] = await Promise.all([

@@ -3,8 +3,8 @@ import { ContextsError } from "../../base/error.js";
 import { freeName } from "../../base/words.js";
 import { currentBranch, findBranch } from "../../sources/git/branches.js";
 import { gitFoldersOf } from "../../sources/git/checkout.js";
+import { git } from "../../sources/git/command.js";
 import { requireIdentity } from "../../sources/git/commit.js";
-import { strictGitLines } from "../../sources/git/strict.js";
 import type { ApprovedRepo } from "../plan/approved-plan.js";
 import type { Run } from "../records/run-record.js";
 import { projectAt } from "../workspace/workspace.js";
@@ -14,7 +14,7 @@ export async function chooseRunBranch(run: Run, repository: ApprovedRepo): Promi
   const { checkout } = projectAt(run.storage, repository);
   const [current, refs] = await Promise.all([
     currentBranch(checkout),
-    strictGitLines(checkout, ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/contexts"]),
+    git(checkout, ["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads/contexts"]).lines(),
     requireIdentity(gitFoldersOf(checkout).own),
   ]);
   const base = repository.mainBranch ?? current;

@@ -1,5 +1,5 @@
 /** A block is a run of lines between two marker lines, in a text file that is otherwise someone else's. */
-import { ContextsError } from "./error.js";
+import { type ContextsError, problemError } from "./error.js";
 
 export interface Markers {
   readonly begin: string;
@@ -22,16 +22,8 @@ export function eolOf(text: string): "\n" | "\r\n" {
 }
 
 function unpaired(file: string, line: number, found: string, lacking: string): ContextsError {
-  const problem = {
-    file,
-    line,
-    message: `\`${found}\` has no matching \`${lacking}\``,
-    hint: "put the missing line back, or delete the block with its remaining marker",
-  };
-  return new ContextsError("edited", `${file}:${line}: ${problem.message}`, {
-    hint: problem.hint,
-    problems: [problem],
-  });
+  const hint = "put the missing line back, or delete the block with its remaining marker";
+  return problemError("edited", [{ file, line, message: `\`${found}\` has no matching \`${lacking}\``, hint }]);
 }
 
 /** A marker without its partner is an error, because the rest of the file may be the user's. */
@@ -40,10 +32,8 @@ export function findBlocks(file: string, text: string, markers: Markers): Block[
   const blocks: Block[] = [];
   let open: { readonly number: number; readonly start: number; readonly bodyStart: number } | undefined;
   let offset = text.startsWith("\ufeff") ? 1 : 0;
-  for (const [index, whole] of text
-    .slice(offset)
-    .split(/(?<=\n)/)
-    .entries()) {
+  const lines = text.slice(offset).split(/(?<=\n)/);
+  for (const [index, whole] of lines.entries()) {
     const [line, next] = [whole.trimEnd(), offset + whole.length];
     if (open && line === end) {
       blocks.push({ start: open.start, end: next, body: text.slice(open.bodyStart, offset) });

@@ -96,11 +96,14 @@ export function byPosition(a: Problem, b: Problem): number {
   return (a.line ?? 0) - (b.line ?? 0) || (a.column ?? 0) - (b.column ?? 0);
 }
 
-/** Throws one error that carries all the problems, if there are any. */
-export function rejectProblems(code: ErrorCode, problems: readonly Problem[]): void {
-  if (problems.length === 0) return;
+/** One error that carries all the problems. */
+export function problemError(code: ErrorCode, problems: readonly Problem[]): ContextsError {
   const hint = problems.find((problem) => problem.hint)?.hint ?? "correct that, and run the command again";
-  throw new ContextsError(code, problems.map(describeProblem).join("\n"), { hint, problems });
+  return new ContextsError(code, problems.map(describeProblem).join("\n"), { hint, problems });
+}
+
+export function rejectProblems(code: ErrorCode, problems: readonly Problem[]): void {
+  if (problems.length > 0) throw problemError(code, problems);
 }
 
 /** The `ENOENT`-style code of a system error. */

@@ -3,11 +3,12 @@ import { errnoOf } from "./error.js";
 import { checkSize } from "./limits.js";
 
 /** `undefined` if the system refuses with one of these codes. */
-export function unlessErrno<T>(codes: readonly string[], act: () => T): T | undefined {
+export function unlessErrno<T>(codes: readonly string[] | "any", act: () => T): T | undefined {
   try {
     return act();
   } catch (error) {
-    if (codes.includes(errnoOf(error) ?? "")) return undefined;
+    const code = errnoOf(error);
+    if (code && (codes === "any" || codes.includes(code))) return undefined;
     throw error;
   }
 }
@@ -19,12 +20,7 @@ export function unlessGone<T>(read: () => T): T | undefined {
 
 /** `undefined` if the system refuses for any reason, where that must neither fail the run nor hide why it failed. */
 export function ifPossible<T>(act: () => T): T | undefined {
-  try {
-    return act();
-  } catch (error) {
-    if (errnoOf(error)) return undefined;
-    throw error;
-  }
+  return unlessErrno("any", act);
 }
 
 /** `lstat`, where a path that leads nowhere is `undefined`. */

@@ -24,11 +24,8 @@ function parseText({ file, code, hint }: JsonFormat, text: string): { version?: 
 export function parseVersioned(format: JsonFormat, text: string): { version?: unknown } | null {
   const data = parseText(format, text);
   if (typeof data?.version !== "number" || data.version <= format.version) return data;
-  throw new ContextsError(
-    format.code,
-    `\`${format.file}\` has version ${data.version}, which is newer than this program`,
-    { hint: "upgrade `contexts`" },
-  );
+  const message = `\`${format.file}\` has version ${data.version}, which is newer than this program`;
+  throw new ContextsError(format.code, message, { hint: "upgrade `contexts`" });
 }
 
 export function checkShape<T>(

@@ -7,7 +7,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser/lib/esm/main.js";
-import { ContextsError, describeProblem, lineAt } from "./error.js";
+import { type ContextsError, lineAt, problemError } from "./error.js";
 import type { KeyPath } from "./key-path.js";
 
 export interface JsonFile {
@@ -16,8 +16,8 @@ export interface JsonFile {
 }
 
 export function unparsable(file: string, line: number | undefined, message: string): ContextsError {
-  const problem = { file, line, message, hint: "nothing was changed; correct the file and run the command again" };
-  return new ContextsError("invalid-settings", describeProblem(problem), { hint: problem.hint, problems: [problem] });
+  const hint = "nothing was changed; correct the file and run the command again";
+  return problemError("invalid-settings", [{ file, line, message, hint }]);
 }
 
 export function parseJsonTree({ path, text }: JsonFile): Node {

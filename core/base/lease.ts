@@ -9,7 +9,7 @@ import { sha256 } from "./hash.js";
 export const LEASE_NAME = /^contexts-([\da-f]{8})-(\d+)-[\da-f]{8}$/;
 const PID_NAMESPACE = "/proc/self/ns/pid";
 
-/** How long a claim lasts without being touched, in milliseconds. */
+/** How long a lease lasts without being touched, in milliseconds. */
 export interface LeaseExpiry {
   /** While its process id is in use here, perhaps by another program by now. */
   readonly running: number;
@@ -36,7 +36,7 @@ function isRunning(pid: number): boolean {
   }
 }
 
-/** `undefined` for what is no claim. */
+/** `undefined` for a name that is not a lease's. */
 export function leaseState(folder: string, name: string, expiry: LeaseExpiry): "live" | "abandoned" | undefined {
   const [, where, pid] = LEASE_NAME.exec(name) ?? [];
   const stats = where && statOf(`${folder}/${name}`);
@@ -46,7 +46,7 @@ export function leaseState(folder: string, name: string, expiry: LeaseExpiry): "
   return isLive ? "live" : "abandoned";
 }
 
-/** Deletes the abandoned claims in a folder, and returns the others. */
+/** Deletes the abandoned leases in a folder, and returns the others. */
 export function sweepLeases(folder: string, expiry: LeaseExpiry): string[] {
   return fs.readdirSync(folder).filter((name) => {
     const state = leaseState(folder, name, expiry);

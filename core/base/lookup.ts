@@ -18,9 +18,7 @@ export function lookupBy<T>(keysOf: (item: T) => readonly string[]): Lookup<T> {
   function index(items: Collection<T>): Index<T> {
     const all = [...items.values()];
     const places = new Map<string, number[]>();
-    all.forEach((item, place) => {
-      for (const key of keysOf(item)) append(places, key, place);
-    });
+    for (const [place, item] of all.entries()) for (const key of keysOf(item)) append(places, key, place);
     return { all, places };
   }
   return <Item extends T>(items: Collection<Item>, keys: Iterable<string>) => {

@@ -1,7 +1,7 @@
 /**
- * Mutual exclusion between processes. A run puts its claim, an empty folder, into a shared folder, and goes ahead if
+ * Mutual exclusion between processes. A run puts its lease, an empty folder, into a shared folder, and goes ahead if
  * it then finds no other there; else it withdraws and tries again. Of two that come at once, at least one sees the
- * other. No name is ever reused, so clearing away a dead run's claim cannot hit a new one, as it can with one lock file.
+ * other. No name is ever reused, so clearing away a dead run's lease cannot hit a new one, as it can with one lock file.
  */
 import fs from "node:fs";
 import { setTimeout } from "node:timers/promises";
@@ -47,7 +47,7 @@ export function isMutexHeld(folder: string): boolean {
   return names.some((name) => leaseState(folder, name, LEASE_EXPIRY) === "live");
 }
 
-/** Runs `work` while no other run holds the folder. `stillHeld` throws if this run fell silent until its claim lapsed. */
+/** Runs `work` while no other run holds the folder. `assertHeld` throws if this run's lease has expired. */
 export async function withMutex<T>(mutex: Mutex, work: (assertHeld: () => void) => Promise<T> | T): Promise<T> {
   const { folder, onWaiting, patienceMs = TIMEOUT_MS } = mutex;
   if (statOf(folder)?.isDirectory() === false) {

@@ -12,7 +12,7 @@ export type Progress =
   /** Detail for `--verbose`. */
   | { readonly kind: "detail"; readonly message: string };
 
-/** What every operation may be told about its surroundings. */
+/** The options that every operation takes. */
 export interface Session {
   /** Where to look for the project. Default: the working directory. */
   readonly cwd?: string;

@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
 
-/** A "did you mean" hint, if one of the candidates is a slip of the finger away. */
+/** A "did you mean" hint, if one of the candidates is only a typo away. */
 export function suggest(typed: string, candidates: Iterable<string>): string | undefined {
   let best: string | undefined;
   let least = Math.max(2, Math.floor(typed.length / 3)) + 1;

@@ -13,8 +13,8 @@ import { compareText, joinPath, nameOf, parentOf, pathBetween, pathFault } from 
 import { findCheckout, LIST_VISIBLE } from "./git/checkout.js";
 import { git, splitPaths } from "./git/command.js";
 import { createRuleFinder } from "./git/ignored.js";
-import { noSuchFile, unsafeLink } from "./read-errors.js";
 import type { Snapshot } from "./snapshot.js";
+import { noSuchFile, unsafeLink } from "./snapshot.js";
 import type { SparseFiles } from "./sparse.js";
 
 const OUR_FOLDER = /(?:^|\/)\.contexts(?:\/|$)/;
@@ -95,7 +95,7 @@ export function isOffered(path: string): boolean {
   return !pathFault(path) && !OUR_FOLDER.test(path);
 }
 
-/** `undefined` where git has no say: it is not installed, or the folder is in no checkout or is itself ignored. */
+/** `undefined` where git cannot list it: it is not installed, or the folder is in no checkout or is itself ignored. */
 async function listWithGit(cwd: string): Promise<string[] | undefined> {
   const listed = await git(cwd, LIST_VISIBLE).tryOutput();
   if (!listed || /not a git repository/.test(listed.stderr)) return undefined;
@@ -111,10 +111,8 @@ async function listWithGit(cwd: string): Promise<string[] | undefined> {
 /** Obeys the checkout's ignore files, unless they hide the whole folder: naming it as a source overrules them. */
 async function listWithoutGit(root: string): Promise<string[]> {
   const checkout = findCheckout(root);
-  const isHidden =
-    checkout &&
-    checkout.prefix !== "." &&
-    (await createRuleFinder({ ...checkout, prefix: "." })(`${checkout.prefix}/`));
+  const isInSubfolder = checkout && checkout.prefix !== ".";
+  const isHidden = isInSubfolder && (await createRuleFinder({ ...checkout, prefix: "." })(`${checkout.prefix}/`));
   const findRule = checkout && !isHidden ? createRuleFinder(checkout) : undefined;
   const paths: string[] = [];
   async function walk(folder: string): Promise<void> {

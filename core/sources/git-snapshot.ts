@@ -1,59 +1,73 @@
+/** Snapshots whose files are git's blobs. */
 import { posix } from "node:path";
 import { checkSize, LIMITS } from "../base/limits.js";
 import { compareText, parentOf, pathFault } from "../base/paths.js";
 import type { Blobs, TreeFile } from "./git/backend.js";
-import { noSuchFile, unsafeLink } from "./read-errors.js";
-import type { Snapshot } from "./snapshot.js";
+import { noSuchFile, type Snapshot, unsafeLink } from "./snapshot.js";
 import type { StoredCommit } from "./store/stored-commit.js";
 
-const MOST_HOPS = 8;
+const MAX_LINK_HOPS = 8;
 
 /** No file of a source may be larger than its manifest. */
 const LARGEST = LIMITS.manifestBytes;
 
-/** The files of a commit below `root`. */
-export async function openCommit(commit: StoredCommit, root: string): Promise<Snapshot> {
-  const fromRoot = ({ path }: TreeFile): string => (root === "." ? path : path.slice(root.length + 1));
-  const files = new Map<string, TreeFile>();
-  for (const file of await commit.listFiles(root)) {
-    const path = fromRoot(file);
-    if (!pathFault(path)) files.set(path, file);
-  }
-  const blobs: Blobs = new Map();
+/** The files on the disk, where blobs make up only a part of a source. A symlink may lead from either to the other. */
+interface DiskFiles extends Snapshot {
+  readLink(path: string): string;
+}
 
-  /** Follows links as far as they are loaded. `undefined` where they leave the source's files or go round. */
-  function follow(path: string, hops = 0): TreeFile | undefined {
+export function snapshotOfBlobs(
+  files: ReadonlyMap<string, TreeFile>,
+  readBlobs: StoredCommit["readBlobs"],
+  disk?: DiskFiles,
+): Snapshot {
+  const blobs: Blobs = new Map();
+  const has = (path: string): boolean => files.has(path) || disk?.has(path) === true;
+
+  /** Follows links as far as they are loaded. `undefined` where they dangle or form a loop. */
+  function leadsTo(path: string, hops = 0): string | undefined {
     const file = files.get(path);
-    if (!file?.isLink || !blobs.has(file.id)) return file;
-    const value = blobs.get(file.id);
-    if (!Buffer.isBuffer(value) || hops === MOST_HOPS || posix.isAbsolute(value.toString())) return undefined;
-    return follow(posix.join(parentOf(path), value.toString()), hops + 1);
+    if (file && !(file.isLink && blobs.has(file.id))) return path;
+    const real = file ? undefined : disk?.leadsTo?.(path);
+    if (real !== undefined) return real;
+    const value = file ? blobs.get(file.id) : disk?.isLink(path) && disk.readLink(path);
+    if (!value || typeof value === "number" || hops === MAX_LINK_HOPS || posix.isAbsolute(`${value}`)) return undefined;
+    return leadsTo(posix.join(parentOf(path), `${value}`), hops + 1);
   }
 
   async function load(paths: readonly string[]): Promise<void> {
-    const wanted = paths.flatMap((path) => follow(path) ?? []).filter((file) => !blobs.has(file.id));
+    const wanted = paths.flatMap((path) => files.get(leadsTo(path) ?? "") ?? []).filter(({ id }) => !blobs.has(id));
     if (wanted.length === 0) return;
-    for (const [id, blob] of await commit.readBlobs(wanted, LARGEST)) blobs.set(id, blob);
+    for (const [id, blob] of await readBlobs(wanted, LARGEST)) blobs.set(id, blob);
     if (wanted.some((file) => file.isLink)) await load(paths);
   }
 
   return {
-    paths: [...files.keys()].sort(compareText),
-    has: (path) => files.has(path),
-    isLink: (path) => files.get(path)?.isLink ?? false,
-    leadsTo(path) {
-      const file = follow(path);
-      return file && fromRoot(file);
-    },
-    idOf: (path) => (files.get(path)?.isLink ? undefined : files.get(path)?.id),
-    load: (paths) => load([...paths]),
+    paths: [...files.keys(), ...(disk?.paths ?? [])].sort(compareText),
+    has,
+    isLink: (path) => files.get(path)?.isLink ?? disk?.isLink(path) ?? false,
+    leadsTo: (path) => leadsTo(path),
+    load: (paths) => load([...paths].filter(has)),
     read(path, limit = LIMITS.contextFileBytes) {
-      const file = follow(path);
-      if (!file) throw files.has(path) ? unsafeLink(path) : noSuchFile(path);
-      const blob = blobs.get(file.id);
+      if (!has(path)) throw noSuchFile(path);
+      const real = leadsTo(path);
+      if (real === undefined || !has(real)) throw unsafeLink(path);
+      if (disk?.has(real)) return disk.read(real, limit);
+      const blob = blobs.get(files.get(real)?.id ?? "");
       if (blob === undefined) throw new Error(`\`${path}\` was read before it was loaded`);
       checkSize(path, typeof blob === "number" ? blob : blob.length, Math.min(limit, LARGEST));
       return blob as Buffer;
     },
   };
+}
+
+/** The files of a commit below `root`. */
+export async function openCommit(commit: StoredCommit, root: string): Promise<Snapshot> {
+  const files = new Map<string, TreeFile>();
+  for (const file of await commit.listFiles(root)) {
+    const path = root === "." ? file.path : file.path.slice(root.length + 1);
+    if (!pathFault(path)) files.set(path, file);
+  }
+  const idOf = (path: string) => (files.get(path)?.isLink ? undefined : files.get(path)?.id);
+  return { ...snapshotOfBlobs(files, commit.readBlobs), idOf };
 }

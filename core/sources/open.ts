@@ -49,7 +49,7 @@ export function sourceFolderOf({ path }: SourceAddress, { root }: Pin): string {
   return joinPath(checkedFolder(root), checkedFolder(path));
 }
 
-/** `admit` sees each URL before anything is read from it, and throws to refuse it. */
+/** `checkUrl` sees each URL before anything is read from it, and throws to refuse it. */
 export function createSourceOpener(
   projectRoot: string,
   session: Session,
@@ -62,9 +62,7 @@ export function createSourceOpener(
   );
   const folders = memoize((folder) => pooled(session, `folder ${folder}`, () => openFolder(folder)));
 
-  function repositoryAt(url: string): RemoteRepository {
-    return repositories(fetchUrlOf(projectRoot, url));
-  }
+  const repositoryAt = (url: string): RemoteRepository => repositories(fetchUrlOf(projectRoot, url));
 
   /** The folder to read as it stands, unless the source is to be fetched with git. */
   function workingTreeOf({ url, ref, version }: SourceAddress): string | undefined {
@@ -113,12 +111,12 @@ export function createSourceOpener(
     return isRange(wanted) ? { version: wanted } : { ref: wanted };
   }
 
-  const admitted = memoize(async (url) => checkUrl?.(url));
+  const checked = memoize(async (url) => checkUrl?.(url));
   return {
-    pin: (address) => admitted(address.url).then(() => pin(address)),
-    open: (address, at) => admitted(address.url).then(() => open(address, at)),
-    classify: (url, wanted) => admitted(url).then(() => classify(url, wanted)),
-    repository: (url) => admitted(url).then(() => repositoryAt(url)),
+    pin: (address) => checked(address.url).then(() => pin(address)),
+    open: (address, at) => checked(address.url).then(() => open(address, at)),
+    classify: (url, wanted) => checked(url).then(() => classify(url, wanted)),
+    repository: (url) => checked(url).then(() => repositoryAt(url)),
   };
 }
 

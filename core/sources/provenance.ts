@@ -1,4 +1,4 @@
-/** Where a pinned commit stands in its repository, and who vouches for it. These need the user's git. */
+/** Whether a pinned commit is in its repository's history, and who has signed it. These checks need the user's git. */
 import { join } from "node:path";
 import { ContextsError } from "../base/error.js";
 import type { RefListing, Remote } from "./git/backend.js";
@@ -11,21 +11,19 @@ import type { RemoteRepository } from "./repository.js";
 import { commitsFolder, readMemo, writeMemo } from "./store/store.js";
 import { inScratchRepository, requireNetwork } from "./store/stored-commit.js";
 
-async function withGit<T>(commit: string, use: (dir: string) => Promise<T>): Promise<T> {
-  try {
-    return await inScratchRepository(commit, use);
-  } catch (error) {
+function withGit<T>(commit: string, use: (dir: string) => Promise<T>): Promise<T> {
+  return inScratchRepository(commit, use).catch((error: unknown) => {
     if (!(error instanceof GitNotInstalled)) throw error;
     throw new ContextsError("unreachable", "signatures and history cannot be checked without git", {
       hint: "install git",
     });
-  }
+  });
 }
 
 /** The refs as the store last saw them if they have this commit at `ref`, which spares `install` the network. */
 export async function refsFor({ remote, refs }: RemoteRepository, ref: string, commit: string): Promise<RefListing> {
-  const kept = readMemo<RefListing>("refs", remote.url)?.value;
-  return kept?.commits[ref] === commit ? kept : refs();
+  const cached = readMemo<RefListing>("refs", remote.url)?.value;
+  return cached?.commits[ref] === commit ? cached : refs();
 }
 
 /** A host may serve any commit of any fork by its SHA, so that a commit can be fetched says nothing of whose it is. */
@@ -77,8 +75,8 @@ export function tagSignatureFault(
       return isThisTag ? signatureFault(dir, { kind: "tag", body }, signers) : "was made for another name or commit";
     };
     const key = `${remote.url} ${tag} ${commit}`;
-    const kept = readMemo<string>("tags", key)?.value;
-    if (kept && !(await faultOf(Buffer.from(kept, "base64")))) return undefined;
+    const cached = readMemo<string>("tags", key)?.value;
+    if (cached && !(await faultOf(Buffer.from(cached, "base64")))) return undefined;
     const body = await fetchTagObject(dir, remote, tag);
     if (body) writeMemo("tags", key, body.toString("base64"));
     return faultOf(body);

@@ -2,7 +2,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { memoize } from "../base/memoize.js";
-import { type RefListing, type Remote, SHA256_LENGTH, usesSha256 } from "./git/backend.js";
+import { type RefListing, type Remote, SHA256_LENGTH } from "./git/backend.js";
 import { withBackend } from "./git/with-backend.js";
 import { openCommit } from "./git-snapshot.js";
 import { type FoundRef, findRef, isFullSha, mayBeSha, missingRef, namesOf } from "./refs.js";
@@ -26,7 +26,7 @@ export function openRepository(remote: Remote): RemoteRepository {
   /** Forty digits are a whole SHA-1, or the start of a SHA-256. Only the repository can say which. */
   async function isAbbreviation(sha: string): Promise<boolean> {
     const isKnown = sha.length === SHA256_LENGTH || existsSync(join(commitsFolder(remote.url), sha));
-    return !isKnown && !remote.session.offline && usesSha256(await refs());
+    return !isKnown && !remote.session.offline && Object.values((await refs()).commits)[0]?.length === SHA256_LENGTH;
   }
 
   const resolveRef = memoize(async (ref): Promise<FoundRef> => {
@@ -57,8 +57,8 @@ export function openRepository(remote: Remote): RemoteRepository {
 }
 
 async function listRefs(remote: Remote): Promise<RefListing> {
-  const kept = remote.session.offline && readMemo<RefListing>("refs", remote.url);
-  if (kept) return kept.value;
+  const cached = remote.session.offline && readMemo<RefListing>("refs", remote.url);
+  if (cached) return cached.value;
   requireNetwork(remote, "the branches and git tags");
   const listing = await withBackend((git) => git.listRefs(commitsFolder(remote.url), remote));
   writeMemo("refs", remote.url, listing);

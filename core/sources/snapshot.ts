@@ -1,3 +1,5 @@
+import { ContextsError } from "../base/error.js";
+
 /**
  * The files of a source at one moment, by their path from the source's root.
  * Content comes in batches, because one request for many blobs is far cheaper than many requests.
@@ -18,4 +20,16 @@ export interface Snapshot {
   load(paths: Iterable<string>): Promise<void>;
   /** A loaded file. Throws `too-large` past `limit` (default: that of a context file), or `unsafe-path`. */
   read(path: string, limit?: number): Buffer;
+}
+
+export function unsafeLink(path: string): ContextsError {
+  return new ContextsError("unsafe-path", `\`${path}\` is a symlink that does not lead to a file of its source`, {
+    hint: "replace it with the file itself",
+  });
+}
+
+export function noSuchFile(path: string): ContextsError {
+  return new ContextsError("invalid-source", `the source has no file \`${path}\``, {
+    hint: "check its spelling and letter case, and that git does not ignore it",
+  });
 }

@@ -2,7 +2,7 @@
 import type { Proposal } from "../../../schema/generated/output/propose.js";
 import { inlineText } from "../../formats/markdown/inline.js";
 import { withoutSecrets } from "../../install/trust/secrets.js";
-import { type Checkout } from "../../sources/git/checkout.js";
+import type { Checkout } from "../../sources/git/checkout.js";
 import { git } from "../../sources/git/command.js";
 
 export interface ProposalMessage {

@@ -2,7 +2,7 @@
 import { ContextsError } from "../../base/error.js";
 import type { Session } from "../../base/session.js";
 import { quoteAll } from "../../base/words.js";
-import { type Checkout } from "../../sources/git/checkout.js";
+import type { Checkout } from "../../sources/git/checkout.js";
 import { git, splitPaths } from "../../sources/git/command.js";
 import { headCommit, isInHistory, isShallow, UNSHALLOW } from "../../sources/git/history.js";
 import { localTags, type Release, remoteRefs } from "../../sources/git/release.js";

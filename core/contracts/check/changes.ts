@@ -4,12 +4,12 @@ import os from "node:os";
 import { join } from "node:path";
 import { relativePath } from "../../base/paths.js";
 import { LINK_MODE, SUBMODULE_MODE } from "../../sources/git/backend.js";
-import { type Checkout } from "../../sources/git/checkout.js";
+import type { Checkout } from "../../sources/git/checkout.js";
 import { git, splitPaths } from "../../sources/git/command.js";
 import { ignoreRulesOf } from "../../sources/git/ignore-rules.js";
 import { readBlobsById } from "../../sources/git/objects.js";
 import { withPrivateIndex } from "../../sources/git/private-index.js";
-import { type GitOptions } from "../../sources/git/run.js";
+import type { GitOptions } from "../../sources/git/run.js";
 import type { CheckBaseline } from "./baseline.js";
 
 export type ChangeStage = "committed" | "staged" | "working";

@@ -4,7 +4,7 @@ import { chainTo, isWithin, joinPath, leadsOut, nameOf, parentOf, relativePath }
 import { append } from "../../base/records.js";
 import { RENDERED_NAME } from "../../formats/lock/lock.js";
 import { HOME } from "../../install/disk/layout.js";
-import { type Checkout } from "../../sources/git/checkout.js";
+import type { Checkout } from "../../sources/git/checkout.js";
 import { git, splitPaths } from "../../sources/git/command.js";
 import { readBlobs } from "../../sources/git/objects.js";
 

@@ -1,3 +1,4 @@
+import { unescape as percentDecode } from "node:querystring";
 import { ContextsError } from "../../base/error.js";
 import type { Session } from "../../base/session.js";
 
@@ -7,6 +8,15 @@ export interface Remote {
   /** May hold credentials. */
   readonly fetchUrl: string;
   readonly session: Session;
+}
+
+export const isHttp = ({ url }: Remote): boolean => /^https?:\/\//i.test(url);
+
+/** The credentials written into an HTTP(S) URL. A token often stands alone, with an empty password. */
+export function credentialsOf(remote: Remote): { username: string; password: string } | undefined {
+  if (!isHttp(remote) || remote.fetchUrl === remote.url) return undefined;
+  const { username, password } = new URL(remote.fetchUrl);
+  return username || password ? { username: percentDecode(username), password: percentDecode(password) } : undefined;
 }
 
 export interface RefListing {
@@ -70,15 +80,8 @@ export function toListing(advertised: readonly (readonly [ref: string, id: strin
   return { commits: Object.fromEntries(advertised.map(([ref, id]) => [ref.replace(/\^\{\}$/, ""), id])), head };
 }
 
-export function usesSha256({ commits }: RefListing): boolean {
-  return Object.values(commits)[0]?.length === SHA256_LENGTH;
-}
-
 /** Reads what `ls-remote` and `show-ref` print. */
 export function parseRefs(output: string): RefListing {
-  const advertised = Array.from(
-    output.matchAll(/^([\da-f]+)[\t ](.+)$/gm),
-    ([, id = "", ref = ""]) => [ref, id] as const,
-  );
+  const advertised = [...output.matchAll(/^([\da-f]+)[\t ](.+)$/gm)].map(([, id = "", ref = ""]) => [ref, id] as const);
   return toListing(advertised, /^ref: (.+)\tHEAD$/m.exec(output)?.[1]);
 }

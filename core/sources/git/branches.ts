@@ -63,9 +63,8 @@ export async function advanceBranch(checkout: Checkout, { name, tip, worktree }:
     await git(checkout, ["update-ref", `refs/heads/${name}`, to, tip]).run();
     return;
   }
-  const there = { top: worktree, folder: worktree, prefix: "." };
   const flags = ["--ff-only", "--quiet", "--no-autostash", "--no-overwrite-ignore"];
-  const { status, stderr } = await git(there, ["merge", ...flags, to]).output();
+  const { status, stderr } = await git({ top: worktree }, ["merge", ...flags, to]).output();
   if (status === 0) return;
   const files = stderr.match(/(?<=^\t).+/gm)?.join(", ");
   const cause = files ? `it would overwrite uncommitted work in ${files}` : causeIn(stderr);

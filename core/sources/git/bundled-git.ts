@@ -7,7 +7,9 @@ import { ContextsError } from "../../base/error.js";
 import { isWithin, joinPath } from "../../base/paths.js";
 import {
   type Blobs,
+  credentialsOf,
   type GitBackend,
+  isHttp,
   LINK_MODE,
   type Remote,
   SHA256_LENGTH,
@@ -15,7 +17,6 @@ import {
   type TreeFile,
   toListing,
 } from "./backend.js";
-import { credentialsOf, isHttp } from "./credentials.js";
 import { isRemoteUnreachable, unreachable } from "./failure.js";
 
 const http: HttpClient = {

@@ -1,10 +1,12 @@
 /** Makes commits without a working tree, as the user would make them in their own. */
+
 import { join } from "node:path";
 import { ContextsError } from "../../base/error.js";
 import { chainTo } from "../../base/paths.js";
 import { git, splitPaths } from "./command.js";
 import { causeIn } from "./failure.js";
-import { type GitOptions } from "./run.js";
+import { parseEntries } from "./output.js";
+import type { GitOptions } from "./run.js";
 import { asEnvironment } from "./run-remote.js";
 import type { GitSetting } from "./stall.js";
 
@@ -39,7 +41,7 @@ export async function writeTree(dir: string, parent: string, files: ReadonlyMap<
   const index = join(dir, "index");
   await step(dir, ["read-tree", parent], { index });
   const listing = await step(dir, ["ls-files", "--stage", "-z"], { index });
-  const modes = new Map(splitPaths(listing).map((entry) => [entry.slice(entry.indexOf("\t") + 1), entry.slice(0, 6)]));
+  const modes = new Map(parseEntries(listing).map(({ path, mode }) => [path, mode]));
   let input = "";
   for (const [path, text] of files) {
     // `--index-info` would drop, without a word, the submodule, file or folder that is in the way.

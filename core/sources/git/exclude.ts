@@ -1,22 +1,15 @@
 /** Our block in `.git/info/exclude`, which keeps files out of git without touching anything that is committed. */
 import fs from "node:fs";
 import path from "node:path";
-import { type Block, findBlocks, formatBlock, insertBlock, type Markers, replaceBlock } from "../../base/block.js";
-import { readIfPresent } from "../../base/files.js";
+import { findBlocks, formatBlock, insertBlock, replaceBlock } from "../../base/block.js";
+import { readIfPresent, replaceFile } from "../../base/files.js";
 import { escapeWildcards, joinPath, pathBetween } from "../../base/paths.js";
 import { type Checkout, gitFoldersOf } from "./checkout.js";
-
-interface ExcludeFile {
-  readonly file: string;
-  readonly text: string;
-  readonly markers: Markers;
-  readonly block: Block | undefined;
-}
 
 const BEGIN = "# contexts: private files of ";
 const END = "# end of contexts";
 
-function readExcludeFile(checkout: Checkout): ExcludeFile {
+function readExcludeFile(checkout: Checkout) {
   const { own, common } = gitFoldersOf(checkout);
   const file = path.join(common, "info/exclude");
   // Worktrees share this file, and one of them must not uncover what another hides.
@@ -68,8 +61,6 @@ export async function writeExcluded(checkout: Checkout, paths: readonly string[]
   await withMutex({ folder: `${file}.turn`, what: `\`${file}\`` }, () => {
     const { text, markers, block } = readExcludeFile(checkout);
     const formatted = patterns.length > 0 ? formatBlock(text, markers, `${patterns.join("\n")}\n`) : "";
-    const staged = `${file}.new`;
-    fs.writeFileSync(staged, block ? replaceBlock(text, block, formatted) : insertBlock(text, text.length, formatted));
-    fs.renameSync(staged, file);
+    replaceFile(file, block ? replaceBlock(text, block, formatted) : insertBlock(text, text.length, formatted));
   });
 }

@@ -6,7 +6,7 @@ import { readIfPresent, statOf } from "../../base/files.js";
 import { shellWord } from "../../base/shell.js";
 import { quoteAll } from "../../base/words.js";
 import { type Checkout, gitFoldersOf } from "./checkout.js";
-import { git, splitPaths } from "./command.js";
+import { git } from "./command.js";
 
 export const UNSHALLOW = "fetch the history with `git fetch --unshallow`, or `fetch-depth: 0` in GitHub Actions";
 
@@ -17,8 +17,12 @@ export function requireCheckout(checkout: Checkout | undefined, need: string): C
   });
 }
 
+export async function findCommit(checkout: Checkout, revision: string): Promise<string | undefined> {
+  return (await git(checkout, ["rev-parse", "--verify", "--end-of-options", `${revision}^{commit}`]).lines())[0];
+}
+
 export async function headCommit(checkout: Checkout): Promise<string> {
-  const [commit] = await git(checkout, ["rev-parse", "--verify", "HEAD^{commit}"]).lines();
+  const commit = await findCommit(checkout, "HEAD");
   if (commit) return commit;
   // If git refuses the repository itself, its own words are the cause.
   await git(checkout, ["rev-parse", "--git-dir"]).run();
@@ -32,17 +36,12 @@ export async function usualBranchNames(checkout: Checkout): Promise<string[]> {
   return [...new Set(["main", "master", ...(await git(checkout, ["config", "init.defaultBranch"]).lines())])];
 }
 
-/** Those of these full names that exist, in their order. A symbolic ref gives the ref that it leads to. */
-async function existingRefs(checkout: Checkout, names: readonly string[]): Promise<string[]> {
-  const lines = await git(checkout, ["for-each-ref", "--format=%(refname) %(symref)", ...names]).lines();
-  return names.flatMap(
-    (name) =>
-      lines
-        .find((line) => line.startsWith(`${name} `))
-        ?.trim()
-        .split(" ")
-        .at(-1) ?? [],
-  );
+/** The full names of the refs that exist, in the order given. A symbolic ref gives the ref that it leads to. */
+async function existingRefs(checkout: Checkout, prefix: string, names: readonly string[]): Promise<string[]> {
+  const refs = names.map((name) => prefix + name);
+  const lines = await git(checkout, ["for-each-ref", "--format=%(refname) %(symref)", ...refs]).lines();
+  const targets = new Map(lines.map((line) => line.split(" ")).map(([ref, target]) => [ref, target || ref]));
+  return refs.flatMap((ref) => targets.get(ref) ?? []);
 }
 
 /**
@@ -50,16 +49,11 @@ async function existingRefs(checkout: Checkout, names: readonly string[]): Promi
  * names are full, so that no git tag or local branch of the same short name is taken for one.
  */
 export async function defaultBranches(checkout: Checkout): Promise<string[]> {
-  const declared = await existingRefs(checkout, ["refs/remotes/origin/HEAD"]);
+  const declared = await existingRefs(checkout, "refs/remotes/origin/", ["HEAD"]);
   if (declared.length > 0) return declared;
   const names = await usualBranchNames(checkout);
-  const under = (prefix: string): Promise<string[]> =>
-    existingRefs(
-      checkout,
-      names.map((name) => prefix + name),
-    );
-  const remote = await under("refs/remotes/origin/");
-  return remote.length > 0 ? remote : under("refs/heads/");
+  const remote = await existingRefs(checkout, "refs/remotes/origin/", names);
+  return remote.length > 0 ? remote : existingRefs(checkout, "refs/heads/", names);
 }
 
 /** The full name of the likeliest default branch. */
@@ -73,10 +67,7 @@ export async function refuseAmbiguousBase(checkout: Checkout, base: string): Pro
   const { stderr } = await git(checkout, args, { settings: ["core.warnAmbiguousRefs=true"] }).output();
   const name = /refname '(.+)' is ambiguous/.exec(stderr)?.[1];
   if (name === undefined) return;
-  const refs = await existingRefs(
-    checkout,
-    ["heads/", "remotes/", "tags/", ""].map((kind) => `refs/${kind}${name}`),
-  );
+  const refs = await existingRefs(checkout, "refs/", [`heads/${name}`, `remotes/${name}`, `tags/${name}`, name]);
   throw new ContextsError("missing-ref", `\`${name}\` is ambiguous: it may mean ${quoteAll(refs)}`, {
     hint: `give the full name, as in \`--base ${shellWord(refs[0] ?? name)}\``,
   });
@@ -103,42 +94,29 @@ export async function mergeBase(checkout: Checkout, base: string, merging: reado
   if (commit && !(await isCutOff(checkout, base, commit))) return commit;
   await headCommit(checkout);
   if (isShallow(checkout)) {
-    throw new ContextsError(
-      "missing-ref",
-      `this clone is shallow, and lacks the history from \`${base}\` to \`HEAD\``,
-      { hint: UNSHALLOW },
-    );
+    const message = `this clone is shallow, and lacks the history from \`${base}\` to \`HEAD\``;
+    throw new ContextsError("missing-ref", message, { hint: UNSHALLOW });
   }
-  const [known] = await git(checkout, ["rev-parse", "--verify", "--end-of-options", `${base}^{commit}`]).lines();
-  throw new ContextsError(
-    "missing-ref",
-    `\`${base}\` ${known ? "shares no history with `HEAD`" : "is no commit here"}`,
-    { hint: "check its name, or get it with `git fetch`" },
-  );
+  const fault = (await findCommit(checkout, base)) ? "shares no history with `HEAD`" : "is no commit here";
+  throw new ContextsError("missing-ref", `\`${base}\` ${fault}`, {
+    hint: "check its name, or get it with `git fetch`",
+  });
 }
 
 /** Where history ends before it reaches the common commit, a nearer one may be missing. */
 async function isCutOff(checkout: Checkout, base: string, common: string): Promise<boolean> {
   if (!isShallow(checkout)) return false;
-  const ends = await git(checkout, [
-    "rev-list",
-    "--max-parents=0",
-    "--end-of-options",
-    base,
-    "HEAD",
-    `^${common}`,
-    "--",
-  ]).run();
-  return ends.length > 0;
+  const args = ["rev-list", "--max-parents=0", "--end-of-options", base, "HEAD", `^${common}`, "--"];
+  return (await git(checkout, args).text()) !== "";
 }
 
 /** What differs between a commit and the working tree, both ends of a rename and new files included. */
 export async function pathsChangedSince(checkout: Checkout, commit: string): Promise<string[]> {
   const listings = await Promise.all([
-    git(checkout.folder, ["diff", "--name-only", "-z", "--no-renames", "--relative", commit, "--"]).text(),
-    git(checkout.folder, ["ls-files", "-z", "--others", "--exclude-standard"]).text(),
+    git(checkout.folder, ["diff", "--name-only", "-z", "--no-renames", "--relative", commit, "--"]).paths(),
+    git(checkout.folder, ["ls-files", "-z", "--others", "--exclude-standard"]).paths(),
   ]);
-  return [...new Set(listings.flatMap(splitPaths))].sort();
+  return [...new Set(listings.flat())].sort();
 }
 
 /** False too for a commit that this clone lacks. */

@@ -1,9 +1,11 @@
 /** The `.gitignore` files of an index as one list for `--exclude-from`, since git reads them only from the working tree. */
-import { depthOf, escapeWildcards, parentOf } from "../../base/paths.js";
-import { type Checkout } from "./checkout.js";
-import { git, splitPaths } from "./command.js";
-import { readBlobs } from "./objects.js";
-import { type GitOptions } from "./run.js";
+
+import { depthOf, escapeWildcards, nameOf, parentOf } from "../../base/paths.js";
+import type { Checkout } from "./checkout.js";
+import { git } from "./command.js";
+import { readBlobsById } from "./objects.js";
+import { parseEntries } from "./output.js";
+import type { GitOptions } from "./run.js";
 
 /** The patterns of a folder's `.gitignore`, as they must be written at the top (gitignore(5)). */
 function fromTop(folder: string, text: string): string[] {
@@ -21,17 +23,11 @@ function fromTop(folder: string, text: string): string[] {
 /** Names and patterns are bytes to git, so they pass through as Latin-1. */
 export async function ignoreRulesOf(checkout: Checkout, call: GitOptions): Promise<Buffer> {
   const listing = await git(checkout, ["ls-files", "-z", "--stage", "--", ":(glob)**/.gitignore"], call).run();
-  const files = splitPaths(listing.toString("latin1"))
-    .flatMap((entry) => {
-      const [, id, path = ""] = /^100\d+ (\w+) \d\t((?:.*\/)?\.gitignore)$/s.exec(entry) ?? [];
-      return id ? { id, folder: parentOf(path) } : [];
-    })
+  const files = parseEntries(listing.toString("latin1"))
+    .filter(({ mode, path }) => mode?.startsWith("100") && nameOf(path) === ".gitignore")
     // The last pattern that matches decides, and a deeper file outranks those above it.
-    .sort((a, b) => depthOf(a.folder) - depthOf(b.folder));
-  const texts = await readBlobs(
-    checkout,
-    files.map(({ id }) => id),
-  );
-  const rules = files.flatMap(({ folder }, index) => fromTop(folder, texts[index]?.toString("latin1") ?? ""));
+    .sort((a, b) => depthOf(a.path) - depthOf(b.path));
+  const texts = await readBlobsById(checkout, files);
+  const rules = files.flatMap(({ id, path }) => fromTop(parentOf(path), texts.get(id)?.toString("latin1") ?? ""));
   return Buffer.from(`${rules.join("\n")}\n`, "latin1");
 }

@@ -38,11 +38,8 @@ export function createRuleFinder(checkout: Checkout, read = readIfPresent): Rule
       const match = parsed.get(file)?.test(relativePath(base, fromTop) + (hidden.endsWith("/") ? "/" : ""));
       if (match?.unignored) found = undefined;
       else if (match?.rule) {
-        found = {
-          file: pathBetween(checkout.folder, file),
-          line: Number(match.rule.mark),
-          pattern: match.rule.pattern,
-        };
+        const { mark, pattern } = match.rule;
+        found = { file: pathBetween(checkout.folder, file), line: Number(mark), pattern };
       }
     }
     return found;
@@ -53,11 +50,7 @@ export function createRuleFinder(checkout: Checkout, read = readIfPresent): Rule
  * `--no-index` because the index makes check-ignore slow, and fatal for a path inside a submodule. The `./` keeps a
  * leading `:` from being pathspec magic. `undefined` if git cannot say.
  */
-async function checkIgnore(
-  checkout: Checkout,
-  paths: readonly string[],
-  ...flags: string[]
-): Promise<string[] | undefined> {
+async function checkIgnore(checkout: Checkout, paths: readonly string[], ...flags: string[]) {
   const input = joinPaths(paths.map((entry) => `./${entry}`));
   const output = await git(checkout.folder, ["check-ignore", "--no-index", "-z", "--stdin", ...flags], {
     input,

@@ -1,5 +1,5 @@
 /** What commits did to files, read from one `git log` however many files are asked about. */
-import { type Checkout } from "./checkout.js";
+import type { Checkout } from "./checkout.js";
 import { git } from "./command.js";
 
 export interface LoggedChange {
@@ -29,9 +29,9 @@ const NAME_STATUS = /(?:R\d+\0([^\0]+)|[A-Z]\d*)\0([^\0]+)\0/;
 const RECORD = new RegExp(`\\n?(?:${HEADER.source}|${NUMSTAT.source}|${NAME_STATUS.source})`, "gy");
 
 /** Newest first. `args` must hold `--numstat` or `--name-status`. */
-export async function readLog(git: GitRunner, args: readonly string[]): Promise<LoggedCommit[]> {
+export async function readLog(run: GitRunner, args: readonly string[]): Promise<LoggedCommit[]> {
   const commits: LoggedCommit[] = [];
-  const output = await git([...LOG, ...args]);
+  const output = await run([...LOG, ...args]);
   for (const [, id, seconds, added, deleted, countedFrom, counted, namedFrom, named] of output.matchAll(RECORD)) {
     const lines = (Number(added) || 0) + (Number(deleted) || 0);
     if (id) commits.push({ id, time: Number(seconds) * 1000, touches: [] });
@@ -42,10 +42,8 @@ export async function readLog(git: GitRunner, args: readonly string[]): Promise<
 
 /** The history of `HEAD` within the checkout's folder, with paths from there. */
 export function logOf(checkout: Checkout, args: readonly string[]): Promise<LoggedCommit[]> {
-  return readLog(
-    (all) => git(checkout.folder, all).text(),
-    [...args, "--relative", "--full-history", "HEAD", "--", "."],
-  );
+  const run: GitRunner = (all) => git(checkout.folder, all).text();
+  return readLog(run, [...args, "--relative", "--full-history", "HEAD", "--", "."]);
 }
 
 /** From each new path to the old one, between a commit and another, or else the working tree. */

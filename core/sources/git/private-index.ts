@@ -57,9 +57,9 @@ export async function withPrivateIndex<T>(
   if (cached) fs.writeFileSync(options.index, cached.index);
   // The user's timestamps spare a first run, which in CI is every run, from hashing the whole checkout.
   else if (statOf(usersIndex)) fs.copyFileSync(usersIndex, options.index);
-  // `--reset` keeps the timestamps of the files that both commits share.
+  // `--reset` keeps the timestamps of the files that both commits share, and `-i` leaves the working tree out of it.
   if (cached?.commit !== commit) {
-    await git(checkout, ["read-tree", "--reset", "--no-recurse-submodules", commit], options).run();
+    await git(checkout, ["read-tree", "--reset", "-i", "--no-recurse-submodules", commit], options).run();
   }
   if (!cached) {
     await resetEntries(checkout, options, (ms, path) => hasCtime(checkout, path, ms));

@@ -11,13 +11,9 @@ export async function pushBranch(
 ): Promise<void> {
   // Progress is what tells a long upload from a silent server.
   const flags = ["--progress", "--no-follow-tags", "--recurse-submodules=no"];
-  const { status, stderr } = await runRemoteGit(dir, remote, {
-    args: ["push", ...flags, REMOTE_NAME, `${commit}:refs/heads/${branch}`],
-  });
+  const args = ["push", ...flags, REMOTE_NAME, `${commit}:refs/heads/${branch}`];
+  const { status, stderr } = await runRemoteGit(dir, remote, { args });
   if (status === 0) return;
-  throw new ContextsError(
-    "unreachable",
-    `cannot push to \`${remote.url}\`: ${causeIn(stderr.replace(/^Delta compression.*/m, ""))}`,
-    { hint },
-  );
+  const cause = causeIn(stderr.replace(/^Delta compression.*/m, ""));
+  throw new ContextsError("unreachable", `cannot push to \`${remote.url}\`: ${cause}`, { hint });
 }

@@ -3,7 +3,7 @@
 import { ContextsError } from "../../base/error.js";
 import type { Session } from "../../base/session.js";
 import { parseRefs, type RefListing } from "./backend.js";
-import { type Checkout } from "./checkout.js";
+import type { Checkout } from "./checkout.js";
 import { git } from "./command.js";
 import { causeIn, unreachable } from "./failure.js";
 
@@ -42,12 +42,7 @@ async function makeTag(checkout: Checkout, { tag, commit }: Release, message: st
 }
 
 /** The remote gets both the commit and the tag, or neither. Not even a killed push leaves the tag here alone. */
-export async function pushRelease(
-  checkout: Checkout,
-  release: Release,
-  message: string,
-  session: Session,
-): Promise<void> {
+export async function pushRelease(checkout: Checkout, release: Release, message: string, session: Session) {
   const { remote, branch, commit, tag } = release;
   const id = await makeTag(checkout, release, message);
   const refspecs = [`${commit}:refs/heads/${branch}`, `${id}:refs/tags/${tag}`];

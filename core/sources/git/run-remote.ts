@@ -5,8 +5,8 @@
 
 import { createQueue } from "../../base/queue.js";
 import type { Remote } from "./backend.js";
+import { credentialsOf, isHttp } from "./backend.js";
 import { git } from "./command.js";
-import { credentialsOf, isHttp } from "./credentials.js";
 import { wasDenied } from "./failure.js";
 import type { GitOutput } from "./run.js";
 import { type GitSetting, isSsh, stallLimits } from "./stall.js";
@@ -25,23 +25,16 @@ interface Login {
   readonly env?: Readonly<Record<string, string>>;
 }
 
-export async function runRemoteGit(dir: string, remote: Remote, request: Request): Promise<GitOutput> {
+export async function runRemoteGit(gitDir: string, remote: Remote, request: Request): Promise<GitOutput> {
+  const { args, input, settings = [] } = request;
   const { interactive, onProgress } = remote.session;
-  const limits = await stallLimits(dir, remote);
-  const common: GitSetting[] = [
-    [`remote.${REMOTE_NAME}.url`, remote.url],
-    ...limits.settings,
-    ...(request.settings ?? []),
-  ];
+  const limits = await stallLimits(gitDir, remote);
+  const common: GitSetting[] = [[`remote.${REMOTE_NAME}.url`, remote.url], ...limits.settings, ...settings];
   const attempt = async (login: Login, prompts: Readonly<Record<string, string>>): Promise<GitOutput> => {
-    onProgress?.({ kind: "detail", message: `git ${request.args.join(" ")} (${remote.url})` });
+    onProgress?.({ kind: "detail", message: `git ${args.join(" ")} (${remote.url})` });
     const env = { ...asEnvironment([...common, ...login.settings]), ...login.env, ...prompts, GIT_NO_LAZY_FETCH: "1" };
-    const output = await git({ gitDir: dir }, request.args, {
-      input: request.input,
-      env: { ...env, ...limits.env },
-      watch: limits.watch,
-    }).output();
-    return { ...output, stderr: output.stderr.replaceAll(CHATTER, "") };
+    const output = await git({ gitDir }, args, { input, env: { ...env, ...limits.env }, watch: limits.watch }).output();
+    return { ...output, stderr: output.stderr.replaceAll(PROGRESS_LINES, "") };
   };
   const isDenied = (output: GitOutput): boolean => output.status !== 0 && isHttp(remote) && wasDenied(output.stderr);
 
@@ -58,7 +51,7 @@ export async function runRemoteGit(dir: string, remote: Remote, request: Request
 }
 
 /** Traced packets, progress and updated refs. They only show that the server is alive, and a ref may have any name. */
-const CHATTER = /packet: .*|^(?:remote: )?(?:\w+ing (?:objects|deltas):|Total \d).*|^(?:From | \* ).*/gm;
+const PROGRESS_LINES = /packet: .*|^(?:remote: )?(?:\w+ing (?:objects|deltas):|Total \d).*|^(?:From | \* ).*/gm;
 
 const NO_PROMPTS = { GIT_TERMINAL_PROMPT: "0" };
 

@@ -19,31 +19,17 @@ export async function readObject(dir: string, kind: Signed["kind"], id: string):
 function trustOnly(dir: string, signers: readonly string[]): string[] {
   const file = join(dir, "allowed-signers");
   writeFileSync(file, signers.map((key) => `signer ${key}\n`).join(""));
-  const settings = [`ssh.allowedSignersFile=${file}`, `openpgp.program=${devNull}`, `x509.program=${devNull}`];
-  return settings.flatMap((setting) => ["-c", `gpg.${setting}`]);
+  return [`gpg.ssh.allowedSignersFile=${file}`, `gpg.openpgp.program=${devNull}`, `gpg.x509.program=${devNull}`];
 }
 
-/** Why git does not accept the signature, if it does not. The object is written to `dir`. */
-export async function signatureFault(
-  dir: string,
-  { kind, body }: Signed,
-  signers: readonly string[] | undefined,
-): Promise<string | undefined> {
-  const written = await git({ gitDir: dir }, ["hash-object", "-w", "--literally", "-t", kind, "--stdin"], {
-    input: body,
-  }).output();
-  const id = written.stdout.toString().trim();
-  const { status, stderr } = await git({ gitDir: dir }, [
-    ...(signers ? trustOnly(dir, signers) : []),
-    `verify-${kind}`,
-    id,
-  ]).output();
+/** Why git does not accept the signature, if it does not. The object is written to `gitDir`. */
+export async function signatureFault(gitDir: string, { kind, body }: Signed, signers: readonly string[] | undefined) {
+  const id = await git({ gitDir }, ["hash-object", "-w", "--literally", "-t", kind, "--stdin"], { input: body }).line();
+  const settings = signers && trustOnly(gitDir, signers);
+  const { status, stderr } = await git({ gitDir }, [`verify-${kind}`, id], { settings }).output();
   if (status === 0) return undefined;
   if (!/^(?:gpgsig\S* )?-----BEGIN /m.test(body.toString())) return "is not signed";
-  const reason = stderr
-    .trim()
-    .split("\n")
-    .at(-1)
-    ?.replace(/^(?:error|fatal): /, "");
+  const lastLine = stderr.trim().split("\n").at(-1);
+  const reason = lastLine?.replace(/^(?:error|fatal): /, "");
   return `has no good signature by a trusted key${reason ? ` (${reason})` : ""}`;
 }

@@ -1,7 +1,6 @@
 /** Git waits for ever on a silent server, and has a setting against that only for HTTP. */
-import { type Remote, stallSeconds } from "./backend.js";
+import { isHttp, type Remote, stallSeconds } from "./backend.js";
 import { git } from "./command.js";
-import { isHttp } from "./credentials.js";
 import type { GitOptions } from "./run.js";
 
 export type GitSetting = readonly [key: string, value: string];
@@ -17,11 +16,10 @@ export function isSsh(url: string): boolean {
 const isWatched = (url: string): boolean => isSsh(url) || /^git:\/\//i.test(url);
 
 /** Our settings would override the user's own, so they apply only without those. */
-export async function stallLimits(dir: string, remote: Remote): Promise<StallLimits> {
+export async function stallLimits(gitDir: string, remote: Remote): Promise<StallLimits> {
   if (!isHttp(remote) && !isWatched(remote.url)) return { settings: [] };
-  const tell = async (...args: string[]): Promise<string> =>
-    (await git({ gitDir: dir }, args).output()).stdout.toString();
-  const own = await tell("config", "--name-only", "--get-regexp", "\\.(lowspeed.*|sshcommand|insteadof)$");
+  const ask = async (...args: string[]): Promise<string> => (await git({ gitDir }, args).lines()).join("\n");
+  const own = await ask("config", "--name-only", "--get-regexp", "\\.(lowspeed.*|sshcommand|insteadof)$");
   const seconds = stallSeconds();
   const http: GitSetting[] = [
     ["http.lowSpeedLimit", "1"],
@@ -31,9 +29,9 @@ export async function stallLimits(dir: string, remote: Remote): Promise<StallLim
   const hasOwnSsh = own.includes("sshcommand") || process.env.GIT_SSH;
   const settings = [...(own.includes("lowspeed") ? [] : http), ...(hasOwnSsh ? [] : ssh)];
 
-  const url = own.includes("insteadof") ? await tell("ls-remote", "--get-url", "--", remote.url) : remote.url;
+  const url = own.includes("insteadof") ? await ask("ls-remote", "--get-url", "--", remote.url) : remote.url;
   if (!isWatched(url)) return { settings };
-  // The trace speaks of every packet but those of the pack, and `fetch --progress` of these.
+  // The trace reports every packet outside the pack, and `fetch --progress` reports the pack.
   const env = { GIT_TRACE_PACKET: "2", GIT_TRACE_BARE: "1" };
   // Until the first packet, a person may be typing a passphrase.
   return { settings, env, watch: { seconds, from: remote.session.interactive ? "packet:" : undefined } };

@@ -1,20 +1,17 @@
 /** The submodules of a worktree. Their repositories lie in its own git folder, and are deleted with it. */
+
 import fs from "node:fs";
 import path from "node:path";
 import { isFolder, statOf } from "../../base/files.js";
 import { SUBMODULE_MODE } from "./backend.js";
 import { type Checkout, gitFoldersOf, isTop } from "./checkout.js";
 import { git } from "./command.js";
+import { parseEntries } from "./output.js";
 
 /** The commit that each submodule of a tree points to, by its path from the top. */
 export async function pointersIn(checkout: Checkout, tree: string): Promise<Map<string, string>> {
-  const entries = await git(checkout, ["ls-tree", "-r", "-d", "-z", tree]).paths();
-  return new Map(
-    entries.flatMap((entry) => {
-      const [, mode, commit = "", folder = ""] = /^(\d+) \w+ (\w+)\t(.*)$/s.exec(entry) ?? [];
-      return mode === SUBMODULE_MODE ? [[folder, commit] as const] : [];
-    }),
-  );
+  const entries = parseEntries(await git(checkout, ["ls-tree", "-r", "-d", "-z", tree]).text());
+  return new Map(entries.filter(({ mode }) => mode === SUBMODULE_MODE).map(({ path, id }) => [path, id]));
 }
 
 /** `undefined` if it is not checked out. */

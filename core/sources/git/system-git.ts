@@ -1,10 +1,10 @@
 /** The user's own git, with their SSH keys, credential helpers, proxies and `insteadOf`. */
 
 import { devNull } from "node:os";
-import { type BlobFilter, type Blobs, type GitBackend, LINK_MODE, parseRefs, type Remote } from "./backend.js";
-import { type BatchMode, parseBatch } from "./batch.js";
+import { type BlobFilter, type Blobs, type GitBackend, parseRefs, type Remote } from "./backend.js";
 import { git } from "./command.js";
 import { isRemoteUnreachable, unreachable } from "./failure.js";
+import { parseBatch, parseTreeFiles } from "./output.js";
 import type { GitOutput } from "./run.js";
 import { REMOTE_NAME, runRemoteGit } from "./run-remote.js";
 import type { GitSetting } from "./stall.js";
@@ -49,36 +49,14 @@ export const systemGit: GitBackend = {
 
   async findCommit(dir, remote, prefix) {
     await orAllHistory(dir, remote, await fetch(dir, remote, ALL_HISTORY, FILTERS.none, ANY_DEPTH));
-    const { status, stdout } = await git({ gitDir: dir }, [
-      "rev-parse",
-      "--verify",
-      "--quiet",
-      `${prefix}^{commit}`,
-    ]).output();
-    return status === 0 ? stdout.toString().trim() : undefined;
+    return (await git({ gitDir: dir }, ["rev-parse", "--verify", "--quiet", `${prefix}^{commit}`]).lines())[0];
   },
 
   async listFiles(dir, commit, folder) {
     const below = folder === "." ? [] : [`./${folder}/`];
-    const { status, stdout } = await git({ gitDir: dir }, [
-      "ls-tree",
-      "-r",
-      "-l",
-      "-z",
-      "--full-tree",
-      commit,
-      "--",
-      ...below,
-    ]).output();
-    if (status !== 0) return undefined;
-    // The size of a blob that was filtered out reads `BAD`.
-    const entries = stdout.toString().matchAll(/(?<=^|\0)(\d+) blob (\w+) +(?:(\d+)|BAD)\t([^\0]+)/g);
-    return Array.from(entries, ([, mode, id = "", size, path = ""]) => ({
-      path,
-      id,
-      isLink: mode === LINK_MODE,
-      size: size === undefined ? undefined : Number(size),
-    }));
+    const args = ["ls-tree", "-r", "-l", "-z", "--full-tree", commit, "--", ...below];
+    const { status, stdout } = await git({ gitDir: dir }, args).output();
+    return status === 0 ? parseTreeFiles(stdout.toString()) : undefined;
   },
 
   async readBlobs(dir, files, largest) {
@@ -95,25 +73,15 @@ export const systemGit: GitBackend = {
   },
 };
 
-function fetch(
-  dir: string,
-  remote: Remote,
-  wanted: readonly string[],
-  filter?: string,
-  ...flags: string[]
-): Promise<GitOutput> {
-  // Without both settings, git would write them to the repository's config.
-  const promisor: GitSetting[] = filter
-    ? [
-        [`remote.${REMOTE_NAME}.promisor`, "true"],
-        [`remote.${REMOTE_NAME}.partialCloneFilter`, filter],
-      ]
-    : [];
-  return runRemoteGit(dir, remote, {
-    args: ["fetch", ...FETCH_FLAGS, ...flags, ...(filter ? [`--filter=${filter}`] : []), "--stdin", REMOTE_NAME],
-    input: asLines(wanted),
-    settings: [...FETCH_SETTINGS, ...promisor],
-  });
+function fetch(dir: string, remote: Remote, wanted: readonly string[], filter?: string, ...flags: string[]) {
+  const settings = [...FETCH_SETTINGS];
+  if (filter) {
+    flags.push(`--filter=${filter}`);
+    // Without both settings, git would write them to the repository's config.
+    settings.push([`remote.${REMOTE_NAME}.promisor`, "true"], [`remote.${REMOTE_NAME}.partialCloneFilter`, filter]);
+  }
+  const args = ["fetch", ...FETCH_FLAGS, ...flags, "--stdin", REMOTE_NAME];
+  return runRemoteGit(dir, remote, { args, input: asLines(wanted), settings });
 }
 
 /** The fallback has no filter: with one, git's dumb HTTP client starts another fetch for each object that it lacks. */
@@ -128,18 +96,14 @@ function succeeded(remote: Remote, output: GitOutput): GitOutput {
 }
 
 /** `--batch` gives the content of each blob, and `--batch-check` its size. */
-async function catFile(dir: string, mode: BatchMode, ids: readonly string[]): Promise<Blobs> {
+async function catFile(gitDir: string, mode: "--batch" | "--batch-check", ids: readonly string[]): Promise<Blobs> {
   const blobs: Blobs = new Map();
   if (ids.length === 0) return blobs;
-  const { status, stdout } = await git({ gitDir: dir }, ["cat-file", mode, "--buffer"], {
-    input: asLines(ids),
-  }).output();
+  const { status, stdout } = await git({ gitDir }, ["cat-file", mode, "--buffer"], { input: asLines(ids) }).output();
   for (const blob of status === 0 ? parseBatch(stdout, mode) : []) {
     if (blob) blobs.set(blob.id, mode === "--batch" ? blob.content : blob.size);
   }
   return blobs;
 }
 
-function asLines(items: readonly string[]): string {
-  return `${items.join("\n")}\n`;
-}
+const asLines = (items: readonly string[]): string => `${items.join("\n")}\n`;

@@ -8,7 +8,7 @@ import { joinPath } from "../../base/paths.js";
 import { type Checkout, gitFoldersOf } from "./checkout.js";
 import { git, gitFailed, joinPaths, splitPaths } from "./command.js";
 import { commitTree } from "./commit.js";
-import { type GitOptions } from "./run.js";
+import type { GitOptions } from "./run.js";
 import { isHalfMade } from "./worktrees.js";
 
 export interface Merge {

@@ -5,6 +5,7 @@ import type { Session } from "../../base/session.js";
 import { type Checkout, readConfig } from "./checkout.js";
 import { git } from "./command.js";
 import { causeIn } from "./failure.js";
+import { findCommit } from "./history.js";
 
 export interface Upstream {
   readonly remote: string;
@@ -42,17 +43,13 @@ export async function fetchUpstream(checkout: Checkout, upstream: Upstream, sess
 }
 
 /** As of the last fetch. */
-export async function upstreamTip(checkout: Checkout, upstream: Upstream): Promise<string | undefined> {
-  return (await git(checkout, ["rev-parse", "--verify", `${trackingRefOf(upstream)}^{commit}`]).lines())[0];
+export function upstreamTip(checkout: Checkout, upstream: Upstream): Promise<string | undefined> {
+  return findCommit(checkout, trackingRefOf(upstream));
 }
 
 /** Never by force. */
-export async function pushCommit(
-  checkout: Checkout,
-  commit: string,
-  { remote, branch }: Upstream,
-  session: Session,
-): Promise<void> {
+export async function pushCommit(checkout: Checkout, commit: string, to: Upstream, session: Session): Promise<void> {
+  const { remote, branch } = to;
   const args = ["push", "--quiet", "--no-follow-tags", "--", remote, `${commit}:refs/heads/${branch}`];
   const { status, stderr } = await git(checkout.top, args, { session }).output();
   if (status === 0) return;

@@ -53,7 +53,7 @@ export async function addWorktree(checkout: Checkout, top: string, at: string, o
   return added;
 }
 
-/** Deletes it with whatever it holds, so only `core/work/worktrees/removal.ts` calls this. One that is gone already is forgotten. */
+/** Deletes it with whatever it holds, so only `core/work/worktrees/removal.ts` calls this. It may be gone already. */
 export async function removeWorktree(checkout: Checkout, top: string): Promise<void> {
   await fs.promises.rm(top, { recursive: true, force: true });
   await serialized(checkout, () => git(checkout, ["worktree", "remove", "--force", "--force", "--", top]).output());

@@ -1,33 +1,29 @@
 /** Who may write to a repository, and who may read it. */
+
 import { ContextsError } from "../../base/error.js";
 import type { GitHubClient } from "./client.js";
+import type { GitHubRepository } from "./repository.js";
 import { unlessStatus } from "./throttle.js";
 
-interface Named {
-  readonly owner: string;
-  readonly repo: string;
-}
+type RepositoryName = Pick<GitHubRepository, "owner" | "repo">;
 
 /** A comment's `author_association` does not tell: a member or a collaborator may only be able to read. */
-export async function canWrite(client: GitHubClient, { owner, repo }: Named, username: string): Promise<boolean> {
+export async function canWrite(client: GitHubClient, { owner, repo }: RepositoryName, username: string) {
   const call = client("GET /repos/{owner}/{repo}/collaborators/{username}/permission", { owner, repo, username });
   return ["admin", "write"].includes((await unlessStatus([404], call))?.data.permission ?? "");
 }
 
 /** `undefined` if there is none that the token may see. */
-async function readRepository(
-  client: GitHubClient,
-  { owner, repo }: Named,
-): Promise<{ private?: boolean; full_name?: string } | undefined> {
+async function readRepository(client: GitHubClient, { owner, repo }: RepositoryName) {
   return (await unlessStatus([404], client("GET /repos/{owner}/{repo}", { owner, repo })))?.data;
 }
 
 /** False unless GitHub says so. */
-export async function isPrivate(client: GitHubClient, named: Named): Promise<boolean> {
+export async function isPrivate(client: GitHubClient, named: RepositoryName): Promise<boolean> {
   return (await readRepository(client, named))?.private === true;
 }
 
-export function namedBy(slug: string): Named {
+export function namedBy(slug: string): RepositoryName {
   const [owner = "", repo = ""] = slug.split("/");
   return { owner, repo };
 }

@@ -1,4 +1,4 @@
-/** Which items have news. What the news is cannot be told from here: a thread's `reason` sticks to it. */
+/** Which items have changed. A notification does not say how, since it keeps the `reason` that it once had. */
 import { namedBy } from "./access.js";
 import type { GitHubClient } from "./client.js";
 import { allPages } from "./pages.js";
@@ -31,12 +31,8 @@ export async function readNotifications(
       return number ? itemId(repository.full_name, number) : [];
     });
     const times = threads.map(({ updated_at }) => updated_at).sort();
-    return {
-      items: items.reverse(),
-      newest: times.at(-1),
-      lastModified: first.headers["last-modified"],
-      waitSeconds: waitIn(first.headers),
-    };
+    const { "last-modified": modified } = first.headers;
+    return { items: items.reverse(), newest: times.at(-1), lastModified: modified, waitSeconds: waitIn(first.headers) };
   } catch (error) {
     const { status, response } = errorResponseOf(error);
     if (status !== 304) throw error;
@@ -46,11 +42,7 @@ export async function readNotifications(
 
 /** When each item with this label last changed. */
 export async function changesUnder(client: GitHubClient, slug: string, label: string): Promise<Map<string, string>> {
-  const first = client("GET /repos/{owner}/{repo}/issues", {
-    ...namedBy(slug),
-    labels: label,
-    state: "all",
-    per_page: 100,
-  });
+  const query = { ...namedBy(slug), labels: label, state: "all", per_page: 100 } as const;
+  const first = client("GET /repos/{owner}/{repo}/issues", query);
   return new Map((await allPages(client, first)).map(({ number, updated_at }) => [itemId(slug, number), updated_at]));
 }

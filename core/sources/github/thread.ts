@@ -1,4 +1,4 @@
-/** An issue or a pull request, with all that was said and done on it. */
+/** An issue or a pull request, with its comments and events. */
 import { compareText } from "../../base/paths.js";
 import { namedBy, requireRepository } from "./access.js";
 import type { GitHubClient } from "./client.js";
@@ -36,6 +36,8 @@ export interface Thread {
 type User = { readonly login: string; readonly type?: string } | null | undefined;
 
 const EVENTS: readonly string[] = ["assigned", "review_requested", "labeled"];
+const ISSUE = "/repos/{owner}/{repo}/issues/{issue_number}";
+const PULL = "/repos/{owner}/{repo}/pulls/{pull_number}";
 const PAGE = { per_page: 100 };
 
 export const itemId = (slug: string, number: number | string): string => `${slug.toLowerCase()}#${number}`;
@@ -51,37 +53,31 @@ function pullAt(id: string): { owner: string; repo: string; pull_number: number 
   return { ...repository, pull_number };
 }
 
-function signed(user: User): Pick<ThreadEntry, "by" | "isPerson"> {
+function authorOf(user: User): Pick<ThreadEntry, "by" | "isPerson"> {
   const by = user?.login?.toLowerCase() ?? "ghost";
   return { by, isPerson: by !== "ghost" && user?.type !== "Bot" && !by.endsWith("[bot]") };
 }
 
-function written(
+function textEntry(
   kind: ThreadEntry["kind"],
-  said: { id: number | bigint; user: User; html_url: string; body?: string | null },
+  post: { id: number | bigint; user: User; html_url: string; body?: string | null },
   at: string,
 ): ThreadEntry {
-  const { id, user, html_url: url, body } = said;
-  return { key: `${kind.replace(" ", "-")}-${id}`, kind, ...signed(user), at, url, text: body ?? "" };
+  const { id, user, html_url: url, body } = post;
+  return { key: `${kind.replace(" ", "-")}-${id}`, kind, ...authorOf(user), at, url, text: body ?? "" };
 }
 
 async function readPull(client: GitHubClient, id: string): Promise<Pick<Thread, "pull" | "entries">> {
   const at = pullAt(id);
-  const { head } = (await client("GET /repos/{owner}/{repo}/pulls/{pull_number}", at)).data;
-  const comments = await allPages(
-    client,
-    client("GET /repos/{owner}/{repo}/pulls/{pull_number}/comments", { ...at, ...PAGE }),
-  );
-  const reviews = await allPages(
-    client,
-    client("GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews", { ...at, ...PAGE }),
-  );
+  const { head } = (await client(`GET ${PULL}`, at)).data;
+  const comments = await allPages(client, client(`GET ${PULL}/comments`, { ...at, ...PAGE }));
+  const reviews = await allPages(client, client(`GET ${PULL}/reviews`, { ...at, ...PAGE }));
   return {
     // A fork that was deleted has no `repo`.
     pull: { head: head.sha, isFork: head.repo?.full_name.toLowerCase() !== slugIn(id) },
     entries: [
-      ...comments.map((one) => ({ ...written("review comment", one, one.created_at), about: one.path })),
-      ...reviews.flatMap((one) => (one.submitted_at && one.body ? written("review", one, one.submitted_at) : [])),
+      ...comments.map((one) => ({ ...textEntry("review comment", one, one.created_at), about: one.path })),
+      ...reviews.flatMap((one) => (one.submitted_at && one.body ? textEntry("review", one, one.submitted_at) : [])),
     ],
   };
 }
@@ -89,44 +85,30 @@ async function readPull(client: GitHubClient, id: string): Promise<Pick<Thread, 
 /** `undefined` if it was deleted, or moved to another repository. */
 export async function readThread(client: GitHubClient, id: string): Promise<Thread | undefined> {
   const at = parseItemId(id);
-  const issue = (await unlessStatus([410], client("GET /repos/{owner}/{repo}/issues/{issue_number}", at)))?.data;
+  const issue = (await unlessStatus([410], client(`GET ${ISSUE}`, at)))?.data;
   if (!issue?.html_url.toLowerCase().includes(`/${slugIn(id)}/`)) {
     // All items look so once the repository has a new name.
     await requireRepository(client, slugIn(id));
     return undefined;
   }
   const { title, html_url: url } = issue;
-  const comments = await allPages(
-    client,
-    client("GET /repos/{owner}/{repo}/issues/{issue_number}/comments", { ...at, ...PAGE }),
-  );
-  const events = await allPages(
-    client,
-    client("GET /repos/{owner}/{repo}/issues/{issue_number}/events", { ...at, ...PAGE }),
-  );
+  const comments = await allPages(client, client(`GET ${ISSUE}/comments`, { ...at, ...PAGE }));
+  const events = await allPages(client, client(`GET ${ISSUE}/events`, { ...at, ...PAGE }));
   const { pull, entries = [] } = issue.pull_request ? await readPull(client, id) : {};
-  const done = events.flatMap((one): ThreadEntry[] => {
+  const eventEntries = events.flatMap((one): ThreadEntry[] => {
     if (!EVENTS.includes(one.event)) return [];
     const whom = "assignee" in one ? one.assignee : "requested_reviewer" in one ? one.requested_reviewer : undefined;
     // The `actor` of an assignment can be the assignee.
     const actor = "assigner" in one ? one.assigner : "review_requester" in one ? one.review_requester : one.actor;
     const about = ("label" in one ? one.label.name : whom?.login)?.toLowerCase();
-    return [
-      {
-        key: `event-${one.id}`,
-        kind: one.event as ThreadEntry["kind"],
-        ...signed(actor),
-        at: one.created_at,
-        url,
-        about,
-      },
-    ];
+    const kind = one.event as ThreadEntry["kind"];
+    return [{ key: `event-${one.id}`, kind, ...authorOf(actor), at: one.created_at, url, about }];
   });
   const all = [
-    written("opening", issue, issue.created_at),
-    ...comments.map((one) => written("comment", one, one.created_at)),
+    textEntry("opening", issue, issue.created_at),
+    ...comments.map((one) => textEntry("comment", one, one.created_at)),
     ...entries,
-    ...done,
+    ...eventEntries,
   ];
   return {
     id,
@@ -142,7 +124,7 @@ export async function readThread(client: GitHubClient, id: string): Promise<Thre
 
 /** The start of a pull request's change: its first page of files. */
 export async function readPatches(client: GitHubClient, id: string): Promise<string[]> {
-  const { data } = await client("GET /repos/{owner}/{repo}/pulls/{pull_number}/files", { ...pullAt(id), ...PAGE });
+  const { data } = await client(`GET ${PULL}/files`, { ...pullAt(id), ...PAGE });
   return data.map(({ status, filename, patch = "" }) => `${status}: ${filename}\n${patch}`);
 }
 

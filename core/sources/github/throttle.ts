@@ -5,7 +5,7 @@ import { type GitHubClient, REQUEST_TIMEOUT_MS } from "./client.js";
 
 type Headers = Readonly<Record<string, string | number | undefined>>;
 
-interface Refusal extends Error {
+interface RequestFailure extends Error {
   readonly status?: number;
   readonly response?: { readonly headers: Headers };
 }
@@ -25,7 +25,7 @@ export interface ThrottleOptions {
 const SECOND = 1000;
 const MINUTE = 60 * SECOND;
 const RETRIES = 3;
-/** A longer wait is the caller's, who has a record to keep meanwhile. */
+/** A longer wait is left to the caller, which can save its state first. */
 const LONGEST_WAIT = 2 * MINUTE;
 
 const HINTS: Readonly<Record<number, string>> = {
@@ -34,8 +34,9 @@ const HINTS: Readonly<Record<number, string>> = {
   404: "check the name, and that the token's account has access",
 };
 
-/** GitHub's own answer, for an error that a paced client threw. */
-export const errorResponseOf = (error: unknown): Partial<Refusal> => ((error as Error).cause ?? {}) as Refusal;
+/** GitHub's own answer, for an error that a throttled client threw. */
+export const errorResponseOf = (error: unknown): Partial<RequestFailure> =>
+  ((error as Error).cause ?? {}) as RequestFailure;
 
 /** `undefined` if GitHub answers with one of these codes. */
 export function unlessStatus<T>(statuses: readonly number[], call: Promise<T>): Promise<T | undefined> {
@@ -53,23 +54,23 @@ function waitIn(headers: Headers, now: number): number | undefined {
   return waits.length > 0 ? Math.max(...waits) : undefined;
 }
 
-function isRateLimit({ status, message = "", response }: Partial<Refusal>): boolean {
+function isRateLimit({ status, message = "", response }: Partial<RequestFailure>): boolean {
   const asksToWait = waitIn(response?.headers ?? {}, 0) !== undefined;
   return status === 429 || (status === 403 && (asksToWait || /rate limit/i.test(message)));
 }
 
 /** Whether GitHub would refuse the same request again, as it does a comment on a locked issue. */
 export function isPermanentFailure(error: unknown): boolean {
-  const refusal = errorResponseOf(error);
-  return [403, 422].includes(refusal.status ?? 0) && !isRateLimit(refusal);
+  const failure = errorResponseOf(error);
+  return [403, 422].includes(failure.status ?? 0) && !isRateLimit(failure);
 }
 
 /** Its requests must be made one at a time. They throw `ContextsError`. */
-export function throttled(client: GitHubClient, { limit, signal, ...pace }: ThrottleOptions): GitHubClient {
-  const { clock = { now: Date.now, sleep: (ms) => setTimeout(ms, undefined, { signal }) } satisfies Clock } = pace;
+export function throttled(client: GitHubClient, { limit, signal, ...rest }: ThrottleOptions): GitHubClient {
+  const { clock = { now: Date.now, sleep: (ms) => setTimeout(ms, undefined, { signal }) } satisfies Clock } = rest;
   let nextWrite = 0;
 
-  async function awaitTurn(isWrite: boolean): Promise<void> {
+  async function waitForLimit(isWrite: boolean): Promise<void> {
     const wait = Math.max(limit.notBefore ?? 0, isWrite ? nextWrite : 0) - clock.now();
     if (wait > LONGEST_WAIT) {
       const until = new Date(clock.now() + wait).toISOString();
@@ -84,10 +85,10 @@ export function throttled(client: GitHubClient, { limit, signal, ...pace }: Thro
   async function hook(send: GitHubClient, options: Parameters<GitHubClient["endpoint"]["parse"]>[0]): Promise<unknown> {
     const { method, url } = client.endpoint.parse(options);
     for (let attempt = 0; ; attempt++) {
-      await awaitTurn(method !== "GET");
-      const patience = AbortSignal.any([AbortSignal.timeout(REQUEST_TIMEOUT_MS), ...(signal ? [signal] : [])]);
-      const answer = await send({ ...options, url: options.url as string, request: { signal: patience } }).catch(
-        (refusal: Refusal) => refusal,
+      await waitForLimit(method !== "GET");
+      const deadline = AbortSignal.any([AbortSignal.timeout(REQUEST_TIMEOUT_MS), ...(signal ? [signal] : [])]);
+      const answer = await send({ ...options, url: options.url as string, request: { signal: deadline } }).catch(
+        (failure: RequestFailure) => failure,
       );
       if (method !== "GET") nextWrite = clock.now() + SECOND;
       const isRefused = answer instanceof Error;

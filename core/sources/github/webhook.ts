@@ -20,7 +20,7 @@ interface Payload {
 }
 
 /** GitHub's own limit is 25 MB, for pushes. Its texts have 65,536 characters at most, so an item's events are far smaller. */
-const MOST_BYTES = 2 * 1024 * 1024;
+const MAX_BYTES = 2 * 1024 * 1024;
 const TIMEOUT_MS = 10_000;
 
 function parsePayload(body: string, type = ""): Payload | undefined {
@@ -35,12 +35,12 @@ async function receive(request: IncomingMessage, { secret, onItem }: Listener): 
   const { "x-hub-signature-256": signature, "content-length": length, "content-type": type } = request.headers;
   if (request.method !== "POST") return 405;
   if (typeof signature !== "string" || signature === "") return 401;
-  if (Number(length) > MOST_BYTES) return 413;
+  if (Number(length) > MAX_BYTES) return 413;
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of request.iterator({ destroyOnReturn: false })) {
     size += chunk.length;
-    if (size > MOST_BYTES) return 413;
+    if (size > MAX_BYTES) return 413;
     chunks.push(chunk);
   }
   const body = Buffer.concat(chunks).toString();

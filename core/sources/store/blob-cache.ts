@@ -3,12 +3,12 @@ import { createHash } from "node:crypto";
 import type { Blobs, TreeFile } from "../git/backend.js";
 import { readMemo, writeMemo } from "./store.js";
 
-const MOST_BYTES = 128 * 1024;
+const MAX_BYTES = 128 * 1024;
 
 const keyOf = (entry: string, files: readonly TreeFile[]): string => [entry, ...files.map(({ id }) => id)].join(" ");
 
 function isSmall(files: readonly TreeFile[]): boolean {
-  return files.reduce((sum, { size = Number.POSITIVE_INFINITY }) => sum + size, 0) <= MOST_BYTES;
+  return files.reduce((sum, { size = Number.POSITIVE_INFINITY }) => sum + size, 0) <= MAX_BYTES;
 }
 
 function hasId(blob: Buffer, id: string): boolean {

@@ -1,6 +1,6 @@
 /**
  * Whether an entry of the store is whole. `git fsck` cannot tell: it takes the blobs that a fetch left out for lost,
- * and git may not be installed. So each file is held against its own checksum (gitformat-pack(5)).
+ * and git may not be installed. So each file is compared with its own checksum (gitformat-pack(5)).
  */
 import { createHash, hash } from "node:crypto";
 import fs from "node:fs";
@@ -17,7 +17,7 @@ const HASH_BYTES = { sha1: 20, sha256: 32 };
 type Algorithm = keyof typeof HASH_BYTES;
 
 /** How many entries are checked side by side. Each takes a git process. */
-const WIDTH = 8;
+const CONCURRENCY = 8;
 
 /** A pack and its index each end with the hash of all that comes before. */
 async function endsWithItsHash(file: string, algorithm: Algorithm): Promise<boolean> {
@@ -84,8 +84,8 @@ async function faultOf(entry: StoredEntry): Promise<string | undefined> {
 /** What is wrong with each damaged entry. */
 export async function findDamage(entries: readonly StoredEntry[]): Promise<Map<StoredEntry, string>> {
   const damage = new Map<StoredEntry, string>();
-  for (let start = 0; start < entries.length; start += WIDTH) {
-    const batch = entries.slice(start, start + WIDTH);
+  for (let start = 0; start < entries.length; start += CONCURRENCY) {
+    const batch = entries.slice(start, start + CONCURRENCY);
     const faults = await Promise.all(batch.map(faultOf));
     for (const [index, entry] of batch.entries()) if (faults[index]) damage.set(entry, faults[index]);
   }

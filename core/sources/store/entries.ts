@@ -27,18 +27,17 @@ export function listFolder(folder: string): string[] {
 function measure(absolute: string): Pick<StoredEntry, "bytes" | "usedMs"> {
   const stats = statOf(absolute);
   if (!stats?.isDirectory()) return { bytes: stats?.size ?? 0, usedMs: stats?.mtimeMs ?? Date.now() };
-  return listFolder(absolute)
-    .map((name) => measure(join(absolute, name)))
-    .reduce((sum, { bytes, usedMs }) => ({ bytes: sum.bytes + bytes, usedMs: Math.max(sum.usedMs, usedMs) }), {
-      bytes: 0,
-      usedMs: stats.mtimeMs,
-    });
+  const total = { bytes: 0, usedMs: stats.mtimeMs };
+  for (const name of listFolder(absolute)) {
+    const { bytes, usedMs } = measure(join(absolute, name));
+    total.bytes += bytes;
+    total.usedMs = Math.max(total.usedMs, usedMs);
+  }
+  return total;
 }
 
-function isCommit(absolute: string): boolean {
-  return (
-    statOf(absolute)?.isDirectory() === true && listFolder(absolute).every((name) => IN_BARE_REPOSITORY.test(name))
-  );
+function isCommit(folder: string): boolean {
+  return statOf(folder)?.isDirectory() === true && listFolder(folder).every((name) => IN_BARE_REPOSITORY.test(name));
 }
 
 /** A crash may have cut it short, or left zeros. */

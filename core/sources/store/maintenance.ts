@@ -1,11 +1,11 @@
-/** Which entries the store can do without, and how they leave while other processes use it. */
-import { renameSync, rmSync } from "node:fs";
+/** Decides which entries `store prune` removes, and removes them. */
+import { rmSync } from "node:fs";
 import { basename } from "node:path";
 import type { StoreEntry } from "../../../schema/generated/output/store.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { findDamage } from "./damage.js";
 import type { StoredEntry } from "./entries.js";
-import { scratchPath, unlessRaced } from "./store.js";
+import { removeCommit } from "./store.js";
 
 export type PruneReason = NonNullable<StoreEntry["reason"]>;
 
@@ -24,7 +24,7 @@ export function isPinned({ kind, path }: StoredEntry, lockText: string | undefin
   return kind === "commit" && lockText?.includes(basename(path)) === true;
 }
 
-function reasonToGo(entry: StoredEntry, { all, days, lockText }: Retention): PruneReason | undefined {
+function pruneReasonOf(entry: StoredEntry, { all, days, lockText }: Retention): PruneReason | undefined {
   const idleMs = Date.now() - entry.usedMs;
   // A run that is alive writes to its scratch, or gives up a stalled fetch, well within this time.
   if (entry.kind === "scratch") return idleMs > HOUR_MS ? "abandoned" : undefined;
@@ -40,7 +40,7 @@ export async function findPrunable(
 ): Promise<Map<StoredEntry, PruneReason>> {
   const prunable = new Map<StoredEntry, PruneReason>();
   for (const entry of entries) {
-    const reason = reasonToGo(entry, retention);
+    const reason = pruneReasonOf(entry, retention);
     if (reason) prunable.set(entry, reason);
   }
   const damage = await findDamage(entries.filter((entry) => !prunable.has(entry)));
@@ -48,11 +48,9 @@ export async function findPrunable(
   return prunable;
 }
 
-/** A commit leaves by one rename, so a reader finds it whole or fetches it again. */
 export function removeEntry({ kind, absolute }: StoredEntry): void {
-  const doomed = kind === "commit" ? scratchPath() : absolute;
-  if (doomed !== absolute) unlessRaced(() => renameSync(absolute, doomed));
-  rmSync(doomed, { recursive: true, force: true, maxRetries: 3 });
+  if (kind === "commit") removeCommit(absolute);
+  else rmSync(absolute, { recursive: true, force: true, maxRetries: 3 });
 }
 
 export async function damageFindings(

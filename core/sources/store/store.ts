@@ -3,7 +3,7 @@
  *
  *     git/<url hash>/<commit>/   a bare repository with that one commit
  *     memo/<kind>/<key hash>     JSON
- *     tmp/<claim>                work in progress
+ *     tmp/<lease>                work in progress
  *
  * Entries are built in `tmp/` and renamed into place, so any number of processes share the store without a lock.
  */
@@ -12,12 +12,10 @@ import { dirname, join, resolve } from "node:path";
 import envPaths from "env-paths";
 import { ifPossible, unlessErrno } from "../../base/files.js";
 import { sha256 } from "../../base/hash.js";
-import { leaseName, sweepLeases } from "../../base/lease.js";
+import { leaseName } from "../../base/lease.js";
 
 /** A hash of our own code, set by the build: what one version has computed, another computes again. */
 declare const BUILD_ID: string | undefined;
-
-const DAY_MS = 24 * 60 * 60_000;
 
 export function storePath(): string {
   return resolve(process.env.CONTEXTS_STORE || envPaths("contexts", { suffix: "" }).cache);
@@ -33,18 +31,16 @@ export function scratchPath(): string {
   return withParent(join(storePath(), "tmp", leaseName()));
 }
 
-/** Deletes what killed runs have left in `tmp/`. */
-export function sweepScratch(): void {
-  ifPossible(() => sweepLeases(join(storePath(), "tmp"), { running: DAY_MS, elsewhere: DAY_MS }));
-}
-
-export function moveIntoStore(scratch: string, place: string): void {
-  renameSync(scratch, withParent(place));
-}
-
 /** Another process may have made the same move first, and its entry is as good as ours. Windows says `EPERM`. */
-export function unlessRaced(move: () => void): void {
-  unlessErrno(["ENOENT", "ENOTEMPTY", "EEXIST", "EPERM"], move);
+export function moveIntoStore(from: string, to: string): void {
+  unlessErrno(["ENOENT", "ENOTEMPTY", "EEXIST", "EPERM"], () => renameSync(from, withParent(to)));
+}
+
+/** A commit leaves by one rename, so a reader finds it whole or fetches it again. */
+export function removeCommit(entry: string): void {
+  const scratch = scratchPath();
+  moveIntoStore(entry, scratch);
+  rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
 }
 
 /** `store prune` goes by this date. Nothing waits for it, and a read-only store does without. */

@@ -2,42 +2,40 @@
  * One commit in the store. Whatever the entry cannot answer, because it is absent, partial or damaged, is fetched.
  * A new entry is read before it is moved into place, so a race with another process cannot fail the read.
  */
-import { existsSync, renameSync, rmSync } from "node:fs";
-import { join } from "node:path";
+
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { ContextsError } from "../../base/error.js";
+import { ifPossible } from "../../base/files.js";
+import { sweepLeases } from "../../base/lease.js";
 import { createQueue } from "../../base/queue.js";
-import type { BlobFilter, Blobs, GitBackend, Remote, TreeFile } from "../git/backend.js";
-import { createBareRepository } from "../git/bare.js";
+import {
+  type BlobFilter,
+  type Blobs,
+  type GitBackend,
+  type Remote,
+  SHA256_LENGTH,
+  type TreeFile,
+} from "../git/backend.js";
 import { withBackend } from "../git/with-backend.js";
 import { cacheBlobs, readCachedBlobs } from "./blob-cache.js";
-import {
-  commitsFolder,
-  markUsed,
-  moveIntoStore,
-  readMemo,
-  scratchPath,
-  sweepScratch,
-  unlessRaced,
-  writeMemo,
-} from "./store.js";
+import { commitsFolder, markUsed, moveIntoStore, readMemo, removeCommit, scratchPath, writeMemo } from "./store.js";
+
+const DAY_MS = 24 * 60 * 60_000;
 
 export interface StoredCommit {
   listFiles(folder: string): Promise<TreeFile[]>;
   /** All of these blobs, or an error. */
-  readBlobs(files: readonly TreeFile[], largest: number): Promise<Blobs>;
+  readonly readBlobs: (files: readonly TreeFile[], largest: number) => Promise<Blobs>;
 }
 
 export function storedCommit(remote: Remote, commit: string): StoredCommit {
   const entry = join(commitsFolder(remote.url), commit);
   markUsed(entry);
-  const inTurn = createQueue();
+  const enqueue = createQueue();
   const goOnline = (): void => requireNetwork(remote, `commit ${commit.slice(0, 12)}`);
 
-  function fetchEntry<T>(
-    git: GitBackend,
-    filter: BlobFilter,
-    read: (dir: string) => Promise<T | undefined>,
-  ): Promise<T> {
+  function fetchEntry<T>(git: GitBackend, filter: BlobFilter, read: (dir: string) => Promise<T | undefined>) {
     goOnline();
     const isRepair = existsSync(entry);
     return inScratchRepository(commit, async (dir) => {
@@ -48,7 +46,8 @@ export function storedCommit(remote: Remote, commit: string): StoredCommit {
           hint: "if a force-push removed it, move the pin with `contexts update`",
         });
       }
-      publish(dir, entry, isRepair);
+      if (isRepair) removeCommit(entry);
+      moveIntoStore(dir, entry);
       return result;
     });
   }
@@ -79,11 +78,11 @@ export function storedCommit(remote: Remote, commit: string): StoredCommit {
   }
 
   return {
-    listFiles: (folder) => inTurn(() => withBackend((git) => listFiles(git, folder))),
+    listFiles: (folder) => enqueue(() => withBackend((git) => listFiles(git, folder))),
     async readBlobs(files, largest) {
       const known = readCachedBlobs(entry, files);
       if (known) return known;
-      const blobs = await inTurn(() => withBackend((git) => readBlobs(git, files, largest)));
+      const blobs = await enqueue(() => withBackend((git) => readBlobs(git, files, largest)));
       cacheBlobs(entry, files, blobs);
       return blobs;
     },
@@ -100,20 +99,22 @@ export function requireNetwork({ url, session }: Remote, lacking: string): void 
   session.onProgress?.({ kind: "fetching", url });
 }
 
+/** Does what `git init --bare` does, without a process or the user's templates. `anyId` tells the hash function. */
+function createBareRepository(dir: string, anyId: string): void {
+  for (const folder of ["objects/pack", "refs"]) mkdirSync(join(dir, folder), { recursive: true });
+  const extensions = anyId.length === SHA256_LENGTH ? "[extensions]\n\tobjectformat = sha256\n" : "";
+  writeFileSync(join(dir, "config"), `[core]\n\trepositoryformatversion = 1\n\tbare = true\n${extensions}`);
+  writeFileSync(join(dir, "HEAD"), "ref: refs/heads/unborn\n");
+}
+
 export async function inScratchRepository<T>(anyId: string, use: (dir: string) => Promise<T>): Promise<T> {
-  sweepScratch();
   const dir = scratchPath();
+  // Killed runs leave their scratch repositories behind.
+  ifPossible(() => sweepLeases(dirname(dir), { running: DAY_MS, elsewhere: DAY_MS }));
   try {
     createBareRepository(dir, anyId);
     return await use(dir);
   } finally {
     rmSync(dir, { recursive: true, force: true });
   }
-}
-
-function publish(dir: string, entry: string, isRepair: boolean): void {
-  const damaged = scratchPath();
-  if (isRepair) unlessRaced(() => renameSync(entry, damaged));
-  unlessRaced(() => moveIntoStore(dir, entry));
-  if (isRepair) rmSync(damaged, { recursive: true, force: true });
 }

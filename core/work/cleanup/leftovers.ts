@@ -6,7 +6,7 @@ import { ContextsError } from "../../base/error.js";
 import { ifPossible, isFolder } from "../../base/files.js";
 import type { Session } from "../../base/session.js";
 import { type Branch, findBranch } from "../../sources/git/branches.js";
-import { type Checkout } from "../../sources/git/checkout.js";
+import type { Checkout } from "../../sources/git/checkout.js";
 import { git, splitPaths } from "../../sources/git/command.js";
 import { operationOn } from "../../sources/git/operations.js";
 import { mergeCommits, treeAt } from "../../sources/git/trees.js";

@@ -2,7 +2,7 @@
 import type { Need, RunRepository } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
 import { shortCommit } from "../../base/words.js";
-import { type Branch } from "../../sources/git/branches.js";
+import type { Branch } from "../../sources/git/branches.js";
 import type { Checkout } from "../../sources/git/checkout.js";
 import { git } from "../../sources/git/command.js";
 import { countCommits, isInHistory } from "../../sources/git/history.js";

@@ -4,7 +4,7 @@ import { ContextsError } from "../../base/error.js";
 import { joinPath } from "../../base/paths.js";
 import { shortCommit } from "../../base/words.js";
 import { advanceBranch, type Branch, findBranch, requireBranch } from "../../sources/git/branches.js";
-import { type Checkout } from "../../sources/git/checkout.js";
+import type { Checkout } from "../../sources/git/checkout.js";
 import { git, splitPaths } from "../../sources/git/command.js";
 import { isInHistory } from "../../sources/git/history.js";
 import { treeAt } from "../../sources/git/trees.js";

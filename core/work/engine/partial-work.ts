@@ -1,7 +1,7 @@
 /** A worker that said it was blocked goes on from the files that it left. */
 import type { WorkerRecord } from "../../../schema/generated/run.js";
 import { quoteAll } from "../../base/words.js";
-import { type Checkout } from "../../sources/git/checkout.js";
+import type { Checkout } from "../../sources/git/checkout.js";
 import { git, joinPaths } from "../../sources/git/command.js";
 import { mergeCommits, nestedIn, pathsBetween, snapshotTree } from "../../sources/git/trees.js";
 import { findWorktree } from "../../sources/git/worktrees.js";

@@ -9,7 +9,7 @@ import { chainTo, isWithin, relativePath } from "../../base/paths.js";
 import { count, quoteAll } from "../../base/words.js";
 import { HOME } from "../../install/disk/layout.js";
 import { type Branch, deleteBranch } from "../../sources/git/branches.js";
-import { type Checkout } from "../../sources/git/checkout.js";
+import type { Checkout } from "../../sources/git/checkout.js";
 import { git } from "../../sources/git/command.js";
 import { countCommits, mergeHeads } from "../../sources/git/history.js";
 import { autostashes } from "../../sources/git/operations.js";

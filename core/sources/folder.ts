@@ -19,6 +19,8 @@ import type { SparseFiles } from "./sparse.js";
 
 const OUR_FOLDER = /(?:^|\/)\.contexts(?:\/|$)/;
 
+const unlessAbsent = <T>(read: () => T) => unlessErrno(["ENOENT", "ENOTDIR", "ELOOP"], read);
+
 export async function openFolder(absolute: string): Promise<Snapshot> {
   const root = await realFolder(absolute);
   const isOnDisk = isFolder(root);
@@ -85,10 +87,6 @@ async function realFolder(absolute: string): Promise<string> {
 function realPathWithin(root: string, path: string): string | undefined {
   const real = unlessAbsent(() => fs.realpathSync.native(join(root, path)));
   return real && pathBetween(root, real);
-}
-
-function unlessAbsent<T>(look: () => T): T | undefined {
-  return unlessErrno(["ENOENT", "ENOTDIR", "ELOOP"], look);
 }
 
 export function isOffered(path: string): boolean {

@@ -9,12 +9,8 @@ const POINTER = /^version https?:\/\/\S+\r?\n(?:ext-.*\r?\n)*oid sha256:[\da-f]{
 /** `files` are by their path in the source. */
 export function refuseLfsPointers(source: string, files: Iterable<readonly [path: string, bytes: Buffer]>): void {
   const pointers = [...files].filter(([, bytes]) => bytes.length < LARGEST_POINTER && POINTER.test(bytes.toString()));
-  rejectProblems(
-    "invalid-source",
-    [...new Map(pointers).keys()].map((path) => ({
-      file: `${source}:${path}`,
-      message: "this is a Git LFS pointer, and not the file itself",
-      hint: "commit the file without LFS, or link to it by URL; if the source is a folder, run `git lfs pull` there",
-    })),
-  );
+  const message = "this is a Git LFS pointer, and not the file itself";
+  const hint = "commit the file without LFS, or link to it by URL; if the source is a folder, run `git lfs pull` there";
+  const problems = [...new Map(pointers).keys()].map((path) => ({ file: `${source}:${path}`, message, hint }));
+  rejectProblems("invalid-source", problems);
 }

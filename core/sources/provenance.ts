@@ -35,11 +35,7 @@ export function isAncestor({ remote }: RemoteRepository, commit: string, tip: st
   });
 }
 
-export async function commitSignatureFault(
-  { remote }: RemoteRepository,
-  commit: string,
-  signers: readonly string[] | undefined,
-): Promise<string | undefined> {
+export function commitSignatureFault({ remote }: RemoteRepository, commit: string, signers?: readonly string[]) {
   return withGit(commit, async (dir) => {
     let body = await readObject(join(commitsFolder(remote.url), commit), "commit", commit);
     if (!body) {
@@ -47,7 +43,7 @@ export async function commitSignatureFault(
       await systemGit.fetchCommit(dir, remote, commit, "none");
       body = await readObject(dir, "commit", commit);
     }
-    return body ? signatureFault(dir, { kind: "commit", body }, signers) : "does not exist";
+    return body ? signatureFault(dir, "commit", body, signers) : "does not exist";
   });
 }
 
@@ -72,7 +68,7 @@ export function tagSignatureFault(
       if (!body) return "is not signed";
       // Anyone who can push can give a signed tag another name, and so pass an old release off as a new one.
       const isThisTag = body.toString().startsWith(`object ${commit}\ntype commit\ntag ${tag}\n`);
-      return isThisTag ? signatureFault(dir, { kind: "tag", body }, signers) : "was made for another name or commit";
+      return isThisTag ? signatureFault(dir, "tag", body, signers) : "was made for another name or commit";
     };
     const key = `${remote.url} ${tag} ${commit}`;
     const cached = readMemo<string>("tags", key)?.value;

@@ -12,9 +12,10 @@ import { readManifest } from "../../install/disk/project.js";
 import type { ProjectState } from "../../install/disk/project-state.js";
 import type { RefListing, Remote } from "../../sources/git/backend.js";
 import { GitNotInstalled } from "../../sources/git/command.js";
-import { commitTree, treeOfCommit, writeTree } from "../../sources/git/commit.js";
+import { commitTree, writeTree } from "../../sources/git/commit.js";
 import { pushBranch } from "../../sources/git/push.js";
 import { systemGit } from "../../sources/git/system-git.js";
+import { treeAt } from "../../sources/git/trees.js";
 import { apiFor, clientFor } from "../../sources/github/client.js";
 import { openPullRequest } from "../../sources/github/pull-request.js";
 import { compareUrl, repositoryAt } from "../../sources/github/repository.js";
@@ -73,7 +74,7 @@ function push(
       }
       // The edit is about to leave the project, so an earlier branch counts only while it still holds it.
       await systemGit.fetchCommit(dir, remote, tip, "none");
-      if ((await treeOfCommit(dir, tip)) === tree) return { branch, commit: tip, refs };
+      if ((await treeAt({ gitDir: dir }, tip)) === tree) return { branch, commit: tip, refs };
     }
   });
 }

@@ -8,7 +8,8 @@ import { causeIn } from "./failure.js";
 import { parseEntries } from "./output.js";
 import type { GitOptions } from "./run.js";
 import { asEnvironment } from "./run-remote.js";
-import type { GitSetting } from "./stall.js";
+
+export type NewCommit = { tree: string; parents: readonly string[]; message: string };
 
 const PLAIN_MODE = "100644";
 const AUTHORSHIP = "^((user|author|committer|gpg)\\..*|commit\\.gpgsign)$";
@@ -30,10 +31,6 @@ async function step(gitDir: string, args: readonly string[], options: GitOptions
 /** Fails now, and not when there is work to commit, if git does not know who the user is. */
 export async function requireIdentity(dir: string): Promise<void> {
   await step(dir, ["var", "GIT_COMMITTER_IDENT"]);
-}
-
-export function treeOfCommit(dir: string, commit: string): Promise<string> {
-  return step(dir, ["rev-parse", `${commit}^{tree}`]);
 }
 
 /** The tree of `parent` with these texts in it, byte for byte. A file that was there keeps its mode. */
@@ -60,23 +57,18 @@ export async function writeTree(dir: string, parent: string, files: ReadonlyMap<
 }
 
 /** Who commits, and how they sign, may be set for one checkout alone. */
-async function authorshipIn(cwd: string): Promise<GitSetting[]> {
+async function authorshipIn(cwd: string): Promise<string[]> {
   const listed = await git(cwd, ["config", "-z", "--get-regexp", AUTHORSHIP]).tryText();
-  return splitPaths(listed ?? "").map((entry) => {
-    const [key = "", ...value] = entry.split("\n");
-    return [key, value.length > 0 ? value.join("\n") : "true"];
-  });
+  // A newline parts a key from its value, and a key without one is true.
+  return splitPaths(listed ?? "").map((entry) => (entry.includes("\n") ? entry.replace("\n", "=") : `${entry}=true`));
 }
 
 /** Commits with the identity and the signing settings that hold in the folder `cwd`. */
-export async function commitTree(
-  dir: string,
-  { tree, parents, message, cwd }: { tree: string; parents: readonly string[]; message: string; cwd: string },
-): Promise<string> {
+export async function commitTree(dir: string, { tree, parents, message, cwd }: NewCommit & { cwd: string }) {
   const authorship = await authorshipIn(cwd);
   const options = { cwd, env: asEnvironment(authorship) };
   // Unlike `git commit`, `commit-tree` does not look at this setting.
-  const isSet = authorship.some(([key]) => key === "commit.gpgsign");
+  const isSet = authorship.some((setting) => setting.startsWith("commit.gpgsign="));
   const signs = isSet && (await step(dir, ["config", "--type=bool", "commit.gpgSign"], options));
   const flags = [...(signs === "true" ? ["-S"] : []), ...parents.flatMap((parent) => ["-p", parent])];
   return step(dir, ["commit-tree", ...flags, tree], { ...options, input: message });

@@ -21,8 +21,8 @@ function fromTop(folder: string, text: string): string[] {
 }
 
 /** Names and patterns are bytes to git, so they pass through as Latin-1. */
-export async function ignoreRulesOf(checkout: Checkout, call: GitOptions): Promise<Buffer> {
-  const listing = await git(checkout, ["ls-files", "-z", "--stage", "--", ":(glob)**/.gitignore"], call).run();
+export async function ignoreRulesOf(checkout: Checkout, options: GitOptions): Promise<Buffer> {
+  const listing = await git(checkout, ["ls-files", "-z", "--stage", "--", ":(glob)**/.gitignore"], options).run();
   const files = parseEntries(listing.toString("latin1"))
     .filter(({ mode, path }) => mode?.startsWith("100") && nameOf(path) === ".gitignore")
     // The last pattern that matches decides, and a deeper file outranks those above it.

@@ -59,10 +59,7 @@ async function checkIgnore(checkout: Checkout, paths: readonly string[], ...flag
 }
 
 /** The first of these files that a `!` line of a `.gitignore` keeps in sight. Such a line outranks `info/exclude`. */
-export async function findUnignored(
-  checkout: Checkout,
-  paths: readonly string[],
-): Promise<(IgnoreRule & { path: string }) | undefined> {
+export async function findUnignored(checkout: Checkout, paths: readonly string[]) {
   const fields = (await checkIgnore(checkout, paths, "--verbose")) ?? [];
   for (let at = 0; at < fields.length; at += 4) {
     const [file = "", line, pattern = "", entry = ""] = fields.slice(at, at + 4);
@@ -82,14 +79,8 @@ export async function findIgnored(checkout: Checkout | undefined, paths: readonl
   }
   const ignored = new Set(listed.map((entry) => entry.slice(2)));
   if (ignored.size === 0) return ignored;
-  const tracked = await git(checkout.folder, [
-    "ls-files",
-    "-z",
-    "--cached",
-    "--ignored",
-    "--exclude-standard",
-  ]).tryText();
-  for (const file of splitPaths(tracked ?? "")) {
+  const args = ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"];
+  for (const file of splitPaths((await git(checkout.folder, args).tryText()) ?? "")) {
     ignored.delete(file);
     for (const folder of chainTo(parentOf(file))) ignored.delete(`${folder}/`);
   }

@@ -8,28 +8,21 @@ import type { Remote } from "./backend.js";
 import { credentialsOf, isHttp } from "./backend.js";
 import { git } from "./command.js";
 import { wasDenied } from "./failure.js";
-import type { GitOutput } from "./run.js";
-import { type GitSetting, isSsh, stallLimits } from "./stall.js";
+import type { GitOptions, GitOutput } from "./run.js";
+import { isSsh, stallLimits } from "./stall.js";
 
 export const REMOTE_NAME = "contexts-source";
 
-interface Request {
-  readonly args: readonly string[];
-  readonly input?: string;
-  readonly settings?: readonly GitSetting[];
-}
+type Request = Pick<GitOptions, "input" | "settings"> & { readonly args: readonly string[] };
 
 /** One way to log in. */
-interface Login {
-  readonly settings: readonly GitSetting[];
-  readonly env?: Readonly<Record<string, string>>;
-}
+type Login = Pick<GitOptions, "env"> & { readonly settings: readonly string[] };
 
 export async function runRemoteGit(gitDir: string, remote: Remote, request: Request): Promise<GitOutput> {
   const { args, input, settings = [] } = request;
   const { interactive, onProgress } = remote.session;
   const limits = await stallLimits(gitDir, remote);
-  const common: GitSetting[] = [[`remote.${REMOTE_NAME}.url`, remote.url], ...limits.settings, ...settings];
+  const common = [`remote.${REMOTE_NAME}.url=${remote.url}`, ...(limits.settings ?? []), ...settings];
   const attempt = async (login: Login, prompts: Readonly<Record<string, string>>): Promise<GitOutput> => {
     onProgress?.({ kind: "detail", message: `git ${args.join(" ")} (${remote.url})` });
     const env = { ...asEnvironment([...common, ...login.settings]), ...login.env, ...prompts, GIT_NO_LAZY_FETCH: "1" };
@@ -44,7 +37,7 @@ export async function runRemoteGit(gitDir: string, remote: Remote, request: Requ
   let output = await attempt(first, NO_PROMPTS);
   if (second && isDenied(output)) output = await attempt(second, NO_PROMPTS);
   if (!interactive || !isDenied(output)) return output;
-  return takeTerminal(() => {
+  return enqueuePrompt(() => {
     onProgress?.({ kind: "prompting" });
     return attempt(second ?? first, {});
   });
@@ -66,26 +59,23 @@ function loginsFor(remote: Remote): readonly [Login, Login?] {
   if (!credentials) return [{ settings: [] }];
   const section = `credential.${new URL(remote.url).origin}`;
   const fromUrl: Login = {
-    settings: [
-      [`${section}.helper`, ""],
-      [`${section}.helper`, HELPER],
-    ],
+    settings: [`${section}.helper=`, `${section}.helper=${HELPER}`],
     env: { CONTEXTS_GIT_USERNAME: credentials.username, CONTEXTS_GIT_PASSWORD: credentials.password },
   };
   // A name alone is either a token or the account whose password the user's helpers know.
-  return credentials.password ? [fromUrl] : [fromUrl, { settings: [[`${section}.username`, credentials.username]] }];
+  return credentials.password ? [fromUrl] : [fromUrl, { settings: [`${section}.username=${credentials.username}`] }];
 }
 
-/** Appends to the settings that the user already passes this way. */
-export function asEnvironment(settings: readonly GitSetting[]): Record<string, string> {
+/** Turns `key=value` settings into git's variables, after the settings that the user already passes this way. */
+export function asEnvironment(settings: readonly string[]): Record<string, string> {
   const inherited = Number(process.env.GIT_CONFIG_COUNT) || 0;
   const env: Record<string, string> = { GIT_CONFIG_COUNT: `${inherited + settings.length}` };
-  for (const [index, [key, value]] of settings.entries()) {
-    env[`GIT_CONFIG_KEY_${inherited + index}`] = key;
-    env[`GIT_CONFIG_VALUE_${inherited + index}`] = value;
+  for (const [index, setting] of settings.entries()) {
+    env[`GIT_CONFIG_KEY_${inherited + index}`] = setting.slice(0, setting.indexOf("="));
+    env[`GIT_CONFIG_VALUE_${inherited + index}`] = setting.slice(setting.indexOf("=") + 1);
   }
   return env;
 }
 
 /** Sources are fetched side by side, but a person answers one prompt at a time. */
-const takeTerminal = createQueue();
+const enqueuePrompt = createQueue();

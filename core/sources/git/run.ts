@@ -60,6 +60,9 @@ const CHECKOUT_ENVIRONMENT: Environment = {
   GIT_LITERAL_PATHSPECS: "0",
 };
 
+/** Ends git once it has written nothing to stderr for so long: since its start, or since it wrote `from`. */
+type Watch = { readonly seconds: number; readonly from?: string };
+
 export interface GitOptions {
   readonly input?: string | Buffer;
   readonly env?: Environment;
@@ -69,8 +72,7 @@ export interface GitOptions {
   readonly settings?: readonly string[];
   /** For a command that contacts a remote. Git may ask for a password only if the session is interactive. */
   readonly session?: Session;
-  /** Ends git once it has written nothing to stderr for so long: since its start, or since it wrote `from`. */
-  readonly watch?: { readonly seconds: number; readonly from?: string };
+  readonly watch?: Watch;
 }
 
 export interface GitOutput {
@@ -79,11 +81,7 @@ export interface GitOutput {
   readonly stderr: string;
 }
 
-function endWhenSilent(
-  child: ChildProcessWithoutNullStreams,
-  { seconds, from }: NonNullable<GitOptions["watch"]>,
-  stderr: Buffer[],
-): void {
+function endWhenSilent(child: ChildProcessWithoutNullStreams, { seconds, from }: Watch, stderr: Buffer[]): void {
   function end(): void {
     stderr.push(Buffer.from(`\ntimed out: the server sent nothing for ${seconds} seconds\n`));
     child.kill();
@@ -108,18 +106,14 @@ function invocationFor(location: GitLocation): { cwd?: string; flags: string[]; 
 }
 
 /** Resolves to `undefined` where git is not installed. */
-export function spawnGit(
-  at: GitLocation,
-  args: readonly string[],
-  options: GitOptions,
-): Promise<GitOutput | undefined> {
+export function spawnGit(location: GitLocation, args: readonly string[], options: GitOptions) {
   const { index, settings, session } = options;
-  const { cwd, flags, env: own } = invocationFor(at);
+  const { cwd, flags, env: own } = invocationFor(location);
   const env: NodeJS.ProcessEnv = { ...withoutRepositoryVariables(process.env), LC_ALL: "C", ...own, ...options.env };
   if (index) env.GIT_INDEX_FILE = index;
   if (session?.interactive) session.onProgress?.({ kind: "prompting" });
   else if (session) env.GIT_TERMINAL_PROMPT = "0";
-  return new Promise((resolve, reject) => {
+  return new Promise<GitOutput | undefined>((resolve, reject) => {
     const child = spawn("git", [...flags, ...asFlags(settings), ...args], { cwd, env, windowsHide: true });
     const stdout: Buffer[] = [];
     const stderr: Buffer[] = [];

@@ -4,13 +4,9 @@ import { devNull } from "node:os";
 import { join } from "node:path";
 import { git } from "./command.js";
 
-export interface Signed {
-  readonly kind: "commit" | "tag";
-  /** The object as git stores it. */
-  readonly body: Buffer;
-}
+type ObjectKind = "commit" | "tag";
 
-export async function readObject(dir: string, kind: Signed["kind"], id: string): Promise<Buffer | undefined> {
+export async function readObject(dir: string, kind: ObjectKind, id: string): Promise<Buffer | undefined> {
   const { status, stdout } = await git({ gitDir: dir }, ["cat-file", kind, id]).output();
   return status === 0 ? stdout : undefined;
 }
@@ -23,7 +19,7 @@ function trustOnly(dir: string, signers: readonly string[]): string[] {
 }
 
 /** Why git does not accept the signature, if it does not. The object is written to `gitDir`. */
-export async function signatureFault(gitDir: string, { kind, body }: Signed, signers: readonly string[] | undefined) {
+export async function signatureFault(gitDir: string, kind: ObjectKind, body: Buffer, signers?: readonly string[]) {
   const id = await git({ gitDir }, ["hash-object", "-w", "--literally", "-t", kind, "--stdin"], { input: body }).line();
   const settings = signers && trustOnly(gitDir, signers);
   const { status, stderr } = await git({ gitDir }, [`verify-${kind}`, id], { settings }).output();

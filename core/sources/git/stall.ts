@@ -3,12 +3,6 @@ import { isHttp, type Remote, stallSeconds } from "./backend.js";
 import { git } from "./command.js";
 import type { GitOptions } from "./run.js";
 
-export type GitSetting = readonly [key: string, value: string];
-
-export interface StallLimits extends Pick<GitOptions, "env" | "watch"> {
-  readonly settings: readonly GitSetting[];
-}
-
 export function isSsh(url: string): boolean {
   return /^(?:(?:git\+)?ssh:\/\/|[^/\\:]{2,}:(?!\/\/|:))/i.test(url);
 }
@@ -16,16 +10,13 @@ export function isSsh(url: string): boolean {
 const isWatched = (url: string): boolean => isSsh(url) || /^git:\/\//i.test(url);
 
 /** Our settings would override the user's own, so they apply only without those. */
-export async function stallLimits(gitDir: string, remote: Remote): Promise<StallLimits> {
-  if (!isHttp(remote) && !isWatched(remote.url)) return { settings: [] };
+export async function stallLimits(gitDir: string, remote: Remote): Promise<GitOptions> {
+  if (!isHttp(remote) && !isWatched(remote.url)) return {};
   const ask = async (...args: string[]): Promise<string> => (await git({ gitDir }, args).lines()).join("\n");
   const own = await ask("config", "--name-only", "--get-regexp", "\\.(lowspeed.*|sshcommand|insteadof)$");
   const seconds = stallSeconds();
-  const http: GitSetting[] = [
-    ["http.lowSpeedLimit", "1"],
-    ["http.lowSpeedTime", `${seconds}`],
-  ];
-  const ssh: GitSetting[] = [["core.sshCommand", `ssh -o ConnectTimeout=${seconds} -o ServerAliveInterval=${seconds}`]];
+  const http = ["http.lowSpeedLimit=1", `http.lowSpeedTime=${seconds}`];
+  const ssh = [`core.sshCommand=ssh -o ConnectTimeout=${seconds} -o ServerAliveInterval=${seconds}`];
   const hasOwnSsh = own.includes("sshcommand") || process.env.GIT_SSH;
   const settings = [...(own.includes("lowspeed") ? [] : http), ...(hasOwnSsh ? [] : ssh)];
 

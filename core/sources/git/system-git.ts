@@ -7,19 +7,18 @@ import { isRemoteUnreachable, unreachable } from "./failure.js";
 import { parseBatch, parseTreeFiles } from "./output.js";
 import type { GitOutput } from "./run.js";
 import { REMOTE_NAME, runRemoteGit } from "./run-remote.js";
-import type { GitSetting } from "./stall.js";
 
 const FILTERS: Record<BlobFilter, string | undefined> = { none: "blob:none", small: "blob:limit=128k", all: undefined };
 
-const FETCH_SETTINGS: readonly GitSetting[] = [
+const FETCH_SETTINGS: readonly string[] = [
   // One pack is much quicker to write and to read than a file for each object.
-  ["fetch.unpackLimit", "1"],
+  "fetch.unpackLimit=1",
   // To say that we have a commit would tell the server that we have its blobs.
-  ["fetch.negotiationAlgorithm", "noop"],
-  ["fetch.writeCommitGraph", "false"],
-  ["core.hooksPath", devNull],
+  "fetch.negotiationAlgorithm=noop",
+  "fetch.writeCommitGraph=false",
+  `core.hooksPath=${devNull}`,
   // A damaged entry is fetched again, so nothing needs to survive a power cut.
-  ["core.fsync", "none"],
+  "core.fsync=none",
 ];
 
 const FETCH_FLAGS = ["--progress", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules"];
@@ -78,7 +77,7 @@ function fetch(dir: string, remote: Remote, wanted: readonly string[], filter?: 
   if (filter) {
     flags.push(`--filter=${filter}`);
     // Without both settings, git would write them to the repository's config.
-    settings.push([`remote.${REMOTE_NAME}.promisor`, "true"], [`remote.${REMOTE_NAME}.partialCloneFilter`, filter]);
+    settings.push(`remote.${REMOTE_NAME}.promisor=true`, `remote.${REMOTE_NAME}.partialCloneFilter=${filter}`);
   }
   const args = ["fetch", ...FETCH_FLAGS, ...flags, "--stdin", REMOTE_NAME];
   return runRemoteGit(dir, remote, { args, input: asLines(wanted), settings });

@@ -7,8 +7,8 @@ import { statOf } from "../../base/files.js";
 import { joinPath } from "../../base/paths.js";
 import { type Checkout, gitFoldersOf } from "./checkout.js";
 import { git, gitFailed, joinPaths, splitPaths } from "./command.js";
-import { commitTree } from "./commit.js";
-import type { GitOptions } from "./run.js";
+import { commitTree, type NewCommit } from "./commit.js";
+import type { GitLocation, GitOptions } from "./run.js";
 import { isHalfMade } from "./worktrees.js";
 
 export interface Merge {
@@ -20,8 +20,8 @@ export interface Merge {
 
 const USAGE_EXIT = 129;
 
-export function treeAt(checkout: Checkout, commit: string): Promise<string> {
-  return git(checkout, ["rev-parse", `${commit}^{tree}`]).line();
+export function treeAt(location: GitLocation, commit: string): Promise<string> {
+  return git(location, ["rev-parse", `${commit}^{tree}`]).line();
 }
 
 export async function mergeCommits(checkout: Checkout, ours: string, theirs: string): Promise<Merge> {
@@ -41,10 +41,7 @@ export async function cherryPick(checkout: Checkout, onto: string, commit: strin
 }
 
 /** With the user's identity and signature, and without their hooks. */
-export function commitIn(
-  checkout: Checkout,
-  commit: { tree: string; parents: readonly string[]; message: string },
-): Promise<string> {
+export function commitIn(checkout: Checkout, commit: NewCommit): Promise<string> {
   return commitTree(gitFoldersOf(checkout).own, { ...commit, cwd: checkout.top });
 }
 
@@ -76,8 +73,8 @@ export async function nestedIn(worktree: Checkout): Promise<string[]> {
 }
 
 /** Clears the flags by which an index has git pass over a file. One that a sparse checkout leaves out keeps its flag. */
-async function revealEdits(checkout: Checkout, call: GitOptions): Promise<void> {
-  const entries = await git(checkout, ["ls-files", "-z", "-v"], call).paths();
+async function revealEdits(checkout: Checkout, options: GitOptions): Promise<void> {
+  const entries = await git(checkout, ["ls-files", "-z", "-v"], options).paths();
   const tagged = (tag: RegExp): string[] => entries.flatMap((entry) => (tag.test(entry) ? entry.slice(2) : []));
   const flagged = {
     "--no-assume-unchanged": tagged(/^[hs]/),
@@ -85,7 +82,7 @@ async function revealEdits(checkout: Checkout, call: GitOptions): Promise<void> 
   };
   for (const [flag, files] of Object.entries(flagged)) {
     if (files.length === 0) continue;
-    await git(checkout, ["update-index", flag, "-z", "--stdin"], { ...call, input: joinPaths(files) }).run();
+    await git(checkout, ["update-index", flag, "-z", "--stdin"], { ...options, input: joinPaths(files) }).run();
   }
 }
 
@@ -93,17 +90,17 @@ async function revealEdits(checkout: Checkout, call: GitOptions): Promise<void> 
 export function snapshotTree(checkout: Checkout, untouched: readonly string[] = []): Promise<string> {
   const paths = ["--", ".", ...untouched.map((path) => `:(exclude,literal)${path}`)];
   return treeOfIndex(checkout, async (index) => {
-    const call = { index, settings: ["core.sparseCheckout=false", "index.sparse=false"] };
+    const options = { index, settings: ["core.sparseCheckout=false", "index.sparse=false"] };
     if (isHalfMade(checkout)) {
       // The files that it lacks were never written, so nobody has deleted them.
-      await git(checkout, ["read-tree", "HEAD"], call).run();
-      await git(checkout, ["add", "--ignore-removal", ...paths], call).run();
+      await git(checkout, ["read-tree", "HEAD"], options).run();
+      await git(checkout, ["add", "--ignore-removal", ...paths], options).run();
       return;
     }
     // Git compares the index's time with the files' to know which of them it cannot trust by their size.
     fs.cpSync(join(gitFoldersOf(checkout).own, "index"), index, { preserveTimestamps: true });
-    await revealEdits(checkout, call);
-    await git(checkout, ["add", "--all", ...paths], call).run();
+    await revealEdits(checkout, options);
+    await git(checkout, ["add", "--all", ...paths], options).run();
   });
 }
 

@@ -1,4 +1,4 @@
-/** Takes GitHub's deliveries. Of each, only the item that it is about is kept, so a redelivery or a replay does no harm. */
+/** Receives GitHub's webhooks. Only the id of each one's item is kept, so a redelivery or a replay does no harm. */
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server } from "node:http";
 import { verify } from "@octokit/webhooks-methods";
@@ -9,7 +9,7 @@ export interface Listener {
   readonly port: number;
   readonly host: string;
   readonly secret: string;
-  /** It has kept the item by the time that it returns. */
+  /** It must have saved the item by the time that it returns. */
   readonly onItem: (id: string) => void;
 }
 

@@ -42,10 +42,8 @@ async function commitFault({ absolute }: StoredEntry): Promise<string | undefine
   const commit = basename(absolute);
   const algorithm = commit.length === 40 ? "sha1" : "sha256";
   const objects = join(absolute, "objects");
-  const packs = new Set(
-    listFolder(join(objects, "pack")).flatMap((name) => /^(pack-\w+)\.(?:pack|idx)$/.exec(name)?.[1] ?? []),
-  );
-  for (const name of [...packs].flatMap((pack) => [`${pack}.pack`, `${pack}.idx`])) {
+  const packs = listFolder(join(objects, "pack")).flatMap((name) => /^(pack-\w+)\.(?:pack|idx)$/.exec(name)?.[1] ?? []);
+  for (const name of new Set(packs.flatMap((pack) => [`${pack}.pack`, `${pack}.idx`]))) {
     if (!(await endsWithItsHash(join(objects, "pack", name), algorithm))) return "a pack is incomplete or altered";
   }
   for (const folder of listFolder(objects).filter((name) => /^[\da-f]{2}$/.test(name))) {

@@ -37,10 +37,10 @@ export function readItemFiles({ source, snapshot }: ItemSource, folder: string, 
     if (real === undefined || !isWithin(folder, real) || !snapshot.has(real)) {
       throw invalidItem(`${source}:${path}`, undefined, `this symlink leads to no file inside \`${folder}\``);
     }
-    const { bytes, executable } = snapshot.readAsStored(real, LIMITS.itemFileBytes);
+    const bytes = snapshot.readExact?.(real, LIMITS.itemFileBytes) ?? snapshot.read(real, LIMITS.itemFileBytes);
     total += bytes.length;
     checkSize(`${source}:${folder}`, total, LIMITS.itemBytes);
-    return { path: fromFolder(folder, path), bytes, executable };
+    return { path: fromFolder(folder, path), bytes, executable: snapshot.isExecutable?.(real) === true };
   });
   refuseLfsPointers(source, files.map(({ path, bytes }) => [joinPath(folder, path), bytes]));
   return files;

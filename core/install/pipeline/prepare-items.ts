@@ -9,7 +9,7 @@ import type { Item } from "../../formats/items/item.js";
 import { itemId } from "../../formats/items/item-id.js";
 import { approvalKey } from "../../formats/lock/items.js";
 import type { ManifestEdit } from "../../formats/manifest/edit.js";
-import { toolsInUse } from "../../tools/items/paths.js";
+import { toolsInUse } from "../../tools/registry.js";
 import { diffTexts } from "../render/diff.js";
 import { lockItem, type TranslatedItem } from "../resolve/items/lock-item.js";
 import { selectItems } from "../resolve/items/select.js";

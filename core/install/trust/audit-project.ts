@@ -10,7 +10,7 @@ import { openFolder } from "../../sources/folder.js";
 import type { Snapshot } from "../../sources/snapshot.js";
 import { withoutCredentials } from "../../sources/specifier.js";
 import { isLoadedByATool } from "../../tools/instruction-names.js";
-import { foundAt, isSatisfied, readFound } from "../disk/found.js";
+import { foundAt, isInPlace, readFound } from "../disk/found.js";
 import { knownLinkSupport } from "../disk/link-support.js";
 import { inProjectFolderOf } from "../disk/local-layer.js";
 import type { ProjectState } from "../disk/project-state.js";
@@ -77,7 +77,7 @@ function underivedFiles({ disk, lock }: ProjectState, derived: Resolution | unde
     const found = foundAt(disk, output);
     if (output.role === "setting" || found.kind !== "file") return [];
     const isDerived = [found.sha256, found.lfSha256].some((hash) => derived?.contents.has(hash));
-    if (isDerived || (output.text !== undefined && isSatisfied(output, found))) return [];
+    if (isDerived || (output.text !== undefined && isInPlace(disk, output))) return [];
     return { name: output.path, bytes: readFound(disk, output) };
   });
 }

@@ -7,7 +7,10 @@ import { ContextsError } from "../../base/error.js";
 import { isWithin, joinPath } from "../../base/paths.js";
 import {
   type Blobs,
+  credentialsOf,
   type GitBackend,
+  isHttp,
+  EXECUTABLE_MODE,
   LINK_MODE,
   type Remote,
   SHA256_LENGTH,
@@ -15,7 +18,6 @@ import {
   type TreeFile,
   toListing,
 } from "./backend.js";
-import { credentialsOf, isHttp } from "./credentials.js";
 import { isRemoteUnreachable, unreachable } from "./failure.js";
 
 const http: HttpClient = {
@@ -82,7 +84,7 @@ export const bundledGit: GitBackend = {
         if (entry.type === "tree" && (isWithin(folder, path) || isWithin(path, folder))) {
           files.push(await list(entry.oid, path));
         } else if (entry.type === "blob" && isWithin(folder, parent)) {
-          files.push([{ path, id: entry.oid, isLink: entry.mode === LINK_MODE }]);
+          files.push([{ path, id: entry.oid, isLink: entry.mode === LINK_MODE, isExecutable: entry.mode === EXECUTABLE_MODE || undefined }]);
         }
       }
       return files.flat();

@@ -2,7 +2,8 @@ import path from "node:path";
 import type { Ignore } from "ignore";
 import { readIfPresent } from "../../base/files.js";
 import { chainTo, joinPath, nameOf, parentOf, pathBetween, relativePath } from "../../base/paths.js";
-import { type Checkout, gitFoldersOf, gitOutput, joinPaths, splitPaths, tryGit } from "./checkout.js";
+import { type Checkout, gitFoldersOf } from "./checkout.js";
+import { git, joinPaths, splitPaths } from "./command.js";
 
 export interface IgnoreRule {
   /** The ignore file, from the folder that is asked about. */
@@ -37,11 +38,8 @@ export function createRuleFinder(checkout: Checkout, read = readIfPresent): Rule
       const match = parsed.get(file)?.test(relativePath(base, fromTop) + (hidden.endsWith("/") ? "/" : ""));
       if (match?.unignored) found = undefined;
       else if (match?.rule) {
-        found = {
-          file: pathBetween(checkout.folder, file),
-          line: Number(match.rule.mark),
-          pattern: match.rule.pattern,
-        };
+        const { mark, pattern } = match.rule;
+        found = { file: pathBetween(checkout.folder, file), line: Number(mark), pattern };
       }
     }
     return found;
@@ -52,21 +50,16 @@ export function createRuleFinder(checkout: Checkout, read = readIfPresent): Rule
  * `--no-index` because the index makes check-ignore slow, and fatal for a path inside a submodule. The `./` keeps a
  * leading `:` from being pathspec magic. `undefined` if git cannot say.
  */
-async function checkIgnore(
-  checkout: Checkout,
-  paths: readonly string[],
-  ...flags: string[]
-): Promise<string[] | undefined> {
+async function checkIgnore(checkout: Checkout, paths: readonly string[], ...flags: string[]) {
   const input = joinPaths(paths.map((entry) => `./${entry}`));
-  const output = await tryGit(checkout, ["check-ignore", "--no-index", "-z", "--stdin", ...flags], input);
+  const output = await git(checkout.folder, ["check-ignore", "--no-index", "-z", "--stdin", ...flags], {
+    input,
+  }).tryOutput();
   return output && output.status <= 1 ? splitPaths(output.stdout.toString()) : undefined;
 }
 
 /** The first of these files that a `!` line of a `.gitignore` keeps in sight. Such a line outranks `info/exclude`. */
-export async function findUnignored(
-  checkout: Checkout,
-  paths: readonly string[],
-): Promise<(IgnoreRule & { path: string }) | undefined> {
+export async function findUnignored(checkout: Checkout, paths: readonly string[]) {
   const fields = (await checkIgnore(checkout, paths, "--verbose")) ?? [];
   for (let at = 0; at < fields.length; at += 4) {
     const [file = "", line, pattern = "", entry = ""] = fields.slice(at, at + 4);
@@ -86,8 +79,8 @@ export async function findIgnored(checkout: Checkout | undefined, paths: readonl
   }
   const ignored = new Set(listed.map((entry) => entry.slice(2)));
   if (ignored.size === 0) return ignored;
-  const tracked = await gitOutput(checkout, ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"]);
-  for (const file of splitPaths(tracked ?? "")) {
+  const args = ["ls-files", "-z", "--cached", "--ignored", "--exclude-standard"];
+  for (const file of splitPaths((await git(checkout.folder, args).tryText()) ?? "")) {
     ignored.delete(file);
     for (const folder of chainTo(parentOf(file))) ignored.delete(`${folder}/`);
   }

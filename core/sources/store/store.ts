@@ -3,22 +3,19 @@
  *
  *     git/<url hash>/<commit>/   a bare repository with that one commit
  *     memo/<kind>/<key hash>     JSON
- *     tmp/<claim>                work in progress
+ *     tmp/<lease>                work in progress
  *
  * Entries are built in `tmp/` and renamed into place, so any number of processes share the store without a lock.
  */
 import { mkdirSync, readFileSync, renameSync, rmSync, utimes, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import envPaths from "env-paths";
-import { errnoOf } from "../../base/error.js";
 import { ifPossible, unlessErrno } from "../../base/files.js";
 import { sha256 } from "../../base/hash.js";
-import { leaseName, sweepLeases } from "../../base/lease.js";
+import { leaseName } from "../../base/lease.js";
 
 /** A hash of our own code, set by the build: what one version has computed, another computes again. */
 declare const BUILD_ID: string | undefined;
-
-const DAY_MS = 24 * 60 * 60_000;
 
 export function storePath(): string {
   return resolve(process.env.CONTEXTS_STORE || envPaths("contexts", { suffix: "" }).cache);
@@ -34,18 +31,16 @@ export function scratchPath(): string {
   return withParent(join(storePath(), "tmp", leaseName()));
 }
 
-/** Deletes what killed runs have left in `tmp/`. */
-export function sweepScratch(): void {
-  ifPossible(() => sweepLeases(join(storePath(), "tmp"), { running: DAY_MS, elsewhere: DAY_MS }));
-}
-
-export function moveIntoStore(scratch: string, place: string): void {
-  renameSync(scratch, withParent(place));
-}
-
 /** Another process may have made the same move first, and its entry is as good as ours. Windows says `EPERM`. */
-export function unlessRaced(move: () => void): void {
-  unlessErrno(["ENOENT", "ENOTEMPTY", "EEXIST", "EPERM"], move);
+export function moveIntoStore(from: string, to: string): void {
+  unlessErrno(["ENOENT", "ENOTEMPTY", "EEXIST", "EPERM"], () => renameSync(from, withParent(to)));
+}
+
+/** A commit leaves by one rename, so a reader finds it whole or fetches it again. */
+export function removeCommit(entry: string): void {
+  const scratch = scratchPath();
+  moveIntoStore(entry, scratch);
+  rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
 }
 
 /** `store prune` goes by this date. Nothing waits for it, and a read-only store does without. */
@@ -77,17 +72,21 @@ export function readMemo<T>(kind: string, key: string): { readonly value: T } | 
   }
 }
 
-/** A store that cannot be written only makes the next run slower. */
 export function writeMemo(kind: string, key: string, value: unknown): void {
-  let scratch: string | undefined;
-  try {
-    scratch = scratchPath();
-    writeFileSync(scratch, JSON.stringify({ value }));
-    moveIntoStore(scratch, memoPath(kind, key));
-  } catch (error) {
-    if (!errnoOf(error)) throw error;
-    if (scratch) rmSync(scratch, { force: true });
-  }
+  writeEntry(memoPath(kind, key), JSON.stringify({ value }));
+}
+
+/** A store that cannot be written only makes the next run slower. */
+export function writeEntry(place: string, content: string | Buffer): void {
+  ifPossible(() => {
+    const scratch = scratchPath();
+    try {
+      writeFileSync(scratch, content);
+      moveIntoStore(scratch, place);
+    } finally {
+      rmSync(scratch, { force: true });
+    }
+  });
 }
 
 function memoPath(kind: string, key: string): string {

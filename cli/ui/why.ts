@@ -7,7 +7,8 @@ import { paint } from "./terminal.js";
 const REASONS = {
   local: "named in `local`",
   ancestor: "an ancestor of the node below",
-  root: "the root of its tree", rule: "a rule",
+  root: "the root of its tree",
+  rule: "a rule",
 } as const;
 
 function folderLines(folder: string, { targets, ownTexts }: WhyResult): string[] {

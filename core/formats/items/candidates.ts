@@ -1,7 +1,7 @@
 /** From a file that defines items to their names. Each item is read in full only once it is selected. */
 import { nameOf, parentOf } from "../../base/paths.js";
-import { slugOf } from "../../base/words.js";
 import { decodeText } from "../../base/text.js";
+import { slugOf } from "../../base/words.js";
 import { type Fields, type MarkdownFile, parseYamlFields, textField } from "./frontmatter.js";
 import type { Item, ItemFile } from "./item.js";
 import { type ItemSource, pathsAfterRoot, pathsBelow, readItemFiles, readStartedFiles } from "./item-files.js";
@@ -85,7 +85,8 @@ function readSettings(from: ItemSource, { path, root }: Definition): SettingsFil
   const text = decodeText(file, from.snapshot.read(path));
   const data = nameOf(path) === APM_MANIFEST ? parseYamlFields(file, text) : readJson(from, path);
   const beside = (name: string): boolean => from.snapshot.has(root === "." ? name : `${root}/${name}`);
-  const isGemini = nameOf(path) === GEMINI_EXTENSION || (beside(GEMINI_EXTENSION) && !beside(".claude-plugin/plugin.json"));
+  const isGemini =
+    nameOf(path) === GEMINI_EXTENSION || (beside(GEMINI_EXTENSION) && !beside(".claude-plugin/plugin.json"));
   return { file, text, data, dialect: isGemini ? "gemini" : "claude" };
 }
 

@@ -18,7 +18,12 @@ const PLAIN_LINE = /^([\w-]+): +(?!(?:true|false|null)$)([a-z](?:[^:#]|:(?=\S))*
 const ONE_LINE_VALUE = /^([\w-]+):[ \t]+(\S.*)$/gm;
 
 export function invalidItem(file: string, line: number | undefined, message: string): ContextsError {
-  const problem = { file, line, message, hint: "nothing was changed; leave that item out with `--only`, or ask its authors to correct it" };
+  const problem = {
+    file,
+    line,
+    message,
+    hint: "nothing was changed; leave that item out with `--only`, or ask its authors to correct it",
+  };
   return new ContextsError("invalid-source", describeProblem(problem), { hint: problem.hint, problems: [problem] });
 }
 
@@ -29,7 +34,9 @@ export function parseYamlFields(file: string, text: string, firstLine = 1): Fiel
   // People write `description: Use it: now` and `globs: *.ts`, and the tools take those as text.
   const quoted = (): string =>
     text.replaceAll(ONE_LINE_VALUE, (line, key: string, value: string) =>
-      isValidYaml(line) || /^[[{"']/.test(value) && !/[\]}"']$/.test(value.trim()) ? line : `${key}: ${JSON.stringify(value.trim())}`,
+      isValidYaml(line) || (/^[[{"']/.test(value) && !/[\]}"']$/.test(value.trim()))
+        ? line
+        : `${key}: ${JSON.stringify(value.trim())}`,
     );
   const asWritten = parseDocument(text, { uniqueKeys: false });
   const isSound = asWritten.errors.length === 0 && !/^[\w-]+:\s+\*/m.test(text);
@@ -37,7 +44,11 @@ export function parseYamlFields(file: string, text: string, firstLine = 1): Fiel
   const document = isSound ? asWritten : parseDocument(source, { uniqueKeys: false });
   const [error] = document.errors;
   if (error) {
-    throw invalidItem(file, firstLine - 1 + lineAt(source, error.pos[0]), `not valid YAML: ${error.message.replace(/ at line [^]*/, "")}`);
+    throw invalidItem(
+      file,
+      firstLine - 1 + lineAt(source, error.pos[0]),
+      `not valid YAML: ${error.message.replace(/ at line [^]*/, "")}`,
+    );
   }
   try {
     const data: unknown = document.toJS({ maxAliasCount: LIMITS.aliases }) ?? {};

@@ -27,7 +27,8 @@ export function pathsBelow({ paths }: Snapshot, folder: string): readonly string
   return paths.slice(firstFrom(`${folder}/`), firstFrom(`${folder}0`));
 }
 
-export const fromFolder = (folder: string, path: string): string => (folder === "." ? path : path.slice(folder.length + 1));
+export const fromFolder = (folder: string, path: string): string =>
+  folder === "." ? path : path.slice(folder.length + 1);
 
 /** The paths must be loaded. A symlink becomes a copy of the file that it leads to. */
 export function readItemFiles({ source, snapshot }: ItemSource, folder: string, paths: readonly string[]): ItemFile[] {
@@ -42,7 +43,10 @@ export function readItemFiles({ source, snapshot }: ItemSource, folder: string, 
     checkSize(`${source}:${folder}`, total, LIMITS.itemBytes);
     return { path: fromFolder(folder, path), bytes, executable: snapshot.isExecutable?.(real) === true };
   });
-  refuseLfsPointers(source, files.map(({ path, bytes }) => [joinPath(folder, path), bytes]));
+  refuseLfsPointers(
+    source,
+    files.map(({ path, bytes }) => [joinPath(folder, path), bytes]),
+  );
   return files;
 }
 
@@ -74,8 +78,12 @@ export async function readStartedFiles(from: ItemSource, root: string, named: re
   while (next.length > 0) {
     await snapshot.load(next);
     for (const path of next) found.add(path);
-    const scripts = readItemFiles(from, root, next).filter(({ path, bytes }) => !/\.(?:md|txt|json|lock)$/i.test(path) && isText(bytes));
-    const more = scripts.flatMap(({ path, bytes }) => namedIn(snapshot, root, bytes.toString(), parentOf(joinPath(root, path))));
+    const scripts = readItemFiles(from, root, next).filter(
+      ({ path, bytes }) => !/\.(?:md|txt|json|lock)$/i.test(path) && isText(bytes),
+    );
+    const more = scripts.flatMap(({ path, bytes }) =>
+      namedIn(snapshot, root, bytes.toString(), parentOf(joinPath(root, path))),
+    );
     next = [...new Set(more)].filter((path) => !found.has(path));
   }
   return readItemFiles(from, root, [...found].sort());
@@ -83,6 +91,8 @@ export async function readStartedFiles(from: ItemSource, root: string, named: re
 
 /** The paths that follow a reference to the plugin's root. The root alone stands for all of the plugin. */
 export function pathsAfterRoot(text: string): string[] {
-  const references = text.matchAll(/\$\{?(?:(?:CLAUDE_|CURSOR_)?PLUGIN_ROOT|extensionPath)\}?"?((?:\/|\$\{\/\})[^\s"'`;|&<>)]*)?/g);
+  const references = text.matchAll(
+    /\$\{?(?:(?:CLAUDE_|CURSOR_)?PLUGIN_ROOT|extensionPath)\}?"?((?:\/|\$\{\/\})[^\s"'`;|&<>)]*)?/g,
+  );
   return [...references].map(([, path = ""]) => `.${path.replaceAll("${/}", "/").replace(/\\$|[.,:]+$/, "")}`);
 }

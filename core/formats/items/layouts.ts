@@ -79,8 +79,7 @@ function outsideSkills({ snapshot }: ItemSource, paths: readonly string[], from:
 function definitionsAt(from: ItemSource, kind: ItemKind, place: string): string[] {
   if (from.snapshot.has(place)) return [place];
   const below = pathsBelow(from.snapshot, place).filter(
-    (path) =>
-      DEFINING_FILE[kind].test(path) && !ABOUT_THE_FOLDER.test(nameOf(path)) && !path.includes("node_modules/"),
+    (path) => DEFINING_FILE[kind].test(path) && !ABOUT_THE_FOLDER.test(nameOf(path)) && !path.includes("node_modules/"),
   );
   return outsideSkills(from, below, place);
 }
@@ -106,13 +105,19 @@ function pluginDefinitions(from: ItemSource, root: string, entry: Fields | undef
   // An entry that lists its own parts shares its folder with other entries, and takes nothing else from it.
   const isListed = entry?.strict === false && Object.values(PLUGIN_KEYS).some((key) => key in entry);
   const alsoAt: Partial<Record<ItemKind, string[]>> = {
-    mcp: [...(isPackage || base ? [`${base ?? "."}/.mcp.json`] : []), APM_MANIFEST, ...(manifest ? [] : [GEMINI_EXTENSION])],
+    mcp: [
+      ...(isPackage || base ? [`${base ?? "."}/.mcp.json`] : []),
+      APM_MANIFEST,
+      ...(manifest ? [] : [GEMINI_EXTENSION]),
+    ],
     hook: base === ".apm" ? [".apm/hooks"] : [],
   };
   return ITEM_KINDS.flatMap((kind) => {
     const key = PLUGIN_KEYS[kind] ?? "";
     const named = [entry?.[key], manifest?.[key]].flatMap(listOf).filter((path) => typeof path === "string");
-    const usual = isListed ? [] : [...USUAL_PLACES[kind].map((place) => `${base ?? "."}/${place}`), ...(alsoAt[kind] ?? [])];
+    const usual = isListed
+      ? []
+      : [...USUAL_PLACES[kind].map((place) => `${base ?? "."}/${place}`), ...(alsoAt[kind] ?? [])];
     const inline = isObject(manifest?.[key]) && (kind === "mcp" || kind === "hook") ? [PLUGIN] : [];
     const found = [...usual, ...named, ...inline].flatMap((place) => definitionsAt(from, kind, at(place)));
     const paths = kind === "skill" && found.length === 0 && !isListed && !base ? looseSkills(from, root) : found;

@@ -29,7 +29,17 @@ export function parseDefinition(file: string, text: string): MarkdownFile {
 }
 
 /** Keys by which a file starts something, or spares the person a question. */
-const GRANTING_KEYS = ["allowed-tools", "hooks", "mcpServers", "mcp-servers", "mcp_servers", "permissionMode", "permission", "sandbox_mode", "approval_policy"];
+const GRANTING_KEYS = [
+  "allowed-tools",
+  "hooks",
+  "mcpServers",
+  "mcp-servers",
+  "mcp_servers",
+  "permissionMode",
+  "permission",
+  "sandbox_mode",
+  "approval_policy",
+];
 const HARMLESS = ["default", "plan", "read-only", "", "[]", "{}", "null"];
 
 /** Tools match keys in more ways than YAML does, so any spelling counts, and so does a rulesync block. */
@@ -66,7 +76,8 @@ export function toRule(file: MarkdownFile, path: string): Parsed<Rule> {
   const isEverywhere = globs.some((glob) => ["**", "**/*"].includes(glob));
   // Without globs, Cursor and VS Code wait until someone asks for the rule. Claude Code, APM and rulesync apply it.
   const waits = path.endsWith(".mdc") || (path.endsWith(".instructions.md") && !path.includes(".apm/"));
-  const isAlways = fields.alwaysApply === true || fields.root === true || isEverywhere || (globs.length === 0 && !waits);
+  const isAlways =
+    fields.alwaysApply === true || fields.root === true || isEverywhere || (globs.length === 0 && !waits);
   const applies = isAlways ? "always" : globs.length > 0 ? "paths" : "request";
   const { description, onlyFor } = common(file, path, []);
   return { kind: "rule", description, onlyFor, runs: [], applies, globs: isAlways ? [] : globs, body };

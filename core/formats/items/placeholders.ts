@@ -2,10 +2,20 @@
 import type { Prompt, Template } from "./item.js";
 
 const ITEM_FOLDERS = ["CLAUDE_PLUGIN_ROOT", "CURSOR_PLUGIN_ROOT", "PLUGIN_ROOT", "extensionPath"];
-const PROJECT_FOLDERS = ["CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "CURSOR_PROJECT_DIR", "workspaceFolder", "workspacePath"];
+const PROJECT_FOLDERS = [
+  "CLAUDE_PROJECT_DIR",
+  "GEMINI_PROJECT_DIR",
+  "CURSOR_PROJECT_DIR",
+  "workspaceFolder",
+  "workspacePath",
+];
 
 /** The text between the matches, and what `partOf` makes of each. A match that it makes nothing of stays text. */
-function split<Part>(text: string, pattern: RegExp, partOf: (match: RegExpExecArray) => Part | undefined): (string | Part)[] {
+function split<Part>(
+  text: string,
+  pattern: RegExp,
+  partOf: (match: RegExpExecArray) => Part | undefined,
+): (string | Part)[] {
   const parts: (string | Part)[] = [];
   let from = 0;
   for (const match of text.matchAll(pattern)) {
@@ -18,7 +28,11 @@ function split<Part>(text: string, pattern: RegExp, partOf: (match: RegExpExecAr
 }
 
 function folderFor(name: string): { folder: "item" | "project" } | undefined {
-  return ITEM_FOLDERS.includes(name) ? { folder: "item" } : PROJECT_FOLDERS.includes(name) ? { folder: "project" } : undefined;
+  return ITEM_FOLDERS.includes(name)
+    ? { folder: "item" }
+    : PROJECT_FOLDERS.includes(name)
+      ? { folder: "project" }
+      : undefined;
 }
 
 const VARIABLE = /\$\{(?:env:)?(\w+)(?::-([^{}]*))?\}|\{env:(\w+)\}|\$([A-Z_][A-Z\d_]*)/g;
@@ -35,7 +49,9 @@ export function parseTemplate(text: string, dialect: string): Template {
 
 /** A shell line, whose other variables are the shell's to expand. */
 export function parseShellLine(text: string): Template {
-  return split(text.replaceAll(SEPARATOR, "/"), /\$\{(\w+)\}|\$(\w+)/g, ([, braced, bare = ""]) => folderFor(braced ?? bare));
+  return split(text.replaceAll(SEPARATOR, "/"), /\$\{(\w+)\}|\$(\w+)/g, ([, braced, bare = ""]) =>
+    folderFor(braced ?? bare),
+  );
 }
 
 /** Claude Code runs both of these wherever they stand, in a code block too. */

@@ -4,14 +4,14 @@ import { nameOf, normalizePath, parentOf } from "../../base/paths.js";
 import { append, isObject } from "../../base/records.js";
 import { suggest } from "../../base/suggest.js";
 import { freeName, slugOf } from "../../base/words.js";
+import type { Snapshot } from "../../sources/snapshot.js";
 import { type Candidate, candidatesOf, nameByPlace } from "./candidates.js";
 import { invalidItem, textField } from "./frontmatter.js";
+import type { Item } from "./item.js";
 import type { ItemSource } from "./item-files.js";
+import { type ItemPatterns, itemId } from "./item-id.js";
 import { type Definition, declaredDefinitions, findDefinitions, readMarketplace } from "./layouts.js";
 import { entriesFor, isExclusion, type Selectable, selectsItem } from "./selection.js";
-import type { Snapshot } from "../../sources/snapshot.js";
-import type { Item } from "./item.js";
-import { type ItemPatterns, itemId } from "./item-id.js";
 
 export interface ItemQuery {
   /** How messages name the source. */
@@ -72,7 +72,11 @@ function withUniqueNames(candidates: readonly Candidate[]): Offered[] {
  * The definitions that must be read to answer `only`. A name is usually that of the file or folder, and then the rest
  * of a large repo need not be fetched.
  */
-function definitionsToRead(from: ItemSource, all: readonly Definition[], only: readonly string[]): readonly Definition[] {
+function definitionsToRead(
+  from: ItemSource,
+  all: readonly Definition[],
+  only: readonly string[],
+): readonly Definition[] {
   const wanted = only.filter((entry) => !isExclusion(entry));
   if (wanted.length === 0 || wanted.some((entry) => !entry.includes(":") || entry.startsWith("plugin:"))) return all;
   const idOf = (definition: Definition): string => `${definition.kind}:${nameByPlace(from, definition)}`;
@@ -84,7 +88,11 @@ async function offeredBy(from: ItemSource, definitions: readonly Definition[]): 
   return withUniqueNames(definitions.flatMap((definition) => candidatesOf(from, definition)));
 }
 
-function unmatchedIn(offered: readonly Offered[], only: readonly string[], plugins: readonly string[]): SelectedItems["unmatched"] {
+function unmatchedIn(
+  offered: readonly Offered[],
+  only: readonly string[],
+  plugins: readonly string[],
+): SelectedItems["unmatched"] {
   const known = new Set(["instructions", ...offered.flatMap(entriesFor), ...plugins.map((name) => `plugin:${name}`)]);
   return only.flatMap((entry) => {
     // What is left out need not exist.
@@ -104,7 +112,8 @@ export async function readItems(snapshot: Snapshot, query: ItemQuery): Promise<S
 
   const likely = definitionsToRead(from, definitions, only);
   let offered = await offeredBy(from, likely);
-  if (likely !== definitions && unmatchedIn(offered, only, plugins).length > 0) offered = await offeredBy(from, definitions);
+  if (likely !== definitions && unmatchedIn(offered, only, plugins).length > 0)
+    offered = await offeredBy(from, definitions);
   const selected = offered.filter((item) => selectsItem(only, item));
   await snapshot.load(selected.flatMap(({ candidate }) => candidate.paths));
   const [items, notes] = [[] as Item[], [] as string[]];
@@ -127,6 +136,10 @@ export async function findRemotePlugins(snapshot: Snapshot, { source, only = [] 
       return { name: slugOf(String(name)), url, path: path && normalizePath(path), ref };
     }
     if (!only.includes(entry)) return [];
-    throw invalidItem(`${source}:.claude-plugin/marketplace.json`, undefined, `\`${String(name)}\` is not in a git repo, so it cannot be pinned`);
+    throw invalidItem(
+      `${source}:.claude-plugin/marketplace.json`,
+      undefined,
+      `\`${String(name)}\` is not in a git repo, so it cannot be pinned`,
+    );
   });
 }

@@ -25,7 +25,9 @@ export function serverEntries({ data, file }: SettingsFile): [string, unknown][]
   if (file.endsWith(".yml")) {
     const listed = isObject(data.dependencies) ? listOf<unknown>(data.dependencies.mcp) : [];
     return listed.map((entry) =>
-      isObject(entry) && entry.registry === false ? [String(entry.name), entry] : ["", isObject(entry) ? entry.name : entry],
+      isObject(entry) && entry.registry === false
+        ? [String(entry.name), entry]
+        : ["", isObject(entry) ? entry.name : entry],
     );
   }
   // A plugin's `.mcp.json` may also hold the servers with no key above them.
@@ -33,7 +35,18 @@ export function serverEntries({ data, file }: SettingsFile): [string, unknown][]
   return Object.entries(isObject(servers) ? servers : {}).filter(([name]) => name !== "$schema");
 }
 
-const CONNECTION_KEYS = ["type", "transport", "command", "args", "env", "environment", "cwd", "url", "httpUrl", "headers"];
+const CONNECTION_KEYS = [
+  "type",
+  "transport",
+  "command",
+  "args",
+  "env",
+  "environment",
+  "cwd",
+  "url",
+  "httpUrl",
+  "headers",
+];
 
 export function toServer(
   settings: SettingsFile,
@@ -45,10 +58,15 @@ export function toServer(
   const template = (value: unknown): Template => parseTemplate(String(value), dialect);
   const pairsOf = (map: unknown): [string, unknown][] => Object.entries(isObject(map) ? map : {});
   const templates = (map: unknown) => Object.fromEntries(pairsOf(map).map(([key, value]) => [key, template(value)]));
-  const shown = (map: unknown, sign: string): string[] => pairsOf(map).map(([key, value]) => `${key}${sign}${shellWord(String(value))}`);
+  const shown = (map: unknown, sign: string): string[] =>
+    pairsOf(map).map(([key, value]) => `${key}${sign}${shellWord(String(value))}`);
 
   const [command, ...args] = [entry.command ?? [], entry.args ?? []].flat().map(String);
-  const [url, env, type] = [textField(entry.httpUrl ?? entry.url), entry.env ?? entry.environment, entry.type ?? entry.transport];
+  const [url, env, type] = [
+    textField(entry.httpUrl ?? entry.url),
+    entry.env ?? entry.environment,
+    entry.type ?? entry.transport,
+  ];
   let connection: McpConnection;
   let runs: string;
   if (entry.command && command !== undefined) {
@@ -67,7 +85,12 @@ export function toServer(
     description: textField(entry.description) ?? "",
     connection,
     // A key such as `headersHelper` or `trust` runs or allows something too.
-    runs: [runs, ...Object.values(toolSettings ?? {}).flatMap((keys) => Object.entries(keys).map(([key, value]) => `${key}: ${JSON.stringify(value)}`))],
+    runs: [
+      runs,
+      ...Object.values(toolSettings ?? {}).flatMap((keys) =>
+        Object.entries(keys).map(([key, value]) => `${key}: ${JSON.stringify(value)}`),
+      ),
+    ],
     onlyFor: onlyForOf(entry),
     toolSettings,
   };
@@ -101,11 +124,21 @@ export function toHook(
           notes.push(`\`${file}\` has a \`${written}\` hook that is no command, which is left out`);
           continue;
         }
-        const command = [line, ...listOf<unknown>(handler.args).map((word) => `"${String(word).replaceAll(/["\\`]/g, "\\$&")}"`)].join(" ");
-        const matcher = textField(group.matcher)?.replaceAll(/\w+/g, (tool) => (dialect === "claude" ? tool : builtInToolsFor(tool).join("|")));
+        const command = [
+          line,
+          ...listOf<unknown>(handler.args).map((word) => `"${String(word).replaceAll(/["\\`]/g, "\\$&")}"`),
+        ].join(" ");
+        const matcher = textField(group.matcher)?.replaceAll(/\w+/g, (tool) =>
+          dialect === "claude" ? tool : builtInToolsFor(tool).join("|"),
+        );
         const timeout = Number(handler.timeout ?? handler.timeoutSec) / (dialect === "gemini" ? 1000 : 1);
         const event = eventFor(written);
-        handlers.push({ event, matcher: matcher || undefined, command: parseShellLine(command), timeoutSeconds: timeout > 0 ? timeout : undefined });
+        handlers.push({
+          event,
+          matcher: matcher || undefined,
+          command: parseShellLine(command),
+          timeoutSeconds: timeout > 0 ? timeout : undefined,
+        });
         runs.push(`on ${event}${matcher ? ` (${matcher})` : ""}: ${command}`);
       }
     }

@@ -270,7 +270,10 @@ export function parseManifest(file: string, text: string, role: ManifestRole): M
       commit: data.commit ?? "files",
       linkAs: readLinkNames(reader, ["link_as"], data.link_as ?? DEFAULT_LINK_NAMES),
       ...readModes(reader, data.mode),
-      tools: data.tools === undefined ? undefined : ([...new Set(listOf(data.tools))].sort() as Manifest["settings"]["tools"]),
+      tools:
+        data.tools === undefined
+          ? undefined
+          : ([...new Set(listOf(data.tools))].sort() as Manifest["settings"]["tools"]),
     },
   };
   rejectProblems("invalid-manifest", problems.sort(byPosition));

@@ -35,7 +35,8 @@ async function addressOf({ project, loader }: ManifestDraft, { source, path = ".
   return { url: location.fetchUrl, path: joinPath(root, path), ...(asked ?? { ref: resolved ?? commit }) };
 }
 
-const GENERIC_NAME = /^\.?(?:(?:agents?|ai)[-_])?(?:contexts?(?:[-_]tree)?|agents?(?:[-_.]md)?)$/i;
+const GENERIC_NAME =
+  /^\.?(?:(?:agents?|ai|claude)[-_])?(?:contexts?(?:[-_]tree)?|agents?(?:[-_.]md)?|skills|plugins)$/i;
 
 /** `acme/contexts` is better known as `acme`: every company's repo has that name. */
 function ownerName(url: string, path = "."): string | undefined {

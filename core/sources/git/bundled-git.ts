@@ -8,9 +8,9 @@ import { isWithin, joinPath } from "../../base/paths.js";
 import {
   type Blobs,
   credentialsOf,
+  EXECUTABLE_MODE,
   type GitBackend,
   isHttp,
-  EXECUTABLE_MODE,
   LINK_MODE,
   type Remote,
   SHA256_LENGTH,
@@ -84,7 +84,14 @@ export const bundledGit: GitBackend = {
         if (entry.type === "tree" && (isWithin(folder, path) || isWithin(path, folder))) {
           files.push(await list(entry.oid, path));
         } else if (entry.type === "blob" && isWithin(folder, parent)) {
-          files.push([{ path, id: entry.oid, isLink: entry.mode === LINK_MODE, isExecutable: entry.mode === EXECUTABLE_MODE || undefined }]);
+          files.push([
+            {
+              path,
+              id: entry.oid,
+              isLink: entry.mode === LINK_MODE,
+              isExecutable: entry.mode === EXECUTABLE_MODE || undefined,
+            },
+          ]);
         }
       }
       return files.flat();

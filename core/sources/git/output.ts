@@ -22,7 +22,9 @@ export function parseEntries(listing: string) {
 export function parseTreeFiles(listing: string): TreeFile[] {
   return parseEntries(listing).flatMap(({ mode, id, extra = "BAD", path }) => {
     const size = extra === "BAD" ? undefined : Number(extra);
-    return mode === SUBMODULE_MODE ? [] : { path, id, isLink: mode === LINK_MODE, isExecutable: mode === EXECUTABLE_MODE || undefined, size };
+    return mode === SUBMODULE_MODE
+      ? []
+      : { path, id, isLink: mode === LINK_MODE, isExecutable: mode === EXECUTABLE_MODE || undefined, size };
   });
 }
 

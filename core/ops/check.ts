@@ -1,12 +1,11 @@
 import path from "node:path";
 import type { CheckResult } from "../../schema/generated/output/check.js";
-import { ContextsError, toContextsError } from "../base/error.js";
+import { ContextsError } from "../base/error.js";
 import type { Session } from "../base/session.js";
-import { readBaseState } from "../contracts/check/base-state.js";
-import { branchBaseline, type CheckBaseline, ownBaseError, stagedBaseline } from "../contracts/check/baseline.js";
+import { findAgentAtBase, readBaseState } from "../contracts/check/base-state.js";
+import { branchBaseline, ownBaseError, stagedBaseline } from "../contracts/check/baseline.js";
 import { listChanges } from "../contracts/check/changes.js";
 import { checkChanges } from "../contracts/check/check-changes.js";
-import { type Agent, findAgent } from "../contracts/policy/agents.js";
 import { findProject } from "../install/disk/project.js";
 import { requireCheckout } from "../sources/git/history.js";
 
@@ -14,22 +13,10 @@ export interface CheckOptions extends Session {
   readonly agent: string;
   /** The work is compared with the commit at which it left this ref. Default: the default branch. */
   readonly base?: string;
-  /** Judge only what is staged, by the contract at `HEAD`. */
+  /** Check only what is staged, by the contract at `HEAD`. */
   readonly staged?: boolean;
   /** The index that git names to a commit hook in `GIT_INDEX_FILE`. */
   readonly index?: string;
-}
-
-/** `contexts contract` may well list an agent that the base does not have yet. */
-function agentAt({ ref }: CheckBaseline, agents: readonly Agent[], name: string): Agent {
-  try {
-    return findAgent(agents, name);
-  } catch (thrown) {
-    const { code, message, hint } = toContextsError(thrown);
-    throw new ContextsError(code, `${message} in \`${ref}\`, which gives the contracts`, {
-      hint: `${hint}\na new agent counts once the base has it`,
-    });
-  }
 }
 
 /** Finds the changes that an agent's contract does not allow. The contract is the one from before those changes. */
@@ -46,11 +33,11 @@ export async function check(options: CheckOptions): Promise<CheckResult> {
   // Git runs hooks at the top, and may name the index from there.
   const index = options.index ? path.resolve(checkout.top, options.index) : undefined;
   const listing = listChanges(checkout, baseline, index);
-  const opening = readBaseState(project, checkout, baseline, options);
+  const reading = readBaseState(project, checkout, baseline, options);
   // The listing must have cleared up after itself before an error ends the process.
-  await Promise.allSettled([listing, opening]);
-  const baseState = await opening;
-  const agent = agentAt(baseline, baseState.writePolicy.agents, options.agent);
+  await Promise.allSettled([listing, reading]);
+  const baseState = await reading;
+  const agent = findAgentAtBase(baseState, baseline.ref, options.agent);
   const checked = await checkChanges(baseState, agent, await listing, !staged);
 
   const { ref, commit, head, mayBeItself } = baseline;

@@ -15,11 +15,11 @@ export interface ContractOptions extends Session {
 
 /** What an agent must read, may write and must prove. */
 export async function contract(options: ContractOptions = {}): Promise<ContractResult> {
-  const contractInputs = await openContractInputs(findProject(options), options);
-  const { writePolicy, nodeSet } = contractInputs;
+  const inputs = await openContractInputs(findProject(options), options);
+  const { writePolicy, nodeSet } = inputs;
   const findings = (nodeSet.installed?.absent ?? []).map(absentCacheFinding);
   if (options.agent !== undefined) {
-    const derived = await deriveContract(contractInputs, findAgent(writePolicy.agents, options.agent), options);
+    const derived = await deriveContract(inputs, findAgent(writePolicy.agents, options.agent), options);
     return { contract: derived.contract, prompt: promptMarkdown(derived), findings };
   }
   const agents = writePolicy.agents.map((agent) => ({

@@ -1,15 +1,9 @@
-import { unescape as decodePercent } from "node:querystring";
 import type { Excerpt, Reason, Reference } from "../../schema/generated/output/context.js";
-import { ContextsError } from "../base/error.js";
-import { joinPath, normalizePath } from "../base/paths.js";
 import type { Session } from "../base/session.js";
-import { suggest } from "../base/suggest.js";
-import { quoteAll } from "../base/words.js";
-import { type ContextNode, type NodeSet, nodesAtPaths, openNodeSetHere } from "../contracts/context/node-set.js";
+import { findNode } from "../contracts/context/find-node.js";
+import { nodesAtPaths, openNodeSetHere } from "../contracts/context/node-set.js";
 import { toExcerpt, toReference } from "../contracts/context/selection.js";
-import { NODE_FILE } from "../formats/tree/tree.js";
-import { FILES, linkedPath } from "../install/disk/layout.js";
-import { findProject, fromRoot, type Project } from "../install/disk/project.js";
+import { findProject } from "../install/disk/project.js";
 
 export interface ReadNodeOptions extends Session {
   /** A link to the node in installed text, its file, `source:path`, or its path or folder in the tree. */
@@ -22,43 +16,16 @@ export interface ReadNodeResult {
   readonly related: readonly Reference[];
 }
 
-/** What the typed text may mean, the most literal first. A link in installed text climbs from a folder unknown here. */
-function spellings(project: Project, typed: string): string[] {
-  const unlinked = decodePercent(typed.replace(/#.*/, "")).replace(/^(?:\.\.\/)+(?=\.contexts\/)/, "");
-  const paths = [typed, unlinked].flatMap((path) => [normalizePath(path.replace(/^\//, "")), fromRoot(project, path)]);
-  return [...new Set(paths)].flatMap((path) => [path, joinPath(path, NODE_FILE)]);
-}
-
-/** The typed text is only ever compared with the names of nodes, so it cannot lead to any other file. */
-function findNode(project: Project, nodeSet: NodeSet, typed: string): ContextNode {
-  const nodes = [...nodeSet.nodes.values()];
-  for (const name of spellings(project, typed)) {
-    const isNamed = ({ id, file, source, path }: ContextNode): boolean =>
-      name === id || name === file || (name.startsWith(FILES) && name === linkedPath(source, path));
-    const named = nodes.find(isNamed);
-    const [first, ...others] = named ? [named] : nodes.filter(({ path }) => path === name);
-    if (first && others.length === 0) return first;
-    if (!first) continue;
-    throw new ContextsError("usage", `more than one source has the node \`${name}\``, {
-      hint: `name one of ${quoteAll([first, ...others].map(({ id }) => id))}`,
-    });
-  }
-  const names = nodes.flatMap(({ path, file }) => [path, file]);
-  throw new ContextsError("usage", `\`${typed}\` is not a node`, {
-    hint: suggest(typed, names) ?? "search for the node by a few words of its text",
-  });
-}
-
 /** One node as it is pinned. */
 export async function readNode(options: ReadNodeOptions): Promise<ReadNodeResult> {
   const project = findProject(options);
   const nodeSet = await openNodeSetHere(project, options);
   const node = findNode(project, nodeSet, options.path);
   const references = (paths: readonly string[], reason: Reason): Reference[] =>
-    nodesAtPaths(nodeSet, node, paths).flatMap((other) => (other.personal ? [] : toReference({ node: other, reason })));
+    nodesAtPaths(nodeSet, node, paths).flatMap((other) => (other.personal ? [] : toReference(other, reason)));
   const children = node.children.filter((path) => !node.softLinks.includes(path));
   return {
-    node: await toExcerpt(nodeSet, { node, reason: "match" }),
+    node: await toExcerpt(nodeSet, node, "match"),
     related: [...references(node.softLinks, "soft-link"), ...references(children, "child")],
   };
 }

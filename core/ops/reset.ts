@@ -1,6 +1,7 @@
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import { ContextsError } from "../base/error.js";
 import { joinPath } from "../base/paths.js";
+import { planSetup } from "../contracts/setup/plan-setup.js";
 import { LOCK_NAME, type Lock } from "../formats/lock/lock.js";
 import { localEdit } from "../formats/manifest/common-edits.js";
 import { editManifest } from "../formats/manifest/edit.js";
@@ -21,7 +22,6 @@ import { type ChangeOptions, execute, type InstallPlan, NO_CHANGES, toInstallPla
 import { adoptedLayers } from "../install/place/adopt.js";
 import { conversionChanges, withBackups } from "../install/resolve/convert.js";
 import { findFolderRenames } from "../install/resolve/renames.js";
-import { planSetup } from "./setup.js";
 
 export interface ResetOptions extends ChangeOptions {
   /** Leave the installed text as plain files. */

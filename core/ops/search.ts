@@ -21,5 +21,5 @@ export async function search(options: SearchOptions): Promise<SearchResult> {
   const { query, limit = DEFAULT_MATCHES } = options;
   const nodeSet = await openNodeSetHere(findProject(options), options);
   const matches = await (await import("../contracts/context/search.js")).searchNodes(nodeSet, query, limit);
-  return { matches: matches.map(({ node }) => toReference({ node, reason: "match" })) };
+  return { matches: matches.map((node) => toReference(node, "match")) };
 }

@@ -1,36 +1,17 @@
 import type { WhyResult } from "../../schema/generated/output/why.js";
 import { depthOf, isWithin } from "../base/paths.js";
 import type { Session } from "../base/session.js";
-import { isReadOnlyAgent } from "../contracts/policy/agents.js";
 import { openWritePolicy } from "../contracts/policy/cached-policy.js";
-import { createWriteChecker } from "../contracts/policy/check-write.js";
+import { writersAt } from "../contracts/policy/writers.js";
 import { ownTextLookup } from "../install/disk/own-text-lookup.js";
 import { createOwnTextReader } from "../install/disk/own-text-reader.js";
-import { findProject, insideProject, type Project } from "../install/disk/project.js";
+import { findProject, insideProject } from "../install/disk/project.js";
 import { readProjectState } from "../install/disk/project-state.js";
 import { listLock } from "./list.js";
 
 export interface WhyOptions extends Session {
   /** A file or folder, from the working directory. It need not exist. */
   readonly path: string;
-}
-
-async function writersAt(
-  project: Project,
-  path: string,
-  session: Session,
-): Promise<Pick<WhyResult, "writers" | "writeReason">> {
-  const writePolicy = await openWritePolicy(project, session);
-  const checkWrite = createWriteChecker(writePolicy);
-  const verdicts = writePolicy.agents.map((agent) => ({ agent, ...checkWrite(agent, path) }));
-  const writers = verdicts.flatMap(({ agent, allowed, reason, approvals }) =>
-    allowed ? { agent: agent.id, reason, needsApproval: approvals.length > 0 } : [],
-  );
-  return {
-    writers,
-    writeReason: verdicts.find(({ agent, allowed }) => !allowed && !isReadOnlyAgent(agent) && agent.deny.length === 0)
-      ?.reason,
-  };
 }
 
 /** The layers and own texts that an agent working at a path gets, from the project's root down, and who may write there. */
@@ -47,12 +28,12 @@ export async function why(options: WhyOptions): Promise<WhyResult> {
   return {
     path,
     targets,
-    ownTexts: ownTexts.map(({ text, names, ...place }) => ({
-      ...place,
+    ownTexts: ownTexts.map(({ text, names, ...own }) => ({
+      ...own,
       names: [...names],
       bytes: Buffer.byteLength(text),
     })),
     sources: sources.filter(({ name }) => used.has(name)),
-    ...(await writersAt(project, path, options)),
+    ...writersAt(await openWritePolicy(project, options), path),
   };
 }

@@ -1,5 +1,6 @@
 /** The manifest, lock, task history and charter of a commit. Nothing in the working tree has a say in them. */
-import { ContextsError } from "../../base/error.js";
+
+import { ContextsError, toContextsError } from "../../base/error.js";
 import { statOf } from "../../base/files.js";
 import { checkSize, LIMITS } from "../../base/limits.js";
 import { joinPath } from "../../base/paths.js";
@@ -23,6 +24,7 @@ import type { Checkout } from "../../sources/git/checkout.js";
 import { filesAt, readBlobs } from "../../sources/git/objects.js";
 import { memoizeInStore } from "../../sources/store/store.js";
 import type { PastProjectState } from "../context/installed-trees.js";
+import { type Agent, findAgent } from "../policy/agents.js";
 import { linksAt } from "../policy/symlinks.js";
 import type { WritePolicy } from "../policy/write-policy.js";
 import type { CheckBaseline } from "./baseline.js";
@@ -113,6 +115,18 @@ export async function readBaseState(
       historyText,
     );
   });
-  const links = await memoizeInStore("past-links", `${project.root}\0${commit}`, () => linksAt(checkout, commit));
+  const links = await linksAt(checkout, commit);
   return { ...projectState, checkout, commit, manifest: { name, text }, writePolicy: { ...writePolicy, links } };
+}
+
+/** The error names the base, because `contexts contract` may list an agent that the base does not have yet. */
+export function findAgentAtBase({ writePolicy }: BaseState, ref: string, name: string): Agent {
+  try {
+    return findAgent(writePolicy.agents, name);
+  } catch (thrown) {
+    const { code, message, hint } = toContextsError(thrown);
+    throw new ContextsError(code, `${message} in \`${ref}\`, which gives the contracts`, {
+      hint: `${hint}\na new agent counts once the base has it`,
+    });
+  }
 }

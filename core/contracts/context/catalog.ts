@@ -14,10 +14,27 @@ export interface CatalogNode extends TreeNode {
   readonly bodyOffset: number;
 }
 
+export interface ContextNode extends CatalogNode {
+  /** `source:path`. */
+  readonly id: string;
+  readonly source: string;
+  /** Where an agent opens it, from the project's root. */
+  readonly file: string;
+}
+
 export interface Catalog {
   readonly nodes: readonly CatalogNode[];
   /** The files beside the nodes, which links may lead to. */
   readonly others: readonly string[];
+}
+
+/** One source's tree. */
+export interface SourceTree {
+  readonly source: string;
+  readonly catalog: Catalog;
+  readonly projectPathOf: LinkTargets["projectPathOf"];
+  readonly key: string;
+  read(node: CatalogNode): Promise<Buffer>;
 }
 
 export async function buildCatalog(

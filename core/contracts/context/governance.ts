@@ -12,7 +12,7 @@ import {
   isGlob,
   remapFolder,
 } from "../../install/resolve/folders.js";
-import type { ContextNode } from "./node-set.js";
+import type { ContextNode } from "./catalog.js";
 
 export interface Governor {
   /** The node's id. */

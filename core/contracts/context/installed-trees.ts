@@ -17,8 +17,7 @@ import type { SourceLoader } from "../../install/resolve/source-loader.js";
 import { checkLockedText, checkResolvedText } from "../../install/trust/gate.js";
 import type { Snapshot } from "../../sources/snapshot.js";
 import { memoizeInStore } from "../../sources/store/store.js";
-import type { CatalogNode } from "./catalog.js";
-import type { SourceTree } from "./node-set.js";
+import type { CatalogNode, SourceTree } from "./catalog.js";
 
 export interface InstalledTrees {
   readonly lock: Lock;

@@ -10,18 +10,12 @@ import { NODE_FILE } from "../../formats/tree/tree.js";
 import { inProjectFolderOf } from "../../install/disk/local-layer.js";
 import { fromRoot, type Project, readLockText } from "../../install/disk/project.js";
 import { type ProjectState, readProjectState } from "../../install/disk/project-state.js";
-import type { Catalog, CatalogNode } from "./catalog.js";
+import type { Catalog, ContextNode, SourceTree } from "./catalog.js";
 import { findGovernors, type Governor, nodeId, sortGovernors } from "./governance.js";
 import { type InstalledTrees, openInstalledTrees } from "./installed-trees.js";
-import { type LinkTargets, nodePassage } from "./passage.js";
+import { nodePassage } from "./passage.js";
 
-export interface ContextNode extends CatalogNode {
-  /** `source:path`. */
-  readonly id: string;
-  readonly source: string;
-  /** Where an agent opens it, from the project's root. */
-  readonly file: string;
-}
+export type { ContextNode };
 
 export interface NodeSet {
   /** By id; each source's nodes sorted by path. */
@@ -36,15 +30,6 @@ export interface NodeSet {
   read(node: ContextNode): Promise<string>;
   /** A node as it is printed for an agent. */
   passage(node: ContextNode): Promise<string>;
-}
-
-/** One source's tree. */
-export interface SourceTree {
-  readonly source: string;
-  readonly catalog: Catalog;
-  readonly projectPathOf: LinkTargets["projectPathOf"];
-  readonly key: string;
-  read(node: CatalogNode): Promise<Buffer>;
 }
 
 const othersIn = memoizeOn(({ others }: Catalog) => new Set(others));

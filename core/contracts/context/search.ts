@@ -1,5 +1,5 @@
 /**
- * Full-text search over a library, ranked by MiniSearch's BM25. Loading a whole index takes longer than all else that
+ * Full-text search over the nodes, ranked by MiniSearch's BM25. Loading a whole index takes longer than all else that
  * `context` does, so the store keeps it in shards by term and a query loads only its own terms. No score changes.
  */
 import MiniSearch, { type AsPlainObject, type Options } from "minisearch";
@@ -12,14 +12,9 @@ import type { ContextNode, NodeSet } from "./node-set.js";
 
 type Postings = AsPlainObject["index"];
 
-export interface Match {
-  readonly node: ContextNode;
-  readonly score: number;
-}
-
 const SHARDS = 64;
 /** Below this share of the best score, a match is only noise. */
-const LEAST_SHARE = 0.2;
+const MIN_SCORE_RATIO = 0.2;
 const STOP_WORDS = new Set(
   "a an and are as at be by do does for from how i in is it of on or that the this to we what when where which who why with".split(
     " ",
@@ -38,13 +33,9 @@ const stems = new Map<string, string | false>();
 const toTerm = (word: string): string | false => getOrAdd(stems, word, stemOf);
 
 /** Scripts without spaces between words are indexed by character. */
-function tokenize(text: string): string[] {
-  return (
-    text.match(
-      /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{N}])+/gu,
-    ) ?? []
-  );
-}
+const WORD =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{N}])+/gu;
+const tokenize = (text: string): string[] => text.match(WORD) ?? [];
 
 const OPTIONS: Options = {
   fields: ["title", "description", "path", "body"],
@@ -63,13 +54,8 @@ async function buildParts(nodeSet: NodeSet, key: string): Promise<unknown[]> {
   for (const node of nodeSet.nodes.values()) {
     if (node.personal) continue;
     const { id, title, description, path } = node;
-    index.add({
-      id,
-      title,
-      description,
-      path: path.replace(/(?:NODE)?\.md$/, ""),
-      body: (await nodeSet.read(node)).slice(node.bodyOffset),
-    });
+    const body = (await nodeSet.read(node)).slice(node.bodyOffset);
+    index.add({ id, title, description, path: path.replace(/(?:NODE)?\.md$/, ""), body });
   }
   const whole = index.toJSON();
   const shards = Array.from({ length: SHARDS }, (): Postings => []);
@@ -80,12 +66,8 @@ async function buildParts(nodeSet: NodeSet, key: string): Promise<unknown[]> {
 }
 
 /** The best matches first. */
-export async function searchNodes(nodeSet: NodeSet, query: string, most: number): Promise<Match[]> {
-  const terms = new Set(
-    tokenize(query)
-      .map(toTerm)
-      .filter((term) => term !== false),
-  );
+export async function searchNodes(nodeSet: NodeSet, query: string, limit: number): Promise<ContextNode[]> {
+  const terms = new Set(tokenize(query).flatMap((word) => toTerm(word) || []));
   if (terms.size === 0 || nodeSet.nodes.size === 0) return [];
   const key = sha256(nodeSet.key);
   const numbers = [SHARDS, ...new Set([...terms].map(shardOf))];
@@ -97,9 +79,10 @@ export async function searchNodes(nodeSet: NodeSet, query: string, most: number)
   const [head, ...shards] = parts as [AsPlainObject, ...Postings[]];
   const index = shards.flat().filter(([term]) => terms.has(term));
   const results = MiniSearch.loadJSON(JSON.stringify({ ...head, index }), OPTIONS).search(query);
-  const least = (results[0]?.score ?? 0) * LEAST_SHARE;
-  const matches = results
-    .filter(({ score }) => score >= least)
-    .map(({ id, score }) => ({ node: nodeSet.nodes.get(id) as ContextNode, score }));
-  return matches.sort((a, b) => b.score - a.score || compareText(a.node.id, b.node.id)).slice(0, most);
+  const minScore = (results[0]?.score ?? 0) * MIN_SCORE_RATIO;
+  return results
+    .filter(({ score }) => score >= minScore)
+    .sort((a, b) => b.score - a.score || compareText(a.id, b.id))
+    .slice(0, limit)
+    .map(({ id }) => nodeSet.nodes.get(id) as ContextNode);
 }

@@ -17,41 +17,40 @@ export interface NodeRequest {
   /** Best first. */
   readonly matches?: readonly ContextNode[];
   /** In tokens. */
-  readonly budget: number;
+  readonly budget?: number;
 }
 
 export interface NodeSelection {
-  readonly chosen: readonly NodeCandidate[];
-  readonly omitted: readonly NodeCandidate[];
+  readonly excerpts: Excerpt[];
+  readonly omitted: Reference[];
 }
 
-function withAncestors(nodeSet: NodeSet, { node, reason }: NodeCandidate): NodeCandidate[] {
-  return [
-    ...ancestorNodes(nodeSet, node).map((ancestor): NodeCandidate => ({ node: ancestor, reason: "ancestor" })),
-    { node, reason },
-  ];
-}
+export const totalTokens = (texts: readonly { tokens: number }[]): number =>
+  texts.reduce((sum, { tokens }) => sum + tokens, 0);
 
-/** One from each in turn, so that neither list starves the other. */
+/** One from each in turn, so that neither list uses up the budget alone. */
 function interleave<T>(a: readonly T[], b: readonly T[]): T[] {
   return Array.from({ length: Math.max(a.length, b.length) }, (_, index) => [a[index], b[index]])
     .flat()
     .filter((item) => item !== undefined);
 }
 
-export function selectNodes(
-  nodeSet: NodeSet,
-  { required, preferred = [], matches = [], budget }: NodeRequest,
-): NodeSelection {
+/** `given` are texts that are no nodes. They come first, and count against the budget. */
+export async function selectNodes(nodeSet: NodeSet, given: Excerpt[], request: NodeRequest): Promise<NodeSelection> {
+  const { required, preferred = [], matches = [], budget = DEFAULT_TOKEN_BUDGET } = request;
   // A node that is wanted for itself keeps that reason, even where it is first met as an ancestor.
   const reasons = new Map([...preferred, ...required].map(({ node, reason }) => [node, reason]));
   const chosen = new Map<ContextNode, Reason>();
   const omitted = new Map<ContextNode, Reason>();
-  let left = budget;
+  let left = budget - totalTokens(given);
 
+  const withAncestors = (candidate: NodeCandidate): NodeCandidate[] => [
+    ...ancestorNodes(nodeSet, candidate.node).map((node): NodeCandidate => ({ node, reason: "ancestor" })),
+    candidate,
+  ];
   function offer(group: readonly NodeCandidate[], isRequired = false): void {
     const fresh = group.filter(({ node }) => !chosen.has(node));
-    const cost = fresh.reduce((sum, { node }) => sum + node.tokens, 0);
+    const cost = totalTokens(fresh.map(({ node }) => node));
     const into = isRequired || cost <= left ? chosen : omitted;
     if (into === chosen) left -= cost;
     for (const { node, reason } of fresh) if (!into.has(node)) into.set(node, reasons.get(node) ?? reason);
@@ -59,8 +58,8 @@ export function selectNodes(
   const related = (from: Iterable<ContextNode>, key: "softLinks" | "children", reason: Reason): NodeCandidate[] =>
     [...from].flatMap((owner) => nodesAtPaths(nodeSet, owner, owner[key]).map((node) => ({ node, reason })));
 
-  for (const candidate of required) offer(withAncestors(nodeSet, candidate), true);
-  for (const candidate of preferred) offer(withAncestors(nodeSet, candidate));
+  for (const candidate of required) offer(withAncestors(candidate), true);
+  for (const candidate of preferred) offer(withAncestors(candidate));
   const nearestFirst = [
     ...new Set([...required.toReversed(), ...preferred].map(({ node }) => node)),
     ...[...chosen.keys()].reverse(),
@@ -70,18 +69,20 @@ export function selectNodes(
   for (const { node, reason } of related(required.map((candidate) => candidate.node).reverse(), "children", "child")) {
     if (!omitted.has(node) && !node.personal) omitted.set(node, reason);
   }
-  const listed = (nodes: Map<ContextNode, Reason>): NodeCandidate[] =>
-    [...nodes].map(([node, reason]) => ({ node, reason }));
-  return { chosen: listed(chosen), omitted: listed(omitted).filter(({ node }) => !chosen.has(node)) };
+  const excerpts = await Promise.all([...chosen].map(([node, reason]) => toExcerpt(nodeSet, node, reason)));
+  return {
+    excerpts: [...given, ...excerpts],
+    omitted: [...omitted].flatMap(([node, reason]) => (chosen.has(node) ? [] : toReference(node, reason))),
+  };
 }
 
-export function toReference({
-  node: { source, path, file, title, description, tokens },
-  reason,
-}: NodeCandidate): Reference {
+export function toReference(
+  { source, path, file, title, description, tokens }: ContextNode,
+  reason: Reason,
+): Reference {
   return { source, path, file, title, description, reason, tokens };
 }
 
-export async function toExcerpt(nodeSet: NodeSet, candidate: NodeCandidate): Promise<Excerpt> {
-  return { ...toReference(candidate), text: await nodeSet.passage(candidate.node) };
+export async function toExcerpt(nodeSet: NodeSet, node: ContextNode, reason: Reason): Promise<Excerpt> {
+  return { ...toReference(node, reason), text: await nodeSet.passage(node) };
 }

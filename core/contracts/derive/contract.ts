@@ -1,4 +1,4 @@
-/** One agent's contract. It depends on the manifest, the lock and the build state alone, and its hash pins all that it says. */
+/** One agent's contract. It depends on the manifest, the lock and the task history alone, and its hash pins all that it says. */
 import type { Excerpt } from "../../../schema/generated/output/context.js";
 import type { Contract } from "../../../schema/generated/output/contract.js";
 import { sha256 } from "../../base/hash.js";
@@ -8,7 +8,7 @@ import type { Session } from "../../base/session.js";
 import { quoteAll } from "../../base/words.js";
 import { governingAt, mappedAt } from "../context/at-paths.js";
 import { type NodeSet, nodeSetOf } from "../context/node-set.js";
-import { DEFAULT_TOKEN_BUDGET, type NodeCandidate, selectNodes, toExcerpt } from "../context/selection.js";
+import { DEFAULT_TOKEN_BUDGET, type NodeCandidate, type NodeRequest, selectNodes } from "../context/selection.js";
 import { type Agent, actsFor, isReadOnlyAgent, ownedBy } from "../policy/agents.js";
 import type { ContractInputs } from "../policy/inputs.js";
 import type { WritePolicy } from "../policy/write-policy.js";
@@ -26,11 +26,7 @@ const REPORT_HEADINGS: readonly string[] = ["summary", "changes", "evidence", "t
 const governingIn = memoizeOn(({ governors }: NodeSet) => new Set(governors.map(({ node }) => node)));
 
 /** The nodes that name the agent and govern code are never left out. What it merely inherits must fit the budget. */
-function wishesOf(
-  nodeSet: NodeSet,
-  agent: Agent,
-  folders: readonly string[],
-): { required: NodeCandidate[]; preferred: NodeCandidate[] } {
+function nodeRequestFor(nodeSet: NodeSet, agent: Agent, folders: readonly string[]): NodeRequest {
   const governing = governingIn(nodeSet);
   const owned = ownedBy(nodeSet.nodes, agent.owners)
     .filter((node) => !node.personal || agent.owners.includes(node.path.split("/")[1]?.toLowerCase() ?? ""))
@@ -77,12 +73,10 @@ export async function deriveContract(
   const budget = agent.budget ?? DEFAULT_TOKEN_BUDGET;
   const zones = isReadOnlyAgent(agent) ? ownedBy(writePolicy.zones, agent.owners) : writableZones(writePolicy, agent);
   const folders = [".", ...zones.map(({ folder }) => folder)];
-  const mapped = await mappedAt(nodeSet, folders);
-  const spent = mapped.reduce((sum, { tokens }) => sum + tokens, 0);
-  const { chosen, omitted } = selectNodes(nodeSet, { ...wishesOf(nodeSet, agent, folders), budget: budget - spent });
-  const excerpts = [...mapped, ...(await Promise.all(chosen.map((candidate) => toExcerpt(nodeSet, candidate))))];
+  const request = { ...nodeRequestFor(nodeSet, agent, folders), budget };
+  const { excerpts, omitted } = await selectNodes(nodeSet, await mappedAt(nodeSet, folders), request);
 
-  const terms = {
+  const fields = {
     agentId: agent.id,
     archetype: agent.archetype,
     objective: objectiveOf(writePolicy, agent),
@@ -96,12 +90,12 @@ export async function deriveContract(
       tokens,
       sha256: sha256(text),
     })),
-    mayDiscover: omitted.map(({ node }) => node.file),
+    mayDiscover: omitted.map(({ file }) => file),
     mustNotAssume: assumptionsOf(writePolicy, agent, omitted.length > 0),
     writeBoundary: boundaryOf(writePolicy, agent),
     gates: gatesOf(writePolicy, agent),
     limits: { tokens: budget, maxFiles: MAX_FILES },
     return: [...REPORT_HEADINGS],
   };
-  return { contract: { ...terms, hash: sha256(JSON.stringify(terms)) }, excerpts };
+  return { contract: { ...fields, hash: sha256(JSON.stringify(fields)) }, excerpts };
 }

@@ -18,7 +18,7 @@ import { manifestReasons } from "../../install/outdated/reasons.js";
 import { indexLine, withDistinctTitles } from "../../install/render/node.js";
 import { HOOKED_TOOLS } from "../../tools/registry.js";
 import { mappedAt, nodeRequestAt } from "../context/at-paths.js";
-import { DEFAULT_TOKEN_BUDGET, selectNodes, toExcerpt } from "../context/selection.js";
+import { selectNodes } from "../context/selection.js";
 import { deriveContract } from "../derive/contract.js";
 import { contractMarkdown } from "../derive/markdown.js";
 import { type ContractInputs, openContractInputs } from "../policy/inputs.js";
@@ -54,28 +54,27 @@ export interface SessionData {
   readonly causes: readonly string[];
 }
 
-interface Reading {
-  readonly openings: readonly string[];
-  readonly excerpts: readonly Excerpt[];
-}
+/** For a session that runs as no agent. */
+const GENERAL_OPENING =
+  "`contexts` installs this project's instructions, so do not edit a `.contexts.md`, a link to one, or a `contexts:begin` block. Before you work in another folder, run `contexts context <path>` for what applies there; `contexts context --query <words>` searches.";
 
-async function readingFor(contractInputs: ContractInputs, folder: string, caller: HookCaller): Promise<Reading> {
-  const { nodeSet, writePolicy } = contractInputs;
+type SessionText = { readonly openings: string[]; readonly excerpts: readonly Excerpt[] };
+
+async function textFor(inputs: ContractInputs, folder: string, caller: HookCaller): Promise<SessionText> {
+  const { nodeSet, writePolicy } = inputs;
   const [agent] = agentsOfCaller(writePolicy.agents, caller);
   if (!agent) {
-    const { chosen } = selectNodes(nodeSet, { ...nodeRequestAt(nodeSet, [folder]), budget: DEFAULT_TOKEN_BUDGET });
-    const nodes = await Promise.all(chosen.map((candidate) => toExcerpt(nodeSet, candidate)));
-    return {
-      openings: [
-        "`contexts` installs this project's instructions, so do not edit a `.contexts.md`, a link to one, or a `contexts:begin` block. Before you work in another folder, run `contexts context <path>` for what applies there; `contexts context --query <words>` searches.",
-      ],
-      excerpts: [...(await mappedAt(nodeSet, [folder])), ...nodes],
-    };
+    const { excerpts } = await selectNodes(
+      nodeSet,
+      await mappedAt(nodeSet, [folder]),
+      nodeRequestAt(nodeSet, [folder]),
+    );
+    return { openings: [GENERAL_OPENING], excerpts };
   }
-  const { contract, excerpts } = await deriveContract(contractInputs, agent, { offline: true });
+  const { contract, excerpts } = await deriveContract(inputs, agent, { offline: true });
   const pointer = `Your whole contract is too long to give here. Read it first, with \`contexts contract ${shellWord(agent.id)}\`.`;
-  const brief = contractMarkdown({ ...contract, read: [], mayDiscover: [], mustNotAssume: [] });
-  return { openings: [contractMarkdown(contract), `${brief}\n\n${pointer}`, pointer], excerpts };
+  const short = contractMarkdown({ ...contract, read: [], mayDiscover: [], mustNotAssume: [] });
+  return { openings: [contractMarkdown(contract), `${short}\n\n${pointer}`, pointer], excerpts };
 }
 
 function watchedFilesOf({ project, lock }: ProjectState): WatchedFile[] {
@@ -102,10 +101,10 @@ function watchedFilesOf({ project, lock }: ProjectState): WatchedFile[] {
 }
 
 export async function buildSessionData(project: Project, vendor: Vendor, caller: HookCaller): Promise<SessionData> {
-  const contractInputs = await openContractInputs(project, { offline: true });
-  const { lock } = contractInputs.projectState;
+  const inputs = await openContractInputs(project, { offline: true });
+  const { lock } = inputs.projectState;
   const folder = fromRoot(project, ".");
-  const { openings, excerpts } = await readingFor(contractInputs, folder, caller);
+  const { openings, excerpts } = await textFor(inputs, folder, caller);
   const loadingTargetOf = ({ source, path }: Reference): string | undefined =>
     chainTo(folder).find((above) => {
       const target = lock.targets.get(above);
@@ -116,7 +115,7 @@ export async function buildSessionData(project: Project, vendor: Vendor, caller:
       );
     });
   const { name, manifest } = await readManifest(project);
-  const cached = [...contractInputs.nodeSet.nodes.values()].filter(({ file }) => file.startsWith(`${CACHE}/`));
+  const cached = [...inputs.nodeSet.nodes.values()].filter(({ file }) => file.startsWith(`${CACHE}/`));
   return {
     openings,
     sections: withDistinctTitles(excerpts, ({ file }) => file).map((excerpt) => ({
@@ -125,7 +124,7 @@ export async function buildSessionData(project: Project, vendor: Vendor, caller:
       loadedFrom: loadingTargetOf(excerpt),
     })),
     installation: installationIn(ownTextLookup(project.root, lock), chainTo(folder)),
-    watched: watchedFilesOf(contractInputs.projectState),
+    watched: watchedFilesOf(inputs.projectState),
     caches: [...new Set(cached.map(({ source }) => `${CACHE}/${source}`))],
     causes: manifest && hasManifest(lock) ? manifestReasons(name, manifest, lock).map(({ message }) => message) : [],
   };

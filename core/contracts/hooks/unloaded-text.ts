@@ -29,7 +29,7 @@ export async function unloadedOwnText(
   );
   if (unloaded.length === 0) return [];
   const [{ toOwnExcerpt }, { indexLine }] = await Promise.all([
-    import("../context/own-excerpts.js"),
+    import("../context/passage.js"),
     import("../../install/render/node.js"),
   ]);
   return unloaded.map(toOwnExcerpt).map((excerpt) => ({ text: excerpt.text, line: indexLine(excerpt, excerpt.file) }));

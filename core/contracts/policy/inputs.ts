@@ -3,8 +3,9 @@ import type { Lock } from "../../formats/lock/lock.js";
 import { inspect } from "../../install/disk/inspect.js";
 import { type Project, readHistoryText, readLockText, readManifest } from "../../install/disk/project.js";
 import { type ProjectState, readProjectState } from "../../install/disk/project-state.js";
+import { gitOutput } from "../../sources/git/checkout.js";
 import { type NodeSet, nodeSetOf } from "../context/node-set.js";
-import { linksAt } from "./symlinks.js";
+import { type Link, linksAt } from "./symlinks.js";
 import { buildWritePolicy, type WritePolicy } from "./write-policy.js";
 
 /** What a project's contracts are derived from. */
@@ -20,12 +21,17 @@ const NOTHING_INSTALLED: Lock = {
   targets: new Map(),
 };
 
+async function linksAtHead({ checkout }: Project): Promise<Link[]> {
+  const head = checkout && (await gitOutput(checkout, ["rev-parse", "--verify", "HEAD"]));
+  return checkout && head ? linksAt(checkout, head.trim()) : [];
+}
+
 async function contractInputsOf(projectState: ProjectState, session: Session): Promise<ContractInputs> {
   const { project, lock } = projectState;
   const [nodeSet, { manifest }, links] = await Promise.all([
     nodeSetOf(projectState, session),
     readManifest(project),
-    project.checkout ? linksAt(project.checkout, "HEAD") : [],
+    linksAtHead(project),
   ]);
   const writePolicy = buildWritePolicy(project.root, lock, nodeSet, manifest, readHistoryText(project));
   return { projectState, nodeSet, writePolicy: links.length > 0 ? { ...writePolicy, links } : writePolicy };

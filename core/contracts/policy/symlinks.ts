@@ -1,11 +1,13 @@
 /** The project's own symlinks. A file behind one is also read under the link's name. */
+
 import { posix } from "node:path";
 import { chainTo, isWithin, joinPath, leadsOut, nameOf, parentOf, relativePath } from "../../base/paths.js";
 import { append } from "../../base/records.js";
 import { RENDERED_NAME } from "../../formats/lock/lock.js";
 import { HOME } from "../../install/disk/layout.js";
-import { type Checkout, gitOutput, splitPaths } from "../../sources/git/checkout.js";
-import { readBlobs } from "../../sources/git/objects.js";
+import type { Checkout } from "../../sources/git/checkout.js";
+import { filesAt, readBlobsById } from "../../sources/git/objects.js";
+import { memoizeInStore } from "../../sources/store/store.js";
 
 /** Both paths are from the project's root. */
 export interface Link {
@@ -13,27 +15,27 @@ export interface Link {
   readonly destination: string;
 }
 
-const LONGEST_CHAIN = 8;
+const MAX_CHAIN_LENGTH = 8;
 
-/** Those that a commit holds, less the ones that lead out of the project or to installed context. */
-export async function linksAt(checkout: Checkout, commit: string): Promise<Link[]> {
-  const listing = await gitOutput(checkout, ["ls-tree", "-r", "-z", commit]);
-  const entries = splitPaths(listing ?? "").flatMap((entry) => {
-    const [, id, path] = /^120000 blob (\w+)\t(.*)$/s.exec(entry) ?? [];
-    return id && path ? { id, path } : [];
-  });
-  if (entries.length === 0) return [];
-  const values = await readBlobs(
-    checkout,
-    entries.map(({ id }) => id),
-  );
-  return entries.flatMap(({ path }, index) => {
-    const value = values[index]?.toString();
+async function readLinks(checkout: Checkout, commit: string): Promise<Link[]> {
+  const files = (await filesAt(checkout, commit, checkout.prefix)).filter(({ isLink }) => isLink);
+  const values = await readBlobsById(checkout, files);
+  return files.flatMap((file) => {
+    const path = relativePath(checkout.prefix, file.path);
+    const value = values.get(file.id)?.toString();
     if (!value || posix.isAbsolute(value)) return [];
     const destination = posix.join(parentOf(path), value).replace(/\/$/, "");
     const isInstalled = isWithin(HOME, destination) || nameOf(destination) === RENDERED_NAME;
     return isInstalled || leadsOut(destination) ? [] : { path, destination };
   });
+}
+
+/**
+ * The links of a commit, except those that lead out of the project or to installed context. Listing a large
+ * repository is slow, so the store keeps the result. `commit` must therefore be an id, and not a ref.
+ */
+export function linksAt(checkout: Checkout, commit: string): Promise<Link[]> {
+  return memoizeInStore("links", `${commit}\0${checkout.prefix}`, () => readLinks(checkout, commit));
 }
 
 /** Finds the other paths by which links lead to a path. */
@@ -46,7 +48,7 @@ export function createAliasFinder(links: readonly Link[]): (path: string) => str
       if (chain.includes(link)) return [];
       const alias = joinPath(link.path, relativePath(link.destination, path));
       // A link to a folder above itself gives names without end.
-      const isLast = isWithin(link.destination, link.path) || chain.length >= LONGEST_CHAIN;
+      const isLast = isWithin(link.destination, link.path) || chain.length >= MAX_CHAIN_LENGTH;
       return [alias, ...(isLast ? [] : aliasesOf(alias, [...chain, link]))];
     });
   }

@@ -19,20 +19,20 @@ export function detectTools({ root, checkout }: Project): Tool[] {
 }
 
 export async function planVendor(
-  setupContext: SetupContext,
+  context: SetupContext,
   vendor: Vendor,
   isPrivate: boolean,
   subagents: readonly Subagent[],
 ): Promise<SetupFilePlan[]> {
   // `commit` may have changed since the setup that is being removed.
-  const kinds = setupContext.goal === "remove" ? [false, true] : [isPrivate];
+  const kinds = context.goal === "remove" ? [false, true] : [isPrivate];
   const byFile = new Map<string, SettingsPatch[]>();
   for (const patch of kinds.flatMap((kind) => settingsPatchesOf(vendor, kind))) {
-    const file = requireRealPath(setupContext.project, patch.path);
+    const file = requireRealPath(context.project, patch.path);
     if (!byFile.get(file)?.some(({ purpose }) => purpose === patch.purpose)) append(byFile, file, patch);
   }
   return [
-    ...(await Promise.all([...byFile].map(([file, patches]) => planPatches(setupContext, file, patches)))),
-    ...planSubagents(setupContext, vendor, requireRealPath(setupContext.project, agentsFolder(vendor)), subagents),
+    ...(await Promise.all([...byFile].map(([file, patches]) => planPatches(context, file, patches)))),
+    ...planSubagents(context, vendor, requireRealPath(context.project, agentsFolder(vendor)), subagents),
   ];
 }

@@ -1,5 +1,5 @@
 /**
- * Our lines go at the top of a shell hook, before it can exit. Any other hook is moved aside, and a shell hook of ours
+ * Our lines go at the top of a shell hook, before it can exit. Any other hook is renamed, and a shell hook of ours
  * runs it afterwards.
  */
 import { isUtf8 } from "node:buffer";
@@ -98,34 +98,30 @@ function canTakeLines(body: Body, { isHusky }: HooksFolder): boolean {
   return isHusky || (runs && SHELL.test(body.content.toString()));
 }
 
-async function planHook(setupContext: SetupContext, folder: HooksFolder, patch: SettingsPatch): Promise<SetupFilePlan> {
-  const { disk, goal } = setupContext;
+async function planHook(context: SetupContext, folder: HooksFolder, patch: SettingsPatch): Promise<SetupFilePlan> {
+  const { disk, goal } = context;
   const file = patch.path;
   const body = bodyAt(disk, file);
   if (body && !canTakeLines(body, folder)) {
     const plan = { path: file, parts: [{ path: file, role: patch.purpose, state: "missing" as const }] };
     if (goal === "remove") return { ...plan, changes: [] };
-    const aside = backupPathOf(file, body.kind);
-    if (disk.at(aside).kind !== "absent") {
-      throw new ContextsError("edited", `both \`${file}\` and \`${aside}\` are hooks of yours`, { hint: "keep one" });
+    const backup = backupPathOf(file, body.kind);
+    if (disk.at(backup).kind !== "absent") {
+      throw new ContextsError("edited", `both \`${file}\` and \`${backup}\` are hooks of yours`, { hint: "keep one" });
     }
     const content = patch.region.write(wrapperOf(file, body.kind), patch.text);
     const wrapper = write(disk, "entry", file, { kind: "file", content, mode: EXECUTABLE });
-    return { ...plan, changes: [move(disk, "keep", file, aside), wrapper] };
+    return { ...plan, changes: [move(disk, "keep", file, backup), wrapper] };
   }
-  const plan = await planPatches(setupContext, file, [patch], EXECUTABLE);
+  const plan = await planPatches(context, file, [patch], EXECUTABLE);
   if (goal === "add" || body?.kind !== "file" || plan.parts.some(({ state }) => state === "modified")) return plan;
   const rest = patch.region.remove(body.content.toString());
   const kind = (["file", "link"] as const).find((other) => rest === wrapperOf(file, other));
-  const aside = kind && backupPathOf(file, kind);
-  if (!aside || !bodyAt(disk, aside)) return plan;
-  return { ...plan, changes: [move(disk, "entry", aside, file), { phase: "delete", action: "delete", path: aside }] };
+  const backup = kind && backupPathOf(file, kind);
+  if (!backup || !bodyAt(disk, backup)) return plan;
+  return { ...plan, changes: [move(disk, "entry", backup, file), { phase: "delete", action: "delete", path: backup }] };
 }
 
-export function planGitHooks(
-  setupContext: SetupContext,
-  checkout: Checkout,
-  folder: HooksFolder,
-): Promise<SetupFilePlan[]> {
-  return Promise.all(patchesOf(checkout, folder).map((patch) => planHook(setupContext, folder, patch)));
+export function planGitHooks(context: SetupContext, checkout: Checkout, folder: HooksFolder): Promise<SetupFilePlan[]> {
+  return Promise.all(patchesOf(checkout, folder).map((patch) => planHook(context, folder, patch)));
 }

@@ -35,35 +35,35 @@ function patch(
 const markersOf = (label = "contexts setup"): Markers => ({ begin: `# >>> ${label} >>>`, end: `# <<< ${label} <<<` });
 const linesToText = (lines: readonly string[]): string => `${lines.join("\n")}\n`;
 
-export function keyPatch(place: PatchTarget & JsonLocation, value: object): SettingsPatch {
-  return patch(place, "member", jsonKey(place, value), canonicalJson(value));
+export function keyPatch(target: PatchTarget & JsonLocation, value: object): SettingsPatch {
+  return patch(target, "member", jsonKey(target, value), canonicalJson(value));
 }
 
 /** An item of a list, which is known by some text in it. */
-export function itemPatch(place: PatchTarget & JsonLocation, value: object, mark: string): SettingsPatch {
-  return patch(place, "member", jsonItem(place, value, mark), canonicalJson(value));
+export function itemPatch(target: PatchTarget & JsonLocation, value: object, mark: string): SettingsPatch {
+  return patch(target, "member", jsonItem(target, value, mark), canonicalJson(value));
 }
 
 export function tablePatch(
-  place: PatchTarget,
+  target: PatchTarget,
   keys: readonly [string, string],
   lines: readonly string[],
 ): SettingsPatch {
   const text = linesToText([`[${keys.join(".")}]`, ...lines]);
-  return patch(place, "member", tomlTable(place.path, keys, markersOf()), text);
+  return patch(target, "member", tomlTable(target.path, keys, markersOf()), text);
 }
 
 /** Lines at the end of a file. */
-export function blockPatch(place: PatchTarget, lines: readonly string[]): SettingsPatch {
-  return patch(place, "block", withBlank(lineBlock(place.path, markersOf()), ""), linesToText(lines));
+export function blockPatch(target: PatchTarget, lines: readonly string[]): SettingsPatch {
+  return patch(target, "block", withBlank(lineBlock(target.path, markersOf()), ""), linesToText(lines));
 }
 
 /** Lines at the top of a shell script, before anything that could exit. */
-export function scriptPatch(place: PatchTarget, lines: readonly string[], label?: string): SettingsPatch {
+export function scriptPatch(target: PatchTarget, lines: readonly string[], label?: string): SettingsPatch {
   const markers = markersOf(label);
-  const block = lineBlock(place.path, markers, (text) => /^#!.*\r?\n?/.exec(text)?.[0].length ?? 0);
+  const block = lineBlock(target.path, markers, (text) => /^#!.*\r?\n?/.exec(text)?.[0].length ?? 0);
   // A block that someone has indented, as inside an `if`, is edited and must not be added again.
   const read = (text: string): string | undefined =>
     block.read(text) ?? (text.includes(markers.begin) ? "" : undefined);
-  return patch(place, "block", withBlank({ ...block, read }, SHEBANG), linesToText(lines));
+  return patch(target, "block", withBlank({ ...block, read }, SHEBANG), linesToText(lines));
 }

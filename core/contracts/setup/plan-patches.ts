@@ -1,5 +1,5 @@
 /**
- * Patches to changes. Dropping a patch gives back the earlier bytes in any clone, except where adding it hid something:
+ * Turns patches into file changes. Removing a patch restores the earlier bytes, except where adding it hid something:
  * an empty file or list, a missing last newline. For those the earlier text is kept beside git's own files.
  */
 
@@ -82,12 +82,12 @@ function withoutPatches(patches: readonly SettingsPatch[], text: string): string
 
 /** `named` are all for `file`, which their paths may lead to through links. `mode` is for a new file. */
 export async function planPatches(
-  setupContext: SetupContext,
+  context: SetupContext,
   file: string,
   named: readonly SettingsPatch[],
   mode?: number,
 ): Promise<SetupFilePlan> {
-  const { project, disk, goal } = setupContext;
+  const { project, disk, goal } = context;
   const text = textAt(disk, file);
   const inFile = (patch: SettingsPatch): SettingsPatch => ({ ...patch, path: file });
   const parts = named.map((patch) => ({
@@ -95,7 +95,7 @@ export async function planPatches(
     role: patch.purpose,
     state: patchStateOf(disk, inFile(patch)),
   }));
-  const differences = await differencesOf(setupContext, named.map(inFile));
+  const differences = await differencesOf(context, named.map(inFile));
   if (differences.length === 0) return { path: file, parts, changes: [] };
   const planned = plannedText(disk, differences);
 

@@ -1,4 +1,4 @@
-/** One subagent file for each contract. It holds the terms and the paths to read, and not the nodes' text. */
+/** One subagent file for each contract. It holds the contract and the paths to read, and not the nodes' text. */
 import type { Vendor } from "../../../schema/generated/output/hook.js";
 import { oneLine } from "../../base/one-line.js";
 import type { Session } from "../../base/session.js";
@@ -23,10 +23,8 @@ async function deriveSubagents(project: Project, session: Session): Promise<Suba
     import("../derive/contract.js"),
     import("../derive/markdown.js"),
   ]);
-  const contractInputs = await openContractInputs(project, session);
-  const derived = await Promise.all(
-    contractInputs.writePolicy.agents.map((agent) => deriveContract(contractInputs, agent, session)),
-  );
+  const inputs = await openContractInputs(project, session);
+  const derived = await Promise.all(inputs.writePolicy.agents.map((agent) => deriveContract(inputs, agent, session)));
   return derived.map(({ contract }) => {
     const { agentId, objective, writeBoundary } = contract;
     const description = `Works under the contract of ${agentId}. ${objective}`;
@@ -58,7 +56,7 @@ function markdownOf(vendor: Vendor, { name, description, prompt, writesNothing }
 }
 
 export function planSubagents(
-  setupContext: SetupContext,
+  context: SetupContext,
   vendor: Vendor,
   folder: string,
   subagents: readonly Subagent[],
@@ -70,5 +68,5 @@ export function planSubagents(
       withChecksum(format === "toml" ? tomlOf(subagent) : markdownOf(vendor, subagent), format),
     ]),
   );
-  return planGenerated(setupContext.disk, "subagent", wanted, findSubagentFiles(setupContext.disk, folder));
+  return planGenerated(context.disk, "subagent", wanted, findSubagentFiles(context.disk, folder));
 }

@@ -1,4 +1,4 @@
-/** The terms in which `setup` plans. */
+/** The types that the planning steps of `setup` share. */
 import type { Vendor } from "../../../schema/generated/output/hook.js";
 import type { Change } from "../../install/disk/changes.js";
 import type { Disk } from "../../install/disk/inspect.js";
@@ -7,7 +7,7 @@ import type { PatchPurpose, PatchState } from "./patch.js";
 
 export type Tool = Vendor | "git";
 
-/** One thing that `setup` puts in place, and how it stands now. */
+/** One thing that `setup` puts in place, and its present state. */
 export interface SetupPart {
   readonly path: string;
   readonly role: PatchPurpose | "subagent" | "skill";

@@ -91,9 +91,9 @@ function wantedFile(
   return unchanged && unchanged === readGenerated(disk, path) ? unchanged : fileOf(packageJson.version);
 }
 
-export function planSkills(setupContext: SetupContext, named: readonly Vendor[], lang?: string): SetupFilePlan[] {
-  const installed = findInstalled(setupContext);
-  const served = servedAfter(setupContext, installed, named);
+export function planSkills(context: SetupContext, named: readonly Vendor[], lang?: string): SetupFilePlan[] {
+  const installed = findInstalled(context);
+  const served = servedAfter(context, installed, named);
   if (lang !== undefined && served.length === 0) {
     throw new ContextsError("usage", "`--lang` is for the skills, and no agent would have them", {
       hint: "name an agent, as in `contexts setup claude --lang Portuguese`",
@@ -103,7 +103,7 @@ export function planSkills(setupContext: SetupContext, named: readonly Vendor[],
   // One folder may be a link to the other.
   const byFolder = new Map<string, Vendor[]>();
   for (const vendor of served) {
-    append(byFolder, requireRealPath(setupContext.project, folderOf(vendor, served)), vendor);
+    append(byFolder, requireRealPath(context.project, folderOf(vendor, served)), vendor);
   }
   const wanted = new Map<string, string>();
   for (const [folder, vendors] of byFolder) {
@@ -111,20 +111,17 @@ export function planSkills(setupContext: SetupContext, named: readonly Vendor[],
       const name = NAME_PREFIX + skill;
       const path = `${folder}/${name}/SKILL.md`;
       const fileOf = (version: string): string => skillFile(name, text, { version, vendors, language });
-      wanted.set(path, wantedFile(setupContext.disk, path, installed.stamps.get(path), fileOf));
+      wanted.set(path, wantedFile(context.disk, path, installed.stamps.get(path), fileOf));
     }
   }
-  return planGenerated(setupContext.disk, "skill", wanted, installed.paths);
+  return planGenerated(context.disk, "skill", wanted, installed.paths);
 }
 
-/** How the copy that serves one vendor stands. */
-export function skillParts(setupContext: SetupContext, vendor: Vendor): SetupPart[] {
-  const installed = findInstalled(setupContext);
-  const folder = requireRealPath(
-    setupContext.project,
-    folderOf(vendor, servedAfter(setupContext, installed, [vendor])),
-  );
-  return planSkills(setupContext, [vendor])
+/** The state of the skills that one vendor reads. */
+export function skillParts(context: SetupContext, vendor: Vendor): SetupPart[] {
+  const installed = findInstalled(context);
+  const folder = requireRealPath(context.project, folderOf(vendor, servedAfter(context, installed, [vendor])));
+  return planSkills(context, [vendor])
     .flatMap(({ parts }) => parts)
     .filter(({ path }) => isWithin(folder, path))
     .map((part) => ({ ...part, version: installed.stamps.get(part.path)?.version }));

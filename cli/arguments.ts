@@ -1,5 +1,5 @@
-/** The command line to a command's arguments. cac writes the help; it does not parse, as it turns `1.10` into 1.1. */
-import { parseArgs } from "node:util";
+/** Parses a command's arguments. cac writes the help; it does not parse, as it turns `1.10` into 1.1. */
+import { type ParseArgsConfig, parseArgs } from "node:util";
 import { ContextsError } from "../core/base/error.js";
 import type { CommandSyntax, Flag, Flags } from "./command.js";
 import { GLOBAL_FLAGS } from "./flags.js";
@@ -13,7 +13,7 @@ export function longName(key: string): string {
   return key.replaceAll(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 }
 
-/** Where the first word stands that is neither a flag nor the value of one of these. */
+/** The index of the first word that is neither a flag nor the value of one of these flags. */
 export function findCommandWord(argv: readonly string[], flags: Flags = GLOBAL_FLAGS): number {
   const valued = Object.entries(flags).flatMap(([key, { value, short }]) =>
     value ? [`--${longName(key)}`, ...(short ? [`-${short}`] : [])] : [],
@@ -55,15 +55,13 @@ export async function readArguments(
   argv: readonly string[],
 ): Promise<ParsedArguments> {
   const byName = new Map<string, Flag & { key: string }>();
+  const options: NonNullable<ParseArgsConfig["options"]> = {};
   for (const [key, flag] of Object.entries<Flag>({ ...command.flags, ...GLOBAL_FLAGS } satisfies Flags)) {
     for (const long of [longName(key), flag.alias]) if (long) byName.set(long, { ...flag, key });
   }
-  const options = Object.fromEntries(
-    [...byName].map(([long, { value, short }]) => [
-      long,
-      { type: value ? "string" : "boolean", ...(short && { short }) } as const,
-    ]),
-  );
+  for (const [long, { value, short }] of byName) {
+    options[long] = { type: value ? "string" : "boolean", ...(short && { short }) };
+  }
 
   const known = [...byName.keys()].map((long) => `--${long}`);
   const parsed: ParsedArguments = { args: [], flags: {} };
@@ -92,7 +90,7 @@ export async function parseArguments(
   argv: readonly string[],
 ): Promise<ParsedArguments> {
   const parsed = await readArguments(name, command, argv);
-  const fault = parsed.flags.help ? undefined : argumentsProblem(command, parsed);
-  if (fault) throw usageError(name, `\`${name}\` ${fault}`);
+  const problem = parsed.flags.help ? undefined : argumentsProblem(command, parsed);
+  if (problem) throw usageError(name, `\`${name}\` ${problem}`);
   return parsed;
 }

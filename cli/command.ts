@@ -1,6 +1,7 @@
 import type { Session } from "../core/base/session.js";
+import type { Lines } from "./ui/terminal.js";
 
-/** Names that only the project can tell. */
+/** Completion values that are read from the project. */
 export type DynamicValueKind = "tags" | "agents" | "owners" | "installed" | "runs" | "tasks" | "runners";
 
 /** What TAB offers for a value. */
@@ -35,18 +36,19 @@ export interface CommandInvocation<F extends Flags> {
   readonly session: Session;
   /** Whether a person may be asked: there is a terminal, and neither `-y` nor `--json`. */
   readonly canAsk: boolean;
+  readonly commands: readonly CommandEntry[];
 }
 
 export interface CommandOutcome {
   /** The keys of the `--json` document. */
   readonly data: object;
   /** The same for people. */
-  readonly text: () => string;
+  readonly text: () => Lines;
   /** Warnings and notes for people, which go to stderr. */
-  readonly notes?: (verbose: boolean) => string;
+  readonly notes?: (verbose: boolean) => Lines;
   /** False for findings, which end in exit 5. */
   readonly ok?: boolean;
-  /** In place of that 5. */
+  /** Replaces that exit code. */
   readonly exitCode?: number;
 }
 
@@ -72,13 +74,21 @@ export interface Subcommand<F extends Flags = Flags> extends Command<F> {
   readonly summary: string;
 }
 
-/** A command of two words, such as `store prune`. Each action has its own arguments, flags and help. */
+/** A command of two words, such as `store prune`. Each subcommand has its own arguments, flags and help. */
 export interface CommandFamily {
-  readonly actions: Readonly<Record<string, Subcommand>>;
-  /** The action that is meant when none is named. */
-  readonly otherwise?: string;
+  readonly subcommands: Readonly<Record<string, Subcommand>>;
+  /** The subcommand that is meant when none is named. */
+  readonly defaultSubcommand?: string;
 }
 
-export function defineSubcommand<const F extends Flags>(action: Subcommand<F>): Subcommand {
-  return action as Subcommand;
+export function defineSubcommand<const F extends Flags>(subcommand: Subcommand<F>): Subcommand {
+  return subcommand as Subcommand;
+}
+
+/** A row of the command table. */
+export interface CommandEntry {
+  readonly name: string;
+  readonly alias?: string;
+  readonly summary: string;
+  readonly load: () => Promise<{ default: Command | CommandFamily }>;
 }

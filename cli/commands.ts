@@ -1,144 +1,55 @@
 /** Every command, by the group that help shows it in. A command's module loads only when it is called. */
-import type { Command, CommandFamily } from "./command.js";
+import type { CommandEntry } from "./command.js";
 
-export interface CommandEntry {
-  readonly name: string;
-  readonly alias?: string;
-  readonly summary: string;
-  readonly load: () => Promise<{ default: Command | CommandFamily }>;
+function entry(name: string, summary: string, load: CommandEntry["load"], alias?: string): CommandEntry {
+  return { name, alias, summary, load };
 }
 
 export const GROUPS: Readonly<Record<string, readonly CommandEntry[]>> = {
   Install: [
-    { name: "add", summary: "Add a source and install it", load: () => import("./commands/add.js") },
-    {
-      name: "remove",
-      alias: "rm",
-      summary: "Take out a source or a target",
-      load: () => import("./commands/remove.js"),
-    },
-    {
-      name: "install",
-      alias: "ci",
-      summary: "Install exactly what the lock says",
-      load: () => import("./commands/install.js"),
-    },
-    { name: "update", summary: "Move pins, or switch the tag", load: () => import("./commands/update.js") },
-    { name: "sync", summary: "Apply the manifest without moving a pin", load: () => import("./commands/sync.js") },
-    { name: "status", summary: "Check for drift", load: () => import("./commands/status.js") },
-    { name: "list", alias: "ls", summary: "List sources and targets", load: () => import("./commands/list.js") },
-    { name: "diff", summary: "Show edits, or what an update would change", load: () => import("./commands/diff.js") },
-    { name: "why", summary: "Show what an agent gets at a path", load: () => import("./commands/why.js") },
-    {
-      name: "reset",
-      summary: "Uninstall, and restore the files from before",
-      load: () => import("./commands/reset.js"),
-    },
-    {
-      name: "doctor",
-      summary: "Check this folder and machine, and name fixes",
-      load: () => import("./commands/doctor.js"),
-    },
-    { name: "store", summary: "Find, verify or prune the shared cache", load: () => import("./commands/store.js") },
-    {
-      name: "completion",
-      summary: "Print the TAB completion for a shell",
-      load: () => import("./commands/completion.js"),
-    },
+    entry("add", "Add a source and install it", () => import("./commands/add.js")),
+    entry("remove", "Take out a source or a target", () => import("./commands/remove.js"), "rm"),
+    entry("install", "Install exactly what the lock says", () => import("./commands/install.js"), "ci"),
+    entry("update", "Move pins, or switch the tag", () => import("./commands/update.js")),
+    entry("sync", "Apply the manifest without moving a pin", () => import("./commands/sync.js")),
+    entry("status", "Check for drift", () => import("./commands/status.js")),
+    entry("list", "List sources and targets", () => import("./commands/list.js"), "ls"),
+    entry("diff", "Show edits, or what an update would change", () => import("./commands/diff.js")),
+    entry("why", "Show what an agent gets at a path", () => import("./commands/why.js")),
+    entry("reset", "Uninstall, and restore the files from before", () => import("./commands/reset.js")),
+    entry("doctor", "Check this folder and machine, and name fixes", () => import("./commands/doctor.js")),
+    entry("store", "Find, verify or prune the shared cache", () => import("./commands/store.js")),
+    entry("completion", "Print the TAB completion for a shell", () => import("./commands/completion.js")),
   ],
   Author: [
-    {
-      name: "init",
-      summary: "Start a tree or a roster of agents, or register a repo",
-      load: () => import("./commands/init.js"),
-    },
-    {
-      name: "import",
-      summary: "Lift instruction files or a scope policy into a tree",
-      load: () => import("./commands/import.js"),
-    },
-    { name: "tree", summary: "Draw the tree with owners and sizes", load: () => import("./commands/tree.js") },
-    { name: "verify", summary: "Check a manifest and its tree", load: () => import("./commands/verify.js") },
-    {
-      name: "codeowners",
-      summary: "Write CODEOWNERS from the nodes' owners",
-      load: () => import("./commands/codeowners.js"),
-    },
-    {
-      name: "audit",
-      summary: "Check for hidden text, secrets and a forged lock",
-      load: () => import("./commands/audit.js"),
-    },
-    {
-      name: "propose",
-      summary: "Send edits of installed text to their source",
-      load: () => import("./commands/propose.js"),
-    },
-    {
-      name: "review",
-      summary: "Say what a change does, and who must approve",
-      load: () => import("./commands/review.js"),
-    },
-    { name: "publish", summary: "Check, tag and push the next version", load: () => import("./commands/publish.js") },
+    entry("init", "Start a tree or a roster of agents, or register a repo", () => import("./commands/init.js")),
+    entry("import", "Lift instruction files or a scope policy into a tree", () => import("./commands/import.js")),
+    entry("tree", "Draw the tree with owners and sizes", () => import("./commands/tree.js")),
+    entry("verify", "Check a manifest and its tree", () => import("./commands/verify.js")),
+    entry("codeowners", "Write CODEOWNERS from the nodes' owners", () => import("./commands/codeowners.js")),
+    entry("audit", "Check for hidden text, secrets and a forged lock", () => import("./commands/audit.js")),
+    entry("propose", "Send edits of installed text to their source", () => import("./commands/propose.js")),
+    entry("review", "Say what a change does, and who must approve", () => import("./commands/review.js")),
+    entry("publish", "Check, tag and push the next version", () => import("./commands/publish.js")),
   ],
   Agents: [
-    {
-      name: "context",
-      summary: "Print what an agent needs at some paths",
-      load: () => import("./commands/context.js"),
-    },
-    {
-      name: "contract",
-      summary: "Print what an agent reads and may change",
-      load: () => import("./commands/contract.js"),
-    },
-    { name: "check", summary: "Find changes outside an agent's boundary", load: () => import("./commands/check.js") },
-    {
-      name: "setup",
-      summary: "Wire hooks, subagents, skills and MCP into agents",
-      load: () => import("./commands/setup.js"),
-    },
-    { name: "hook", summary: "Answer a coding agent's hook", load: () => import("./commands/hook.js") },
-    {
-      name: "mcp",
-      summary: "Serve context and contracts to an agent over MCP",
-      load: () => import("./commands/mcp.js"),
-    },
+    entry("context", "Print what an agent needs at some paths", () => import("./commands/context.js")),
+    entry("contract", "Print what an agent reads and may change", () => import("./commands/contract.js")),
+    entry("check", "Find changes outside an agent's boundary", () => import("./commands/check.js")),
+    entry("setup", "Wire hooks, subagents, skills and MCP into agents", () => import("./commands/setup.js")),
+    entry("hook", "Answer a coding agent's hook", () => import("./commands/hook.js")),
+    entry("mcp", "Serve context and contracts to an agent over MCP", () => import("./commands/mcp.js")),
   ],
   Work: [
-    {
-      name: "task",
-      summary: "Give one agent one task in a worktree, and merge it",
-      load: () => import("./commands/task.js"),
-    },
-    {
-      name: "plan",
-      summary: "Turn a spec or a wish into a graph of workers",
-      load: () => import("./commands/plan.js"),
-    },
-    {
-      name: "approve",
-      summary: "Sign a plan, or answer a run's questions",
-      load: () => import("./commands/approve.js"),
-    },
-    { name: "run", summary: "Run an approved plan, or resume it", load: () => import("./commands/run.js") },
-    { name: "runs", summary: "List, show, report, cancel or clean runs", load: () => import("./commands/runs.js") },
-    {
-      name: "ship",
-      summary: "Check a run again, and open pull requests or merge",
-      load: () => import("./commands/ship.js"),
-    },
-    {
-      name: "dashboard",
-      summary: "Show context, tree, runs and inbox in a browser",
-      load: () => import("./commands/dashboard.js"),
-    },
-    { name: "inbox", summary: "Turn requests on GitHub into agent work", load: () => import("./commands/inbox.js") },
+    entry("task", "Give one agent one task in a worktree, and merge it", () => import("./commands/task.js")),
+    entry("plan", "Turn a spec or a wish into a graph of workers", () => import("./commands/plan.js")),
+    entry("approve", "Sign a plan, or answer a run's questions", () => import("./commands/approve.js")),
+    entry("run", "Run an approved plan, or resume it", () => import("./commands/run.js")),
+    entry("runs", "List, show, report, cancel or clean runs", () => import("./commands/runs.js")),
+    entry("ship", "Check a run again, and open pull requests or merge", () => import("./commands/ship.js")),
+    entry("dashboard", "Show context, tree, runs and inbox in a browser", () => import("./commands/dashboard.js")),
+    entry("inbox", "Turn requests on GitHub into agent work", () => import("./commands/inbox.js")),
   ],
 };
 
 export const COMMANDS: readonly CommandEntry[] = Object.values(GROUPS).flat();
-
-export function findCommandEntry(word: string | undefined): CommandEntry | undefined {
-  return COMMANDS.find(({ name, alias }) => word === name || (word !== undefined && word === alias));
-}

@@ -1,57 +1,49 @@
-/** Which command the words name, and which of its actions if it has some. */
+/** Which command the words name, and which of its subcommands if it has some. Users read of these as "actions". */
 import { ContextsError } from "../core/base/error.js";
 import { getOwn } from "../core/base/records.js";
 import { quoteAll } from "../core/base/words.js";
 import { findCommandWord, unknownWord } from "./arguments.js";
-import type { Command, CommandFamily, Flags } from "./command.js";
-import { COMMANDS, type CommandEntry, findCommandEntry } from "./commands.js";
+import type { Command, CommandEntry, CommandFamily, Flags } from "./command.js";
 import { GLOBAL_FLAGS } from "./flags.js";
 
-interface Chosen {
-  readonly listing: CommandEntry;
-  /** One word, or two for an action. */
-  readonly name: string;
-  readonly summary: string;
-  readonly command: Command;
-  /** Without those words. */
-  readonly argv: readonly string[];
+/** `name` is one word, or two for a subcommand, and `argv` lacks those words. A family comes back only for its help. */
+type FoundCommand = Pick<CommandEntry, "name" | "summary"> &
+  ({ readonly command: Command; readonly argv: readonly string[] } | { readonly family: CommandFamily });
+
+export function findCommandEntry(commands: readonly CommandEntry[], word: string): CommandEntry | undefined {
+  return commands.find(({ name, alias }) => word === name || word === alias);
 }
 
-/** Help is wanted, and no action is named. */
-interface WholeFamily {
-  readonly listing: CommandEntry;
-  readonly family: CommandFamily;
-}
-
-export function findActionWord({ actions }: CommandFamily, argv: readonly string[]): number {
-  const flags: Flags = Object.assign({}, GLOBAL_FLAGS, ...Object.values(actions).map((action) => action.flags));
+export function findSubcommandWord({ subcommands }: CommandFamily, argv: readonly string[]): number {
+  const flags: Flags = Object.assign({}, GLOBAL_FLAGS, ...Object.values(subcommands).map((one) => one.flags));
   return findCommandWord(argv, flags);
 }
 
-async function chooseAction(
-  listing: CommandEntry,
-  family: CommandFamily,
+export async function findCommand(
+  commands: readonly CommandEntry[],
+  word: string,
   argv: readonly string[],
-): Promise<Chosen | WholeFamily> {
-  const { name } = listing;
-  const at = findActionWord(family, argv);
-  if (at < 0 && argv.some((word) => word === "--help" || word === "-h")) return { listing, family };
-  const word = argv[at] ?? family.otherwise;
-  const names = Object.keys(family.actions);
-  if (word === undefined) {
+): Promise<FoundCommand> {
+  const entry = findCommandEntry(commands, word);
+  if (!entry)
+    throw await unknownWord("command", word, [...commands.map(({ name }) => name), "help"], "contexts --help");
+  const { name, summary } = entry;
+  const { default: loaded } = await entry.load();
+  if (!("subcommands" in loaded)) return { name, summary, command: loaded, argv };
+
+  const at = findSubcommandWord(loaded, argv);
+  if (at < 0 && (argv.includes("--help") || argv.includes("-h"))) return { name, summary, family: loaded };
+  const second = argv[at] ?? loaded.defaultSubcommand;
+  const names = Object.keys(loaded.subcommands);
+  if (second === undefined) {
     throw new ContextsError("usage", `\`${name}\` needs an action`, { hint: `its actions are ${quoteAll(names)}` });
   }
-  const command = getOwn(family.actions, word);
-  if (!command) throw await unknownWord("action", word, names, `contexts ${name} --help`);
-  const rest = argv.filter((_, index) => index !== at);
-  return { listing, name: `${name} ${word}`, summary: command.summary, command, argv: rest };
-}
-
-export async function chooseCommand(word: string, argv: readonly string[]): Promise<Chosen | WholeFamily> {
-  const listing = findCommandEntry(word);
-  const names = [...COMMANDS.map(({ name }) => name), "help"];
-  if (!listing) throw await unknownWord("command", word, names, "contexts --help");
-  const { default: loaded } = await listing.load();
-  if ("actions" in loaded) return chooseAction(listing, loaded, argv);
-  return { listing, name: listing.name, summary: listing.summary, command: loaded, argv };
+  const command = getOwn(loaded.subcommands, second);
+  if (!command) throw await unknownWord("action", second, names, `contexts ${name} --help`);
+  return {
+    name: `${name} ${second}`,
+    summary: command.summary,
+    command,
+    argv: argv.filter((_, index) => index !== at),
+  };
 }

@@ -1,16 +1,18 @@
 import { cac } from "cac";
 import packageJson from "../package.json" with { type: "json" };
 import { longName } from "./arguments.js";
-import type { Command, CommandFamily, Flag } from "./command.js";
-import { type CommandEntry, GROUPS } from "./commands.js";
+import type { Command, CommandEntry, CommandFamily, Flag, Flags } from "./command.js";
+import { GROUPS } from "./commands.js";
 import { GLOBAL_FLAGS } from "./flags.js";
 import { table } from "./ui/table.js";
+
+type Heading = Pick<CommandEntry, "name" | "summary">;
 
 function spell(key: string, { short, value }: Flag): string {
   return `${short ? `-${short}, ` : ""}--${longName(key)}${value ? ` <${value}>` : ""}`;
 }
 
-function declare(command: ReturnType<ReturnType<typeof cac>["command"]>, flags: Readonly<Record<string, Flag>>): void {
+function declare(command: ReturnType<ReturnType<typeof cac>["command"]>, flags: Flags): void {
   for (const [key, flag] of Object.entries(flags)) {
     if (flag.hidden) continue;
     command.option(spell(key, flag), flag.alias ? `${flag.description} (also --${flag.alias})` : flag.description);
@@ -21,16 +23,14 @@ function declare(command: ReturnType<ReturnType<typeof cac>["command"]>, flags: 
 
 const exampleLine = (example: string): string => `  $ contexts ${example}`;
 
-export function printVersion(): void {
-  console.log(packageJson.version);
-}
+export const printVersion = (): void => console.log(packageJson.version);
 
 export function printOverview(): void {
   const cli = cac("contexts");
   declare(cli.globalCommand, { ...GLOBAL_FLAGS, version: { description: "Show the version" } });
-  const groups = Object.entries(GROUPS).map(([title, listings]) => ({
+  const groups = Object.entries(GROUPS).map(([title, entries]) => ({
     title,
-    body: listings
+    body: entries
       .map(({ name, alias, summary }) => `  ${(alias ? `${name}, ${alias}` : name).padEnd(12)} ${summary}`)
       .join("\n"),
   }));
@@ -42,15 +42,15 @@ export function printOverview(): void {
   cli.outputHelp();
 }
 
-export function printActions({ name, summary }: CommandEntry, { actions, otherwise }: CommandFamily): void {
+export function printSubcommands({ name, summary }: Heading, { subcommands, defaultSubcommand }: CommandFamily): void {
   const cli = cac("contexts");
   declare(cli.globalCommand, GLOBAL_FLAGS);
-  cli.usage(`${name} ${otherwise ? "[action]" : "<action>"}`);
-  const rows = Object.entries(actions).map(([word, action]) => [
-    [word, action.args].filter(Boolean).join(" "),
-    action.summary + (word === otherwise ? " (the default)" : ""),
+  cli.usage(`${name} ${defaultSubcommand ? "[action]" : "<action>"}`);
+  const rows = Object.entries(subcommands).map(([word, { args, summary: about }]) => [
+    [word, args].filter(Boolean).join(" "),
+    about + (word === defaultSubcommand ? " (the default)" : ""),
   ]);
-  const examples = Object.values(actions).flatMap((action) => action.examples.slice(0, 1));
+  const examples = Object.values(subcommands).flatMap((subcommand) => subcommand.examples.slice(0, 1));
   cli.globalCommand.helpCallback = ([, ...sections]) => [
     { body: summary },
     ...sections.toSpliced(1, 0, { title: "Actions", body: table(rows, "  ").join("\n") }),
@@ -60,10 +60,7 @@ export function printActions({ name, summary }: CommandEntry, { actions, otherwi
   cli.outputHelp();
 }
 
-export function printHelp(
-  { name, summary }: Pick<CommandEntry, "name" | "summary">,
-  { args, flags, examples }: Command,
-): void {
+export function printHelp({ name, summary }: Heading, { args, flags, examples }: Command): void {
   const cli = cac("contexts");
   const command = cli.command(args ? `${name} ${args}` : name, summary);
   declare(command, flags);

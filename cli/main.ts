@@ -1,19 +1,21 @@
-import { ContextsError, FINDINGS_EXIT, toContextsError } from "../core/base/error.js";
+import { inspect } from "node:util";
+import { ContextsError, errorData, FINDINGS_EXIT, toContextsError } from "../core/base/error.js";
 import { findCommandWord, parseArguments, unknownWord } from "./arguments.js";
-import { findCommandEntry } from "./commands.js";
-import { chooseCommand } from "./find-command.js";
-import { reportError } from "./ui/errors.js";
+import { COMMANDS } from "./commands.js";
+import { findCommand, findCommandEntry } from "./find-command.js";
+import { errorLines } from "./ui/errors.js";
 import { showProgress, stopProgress } from "./ui/progress.js";
 import { exitWith, hasTerminal, printData, printJson, printNote, setUpColour } from "./ui/terminal.js";
+
+const fullName = (word: string): string => findCommandEntry(COMMANDS, word)?.name ?? word;
 
 /** With no command to run: the overview, the version, or `help <command>`. */
 async function explain(argv: readonly string[], json: boolean): Promise<number> {
   const at = findCommandWord(argv);
   if (argv[at]) return run(argv[at], [...argv.slice(at + 1), "--help"], json);
   if (json) throw new ContextsError("usage", "`--json` needs a command", { hint: "see `contexts --help`" });
-  const unknown = argv.find(
-    (word) => word.startsWith("-") && !/^(?:--help|-h|--version|-v|-V|--verbose|-C|--cwd)$/.test(word),
-  );
+  const known = ["--help", "-h", "--version", "-v", "-V", "--verbose", "-C", "--cwd"];
+  const unknown = argv.find((word) => word.startsWith("-") && !known.includes(word));
   if (unknown) throw await unknownWord("flag", unknown, ["--help", "--version"], "contexts --help");
   const { printOverview, printVersion } = await import("./help.js");
   (argv.some((word) => /^(?:--version|-v)$/i.test(word)) ? printVersion : printOverview)();
@@ -22,26 +24,25 @@ async function explain(argv: readonly string[], json: boolean): Promise<number> 
 
 async function run(name: string | undefined, argv: readonly string[], json: boolean): Promise<number> {
   if (name === undefined || name === "help") return explain(argv, json);
-  const chosen = await chooseCommand(name, argv);
-  const { listing } = chosen;
-  if ("family" in chosen) {
-    (await import("./help.js")).printActions(listing, chosen.family);
+  const found = await findCommand(COMMANDS, name, argv);
+  if ("family" in found) {
+    (await import("./help.js")).printSubcommands(found, found.family);
     return 0;
   }
-  const { command } = chosen;
-  const { args, flags } = await parseArguments(chosen.name, command, chosen.argv);
+  const { args, flags } = await parseArguments(found.name, found.command, found.argv);
   if (flags.help) {
-    (await import("./help.js")).printHelp(chosen, command);
+    (await import("./help.js")).printHelp(found, found.command);
     return 0;
   }
 
   const interactive = !json && hasTerminal();
   const onProgress = showProgress(flags.verbose === true, interactive);
   const session = { cwd: flags.cwd as string | undefined, offline: flags.offline === true, interactive, onProgress };
-  const outcome = await command.run({ args, flags: flags as never, session, canAsk: interactive && !flags.yes });
+  const canAsk = interactive && !flags.yes;
+  const outcome = await found.command.run({ args, flags: flags as never, session, canAsk, commands: COMMANDS });
   const { data, text, notes, ok = true } = outcome;
   stopProgress();
-  if (json) printJson({ command: listing.name, ok, ...data });
+  if (json) printJson({ command: fullName(name), ok, ...data });
   else {
     printNote(notes?.(flags.verbose === true) ?? "");
     printData(text());
@@ -51,23 +52,17 @@ async function run(name: string | undefined, argv: readonly string[], json: bool
 
 async function main(words: readonly string[]): Promise<void> {
   const at = findCommandWord(words);
-  const isJson = words.includes("--json");
+  const argv = words.filter((_, index) => index !== at);
+  const json = words.includes("--json");
   try {
-    if (!isJson) await setUpColour();
-    exitWith(
-      await run(
-        words[at],
-        words.filter((_, index) => index !== at),
-        isJson,
-      ),
-    );
+    if (!json) await setUpColour();
+    exitWith(await run(words[at], argv, json));
   } catch (thrown) {
     stopProgress();
     const error = toContextsError(thrown);
-    reportError(findCommandEntry(words[at])?.name ?? words[at] ?? "", error, {
-      json: isJson,
-      verbose: words.includes("--verbose"),
-    });
+    if (json) printJson({ command: fullName(words[at] ?? ""), ok: false, error: errorData(error) });
+    else printNote(errorLines(error));
+    if (words.includes("--verbose")) printNote(inspect(error.cause ?? error));
     process.exitCode = error.exitCode;
   }
 }

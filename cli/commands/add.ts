@@ -4,6 +4,7 @@ import { add } from "../../core/ops/add.js";
 import { defineCommand } from "../command.js";
 import { INSTALL_FLAGS, RECURSIVE, tagFlag } from "../flags.js";
 import { changesOutcome } from "../ui/changes.js";
+import { askForChoices } from "../ui/prompts.js";
 import { whatToCommit } from "../ui/what-to-commit.js";
 
 function parseRemap(pair: string): [string, string] {
@@ -36,18 +37,13 @@ export default defineCommand({
   },
   examples: ["add acme/contexts", "add 'acme/contexts#^1.2.0' --target . src/api", "add ../contexts --copy"],
   async run({ args: [source = ""], flags, session, canAsk }) {
-    const options = {
-      ...flags,
-      ...session,
-      source,
-      targets: flags.target,
-      remap: Object.fromEntries(flags.remap?.map(parseRemap) ?? []),
-    };
-    if (flags.recursive) return (await import("../fleet/add.js")).run(options);
-    const result = await add({
-      ...options,
-      choose: canAsk ? async (offered) => (await import("../ui/prompts.js")).askForChoices(offered) : undefined,
-    });
+    const remap = Object.fromEntries(flags.remap?.map(parseRemap) ?? []);
+    const options = { ...flags, ...session, source, targets: flags.target, remap };
+    if (flags.recursive) {
+      const { addAll } = await import("../../core/ops/fleet/add.js");
+      return (await import("../fleet/changes.js")).fleetChangesOutcome(await addAll(options), flags);
+    }
+    const result = await add({ ...options, choose: canAsk ? askForChoices : undefined });
     return changesOutcome(result, { dryRun: flags.dryRun, listSkipped: true, done: whatToCommit(result) });
   },
 });

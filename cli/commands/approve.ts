@@ -18,6 +18,6 @@ export default defineCommand({
   examples: ["approve checkout-v2", "approve checkout-v2 --deny --by ana", "approve checkout-v2 proposal-3f2a1c9"],
   async run({ args: [id = "", ...needs], flags, session }) {
     const result = await approve({ ...flags, ...session, id, needs });
-    return { data: result, text: () => approvalLines(result, flags).join("\n") };
+    return { data: result, text: () => approvalLines(result, flags) };
   },
 });

@@ -21,6 +21,6 @@ export default defineCommand({
       });
     }
     const result = await check({ ...flags, ...session, agent, index: process.env.GIT_INDEX_FILE });
-    return { data: result, ok: result.passed, text: () => checkResultLines(result).join("\n") };
+    return { data: result, ok: result.passed, text: () => checkResultLines(result) };
   },
 });

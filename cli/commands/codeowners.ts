@@ -14,6 +14,6 @@ export default defineCommand({
     const done =
       changes.length === 0 ? `\`${path}\` is up to date` : `${applied ? "Wrote" : "Would write"} \`${path}\``;
     const hasFile = ok && !findings.some(({ code }) => code === "nothing-owned");
-    return { data: result, ok, text: () => [...findingLines(findings), ...(hasFile ? [done] : [])].join("\n") };
+    return { data: result, ok, text: () => [...findingLines(findings), ...(hasFile ? [done] : [])] };
   },
 });

@@ -12,9 +12,9 @@ export default defineCommand({
     "completion zsh > ~/.zfunc/_contexts",
     "completion fish > ~/.config/fish/completions/contexts.fish",
   ],
-  async run({ args: [name = ""], flags: { line } }) {
+  async run({ args: [name = ""], flags: { line }, commands }) {
     const shell = SHELLS[oneOf("completion <shell>", name, SHELL_NAMES)];
-    const text = line === undefined ? shell.script : await complete(shell, line);
+    const text = line === undefined ? shell.script : await complete(commands, shell, line);
     return { data: { text }, text: () => text };
   },
 });

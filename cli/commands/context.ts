@@ -23,7 +23,7 @@ export default defineCommand({
     return {
       data: result,
       text: () => contextMarkdown(nodes, omitted),
-      notes: () => [...findingLines(findings), ...(isEmpty ? ["No context applies there"] : [])].join("\n"),
+      notes: () => [...findingLines(findings), ...(isEmpty ? ["No context applies there"] : [])],
     };
   },
 });

@@ -14,7 +14,7 @@ export default defineCommand({
     return {
       data: result,
       text: () => result.prompt ?? agentTable(result.agents ?? []),
-      notes: () => findingLines(result.findings).join("\n"),
+      notes: () => findingLines(result.findings),
     };
   },
 });

@@ -14,9 +14,7 @@ export default defineCommand({
   examples: ["diff", "diff --remote", "diff --tag review src/api"],
   async run({ args, flags, session }) {
     const result = await diff({ ...flags, ...session, paths: args });
-    return {
-      data: result,
-      text: () => result.diffs.map(({ patch }) => paintPatch(patch)).join("\n") || "No differences",
-    };
+    const { diffs } = result;
+    return { data: result, text: () => diffs.map(({ patch }) => paintPatch(patch)).join("\n") || "No differences" };
   },
 });

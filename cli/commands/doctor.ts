@@ -12,7 +12,7 @@ export default defineCommand({
     return {
       data: result,
       ok: checks.every(({ state }) => state !== "error"),
-      text: () => [...doctorCheckLines(checks), ...(fix ? ["", ...fixLines(fix, flags.dryRun)] : [])].join("\n"),
+      text: () => [...doctorCheckLines(checks), ...(fix ? ["", ...fixLines(fix, flags.dryRun)] : [])],
     };
   },
 });

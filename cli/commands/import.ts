@@ -23,12 +23,11 @@ export default defineCommand({
   async run({ args: [policy], flags: { to, exclude, owner, dryRun }, session }) {
     const result = await importInstructions({ ...session, to, policy, exclude, owners: owner, dryRun });
     if (result.roster) return rosterOutcome(result, result.roster, dryRun);
-    return {
-      data: result,
-      text: () =>
-        [...savedLines(result), ...findingLines(result.findings), ...afterImportLines(result, to ?? result.to)].join(
-          "\n",
-        ),
-    };
+    const text = (): string[] => [
+      ...savedLines(result),
+      ...findingLines(result.findings),
+      ...afterImportLines(result, to ?? result.to),
+    ];
+    return { data: result, text };
   },
 });

@@ -28,7 +28,7 @@ const status = defineSubcommand({
   examples: ["inbox", "inbox status --json"],
   async run({ session }) {
     const result = await inboxStatus(session);
-    return { data: result, text: () => inboxStatusLines(result).join("\n") };
+    return { data: result, text: () => inboxStatusLines(result) };
   },
 });
 
@@ -38,10 +38,8 @@ const pause = defineSubcommand({
   examples: ["inbox pause"],
   async run({ flags, session }) {
     const data = await inboxPause({ ...flags, ...session });
-    return {
-      data,
-      text: () => (flags.dryRun ? "Would pause the inbox" : "Paused; go on with `contexts inbox resume`"),
-    };
+    const done = "Paused; go on with `contexts inbox resume`";
+    return { data, text: () => (flags.dryRun ? "Would pause the inbox" : done) };
   },
 });
 
@@ -56,4 +54,4 @@ const resume = defineSubcommand({
   },
 });
 
-export default { actions: { run, status, pause, resume }, otherwise: "status" } satisfies CommandFamily;
+export default { subcommands: { run, status, pause, resume }, defaultSubcommand: "status" } satisfies CommandFamily;

@@ -1,10 +1,14 @@
 import { type Side, stacksOf } from "../../core/authoring/init/stacks.js";
 import { init } from "../../core/ops/init.js";
-import { defineCommand } from "../command.js";
+import { defineCommand, type Flag } from "../command.js";
 import { OFFLINE, ownerFlag, WRITE_FLAGS } from "../flags.js";
 import { initLines } from "../ui/new-tree.js";
+import { askForStack } from "../ui/prompts.js";
 
-const stackIds = (side: Side): string[] => stacksOf(side).map(({ id }) => id);
+function stackFlag(side: Side, examples: string): Flag & { value: "stack" } {
+  const offers = stacksOf(side).map(({ id }) => id);
+  return { value: "stack", offers, description: `The template's ${side}, such as ${examples}` };
+}
 
 export default defineCommand({
   args: "[folder]",
@@ -13,16 +17,8 @@ export default defineCommand({
     ...ownerFlag("The root's owners (default: from git's settings)"),
     install: { value: "spec", description: "The git or tarball URL from which the workflow installs contexts" },
     template: { value: "name", offers: ["fullstack"], description: "Write and install a roster of agents: fullstack" },
-    client: {
-      value: "stack",
-      offers: stackIds("client"),
-      description: "The template's client, such as next or vite-react",
-    },
-    backend: {
-      value: "stack",
-      offers: stackIds("backend"),
-      description: "The template's backend, such as express or django",
-    },
+    client: stackFlag("client", "next or vite-react"),
+    backend: stackFlag("backend", "express or django"),
     repo: { value: "folder", offers: "folders", description: "Register this repo under `repositories`" },
     role: { value: "role", description: "Its role: application, service, library, metaspecs or specs-provider" },
     hints: { value: "words...", description: "The words by which a spec names it" },
@@ -37,16 +33,9 @@ export default defineCommand({
     "init --repo ../api --role service --hints orders billing --test 'npm test'",
   ],
   async run({ args: [folder], flags, session, canAsk }) {
-    const result = await init({
-      ...flags,
-      ...session,
-      folder,
-      owners: flags.owner,
-      chooseStack: canAsk
-        ? async (side, stacks) => (await import("../ui/prompts.js")).askForOne(`Which ${side}?`, stacks)
-        : undefined,
-    });
+    const chooseStack = canAsk ? askForStack : undefined;
+    const result = await init({ ...flags, ...session, folder, owners: flags.owner, chooseStack });
     if (result.roster) return (await import("../ui/roster.js")).rosterOutcome(result, result.roster, flags.dryRun);
-    return { data: result, text: () => initLines(result).join("\n") };
+    return { data: result, text: () => initLines(result) };
   },
 });

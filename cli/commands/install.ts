@@ -7,7 +7,13 @@ export default defineCommand({
   flags: { ...RECURSIVE, ...INSTALL_FLAGS },
   examples: ["install", "install --offline", "install -r"],
   async run({ flags, session }) {
-    if (flags.recursive) return (await import("../fleet/install.js")).run({ ...flags, ...session });
+    if (flags.recursive) {
+      const { installAll } = await import("../../core/ops/fleet/install.js");
+      return (await import("../fleet/changes.js")).fleetChangesOutcome(
+        await installAll({ ...flags, ...session }),
+        flags,
+      );
+    }
     return changesOutcome(await install({ ...flags, ...session }), { dryRun: flags.dryRun });
   },
 });

@@ -8,6 +8,6 @@ export default defineCommand({
   examples: ["list", "list --json"],
   async run({ session }) {
     const result = await list(session);
-    return { data: result, text: () => listLines(result).join("\n") };
+    return { data: result, text: () => listLines(result) };
   },
 });

@@ -3,6 +3,7 @@ import { defineCommand } from "../command.js";
 import { OFFLINE, RUNNER, WRITE_FLAGS } from "../flags.js";
 import { interruptSignal } from "../interrupt.js";
 import { plannedLines } from "../ui/plan.js";
+import { plannerAsker } from "../ui/prompts.js";
 
 export default defineCommand({
   args: "[spec.md]",
@@ -17,8 +18,8 @@ export default defineCommand({
   examples: ["plan specs/checkout-v2.md", 'plan --prompt "I need gift cards at checkout"'],
   async run({ args: [spec], flags, session, canAsk }) {
     const signal = flags.prompt === undefined ? undefined : interruptSignal();
-    const ask = canAsk && signal ? (await import("../ui/prompts.js")).plannerAsker(signal) : undefined;
+    const ask = canAsk && signal ? plannerAsker(signal) : undefined;
     const result = await plan({ ...flags, ...session, spec, ask, signal });
-    return { data: result, text: () => plannedLines(result, flags).join("\n") };
+    return { data: result, text: () => plannedLines(result, flags) };
   },
 });

@@ -24,8 +24,8 @@ export default defineCommand({
     const result = await propose({ ...flags, ...session, paths: args, confirm: canAsk ? confirmProposals : undefined });
     return {
       data: result,
-      text: () => proposeLines(result, flags.dryRun).join("\n"),
-      notes: () => findingLines(result.findings).join("\n"),
+      text: () => proposeLines(result, flags.dryRun),
+      notes: () => findingLines(result.findings),
     };
   },
 });

@@ -17,7 +17,7 @@ export default defineCommand({
     return {
       data: result,
       ok: result.passed,
-      text: () => releaseLines(result, { dryRun, wasShown: canAsk }).join("\n"),
+      text: () => releaseLines(result, canAsk, dryRun),
     };
   },
 });

@@ -20,6 +20,6 @@ export default defineCommand({
   async run({ args: [id = ""], flags, session, canAsk }) {
     const confirm = canAsk ? confirmPlan : undefined;
     const view = await run({ ...flags, ...session, id, confirm, signal: interruptSignal() });
-    return flags.dryRun ? { data: view, text: () => planLines(view).join("\n") } : runOutcome(view);
+    return flags.dryRun ? { data: view, text: () => planLines(view) } : runOutcome(view);
   },
 });

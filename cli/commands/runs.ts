@@ -1,4 +1,4 @@
-/** Each action loads its operation when it is called, so that a list does not pay for the engine. */
+/** Each subcommand loads its operation when it is called, so that a list does not pay for the engine. */
 import { type CommandFamily, defineSubcommand } from "../command.js";
 import { OFFLINE, WRITE_FLAGS } from "../flags.js";
 import { cancellationLine, cleaningLines, confirmCleaning, runsListOutcome } from "../ui/runs.js";
@@ -25,7 +25,7 @@ const show = defineSubcommand({
     const { runsShow } = await import("../../core/ops/runs/show.js");
     const { showLines } = await import("../ui/runs-show.js");
     const view = await runsShow({ ...session, id });
-    return { data: view, text: () => showLines(view).join("\n") };
+    return { data: view, text: () => showLines(view) };
   },
 });
 
@@ -62,7 +62,7 @@ const why = defineSubcommand({
     const { runsWhy } = await import("../../core/ops/runs/why.js");
     const { explanationLines } = await import("../ui/runs-show.js");
     const result = await runsWhy({ ...session, id, name });
-    return { data: result, text: () => explanationLines(result).join("\n") };
+    return { data: result, text: () => explanationLines(result) };
   },
 });
 
@@ -92,7 +92,7 @@ const cancel = defineSubcommand({
   async run({ args: [id], flags, session }) {
     const { runsCancel } = await import("../../core/ops/runs/cancel.js");
     const result = await runsCancel({ ...flags, ...session, id });
-    return { data: result, text: () => cancellationLine(result, flags) };
+    return { data: result, text: () => cancellationLine(result, flags.dryRun) };
   },
 });
 
@@ -106,8 +106,11 @@ const clean = defineSubcommand({
     const { runsClean } = await import("../../core/ops/runs/clean.js");
     const result = await runsClean({ ...flags, ...session, id, confirm: canAsk ? confirmCleaning : undefined });
     const ok = id === undefined || result.kept.length === 0;
-    return { data: result, ok, text: () => cleaningLines(result, flags).join("\n") };
+    return { data: result, ok, text: () => cleaningLines(result, flags.dryRun) };
   },
 });
 
-export default { actions: { list, show, logs, why, report, cancel, clean }, otherwise: "list" } satisfies CommandFamily;
+export default {
+  subcommands: { list, show, logs, why, report, cancel, clean },
+  defaultSubcommand: "list",
+} satisfies CommandFamily;

@@ -20,6 +20,6 @@ export default defineCommand({
   async run({ args: [id = ""], flags, session, canAsk }) {
     const confirm = canAsk && !flags.dryRun ? confirmApproval : undefined;
     const result = await ship({ ...flags, ...session, id, confirm, signal: interruptSignal() });
-    return { data: result, ok: result.status !== "needsHuman", text: () => shipLines(result).join("\n") };
+    return { data: result, ok: result.status !== "needsHuman", text: () => shipLines(result) };
   },
 });

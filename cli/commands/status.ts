@@ -13,8 +13,9 @@ export default defineCommand({
   },
   examples: ["status", "status --tag default", "status --remote", "status -r"],
   async run({ flags, session }) {
-    if (flags.recursive) return (await import("../fleet/status.js")).run({ ...flags, ...session });
-    const result = await status({ ...flags, ...session });
-    return { data: result, ok: isClean(result), text: () => statusLines(result).join("\n") };
+    const options = { ...flags, ...session };
+    if (flags.recursive) return (await import("../fleet/status.js")).fleetStatusOutcome(options);
+    const result = await status(options);
+    return { data: result, ok: isClean(result), text: () => statusLines(result) };
   },
 });

@@ -32,4 +32,4 @@ const prune = defineSubcommand({
   },
 });
 
-export default { actions: { path, verify, prune } } satisfies CommandFamily;
+export default { subcommands: { path, verify, prune } } satisfies CommandFamily;

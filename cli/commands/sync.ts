@@ -7,7 +7,10 @@ export default defineCommand({
   flags: { ...RECURSIVE, ...INSTALL_FLAGS },
   examples: ["sync", "sync --dry-run", "sync -r"],
   async run({ flags, session }) {
-    if (flags.recursive) return (await import("../fleet/sync.js")).run({ ...flags, ...session });
+    if (flags.recursive) {
+      const { syncAll } = await import("../../core/ops/fleet/sync.js");
+      return (await import("../fleet/changes.js")).fleetChangesOutcome(await syncAll({ ...flags, ...session }), flags);
+    }
     return changesOutcome(await sync({ ...flags, ...session }), { dryRun: flags.dryRun, listSkipped: true });
   },
 });

@@ -1,5 +1,4 @@
-/** Each action loads its operation when it is called, so that a list does not pay for the gates. */
-
+/** Each subcommand loads its operation when it is called, so that a list does not pay for the gates. */
 import type { TaskChange } from "../../schema/generated/output/task.js";
 import { type CommandFamily, type CommandInvocation, type CommandOutcome, defineSubcommand } from "../command.js";
 import { APPROVAL_FLAGS, OFFLINE, RUNNER, WRITE_FLAGS } from "../flags.js";
@@ -18,7 +17,7 @@ import {
 } from "../ui/task.js";
 import { printNote } from "../ui/terminal.js";
 
-const OPENING = {
+const OPEN_FLAGS = {
   noOpen: { description: "Open nothing, and print only the worktree's path" },
   editor: { description: "Open VISUAL or EDITOR, not a coding agent" },
   ...RUNNER,
@@ -26,33 +25,33 @@ const OPENING = {
   ...WRITE_FLAGS,
 } as const;
 
-const DISCARDING = { yes: { ...WRITE_FLAGS.yes, description: "Ask nothing, and set unmerged work aside" } } as const;
+const DISCARD_FLAGS = { yes: { ...WRITE_FLAGS.yes, description: "Ask nothing, and set unmerged work aside" } } as const;
 
-/** Has the worktree made, and hands it the terminal if there is one. */
+/** Makes the worktree with `make`, and opens an agent or an editor there if there is a terminal. */
 async function open(
-  action: "start" | "restart",
-  { flags, session }: CommandInvocation<typeof OPENING>,
+  verb: "start" | "restart",
+  { flags, session }: CommandInvocation<typeof OPEN_FLAGS>,
   make: (opening: { signal: AbortSignal; withAgent: boolean }) => Promise<TaskChange>,
 ): Promise<CommandOutcome> {
   const opens = session.interactive === true && !flags.noOpen && !flags.dryRun;
   if (opens && flags.editor) requireEditor();
   const change = await make({ signal: interruptSignal(), withAgent: opens && !flags.editor });
-  const lines = startedLines(change, action);
-  if (flags.dryRun) return { data: change, text: () => lines.join("\n") };
+  const lines = startedLines(change, verb);
+  if (flags.dryRun) return { data: change, text: () => lines };
   if (opens) {
     stopProgress();
-    printNote(lines.splice(0).join("\n"));
+    printNote(lines.splice(0));
     const failure = openTask(change);
     if (failure) lines.push(warningLine(failure));
   }
-  return { data: change, text: () => change.path as string, notes: () => [...lines, finishLine(change)].join("\n") };
+  return { data: change, text: () => change.path as string, notes: () => [...lines, finishLine(change)] };
 }
 
 const start = defineSubcommand({
   summary: "Make a worktree for an agent's task, and open it",
   args: "<agent> <...what-to-do>",
   offers: ["agents"],
-  flags: { force: { description: "Start before the agents that it requires" }, ...OPENING },
+  flags: { force: { description: "Start before the agents that it requires" }, ...OPEN_FLAGS },
   examples: ['task start cart "Add coupons"', 'task start cart "Add coupons" --no-open'],
   async run(invocation) {
     const { taskStart } = await import("../../core/ops/task/start.js");
@@ -90,7 +89,7 @@ const restart = defineSubcommand({
   summary: "Begin a task again in a fresh worktree",
   args: "[id]",
   offers: ["tasks"],
-  flags: { ...OPENING, ...DISCARDING },
+  flags: { ...OPEN_FLAGS, ...DISCARD_FLAGS },
   examples: ["task restart cart"],
   async run(invocation) {
     const { taskRestart } = await import("../../core/ops/task/restart.js");
@@ -104,7 +103,7 @@ const drop = defineSubcommand({
   summary: "Remove a task's worktree and branch",
   args: "[id]",
   offers: ["tasks"],
-  flags: { ...WRITE_FLAGS, ...DISCARDING },
+  flags: { ...WRITE_FLAGS, ...DISCARD_FLAGS },
   examples: ["task drop cart"],
   async run({ args: [id], flags, session, canAsk }) {
     const { taskDrop } = await import("../../core/ops/task/drop.js");
@@ -113,4 +112,7 @@ const drop = defineSubcommand({
   },
 });
 
-export default { actions: { start, complete, list, restart, drop }, otherwise: "list" } satisfies CommandFamily;
+export default {
+  subcommands: { start, complete, list, restart, drop },
+  defaultSubcommand: "list",
+} satisfies CommandFamily;

@@ -19,8 +19,8 @@ export default defineCommand({
     const result = await tree({ ...session, owners: flags.owner });
     return {
       data: result,
-      text: () => (result.nodes.length === 0 && flags.owner ? "" : draw(result.nodes).join("\n")),
-      notes: () => findingLines(result.findings).join("\n"),
+      text: () => (result.nodes.length === 0 && flags.owner ? "" : draw(result.nodes)),
+      notes: () => findingLines(result.findings),
     };
   },
 });

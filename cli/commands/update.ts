@@ -18,12 +18,17 @@ export default defineCommand({
   },
   examples: ["update", "update --tag review", "update platform --ref '^2.0.0'", "update --check", "update --latest"],
   async run({ args, flags, session, canAsk }) {
-    if (flags.recursive) return (await import("../fleet/update.js")).run({ ...flags, ...session, only: args }, canAsk);
+    const options = { ...flags, ...session, only: args };
+    if (flags.recursive) {
+      const { updateAll } = await import("../../core/ops/fleet/update.js");
+      const { confirmUpdates, fleetChangesOutcome } = await import("../fleet/changes.js");
+      return fleetChangesOutcome(await updateAll({ ...options, confirm: canAsk ? confirmUpdates : undefined }), flags);
+    }
     const confirm = canAsk ? confirmation("Apply this update?", true) : undefined;
-    const result = await update({ ...flags, ...session, only: args, confirm });
+    const result = await update({ ...options, confirm });
     const done =
       flags.tag && `Switched to the profile \`${flags.tag}\`, changing ${count(result.changes.length, "file")}`;
     if (!flags.check) return changesOutcome(result, { dryRun: flags.dryRun, done });
-    return { data: result, ok: isCurrent(result), text: () => versionLines(result).join("\n") };
+    return { data: result, ok: isCurrent(result), text: () => versionLines(result) };
   },
 });

@@ -2,7 +2,7 @@ import { ContextsError } from "../../core/base/error.js";
 import { verify } from "../../core/ops/verify.js";
 import { defineCommand } from "../command.js";
 import { OFFLINE, WRITE_FLAGS } from "../flags.js";
-import { FORMAT, parseFormat } from "../ui/formats.js";
+import { FORMAT_FLAG, parseFormat } from "../ui/formats.js";
 import { confirmFixes, driftOutcome, verifyText } from "../ui/verify.js";
 
 export default defineCommand({
@@ -10,7 +10,7 @@ export default defineCommand({
     strict: { description: "Fail on warnings too" },
     fix: { description: "Repair links to renamed files, and old frontmatter dialects" },
     drift: { description: "In a project, hold the installed nodes against the code's history" },
-    ...FORMAT,
+    ...FORMAT_FLAG,
     ...OFFLINE,
     ...WRITE_FLAGS,
   },

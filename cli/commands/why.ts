@@ -10,6 +10,6 @@ export default defineCommand({
   examples: ["why src/api/orders.ts"],
   async run({ args: [path = "."], session }) {
     const result = await why({ ...session, path });
-    return { data: result, text: () => [...targetLines(result), ...writerLines(result)].join("\n") };
+    return { data: result, text: () => [...targetLines(result), ...writerLines(result)] };
   },
 });

@@ -7,8 +7,8 @@ import type { CommandLine, Quote } from "./line.js";
 
 export interface Shell {
   readonly script: string;
-  /** A candidate as the script takes it, or `undefined` to leave it out. `lead` is the `--flag=` before a value. */
-  spell(candidate: Completion, line: CommandLine, lead: string): string | undefined;
+  /** A candidate for the script, or `undefined` to leave it out. `flagPrefix` is the `--flag=` before a value. */
+  spell(candidate: Completion, line: CommandLine, flagPrefix: string): string | undefined;
 }
 
 const BASH_ESCAPES: Readonly<Record<Quote, (text: string) => string>> = {
@@ -34,8 +34,8 @@ const bash: Shell = {
   return 0
 }
 complete -o default -F _contexts contexts`,
-  spell({ word }, { typed, quote }, lead) {
-    const whole = lead + word;
+  spell({ word }, { typed, quote }, flagPrefix) {
+    const whole = flagPrefix + word;
     return whole.startsWith(typed) ? BASH_ESCAPES[quote](whole.slice(typed.length)) : undefined;
   },
 };
@@ -71,7 +71,7 @@ const fish: Shell = {
 end
 complete -c contexts -e
 complete -c contexts -f -a "(__contexts_complete)"`,
-  spell: ({ word, about }, _, lead) => lead + word + (about ? `\t${about}` : ""),
+  spell: ({ word, about }, _, flagPrefix) => flagPrefix + word + (about ? `\t${about}` : ""),
 };
 
 export const SHELLS = { bash, zsh, fish } as const;

@@ -5,8 +5,8 @@ import type { FleetResult } from "../../core/install/fleet/run-in-repos.js";
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import type { CommandOutcome } from "../command.js";
 import { changeRows, pinLine, summaryLines } from "../ui/changes.js";
-import { confirmWith } from "../ui/confirm.js";
 import { findingLines } from "../ui/findings.js";
+import { confirmWith } from "../ui/prompts.js";
 import { NEEDS_SYNC } from "../ui/versions.js";
 import { type FleetRow, fleetLines, fleetOutcome } from "./table.js";
 
@@ -43,10 +43,10 @@ function fileLines({ projects }: Changes): string[] {
 export function fleetChangesOutcome(fleet: Changes, flags: { dryRun?: boolean; check?: boolean }): CommandOutcome {
   if (flags.check) return fleetOutcome(fleet, checkRow);
   const outcome = fleetOutcome(fleet, changesRow);
-  // Whoever said no has just read the table.
+  // A person who declined has just read the table.
   const isDeclined = !flags.dryRun && fleet.projects.some(({ result }) => result?.applied === false);
   if (isDeclined) return { ...outcome, text: () => "Nothing was changed" };
-  return { ...outcome, notes: (verbose) => (verbose ? fileLines(fleet).join("\n") : "") };
+  return { ...outcome, notes: (verbose) => (verbose ? fileLines(fleet) : []) };
 }
 
 export function confirmUpdates(preview: Changes): Promise<boolean> {

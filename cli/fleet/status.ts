@@ -4,7 +4,7 @@ import type { CommandOutcome } from "../command.js";
 import { statusLines } from "../ui/status.js";
 import { fleetOutcome } from "./table.js";
 
-export async function run(options: StatusOptions): Promise<CommandOutcome> {
+export async function fleetStatusOutcome(options: StatusOptions): Promise<CommandOutcome> {
   return fleetOutcome(await statusAll(options), (result) => {
     // A note, such as that of an absent cache, would stand in the row of every fresh clone.
     const findings = result.findings.filter(({ severity }) => severity !== "note");

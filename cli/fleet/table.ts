@@ -17,7 +17,7 @@ export type DescribeResult<Result> = (result: Result) => FleetRow;
 
 function rowOf<Result>(report: Report<Result>, describe: DescribeResult<Result>): FleetRow {
   const { error, result, skipped, cloned } = report;
-  if (error) return { state: "failed", lines: [...error.message.split("\n"), ...hintLines(error.hint ?? undefined)] };
+  if (error) return { state: "failed", lines: [...error.message.split("\n"), ...hintLines(error.hint)] };
   if (result === undefined && skipped === undefined) return { state: "would clone", lines: [] };
   const row = result === undefined ? { state: "skipped", lines: [skipped ?? ""] } : describe(result);
   return cloned ? { ...row, state: "cloned" } : row;
@@ -43,5 +43,5 @@ export function fleetLines<Result>({ projects }: FleetResult<Result>, describe: 
 
 export function fleetOutcome<Result>(fleet: FleetResult<Result>, describe: DescribeResult<Result>): CommandOutcome {
   const exitCode = exitCodeOf(fleet);
-  return { data: fleet, ok: exitCode === 0, exitCode, text: () => fleetLines(fleet, describe).join("\n") };
+  return { data: fleet, ok: exitCode === 0, exitCode, text: () => fleetLines(fleet, describe) };
 }

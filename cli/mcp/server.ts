@@ -41,29 +41,23 @@ function textResult(text: string): CallToolResult {
   return { content: [{ type: "text", text: stripVTControlCharacters(printable(text)) }] };
 }
 
-async function call(tool: McpTool, input: Record<string, unknown>, setting: McpServerOptions): Promise<CallToolResult> {
+async function call(tool: McpTool, input: Record<string, unknown>, options: McpServerOptions): Promise<CallToolResult> {
   try {
-    return textResult((await tool.run(input, setting)).filter((part) => part !== "").join("\n\n"));
+    const paragraphs = (await tool.run(input, options)).map((lines) => [lines].flat().join("\n"));
+    return textResult(paragraphs.filter((text) => text !== "").join("\n\n"));
   } catch (thrown) {
     const { message, hint } = toContextsError(thrown);
     return { ...textResult([`error: ${message}`, ...hintLines(hint)].join("\n")), isError: true };
   }
 }
 
-function createServer(setting: McpServerOptions): McpServer {
+function createServer(options: McpServerOptions): McpServer {
   const server = new McpServer({ name: "contexts", version: packageJson.version }, { instructions: INSTRUCTIONS });
   for (const [name, tool] of Object.entries(TOOLS)) {
     const { title, description, input } = tool;
-    server.registerTool(
-      name,
-      {
-        title,
-        description,
-        inputSchema: strictObject(input),
-        annotations: { ...READ_ONLY, readOnlyHint: !tool.writes },
-      },
-      (given) => call(tool, given, setting),
-    );
+    const annotations = { ...READ_ONLY, readOnlyHint: !tool.writes };
+    const config = { title, description, inputSchema: strictObject(input), annotations };
+    server.registerTool(name, config, (given) => call(tool, given, options));
   }
   return server;
 }
@@ -71,8 +65,8 @@ function createServer(setting: McpServerOptions): McpServer {
 /** Serves until the client closes standard input. */
 export async function serveMcp(session: Session, agent: string | undefined): Promise<void> {
   const warming = warmUp(session);
-  const setting = { session, agent, indexed: warming.done };
-  const connection = serveStdio(() => createServer(setting), { onerror: ({ message }) => printNote(message) });
+  const options = { session, agent, indexed: warming.done };
+  const connection = serveStdio(() => createServer(options), { onerror: ({ message }) => printNote(message) });
   await finished(process.stdin, { writable: false });
   await Promise.all([connection.close(), warming.stop()]);
 }

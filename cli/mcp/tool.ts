@@ -2,6 +2,7 @@ import path from "node:path";
 import type { output, ZodObject, ZodRawShape } from "zod";
 import type { Session } from "../../core/base/session.js";
 import { findProject } from "../../core/install/disk/project.js";
+import type { Lines } from "../ui/terminal.js";
 
 /** What the server was started with. */
 export interface McpServerOptions {
@@ -20,7 +21,7 @@ export interface McpTool<Shape extends ZodRawShape = ZodRawShape> {
   /** It saves a file. */
   readonly writes?: true;
   /** The paragraphs of the answer. Empty ones are dropped. */
-  run(input: output<ZodObject<Shape>>, setting: McpServerOptions): Promise<readonly string[]>;
+  run(input: output<ZodObject<Shape>>, options: McpServerOptions): Promise<readonly Lines[]>;
 }
 
 /** Infers the types of a tool's input from its declaration. */

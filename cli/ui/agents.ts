@@ -1,15 +1,15 @@
 import type { AgentSummary } from "../../schema/generated/output/contract.js";
 import { table } from "./table.js";
 
-export function agentTable(agents: readonly AgentSummary[]): string {
-  if (agents.length === 0) return "No agents: install a tree with owners, or add `agents` to the manifest";
+export function agentTable(agents: readonly AgentSummary[]): string[] {
+  if (agents.length === 0) return ["No agents: install a tree with owners, or add `agents` to the manifest"];
   const shown = (writes: readonly string[]): string =>
     writes.slice(0, 4).join(" ") + (writes.length > 4 ? ` and ${writes.length - 4} more` : "");
   const rows = agents.map(({ id, archetype, nodes, writes }) => [
     id,
     archetype,
-    String(nodes),
+    `${nodes}`,
     shown(writes) || "nothing",
   ]);
-  return table([["AGENT", "ARCHETYPE", "NODES", "WRITES"], ...rows]).join("\n");
+  return table([["AGENT", "ARCHETYPE", "NODES", "WRITES"], ...rows]);
 }

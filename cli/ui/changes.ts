@@ -3,8 +3,8 @@ import { count, quoteAll, shortCommit } from "../../core/base/words.js";
 import { CACHE } from "../../core/install/disk/layout.js";
 import type { ChangesResult, PinChange, TargetChange } from "../../schema/generated/output/changes.js";
 import type { CommandOutcome } from "../command.js";
-import { confirmWith } from "./confirm.js";
 import { findingLines } from "./findings.js";
+import { confirmWith } from "./prompts.js";
 import { shorten, table } from "./table.js";
 import { paint } from "./terminal.js";
 
@@ -14,30 +14,22 @@ export function pinLine({ source, from, to, resolved }: PinChange): string {
 }
 
 function targetRow({ change, target, linesAdded, linesRemoved }: TargetChange): string[] {
-  return [
-    change,
-    target,
-    linesAdded === undefined ? "" : `${paint("green", `+${linesAdded}`)} ${paint("red", `-${linesRemoved}`)}`,
-  ];
+  const lines =
+    linesAdded === undefined ? "" : `${paint("green", `+${linesAdded}`)} ${paint("red", `-${linesRemoved}`)}`;
+  return [change, target, lines];
 }
 
 /** What changes for people and agents, file by file only where it concerns the user's own text. */
-export function summaryLines(
-  { applied, moved, targets, adopted, backups, skipped }: ChangesResult,
-  listSkipped = false,
-): string[] {
+export function summaryLines(result: ChangesResult, listSkipped = false): string[] {
+  const { applied, moved, targets, adopted, backups, skipped } = result;
+  const [make, set] = applied ? ["Made", "Set"] : ["Makes", "Sets"];
+  const notLinked = `Not linked (absent, ignored or dot folders): ${quoteAll(skipped, 20)}`;
   return [
     ...moved.map(pinLine),
     ...shorten(table(targets.map(targetRow), "  ")),
-    ...shorten(
-      adopted.map(
-        ({ path, layer }) => `${applied ? "Made" : "Makes"} \`${layer}\`, which \`${path}\` linked to, a layer`,
-      ),
-    ),
-    ...backups.map(({ path, backup }) => `${applied ? "Set" : "Sets"} \`${path}\` aside as \`${backup}\``),
-    ...(listSkipped && skipped.length > 0
-      ? [`Not linked (absent, ignored or dot folders): ${quoteAll(skipped, 20)}`]
-      : []),
+    ...shorten(adopted.map(({ path, layer }) => `${make} \`${layer}\`, which \`${path}\` linked to, a layer`)),
+    ...backups.map(({ path, backup }) => `${set} \`${path}\` aside as \`${backup}\``),
+    ...(listSkipped && skipped.length > 0 ? [notLinked] : []),
   ];
 }
 
@@ -49,10 +41,8 @@ export interface ChangeWording {
 }
 
 export function changeRows({ changes }: Pick<ChangesResult, "changes">): string[] {
-  return table(
-    changes.map(({ action, kind, path }) => [action, kind, path]),
-    "  ",
-  );
+  const rows = changes.map(({ action, kind, path }) => [action, kind, path]);
+  return table(rows, "  ");
 }
 
 function closingLines(result: ChangesResult, { dryRun, done }: ChangeWording): string[] {
@@ -66,14 +56,13 @@ function closingLines(result: ChangesResult, { dryRun, done }: ChangeWording): s
 
 export function changesOutcome(result: ChangesResult, wording: ChangeWording): CommandOutcome {
   const closing = (): string[] => closingLines(result, wording);
-  // Whoever said no has just read the rest.
-  if (!result.applied && !wording.dryRun) return { data: result, text: () => closing().join("\n") };
+  // A person who declined has just read the summary.
+  if (!result.applied && !wording.dryRun) return { data: result, text: closing };
   const listSkipped = wording.listSkipped && result.changes.length > 0;
   return {
     data: result,
-    text: () => [...summaryLines(result, listSkipped), ...closing()].join("\n"),
-    notes: (verbose) =>
-      [...(verbose && result.applied ? changeRows(result) : []), ...findingLines(result.findings)].join("\n"),
+    text: () => [...summaryLines(result, listSkipped), ...closing()],
+    notes: (verbose) => [...(verbose && result.applied ? changeRows(result) : []), ...findingLines(result.findings)],
   };
 }
 

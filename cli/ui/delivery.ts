@@ -1,9 +1,8 @@
 /** What `task complete` and `ship` both say. */
-
 import type { DeliveryGate } from "../../schema/generated/output/ship.js";
 import type { Need } from "../../schema/generated/run.js";
-import { confirmWith } from "./confirm.js";
 import { warningLine } from "./errors.js";
+import { confirmWith } from "./prompts.js";
 import { needLines } from "./run.js";
 
 export const confirmApproval = (need: Need): Promise<boolean> => confirmWith(needLines(need), "Allow that?", false);
@@ -16,7 +15,7 @@ export function gateLines(gates: readonly DeliveryGate[]): string[] {
 }
 
 /** The needs, then what to do about each kind of them. */
-export function stoppedLines(needs: readonly Need[], remedies: Partial<Record<Need["kind"], string>>): string[] {
-  const all = { approval: "A person can allow that with `--approve`", ...remedies };
+export function stoppedLines(needs: readonly Need[], hints: Partial<Record<Need["kind"], string>>): string[] {
+  const all = { approval: "A person can allow that with `--approve`", ...hints };
   return [...needs.flatMap(needLines), ...new Set(needs.flatMap(({ kind }) => all[kind] ?? []))];
 }

@@ -1,9 +1,9 @@
 import { count } from "../../core/base/words.js";
 import { hasRepairs } from "../../core/ops/doctor.js";
 import type { Check, Repair } from "../../schema/generated/output/doctor.js";
-import { confirmWith } from "./confirm.js";
 import { hintLines } from "./errors.js";
 import { findingLines } from "./findings.js";
+import { confirmWith } from "./prompts.js";
 import { shorten, table } from "./table.js";
 import { paint } from "./terminal.js";
 

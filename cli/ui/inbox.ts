@@ -28,7 +28,7 @@ function itemLines({ id, state, title, url, reason, run, question, answer }: Inb
 function errorLines({ lastError }: InboxStatus): string[] {
   if (!lastError) return [];
   const { message, hint } = lastError;
-  return [`${paint("red", "error")}: ${message}`, ...hintLines(hint ?? undefined)];
+  return [`${paint("red", "error")}: ${message}`, ...hintLines(hint)];
 }
 
 const waiting = ({ needsHuman }: InboxStatus): string => `${count(needsHuman, "item needs", "items need")} a person`;
@@ -52,18 +52,16 @@ function actionLines({ item, kind, text, waits }: InboxAction, dryRun = false): 
   return [`${item}: would send this ${kind}${waits ? ", once it is approved" : ""}`, ...quoted(text)];
 }
 
-/** Item by item, and of its labels only the one that it ends with. */
-function outcomesOf(actions: readonly InboxAction[]): InboxAction[] {
+/** The actions grouped by item, with only the last label of each. */
+function finalActions(actions: readonly InboxAction[]): InboxAction[] {
   return [...new Set(actions.map(({ item }) => item))].flatMap((id) => {
     const own = actions.filter(({ item }) => item === id);
     return [...own.filter(({ kind }) => kind !== "label"), ...own.filter(({ kind }) => kind === "label").slice(-1)];
   });
 }
 
-export function inboxRunOutcome(
-  status: InboxStatus,
-  { once, dryRun }: { once?: boolean; dryRun?: boolean },
-): CommandOutcome {
+export function inboxRunOutcome(status: InboxStatus, flags: { once?: boolean; dryRun?: boolean }): CommandOutcome {
+  const { once, dryRun } = flags;
   if (!once && !dryRun) return { data: status, text: () => "Stopped" };
   const { actions = [], paused, needsHuman, lastError } = status;
   const ending = dryRun
@@ -75,7 +73,7 @@ export function inboxRunOutcome(
     data: status,
     ok: !lastError,
     exitCode: EXIT_CODES.unreachable,
-    notes: () => errorLines(status).join("\n"),
-    text: () => [...outcomesOf(actions).flatMap((action) => actionLines(action, dryRun)), ending].join("\n"),
+    notes: () => errorLines(status),
+    text: () => [...finalActions(actions).flatMap((action) => actionLines(action, dryRun)), ending],
   };
 }

@@ -1,6 +1,23 @@
-import type { ListResult } from "../../schema/generated/output/list.js";
-import { layerName, sourceLines } from "./layers.js";
+import { shortCommit } from "../../core/base/words.js";
+import { describeChain } from "../../core/formats/lock/dependencies.js";
+import type { LayerSummary, ListResult, Requirement, SourceSummary } from "../../schema/generated/output/list.js";
 import { table } from "./table.js";
+
+export const layerName = ({ source, path }: LayerSummary): string => `${source}:${path}`;
+
+function requirementLine({ chain, wanted }: Requirement): string {
+  return `  required by ${describeChain(chain)}${wanted ? ` (${wanted})` : ""}`;
+}
+
+export function sourceLines(sources: readonly SourceSummary[]): string[] {
+  const rows = sources.map(({ name, url, wanted, resolved, commit, tags }) => [
+    name,
+    wanted ? `${url}#${wanted}` : url,
+    commit ? `${shortCommit(commit)}${resolved && resolved !== wanted ? ` (${resolved})` : ""}` : "folder",
+    tags.length > 0 ? `tags: ${tags.join(", ")}` : "",
+  ]);
+  return table(rows).flatMap((row, index) => [row, ...(sources[index]?.requiredBy ?? []).map(requirementLine)]);
+}
 
 export function listLines({ sources, entries }: ListResult): string[] {
   if (entries.length === 0) return [...sourceLines(sources), "Nothing is installed"];

@@ -1,5 +1,4 @@
 /** What `init` and `import` say of the tree that they made. */
-
 import { shellWord } from "../../core/base/shell.js";
 import { count, quoteAll } from "../../core/base/words.js";
 import type { ImportResult } from "../../schema/generated/output/import.js";
@@ -14,20 +13,20 @@ export function initLines(result: InitResult): string[] {
     const [done, planned] = repository.isNew ? ["Registered", "Would register"] : ["Updated", "Would update"];
     return [`${applied ? done : planned} \`${repository.id}\` (${repository.path}) in \`${result.changes[0]?.path}\``];
   }
-  const bound = bindings.flatMap(({ file, source, added }) =>
-    added
-      ? [
-          `\`${file}\` binds this project to \`${source}\``,
-          ...summaryLines(added, true),
-          ...findingLines(added.findings),
-        ]
-      : [],
-  );
-  const next =
-    applied && owners
-      ? [`The tree's owners are ${quoteAll(owners)}. Have GitHub ask them for reviews with \`contexts codeowners\``]
-      : [];
-  return [...bound, ...savedLines(result), ...findingLines(findings), ...next];
+  const bound = bindings.flatMap(({ file, source, added }) => {
+    if (!added) return [];
+    return [
+      `\`${file}\` binds this project to \`${source}\``,
+      ...summaryLines(added, true),
+      ...findingLines(added.findings),
+    ];
+  });
+  const lines = [...bound, ...savedLines(result), ...findingLines(findings)];
+  if (!applied || !owners) return lines;
+  return [
+    ...lines,
+    `The tree's owners are ${quoteAll(owners)}. Have GitHub ask them for reviews with \`contexts codeowners\``,
+  ];
 }
 
 export function afterImportLines({ applied, changes, files, nodes, superseded }: ImportResult, to: string): string[] {

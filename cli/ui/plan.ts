@@ -1,19 +1,18 @@
 import { count } from "../../core/base/words.js";
 import type { PlanResult } from "../../core/ops/plan.js";
 import type { GateView, RunView } from "../../schema/generated/output/run.js";
-import { confirmWith } from "./confirm.js";
 import { abbreviatedList, graphLines } from "./graph.js";
+import { confirmWith } from "./prompts.js";
 import { table } from "./table.js";
 import { paint } from "./terminal.js";
 
 export const titledSection = (title: string, lines: readonly string[]): string[] =>
   lines.length > 0 ? [title, ...lines] : [];
 
-export const listSection = (title: string, items: readonly string[] = []): string[] =>
-  titledSection(
-    title,
-    items.map((item) => `  - ${item.replaceAll("\n", "\n    ")}`),
-  );
+export function listSection(title: string, items: readonly string[] = []): string[] {
+  const lines = items.map((item) => `  - ${item.replaceAll("\n", "\n    ")}`);
+  return titledSection(title, lines);
+}
 
 export const joinSections = (parts: readonly (readonly string[])[]): string[] =>
   parts.filter((part) => part.length > 0).flatMap((part, index) => (index > 0 ? ["", ...part] : part));

@@ -1,4 +1,4 @@
-import { confirm, isCancel, multiselect, select, text } from "@clack/prompts";
+/** Questions for a person. The prompt library loads only when one is asked, since most runs ask nothing. */
 import { DEFAULT_LINK_NAMES } from "../../core/base/agent-files.js";
 import { ContextsError } from "../../core/base/error.js";
 import type { Choices } from "../../core/ops/add.js";
@@ -9,31 +9,29 @@ import { printable, printNote } from "./terminal.js";
 const OTHER_LINK_NAMES: readonly string[] = [".github/copilot-instructions.md", ".cursorrules"];
 
 /** Ctrl-C is not a "no": a script that waits for this command must stop too. */
-function answered<T>(answer: T): Exclude<T, symbol> {
-  if (isCancel(answer)) throw new ContextsError("cancelled", "cancelled; nothing was changed");
+async function ask<T>(prompt: (library: typeof import("@clack/prompts")) => Promise<T>): Promise<Exclude<T, symbol>> {
+  stopProgress();
+  const library = await import("@clack/prompts");
+  const answer = await prompt(library);
+  if (library.isCancel(answer)) throw new ContextsError("cancelled", "cancelled; nothing was changed");
   return answer as Exclude<T, symbol>;
 }
 
-export async function askToContinue(preview: string, message: string, initialValue: boolean): Promise<boolean> {
+/** Shows what would happen, and asks whether to do it. */
+export function confirmWith(preview: readonly string[], message: string, initialValue = true): Promise<boolean> {
   stopProgress();
   printNote(preview);
-  return answered(await confirm({ message, initialValue, output: process.stderr }));
+  return ask(({ confirm }) => confirm({ message, initialValue, output: process.stderr }));
 }
 
-async function pick(message: string, values: readonly string[], initialValues: readonly string[]): Promise<string[]> {
+function pick(message: string, values: readonly string[], [...initialValues]: readonly string[]): Promise<string[]> {
   const options = values.map((value) => ({ value, label: printable(value) }));
-  const picked = await multiselect({
-    message,
-    options,
-    initialValues: [...initialValues],
-    maxItems: 15,
-    output: process.stderr,
-  });
-  return answered(picked);
+  return ask(({ multiselect }) =>
+    multiselect({ message, options, initialValues, maxItems: 15, output: process.stderr }),
+  );
 }
 
 export async function askForChoices({ targets, linkAs }: Choices): Promise<Choices> {
-  stopProgress();
   const names = [...new Set([...DEFAULT_LINK_NAMES, ...(linkAs ?? []), ...OTHER_LINK_NAMES])];
   return {
     targets: targets && (await pick("Which folders get context?", targets, targets)),
@@ -41,19 +39,17 @@ export async function askForChoices({ targets, linkAs }: Choices): Promise<Choic
   };
 }
 
-export async function askForOne(message: string, choices: readonly { id: string; title: string }[]): Promise<string> {
-  stopProgress();
-  const options = choices.map(({ id, title }) => ({ value: id, label: title }));
-  return answered(await select({ message, options, output: process.stderr }));
+export function askForStack(side: string, stacks: readonly { id: string; title: string }[]): Promise<string> {
+  const options = stacks.map(({ id, title }) => ({ value: id, label: title }));
+  return ask(({ select }) => select({ message: `Which ${side}?`, options, output: process.stderr }));
 }
 
 /** Enter alone takes the recommended answer. */
 export function plannerAsker(signal: AbortSignal): NonNullable<PlanOptions["ask"]> {
-  return async ({ question, recommendedAnswer }) => {
-    stopProgress();
+  return ({ question, recommendedAnswer }) => {
     const message = printable(recommendedAnswer ? `${question}\nRecommended: ${recommendedAnswer}` : question);
     const placeholder = recommendedAnswer ? "Enter takes that, or type your own" : "Enter leaves it for later";
     const defaultValue = printable(recommendedAnswer ?? "");
-    return answered(await text({ message, placeholder, defaultValue, signal, output: process.stderr }));
+    return ask(({ text }) => text({ message, placeholder, defaultValue, signal, output: process.stderr }));
   };
 }

@@ -1,8 +1,8 @@
 import { quoteAll } from "../../core/base/words.js";
 import type { Proposal, ProposeResult } from "../../schema/generated/output/propose.js";
-import { confirmWith } from "./confirm.js";
 import { findingLines } from "./findings.js";
 import { paintPatch } from "./patch.js";
+import { confirmWith } from "./prompts.js";
 
 function ownerLines({ owners }: Proposal): string[] {
   return owners.length > 0 ? [`  Owners: ${quoteAll(owners)}`] : [];

@@ -1,8 +1,8 @@
 import { tokenChange } from "../../core/authoring/review/markdown.js";
 import { count, shortCommit } from "../../core/base/words.js";
 import type { PublishResult } from "../../schema/generated/output/publish.js";
-import { confirmWith } from "./confirm.js";
 import { findingLines } from "./findings.js";
+import { confirmWith } from "./prompts.js";
 import { shorten, table } from "./table.js";
 
 function preview({ findings, changes, previous, tokens }: PublishResult): string[] {
@@ -27,10 +27,7 @@ export function confirmRelease(release: PublishResult): Promise<boolean> {
   return confirmWith([...preview(release), `Next: ${target(release)}`], `Publish ${release.tag}?`, false);
 }
 
-export function releaseLines(
-  result: PublishResult,
-  { dryRun, wasShown }: { dryRun?: boolean; wasShown: boolean },
-): string[] {
+export function releaseLines(result: PublishResult, wasShown: boolean, dryRun = false): string[] {
   if (!result.passed) return [...findingLines(result.findings), "Nothing was published: correct the errors first"];
   if (dryRun) return [...preview(result), `Would publish ${target(result)}`];
   if (!result.published) return ["Nothing was published"];

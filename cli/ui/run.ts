@@ -16,21 +16,19 @@ export function needLines({ id, kind, reason, details = [], additions }: Need): 
   return [`${paint("yellow", `${kind}:`)} \`${id}\`: ${first}`, ...(kind === "proposal" ? lines : shorten(lines))];
 }
 
-/** What stands between a run and its end, and the commands that move it on. */
+/** What keeps a run from finishing, and the commands that continue it. */
 export function obstacleLines({ id, workers, needsHuman }: RunView): string[] {
   const skipped = workers.flatMap((worker) => (worker.status === "skipped" ? worker.id : []));
   const questions = needsHuman.filter(isQuestion);
-  return [
-    ...needsHuman.flatMap((need) => {
-      const desk = need.kind === "proposal" ? undefined : workers.find((worker) => worker.id === need.worker)?.desk;
-      return [...needLines(need), ...(desk ? [`  Its files are in ${desk}`] : [])];
-    }),
-    ...(skipped.length > 0 ? [`Skipped: ${quoteAll(skipped)}`] : []),
-    ...(questions.length > 0
-      ? [`Say yes with \`contexts approve ${id}\`, or no with \`--deny\`, then run it again`]
-      : []),
-    ...(questions.length < needsHuman.length ? [`Try again with \`contexts run ${id} [--answer "…"]\``] : []),
-  ];
+  const lines = needsHuman.flatMap((need) => {
+    const worktree = need.kind === "proposal" ? undefined : workers.find((worker) => worker.id === need.worker)?.desk;
+    return [...needLines(need), ...(worktree ? [`  Its files are in ${worktree}`] : [])];
+  });
+  if (skipped.length > 0) lines.push(`Skipped: ${quoteAll(skipped)}`);
+  if (questions.length > 0)
+    lines.push(`Say yes with \`contexts approve ${id}\`, or no with \`--deny\`, then run it again`);
+  if (questions.length < needsHuman.length) lines.push(`Try again with \`contexts run ${id} [--answer "…"]\``);
+  return lines;
 }
 
 function runLines(view: RunView): string[] {
@@ -40,20 +38,15 @@ function runLines(view: RunView): string[] {
   const tally = `${done} of ${count(workers.length, "worker")} done, ${passed} of ${count(gates.length, "gate")} passed (${describeUsage(view)})`;
   if (status === "cancelled") return [`Cancelled \`${id}\`: ${tally}`, `Resume it with \`contexts run ${id}\``];
   if (status !== "done") return [`\`${id}\` needs a person: ${tally}`, ...obstacleLines(view)];
-  const warnings = gates.filter((gate) => gate.status === "failed");
+  const warnings = gates
+    .filter((gate) => gate.status === "failed")
+    .map(({ gateType, criterion, evidence }) => `${paint("yellow", `${gateType}:`)} ${criterion}: ${evidence}`);
   const branches = new Set(repositories.flatMap(({ branch, start, tip }) => (start === tip ? [] : branch)));
-  return [
-    ...warnings.map(
-      ({ gateType, criterion, evidence }) => `${paint("yellow", `${gateType}:`)} ${criterion}: ${evidence}`,
-    ),
-    `Finished \`${id}\`: ${tally}`,
-    branches.size > 0
-      ? `The work is on ${quoteAll(branches)}; ship it with \`contexts ship ${id}\``
-      : "No file was changed",
-  ];
+  const next = `The work is on ${quoteAll(branches)}; ship it with \`contexts ship ${id}\``;
+  return [...warnings, `Finished \`${id}\`: ${tally}`, branches.size > 0 ? next : "No file was changed"];
 }
 
 export function runOutcome(view: RunView): CommandOutcome {
   const exitCode = view.status === "cancelled" ? EXIT_CODES.cancelled : undefined;
-  return { data: view, ok: view.status === "done", exitCode, text: () => runLines(view).join("\n") };
+  return { data: view, ok: view.status === "done", exitCode, text: () => runLines(view) };
 }

@@ -18,26 +18,21 @@ export function printLog({ file, text, omittedBytes }: LogText): void {
 
 function listLines({ id, attempts }: RunLogs): string[] {
   if (attempts.length === 0) return [`\`${id}\` has no logs yet`];
-  const rows = attempts.map(({ name, attempt, files, failure = "" }) => [
-    name,
-    `attempt ${attempt}`,
-    files
-      .flatMap((file) =>
-        file.name.endsWith(".log") && file.bytes > 0 ? `${file.name} (${describeSize(file.bytes)})` : [],
-      )
-      .join(", ") || "no output",
-    oneLine(firstLine(failure)),
-  ]);
+  const rows = attempts.map(({ name, attempt, files, failure = "" }) => {
+    const logs = files.filter((file) => file.name.endsWith(".log") && file.bytes > 0);
+    const sizes = logs.map((file) => `${file.name} (${describeSize(file.bytes)})`).join(", ");
+    return [name, `attempt ${attempt}`, sizes || "no output", oneLine(firstLine(failure))];
+  });
   return [...table(rows), `Print one with \`contexts runs logs ${id} <worker|gate>\``];
 }
 
 export function logsOutcome(logs: RunLogs, { follow }: { follow?: boolean }): CommandOutcome {
   const { output } = logs;
-  function text(): string {
-    if (!output) return listLines(logs).join("\n");
+  function text(): string[] {
+    if (!output) return listLines(logs);
     if (output.length === 0) printNote("Its logs are empty");
     if (!follow) for (const log of output) printLog(log);
-    return "";
+    return [];
   }
   return { data: logs, text };
 }

@@ -48,13 +48,10 @@ function gateRows({ id, status, criterion, gateType, evidence }: GateView): stri
 }
 
 function branchLines({ repositories }: RunView): string[] {
-  const rows = repositories.map(({ id, branch, base, start, tip, worktree, shipped }) => [
-    id,
-    `${branch} → ${base}`,
-    shipped
-      ? `shipped ${shipped.pullRequest ?? shipped.compareUrl ?? ""}`
-      : (worktree ?? (start === tip ? "unchanged" : "")),
-  ]);
+  const rows = repositories.map(({ id, branch, base, start, tip, worktree, shipped }) => {
+    const where = worktree ?? (start === tip ? "unchanged" : "");
+    return [id, `${branch} → ${base}`, shipped ? `shipped ${shipped.pullRequest ?? shipped.compareUrl ?? ""}` : where];
+  });
   return titledSection("Branches:", table(rows, "  "));
 }
 

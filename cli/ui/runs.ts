@@ -9,8 +9,8 @@ import type {
   RunsTotal,
 } from "../../schema/generated/output/runs.js";
 import type { CommandOutcome } from "../command.js";
-import { confirmWith } from "./confirm.js";
 import { hintLines, warningLine } from "./errors.js";
+import { confirmWith } from "./prompts.js";
 import { shorten, table } from "./table.js";
 import { paint } from "./terminal.js";
 
@@ -37,15 +37,12 @@ function listLines({ runs, unreadable, total }: RunsList): string[] {
 
 export function runsListOutcome(list: RunsList): CommandOutcome {
   const warnings = [...list.runs, ...list.unreadable].flatMap(({ id, error }) =>
-    error ? [warningLine(`\`${id}\`: ${error.message}`), ...hintLines(error.hint ?? undefined)] : [],
+    error ? [warningLine(`\`${id}\`: ${error.message}`), ...hintLines(error.hint)] : [],
   );
-  return { data: list, text: () => listLines(list).join("\n"), notes: () => warnings.join("\n") };
+  return { data: list, text: () => listLines(list), notes: () => warnings };
 }
 
-export function cancellationLine(
-  { id, item, status, cancelled }: RunCancellation,
-  { dryRun }: { dryRun?: boolean },
-): string {
+export function cancellationLine({ id, item, status, cancelled }: RunCancellation, dryRun = false): string {
   if (!cancelled) return `Nothing to cancel: \`${id}\` is ${status}`;
   if (dryRun) return `Would cancel \`${id}\``;
   if (item) return `Cancelled \`${id}\`; \`${item}\` is left to a person, and a comment on it starts a new run`;
@@ -55,25 +52,21 @@ export function cancellationLine(
 }
 
 function removalLines({ removed }: RunsCleaning, verb: string): string[] {
-  return shorten(
-    removed.map(({ id, worktrees, branches, discarded, ignored, keptAt }) => {
-      const parts = [
-        "its record and logs",
-        ...(worktrees.length > 0 ? [count(worktrees.length, "worktree")] : []),
-        ...branches.map(
-          ({ repository, name, tip }) =>
-            `\`${name}\` at ${shortCommit(tip)}${repository === "." ? "" : ` in \`${repository}\``}`,
-        ),
-        ...(ignored ? [`the ignored ${quoteAll(ignored)}`] : []),
-      ];
-      const losses = discarded.map((loss) => `\n  ${paint("yellow", "although")} ${loss}`);
-      const kept = keptAt ? `\n  The work of attempts that were done again is kept at ${quoteAll(keptAt)}` : "";
-      return `${verb} \`${id}\`: ${parts.join(", ")}${losses.join("")}${kept}`;
-    }),
-  );
+  const lines = removed.map(({ id, worktrees, branches, discarded, ignored, keptAt }) => {
+    const parts = ["its record and logs"];
+    if (worktrees.length > 0) parts.push(count(worktrees.length, "worktree"));
+    for (const { repository, name, tip } of branches) {
+      parts.push(`\`${name}\` at ${shortCommit(tip)}${repository === "." ? "" : ` in \`${repository}\``}`);
+    }
+    if (ignored) parts.push(`the ignored ${quoteAll(ignored)}`);
+    const losses = discarded.map((loss) => `\n  ${paint("yellow", "although")} ${loss}`);
+    const kept = keptAt ? `\n  The work of attempts that were done again is kept at ${quoteAll(keptAt)}` : "";
+    return `${verb} \`${id}\`: ${parts.join(", ")}${losses.join("")}${kept}`;
+  });
+  return shorten(lines);
 }
 
-export function cleaningLines(result: RunsCleaning, { dryRun }: { dryRun?: boolean }): string[] {
+export function cleaningLines(result: RunsCleaning, dryRun = false): string[] {
   const { applied, removed, kept } = result;
   if (!applied && !dryRun && removed.length > 0) return ["Nothing was changed"];
   const forceable = kept.filter((run) => run.forceable);

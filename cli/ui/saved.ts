@@ -11,8 +11,6 @@ export function actionRows(changes: Saved["changes"]): string[] {
 export function savedLines({ applied, changes }: Saved): string[] {
   if (changes.length === 0) return ["Already up to date"];
   const rows = actionRows(changes);
-  return [
-    `${applied ? "Wrote" : "Would write"} ${count(changes.length, "file")}:`,
-    ...(applied ? shorten(rows) : rows),
-  ];
+  const heading = `${applied ? "Wrote" : "Would write"} ${count(changes.length, "file")}:`;
+  return [heading, ...(applied ? shorten(rows) : rows)];
 }

@@ -1,6 +1,6 @@
 import { count } from "../../core/base/words.js";
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
-import { confirmWith } from "./confirm.js";
+import { confirmWith } from "./prompts.js";
 import { actionRows } from "./saved.js";
 import { shorten } from "./table.js";
 

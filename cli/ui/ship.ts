@@ -24,10 +24,10 @@ export function shipLines({ id, repositories, gates, needsHuman }: ShipResult): 
   const waiting = repositories.filter(({ commit }) => !commit);
   const branch = quoteAll(new Set(waiting.map((one) => one.branch)));
   const bases = quoteAll(new Set(waiting.map(({ remote, base }) => (remote ? `${remote}/${base}` : base))));
-  const remedies = {
+  const hints = {
     violation: `Undo those changes with a commit on ${branch}`,
     conflict: `Check out ${branch}, merge the latest ${bases} into it, resolve the conflicts and commit`,
     gate: `Put that right with a commit on ${branch}; the gates run on it merged with ${bases}`,
   };
-  return [...stoppedLines(needsHuman, remedies), `\`${id}\` needs a person; then run \`contexts ship ${id}\` again`];
+  return [...stoppedLines(needsHuman, hints), `\`${id}\` needs a person; then run \`contexts ship ${id}\` again`];
 }

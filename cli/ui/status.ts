@@ -9,23 +9,15 @@ import { paint } from "./terminal.js";
 
 export function statusLines(result: StatusResult): string[] {
   const { entries, findings } = result;
-  if (isClean(result)) {
-    return [
-      ...findingLines(findings),
-      `No drift in ${count(new Set(entries.map(({ target }) => target)).size, "target")}`,
-    ];
-  }
+  const targets = new Set(entries.map(({ target }) => target));
+  if (isClean(result)) return [...findingLines(findings), `No drift in ${count(targets.size, "target")}`];
   const wrong = entries.filter(({ state }) => state !== "ok");
   const isExplained = findings.some(({ code }) => code === "outdated");
   const hints = wrong.flatMap(({ state }) =>
     state === "ok" || (state === "outdated" && isExplained) ? [] : STATE_HINTS[state],
   );
-  return [
-    ...shorten(
-      wrong.map(({ state, target, linkName }) => `${paint("red", state.padEnd(8))}  ${joinPath(target, linkName)}`),
-      60,
-    ),
-    ...[...new Set(hints)].flatMap(hintLines),
-    ...findingLines(findings),
-  ];
+  const rows = wrong.map(
+    ({ state, target, linkName }) => `${paint("red", state.padEnd(8))}  ${joinPath(target, linkName)}`,
+  );
+  return [...shorten(rows, 60), ...[...new Set(hints)].flatMap(hintLines), ...findingLines(findings)];
 }

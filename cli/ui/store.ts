@@ -2,8 +2,8 @@ import { count } from "../../core/base/words.js";
 import type { Pruned, Verified } from "../../core/ops/store.js";
 import type { StoreEntry } from "../../schema/generated/output/store.js";
 import type { CommandOutcome } from "../command.js";
-import { confirmWith } from "./confirm.js";
 import { findingLines } from "./findings.js";
+import { confirmWith } from "./prompts.js";
 import { shorten, table } from "./table.js";
 
 const NOUNS = { commit: "commit", memo: "memo", scratch: "leftover" } as const;
@@ -24,9 +24,9 @@ function tally(entries: readonly StoreEntry[]): string {
 export function verifiedOutcome(result: Verified): CommandOutcome {
   const { entries, findings } = result;
   const ok = findings.length === 0;
-  const verdict = ok ? "Verified" : `Found ${count(findings.length, "damaged entry", "damaged entries")} among`;
-  const closing = entries.length === 0 ? "The store is empty" : `${verdict} ${tally(entries)}`;
-  return { data: result, ok, text: () => [...findingLines(findings), closing].join("\n") };
+  const verb = ok ? "Verified" : `Found ${count(findings.length, "damaged entry", "damaged entries")} among`;
+  const closing = entries.length === 0 ? "The store is empty" : `${verb} ${tally(entries)}`;
+  return { data: result, ok, text: () => [...findingLines(findings), closing] };
 }
 
 function previewOf({ removed }: Pruned): string[] {
@@ -34,10 +34,10 @@ function previewOf({ removed }: Pruned): string[] {
   return [`Would remove ${tally(removed)}:`, ...shorten(table(rows, "  "))];
 }
 
-export function describePruned(result: Pruned, dryRun: boolean | undefined): string {
-  if (result.removed.length === 0) return "Nothing to prune";
-  if (result.applied) return `Removed ${tally(result.removed)}`;
-  return dryRun ? previewOf(result).join("\n") : "Nothing was changed";
+export function describePruned(result: Pruned, dryRun: boolean | undefined): string[] {
+  if (result.removed.length === 0) return ["Nothing to prune"];
+  if (result.applied) return [`Removed ${tally(result.removed)}`];
+  return dryRun ? previewOf(result) : ["Nothing was changed"];
 }
 
 export function confirmPruning(preview: Pruned): Promise<boolean> {

@@ -11,17 +11,17 @@ function counted(amounts: Readonly<Record<string, number>>): string {
     .join(" and ");
 }
 
-function verdict(verb: string, checked: string, passed: boolean, findings: readonly Finding[]): string {
+function summaryLine(verb: string, checked: string, passed: boolean, findings: readonly Finding[]): string {
   const having = (wanted: Finding["severity"]): number => findings.filter(({ severity }) => severity === wanted).length;
-  const faults = counted({ error: having("error"), warning: having("warning") });
-  return passed ? `${verb} ${checked}${faults && `, with ${faults}`}` : `Found ${faults} in ${checked}`;
+  const problems = counted({ error: having("error"), warning: having("warning") });
+  return passed ? `${verb} ${checked}${problems && `, with ${problems}`}` : `Found ${problems} in ${checked}`;
 }
 
 export function auditSummary({ passed, files, sources, findings }: AuditResult): string {
   const checked = count(files, "file") + (sources > 0 ? ` and ${count(sources, "source")}` : "");
-  return verdict("Audited", checked, passed, findings);
+  return summaryLine("Audited", checked, passed, findings);
 }
 
 export function verifySummary({ passed, nodes, mappings, findings }: VerifyResult): string {
-  return verdict("Verified", counted({ node: nodes, mapping: mappings }) || "the manifest", passed, findings);
+  return summaryLine("Verified", counted({ node: nodes, mapping: mappings }) || "the manifest", passed, findings);
 }

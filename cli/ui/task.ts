@@ -3,13 +3,13 @@ import { shellWord } from "../../core/base/shell.js";
 import { count, quoteAll, shortCommit } from "../../core/base/words.js";
 import type { TaskChange, TaskList, TaskView } from "../../schema/generated/output/task.js";
 import type { CommandOutcome } from "../command.js";
-import { confirmWith } from "./confirm.js";
 import { gateLines, stoppedLines } from "./delivery.js";
 import { warningLine } from "./errors.js";
+import { confirmWith } from "./prompts.js";
 import { table } from "./table.js";
 
-export const confirmDiscarding = (stakes: readonly string[]): Promise<boolean> =>
-  confirmWith(stakes, "Go ahead?", false);
+export const confirmDiscarding = (losses: readonly string[]): Promise<boolean> =>
+  confirmWith(losses, "Go ahead?", false);
 
 function detailOf({ state, ahead, behind, uncommitted, worktree }: TaskView): string {
   const amounts = { uncommitted: uncommitted.length, ahead, behind };
@@ -30,7 +30,7 @@ function listLines({ tasks, next, waiting }: TaskList): string[] {
 
 export const taskListOutcome = (list: TaskList): CommandOutcome => ({
   data: list,
-  text: () => listLines(list).join("\n"),
+  text: () => listLines(list),
 });
 
 function afterLines({ keptAt, returnTo }: TaskChange): string[] {
@@ -41,8 +41,8 @@ function afterLines({ keptAt, returnTo }: TaskChange): string[] {
 }
 
 function outcomeOf(change: TaskChange, lines: readonly string[]): CommandOutcome {
-  const notes = (): string => (change.warnings ?? []).map(warningLine).join("\n");
-  return { data: change, ok: !change.needsHuman?.length, text: () => lines.join("\n"), notes };
+  const notes = (): string[] => (change.warnings ?? []).map(warningLine);
+  return { data: change, ok: !change.needsHuman?.length, text: () => lines, notes };
 }
 
 export function startedLines(change: TaskChange, verb: "start" | "restart"): string[] {
@@ -57,12 +57,12 @@ function completedLines(change: TaskChange): string[] {
   const { id, base, branch, path, commit, changed = [], gates = [], needsHuman = [], leftovers = [] } = change;
   const where = path ? `In ${path}` : `On \`${branch}\``;
   if (needsHuman.length > 0) {
-    const remedies = {
+    const hints = {
       violation: `${where}, undo those changes, or leave them to a task of their owner`,
       conflict: `${where}, commit, run \`git merge ${shellWord(base)}\`, resolve the conflicts and \`git add\` them`,
       gate: `${where}, put that right; the gates run on the work merged with \`${base}\``,
     };
-    return [...stoppedLines(needsHuman, remedies), `Nothing was merged; run \`contexts task complete ${id}\` again`];
+    return [...stoppedLines(needsHuman, hints), `Nothing was merged; run \`contexts task complete ${id}\` again`];
   }
   const merge = `${count(changed.length, "file")} of \`${id}\` into \`${base}\``;
   if (!commit) return [...gateLines(gates), `Would merge ${merge}`];

@@ -1,11 +1,14 @@
 /**
  * The one way out to the terminal. Text from sources may hold escape sequences, so every control character is made
- * visible. Our own colours travel under a mark that no source can know, and become escapes only after that.
+ * visible. Our own colours use a random mark in place of the escape character until that is done.
  */
 import { fstatSync, writeSync } from "node:fs";
 import type { ChalkInstance } from "chalk";
 
 type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
+
+/** Text to print: one string, or its lines. */
+export type Lines = string | readonly string[];
 
 type Output = "stdout" | "stderr";
 
@@ -50,7 +53,8 @@ export function printable(text: string): string {
 const streaming = new Set<Output>();
 
 /** Opening a stream on a pipe takes a tenth of a small run, so it is left for what one write does not take. */
-function print(output: Output, text: string): void {
+function print(output: Output, lines: Lines): void {
+  const text = [lines].flat().join("\n");
   if (text === "") return;
   let rest = Buffer.from(`${printable(text)}\n`);
   try {
@@ -70,13 +74,8 @@ export function exitWith(code: number): void {
   if (process.getActiveResourcesInfo().length === 0) process.exit();
 }
 
-export function printData(text: string): void {
-  print("stdout", text);
-}
-
-export function printNote(text: string): void {
-  print("stderr", text);
-}
+export const printData = (lines: Lines): void => print("stdout", lines);
+export const printNote = (lines: Lines): void => print("stderr", lines);
 
 export function printJson(document: object): void {
   printData(JSON.stringify(document, undefined, isTerminal("stdout") ? 2 : undefined));

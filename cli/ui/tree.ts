@@ -43,11 +43,8 @@ export function drawTree(nodes: readonly NodeSummary[]): string[] {
     }
   }
   for (const root of children.get("") ?? []) draw(root, undefined, "", "");
-  return [
-    ...lines,
-    "",
-    `${count(nodes.length, "node")}, about ${nodes.reduce((sum, { tokens }) => sum + tokens, 0)} tokens`,
-  ];
+  const total = nodes.reduce((sum, { tokens }) => sum + tokens, 0);
+  return [...lines, "", `${count(nodes.length, "node")}, about ${total} tokens`];
 }
 
 /** Mermaid reads quotes, markup and its own syntax inside a label, so all but plain characters become entity codes. */

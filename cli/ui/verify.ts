@@ -1,9 +1,10 @@
 import { count } from "../../core/base/words.js";
 import type { Fix, VerifyResult } from "../../schema/generated/output/verify.js";
 import type { CommandOutcome } from "../command.js";
-import { confirmWith } from "./confirm.js";
 import { type FindingsFormat, formatFindings } from "./formats.js";
+import { confirmWith } from "./prompts.js";
 import { verifySummary } from "./summaries.js";
+import type { Lines } from "./terminal.js";
 
 function fixLines(verb: string, fixes: readonly Fix[]): string[] {
   return fixes.map(({ path, line, from, to }) =>
@@ -15,7 +16,7 @@ export function confirmFixes(fixes: readonly Fix[]): Promise<boolean> {
   return confirmWith(fixLines("Fix", fixes), `Make ${count(fixes.length, "repair")}?`);
 }
 
-export function verifyText(result: VerifyResult, format: FindingsFormat, dryRun: boolean | undefined): string {
+export function verifyText(result: VerifyResult, format: FindingsFormat, dryRun: boolean | undefined): Lines {
   const { fixes, applied } = result;
   const repairs = applied || dryRun ? fixLines(applied ? "Fixed" : "Would fix", fixes) : [];
   return formatFindings(format, { ...result, command: "verify", closing: [...repairs, verifySummary(result)] });
@@ -34,6 +35,6 @@ export function driftOutcome(result: VerifyResult, format: FindingsFormat): Comm
     ...finding,
     message: kind ? `${kind}${needsPerson ? " (needs a person)" : ""}: ${message}` : message,
   }));
-  const printing = { command: "verify --drift", root: result.root, findings, closing: [driftSummary(result)] };
-  return { data: result, ok: result.passed, text: () => formatFindings(format, printing) };
+  const output = { command: "verify --drift", root: result.root, findings, closing: [driftSummary(result)] };
+  return { data: result, ok: result.passed, text: () => formatFindings(format, output) };
 }

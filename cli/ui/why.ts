@@ -1,6 +1,6 @@
 import { chainTo } from "../../core/base/paths.js";
 import type { WhyResult } from "../../schema/generated/output/why.js";
-import { layerName, sourceLines } from "./layers.js";
+import { layerName, sourceLines } from "./list.js";
 import { table } from "./table.js";
 import { paint } from "./terminal.js";
 

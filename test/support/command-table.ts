@@ -1,7 +1,9 @@
 /** The real command table and its parser, for tests that check many lines and run none. */
+
 import { findCommandWord, parseArguments } from "../../cli/arguments.js";
+import { COMMANDS } from "../../cli/commands.js";
 import { splitLine } from "../../cli/completion/line.js";
-import { chooseCommand } from "../../cli/find-command.js";
+import { findCommand } from "../../cli/find-command.js";
 
 // The build defines this for the dashboard.
 globalThis.PAGE_FILES = {};
@@ -19,8 +21,8 @@ export async function parseCall(words) {
   if (at < 0 && ["--help", "--version"].includes(words.join())) return "help";
   const rest = words.toSpliced(at, 1);
   if (words[at] === "help") return parseCall([...rest, "--help"]);
-  const { listing, name, command, argv } = await chooseCommand(words[at] ?? "", rest);
-  if (!command) return listing.name;
+  const { name, command, argv } = await findCommand(COMMANDS, words[at] ?? "", rest);
+  if (!command) return name;
   const { args, flags } = await parseArguments(name, command, argv);
   // Of the lists that are offered, only those of flags with several values are mere suggestions.
   const choices = [

@@ -21,6 +21,6 @@ export default defineTool({
   async run(input, { session, agent }) {
     const paths = withProjectRoot(session, input.paths);
     const { verdicts } = await checkPaths({ ...session, paths, agent: input.agent ?? agent });
-    return [verdicts.map(verdictLine).join("\n")];
+    return [verdicts.map(verdictLine)];
   },
 });

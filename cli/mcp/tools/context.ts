@@ -23,11 +23,8 @@ export default defineTool({
   },
   async run({ paths = [], ...input }, { session, indexed }) {
     if (input.query !== undefined) await indexed;
-    const { nodes, omitted, findings } = await context({
-      ...session,
-      ...input,
-      paths: withProjectRoot(session, paths),
-    });
-    return [contextMarkdown(nodes, omitted) || "No context applies there", findingLines(findings).join("\n")];
+    const options = { ...session, ...input, paths: withProjectRoot(session, paths) };
+    const { nodes, omitted, findings } = await context(options);
+    return [contextMarkdown(nodes, omitted) || "No context applies there", findingLines(findings)];
   },
 });

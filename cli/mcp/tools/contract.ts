@@ -16,7 +16,7 @@ export default defineTool({
   },
   async run(input, { session, agent }) {
     const result = await contract({ ...session, agent: input.agent ?? agent });
-    const terms = result.contract ? contractMarkdown(result.contract) : agentTable(result.agents ?? []);
-    return [(input.with_text && result.prompt) || terms, findingLines(result.findings).join("\n")];
+    const summary = result.contract ? contractMarkdown(result.contract) : agentTable(result.agents ?? []);
+    return [(input.with_text && result.prompt) || summary, findingLines(result.findings)];
   },
 });

@@ -24,9 +24,9 @@ export default defineTool({
     }
     const { propose } = await import("../../../core/ops/propose.js");
     const result = await propose({ ...session, node, text, paths: withProjectRoot(session, paths), patch: true });
-    const notes = findingLines(result.findings).join("\n");
+    const notes = findingLines(result.findings);
     if (result.proposals.length === 0) return ["Nothing to propose", notes];
     const next = node === undefined ? "The edit stays in place. The user can send it with `contexts propose`." : "";
-    return [outcomeLines(result).join("\n"), ...result.proposals.map(({ patch }) => patch), next, notes];
+    return [outcomeLines(result), ...result.proposals.map(({ patch }) => patch), next, notes];
   },
 });

@@ -9,6 +9,6 @@ export default defineTool({
     "date, with the command that repairs each. Uses no network.",
   input: {},
   async run(_input, { session }) {
-    return [statusLines(await status(session)).join("\n")];
+    return [statusLines(await status(session))];
   },
 });

@@ -9,8 +9,8 @@ const TABLE = (
   await Promise.all(
     COMMANDS.map(async ({ name, load }) => {
       const { default: loaded } = await load();
-      if (!loaded.actions) return [[name, loaded]];
-      return Object.entries(loaded.actions).map(([word, action]) => [`${name} ${word}`, action]);
+      if (!loaded.subcommands) return [[name, loaded]];
+      return Object.entries(loaded.subcommands).map(([word, action]) => [`${name} ${word}`, action]);
     }),
   )
 ).flat();

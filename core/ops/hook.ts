@@ -5,7 +5,7 @@ import { parseHookEvent } from "../contracts/hooks/event.js";
 export interface HookOptions extends HookRequest {
   /** Reads the vendor's JSON. It is called here so that a failure to read is answered like any other. */
   readonly input: () => string;
-  /** For events that do not tell. Default: `claude`. */
+  /** For events that do not show their vendor. Default: `claude`. */
   readonly vendor?: Vendor;
 }
 

@@ -10,7 +10,7 @@ export interface TreeOptions extends Session {
   readonly owners?: readonly string[];
 }
 
-/** The nodes of the tree that the user stands in, or of the trees that the project installs. */
+/** The nodes of the tree that holds the working directory, or of the trees that the project installs. */
 export async function tree(options: TreeOptions = {}): Promise<TreeResult> {
   const nodeSet = await openNodeSetHere(findProject(options), options);
   const governed = new Map<string, string[]>();

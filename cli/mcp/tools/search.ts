@@ -1,5 +1,5 @@
 import { int, string } from "zod";
-import { indexOf, LONGEST_INDEX } from "../../../core/contracts/context/markdown.js";
+import { indexLines, MAX_INDEX_LINES } from "../../../core/contracts/context/markdown.js";
 import { DEFAULT_MATCHES, search } from "../../../core/ops/search.js";
 import { defineTool } from "../tool.js";
 
@@ -10,11 +10,11 @@ export default defineTool({
     "with its title, path, description and size. Open one with read_node.",
   input: {
     query: string().trim().min(1).describe("Keywords, such as `refund policy`"),
-    limit: int().min(1).max(LONGEST_INDEX).optional().describe(`The most nodes to list (default ${DEFAULT_MATCHES})`),
+    limit: int().min(1).max(MAX_INDEX_LINES).optional().describe(`The most nodes to list (default ${DEFAULT_MATCHES})`),
   },
   async run(input, { session, indexed }) {
     await indexed;
     const { matches } = await search({ ...session, ...input });
-    return [indexOf(matches).join("\n") || "No node matches. Try other words."];
+    return [indexLines(matches).join("\n") || "No node matches. Try other words."];
   },
 });

@@ -3,9 +3,8 @@ import { chainTo, isWithin, joinPath, leadsOut, nameOf, parentOf } from "../../b
 import { getOrAdd } from "../../base/records.js";
 import { type Disk, describeContent, type Entry, type Found } from "../../install/disk/inspect.js";
 import { HOME } from "../../install/disk/layout.js";
-import type { BaseState } from "./base-state.js";
+import { type BaseState, readPathsAt } from "./base-state.js";
 import { changesSince, type PathChange } from "./changes.js";
-import { readBase } from "./contents.js";
 
 /** By folder and name, the entries that lead to the base's side of the changes. */
 function formerEntries(changes: readonly PathChange[]): Map<string, Map<string, Entry>> {
@@ -25,14 +24,11 @@ function formerEntries(changes: readonly PathChange[]): Map<string, Map<string, 
 }
 
 /** Any folder but `folders` and those above them was made afterwards. */
-export async function diskAtBase(baseState: BaseState, folders: Iterable<string>): Promise<Disk> {
-  const { checkout, commit, disk } = baseState;
+export async function diskAtBase({ checkout, commit, disk }: BaseState, folders: Iterable<string>): Promise<Disk> {
   const changes = (await changesSince(checkout, commit)).filter(({ sparse, path }) => !sparse && !leadsOut(path));
   const kinds = new Map(changes.map(({ path, before }) => [path, before]));
-  const blobs = await readBase(
-    baseState,
-    changes.flatMap(({ path, before }) => (before === "absent" || before === "repository" ? [] : path)),
-  );
+  const files = changes.flatMap(({ path, before }) => (before === "absent" || before === "repository" ? [] : path));
+  const blobs = await readPathsAt(checkout, commit, files);
   const known = new Set([...folders].flatMap(chainTo));
   const former = formerEntries(changes);
 

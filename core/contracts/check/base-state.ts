@@ -1,4 +1,4 @@
-/** The manifest, lock, task history and charter of a commit. Nothing in the working tree has a say in them. */
+/** The manifest, lock, task history and write policy of a commit. The working tree does not affect them. */
 
 import { ContextsError, toContextsError } from "../../base/error.js";
 import { statOf } from "../../base/files.js";
@@ -6,7 +6,7 @@ import { checkSize, LIMITS } from "../../base/limits.js";
 import { joinPath } from "../../base/paths.js";
 import type { Session } from "../../base/session.js";
 import { shortCommit } from "../../base/words.js";
-import { LOCK_NAME } from "../../formats/lock/lock.js";
+import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
 import { parseLock } from "../../formats/lock/parse.js";
 import { loadManifest } from "../../formats/manifest/load.js";
 import { MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
@@ -37,27 +37,28 @@ export interface BaseState extends PastProjectState {
   readonly writePolicy: WritePolicy;
 }
 
+/** What a commit holds at these paths of the project. A link gives its value. */
+export async function readPathsAt(checkout: Checkout, commit: string, paths: string[]): Promise<Map<string, Buffer>> {
+  // Git reads one name a line, and no installed path has a line feed.
+  const named = paths.filter((path) => !path.includes("\n"));
+  const objects = named.map((path) => `${commit}:${joinPath(checkout.prefix, path)}`);
+  const blobs = await readBlobs(checkout, objects);
+  return new Map(named.flatMap((path, index) => (blobs[index] ? [[path, blobs[index]] as const] : [])));
+}
+
 function noLockAt(project: Project, { ref, commit }: CheckBaseline): ContextsError {
   if (tryParseLock(project, readLockText(project))?.settings.commit === "none") {
     return new ContextsError("no-lock", "under `commit: none` git holds no contract to check changes against", {
       hint: "set `commit: files` in the manifest, run `contexts sync`, and commit the result",
     });
   }
-  return new ContextsError(
-    "no-lock",
-    `there is no \`${LOCK_NAME}\` at ${shortCommit(commit)}, the base from \`${ref}\``,
-    {
-      hint: "commit the manifest and the lock there first, or name a later commit with `--base`",
-    },
-  );
+  const message = `there is no \`${LOCK_NAME}\` at ${shortCommit(commit)}, the base from \`${ref}\``;
+  const hint = "commit the manifest and the lock there first, or name a later commit with `--base`";
+  return new ContextsError("no-lock", message, { hint });
 }
 
 /** A source with a `.git` counts as lying outside the project, so its files would not be read as the base has them. */
-async function refuseNewRepositories(
-  { project, lock }: PastProjectState,
-  checkout: Checkout,
-  commit: string,
-): Promise<void> {
+async function refuseNewRepositories(project: Project, checkout: Checkout, commit: string, lock: Lock): Promise<void> {
   for (const [name, { request, commit: pinned }] of lock.sources) {
     const folder = pinned ? undefined : sourceFolderInCheckout(project, checkout, request);
     if (folder === undefined || folder === "." || !statOf(`${checkout.top}/${folder}/.git`)) continue;
@@ -75,45 +76,28 @@ export async function readBaseState(
   session: Session,
 ): Promise<BaseState> {
   const { commit } = baseline;
-  const names = [LOCK_NAME, HISTORY_NAME, ...MANIFEST_NAMES];
-  const blobs = await readBlobs(
-    checkout,
-    names.map((file) => `${commit}:${joinPath(checkout.prefix, file)}`),
-  );
-  const blobOf = (file: string): Buffer | undefined => blobs[names.indexOf(file)];
-  const name = manifestNameAmong((candidate) => blobOf(candidate) !== undefined);
-  checkSize(LOCK_NAME, blobOf(LOCK_NAME)?.length ?? 0, LIMITS.lockBytes);
-  checkSize(HISTORY_NAME, blobOf(HISTORY_NAME)?.length ?? 0, LIMITS.lockBytes);
-  checkSize(name, blobOf(name)?.length ?? 0, LIMITS.manifestBytes);
-  const [lockText, text, historyText] = [LOCK_NAME, name, HISTORY_NAME].map((file) => blobOf(file)?.toString());
+  const blobs = await readPathsAt(checkout, commit, [LOCK_NAME, HISTORY_NAME, ...MANIFEST_NAMES]);
+  const name = manifestNameAmong((candidate) => blobs.has(candidate));
+  checkSize(LOCK_NAME, blobs.get(LOCK_NAME)?.length ?? 0, LIMITS.lockBytes);
+  checkSize(HISTORY_NAME, blobs.get(HISTORY_NAME)?.length ?? 0, LIMITS.lockBytes);
+  checkSize(name, blobs.get(name)?.length ?? 0, LIMITS.manifestBytes);
+  const [lockText, text, historyText] = [LOCK_NAME, name, HISTORY_NAME].map((file) => blobs.get(file)?.toString());
   if (lockText === undefined) throw noLockAt(project, baseline);
 
+  const lock = parseLock(lockText, project.root);
+  await refuseNewRepositories(project, checkout, commit, lock);
   let loader: Promise<SourceLoader> | undefined;
-  const projectState: PastProjectState = {
-    project,
-    disk: inspect(project.root),
-    lock: parseLock(lockText, project.root),
-    lockText,
-    openLoader: () =>
-      (loader ??= import("./base-source-loader.js").then(({ sourceLoaderAt }) =>
-        sourceLoaderAt(project, checkout, commit, session),
-      )),
-  };
-  await refuseNewRepositories(projectState, checkout, commit);
+  const openLoader = (): Promise<SourceLoader> =>
+    (loader ??= import("./base-source-loader.js").then(({ sourceLoaderAt }) =>
+      sourceLoaderAt(project, checkout, commit, session),
+    ));
+  const projectState: PastProjectState = { project, disk: inspect(project.root), lock, lockText, openLoader };
   const key = `${project.root}\0${text}\0${lockText}\0${historyText}`;
   const writePolicy = await memoizeInStore("base-write-policies", key, async () => {
-    const [{ buildWritePolicy }, { nodeSetOf }] = await Promise.all([
-      import("../policy/write-policy.js"),
-      import("../context/node-set.js"),
-    ]);
+    const { buildWritePolicy } = await import("../policy/write-policy.js");
+    const { nodeSetOf } = await import("../context/node-set.js");
     const manifest = text === undefined ? undefined : await loadManifest(name, text, "project");
-    return buildWritePolicy(
-      project.root,
-      projectState.lock,
-      await nodeSetOf(projectState, session),
-      manifest,
-      historyText,
-    );
+    return buildWritePolicy(project.root, lock, await nodeSetOf(projectState, session), manifest, historyText);
   });
   const links = await linksAt(checkout, commit);
   return { ...projectState, checkout, commit, manifest: { name, text }, writePolicy: { ...writePolicy, links } };

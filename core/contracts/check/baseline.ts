@@ -18,7 +18,7 @@ import {
 import { strictGitLines } from "../../sources/git/strict.js";
 
 export interface CheckBaseline {
-  /** As people call it. */
+  /** The name that is shown to people. */
   readonly ref: string;
   /** It gives the contract and the ignore rules. */
   readonly commit: string;
@@ -57,13 +57,13 @@ async function requireDefaultBranch(checkout: Checkout, branch: string | undefin
     });
   }
   const candidates = await defaultBranches(checkout);
-  const [ref, rival] = candidates;
+  const [ref, another] = candidates;
   if (!ref) {
     throw new ContextsError("missing-ref", "there is no default branch: no `origin/HEAD`, `main` or `master`", {
       hint: "name the base with `--base <ref>`, or run `git remote set-head origin --auto`",
     });
   }
-  if (rival) {
+  if (another) {
     throw new ContextsError("missing-ref", `the default branch may be any of ${quoteAll(candidates.map(shortName))}`, {
       hint: `name the base, as in \`--base ${shellWord(shortName(ref))}\``,
     });

@@ -60,15 +60,10 @@ async function diff(
   }));
 }
 
-async function stagedChanges(
-  checkout: Checkout,
-  { trees }: CheckBaseline,
-  index: string | undefined,
-): Promise<RawChange[]> {
+async function stagedChanges(checkout: Checkout, trees: readonly string[], index?: string): Promise<RawChange[]> {
+  const args = ["diff-index", "--cached", "--ita-invisible-in-index"];
   const [first = [], ...others] = await Promise.all(
-    trees.map((tree) =>
-      diff(checkout, "staged", ["diff-index", "--cached", "--ita-invisible-in-index", tree], { index }),
-    ),
+    trees.map((tree) => diff(checkout, "staged", [...args, tree], { index })),
   );
   const paths = others.map((changes) => new Set(changes.map(({ path }) => path)));
   return first.filter(({ path }) => paths.every((changed) => changed.has(path)));
@@ -84,12 +79,8 @@ async function untrackedChanges(checkout: Checkout, call: StrictGitOptions, scra
   return splitPaths(output.toString("latin1")).map((entry) => {
     const stats = fs.lstatSync(onDisk(checkout, entry), { throwIfNoEntry: false });
     const plain = stats?.isSymbolicLink() ? "link" : "file";
-    return {
-      path: entry.replace(/\/$/, ""),
-      stage: "working",
-      before: "absent",
-      after: entry.endsWith("/") ? "repository" : plain,
-    };
+    const after = entry.endsWith("/") ? "repository" : plain;
+    return { path: entry.replace(/\/$/, ""), stage: "working", before: "absent", after };
   });
 }
 
@@ -114,17 +105,11 @@ function indexCacheFor({ top }: Checkout): IndexCache {
 async function workingChanges(checkout: Checkout, commit: string): Promise<RawChange[]> {
   const scratch = fs.mkdtempSync(join(os.tmpdir(), "contexts-check-"));
   try {
-    const listings = await withPrivateIndex(
-      checkout,
-      commit,
-      { scratch, keeper: indexCacheFor(checkout) },
-      (call, refreshed) =>
-        Promise.all([
-          refreshed.then(async () =>
-            markSparse(checkout, await diff(checkout, "working", ["diff", "--no-color"], call)),
-          ),
-          untrackedChanges(checkout, call, scratch),
-        ]),
+    const tracked = async (call: StrictGitOptions): Promise<RawChange[]> =>
+      markSparse(checkout, await diff(checkout, "working", ["diff", "--no-color"], call));
+    const options = { scratch, keeper: indexCacheFor(checkout) };
+    const listings = await withPrivateIndex(checkout, commit, options, (call, refreshed) =>
+      Promise.all([refreshed.then(() => tracked(call)), untrackedChanges(checkout, call, scratch)]),
     );
     return listings.flat();
   } finally {
@@ -134,16 +119,14 @@ async function workingChanges(checkout: Checkout, commit: string): Promise<RawCh
 
 /** What differs between a commit and the working tree. */
 export async function changesSince(checkout: Checkout, commit: string): Promise<PathChange[]> {
-  return complete(checkout, await workingChanges(checkout, commit));
+  return toPathChanges(checkout, await workingChanges(checkout, commit));
 }
 
-async function complete(checkout: Checkout, changes: readonly RawChange[]): Promise<PathChange[]> {
-  const links = await readBlobsById(
-    checkout,
-    changes.flatMap(({ after, id }) => (after === "link" && id ? { id } : [])),
-  );
+async function toPathChanges(checkout: Checkout, changes: readonly RawChange[]): Promise<PathChange[]> {
+  const stored = changes.flatMap(({ after, id }) => (after === "link" && id ? { id } : []));
+  const links = await readBlobsById(checkout, stored);
 
-  function finish(change: RawChange): PathChange {
+  function toPathChange(change: RawChange): PathChange {
     const fromTop = Buffer.from(change.path, "latin1").toString();
     const path = checkout.prefix === "." ? fromTop : relativePath(checkout.prefix, fromTop);
     if (change.after !== "link") return { ...change, path };
@@ -154,21 +137,21 @@ async function complete(checkout: Checkout, changes: readonly RawChange[]): Prom
       ? { ...change, path, link: fs.readlinkSync(file).replaceAll("\\", "/") }
       : { ...change, path, after: "file" };
   }
-  return changes.map(finish);
+  return changes.map(toPathChange);
 }
 
-/** `index` stands in for the checkout's own, as in a commit hook. */
+/** `index` is used in place of the checkout's own, as in a commit hook. */
 export async function listChanges(checkout: Checkout, baseline: CheckBaseline, index?: string): Promise<PathChange[]> {
   const { commit, fork, head } = baseline;
   const listings = await Promise.all([
     fork && fork !== head ? diff(checkout, "committed", ["diff-tree", "-r", fork, head]) : [],
-    stagedChanges(checkout, baseline, index),
+    stagedChanges(checkout, baseline.trees, index),
     fork ? workingChanges(checkout, commit) : [],
   ]);
-  return complete(checkout, listings.flat());
+  return toPathChanges(checkout, listings.flat());
 }
 
 /** What differs between two commits or trees. */
 export async function changesBetween(checkout: Checkout, from: string, to: string): Promise<PathChange[]> {
-  return complete(checkout, await diff(checkout, "committed", ["diff-tree", "-r", from, to]));
+  return toPathChanges(checkout, await diff(checkout, "committed", ["diff-tree", "-r", from, to]));
 }

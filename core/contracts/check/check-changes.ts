@@ -1,4 +1,4 @@
-/** Holds a list of changes against one agent's contract. */
+/** Checks a list of changes against one agent's contract. */
 import type { Approval, CheckResult, Violation } from "../../../schema/generated/output/check.js";
 import { compareText } from "../../base/paths.js";
 import type { Lock } from "../../formats/lock/lock.js";
@@ -26,18 +26,12 @@ function linkNames(locks: readonly Lock[]): Map<string, string> {
 
 export const NEW_REPOSITORY = "is a new git repository of its own, whose files cannot be checked";
 
-export function checkChange(
-  checkWrite: WriteChecker,
-  agent: Agent,
-  root: string,
-  { path, before, after, link }: PathChange,
-): WriteVerdict {
+export function checkChange(checkWrite: WriteChecker, agent: Agent, root: string, change: PathChange): WriteVerdict {
+  const { path, before, after, link } = change;
   // A submodule is a folder to patterns such as `vendor/`.
   const verdict = checkWrite(agent, before === "repository" || after === "repository" ? `${path}/` : path);
   if (!verdict.allowed) return verdict;
-  if (after === "repository" && before !== "repository") {
-    return { ...verdict, allowed: false, reason: NEW_REPOSITORY };
-  }
+  if (after === "repository" && before !== "repository") return { ...verdict, allowed: false, reason: NEW_REPOSITORY };
   if (link === undefined) return verdict;
   const destination = destinationOf(root, path, link);
   const beyond = checkWrite(agent, destination);
@@ -76,13 +70,10 @@ export async function checkChanges(
   for (const path of await editedBlocks(baseState, switched, changes)) refuse(path, BLOCK_REASON);
   for (const path of leftBehind) refuse(path, LEFT_BEHIND_REASON);
   for (const path of working ? editedCache(baseState, switched) : []) refuse(path, CACHE_REASON);
-  const untracked = changes.filter(
-    ({ path, stage, before }) => stage === "working" && before === "absent" && violations.has(path),
+  const untracked = changes.flatMap(({ path, stage, before }) =>
+    stage === "working" && before === "absent" && violations.has(path) ? path : [],
   );
-  const ignored = await findIgnored(
-    baseState.checkout,
-    untracked.map(({ path }) => path),
-  );
+  const ignored = await findIgnored(baseState.checkout, untracked);
   for (const path of ignored) violations.set(path, { ...(violations.get(path) as Violation), ignored: true });
 
   const byPath = (a: { path: string }, b: { path: string }): number => compareText(a.path, b.path);

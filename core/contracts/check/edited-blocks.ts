@@ -1,13 +1,12 @@
-/** Our blocks in files that an agent may otherwise write, such as `.prettierignore`. */
-
+/** Installed blocks in files that an agent may otherwise write, such as `.prettierignore`. */
 import type { Lock } from "../../formats/lock/lock.js";
 import { contentIn } from "../../install/disk/found.js";
 import { hasRegion, type RegionOutput } from "../../install/disk/output.js";
 import { outputsOf } from "../../install/disk/wanted-outputs.js";
 import { changesBlock } from "../policy/block-change.js";
-import type { BaseState } from "./base-state.js";
+import { type BaseState, readPathsAt } from "./base-state.js";
 import type { PathChange } from "./changes.js";
-import { createContentReader, readBase } from "./contents.js";
+import { createContentReader } from "./contents.js";
 
 /** The changed files whose block is not as the base or one of the `switched` locks has it. */
 export async function editedBlocks(
@@ -19,12 +18,10 @@ export async function editedBlocks(
     (lock) => new Map(outputsOf(lock, "links").flatMap((output) => (hasRegion(output) ? [[output.path, output]] : []))),
   );
   const shared = changes.filter(({ path }) => blocksOfLocks.some((blocks) => blocks.has(path)));
+  const paths = shared.map(({ path }) => path);
   const [read, base] = await Promise.all([
     createContentReader(baseState, shared),
-    readBase(
-      baseState,
-      shared.map(({ path }) => path),
-    ),
+    readPathsAt(baseState.checkout, baseState.commit, paths),
   ]);
   return shared.flatMap((change) => {
     const [before, after] = [String(base.get(change.path) ?? ""), String(read(change) ?? "")];

@@ -1,12 +1,11 @@
-/** Git ignores the cache, but agents read it and can write to it, so it is held against the lock's digests. */
-
+/** Git ignores the cache, but agents read it and can write to it, so it is compared with the lock's digests. */
 import { hasManifest, type Lock } from "../../formats/lock/lock.js";
 import { digestOf, findCached } from "../../install/disk/cache.js";
 import { readJournalCache } from "../../install/disk/journal.js";
 import { CACHE } from "../../install/disk/layout.js";
 import type { ProjectState } from "../../install/disk/project-state.js";
 
-/** The cached files that neither the base's lock nor one of `others` vouches for. An absent cache is no edit. */
+/** The cached files that match neither the base's lock nor one of `others`. An absent cache is no edit. */
 export function editedCache({ disk, lock }: ProjectState, others: readonly Lock[]): string[] {
   return [...(hasManifest(lock) ? lock.sources.keys() : [])].flatMap((name) => {
     const folder = `${CACHE}/${name}`;

@@ -1,4 +1,4 @@
-/** Sets aside the changes that are the work of `contexts` itself: TASK.md, stand-ins for links, and a switch of profile. */
+/** Leaves out the changes that `contexts` itself tagSwitch: TASK.md, copies that replace links, and a tag switch. */
 import { sha256, withLf } from "../../base/hash.js";
 import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
 import { isInPlace } from "../../install/disk/found.js";
@@ -13,9 +13,9 @@ import { type ContentReader, createContentReader } from "./contents.js";
 import type { TagSwitch } from "./tag-switch.js";
 
 export interface FilteredChanges {
-  /** The changes that are left to judge. */
+  /** The changes that are left to check. */
   readonly changes: readonly PathChange[];
-  /** The locks of the switches of profile. */
+  /** The locks of the tag switches. */
   readonly switched: readonly Lock[];
   /** The files that a switch should have changed too. */
   readonly leftBehind: readonly string[];
@@ -24,33 +24,30 @@ export interface FilteredChanges {
 const hasText = (bytes: Buffer | undefined, text: Buffer | string): boolean =>
   bytes !== undefined && withLf(bytes).equals(withLf(Buffer.from(text)));
 
-/** The switches that some stage holds both the manifest and the lock of. */
-async function findSwitches(
-  baseState: BaseState,
-  changes: readonly PathChange[],
-): Promise<Map<ChangeStage, TagSwitch>> {
+/** The tag switch of each stage that holds both its manifest and its lock. */
+async function findSwitches(base: BaseState, changes: readonly PathChange[]): Promise<Map<ChangeStage, TagSwitch>> {
   const found = new Map<ChangeStage, TagSwitch>();
-  const records = changes.filter(({ path }) => path === baseState.manifest.name || path === LOCK_NAME);
-  const read = await createContentReader(baseState, records);
+  const records = changes.filter(({ path }) => path === base.manifest.name || path === LOCK_NAME);
+  const read = await createContentReader(base, records);
   for (const stage of new Set(records.map((change) => change.stage))) {
-    const [changedText, lockText] = [baseState.manifest.name, LOCK_NAME].map((name) => {
+    const [changedText, lockText] = [base.manifest.name, LOCK_NAME].map((name) => {
       const change = records.find((record) => record.stage === stage && record.path === name);
       const bytes = change && read(change);
       return bytes && withLf(bytes).toString();
     });
     // A switch there and back leaves the manifest as it was, and an older lock converted.
-    const text = changedText ?? (baseState.lock.imported && baseState.manifest.text);
+    const text = changedText ?? (base.lock.imported && base.manifest.text);
     if (text === undefined || lockText === undefined) continue;
-    const made =
+    const tagSwitch =
       [...found.values()].find((other) => other.manifestText === text && other.lockText === lockText) ??
-      (await (await import("./tag-switch.js")).redoTagSwitch(baseState, text, lockText));
-    if (made?.lockText === lockText) found.set(stage, made);
+      (await (await import("./tag-switch.js")).redoTagSwitch(base, text, lockText));
+    if (tagSwitch?.lockText === lockText) found.set(stage, tagSwitch);
   }
   return found;
 }
 
 /** The paths at which the outputs of two locks differ. */
-function differing(...locks: [Lock, Lock]): string[] {
+function differingPaths(...locks: [Lock, Lock]): string[] {
   const valueOf = (output: Output): string => (output.kind === "link" ? output.value : output.kind + output.sha256);
   const [before, after] = locks.map((lock) => new Map(outputsOf(lock, "links").map((one) => [one.path, valueOf(one)])));
   const paths = new Set(locks.flatMap((lock) => outputsOf(lock, "links").map(({ path }) => path)));
@@ -63,23 +60,19 @@ function linkCopiesOf(lock: Lock): Map<string, FileOutput> {
   return new Map(files.flatMap((file) => (file.standsFor ? [[file.path, file]] : [])));
 }
 
-/** Whether a change is one that this switch makes, a stand-in aside. */
-function createSwitchTest(
-  { manifest, lock }: BaseState,
-  made: TagSwitch,
-  read: ContentReader,
-): (change: PathChange) => boolean {
-  const cached = new Map(made.cached.map((file) => [file.path, file.sha256]));
-  const written = new Map(made.written)
-    .set(manifest.name, { kind: "file", content: made.manifestText })
-    .set(LOCK_NAME, { kind: "file", content: made.lockText });
+/** Whether a change is one that this switch makes. Link copies are tested separately. */
+function createSwitchTest(base: BaseState, tagSwitch: TagSwitch, read: ContentReader): (change: PathChange) => boolean {
+  const cached = new Map(tagSwitch.cached.map((file) => [file.path, file.sha256]));
+  const written = new Map(tagSwitch.written)
+    .set(base.manifest.name, { kind: "file", content: tagSwitch.manifestText })
+    .set(LOCK_NAME, { kind: "file", content: tagSwitch.lockText });
 
   return (change) => {
     const { path, stage, before, after } = change;
     if (after === "executable" ? before !== after : before === "executable" && after === "file") return false;
     if (cached.has(path) && after === "file") return sha256(read(change) ?? "") === cached.get(path);
     if (!written.has(path)) {
-      const wasCached = [...lock.sources.keys()].some((name) => path.startsWith(cachedPath(name, "")));
+      const wasCached = [...base.lock.sources.keys()].some((name) => path.startsWith(cachedPath(name, "")));
       return wasCached && after === "absent" && !cached.has(path);
     }
     const body = written.get(path);
@@ -92,28 +85,20 @@ function createSwitchTest(
   };
 }
 
-export async function filterOwnChanges(baseState: BaseState, listed: readonly PathChange[]): Promise<FilteredChanges> {
-  const { project, disk, lock, manifest } = baseState;
-  const taskFile = taskFileIn(baseState.checkout);
+export async function filterOwnChanges(base: BaseState, listed: readonly PathChange[]): Promise<FilteredChanges> {
+  const { project, disk, lock, manifest } = base;
+  const taskFile = taskFileIn(base.checkout);
   const changes = listed.filter(({ sparse, path, before }) => !sparse && !(path === taskFile && before === "absent"));
   if (changes.length === 0) return { changes, switched: [], leftBehind: [] };
-  const switches = await findSwitches(baseState, changes);
+  const switches = await findSwitches(base, changes);
   const distinct = [...new Set(switches.values())];
-  const switched = distinct.map((made) => made.lock);
+  const switched = distinct.map((tagSwitch) => tagSwitch.lock);
 
-  const paths = new Set(
-    distinct.flatMap((made) => [
-      manifest.name,
-      LOCK_NAME,
-      ...made.written.keys(),
-      ...made.cached.map(({ path }) => path),
-    ]),
-  );
-  const read = await createContentReader(
-    baseState,
-    changes.filter(({ path }) => paths.has(path)),
-  );
-  const switchTests = distinct.map((made) => createSwitchTest(baseState, made, read));
+  const written = distinct.flatMap((one) => [...one.written.keys(), ...one.cached.map(({ path }) => path)]);
+  const paths = new Set(distinct.length > 0 ? [manifest.name, LOCK_NAME, ...written] : []);
+  const touched = changes.filter(({ path }) => paths.has(path));
+  const read = await createContentReader(base, touched);
+  const switchTests = distinct.map((tagSwitch) => createSwitchTest(base, tagSwitch, read));
 
   const linkCopies = [lock, ...switched].map(linkCopiesOf);
   const linkCopiesAt = ({ path, stage, after }: PathChange): FileOutput[] =>
@@ -125,9 +110,9 @@ export async function filterOwnChanges(baseState: BaseState, listed: readonly Pa
     hasCopies &&
     linkCopiesAt(change).some((file) => isInPlace(disk, file) || hasText(read(change), file.standsFor as string));
 
-  const leftBehind = [...switches].flatMap(([stage, made]) => {
+  const leftBehind = [...switches].flatMap(([stage, tagSwitch]) => {
     const changed = new Set(listed.filter((change) => change.stage === stage).map(({ path }) => path));
-    return differing(lock, made.lock).filter((path) => made.written.has(path) && !changed.has(path));
+    return differingPaths(lock, tagSwitch.lock).filter((path) => tagSwitch.written.has(path) && !changed.has(path));
   });
   return {
     changes: changes.filter((change) => !isLinkCopy(change) && !switchTests.some((isSwitched) => isSwitched(change))),

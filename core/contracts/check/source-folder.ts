@@ -7,12 +7,12 @@ import { parseLocation } from "../../sources/specifier.js";
 
 /** The source's folder from the top of the checkout, if it lies in there. */
 export function sourceFolderInCheckout(
-  { root }: Project,
+  project: Project,
   { top }: Checkout,
   address: SourceAddress,
 ): string | undefined {
   const location = parseLocation(address.url);
   if (location.kind !== "folder") return undefined;
-  const folder = pathBetween(top, path.resolve(root, location.path, address.path ?? "."));
+  const folder = pathBetween(top, path.resolve(project.root, location.path, address.path ?? "."));
   return pathFault(folder) ? undefined : folder;
 }

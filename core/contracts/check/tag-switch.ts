@@ -38,10 +38,8 @@ export interface TagSwitch {
 
 /** A manifest's data and comments, without the tags of these sources. */
 function untagged(text: string, sources: readonly string[]): { data: object; comments: unknown } {
-  const rest = editManifest(
-    text,
-    sources.flatMap((name) => sourceEdits(name, { tag: undefined })),
-  );
+  const edits = sources.flatMap((name) => sourceEdits(name, { tag: undefined }));
+  const rest = editManifest(text, edits);
   return { data: parseYaml(rest).toJS(), comments: commentsIn(rest) };
 }
 
@@ -61,10 +59,8 @@ function foldersKnownTo(base: Snapshot, claimed: Lock): string[] {
   return [...new Set([...base.paths, ...outputs].map(parentOf)), ...claimed.targets.keys(), ...watched];
 }
 
-async function writtenBy(
-  { draft, resolution, placement }: PlacedResolution,
-  base: Lock,
-): Promise<TagSwitch["written"]> {
+async function writtenBy(placed: PlacedResolution, base: Lock): Promise<TagSwitch["written"]> {
+  const { draft, resolution, placement } = placed;
   const { project, disk, index } = draft;
   const { lock, contents } = resolution;
   const found = await compare({
@@ -89,10 +85,8 @@ async function resolveAgain(baseState: BaseState, text: string, claimed: Lock): 
   // A switch itself edits `local`, where it replaces or restores a link of the project's.
   if (!sameData({ ...before.data, local: null }, { ...after.data, local: null })) return undefined;
 
-  const retagged = editManifest(
-    saved.text,
-    sources.flatMap((name) => sourceEdits(name, { tag: writtenByTarget(getOwn(requests, name)?.tag) })),
-  );
+  const edits = sources.flatMap((name) => sourceEdits(name, { tag: writtenByTarget(getOwn(requests, name)?.tag) }));
+  const retagged = editManifest(saved.text, edits);
   const base = await folderAt(checkout, commit, checkout.prefix);
   const disk = await diskAtBase(baseState, foldersKnownTo(base, claimed));
   const draft: ManifestDraft = {
@@ -109,19 +103,19 @@ async function resolveAgain(baseState: BaseState, text: string, claimed: Lock): 
     create: false,
   };
   const isOurs = createOwnership(project, disk, [lock]);
-  const settled = await resolveAndPlace(
+  const placed = await resolveAndPlace(
     draft,
     { isOurs, history: [lock], isThorough: false, keepsAdditions: false, setsAside: "none" },
     await localLayersOf([lock, claimed], base),
   );
-  if (!sameData(untagged(settled.draft.text, sources), after)) return undefined;
-  const { lock: switched, caches } = settled.resolution;
+  if (!sameData(untagged(placed.draft.text, sources), after)) return undefined;
+  const { lock: switched, caches } = placed.resolution;
   return {
     manifestText: text,
     lock: switched,
     lockText: formatLock(switched),
     cached: [...caches.values()].flat(),
-    written: await writtenBy(settled, lock),
+    written: await writtenBy(placed, lock),
   };
 }
 
@@ -129,16 +123,12 @@ const isRefusal = ({ exitCode, code }: ContextsError): boolean =>
   exitCode === 2 || code === "edited" || code === "personal";
 
 /** What a manifest gives, if it differs from the base's in `tag` alone. */
-export async function redoTagSwitch(
-  baseState: BaseState,
-  text: string,
-  lockText: string,
-): Promise<TagSwitch | undefined> {
-  const claimed = tryParseLock(baseState.project, lockText);
+export async function redoTagSwitch(base: BaseState, text: string, lockText: string): Promise<TagSwitch | undefined> {
+  const claimed = tryParseLock(base.project, lockText);
   try {
-    return claimed && (await resolveAgain(baseState, text, claimed));
+    return claimed && (await resolveAgain(base, text, claimed));
   } catch (error) {
-    // A manifest that cannot be applied is no switch. A source out of reach leaves the question open.
+    // A manifest that cannot be applied is no switch. Other errors, such as an unreachable source, prove nothing.
     if (error instanceof ContextsError && isRefusal(error)) return undefined;
     throw error;
   }

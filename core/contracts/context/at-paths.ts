@@ -40,7 +40,7 @@ export function nodeRequestAt(nodeSet: NodeSet, paths: readonly string[]): Pick<
   return { required, preferred: roots.map((node) => ({ node, reason: "root" })) };
 }
 
-/** The layers that are no nodes, cut from the rendered text so that no source need be opened. */
+/** The layers that are not nodes, cut from the rendered text so that no source need be opened. */
 export async function mappedAt(nodeSet: NodeSet, paths: readonly string[]): Promise<Excerpt[]> {
   const { nodes, installed } = nodeSet;
   const excerpts = new Map<string, Excerpt>();
@@ -54,10 +54,10 @@ export async function mappedAt(nodeSet: NodeSet, paths: readonly string[]): Prom
       const entry = joinPath(target, locked.linkAs.find((name) => !name.includes("/")) ?? (locked.linkAs[0] as string));
       const file = source === LOCAL && parentOf(path) === target ? path : entry;
       // Links in rendered text start at the target, however its link name is nested.
-      const standsAt = joinPath(target, nameOf(file));
-      const text = passage(standsAt, texts[index] ?? "", {
+      const linkBase = joinPath(target, nameOf(file));
+      const text = passage(linkBase, texts[index] ?? "", {
         has: looksLikeFile,
-        projectPathOf: (other) => (other === standsAt ? file : other),
+        projectPathOf: (other) => (other === linkBase ? file : other),
       });
       excerpts.set(id, { source, path, file, title: id, reason: "mapped", tokens: countTokens(text), text });
     }

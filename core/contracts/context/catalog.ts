@@ -1,4 +1,4 @@
-/** What is known of a tree without reading it: plain data, remembered in the store by the digest of its files. */
+/** A tree's nodes without their text, as plain data that the store keeps under the digest of the tree's files. */
 import { sha256 } from "../../base/hash.js";
 import type { NodeText } from "../../formats/tree/frontmatter.js";
 import { readTree } from "../../formats/tree/read.js";
@@ -44,12 +44,12 @@ export async function buildCatalog(
 ): Promise<Catalog> {
   const tree = await readTree(snapshot);
   if (!tree) return { nodes: [], others: [] };
-  const place: LinkTargets = { has: (path) => snapshot.has(path), projectPathOf };
+  const targets: LinkTargets = { has: (path) => snapshot.has(path), projectPathOf };
   const nodes = [...tree.nodes.values()].map((node) => {
     const { body, bodyOffset } = tree.texts.get(node.path) as NodeText;
     return {
       ...node,
-      tokens: count(nodePassage(node, body, place)),
+      tokens: count(nodePassage(node, body, targets)),
       sha256: sha256(snapshot.read(node.path)),
       bodyOffset,
     };

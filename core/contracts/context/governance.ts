@@ -70,17 +70,17 @@ export function findGovernors(lock: Lock, nodes: ReadonlyMap<string, ContextNode
     const absent = patternsOf(node, source?.request.remap)
       .filter((pattern) => !isFileGlob(pattern))
       .map(folderPattern);
-    // `add` passes over dot paths, so the lock says nothing of them.
-    const isPassedOver = (folder: string): boolean =>
+    // `add` skips dot paths, so the lock says nothing of them.
+    const isSkipped = (folder: string): boolean =>
       isDotFolder(folder) && source !== undefined && !source.request.targets && !source.requiredBy;
     return absent
-      .filter((folder) => !isGlob(folder) && (getOwn(source?.folders, folder)?.length === 0 || isPassedOver(folder)))
+      .filter((folder) => !isGlob(folder) && (getOwn(source?.folders, folder)?.length === 0 || isSkipped(folder)))
       .map((folder) => ({ node: node.id, folder }));
   });
   return sortGovernors([...installed, ...uninstalled]);
 }
 
-/** The governors of these very folders. */
+/** The governors of exactly these folders. */
 export const governorsIn = lookupBy<Governor>(({ folder }) => [folder]);
 
 /** Every governor of a path, shallow to deep. */

@@ -33,7 +33,7 @@ export interface PastProjectState extends ProjectState {
   openLoader(): Promise<SourceLoader>;
 }
 
-type Supply = (
+type FetchContents = (
   needs: ContentsNeeded,
 ) => Promise<Pick<Recovery, "contents"> & { caches: ReadonlyMap<string, readonly Output[]> }>;
 
@@ -50,42 +50,40 @@ function snapshotOf(source: string, files: readonly Output[], read: (file: Outpu
 
 async function openSourceTree(
   { project, disk }: ProjectState,
-  supply: Supply,
+  fetchContents: FetchContents,
   source: string,
   locked: LockedSource,
 ): Promise<SourceTree> {
-  const home = inProjectFolderOf(project.root, locked.request, locked);
-  const projectPathOf = (path: string): string => (home ? joinPath(home, path) : cachedPath(source, path));
-  let whole: Promise<Snapshot> | undefined;
+  const folder = inProjectFolderOf(project.root, locked.request, locked);
+  const projectPathOf = (path: string): string => (folder ? joinPath(folder, path) : cachedPath(source, path));
+  let snapshot: Promise<Snapshot> | undefined;
 
-  async function openWhole(): Promise<Snapshot> {
+  async function openSnapshot(): Promise<Snapshot> {
     const found = findCached(disk, source);
     if (digestOf(source, found) === locked.digest) return snapshotOf(source, found, ({ path }) => disk.read(path));
-    const { contents, caches } = await supply({ files: [], caches: [source] });
+    const { contents, caches } = await fetchContents({ files: [], caches: [source] });
     return snapshotOf(source, caches.get(source) ?? [], ({ sha256 }) => contents.get(sha256) as Buffer);
   }
 
   async function read({ path, sha256 }: CatalogNode): Promise<Buffer> {
     const found = disk.at(cachedPath(source, path));
     if (found.kind === "file" && found.sha256 === sha256) return disk.read(cachedPath(source, path));
-    whole ??= openWhole();
-    return (await whole).read(path);
+    snapshot ??= openSnapshot();
+    return (await snapshot).read(path);
   }
 
   const key = `${projectPathOf(NODE_FILE)} ${locked.digest}`;
   const catalog = await memoizeInStore("catalogs", key, async () => {
-    whole ??= openWhole();
-    return (await import("./catalog.js")).buildCatalog(await whole, projectPathOf);
+    snapshot ??= openSnapshot();
+    return (await import("./catalog.js")).buildCatalog(await snapshot, projectPathOf);
   });
   return { source, catalog, projectPathOf, key, read };
 }
 
 /** The lock that `update --tag` would write. Nothing is written. */
-async function underTag({ project }: ProjectState, loader: SourceLoader, tag: string): Promise<Resolution> {
-  const [{ unlockPins }, { openManifestDraft, resolveDraft }] = await Promise.all([
-    import("../../install/resolve/unlock-pins.js"),
-    import("../../install/resolve/manifest-draft.js"),
-  ]);
+async function resolveUnderTag({ project }: ProjectState, loader: SourceLoader, tag: string): Promise<Resolution> {
+  const { unlockPins } = await import("../../install/resolve/unlock-pins.js");
+  const { openManifestDraft, resolveDraft } = await import("../../install/resolve/manifest-draft.js");
   const draft = await unlockPins(await openManifestDraft(project, loader), { tag, movePins: false });
   const resolution = await resolveDraft(draft);
   const wanted = [...outputsOf(resolution.lock, "links"), ...[...resolution.caches.values()].flat()];
@@ -100,24 +98,19 @@ export async function openInstalledTrees(
 ): Promise<InstalledTrees> {
   const { project, disk } = projectState;
   let loader: Promise<SourceLoader> | undefined;
-  const openLoader = (): Promise<SourceLoader> =>
-    (loader ??=
-      "openLoader" in projectState
-        ? projectState.openLoader()
-        : import("../../install/resolve/source-loader.js").then(({ createSourceLoader }) =>
-            createSourceLoader(project, session),
-          ));
-  const tagged = tag === undefined ? undefined : await underTag(projectState, await openLoader(), tag);
+  async function createLoader(): Promise<SourceLoader> {
+    if ("openLoader" in projectState) return projectState.openLoader();
+    return (await import("../../install/resolve/source-loader.js")).createSourceLoader(project, session);
+  }
+  const openLoader = (): Promise<SourceLoader> => (loader ??= createLoader());
+  const tagged = tag === undefined ? undefined : await resolveUnderTag(projectState, await openLoader(), tag);
   const lock = tagged?.lock ?? projectState.lock;
 
-  /** What comes straight from a source has not been through `install`, and so not through its screen. */
-  async function supply(needs: ContentsNeeded): ReturnType<Supply> {
+  /** Text that comes straight from a source has not passed the checks of `install`, so it is checked here. */
+  async function fetchContents(needs: ContentsNeeded): ReturnType<FetchContents> {
     if (tagged) return tagged;
-    const recovery = await (await import("../../install/resolve/recover.js")).recover(
-      projectState,
-      await openLoader(),
-      needs,
-    );
+    const { recover } = await import("../../install/resolve/recover.js");
+    const recovery = await recover(projectState, await openLoader(), needs);
     await checkLockedText({ projectState, wanted: needs.files, caches: recovery.caches, session }, recovery.contents);
     return recovery;
   }
@@ -125,13 +118,13 @@ export async function openInstalledTrees(
   async function rendered(target: string): Promise<Buffer> {
     const output = textOutputOf(lock, target);
     if (isInPlace(disk, output)) return withLf(readFound(disk, output));
-    const { contents } = await supply({ files: [output], caches: [] });
+    const { contents } = await fetchContents({ files: [output], caches: [] });
     return withLf(contents.get(output.sha256) as Buffer);
   }
 
   const cached = [...lock.sources].filter(([, { digest }]) => digest !== undefined);
   const sourceTrees = await Promise.all(
-    cached.map(([source, locked]) => openSourceTree(projectState, supply, source, locked)),
+    cached.map(([source, locked]) => openSourceTree(projectState, fetchContents, source, locked)),
   );
   const absent = sourceTrees.filter(
     ({ source, catalog }) => catalog.nodes.length > 0 && disk.folder(`${CACHE}/${source}`) !== "present",

@@ -69,7 +69,7 @@ export function ancestorNodes(nodeSet: NodeSet, node: ContextNode): ContextNode[
   return ancestors.reverse();
 }
 
-/** The library of a lock, which need not be the one on disk. With `tag`, as it would be under that profile. */
+/** The nodes of a lock, which need not be the one on disk. With `tag`, as they would be under that tag. */
 export async function nodeSetOf(projectState: ProjectState, session: Session, tag?: string): Promise<NodeSet> {
   const installed = await openInstalledTrees(projectState, session, tag);
   const nodeSet = assemble(installed.sourceTrees);
@@ -83,10 +83,8 @@ export function openNodeSet(project: Project, session: Session, tag?: string): P
 
 /** In a tree repo each `NODE.md` governs its own folder. */
 async function openTreeAt(project: Project, folder: string): Promise<NodeSet> {
-  const [{ openFolder }, { workingCatalog }] = await Promise.all([
-    import("../../sources/folder.js"),
-    import("./working-catalog.js"),
-  ]);
+  const { openFolder } = await import("../../sources/folder.js");
+  const { workingCatalog } = await import("./working-catalog.js");
   const absolute = `${project.root}/${folder}`;
   const snapshot = await openFolder(absolute);
   const projectPathOf = (path: string): string => joinPath(folder, path);
@@ -107,7 +105,7 @@ async function openTreeAt(project: Project, folder: string): Promise<NodeSet> {
   return { ...nodeSet, governors: sortGovernors(governors) };
 }
 
-/** The tree that the user stands in, unless the project installs it; otherwise the installed trees. */
+/** The tree that holds the working directory, unless the project installs it; otherwise the installed trees. */
 export async function openNodeSetHere(project: Project, session: Session, tag?: string): Promise<NodeSet> {
   const above = chainTo(fromRoot(project, ".")).filter((folder) => !folder.startsWith(".contexts"));
   const folder = above.find((candidate) => statOf(`${project.root}/${candidate}/${NODE_FILE}`));

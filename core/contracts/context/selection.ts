@@ -35,7 +35,7 @@ function interleave<T>(a: readonly T[], b: readonly T[]): T[] {
     .filter((item) => item !== undefined);
 }
 
-/** `given` are texts that are no nodes. They come first, and count against the budget. */
+/** `given` are texts that are not nodes. They come first, and count against the budget. */
 export async function selectNodes(nodeSet: NodeSet, given: Excerpt[], request: NodeRequest): Promise<NodeSelection> {
   const { required, preferred = [], matches = [], budget = DEFAULT_TOKEN_BUDGET } = request;
   // A node that is wanted for itself keeps that reason, even where it is first met as an ancestor.

@@ -6,7 +6,7 @@ import { readMemo, writeMemo } from "../../sources/store/store.js";
 import { buildCatalog, type Catalog } from "./catalog.js";
 import { countTokens, type LinkTargets } from "./passage.js";
 
-interface Reading {
+interface CachedCatalog {
   readonly catalog: Catalog;
   /** The hash of the list of files. */
   readonly listing: string;
@@ -23,11 +23,11 @@ export async function workingCatalog(
 ): Promise<Catalog> {
   const key = `${folder}\0${projectPathOf(".")}`;
   const listing = sha256(snapshot.paths.map((path) => `${path}\0${snapshot.isLink(path)}`).join("\0"));
-  const last = readMemo<Reading>("working-catalogs", key)?.value;
+  const last = readMemo<CachedCatalog>("working-catalogs", key)?.value;
   await snapshot.load(last?.files.map(([path]) => path) ?? []);
-  const isAsRead =
+  const isUnchanged =
     last?.listing === listing && last.files.every(([path, hash]) => sha256(snapshot.read(path)) === hash);
-  if (isAsRead) return last.catalog;
+  if (isUnchanged) return last.catalog;
 
   const contents = new Map<string, Buffer>();
   const read = (path: string): Buffer => getOrAdd(contents, path, () => snapshot.read(path));
@@ -39,7 +39,7 @@ export async function workingCatalog(
   });
   const files = [...contents].map(([path, bytes]) => [path, sha256(bytes)] as const);
   if (catalog.nodes.length > 0) {
-    writeMemo("working-catalogs", key, { catalog, listing, files, counts } satisfies Reading);
+    writeMemo("working-catalogs", key, { catalog, listing, files, counts } satisfies CachedCatalog);
   }
   return catalog;
 }

@@ -1,4 +1,4 @@
-/** An agent's part of the charter, written out for people and prompts. `judge` is what enforces it. */
+/** An agent's part of the write policy, written out for people and prompts. `createWriteChecker` enforces it. */
 import type { Gate, WriteBoundary } from "../../../schema/generated/output/contract.js";
 import { lookupBy } from "../../base/lookup.js";
 import { chainTo } from "../../base/paths.js";
@@ -16,7 +16,7 @@ function patternsOf({ folder, glob, mayBeFile }: Zone): string[] {
   return [...(mayBeFile ? [literalPattern(folder)] : []), `${literalPattern(folder).replace(/^\//, "")}/**`];
 }
 
-const distinct = (zones: readonly Zone[]): string[] => [...new Set(zones.flatMap(patternsOf))];
+const distinctPatterns = (zones: readonly Zone[]): string[] => [...new Set(zones.flatMap(patternsOf))];
 
 const zonesWithin = lookupBy<Zone>(({ folder }) => chainTo(folder));
 const zonesOfNodes = lookupBy<Zone>(({ node }) => [node]);
@@ -27,17 +27,15 @@ export function writableZones({ zones }: WritePolicy, agent: Agent): Zone[] {
 }
 
 /** Other owners' zones that lie inside the agent's own. */
-export function nestedZonesOf(writePolicy: WritePolicy, agent: Agent): Zone[] {
-  const mine = writableZones(writePolicy, agent);
+export function nestedZonesOf(policy: WritePolicy, agent: Agent): Zone[] {
+  const mine = writableZones(policy, agent);
   const isShared = (zone: Zone): boolean =>
     governorsIn(mine, [zone.folder]).some(({ glob }) => glob !== undefined || zone.glob === undefined);
-  return zonesWithin(writePolicy.zones, foldersOf(mine)).filter(
-    (zone) => !mayWriteZone(agent, zone) && !isShared(zone),
-  );
+  return zonesWithin(policy.zones, foldersOf(mine)).filter((zone) => !mayWriteZone(agent, zone) && !isShared(zone));
 }
 
-export function allowedPatterns(writePolicy: WritePolicy, agent: Agent): string[] {
-  return [...new Set([...distinct(writableZones(writePolicy, agent)), ...agent.untilFirstMerge, ...agent.allow])];
+export function allowedPatterns(policy: WritePolicy, agent: Agent): string[] {
+  return [...new Set([...distinctPatterns(writableZones(policy, agent)), ...agent.untilFirstMerge, ...agent.allow])];
 }
 
 function emptyBoundaryReason(agent: Agent): string {
@@ -47,66 +45,49 @@ function emptyBoundaryReason(agent: Agent): string {
     : `None of its nodes governs code. To change that, add \`paths:\` to one of them, name one in the manifest's \`local\` section, or list globs under ${grant}.`;
 }
 
-/** The agent's entries that open restricted files. One that names a file of ours opens nothing. */
-function restrictedEntriesOf(writePolicy: WritePolicy, agent: Agent): string[] {
-  const named = [agent.untilFirstMerge, agent.allow].flatMap((entries) =>
-    explicitAllowEntries(writePolicy.guards, entries),
-  );
+/** The agent's entries that open restricted files. One that names an installed file opens nothing. */
+function restrictedEntriesOf(policy: WritePolicy, agent: Agent): string[] {
+  const named = [agent.untilFirstMerge, agent.allow].flatMap((entries) => explicitAllowEntries(policy.guards, entries));
   if (named.length === 0) return [];
-  const checkWrite = createWriteChecker(writePolicy);
+  const checkWrite = createWriteChecker(policy);
   return named.filter((entry) => {
     const guard = checkWrite.guardOf(entry.replace(/^\/+/, ""));
     return !guard || guard.restricted;
   });
 }
 
-export function boundaryOf(writePolicy: WritePolicy, agent: Agent): WriteBoundary {
-  const allow = allowedPatterns(writePolicy, agent);
-  const deny = [...distinct(nestedZonesOf(writePolicy, agent)), ...agent.deny, ...guardPatterns(writePolicy.guards)];
+export function boundaryOf(policy: WritePolicy, agent: Agent): WriteBoundary {
+  const allow = allowedPatterns(policy, agent);
+  const deny = [...distinctPatterns(nestedZonesOf(policy, agent)), ...agent.deny, ...guardPatterns(policy.guards)];
   const untilFirstMerge = agent.untilFirstMerge.length > 0 ? [...agent.untilFirstMerge] : undefined;
-  const named = restrictedEntriesOf(writePolicy, agent);
+  const named = restrictedEntriesOf(policy, agent);
   const withApproval = named.length > 0 ? named : undefined;
-  return {
-    allow,
-    deny,
-    untilFirstMerge,
-    withApproval,
-    note: allow.length === 0 ? emptyBoundaryReason(agent) : undefined,
-  };
+  const note = allow.length === 0 ? emptyBoundaryReason(agent) : undefined;
+  return { allow, deny, untilFirstMerge, withApproval, note };
 }
 
-export function gatesOf(writePolicy: WritePolicy, agent: Agent): Gate[] {
+function blockingGate(criterion: string, verificationMethod: Gate["verificationMethod"], rest: Partial<Gate>): Gate {
+  return { criterion, verificationMethod, gateType: "blocking", ...rest };
+}
+
+const approvalGate = (paths: string[], why = ""): Gate =>
+  blockingGate(`A person approves any change to ${quoteAll(paths)}${why}`, "approval", { paths });
+
+export function gatesOf(policy: WritePolicy, agent: Agent): Gate[] {
   // An `allow` glob can reach into any zone.
   const inReach =
     agent.allow.length + agent.untilFirstMerge.length > 0
-      ? writePolicy.zones
-      : governorsIn(writePolicy.zones, foldersOf(writableZones(writePolicy, agent)).flatMap(chainTo));
+      ? policy.zones
+      : governorsIn(policy.zones, foldersOf(writableZones(policy, agent)).flatMap(chainTo));
   const locked = inReach.filter((zone) => zone.locked);
-  const approvals = [...new Set(locked.map(({ node }) => node))].map((node): Gate => {
-    const zones = zonesOfNodes(locked, [node]);
-    const criterion = `A person approves any change to ${quoteAll(distinct(zones))}, which the decision in \`${node}\` locks`;
-    return { criterion, verificationMethod: "approval", gateType: "blocking", paths: distinct(zones) };
-  });
-  const paths = restrictedEntriesOf(writePolicy, agent);
-  if (paths.length > 0) {
-    const criterion = `A person approves any change to ${quoteAll(paths)}`;
-    approvals.push({ criterion, verificationMethod: "approval", gateType: "blocking", paths });
-  }
+  const restricted = restrictedEntriesOf(policy, agent);
+  const check = `contexts check --agent ${shellWord(agent.id)}`;
   return [
-    {
-      criterion: "Every change is inside the write boundary",
-      verificationMethod: "trace",
-      gateType: "blocking",
-      command: `contexts check --agent ${shellWord(agent.id)}`,
-    },
-    ...agent.checks.map(
-      (command): Gate => ({
-        criterion: "The check passes",
-        verificationMethod: "unit_test",
-        gateType: "blocking",
-        command,
-      }),
+    blockingGate("Every change is inside the write boundary", "trace", { command: check }),
+    ...agent.checks.map((command) => blockingGate("The check passes", "unit_test", { command })),
+    ...[...new Set(locked.map(({ node }) => node))].map((node) =>
+      approvalGate(distinctPatterns(zonesOfNodes(locked, [node])), `, which the decision in \`${node}\` locks`),
     ),
-    ...approvals,
+    ...(restricted.length > 0 ? [approvalGate(restricted)] : []),
   ];
 }

@@ -64,11 +64,12 @@ function assumptionsOf(writePolicy: WritePolicy, agent: Agent, hasMore: boolean)
   ];
 }
 
-export async function deriveContract(
-  { projectState, nodeSet: installed, writePolicy }: ContractInputs,
-  agent: Agent,
-  session: Session,
-): Promise<DerivedContract> {
+function toReadEntry({ file, reason, title, tokens, text }: Excerpt): Contract["read"][number] {
+  return { path: file, reason, title, tokens, sha256: sha256(text) };
+}
+
+export async function deriveContract(inputs: ContractInputs, agent: Agent, session: Session): Promise<DerivedContract> {
+  const { projectState, nodeSet: installed, writePolicy } = inputs;
   const nodeSet = agent.tag === undefined ? installed : await nodeSetOf(projectState, session, agent.tag);
   const budget = agent.budget ?? DEFAULT_TOKEN_BUDGET;
   const zones = isReadOnlyAgent(agent) ? ownedBy(writePolicy.zones, agent.owners) : writableZones(writePolicy, agent);
@@ -83,13 +84,7 @@ export async function deriveContract(
     owners: [...agent.owners],
     tag: agent.tag,
     requires: [...agent.requires],
-    read: excerpts.map(({ file, reason, title, tokens, text }) => ({
-      path: file,
-      reason,
-      title,
-      tokens,
-      sha256: sha256(text),
-    })),
+    read: excerpts.map(toReadEntry),
     mayDiscover: omitted.map(({ file }) => file),
     mustNotAssume: assumptionsOf(writePolicy, agent, omitted.length > 0),
     writeBoundary: boundaryOf(writePolicy, agent),

@@ -3,11 +3,11 @@ import type { Contract, Gate } from "../../../schema/generated/output/contract.j
 import { codeSpan } from "../../formats/markdown/inline.js";
 import type { DerivedContract } from "./contract.js";
 
-const LONGEST_LIST = 40;
+const MAX_LIST_ITEMS = 40;
 
-function bullets(lines: readonly string[], most = LONGEST_LIST): string {
-  const more = lines.length > most ? [`${lines.length - most} more, which \`--json\` lists`] : [];
-  return [...lines.slice(0, most), ...more].map((line) => `- ${line}`).join("\n");
+function bullets(lines: readonly string[], limit = MAX_LIST_ITEMS): string {
+  const more = lines.length > limit ? [`${lines.length - limit} more, which \`--json\` lists`] : [];
+  return [...lines.slice(0, limit), ...more].map((line) => `- ${line}`).join("\n");
 }
 
 function gateLine({ criterion, command }: Gate): string {
@@ -17,45 +17,35 @@ function gateLine({ criterion, command }: Gate): string {
 function boundaryParts({ writeBoundary, limits }: Contract): string[] {
   const { allow, deny, untilFirstMerge, withApproval, note } = writeBoundary;
   if (allow.length === 0) return ["## Write boundary", `You may write nothing. ${note}`];
+  const spans = (patterns: readonly string[]): string => patterns.map(codeSpan).join(", ");
   return [
     "## Write boundary",
     `You may write these paths, and should need at most ${limits.maxFiles} files:`,
     bullets(allow.map(codeSpan)),
-    `Except these (where owned folders nest, the deepest decides): ${deny.map(codeSpan).join(", ")}`,
-    ...(withApproval
-      ? [
-          `These are open to you all the same, and a person approves each change: ${withApproval.map(codeSpan).join(", ")}`,
-        ]
-      : []),
-    ...(untilFirstMerge
-      ? [
-          `Only until your scope's first merge, neither another owner nor your \`deny\` list closes these: ${untilFirstMerge.map(codeSpan).join(", ")}`,
-        ]
-      : []),
+    `Except these (where owned folders nest, the deepest decides): ${spans(deny)}`,
+    withApproval && `These are open to you all the same, and a person approves each change: ${spans(withApproval)}`,
+    untilFirstMerge &&
+      `Only until your scope's first merge, neither another owner nor your \`deny\` list closes these: ${spans(untilFirstMerge)}`,
     "For a change anywhere else, stop and name its owner, whom `contexts why <path>` shows.",
-  ];
+  ].filter((part) => part !== undefined);
 }
 
-/** The terms alone, with the paths to read but not their text. With nothing in `return`, they ask for no report. */
+/** The contract with the paths to read, but not their text. With nothing in `return`, it asks for no report. */
 export function contractMarkdown(contract: Contract): string {
   const { agentId, archetype, objective, read, mayDiscover, mustNotAssume, gates, hash } = contract;
-  const section = (title: string, lines: readonly string[], most?: number): string[] =>
-    lines.length > 0 ? [`## ${title}`, bullets(lines, most)] : [];
+  const paths = read.map(({ path, reason }) => `${codeSpan(path)} (${reason})`);
+  const headings = contract.return.join(", ");
+  const section = (title: string, lines: readonly string[], limit?: number): string[] =>
+    lines.length > 0 ? [`## ${title}`, bullets(lines, limit)] : [];
   return [
     `# Contract of ${codeSpan(agentId)} (${archetype})`,
     objective,
     ...boundaryParts(contract),
     ...section("Gates", gates.map(gateLine), gates.length),
     ...section("Do not assume", mustNotAssume),
-    ...section(
-      "Read",
-      read.map(({ path, reason }) => `${codeSpan(path)} (${reason})`),
-      read.length,
-    ),
+    ...section("Read", paths, paths.length),
     ...section("Open when the task needs it", mayDiscover.map(codeSpan)),
-    ...(contract.return.length > 0
-      ? ["## Return", `End with a report under these headings: ${contract.return.join(", ")}.`]
-      : []),
+    ...(headings ? ["## Return", `End with a report under these headings: ${headings}.`] : []),
     `Contract hash: ${hash}`,
   ].join("\n\n");
 }

@@ -6,7 +6,7 @@ import { outputsOf } from "../../install/disk/wanted-outputs.js";
 import { changesBlock } from "../policy/block-change.js";
 import { type ToolEdit, textAfterEdit } from "./tool-edit.js";
 
-/** Whether an edit of a file that is the project's would change our part of it. */
+/** Whether an edit of one of the project's files would change the installed block in it. */
 export function editsBlock(project: Project, file: string, edit: ToolEdit): boolean {
   const { disk, lock } = readProjectState(project);
   const before = textAround(disk, file);

@@ -9,7 +9,7 @@ import { findProject, type Project } from "../../install/disk/project.js";
 import { isTop } from "../../sources/git/checkout.js";
 import { type Agent, findAgent, normalizeHandle } from "../policy/agents.js";
 
-/** It starts the name of each subagent and skill of ours. */
+/** The start of the name of each subagent and skill that `setup` writes. */
 export const NAME_PREFIX = "contexts-";
 
 export interface HookCaller {

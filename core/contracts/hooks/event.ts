@@ -1,5 +1,4 @@
 /** What a vendor sends to a hook, and the files that a tool call would write. */
-
 import path from "node:path";
 import type { Vendor } from "../../../schema/generated/output/hook.js";
 import { ContextsError } from "../../base/error.js";
@@ -12,7 +11,7 @@ import type { TextReplacement, ToolEdit } from "./tool-edit.js";
 type Fields = Readonly<Record<string, unknown>>;
 
 export interface HookEvent {
-  /** If the event itself tells. */
+  /** Set only if the event shows which vendor sent it. */
   readonly vendor: Vendor | undefined;
   readonly cwd: string | undefined;
   readonly subagent: string | undefined;
@@ -32,7 +31,7 @@ const PATCH_HEADER = /^\s*\*\*\* (Add File|Update File|Delete File|Move to): (.+
 const SHELL_PATCH = /^\s*(?:cd\s+(["']?)(.+?)\1\s*&&\s*)?apply_?patch\b/;
 
 const textOf = (value: unknown): string | undefined => (typeof value === "string" && value !== "" ? value : undefined);
-function unreadable(message: string): ContextsError {
+function inputError(message: string): ContextsError {
   return new ContextsError("usage", message, { hint: "a hook reads its agent's event as JSON on standard input" });
 }
 
@@ -48,9 +47,9 @@ export function parseHookEvent(json: string): HookEvent {
   try {
     fields = JSON.parse(json.trim());
   } catch {
-    throw unreadable("the hook's input is not JSON");
+    throw inputError("the hook's input is not JSON");
   }
-  if (!isObject(fields)) throw unreadable("the hook's input is not a JSON object");
+  if (!isObject(fields)) throw inputError("the hook's input is not a JSON object");
   return {
     vendor: vendorOf(fields),
     cwd: textOf(fields.cwd) ?? (Array.isArray(fields.workspace_roots) ? textOf(fields.workspace_roots[0]) : undefined),
@@ -76,13 +75,8 @@ function patchWrites(patch: string): ToolWrite[] {
 }
 
 function replacementOf(fields: unknown): TextReplacement[] {
-  const {
-    old_string: from,
-    new_string: to,
-    replace_all,
-    allow_multiple,
-    expected_replacements,
-  } = isObject(fields) ? fields : ({} as Fields);
+  if (!isObject(fields)) return [];
+  const { old_string: from, new_string: to, replace_all, allow_multiple, expected_replacements } = fields;
   const isGlobal = replace_all === true || allow_multiple === true || Number(expected_replacements) > 1;
   return typeof from === "string" && typeof to === "string" ? [{ from, to, isGlobal }] : [];
 }
@@ -107,7 +101,7 @@ function geminiFiles(tool: string, file: string, cwd: string): string[] {
 
 /** None for a tool that does not write. */
 export function writesOf({ tool, input }: HookEvent, cwd: string): ToolWrite[] {
-  if (tool === undefined) throw unreadable("the hook's input has no `tool_name`");
+  if (tool === undefined) throw inputError("the hook's input has no `tool_name`");
   const command = textOf(input.command) ?? "";
   if (tool === "Bash") {
     const [isPatch, , folder] = SHELL_PATCH.exec(command) ?? [];
@@ -119,13 +113,10 @@ export function writesOf({ tool, input }: HookEvent, cwd: string): ToolWrite[] {
   }
   const isFileToolOf = ({ hooks }: HookedTool): boolean => hooks.fileTools.includes(tool);
   if (tool !== "apply_patch" && !Object.values(HOOKED_TOOLS).some(isFileToolOf)) return [];
+  const files = [input.file_path, input.notebook_path, input.path].flatMap((value) => textOf(value) ?? []);
   const writes =
-    tool === "apply_patch"
-      ? patchWrites(command)
-      : [input.file_path, input.notebook_path, input.path]
-          .flatMap((value) => textOf(value) ?? [])
-          .map((file) => ({ file, edit: editOf(tool, input) }));
-  if (writes.length === 0) throw unreadable(`the call of \`${tool}\` names no file`);
+    tool === "apply_patch" ? patchWrites(command) : files.map((file) => ({ file, edit: editOf(tool, input) }));
+  if (writes.length === 0) throw inputError(`the call of \`${tool}\` names no file`);
   if (!isFileToolOf(HOOKED_TOOLS.gemini)) return writes;
   return writes.flatMap(({ file, edit }) => geminiFiles(tool, file, cwd).map((spelling) => ({ file: spelling, edit })));
 }

@@ -1,5 +1,4 @@
-/** All that `session-start` needs and that the manifest and the lock alone decide, as plain data to remember. */
-
+/** All that `session-start` needs and that the manifest and the lock alone decide, as plain data for the store. */
 import { posix } from "node:path";
 import type { Excerpt, Reference } from "../../../schema/generated/output/context.js";
 import type { Vendor } from "../../../schema/generated/output/hook.js";
@@ -26,7 +25,7 @@ import { agentsOfCaller, type HookCaller } from "./caller.js";
 
 export interface SessionSection {
   readonly text: string;
-  /** What stands for the text when it does not fit. */
+  /** What replaces the text when it does not fit. */
   readonly line: string;
   /** The target whose instruction file gives the agent this text already. */
   readonly loadedFrom?: string;
@@ -45,12 +44,12 @@ export interface SessionData {
   /** The first that fits is given. */
   readonly openings: readonly string[];
   readonly sections: readonly SessionSection[];
-  /** What own text is told by. That text itself can change, so it is not remembered. */
+  /** Tells the user's own text from installed text. The own text can change, so it is not stored. */
   readonly installation: Installation;
   readonly watched: readonly WatchedFile[];
   /** The caches that the nodes' paths lead into. */
   readonly caches: readonly string[];
-  /** How the manifest has moved on from the lock. */
+  /** How the manifest differs from the lock. */
   readonly causes: readonly string[];
 }
 
@@ -83,19 +82,12 @@ function watchedFilesOf({ project, lock }: ProjectState): WatchedFile[] {
   for (const link of outputs) {
     if (link.kind === "link") append(linksTo, posix.join(parentOf(link.path), link.value), [link.path, link.value]);
   }
-  const files = outputs.flatMap(({ kind, path, sha256, lfSha256, target }): WatchedFile[] =>
-    kind === "link"
-      ? []
-      : [
-          {
-            path,
-            sha256: lfSha256 ?? sha256,
-            target,
-            isBlock: kind === "block" || undefined,
-            links: linksTo.get(path),
-          },
-        ],
-  );
+  const files = outputs.flatMap(({ kind, path, sha256, lfSha256, target }): WatchedFile[] => {
+    if (kind === "link") return [];
+    return [
+      { path, sha256: lfSha256 ?? sha256, target, isBlock: kind === "block" || undefined, links: linksTo.get(path) },
+    ];
+  });
   const local = projectLayers(project.root, lock).map(({ path, sha256 }) => ({ path, sha256 }));
   return [...files, ...local];
 }
@@ -108,11 +100,8 @@ export async function buildSessionData(project: Project, vendor: Vendor, caller:
   const loadingTargetOf = ({ source, path }: Reference): string | undefined =>
     chainTo(folder).find((above) => {
       const target = lock.targets.get(above);
-      return (
-        target !== undefined &&
-        namesInUse(target).some((name) => HOOKED_TOOLS[vendor].loading.names.includes(name)) &&
-        target.layers.some((layer) => layer.source === source && layer.path === path)
-      );
+      if (!target?.layers.some((layer) => layer.source === source && layer.path === path)) return false;
+      return namesInUse(target).some((name) => HOOKED_TOOLS[vendor].loading.names.includes(name));
     });
   const { name, manifest } = await readManifest(project);
   const cached = [...inputs.nodeSet.nodes.values()].filter(({ file }) => file.startsWith(`${CACHE}/`));

@@ -16,14 +16,14 @@ export interface SessionStartText {
 
 /** Claude Code takes 10,000 characters and Codex about 2,500 tokens. Past that, both give the agent only a preview. */
 const MAX_BYTES = 9800;
-/** How many of the pieces that are left out are sure to be named. */
+/** How many of the sections that are left out are sure to be named. */
 const MAX_LINES = 12;
 const LEFT_OUT =
   "# Left out for size\n\nOpen these, or get them all with `contexts context` or `contexts contract <agent>`:";
 
 const sizeOf = (parts: readonly string[]): number => Buffer.byteLength(parts.join("\n\n"));
 
-/** Whole pieces in their order. Room is kept for naming those that are left out. */
+/** Whole sections in their order. Room is kept for naming those that are left out. */
 function fit(head: readonly string[], sections: readonly SessionSection[]): string[] {
   const all = [...head, ...sections.map(({ text }) => text)];
   if (sizeOf(all) <= MAX_BYTES) return all;

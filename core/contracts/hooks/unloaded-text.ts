@@ -28,9 +28,7 @@ export async function unloadedOwnText(
     ({ folder, names }) => !realPaths(names.map((name) => path.join(root, folder, name))).some((at) => loaded.has(at)),
   );
   if (unloaded.length === 0) return [];
-  const [{ toOwnExcerpt }, { indexLine }] = await Promise.all([
-    import("../context/passage.js"),
-    import("../../install/render/node.js"),
-  ]);
+  const { toOwnExcerpt } = await import("../context/passage.js");
+  const { indexLine } = await import("../../install/render/node.js");
   return unloaded.map(toOwnExcerpt).map((excerpt) => ({ text: excerpt.text, line: indexLine(excerpt, excerpt.file) }));
 }

@@ -1,5 +1,4 @@
 /** Who the agents are: every owner in the installed trees, and every entry of the manifest's `agents`. */
-
 import type { Archetype } from "../../../schema/generated/manifest.js";
 import { ContextsError } from "../../base/error.js";
 import { lookupBy } from "../../base/lookup.js";
@@ -16,6 +15,7 @@ export interface Agent extends AgentSettings {
 }
 
 export const ANYONE = "*";
+export const NO_AGENTS_HINT = "install a tree with owners, or add `agents` to the manifest";
 
 /** An owner or an agent as it is compared: in any letter case, and with or without `@`. */
 export const normalizeHandle = (name: string): string => name.replace(/^@/, "").toLowerCase();
@@ -24,20 +24,14 @@ export function findAgent(agents: readonly Agent[], typed: string): Agent {
   const agent = agents.find(({ id }) => normalizeHandle(id) === normalizeHandle(typed));
   if (agent) return agent;
   const known = agents.map(({ id }) => id);
-  const inRole = known
-    .filter((id) => normalizeHandle(id).endsWith(`-${normalizeHandle(typed)}`))
-    .map((id) => `\`${id}\``);
-  const otherwise =
-    known.length > 0
-      ? `the agents are ${quoteAll(known)}`
-      : "install a tree with owners, or add `agents` to the manifest";
-  throw new ContextsError("unknown-agent", `there is no agent \`${typed}\``, {
-    hint: inRole.length > 0 ? `did you mean ${inRole.join(" or ")}?` : (suggest(typed, known) ?? otherwise),
-  });
+  const inRole = known.filter((id) => normalizeHandle(id).endsWith(`-${normalizeHandle(typed)}`));
+  const fallback = known.length > 0 ? `the agents are ${quoteAll(known)}` : NO_AGENTS_HINT;
+  const guess = inRole.length > 0 ? `did you mean \`${inRole.join("` or `")}\`?` : suggest(typed, known);
+  throw new ContextsError("unknown-agent", `there is no agent \`${typed}\``, { hint: guess ?? fallback });
 }
 
-function invalidAgentError(message: string, hint: string | undefined): ContextsError {
-  return new ContextsError("invalid-manifest", message, { hint: hint ?? "correct `agents` in the manifest" });
+function invalidAgentError(message: string, hint = "correct `agents` in the manifest"): ContextsError {
+  return new ContextsError("invalid-manifest", message, { hint });
 }
 
 /** Refuses a prerequisite that does not exist, or that can never be met. */
@@ -46,16 +40,12 @@ function checkRequires(agents: ReadonlyMap<string, Agent>): void {
   function visit(agent: Agent, trail: readonly string[]): void {
     if (done.has(agent)) return;
     const chain = [...trail, agent.id];
-    if (trail.includes(agent.id)) {
-      throw invalidAgentError(`agents require each other: ${chain.join(" -> ")}`, undefined);
-    }
+    if (trail.includes(agent.id)) throw invalidAgentError(`agents require each other: ${chain.join(" -> ")}`);
     for (const name of agent.requires) {
       const required = agents.get(normalizeHandle(name));
       if (!required) {
-        throw invalidAgentError(
-          `\`${agent.id}\` requires \`${name}\`, which is no agent`,
-          suggest(name, agents.keys()),
-        );
+        const hint = suggest(name, agents.keys());
+        throw invalidAgentError(`\`${agent.id}\` requires \`${name}\`, which is no agent`, hint);
       }
       visit(required, chain);
     }
@@ -64,7 +54,7 @@ function checkRequires(agents: ReadonlyMap<string, Agent>): void {
   for (const agent of agents.values()) visit(agent, []);
 }
 
-/** Sorted by name. `known` are the owners and members of the trees. */
+/** Sorted by name. `owners` and `members` are those of the trees. */
 export function listAgents(
   owners: Iterable<string>,
   members: Iterable<string>,
@@ -73,25 +63,15 @@ export function listAgents(
   const agents = new Map<string, Agent>();
   for (const id of owners) {
     if (id === ANYONE || agents.has(normalizeHandle(id))) continue;
-    agents.set(normalizeHandle(id), {
-      id,
-      owners: [normalizeHandle(id)],
-      archetype: "implementer",
-      allow: [],
-      deny: [],
-      untilFirstMerge: [],
-      requires: [],
-      checks: [],
-    });
+    const lists = { allow: [], deny: [], untilFirstMerge: [], requires: [], checks: [] };
+    agents.set(normalizeHandle(id), { id, owners: [normalizeHandle(id)], archetype: "implementer", ...lists });
   }
   const known = new Set([...agents.keys(), ...[...members].map(normalizeHandle)]);
   for (const [id, settings] of Object.entries(declared)) {
     const unknown = settings.owners?.find((owner) => !known.has(normalizeHandle(owner)));
     if (unknown !== undefined) {
-      throw invalidAgentError(
-        `\`${id}\` acts for \`${unknown}\`, who is in no installed tree`,
-        suggest(unknown, known),
-      );
+      const hint = suggest(unknown, known);
+      throw invalidAgentError(`\`${id}\` acts for \`${unknown}\`, who is in no installed tree`, hint);
     }
     agents.set(normalizeHandle(id), {
       ...settings,
@@ -114,7 +94,7 @@ export const ownedBy = lookupBy<{ readonly owners: readonly string[] }>(({ owner
   owners.map((owner) => owner.toLowerCase()),
 );
 
-/** These judge or study the work, so ownership gives them nothing to write. */
+/** These review or study the work, so ownership gives them nothing to write. */
 export function isReadOnlyAgent({ archetype }: Agent): boolean {
   return archetype === "reviewer" || archetype === "researcher";
 }

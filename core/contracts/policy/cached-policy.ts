@@ -5,17 +5,16 @@ import { type Project, readHistoryText, readManifestText } from "../../install/d
 import { memoizeInStore } from "../../sources/store/store.js";
 import type { WritePolicy } from "./write-policy.js";
 
-/** The key for remembering what the manifest, the lock and the task history decide. */
+/** The key under which the store keeps what the manifest, the lock and the task history decide. */
 export function policyCacheKey(project: Project): string {
   const { text } = readManifestText(project);
   return sha256(`${project.root}\0${text}\0${requireLockText(project)}\0${readHistoryText(project)}`);
 }
 
-/** The charter of the manifest and lock on disk. After the first time it costs one hash and one small read. */
+/** The write policy of the manifest and lock on disk. After the first time it costs one hash and one small read. */
 export function openWritePolicy(project: Project, session: Session): Promise<WritePolicy> {
-  return memoizeInStore(
-    "write-policies",
-    policyCacheKey(project),
-    async () => (await (await import("./inputs.js")).openContractInputs(project, session)).writePolicy,
-  );
+  return memoizeInStore("write-policies", policyCacheKey(project), async () => {
+    const { openContractInputs } = await import("./inputs.js");
+    return (await openContractInputs(project, session)).writePolicy;
+  });
 }

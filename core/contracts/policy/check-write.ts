@@ -1,11 +1,13 @@
 /** Whether an agent may write a path. `check`, the hooks, `why` and the MCP server all ask here. */
+
 import ignore, { type Ignore } from "ignore";
 import { memoizeOn } from "../../base/memoize.js";
 import { leadsOut } from "../../base/paths.js";
+import { getOrAdd } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
 import { governorsAbove, governorsOf } from "../context/governance.js";
 import { type Agent, ANYONE, actsFor, isReadOnlyAgent } from "./agents.js";
-import { explicitAllowEntries, type Guard, isGuardedFolder } from "./guards.js";
+import { explicitAllowEntries, GUARD_REASONS, type Guard, isGuardedFolder } from "./guards.js";
 import { createAliasFinder } from "./symlinks.js";
 import type { WritePolicy, Zone } from "./write-policy.js";
 
@@ -24,7 +26,7 @@ export interface WriteVerdict {
   readonly reason: string;
   /** Whom to ask. */
   readonly owners: readonly string[];
-  /** Set if a guard closes it, which its owners cannot lift. */
+  /** Set if a guard denies the write, which the owners cannot override. */
   readonly guard?: Guard["kind"];
   readonly approvals: readonly RequiredApproval[];
 }
@@ -35,19 +37,6 @@ export interface WriteChecker {
   guardOf(path: string): Guard | undefined;
 }
 
-export const GUARD_REASONS: Readonly<Record<Guard["kind"], string>> = {
-  installed: "is installed by `contexts`; change its source or the project's own layer, then run `contexts sync`",
-  record: "sets every agent's context and limits",
-  node: "is a node that governs code",
-  layer: "is a layer of the agents' instructions",
-  instructions: "would be read as instructions by agents",
-  spec: "is a spec",
-  settings: "holds an agent's or git's settings and hooks",
-  generated: "is written by `contexts setup`",
-  ci: "decides how changes are checked or reviewed",
-  workspace: "lists the repos and the commands of runs",
-};
-
 export const BLOCK_REASON =
   "holds a block that is installed by `contexts`, and only the text outside that block may change";
 
@@ -55,7 +44,7 @@ export function mayWriteZone(agent: Agent, { owners }: Zone): boolean {
   return !isReadOnlyAgent(agent) && (owners.includes(ANYONE) || actsFor(agent, owners));
 }
 
-function reasonOf(agent: Agent, zones: readonly Zone[], mine: Zone | undefined): string {
+function zoneReason(agent: Agent, zones: readonly Zone[], mine?: Zone): string {
   if (mine) {
     const owner = mine.owners.find((one) => actsFor(agent, [one]));
     return `is governed by \`${mine.node}\`, which ${owner ? `\`${owner}\` owns` : "is open to anyone"}`;
@@ -74,16 +63,15 @@ function approvalsForLockedZones(zones: readonly Zone[], path: string): Required
 
 export function createWriteChecker({ zones, guards, links = [] }: WritePolicy): WriteChecker {
   const matchers = new Map<readonly string[], Ignore>();
-  // What closes a path ignores letter case, as most users' disks do. What opens one does not.
+  // Patterns that deny a path ignore letter case, as most users' disks do. Patterns that allow one do not.
   function matches(patterns: readonly string[], path: string, ignorecase: boolean): boolean {
     if (patterns.length === 0 || path === ".") return false;
-    const matcher = matchers.get(patterns) ?? ignore({ ignorecase, allowRelativePaths: true }).add(patterns);
-    matchers.set(patterns, matcher);
+    const matcher = getOrAdd(matchers, patterns, () => ignore({ ignorecase, allowRelativePaths: true }).add(patterns));
     return matcher.ignores(path);
   }
   const files = guards.map((guard) => new Set(guard.files.map((file) => file.toLowerCase())));
 
-  function guardNaming(path: string): Guard | undefined {
+  function guardMatching(path: string): Guard | undefined {
     if (leadsOut(path)) return undefined;
     return guards.find(
       (guard, index) =>
@@ -96,7 +84,7 @@ export function createWriteChecker({ zones, guards, links = [] }: WritePolicy): 
 
   /** The guard of a path, and the name by which it knows the path. */
   function findGuard(path: string): { guard?: Guard; name: string } {
-    const direct = guardNaming(path);
+    const direct = guardMatching(path);
     if (direct) return { guard: direct, name: path };
     for (const name of aliasesOf(path)) {
       const guard = guards.find((one) => one.restricted && matches(one.patterns, name, !one.exactCase));
@@ -104,41 +92,33 @@ export function createWriteChecker({ zones, guards, links = [] }: WritePolicy): 
     }
     return { name: path };
   }
-  const naming = memoizeOn((entries: readonly string[]) => explicitAllowEntries(guards, entries));
+  const explicitEntries = memoizeOn((entries: readonly string[]) => explicitAllowEntries(guards, entries));
 
   function checkWrite(agent: Agent, path: string): WriteVerdict {
-    const refused = { allowed: false, owners: [], approvals: [] };
-    if (leadsOut(path)) return { ...refused, reason: "is outside the project" };
+    if (leadsOut(path)) return { allowed: false, owners: [], approvals: [], reason: "is outside the project" };
     const deciding = governorsOf(zones, path);
     const owners = [...new Set(deciding.flatMap((zone) => zone.owners))].filter((owner) => owner !== ANYONE);
     const { guard, name } = findGuard(path);
     const through = name === path ? "" : `is linked as \`${name}\`, which `;
-    if (guard && !guard.restricted) return { ...refused, owners, guard: guard.kind, reason: GUARD_REASONS[guard.kind] };
-    const opens = (entries: readonly string[]): boolean => matches(guard ? naming(entries) : entries, name, false);
-    const allow = (reason: string): WriteVerdict => ({
-      allowed: true,
-      reason,
-      owners,
-      approvals: [
-        ...approvalsForLockedZones(zones, path),
-        ...(guard ? [{ reason: through + GUARD_REASONS[guard.kind], owners: [] }] : []),
-      ],
-    });
-    if (opens(agent.untilFirstMerge)) {
-      return allow(`is open to \`${agent.id}\` until the first merge of its scope`);
+    const deny = (reason: string): WriteVerdict => ({ allowed: false, owners, approvals: [], reason });
+    if (guard && !guard.restricted) return { ...deny(GUARD_REASONS[guard.kind]), guard: guard.kind };
+    const opens = (entries: readonly string[]): boolean =>
+      matches(guard ? explicitEntries(entries) : entries, name, false);
+    function allow(reason: string): WriteVerdict {
+      const forGuard = guard ? [{ reason: through + GUARD_REASONS[guard.kind], owners: [] }] : [];
+      return { allowed: true, reason, owners, approvals: [...approvalsForLockedZones(zones, path), ...forGuard] };
     }
-    if (matches(agent.deny, path, true)) {
-      return { ...refused, owners, reason: `is in the \`deny\` list of \`${agent.id}\`` };
-    }
+    if (opens(agent.untilFirstMerge)) return allow(`is open to \`${agent.id}\` until the first merge of its scope`);
+    if (matches(agent.deny, path, true)) return deny(`is in the \`deny\` list of \`${agent.id}\``);
 
     const mine = !guard && deciding.find((zone) => mayWriteZone(agent, zone));
-    if (mine) return allow(reasonOf(agent, deciding, mine));
+    if (mine) return allow(zoneReason(agent, deciding, mine));
     if (opens(agent.allow)) return allow(`is in the \`allow\` list of \`${agent.id}\``);
     if (guard) {
       const reason = `${through}${GUARD_REASONS[guard.kind]}, and only an \`allow\` entry that names it opens it`;
-      return { ...refused, owners, guard: guard.kind, reason };
+      return { ...deny(reason), guard: guard.kind };
     }
-    return { ...refused, owners, reason: reasonOf(agent, deciding, undefined) };
+    return deny(zoneReason(agent, deciding));
   }
   return Object.assign(checkWrite, { guardOf: (path: string) => findGuard(path).guard });
 }

@@ -1,4 +1,4 @@
-/** The exceptions that let the first task of a scope write outside it, as a scaffold must to wire itself up. */
+/** The exceptions that let the first task of a scope write outside it, as a scaffold must do to register itself. */
 import { type Agent, actsFor } from "./agents.js";
 import { mergedTaskCount, parseTaskHistory } from "./task-history.js";
 
@@ -9,12 +9,8 @@ function sharesScope(agent: Agent, other: Agent, zones: Zones): boolean {
   return agent === other || zones.some(({ owners }) => actsFor(agent, owners) && actsFor(other, owners));
 }
 
-/** The agents, less the exceptions that have ended. Where none has one, a damaged history stops nothing. */
-export function withActiveExceptions(
-  agents: readonly Agent[],
-  zones: Zones,
-  historyText: string | undefined,
-): readonly Agent[] {
+/** The agents without the exceptions that have ended. The history is parsed only if some agent has an exception. */
+export function withActiveExceptions(agents: readonly Agent[], zones: Zones, historyText?: string): readonly Agent[] {
   if (agents.every(({ untilFirstMerge }) => untilFirstMerge.length === 0)) return agents;
   const history = parseTaskHistory(historyText);
   const merged = agents.filter(({ id }) => mergedTaskCount(history, id) > 0);

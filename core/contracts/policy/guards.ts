@@ -1,8 +1,7 @@
 /**
- * The files that an agent's own instructions and limits are made of. Ours are closed to every agent. The others are
- * restricted: only an `allow` entry that names one opens it, and a person approves each change.
+ * The files that an agent's own instructions and limits are made of. Those that `contexts` manages are closed to every
+ * agent. The others are restricted: only an `allow` entry that names one opens it, and a person approves each change.
  */
-
 import ignore from "ignore";
 import { memoizeOn } from "../../base/memoize.js";
 import { chainTo, escapeWildcards, isWithin, joinPath, nameOf } from "../../base/paths.js";
@@ -16,18 +15,22 @@ import { outputsOf } from "../../install/disk/wanted-outputs.js";
 import { TOOL_CONFIG_PATHS } from "../../tools/registry.js";
 import { ancestorNodes, type NodeSet } from "../context/node-set.js";
 
+/** For each kind of guard, the end of a sentence that starts with the path. */
+export const GUARD_REASONS = {
+  installed: "is installed by `contexts`; change its source or the project's own layer, then run `contexts sync`",
+  record: "sets every agent's context and limits",
+  node: "is a node that governs code",
+  layer: "is a layer of the agents' instructions",
+  instructions: "would be read as instructions by agents",
+  spec: "is a spec",
+  settings: "holds an agent's or git's settings and hooks",
+  generated: "is written by `contexts setup`",
+  ci: "decides how changes are checked or reviewed",
+  workspace: "lists the repos and the commands of runs",
+};
+
 export interface Guard {
-  readonly kind:
-    | "installed"
-    | "instructions"
-    | "record"
-    | "layer"
-    | "node"
-    | "spec"
-    | "settings"
-    | "generated"
-    | "ci"
-    | "workspace";
+  readonly kind: keyof typeof GUARD_REASONS;
   /** Whether an `allow` entry can open it. */
   readonly restricted?: boolean;
   /** Whether the patterns match in their own letter case only. */
@@ -83,20 +86,12 @@ const CI: readonly string[] = [
 /** In another letter case, this is the name of an ordinary document. */
 const isCommonName = (pattern: string): boolean => pattern === "CONTEXT.md";
 
+const UNIQUE_NAMES = TOOL_CONFIG_PATHS.instructions.filter((name) => !isCommonName(name));
+const COMMON_NAMES = TOOL_CONFIG_PATHS.instructions.filter(isCommonName);
+
 const RESTRICTED: readonly Guard[] = [
-  {
-    kind: "instructions",
-    restricted: true,
-    patterns: TOOL_CONFIG_PATHS.instructions.filter((name) => !isCommonName(name)),
-    files: [],
-  },
-  {
-    kind: "instructions",
-    restricted: true,
-    exactCase: true,
-    patterns: TOOL_CONFIG_PATHS.instructions.filter(isCommonName),
-    files: [],
-  },
+  { kind: "instructions", restricted: true, patterns: UNIQUE_NAMES, files: [] },
+  { kind: "instructions", restricted: true, exactCase: true, patterns: COMMON_NAMES, files: [] },
   { kind: "settings", restricted: true, patterns: [...TOOL_CONFIG_PATHS.settings, ...GIT_HOOKS], files: [] },
   { kind: "workspace", restricted: true, patterns: [WORKSPACE_FILE], files: [] },
   { kind: "ci", restricted: true, patterns: CI, files: [] },
@@ -104,20 +99,20 @@ const RESTRICTED: readonly Guard[] = [
 
 type SourceFolders = ReadonlyMap<string, string | undefined>;
 
-function filesIn(homes: SourceFolders, files: readonly { source: string; path: string }[]): string[] {
+function filesIn(folders: SourceFolders, files: readonly { source: string; path: string }[]): string[] {
   return files.flatMap(({ source, path }) => {
-    const home = homes.get(source);
-    return home ? joinPath(home, path) : [];
+    const folder = folders.get(source);
+    return folder ? joinPath(folder, path) : [];
   });
 }
 
 /** The files of the project that sources inside it, and `local`, are rendered from. */
-function layerFiles(homes: SourceFolders, lock: Lock): string[] {
-  const settings = [...homes.keys()].flatMap((source) =>
+function layerFiles(folders: SourceFolders, lock: Lock): string[] {
+  const settings = [...folders.keys()].flatMap((source) =>
     [...MANIFEST_NAMES, IGNORE_FILE].map((path) => ({ source, path })),
   );
   const layers = [...lock.targets.values()].flatMap((target) => target.layers);
-  return [...filesIn(homes, settings), ...filesIn(new Map(homes).set(LOCAL, "."), layers)];
+  return [...filesIn(folders, settings), ...filesIn(new Map(folders).set(LOCAL, "."), layers)];
 }
 
 /** The first guard that names a path says why it is closed. */
@@ -129,14 +124,16 @@ export function guardsOf(root: string, lock: Lock, nodeSet: NodeSet, specs = DEF
   const withBlock = outputs.flatMap(({ kind, path }) => (kind === "block" ? path : []));
   const governing = nodeSet.governors.flatMap(({ node }) => nodeSet.nodes.get(node) ?? []);
   const nodes = governing.flatMap((node) => [...ancestorNodes(nodeSet, node), node]);
-  // Not `homeOf`: a `git init` in the folder must lift no guard.
-  const homes = new Map([...lock.sources].map(([name, source]) => [name, folderInside(root, source.request, source)]));
+  // Not `inProjectFolderOf`, because a `git init` in the folder must not remove a guard.
+  const folders = new Map(
+    [...lock.sources].map(([name, source]) => [name, folderInside(root, source.request, source)]),
+  );
   const distinct = (files: readonly string[]): string[] => [...new Set(files)].sort();
   return [
     { kind: "installed", patterns: [`/${HOME}/`, RENDERED_NAME], files: installed },
     { kind: "record", patterns: [LOCK_NAME, ...MANIFEST_NAMES, HISTORY_NAME], files: [] },
-    { kind: "node", patterns: [], files: distinct(filesIn(homes, nodes)) },
-    { kind: "layer", patterns: [], files: distinct(layerFiles(homes, lock)) },
+    { kind: "node", patterns: [], files: distinct(filesIn(folders, nodes)) },
+    { kind: "layer", patterns: [], files: distinct(layerFiles(folders, lock)) },
     { kind: "instructions", patterns: [], files: distinct([...withBlock, ...linkPaths(lock)]) },
     { kind: "spec", patterns: specs, files: [] },
     { kind: "generated", patterns: GENERATED, files: [] },
@@ -188,12 +185,9 @@ const shortLiteralPattern = (file: string): string =>
 export const guardPatterns = memoizeOn((guards: readonly Guard[]): readonly string[] => {
   const isCovered = (file: string): boolean =>
     TOOL_CONFIG_PATHS.instructions.includes(nameOf(file)) || MANIFEST_NAMES.includes(nameOf(file));
-  return [
-    ...new Set(
-      guards.flatMap(({ patterns, files }) => [
-        ...patterns,
-        ...files.filter((file) => !isCovered(file)).map(shortLiteralPattern),
-      ]),
-    ),
+  const patternsOf = ({ patterns, files }: Guard): string[] => [
+    ...patterns,
+    ...files.filter((file) => !isCovered(file)).map(shortLiteralPattern),
   ];
+  return [...new Set(guards.flatMap(patternsOf))];
 });

@@ -1,5 +1,4 @@
-/** All that decides who may write where in one project. It is plain data, so that a hook can recall it at once. */
-
+/** All that decides who may write where in one project. It is plain data, so that the store can keep it for hooks. */
 import type { Lock } from "../../formats/lock/lock.js";
 import type { Manifest } from "../../formats/manifest/manifest.js";
 import { hasRegion } from "../../install/disk/output.js";
@@ -27,11 +26,11 @@ export interface WritePolicy {
   readonly guards: readonly Guard[];
   /** A file behind a link is restricted if the link's name for it is. */
   readonly links?: readonly Link[];
-  /** The project's files of which one part is ours. */
+  /** The project's files that hold a block installed by `contexts`. */
   readonly sharedFiles: readonly string[];
 }
 
-/** `lock` is the one that `library` was opened from. */
+/** `lock` is the one that `nodeSet` was opened from. */
 export function buildWritePolicy(
   root: string,
   lock: Lock,
@@ -52,17 +51,12 @@ export function buildWritePolicy(
       mayBeFile: !lock.targets.has(governor.folder),
     };
   });
-  const agents = listAgents(
-    nodes.flatMap(({ ownOwners }) => ownOwners),
-    nodes.flatMap(({ member }) => member?.id ?? []),
-    manifest?.agents ?? {},
-  );
+  const owners = nodes.flatMap(({ ownOwners }) => ownOwners);
+  const members = nodes.flatMap(({ member }) => member?.id ?? []);
   return {
-    agents: withActiveExceptions(agents, zones, historyText),
+    agents: withActiveExceptions(listAgents(owners, members, manifest?.agents ?? {}), zones, historyText),
     zones,
     guards: guardsOf(root, lock, nodeSet, manifest?.specs),
-    sharedFiles: outputsOf(lock, "links")
-      .filter(hasRegion)
-      .map(({ path }) => path),
+    sharedFiles: outputsOf(lock, "links").flatMap((output) => (hasRegion(output) ? output.path : [])),
   };
 }

@@ -18,11 +18,9 @@ export interface Subagent {
 }
 
 async function deriveSubagents(project: Project, session: Session): Promise<Subagent[]> {
-  const [{ openContractInputs }, { deriveContract }, { contractMarkdown }] = await Promise.all([
-    import("../policy/inputs.js"),
-    import("../derive/contract.js"),
-    import("../derive/markdown.js"),
-  ]);
+  const { openContractInputs } = await import("../policy/inputs.js");
+  const { deriveContract } = await import("../derive/contract.js");
+  const { contractMarkdown } = await import("../derive/markdown.js");
   const inputs = await openContractInputs(project, session);
   const derived = await Promise.all(inputs.writePolicy.agents.map((agent) => deriveContract(inputs, agent, session)));
   return derived.map(({ contract }) => {

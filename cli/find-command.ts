@@ -1,4 +1,4 @@
-/** Which command the words name, and which of its subcommands if it has some. Users read of these as "actions". */
+/** Which command the words name, and which of its subcommands if it has some. Help calls these "actions". */
 import { ContextsError } from "../core/base/error.js";
 import { getOwn } from "../core/base/records.js";
 import { quoteAll } from "../core/base/words.js";

@@ -1,4 +1,4 @@
-/** Leaves out the changes that `contexts` itself tagSwitch: TASK.md, copies that replace links, and a tag switch. */
+/** Leaves out the changes that `contexts` itself made: TASK.md, copies that replace links, and a tag switch. */
 import { sha256, withLf } from "../../base/hash.js";
 import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
 import { isInPlace } from "../../install/disk/found.js";

@@ -25,8 +25,8 @@ export async function findCommand(
   argv: readonly string[],
 ): Promise<FoundCommand> {
   const entry = findCommandEntry(commands, word);
-  if (!entry)
-    throw await unknownWord("command", word, [...commands.map(({ name }) => name), "help"], "contexts --help");
+  const known = [...commands.map(({ name }) => name), "help"];
+  if (!entry) throw await unknownWord("command", word, known, "contexts --help");
   const { name, summary } = entry;
   const { default: loaded } = await entry.load();
   if (!("subcommands" in loaded)) return { name, summary, command: loaded, argv };

@@ -25,8 +25,9 @@ export function obstacleLines({ id, workers, needsHuman }: RunView): string[] {
     return [...needLines(need), ...(worktree ? [`  Its files are in ${worktree}`] : [])];
   });
   if (skipped.length > 0) lines.push(`Skipped: ${quoteAll(skipped)}`);
-  if (questions.length > 0)
+  if (questions.length > 0) {
     lines.push(`Say yes with \`contexts approve ${id}\`, or no with \`--deny\`, then run it again`);
+  }
   if (questions.length < needsHuman.length) lines.push(`Try again with \`contexts run ${id} [--answer "…"]\``);
   return lines;
 }

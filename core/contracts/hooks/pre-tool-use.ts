@@ -57,8 +57,9 @@ function decidePath(
     if (!allowed) return deny(`${reason}, so \`${agent.id}\` may not write it. Ask ${whom} for the change`);
   }
   const restriction = checkWrite.guardOf(file);
-  if (restriction?.restricted)
+  if (restriction?.restricted) {
     return ask(`${GUARD_REASONS[restriction.kind]}, so a change needs the approval of a person`);
+  }
   const locked = governorsAbove(policy.zones, file).filter((zone) => zone.locked);
   if (locked.length === 0) return undefined;
   const whom = quoteAll(new Set(locked.flatMap(({ owners }) => owners))) || "a person";

@@ -49,7 +49,7 @@ function warning(code: string, path: string | undefined, message: string, hint: 
   return { code, severity: "warning", path, message, hint };
 }
 
-function skipped(path: string | undefined, message: string, hint: string): ToolPlan {
+function skippedPlan(path: string | undefined, message: string, hint: string): ToolPlan {
   return { plans: [], findings: [warning("setup-skipped", path, message, hint)] };
 }
 
@@ -62,12 +62,12 @@ async function planGit(context: SetupContext, isAsked: boolean): Promise<ToolPla
       ? ["`core.hooksPath` turns git's hooks off", "unset it, then run `contexts setup git`"]
       : ["the project is not in a git repository", "run `git init` first"];
     if (isAsked) throw new ContextsError("usage", message, { hint });
-    return skipped(undefined, message, hint);
+    return skippedPlan(undefined, message, hint);
   }
   const plans = await planGitHooks(context, project.checkout, folder);
   if (isAsked || !folder.isShared || plans.every(({ changes }) => changes.length === 0)) return { plans, findings: [] };
   const message = `other repositories may share the git hooks in \`${folder.path}\`, so they stay as they are`;
-  return skipped(folder.path, message, `run \`contexts setup git${goal === "add" ? "" : " --remove"}\``);
+  return skippedPlan(folder.path, message, `run \`contexts setup git${goal === "add" ? "" : " --remove"}\``);
 }
 
 /** All but the skills, which vendors share. `isAsked`: the tool was named, and not just detected. */

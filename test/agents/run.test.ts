@@ -32,17 +32,16 @@ describe.each([codex, gemini])("a run through $name", (agent) => {
       tester: [write("api/route.test.txt", "tested"), report("GREEN")],
       reviewer: [write("api/route.txt", "a reviewer's"), report("PASS")],
     });
-    expect([run.exit, run.needsHuman]).toEqual([0, []]);
+    expect(run.exit).toBe(0);
+    expect(run.needsHuman).toEqual([]);
     expect(run.workers.map(({ archetype, status }) => `${archetype} ${status}`).sort()).toEqual(
       ["fixer", "implementer", "implementer", "integrator", "reviewer", "tester"].map((role) => `${role} done`),
     );
     const tips = Object.fromEntries(run.repositories.map(({ id, tip }) => [id, tip]));
     const show = (id, file) => repos[id].git("show", `${tips[id]}:${file}`);
-    expect([show("api", "route.txt"), show("web", "route.txt"), show("api", "route.test.txt")]).toEqual([
-      "v2",
-      "v2",
-      "tested",
-    ]);
+    expect(show("api", "route.txt")).toBe("v2");
+    expect(show("web", "route.txt")).toBe("v2");
+    expect(show("api", "route.test.txt")).toBe("tested");
     expect(Object.values(repos).map((repo) => repo.has("route.txt"))).toEqual([false, false]);
     expect(run.usage).toEqual({ inputTokens: 10 * requests.length, outputTokens: 5 * requests.length });
   });

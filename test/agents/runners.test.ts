@@ -34,7 +34,8 @@ describe.each([codex, gemini])("the runner $name", (agent) => {
       answer: RESULT,
       usage: { inputTokens: 30, outputTokens: 15 },
     });
-    expect([worktree.read("new.txt"), worktree.read("ran.txt")]).toEqual(["new\n", "a, (b)\n"]);
+    expect(worktree.read("new.txt")).toBe("new\n");
+    expect(worktree.read("ran.txt")).toBe("a, (b)\n");
   });
 
   test("writes in several repos below a plain folder, and reads a fenced answer", async () => {
@@ -53,7 +54,8 @@ describe.each([codex, gemini])("the runner $name", (agent) => {
     const repo = sandbox().repo("repo");
     const script = [WRITE, shell(agent, "touch made.txt"), ANSWER];
     const { reply, heard } = await call(agent, repo, script, { writes: false, commands: ["touch made.txt"] });
-    expect([reply.answer, heard.results.length]).toEqual([RESULT, 2]);
+    expect(reply.answer).toEqual(RESULT);
+    expect(heard.results).toHaveLength(2);
     expect(repo.git("status", "--short")).toBe("");
   });
 
@@ -111,7 +113,9 @@ test("Gemini returns when it would want a person to confirm a listed command", a
   const gate = "touch $(echo made)";
   const repo = sandbox().repo("repo");
   const { reply } = await call(gemini, repo, [shell(gemini, gate), ANSWER], { commands: [gate] });
-  expect([reply.answer, reply.failure, repo.has("made")]).toEqual([RESULT, undefined, false]);
+  expect(reply.answer).toEqual(RESULT);
+  expect(reply.failure).toBeUndefined();
+  expect(repo.has("made")).toBe(false);
 });
 
 test("Gemini keeps to the user's own policies", async () => {
@@ -120,5 +124,6 @@ test("Gemini keeps to the user's own policies", async () => {
   });
   const repo = box.repo("repo");
   const { reply } = await call(gemini, repo, [WRITE, ANSWER]);
-  expect([reply.answer, repo.has("new.txt")]).toEqual([RESULT, false]);
+  expect(reply.answer).toEqual(RESULT);
+  expect(repo.has("new.txt")).toBe(false);
 });

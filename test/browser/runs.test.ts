@@ -103,5 +103,6 @@ test("the inbox counts in the title, shows the very reply, and takes a yes and a
   await button(page, "Pause").click();
   await button(page, "Resume").waitFor();
   const { paused, items } = await home.json("inbox");
-  expect([paused, items.find(({ run }) => run).answer]).toEqual([true, "approved"]);
+  expect(paused).toBe(true);
+  expect(items.find(({ run }) => run).answer).toBe("approved");
 });

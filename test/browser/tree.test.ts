@@ -27,7 +27,8 @@ test("the map sizes and colours nodes, draws soft links, and lights what an agen
 
   await tileOf(page, "Payments").click();
   await page.getByText("# Payments").waitFor();
-  expect([await page.locator(".map .to").count(), await page.locator(".map .from").count()]).toEqual([2, 1]);
+  expect(await page.locator(".map .to").count()).toBe(2);
+  expect(await page.locator(".map .from").count()).toBe(1);
 });
 
 test("a tree repo opens on its tree, where search finds names and text, and text stays text", async () => {

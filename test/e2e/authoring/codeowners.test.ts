@@ -65,7 +65,8 @@ test.each([
   const repo = sandbox().repo("tree", { ...TREE, ...files });
   const before = repo.state();
   const { code, stdout, stderr } = await repo.run("codeowners");
-  expect([code, stdout + stderr]).toEqual([5, expect.stringContaining(message)]);
+  expect(code).toBe(5);
+  expect(stdout + stderr).toContain(message);
   expect(repo.state()).toEqual(before);
 });
 
@@ -106,5 +107,6 @@ test("where no node governs code, says that there is nothing to write", async ()
   await project.ok("add", "acme/tree");
   const { stdout } = await project.ok("codeowners");
   expect(stdout).toContain("there is no CODEOWNERS to write");
-  expect([stdout.includes("up to date"), project.has(".github")]).toEqual([false, false]);
+  expect(stdout.includes("up to date")).toBe(false);
+  expect(project.has(".github")).toBe(false);
 });

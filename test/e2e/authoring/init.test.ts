@@ -53,7 +53,8 @@ test.each([
   ["--install", "git+https://token@example.com/cli.git"],
 ])("refuses %s %s", async (...args) => {
   const tree = sandbox().sub("tree");
-  expect([(await tree.run("init", ...args)).code, tree.state()]).toEqual([2, {}]);
+  expect((await tree.run("init", ...args)).code).toBe(2);
+  expect(tree.state()).toEqual({});
 });
 
 test.each([
@@ -83,6 +84,7 @@ test.each([{ ".context-tree.json": "{" }, { "AGENTS.md": block("FIRST-TREE-TREE-
   "a binding that names no tree is an error (%#)",
   async (files) => {
     const { code, stderr } = await sandbox().repo("app", files).run("init");
-    expect([code, stderr]).toEqual([2, expect.stringContaining(Object.keys(files)[0])]);
+    expect(code).toBe(2);
+    expect(stderr).toContain(Object.keys(files)[0]);
   },
 );

@@ -60,7 +60,8 @@ describe.each(Object.keys(CONFLICTS))("where the older side of a %s was kept", (
     const { code, stdout, stderr } = await project.run("propose", "--dry-run");
     // Nothing shows where the edit of a dropped stash was made.
     const [exitCode, said] = how === "stash" ? [5, "cannot be told"] : [0, " Sign each commit.\n+Ask why."];
-    expect([code, stdout + stderr]).toEqual([exitCode, expect.stringContaining(said)]);
+    expect(code).toBe(exitCode);
+    expect(stdout + stderr).toContain(said);
   });
 
   test("a mix of both texts is refused", async () => {

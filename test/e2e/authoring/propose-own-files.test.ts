@@ -18,7 +18,8 @@ describe("an edit inside a block", () => {
     const before = project.state();
     edit(project, "CLAUDE.md", "secrets", "keys");
     const { proposals, restored } = await project.json("propose");
-    expect([proposed(source), restored]).toEqual([KEYS, ["AGENTS.md"]]);
+    expect(proposed(source)).toEqual(KEYS);
+    expect(restored).toEqual(["AGENTS.md"]);
     expect(JSON.stringify(proposals) + source.git("show", branchesOf(source)[0])).not.toMatch(/Ours|make|contexts:/);
     expect(project.state()).toEqual(before);
   });
@@ -43,7 +44,8 @@ describe("an edit inside a block", () => {
     replaceLink(project, "CLAUDE.md", `${text}Private.\n`);
     expect((await changesNothing(project, 5, "propose")).stderr).toContain("text of the project's own");
     await project.write({ "CLAUDE.md": text }).ok("propose");
-    expect([proposed(source), project.state()]).toEqual([KEYS, before]);
+    expect(proposed(source)).toEqual(KEYS);
+    expect(project.state()).toEqual(before);
   });
 
   test("goes to a source in a folder, and the block then has it", async () => {
@@ -53,7 +55,8 @@ describe("an edit inside a block", () => {
     edit(project, "AGENTS.md", "kind", "brief");
     const edited = project.read("AGENTS.md");
     await project.ok("propose");
-    expect([folder.read("rules.md"), project.read("AGENTS.md")]).toEqual(["Be brief.\n", edited]);
+    expect(folder.read("rules.md")).toBe("Be brief.\n");
+    expect(project.read("AGENTS.md")).toBe(edited);
     await project.ok("status");
   });
 });
@@ -74,7 +77,8 @@ describe("own text in the place of an output", () => {
     const before = project.state();
     edit(project, "AGENTS.md", "secrets", "keys");
     expect((await project.json("propose")).findings).toMatchObject([{ code: "own-text", path: "CLAUDE.md" }]);
-    expect([proposed(source), project.state()]).toEqual([KEYS, before]);
+    expect(proposed(source)).toEqual(KEYS);
+    expect(project.state()).toEqual(before);
   });
 });
 
@@ -83,7 +87,8 @@ test("in a linkless checkout, an edit of a stand-in is proposed, and --local sta
   const clone = await linklessClone(box, project);
   edit(clone, "CLAUDE.md", "secrets", "keys");
   await clone.ok("propose");
-  expect([proposed(source), clone.git("status", "--porcelain")]).toEqual([KEYS, ""]);
+  expect(proposed(source)).toEqual(KEYS);
+  expect(clone.git("status", "--porcelain")).toBe("");
   clone.append("CLAUDE.md", "Ours.\n");
   await clone.ok("propose", "--local");
   clone.commit();

@@ -152,7 +152,8 @@ describe("the pull request", () => {
     const { project } = await edited();
     const { code, stdout, stderr } = await project.runWith({ env: (await github(answers)).env }, "propose");
     expect(stderr + stdout).toMatch(said);
-    expect([code, project.read("pay/AGENTS.md")]).toEqual([0, RULES]);
+    expect(code).toBe(0);
+    expect(project.read("pay/AGENTS.md")).toBe(RULES);
   });
 
   test("is not asked of one host's API for a repository of another", async () => {
@@ -163,6 +164,7 @@ describe("the pull request", () => {
     project.append("AGENTS.md", "More.\n");
     const { requests, env } = await github({ POST: [201, PULL] });
     await project.runWith({ env }, "propose");
-    expect([requests, branchesOf(source).length]).toEqual([[], 1]);
+    expect(requests).toEqual([]);
+    expect(branchesOf(source)).toHaveLength(1);
   });
 });

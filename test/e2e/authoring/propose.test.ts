@@ -108,7 +108,8 @@ describe("tracing", () => {
     await project.ok("update", "-y");
     edit(project, "AGENTS.md", "# Company", "# Firm");
     await project.ok("propose");
-    expect([proposed(company), branchesOf(source)]).toEqual([{ "rules.md": "# Firm\n" }, []]);
+    expect(proposed(company)).toEqual({ "rules.md": "# Firm\n" });
+    expect(branchesOf(source)).toEqual([]);
     await project.ok("status");
   });
 
@@ -126,7 +127,8 @@ describe("tracing", () => {
     await changesNothing(project, 2, "propose", "pey");
     await project.sub("pay").ok("propose", "GEMINI.md");
     expect(proposed(source)).toEqual({ "rules.md": `${RULES}Pay.\n` });
-    expect([project.read("AGENTS.md"), project.read("pay/AGENTS.md")]).toEqual([`${RULES}Root.\n`, RULES]);
+    expect(project.read("AGENTS.md")).toBe(`${RULES}Root.\n`);
+    expect(project.read("pay/AGENTS.md")).toBe(RULES);
   });
 
   test("does not revert upstream with an edit of a cache that a pull has left behind", async () => {
@@ -277,7 +279,8 @@ describe("layers in folders", () => {
       expect(project.read("pay/AGENTS.md")).toMatch(/contexts:end -->\n\nUse the sandbox key.\n\nBut not in YAML.\n$/);
       expect(project.read("pay/AGENTS.md").match(/sandbox key|YAML/g)).toHaveLength(2);
       expect(project.read("pay/CLAUDE.md")).toBe(flags.length > 0 ? "@./AGENTS.md\n" : project.read("pay/AGENTS.md"));
-      expect([project.has("pay/.contexts.md"), project.read("contexts.yml").includes("local")]).toEqual([false, false]);
+      expect(project.has("pay/.contexts.md")).toBe(false);
+      expect(project.read("contexts.yml").includes("local")).toBe(false);
       await project.ok("status");
       edit(project, "pay/AGENTS.md", "Use tabs.", "Use spaces.");
       expect((await changesNothing(project, 5, "propose", "--local")).stderr).toContain("can only add text");

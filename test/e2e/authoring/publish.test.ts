@@ -24,7 +24,8 @@ test("a project with a range gets a published version by `update`", async () => 
   expect(stdout).toMatch(
     /^1 file changed since v1\.10\.0, \+\d+ tokens\n +changed +root\.md.*\nWould publish v1\.11\.0/,
   );
-  expect([remote.git("show-ref"), source.git("tag")]).toEqual([before, ""]);
+  expect(remote.git("show-ref")).toBe(before);
+  expect(source.git("tag")).toBe("");
 
   expect(await source.json("publish", "minor")).toMatchObject({ exit: 0, published: true, tag: "v1.11.0" });
   const head = source.git("rev-parse", "HEAD");
@@ -47,7 +48,8 @@ test("refuses a dirty tree, errors in the commit, a branch that is behind, and u
   const { box, remote, source } = released("v1.0.0");
   const refusal = async () => {
     const { exit, error, findings } = await source.json("publish", "patch");
-    expect([exit, source.git("tag")]).toEqual([5, ""]);
+    expect(exit).toBe(5);
+    expect(source.git("tag")).toBe("");
     return error?.message ?? findings.map(({ code }) => code);
   };
   source.write({ "draft.md": "" });
@@ -72,8 +74,10 @@ test("a remote that turns down the branch gets no tag, and none stays behind", a
   fs.chmodSync(remote.path("hooks/update"), 0o755);
   const before = remote.git("show-ref");
   const { exit, error } = await source.json("publish", "patch");
-  expect([exit, error.message]).toEqual([3, expect.stringContaining("protected")]);
-  expect([remote.git("show-ref"), source.git("tag")]).toEqual([before, ""]);
+  expect(exit).toBe(3);
+  expect(error.message).toContain("protected");
+  expect(remote.git("show-ref")).toBe(before);
+  expect(source.git("tag")).toBe("");
 });
 
 test("signs the tag if git is set to", async () => {

@@ -54,7 +54,8 @@ test("it switches the profile of a fresh clone, and a profile that was left on f
   box.git("clone", "-q", project.root, `./${folder}`);
   const inputs = { "working-directory": folder };
   expect(runAction(box, { ...inputs, tag: "review" })).toEqual({ outputs: [expect.stringMatching(/^lock=\w{40}$/)] });
-  expect([box.read(`${folder}/AGENTS.md`), box.has("runner/contexts-store/git")]).toEqual(["# review\n", true]);
+  expect(box.read(`${folder}/AGENTS.md`)).toBe("# review\n");
+  expect(box.has("runner/contexts-store/git")).toBe(true);
   expect(runAction(box, inputs)).toMatchObject({ failed: "Fail on drift", status: 5 });
   expect(runAction(box, { ...inputs, "committed-tag": "" }).failed).toBeUndefined();
 });

@@ -26,7 +26,8 @@ test("a healthy project passes every check, and is left as it is", async () => {
   const { stdout } = await changesNothing(project, 0, "doctor");
   expect(stdout).toMatch(/^ok +source team +reachable \(acme\/team\)$/m);
   const result = await project.json("doctor", "-C", "api");
-  expect([result.kinds, faultsOf(result)]).toEqual([["project"], []]);
+  expect(result.kinds).toEqual(["project"]);
+  expect(faultsOf(result)).toEqual([]);
   expect(Object.fromEntries(result.agents.map(({ name, loads }) => [name, loads]))).toEqual({
     claude: ["CLAUDE.md", "api/CLAUDE.md"],
     codex: ["AGENTS.md", "api/AGENTS.md"],
@@ -53,7 +54,9 @@ test("names a first-tree binding until it is added", async () => {
   const trees = [{ kind: "git", repository: "https://github.com/acme/team.git", ref: "main" }];
   const { project } = team({ ".context-tree.json": JSON.stringify({ trees }) });
   const bound = await project.json("doctor");
-  expect([bound.exit, bound.kinds, faultsOf(bound)]).toEqual([0, ["unbound"], ["folder: not-added"]]);
+  expect(bound.exit).toBe(0);
+  expect(bound.kinds).toEqual(["unbound"]);
+  expect(faultsOf(bound)).toEqual(["folder: not-added"]);
   await project.ok("init");
   expect(faultsOf(await project.json("doctor"))).toEqual([]);
 });
@@ -71,7 +74,10 @@ test.each([
   const { box, project } = await installed();
   box.write(damage);
   const result = await project.json("doctor");
-  expect([result.exit, result.kinds, faultsOf(result), result.agents.length]).toEqual([5, ["project"], faults, 6]);
+  expect(result.exit).toBe(5);
+  expect(result.kinds).toEqual(["project"]);
+  expect(faultsOf(result)).toEqual(faults);
+  expect(result.agents).toHaveLength(6);
   expect(result.checks.flatMap(({ findings }) => findings).filter(({ hint }) => !hint)).toEqual([]);
 });
 
@@ -81,7 +87,8 @@ test("a source that is pinned by its SHA is contacted too, unless `--offline`", 
   box.write({ github: null });
   expect(faultsOf(await project.json("doctor"))).toEqual(["source team: unreachable"]);
   const offline = await project.json("doctor", "--offline");
-  expect([offline.exit, byName(offline)["source team"].state]).toEqual([0, "skipped"]);
+  expect(offline.exit).toBe(0);
+  expect(byName(offline)["source team"].state).toBe("skipped");
 });
 
 test.each([
@@ -95,7 +102,8 @@ test.each([
     fs.chmodSync(box.write({ "bin/git": `#!/bin/sh\necho "git version ${version}"\n` }).path("bin/git"), 0o755);
   }
   const result = await box.runWith({ env: { PATH: box.path("bin") } }, "doctor", "--json");
-  expect([result.code, byName(JSON.parse(result.stdout)).git.findings[0]?.code]).toEqual([code, finding]);
+  expect(result.code).toBe(code);
+  expect(byName(JSON.parse(result.stdout)).git.findings[0]?.code).toBe(finding);
 });
 
 test("says which agents miss the context, and why", async () => {
@@ -191,10 +199,13 @@ describe("`--fix` in a checkout without links", () => {
     expect(() => clone.git("pull", "-q")).toThrow("would be overwritten");
 
     const preview = await changesNothing(clone, 5, "doctor", "--fix", "--dry-run");
-    expect([preview.stdout, marks(clone).length]).toEqual([expect.stringContaining("Would undo 6 stand-in copies"), 6]);
+    expect(preview.stdout).toContain("Would undo 6 stand-in copies");
+    expect(marks(clone)).toHaveLength(6);
     const { exit, fix } = await clone.json("doctor", "--fix");
-    expect([exit, fix.backups]).toEqual([0, [{ path: "api/CLAUDE.md", backup: "api/CLAUDE.md.bak.2" }]]);
-    expect([marks(clone), shown(clone)]).toEqual([[], "?? api/CLAUDE.md.bak\n?? api/CLAUDE.md.bak.2"]);
+    expect(exit).toBe(0);
+    expect(fix.backups).toEqual([{ path: "api/CLAUDE.md", backup: "api/CLAUDE.md.bak.2" }]);
+    expect(marks(clone)).toEqual([]);
+    expect(shown(clone)).toBe("?? api/CLAUDE.md.bak\n?? api/CLAUDE.md.bak.2");
 
     clone.git("pull", "-q");
     await clone.ok("install");
@@ -203,7 +214,8 @@ describe("`--fix` in a checkout without links", () => {
       API,
       "My edit.\n",
     ]);
-    expect([faultsOf(await clone.json("doctor")), marks(clone).length]).toEqual([[], 6]);
+    expect(faultsOf(await clone.json("doctor"))).toEqual([]);
+    expect(marks(clone)).toHaveLength(6);
   });
 
   test("switches to links once git allows them", async () => {
@@ -211,9 +223,12 @@ describe("`--fix` in a checkout without links", () => {
     clone.git("config", "core.symlinks", "true");
     expect(faultsOf(await clone.json("doctor"))).toEqual(["links: copies"]);
     expect((await clone.json("doctor", "--fix")).fix).toMatchObject({ applied: true, usesLinks: true, backups: [] });
-    expect([clone.linkOf("CLAUDE.md"), clone.read("CLAUDE.md")]).toEqual([".contexts.md", ROOT]);
+    expect(clone.linkOf("CLAUDE.md")).toBe(".contexts.md");
+    expect(clone.read("CLAUDE.md")).toBe(ROOT);
     expect((await clone.json("install")).changes).toEqual([]);
-    expect([faultsOf(await clone.json("doctor")), marks(clone), shown(clone)]).toEqual([[], [], ""]);
+    expect(faultsOf(await clone.json("doctor"))).toEqual([]);
+    expect(marks(clone)).toEqual([]);
+    expect(shown(clone)).toBe("");
     expect((await changesNothing(clone, 0, "doctor", "--fix")).stdout).toContain("No stand-in copies to undo");
   });
 
@@ -223,7 +238,9 @@ describe("`--fix` in a checkout without links", () => {
     expect(faultsOf(await clone.json("doctor"))).toEqual([]);
     clone.git("config", "core.symlinks", "true");
     expect((await clone.json("doctor", "--fix")).fix).toMatchObject({ usesLinks: true, backups: [] });
-    expect([clone.linkOf("AGENTS.md"), clone.read("GEMINI.md"), shown(clone)]).toEqual(["CLAUDE.md", own, ""]);
+    expect(clone.linkOf("AGENTS.md")).toBe("CLAUDE.md");
+    expect(clone.read("GEMINI.md")).toBe(own);
+    expect(shown(clone)).toBe("");
   });
 
   test("changes nothing where git expects links and the system refuses them", async () => {
@@ -231,7 +248,9 @@ describe("`--fix` in a checkout without links", () => {
     clone.git("config", "core.symlinks", "true");
     const refusal = 'throw Object.assign(new Error("refused"), { code: "EPERM", syscall: "symlink" })';
     const { code, stderr } = await clone.runWith(before(box, "symlinkSync", /^\.$/, refusal), "doctor", "--fix");
-    expect([code, clone.read("CLAUDE.md"), marks(clone).length]).toEqual([1, ROOT, 6]);
+    expect(code).toBe(1);
+    expect(clone.read("CLAUDE.md")).toBe(ROOT);
+    expect(marks(clone)).toHaveLength(6);
     expect(stderr).toContain("git config core.symlinks false");
   });
 
@@ -242,15 +261,19 @@ describe("`--fix` in a checkout without links", () => {
     project.git("config", "core.symlinks", "true");
     await project.ok("doctor", "--fix");
     await project.ok("install");
-    expect([project.linkOf("CLAUDE.md"), shown(project)]).toEqual([".contexts.md", ""]);
+    expect(project.linkOf("CLAUDE.md")).toBe(".contexts.md");
+    expect(shown(project)).toBe("");
   });
 
   test("works with a broken lock, and leaves the user's own marks", async () => {
     const { clone } = await linkless({ "own.md": { link: "api/main.c" } });
     clone.git("update-index", "--skip-worktree", "own.md");
     const { exit, fix } = await clone.write({ "contexts.lock": "{", "own.md": "Mine.\n" }).json("doctor", "--fix");
-    expect([exit, fix.restored.length, fix.backups]).toEqual([5, 6, []]);
-    expect([marks(clone), clone.read("own.md")]).toEqual([["own.md"], "Mine.\n"]);
+    expect(exit).toBe(5);
+    expect(fix.restored).toHaveLength(6);
+    expect(fix.backups).toEqual([]);
+    expect(marks(clone)).toEqual(["own.md"]);
+    expect(clone.read("own.md")).toBe("Mine.\n");
   });
 
   test("in a project below the git root, links that are only staged stay staged", async () => {
@@ -261,10 +284,8 @@ describe("`--fix` in a checkout without links", () => {
     expect((await project.json("doctor", "--fix")).fix.restored).toEqual([]);
     await inner.ok("doctor", "--fix");
     project.commit();
-    expect([marks(project), committed(project, "web/CLAUDE.md")]).toEqual([
-      [],
-      { "web/CLAUDE.md": { link: ".contexts.md" } },
-    ]);
+    expect(marks(project)).toEqual([]);
+    expect(committed(project, "web/CLAUDE.md")).toEqual({ "web/CLAUDE.md": { link: ".contexts.md" } });
   });
 });
 

@@ -24,7 +24,9 @@ describe.runIf(hasScript)("in a terminal", () => {
       "Which folders": "\r",
       "which names": "\r",
     });
-    expect([code, /\[[\d;]+m/.test(screen), screen.includes("Warning")]).toEqual([0, isColoured, false]);
+    expect(code).toBe(0);
+    expect(/\[[\d;]+m/.test(screen)).toEqual(isColoured);
+    expect(screen.includes("Warning")).toBe(false);
   });
 
   test("a no and Ctrl-C change nothing, and a yes applies what was shown", async () => {

@@ -49,7 +49,8 @@ test("what a server says does not drive the terminal", async () => {
   box.write({ "ssh.sh": "printf 'Go away\\033[2J\\033]0;x\\007\\n' >&2; exit 1\n" });
   const env = { GIT_SSH_COMMAND: `sh ${box.path("ssh.sh")}` };
   const { code, stderr } = await project.runWith({ env }, "add", "ssh://127.0.0.1/rules", "--verbose");
-  expect([code, stderr]).toEqual([3, expect.stringContaining("Go away")]);
+  expect(code).toBe(3);
+  expect(stderr).toContain("Go away");
   expect(stderr).not.toMatch(CONTROL);
 });
 
@@ -88,7 +89,8 @@ test("no URL or commit of a manifest or a lock runs a command, even where git wo
   project.git("checkout", "-q", ".");
   editLock(project, ({ sources }) => Object.assign(sources.rules, { commit: `--upload-pack=touch ${mark}` }));
   expect((await project.run("audit")).code).not.toBe(0);
-  expect([box.has("ran"), project.has("ran")]).toEqual([false, false]);
+  expect(box.has("ran")).toBe(false);
+  expect(project.has("ran")).toBe(false);
 });
 
 test("credentials reach no file, message or log", async () => {

@@ -5,11 +5,9 @@ const check = (project, ...flags) => project.json("check", "--agent", "alice", .
 
 async function expectNoBase(project, message, ...flags) {
   const { exit, error } = await check(project, ...flags);
-  expect([exit, error?.message, error?.hint]).toEqual([
-    3,
-    expect.stringMatching(message),
-    expect.stringMatching("--base"),
-  ]);
+  expect(exit).toBe(3);
+  expect(error?.message).toEqual(expect.stringMatching(message));
+  expect(error?.hint).toEqual(expect.stringMatching("--base"));
 }
 
 /** The branch `work` has a commit outside the boundary. */

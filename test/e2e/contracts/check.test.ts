@@ -459,7 +459,8 @@ test("an agent is not told to ask itself", async () => {
   const { project } = await startWork();
   project.append("src/pay/AGENTS.md", "More.\n");
   const { code, stdout } = await project.run("check", "--agent", "alice");
-  expect([code, stdout.includes("(ask")]).toEqual([5, false]);
+  expect(code).toBe(5);
+  expect(stdout.includes("(ask")).toBe(false);
 });
 
 test("the default branch may have the name that git is set to give it", async () => {

@@ -198,9 +198,13 @@ describe("a file that holds our block", () => {
       patching(`*** Add File: ${FILE}`, "+New."),
       patching(update, "*** Move to: notes.md"),
     ];
-    for (const event of allowed) expect([event, await verdict(project, event)]).toEqual([event, "silent"]);
+    for (const event of allowed) {
+      expect(event).toEqual(event);
+      expect(await verdict(project, event)).toBe("silent");
+    }
     for (const event of denied) {
-      expect([event, await verdict(project, event)]).toEqual([event, expect.stringMatching(BLOCK_DENIED)]);
+      expect(event).toEqual(event);
+      expect(await verdict(project, event)).toEqual(expect.stringMatching(BLOCK_DENIED));
     }
     expect(await verdict(project, using("Delete", "src/pay/CLAUDE.md", {}))).toMatch(/^deny: .*is installed/);
     expect(await verdict(project, allowed[0], "alice")).toMatch(/^deny: .*read as instructions/);

@@ -110,7 +110,8 @@ describe("agents", () => {
     for (const [file, content, message] of cases) {
       const before = project.write({ [file]: content }).state();
       const { exit, error } = await project.json("setup", "claude", "codex", "gemini");
-      expect([exit, error.message]).toEqual([2, expect.stringContaining(message)]);
+      expect(exit).toBe(2);
+      expect(error.message).toContain(message);
       expect(project.state()).toEqual(before);
       project.write({ [file]: null });
     }
@@ -276,7 +277,8 @@ test("warns if the hooks would not find `contexts`", async () => {
   box.write({ "folder/contexts/NODE.md": "", "plain/contexts": "" });
   const PATH = `${box.path("folder")}:${box.path("plain")}`;
   const { code, stderr } = await project.runWith({ env: { PATH } }, "setup", "claude");
-  expect([code, stderr]).toEqual([0, expect.stringContaining("not on the PATH")]);
+  expect(code).toBe(0);
+  expect(stderr).toContain("not on the PATH");
   onPath(box);
   expect((await project.json("setup", "claude")).findings).toEqual([]);
 });

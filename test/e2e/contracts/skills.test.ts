@@ -52,7 +52,8 @@ test.each([[[]], [["--private"]]])("there are as few copies as serve the agents,
   ] as const;
   for (const [words, folders] of steps) {
     await project.ok("setup", ...words.split(" "));
-    expect([words, foldersOf(project)]).toEqual([words, folders]);
+    expect(words).toEqual(words);
+    expect(foldersOf(project)).toEqual(folders);
     expect((await project.json("setup", ...words.split(" "))).changes).toEqual([]);
     expect(await setupFindings(project)).toEqual([]);
     const shown = project.git("status", "--porcelain", "--untracked-files=all").match(/SKILL\.md/g) ?? [];
@@ -139,7 +140,8 @@ test("`doctor` names skills of another version, and `setup` replaces only those 
     `in \`.agents/skills\`, \`contexts-ship\`, \`contexts-retired\` are from contexts 0.0.9, and this is ${version}; run \`contexts setup codex gemini\``,
   ]);
   await project.ok("setup");
-  expect([project.read(path), project.has(`${SHARED}/contexts-retired`)]).toEqual([text, false]);
+  expect(project.read(path)).toBe(text);
+  expect(project.has(`${SHARED}/contexts-retired`)).toBe(false);
   expect(await setupFindings(project)).toEqual([]);
 });
 

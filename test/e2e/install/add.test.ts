@@ -190,7 +190,8 @@ test("missing files of a source and of the project are reported together", async
   const local = "local:\n  .: { context_source: [one:lost.md, ./gone.md] }\n";
   const project = box.repo("project", { "contexts.yml": `sources:\n  one: { url: acme/one }\n${local}` });
   const { exit, error } = await project.json("sync");
-  expect([exit, error.message]).toEqual([2, expect.stringMatching(/`lost.md`[^]*`gone.md`/)]);
+  expect(exit).toBe(2);
+  expect(error.message).toMatch(/`lost.md`[^]*`gone.md`/);
 });
 
 test("a source that maps only dot folders is refused with the way to install it", async () => {

@@ -84,10 +84,8 @@ test("a secret is masked in every format, whatever comments surround it", async 
   );
   for (const flags of [[], ["--json"], ["--verbose"], ["--sbom"], ["--format", "sarif"], ["--format", "github"]]) {
     const { code, stdout, stderr } = await project.run("audit", ...flags);
-    expect([code, stdout + stderr]).toEqual([
-      5,
-      expect.stringContaining("rules:root.md:2: this looks like a secret (github)"),
-    ]);
+    expect(code).toBe(5);
+    expect(stdout + stderr).toContain("rules:root.md:2: this looks like a secret (github)");
     expect(stdout + stderr).not.toContain(TOKEN.slice(4, 12));
   }
   const [{ hint }] = (await project.json("audit")).findings;
@@ -109,9 +107,10 @@ test("files that hide ours fail, even if git ignores them, and other hand-writte
 
   project.write({ ".gitignore": "*.override.md\n", "AGENTS.override.md": "", ".cursorrules": "Old\n" });
   const { code, stdout } = await project.run("audit", "--format", "github");
-  expect([code, stdout.match(/^::error [^:]+/gm)]).toEqual([
-    5,
-    ["::error file=.cursorrules,line=1,title=hides-ours", "::error file=AGENTS.override.md,line=1,title=hides-ours"],
+  expect(code).toBe(5);
+  expect(stdout.match(/^::error [^:]+/gm)).toEqual([
+    "::error file=.cursorrules,line=1,title=hides-ours",
+    "::error file=AGENTS.override.md,line=1,title=hides-ours",
   ]);
 });
 
@@ -198,7 +197,8 @@ test("a version 2 lock is held against its own rendering, which left HTML as it 
     Object.assign(lock.sources.rules, { files: undefined, digest: undefined });
   });
   await project.write({ ".contexts": null, ".contexts.md": null }).ok("install");
-  expect([project.read("AGENTS.md"), (await project.json("audit")).findings]).toEqual([text, []]);
+  expect(project.read("AGENTS.md")).toBe(text);
+  expect((await project.json("audit")).findings).toEqual([]);
 });
 
 test("keys of every common shape are found once, and placeholders are not", async () => {

@@ -25,13 +25,16 @@ describe("with `core.symlinks=false`", () => {
     const clone = linkless(box, project);
     expect((await clone.json("status")).entries.map(({ state }) => state)).toEqual(Array(6).fill("broken"));
     await clone.ok("install");
-    expect([clone.read("CLAUDE.md"), clone.linkOf("CLAUDE.md"), shown(clone)]).toEqual([ROOT, undefined, ""]);
+    expect(clone.read("CLAUDE.md")).toBe(ROOT);
+    expect(clone.linkOf("CLAUDE.md")).toBeUndefined();
+    expect(shown(clone)).toBe("");
 
     source.commit({ "root.md": "New.\n", "contexts.yml": offering({ ".": "root.md", web: "api.md" }) });
     await clone.ok("update");
     await clone.ok("status");
     clone.commit();
-    expect([clone.read("CLAUDE.md"), clone.read("web/CLAUDE.md")]).toEqual(["New.\n", API]);
+    expect(clone.read("CLAUDE.md")).toBe("New.\n");
+    expect(clone.read("web/CLAUDE.md")).toBe(API);
     expect(committed(clone, "CLAUDE.md", "web/CLAUDE.md", "api/CLAUDE.md")).toEqual({
       "CLAUDE.md": ROOT_LINK,
       "web/CLAUDE.md": { link: ".contexts.md" },
@@ -59,7 +62,9 @@ describe("with `core.symlinks=false`", () => {
     clone.git("pull", "-q");
     await changesNothing(clone, 5, "status");
     await clone.ok("install");
-    expect([clone.read("CLAUDE.md"), clone.read("web/CLAUDE.md"), shown(clone)]).toEqual(["New.\n", API, ""]);
+    expect(clone.read("CLAUDE.md")).toBe("New.\n");
+    expect(clone.read("web/CLAUDE.md")).toBe(API);
+    expect(shown(clone)).toBe("");
   });
 
   const OWN = { "AGENTS.md": MINE, "CLAUDE.md": { link: "AGENTS.md" }, "api/AGENTS.md": { link: "../docs/api.md" } };
@@ -150,7 +155,8 @@ async function hooked(...flags) {
 test("`install` fetches in a pre-commit hook, and leaves the commit as it was meant", async () => {
   const clone = await hooked();
   clone.git("commit", "-qam", "Work");
-  expect([clone.git("diff", "--name-only", "HEAD~"), shown(clone)]).toEqual(["api/main.c", ""]);
+  expect(clone.git("diff", "--name-only", "HEAD~")).toBe("api/main.c");
+  expect(shown(clone)).toBe("");
   expect(clone.git("fsck", "--no-dangling")).toBe("");
   expect(clone.read(".contexts/cache/team/deep.md")).toBe("Deep.\n");
 });
@@ -160,7 +166,8 @@ test("without links, the hook works once `install` has run outside a commit", as
   expect(() => clone.git("commit", "-qam", "Work")).toThrow("run the command once outside `git commit`");
   await clone.ok("install");
   clone.write({ "CLAUDE.md": null }).git("commit", "-qam", "Work");
-  expect([clone.git("diff", "--name-only", "HEAD~"), shown(clone)]).toEqual(["api/main.c", ""]);
+  expect(clone.git("diff", "--name-only", "HEAD~")).toBe("api/main.c");
+  expect(shown(clone)).toBe("");
   await clone.ok("status");
 });
 
@@ -180,5 +187,6 @@ test("an empty `.git` above the project is no repository, as it is none to git",
   box.sub("above/.git");
   const project = box.sub("above/project");
   await project.ok("add", "acme/team");
-  expect([project.has("contexts.lock"), box.has("above/contexts.lock")]).toEqual([true, false]);
+  expect(project.has("contexts.lock")).toBe(true);
+  expect(box.has("above/contexts.lock")).toBe(false);
 });

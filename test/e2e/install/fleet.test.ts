@@ -51,7 +51,8 @@ describe("found repos", () => {
     expect([/git ls-remote/g, /git fetch/g].map((command) => stderr.match(command).length)).toEqual([1, 1]);
     expect(stderr).toMatch(/\[2\/2\] /);
     for (const repo of [api, web]) {
-      expect([repo.read("src/api/AGENTS.md"), lockOf(repo).sources.platform.commit]).toEqual(["newer\n", commit]);
+      expect(repo.read("src/api/AGENTS.md")).toBe("newer\n");
+      expect(lockOf(repo).sources.platform.commit).toEqual(commit);
     }
   });
 
@@ -85,7 +86,8 @@ describe("found repos", () => {
                                \`contexts sync\` keeps text that was only added before or after ours
       3 repos: 2 changed, 1 failed"
     `);
-    expect([api.read("AGENTS.md"), web.read("AGENTS.md")]).toEqual(["# root\nmine\n", "newer\n"]);
+    expect(api.read("AGENTS.md")).toBe("# root\nmine\n");
+    expect(web.read("AGENTS.md")).toBe("newer\n");
     expect((await work.ok("sync", "-r", "--force")).stdout).toContain("aside as `AGENTS.md.bak`");
   });
 
@@ -106,7 +108,8 @@ describe("found repos", () => {
       [false, "src/api"],
       [false, "src/api"],
     ]);
-    expect([exit, work.state()]).toEqual([0, before]);
+    expect(exit).toBe(0);
+    expect(work.state()).toEqual(before);
   });
 
   test("a tag or a source that only some repos have fails none, and one that none has changes nothing", async () => {
@@ -151,7 +154,8 @@ describe("found repos", () => {
     expect((await converse(work, "update -r", { "(2 repos)": "n" })).screen).toContain("Nothing was changed");
     expect(work.state()).toEqual(before);
     expect(await converse(work, "update -r", { "(2 repos)": "y" })).toMatchObject({ code: 0, showsCursor: true });
-    expect([api.read("AGENTS.md"), web.read("AGENTS.md")]).toEqual(["newer\n", "newer\n"]);
+    expect(api.read("AGENTS.md")).toBe("newer\n");
+    expect(web.read("AGENTS.md")).toBe("newer\n");
   });
 });
 

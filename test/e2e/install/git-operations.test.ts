@@ -225,7 +225,8 @@ async function sparseClone(pattern, { files, flags }) {
   project.commit();
   const clone = box.clone(project, "clone");
   clone.git("sparse-checkout", "set", ...SPARSE[pattern]);
-  expect([clone.has("apps/b"), clone.has("notes")]).toEqual([false, false]);
+  expect(clone.has("apps/b")).toBe(false);
+  expect(clone.has("notes")).toBe(false);
   return { source, clone };
 }
 
@@ -238,7 +239,8 @@ describe.each(Object.keys(SPARSE).map((pattern, index) => ({ pattern, ...LAYOUTS
       clone.write({ "apps/a/.contexts.md": null, "apps/a/AGENTS.md": null, "apps/a/CLAUDE.md": null });
       clone.write({ "apps/a/GEMINI.md": null });
       for (const command of ["install", "sync", "status"]) await clone.ok(command);
-      expect([shown(clone), clone.has("apps/b")]).toEqual(["", false]);
+      expect(shown(clone)).toBe("");
+      expect(clone.has("apps/b")).toBe(false);
     });
 
     test("takes an `update` that stays inside it, and the commit is whole", async () => {
@@ -271,7 +273,8 @@ test("a first `add` refuses a folder outside a sparse checkout, unless it commit
   project.git("sparse-checkout", "set", "web");
   expect((await changesNothing(project, 2, "add", "acme/team")).stderr).toContain("git sparse-checkout add api");
   await project.ok("add", "acme/team", "--private");
-  expect([shown(project), project.has("api")]).toEqual(["", false]);
+  expect(shown(project)).toBe("");
+  expect(project.has("api")).toBe(false);
 });
 
 describe.each(["skip-worktree", "assume-unchanged"])("a file that is marked `%s`", (flag) => {

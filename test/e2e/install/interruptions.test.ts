@@ -75,5 +75,6 @@ test("a read-only folder stops the run before it changes anything", () => {
   fs.chmodSync(project.path("api"), 0o755);
   expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining("`api` is not writable") });
   expect(project.state()).toEqual(state);
-  expect([add().status, project.read("api/AGENTS.md")]).toEqual([0, API]);
+  expect(add().status).toBe(0);
+  expect(project.read("api/AGENTS.md")).toBe(API);
 });

@@ -15,10 +15,8 @@ test("`update --check` shows current, wanted and latest, and fails only for what
   release("company", "2.0.0");
   release("company", "3.0.0-rc.1");
   const { exit, versions } = await project.json("update", "--check");
-  expect([exit, versions[0]]).toEqual([
-    0,
-    { source: "company", current: "v1.0.0", wanted: "v1.0.0", latest: "v2.0.0" },
-  ]);
+  expect(exit).toBe(0);
+  expect(versions[0]).toEqual({ source: "company", current: "v1.0.0", wanted: "v1.0.0", latest: "v2.0.0" });
 
   release("team", "1.1.0", requires({ company: "^1.0.0" }));
   release("team", "2.0.0", requires({ company: "^2.0.0" }));

@@ -62,7 +62,8 @@ test.each(MODES)(
       await changesNothing(project, 5, ...command);
     }
     await project.ok("update", "--force");
-    expect([project.read("AGENTS.md"), project.read("AGENTS.md.bak")]).toEqual(["New.\n", MINE]);
+    expect(project.read("AGENTS.md")).toBe("New.\n");
+    expect(project.read("AGENTS.md.bak")).toBe(MINE);
   },
 );
 

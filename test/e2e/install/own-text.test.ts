@@ -84,7 +84,8 @@ test.each([[[]], [["--copy"]]])("a target's own text counts once, beside the tex
   expect((await project.json("why", "lib")).ownTexts).toMatchObject([{ path: "lib/AGENTS.md", bytes: 10 }]);
   for (const vendor of ["claude", "codex", "gemini"]) {
     const { stdout } = await project.sub("lib").runWith({ input: "" }, "hook", "session-start", "--vendor", vendor);
-    expect([stdout.includes("contexts context <path>"), stdout.includes(" rule.")]).toEqual([true, false]);
+    expect(stdout.includes("contexts context <path>")).toBe(true);
+    expect(stdout.includes(" rule.")).toBe(false);
   }
 });
 
@@ -104,9 +105,11 @@ test("a session starts with the own text that its tool does not load, as it read
     expect(stdout).toContain("contexts context <path>");
     return stdout.match(/[A-Z]\w+(?= rule)/g) ?? [];
   };
-  expect([await rulesFor("claude"), await rulesFor("codex")]).toEqual([["First"], []]);
+  expect(await rulesFor("claude")).toEqual(["First"]);
+  expect(await rulesFor("codex")).toEqual([]);
   project.write({ "src/AGENTS.md": "Second rule.\n" });
   expect(await rulesFor("claude")).toEqual(["Second"]);
   project.write({ "src/CLAUDE.md": "See @AGENTS.md for more.\n" });
-  expect([await rulesFor("claude"), await rulesFor("gemini")]).toEqual([[], ["Second"]]);
+  expect(await rulesFor("claude")).toEqual([]);
+  expect(await rulesFor("gemini")).toEqual(["Second"]);
 });

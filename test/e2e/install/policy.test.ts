@@ -9,7 +9,9 @@ const under = (policy) => world(offering(), { "contexts.yml": policyOf(policy) }
 async function refusal(project, ...args) {
   const before = project.state();
   const { exit, error } = await project.json(...args);
-  expect([exit, error?.code, project.state()]).toEqual([5, "policy", before]);
+  expect(exit).toBe(5);
+  expect(error?.code).toBe("policy");
+  expect(project.state()).toEqual(before);
   return error.message;
 }
 

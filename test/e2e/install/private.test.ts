@@ -11,7 +11,8 @@ test.each(MODES)("in %s mode git sees nothing, backups included, and `reset` lea
   await project.ok(...ADD, ...mode);
   expect(shown(project)).toBe("");
   await project.ok("reset", "-y");
-  expect([project.state(), project.read(".git/info/exclude")]).toEqual([original, exclude]);
+  expect(project.state()).toEqual(original);
+  expect(project.read(".git/info/exclude")).toBe(exclude);
 
   await project.ok(...ADD, ...mode);
   project.append("api/AGENTS.md", "More.\n");
@@ -54,7 +55,9 @@ test("a reset in one worktree uncovers nothing in another", async () => {
   const other = box.sub("other");
   await Promise.all([project.ok(...ADD), other.ok(...ADD)]);
   await project.ok("reset", "-y");
-  expect([shown(project), shown(other), other.read("AGENTS.md")]).toEqual(["", "", ROOT]);
+  expect(shown(project)).toBe("");
+  expect(shown(other)).toBe("");
+  expect(other.read("AGENTS.md")).toBe(ROOT);
   await other.ok("status");
 });
 
@@ -62,7 +65,8 @@ test("a project in a subfolder with an awkward name", async () => {
   const { project } = team({ "my [app] é/api/main.c": "" });
   const app = project.sub("my [app] é").write({ "contexts.yml": 'version: "1"\n' });
   await app.ok(...ADD);
-  expect([app.read("api/AGENTS.md"), shown(project)]).toEqual([API, ""]);
+  expect(app.read("api/AGENTS.md")).toBe(API);
+  expect(shown(project)).toBe("");
   await app.ok("status");
 });
 

@@ -26,7 +26,8 @@ test.each([
   const { box, project } = world(files);
   for (const flags of [[], ["--force"], ["--dry-run"]]) {
     const { code, stderr } = await project.run("add", "acme/rules", ...flags);
-    expect([code, stderr]).toEqual([5, expect.stringContaining(message)]);
+    expect(code).toBe(5);
+    expect(stderr).toContain(message);
     expect(stderr).not.toMatch(/\p{DI}/u);
   }
   expect(project.state()).toEqual({});
@@ -115,7 +116,8 @@ test("`context` gives no hidden text that `install` would refuse", async () => {
   await project.ok("add", "acme/rules");
   project.commit({ "contexts.yml": project.read("contexts.yml").replace(/^allow_hidden:\n(?: .*\n)*/m, "") });
   const { code, stderr } = await box.clone(project, "clone").run("context", "--query", "deep");
-  expect([code, stderr]).toEqual([5, expect.stringContaining("rules:a/deep.md:5: U+E004F")]);
+  expect(code).toBe(5);
+  expect(stderr).toContain("rules:a/deep.md:5: U+E004F");
 });
 
 test("`diff` shows hidden text that an update would bring", async () => {

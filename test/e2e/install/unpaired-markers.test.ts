@@ -18,7 +18,8 @@ async function expectRefusal(project, file, marker, lines, commands) {
   project.write({ [file]: damaged });
   for (const command of commands) {
     const { code, stderr } = await project.run(...command);
-    expect([code, stderr]).toEqual([5, expect.stringContaining(`has no matching \`${marker}\``)]);
+    expect(code).toBe(5);
+    expect(stderr).toContain(`has no matching \`${marker}\``);
     expect(project.read(file)).toBe(damaged);
   }
 }
@@ -50,5 +51,6 @@ test("a git hook's block that was indented is not added again", async () => {
   const hook = ".git/hooks/post-merge";
   const indented = project.read(hook).replaceAll(/\n(?=.)/g, "\n  ");
   const { findings } = await project.write({ [hook]: indented }).json("setup", "git");
-  expect([project.read(hook), findings[0].code]).toEqual([indented, "setup-kept"]);
+  expect(project.read(hook)).toBe(indented);
+  expect(findings[0].code).toBe("setup-kept");
 });

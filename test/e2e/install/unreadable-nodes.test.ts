@@ -7,7 +7,8 @@ const BLANK_FIRST = { "web/NODE.md": `\n${SHOP_TREE["web/NODE.md"]}` };
 async function expectRefusal(project, ...args) {
   const before = project.state();
   const { exit, error } = await project.json(...args);
-  expect([exit, error.code]).toEqual([2, "invalid-source"]);
+  expect(exit).toBe(2);
+  expect(error.code).toBe("invalid-source");
   expect(project.state()).toEqual(before);
   return error.problems.map(({ file, line }) => `${file}:${line}`);
 }

@@ -64,7 +64,8 @@ test("stays inside a range until --ref moves it, and moves only the source named
   other.commit({ "package.md": "newer\n" });
 
   await project.ok("update", "platform");
-  expect([project.read("src/api/AGENTS.md"), project.read("packages/a/AGENTS.md")]).toEqual(["v1.10.0", "# package\n"]);
+  expect(project.read("src/api/AGENTS.md")).toBe("v1.10.0");
+  expect(project.read("packages/a/AGENTS.md")).toBe("# package\n");
   expect((await project.json("update", "--ref", "v2.0.0")).exit).toBe(2);
   await project.ok("update", "platform", "--ref", "v2.0.0");
   expect(project.read("src/api/AGENTS.md")).toBe("v2.0.0");
@@ -79,7 +80,8 @@ test("--tag moves no pin, and a tag's own targets come and go with it", async ()
     { path: "docs/AGENTS.md", linesAdded: 1, linesRemoved: 0 },
   ]);
   await project.ok("update", "--tag", "review");
-  expect([project.read("AGENTS.md"), project.read("docs/AGENTS.md")]).toEqual(["# review\n", "# docs\n"]);
+  expect(project.read("AGENTS.md")).toBe("# review\n");
+  expect(project.read("docs/AGENTS.md")).toBe("# docs\n");
   expect((await project.json("status", "--tag", "review")).exit).toBe(0);
   expect(await transcript(project, "status", "--tag", "default")).toMatchInlineSnapshot(`
     "exit 5

@@ -50,7 +50,8 @@ describe.each(RELEASED_PROJECTS)("a project with lock version 2, mode $mode and 
     const exclude = project.read(".git/info/exclude");
     expect(filesOf(project)).toEqual(after);
     await expectSettled(project);
-    expect([gitStatus(project), project.read(".git/info/exclude")]).toEqual(["", exclude]);
+    expect(gitStatus(project)).toBe("");
+    expect(project.read(".git/info/exclude")).toBe(exclude);
     expectEachTextOnce(project);
   });
 
@@ -97,10 +98,10 @@ describe.each(RELEASED_PROJECTS)("a project with lock version 2, mode $mode and 
       expect(filesOf(project)).toMatchObject(select(after, (file) => !isInstalled(file) && file !== "contexts.lock"));
       expectEachTextOnce(project);
       const { reached, dead } = crawl(project, ["api/AGENTS.md", "pay/AGENTS.md"]);
-      expect([reached.map((file) => path.posix.basename(file)), dead]).toEqual([
+      expect(reached.map((file) => path.posix.basename(file))).toEqual(
         expect.arrayContaining(["errors.md", "refunds.md", "secrets.md"]),
-        [],
-      ]);
+      );
+      expect(dead).toEqual([]);
       await expectSettled(project);
       await changesNothing(project, 0, "sync");
 

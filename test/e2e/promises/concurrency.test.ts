@@ -65,7 +65,8 @@ test("a run that has been busy for a minute keeps its turn", async () => {
   expect(await project.runWith(before(box, "mkdirSync", /stage$/, rival), "update", "--tag", "review")).toMatchObject({
     code: 0,
   });
-  expect([project.read("AGENTS.md"), project.has(".contexts.turn")]).toEqual(["# Review\n", false]);
+  expect(project.read("AGENTS.md")).toBe("# Review\n");
+  expect(project.has(".contexts.turn")).toBe(false);
 });
 
 test("own text that is saved while `update` runs is not overwritten", async () => {

@@ -103,7 +103,8 @@ test("where nothing is in the way, every line is merged", async () => {
     { kind: "run", edits: ["edit"], status: "done", move: "rename inside the boundary" },
   ];
   const { faults, lines, transcript } = await play({ jobs, overlap: true });
-  expect([faults, lines], transcript).toEqual([[], { written: 3, merged: 3 }]);
+  expect(faults, transcript).toEqual([]);
+  expect(lines, transcript).toEqual({ written: 3, merged: 3 });
 });
 
 const histories = fc.sample(history, { seed: SEED, numRuns: effort(3, 100), unbiased: true });

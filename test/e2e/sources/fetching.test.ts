@@ -46,7 +46,8 @@ test("`--offline` uses the store and sends no request", async () => {
   const { requests } = server;
   await withoutText(project).ok("install", "--offline");
   await project.ok("update", "--tag", "review", "--offline");
-  expect([project.read("AGENTS.md"), project.read("api/AGENTS.md")]).toEqual(["# Review\n", API]);
+  expect(project.read("AGENTS.md")).toBe("# Review\n");
+  expect(project.read("api/AGENTS.md")).toBe(API);
   box.write({ store: null });
   await changesNothing(withoutText(project), 3, "install", "--offline");
   expect(server.requests).toBe(requests);
@@ -59,7 +60,8 @@ test("a force-push upstream does not break an install whose bytes the project ha
   source.git("gc", "-q", "--prune=now");
   const clone = box.write({ store: null }).clone(project, "clone");
   await clone.write({ "CLAUDE.md": null, "api/AGENTS.md": null }).ok("install");
-  expect([clone.read("CLAUDE.md"), clone.read("api/CLAUDE.md")]).toEqual([ROOT, API]);
+  expect(clone.read("CLAUDE.md")).toBe(ROOT);
+  expect(clone.read("api/CLAUDE.md")).toBe(API);
   await clone.ok("update");
   expect(clone.read("CLAUDE.md")).toBe("Rewritten.\n");
 });

@@ -26,10 +26,8 @@ describe("SHA-256", () => {
     for (const args of [["install"], ["status"], ["store", "verify"], ["verify", "--drift"]]) await clone.ok(...args);
     clone.git("checkout", "-qb", "work");
     clone.commit({ "src/web/page.ts": "changed" });
-    expect([
-      (await clone.run("check", "--agent", "carol")).code,
-      (await clone.run("check", "--agent", "bob")).code,
-    ]).toEqual([0, 5]);
+    expect((await clone.run("check", "--agent", "carol")).code).toBe(0);
+    expect((await clone.run("check", "--agent", "bob")).code).toBe(5);
     clone.append("src/web/AGENTS.md", "Test it.\n");
     await clone.ok("propose");
     expect(proposed(source)["web/NODE.md"]).toContain("Test it.");
@@ -52,7 +50,8 @@ describe("SHA-256", () => {
     box.repo("served/team", TEAM_FILES, SHA256);
     const server = await gitServer(box.sub("served"));
     const { code, stderr } = await box.sub("project").runWith({ env: { PATH: "" } }, "add", `${server.url}/team`);
-    expect([code, stderr]).toEqual([3, expect.stringContaining("it uses SHA-256, and git is not installed")]);
+    expect(code).toBe(3);
+    expect(stderr).toContain("it uses SHA-256, and git is not installed");
   });
 });
 
@@ -73,7 +72,8 @@ describe("Git LFS", () => {
     const project = box.repo("project");
     for (const source of ["acme/kb", "../kb"]) {
       const { code, stderr } = await project.run("add", source);
-      expect([code, stderr]).toEqual([2, expect.stringContaining(`kb:${file}: this is a Git LFS pointer`)]);
+      expect(code).toBe(2);
+      expect(stderr).toContain(`kb:${file}: this is a Git LFS pointer`);
       expect(project.state()).toEqual({});
     }
   });
@@ -108,5 +108,6 @@ test.each([
     .write({ "contexts.yml": "version: 1\n" })
     .json("add", ...args);
   const messages = findings.flatMap(({ code, message }) => (code === "unshared-folder" ? message : []));
-  expect([exit, messages]).toEqual([0, said.map((words) => expect.stringContaining(words))]);
+  expect(exit).toBe(0);
+  expect(messages).toEqual(said.map((words) => expect.stringContaining(words)));
 });

@@ -71,7 +71,8 @@ test("the index that `check` keeps is listed, sound, and pruned", async () => {
   await project.ok("check", "--agent", "alice", "--base", "HEAD");
   const path = `memo/indexes/${fs.readdirSync(box.path("store/memo/indexes"))[0]}`;
   const { exit, entries } = await box.json("store", "verify");
-  expect([exit, entries]).toEqual([0, expect.arrayContaining([expect.objectContaining({ path })])]);
+  expect(exit).toBe(0);
+  expect(entries).toEqual(expect.arrayContaining([expect.objectContaining({ path })]));
   await box.ok("store", "prune");
   expect(box.has(`store/${path}`)).toBe(false);
 });
@@ -108,7 +109,8 @@ test("`prune` keeps pins and commits used lately, and counts the bytes", async (
     );
   const before = total();
   const preview = await project.json("store", "prune", "--dry-run");
-  expect([preview.applied, total()]).toEqual([false, before]);
+  expect(preview.applied).toBe(false);
+  expect(total()).toEqual(before);
   project.append("contexts.lock", "<<<<<<< damaged");
   expect(await project.json("store", "prune")).toEqual({ ...preview, applied: true, freedBytes: before - total() });
   expect(preview.removed.filter(({ kind }) => kind === "commit")).toMatchObject([

@@ -37,7 +37,9 @@ test("the planner reads the tree in a copy that is thrown away", async () => {
   expect(view.gates.at(-1)).toMatchObject({ criterion: "It is sorted", worker: "reviewer" });
   const [{ prompt, cwd }] = agent.calls();
   expect(prompt).toMatch(/Start here\.[^]*Rules of Cart\./);
-  expect([agent.read("main.txt"), home.state(), fs.existsSync(cwd)]).toEqual(["search\n", before, false]);
+  expect(agent.read("main.txt")).toBe("search\n");
+  expect(home.state()).toEqual(before);
+  expect(fs.existsSync(cwd)).toBe(false);
   expect(home.git("worktree", "list").split("\n")).toHaveLength(1);
 });
 
@@ -100,7 +102,8 @@ test("a missing or malformed answer is exit 5 with its log", async () => {
   ]) {
     agent.script({ planner: step });
     const { code, stderr } = await home.runWith({ env: { TMPDIR: box.root } }, "plan", "--prompt", "I need a ping");
-    expect([code, stderr]).toEqual([5, expect.stringContaining(message)]);
+    expect(code).toBe(5);
+    expect(stderr).toContain(message);
     expect(fs.readFileSync(/see `(.*?)`/.exec(stderr)[1], "utf8")).not.toBe("");
   }
   expect(home.has(".git/contexts/runs")).toBe(false);
@@ -113,5 +116,6 @@ test("an interrupt ends the planner and leaves nothing", async () => {
   await agent.until("begun");
   child.kill("SIGINT");
   expect(await once(child, "close")).toEqual([130, null]);
-  expect([repos.api.git("worktree", "list").split("\n").length, home.has(".git/contexts/runs")]).toEqual([1, false]);
+  expect(repos.api.git("worktree", "list").split("\n")).toHaveLength(1);
+  expect(home.has(".git/contexts/runs")).toBe(false);
 });

@@ -27,7 +27,9 @@ describe("the size of a spec", () => {
       ["---\ncomplexity: simple\n---\napi auth", "simple", "api reviewer adversarial-reviewer"],
     ]) {
       const plan = await planOf(home, text);
-      expect([text, plan.complexity, Object.keys(edges(plan)).join(" ")]).toEqual([text, complexity, workers]);
+      expect(text).toEqual(text);
+      expect(plan.complexity).toEqual(complexity);
+      expect(Object.keys(edges(plan)).join(" ")).toEqual(workers);
     }
   });
 
@@ -219,7 +221,8 @@ describe("planning again", () => {
     const { home } = workspace(THREE);
     const before = home.write({ "My Spec.md": "api" }).state();
     expect(await home.json("plan", "My Spec.md", "--dry-run")).toMatchObject({ id: "my-spec", status: "waiting" });
-    expect([home.state(), home.has(".git/contexts")]).toEqual([before, false]);
+    expect(home.state()).toEqual(before);
+    expect(home.has(".git/contexts")).toBe(false);
   });
 
   test("replaces a plan that has not started, and keeps its edits", async () => {

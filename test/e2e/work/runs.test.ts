@@ -309,11 +309,9 @@ describe("clean", () => {
     fs.rmSync((await ran("r")).workers[0].desk, { recursive: true });
     await home.ok("runs", "cancel", "r");
     await home.ok("runs", "clean");
-    expect([worktreesOf(repos.api), branchesOf(repos.api), await statuses(home)]).toEqual([
-      [repos.api.root],
-      ["main"],
-      [],
-    ]);
+    expect(worktreesOf(repos.api)).toEqual([repos.api.root]);
+    expect(branchesOf(repos.api)).toEqual(["main"]);
+    expect(await statuses(home)).toEqual([]);
   });
 
   test("a branch that the user has checked out stays, even with --force", async () => {

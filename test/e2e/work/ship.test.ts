@@ -59,7 +59,8 @@ function onBranch(home, work) {
 async function stopped(home, ...flags) {
   const before = standing(home);
   const { exit, status, needsHuman } = await home.json("ship", "job", ...flags);
-  expect([exit, status]).toEqual([5, "needsHuman"]);
+  expect(exit).toBe(5);
+  expect(status).toBe("needsHuman");
   expect(standing(home)).toEqual(before);
   return needsHuman[0];
 }
@@ -89,7 +90,8 @@ describe("a merge", () => {
     expect((await home.json("ship", "job", "--merge")).error.hint).toContain("git pull");
     home.git("reset", "-q", "HEAD^");
     await home.ok("ship", "job", "--merge");
-    expect([home.git("rev-parse", "HEAD^"), origin.git("rev-parse", "--branches")]).toEqual([theirs, theirs]);
+    expect(home.git("rev-parse", "HEAD^")).toBe(theirs);
+    expect(origin.git("rev-parse", "--branches")).toBe(theirs);
   });
 });
 
@@ -97,7 +99,8 @@ describe("the checks", () => {
   test("refuse a run that is not done, and a task", async () => {
     const { home } = await finished({ result: { status: "blocked", summary: "Which API?" } });
     const { exit, error } = await home.json("ship", "job");
-    expect([exit, error.message]).toEqual([5, "`job` needs a person, so it cannot be shipped\n`builder`: Which API?"]);
+    expect(exit).toBe(5);
+    expect(error.message).toBe("`job` needs a person, so it cannot be shipped\n`builder`: Which API?");
     await start(home, "ann");
     expect((await home.json("ship", "ann-add-coupons")).error.hint).toContain("task complete");
   });
@@ -147,7 +150,8 @@ describe("a conflict", () => {
     await home.ok("ship", "job");
     expect(agent.read("seen")).toMatch(/<<<<<<<.*theirs.*ours/s);
     expect(agent.calls().at(-1).prompt).toContain("- `src/cart/main.txt`");
-    expect([home.read("src/cart/main.txt"), home.read("src/search/a")]).toEqual(["both\n", "a"]);
+    expect(home.read("src/cart/main.txt")).toBe("both\n");
+    expect(home.read("src/search/a")).toBe("a");
     const { workers } = JSON.parse(home.read(".git/contexts/runs/job/run.json"));
     expect(workers.at(-1)).toMatchObject({ archetype: "resolver", parent: "builder", status: "done" });
     expect(home.git("worktree", "list").split("\n")).toHaveLength(1);
@@ -176,7 +180,8 @@ describe("a conflict", () => {
       place.commit({ "src/cart/main.txt": "mine\n" });
     });
     await home.ok("ship", "job");
-    expect([home.read("src/cart/main.txt"), agent.started()]).toEqual(["mine\n", ["builder"]]);
+    expect(home.read("src/cart/main.txt")).toBe("mine\n");
+    expect(agent.started()).toEqual(["builder"]);
   });
 });
 
@@ -200,7 +205,8 @@ describe("a pull request", () => {
     );
     expect(pulls[0].body).not.toMatch(/#12|@ann|issues\/3|GH-4/);
     expect(origin.git("diff", "--name-only", "main", "contexts/job")).toBe("src/cart/a");
-    expect([home.git("rev-parse", "main"), origin.git("rev-parse", "main")]).toEqual([mine, theirs]);
+    expect(home.git("rev-parse", "main")).toBe(mine);
+    expect(origin.git("rev-parse", "main")).toBe(theirs);
   });
 
   test("is a link without a token, and is opened by a later `ship`", async () => {
@@ -247,20 +253,23 @@ test("several repos are all checked before any is shipped, and a second `ship` f
   await home.ok("run", "job", "-y");
   web.commit({ poison: "" });
   web.git("push", "-q");
-  expect([(await stopped(home)).kind, api.has("a")]).toEqual(["gate", false]);
+  expect((await stopped(home)).kind).toBe("gate");
+  expect(api.has("a")).toBe(false);
   web.commit({ poison: null });
   web.git("push", "-q");
 
   hook(web, "pre-push", "echo not today >&2; exit 1");
   const { exit, error } = await home.json("ship", "job");
-  expect([exit, error.hint]).toEqual([3, expect.stringContaining("shipped so far: `api`")]);
+  expect(exit).toBe(3);
+  expect(error.hint).toContain("shipped so far: `api`");
   const tip = api.git("rev-parse", "HEAD");
   hook(web, "pre-push", "exit 0");
   expect(await home.json("ship", "job")).toMatchObject({
     exit: 0,
     repositories: [{ commit: tip }, { remote: "origin" }],
   });
-  expect([api.git("rev-parse", "HEAD"), api.git("ls-files")]).toEqual([tip, "README.md\na"]);
+  expect(api.git("rev-parse", "HEAD")).toBe(tip);
+  expect(api.git("ls-files")).toBe("README.md\na");
   expect(origin.git("show", "contexts/job:a")).toBe("a");
 });
 

@@ -39,7 +39,8 @@ describe("a merge", () => {
     });
     expect(home.git("log", "-1", "--format=%B", "HEAD^2")).toContain("Add coupons\n\n* Add a\n\nBecause.");
     expect(home.git("status", "--porcelain")).toBe(" M src/search/main.txt");
-    expect([fs.existsSync(work.root), home.git("branch", "--format=%(refname:short)")]).toEqual([false, "main"]);
+    expect(fs.existsSync(work.root)).toBe(false);
+    expect(home.git("branch", "--format=%(refname:short)")).toBe("main");
   });
 
   test("has neither a committed TASK.md nor what a later commit undid, and `check` passes too", async () => {
@@ -61,7 +62,8 @@ describe("a merge", () => {
     fs.rmSync(work.root, { recursive: true });
     home.git("switch", "-qc", "other");
     await home.ok("task", "complete");
-    expect([home.git("show", "main:src/cart/a"), home.has("src/cart/a")]).toEqual(["a", false]);
+    expect(home.git("show", "main:src/cart/a")).toBe("a");
+    expect(home.has("src/cart/a")).toBe(false);
     expect(home.git("branch", "--format=%(refname:short)")).toBe("main\nother");
   });
 
@@ -93,12 +95,15 @@ describe("a merge", () => {
     );
     const work = (await start(home, "ann")).write({ "src/cart/a": "a" });
     const { code, stderr } = await work.runWith({ env: { WORK: work.root, MAIN: home.root } }, "task", "complete");
-    expect([code, stderr]).toEqual([0, expect.stringContaining("checked again")]);
-    expect([home.has("moved"), home.has("src/cart/late")]).toEqual([true, true]);
+    expect(code).toBe(0);
+    expect(stderr).toContain("checked again");
+    expect(home.has("moved")).toBe(true);
+    expect(home.has("src/cart/late")).toBe(true);
 
     const second = (await start(home, "ann", "More")).write({ "src/cart/late": "early" });
     await second.runWith({ env: { WORK: second.root, MAIN: home.root } }, "task", "complete");
-    expect([home.read("src/cart/late"), second.read("src/cart/late")]).toEqual(["early", "late\n"]);
+    expect(home.read("src/cart/late")).toBe("early");
+    expect(second.read("src/cart/late")).toBe("late\n");
   });
 
   test("of several tasks at once has them all", async () => {
@@ -107,7 +112,8 @@ describe("a merge", () => {
     for (const name of "abc") works.push((await start(home, "ann", name)).write({ [`src/cart/${name}`]: name }));
     await Promise.all(works.map((work) => work.ok("task", "complete")));
     expect(["a", "b", "c"].map((name) => home.read(`src/cart/${name}`))).toEqual(["a", "b", "c"]);
-    expect([historyOf(home).agents.ann.merged, home.git("status", "--porcelain")]).toEqual([3, ""]);
+    expect(historyOf(home).agents.ann.merged).toBe(3);
+    expect(home.git("status", "--porcelain")).toBe("");
   });
 
   test("that was killed before its record was saved is not made twice", async () => {
@@ -126,7 +132,8 @@ describe("a merge", () => {
     await home.ok("add", "acme/tree", "--private");
     await (await start(home, "ann")).write({ "src/a": "a" }).ok("task", "complete");
     await home.ok("sync");
-    expect([home.git("ls-files"), home.git("status", "--porcelain")]).toEqual(["src/a", ""]);
+    expect(home.git("ls-files")).toBe("src/a");
+    expect(home.git("status", "--porcelain")).toBe("");
     expect(historyOf(home).agents.ann.merged).toBe(1);
   });
 });
@@ -176,7 +183,8 @@ describe("a refusal leaves everything as it was", () => {
     expect((await refused(home, work)).kind).toBe("conflict");
     work.write({ "src/cart/main.txt": "both\n" });
     expect(await work.json("task", "complete")).toMatchObject({ exit: 0, changed: ["src/cart/main.txt"] });
-    expect([home.read("src/cart/main.txt"), historyOf(home).agents.ann.merged]).toEqual(["both\n", 2]);
+    expect(home.read("src/cart/main.txt")).toBe("both\n");
+    expect(historyOf(home).agents.ann.merged).toBe(2);
     expect(fs.existsSync(work.root)).toBe(false);
   });
 
@@ -216,7 +224,8 @@ describe("a person's yes", () => {
   test("comes before a changed script is run, and holds for those very files", async () => {
     const { box, home } = await ownedRepo(checking("sh src/cart/t.sh"), { "src/cart/t.sh": "true\n" });
     const work = (await start(home, "ann")).write({ "src/cart/t.sh": `touch '${box.path("ran")}'; false\n` });
-    expect([(await refused(home, work)).kind, box.has("ran")]).toEqual(["approval", false]);
+    expect((await refused(home, work)).kind).toBe("approval");
+    expect(box.has("ran")).toBe(false);
     expect((await refused(home, work, "--approve")).kind).toBe("gate");
     expect((await refused(home, work)).kind).toBe("gate");
     expect((await refused(home, work.write({ "src/cart/t.sh": "exit 0\n" }))).kind).toBe("approval");

@@ -19,7 +19,8 @@ describe("start", () => {
     expect(work.git("branch", "--show-current")).toBe("contexts/ann-add-coupons");
     expect(work.read("TASK.md")).toMatch(/^# Task\n\nAdd coupons\n.*src\/cart\/\*\*.*`true`.*Rules of Cart/s);
     expect(work.read("src/cart/AGENTS.md")).toContain("Rules of Cart");
-    expect([work.git("status", "--porcelain"), home.git("status", "--porcelain")]).toEqual(["", ""]);
+    expect(work.git("status", "--porcelain")).toBe("");
+    expect(home.git("status", "--porcelain")).toBe("");
     expect(await work.json("task", "start", "ann", "Add coupons")).toMatchObject({
       id: "ann-add-coupons-2",
       base: "main",
@@ -40,7 +41,8 @@ describe("start", () => {
   test("leaves the project's own TASK.md to the project", async () => {
     const { home } = await ownedRepo("", { "TASK.md": "ours\n" });
     const work = await start(home, "ann");
-    expect([work.read("TASK.md"), work.read("TASK-2.md")]).toEqual(["ours\n", expect.stringContaining("Add coupons")]);
+    expect(work.read("TASK.md")).toBe("ours\n");
+    expect(work.read("TASK-2.md")).toContain("Add coupons");
     work.write({ "TASK.md": "changed\n" });
     expect((await work.json("check", "--agent", "ann")).changed).toEqual(["TASK.md"]);
     expect((await work.json("task", "complete")).needsHuman).toMatchObject([{ kind: "violation" }]);
@@ -99,7 +101,8 @@ describe("start", () => {
     const repo = sandbox().repo("mono", { "apps/my shop/contexts.yml": "agents:\n  ann: { allow: [src/] }\n" });
     const home = repo.sub("apps/my shop");
     const [one, two] = await Promise.all([start(home, "ann"), start(home, "ann")]);
-    expect([one.git("status", "--porcelain"), two.git("status", "--porcelain")]).toEqual(["", ""]);
+    expect(one.git("status", "--porcelain")).toBe("");
+    expect(two.git("status", "--porcelain")).toBe("");
     await one.write({ "src/a": "a" }).ok("task", "complete");
     expect(repo.git("diff", "--name-only", "HEAD^")).toBe("apps/my shop/contexts.tasks.json\napps/my shop/src/a");
     const { needsHuman } = await two.write({ "../other": "" }).json("task", "complete");
@@ -188,7 +191,8 @@ describe("restart and drop", () => {
     const { home, work } = await withWork();
     const tip = home.commit({ "contexts.yml": `${home.read("contexts.yml")}agents:\n  ann: { allow: [docs/] }\n` });
     await home.ok("task", "restart", "ann-add", "-y");
-    expect([work.git("rev-parse", "HEAD"), work.git("status", "--porcelain")]).toEqual([tip, ""]);
+    expect(work.git("rev-parse", "HEAD")).toBe(tip);
+    expect(work.git("status", "--porcelain")).toBe("");
     expect(await work.write({ "docs/a": "a" }).json("task", "complete")).toMatchObject({
       exit: 0,
       leftovers: [".env"],

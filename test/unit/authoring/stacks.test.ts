@@ -28,7 +28,8 @@ test("a scaffold keeps our links and ignore rules, and does not run twice", () =
   ];
   const script = scaffoldScript({ ...findStack("client", "vite"), scaffold, setUp: "touch installed" });
   const run = () => spawnSync("sh", ["-c", script], { cwd: project.root }).status;
-  expect([run(), run()]).toEqual([0, 1]);
+  expect(run()).toBe(0);
+  expect(run()).toBe(1);
   expect(project.state()).toMatchObject({
     "ours.md": "Ours",
     "client/.gitignore": "theirs\n.env\n",

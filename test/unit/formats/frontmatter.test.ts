@@ -30,14 +30,16 @@ describe("owners", () => {
     ["owners: [a]\nowners: [b]", ["b"], ["duplicate-key"]],
   ])("%j", (lines, owners, notes) => {
     const text = read(lines);
-    expect([text.meta.owners, codes(text), text.body]).toEqual([owners, notes, "Body\n"]);
+    expect(text.meta.owners).toEqual(owners);
+    expect(codes(text)).toEqual(notes);
+    expect(text.body).toBe("Body\n");
   });
 
   test.each(["[a", '["a]', "[a] b", "{a: b}", "\n  lead: a", "\n  - name: a", "Ada Lovelace", "[<you>]"])(
     "%j is unreadable, not empty",
     (value) => {
       const { meta, notes } = read(`owners: ${value}\ntitle: T`);
-      expect([meta.owners, meta.title]).toEqual(["unreadable", "T"]);
+      expect(meta).toMatchObject({ owners: "unreadable", title: "T" });
       expect(notes).toMatchObject([{ code: "unreadable-value", line: 2 }]);
     },
   );
@@ -54,7 +56,8 @@ test.each([
   ['"open', undefined, ["unreadable-value"]],
 ])("title: %j", (value, title, notes) => {
   const text = read(`title: ${value}`);
-  expect([text.meta.title, codes(text)]).toEqual([title, notes]);
+  expect(text.meta.title).toEqual(title);
+  expect(codes(text)).toEqual(notes);
 });
 
 test.each(["src/{a,b}/**, app/[id]", "[src/{a,b}/**, app/[id]]"])("paths: %s keeps its globs whole", (value) => {
@@ -65,9 +68,14 @@ test("places count in the text as given, with its BOM, CRLF and trailing spaces"
   const text = "\ufeff--- \r\ntitle: Café\r\nowners:\r\n  - a\r\n\r\n---\t\r\n# Body\r\n";
   const { fields, meta, body, bodyOffset, bodyLine, notes } = parseNodeText(text);
   const { line, start, end } = fields.get("owners");
-  expect([line, text.slice(start, end)]).toEqual([3, "owners:\r\n  - a"]);
-  expect([meta.title, meta.owners, notes]).toEqual(["Café", ["a"], []]);
-  expect([body, text.slice(bodyOffset), bodyLine]).toEqual(["# Body\r\n", "# Body\r\n", 7]);
+  expect(line).toBe(3);
+  expect(text.slice(start, end)).toBe("owners:\r\n  - a");
+  expect(meta.title).toBe("Café");
+  expect(meta.owners).toEqual(["a"]);
+  expect(notes).toEqual([]);
+  expect(body).toBe("# Body\r\n");
+  expect(text.slice(bodyOffset)).toBe("# Body\r\n");
+  expect(bodyLine).toBe(7);
 });
 
 test.each([
@@ -86,7 +94,9 @@ test.each(["\n# Title\n\nProse\n\n---\nMore\n", "# Title\n- item\n", "Prose\n", 
   "unclosed frontmatter keeps the body %j",
   (body) => {
     const text = parseNodeText(`---\nowners: [a]\n${body}`);
-    expect([text.meta.owners, text.body, codes(text)]).toEqual([["a"], body, ["unclosed-frontmatter"]]);
+    expect(text.meta.owners).toEqual(["a"]);
+    expect(text.body).toBe(body);
+    expect(codes(text)).toEqual(["unclosed-frontmatter"]);
   },
 );
 

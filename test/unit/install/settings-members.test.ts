@@ -10,7 +10,9 @@ describe("a JSON key", () => {
   test("starts a file, keeps its keys' order there, and takes the file along when it goes", () => {
     const text = region.write("", content);
     expect(text).toBe(`${JSON.stringify({ servers: { ours: value } }, undefined, 2)}\n`);
-    expect([region.read(""), region.read(text), region.remove(text)]).toEqual([undefined, content, undefined]);
+    expect(region.read("")).toBeUndefined();
+    expect(region.read(text)).toBe(content);
+    expect(region.remove(text)).toBeUndefined();
   });
 
   test("reads the same whatever its layout", () => {
@@ -45,7 +47,8 @@ test("a JSON item is found by its value, or else by its mark, among the user's",
   ]);
   expect(region.remove(file(edited, value, theirs))).toBe(file(edited, theirs));
   const fresh = region.write("", canonicalJson(value));
-  expect([JSON.parse(fresh), region.remove(fresh)]).toEqual([{ version: 1, hooks: [value] }, undefined]);
+  expect(JSON.parse(fresh)).toEqual({ version: 1, hooks: [value] });
+  expect(region.remove(fresh)).toBeUndefined();
 });
 
 describe("a TOML table", () => {
@@ -56,7 +59,9 @@ describe("a TOML table", () => {
     const before = 'model = "m"\r\n';
     const text = region.write(region.write(before, "[servers.ours]\n"), content);
     expect(text).toBe(`${before}# begin\r\n[servers.ours]\r\nn = 1\r\n# end\r\n`);
-    expect([region.read(before), region.read(text), region.remove(text)]).toEqual([undefined, content, before]);
+    expect(region.read(before)).toBeUndefined();
+    expect(region.read(text)).toBe(content);
+    expect(region.remove(text)).toEqual(before);
   });
 
   test.each([content, `# begin\n${content}# end\nm = 2\n`])(

@@ -127,7 +127,8 @@ describe.each([
     });
     const snapshot = await box.snapshot({ url, path: "team" });
     await snapshot.load(["two.md", "absent.md"]);
-    expect([snapshot.isLink("two.md"), snapshot.read("two.md").toString()]).toEqual([true, "A"]);
+    expect(snapshot.isLink("two.md")).toBe(true);
+    expect(snapshot.read("two.md").toString()).toBe("A");
     expect(await textsOf(snapshot)).toMatchObject({
       "up.md": { error: "unsafe-path" },
       "absolute.md": { error: "unsafe-path" },

@@ -19,7 +19,8 @@ test.each([
   ["https://gitlab.com/a/b/c/-/tree/main/docs?ref_type=heads", "https://gitlab.com/a/b/c.git", "main/docs"],
 ])("`%s` is `%s`", (written, url, treePath) => {
   const location = parseLocation(written);
-  expect([location.url, location.treePath]).toEqual([url, treePath]);
+  expect(location.url).toEqual(url);
+  expect(location.treePath).toEqual(treePath);
 });
 
 test.each(["", "-x", "ssh://-x/a", "git@-x:a", "ext::x", "FD::3", "a/b\n", "https://me:s3cret/x@host/a"])(

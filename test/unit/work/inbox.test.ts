@@ -41,7 +41,8 @@ test.each([
 ])("it waits out %s", async (_, fault, waits) => {
   const { github, sleeps, client } = await pacedClient();
   github.fail(/user/, fault);
-  expect([(await client("GET /user")).data.login, sleeps]).toEqual(["agent", waits]);
+  expect((await client("GET /user")).data.login).toBe("agent");
+  expect(sleeps).toEqual(waits);
 });
 
 test("a 403 that is no limit is not tried again", async () => {

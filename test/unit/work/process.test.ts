@@ -33,7 +33,8 @@ describe("runProcess", () => {
   test("writes both streams of a shell line to one fresh log, in order", async () => {
     const box = sandbox().write({ "logs/log": "from an earlier launch\n" });
     const ending = await runProcess(launchIn(box, "echo a; echo b >&2; cat; exit 3", { input: "é" }));
-    expect([ending, box.read("logs/log")]).toEqual([{ kind: "exited", code: 3 }, "a\nb\né"]);
+    expect(ending).toEqual({ kind: "exited", code: 3 });
+    expect(box.read("logs/log")).toBe("a\nb\né");
   });
 
   test("hands argv over as it is", async () => {

@@ -46,7 +46,8 @@ describe("a command runner", () => {
 
   test("has no answer if its last line is not JSON", async () => {
     const reply = await call(sandbox().write({ out: `${LINE}\nbye\n` }), "cat out");
-    expect([reply.text, reply.answer]).toEqual(["bye", undefined]);
+    expect(reply.text).toBe("bye");
+    expect(reply.answer).toBeUndefined();
   });
 
   test.each([
@@ -180,10 +181,8 @@ describe("chooseRunner", () => {
 
   test("in a test, a runner that nobody named is a stand-in that fails", () => {
     const [first] = sandbox().env.PATH.split(":");
-    expect([first, chooseRunner(undefined, {}, { PATH: first }).name]).toEqual([
-      expect.stringMatching(/no-agents$/),
-      "claude",
-    ]);
+    expect(first).toMatch(/no-agents$/);
+    expect(chooseRunner(undefined, {}, { PATH: first }).name).toBe("claude");
   });
 });
 

@@ -21,7 +21,9 @@ test("a reply on a public repo is posted only once that very text is approved", 
   expect((await home.json("approve", first.run, first.question.need)).exit).toBe(2);
   await home.ok("approve", second.run, "--deny");
   const [denied] = (await round()).items;
-  expect([denied.reason, denied.question, issue.replies()]).toEqual(["its reply was denied", undefined, []]);
+  expect(denied.reason).toBe("its reply was denied");
+  expect(denied.question).toBeUndefined();
+  expect(issue.replies()).toEqual([]);
 
   issue.comment("ann", "Once more.");
   const [third] = (await round()).items;
@@ -53,12 +55,16 @@ test("a fork's commit is fetched and run only once it is approved, and with the 
   await home.ok("approve", first.run);
   const swapped = push("swapped");
   const [second] = (await round()).items;
-  expect([second.question.commit, second.answer, agent.calls()]).toEqual([swapped, undefined, []]);
+  expect(second.question.commit).toEqual(swapped);
+  expect(second.answer).toBeUndefined();
+  expect(agent.calls()).toEqual([]);
   expect(() => home.git("cat-file", "-t", swapped)).toThrow("could not get object");
 
   await home.ok("approve", second.run);
   await round();
-  expect([agent.read("seen"), box.has("ran"), pull.replies().length]).toEqual(["swapped", false, 1]);
+  expect(agent.read("seen")).toBe("swapped");
+  expect(box.has("ran")).toBe(false);
+  expect(pull.replies()).toHaveLength(1);
 });
 
 test("`write` proposes a node's new text, or an edit of installed text", async () => {
@@ -83,13 +89,15 @@ test("a change of owners goes to a person, and a proposal to a public source wai
   github.open("ann", "@agent hand it over");
   const issue = github.open("ann", "@agent note the cap");
   const [owners, cap] = (await round()).items.sort((a, b) => a.id.localeCompare(b.id));
-  expect([owners.reason, owners.question]).toEqual([expect.stringContaining("ownership"), undefined]);
+  expect(owners.reason).toContain("ownership");
+  expect(owners.question).toBeUndefined();
   expect(cap.question).toMatchObject({ kind: "proposal", text: expect.stringContaining("+At most 50 lines.") });
   expect(branches(box)).toBe("");
   expect((await home.json("approve", owners.run)).exit).toBe(2);
   await home.ok("approve", cap.run);
   await round();
-  expect([branches(box), issue.replies().length]).toEqual([expect.stringMatching(/^contexts\/cart-\w+$/), 1]);
+  expect(branches(box)).toMatch(/^contexts\/cart-\w+$/);
+  expect(issue.replies()).toHaveLength(1);
 });
 
 test("a dry run shows what would be posted, and changes neither GitHub nor the ledger", async () => {
@@ -103,7 +111,8 @@ test("a dry run shows what would be posted, and changes neither GitHub nor the l
     Nothing was changed
     "
   `);
-  expect([github.writes(), home.has(".git/contexts/inbox/ledger.json")]).toEqual([[], false]);
+  expect(github.writes()).toEqual([]);
+  expect(home.has(".git/contexts/inbox/ledger.json")).toBe(false);
   expect((await round()).needsHuman).toBe(1);
 });
 

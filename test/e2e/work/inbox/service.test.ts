@@ -109,7 +109,8 @@ test("a failed look-up changes no label and loses no item, though the next poll 
   expect((await home.ok("inbox")).stdout).toContain("error: GitHub does not find `acme/shop#1`");
   await round();
   expect(github.requests.findLast(({ line }) => line.includes("/notifications")).status).toBe(304);
-  expect([issue.replies().length, (await home.json("inbox")).lastError]).toEqual([1, undefined]);
+  expect(issue.replies()).toHaveLength(1);
+  expect((await home.json("inbox")).lastError).toBeUndefined();
 });
 
 test.each([true, false])("a reply whose request failed is posted once (GitHub had taken it: %s)", async (isDone) => {
@@ -121,7 +122,8 @@ test.each([true, false])("a reply whose request failed is posted once (GitHub ha
     exit: 0,
     items: [{ state: "done", posted: expect.stringContaining("#issuecomment") }],
   });
-  expect([issue.replies().length, agent.calls().length]).toEqual([1, 1]);
+  expect(issue.replies()).toHaveLength(1);
+  expect(agent.calls()).toHaveLength(1);
 });
 
 test("one process at a time; one that is stopped or killed leaves its item to the next", async () => {
@@ -138,7 +140,8 @@ test("one process at a time; one that is stopped or killed leaves its item to th
   await agent.until("second");
   await second.stop("SIGKILL");
   expect(await round()).toMatchObject({ exit: 0, items: [{ state: "done", run: "inbox-shop-1" }] });
-  expect([issue.replies().length, home.git("worktree", "list").split("\n").length]).toEqual([1, 1]);
+  expect(issue.replies()).toHaveLength(1);
+  expect(home.git("worktree", "list").split("\n")).toHaveLength(1);
 });
 
 test("signed webhooks feed the same stream, wait while it is paused, and may come twice", async () => {
@@ -167,5 +170,7 @@ test("signed webhooks feed the same stream, wait while it is paused, and may com
   await until(() => issue.labels().join() === "bug,github-scan:done");
   await deliver(event, "dummy-secret");
   await until(async () => (await status()).due.length === 0);
-  expect([issue.replies().length, agent.calls().length, await stop()]).toEqual([1, 1, 0]);
+  expect(issue.replies()).toHaveLength(1);
+  expect(agent.calls()).toHaveLength(1);
+  expect(await stop()).toBe(0);
 });

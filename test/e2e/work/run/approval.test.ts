@@ -12,7 +12,8 @@ test("nothing runs before approval, after a denial, or in a dry run", async () =
   expect(await home.json("run", "job")).toMatchObject(refused);
   expect(await home.json("approve", "job", "--deny", "--by", "ann")).toMatchObject({ exit: 0, status: "denied" });
   expect((await home.json("run", "job", "-y")).error.message).toContain("denied by ann");
-  expect([agent.started(), repos.api.git("branch")]).toEqual([[], "* main"]);
+  expect(agent.started()).toEqual([]);
+  expect(repos.api.git("branch")).toBe("* main");
   expect(await home.json("approve", "job")).toMatchObject({ status: "approved", approval: { by: "Test" } });
   expect(await home.json("run", "job")).toMatchObject({ exit: 0 });
 });
@@ -48,7 +49,8 @@ test("commands run as they stood at approval", async () => {
   });
   expect(await home.json("run", "job", "--runner", "late")).toMatchObject({ ok: false });
   expect(await home.json("run", "job")).toMatchObject({ exit: 0 });
-  expect([agent.has("ran"), agent.started()]).toEqual([false, ["api", "reviewer"]]);
+  expect(agent.has("ran")).toBe(false);
+  expect(agent.started()).toEqual(["api", "reviewer"]);
 });
 
 test("a runner's script is the project's own, and a change to it needs approval again", async () => {

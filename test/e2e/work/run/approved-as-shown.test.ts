@@ -49,11 +49,9 @@ test.each([
   const { home } = await scriptRun();
   change(home);
   const view = await home.json("runs", "show", "job");
-  expect([view.status, view.approval, (await home.json("runs")).runs[0].status]).toEqual([
-    "waiting",
-    undefined,
-    "waiting",
-  ]);
+  expect(view.status).toBe("waiting");
+  expect(view.approval).toBeUndefined();
+  expect((await home.json("runs")).runs[0].status).toBe("waiting");
   expect(await home.json("approve", "job", "--hash", view.hash)).toMatchObject({ status: "approved" });
 });
 

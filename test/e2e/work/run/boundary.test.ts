@@ -80,7 +80,8 @@ test("locked code is merged only after a yes, without running its agent again", 
 
   expect(await home.json("approve", "job", "--by", "cy")).toMatchObject({ needsHuman: [] });
   expect(await home.json("run", "job")).toMatchObject({ exit: 0, decisions: [{ answer: "denied" }, { by: "cy" }] });
-  expect([agent.started(), merged(home)]).toEqual([["ledger", "ledger", "reviewer"], ["src/ledger/main.txt"]]);
+  expect(agent.started()).toEqual(["ledger", "ledger", "reviewer"]);
+  expect(merged(home)).toEqual(["src/ledger/main.txt"]);
 });
 
 test("a worker cannot rewrite the script of a gate unasked", async () => {
@@ -105,5 +106,6 @@ test("the user's git hooks do not run for the engine's own work", async () => {
   await planned(home, "Change api.");
   agent.script({ api: { write: { new: "" } } });
   await home.ok("run", "job", "-y");
-  expect([agent.has("hooked"), merged(repos.api)]).toEqual([false, ["new"]]);
+  expect(agent.has("hooked")).toBe(false);
+  expect(merged(repos.api)).toEqual(["new"]);
 });

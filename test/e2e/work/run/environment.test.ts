@@ -108,11 +108,13 @@ test("private context reaches workers and tasks, and no commit", async () => {
   const refused = { exit: 5, needsHuman: [{ kind: "violation" }] };
   expect([await home.json("run", "job", "-y"), await home.json("run", "job")]).toMatchObject([refused, refused]);
   await home.ok("run", "job");
-  expect([agent.read("seen"), merged(home)]).toEqual([home.read("src/AGENTS.md"), ["src/a"]]);
+  expect(agent.read("seen")).toBe(home.read("src/AGENTS.md"));
+  expect(merged(home)).toEqual(["src/a"]);
   expect(home.read(".git/info/exclude")).toBe(hidden);
 
   const task = await start(home, "ann");
   expect(task.read("src/CLAUDE.md")).toContain("Secret rule.");
   await task.write({ "src/a": "a" }).ok("task", "complete");
-  expect([task.has("src"), home.git("ls-files")]).toEqual([false, "src/a"]);
+  expect(task.has("src")).toBe(false);
+  expect(home.git("ls-files")).toBe("src/a");
 });

@@ -9,7 +9,9 @@ test("a failed gate sends a fixer with the end of its output, whatever the agent
   await planned(home, "Change api.");
   agent.script({ api: { result: { tests: ["All pass."], verdict: "GREEN" } }, fixer: { write: { fixed: "" } } });
   const view = await home.json("run", "job", "-y");
-  expect([view.exit, tries(view), agent.started()]).toEqual([0, [2], ["api", "fix-api", "reviewer"]]);
+  expect(view.exit).toBe(0);
+  expect(tries(view)).toEqual([2]);
+  expect(agent.started()).toEqual(["api", "fix-api", "reviewer"]);
   const { prompt } = agent.calls()[1];
   expect(prompt).toMatch(/exited with code 1[^]*\n100000\n/);
   expect(prompt.length).toBeLessThan(12_000);
@@ -29,7 +31,8 @@ test("after maxFixRounds a person is needed, whose commit on the run's branch is
   await planned(home, "Change api.");
   const view = await home.json("run", "job", "-y");
   expect(view.needsHuman).toMatchObject([{ kind: "gate", reason: expect.stringContaining("after 2 rounds") }]);
-  expect([view.exit, tries(view)]).toEqual([5, [3]]);
+  expect(view.exit).toBe(5);
+  expect(tries(view)).toEqual([3]);
   expect(statuses(view)).toEqual({ api: "done", "fix-api": "done", "fix-api-2": "done", reviewer: "skipped" });
 
   repos.api.git("switch", "-q", "contexts/job");
@@ -44,7 +47,9 @@ test("a gate that two units share sends a fixer to each", async () => {
   await planned(home, "Change cart and search.");
   agent.script({ "fix-cart": { write: { "src/cart/ok": "" } }, "fix-search": { write: { "src/search/ok": "" } } });
   const view = await home.json("run", "job", "-y");
-  expect([view.exit, tries(view), merged(home)]).toEqual([0, [2], ["src/cart/ok", "src/search/ok"]]);
+  expect(view.exit).toBe(0);
+  expect(tries(view)).toEqual([2]);
+  expect(merged(home)).toEqual(["src/cart/ok", "src/search/ok"]);
 });
 
 test("a passed gate runs again when a later fix touches its scope, and only then", async () => {
@@ -55,7 +60,8 @@ test("a passed gate runs again when a later fix touches its scope, and only then
     fixer: [{ write: { bug: "" } }, { sh: "rm bug" }],
   });
   const view = await home.json("run", "job", "-y");
-  expect([view.exit, tries(view)]).toEqual([0, [3, 1]]);
+  expect(view.exit).toBe(0);
+  expect(tries(view)).toEqual([3, 1]);
   expect(agent.started().slice(2)).toEqual(["integrator", "tester", "fix-api", "fix-api-2", "integrator", "tester"]);
   expect(agent.calls()[4].prompt).toContain("No paging.");
 });
@@ -109,7 +115,8 @@ test("a warning fails without stopping the run, and a manual check waits for a p
   expect(await home.json("run", "job")).toMatchObject({ exit: 5 });
   await home.ok("approve", "job", "--by", "ann");
   const { exit, gates } = await home.json("run", "job");
-  expect([exit, agent.started()]).toEqual([0, ["api", "reviewer"]]);
+  expect(exit).toBe(0);
+  expect(agent.started()).toEqual(["api", "reviewer"]);
   expect(gates).toMatchObject([{ status: "failed" }, { status: "passed", evidence: "approved by ann" }]);
 });
 
@@ -118,10 +125,8 @@ test("`setup` readies every worktree, and its failure stops the worker before it
   repos.api.commit({ ".gitignore": "deps\n" });
   await planned(home, "Change api.");
   const { needsHuman } = await home.json("run", "job", "-y");
-  expect([needsHuman[0].reason, agent.started()]).toEqual([
-    expect.stringMatching(/^`cp seed deps` exited[^]*seed/),
-    [],
-  ]);
+  expect(needsHuman[0].reason).toMatch(/^`cp seed deps` exited[^]*seed/);
+  expect(agent.started()).toEqual([]);
   repos.api.git("switch", "-q", "contexts/job");
   repos.api.commit({ seed: "" });
   agent.script({ api: { sh: "cp deps new" } });

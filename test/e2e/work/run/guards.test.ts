@@ -31,7 +31,8 @@ test("neither ownership nor a catch-all opens a restricted file", async () => {
   home.write(filled([...RESTRICTED, "src/cart/codeowners/parse.ts", ".github/FUNDING.yml"]));
   fs.symlinkSync("src/cart", home.path(".claude"));
   const { violations, approvals } = await home.json("check", "--agent", "ann", "--base", "HEAD");
-  expect([pathsOf(violations), approvals]).toEqual([[".claude", ...RESTRICTED].sort(), []]);
+  expect(pathsOf(violations)).toEqual([".claude", ...RESTRICTED].sort());
+  expect(approvals).toEqual([]);
   expect(await hook(home, RESTRICTED[0], "--agent", "ann")).toBe("deny");
   expect(await hook(home, RESTRICTED[0])).toBe("");
   expect((await home.json("why", RESTRICTED[0])).writers).toEqual([]);
@@ -51,7 +52,8 @@ test("an entry that names a restricted file opens it for approval, and never ope
   const work = await start(home, "ann");
   work.write(filled(RESTRICTED));
   const { exit, approvals } = await work.json("check", "--agent", "ann", "--base", "main");
-  expect([exit, pathsOf(approvals)]).toEqual([0, RESTRICTED.toSorted()]);
+  expect(exit).toBe(0);
+  expect(pathsOf(approvals)).toEqual(RESTRICTED.toSorted());
   expect((await work.json("task", "complete")).needsHuman).toMatchObject([{ kind: "approval" }]);
   await work.ok("task", "complete", "--approve");
   expect(home.read(RESTRICTED[0])).toBe("x\n");
@@ -106,7 +108,8 @@ test("a file behind a restricted link is restricted, and a document with a like 
   const work = await start(home, "ann");
   work.write(filled([...closed, "src/cart/rules.md", "src/cart/meta/FUNDING.yml", "docs/context.md"]));
   const { violations, approvals } = await work.json("check", "--agent", "ann", "--base", "main");
-  expect([pathsOf(violations), pathsOf(approvals)]).toEqual([closed, ["src/cart/rules.md"]]);
+  expect(pathsOf(violations)).toEqual(closed);
+  expect(pathsOf(approvals)).toEqual(["src/cart/rules.md"]);
   expect(violations[1].reason).toContain("is linked as `.github/workflows/ci.yml`");
   expect((await work.json("task", "complete")).needsHuman[0].details).toHaveLength(closed.length);
 });

@@ -27,7 +27,8 @@ async function finished(unit, file) {
 async function refusal(home, ...args) {
   const before = standing(home);
   const { exit, needsHuman } = await home.json(...args);
-  expect([exit, standing(home)]).toEqual([5, before]);
+  expect(exit).toBe(5);
+  expect(standing(home)).toEqual(before);
   return `${needsHuman[0].kind}: ${needsHuman[0].details.join("\n")}`;
 }
 
@@ -116,7 +117,8 @@ test.each([
   home.git("rm", "-q", "--sparse", "src/search/a");
   home.git("commit", "-qm", "Clean up");
   await home.ok("task", "complete");
-  expect([home.has("src/cart/a"), home.has("src/search/main.txt")]).toEqual([true, false]);
+  expect(home.has("src/cart/a")).toBe(true);
+  expect(home.has("src/search/main.txt")).toBe(false);
   expect(home.git("show", "HEAD:src/search/main.txt")).toBe("search");
 });
 

@@ -50,10 +50,8 @@ describe("a task", () => {
     const hide = (text) => work.write({ "src/cart/main.txt": text }).git("update-index", flag, "src/cart/main.txt");
     hide("first");
     const { keptAt } = await work.json("task", "restart", "-y");
-    expect([home.git("show", `${keptAt}:src/cart/main.txt`), work.read("src/cart/main.txt")]).toEqual([
-      "first",
-      "cart\n",
-    ]);
+    expect(home.git("show", `${keptAt}:src/cart/main.txt`)).toBe("first");
+    expect(work.read("src/cart/main.txt")).toBe("cart\n");
     hide("second");
     await work.ok("task", "complete");
     expect(home.read("src/cart/main.txt")).toBe("second");
@@ -139,7 +137,9 @@ describe("a run", () => {
     expect((await home.ok("run", "job", "-y")).stderr).toMatch(/Kept .*`build`/);
     await home.ok("ship", "job");
     expect((await home.json("runs", "clean")).kept[0].reasons[0]).toContain("`build`");
-    expect([desk().read("build/rules"), api.has("new"), api.has("build")]).toEqual(["mine", true, false]);
+    expect(desk().read("build/rules")).toBe("mine");
+    expect(api.has("new")).toBe(true);
+    expect(api.has("build")).toBe(false);
 
     const other = await job({ write: { "dist/a": "" } }, ({ repos }) => repos.api.commit({ ".gitignore": "dist\n" }));
     expect((await other.home.ok("run", "job", "-y")).stderr).toContain("Deleted `dist`");
@@ -161,17 +161,16 @@ describe("a run", () => {
     const { home, api, desk } = await job({ write: { new: "" }, sh }, withLib);
     const { needsHuman } = await home.json("run", "job", "-y");
     expect(needsHuman).toMatchObject([{ kind: "violation", details: [expect.stringContaining("`lib`")] }]);
-    expect([merged(api), desk().has("new")]).toEqual([[], true]);
+    expect(merged(api)).toEqual([]);
+    expect(desk().has("new")).toBe(true);
   });
 
   test("removes a worktree whose submodule was only checked out", async () => {
     const { home, agent, api } = await job({ write: { new: "" }, sh: INIT }, withLib);
     await home.ok("run", "job", "-y");
-    expect([merged(api), fs.existsSync(agent.calls()[0].cwd), api.git("for-each-ref", "refs/contexts")]).toEqual([
-      ["new"],
-      false,
-      "",
-    ]);
+    expect(merged(api)).toEqual(["new"]);
+    expect(fs.existsSync(agent.calls()[0].cwd)).toBe(false);
+    expect(api.git("for-each-ref", "refs/contexts")).toBe("");
   });
 
   test("a blocked worker goes on from its files, apart from those that others have changed", async () => {

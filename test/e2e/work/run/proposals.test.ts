@@ -16,7 +16,8 @@ test("a proposal that is in scope and adds no risk runs, in order and before the
     spawn(),
   );
   expect(await home.json("run", "job", "-y")).toMatchObject({ exit: 0 });
-  expect([agent.started(), merged(repos.api)]).toEqual([["api", "add-docs", "index", "reviewer"], ["docs.md"]]);
+  expect(agent.started()).toEqual(["api", "add-docs", "index", "reviewer"]);
+  expect(merged(repos.api)).toEqual(["docs.md"]);
 });
 
 test.each([
@@ -38,7 +39,8 @@ test("an approved proposal joins the plan with its checks and a review, and a de
   await home.ok("approve", "job", yes.id);
   await home.ok("approve", "job", no.id, "--deny");
   expect(await home.json("run", "job")).toMatchObject({ exit: 0, gates: [{}, { id: "check-web", status: "passed" }] });
-  expect([agent.started(), merged(repos.web)]).toEqual([["api", "reviewer", "add-docs", "reviewer"], ["docs.md"]]);
+  expect(agent.started()).toEqual(["api", "reviewer", "add-docs", "reviewer"]);
+  expect(merged(repos.web)).toEqual(["docs.md"]);
 });
 
 test("workers that keep proposing more come to an end", async () => {

@@ -23,7 +23,8 @@ test("a run whose process was killed shows nothing as running", async () => {
   agent.write({ go: "" });
   expect(statuses(live).api).toBe("running");
   const view = await home.json("runs", "show", "job");
-  expect([view.status, statuses(view).api]).toEqual(["interrupted", "pending"]);
+  expect(view.status).toBe("interrupted");
+  expect(statuses(view).api).toBe("pending");
   expect((await home.json("runs", "why", "job", "api")).course).toContain("Its last attempt ended badly: interrupted");
   expect(await reportOf(home)).toContain("api , attempt 1: interrupted");
 });

@@ -27,7 +27,8 @@ test("each worker has a worktree of its own, its contract, and the spec", async 
   expect(cart.prompt).not.toContain("Rules of Search");
   expect(reviewer).toMatchObject({ archetype: "reviewer", contract: { writeBoundary: { allow: [] } } });
   expect(reviewer.prompt).toMatch(/Work of cart[^]*\+\+\+ b\/src\/cart\/seen.txt/);
-  expect([cart.cwd.startsWith(home.root), cart.cwd === reviewer.cwd]).toEqual([false, false]);
+  expect(cart.cwd.startsWith(home.root)).toBe(false);
+  expect(cart.cwd === reviewer.cwd).toBe(false);
   expect(merged(home)).toEqual(["src/cart/seen.txt"]);
   expect(home.state()).toEqual(state);
   expect(home.git("worktree", "list").split("\n")).toHaveLength(1);
@@ -44,7 +45,9 @@ test("a worker starts when its own dependencies end, and sees their work", async
   });
   expect(await home.json("run", "job", "-y")).toMatchObject({ exit: 0 });
   expect(agent.started().slice(2)).toEqual(["web", "integrator", "tester", "adversarial-reviewer"]);
-  expect([merged(repos.api), merged(repos.web), merged(repos.slow)]).toEqual([["routes.txt"], ["client.txt"], []]);
+  expect(merged(repos.api)).toEqual(["routes.txt"]);
+  expect(merged(repos.web)).toEqual(["client.txt"]);
+  expect(merged(repos.slow)).toEqual([]);
 });
 
 test("no more run at once than maxWorkers, nor in one repo than maxPerRepository", async () => {
@@ -73,7 +76,8 @@ test("a blocked worker skips only its dependents, and an answer resumes without 
   expect(stopped).toMatchObject({ exit: 5, ok: false, status: "needsHuman" });
   expect(stopped.needsHuman).toMatchObject([{ kind: "blocked", worker: "api", details: ["REST or RPC?"] }]);
   expect(statuses(stopped)).toMatchObject({ api: "blocked", web: "skipped", docs: "done", tester: "skipped" });
-  expect([merged(repos.api), merged(repos.docs)]).toEqual([[], ["a.md"]]);
+  expect(merged(repos.api)).toEqual([]);
+  expect(merged(repos.docs)).toEqual(["a.md"]);
 
   expect(await home.json("run", "job", "--answer", "Use REST.")).toMatchObject({ exit: 0, needsHuman: [] });
   expect(agent.started().slice(2)).toEqual(["api", "web", "integrator", "tester", "adversarial-reviewer"]);

@@ -69,7 +69,8 @@ test("a proposal withholds a secret in its message, and refuses a variable's val
   const propose = (env) => project.runWith({ env }, "propose", "-m", `Round down\n\nTried ${TOKEN}`);
   project.append("pay/AGENTS.md", "\nSay open-sesame.\n");
   const refused = await propose({ shop_token: "open-sesame" });
-  expect([refused.code, branchesOf(source)]).toEqual([5, []]);
+  expect(refused.code).toBe(5);
+  expect(branchesOf(source)).toEqual([]);
   expect(refused.stderr).toContain("the value of a secret variable");
   await propose({});
   expect(source.git("log", "-1", "--format=%B", branchesOf(source)[0])).toMatch(/^Round down\n\n\[withheld\]\n/);

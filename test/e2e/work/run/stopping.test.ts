@@ -69,8 +69,10 @@ test.each([
   await grandchildEnds(agent);
 
   const view = await home.json("run", "job");
-  expect([view.exit, agent.started()]).toEqual([0, ["api", "web", "web", "integrator", "tester"]]);
-  expect([merged(repos.api), merged(repos.web)]).toEqual([["new"], ["whole"]]);
+  expect(view.exit).toBe(0);
+  expect(agent.started()).toEqual(["api", "web", "web", "integrator", "tester"]);
+  expect(merged(repos.api)).toEqual(["new"]);
+  expect(merged(repos.web)).toEqual(["whole"]);
 });
 
 test("a second engine is refused while the first is at work", async () => {
@@ -104,5 +106,6 @@ test("killed at any save of its record, a run ends the same, and no agent that h
     ).toEqual([]);
   }
   expect(statuses({ workers: recorded() })).toEqual({ api: "done", "fix-api": "done", reviewer: "done" });
-  expect([code, repos.api.git("show", "contexts/job:log", "contexts/job:fixed")]).toEqual([0, "line\nline"]);
+  expect(code).toBe(0);
+  expect(repos.api.git("show", "contexts/job:log", "contexts/job:fixed")).toBe("line\nline");
 });

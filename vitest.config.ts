@@ -14,7 +14,7 @@ const NEED_POSIX = [
   "test/unit/*/{git-sources,process,runners,stacks}.test.ts",
 ];
 
-export default defineConfig({
+export default defineConfig(({ mode }) => ({
   // The command table imports the skills' text.
   assetsInclude: ["**/*.md"],
   test: {
@@ -22,8 +22,8 @@ export default defineConfig({
     exclude: process.platform === "win32" ? NEED_POSIX : [],
     // Tests mostly wait for the binary and git, so no core is kept back.
     maxWorkers: "100%",
-    testTimeout: 120_000,
+    testTimeout: mode === "long" ? 3_600_000 : 120_000,
     hookTimeout: 120_000,
     env: { PATH },
   },
-});
+}));

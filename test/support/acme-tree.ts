@@ -17,7 +17,7 @@ const RULES = [
 const HEADINGS = ["Decisions", "Before you change it", "Testing", "Rolling out", "What went wrong before"];
 
 /** Path, title, how many rules, and frontmatter. */
-const NODES = [
+const NODES: [string, string, number, string?][] = [
   ["NODE.md", "Acme engineering", 12, "owners: [platform]\npaths: [.]"],
   ["principles.md", "Principles", 16],
   [
@@ -53,7 +53,7 @@ const NODES = [
   ["search/indexing.md", "Indexing", 15, "soft_links: [/platform/events.md]"],
 ];
 
-function nodeText(title, length, keys, start) {
+function nodeText(title: string, length: number, keys: string | undefined, start: number) {
   const rules = Array.from({ length }, (_, n) => {
     const heading = n % 5 === 0 ? `\n## ${HEADINGS[(n / 5) % HEADINGS.length]}\n\n` : "";
     return `${heading}- ${RULES[(start + n) % RULES.length]}\n`;
@@ -77,7 +77,7 @@ export async function acme() {
       "# Reviewing payments\n\n- Check that every amount is an integer.\n- Ask for the rollback plan.\n",
   });
   tree.git("tag", "v2.3.0");
-  async function shopFor(name) {
+  async function shopFor(name: string) {
     const repo = box.repo(name, Object.fromEntries(FOLDERS.map((folder) => [`${folder}/index.ts`, ""])));
     await repo.ok("add", "acme/context#^2.0.0");
     repo.commit();

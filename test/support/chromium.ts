@@ -13,7 +13,7 @@ const OFF_THE_NETWORK = [
 
 /** The browser that `CHROMIUM` names, or else `chromium` on the PATH. */
 export function launchChromium() {
-  const onPath = process.env.PATH.split(path.delimiter).map((folder) => path.join(folder, "chromium"));
+  const onPath = (process.env.PATH ?? "").split(path.delimiter).map((folder) => path.join(folder, "chromium"));
   const executablePath = process.env.CHROMIUM ?? onPath.find((file) => fs.existsSync(file));
   if (!executablePath) throw new Error("install `chromium`, or set CHROMIUM to the path of Chrome or Chromium");
   return chromium.launch({ executablePath, args: ["--disable-gpu", ...OFF_THE_NETWORK] });

@@ -4,23 +4,24 @@ import { splitLine } from "../../cli/completion/line.js";
 import { chooseCommand } from "../../cli/find-command.js";
 
 // The build defines this for the dashboard.
-globalThis.PAGE_FILES = {};
+Object.assign(globalThis, { PAGE_FILES: {} });
 
 /** The words of a call, up to a comment, a redirection or the next command. */
-export function wordsOf(call) {
+export function wordsOf(call: string) {
   const { words } = splitLine(`${call} `);
   const end = words.findIndex((word) => /^(?:#|<|2?>.*|\|\|?|&&?|;)$/.test(word));
   return end < 0 ? words : words.slice(0, end);
 }
 
 /** The name of the command that these words call. Throws where the binary would refuse them before running it. */
-export async function parseCall(words) {
+export async function parseCall(words: string[]): Promise<string> {
   const at = findCommandWord(words);
   if (at < 0 && ["--help", "--version"].includes(words.join())) return "help";
   const rest = words.toSpliced(at, 1);
   if (words[at] === "help") return parseCall([...rest, "--help"]);
-  const { listing, name, command, argv } = await chooseCommand(words[at] ?? "", rest);
-  if (!command) return listing.name;
+  const chosen = await chooseCommand(words[at] ?? "", rest);
+  if (!("command" in chosen)) return chosen.listing.name;
+  const { name, command, argv } = chosen;
   const { args, flags } = await parseArguments(name, command, argv);
   // Of the lists that are offered, only those of flags with several values are mere suggestions.
   const choices = [

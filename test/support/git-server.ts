@@ -2,6 +2,16 @@ import { spawn } from "node:child_process";
 import http from "node:http";
 import net from "node:net";
 import { onTestFinished } from "vitest";
+import type { Folder } from "./sandbox.js";
+
+interface Reply {
+  status: number;
+  headers: http.OutgoingHttpHeaders;
+  body: Buffer;
+}
+type Fault = (response: http.ServerResponse, proper: Reply) => unknown;
+
+const portOf = (server: net.Server) => (server.address() as net.AddressInfo).port;
 
 /**
  * Serves the repos in a sandbox folder over smart HTTP, at `${server.url}/<repo>`. The server lives in the test's
@@ -13,8 +23,8 @@ import { onTestFinished } from "vitest";
  *
  * Set `server.fault` to a function that answers in the server's place. It gets the response and the proper reply.
  */
-export async function gitServer(folder, { credentials, filter = false, protocol = 2 } = {}) {
-  const traffic = { requests: 0, bytes: 0 };
+export async function gitServer(folder: Folder, { credentials = "", filter = false, protocol = 2 } = {}) {
+  const traffic: { requests: number; bytes: number; fault?: Fault } = { requests: 0, bytes: 0 };
   const authorization = credentials && `Basic ${Buffer.from(credentials).toString("base64")}`;
 
   const server = http.createServer((request, response) => {
@@ -23,14 +33,14 @@ export async function gitServer(folder, { credentials, filter = false, protocol 
       response.writeHead(401, { "WWW-Authenticate": 'Basic realm="git"' }).end();
       return;
     }
-    const { pathname, search } = new URL(request.url, "http://127.0.0.1");
+    const { pathname, search } = new URL(request.url ?? "/", "http://127.0.0.1");
     const backend = spawn("git", ["-c", `uploadpack.allowFilter=${filter}`, "http-backend"], {
       stdio: ["pipe", "pipe", "ignore"],
       env: {
         ...folder.env,
         GIT_PROJECT_ROOT: folder.root,
         GIT_HTTP_EXPORT_ALL: "1",
-        GIT_PROTOCOL: protocol === 2 ? request.headers["git-protocol"] : undefined,
+        GIT_PROTOCOL: protocol === 2 ? request.headers["git-protocol"]?.toString() : undefined,
         PATH_INFO: decodeURIComponent(pathname),
         QUERY_STRING: search.slice(1),
         REQUEST_METHOD: request.method,
@@ -47,19 +57,24 @@ export async function gitServer(folder, { credentials, filter = false, protocol 
     });
   });
 
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
-  const close = () => new Promise((resolve) => server.close(resolve).closeAllConnections());
+  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
+  const close = () => new Promise<void>((resolve) => server.close(() => resolve()).closeAllConnections());
   onTestFinished(close);
-  const host = `127.0.0.1:${server.address().port}`;
-  return Object.assign(traffic, { url: `http://${host}`, urlWith: (userinfo) => `http://${userinfo}@${host}`, close });
+  const host = `127.0.0.1:${portOf(server)}`;
+  return Object.assign(traffic, {
+    url: `http://${host}`,
+    urlWith: (userinfo: string) => `http://${userinfo}@${host}`,
+    close,
+  });
 }
 
-function reply(response, { status, headers, body }) {
+function reply(response: http.ServerResponse, { status, headers, body }: Reply) {
   response.writeHead(status, headers).end(body);
 }
 
-const halfOf = (body) => body.subarray(0, (body.indexOf("PACK") + body.length) >> 1);
-const atPack = (fault) => (response, proper) => (proper.body.includes("PACK") ? fault : reply)(response, proper);
+const halfOf = (body: Buffer) => body.subarray(0, (body.indexOf("PACK") + body.length) >> 1);
+const atPack = (fault: Fault) => (response: http.ServerResponse, proper: Reply) =>
+  (proper.body.includes("PACK") ? fault : reply)(response, proper);
 
 export const FAULTS = {
   silence: () => {},
@@ -69,29 +84,29 @@ export const FAULTS = {
   ),
   /** As a proxy passes on a cut answer: in good form, but short. */
   shortPack: atPack((response, proper) => reply(response, { ...proper, body: halfOf(proper.body) })),
-  status: (code) => (response) => response.writeHead(code).end(),
-  statusAtPack: (code) => atPack((response) => response.writeHead(code).end()),
+  status: (code: number) => (response: http.ServerResponse) => response.writeHead(code).end(),
+  statusAtPack: (code: number) => atPack((response) => response.writeHead(code).end()),
 };
 
 /** Serves a sandbox folder over `git://`, and falls silent at the first chunk of an answer that `stallsAt` matches. */
-export async function gitDaemon(folder, stallsAt) {
+export async function gitDaemon(folder: Folder, stallsAt?: RegExp) {
   const server = net.createServer((socket) => {
     const args = ["daemon", "--inetd", "--export-all", "--log-destination=none", `--base-path=${folder.root}`];
     const daemon = spawn("git", args, { env: folder.env, stdio: ["pipe", "pipe", "ignore"] });
     socket.on("error", () => {}).pipe(daemon.stdin.on("error", () => {}));
     let isStalled = false;
     daemon.stdout.on("data", (chunk) => {
-      isStalled ||= stallsAt?.test(chunk.toString("latin1"));
+      isStalled ||= stallsAt?.test(chunk.toString("latin1")) ?? false;
       if (!isStalled) socket.write(chunk);
     });
     daemon.on("close", () => isStalled || socket.end());
   });
-  await new Promise((resolve) => server.listen(0, "127.0.0.1", resolve));
+  await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
   onTestFinished(() => void server.close());
-  return `git://127.0.0.1:${server.address().port}`;
+  return `git://127.0.0.1:${portOf(server)}`;
 }
 
-function parseCgi(output) {
+function parseCgi(output: Buffer): Reply {
   const end = output.indexOf("\r\n\r\n");
   const lines = output.toString("latin1", 0, end).split("\r\n");
   const { Status = "200", ...headers } = Object.fromEntries(lines.map((line) => line.split(": ")));

@@ -1,25 +1,24 @@
 /** The code blocks of the README and of docs/. */
 import fs from "node:fs";
 import path from "node:path";
-import { fromMarkdown } from "mdast-util-from-markdown";
+import { markdownNodes } from "./markdown-nodes.js";
 import { REPO_ROOT } from "./sandbox.js";
 
 const docs = fs.readdirSync(path.join(REPO_ROOT, "docs")).filter((name) => name.endsWith(".md"));
 
 export const PAGES = ["README.md", ...docs.map((name) => `docs/${name}`)];
 
-const codeIn = (node) => (node.type === "code" ? [node] : (node.children?.flatMap(codeIn) ?? []));
-
-export function blocksOf(page, ...languages) {
-  return codeIn(fromMarkdown(fs.readFileSync(path.join(REPO_ROOT, page), "utf8")))
-    .filter(({ lang }) => languages.includes(lang))
-    .map(({ lang, value, position }) => ({ place: `${page}:${position.start.line}`, lang, text: value }));
+export function blocksOf(page: string, ...languages: string[]) {
+  return markdownNodes(fs.readFileSync(path.join(REPO_ROOT, page), "utf8"))
+    .filter((item) => item.type === "code")
+    .filter(({ lang }) => languages.includes(lang ?? ""))
+    .map(({ lang, value, position }) => ({ place: `${page}:${position?.start.line}`, lang, text: value }));
 }
 
 const CALL = /(?:^|&& |\|\| |; |\$\()(?:exec |npx |\w+=\S+ )*contexts ((?:"[^"]*"|'[^']*'|[^)\n])+)/g;
 
 /** What follows each `contexts` that a shell block calls. In a transcript, commands follow a `$`. */
-export function callsIn({ lang, text }) {
+export function callsIn({ lang, text }: { lang: string; text: string }) {
   const lines = text.replaceAll("\\\n", "").split("\n");
   const commands = lang === "console" ? lines.flatMap((line) => /^\$ (.*)/.exec(line)?.[1] ?? []) : lines;
   return commands.flatMap((line) => [...line.trim().matchAll(CALL)].map(([, call]) => call));

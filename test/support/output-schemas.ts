@@ -2,6 +2,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { Ajv } from "ajv";
 
+/** Parsed JSON whose shape depends on the command that printed it. Its schema and the test's assertions check it. */
+// oxlint-disable-next-line typescript/no-explicit-any
+export type Json = any;
+
 const SCHEMAS = path.resolve(import.meta.dirname, "../../schema");
 const ajv = new Ajv({ allowUnionTypes: true });
 for (const file of fs.readdirSync(SCHEMAS, { recursive: true, encoding: "utf8" })) {
@@ -9,10 +13,10 @@ for (const file of fs.readdirSync(SCHEMAS, { recursive: true, encoding: "utf8" }
 }
 
 /** Commands that print the same document as another. */
-const ALIKE = { plan: "run", approve: "run" };
+const ALIKE: Record<string, string> = { plan: "run", approve: "run" };
 
 /** Throws unless a `--json` document fits the published schemas. Commands with none of their own report changes. */
-export function checkOutput(document) {
+export function checkOutput(document: Json): Json {
   const own = `output/${document.projects ? "fleet" : (ALIKE[document.command] ?? document.command)}.schema.json`;
   const ofCommand = ajv.getSchema(own) ? own : "output/changes.schema.json";
   for (const id of document.error ? ["output.schema.json"] : ["output.schema.json", ofCommand]) {

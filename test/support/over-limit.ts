@@ -6,9 +6,10 @@ const OVER = 100_001;
 const SHA = "0".repeat(64);
 const MAPS_ROOT = 'version: "1"\nmappings:\n  ".": { context_source: a.md }\n';
 
-const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+const times = <T>(count: number, make: (index: number) => T) =>
+  Array.from({ length: count }, (_, index) => make(index));
 
-function lockWith(targets) {
+function lockWith(targets: number) {
   const target = {
     layers: [{ source: "local", path: "a.md", sha256: SHA }],
     linkAs: ["AGENTS.md"],
@@ -67,7 +68,7 @@ export const OVER_LIMIT = {
 };
 
 /** Makes a bare repo with these files, without writing each to disk. */
-export function importRepo(dir, env, files) {
+export function importRepo(dir: string, env: NodeJS.ProcessEnv, files: Record<string, string>) {
   const blobs = [...new Set(Object.values(files))];
   const stream = [
     ...blobs.map((text, index) => `blob\nmark :${index + 1}\ndata ${text.length}\n${text}`),

@@ -1,13 +1,9 @@
-import { vi } from "vitest";
-
-const IS_LONG = import.meta.env.MODE === "long";
+const IS_LONG = process.env.MODE === "long";
 export const SEED = Number(process.env.CONTEXTS_SEED ?? 1);
 
-if (IS_LONG) vi.setConfig({ testTimeout: 3_600_000 });
-
-export const effort = (quick, long) => (IS_LONG ? long : quick);
+export const effort = <T>(quick: T, long: T) => (IS_LONG ? long : quick);
 
 /** Prints what a long run has covered. */
-export function figures(text) {
+export function figures(text: string) {
   if (IS_LONG) console.info(text);
 }

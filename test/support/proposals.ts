@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { sandbox } from "./sandbox.js";
+import { type Files, type Folder, type Sandbox, sandbox } from "./sandbox.js";
 import { offering } from "./team-project.js";
 
 export const ROOT_NODE = "---\ntitle: Acme\nowners: [ann]\n---\n\n# Acme\n\nUse tabs.\n";
@@ -21,7 +21,7 @@ export const TREE = {
 export const RULE_FILES = { "contexts.yml": offering({ ".": "rules.md", pay: "rules.md" }), "rules.md": RULES };
 
 /** The source `acme/kb` with these files, added to a committed project that has the folder `pay`. */
-export async function withSource(files, { flags = [], own = {} } = {}) {
+export async function withSource(files: Files, { flags = [], own = {} }: { flags?: string[]; own?: Files } = {}) {
   const box = sandbox();
   const source = box.github("acme/kb", files);
   const project = box.repo("project", { "pay/main.c": "", ...own });
@@ -31,24 +31,24 @@ export async function withSource(files, { flags = [], own = {} } = {}) {
 }
 
 /** A clone in which git checks links out as plain files, after `install`. */
-export async function linklessClone(box, project) {
+export async function linklessClone(box: Sandbox, project: Folder) {
   const clone = box.clone(project, "linkless", "-c", "core.symlinks=false");
   await clone.ok("install");
   return clone;
 }
 
-export function edit(folder, file, from, to) {
+export function edit(folder: Folder, file: string, from: string, to: string) {
   const text = folder.read(file);
   if (!text.includes(from)) throw new Error(`${file} lacks ${from}:\n${text}`);
   fs.chmodSync(folder.path(file), 0o644);
   folder.write({ [file]: text.replace(from, to) });
 }
 
-export const branchesOf = (repo) =>
+export const branchesOf = (repo: Folder) =>
   repo.git("branch", "--format=%(refname:short)", "--list", "contexts/*").split("\n").filter(Boolean);
 
 /** The files that the repo's one proposed branch changes, byte for byte. */
-export function proposed(repo) {
+export function proposed(repo: Folder) {
   const [branch, ...more] = branchesOf(repo);
   if (!branch || more.length > 0) throw new Error(`expected one branch, found ${branchesOf(repo).join()}`);
   const checkout = repo.sub(`../checkout-${Math.random()}`);
@@ -57,7 +57,7 @@ export function proposed(repo) {
   return Object.fromEntries(paths.map((path) => [path, checkout.read(path)]));
 }
 
-export function hook(repo, name, script) {
+export function hook(repo: Folder, name: string, script: string) {
   repo.write({ [`.git/hooks/${name}`]: `#!/bin/sh\n${script}\n` });
   fs.chmodSync(repo.path(`.git/hooks/${name}`), 0o755);
 }

@@ -3,9 +3,9 @@
 import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { REPO_ROOT, sandbox } from "./sandbox.js";
+import { REPO_ROOT, type Sandbox, sandbox } from "./sandbox.js";
 
-const stored = (file) => fs.readFileSync(path.join(REPO_ROOT, "test/golden/projects-2", file), "utf8");
+const stored = (file: string) => fs.readFileSync(path.join(REPO_ROOT, "test/golden/projects-2", file), "utf8");
 
 /**
  * Each has the same targets. `.`, `web` and `jobs` had a hand-written `AGENTS.md`, with a `CLAUDE.md` that was a link
@@ -16,7 +16,7 @@ export const RELEASED_PROJECTS = ["symlink", "copy"].flatMap((mode) =>
 );
 
 /** Both sources have one commit after the one that the projects pin. */
-function restoreSource(box, name) {
+function restoreSource(box: Sandbox, name: string) {
   const repo = box.sub(`github/acme/${name}.git`);
   repo.git("init", "-q");
   const input = stored(`${name}.fast-export`);
@@ -28,7 +28,7 @@ function restoreSource(box, name) {
  * Restores a project into a sandbox with an empty store. It has a commit from before `add` and one from after.
  * `before` and `after` map each path to its text or `{ link }`, and include the files that git ignores.
  */
-export function releasedProject({ mode, commit }) {
+export function releasedProject({ mode, commit }: { mode: string; commit: string }) {
   const { before, after, ignored, readOnly, exclude } = JSON.parse(stored(`${mode}-${commit}.json`));
   const box = sandbox();
   restoreSource(box, "team");

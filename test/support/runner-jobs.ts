@@ -1,8 +1,9 @@
 import { spawnSync } from "node:child_process";
 import { RESULT_SCHEMA } from "../../core/work/agents/result.js";
+import type { Folder } from "./sandbox.js";
 
 /** A writing job in a sandbox folder, with its logs in that sandbox's HOME. */
-export function jobIn(folder, changes = {}) {
+export function jobIn(folder: Folder, changes = {}) {
   return {
     archetype: "implementer",
     worker: "api",
@@ -21,6 +22,6 @@ export function jobIn(folder, changes = {}) {
 }
 
 /** A process that has ended stays listed, as a zombie, until it is collected. */
-export function isRunning(pid) {
+export function isRunning(pid: number | string) {
   return /^\s*[^Z\s]/.test(spawnSync("ps", ["-o", "stat=", "-p", `${Number(pid)}`], { encoding: "utf8" }).stdout);
 }

@@ -1,12 +1,14 @@
 import fs from "node:fs";
 import path from "node:path";
 import { vi } from "vitest";
-import { sandbox } from "./sandbox.js";
+import type { RunView } from "../../schema/generated/output/run.js";
+import type { Plan } from "../../schema/generated/plan.js";
+import { type Files, type Folder, type Sandbox, sandbox } from "./sandbox.js";
 
 const RUNNER = path.join(import.meta.dirname, "scripted-runner.cjs");
 
 /** A scripted runner's folder. A step's `sh` finds it as `$STAGE`. */
-export function stage(box) {
+export function stage(box: Sandbox) {
   const folder = box.sub("stage").write({ "script.json": "{}", "calls.jsonl": "" });
   const events = () =>
     folder
@@ -17,20 +19,20 @@ export function stage(box) {
   return Object.assign(folder, {
     /** The manifest's section. With it as the only runner, no test can reach a real agent. */
     runners: `runners:\n  scripted: { command: ${JSON.stringify([process.execPath, RUNNER, folder.root])} }\n`,
-    script: (steps) => folder.write({ "script.json": JSON.stringify(steps) }),
+    script: (steps: Record<string, object>) => folder.write({ "script.json": JSON.stringify(steps) }),
     events,
     calls: () => events().filter(({ event }) => event === "start"),
     /** The ids of the workers, in the order in which they started. */
     started: () => events().flatMap(({ event, worker }) => (event === "start" ? worker : [])),
-    until: (file) => vi.waitUntil(() => folder.has(file), { timeout: 20_000, interval: 20 }),
+    until: (file: string) => vi.waitUntil(() => folder.has(file), { timeout: 20_000, interval: 20 }),
   });
 }
 
 /** For a step's `sh`: waits until the test, or another worker, has made a file on the stage. */
-export const waitFor = (file) => `until [ -e "$STAGE/${file}" ]; do sleep 0.02; done`;
+export const waitFor = (file: string) => `until [ -e "$STAGE/${file}" ]; do sleep 0.02; done`;
 
 /** A workspace that lists repos, given as `{ id: "its settings in YAML" }`. None has context installed. */
-export function workspace(repositories, more = "") {
+export function workspace(repositories: Record<string, string>, more = "") {
   const box = sandbox();
   const agent = stage(box);
   const repos = Object.fromEntries(Object.keys(repositories).map((id) => [id, box.repo(id, { "README.md": id })]));
@@ -39,11 +41,11 @@ export function workspace(repositories, more = "") {
   return { box, agent, home, repos };
 }
 
-const node = (title, owner, folder, more = "") =>
+const node = (title: string, owner: string, folder: string, more = "") =>
   `---\ntitle: ${title}\nowners: [${owner}]\npaths: [${folder}]\n${more}---\n# ${title}\n\nRules of ${title}.\n`;
 
 /** One repo with the scopes `cart` (ann), `search` (bob) and `ledger` (cy; its code is locked), installed and committed. */
-export async function ownedRepo(more = "", files = {}) {
+export async function ownedRepo(more = "", files: Files = {}) {
   const box = sandbox();
   const agent = stage(box);
   box.github("acme/tree", {
@@ -59,13 +61,16 @@ export async function ownedRepo(more = "", files = {}) {
   return { box, agent, home };
 }
 
-export function editPlan({ planFile }, edit) {
+/** Returns the keys of plan.json to replace. */
+type PlanEdit = (plan: Plan) => object;
+
+export function editPlan({ planFile }: { planFile: string }, edit: PlanEdit) {
   const plan = JSON.parse(fs.readFileSync(planFile, "utf8"));
   fs.writeFileSync(planFile, JSON.stringify({ ...plan, ...edit(plan) }, undefined, 2));
 }
 
-/** Plans the run `job` from a spec's text. `edit` returns the keys of plan.json to replace. */
-export async function planned(home, spec, edit) {
+/** Plans the run `job` from a spec's text. */
+export async function planned(home: Folder, spec: string, edit?: PlanEdit) {
   home.write({ "specs/job.md": `# The job\n\n${spec}\n` });
   const view = await home.json("plan", "specs/job.md");
   if (view.exit !== 0) throw new Error(view.error.message);
@@ -74,9 +79,15 @@ export async function planned(home, spec, edit) {
 }
 
 /** A worker as plan.json has it. */
-export const worker = (id, units, dependsOn = [], archetype = "implementer") => ({ id, archetype, units, dependsOn });
+export const worker = (id: string, units: string[], dependsOn: string[] = [], archetype = "implementer") => ({
+  id,
+  archetype,
+  units,
+  dependsOn,
+});
 
-export const statuses = ({ workers }) => Object.fromEntries(workers.map(({ id, status }) => [id, status]));
+export const statuses = ({ workers }: RunView) => Object.fromEntries(workers.map(({ id, status }) => [id, status]));
 
 /** The files that the branch of `job` has changed. */
-export const merged = (repo) => repo.git("diff", "--name-only", "main", "contexts/job").split("\n").filter(Boolean);
+export const merged = (repo: Folder) =>
+  repo.git("diff", "--name-only", "main", "contexts/job").split("\n").filter(Boolean);

@@ -1,20 +1,38 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, type SpawnOptionsWithoutStdio, spawn } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { onTestFinished } from "vitest";
-import { checkOutput } from "./output-schemas.js";
+import { checkOutput, type Json } from "./output-schemas.js";
 
 export const REPO_ROOT = path.resolve(import.meta.dirname, "../..");
 export const BINARY = path.join(REPO_ROOT, "dist/contexts.js");
 
-const urlOf = (folder) => `file://${folder.replaceAll(path.sep, "/")}`;
+/** Paths and their content. A string or buffer is a file, `{ link }` a symlink, and `null` a deletion. */
+export type Files = Record<string, string | Buffer | { link: string } | null>;
+export type Sandbox = ReturnType<typeof sandbox>;
+
+type Environment = Record<string, string> & { HOME: string };
+type FolderState = Record<string, string | { link: string | undefined }>;
+
+interface RunOptions extends SpawnOptionsWithoutStdio {
+  input?: string;
+}
+
+interface RunResult {
+  /** `null` if a signal ended the process. */
+  code: number | null;
+  stdout: string;
+  stderr: string;
+}
+
+const urlOf = (folder: string) => `file://${folder.replaceAll(path.sep, "/")}`;
 
 /** A real folder, with what tests do in one: files, git and the built binary. */
 export class Folder {
   constructor(
-    readonly root,
-    readonly env,
+    readonly root: string,
+    readonly env: Environment,
   ) {
     fs.mkdirSync(root, { recursive: true });
   }
@@ -23,16 +41,16 @@ export class Folder {
     return urlOf(this.root);
   }
 
-  path(file) {
+  path(file: string) {
     return path.join(this.root, file);
   }
 
-  sub(folder) {
+  sub(folder: string) {
     return new Folder(this.path(folder), this.env);
   }
 
-  /** A string or buffer is a file, `{ link }` a symlink, and `null` a deletion. Writing goes through links. */
-  write(files) {
+  /** Writing goes through links. */
+  write(files: Files) {
     for (const [file, content] of Object.entries(files)) {
       const at = this.path(file);
       fs.mkdirSync(path.dirname(at), { recursive: true });
@@ -44,26 +62,26 @@ export class Folder {
     return this;
   }
 
-  append(file, text) {
+  append(file: string, text: string) {
     fs.appendFileSync(this.path(file), text);
   }
 
-  read(file) {
+  read(file: string) {
     return fs.readFileSync(this.path(file), "utf8");
   }
 
-  has(file) {
+  has(file: string) {
     return fs.lstatSync(this.path(file), { throwIfNoEntry: false }) !== undefined;
   }
 
   /** A symlink's value, or `undefined` for anything else. */
-  linkOf(file) {
+  linkOf(file: string) {
     const isLink = fs.lstatSync(this.path(file), { throwIfNoEntry: false })?.isSymbolicLink();
     return isLink ? fs.readlinkSync(this.path(file)) : undefined;
   }
 
   /** Everything but `.git`, for comparing before and after. */
-  state(folder = ".", into = {}) {
+  state(folder = ".", into: FolderState = {}) {
     for (const entry of fs.readdirSync(this.path(folder), { withFileTypes: true })) {
       const file = path.posix.join(folder, entry.name);
       if (entry.name === ".git") continue;
@@ -73,19 +91,19 @@ export class Folder {
     return into;
   }
 
-  git(...args) {
+  git(...args: string[]) {
     return execFileSync("git", args, { cwd: this.root, env: this.env, encoding: "utf8", stdio: "pipe" }).trimEnd();
   }
 
   /** Writes the files, commits everything, and returns the commit. */
-  commit(files = {}, message = "Change") {
+  commit(files: Files = {}, message = "Change") {
     this.write(files).git("add", "-A");
     this.git("commit", "-q", "--allow-empty", "-m", message);
     return this.git("rev-parse", "HEAD");
   }
 
   /** Runs the built binary. `options` are those of `spawn`, with `env` added to the sandbox's, and `input`. */
-  runWith({ env, input, ...options }, ...args) {
+  runWith({ env, input, ...options }: RunOptions, ...args: string[]) {
     const child = spawn(process.execPath, [BINARY, ...args], {
       cwd: this.root,
       env: { ...this.env, ...env },
@@ -95,15 +113,15 @@ export class Folder {
     child.stdout.setEncoding("utf8").on("data", (text) => (result.stdout += text));
     child.stderr.setEncoding("utf8").on("data", (text) => (result.stderr += text));
     child.stdin.end(input);
-    return new Promise((resolve) => child.on("close", (code) => resolve({ code, ...result })));
+    return new Promise<RunResult>((resolve) => child.on("close", (code) => resolve({ code, ...result })));
   }
 
-  run(...args) {
+  run(...args: string[]) {
     return this.runWith({}, ...args);
   }
 
   /** Runs a command that is only set-up for the test, and so must succeed. */
-  async ok(...args) {
+  async ok(...args: string[]) {
     const result = await this.run(...args);
     if (result.code !== 0) {
       throw new Error(`contexts ${args.join(" ")}: exit ${result.code}\n${result.stdout}${result.stderr}`);
@@ -112,7 +130,7 @@ export class Folder {
   }
 
   /** The `--json` document, with the exit code as `exit`. */
-  async json(...args) {
+  async json(...args: string[]): Promise<Json> {
     const { code, stdout } = await this.run(...args, "--json");
     return { exit: code, ...checkOutput(JSON.parse(stdout)) };
   }
@@ -123,7 +141,7 @@ export function sandbox() {
   const root = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "contexts-test-")));
   onTestFinished(() => fs.rmSync(root, { recursive: true, force: true }));
   const env = {
-    PATH: process.env.PATH,
+    PATH: process.env.PATH ?? "",
     HOME: path.join(root, "home"),
     ...(process.platform === "win32" && { USERPROFILE: path.join(root, "home") }),
     CONTEXTS_STORE: path.join(root, "store"),
@@ -138,17 +156,17 @@ export function sandbox() {
   });
   return Object.assign(top, {
     /** A git repo with these files committed. */
-    repo(name, files = {}, ...flags) {
+    repo(name: string, files: Files = {}, ...flags: string[]) {
       const repo = top.sub(name);
       repo.git("init", "-q", ...flags);
       repo.commit(files, "Start");
       return repo;
     },
     /** A repo that `owner/repo` names. */
-    github(slug, files) {
+    github(slug: string, files?: Files) {
       return this.repo(`github/${slug}.git`, files);
     },
-    clone(from, name, ...flags) {
+    clone(from: Folder, name: string, ...flags: string[]) {
       top.git("clone", "-q", ...flags, from.root, name);
       return top.sub(name);
     },

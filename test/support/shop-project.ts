@@ -1,4 +1,5 @@
-import { sandbox } from "./sandbox.js";
+import type { LockFile } from "../../schema/generated/lock.js";
+import { type Folder, sandbox } from "./sandbox.js";
 
 /** A manifest's `mappings`, from folders to files. */
 export function mappings(files: Record<string, string>, indent = "") {
@@ -8,7 +9,7 @@ export function mappings(files: Record<string, string>, indent = "") {
 
 const PLATFORM_MAPPINGS = { ".": "root.md", "src/api": "api.md", "src/web": "web.md", mobile: "mobile.md" };
 
-export function platformManifest(root = PLATFORM_MAPPINGS) {
+export function platformManifest(root: Record<string, string> = PLATFORM_MAPPINGS) {
   const review = mappings({ ".": "review.md", docs: "docs.md" }, "    ");
   return `version: "1"\n${mappings(root)}tags:\n  review:\n${review}  1.10:\n${mappings({ "src/api": "review.md" }, "    ")}`;
 }
@@ -30,18 +31,18 @@ export function shop() {
 }
 
 /** The same, with `acme/platform` added and committed. */
-export async function installedShop(...flags) {
+export async function installedShop(...flags: string[]) {
   const world = shop();
   await world.project.ok("add", "acme/platform", ...flags);
   world.project.commit();
   return world;
 }
 
-export const lockOf = (project) => JSON.parse(project.read("contexts.lock"));
-export const targetsOf = (project) => Object.keys(lockOf(project).targets);
+export const lockOf = (project: Folder): LockFile => JSON.parse(project.read("contexts.lock"));
+export const targetsOf = (project: Folder) => Object.keys(lockOf(project).targets);
 
 /** Exit code, stdout and stderr as one text, with commits and the sandbox's folder masked. */
-export async function transcript(folder, ...args) {
+export async function transcript(folder: Folder, ...args: string[]) {
   const { code, stdout, stderr } = await folder.run(...args);
   return `exit ${code}\n${stdout}${stderr && `--- stderr\n${stderr}`}`
     .replaceAll(folder.env.HOME.replace(/\/home$/, ""), "<sandbox>")

@@ -1,7 +1,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { onTestFinished, vi } from "vitest";
+import type { ContextsError } from "../../core/base/error.js";
+import type { Session } from "../../core/base/session.js";
+import type { Pin, SourceAddress } from "../../core/sources/open.js";
 import { createSourceOpener } from "../../core/sources/open.js";
+import type { Snapshot } from "../../core/sources/snapshot.js";
 import { sandbox } from "./sandbox.js";
 
 /** A sandbox whose environment this process takes on, for tests that open sources without the binary. */
@@ -12,18 +16,19 @@ export function sourceSandbox({ hasGit = true } = {}) {
   }
   for (const [name, value] of Object.entries(box.env)) vi.stubEnv(name, value);
   if (!hasGit) vi.stubEnv("PATH", box.path("no-programs"));
-  onTestFinished(() => vi.unstubAllEnvs());
+  onTestFinished(() => void vi.unstubAllEnvs());
 
-  const opener = (session = {}) => createSourceOpener(box.root, session);
+  const opener = (session: Session = {}) => createSourceOpener(box.root, session);
+  /** What a new run sees of a source: at the pin if one is given, else at the newest commit. */
+  async function snapshot(address: SourceAddress, pin?: Pin, session?: Session) {
+    const sources = opener(session);
+    return sources.open(address, pin ?? (await sources.pin(address)));
+  }
   return Object.assign(box, {
     opener,
-    /** What a new run sees of a source: at the pin if one is given, else at the newest commit. */
-    async snapshot(address, pin, session) {
-      const sources = opener(session);
-      return sources.open(address, pin ?? (await sources.pin(address)));
-    },
-    async texts(...args) {
-      return textsOf(await this.snapshot(...args));
+    snapshot,
+    async texts(...args: Parameters<typeof snapshot>) {
+      return textsOf(await snapshot(...args));
     },
     storeFiles() {
       const entries = fs.readdirSync(box.path("store"), { recursive: true, withFileTypes: true });
@@ -33,13 +38,13 @@ export function sourceSandbox({ hasGit = true } = {}) {
 }
 
 /** The text of each file, or the code of the error that reading it gives. */
-export async function textsOf(snapshot) {
+export async function textsOf(snapshot: Snapshot) {
   await snapshot.load(snapshot.paths);
-  const textOf = (file) => {
+  const textOf = (file: string) => {
     try {
       return snapshot.read(file).toString();
     } catch (error) {
-      return { error: error.code };
+      return { error: (error as ContextsError).code };
     }
   };
   return Object.fromEntries(snapshot.paths.map((file) => [file, textOf(file)]));

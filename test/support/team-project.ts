@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { expect } from "vitest";
-import { sandbox } from "./sandbox.js";
+import { type Files, type Folder, type Sandbox, sandbox } from "./sandbox.js";
 
 export const ROOT = "# Team\n\nUse tabs.\n";
 export const API = "# API\n\nVersion every route.\n";
@@ -29,14 +29,14 @@ export const MODES: [string, string[]][] = [
 ];
 
 /** The source `acme/team`, and a project with these files committed. */
-export function team(files = {}) {
+export function team(files: Files = {}) {
   const box = sandbox();
   const source = box.github("acme/team", TEAM_FILES);
   return { box, source, project: box.repo("project", { "api/main.c": "", "web/main.c": "", ...files }) };
 }
 
 /** The same, with the source added and committed. */
-export async function installed(files, ...flags) {
+export async function installed(files?: Files, ...flags: string[]) {
   const world = team(files);
   await world.project.ok("add", "acme/team", ...flags);
   world.project.commit();
@@ -44,13 +44,13 @@ export async function installed(files, ...flags) {
 }
 
 /** Deletes `.contexts/` and each `.contexts.md`, so that the next `install` needs the sources. */
-export function withoutText(project) {
+export function withoutText(project: Folder) {
   const texts = Object.keys(project.state()).filter((file) => path.basename(file) === ".contexts.md");
   return project.write(Object.fromEntries([".contexts", ...texts].map((file) => [file, null])));
 }
 
 /** Runs a command that must end with `code` and leave every file of `folder` as it was. */
-export async function changesNothing(folder, code, ...args) {
+export async function changesNothing(folder: Folder, code: number, ...args: string[]) {
   const state = folder.state();
   const result = await folder.run(...args);
   expect(result).toEqual({ ...result, code });
@@ -59,11 +59,11 @@ export async function changesNothing(folder, code, ...args) {
 }
 
 /** Each path of the last commit, as `{ link }` or text. */
-export function committed(repo, ...paths) {
+export function committed(repo: Folder, ...paths: string[]) {
   const entries = repo.git("ls-tree", "HEAD", "--", ...paths).split("\n");
   return Object.fromEntries(
     entries.filter(Boolean).map((entry) => {
-      const [mode, , id, file] = entry.split(/\s/);
+      const [mode, , id = "", file] = entry.split(/\s/);
       const text = repo.git("cat-file", "blob", id);
       return [file, mode === "120000" ? { link: text } : `${text}\n`];
     }),
@@ -71,7 +71,7 @@ export function committed(repo, ...paths) {
 }
 
 /** Options for `runWith` that run `code` just before the first call of `fs[call]` with a path that matches. */
-export function before(box, call, pattern, code) {
+export function before(box: Sandbox, call: keyof typeof fs, pattern: RegExp, code: string) {
   const preload = path.join(fs.mkdtempSync(box.path("preload-")), "preload.cjs");
   fs.writeFileSync(
     preload,

@@ -1,9 +1,9 @@
 import path from "node:path";
-import { fromMarkdown } from "mdast-util-from-markdown";
-import { sandbox } from "./sandbox.js";
+import { markdownNodes } from "./markdown-nodes.js";
+import { type Files, type Folder, sandbox } from "./sandbox.js";
 
 /** A node's text. Each field is written as it is given. */
-export function node(fields, body = "") {
+export function node(fields: Record<string, string>, body = "") {
   const lines = Object.entries(fields).map(([key, value]) => `${key}: ${value}`);
   return `---\n${lines.join("\n")}\n---\n\n${body}\n`;
 }
@@ -36,7 +36,7 @@ export const SHOP_CODE = {
 };
 
 /** A project that has added `acme/shop` and committed it, with more files in the tree and in the project. */
-export async function installShop(nodes = {}, code = {}, ...flags) {
+export async function installShop(nodes: Files = {}, code: Files = {}, ...flags: string[]) {
   const box = sandbox();
   const source = box.github("acme/shop", { ...SHOP_TREE, ...nodes });
   const project = box.repo("project", { ...SHOP_CODE, ...code });
@@ -46,7 +46,7 @@ export async function installShop(nodes = {}, code = {}, ...flags) {
 }
 
 /** Commits these files and pins them, as an earlier release did with nodes that `update` now refuses. */
-export async function pinUnchecked({ source, project }, files) {
+export async function pinUnchecked({ source, project }: { source: Folder; project: Folder }, files: Files) {
   const before = source.git("rev-parse", "HEAD");
   project.write({ "contexts.lock": project.read("contexts.lock").replace(before, source.commit(files)) });
   await project.ok("sync");
@@ -54,15 +54,15 @@ export async function pinUnchecked({ source, project }, files) {
 }
 
 /** The relative destinations of a markdown text's links, by a parser that is not ours. */
-export function linksOf(text) {
-  const walk = (item) => [...(item.url ? [item.url] : []), ...(item.children ?? []).flatMap(walk)];
-  return walk(fromMarkdown(text))
+export function linksOf(text: string) {
+  return markdownNodes(text)
+    .flatMap((item) => ("url" in item && item.url ? [item.url] : []))
     .filter((url) => !/^(?:\w+:|#)/.test(url))
     .map((url) => decodeURIComponent(url.replace(/#.*/, "")));
 }
 
 /** Follows every link from these files, as an agent would. Returns the files reached and the links that do not open. */
-export function crawl(project, files) {
+export function crawl(project: Folder, files: string[]) {
   const reached = new Set(files);
   const dead = [];
   for (const file of reached) {

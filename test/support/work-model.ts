@@ -1,15 +1,20 @@
 /** Follows the lines that workers write, and holds each command against the promises about their work. */
+
 import fs from "node:fs";
 import path from "node:path";
-import { BOUNDARY, SUBMODULE, tryGit } from "./work-steps.js";
+import type { Folder } from "./sandbox.js";
+import { BOUNDARY, SUBMODULE, tryGit, type workProject } from "./work-steps.js";
+
+/** Totals over all histories. */
+type Tally = Record<"commands" | "killed" | "refused" | "written" | "merged", number>;
 
 const KILL = path.join(import.meta.dirname, "kill.cjs");
 const LINE = /(?<=Worker line )\d+/g;
 
-const numbersIn = (text) => (text.match(LINE) ?? []).map(Number);
+const numbersIn = (text: string) => (text.match(LINE) ?? []).map(Number);
 
 /** The numbers of the lines in a folder's files, and in what the refs of its repos reach. A log keeps nothing. */
-function linesBelow(folder) {
+function linesBelow(folder: Folder): number[] {
   const entries = fs.readdirSync(folder.root, { withFileTypes: true });
   const isGitFolder = folder.has("HEAD") && folder.has("objects");
   const history = isGitFolder ? folder.git("--git-dir=.", "--work-tree=.", "log", "--all", "-m", "-p") : "";
@@ -21,21 +26,21 @@ function linesBelow(folder) {
 }
 
 /** Whether the output names a file, or a folder around it that is narrower than the boundary. */
-function names(output, file) {
+function names(output: string, file: string) {
   const words = output.split(/[\s`,]+/).map((word) => word.replace(/\/$/, ""));
-  const isNamed = (name) => words.some((word) => word === name || word.endsWith(`/${name}`));
+  const isNamed = (name: string) => words.some((word) => word === name || word.endsWith(`/${name}`));
   const folder = path.posix.dirname(file);
   return isNamed(file) || (folder.startsWith(BOUNDARY) && isNamed(folder));
 }
 
-export function workModel({ box, agent, home }, tally) {
-  const transcript = [];
-  const gone = new Set();
+export function workModel({ box, agent, home }: Awaited<ReturnType<typeof workProject>>, tally: Tally) {
+  const transcript: string[] = [];
+  const gone = new Set<number>();
   const written = () => agent.read("written").split("\n").slice(0, -1);
-  const faults = [];
+  const faults: string[] = [];
 
   /** A history goes on after a fault, so that one does not hide the next. */
-  function report(fault, cases) {
+  function report(fault: string, cases: string[]) {
     const lines = cases.map((one) => `FAULT: ${fault}: ${one}`);
     faults.push(...lines);
     transcript.push(...lines);
@@ -49,7 +54,7 @@ export function workModel({ box, agent, home }, tally) {
     return lost.map(([, file]) => file);
   }
 
-  function checkBase(before) {
+  function checkBase(before: string) {
     const changed = home.git("diff", "--name-only", "--no-renames", before, "main").split("\n").filter(Boolean);
     const outside = changed.filter((file) => !file.startsWith(BOUNDARY) && file !== "contexts.tasks.json");
     report("a change outside the boundary reached the base", outside);
@@ -60,7 +65,7 @@ export function workModel({ box, agent, home }, tally) {
   }
 
   /** Runs the binary. With `killAt`, it is killed before that change, if it makes so many. */
-  async function run(args, killAt?) {
+  async function run(args: string[], killAt?: number) {
     const before = home.git("rev-parse", "main");
     const env = killAt === undefined ? {} : { NODE_OPTIONS: `--require "${KILL}"`, TEST_KILL_AT: `${killAt}` };
     const result = await home.runWith({ env }, ...args);
@@ -80,24 +85,24 @@ export function workModel({ box, agent, home }, tally) {
   return {
     run,
     /** Runs a command, and once more if it was killed. */
-    async runToEnd(args, killAt) {
+    async runToEnd(args: string[], killAt?: number) {
       const result = await run(args, killAt);
       return result.code === null ? run(args) : result;
     },
     /** Runs a command that no earlier kill or edit may block. */
-    async runUnblocked(args) {
+    async runUnblocked(args: string[]) {
       const result = await run(args);
       if (result.code !== 0) report("a command is blocked", [args.join(" ")]);
       return result;
     },
     /** Does what the user does with git, which must cost no line either. */
-    byHand(label, action) {
+    byHand<T>(label: string, action: () => T) {
       transcript.push(`# ${label}`);
       const result = action();
       report("a line was held only by what git has now undone", newlyGone());
       return result;
     },
-    note: (text) => transcript.push(`# ${text}`),
+    note: (text: string) => transcript.push(`# ${text}`),
     finish() {
       const lines = { written: written().length, merged: new Set(numbersIn(home.git("log", "-p", "main"))).size };
       tally.written += lines.written;

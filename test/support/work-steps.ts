@@ -1,5 +1,7 @@
 /** A project in which `ann` may write `src/cart`, what her workers do there, and how its base moves meanwhile. */
+
 import { ownedRepo } from "./runs.js";
+import type { Folder } from "./sandbox.js";
 
 export const BOUNDARY = "src/cart/";
 export const SUBMODULE = "src/cart/lib";
@@ -49,22 +51,23 @@ export const EDITS = {
 };
 
 /** A shell script. Git may refuse an edit because of an earlier one, and the worker then goes on to the next. */
-export const scriptOf = (edits) => [PUT, ...edits.map((name) => `(${EDITS[name]}) 2> /dev/null`), "true"].join("\n");
+export const scriptOf = (edits: (keyof typeof EDITS)[]) =>
+  [PUT, ...edits.map((name) => `(${EDITS[name]}) 2> /dev/null`), "true"].join("\n");
 
 /** Commits one file, so that whatever else is in the checkout stays out of the base. */
-function commitLine(home, file) {
+function commitLine(home: Folder, file: string) {
   home.write({ [file]: `${home.has(file) ? home.read(file) : ""}Base line.\n` }).git("add", file);
   home.git("commit", "-qm", "Move on", file);
 }
 
-const renameTo = (folder) => (home) => {
+const renameTo = (folder: string) => (home: Folder) => {
   if (!home.has(`${PARTS}/long.txt`) || home.has(folder)) return;
   home.git("mv", PARTS, folder);
   home.git("commit", "-qm", "Rename");
 };
 
 /** Whether git succeeds. */
-export function tryGit(folder, ...args) {
+export function tryGit(folder: Folder, ...args: string[]) {
   try {
     folder.git(...args);
     return true;
@@ -73,7 +76,7 @@ export function tryGit(folder, ...args) {
   }
 }
 
-function stopRebase(home) {
+function stopRebase(home: Folder) {
   commitLine(home, "src/search/base.txt");
   tryGit(home, "rebase", "--exec", "false", "HEAD~");
   home.git("commit", "-q", "--amend", "-m", "Reworded");
@@ -81,26 +84,26 @@ function stopRebase(home) {
 
 /** A move that stays in progress returns the function that ends it. */
 export const MOVES = {
-  commit: (home) => commitLine(home, "src/search/base.txt"),
-  "conflicting commit": (home) => commitLine(home, "src/cart/main.txt"),
+  commit: (home: Folder) => commitLine(home, "src/search/base.txt"),
+  "conflicting commit": (home: Folder) => commitLine(home, "src/cart/main.txt"),
   "rename inside the boundary": renameTo("src/cart/pieces"),
   "rename to another owner": renameTo("src/search/parts"),
   "rename into locked code": renameTo("src/ledger/parts"),
-  "rebase, aborted"(home) {
+  "rebase, aborted"(home: Folder) {
     stopRebase(home);
     return () => home.git("rebase", "--abort");
   },
-  "rebase, continued"(home) {
+  "rebase, continued"(home: Folder) {
     stopRebase(home);
     return () => tryGit(home, "rebase", "--continue") || home.git("rebase", "--abort");
   },
-  bisect(home) {
+  bisect(home: Folder) {
     for (const file of ["one", "two"]) commitLine(home, `src/search/${file}.txt`);
     home.git("bisect", "start", "HEAD", "HEAD~2");
     return () => home.git("bisect", "reset");
   },
   /** The work's branch then claims to hold a commit of the base whose change it lacks. */
-  "commit, merged with `-s ours`"(home, branch) {
+  "commit, merged with `-s ours`"(home: Folder, branch: string) {
     commitLine(home, "src/ledger/main.txt");
     if (!tryGit(home, "rev-parse", "--verify", branch)) return;
     const merge = home.git("commit-tree", "-p", branch, "-p", "main", "-m", "Merge", `${branch}^{tree}`);

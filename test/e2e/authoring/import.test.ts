@@ -88,8 +88,7 @@ test("rules of Cursor and Copilot reach their folders, and are named for deletio
     "every text",
     "Releases: how",
   ]) {
-    expect(text).toEqual(text);
-    expect(times(root, text)).toBe(1);
+    expect(times(root, text), text).toBe(1);
   }
   expect(root).not.toMatch(/asked text|ts text|css text/);
   expect(times(app.read("src/AGENTS.md"), "ts text")).toBe(1);

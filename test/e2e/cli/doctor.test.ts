@@ -143,10 +143,8 @@ test("Copilot loads every name, and OpenCode falls back to `CLAUDE.md` only wher
 test("outside of git, an agent in a subfolder misses the root's context", async () => {
   const { project } = await installed();
   const { codex, claude } = byName(await project.write({ ".git": null }).json("doctor", "-C", "api"));
-  expect([claude.findings, codex.findings]).toMatchObject([
-    [],
-    [{ path: ".", hint: expect.stringContaining("git init") }],
-  ]);
+  expect(claude.findings).toEqual([]);
+  expect(codex.findings).toMatchObject([{ path: ".", hint: expect.stringContaining("git init") }]);
 });
 
 test("reports what `setup` installed, and a part that went missing", async () => {

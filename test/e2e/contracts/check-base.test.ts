@@ -6,8 +6,8 @@ const check = (project, ...flags) => project.json("check", "--agent", "alice", .
 async function expectNoBase(project, message, ...flags) {
   const { exit, error } = await check(project, ...flags);
   expect(exit).toBe(3);
-  expect(error?.message).toEqual(expect.stringMatching(message));
-  expect(error?.hint).toEqual(expect.stringMatching("--base"));
+  expect(error?.message).toMatch(message);
+  expect(error?.hint).toMatch("--base");
 }
 
 /** The branch `work` has a commit outside the boundary. */

@@ -74,8 +74,7 @@ test("the deepest governing node decides who may write", async () => {
     "README.md": [],
   };
   for (const [path, agents] of Object.entries(expected)) {
-    expect(path).toEqual(path);
-    expect(await writersOf(project, path)).toEqual(agents);
+    expect(await writersOf(project, path), path).toEqual(agents);
   }
   expect((await project.ok("why", "README.md")).stdout).toContain(
     "No agent may write there: it is governed by no node",
@@ -137,8 +136,7 @@ test("what an agent's limits are made of is never writable, whatever it is allow
     context/payments/NODE.md context/NODE.md context/contexts.yml specs/a.md contexts.yml Contexts.Lock .claude/settings.local.json
     src/pay/.claude/settings.json .codex/config.toml .mcp.json .git/hooks/pre-commit`.split(/\s+/);
   for (const path of closed) {
-    expect(path).toEqual(path);
-    expect(await writersOf(project, path)).toEqual([]);
+    expect(await writersOf(project, path), path).toEqual([]);
   }
   expect(await writersOf(project, "context/security/secrets.md")).toEqual(["root"]);
   const { deny } = (await contractOf(project, "root")).writeBoundary;

@@ -199,12 +199,10 @@ describe("a file that holds our block", () => {
       patching(update, "*** Move to: notes.md"),
     ];
     for (const event of allowed) {
-      expect(event).toEqual(event);
-      expect(await verdict(project, event)).toBe("silent");
+      expect(await verdict(project, event), JSON.stringify(event)).toBe("silent");
     }
     for (const event of denied) {
-      expect(event).toEqual(event);
-      expect(await verdict(project, event)).toEqual(expect.stringMatching(BLOCK_DENIED));
+      expect(await verdict(project, event), JSON.stringify(event)).toMatch(BLOCK_DENIED);
     }
     expect(await verdict(project, using("Delete", "src/pay/CLAUDE.md", {}))).toMatch(/^deny: .*is installed/);
     expect(await verdict(project, allowed[0], "alice")).toMatch(/^deny: .*read as instructions/);

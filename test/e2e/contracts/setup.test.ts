@@ -2,7 +2,7 @@ import { execSync } from "node:child_process";
 import fs from "node:fs";
 import { parse as parseJsonc } from "jsonc-parser";
 import { parse as parseToml } from "smol-toml";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { parse as parseYaml } from "yaml";
 import { contexts } from "../../support/library.js";
 import { BINARY, sandbox } from "../../support/sandbox.js";
@@ -53,7 +53,7 @@ describe("agents", () => {
       expect(execSync(command, { cwd: project.root, env: box.env, input }).toString()).toContain('"deny"');
     }
 
-    process.env.CONTEXTS_STORE = box.env.CONTEXTS_STORE;
+    vi.stubEnv("CONTEXTS_STORE", box.env.CONTEXTS_STORE);
     project.write({ ".geminiignore": null, ".cursor": null });
     const wired = (await contexts.wiring({ cwd: project.root })).map(({ tool, wired: how }) => `${tool} ${how}`);
     expect(wired).toEqual(["claude yes", "codex yes", "gemini partly", "cursor no", "git yes"]);
@@ -143,12 +143,8 @@ describe("agents", () => {
     const dave = ".claude/agents/contexts-dave.md";
     project.write({ [dave]: project.read(dave).replaceAll("\n", "\r\n") });
     const { exit, findings } = await project.json("status");
-    expect([exit, ...findings.map(({ code }) => code)]).toEqual([
-      5,
-      "setup-outdated",
-      "setup-missing",
-      "setup-modified",
-    ]);
+    expect(exit).toBe(5);
+    expect(findings.map(({ code }) => code)).toEqual(["setup-outdated", "setup-missing", "setup-modified"]);
     for (const flags of [[], ["--remove"]]) expect((await project.json("setup", ...flags)).error.code).toBe("edited");
     await project.ok("setup", "--force");
     expect(project.read(".claude/agents/contexts-carol.md.bak")).toContain("My rule.");

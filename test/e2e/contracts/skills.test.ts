@@ -39,7 +39,8 @@ test("each skill has the name of its folder and a description, and asks before i
 
 test.each([[[]], [["--private"]]])("there are as few copies as serve the agents, with %j", async (flags) => {
   const { project } = await installShop({}, {}, ...flags);
-  const before = [project.state(), project.read(".git/info/exclude")];
+  const before = project.state();
+  const exclude = project.read(".git/info/exclude");
   const steps = [
     ["git", []],
     ["cursor", [SHARED]],
@@ -52,14 +53,14 @@ test.each([[[]], [["--private"]]])("there are as few copies as serve the agents,
   ] as const;
   for (const [words, folders] of steps) {
     await project.ok("setup", ...words.split(" "));
-    expect(words).toEqual(words);
-    expect(foldersOf(project)).toEqual(folders);
+    expect(foldersOf(project), words).toEqual(folders);
     expect((await project.json("setup", ...words.split(" "))).changes).toEqual([]);
     expect(await setupFindings(project)).toEqual([]);
     const shown = project.git("status", "--porcelain", "--untracked-files=all").match(/SKILL\.md/g) ?? [];
     expect(shown).toHaveLength(flags.length > 0 ? 0 : folders.length * 12);
   }
-  expect([project.state(), project.read(".git/info/exclude")]).toEqual(before);
+  expect(project.state()).toEqual(before);
+  expect(project.read(".git/info/exclude")).toBe(exclude);
 });
 
 test("a folder that links to the other gets no second copy", async () => {

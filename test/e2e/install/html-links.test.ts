@@ -36,7 +36,8 @@ test("rendering 2 leaves HTML alone, whichever rendering read the source first",
   for (const rendering of [2, 3, 2]) {
     const rendered = await renderSource(material, recipes, rendering);
     const { linked, cached } = rendered;
-    expect([linked.size, cached.size]).toEqual(rendering === 2 ? [1, 0] : [4, 1]);
+    expect(linked.size).toBe(rendering === 2 ? 1 : 4);
+    expect(cached.size).toBe(rendering === 2 ? 0 : 1);
     if (rendering === 3) continue;
     expect(rendered.layer("pay", "rules.md").toString()).toBe(RULES.replace("<./Q&A.md>", `${COPIES}/Q&A.md`));
     expect(linked.get("Q&A.md").toString()).toBe(FILES["Q&A.md"]);

@@ -49,7 +49,8 @@ test.each([
     change,
   );
   const { exit, findings } = await project.json("store", "verify");
-  expect([exit, findings]).toMatchObject([5, [{ code: "damaged", hint: expect.stringContaining("store prune") }]]);
+  expect(exit).toBe(5);
+  expect(findings).toMatchObject([{ code: "damaged", hint: expect.stringContaining("store prune") }]);
   const { removed } = await project.json("store", "prune");
   expect(removed).toContainEqual(expect.objectContaining({ path: findings[0].path, reason: "damaged" }));
   await withoutText(project).ok("install");

@@ -45,7 +45,8 @@ test("the planner reads the tree in a copy that is thrown away", async () => {
 
 test("a risk or a second unit makes a graph, whatever the planner proposes", async () => {
   const risky = await planned({ ...BRIEF, route: "task" }, "I need a ping without auth").made;
-  expect([risky.route, ...idsOf(risky)]).toEqual(["graph", "api", "integrator", "tester", "adversarial-reviewer"]);
+  expect(risky.route).toBe("graph");
+  expect(idsOf(risky)).toEqual(["api", "integrator", "tester", "adversarial-reviewer"]);
   const wide = await planned({ ...BRIEF, route: "task", units: [{ id: "WEB", objective: "Call it" }, "api"] }).made;
   expect(wide.workers[1]).toMatchObject({ id: "web", dependsOn: ["api"], objective: "Call it" });
 });

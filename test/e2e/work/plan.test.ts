@@ -27,9 +27,8 @@ describe("the size of a spec", () => {
       ["---\ncomplexity: simple\n---\napi auth", "simple", "api reviewer adversarial-reviewer"],
     ]) {
       const plan = await planOf(home, text);
-      expect(text).toEqual(text);
-      expect(plan.complexity).toEqual(complexity);
-      expect(Object.keys(edges(plan)).join(" ")).toEqual(workers);
+      expect(plan.complexity, text).toEqual(complexity);
+      expect(Object.keys(edges(plan)).join(" "), text).toBe(workers);
     }
   });
 

@@ -164,9 +164,11 @@ describe("a refusal leaves everything as it was", () => {
   test("for an interruption during a gate", async () => {
     const { home } = await ownedRepo(checking("kill -INT $PPID; sleep 20"));
     const work = (await start(home, "ann")).write({ "src/cart/a": "a" });
-    const before = [standing(home, work), home.git("worktree", "list")];
+    const before = standing(home, work);
+    const worktrees = home.git("worktree", "list");
     expect((await work.run("task", "complete")).code).toBe(130);
-    expect([standing(home, work), home.git("worktree", "list")]).toEqual(before);
+    expect(standing(home, work)).toEqual(before);
+    expect(home.git("worktree", "list")).toBe(worktrees);
   });
 
   test("for a conflict, until it is resolved in the worktree", async () => {

@@ -106,7 +106,8 @@ test("private context reaches workers and tasks, and no commit", async () => {
   });
   await planned(home, "Change Shop.");
   const refused = { exit: 5, needsHuman: [{ kind: "violation" }] };
-  expect([await home.json("run", "job", "-y"), await home.json("run", "job")]).toMatchObject([refused, refused]);
+  expect(await home.json("run", "job", "-y")).toMatchObject(refused);
+  expect(await home.json("run", "job")).toMatchObject(refused);
   await home.ok("run", "job");
   expect(agent.read("seen")).toBe(home.read("src/AGENTS.md"));
   expect(merged(home)).toEqual(["src/a"]);

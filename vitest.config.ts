@@ -24,6 +24,9 @@ export default defineConfig(({ mode }) => ({
     maxWorkers: "100%",
     testTimeout: mode === "long" ? 3_600_000 : 120_000,
     hookTimeout: 120_000,
+    // Test files share a worker's modules, so the source and the output schemas are loaded once for each worker.
+    isolate: false,
+    unstubEnvs: true,
     env: { PATH },
   },
 }));

@@ -23,7 +23,7 @@ describe.each([codex, gemini])("$name", (agent) => {
   });
 });
 
-test("`check` catches what Codex writes through its shell, which no hook judges", async () => {
+test("`check` catches what Codex writes through its shell, which no hook checks", async () => {
   const clone = await cloneAfterSetup(codex);
   await runAgent(codex, clone, [{ call: "exec_command", args: { cmd: `echo x > ${OUTSIDE}` } }], AS_ALICE);
   expect(await violationsIn(clone)).toEqual([5, OUTSIDE]);

@@ -6,7 +6,7 @@ import { visit } from "./visit.js";
 
 const button = (within, name) => within.getByRole("button", { name, exact: true });
 
-test("a yes to a proposal is refused if it would seal a command that the page does not show", async () => {
+test("a yes to a proposal is refused if it would approve a command that the page does not show", async () => {
   const { home, need, editManifest } = await proposingRun({ repository: "web" });
   const { page } = await visit(home, "#/runs");
   const question = page.getByRole("group", { name: need.id });

@@ -1,6 +1,6 @@
 import { defineConfig } from "vitest/config";
 import base from "../../vitest.config.js";
 
-export default defineConfig({
-  test: { ...base.test, include: ["test/browser/*.test.ts"], expect: { poll: { timeout: 15_000 } } },
-});
+export default defineConfig((env) => ({
+  test: { ...base(env).test, include: ["test/browser/*.test.ts"], expect: { poll: { timeout: 15_000 } } },
+}));

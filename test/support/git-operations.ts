@@ -1,7 +1,7 @@
 /** A project with three sources, and the ways in which git joins two changes to it. */
 
 import { contexts } from "./library.js";
-import { effort } from "./print-coverage.js";
+import { quickOrLong } from "./long-form.js";
 import type { Files, Folder } from "./sandbox.js";
 import { sourceSandbox } from "./sources.js";
 import { offering } from "./team-project.js";
@@ -129,6 +129,6 @@ export function joinsIn(layouts: Layout[], offset: number) {
   return Object.keys(JOINS).flatMap((join, index) => {
     const quick =
       (index + offset) % 2 === 0 ? ways.filter((_, at) => at === (3 * (index >> 1) + offset) % ways.length) : [];
-    return effort(quick, ways).map((way) => ({ ...way, join }));
+    return quickOrLong(quick, ways).map((way) => ({ ...way, join }));
   });
 }

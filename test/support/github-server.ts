@@ -29,7 +29,7 @@ type Routes = {
   [Path in keyof paths]?: { [Method in keyof paths[Path]]?: (call: Call) => Success<paths[Path][Method]> };
 };
 
-interface Item {
+export interface Item {
   readonly slug: string;
   readonly issue: Omit<Schema<"issue">, "labels"> & { labels: Schema<"label">[] };
   readonly comments: Schema<"issue-comment">[];
@@ -40,7 +40,7 @@ interface Item {
   notifiedAt?: string;
 }
 
-interface Fault {
+export interface Fault {
   readonly status: number;
   readonly headers?: Record<string, string>;
   readonly message?: string;

@@ -35,8 +35,8 @@ export async function inboxProject(settings = "", files: Files = {}) {
     onTestFinished(async () => void (await stop("SIGKILL")));
     return { stop, match: await until(() => ready.exec(said)) };
   }
-  const round = (...flags: string[]) => home.json("inbox", "run", "--once", ...flags);
-  return { box, agent, home, origin, github, script, round, start };
+  const pollOnce = (...flags: string[]) => home.json("inbox", "run", "--once", ...flags);
+  return { box, agent, home, origin, github, script, pollOnce, start };
 }
 
 export const until = <T>(check: () => T | Promise<T>) => vi.waitUntil(check, { timeout: 20_000, interval: 30 });

@@ -7,8 +7,8 @@ import { type Files, type Folder, type Sandbox, sandbox } from "./sandbox.js";
 
 const RUNNER = path.join(import.meta.dirname, "scripted-runner.cjs");
 
-/** A scripted runner's folder. A step's `sh` finds it as `$STAGE`. */
-export function stage(box: Sandbox) {
+/** A scripted runner's folder. A step's `sh` finds it as `$RUNNER_FOLDER`. */
+export function scriptedRunner(box: Sandbox) {
   const folder = box.sub("stage").write({ "script.json": "{}", "calls.jsonl": "" });
   const events = () =>
     folder
@@ -28,13 +28,13 @@ export function stage(box: Sandbox) {
   });
 }
 
-/** For a step's `sh`: waits until the test, or another worker, has made a file on the stage. */
-export const waitFor = (file: string) => `until [ -e "$STAGE/${file}" ]; do sleep 0.02; done`;
+/** For a step's `sh`: waits until the test, or another worker, has made a file in the runner's folder. */
+export const waitFor = (file: string) => `until [ -e "$RUNNER_FOLDER/${file}" ]; do sleep 0.02; done`;
 
 /** A workspace that lists repos, given as `{ id: "its settings in YAML" }`. None has context installed. */
 export function workspace(repositories: Record<string, string>, more = "") {
   const box = sandbox();
-  const agent = stage(box);
+  const agent = scriptedRunner(box);
   const repos = Object.fromEntries(Object.keys(repositories).map((id) => [id, box.repo(id, { "README.md": id })]));
   const listed = Object.entries(repositories).map(([id, settings]) => `  ${id}: { ${settings} }\n`);
   const home = box.repo("project", { "contexts.yml": `repositories:\n${listed.join("")}${agent.runners}${more}` });
@@ -47,7 +47,7 @@ const node = (title: string, owner: string, folder: string, more = "") =>
 /** One repo with the scopes `cart` (ann), `search` (bob) and `ledger` (cy; its code is locked), installed and committed. */
 export async function ownedRepo(more = "", files: Files = {}) {
   const box = sandbox();
-  const agent = stage(box);
+  const agent = scriptedRunner(box);
   box.github("acme/tree", {
     "NODE.md": "---\ntitle: Shop\n---\n# Shop\n\nUse tabs.\n",
     "cart/NODE.md": node("Cart", "ann", "src/cart"),

@@ -19,7 +19,7 @@ interface RunOptions extends SpawnOptionsWithoutStdio {
   input?: string;
 }
 
-interface RunResult {
+export interface RunResult {
   /** `null` if a signal ended the process. */
   code: number | null;
   stdout: string;
@@ -150,6 +150,8 @@ export function sandbox() {
   const top = new Folder(root, env).write({
     "home/.gitconfig": [
       "[user]\nname = Test\nemail = test@example.com",
+      // Otherwise each commit, merge and fetch starts one more process.
+      "[maintenance]\nauto = false",
       "[init]\ndefaultBranch = main",
       `[url "${urlOf(root)}/github/"]\ninsteadOf = https://github.com/\n`,
     ].join("\n"),

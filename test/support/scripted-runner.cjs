@@ -21,7 +21,7 @@ for (const [file, text] of Object.entries(write)) {
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(file, text);
 }
-if (sh) execSync(sh, { stdio: "inherit", env: { ...process.env, STAGE: folder } });
+if (sh) execSync(sh, { stdio: "inherit", env: { ...process.env, RUNNER_FOLDER: folder } });
 log({ event: "end" });
 const verdict = result?.status ? undefined : { reviewer: "PASS", tester: "GREEN", integrator: "CONSISTENT" }[archetype];
 const usual = { status: "done", summary: `Work of ${worker}`, confidence: "high", verdict };

@@ -6,17 +6,22 @@ import type { Session } from "../../core/base/session.js";
 import type { Pin, SourceAddress } from "../../core/sources/open.js";
 import { createSourceOpener } from "../../core/sources/open.js";
 import type { Snapshot } from "../../core/sources/snapshot.js";
-import { sandbox } from "./sandbox.js";
+import { type Folder, sandbox } from "./sandbox.js";
 
-/** A sandbox whose environment this process takes on, for tests that open sources without the binary. */
-export function sourceSandbox({ hasGit = true } = {}) {
-  const box = sandbox();
+/** Gives this process the environment of a sandbox until the test ends, so that the library can be called in it. */
+export function useEnvironmentOf(box: Folder) {
   for (const name of Object.keys(process.env)) {
     if (/^(?:GIT_|SSH_|XDG_)|_proxy$/i.test(name)) vi.stubEnv(name, undefined);
   }
   for (const [name, value] of Object.entries(box.env)) vi.stubEnv(name, value);
-  if (!hasGit) vi.stubEnv("PATH", box.path("no-programs"));
   onTestFinished(() => void vi.unstubAllEnvs());
+}
+
+/** A sandbox whose environment this process takes on, for tests that open sources without the binary. */
+export function sourceSandbox({ hasGit = true } = {}) {
+  const box = sandbox();
+  useEnvironmentOf(box);
+  if (!hasGit) vi.stubEnv("PATH", box.path("no-programs"));
 
   const opener = (session: Session = {}) => createSourceOpener(box.root, session);
   /** What a new run sees of a source: at the pin if one is given, else at the newest commit. */

@@ -8,7 +8,7 @@ export async function start(home: Folder, agent: string, description = "Add coup
 }
 
 /** All that a refusal must leave alone in some checkouts. */
-export const standing = (...folders: Folder[]) =>
+export const checkoutStates = (...folders: Folder[]) =>
   folders.map((folder) => ({
     files: folder.state(),
     index: folder.git("ls-files", "--stage"),

@@ -25,11 +25,11 @@ export async function workProject() {
   return world;
 }
 
-/** `put FILE` appends a line that occurs nowhere else, and lists the file in the stage's `written`. */
+/** `put FILE` appends a line that occurs nowhere else, and lists the file in `written` of the runner's folder. */
 const PUT = `put() {
   mkdir -p "$(dirname "$1")"
-  echo "Worker line $(($(wc -l < "$STAGE/written")))." >> "$1"
-  echo "$1" >> "$STAGE/written"
+  echo "Worker line $(($(wc -l < "$RUNNER_FOLDER/written")))." >> "$1"
+  echo "$1" >> "$RUNNER_FOLDER/written"
 }`;
 const IN_SUBMODULE = `git submodule update --init -q && put ${SUBMODULE}/lib.txt`;
 

@@ -95,7 +95,7 @@ export async function nodeSet({ project: cwd, env, folders }: World, { time }: C
   process.env = own;
 }
 
-/** One poll of a stand-in for GitHub that has no news. */
+/** One poll of a stand-in for GitHub that has no notifications. */
 export async function inbox({ project, env }: World, { commandsIn }: Clock): Promise<void> {
   const github = createServer(({ url }, response) => {
     response.setHeader("Content-Type", "application/json");

@@ -76,7 +76,7 @@ test.each(["2999-01-01", "2020-02-31"])(
   },
 );
 
-test("finds paths that are gone, busy folders with no node, strangers and dead soft links", async () => {
+test("finds paths that are gone, busy folders with no node, unknown owners and dead soft links", async () => {
   const { project, drift } = await world({
     "web/NODE.md": node("Web", "owners: [zed]\npaths: [src/web, elsewhere/web]\nsoft_links: [/nope.md]"),
   });

@@ -82,7 +82,7 @@ describe("own text in the place of an output", () => {
   });
 });
 
-test("in a linkless checkout, an edit of a stand-in is proposed, and --local starts an own file", async () => {
+test("in a linkless checkout, an edit of a link copy is proposed, and --local starts an own file", async () => {
   const { box, source, project } = await withOwn({});
   const clone = await linklessClone(box, project);
   edit(clone, "CLAUDE.md", "secrets", "keys");

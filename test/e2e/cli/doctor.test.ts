@@ -230,7 +230,7 @@ describe("`--fix` in a checkout without links", () => {
     expect((await changesNothing(clone, 0, "doctor", "--fix")).stdout).toContain("No stand-in copies to undo");
   });
 
-  test("undoes the stand-ins for links to an own file, and leaves that file", async () => {
+  test("restores the links to an own file, and leaves that file", async () => {
     const { clone } = await linkless({ "CLAUDE.md": "Ours.\n" });
     const own = clone.read("CLAUDE.md");
     expect(faultsOf(await clone.json("doctor"))).toEqual([]);

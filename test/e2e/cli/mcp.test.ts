@@ -98,7 +98,7 @@ test("checks paths for the agent of the call, else of the flag, else of the envi
   expect(await anonymous.ask("check_paths", { paths: [paths[1]] })).toMatch(/^allowed only for `bob`/);
 });
 
-test("judges a write through a link where it lands too", async () => {
+test("checks a write through a link where it lands too", async () => {
   const { box, project } = await installShop({}, { "src/pay/web": { link: "../web" } });
   box.write({ door: { link: project.root } });
   const client = await mcpClient(project, { args: ["--agent", "alice"] });

@@ -54,7 +54,7 @@ test("the tarball works as a global command and as a typed dependency", { timeou
   exec(project, project.path("node_modules/.bin/contexts"), "update", "--tag", "review");
   expect(project.read("CLAUDE.md")).toContain("Reviewing at Acme");
 
-  const nodeTypes = ["--typeRoots", `${MODULES}/@types`, "--types", "node"];
+  const nodeTypes = ["--lib", "es2023", "--skipDefaultLibCheck", "--typeRoots", `${MODULES}/@types`, "--types", "node"];
   exec(project, `${MODULES}/.bin/tsc`, "--strict", "--module", "nodenext", ...nodeTypes, "check.ts", "example.ts");
   expect(exec(project, process.execPath, "check.js")).toBe("9 true\n");
   const names = exec(project, process.execPath, "names.js").trim().split(",");

@@ -256,7 +256,7 @@ describe("the base", () => {
 });
 
 describe("--staged", () => {
-  test("judges the index that git is about to commit", async () => {
+  test("checks the index that git is about to commit", async () => {
     const { project } = await startWork();
     const hook = `#!/bin/sh\nexec "${process.execPath}" "${BINARY}" check --agent alice --staged\n`;
     project.write({ ".git/hooks/pre-commit": hook, "README.md": "1", "src/pay/charge.ts": "1" });
@@ -284,7 +284,7 @@ describe("--staged", () => {
   });
 });
 
-describe("a switch of profile", () => {
+describe("a tag switch", () => {
   const PROFILES = {
     "contexts.yml": [
       'version: "1"',
@@ -310,7 +310,7 @@ describe("a switch of profile", () => {
     expect(await violations(project, "--staged")).toEqual([]);
   });
 
-  test("is judged alike whatever this checkout ignores", async () => {
+  test("is checked alike whatever this checkout ignores", async () => {
     const { project } = await startWork(PROFILES, CODE);
     await project.ok("update", "--tag", "review");
     project.commit();

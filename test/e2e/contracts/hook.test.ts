@@ -64,7 +64,7 @@ describe("pre-tool-use", () => {
     expect(await verdict(project, as("contexts-gone"))).toMatch(/^deny: .*has no contract/);
   });
 
-  test("judges a path and where it leads", async () => {
+  test("checks a path and where it leads", async () => {
     const { box, project } = await installShop();
     project.write({
       "src/pay/web": { link: "../web" },

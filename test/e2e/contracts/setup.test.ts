@@ -134,7 +134,7 @@ describe("agents", () => {
     expect(project.read(`.gemini/agents/${name}`).split("\n---\n")[1]).not.toMatch(/\$\{\w+\}/);
   });
 
-  test("`status` reports stale files, and an edit is set aside only by force", async () => {
+  test("`status` reports stale files, and an edit is backed up only by force", async () => {
     const { box, project } = await installShop();
     await project.ok("setup", "claude");
     project.commit();

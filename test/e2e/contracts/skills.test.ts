@@ -13,7 +13,7 @@ const frontmatterOf = (text) => parseYaml(text.split("---")[1]);
 const setupFindings = async (project) =>
   (await project.json("doctor", "--offline")).checks.find(({ name }) => name === "setup").findings;
 
-/** The file as another release would have sealed it. */
+/** The file as another release would have written it, with its checksum line. */
 function fromRelease(text, release, more = "") {
   const [rest, seal] = text.replace(`"${version}"`, `"${release}"`).split(/(?=<!-- Generated)/);
   const hash = createHash("sha256").update(`${rest}${more}`).digest("hex");

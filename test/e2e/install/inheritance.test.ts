@@ -48,7 +48,7 @@ describe("choosing commits", () => {
     expect(clone.read("CLAUDE.md")).toBe(project.read("CLAUDE.md"));
   });
 
-  test("`status`, `sync` and a switch of profile ask no remote and move no pin", async () => {
+  test("`status`, `sync` and a tag switch ask no remote and move no pin", async () => {
     const { box, project, release } = await diamond();
     release("company", "1.1.1");
     fs.renameSync(box.path("github"), box.path("gone"));

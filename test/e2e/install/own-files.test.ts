@@ -161,7 +161,7 @@ test("a block stays where someone moved it, and takes the file's line ends", asy
   expect(project.read("AGENTS.md")).toBe(crlf(MINE));
 });
 
-test("an edit in a block stops every command until it is set aside, and own text stays", async () => {
+test("an edit in a block stops every command until it is backed up, and own text stays", async () => {
   const { project } = await installed({ "AGENTS.md": MINE });
   const edited = project.read("AGENTS.md").replace("Use tabs.", "Use spaces.");
   project.write({ "AGENTS.md": edited });
@@ -264,7 +264,7 @@ test("a copied folder's block is ours when that folder becomes a target", async 
   expect(project.read("web/AGENTS.md")).toBe(`${block(ROOT)}\n${MINE}`);
 });
 
-test("conflict markers round the block fail `status`, even once they are committed", async () => {
+test("conflict markers around the block fail `status`, even once they are committed", async () => {
   const { project } = await installed({ "AGENTS.md": MINE });
   project.commit({ "AGENTS.md": `<<<<<<< HEAD\n${block(ROOT)}\n=======\n${OTHER}>>>>>>> topic\n${MINE}` });
   expect((await changesNothing(project, 5, "status")).stdout).toContain("resolve it by hand");

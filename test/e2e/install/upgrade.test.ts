@@ -1,7 +1,9 @@
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { parseDocument } from "yaml";
+import { contexts } from "../../support/library.js";
 import { RELEASED_PROJECTS, releasedProject } from "../../support/released-projects.js";
+import { useEnvironmentOf } from "../../support/sources.js";
 import { changesNothing } from "../../support/team-project.js";
 import { crawl } from "../../support/trees.js";
 
@@ -23,9 +25,15 @@ const withoutJournal = (files) => select(files, (file) => !/^\.contexts\/(?:jour
 const gitStatus = (repo) => repo.git("status", "--porcelain", "--untracked-files=all");
 const commitsOf = (lock) => [lock.sources.team.commit, lock.sources.tree.commit];
 
+/** `status` is clean, and neither it nor `install` changes a file. The first test below asks the same of the binary. */
 async function expectSettled(project) {
-  await changesNothing(project, 0, "status");
-  await changesNothing(project, 0, "install");
+  useEnvironmentOf(project);
+  const before = project.state();
+  const status = await contexts.status({ cwd: project.root });
+  expect(status).toSatisfy(contexts.isClean);
+  expect(project.state()).toEqual(before);
+  await contexts.install({ cwd: project.root });
+  expect(project.state()).toEqual(before);
 }
 
 function expectEachTextOnce(project) {
@@ -49,7 +57,8 @@ describe.each(RELEASED_PROJECTS)("a project with lock version 2, mode $mode and 
     const { project, after } = releasedProject(settings);
     const exclude = project.read(".git/info/exclude");
     expect(filesOf(project)).toEqual(after);
-    await expectSettled(project);
+    await changesNothing(project, 0, "status");
+    await changesNothing(project, 0, "install");
     expect(gitStatus(project)).toBe("");
     expect(project.read(".git/info/exclude")).toBe(exclude);
     expectEachTextOnce(project);

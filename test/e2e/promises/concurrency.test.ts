@@ -1,14 +1,14 @@
 import fs from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { effort, figures, SEED } from "../../support/print-coverage.js";
+import { printCoverage, quickOrLong, SEED } from "../../support/long-form.js";
 import { before, changesNothing, installed, MINE, offering, team } from "../../support/team-project.js";
 
 const EIGHT = ["a", "b", "c", "d", "e", "f", "g", "h"];
-const ROUNDS = effort(2, 50);
+const ROUNDS = quickOrLong(2, 50);
 const KILL = 'process.kill(process.pid, "SIGKILL")';
 
-test("8 processes in one project lose no lock entry, also when they all find a killed run's claim", async () => {
+test("8 processes in one project lose no lock entry, also when they all find a killed run's lease", async () => {
   const { box, project } = await installed({ "AGENTS.md": MINE });
   for (const name of EIGHT) {
     box.sub(name).write({ "contexts.yml": offering({ ".": "a.md" }), "a.md": `Rule ${name}.\n` });
@@ -38,7 +38,7 @@ test("8 processes in one project lose no lock entry, also when they all find a k
     expect(project.has(".contexts.turn")).toBe(false);
   }
   await project.ok("status");
-  figures(`one project: ${ROUNDS} rounds of 8 processes`);
+  printCoverage(`one project: ${ROUNDS} rounds of 8 processes`);
 });
 
 test("8 projects on one store all get each new commit", async () => {
@@ -52,12 +52,12 @@ test("8 projects on one store all get each new commit", async () => {
     expect(new Set(projects.map((one) => one.read("contexts.lock"))).size).toBe(1);
     expect(fs.readdirSync(box.path("store/tmp"))).toEqual([]);
   }
-  figures(`one store: ${ROUNDS} rounds of 8 projects`);
+  printCoverage(`one store: ${ROUNDS} rounds of 8 projects`);
 });
 
-test("a run that has been busy for a minute keeps its turn", async () => {
+test("a run that has been busy for a minute keeps the mutex", async () => {
   const { box, project } = await installed();
-  // It backdates its claim, and runs a rival without letting its own event loop turn.
+  // It backdates its lease, and runs a rival without letting its own event loop turn.
   const rival = `const turn = ".contexts.turn/" + fs.readdirSync(".contexts.turn")[0];
     fs.utimesSync(turn, Date.now() / 1000 - 60, Date.now() / 1000 - 60);
     require("node:child_process").spawnSync(process.execPath, [process.argv[1], "reset", "-y"],
@@ -78,7 +78,7 @@ test("own text that is saved while `update` runs is not overwritten", async () =
   expect(project.read("AGENTS.md")).toMatch(/New\.[^]*Run make first\.\nSaved\.\n$/);
 });
 
-test("a run whose claim has lapsed changes nothing", async () => {
+test("a run whose lease has expired changes nothing", async () => {
   const { box, project } = await installed();
   const state = project.state();
   const expiry = before(box, "readFileSync", /contexts\.yml$/, 'fs.rmSync(".contexts.turn", { recursive: true })');
@@ -87,7 +87,7 @@ test("a run whose claim has lapsed changes nothing", async () => {
   expect(project.state()).toEqual(state);
 });
 
-test("an old claim from another machine lapses, and a link in the turn's place is refused", async () => {
+test("an old lease from another machine expires, and a link in the mutex's place is refused", async () => {
   const { box, project } = team();
   fs.utimesSync(project.sub(".contexts.turn/contexts-00000000-1-00000000").root, 0, 0);
   await project.ok("add", "acme/team");

@@ -3,7 +3,7 @@ import path from "node:path";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
 import { attempt, contexts } from "../../support/library.js";
-import { effort, figures, SEED } from "../../support/print-coverage.js";
+import { printCoverage, quickOrLong, SEED } from "../../support/long-form.js";
 import { releasedProject } from "../../support/released-projects.js";
 import { REPO_ROOT } from "../../support/sandbox.js";
 import { sourceSandbox } from "../../support/sources.js";
@@ -139,13 +139,13 @@ const ALL = { ...SCENARIOS, ...REARRANGEMENTS };
 
 describe.each(Object.entries(ALL))("%s", (name, scenario) => {
   // The quick run gives each scenario one of the two, at a few operations.
-  test.each(effort([ERRNOS[Object.keys(ALL).indexOf(name) % 2]], ERRNOS))("survives %s", async (fault) => {
+  test.each(quickOrLong([ERRNOS[Object.keys(ALL).indexOf(name) % 2]], ERRNOS))("survives %s", async (fault) => {
     const { project, before, writes, run, rewind, expectRecovery } = await rehearse(scenario);
     const firstStep = writes.findIndex((call) =>
       /^(?:rename|rm)Sync (?!\.git|\.contexts(?:\.turn|\/stage))/.test(call),
     );
     const all = [...writes.entries()].filter(([, call]) => !isAside(call));
-    const points = sample(all, effort(Math.min(8, all.length), all.length));
+    const points = sample(all, quickOrLong(Math.min(8, all.length), all.length));
     for (const [at, call] of points) {
       rewind();
       const { error } = await run({ at, fault });
@@ -153,12 +153,12 @@ describe.each(Object.entries(ALL))("%s", (name, scenario) => {
       if (error && at <= firstStep) expect(project.state(), call).toEqual(before.state);
       await expectRecovery(call);
     }
-    figures(`${name}: ${fault} at ${points.length} operations`);
+    printCoverage(`${name}: ${fault} at ${points.length} operations`);
   });
 
   test("survives `kill -9`", async () => {
     const { project, writes, rewind, expectRecovery } = await rehearse(scenario);
-    const points = sample([...writes.keys()], effort(1, writes.length));
+    const points = sample([...writes.keys()], quickOrLong(1, writes.length));
     for (const at of points) {
       rewind();
       const fault = JSON.stringify({ root: project.root, at, fault: "SIGKILL" });
@@ -166,7 +166,7 @@ describe.each(Object.entries(ALL))("%s", (name, scenario) => {
       expect((await project.runWith({ env }, ...scenario[0].split(" "))).code, writes[at]).toBeNull();
       await expectRecovery(writes[at]);
     }
-    figures(`${name}: killed at ${points.length} points`);
+    printCoverage(`${name}: killed at ${points.length} points`);
   });
 });
 

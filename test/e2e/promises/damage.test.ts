@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { contexts } from "../../support/library.js";
-import { effort, figures } from "../../support/print-coverage.js";
+import { printCoverage, quickOrLong } from "../../support/long-form.js";
 import { sourceSandbox } from "../../support/sources.js";
 import { withoutText } from "../../support/team-project.js";
 
@@ -9,7 +9,7 @@ const TREE = { "NODE.md": "# Shop\n", "pay/NODE.md": "# Pay\n", "pay/refunds.md"
 const DAMAGES = {
   deleted: () => null,
   "cut in half": (bytes) => bytes.subarray(0, bytes.length >> 1),
-  ...effort({}, { emptied: () => "" }),
+  ...quickOrLong({}, { emptied: () => "" }),
 };
 
 async function installedTree() {
@@ -44,7 +44,7 @@ describe.each(Object.entries(DAMAGES))("a file that is %s", (how, damage) => {
         expect(project.state(), file).toEqual(whole);
       }
     }
-    figures(`store: ${files.length} files ${how}`);
+    printCoverage(`store: ${files.length} files ${how}`);
   });
 
   test("in the ignored part of `.contexts/` is repaired, and a changed node is backed up", async () => {
@@ -60,6 +60,6 @@ describe.each(Object.entries(DAMAGES))("a file that is %s", (how, damage) => {
       }
       expect(project.state(), file).toEqual(whole);
     }
-    figures(`.contexts: ${files.length} files ${how}`);
+    printCoverage(`.contexts: ${files.length} files ${how}`);
   });
 });

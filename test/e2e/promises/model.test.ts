@@ -5,7 +5,7 @@ import { targetOutputs } from "../../../core/formats/lock/lock.js";
 import { parseLock } from "../../../core/formats/lock/parse.js";
 import { gitUntilConflict, unmergedIn } from "../../support/git-operations.js";
 import { attempt, contexts } from "../../support/library.js";
-import { effort, figures, SEED } from "../../support/print-coverage.js";
+import { printCoverage, quickOrLong, SEED } from "../../support/long-form.js";
 import { sourceSandbox } from "../../support/sources.js";
 import { MINE, offering, TEAM_FILES } from "../../support/team-project.js";
 
@@ -194,10 +194,12 @@ test.each(["symlink", "copy"])(
     // Shrinking replays whole histories, which only the long run has time for.
     await fc.assert(fc.asyncProperty(history, play), {
       seed: SEED,
-      numRuns: effort(2, 40),
+      numRuns: quickOrLong(2, 40),
       endOnFailure: true,
     });
-    expect(Math.min(tally.applied, tally.refused, tally.clean, effort(tally.joins, tally.settled))).toBeGreaterThan(0);
-    figures(`${mode}: ${JSON.stringify(tally)}`);
+    expect(
+      Math.min(tally.applied, tally.refused, tally.clean, quickOrLong(tally.joins, tally.settled)),
+    ).toBeGreaterThan(0);
+    printCoverage(`${mode}: ${JSON.stringify(tally)}`);
   },
 );

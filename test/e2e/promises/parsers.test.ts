@@ -9,7 +9,7 @@ import { parseLock } from "../../../core/formats/lock/parse.js";
 import { parseNodeText } from "../../../core/formats/tree/frontmatter.js";
 import { findCopy, instructionBlock } from "../../../core/install/disk/instruction-block.js";
 import { defaultName, parseLocation, splitSpecifier } from "../../../core/sources/specifier.js";
-import { effort, figures, SEED } from "../../support/print-coverage.js";
+import { printCoverage, quickOrLong, SEED } from "../../support/long-form.js";
 
 const LOCK = JSON.parse(fs.readFileSync(new URL("../../golden/lock-2.json", import.meta.url), "utf8"))["contexts.lock"];
 const LOCK_LINES = LOCK.split(/(?<=\n)/);
@@ -91,15 +91,15 @@ describe.each(Object.entries(PARSERS))("the %s parser", (name, { words, starts, 
   const phrase = (maxLength) => fc.array(word, { minLength: 1, maxLength, size: "max" }).map((parts) => parts.join(""));
 
   test("answers any mix of its own syntax", () => {
-    const runs = effort(500, 20_000);
+    const runs = quickOrLong(500, 20_000);
     expectResultOrCodedError(parse, fc.tuple(fc.constantFrom(...starts), phrase(30)), runs);
-    figures(`${name}: ${runs} inputs`);
+    printCoverage(`${name}: ${runs} inputs`);
   });
 
   test("answers a few words repeated to half a megabyte", () => {
-    const runs = effort(12, 150);
+    const runs = quickOrLong(12, 150);
     expectResultOrCodedError(parse, fc.tuple(fc.constantFrom(...starts), phrase(3), fc.constant(500_000)), runs);
-    figures(`${name}: ${runs} long inputs`);
+    printCoverage(`${name}: ${runs} long inputs`);
   });
 });
 
@@ -114,7 +114,7 @@ test("a block gives back any text that it was given, and leaves the own text as 
     expect(BLOCK.read(written)).toBe(content);
     expect(BLOCK.remove(written)).toBe(text);
   };
-  fc.assert(fc.property(own, layer, roundTrip), { seed: SEED, numRuns: effort(500, 20_000) });
+  fc.assert(fc.property(own, layer, roundTrip), { seed: SEED, numRuns: quickOrLong(500, 20_000) });
 });
 
 test("a real lock with markers put in and lines moved or dropped gives a lock or a coded error", () => {
@@ -123,7 +123,7 @@ test("a real lock with markers put in and lines moved or dropped gives a lock or
     maxLength: 5,
   });
   const texts = splices.map((all) => all.reduce((lines, splice) => lines.toSpliced(...splice), LOCK_LINES).join(""));
-  const runs = effort(500, 20_000);
+  const runs = quickOrLong(500, 20_000);
   expectResultOrCodedError(PARSERS["conflicted lock"].parse, fc.tuple(fc.constant(""), texts), runs);
-  figures(`spliced lock: ${runs} inputs`);
+  printCoverage(`spliced lock: ${runs} inputs`);
 });

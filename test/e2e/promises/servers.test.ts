@@ -1,11 +1,11 @@
 import { randomBytes } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { FAULTS, gitDaemon, gitServer } from "../../support/git-server.js";
-import { effort } from "../../support/print-coverage.js";
+import { quickOrLong } from "../../support/long-form.js";
 import { changesNothing, ROOT, team, withoutText } from "../../support/team-project.js";
 
 const REPO = "github/acme/team.git";
-const STALL = { CONTEXTS_STALL_SECONDS: effort("1", "3") };
+const STALL = { CONTEXTS_STALL_SECONDS: quickOrLong("1", "3") };
 const SILENT = /timed out|too slow/i;
 
 async function expectExit3(project, env, cause, ...args) {

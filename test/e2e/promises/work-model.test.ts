@@ -1,7 +1,7 @@
 import { execSync } from "node:child_process";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
-import { effort, figures, SEED } from "../../support/print-coverage.js";
+import { printCoverage, quickOrLong, SEED } from "../../support/long-form.js";
 import { workModel } from "../../support/work-model.js";
 import { EDITS, MOVES, scriptOf, workProject } from "../../support/work-steps.js";
 
@@ -30,7 +30,7 @@ function taskSteps({ agent, home }, model, { edits, killStart, restarts }) {
   const start = ["task", "start", "ann", "job", "--no-open"];
 
   function work({ stdout }, names) {
-    const options = { cwd: stdout.trimEnd(), env: { ...home.env, STAGE: agent.root } };
+    const options = { cwd: stdout.trimEnd(), env: { ...home.env, RUNNER_FOLDER: agent.root } };
     model.byHand(names.join(", "), () => execSync(scriptOf(names), options));
   }
   const restart = () => model.runUnblocked(["task", "restart", id, "-y", "--no-open"]);
@@ -107,11 +107,11 @@ test("where nothing is in the way, every line is merged", async () => {
   expect(lines, transcript).toEqual({ written: 3, merged: 3 });
 });
 
-const histories = fc.sample(history, { seed: SEED, numRuns: effort(3, 100), unbiased: true });
+const histories = fc.sample(history, { seed: SEED, numRuns: quickOrLong(3, 100), unbiased: true });
 
 test.each(histories)("history %# loses no line of a worker, and keeps to the boundary", async (steps) => {
   const { faults, transcript } = await play(steps);
   expect(faults, transcript).toEqual([]);
 });
 
-afterAll(() => figures(JSON.stringify(tally)));
+afterAll(() => printCoverage(JSON.stringify(tally)));

@@ -30,7 +30,9 @@ test("a small request is one task, which runs", async () => {
 test("the planner reads the tree in a copy that is thrown away", async () => {
   const { home, agent } = await ownedRepo("orchestration: { indexes: [INDEX.md] }\n", { "INDEX.md": "Start here." });
   const result = { goal: "Sort the cart", acceptanceCriteria: "It is sorted" };
-  agent.script({ planner: { write: { "src/cart/main.txt": "spoilt" }, sh: "cp src/search/main.txt $STAGE", result } });
+  agent.script({
+    planner: { write: { "src/cart/main.txt": "spoilt" }, sh: "cp src/search/main.txt $RUNNER_FOLDER", result },
+  });
   const before = home.state();
   const view = await home.json("plan", "--prompt", "I need the cart sorted");
   expect(idsOf(view)).toEqual(["cart", "reviewer"]);
@@ -80,7 +82,7 @@ test("a person is asked one question at a time, and not without end", async () =
     result: { ...BRIEF, questions: [{ question: `Q${round}?`, recommendedAnswer: "yes" }, "Later?"] },
   });
   agent.script({ planner: [1, 2, 3, 4, 5, 6, 7].map(asking) });
-  for (const entry of Object.entries({ ...box.env, CONTEXTS_WORKTREES: box.path("desks") })) vi.stubEnv(...entry);
+  for (const entry of Object.entries({ ...box.env, CONTEXTS_WORKTREES: box.path("worktrees") })) vi.stubEnv(...entry);
   const ask = vi.fn(async ({ question }) => (question === "Q1?" ? "no" : ""));
   const { brief } = await plan({ cwd: home.root, prompt: "I need a ping", runner: "scripted", ask }).finally(
     vi.unstubAllEnvs,
@@ -112,7 +114,7 @@ test("a missing or malformed answer is exit 5 with its log", async () => {
 
 test("an interrupt ends the planner and leaves nothing", async () => {
   const { home, agent, repos } = workspace(REPOS);
-  agent.script({ planner: { sh: `test -f api/README.md && touch $STAGE/begun; ${waitFor("never")}` } });
+  agent.script({ planner: { sh: `test -f api/README.md && touch $RUNNER_FOLDER/begun; ${waitFor("never")}` } });
   const child = spawn(process.execPath, [BINARY, "plan", "--prompt", "A ping"], { cwd: home.root, env: home.env });
   await agent.until("begun");
   child.kill("SIGINT");

@@ -133,7 +133,7 @@ describe("show, why and logs", () => {
   });
 
   test("--follow prints each line once, and ends with the attempt", async () => {
-    const sh = `echo one; printf 't'; touch "$STAGE/begun"; ${waitFor("go")}; echo wo`;
+    const sh = `echo one; printf 't'; touch "$RUNNER_FOLDER/begun"; ${waitFor("go")}; echo wo`;
     const { home, agent, plan } = shop("", { api: { sh, print: "" } });
     await plan("r");
     const running = home.run("run", "r", "-y");
@@ -155,7 +155,7 @@ describe("show, why and logs", () => {
 });
 
 describe("cancel", () => {
-  const hang = { sh: `echo $$ > "$STAGE/pid"; touch "$STAGE/begun"; ${waitFor("never")}` };
+  const hang = { sh: `echo $$ > "$RUNNER_FOLDER/pid"; touch "$RUNNER_FOLDER/begun"; ${waitFor("never")}` };
 
   test("it returns once the agents have ended; until then `clean` leaves the run alone", async () => {
     const { home, agent, plan } = shop("", { api: [hang, WORK] });
@@ -221,7 +221,7 @@ describe("clean", () => {
     ["new files", WORK],
     ["commits", { ...WORK, sh: "git add -A && git commit -qm Mine" }],
     ["a note beside its worktree", { write: { "../note.txt": "mine" } }],
-  ])("a blocked worker's desk with %s needs the id and --force", async (_, step) => {
+  ])("a blocked worker's worktree with %s needs the id and --force", async (_, step) => {
     const { box, home, repos, ran } = shop("", { api: { ...step, result: BLOCKED } });
     const [{ desk }] = (await ran("r")).workers;
     await home.ok("runs", "cancel", "r");
@@ -304,7 +304,7 @@ describe("clean", () => {
     expect(branchesOf(repos.api)).toEqual(["main"]);
   });
 
-  test("a desk that was deleted by hand is forgotten", async () => {
+  test("a worktree that was deleted by hand is forgotten", async () => {
     const { home, repos, ran } = shop("", { api: { ...WORK, result: BLOCKED } });
     fs.rmSync((await ran("r")).workers[0].desk, { recursive: true });
     await home.ok("runs", "cancel", "r");

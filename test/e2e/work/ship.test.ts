@@ -3,7 +3,7 @@ import { json } from "node:stream/consumers";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { hook } from "../../support/proposals.js";
 import { ownedRepo, planned, worker, workspace } from "../../support/runs.js";
-import { historyOf, standing, start } from "../../support/tasks.js";
+import { checkoutStates, historyOf, start } from "../../support/tasks.js";
 
 const CHECK = "! grep -r poison src";
 
@@ -57,11 +57,11 @@ function onBranch(home, work) {
 }
 
 async function stopped(home, ...flags) {
-  const before = standing(home);
+  const before = checkoutStates(home);
   const { exit, status, needsHuman } = await home.json("ship", "job", ...flags);
   expect(exit).toBe(5);
   expect(status).toBe("needsHuman");
-  expect(standing(home)).toEqual(before);
+  expect(checkoutStates(home)).toEqual(before);
   return needsHuman[0];
 }
 
@@ -69,11 +69,11 @@ describe("a merge", () => {
   test("is the default without a remote, enters the history, and happens once", async () => {
     const { home } = await finished();
     home.commit({ later: "" });
-    const before = standing(home);
+    const before = checkoutStates(home);
     expect((await home.ok("ship", "job", "--dry-run")).stdout).toBe(
       `Would run \`${CHECK}\`\nWould merge \`contexts/job\` into \`main\`\n`,
     );
-    expect(standing(home)).toEqual(before);
+    expect(checkoutStates(home)).toEqual(before);
     const { repositories, gates } = await home.json("ship", "job");
     expect(gates).toMatchObject([{ status: "passed" }]);
     expect(home.read("src/cart/main.txt")).toBe("ours\n");
@@ -145,7 +145,7 @@ describe("a conflict", () => {
 
   test("goes to a resolver, which sees the markers and is recorded", async () => {
     const { home, agent } = await conflicting({
-      sh: 'cp src/cart/main.txt "$STAGE/seen"; echo both > src/cart/main.txt',
+      sh: 'cp src/cart/main.txt "$RUNNER_FOLDER/seen"; echo both > src/cart/main.txt',
     });
     await home.ok("ship", "job");
     expect(agent.read("seen")).toMatch(/<<<<<<<.*theirs.*ours/s);

@@ -2,16 +2,16 @@ import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { ownedRepo } from "../../support/runs.js";
 import { sandbox } from "../../support/sandbox.js";
-import { historyOf, standing, start } from "../../support/tasks.js";
+import { checkoutStates, historyOf, start } from "../../support/tasks.js";
 import { converse, hasScript } from "../../support/terminal.js";
 
 const checking = (command) => `agents:\n  ann: { checks: [${JSON.stringify(command)}] }\n`;
 
 async function refused(home, work, ...flags) {
-  const before = standing(home, work);
+  const before = checkoutStates(home, work);
   const { exit, needsHuman, error } = await work.json("task", "complete", ...flags);
   expect(exit).toBe(5);
-  expect(standing(home, work)).toEqual(before);
+  expect(checkoutStates(home, work)).toEqual(before);
   return error ?? needsHuman[0];
 }
 
@@ -23,11 +23,11 @@ describe("a merge", () => {
     work.write({ "src/cart/b": "b" });
     home.commit({ later: "" });
     home.write({ "src/search/main.txt": "my edit\n" });
-    const before = standing(home, work);
+    const before = checkoutStates(home, work);
     expect((await work.ok("task", "complete", "--dry-run")).stdout).toBe(
       "Would run `test -f src/cart/b`\nWould merge 2 files of `ann-add-coupons` into `main`\n",
     );
-    expect(standing(home, work)).toEqual(before);
+    expect(checkoutStates(home, work)).toEqual(before);
     const { stdout } = await work.sub("src/cart").ok("task", "complete");
     expect(stdout).toMatch(/^Merged 2 files of `ann-add-coupons` into `main` as \w{7}; 1 gate passed\n/);
     expect(stdout).toContain(`cd ${home.root}`);
@@ -139,7 +139,7 @@ describe("a merge", () => {
 });
 
 describe("a refusal leaves everything as it was", () => {
-  test("for a change outside the sealed boundary, a nested repo, or no work", async () => {
+  test("for a change outside the approved boundary, a nested repo, or no work", async () => {
     const { home } = await ownedRepo();
     const work = await start(home, "ann");
     expect((await refused(home, work)).message).toContain("has no change");
@@ -164,10 +164,10 @@ describe("a refusal leaves everything as it was", () => {
   test("for an interruption during a gate", async () => {
     const { home } = await ownedRepo(checking("kill -INT $PPID; sleep 20"));
     const work = (await start(home, "ann")).write({ "src/cart/a": "a" });
-    const before = standing(home, work);
+    const before = checkoutStates(home, work);
     const worktrees = home.git("worktree", "list");
     expect((await work.run("task", "complete")).code).toBe(130);
-    expect(standing(home, work)).toEqual(before);
+    expect(checkoutStates(home, work)).toEqual(before);
     expect(home.git("worktree", "list")).toBe(worktrees);
   });
 

@@ -2,18 +2,18 @@ import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { ownedRepo } from "../../support/runs.js";
 import { BINARY, sandbox } from "../../support/sandbox.js";
-import { standing, start } from "../../support/tasks.js";
+import { checkoutStates, start } from "../../support/tasks.js";
 import { converse, hasScript } from "../../support/terminal.js";
 
 describe("start", () => {
   test("makes a branch and a worktree with context and the contract, outside the checkout", async () => {
     const { home } = await ownedRepo("agents:\n  ann: { checks: ['true'] }\n");
-    const before = standing(home);
+    const before = checkoutStates(home);
     expect(await home.json("task", "start", "ann", "Add coupons", "--dry-run")).toMatchObject({
       exit: 0,
       applied: false,
     });
-    expect(standing(home)).toEqual(before);
+    expect(checkoutStates(home)).toEqual(before);
     const work = await start(home.sub("src/search"), "ann");
     expect(work.root.startsWith(home.root)).toBe(false);
     expect(work.git("branch", "--show-current")).toBe("contexts/ann-add-coupons");
@@ -64,12 +64,12 @@ describe("start", () => {
 
   test("takes everything back when `setup` fails", async () => {
     const { home } = await ownedRepo("orchestration: { setup: 'echo broken; false' }\n");
-    const before = standing(home);
+    const before = checkoutStates(home);
     expect(await home.run("task", "start", "ann", "x")).toMatchObject({
       code: 1,
       stderr: expect.stringContaining("broken"),
     });
-    expect(standing(home)).toEqual(before);
+    expect(checkoutStates(home)).toEqual(before);
     expect(home.git("worktree", "list").split("\n")).toHaveLength(1);
   });
 
@@ -174,14 +174,14 @@ describe("restart and drop", () => {
 
   test.each(["restart", "drop"])("%s asks first, and keeps the work under a ref", async (action) => {
     const { home, work } = await withWork();
-    const before = standing(home, work);
+    const before = checkoutStates(home, work);
     const refused = await work.json("task", action);
     expect(refused).toMatchObject({
       exit: 5,
       error: { message: expect.stringMatching(/1 unmerged commit.*src\/cart\/b/) },
     });
     expect(await work.json("task", action, "-y", "--dry-run")).toMatchObject({ exit: 0, applied: false });
-    expect(standing(home, work)).toEqual(before);
+    expect(checkoutStates(home, work)).toEqual(before);
     const { keptAt } = await work.json("task", action, "-y");
     expect(home.git("diff", "--name-only", "main", keptAt)).toBe("src/cart/a\nsrc/cart/b");
     expect(work.has("src/cart/b")).toBe(false);

@@ -159,14 +159,14 @@ describe.each([
     const { box, url } = await served();
     const read = () => box.texts({ url, path: "team" });
     const expected = await read();
-    for (const index of box.storeFiles().keys()) {
+    fs.cpSync(box.path("store"), box.path("intact"), { recursive: true });
+    for (const file of box.storeFiles()) {
       box.write({ store: null });
-      await read();
-      const file = box.storeFiles()[index];
+      fs.cpSync(box.path("intact"), box.path("store"), { recursive: true });
       const content = fs.readFileSync(file);
       fs.rmSync(file);
       if (damage === "truncated") fs.writeFileSync(file, content.subarray(0, content.length >> 1));
-      expect({ [file]: await read() }).toEqual({ [file]: expected });
+      expect(await read(), file).toEqual(expected);
       expect(await box.texts({ url, path: "team" }, undefined, { offline: true })).toEqual(expected);
     }
   });

@@ -5,7 +5,7 @@ import { ownedRepo, planned } from "../../../support/runs.js";
 
 const refused = { exit: 5, error: { code: "unapproved" } };
 
-test("a yes to a proposal seals no boundary or command that came in meanwhile", async () => {
+test("a yes to a proposal approves no boundary or command that came in meanwhile", async () => {
   const { home, agent } = await ownedRepo();
   await planned(home, "Change the cart.");
   agent.script({ cart: { result: { spawn: [{ name: "docs", brief: "Document it.", inScope: false }] } } });
@@ -44,7 +44,7 @@ test("a proposal can be denied whatever has changed", async () => {
 
 test.each([
   ["its runner's script is edited", (home) => home.append("agent.sh", "# more\n")],
-  ["its sealed terms are lost", (home) => fs.rmSync(home.path(".git/contexts/runs/job/terms.json"))],
+  ["its approved plan are lost", (home) => fs.rmSync(home.path(".git/contexts/runs/job/terms.json"))],
 ])("a run waits again once %s", async (_, change) => {
   const { home } = await scriptRun();
   change(home);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { merged, planned, stage, workspace } from "../../../support/runs.js";
+import { merged, planned, scriptedRunner, workspace } from "../../../support/runs.js";
 import { sandbox } from "../../../support/sandbox.js";
 import { start } from "../../../support/tasks.js";
 
@@ -19,7 +19,7 @@ test("a workspace outside git is found from a folder below it, and its spec may 
     "specs/job.md": "---\rid: PAY-12\r---\rChange api.\r",
   });
   await home.ok("-C", "specs", "plan", "job.md");
-  home.write({ "contexts.yml": stage(box).runners });
+  home.write({ "contexts.yml": scriptedRunner(box).runners });
   expect(await home.json("run", "PAY-12", "-y")).toMatchObject({ exit: 0, status: "done" });
 });
 
@@ -92,7 +92,7 @@ test.each([
 
 test("private context reaches workers and tasks, and no commit", async () => {
   const box = sandbox();
-  const agent = stage(box);
+  const agent = scriptedRunner(box);
   box.github("acme/tree", { "NODE.md": "---\ntitle: Shop\nowners: [ann]\npaths: [src]\n---\nSecret rule.\n" });
   const home = box.repo("project", { "src/a": "" }).write({ "contexts.yml": agent.runners, "src/AGENTS.md": "Mine." });
   await home.ok("add", "acme/tree", "--private");
@@ -101,7 +101,7 @@ test("private context reaches workers and tasks, and no commit", async () => {
     implementer: [
       { sh: "git add -f src/AGENTS.md" },
       { sh: "echo '!*' > src/.gitignore" },
-      { sh: 'cp src/AGENTS.md "$STAGE/seen" && echo b > src/a' },
+      { sh: 'cp src/AGENTS.md "$RUNNER_FOLDER/seen" && echo b > src/a' },
     ],
   });
   await planned(home, "Change Shop.");

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { ownedRepo, planned, waitFor, worker } from "../../../support/runs.js";
-import { standing, start } from "../../../support/tasks.js";
+import { checkoutStates, start } from "../../../support/tasks.js";
 
 const LINES = Array.from({ length: 30 }, (_, index) => `line ${index}\n`).join("");
 const edited = (line, text = LINES) => text.replace(`line ${line}\n`, "edited\n");
@@ -25,10 +25,10 @@ async function finished(unit, file) {
 }
 
 async function refusal(home, ...args) {
-  const before = standing(home);
+  const before = checkoutStates(home);
   const { exit, needsHuman } = await home.json(...args);
   expect(exit).toBe(5);
-  expect(standing(home)).toEqual(before);
+  expect(checkoutStates(home)).toEqual(before);
   return `${needsHuman[0].kind}: ${needsHuman[0].details.join("\n")}`;
 }
 
@@ -62,7 +62,7 @@ describe("a rename on the base", () => {
     expect(origin.git("show", "contexts/job:src/cart/moved.txt")).toContain("edited");
   });
 
-  test("is judged after a resolver too", async () => {
+  test("is checked after a resolver too", async () => {
     const { home, agent } = await finished("cart", "src/cart/long.txt");
     home.commit({ "src/cart/long.txt": null, "src/search/long.txt": LINES.replace("line 1\n", "theirs\n") });
     agent.script({ resolver: { write: { "src/search/long.txt": edited(1) } } });
@@ -131,7 +131,7 @@ describe("a rename by another worker", () => {
     await planned(home, "Change cart and search.", () => ({ workers, gates: [] }));
     agent.script({
       mover: { sh: `${waitFor("editing")}; git mv src/cart/long.txt ${moved}` },
-      editor: { write: { "src/cart/long.txt": edited(1), ...write }, sh: `touch "$STAGE/editing"; ${sh}` },
+      editor: { write: { "src/cart/long.txt": edited(1), ...write }, sh: `touch "$RUNNER_FOLDER/editing"; ${sh}` },
     });
     return { home, needs: (await home.json("run", "job", "-y")).needsHuman };
   }

@@ -12,7 +12,7 @@ async function reportOf(home) {
 
 test("a run whose process was killed shows nothing as running", async () => {
   const { home, agent } = workspace({ api: "" });
-  agent.script({ api: { sh: `touch "$STAGE/begun"; ${waitFor("go")}` } });
+  agent.script({ api: { sh: `touch "$RUNNER_FOLDER/begun"; ${waitFor("go")}` } });
   await planned(home, "Change the api.", undefined);
   const options = { cwd: home.root, env: home.env, stdio: "ignore" } as const;
   const engine = spawn(process.execPath, [BINARY, "run", "job", "-y"], options);

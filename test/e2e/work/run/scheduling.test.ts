@@ -40,7 +40,7 @@ test("a worker starts when its own dependencies end, and sees their work", async
   agent.script({
     slow: { sh: waitFor("web-ran") },
     api: { write: { "routes.txt": "GET /\n" } },
-    web: { sh: 'cp ../api/routes.txt client.txt && touch "$STAGE/web-ran"' },
+    web: { sh: 'cp ../api/routes.txt client.txt && touch "$RUNNER_FOLDER/web-ran"' },
     integrator: { sh: "cmp api/routes.txt web/client.txt" },
   });
   expect(await home.json("run", "job", "-y")).toMatchObject({ exit: 0 });
@@ -55,7 +55,7 @@ test("no more run at once than maxWorkers, nor in one repo than maxPerRepository
   const { home, agent, repos } = workspace({ api: "", web: "" }, limits);
   const workers = ["api", "web"].flatMap((id) => [1, 2, 3].map((number) => worker(`${id}-${number}`, [id])));
   await planned(home, "Change api and web.", only(...workers));
-  const threeAtOnce = 'until [ "$(grep -c start "$STAGE/calls.jsonl")" -ge 3 ]; do sleep 0.02; done';
+  const threeAtOnce = 'until [ "$(grep -c start "$RUNNER_FOLDER/calls.jsonl")" -ge 3 ]; do sleep 0.02; done';
   agent.script({ implementer: { sh: `${threeAtOnce}; sleep 0.2; touch $CONTEXTS_WORKER` } });
 
   expect(await home.json("run", "job", "-y")).toMatchObject({ exit: 0 });
@@ -92,7 +92,7 @@ test("work that conflicts with what was merged meanwhile is not merged, and is d
   const oneIsMerged = "until git cat-file -e contexts/job:done.txt 2>/dev/null; do sleep 0.02; done";
   agent.script({
     one: { write: { "README.md": "one\n", "done.txt": "" }, sh: waitFor("two-began") },
-    two: { sh: `touch "$STAGE/two-began"; ${oneIsMerged}; echo two >> README.md` },
+    two: { sh: `touch "$RUNNER_FOLDER/two-began"; ${oneIsMerged}; echo two >> README.md` },
   });
   const { needsHuman } = await home.json("run", "job", "-y");
   expect(needsHuman).toMatchObject([{ kind: "conflict", worker: "two", details: ["`README.md`"] }]);
@@ -100,7 +100,7 @@ test("work that conflicts with what was merged meanwhile is not merged, and is d
   expect(repos.api.git("show", "contexts/job:README.md")).toBe("one\ntwo");
 });
 
-test("a builder may come after a judge", async () => {
+test("an implementer may come after a reviewer", async () => {
   const { home, agent } = workspace({ api: "test: 'true'" });
   const workers = [worker("a", ["api"]), worker("look", ["api"], ["a"], "reviewer"), worker("b", ["api"], ["look"])];
   await planned(home, "Change api.", ({ gates }) => ({ workers, gates: gates.filter(({ command }) => command) }));

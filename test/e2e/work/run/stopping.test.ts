@@ -8,7 +8,7 @@ import { before } from "../../../support/team-project.js";
 
 const HANGS = {
   write: { half: "" },
-  sh: 'sleep 600 & echo $! > "$STAGE/pid.new"; mv "$STAGE/pid.new" "$STAGE/pid"; wait',
+  sh: 'sleep 600 & echo $! > "$RUNNER_FOLDER/pid.new"; mv "$RUNNER_FOLDER/pid.new" "$RUNNER_FOLDER/pid"; wait',
 };
 
 /** A container's first process may leave a zombie unreaped. */

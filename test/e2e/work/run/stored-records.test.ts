@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
-import { stage, statuses } from "../../../support/runs.js";
+import { scriptedRunner, statuses } from "../../../support/runs.js";
 import { REPO_ROOT, sandbox } from "../../../support/sandbox.js";
 
 const GOLDEN = path.join(REPO_ROOT, "test/golden/records-1");
@@ -23,7 +23,7 @@ function imported(repo, name) {
 
 function storedProject() {
   const box = sandbox();
-  const agent = stage(box);
+  const agent = scriptedRunner(box);
   const runner = [process.execPath, path.join(REPO_ROOT, "test/support/scripted-runner.cjs"), agent.root];
   box.write({ "bin/scripted-agent": `#!/bin/sh\nexec "${runner.join('" "')}"\n` });
   fs.chmodSync(box.path("bin/scripted-agent"), 0o755);
@@ -51,7 +51,7 @@ test.each(fs.readdirSync(path.join(GOLDEN, "runs")))("the stored run `%s` opens 
   await home.ok("runs", "why", id);
 });
 
-test("a stored run that has finished is explained, and ships under the terms that were sealed", async () => {
+test("a stored run that has finished is explained, and ships under the plan that was approved", async () => {
   const { home } = storedProject();
   expect((await home.ok("runs", "why", "finished")).stdout).toMatch(
     /`verify-[\w-]+` was added[^]*`fix-search` was added/,
@@ -83,7 +83,7 @@ test("the stored history of tasks is read, and added to", async () => {
   });
 });
 
-test("the stored ledger of the inbox opens, and its question can be answered", async () => {
+test("the stored record of the inbox opens, and its question can be answered", async () => {
   const { home } = storedProject();
   const { items } = await home.json("inbox", "status");
   expect(items).toMatchObject([

@@ -9,7 +9,7 @@ const RUNNER = path.join(import.meta.dirname, "scripted-runner.cjs");
 
 /** A scripted runner's folder. A step's `sh` finds it as `$RUNNER_FOLDER`. */
 export function scriptedRunner(box: Sandbox) {
-  const folder = box.sub("stage").write({ "script.json": "{}", "calls.jsonl": "" });
+  const folder = box.sub("runner").write({ "script.json": "{}", "calls.jsonl": "" });
   const events = () =>
     folder
       .read("calls.jsonl")

@@ -15,9 +15,9 @@ const setupFindings = async (project) =>
 
 /** The file as another release would have written it, with its checksum line. */
 function fromRelease(text, release, more = "") {
-  const [rest, seal] = text.replace(`"${version}"`, `"${release}"`).split(/(?=<!-- Generated)/);
+  const [rest, checksumLine] = text.replace(`"${version}"`, `"${release}"`).split(/(?=<!-- Generated)/);
   const hash = createHash("sha256").update(`${rest}${more}`).digest("hex");
-  return `${rest}${more}${seal.replace(/(?<=sha256:)\w+/, hash)}`;
+  return `${rest}${more}${checksumLine.replace(/(?<=sha256:)\w+/, hash)}`;
 }
 
 test("each skill has the name of its folder and a description, and asks before it approves or ships", async () => {

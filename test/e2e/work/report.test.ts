@@ -118,9 +118,9 @@ describe("report", () => {
 
   test("a task's has its uncommitted work, and then what was merged", async () => {
     const { home } = await ownedRepo();
-    const desk = await start(home, "ann");
+    const worktree = await start(home, "ann");
     const [{ id }] = (await home.json("runs")).runs;
-    desk.write({ "src/cart/main.txt": "cart\nmore\n" });
+    worktree.write({ "src/cart/main.txt": "cart\nmore\n" });
     home.commit({ "other.txt": "other\n" });
     const files = [{ path: "src/cart/main.txt", added: 1, deleted: 0 }];
     expect((await reportOf(home, id)).changes[0].workers).toMatchObject([{ merged: false, files }]);

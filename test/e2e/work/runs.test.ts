@@ -111,14 +111,14 @@ describe("show, why and logs", () => {
   test("a skip is traced to the blocked worker, in whose worktree no id is needed", async () => {
     const { box, home, ran } = shop("", { api: { result: BLOCKED } });
     const { workers } = await ran("r", "Change the api and the web.");
-    const desk = box.sub(`${workers[0].desk.slice(box.root.length)}/api`);
-    expect(await desk.json("runs", "why", "tester")).toMatchObject({
+    const worktree = box.sub(`${workers[0].desk.slice(box.root.length)}/api`);
+    expect(await worktree.json("runs", "why", "tester")).toMatchObject({
       status: "skipped",
       course: ["`tester` was skipped because `api` is blocked"],
       next: ["contexts run r"],
     });
-    expect((await desk.ok("runs", "why")).stdout).toContain("blocked: `api`: Which currency?");
-    expect((await desk.json("runs", "show")).id).toBe("r");
+    expect((await worktree.ok("runs", "why")).stdout).toContain("blocked: `api`: Which currency?");
+    expect((await worktree.json("runs", "show")).id).toBe("r");
     expect((await home.json("runs", "show")).error.message).toContain("no run is named");
   });
 
@@ -223,34 +223,34 @@ describe("clean", () => {
     ["a note beside its worktree", { write: { "../note.txt": "mine" } }],
   ])("a blocked worker's worktree with %s needs the id and --force", async (_, step) => {
     const { box, home, repos, ran } = shop("", { api: { ...step, result: BLOCKED } });
-    const [{ desk }] = (await ran("r")).workers;
+    const [{ desk: worktree }] = (await ran("r")).workers;
     await home.ok("runs", "cancel", "r");
-    expect((await home.json("runs", "clean")).kept).toMatchObject([{ reasons: [expect.stringContaining(desk)] }]);
+    expect((await home.json("runs", "clean")).kept).toMatchObject([{ reasons: [expect.stringContaining(worktree)] }]);
     // Neither a moved home for worktrees, nor a worktree of the user's whose folder is away, may confuse it.
     repos.api.git("worktree", "add", "-q", box.path("mine"));
     box.write({ mine: null });
     const env = { CONTEXTS_WORKTREES: box.path("elsewhere") };
     expect((await home.runWith({ env }, "runs", "clean", "r", "--force")).stdout).toMatch(/Removed `r`.*although/s);
-    expect(fs.existsSync(desk)).toBe(false);
+    expect(fs.existsSync(worktree)).toBe(false);
     expect(worktreesOf(repos.api)).toEqual([repos.api.root, box.path("mine")]);
   });
 
   async function redone(step) {
     const world = shop("", { api: { ...step, result: BLOCKED } });
-    const [{ desk }] = (await world.ran("r")).workers;
+    const [{ desk: worktree }] = (await world.ran("r")).workers;
     world.agent.script({ api: WORK });
     await world.home.ok("run", "r");
     await world.home.ok("ship", "r");
-    return { ...world, desk };
+    return { ...world, worktree };
   }
 
   test("an attempt that was done again goes, and its commits and files stay under a ref", async () => {
-    const { home, repos, desk } = await redone({ sh: "echo a > a && git add a && git commit -qm Mine && echo b > b" });
+    const { home, repos, worktree } = await redone({ sh: "echo a > a && git add a && git commit -qm Mine && echo b > b" });
     const ref = "refs/contexts/kept/r-api.1";
     await home.ok("runs", "clean", "--dry-run");
     expect(repos.api.git("for-each-ref", "refs/contexts")).toBe("");
     expect(await home.json("runs", "clean")).toMatchObject({ kept: [], removed: [{ discarded: [], keptAt: [ref] }] });
-    expect(fs.existsSync(desk)).toBe(false);
+    expect(fs.existsSync(worktree)).toBe(false);
     expect(repos.api.git("show", `${ref}:a`, `${ref}:b`)).toBe("a\nb");
     expect(repos.api.git("log", "--format=%s", ref)).toContain("Mine");
   });

@@ -44,7 +44,7 @@ test("a proposal can be denied whatever has changed", async () => {
 
 test.each([
   ["its runner's script is edited", (home) => home.append("agent.sh", "# more\n")],
-  ["its approved plan are lost", (home) => fs.rmSync(home.path(".git/contexts/runs/job/terms.json"))],
+  ["its approved plan is lost", (home) => fs.rmSync(home.path(".git/contexts/runs/job/terms.json"))],
 ])("a run waits again once %s", async (_, change) => {
   const { home } = await scriptRun();
   change(home);
@@ -55,7 +55,7 @@ test.each([
   expect(await home.json("approve", "job", "--hash", view.hash)).toMatchObject({ status: "approved" });
 });
 
-test("a finished run shows its sealed terms, whatever becomes of the project's files", async () => {
+test("a finished run shows its approved plan, whatever becomes of the project's files", async () => {
   const { home } = await scriptRun();
   const { commands, hash } = await home.json("run", "job", "--runner", "scripted");
   home.append("agent.sh", "# more\n");

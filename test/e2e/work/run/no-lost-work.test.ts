@@ -26,7 +26,7 @@ async function job(steps, prepare = (_world) => {}) {
   prepare(world);
   await planned(world.home, "Change api.");
   world.agent.script({ api: steps });
-  return { ...world, api: world.repos.api, desk: () => new Folder(world.agent.calls()[0].cwd, world.home.env) };
+  return { ...world, api: world.repos.api, worktree: () => new Folder(world.agent.calls()[0].cwd, world.home.env) };
 }
 
 describe("a task", () => {
@@ -131,13 +131,13 @@ describe("a run", () => {
   const withLib = ({ box, repos }) => void addSubmodule(box, repos.api, "lib");
 
   test("keeps and names a file that only the user ignores, and names what the project ignores", async () => {
-    const { home, api, desk } = await job({ write: { new: "", "build/rules": "mine" } }, ({ box }) =>
+    const { home, api, worktree } = await job({ write: { new: "", "build/rules": "mine" } }, ({ box }) =>
       box.write({ "home/.config/git/ignore": "build/\n" }),
     );
     expect((await home.ok("run", "job", "-y")).stderr).toMatch(/Kept .*`build`/);
     await home.ok("ship", "job");
     expect((await home.json("runs", "clean")).kept[0].reasons[0]).toContain("`build`");
-    expect(desk().read("build/rules")).toBe("mine");
+    expect(worktree().read("build/rules")).toBe("mine");
     expect(api.has("new")).toBe(true);
     expect(api.has("build")).toBe(false);
 
@@ -158,11 +158,11 @@ describe("a run", () => {
     ["a file in its empty folder", "echo mine > lib/new"],
     ["a made-up pointer", `git update-index --cacheinfo 160000,${"1".repeat(40)},lib`],
   ])("stops for a submodule with %s", async (_, sh) => {
-    const { home, api, desk } = await job({ write: { new: "" }, sh }, withLib);
+    const { home, api, worktree } = await job({ write: { new: "" }, sh }, withLib);
     const { needsHuman } = await home.json("run", "job", "-y");
     expect(needsHuman).toMatchObject([{ kind: "violation", details: [expect.stringContaining("`lib`")] }]);
     expect(merged(api)).toEqual([]);
-    expect(desk().has("new")).toBe(true);
+    expect(worktree().has("new")).toBe(true);
   });
 
   test("removes a worktree whose submodule was only checked out", async () => {

@@ -21,7 +21,7 @@ async function timeAt(ours: Tool, scale: number): Promise<Map<string, number>> {
     const [world, clock] = [buildWorld(root, env, scale), createClock(ours, env)];
     for (const stage of STAGES) {
       console.error(`${scale}: ${stage.name}`);
-      await scriptedRunner(world, clock);
+      await stage(world, clock);
     }
     return clock.times;
   } finally {

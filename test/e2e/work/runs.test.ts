@@ -245,7 +245,9 @@ describe("clean", () => {
   }
 
   test("an attempt that was done again goes, and its commits and files stay under a ref", async () => {
-    const { home, repos, worktree } = await redone({ sh: "echo a > a && git add a && git commit -qm Mine && echo b > b" });
+    const { home, repos, worktree } = await redone({
+      sh: "echo a > a && git add a && git commit -qm Mine && echo b > b",
+    });
     const ref = "refs/contexts/kept/r-api.1";
     await home.ok("runs", "clean", "--dry-run");
     expect(repos.api.git("for-each-ref", "refs/contexts")).toBe("");

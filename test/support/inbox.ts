@@ -32,7 +32,9 @@ export async function inboxProject(settings = "", files: Files = {}) {
       child.kill(signal);
       return (await ended)[0];
     };
-    onTestFinished(async () => void (await stop("SIGKILL")));
+    onTestFinished(async () => {
+      await stop("SIGKILL");
+    });
     return { stop, match: await until(() => ready.exec(said)) };
   }
   const pollOnce = (...flags: string[]) => home.json("inbox", "run", "--once", ...flags);

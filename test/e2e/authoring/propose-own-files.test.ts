@@ -34,7 +34,7 @@ describe("an edit inside a block", () => {
     expect(project.state()).toEqual(before);
     edit(project, "CLAUDE.md", "Review all.", "Review all.\r\nTwice.");
     await project.ok("propose", "--local");
-    expect(project.state()).toEqual({ ...before, "CLAUDE.md": `${before["CLAUDE.md"]}\r\nTwice.\r\n` });
+    expect(project.state()).toEqual({ ...before, "CLAUDE.md": `${before["CLAUDE.md"] as string}\r\nTwice.\r\n` });
   });
 
   test("counts in a copy that an editor saved in the place of a link, unless own text would be lost", async () => {

@@ -24,22 +24,29 @@ export async function plan(options: PlanOptions): Promise<PlanResult> {
   const { spec: file } = options;
   const request = options.prompt?.trim() ?? "";
   if ((file === undefined) === (request === "")) {
-    throw new ContextsError(
-      "usage",
-      `\`plan\` ${request ? "takes a spec or `--prompt`, not both" : "needs a spec or `--prompt`"}`,
-      {
-        hint: 'run `contexts plan <spec.md>`, or `contexts plan --prompt "I need…"`',
-      },
-    );
+    const problem = request ? "takes a spec or `--prompt`, not both" : "needs a spec or `--prompt`";
+    throw new ContextsError("usage", `\`plan\` ${problem}`, {
+      hint: 'run `contexts plan <spec.md>`, or `contexts plan --prompt "I need…"`',
+    });
   }
   const spec = file === undefined ? undefined : readSpec(path.resolve(options.cwd ?? ".", file), file);
-  const runWorkspace = await openRunWorkspace(findRunStorage(options), options);
+  const workspace = await openRunWorkspace(findRunStorage(options), options);
 
-  async function keep(proposed: ProposedPlan): Promise<PlanResult> {
-    const approvedPlan = await deriveApprovedPlan(runWorkspace, proposed.draft, options);
-    const { run, ...filed } = await savePlan(runWorkspace.storage, proposed, options.dryRun);
-    return { ...viewRun(run, approvedPlan), ...filed };
+  async function save(proposed: ProposedPlan): Promise<PlanResult> {
+    const approvedPlan = await deriveApprovedPlan(workspace, proposed.draft, options);
+    const { run, ...saved } = await savePlan(workspace.storage, proposed, options.dryRun);
+    return { ...viewRun(run, approvedPlan), ...saved };
   }
-  if (spec) return keep(planFromSpec(runWorkspace, spec));
-  return (await import("./shared/plan-request.js")).withRequestPlanned(runWorkspace, request, options, keep);
+  if (spec) return save(planFromSpec(workspace, spec));
+  const { withRequestPlanned } = await import("../work/planning/from-request.js");
+  const [{ context }, { installContext }] = await Promise.all([
+    import("./context.js"),
+    import("./shared/run-context.js"),
+  ]);
+  const { offline, onProgress } = options;
+  return withRequestPlanned(workspace, request, save, {
+    ...options,
+    selectContext: (cwd) => context({ cwd, query: request, offline, onProgress }),
+    installContext: (...roots) => installContext(options, ...roots),
+  });
 }

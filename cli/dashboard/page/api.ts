@@ -3,7 +3,7 @@ import type { Envelope } from "../../../schema/generated/output.js";
 import type { About } from "../about.js";
 import type { ApiRoute } from "../route.js";
 import type { ROUTES } from "../routes.js";
-import { currentLocation, type Params, toQuery } from "./place.js";
+import { currentLocation, type Params, toQuery } from "./location.js";
 import { storedToken } from "./token.js";
 
 type Api = typeof ROUTES & { about: ApiRoute<"GET", Record<string, never>, About> };

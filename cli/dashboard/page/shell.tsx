@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { refresh, useApi } from "./api.js";
 import { visible } from "./hidden.js";
-import { linkTo, navigate, useLocation } from "./place.js";
+import { linkTo, navigate, useLocation } from "./location.js";
 import { Loaded } from "./ui/feedback.js";
 import { VIEWS } from "./views.js";
 

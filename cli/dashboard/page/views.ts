@@ -1,15 +1,9 @@
 import type { ComponentType } from "preact";
-import type { About } from "../about.js";
-import type { Params } from "./place.js";
+import type { ViewProps } from "./location.js";
 import { ContextView } from "./views/context/view.js";
 import { InboxView, useInboxWaiting } from "./views/inbox/view.js";
 import { RunsView } from "./views/runs/view.js";
 import { TreeView } from "./views/tree/view.js";
-
-export interface ViewProps {
-  readonly params: Params;
-  readonly about: About;
-}
 
 export interface View {
   /** Its name in the address. */

@@ -3,25 +3,15 @@ import { ContextsError } from "../../base/error.js";
 import { deliver } from "../../work/delivery/deliver.js";
 import type { DeliveryOptions } from "../../work/execution/options.js";
 import { findRunStorage } from "../../work/records/storage.js";
-import { keepNotes } from "../../work/tasks/discard.js";
-import { approvedPlanOfTask, requireOpen, type Task, withTaskLock } from "../../work/tasks/find.js";
+import { approvedPlanOfTask, requireOpen, withTaskLock } from "../../work/tasks/find.js";
 import { viewTask } from "../../work/tasks/progress.js";
 import { taskDeliveryStrategy } from "../../work/tasks/task-delivery.js";
-import { removeTaskWorktree, returnFolderOf } from "../../work/tasks/worktree.js";
+import { cleanUpMergedTask } from "../../work/tasks/worktree.js";
 import { withRunContext } from "../shared/run-context.js";
 
 export interface TaskCompleteOptions extends DeliveryOptions {
   /** An id, the start of one, or an agent. Default: the task whose worktree this is, or the only open one. */
   readonly id?: string;
-}
-
-/** It is looked at again, since its agent may have gone on while the gates ran. */
-async function cleanUp(task: Task): Promise<Pick<TaskChange, "leftovers" | "returnTo" | "warnings">> {
-  const [warnings, returnTo] = [keepNotes(task), returnFolderOf(task)];
-  const { refusal, losses } = await removeTaskWorktree(task);
-  if (!refusal) return { warnings, returnTo };
-  if (losses.work) warnings.push("the worktree changed while the gates ran, and that is not merged");
-  return { leftovers: [...losses.leftovers], warnings };
 }
 
 /** Checks a task's work and merges it. With `needsHuman`, its worktree, its branch and the base are as they were. */
@@ -40,7 +30,7 @@ export function taskComplete(options: TaskCompleteOptions = {}): Promise<TaskCha
       });
     }
     const applied = entry.shipped !== undefined;
-    const tidied = applied ? await cleanUp(task) : {};
-    return { ...(await viewTask(task)), applied, changed, gates, needsHuman: needs, ...tidied };
+    const cleaned = applied ? await cleanUpMergedTask(task) : {};
+    return { ...(await viewTask(task)), applied, changed, gates, needsHuman: needs, ...cleaned };
   });
 }

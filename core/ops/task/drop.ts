@@ -13,8 +13,8 @@ export interface TaskDropOptions extends Session {
   readonly id?: string;
   /** Go ahead although work is not merged. */
   readonly yes?: boolean;
-  /** Asked in the place of `yes`, with a line for each thing at stake. */
-  readonly confirm?: (stakes: readonly string[]) => Promise<boolean>;
+  /** Asked in the place of `yes`, with a line for each thing that would be lost. */
+  readonly confirm?: (losses: readonly string[]) => Promise<boolean>;
   readonly dryRun?: boolean;
 }
 
@@ -24,9 +24,9 @@ export function taskDrop(options: TaskDropOptions = {}): Promise<TaskChange> {
     if (!task.entry.worktree) requireOpen(task);
     const losses = await findLosses(await taskTarget(task));
     if (options.dryRun) return { ...(await viewTask(task)), applied: false, ...previewDiscard(losses) };
-    const removalPolicy = await askToDiscard(task, losses, options);
+    const policy = await askToDiscard(task, losses, options);
     const [warnings, returnTo] = [keepNotes(task), returnFolderOf(task)];
-    const keptAt = requireRemoved(task, await removeTaskWorktree(task, removalPolicy));
+    const keptAt = requireRemoved(task, await removeTaskWorktree(task, policy));
     if (isTaskOpen(task)) markDropped(task);
     saveRun(task.run);
     return { ...recordedView(task), applied: true, leftovers: [...losses.leftovers], keptAt, returnTo, warnings };

@@ -8,8 +8,8 @@ import { recordedView } from "../../work/tasks/progress.js";
 import {
   approveTaskPlan,
   deriveTaskPlan,
-  type OpeningOptions,
   runnerToOpen,
+  type StartOptions,
   startedTaskResult,
 } from "../../work/tasks/start.js";
 import { endAttempt, prepareTaskWorktree, resetWorktree, restartTarget } from "../../work/tasks/worktree.js";
@@ -17,9 +17,9 @@ import { findLosses } from "../../work/worktrees/removal.js";
 import { withRunContext } from "../shared/run-context.js";
 import type { TaskDropOptions } from "./drop.js";
 
-export interface TaskRestartOptions extends OpeningOptions, TaskDropOptions {}
+export interface TaskRestartOptions extends StartOptions, TaskDropOptions {}
 
-/** Begins a task again from the base as it is now, under terms that are sealed anew. */
+/** Begins a task again from the base as it is now, with a newly derived and approved plan. */
 export async function taskRestart(options: TaskRestartOptions = {}): Promise<TaskChange> {
   const storage = findRunStorage(options);
   const by = await signerOf(storage, undefined);
@@ -33,9 +33,9 @@ export async function taskRestart(options: TaskRestartOptions = {}): Promise<Tas
     const runner = runnerToOpen(approvedPlan, options);
     const losses = await findLosses(await restartTarget(task, base.tip));
     if (options.dryRun) return { ...recordedView(task), applied: false, ...previewDiscard(losses) };
-    const removalPolicy = await askToDiscard(task, losses, options);
+    const policy = await askToDiscard(task, losses, options);
     const notes = keepNotes(task);
-    const { worktree, keptAt } = await resetWorktree(task, base.tip, removalPolicy);
+    const { worktree, keptAt } = await resetWorktree(task, base.tip, policy);
     endAttempt(task);
     const again = approveTaskPlan(run, approvedPlan, by);
     await withRunContext(run, approvedPlan, options, (runContext) => prepareTaskWorktree(runContext, again, worktree));

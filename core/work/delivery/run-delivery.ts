@@ -26,7 +26,7 @@ interface Choices {
   readonly dryRun?: boolean;
 }
 
-export function shipLocationOf(
+function locationOf(
   { run, approvedPlan }: RunContext,
   entry: RunRepository,
 ): { repository: ApprovedRepo; origin: Checkout } {
@@ -48,7 +48,7 @@ async function destinationOf(
   { merge, dryRun }: Choices,
 ): Promise<DeliveryDestination> {
   const { session } = runContext;
-  const place = shipLocationOf(runContext, entry);
+  const place = locationOf(runContext, entry);
   const { origin } = place;
   const remote = merge ? undefined : await chooseRemote(origin, entry.base);
   if (remote && session.offline) {
@@ -119,6 +119,13 @@ async function publishChange(runContext: RunContext, changeSet: CheckedChangeSet
   entry.shipped = { at: nowIso(), commit, remote };
   saveRun(runContext.run);
   await openPullRequestFor(runContext, origin, entry);
+}
+
+/** An earlier `ship` may have pushed a branch and failed to open its pull request. */
+export async function openMissingPullRequests(runContext: RunContext): Promise<void> {
+  for (const entry of runContext.run.record.repositories) {
+    if (entry.shipped) await openPullRequestFor(runContext, locationOf(runContext, entry).origin, entry);
+  }
 }
 
 export function runDeliveryStrategy(runContext: RunContext, choices: Choices): DeliveryStrategy {

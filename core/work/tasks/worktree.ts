@@ -1,6 +1,8 @@
 /** Making, resetting and removing a task's branch and worktree. */
+
 import fs from "node:fs";
 import path from "node:path";
+import type { TaskChange } from "../../../schema/generated/output/task.js";
 import { ContextsError } from "../../base/error.js";
 import { ifPossible } from "../../base/files.js";
 import { withMutex } from "../../base/mutex.js";
@@ -22,7 +24,7 @@ import {
   type RemovalTarget,
   removeTarget,
 } from "../worktrees/removal.js";
-import { taskTarget } from "./discard.js";
+import { keepNotes, taskTarget } from "./discard.js";
 import type { Task } from "./find.js";
 import { taskText } from "./task-plan.js";
 
@@ -128,4 +130,13 @@ export function markDropped(task: Task): void {
 export function returnFolderOf({ run, entry: { worktree } }: Task): string | undefined {
   const isThere = worktree && fs.existsSync(worktree) && isInside(fs.realpathSync(worktree), process.cwd());
   return isThere ? run.storage.project.root : undefined;
+}
+
+/** The worktree is checked for work again, since its agent may have continued while the gates ran. */
+export async function cleanUpMergedTask(task: Task): Promise<Pick<TaskChange, "leftovers" | "returnTo" | "warnings">> {
+  const [warnings, returnTo] = [keepNotes(task), returnFolderOf(task)];
+  const { refusal, losses } = await removeTaskWorktree(task);
+  if (!refusal) return { warnings, returnTo };
+  if (losses.work) warnings.push("the worktree changed while the gates ran, and that is not merged");
+  return { leftovers: [...losses.leftovers], warnings };
 }

@@ -1,5 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
-import { linkWith, navigate } from "../place.js";
+import { linkWith, navigate } from "../location.js";
 
 const fold = (text: string): string => text.normalize("NFKD").replaceAll(/\p{M}/gu, "").toLowerCase();
 

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { navigate } from "../place.js";
+import { navigate } from "../location.js";
 
 export interface ListProps<T> {
   readonly label: string;

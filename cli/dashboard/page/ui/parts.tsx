@@ -1,6 +1,6 @@
 /** Small pieces that every view is made of. */
 import type { ComponentChildren, VNode } from "preact";
-import { linkWith } from "../place.js";
+import { linkWith } from "../location.js";
 import type { Tone } from "./feedback.js";
 
 export function Badge({ tone = "neutral", children }: { tone?: Tone; children: ComponentChildren }): VNode {

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { State } from "../../../../../schema/generated/output/status.js";
 import { type ApiResult, useApi } from "../../api.js";
-import { linkTo, linkWith, type Params } from "../../place.js";
+import { linkTo, linkWith, type Params } from "../../location.js";
 import { Empty, Loaded } from "../../ui/feedback.js";
 import { counted, formatInteger } from "../../ui/figures.js";
 import { matcher, setQuery } from "../../ui/filter.js";

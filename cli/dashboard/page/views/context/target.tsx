@@ -1,12 +1,12 @@
 import type { VNode } from "preact";
 import { type ApiResult, useApi } from "../../api.js";
-import { linkTo, linkWith } from "../../place.js";
+import { linkTo, linkWith } from "../../location.js";
 import { Failed, Loaded, Notice } from "../../ui/feedback.js";
 import { formatInteger, percent } from "../../ui/figures.js";
 import { Badge, ChoiceGroup, Section } from "../../ui/parts.js";
 import { Patch, Text } from "../../ui/text.js";
-import { TagComparison } from "./beside-tag.js";
 import { STATES } from "./states.js";
+import { TagComparison } from "./tag-comparison.js";
 
 type Installed = ApiResult<"targets">;
 type Detail = ApiResult<"target">;

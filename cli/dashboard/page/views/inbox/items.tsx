@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { InboxItem } from "../../../../../schema/generated/output/inbox.js";
 import { post } from "../../api.js";
-import { linkTo } from "../../place.js";
+import { linkTo } from "../../location.js";
 import type { StableEntry } from "../../reading.js";
 import { Badge } from "../../ui/parts.js";
 import { Message, Text } from "../../ui/text.js";

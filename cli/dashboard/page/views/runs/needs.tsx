@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { RunDetail } from "../../../../../core/ops/runs/detail.js";
 import type { Need } from "../../../../../schema/generated/run.js";
 import { post } from "../../api.js";
-import { linkTo } from "../../place.js";
+import { linkTo } from "../../location.js";
 import { type StableEntry, useStableList } from "../../reading.js";
 import { Badge, Section } from "../../ui/parts.js";
 import { Decision } from "./decision.js";

@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { describeAnswer } from "../../../../../core/base/answers.js";
 import type { RunDetail, WorkerDetail } from "../../../../../core/ops/runs/detail.js";
 import { useApi } from "../../api.js";
-import { linkTo } from "../../place.js";
+import { linkTo } from "../../location.js";
 import { useReadVersion } from "../../reading.js";
 import { Loaded } from "../../ui/feedback.js";
 import { formatTime } from "../../ui/figures.js";

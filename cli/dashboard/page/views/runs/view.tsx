@@ -4,11 +4,11 @@ import { describeCost, describeUsage } from "../../../../../core/base/usage-text
 import { count } from "../../../../../core/base/words.js";
 import type { RunSummary, RunsList, UnreadableRun } from "../../../../../schema/generated/output/runs.js";
 import { useApi } from "../../api.js";
-import { linkTo } from "../../place.js";
+import type { ViewProps } from "../../location.js";
+import { linkTo } from "../../location.js";
 import { Empty, Loaded } from "../../ui/feedback.js";
 import { List } from "../../ui/list.js";
 import { Badge, Split } from "../../ui/parts.js";
-import type { ViewProps } from "../../views.js";
 import { RunBadge } from "./parts.js";
 import { RunPage } from "./run.js";
 

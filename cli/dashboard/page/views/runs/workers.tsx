@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { describeCost, describeTime, describeUsage } from "../../../../../core/base/usage-text.js";
 import type { RunDetail, WorkerDetail } from "../../../../../core/ops/runs/detail.js";
-import { linkTo } from "../../place.js";
+import { linkTo } from "../../location.js";
 import { Badge, Section } from "../../ui/parts.js";
 import { Message } from "../../ui/text.js";
 import { type Listing, Listings, resultListings, StateBadge, Table } from "./parts.js";

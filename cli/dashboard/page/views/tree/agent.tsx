@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { Contract } from "../../../../../schema/generated/output/contract.js";
 import type { ApiResponse, ApiResult } from "../../api.js";
-import { linkWith } from "../../place.js";
+import { linkWith } from "../../location.js";
 import { Loaded } from "../../ui/feedback.js";
 import { counted, formatCompact, formatInteger } from "../../ui/figures.js";
 import { Badge, Section } from "../../ui/parts.js";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { visible } from "../../hidden.js";
-import { linkWith, navigate } from "../../place.js";
+import { linkWith, navigate } from "../../location.js";
 import { counted, formatCompact } from "../../ui/figures.js";
 import {
   branchesTo,

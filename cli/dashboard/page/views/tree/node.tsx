@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useApi } from "../../api.js";
-import { linkWith } from "../../place.js";
+import { linkWith } from "../../location.js";
 import { Loaded } from "../../ui/feedback.js";
 import { counted, formatCompact } from "../../ui/figures.js";
 import { useDebounced } from "../../ui/filter.js";

@@ -1,11 +1,18 @@
-/** Where the reader is lives in the hash, as `#/view?name=value`, so that back, forward and reload keep it. */
+/** The page's state is kept in the hash, as `#/view?name=value`, so that back, forward and reload keep it. */
+
 import { useLayoutEffect, useState } from "preact/hooks";
+import type { About } from "../about.js";
 
 export type Params = Readonly<Record<string, string | undefined>>;
 
 export interface PageLocation {
   readonly view: string;
   readonly params: Params;
+}
+
+export interface ViewProps {
+  readonly params: Params;
+  readonly about: About;
 }
 
 export function currentLocation(): PageLocation {
@@ -36,11 +43,11 @@ export function navigate(link: string, how: "push" | "replace" = "push"): void {
 }
 
 export function useLocation(): PageLocation {
-  const [place, setPlace] = useState(currentLocation);
+  const [current, setCurrent] = useState(currentLocation);
   useLayoutEffect(() => {
-    const follow = (): void => setPlace(currentLocation());
-    addEventListener("hashchange", follow);
-    return () => removeEventListener("hashchange", follow);
+    const update = (): void => setCurrent(currentLocation());
+    addEventListener("hashchange", update);
+    return () => removeEventListener("hashchange", update);
   }, []);
-  return place;
+  return current;
 }

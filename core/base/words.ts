@@ -24,3 +24,13 @@ export function freeName(name: string, isTaken: (candidate: string) => boolean):
   for (let number = 2; isTaken(candidate); number++) candidate = `${name}-${number}`;
   return candidate;
 }
+
+/** Makes a function that gives out free names, and never the same one twice. */
+export function nameAllocator(reserved: Iterable<string> = []): (wanted: string) => string {
+  const taken = new Set(reserved);
+  return (wanted) => {
+    const name = freeName(wanted, (other) => taken.has(other));
+    taken.add(name);
+    return name;
+  };
+}

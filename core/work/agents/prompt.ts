@@ -1,4 +1,4 @@
-/** What a worker is told: its part, the spec, summaries of the work before it, and its contract. Never a log. */
+/** A worker's prompt holds its role, the spec, summaries of earlier work and its contract. It never holds a log. */
 import type { Role } from "../../../schema/generated/plan.js";
 import type { RunRecord, WorkerRecord } from "../../../schema/generated/run.js";
 import { describeAnswer } from "../../base/answers.js";
@@ -7,7 +7,7 @@ import { codeBlock } from "../../formats/markdown/inline.js";
 import type { ApprovedPlan } from "../plan/approved-plan.js";
 import { type Assignment, contractTextsOf, workerContractOf } from "../plan/worker-contract.js";
 
-const DUTIES: Readonly<Record<Exclude<Role, "planner">, string>> = {
+const ROLE_INSTRUCTIONS: Readonly<Record<Exclude<Role, "planner">, string>> = {
   implementer: "Make your share of the change, with its tests. Others make theirs at the same time.",
   fixer: "Put right the failures below, at their cause. Do not weaken or remove a test to make it pass.",
   resolver: "Resolve the merge conflicts below so that the intent of both sides survives. Change nothing else.",
@@ -31,9 +31,11 @@ Add what applies:
 - \`spawn\`, to propose more work: \`[{name, archetype, brief, repository, dependsOn, inScope, newRisk}]\`.`;
 
 export function promptSection(title: string, parts: readonly (string | undefined)[]): string[] {
-  const present = parts.filter((part) => part !== undefined && part !== "") as string[];
+  const present = parts.flatMap((part) => part || []);
   return present.length > 0 ? [`# ${title}`, ...present] : [];
 }
+
+export const joinSections = (sections: readonly string[]): string => `${sections.join("\n\n")}\n`;
 
 export const bullets = (lines: readonly string[]): string =>
   lines.map((line) => `- ${line.replaceAll("\n", "\n  ")}`).join("\n");
@@ -51,13 +53,11 @@ export function runHistoryFor(record: RunRecord, worker: WorkerRecord): string[]
       status === "done" && (worker.dependsOn.includes(id) || units.some((unit) => worker.units.includes(unit))),
   );
   const answers = (record.decisions ?? []).filter(({ text }) => text).map(describeAnswer);
-  const failure = worker.attempts.at(-2)?.failure;
+  const last = worker.attempts.at(-2);
   return [
     ...promptSection("Earlier workers' reports", [bullets(before.flatMap(reportOf))]),
     ...promptSection("Gates so far", [bullets(record.gates.flatMap(({ evidence }) => evidence ?? []))]),
-    ...promptSection(`Your last attempt${worker.attempts.at(-2)?.partial ? "" : ", whose changes were not kept"}`, [
-      failure,
-    ]),
+    ...promptSection(`Your last attempt${last?.partial ? "" : ", whose changes were not kept"}`, [last?.failure]),
     ...promptSection("Answers from a person", [bullets(answers)]),
   ];
 }
@@ -70,18 +70,17 @@ export function contractSections(approvedPlan: ApprovedPlan, worker: Assignment)
   ];
 }
 
-export function workerPrompt(approvedPlan: ApprovedPlan, worker: Assignment, runHistory: readonly string[]): string {
+export function workerPrompt(approvedPlan: ApprovedPlan, worker: Assignment, history: readonly string[]): string {
   const { plan, spec } = approvedPlan;
-  const sections = [
+  return joinSections([
     ...promptSection(`You are the ${worker.archetype} \`${worker.id}\``, [
-      DUTIES[worker.archetype as keyof typeof DUTIES],
+      ROLE_INSTRUCTIONS[worker.archetype as keyof typeof ROLE_INSTRUCTIONS],
       worker.objective,
     ]),
     ...promptSection("Spec", [spec.trim() && codeBlock(spec, "markdown")]),
     ...promptSection("Brief", [plan.brief && codeBlock(JSON.stringify(plan.brief, undefined, 1), "json")]),
-    ...runHistory,
+    ...history,
     ...contractSections(approvedPlan, { ...worker, objective: undefined }),
     ...promptSection("How to end", [RESULT]),
-  ];
-  return `${sections.join("\n\n")}\n`;
+  ]);
 }

@@ -1,5 +1,4 @@
-/** A worker's answer to `WorkerResult`. What is harmless is put right; what would change a decision is a problem. */
-
+/** Reads a worker's answer as a `WorkerResult`. Harmless mistakes are corrected, and the rest are reported. */
 import validate from "../../../schema/generated/validate-worker-result.cjs";
 import type { WorkerResult } from "../../../schema/generated/worker-result.js";
 import schema from "../../../schema/worker-result.schema.json" with { type: "json" };
@@ -23,7 +22,7 @@ function blockingFirst(findings: unknown): unknown {
 
 const isGiven = (value: unknown): boolean => value !== undefined && value !== null;
 
-/** The parts that only people and later prompts read, as text whatever shape they came in. */
+/** Turns into text the fields that only people and later prompts read. */
 function proseOf(answer: Record<string, unknown>): Record<string, unknown> {
   const texts = (value: unknown): string[] =>
     [value]
@@ -46,8 +45,8 @@ export function readWorkerResult(answer: unknown, archetype: string): { result: 
   const isVerifier = archetype === "verifier" && given.verdicts !== undefined;
   const result = isVerifier ? { status: "done", summary: "Challenged the blocking findings.", ...given } : given;
   if (!validate(result)) return { problem: (validate.errors ?? []).map(describeSchema).join("; ") };
-  const objects = result.status === "blocked" || result.findings?.some(({ severity }) => severity === "blocking");
-  if (isReviewer({ archetype }) && !result.verdict && !objects) return { problem: NO_VERDICT };
+  const isBlocking = result.status === "blocked" || result.findings?.some(({ severity }) => severity === "blocking");
+  if (isReviewer({ archetype }) && !result.verdict && !isBlocking) return { problem: NO_VERDICT };
   const lines = result.summary.split(/\s*[\r\n]\s*/, SUMMARY_LINES);
   return { result: { ...result, summary: lines.join("\n") } };
 }

@@ -11,32 +11,30 @@ import { type RunnerRequest } from "../runners/adapter.js";
 import { callRunner, type RunnerReply } from "../runners/call.js";
 import { RESULT_SCHEMA } from "./result.js";
 
-/** A role that the settings do not name takes after the one that it serves. */
+/** A role that the settings do not name uses the model and effort of a related role. */
 const FALLBACK_ROLE: Readonly<Record<string, string>> = {
   fixer: "implementer",
   resolver: "implementer",
   verifier: "reviewer",
 };
 
-export function modelSettingsOf(
-  settings: Orchestration,
-  archetype: string,
-): Pick<RunnerRequest, "model" | "effort" | "timeoutMs"> {
+type ModelSettings = Pick<RunnerRequest, "model" | "effort" | "timeoutMs">;
+
+export function modelSettingsOf(settings: Orchestration, archetype: string): ModelSettings {
   const pick = (byRole: Readonly<Record<string, string>>): string | undefined =>
     getOwn(byRole, archetype) ?? getOwn(byRole, FALLBACK_ROLE[archetype] ?? "") ?? getOwn(byRole, "default");
   return { model: pick(settings.agentModel), effort: pick(settings.agentEffort), timeoutMs: settings.timeout * 1000 };
 }
 
 /**
- * The agent by whose contract hooks may stop a stray write early. There is none for a worker that joins several, nor
- * where code is locked: a hook would refuse the change that the engine is to put to a person.
+ * The agent whose contract the hooks enforce. A worker of several units has none. Nor has a unit with locked code,
+ * since a hook would refuse a change that the engine should ask a person about.
  */
 function hookAgentOf(approvedPlan: ApprovedPlan, worker: Assignment): string | undefined {
   const [unit, other] = unitsOf(approvedPlan, worker.units);
   const isLocked = unit?.contract.gates.some(({ verificationMethod }) => verificationMethod === "approval");
-  return other || isLocked || unit?.kind === "repository" || worker.archetype === "resolver"
-    ? undefined
-    : unit?.agent.id;
+  if (other || isLocked || unit?.kind === "repository" || worker.archetype === "resolver") return undefined;
+  return unit?.agent.id;
 }
 
 /** Runs a worker's agent to its end, and notes on the attempt what that took. */

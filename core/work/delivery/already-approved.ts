@@ -8,33 +8,38 @@ import type { Run } from "../records/run-record.js";
 import { commitsBeyond, type ForkPoint } from "./change-set.js";
 
 /**
- * Applies the workers' commits to the start of the span, and compares the outcome with its end. So it does not matter
+ * Applies the workers' commits to the start of the range, and compares the outcome with its end. So it does not matter
  * how the branch came to differ: by a person's commit, a merge strategy, a resolver or a rename on the base.
  */
-export async function alreadyApproved({ record }: Run, fork: ForkPoint, span: CommitRange): Promise<Set<string>> {
-  const { repository, checkout, from, to } = span;
-  const judgedPaths = new Map(
+export async function alreadyApproved({ record }: Run, fork: ForkPoint, range: CommitRange): Promise<Set<string>> {
+  const { repository, checkout, from, to } = range;
+  const checkedPaths = new Map(
     record.workers
       .flatMap(({ work }) => work.filter((one) => one.repository === repository.id))
       .flatMap(({ merged, changed }) => (merged ? [[merged, new Set(changed)] as const] : [])),
   );
-  if (judgedPaths.size === 0) return new Set();
+  if (checkedPaths.size === 0) return new Set();
   const oldestFirst = ["rev-list", "--reverse", "--topo-order", "--ignore-missing"];
-  const commits = await strictGitLines(checkout, [...oldestFirst, ...judgedPaths.keys(), ...commitsBeyond(fork), "--"]);
+  const commits = await strictGitLines(checkout, [
+    ...oldestFirst,
+    ...checkedPaths.keys(),
+    ...commitsBeyond(fork),
+    "--",
+  ]);
 
   const approved = new Set<string>();
-  const unseen = new Set<string>();
+  const unapproved = new Set<string>();
   let expected = from;
   for (const commit of commits) {
-    const judged = judgedPaths.get(commit);
-    if (!judged) continue;
+    const checked = checkedPaths.get(commit);
+    if (!checked) continue;
     const { tree, conflicts } = await cherryPick(checkout, expected, commit);
-    for (const file of conflicts) unseen.add(relativePath(checkout.prefix, file));
+    for (const file of conflicts) unapproved.add(relativePath(checkout.prefix, file));
     for (const { path } of await changesBetween(checkout, expected, tree)) {
-      (judged.has(path) ? approved : unseen).add(path);
+      (checked.has(path) ? approved : unapproved).add(path);
     }
     expected = tree;
   }
-  for (const { path } of await changesBetween(checkout, expected, to)) unseen.add(path);
-  return new Set([...approved].filter((path) => !unseen.has(path)));
+  for (const { path } of await changesBetween(checkout, expected, to)) unapproved.add(path);
+  return new Set([...approved].filter((path) => !unapproved.has(path)));
 }

@@ -1,4 +1,4 @@
-/** Holds a parcel to the sealed boundary, and gets a person's yes for what needs one. */
+/** Checks a change set against the approved boundary, and asks a person for the approvals that it needs. */
 import type { Need } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
 import { sha256 } from "../../base/hash.js";
@@ -17,7 +17,7 @@ import { decisionOn } from "../execution/needs.js";
 import type { RunContext } from "../execution/run-context.js";
 import { PROJECT_REPO_ID } from "../workspace/workspace.js";
 import { alreadyApproved } from "./already-approved.js";
-import { type DeliveryChangeSet, type DeliveryDestination, withoutWork } from "./change-set.js";
+import { type ChangeSet, type Destination, withoutWork } from "./change-set.js";
 import { currentAgents } from "./merge-history.js";
 
 export interface Consent {
@@ -26,17 +26,13 @@ export interface Consent {
   readonly by?: string;
 }
 
-export const needIdOf = ({ repository }: DeliveryDestination, what: string): string =>
+export const needIdOf = ({ repository }: Destination, what: string): string =>
   repository.id === PROJECT_REPO_ID ? what : `${repository.id}-${what}`;
 
-export function violationNeed(destination: DeliveryDestination, violations: readonly BoundaryObjection[]): Need {
+export function violationNeed(destination: Destination, violations: readonly BoundaryObjection[]): Need {
   const reason = `${count(violations.length, "change")} outside the boundary`;
-  return {
-    id: needIdOf(destination, "boundary"),
-    kind: "violation",
-    reason,
-    details: violations.map(describeObjection),
-  };
+  const details = violations.map(describeObjection);
+  return { id: needIdOf(destination, "boundary"), kind: "violation", reason, details };
 }
 
 async function isGranted({ run, env }: RunContext, need: Need, { approve, confirm, by }: Consent): Promise<boolean> {
@@ -53,35 +49,27 @@ async function isGranted({ run, env }: RunContext, need: Need, { approve, confir
   return true;
 }
 
-/** The ruling on a span, less the approvals that have been given. */
-async function checkRange(
-  runContext: RunContext,
-  changeSet: DeliveryChangeSet,
-  span: CommitRange,
-): Promise<BoundaryResult> {
-  const boundaryResult = await checkWorkBoundary(
-    runContext.approvedPlan,
-    span,
-    await currentAgents(runContext, changeSet),
-  );
-  if (boundaryResult.approvals.length === 0) return boundaryResult;
-  const approved = await alreadyApproved(runContext.run, changeSet.fork, span);
-  return { ...boundaryResult, approvals: boundaryResult.approvals.filter(({ path }) => !approved.has(path)) };
+/** Checks a range against the boundary, and leaves out the approvals that have been given. */
+async function checkRange(runContext: RunContext, changeSet: ChangeSet, range: CommitRange): Promise<BoundaryResult> {
+  const result = await checkWorkBoundary(runContext.approvedPlan, range, await currentAgents(runContext, changeSet));
+  if (result.approvals.length === 0) return result;
+  const approved = await alreadyApproved(runContext.run, changeSet.fork, range);
+  return { ...result, approvals: result.approvals.filter(({ path }) => !approved.has(path)) };
 }
 
 const oncePerPath = (objections: readonly BoundaryObjection[]): BoundaryObjection[] => [
   ...new Map(objections.map((objection) => [objection.path, objection])).values(),
 ];
 
-/** The id depends on the files' contents, so a yes is for these very files. */
+/** The id depends on the files' contents, so an approval covers only those contents. */
 async function approvalNeed(
-  changeSet: DeliveryChangeSet,
-  spans: readonly CommitRange[],
+  changeSet: ChangeSet,
+  ranges: readonly CommitRange[],
   asked: readonly BoundaryObjection[],
 ): Promise<Need> {
   const { origin } = changeSet;
   const paths = new Set(asked.map(({ path }) => joinPath(origin.prefix, path)));
-  const listings = await Promise.all(spans.map(({ to }) => strictGit(origin, ["ls-tree", "-r", "-z", to])));
+  const listings = await Promise.all(ranges.map(({ to }) => strictGit(origin, ["ls-tree", "-r", "-z", to])));
   const entries = new Set(listings.flatMap((listing) => listing.toString().split("\0")));
   const held = [...entries].filter((entry) => paths.has(entry.slice(entry.indexOf("\t") + 1)));
   return {
@@ -93,28 +81,28 @@ async function approvalNeed(
 }
 
 /**
- * Judges the work, whose commits enter the base's history, and the change that the tree `merged` makes to the base.
+ * Checks the work, whose commits enter the base's history, and the change that the tree `merged` makes to the base.
  * The two differ where git follows a rename. This comes before the gates and any resolver, since one of the changes
  * may be to a script that they start.
  */
 export async function checkApprovals(
   runContext: RunContext,
-  changeSet: DeliveryChangeSet,
+  changeSet: ChangeSet,
   merged: string | undefined,
   consent: Consent,
 ): Promise<{ changed: readonly string[]; need?: Need }> {
   const { repository, origin: checkout, fork, onto, work } = changeSet;
-  const spans: CommitRange[] = [{ repository, checkout, from: fork.from, to: work }];
+  const ranges: CommitRange[] = [{ repository, checkout, from: fork.from, to: work }];
   if (merged && fork.from !== onto) {
-    spans.push({ repository, checkout, from: await withoutWork(changeSet), to: merged });
+    ranges.push({ repository, checkout, from: await withoutWork(changeSet), to: merged });
   }
-  const rulings = await Promise.all(spans.map((span) => checkRange(runContext, changeSet, span)));
-  const changed = [...new Set(rulings.flatMap((boundaryResult) => boundaryResult.changed))];
+  const results = await Promise.all(ranges.map((range) => checkRange(runContext, changeSet, range)));
+  const changed = [...new Set(results.flatMap((result) => result.changed))];
   if (changeSet.need) return { changed, need: changeSet.need };
-  const violations = oncePerPath(rulings.flatMap((boundaryResult) => boundaryResult.violations));
+  const violations = oncePerPath(results.flatMap((result) => result.violations));
   if (violations.length > 0) return { changed, need: violationNeed(changeSet, violations) };
-  const asked = oncePerPath(rulings.flatMap((boundaryResult) => boundaryResult.approvals));
+  const asked = oncePerPath(results.flatMap((result) => result.approvals));
   if (asked.length === 0) return { changed };
-  const need = await approvalNeed(changeSet, spans, asked);
+  const need = await approvalNeed(changeSet, ranges, asked);
   return (await isGranted(runContext, need, consent)) ? { changed } : { changed, need };
 }

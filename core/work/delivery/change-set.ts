@@ -2,7 +2,7 @@
 import type { Need, RunRepository } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
 import { shortCommit } from "../../base/words.js";
-import { type Branch } from "../../sources/git/branches.js";
+import type { Branch } from "../../sources/git/branches.js";
 import type { Checkout } from "../../sources/git/checkout.js";
 import { countCommits, isInHistory } from "../../sources/git/history.js";
 import { strictGitLine, strictGitLines } from "../../sources/git/strict.js";
@@ -12,7 +12,7 @@ import { isWriter } from "../records/roles.js";
 import type { Run } from "../records/run-record.js";
 import { commitMessageOf } from "../worktrees/commit-message.js";
 
-export interface DeliveryDestination {
+export interface Destination {
   readonly repository: ApprovedRepo;
   readonly entry: RunRepository;
   /** The user's own checkout. */
@@ -33,7 +33,7 @@ export interface ForkPoint {
   readonly carried: number;
 }
 
-export interface DeliveryChangeSet extends DeliveryDestination {
+export interface ChangeSet extends Destination {
   readonly fork: ForkPoint;
   readonly work: string;
   /** Why it cannot go as it is. */
@@ -42,10 +42,7 @@ export interface DeliveryChangeSet extends DeliveryDestination {
 
 export const commitsBeyond = ({ commits }: ForkPoint): string[] => commits.map((commit) => `^${commit}`);
 
-export async function forkPointOf(
-  { origin, entry, base, onto, remote }: DeliveryDestination,
-  tip: string,
-): Promise<ForkPoint> {
+export async function forkPointOf({ origin, entry, base, onto, remote }: Destination, tip: string): Promise<ForkPoint> {
   const commits = await strictGitLines(origin, ["merge-base", "--all", tip, onto, base.tip, entry.start]);
   const [first, second] = commits;
   const carried = await countCommits(origin, [...commits, `^${onto}`]);
@@ -59,7 +56,7 @@ export async function forkPointOf(
 }
 
 /** What the base would hold without the work: `onto`, and the base's own commits that a pull request takes along. */
-export async function withoutWork({ origin, onto, fork }: DeliveryChangeSet): Promise<string> {
+export async function withoutWork({ origin, onto, fork }: ChangeSet): Promise<string> {
   for (const commit of fork.carried > 0 ? fork.commits : []) {
     if (!(await isInHistory(origin, commit, onto))) return (await mergeCommits(origin, onto, commit)).tree;
   }

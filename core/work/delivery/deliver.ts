@@ -1,6 +1,6 @@
 /**
- * The one way by which work reaches a base, for a task and for a run: bring in the base, hold the result to the
- * boundary, run the gates on that very commit, and only then hand it over. Until then git has only gained objects.
+ * Tasks and runs both reach their base through this file. It merges the base, checks the boundary, runs the gates on
+ * the resulting commit, and only then publishes it. Until then git has only gained objects, so nothing needs undoing.
  */
 import fs from "node:fs";
 import path from "node:path";
@@ -22,11 +22,11 @@ import { projectAt } from "../workspace/workspace.js";
 import { runWorktreesFolderOf } from "../worktrees/attempt-worktrees.js";
 import { commitMessageOf } from "../worktrees/commit-message.js";
 import { type Consent, checkApprovals, needIdOf } from "./approval-check.js";
-import { type DeliveryChangeSet, type DeliveryDestination } from "./change-set.js";
+import { type ChangeSet, type Destination } from "./change-set.js";
 import { runDeliveryGates, stopIfCancelled } from "./gates.js";
 import { isRecorded, recordPrivately, withHistoryEntries } from "./merge-history.js";
 
-export interface CheckedChangeSet extends DeliveryChangeSet {
+export interface CheckedChangeSet extends ChangeSet {
   readonly changed: readonly string[];
   /** What git makes of the work and `onto`. */
   readonly merge: Merge;
@@ -36,11 +36,11 @@ export interface CheckedChangeSet extends DeliveryChangeSet {
 
 export interface DeliveryStrategy {
   /** The work as it stands now. */
-  gather(): Promise<readonly DeliveryChangeSet[]>;
+  gather(): Promise<readonly ChangeSet[]>;
   /** The work with a conflict resolved, or why it is not. */
-  resolve?(changeSet: DeliveryChangeSet, merge: Merge): Promise<DeliveryChangeSet | string>;
-  /** Called for each parcel with changes, once all have passed. */
-  handOver(changeSet: CheckedChangeSet, commit: string): Promise<void>;
+  resolve?(changeSet: ChangeSet, merge: Merge): Promise<ChangeSet | string>;
+  /** Merges or pushes. It is called for each change set with changes, once all have passed. */
+  publish(changeSet: CheckedChangeSet, commit: string): Promise<void>;
 }
 
 export interface Delivery {
@@ -53,7 +53,7 @@ type Options = Consent & { readonly dryRun?: boolean };
 
 const MOST_ROUNDS = 5;
 
-export function conflictNeed(destination: DeliveryDestination, files: readonly string[], note?: string): Need {
+export function conflictNeed(destination: Destination, files: readonly string[], note?: string): Need {
   const reason = `the work conflicts with \`${destination.base.name}\``;
   const details = [...files.map((file) => `\`${file}\``), ...(note ? [note] : [])];
   return { id: needIdOf(destination, "merge"), kind: "conflict", reason, details };
@@ -61,24 +61,22 @@ export function conflictNeed(destination: DeliveryDestination, files: readonly s
 
 /** A pull request carries no history entry, with which any two of them would conflict. */
 async function commitOf(runContext: RunContext, changeSet: CheckedChangeSet, merged: string): Promise<string> {
+  const { run } = runContext;
   const { origin, base, entry, onto, work, remote } = changeSet;
   if (remote) {
     if ((await countCommits(origin, [onto, `^${work}`])) === 0) return work;
-    const message = await commitMessageOf(runContext.run, `Merge ${base.name} into ${entry.branch}`);
+    const message = await commitMessageOf(run, `Merge ${base.name} into ${entry.branch}`);
     return commitIn(origin, { tree: merged, parents: [work, onto], message });
   }
   if (merged === (await treeAt(origin, onto)) && (await isRecorded(runContext, changeSet))) return onto;
   const tree = await withHistoryEntries(runContext, changeSet, merged);
-  const message = await commitMessageOf(
-    runContext.run,
-    `Merge ${runContext.run.record.id}: ${runContext.run.record.title}`,
-  );
+  const message = await commitMessageOf(run, `Merge ${run.record.id}: ${run.record.title}`);
   return commitIn(origin, { tree, parents: [onto, work], message });
 }
 
-async function mergeAndCheckApprovals(
+async function mergeAndCheck(
   runContext: RunContext,
-  changeSet: DeliveryChangeSet,
+  changeSet: ChangeSet,
   options: Options,
 ): Promise<CheckedChangeSet> {
   // The base is "ours", as in a `git merge` there, so that a merge driver which keeps our side keeps the base's.
@@ -98,7 +96,7 @@ async function commitOrResolve(
   if (merge.conflicts.length === 0) return { ...changeSet, commit: await commitOf(runContext, changeSet, merge.tree) };
   const resolved = await strategy.resolve?.(changeSet, merge);
   if (typeof resolved !== "object") return { ...changeSet, need: conflictNeed(changeSet, merge.conflicts, resolved) };
-  const again = await mergeAndCheckApprovals(runContext, resolved, options);
+  const again = await mergeAndCheck(runContext, resolved, options);
   return again.need ? again : commitOrResolve(runContext, again, strategy, options);
 }
 
@@ -123,9 +121,7 @@ async function refuseToOverwrite({ origin, base, commit, remote }: CheckedChange
 async function check(runContext: RunContext, strategy: DeliveryStrategy, options: Options): Promise<Delivery> {
   const changeSets: CheckedChangeSet[] = [];
   const needs = (): Need[] => changeSets.flatMap(({ need }) => need ?? []);
-  for (const changeSet of await strategy.gather()) {
-    changeSets.push(await mergeAndCheckApprovals(runContext, changeSet, options));
-  }
+  for (const changeSet of await strategy.gather()) changeSets.push(await mergeAndCheck(runContext, changeSet, options));
   if (needs().length > 0) return { changeSets, gates: [], needs: needs() };
   for (const [index, changeSet] of changeSets.entries()) {
     changeSets[index] = await commitOrResolve(runContext, changeSet, strategy, options);
@@ -133,15 +129,14 @@ async function check(runContext: RunContext, strategy: DeliveryStrategy, options
   if (needs().length > 0) return { changeSets, gates: [], needs: needs() };
   for (const changeSet of changeSets) await refuseToOverwrite(changeSet);
 
-  const commits = new Map(
-    runContext.run.record.repositories.map(({ id, tip, shipped }) => [id, shipped?.commit ?? tip]),
-  );
+  const { repositories } = runContext.run.record;
+  const commits = new Map(repositories.map(({ id, tip, shipped }) => [id, shipped?.commit ?? tip]));
   for (const { entry, commit } of changeSets) commits.set(entry.id, commit as string);
   const changed = changeSets.flatMap((changeSet) => (changeSet.changed.length > 0 ? changeSet.entry.id : []));
   return { changeSets, ...(await runDeliveryGates(runContext, { commits, changed, dryRun: options.dryRun })) };
 }
 
-async function hasMoved({ origin, base, remote }: DeliveryChangeSet): Promise<boolean> {
+async function hasMoved({ origin, base, remote }: ChangeSet): Promise<boolean> {
   return !remote && !sameData(await findBranch(origin, base.name), base);
 }
 
@@ -160,7 +155,7 @@ async function checkAndPublish(
       continue;
     }
     for (const changeSet of delivery.changeSets.filter(({ changed }) => changed.length > 0)) {
-      await strategy.handOver(changeSet, changeSet.commit as string);
+      await strategy.publish(changeSet, changeSet.commit as string);
       saveRun(runContext.run);
       if (!changeSet.remote) await recordPrivately(runContext, changeSet);
     }
@@ -169,22 +164,23 @@ async function checkAndPublish(
   throw new ContextsError("busy", "the base moves on faster than the gates run", { hint: "try again later" });
 }
 
-/** Deliveries into one repository take turns. All take their repositories in one order, so none waits in a circle. */
+/** A repository takes one delivery at a time. Its mutexes are taken in sorted order, which prevents a deadlock. */
 export async function deliver(runContext: RunContext, strategy: DeliveryStrategy, options: Options): Promise<Delivery> {
   const { run, approvedPlan } = runContext;
   if (options.dryRun) return check(runContext, strategy, options);
-  const turns = approvedPlan.repositories
+  const mutexes = approvedPlan.repositories
     .filter(({ charter }) => charter)
-    .map((one) =>
-      path.join(fs.realpathSync(gitFoldersOf(projectAt(run.storage, one).checkout).common), "contexts-delivery"),
-    );
+    .map((one) => gitFoldersOf(projectAt(run.storage, one).checkout).common)
+    .map((gitFolder) => path.join(fs.realpathSync(gitFolder), "contexts-delivery"));
   const onWaiting = (): void => reportProgress(runContext, "Waiting for another delivery");
-  const holding = ([folder, ...rest]: readonly string[]): Promise<Delivery> =>
+  const withMutexes = ([folder, ...rest]: readonly string[]): Promise<Delivery> =>
     folder
-      ? withMutex({ folder, what: "the base", onWaiting, patienceMs: Number.POSITIVE_INFINITY }, () => holding(rest))
+      ? withMutex({ folder, what: "the base", onWaiting, patienceMs: Number.POSITIVE_INFINITY }, () =>
+          withMutexes(rest),
+        )
       : checkAndPublish(runContext, strategy, options);
   try {
-    return await holding(turns.sort());
+    return await withMutexes(mutexes.sort());
   } finally {
     saveRun(run);
     ifPossible(() => fs.rmdirSync(runWorktreesFolderOf(run)));

@@ -1,7 +1,6 @@
-/** The title and body of a run's pull request. Agents and specs wrote most of it, so all of that is made inert. */
-
+/** The title and body of a run's pull request. Agents and specs wrote most of it, so it is escaped. */
 import type { Brief } from "../../../schema/generated/plan.js";
-import type { RunRecord } from "../../../schema/generated/run.js";
+import type { RunRecord, WorkerRecord } from "../../../schema/generated/run.js";
 import { oneLine } from "../../base/one-line.js";
 import { escapeMentions } from "../../formats/markdown/escape-mentions.js";
 import { codeBlock } from "../../formats/markdown/inline.js";
@@ -22,20 +21,18 @@ function briefLines({ goal, successCriteria, nonGoals, assumptions, deferredDeci
   ];
 }
 
+function workerLines({ id, archetype, status, result }: WorkerRecord): string[] {
+  if (status !== "done" || !result) return [];
+  return [`${id} (${archetype}): ${result.summary}`, ...(result.unresolved ?? []).map((one) => `- Unresolved: ${one}`)];
+}
+
 export async function describePullRequest(
   { id, title, workers, gates }: RunRecord,
   { plan }: ApprovedPlan,
 ): Promise<{ title: string; body: string }> {
   const parts = {
     Brief: briefLines(plan.brief ?? { goal: title }),
-    Workers: workers.flatMap(({ id: worker, archetype, status, result }) =>
-      status === "done" && result
-        ? [
-            `${worker} (${archetype}): ${result.summary}`,
-            ...(result.unresolved ?? []).map((one) => `- Unresolved: ${one}`),
-          ]
-        : [],
-    ),
+    Workers: workers.flatMap(workerLines),
     Gates: plan.gates.flatMap(({ id: gate, criterion }) => {
       const { status, evidence } = gates.find((state) => state.id === gate) ?? {};
       return [`${status}: ${criterion}`, ...(evidence ? [`  ${evidence}`] : [])];

@@ -19,25 +19,25 @@ import { hasCommand } from "../engine/run-gate.js";
 import type { RunContext } from "../execution/run-context.js";
 import { nowIso } from "../records/run-record.js";
 import { projectAt } from "../workspace/workspace.js";
-import { type DeliveryChangeSet, type DeliveryDestination, writingUnits } from "./change-set.js";
+import { type ChangeSet, type Destination, writingUnits } from "./change-set.js";
 
-type Built = DeliveryChangeSet & { readonly changed: readonly string[] };
+type WithChanges = ChangeSet & { readonly changed: readonly string[] };
 
 /** The project, if it is under `commit: none`. Its history is then a file that git is kept from. */
-function ifPrivate({ run }: RunContext, { repository }: DeliveryDestination): Project | undefined {
+function ifPrivate({ run }: RunContext, { repository }: Destination): Project | undefined {
   const project = projectAt(run.storage, repository);
   return tryParseLock(project, readLockText(project))?.settings.commit === "none" ? project : undefined;
 }
 
-async function historyText(runContext: RunContext, destination: DeliveryDestination): Promise<string | undefined> {
+async function historyText(runContext: RunContext, destination: Destination): Promise<string | undefined> {
   const { origin, onto } = destination;
   const project = ifPrivate(runContext, destination);
   if (project) return readHistoryText(project);
   return (await readBlobs(origin, [`${onto}:${joinPath(origin.prefix, HISTORY_NAME)}`]))[0]?.toString();
 }
 
-/** The sealed agents, less the first-merge exceptions that have ended since. */
-export async function currentAgents(runContext: RunContext, changeSet: DeliveryChangeSet): Promise<Agent[]> {
+/** The approved plan's agents, less the first-merge exceptions that have ended since. */
+export async function currentAgents(runContext: RunContext, changeSet: ChangeSet): Promise<Agent[]> {
   const { run, approvedPlan } = runContext;
   const { agents = [], zones = [] } = changeSet.repository.charter ?? {};
   const current = withActiveExceptions(agents, zones, await historyText(runContext, changeSet));
@@ -47,14 +47,14 @@ export async function currentAgents(runContext: RunContext, changeSet: DeliveryC
 }
 
 /** True after a delivery that was killed between moving the base and saving its record. */
-export async function isRecorded(runContext: RunContext, changeSet: DeliveryChangeSet): Promise<boolean> {
+export async function isRecorded(runContext: RunContext, changeSet: ChangeSet): Promise<boolean> {
   const { record } = runContext.run;
   const { history } = parseTaskHistory(await historyText(runContext, changeSet));
   return history.some(({ id, mergedAt }) => id === record.id && mergedAt >= record.createdAt);
 }
 
 /** With an entry for each agent that has built something. A listed repository is no agent, and has no build state. */
-async function nextHistory(runContext: RunContext, changeSet: Built): Promise<string | undefined> {
+async function nextHistory(runContext: RunContext, changeSet: WithChanges): Promise<string | undefined> {
   const { run, approvedPlan } = runContext;
   const { id, kind, title, workers } = run.record;
   const files = new Map<string, Set<string>>();
@@ -74,13 +74,17 @@ async function nextHistory(runContext: RunContext, changeSet: Built): Promise<st
   return formatTaskHistory(history);
 }
 
-export async function withHistoryEntries(runContext: RunContext, changeSet: Built, tree: string): Promise<string> {
+export async function withHistoryEntries(
+  runContext: RunContext,
+  changeSet: WithChanges,
+  tree: string,
+): Promise<string> {
   const text = ifPrivate(runContext, changeSet) ? undefined : await nextHistory(runContext, changeSet);
   return text ? editTree(changeSet.origin, tree, HISTORY_NAME, text) : tree;
 }
 
-/** What `withEntries` left out of the merge. */
-export async function recordPrivately(runContext: RunContext, changeSet: Built): Promise<void> {
+/** What `withHistoryEntries` left out of the merge. */
+export async function recordPrivately(runContext: RunContext, changeSet: WithChanges): Promise<void> {
   const text = ifPrivate(runContext, changeSet) && (await nextHistory(runContext, changeSet));
   if (!text) return;
   await writeExcluded(changeSet.origin, [...readExcluded(changeSet.origin), HISTORY_NAME]);

@@ -21,10 +21,8 @@ export async function openPullRequestFor(
 ): Promise<void> {
   const shipment = entry.shipped as Shipment;
   if (!shipment.remote || shipment.pullRequest) return;
-  const { remote, branch: base } = (await upstreamOf(origin, entry.base)) ?? {
-    remote: shipment.remote,
-    branch: entry.base,
-  };
+  const upstream = await upstreamOf(origin, entry.base);
+  const { remote, branch: base } = upstream ?? { remote: shipment.remote, branch: entry.base };
   const [target, fork] = await Promise.all([onGitHub(origin, remote), onGitHub(origin, shipment.remote)]);
   if (!target || !fork) return;
   const head = fork.owner === target.owner ? entry.branch : `${fork.owner}:${entry.branch}`;

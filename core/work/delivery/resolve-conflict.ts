@@ -1,5 +1,5 @@
 /** Has an agent resolve a conflict between a run's work and its base. No branch moves. */
-import type { Attempt, WorkerRecord } from "../../../schema/generated/run.js";
+import type { WorkerRecord } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
 import { quoteAll } from "../../base/words.js";
 import { changesBetween } from "../../contracts/check/changes.js";
@@ -17,46 +17,37 @@ import { nowIso, saveRun } from "../records/run-record.js";
 import {
   type AttemptWorktrees,
   attemptWorktreesOf,
+  cleanUpAttempt,
   createAttemptWorktrees,
   type RepoWorktree,
-  removeAttemptWorktrees,
-  tipsAt,
 } from "../worktrees/attempt-worktrees.js";
 import { commitMessageOf } from "../worktrees/commit-message.js";
-import { type DeliveryChangeSet, writingUnits } from "./change-set.js";
+import { type ChangeSet, writingUnits } from "./change-set.js";
 import { filesWithNewConflictMarkers } from "./conflict-markers.js";
 import { stopIfCancelled } from "./gates.js";
 
 type Resolution = { readonly commit: string } | { readonly failure: string };
 
-function resolverPrompt({ base, work, onto }: DeliveryChangeSet, { conflicts }: Merge): string[] {
+function resolverPrompt({ base, work, onto }: ChangeSet, { conflicts }: Merge): string[] {
   return promptSection("Conflicts", [
     `${codeSpan(base.name)} (${onto}) comes first between the markers, and the run's work (${work}) second. Leave no marker, and change only these files, named from the top of the repository:`,
     conflicts.map((file) => `- ${codeSpan(file)}`).join("\n"),
   ]);
 }
 
-async function attempt(
+async function attemptResolution(
   runContext: RunContext,
   worker: WorkerRecord,
-  attemptWorktrees: AttemptWorktrees,
-  changeSet: DeliveryChangeSet,
+  worktrees: AttemptWorktrees,
+  changeSet: ChangeSet,
   merge: Merge,
 ): Promise<Resolution> {
   const { run, approvedPlan } = runContext;
   const { origin, repository, base, entry, work, onto } = changeSet;
   const sides = [work, onto];
-  const current = worker.attempts.at(-1) as Attempt;
-  const { worktree } = attemptWorktrees.repoWorktrees.find(
-    (repoWorktree) => repoWorktree.repository === repository,
-  ) as RepoWorktree;
+  const { worktree } = worktrees.repos.find((repo) => repo.repository === repository) as RepoWorktree;
   // `setup` could not read a file with markers, so those come after it.
-  await createAttemptWorktrees(
-    runContext,
-    attemptWorktrees,
-    new Map([...(await tipsAt(run, attemptWorktrees)), [repository.id, work]]),
-    current,
-  );
+  await createAttemptWorktrees(runContext, worktrees, new Map([[repository.id, work]]));
   const conflicted = await strictGitLine(origin, [
     "commit-tree",
     "-p",
@@ -69,15 +60,9 @@ async function attempt(
   ]);
   await resetTo(worktree, conflicted);
 
-  const prompt = workerPrompt(approvedPlan, worker, [
-    ...runHistoryFor(run.record, worker),
-    ...resolverPrompt(changeSet, merge),
-  ]);
-  const { failure, answer } = await runAgent(runContext, worker, {
-    attempt: current,
-    cwd: attemptWorktrees.cwd,
-    prompt,
-  });
+  const history = [...runHistoryFor(run.record, worker), ...resolverPrompt(changeSet, merge)];
+  const prompt = workerPrompt(approvedPlan, worker, history);
+  const { failure, answer } = await runAgent(runContext, worker, { ...worktrees, prompt });
   if (failure) return { failure };
   const read = readWorkerResult(answer, worker.archetype);
   if ("problem" in read) return { failure: read.problem };
@@ -86,8 +71,8 @@ async function attempt(
 
   const tree = await snapshotTree(worktree);
   const changes = await changesBetween({ ...origin, prefix: "." }, merge.tree, tree);
-  const strays = changes.flatMap(({ path }) => (merge.conflicts.includes(path) ? [] : path));
-  if (strays.length > 0) return { failure: `it also changed ${quoteAll(strays)}` };
+  const others = changes.flatMap(({ path }) => (merge.conflicts.includes(path) ? [] : path));
+  if (others.length > 0) return { failure: `it also changed ${quoteAll(others)}` };
   const marked = await filesWithNewConflictMarkers(origin, { tree, sides }, merge.conflicts);
   if (marked.length > 0) return { failure: `it left conflict markers in ${quoteAll(marked)}` };
   const message = await commitMessageOf(run, `Merge ${base.name} into ${entry.branch}`);
@@ -101,7 +86,7 @@ function failureOf(error: unknown): Resolution {
   throw error;
 }
 
-async function runResolver(runContext: RunContext, changeSet: DeliveryChangeSet, merge: Merge): Promise<Resolution> {
+async function runResolver(runContext: RunContext, changeSet: ChangeSet, merge: Merge): Promise<Resolution> {
   const { run, approvedPlan } = runContext;
   const { origin, repository, work, onto } = changeSet;
   const marked = await filesWithNewConflictMarkers(origin, { tree: merge.tree, sides: [work, onto] }, merge.conflicts);
@@ -109,6 +94,7 @@ async function runResolver(runContext: RunContext, changeSet: DeliveryChangeSet,
   if (unmarked.length > 0) return { failure: `the conflict in ${quoteAll(unmarked)} is not one between lines` };
   const scripts = changedScripts(approvedPlan);
   if (scripts.length > 0) return { failure: `${quoteAll(scripts)} changed after the plan was approved` };
+  // This fails if there is no runner, before a worker is added.
   runContext.runner();
 
   const units = writingUnits(run, approvedPlan, repository).map(({ id }) => id);
@@ -117,25 +103,21 @@ async function runResolver(runContext: RunContext, changeSet: DeliveryChangeSet,
   );
   const parent = authors.at(-1) ?? (run.record.workers[0] as WorkerRecord);
   const worker = addWorker(runContext, { id: "resolver", archetype: "resolver", units, dependsOn: [] }, parent.id);
-  const current = beginAttempt(worker);
-  const attemptWorktrees = attemptWorktreesOf(run, approvedPlan, units, current);
+  const attempt = beginAttempt(worker);
+  const worktrees = attemptWorktreesOf(run, approvedPlan, units, attempt);
   worker.status = "running";
   saveRun(run);
   reportProgress(runContext, `${worker.id}: resolving ${quoteAll(merge.conflicts)}`);
-  const resolution = await attempt(runContext, worker, attemptWorktrees, changeSet, merge).catch(failureOf);
-  current.endedAt ??= nowIso();
-  current.failure = "failure" in resolution ? resolution.failure : undefined;
+  const resolution = await attemptResolution(runContext, worker, worktrees, changeSet, merge).catch(failureOf);
+  attempt.endedAt ??= nowIso();
+  attempt.failure = "failure" in resolution ? resolution.failure : undefined;
   worker.status = "failure" in resolution ? "blocked" : "done";
-  for (const note of await removeAttemptWorktrees(attemptWorktrees)) reportProgress(runContext, note);
+  await cleanUpAttempt(runContext, worktrees);
   return resolution;
 }
 
 /** The commit has the work and the base as its parents. */
-export async function resolveConflict(
-  runContext: RunContext,
-  changeSet: DeliveryChangeSet,
-  merge: Merge,
-): Promise<Resolution> {
+export async function resolveConflict(runContext: RunContext, changeSet: ChangeSet, merge: Merge): Promise<Resolution> {
   const resolution = await runResolver(runContext, changeSet, merge).catch(failureOf);
   stopIfCancelled(runContext);
   return resolution;

@@ -1,4 +1,4 @@
-/** A run's branches as parcels, and their way to the base or to a pull request. */
+/** Delivers a run's branches, by merging them into the base or by opening pull requests. */
 import type { RunRepository } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
 import { joinPath } from "../../base/paths.js";
@@ -15,21 +15,20 @@ import { nowIso, saveRun } from "../records/run-record.js";
 import { projectAt } from "../workspace/workspace.js";
 import { findUnmergeable } from "../worktrees/unmergeable.js";
 import { violationNeed } from "./approval-check.js";
-import { commitsBeyond, type DeliveryChangeSet, type DeliveryDestination, forkPointOf, squash } from "./change-set.js";
+import { type ChangeSet, commitsBeyond, type Destination, forkPointOf, squash } from "./change-set.js";
 import type { CheckedChangeSet, DeliveryStrategy } from "./deliver.js";
 import { openPullRequestFor } from "./pull-request.js";
 import { resolveConflict } from "./resolve-conflict.js";
 
-interface Choices {
+interface Options {
   readonly merge?: boolean;
   readonly noResolver?: boolean;
   readonly dryRun?: boolean;
 }
 
-function locationOf(
-  { run, approvedPlan }: RunContext,
-  entry: RunRepository,
-): { repository: ApprovedRepo; origin: Checkout } {
+type Location = Pick<Destination, "repository" | "origin">;
+
+function locationOf({ run, approvedPlan }: RunContext, entry: RunRepository): Location {
   const repository = approvedPlan.repositories.find(({ id }) => id === entry.id) as ApprovedRepo;
   return { repository, origin: projectAt(run.storage, repository).checkout };
 }
@@ -45,22 +44,21 @@ async function chooseRemote(origin: Checkout, base: string): Promise<string | un
 async function destinationOf(
   runContext: RunContext,
   entry: RunRepository,
-  { merge, dryRun }: Choices,
-): Promise<DeliveryDestination> {
+  { merge, dryRun }: Options,
+): Promise<Destination> {
   const { session } = runContext;
-  const place = locationOf(runContext, entry);
-  const { origin } = place;
+  const location = locationOf(runContext, entry);
+  const { origin } = location;
   const remote = merge ? undefined : await chooseRemote(origin, entry.base);
   if (remote && session.offline) {
-    throw new ContextsError("unreachable", `cannot push to \`${remote}\` offline`, {
-      hint: "merge here with `--merge`",
-    });
+    const hint = "merge here with `--merge`";
+    throw new ContextsError("unreachable", `cannot push to \`${remote}\` offline`, { hint });
   }
   const upstream = (await upstreamOf(origin, entry.base)) ?? (remote ? { remote, branch: entry.base } : undefined);
   if (upstream && !session.offline && !dryRun) await fetchUpstream(origin, upstream, session);
   const base = await requireBranch(origin, entry.base);
   const theirs = (upstream && (await upstreamTip(origin, upstream))) ?? base.tip;
-  const destination = { ...place, entry, base, remote };
+  const destination = { ...location, entry, base, remote };
   if (remote || (await isInHistory(origin, base.tip, theirs))) return { ...destination, onto: theirs };
   if (await isInHistory(origin, theirs, base.tip)) return { ...destination, onto: base.tip };
   throw new ContextsError("not-ready", `\`${base.name}\` and its upstream each have commits that the other lacks`, {
@@ -69,11 +67,7 @@ async function destinationOf(
 }
 
 /** If commits that the engine did not make undid a change, the branch is squashed, so that the base never holds it. */
-async function changeSetOf(
-  { run }: RunContext,
-  destination: DeliveryDestination,
-  tip: string,
-): Promise<DeliveryChangeSet> {
+async function changeSetOf({ run }: RunContext, destination: Destination, tip: string): Promise<ChangeSet> {
   const { origin } = destination;
   const fork = await forkPointOf(destination, tip);
   const merged = new Set(run.record.workers.flatMap(({ work }) => work.map((one) => one.merged)));
@@ -97,7 +91,7 @@ async function changeSetOf(
   return { ...destination, fork, work };
 }
 
-async function branchOf({ origin, entry: { branch, tip } }: DeliveryDestination): Promise<Branch> {
+async function branchOf({ origin, entry: { branch, tip } }: Destination): Promise<Branch> {
   const found = await findBranch(origin, branch);
   if (found) return found;
   throw new ContextsError("missing-ref", `\`${origin.top}\` no longer has the run's branch \`${branch}\``, {
@@ -128,24 +122,24 @@ export async function openMissingPullRequests(runContext: RunContext): Promise<v
   }
 }
 
-export function runDeliveryStrategy(runContext: RunContext, choices: Choices): DeliveryStrategy {
+export function runDeliveryStrategy(runContext: RunContext, options: Options): DeliveryStrategy {
   const strategy: DeliveryStrategy = {
     async gather() {
-      const changeSets: DeliveryChangeSet[] = [];
+      const changeSets: ChangeSet[] = [];
       for (const entry of runContext.run.record.repositories) {
         if (entry.shipped || !runContext.approvedPlan.repositories.some(({ id }) => id === entry.id)) continue;
-        const destination = await destinationOf(runContext, entry, choices);
+        const destination = await destinationOf(runContext, entry, options);
         changeSets.push(await changeSetOf(runContext, destination, (await branchOf(destination)).tip));
       }
       return changeSets;
     },
     async resolve(changeSet, merge) {
-      if (choices.dryRun) return "A resolver would be sent";
+      if (options.dryRun) return "A resolver would be sent";
       const resolution = await resolveConflict(runContext, changeSet, merge);
       if ("failure" in resolution) return `No resolver could settle it: ${resolution.failure}`;
       return changeSetOf(runContext, changeSet, resolution.commit);
     },
-    handOver: (changeSet, commit) => publishChange(runContext, changeSet, commit),
+    publish: (changeSet, commit) => publishChange(runContext, changeSet, commit),
   };
-  return choices.noResolver ? { ...strategy, resolve: undefined } : strategy;
+  return options.noResolver ? { ...strategy, resolve: undefined } : strategy;
 }

@@ -18,7 +18,7 @@ import { handleGateResult, verdictOf } from "./fixes.js";
 import { markInterrupted, resumeRun } from "./resume.js";
 import { type CommandGate, runGate } from "./run-gate.js";
 import { type ActiveItem, canStart, readyItems, type ScheduledItem } from "./schedule.js";
-import { advanceWorker, type WorkerEnvironment } from "./worker.js";
+import { advanceWorker, type Scheduler } from "./worker.js";
 
 const GATE_STATUS: Readonly<Record<WorkerRecord["status"], GateRecord["status"]>> = {
   pending: "pending",
@@ -36,16 +36,12 @@ async function advanceGate(runContext: RunContext, gate: CommandGate, state: Gat
 }
 
 /** A failure of git or of the disk stops one item, and the others go on. */
-async function advance(
-  runContext: RunContext,
-  item: ScheduledItem,
-  workerEnvironment: WorkerEnvironment,
-): Promise<void> {
+async function advance(runContext: RunContext, item: ScheduledItem, scheduler: Scheduler): Promise<void> {
   item.state.status = "running";
   try {
     await (item.gate
       ? advanceGate(runContext, item.gate, item.state)
-      : advanceWorker(runContext, item.state, workerEnvironment));
+      : advanceWorker(runContext, item.state, scheduler));
   } catch (thrown) {
     const attempt = item.state.attempts.at(-1);
     if (attempt) attempt.endedAt ??= nowIso();
@@ -58,11 +54,11 @@ async function advance(
   }
 }
 
-/** A gate that a verdict decides stands as its worker does. */
-function mirrorVerdicts({ run: { record }, approvedPlan }: RunContext): void {
+/** A gate that a verdict decides takes its status from the worker that gives the verdict. */
+function syncVerdictGates({ run: { record }, approvedPlan }: RunContext): void {
   for (const state of record.gates) {
-    const judge = approvedPlan.plan.gates.find(({ id }) => id === state.id)?.worker;
-    const worker = judge && record.workers.find(({ id }) => id === judge);
+    const reviewer = approvedPlan.plan.gates.find(({ id }) => id === state.id)?.worker;
+    const worker = reviewer && record.workers.find(({ id }) => id === reviewer);
     if (!worker) continue;
     const { id, status, result } = worker;
     state.status = GATE_STATUS[status];
@@ -73,12 +69,11 @@ function mirrorVerdicts({ run: { record }, approvedPlan }: RunContext): void {
 }
 
 /** A person is asked to look only once everything else has passed. */
-function askForSignOff(runContext: RunContext): void {
+function requestManualGates(runContext: RunContext): void {
   const { record } = runContext.run;
   if (record.needsHuman.length > 0) return;
-  for (const { id, criterion } of runContext.approvedPlan.plan.gates.filter(
-    (one) => isManualGate(one) && one.gateType === "blocking",
-  )) {
+  for (const { id, criterion, gateType } of runContext.approvedPlan.plan.gates.filter(isManualGate)) {
+    if (gateType !== "blocking") continue;
     if (record.gates.find((state) => state.id === id)?.status === "passed") continue;
     const unasked = freeName(id, (need) => decisionOn(record, need) !== undefined);
     raiseNeed(runContext, { id: unasked, kind: "approval", gate: id, reason: `confirm: ${criterion}` });
@@ -92,22 +87,22 @@ export async function runEngine(runContext: RunContext): Promise<void> {
   record.status = "running";
   const since = Date.now() - (record.elapsedMs ?? 0);
   const active = new Set<ActiveItem>();
-  const chores: Promise<void>[] = [];
-  const inTurn = createQueue();
+  const background: Promise<void>[] = [];
+  const mergeQueue = createQueue();
   let wake = (): void => {};
 
   function start(item: ScheduledItem): void {
     const entry = { item, hasSlot: true };
-    const workerEnvironment: WorkerEnvironment = {
-      inTurn,
+    const scheduler: Scheduler = {
+      mergeQueue,
       freeSlot() {
         entry.hasSlot = false;
         wake();
       },
-      later: (work) => void chores.push(work.catch(() => {})),
+      later: (work) => void background.push(work.catch(() => {})),
     };
     active.add(entry);
-    void advance(runContext, item, workerEnvironment).finally(() => {
+    void advance(runContext, item, scheduler).finally(() => {
       active.delete(entry);
       wake();
     });
@@ -118,18 +113,18 @@ export async function runEngine(runContext: RunContext): Promise<void> {
     for (const item of signal.aborted ? [] : readyItems(approvedPlan, record)) {
       if (canStart(approvedPlan, item, [...active])) start(item);
     }
-    mirrorVerdicts(runContext);
+    syncVerdictGates(runContext);
     record.elapsedMs = Date.now() - since;
     saveRun(run);
     if (active.size === 0) break;
     await woken;
   }
 
-  await Promise.all(chores);
+  await Promise.all(background);
   ifPossible(() => fs.rmdirSync(runWorktreesFolderOf(run)));
   if (signal.aborted) markInterrupted(run);
-  else askForSignOff(runContext);
-  mirrorVerdicts(runContext);
+  else requestManualGates(runContext);
+  syncVerdictGates(runContext);
   record.status = signal.aborted ? "cancelled" : record.needsHuman.length > 0 ? "needsHuman" : "done";
   saveRun(run);
 }

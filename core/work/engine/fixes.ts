@@ -1,4 +1,4 @@
-/** What follows a failed gate or an adverse verdict: a challenge, then fixers, then a person. */
+/** Handles a failed gate or verdict: a verifier checks the findings, then fixers are added, then a person is asked. */
 import type { GateRecord, WorkerRecord } from "../../../schema/generated/run.js";
 import type { ReviewFinding, WorkerResult } from "../../../schema/generated/worker-result.js";
 import { normalizePath } from "../../base/paths.js";
@@ -13,15 +13,15 @@ import { type ApprovedPlan, repositoriesOf, unitsOf } from "../plan/approved-pla
 import { isReviewer } from "../records/roles.js";
 import type { CommandGate } from "./run-gate.js";
 
-const ADVERSE: readonly WorkerResult["verdict"][] = ["BLOCKED", "RED", "MISMATCH"];
+const FAILING_VERDICTS: readonly WorkerResult["verdict"][] = ["BLOCKED", "RED", "MISMATCH"];
 
 const blockingOf = ({ findings = [] }: WorkerResult): ReviewFinding[] =>
   findings.filter(({ severity }) => severity === "blocking");
 
 export const isAdverse = (result: WorkerResult): boolean =>
-  ADVERSE.includes(result.verdict) || blockingOf(result).length > 0;
+  FAILING_VERDICTS.includes(result.verdict) || blockingOf(result).length > 0;
 
-/** A judge that objects is done only once a verifier has refuted it. */
+/** A reviewer with blocking findings is done only once a verifier has refuted them. */
 export function verdictOf(worker: WorkerRecord): string | undefined {
   const { status, result } = worker;
   return status === "done" && isReviewer(worker) && result && isAdverse(result) ? "findings refuted" : result?.verdict;
@@ -32,44 +32,37 @@ function describeFinding({ repository, file, line, description, fix }: ReviewFin
   return `${place ? `\`${place}\`: ` : ""}${description}${fix ? ` Fix: ${fix}` : ""}`;
 }
 
-/** Those of `among` that the finding names and that may write its file; as many as it does not rule out. */
+/** Narrows `among` to the units that the finding names and that may write its file, unless that leaves none. */
 function unitsAtFault(
   approvedPlan: ApprovedPlan,
   among: readonly string[],
   { repository, file }: ReviewFinding,
 ): readonly string[] {
-  const narrow = (all: readonly string[], some: readonly string[]): readonly string[] => (some.length > 0 ? some : all);
-  const named = narrow(
-    among,
-    repository ? unitsNamed(approvedPlan, repository).filter((id) => among.includes(id)) : [],
-  );
-  const able = unitsOf(approvedPlan, named).filter(({ id, agent }) => {
-    const charter = repositoriesOf(approvedPlan, [id])[0]?.charter;
-    return file && charter && createWriteChecker(charter)(agent, normalizePath(file)).allowed;
+  const inRepository = repository ? unitsNamed(approvedPlan, repository).filter((id) => among.includes(id)) : [];
+  const named = inRepository.length > 0 ? inRepository : among;
+  const writers = unitsOf(approvedPlan, named).filter(({ id, agent }) => {
+    const policy = repositoriesOf(approvedPlan, [id])[0]?.charter;
+    return file && policy && createWriteChecker(policy)(agent, normalizePath(file)).allowed;
   });
-  return narrow(
-    named,
-    able.map(({ id }) => id),
-  );
+  return writers.length > 0 ? writers.map(({ id }) => id) : named;
 }
 
-/** Returns the fixers, or nothing once the rounds are spent. */
+export function addFixer(runContext: RunContext, unit: string, objective: string, parent: string): string {
+  const id = `fix-${slugOf(unit)}`;
+  return addWorker(runContext, { id, archetype: "fixer", units: [unit], dependsOn: [], objective }, parent).id;
+}
+
+/** Returns the fixers' ids, or `undefined` once `maxFixRounds` is reached. */
 function addFixers(
   runContext: RunContext,
   cause: WorkerRecord | GateRecord,
   failures: ReadonlyMap<string, string>,
-): WorkerRecord[] | undefined {
+): string[] | undefined {
   const round = (cause.rounds ?? 0) + 1;
   if (round > runContext.approvedPlan.settings.maxFixRounds) return undefined;
   Object.assign(cause, { status: "pending", rounds: round });
   reportProgress(runContext, `${cause.id}: sending ${count(failures.size, "fixer")} (round ${round})`);
-  return [...failures].map(([unit, objective]) =>
-    addWorker(
-      runContext,
-      { id: `fix-${slugOf(unit)}`, archetype: "fixer", units: [unit], dependsOn: [], objective },
-      cause.id,
-    ),
-  );
+  return [...failures].map(([unit, objective]) => addFixer(runContext, unit, objective, cause.id));
 }
 
 const afterRounds = ({ rounds = 0 }: WorkerRecord | GateRecord): string => `after ${count(rounds, "round")} of fixes`;
@@ -90,50 +83,44 @@ export function handleGateResult(
   raiseNeed(runContext, { id: gate.id, kind: "gate", gate: gate.id, reason, details: lastLines(report) });
 }
 
-/** The blocking findings that stand; `undefined` while a verifier is yet to challenge them. */
-function confirmedFindings(
-  runContext: RunContext,
-  judge: WorkerRecord,
-  result: WorkerResult,
-): ReviewFinding[] | undefined {
-  const findings = blockingOf(result);
-  if (judge.archetype !== "reviewer" || findings.length === 0) return findings;
-  const id = `verify-${slugOf(judge.id)}-${judge.attempts.length}`;
-  const verifier = runContext.run.record.workers.find((other) => other.parent === judge.id && other.id.startsWith(id));
+/** The blocking findings that a verifier did not refute, or `undefined` until it has checked them. */
+function confirmedFindings(runContext: RunContext, reviewer: WorkerRecord): ReviewFinding[] | undefined {
+  const findings = blockingOf(reviewer.result as WorkerResult);
+  if (reviewer.archetype !== "reviewer" || findings.length === 0) return findings;
+  const id = `verify-${slugOf(reviewer.id)}-${reviewer.attempts.length}`;
+  const { workers } = runContext.run.record;
+  const verifier = workers.find((other) => other.parent === reviewer.id && other.id.startsWith(id));
   if (verifier) {
     const refuted = (verifier.result?.verdicts ?? []).flatMap(({ index, real }) => (real ? [] : index));
     return findings.filter((_, index) => !refuted.includes(index));
   }
   const list = findings.map((finding, index) => `- Finding ${index}: ${describeFinding(finding)}`).join("\n");
-  const objective = `Challenge the findings of \`${judge.id}\`:\n\n${list}`;
-  const addedWorkers = addWorker(
-    runContext,
-    { id, archetype: "verifier", units: judge.units, dependsOn: [], objective },
-    judge.id,
-  );
-  Object.assign(judge, { status: "pending", dependsOn: [...judge.dependsOn, addedWorkers.id] });
+  const objective = `Challenge the findings of \`${reviewer.id}\`:\n\n${list}`;
+  const { units } = reviewer;
+  const added = addWorker(runContext, { id, archetype: "verifier", units, dependsOn: [], objective }, reviewer.id);
+  Object.assign(reviewer, { status: "pending", dependsOn: [...reviewer.dependsOn, added.id] });
   return undefined;
 }
 
-/** Returns whether an adverse verdict has come to nothing. If not, the judge waits for others or is blocked. */
-export function handleVerdict(runContext: RunContext, judge: WorkerRecord, result: WorkerResult): boolean {
-  const findings = confirmedFindings(runContext, judge, result);
+/** Returns true if all blocking findings were refuted. Otherwise the reviewer waits for other workers or is blocked. */
+export function handleVerdict(runContext: RunContext, reviewer: WorkerRecord, result: WorkerResult): boolean {
+  const findings = confirmedFindings(runContext, reviewer);
   if (!findings) return false;
   if (findings.length === 0 && blockingOf(result).length > 0) return true;
 
   const faults = findings.length > 0 ? findings : (result.findings ?? []);
-  const headline = `\`${judge.id}\` found the change ${result.verdict ?? "BLOCKED"}: ${result.summary}`;
-  const blamed = faults.map((fault) => unitsAtFault(runContext.approvedPlan, judge.units, fault));
-  const failures = judge.units.flatMap((unit): [string, string][] => {
+  const headline = `\`${reviewer.id}\` found the change ${result.verdict ?? "BLOCKED"}: ${result.summary}`;
+  const blamed = faults.map((fault) => unitsAtFault(runContext.approvedPlan, reviewer.units, fault));
+  const failures = reviewer.units.flatMap((unit): [string, string][] => {
     const own = faults.filter((_, index) => blamed[index]?.includes(unit));
     const text = [headline, ...own.map((fault) => `- ${describeFinding(fault)}`)].join("\n");
     return own.length > 0 || faults.length === 0 ? [[unit, text]] : [];
   });
-  const fixers = addFixers(runContext, judge, new Map(failures));
-  if (fixers) Object.assign(judge, { step: undefined, dependsOn: [...judge.dependsOn, ...fixers.map(({ id }) => id)] });
+  const fixers = addFixers(runContext, reviewer, new Map(failures));
+  if (fixers) Object.assign(reviewer, { step: undefined, dependsOn: [...reviewer.dependsOn, ...fixers] });
   else {
-    const reason = `${result.verdict ?? "BLOCKED"} ${afterRounds(judge)}: ${result.summary}`;
-    blockWorker(runContext, judge, { kind: "gate", reason, details: faults.map(describeFinding) });
+    const reason = `${result.verdict ?? "BLOCKED"} ${afterRounds(reviewer)}: ${result.summary}`;
+    blockWorker(runContext, reviewer, { kind: "gate", reason, details: faults.map(describeFinding) });
   }
   return false;
 }

@@ -1,5 +1,4 @@
-/** From a worker's desk to the run's branches. Doing it twice merges once, so a crash in the middle costs nothing. */
-
+/** Merges a worker's files into the run's branches. Repeating it merges nothing twice, so a crash loses nothing. */
 import type { RunRepository, Work, WorkerRecord } from "../../../schema/generated/run.js";
 import { sha256 } from "../../base/hash.js";
 import type { createQueue } from "../../base/queue.js";
@@ -26,88 +25,72 @@ import { untrackedIn } from "../worktrees/untracked.js";
 import { acceptOutsideCommits } from "./outside-commits.js";
 import { invalidateAfterMerge } from "./staleness.js";
 
-/** Merges take turns. */
+/** Runs one merge at a time. */
 export type MergeQueue = ReturnType<typeof createQueue>;
 
 interface PendingMerge extends BoundaryResult {
-  readonly repoWorktree: RepoWorktree;
+  readonly repo: RepoWorktree;
   readonly work: Work;
   readonly tree: string;
   readonly head: string;
 }
 
-function ruleOnWorker(
+function checkWorker(
   { approvedPlan }: RunContext,
   worker: WorkerRecord,
-  repoWorktree: RepoWorktree,
-  span: Pick<CommitRange, "from" | "to">,
+  repo: RepoWorktree,
+  range: Pick<CommitRange, "from" | "to">,
 ): Promise<BoundaryResult> {
-  const { repository, worktree: checkout } = repoWorktree;
+  const { repository, worktree: checkout } = repo;
   const agents = isWriter(worker) ? agentsIn(approvedPlan, worker.units, repository) : [];
-  return checkWorkBoundary(approvedPlan, { repository, checkout, ...span }, agents);
+  return checkWorkBoundary(approvedPlan, { repository, checkout, ...range }, agents);
 }
 
 /** Only the files count. Commits that the agent made are dropped, and with them whatever it undid. */
-async function pendingMergeOf(
-  runContext: RunContext,
-  worker: WorkerRecord,
-  repoWorktree: RepoWorktree,
-): Promise<PendingMerge> {
-  const { repository, origin, worktree } = repoWorktree;
+async function pendingMergeOf(runContext: RunContext, worker: WorkerRecord, repo: RepoWorktree): Promise<PendingMerge> {
+  const { repository, origin, worktree } = repo;
   const work = worker.work.find((one) => one.repository === repository.id) as Work;
   const nested = await nestedIn(worktree);
   const tree = await snapshotTree(worktree, nested);
-  const boundaryResult = await ruleOnWorker(runContext, worker, repoWorktree, { from: work.start, to: tree });
-  work.changed = [...boundaryResult.changed];
+  const checked = await checkWorker(runContext, worker, repo, { from: work.start, to: tree });
+  work.changed = [...checked.changed];
   const [{ submodules }, [head = work.start]] = await Promise.all([
     untrackedIn(worktree, tree, { ...readWorktreeBaseline(worktree), start: work.start }),
     strictGitLines(worktree, ["rev-parse", "--verify", "HEAD"]),
   ]);
   const unchecked = await findUnmergeable(origin, work.start, { worktree, tree, nested, submodules });
-  return {
-    ...boundaryResult,
-    violations: [...boundaryResult.violations, ...unchecked],
-    repoWorktree,
-    work,
-    tree,
-    head,
-  };
+  return { ...checked, violations: [...checked.violations, ...unchecked], repo, work, tree, head };
 }
 
-type Obstacle = Parameters<typeof blockWorker>[2];
+type Obstacle = Parameters<typeof blockWorker>[2] | undefined;
 
-/** What stops work that has these rulings, if anything does. A yes is for the very files that `files` identifies. */
+/** Why the work cannot be merged, if it cannot. An approval covers only the contents that `files` identifies. */
 function obstacleIn(
   { run }: RunContext,
   worker: WorkerRecord,
-  offers: readonly PendingMerge[],
+  merges: readonly PendingMerge[],
   files: string,
-): Obstacle | undefined {
+): Obstacle {
+  const prefixOf = ({ work }: PendingMerge): string => (worker.work.length > 1 ? `${work.repository}: ` : "");
   const listed = (kind: "violations" | "approvals"): string[] =>
-    offers.flatMap((offer) =>
-      offer[kind].map(
-        (one) => `${worker.work.length > 1 ? `${offer.work.repository}: ` : ""}${describeObjection(one)}`,
-      ),
-    );
+    merges.flatMap((pending) => pending[kind].map((one) => prefixOf(pending) + describeObjection(one)));
   const [violations, approvals] = [listed("violations"), listed("approvals")];
   if (violations.length > 0) {
     const reason = `${count(violations.length, "change")} outside its boundary, so none of its work is merged`;
     return { kind: "violation", reason, details: violations };
   }
-  const id = freeName(
-    `${worker.id}-${shortCommit(sha256(files))}`,
-    (need) => decisionOn(run.record, need) === "denied",
-  );
+  const wanted = `${worker.id}-${shortCommit(sha256(files))}`;
+  const id = freeName(wanted, (need) => decisionOn(run.record, need) === "denied");
   if (approvals.length === 0 || decisionOn(run.record, id) === "approved") return undefined;
   return { id, kind: "approval", reason: "its work needs approval", details: approvals };
 }
 
-async function merge(runContext: RunContext, worker: WorkerRecord, offer: PendingMerge): Promise<Obstacle | undefined> {
-  const { repoWorktree, work } = offer;
-  const { origin } = repoWorktree;
+async function merge(runContext: RunContext, worker: WorkerRecord, pending: PendingMerge): Promise<Obstacle> {
+  const { repo, work } = pending;
+  const { origin } = repo;
   const repository = runContext.run.record.repositories.find(({ id }) => id === work.repository) as RunRepository;
-  const branch = await acceptOutsideCommits(runContext, repoWorktree.repository, repository);
-  let { tree, changed } = offer;
+  const branch = await acceptOutsideCommits(runContext, repo.repository, repository);
+  let { tree, changed } = pending;
   if (branch.tip !== work.start) {
     const theirs = await strictGitLine(origin, ["commit-tree", "-p", work.start, "-m", worker.id, tree]);
     const [merged, before] = await Promise.all([mergeCommits(origin, branch.tip, theirs), treeAt(origin, branch.tip)]);
@@ -117,14 +100,12 @@ async function merge(runContext: RunContext, worker: WorkerRecord, offer: Pendin
     }
     if (merged.tree === before) return undefined;
     // Git follows a rename that was merged meanwhile, so the change may reach files that the worker never touched.
-    const boundaryResult = await ruleOnWorker(runContext, worker, repoWorktree, { from: branch.tip, to: merged.tree });
-    const approvals = boundaryResult.approvals.filter(
-      ({ path }) => !offer.approvals.some((asked) => asked.path === path),
-    );
-    const files = [offer.tree, ...approvals.map(({ path }) => path)].join();
-    const obstacle = obstacleIn(runContext, worker, [{ ...offer, ...boundaryResult, approvals }], files);
+    const checked = await checkWorker(runContext, worker, repo, { from: branch.tip, to: merged.tree });
+    const approvals = checked.approvals.filter(({ path }) => !pending.approvals.some((asked) => asked.path === path));
+    const files = [pending.tree, ...approvals.map(({ path }) => path)].join();
+    const obstacle = obstacleIn(runContext, worker, [{ ...pending, ...checked, approvals }], files);
     if (obstacle) return obstacle;
-    [tree, changed] = [merged.tree, boundaryResult.changed];
+    [tree, changed] = [merged.tree, checked.changed];
   }
   const message = await workerCommitMessage(runContext.run, worker);
   const commit = await commitIn(origin, { tree, parents: [branch.tip], message });
@@ -139,21 +120,19 @@ async function merge(runContext: RunContext, worker: WorkerRecord, offer: Pendin
 export async function mergeWork(
   runContext: RunContext,
   worker: WorkerRecord,
-  attemptWorktrees: AttemptWorktrees,
-  inTurn: MergeQueue,
+  worktrees: AttemptWorktrees,
+  queue: MergeQueue,
 ): Promise<boolean> {
-  const offers = await Promise.all(
-    attemptWorktrees.repoWorktrees.map((repoWorktree) => pendingMergeOf(runContext, worker, repoWorktree)),
-  );
-  let obstacle = obstacleIn(runContext, worker, offers, offers.map(({ tree }) => tree).join());
+  const merges = await Promise.all(worktrees.repos.map((repo) => pendingMergeOf(runContext, worker, repo)));
+  let obstacle = obstacleIn(runContext, worker, merges, merges.map(({ tree }) => tree).join());
   if (!obstacle) {
     worker.step = "merging";
     saveRun(runContext.run);
   }
-  for (const offer of offers.filter(({ changed }) => changed.length > 0)) {
-    obstacle ??= await inTurn(() => merge(runContext, worker, offer));
+  for (const pending of merges.filter(({ changed }) => changed.length > 0)) {
+    obstacle ??= await queue(() => merge(runContext, worker, pending));
   }
   if (obstacle) blockWorker(runContext, worker, obstacle);
-  else for (const offer of offers) recordWorktreeMerged(offer.repoWorktree.worktree, offer);
+  else for (const { repo, tree, head } of merges) recordWorktreeMerged(repo.worktree, tree, head);
   return !obstacle;
 }

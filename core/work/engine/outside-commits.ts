@@ -1,4 +1,4 @@
-/** Commits on a run's branch that the engine did not make: a person's fix, or an agent's overreach. */
+/** Commits on a run's branch that a person or an agent made, and not the engine. */
 import type { RunRepository } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
 import { shortCommit } from "../../base/words.js";
@@ -11,7 +11,7 @@ import type { ApprovedRepo } from "../plan/approved-plan.js";
 import { projectAt } from "../workspace/workspace.js";
 import { invalidateAfterMerge } from "./staleness.js";
 
-/** Takes them in if they keep to the plan's boundaries, and returns the branch as it stands. */
+/** Accepts them if they stay inside the plan's boundaries, and returns the current branch. */
 export async function acceptOutsideCommits(
   runContext: RunContext,
   repository: ApprovedRepo,
@@ -24,14 +24,11 @@ export async function acceptOutsideCommits(
   // What a merge of the base brought in is nobody's work in this run.
   const from = await strictGitLine(checkout, ["merge-base", `refs/heads/${entry.base}`, branch.tip]);
   const units = approvedPlan.units.map(({ id }) => id);
-  const span = { repository, checkout, from, to: branch.tip };
-  const { violations } = await checkWorkBoundary(approvedPlan, span, agentsIn(approvedPlan, units, repository));
+  const range = { repository, checkout, from, to: branch.tip };
+  const { violations } = await checkWorkBoundary(approvedPlan, range, agentsIn(approvedPlan, units, repository));
   if (violations.length > 0) {
-    const lines = [
-      `\`${entry.branch}\` has commits outside the plan's boundaries`,
-      ...violations.map(describeObjection),
-    ];
-    throw new ContextsError("unverified", lines.join("\n"), {
+    const headline = `\`${entry.branch}\` has commits outside the plan's boundaries`;
+    throw new ContextsError("unverified", [headline, ...violations.map(describeObjection)].join("\n"), {
       hint: `make that change on \`${entry.base}\`, or drop it with \`git branch -f ${entry.branch} ${shortCommit(entry.tip)}\``,
     });
   }

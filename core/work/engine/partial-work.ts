@@ -36,25 +36,19 @@ async function copyChanges(earlier: Checkout, worktree: Checkout): Promise<reado
 export async function restorePartialWork(
   { run, approvedPlan }: RunContext,
   worker: WorkerRecord,
-  attemptWorktrees: AttemptWorktrees,
+  worktrees: AttemptWorktrees,
 ): Promise<string[]> {
   const attempt = worker.attempts.findLast(({ partial }) => partial);
   if (!attempt) return [];
   const notes: string[] = [];
-  for (const [index, repoWorktree] of attemptWorktreesOf(
-    run,
-    approvedPlan,
-    worker.units,
-    attempt,
-  ).repoWorktrees.entries()) {
-    const [earlier, worktree] = [
-      findWorktree(repoWorktree.origin, repoWorktree.worktree.top),
-      attemptWorktrees.repoWorktrees[index]?.worktree,
-    ];
+  const { repos } = attemptWorktreesOf(run, approvedPlan, worker.units, attempt);
+  for (const [index, repo] of repos.entries()) {
+    const earlier = findWorktree(repo.origin, repo.worktree.top);
+    const worktree = worktrees.repos[index]?.worktree;
     if (!earlier || !worktree) continue;
     const conflicts = await copyChanges(earlier, worktree);
     const except = conflicts.length > 0 ? `, except in ${quoteAll(conflicts)}, which others have changed since` : "";
-    notes.push(`In \`${repoWorktree.repository.name}\`, your changes from \`${earlier.top}\` are in place${except}.`);
+    notes.push(`In \`${repo.repository.name}\`, your changes from \`${earlier.top}\` are in place${except}.`);
   }
   return promptSection("Your work before you were blocked", notes);
 }

@@ -1,4 +1,5 @@
 /** A worker may propose more work. It runs only if the engine, too, finds it in scope and without a new risk. */
+
 import type { PlannedWorker, Role } from "../../../schema/generated/plan.js";
 import type { WorkerRecord } from "../../../schema/generated/run.js";
 import type { Spawn, WorkerResult } from "../../../schema/generated/worker-result.js";
@@ -9,6 +10,7 @@ import { withoutSecrets } from "../../install/trust/secrets.js";
 import { addWorker, freeWorkerId, unitsNamed } from "../execution/add-worker.js";
 import { decisionOn, raiseNeed } from "../execution/needs.js";
 import { type RunContext, reportProgress } from "../execution/run-context.js";
+import { unitsOf } from "../plan/approved-plan.js";
 import { PLANNABLE_ROLES } from "../records/roles.js";
 import { phrasesIn } from "../workspace/match-phrases.js";
 
@@ -22,17 +24,12 @@ export async function withSafeNames(result: WorkerResult): Promise<WorkerResult>
   return { ...result, spawn: result.spawn.map((spawn, index) => ({ ...spawn, ...names[index] })) };
 }
 
-function objectionTo(
-  { run, approvedPlan }: RunContext,
-  spawn: Spawn,
-  { units, archetype }: PlannedWorker,
-): string | undefined {
+function objectionTo({ run, approvedPlan }: RunContext, spawn: Spawn, proposal: PlannedWorker): string | undefined {
+  const { units, archetype } = proposal;
   const risks = phrasesIn(`${spawn.name}\n${spawn.brief}`, approvedPlan.settings.riskSignals);
   const added = risks.filter((risk) => !approvedPlan.plan.risks?.includes(risk));
   if (spawn.inScope !== true) return "it is not in the spec's scope";
-  if (units.some((unit) => !approvedPlan.units.some(({ id }) => id === unit))) {
-    return `${quoteAll(units)} is not in the plan`;
-  }
+  if (units.some((id) => unitsOf(approvedPlan, [id]).length === 0)) return `${quoteAll(units)} is not in the plan`;
   if (spawn.newRisk || added.length > 0) return `it adds a risk${added.length > 0 ? `: ${quoteAll(added)}` : ""}`;
   if (spawn.archetype && spawn.archetype !== archetype) return `there is no archetype \`${spawn.archetype}\``;
   const proposed = run.record.workers.filter((worker) => worker.parent && PLANNABLE_ROLES.includes(worker.archetype));
@@ -69,7 +66,7 @@ function inOrder(spawns: readonly Spawn[]): Spawn[] {
 
 export function handleProposedWorkers(runContext: RunContext, parent: WorkerRecord): void {
   const { record } = runContext.run;
-  const held = new Set<string>();
+  const undecided = new Set<string>();
   for (const spawn of inOrder(parent.result?.spawn ?? [])) {
     const proposed = toWorker(runContext, parent, spawn);
     const id = `proposal-${shortCommit(sha256(`${proposed.units.join()} ${spawn.brief}`))}`;
@@ -77,10 +74,10 @@ export function handleProposedWorkers(runContext: RunContext, parent: WorkerReco
       ({ objective, units }) => objective === spawn.brief && sameData(units, proposed.units),
     );
     if (isKnown || decisionOn(record, id)) continue;
-    const awaited = spawn.dependsOn?.find((name) => held.has(name));
+    const awaited = spawn.dependsOn?.find((name) => undecided.has(name));
     const objection = awaited ? `it waits for \`${awaited}\`` : objectionTo(runContext, spawn, proposed);
     if (objection) {
-      held.add(spawn.name);
+      undecided.add(spawn.name);
       const reason = `it proposes \`${proposed.id}\`, but ${objection}`;
       raiseNeed(runContext, { id, kind: "proposal", worker: parent.id, reason, details: [spawn.brief], proposed });
     } else reportProgress(runContext, `${parent.id}: added \`${addWorker(runContext, proposed, parent.id).id}\``);

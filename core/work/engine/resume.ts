@@ -1,12 +1,11 @@
-/** Readies a record for the engine, whether the run is new, was interrupted, or has had its answers. */
+/** Prepares a record for the engine, whether the run is new, was interrupted, or has been answered. */
+
 import fs from "node:fs";
 import path from "node:path";
 import type { Attempt, Need, RunRecord, WorkerRecord } from "../../../schema/generated/run.js";
 import { statOf, unlessGone } from "../../base/files.js";
-import { slugOf } from "../../base/words.js";
 import { createBranch, findBranch } from "../../sources/git/branches.js";
 import { warnOfExcludedWork } from "../approval/checkout-warnings.js";
-import { addWorker } from "../execution/add-worker.js";
 import { decisionOn, isQuestion } from "../execution/needs.js";
 import { type RunContext, reportProgress } from "../execution/run-context.js";
 import type { ApprovedRepo } from "../plan/approved-plan.js";
@@ -15,6 +14,7 @@ import { type Run, saveRun } from "../records/run-record.js";
 import { projectAt } from "../workspace/workspace.js";
 import { attemptFolderOf } from "../worktrees/attempt-worktrees.js";
 import { chooseRunBranch } from "../worktrees/run-branch.js";
+import { addFixer } from "./fixes.js";
 import { acceptOutsideCommits } from "./outside-commits.js";
 
 async function openBranch(runContext: RunContext, repository: ApprovedRepo): Promise<void> {
@@ -34,13 +34,13 @@ async function openBranch(runContext: RunContext, repository: ApprovedRepo): Pro
 
 /** An agent, or a person tidying up, may have removed a worktree or cut it loose from its repository. */
 function hasWorktrees(run: Run, { attempts, work }: WorkerRecord): boolean {
-  const attemptWorktrees = attemptFolderOf(run, attempts.at(-1) as Attempt);
-  const names = unlessGone(() => fs.readdirSync(attemptWorktrees)) ?? [];
-  const worktrees = names.filter((name) => statOf(path.join(attemptWorktrees, name, ".git"))?.isFile());
+  const folder = attemptFolderOf(run, attempts.at(-1) as Attempt);
+  const names = unlessGone(() => fs.readdirSync(folder)) ?? [];
+  const worktrees = names.filter((name) => statOf(path.join(folder, name, ".git"))?.isFile());
   return worktrees.length >= work.length;
 }
 
-/** Work that an agent finished is taken up from its desk. Anything less is begun again. */
+/** Work that an agent finished continues from its worktrees. Unfinished work starts again. */
 function resetInterrupted(run: Run, worker: WorkerRecord, isToKeep: boolean): void {
   const { step } = worker;
   const isKept =
@@ -67,7 +67,7 @@ function isAnswered(record: RunRecord, need: Need): boolean {
   return (record.decisions ?? []).some((decision) => decision.need === need.id && decision.at >= since);
 }
 
-/** A no with a note says what to put right, so it is followed like a gate that failed. */
+/** A denial with a note says what to fix, so it is handled like a failed gate. */
 function handleDenial(runContext: RunContext, need: Need): void {
   const { run, approvedPlan } = runContext;
   const gate = approvedPlan.plan.gates.find(({ id }) => id === need.gate);
@@ -75,15 +75,11 @@ function handleDenial(runContext: RunContext, need: Need): void {
   if (!gate || decision?.answer !== "denied" || !decision.text) return;
   const objective = `${decision.by} denied the gate \`${gate.id}\` (${gate.criterion}): ${decision.text}`;
   for (const unit of new Set(gate.units ?? approvedPlan.plan.workers.filter(isBuilder).flatMap(({ units }) => units))) {
-    addWorker(
-      runContext,
-      { id: `fix-${slugOf(unit)}`, archetype: "fixer", units: [unit], dependsOn: [], objective },
-      gate.id,
-    );
+    addFixer(runContext, unit, objective, gate.id);
   }
 }
 
-/** Tries again what a person has answered and, unless the run was interrupted, all that takes no yes or no. */
+/** Retries what a person has answered and, unless the run was interrupted, every need that is not a question. */
 function reopen(runContext: RunContext, wasInterrupted: boolean): void {
   const { run } = runContext;
   const { record } = run;

@@ -9,7 +9,6 @@ import {
   type CommitsByRepo,
   createAttemptWorktrees,
   removeAttemptWorktrees,
-  tipsAt,
 } from "../worktrees/attempt-worktrees.js";
 
 export interface CommandGate extends PlannedGate {
@@ -20,36 +19,27 @@ export interface CommandGate extends PlannedGate {
 export const hasCommand = (gate: PlannedGate): gate is CommandGate => gate.command !== undefined;
 
 /**
- * Runs a gate's command on the run's merged work, or on the commits in `instead`. It gets a desk of its own, so what
- * passes is what git holds, and nothing that an agent has left lying about. The attempt is noted; the status is not.
+ * Runs a gate's command on the run's merged work, or on `commits`. It gets fresh worktrees, so that it tests what git
+ * holds and nothing that an agent left behind. It records the attempt, and the caller sets the status.
  */
 export async function runGate(
   runContext: RunContext,
   gate: CommandGate,
   state: GateRecord,
-  instead: CommitsByRepo = new Map(),
+  commits?: CommitsByRepo,
 ): Promise<CommandReport> {
   const { run, approvedPlan } = runContext;
   const attempt = beginAttempt(state);
   saveRun(run);
-  const attemptWorktrees = attemptWorktreesOf(run, approvedPlan, gate.units, attempt);
+  const worktrees = attemptWorktreesOf(run, approvedPlan, gate.units, attempt);
   try {
-    await createAttemptWorktrees(
-      runContext,
-      attemptWorktrees,
-      new Map([...(await tipsAt(run, attemptWorktrees)), ...instead]),
-      attempt,
-    );
-    const report = await runApprovedCommand(
-      runContext,
-      gate.command,
-      attemptWorktrees.cwd,
-      path.join(run.folder, attempt.logs, "output.log"),
-    );
+    await createAttemptWorktrees(runContext, worktrees, commits);
+    const log = path.join(run.folder, attempt.logs, "output.log");
+    const report = await runApprovedCommand(runContext, gate.command, worktrees.cwd, log);
     attempt.failure = report.passed ? undefined : [report.outcome, ...lastLines(report)].join("\n");
     return report;
   } finally {
     attempt.endedAt = nowIso();
-    await removeAttemptWorktrees(attemptWorktrees, { discard: "everything" });
+    await removeAttemptWorktrees(worktrees, { discard: "everything" });
   }
 }

@@ -1,4 +1,4 @@
-/** What may start now. It reads the record alone, so a resumed run decides as the first one would have. */
+/** Decides what may start. It reads only the plan and the record, so a resumed run decides the same. */
 import type { GateRecord, RunRecord, WorkerRecord } from "../../../schema/generated/run.js";
 import { memoizeOn } from "../../base/memoize.js";
 import { append, getOrAdd } from "../../base/records.js";
@@ -22,24 +22,24 @@ const unitsOfItem = (item: ScheduledItem): readonly string[] => (item.gate ? ite
 const setOf = memoizeOn((units: readonly string[]) => new Set(units));
 const overlap = (a: readonly string[], b: readonly string[]): boolean => a.some((one) => setOf(b).has(one));
 const isOpen = ({ status }: ScheduledItem["state"]): boolean => status === "pending" || status === "running";
-const isLost = ({ status }: ScheduledItem["state"]): boolean => ["blocked", "failed", "skipped"].includes(status);
+const hasFailed = ({ status }: ScheduledItem["state"]): boolean => ["blocked", "failed", "skipped"].includes(status);
 
 function commandGatesOf({ plan }: ApprovedPlan, record: RunRecord): Extract<ScheduledItem, { gate: CommandGate }>[] {
   const states = new Map(record.gates.map((state) => [state.id, state]));
   return plan.gates.filter(hasCommand).map((gate) => ({ gate, state: states.get(gate.id) as GateRecord }));
 }
 
-/** The builders that gates and judges hold back for: all but those that themselves wait for a judge. */
+/** The builders that gates and reviewers wait for. A builder that itself waits for a reviewer is left out. */
 function awaitedBuilders(workers: ReadonlyMap<string, WorkerRecord>): WorkerRecord[] {
   const known = new Map<WorkerRecord, boolean>();
-  const waitsForJudge = (worker: WorkerRecord): boolean =>
+  const waitsForReviewer = (worker: WorkerRecord): boolean =>
     getOrAdd(known, worker, () =>
       worker.dependsOn.some((id) => {
         const other = workers.get(id) as WorkerRecord;
-        return isOpen(other) && (isReviewer(other) || waitsForJudge(other));
+        return isOpen(other) && (isReviewer(other) || waitsForReviewer(other));
       }),
     );
-  return [...workers.values()].filter((worker) => isBuilder(worker) && !waitsForJudge(worker));
+  return [...workers.values()].filter((worker) => isBuilder(worker) && !waitsForReviewer(worker));
 }
 
 function assess(approvedPlan: ApprovedPlan, record: RunRecord): [ScheduledItem, Readiness][] {
@@ -47,27 +47,24 @@ function assess(approvedPlan: ApprovedPlan, record: RunRecord): [ScheduledItem, 
   const gates = commandGatesOf(approvedPlan, record);
   const builders = awaitedBuilders(workers);
   const unbuilt = builders.filter(isOpen);
-  const changing = repositoriesOf(
-    approvedPlan,
-    unbuilt.flatMap(({ units }) => units),
-  );
+  const unbuiltUnits = unbuilt.flatMap(({ units }) => units);
+  const changing = repositoriesOf(approvedPlan, unbuiltUnits);
 
   function ofWorker(worker: WorkerRecord): Readiness {
     const before: ScheduledItem["state"][] = worker.dependsOn.map((id) => workers.get(id) as WorkerRecord);
     if (isReviewer(worker)) {
-      const proofs = gates.filter(({ gate }) => overlap(gate.units, worker.units));
+      const checks = gates.filter(({ gate }) => overlap(gate.units, worker.units));
       before.push(
         ...unbuilt.filter(({ units }) => overlap(units, worker.units)),
-        ...proofs.flatMap(({ gate, state }) => (gate.gateType === "blocking" || isOpen(state) ? state : [])),
+        ...checks.flatMap(({ gate, state }) => (gate.gateType === "blocking" || isOpen(state) ? state : [])),
       );
     }
-    return before.some(isLost) ? "never" : before.some(isOpen) ? "waits" : "ready";
+    return before.some(hasFailed) ? "never" : before.some(isOpen) ? "waits" : "ready";
   }
   function ofGate({ units }: CommandGate): Readiness {
-    if (builders.some((builder) => isLost(builder) && overlap(builder.units, units))) return "never";
-    return repositoriesWithDependencies(approvedPlan, units).some((repository) => changing.includes(repository))
-      ? "waits"
-      : "ready";
+    if (builders.some((builder) => hasFailed(builder) && overlap(builder.units, units))) return "never";
+    const needed = repositoriesWithDependencies(approvedPlan, units);
+    return needed.some((repository) => changing.includes(repository)) ? "waits" : "ready";
   }
   return [...gates, ...record.workers.map((state): ScheduledItem => ({ state }))]
     .filter(({ state }) => state.status === "pending")
@@ -96,14 +93,11 @@ export function readyItems(approvedPlan: ApprovedPlan, record: RunRecord): Sched
   const lost = assessed.filter(([, readiness]) => readiness === "never");
   for (const [{ state }] of lost) state.status = "skipped";
   if (lost.length > 0) return readyItems(approvedPlan, record);
-  return byUrgency(
-    approvedPlan,
-    record,
-    assessed.flatMap(([item, readiness]) => (readiness === "ready" ? item : [])),
-  );
+  const ready = assessed.flatMap(([item, readiness]) => (readiness === "ready" ? item : []));
+  return byUrgency(approvedPlan, record, ready);
 }
 
-/** Two gates of a unit would send it two fixers at once, and a writer should see the work that is about to be merged. */
+/** Two gates of a unit could add two fixers at once, and a writer should see the work that is about to be merged. */
 function clashes(item: ScheduledItem, { item: other, hasSlot }: ActiveItem): boolean {
   if (!overlap(unitsOfItem(item), unitsOfItem(other))) return false;
   return item.gate ? other.gate !== undefined : !hasSlot && isWriter(item.state);

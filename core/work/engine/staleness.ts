@@ -1,4 +1,4 @@
-/** A pass holds only for the files that it saw. */
+/** A gate or a review that passed must run again after a merge changes the files that it covers. */
 import ignore from "ignore";
 import type { PlannedGate } from "../../../schema/generated/plan.js";
 import type { WorkerRecord } from "../../../schema/generated/run.js";
@@ -31,11 +31,11 @@ export function invalidateAfterMerge({ run: { record }, approvedPlan }: RunConte
       Object.assign(state, { status: "pending", evidence: undefined });
     }
   }
-  // Judges that could send each other back to work might do so for ever.
+  // Two reviewers whose changes invalidated each other's verdict might never finish.
   if (merged.by && !isBuilder(merged.by)) return;
-  for (const judge of record.workers.filter(isReviewer)) {
-    if (!repositoriesOf(approvedPlan, judge.units).some(({ id }) => id === merged.repository)) continue;
-    if (judge.status === "done") judge.status = "pending";
-    else if (judge.step) judge.stale = true;
+  for (const reviewer of record.workers.filter(isReviewer)) {
+    if (!repositoriesOf(approvedPlan, reviewer.units).some(({ id }) => id === merged.repository)) continue;
+    if (reviewer.status === "done") reviewer.status = "pending";
+    else if (reviewer.step) reviewer.stale = true;
   }
 }

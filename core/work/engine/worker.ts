@@ -1,5 +1,4 @@
-/** One worker, from whichever step it has reached to its end. */
-
+/** Takes a worker from the step that it has reached to its end. */
 import type { Attempt, WorkerRecord } from "../../../schema/generated/run.js";
 import type { WorkerResult } from "../../../schema/generated/worker-result.js";
 import { firstLine } from "../../base/one-line.js";
@@ -17,9 +16,9 @@ import { lastLine } from "../runners/json-output.js";
 import {
   type AttemptWorktrees,
   attemptWorktreesOf,
+  cleanUpAttempt,
   createAttemptWorktrees,
-  removeAttemptWorktrees,
-  tipsAt,
+  startCommitsOf,
 } from "../worktrees/attempt-worktrees.js";
 import { handleVerdict, isAdverse, verdictOf } from "./fixes.js";
 import { type MergeQueue, mergeWork } from "./merge-work.js";
@@ -30,20 +29,20 @@ const LONGEST_PATCH = 60_000;
 const LONGEST_QUOTE = 200;
 
 /** An agent that only reads may be unable to run git, so it is shown the change if that is short. */
-async function diffSoFar({ run }: RunContext, { repoWorktrees }: AttemptWorktrees): Promise<string[]> {
-  const parts = repoWorktrees.map(async ({ repository, origin }): Promise<string | undefined> => {
+async function diffSoFar({ run }: RunContext, { repos }: AttemptWorktrees): Promise<string[]> {
+  const parts = repos.map(async ({ repository, origin }): Promise<string | undefined> => {
     const { start, tip } = run.record.repositories.find(({ id }) => id === repository.id) ?? {};
     if (!start || !tip || start === tip) return undefined;
     const show = async (format: string): Promise<string> =>
       (await strictGit(origin, ["diff-tree", "-r", "-M", format, start, tip])).toString();
     const patch = await show("--patch");
-    const shown = patch.length > LONGEST_PATCH / repoWorktrees.length ? await show("--stat=120,100,200") : patch;
+    const shown = patch.length > LONGEST_PATCH / repos.length ? await show("--stat=120,100,200") : patch;
     return `In \`${repository.name}\`, \`git diff ${start} HEAD\`:\n\n${codeBlock(shown, "diff")}`;
   });
   return promptSection("The change so far", await Promise.all(parts));
 }
 
-async function inPlaceOfResult(text: string): Promise<string> {
+async function missingResultHint(text: string): Promise<string> {
   const line = await safeStartOf(lastLine(text), LONGEST_QUOTE);
   return `The whole result must be on the last line of its output, which ${line ? `is: ${line}` : "is empty"}`;
 }
@@ -52,21 +51,17 @@ async function inPlaceOfResult(text: string): Promise<string> {
 async function attemptWork(runContext: RunContext, worker: WorkerRecord): Promise<void> {
   const { run, approvedPlan, signal } = runContext;
   const attempt = beginAttempt(worker);
-  const attemptWorktrees = attemptWorktreesOf(run, approvedPlan, worker.units, attempt);
+  const worktrees = attemptWorktreesOf(run, approvedPlan, worker.units, attempt);
   Object.assign(worker, { step: "working", result: undefined, stale: undefined });
   reportProgress(runContext, `${worker.id}: started`);
-  const tips = await tipsAt(run, attemptWorktrees);
+  const tips = await startCommitsOf(run, worktrees);
   worker.work = [...tips].map(([repository, start]) => ({ repository, start }));
   saveRun(run);
-  await createAttemptWorktrees(runContext, attemptWorktrees, tips, attempt);
-  const partial = await restorePartialWork(runContext, worker, attemptWorktrees);
-  const change = worker.archetype === "implementer" ? [] : await diffSoFar(runContext, attemptWorktrees);
+  await createAttemptWorktrees(runContext, worktrees, tips);
+  const partial = await restorePartialWork(runContext, worker, worktrees);
+  const change = worker.archetype === "implementer" ? [] : await diffSoFar(runContext, worktrees);
   const prompt = workerPrompt(approvedPlan, worker, [...runHistoryFor(run.record, worker), ...partial, ...change]);
-  const { failure, answer, ending, text } = await runAgent(runContext, worker, {
-    attempt,
-    cwd: attemptWorktrees.cwd,
-    prompt,
-  });
+  const { failure, answer, ending, text } = await runAgent(runContext, worker, { ...worktrees, prompt });
   if (signal.aborted && ending.kind === "cancelled") return;
   const read = readWorkerResult(answer, worker.archetype);
   if (failure) {
@@ -75,7 +70,7 @@ async function attemptWork(runContext: RunContext, worker: WorkerRecord): Promis
     return blockWorker(runContext, worker, { kind: "failed", reason: failure, details });
   }
   if ("problem" in read) {
-    const details = answer === undefined ? [await inPlaceOfResult(text)] : [];
+    const details = answer === undefined ? [await missingResultHint(text)] : [];
     return blockWorker(runContext, worker, { kind: "malformed", reason: read.problem, details });
   }
   const result = await withSafeNames(read.result);
@@ -89,7 +84,7 @@ async function attemptWork(runContext: RunContext, worker: WorkerRecord): Promis
   worker.step = "checking";
 }
 
-function conclude(runContext: RunContext, worker: WorkerRecord): void {
+function finishWorker(runContext: RunContext, worker: WorkerRecord): void {
   const result = worker.result as WorkerResult;
   if (worker.stale) return void Object.assign(worker, { status: "pending", step: undefined });
   handleProposedWorkers(runContext, worker);
@@ -102,33 +97,25 @@ function conclude(runContext: RunContext, worker: WorkerRecord): void {
   reportProgress(runContext, `${worker.id}: ${verdictOf(worker) ?? "done"}: ${firstLine(result.summary)}`);
 }
 
-async function cleanUp(runContext: RunContext, attemptWorktrees: AttemptWorktrees): Promise<void> {
-  for (const note of await removeAttemptWorktrees(attemptWorktrees)) reportProgress(runContext, note);
-}
-
-export interface WorkerEnvironment {
-  readonly inTurn: MergeQueue;
+export interface Scheduler {
+  readonly mergeQueue: MergeQueue;
   /** Lets the next agent start while this one's work is checked and merged. */
   freeSlot(): void;
-  /** For work that nothing waits for but the end of the run. */
+  /** Registers background work, which only the end of the run waits for. */
   later(work: Promise<void>): void;
 }
 
-export async function advanceWorker(
-  runContext: RunContext,
-  worker: WorkerRecord,
-  workerEnvironment: WorkerEnvironment,
-): Promise<void> {
+export async function advanceWorker(runContext: RunContext, worker: WorkerRecord, scheduler: Scheduler): Promise<void> {
   const { run, approvedPlan } = runContext;
   if (!worker.step) await attemptWork(runContext, worker);
-  workerEnvironment.freeSlot();
+  scheduler.freeSlot();
   if (worker.status !== "running" || worker.step === "working") return;
   if (worker.step !== "judging") {
-    const attemptWorktrees = attemptWorktreesOf(run, approvedPlan, worker.units, worker.attempts.at(-1) as Attempt);
-    if (!(await mergeWork(runContext, worker, attemptWorktrees, workerEnvironment.inTurn))) return;
+    const worktrees = attemptWorktreesOf(run, approvedPlan, worker.units, worker.attempts.at(-1) as Attempt);
+    if (!(await mergeWork(runContext, worker, worktrees, scheduler.mergeQueue))) return;
     worker.step = "judging";
     saveRun(run);
-    workerEnvironment.later(cleanUp(runContext, attemptWorktrees));
+    scheduler.later(cleanUpAttempt(runContext, worktrees));
   }
-  conclude(runContext, worker);
+  finishWorker(runContext, worker);
 }

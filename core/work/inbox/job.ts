@@ -61,7 +61,6 @@ async function askAbout(
     { ...runContext, installContext },
     attemptWorktrees,
     new Map([[PROJECT_REPO_ID, commit]]),
-    attempt,
   );
   const query = [found.thread.title, ...requestsOf(found).map(({ text }) => text)].join(" ").slice(0, 1000);
   const given = new Set(approvedPlan.units.flatMap(({ contract }) => contract.read.map((entry) => entry.path)));

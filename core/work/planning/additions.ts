@@ -14,7 +14,7 @@ function newUnitsOf(approvedPlan: ApprovedPlan, { proposed }: Need): string[] {
   return (proposed?.units ?? []).filter((id) => unitsOf(approvedPlan, [id]).length === 0);
 }
 
-/** What a yes to `need` adds to `terms`, given the terms that it would seal. */
+/** What approving `need` adds to `approvedPlan`. `amended` is the plan with the proposed worker. */
 export function additionsOf(approvedPlan: ApprovedPlan, amended: ApprovedPlan, need: Need): Additions | undefined {
   const ids = newUnitsOf(approvedPlan, need);
   if (ids.length === 0) return undefined;
@@ -31,15 +31,12 @@ export function additionsOf(approvedPlan: ApprovedPlan, amended: ApprovedPlan, n
 
 /** Notes on each open proposal what it would add, so that a person reads that with the question. The caller saves. */
 export async function recordAdditions(run: Run, approvedPlan: ApprovedPlan, session: Session): Promise<void> {
-  let runWorkspace: RunWorkspace | undefined;
+  let workspace: RunWorkspace | undefined;
   for (const need of openNeeds(run.record).filter((one) => newUnitsOf(approvedPlan, one).length > 0)) {
     try {
-      runWorkspace ??= await openRunWorkspace(run.storage, session);
-      const amended = await deriveApprovedPlan(
-        runWorkspace,
-        withProposedWorkers(run.record, approvedPlan, [need], runWorkspace.units),
-        session,
-      );
+      workspace ??= await openRunWorkspace(run.storage, session);
+      const draft = withProposedWorkers(run.record, approvedPlan, [need], workspace.units);
+      const amended = await deriveApprovedPlan(workspace, draft, session);
       need.additions = additionsOf(approvedPlan, amended, need);
     } catch (error) {
       // The unit may not exist, or the project's files may be broken. `approve` reports either.

@@ -1,5 +1,4 @@
 /** A planner says what is wanted, where, and how it can be proved. The graph and the commands are not its to choose. */
-
 import type { Plan, PlannedWorker } from "../../../schema/generated/plan.js";
 import type { DraftedGate, DraftedShare } from "../../../schema/generated/planner-answer.js";
 import { oneLine } from "../../base/one-line.js";
@@ -11,8 +10,8 @@ import type { BriefDraft } from "./interview.js";
 import {
   type AffectedUnit,
   countedUnits,
-  noAffectedUnitError,
   planSizeOf,
+  requireAffectedUnits,
   risksIn,
   unitsAffectedBy,
 } from "./sizing.js";
@@ -20,13 +19,13 @@ import { workersFor } from "./worker-graph.js";
 
 const comparable = (criterion: string): string => oneLine(criterion).toLowerCase().replace(/\.$/, "");
 
-/** By its id, or by what a spec could call it. */
+/** Finds the units by id, or else by the names that a spec could use. */
 export function unitsMatching({ id }: DraftedShare, counted: readonly Unit[]): Unit[] {
   const exact = counted.find((unit) => unit.id === id);
   return exact ? [exact] : unitsAffectedBy(id, counted).map(({ unit }) => unit);
 }
 
-/** With no gates at all a brief is like a spec, whose criteria a judge decides. One that is left out has no proof. */
+/** With no gates at all a brief is like a spec, whose criteria a reviewer decides. Otherwise each needs a gate. */
 function requestedGates({ brief: { successCriteria = [] }, gates = [] }: BriefDraft): DraftedGate[] {
   if (gates.length === 0) return successCriteria.map((criterion) => ({ criterion, verificationMethod: "review" }));
   const wordings = new Map(successCriteria.map((criterion) => [comparable(criterion), criterion]));
@@ -38,38 +37,31 @@ function requestedGates({ brief: { successCriteria = [] }, gates = [] }: BriefDr
   return [...given, ...bare.map((criterion) => ({ criterion }))];
 }
 
-const isJudged = ({ verificationMethod, command }: DraftedGate): boolean => verificationMethod === "review" && !command;
+const isReviewed = ({ verificationMethod, command }: DraftedGate): boolean =>
+  verificationMethod === "review" && !command;
 
-function criterionChecksOf(
-  gate: DraftedGate,
-  units: readonly Unit[],
-  workers: readonly PlannedWorker[],
-): CriterionCheck[] {
+function checksOf(gate: DraftedGate, units: readonly Unit[], workers: readonly PlannedWorker[]): CriterionCheck[] {
   const { criterion, verificationMethod: method, gateType = "blocking", command } = gate;
-  if (isJudged(gate)) return [{ ...checkedByVerdict(criterion, workers), gateType }];
+  if (isReviewed(gate)) return [{ ...checkedByVerdict(criterion, workers), gateType }];
   const isTest = method === "unit_test" || method === "integration_test";
   const checks = commandGatesFor(units).filter((check) => (command ? check.command === command : isTest));
-  const criterionCheck = { criterion, verificationMethod: method ?? "unit_test", gateType };
-  return checks.length > 0 ? checks.map((check) => ({ ...check, ...criterionCheck })) : [criterionCheck];
+  const asked = { criterion, verificationMethod: method ?? "unit_test", gateType };
+  return checks.length > 0 ? checks.map((check) => ({ ...check, ...asked })) : [asked];
 }
 
 function affectedUnitsOf({ units: shares = [] }: BriefDraft, words: string, counted: readonly Unit[]): AffectedUnit[] {
   const chosen = new Set(counted.length === 1 ? counted : shares.flatMap((share) => unitsMatching(share, counted)));
-  const touches =
-    chosen.size > 0
-      ? counted.flatMap((unit) => (chosen.has(unit) ? { unit, words: [] } : []))
-      : unitsAffectedBy(words, counted);
-  if (touches.length === 0) throw noAffectedUnitError("the request", counted);
-  return touches;
+  if (chosen.size > 0) return counted.flatMap((unit) => (chosen.has(unit) ? { unit, words: [] } : []));
+  return requireAffectedUnits("the request", words, counted);
 }
 
-export function planFromBrief(runWorkspace: RunWorkspace, request: string, drafted: BriefDraft): Plan {
+export function planFromBrief(workspace: RunWorkspace, request: string, drafted: BriefDraft): Plan {
   const { brief, units: shares = [] } = drafted;
   const { goal, successCriteria = [], desiredArtifacts = [], risks = [], assumptions = [], inputs = [] } = brief;
-  const counted = countedUnits(runWorkspace);
+  const counted = countedUnits(workspace);
   const wanted = [request, goal, ...successCriteria, ...desiredArtifacts].join(";\n");
-  const touches = affectedUnitsOf(drafted, wanted, counted);
-  const units = touches.map(({ unit }) => unit);
+  const affected = affectedUnitsOf(drafted, wanted, counted);
+  const units = affected.map(({ unit }) => unit);
   const objectives = new Map(
     shares.flatMap(({ id, objective }) =>
       objective ? unitsMatching({ id }, counted).map((unit): [string, string] => [unit.id, objective]) : [],
@@ -77,16 +69,16 @@ export function planFromBrief(runWorkspace: RunWorkspace, request: string, draft
   );
   const answers = inputs.flatMap(({ source, value = "" }) => (source === "user" ? value : []));
   const said = [wanted, ...risks, ...assumptions, ...answers, ...objectives.values()].join(";\n");
-  const size = planSizeOf(touches, risksIn(said, runWorkspace));
+  const size = planSizeOf(affected, risksIn(said, workspace));
 
   const route = size.complexity === "simple" && drafted.route !== "graph" ? "task" : "graph";
-  const wished = requestedGates(drafted);
-  const judges = route === "graph" ? undefined : wished.some(isJudged) ? (["reviewer"] as const) : [];
-  const workers = workersFor({ ...size, units, objectives, judges }, counted);
-  const criterionChecks = wished.flatMap((gate) => criterionChecksOf(gate, units, workers));
-  const gates = gatesFor(units, workers, criterionChecks);
+  const requested = requestedGates(drafted);
+  const reviewers = route === "graph" ? undefined : requested.some(isReviewed) ? (["reviewer"] as const) : [];
+  const workers = workersFor({ ...size, units, objectives, reviewers }, counted);
+  const checks = requested.flatMap((gate) => checksOf(gate, units, workers));
+  const gates = gatesFor(units, workers, checks);
 
-  const foreign = wished.flatMap(({ command }) =>
+  const foreign = requested.flatMap(({ command }) =>
     command && gates.every((gate) => gate.command !== command) ? command : [],
   );
   const reasons = [...size.reasons];

@@ -1,5 +1,4 @@
 /** Has a planner agent turn a request in plain words into a plan. */
-
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";

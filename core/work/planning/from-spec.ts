@@ -6,36 +6,27 @@ import type { RunWorkspace } from "../workspace/workspace.js";
 import { checkedByVerdict, gatesFor } from "./gates.js";
 import { runIdOf } from "./run-id.js";
 import type { ProposedPlan } from "./save-plan.js";
-import { countedUnits, noAffectedUnitError, planSizeOf, risksIn, unitsAffectedBy } from "./sizing.js";
+import { countedUnits, planSizeOf, requireAffectedUnits, risksIn } from "./sizing.js";
 import type { Spec } from "./spec.js";
 import { workersFor } from "./worker-graph.js";
 
 /** The same spec and the same project always give the same plan. */
-function planOf(runWorkspace: RunWorkspace, { file, title, words, complexity, criteria }: Spec): Plan {
-  const counted = countedUnits(runWorkspace);
-  const touches = unitsAffectedBy(words, counted);
-  if (touches.length === 0) throw noAffectedUnitError(`\`${file}\``, counted);
-  const size = planSizeOf(touches, risksIn(words, runWorkspace), complexity);
-  const units = touches.map(({ unit }) => unit);
+function planOf(workspace: RunWorkspace, { file, title, words, complexity, criteria }: Spec): Plan {
+  const counted = countedUnits(workspace);
+  const affected = requireAffectedUnits(`\`${file}\``, words, counted);
+  const size = planSizeOf(affected, risksIn(words, workspace), complexity);
+  const units = affected.map(({ unit }) => unit);
   const workers = workersFor({ ...size, units }, counted);
-  const criterionChecks = criteria.map((criterion) => checkedByVerdict(criterion, workers));
+  const checks = criteria.map((criterion) => checkedByVerdict(criterion, workers));
   const brief = criteria.length > 0 ? { goal: title, successCriteria: [...criteria] } : undefined;
-  return {
-    version: 1,
-    title,
-    route: "graph",
-    ...size,
-    brief,
-    workers,
-    gates: gatesFor(units, workers, criterionChecks),
-  };
+  return { version: 1, title, route: "graph", ...size, brief, workers, gates: gatesFor(units, workers, checks) };
 }
 
-export function planFromSpec(runWorkspace: RunWorkspace, spec: Spec): ProposedPlan {
+export function planFromSpec(workspace: RunWorkspace, spec: Spec): ProposedPlan {
   return {
-    draft: { plan: planOf(runWorkspace, spec), spec: spec.text },
+    draft: { plan: planOf(workspace, spec), spec: spec.text },
     id: spec.id ?? runIdOf(path.parse(spec.absolute).name) ?? (slugOf(spec.title) || "run"),
     isChosen: spec.id !== undefined,
-    origin: pathBetween(runWorkspace.storage.project.root, spec.absolute),
+    origin: pathBetween(workspace.storage.project.root, spec.absolute),
   };
 }

@@ -1,7 +1,7 @@
-/** What a plan must prove: the project's own checks, each judge's verdict, and each success criterion. */
+/** What a plan must prove: the project's own checks, each reviewer's verdict, and each success criterion. */
 import type { PlannedGate, PlannedWorker, Role } from "../../../schema/generated/plan.js";
 import { getOrAdd } from "../../base/records.js";
-import { freeName, slugOf } from "../../base/words.js";
+import { nameAllocator, slugOf } from "../../base/words.js";
 import { isReviewer } from "../records/roles.js";
 import type { Unit } from "../workspace/units.js";
 
@@ -31,8 +31,8 @@ export function commandGatesFor(units: readonly Unit[]): (CriterionCheck & { com
 
 /** A criterion for the tester to decide, or else a reviewer. */
 export function checkedByVerdict(criterion: string, workers: readonly PlannedWorker[]): CriterionCheck {
-  const judge = workers.find(({ archetype }) => archetype === "tester") ?? workers.find(isReviewer);
-  return { criterion, verificationMethod: "review", gateType: "blocking", worker: judge?.id };
+  const reviewer = workers.find(({ archetype }) => archetype === "tester") ?? workers.find(isReviewer);
+  return { criterion, verificationMethod: "review", gateType: "blocking", worker: reviewer?.id };
 }
 
 export function gatesFor(
@@ -40,12 +40,8 @@ export function gatesFor(
   workers: readonly PlannedWorker[],
   criteria: readonly CriterionCheck[],
 ): PlannedGate[] {
-  const taken = new Set(workers.map(({ id }) => id));
-  function name(wanted: string, criterionCheck: CriterionCheck): PlannedGate {
-    const id = freeName(slugOf(wanted), (other) => taken.has(other));
-    taken.add(id);
-    return { id, ...criterionCheck };
-  }
+  const freeId = nameAllocator(workers.map(({ id }) => id));
+  const name = (wanted: string, check: CriterionCheck): PlannedGate => ({ id: freeId(slugOf(wanted)), ...check });
   const isCovered = (check: CriterionCheck): boolean =>
     criteria.some(
       ({ command, units: ids, gateType }) =>
@@ -57,7 +53,7 @@ export function gatesFor(
     ),
     ...workers
       .filter(isReviewer)
-      .map((judge) => name(`${judge.id}-verdict`, checkedByVerdict(VERDICTS[judge.archetype] as string, [judge]))),
-    ...criteria.map((criterionCheck, index) => name(`criterion-${index + 1}`, criterionCheck)),
+      .map((one) => name(`${one.id}-verdict`, checkedByVerdict(VERDICTS[one.archetype] as string, [one]))),
+    ...criteria.map((check, index) => name(`criterion-${index + 1}`, check)),
   ];
 }

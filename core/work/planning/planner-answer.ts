@@ -1,4 +1,4 @@
-/** A planner's answer. Other spellings and places of its keys are put right; what has no one meaning is a problem. */
+/** Reads a planner's answer. Other spellings and places of its keys are accepted, and anything ambiguous is refused. */
 import type { PlannerAnswer } from "../../../schema/generated/planner-answer.js";
 import validate from "../../../schema/generated/validate-planner-answer.cjs";
 import schema from "../../../schema/planner-answer.schema.json" with { type: "json" };

@@ -1,6 +1,6 @@
 /** What a planner is told: the request, the units with their checks, and the context that bears on it. */
 import { codeBlock, codeSpan } from "../../formats/markdown/inline.js";
-import { bullets, promptSection } from "../agents/prompt.js";
+import { bullets, joinSections, promptSection } from "../agents/prompt.js";
 import type { Unit } from "../workspace/units.js";
 import { PROJECT_REPO_ID } from "../workspace/workspace.js";
 import type { InterviewRound } from "./interview.js";
@@ -9,14 +9,14 @@ import { unitsAffectedBy } from "./sizing.js";
 export interface PlannerRequest {
   readonly request: string;
   readonly units: readonly Unit[];
-  /** The folder of each repository, from where the planner stands. */
+  /** The folder of each repository, relative to the planner's working directory. */
   readonly folders: ReadonlyMap<string, string>;
   readonly context: readonly string[];
 }
 
 const MOST_UNITS = 100;
 
-const DUTY = `Turn the request into a brief that others can work from. Read the context below and the code around you, and change nothing.
+const INSTRUCTIONS = `Turn the request into a brief that others can work from. Read the context below and the code around you, and change nothing.
 Choose the fewest units that must change. Write success criteria that can be checked, and say how each is verified.`;
 
 const ANSWER = `Your last line is your answer, as one JSON object:
@@ -48,20 +48,19 @@ function unitLines({ request, units, folders }: PlannerRequest): string[] {
   return more > 0 ? [...lines, `${more} more: name such a one by the path of its folder`] : lines;
 }
 
-export function plannerPrompt(plannerRequest: PlannerRequest, { settled, draft, mayAsk }: InterviewRound): string {
+export function plannerPrompt(planner: PlannerRequest, { settled, draft, mayAsk }: InterviewRound): string {
   const answers = settled.map(({ question, answer, isAssumed }) =>
     answer ? `${question}\n${isAssumed ? "Assume" : "Answer"}: ${answer}` : `${question}\nLeft for later.`,
   );
-  const sections = [
-    ...promptSection("You are the planner", [DUTY]),
-    ...promptSection("Request", [codeBlock(plannerRequest.request)]),
-    ...promptSection("Units", [bullets(unitLines(plannerRequest))]),
-    ...promptSection("Context", plannerRequest.context),
+  return joinSections([
+    ...promptSection("You are the planner", [INSTRUCTIONS]),
+    ...promptSection("Request", [codeBlock(planner.request)]),
+    ...promptSection("Units", [bullets(unitLines(planner))]),
+    ...promptSection("Context", planner.context),
     ...promptSection("Your last draft", [
       draft?.brief && codeBlock(JSON.stringify({ ...draft, questions: undefined }), "json"),
     ]),
     ...promptSection("Your questions so far", [bullets(answers)]),
     ...promptSection("How to end", [`${ANSWER}\n${mayAsk ? ASKING : `\n${NOT_ASKING}`}`]),
-  ];
-  return `${sections.join("\n\n")}\n`;
+  ]);
 }

@@ -1,8 +1,8 @@
-/** Where a planner reads: throwaway worktrees side by side, so that nothing it does lands in a checkout. */
+/** A planner reads temporary worktrees, so that nothing it does can change the user's checkout. */
 import fs from "node:fs";
 import path from "node:path";
 import type { Session } from "../../base/session.js";
-import { freeName } from "../../base/words.js";
+import { nameAllocator } from "../../base/words.js";
 import { type Checkout, gitFoldersOf } from "../../sources/git/checkout.js";
 import { strictGitLines } from "../../sources/git/strict.js";
 import { addWorktree, checkoutAt } from "../../sources/git/worktrees.js";
@@ -17,7 +17,7 @@ export interface PlannerWorktrees {
   readonly folders: ReadonlyMap<string, string>;
 }
 
-interface Copy {
+interface PlannerWorktree {
   readonly id: string;
   readonly origin: Checkout;
   readonly worktree: Checkout;
@@ -25,49 +25,43 @@ interface Copy {
 }
 
 /** A listed repository that is not cloned is left out: it is an error only if the plan comes to need it. */
-function copiesOf({ storage, repositories }: RunWorkspace, folder: string): Copy[] {
-  const copies = new Map<string, Copy>();
-  const names = new Set<string>();
+function worktreesIn({ storage, repositories }: RunWorkspace, folder: string): PlannerWorktree[] {
+  const worktrees = new Map<string, PlannerWorktree>();
+  const freeFolderName = nameAllocator();
   for (const repository of repositories) {
     const origin = (repositories.length === 1 ? projectAt : findRepo)(storage, repository)?.checkout;
-    if (!origin || copies.has(gitFoldersOf(origin).common)) continue;
-    const name = freeName(path.basename(origin.top), (other) => names.has(other));
-    names.add(name);
-    const worktree = checkoutAt(origin, path.join(folder, name));
-    copies.set(gitFoldersOf(origin).common, { id: repository.id, origin, worktree, branch: repository.mainBranch });
+    if (!origin || worktrees.has(gitFoldersOf(origin).common)) continue;
+    const worktree = checkoutAt(origin, path.join(folder, freeFolderName(path.basename(origin.top))));
+    worktrees.set(gitFoldersOf(origin).common, { id: repository.id, origin, worktree, branch: repository.mainBranch });
   }
-  return [...copies.values()];
+  return [...worktrees.values()];
 }
 
 export async function withPlannerWorktrees<T>(
-  runWorkspace: RunWorkspace,
+  workspace: RunWorkspace,
   { installContext, onProgress }: Pick<RunContext, "installContext"> & Pick<Session, "onProgress">,
-  work: (plannerWorktrees: PlannerWorktrees) => Promise<T>,
+  work: (worktrees: PlannerWorktrees) => Promise<T>,
 ): Promise<T> {
-  fs.mkdirSync(runWorkspace.storage.worktreesFolder, { recursive: true });
-  const folder = fs.mkdtempSync(path.join(runWorkspace.storage.worktreesFolder, "planner."));
-  const made: Copy[] = [];
+  fs.mkdirSync(workspace.storage.worktreesFolder, { recursive: true });
+  const folder = fs.mkdtempSync(path.join(workspace.storage.worktreesFolder, "planner."));
+  const made: PlannerWorktree[] = [];
   try {
-    for (const copy of copiesOf(runWorkspace, folder)) {
-      const { origin, worktree, branch = "HEAD" } = copy;
+    for (const repo of worktreesIn(workspace, folder)) {
+      const { origin, worktree, branch = "HEAD" } = repo;
       const [commit] = await strictGitLines(origin, ["rev-parse", "--verify", "--end-of-options", branch]);
       if (commit === undefined) continue;
-      made.push(copy);
+      made.push(repo);
       recordWorktreeStart(await addWorktree(origin, worktree.top, commit), commit);
       await installContext(origin.folder, worktree.folder);
       recordWorktreeReady(worktree);
     }
-    const itself = runWorkspace.repositories.length === 1 ? made.find(({ id }) => id === PROJECT_REPO_ID) : undefined;
+    const itself = workspace.repositories.length === 1 ? made.find(({ id }) => id === PROJECT_REPO_ID) : undefined;
     const cwd = itself?.worktree.folder ?? folder;
-    return await work({
-      cwd,
-      folders: new Map(made.map(({ id, worktree }) => [id, path.relative(cwd, worktree.folder)])),
-    });
+    const folders = new Map(made.map(({ id, worktree }) => [id, path.relative(cwd, worktree.folder)]));
+    return await work({ cwd, folders });
   } finally {
-    const notes = await removeAttemptWorktrees(
-      { folder, repoWorktrees: made },
-      { ...agentRemovalPolicy(folder), keepAs: "planner" },
-    );
+    const policy = { ...agentRemovalPolicy(folder), keepAs: "planner" };
+    const notes = await removeAttemptWorktrees({ folder, repos: made }, policy);
     for (const message of notes) onProgress?.({ kind: "step", message });
   }
 }

@@ -7,7 +7,7 @@ import type { Session } from "../../base/session.js";
 import { modelSettingsOf } from "../agents/run-agent.js";
 import { addUsage } from "../reports/totals.js";
 import { callRunner } from "../runners/call.js";
-import { type Runner } from "../runners/choose.js";
+import type { Runner } from "../runners/choose.js";
 import type { RunWorkspace } from "../workspace/workspace.js";
 import { unitsMatching } from "./from-brief.js";
 import { type BriefDraft, type InterviewRound, interview } from "./interview.js";
@@ -26,24 +26,22 @@ export interface PlannerContext extends PlannerRequest, Pick<Session, "onProgres
 const PLANNER = "planner";
 
 export async function draftBrief(
-  runWorkspace: RunWorkspace,
-  plannerContext: PlannerContext,
+  workspace: RunWorkspace,
+  planner: PlannerContext,
 ): Promise<{ drafted: BriefDraft; usage?: Usage }> {
-  const { runner, request, units, cwd, signal } = plannerContext;
+  const { runner, request, units, cwd, signal } = planner;
   const usages: (Usage | undefined)[] = [];
-  const logsOf = (round: number): string => path.join(plannerContext.logs, `${PLANNER}.${round}`);
+  const logsOf = (round: number): string => path.join(planner.logs, `${PLANNER}.${round}`);
   const failed = (problem: string): ContextsError =>
     new ContextsError("no-answer", `the planner gave no brief: ${problem}`, {
       hint: `see \`${path.join(logsOf(usages.length), "stdout.log")}\`; then try again, or write a spec and run \`contexts plan <spec.md>\``,
     });
 
   async function consult(round: InterviewRound): Promise<PlannerAnswer> {
-    plannerContext.onProgress?.({
-      kind: "step",
-      message: `${PLANNER}: ${round.draft ? "revising" : "drafting"} the brief with ${runner.name}`,
-    });
+    const message = `${PLANNER}: ${round.draft ? "revising" : "drafting"} the brief with ${runner.name}`;
+    planner.onProgress?.({ kind: "step", message });
     const reply = await callRunner(runner, {
-      ...modelSettingsOf(runWorkspace.settings, PLANNER),
+      ...modelSettingsOf(workspace.settings, PLANNER),
       archetype: PLANNER,
       worker: PLANNER,
       writes: false,
@@ -51,7 +49,7 @@ export async function draftBrief(
       logs: logsOf(usages.length + 1),
       schema: PLANNER_ANSWER_SCHEMA,
       contract: { agentId: PLANNER, archetype: PLANNER, objective: request, writeBoundary: { allow: [], deny: [] } },
-      prompt: plannerPrompt(plannerContext, round),
+      prompt: plannerPrompt(planner, round),
       env: process.env,
       cwd,
       signal,
@@ -62,7 +60,7 @@ export async function draftBrief(
     if ("problem" in read) throw failed(read.problem);
     return read.answer;
   }
-  const drafted = await interview(consult, plannerContext.ask);
+  const drafted = await interview(consult, planner.ask);
   if (!drafted) throw failed("it only asked questions");
   const unknown = drafted.units?.find((share) => units.length > 1 && unitsMatching(share, units).length === 0);
   if (unknown) throw failed(`it names \`${unknown.id}\`, which is no ${units[0]?.kind} that takes work`);

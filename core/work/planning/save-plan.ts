@@ -16,7 +16,7 @@ export interface ProposedPlan {
   /** Whether a person chose the id. Else it came from a file's name or a title, which other work may share. */
   readonly isChosen: boolean;
   readonly origin?: string;
-  /** What a planner took to draft it. `logs` is a folder. */
+  /** The planner's usage, the folder of its logs, and its runner. */
   readonly planning?: { readonly usage?: Usage; readonly logs: string; readonly runner?: string };
 }
 
@@ -56,7 +56,7 @@ function backupOf(file: string): string {
 
 export async function savePlan(storage: RunStorage, proposed: ProposedPlan, dryRun = false): Promise<SavedPlan> {
   const { draft, origin, planning } = proposed;
-  function file(id: string, before?: Run): SavedPlan {
+  function save(id: string, before?: Run): SavedPlan {
     if (before) refuseStarted(before);
     const run = newRun(storage, { id, kind: "run", title: draft.plan.title, origin });
     Object.assign(run.record, { planning: planning?.usage, runner: planning?.runner });
@@ -70,12 +70,14 @@ export async function savePlan(storage: RunStorage, proposed: ProposedPlan, dryR
     }
     return { run, replaced: before !== undefined, setAside: moves.map(({ to }) => to) };
   }
-  function place(): SavedPlan | Promise<SavedPlan> {
+  function chooseAndSave(): SavedPlan | Promise<SavedPlan> {
     const { id, replaced } = chooseRunId(storage, proposed);
-    if (!replaced) return file(id);
+    if (!replaced) return save(id);
     const before = openRun(storage, id);
     refuseStarted(before);
-    return dryRun ? file(id, before) : withRunLock(storage, id, (held) => file(id, held));
+    return dryRun ? save(id, before) : withRunLock(storage, id, (held) => save(id, held));
   }
-  return dryRun ? place() : withMutex({ folder: path.join(storage.records, "naming"), what: "the runs" }, place);
+  return dryRun
+    ? chooseAndSave()
+    : withMutex({ folder: path.join(storage.records, "naming"), what: "the runs" }, chooseAndSave);
 }

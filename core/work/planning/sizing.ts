@@ -1,4 +1,4 @@
-/** How much a spec asks for, judged by the units and the risks that it names. */
+/** How much a spec asks for, measured by the units and the risks that it names. */
 import type { Complexity } from "../../../schema/generated/plan.js";
 import { ContextsError } from "../../base/error.js";
 import { count, quoteAll } from "../../base/words.js";
@@ -48,31 +48,33 @@ function named(text: string, units: readonly Unit[], namesOf: (unit: Unit) => re
 }
 
 export function unitsAffectedBy(text: string, units: readonly Unit[]): AffectedUnit[] {
-  const touches = named(text, units, ({ id, hints, lastResort }) => (lastResort ? hints : [id, ...hints]));
-  return touches.length > 0
-    ? touches
-    : named(text, units, ({ id, lastResort }) => (lastResort ? [id, ...lastResort] : []));
+  const affected = named(text, units, ({ id, hints, lastResort }) => (lastResort ? hints : [id, ...hints]));
+  if (affected.length > 0) return affected;
+  return named(text, units, ({ id, lastResort }) => (lastResort ? [id, ...lastResort] : []));
 }
 
 export function risksIn(text: string, { settings }: RunWorkspace): string[] {
   return distinctPhrases(phrasesIn(text, settings.riskSignals));
 }
 
-export function noAffectedUnitError(what: string, units: readonly Unit[]): ContextsError {
+/** `what` names the text in the error. */
+export function requireAffectedUnits(what: string, text: string, units: readonly Unit[]): AffectedUnit[] {
+  const affected = unitsAffectedBy(text, units);
+  if (affected.length > 0) return affected;
   const listed = units.slice(0, MOST_LISTED).map(({ id, hints, lastResort = [] }) => {
     const others = distinctPhrases([id, ...hints, ...lastResort]).slice(1);
     return `\`${id}\`${others.length > 0 ? ` (${others.join(", ")})` : ""}`;
   });
-  return new ContextsError("usage", `${what} touches no ${units[0]?.kind}`, {
+  throw new ContextsError("usage", `${what} touches no ${units[0]?.kind}`, {
     hint: `name one by its id or a hint: ${andTheRest(listed, units.length)}`,
   });
 }
 
-export function planSizeOf(touches: readonly AffectedUnit[], risks: string[], declared?: Complexity): PlanSize {
-  const units = touches.length;
+export function planSizeOf(affected: readonly AffectedUnit[], risks: string[], declared?: Complexity): PlanSize {
+  const units = affected.length;
   const counted = units >= 3 || risks.length >= 2 ? "complex" : units >= 2 || risks.length >= 1 ? "medium" : "simple";
-  const kind = touches[0]?.unit.kind ?? "scope";
-  const listed = touches
+  const kind = affected[0]?.unit.kind ?? "scope";
+  const listed = affected
     .slice(0, MOST_LISTED)
     .map(({ unit: { id }, words }) =>
       words.length === 0 || words.includes(id) ? `\`${id}\`` : `\`${id}\` (by ${quoteAll(words, 3)})`,

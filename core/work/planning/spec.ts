@@ -1,5 +1,4 @@
 /** A spec as people write it: Markdown, perhaps under frontmatter. */
-
 import fs from "node:fs";
 import path from "node:path";
 import type { Complexity } from "../../../schema/generated/plan.js";

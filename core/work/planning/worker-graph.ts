@@ -1,15 +1,15 @@
 /** Who works on a plan, and in what order. */
 import type { Plan, PlannedWorker, Role } from "../../../schema/generated/plan.js";
 import { ContextsError } from "../../base/error.js";
-import { freeName, quoteAll, slugOf } from "../../base/words.js";
+import { nameAllocator, quoteAll, slugOf } from "../../base/words.js";
 import { findCycle } from "../plan/check-plan.js";
 import type { Unit } from "../workspace/units.js";
 
 export interface WorkerGraphInput extends Pick<Plan, "complexity"> {
   readonly units: readonly Unit[];
   readonly risks: readonly string[];
-  /** The judges, in place of those that the complexity asks for. */
-  readonly judges?: readonly Role[];
+  /** The reviewers, in place of those that the complexity asks for. */
+  readonly reviewers?: readonly Role[];
   /** Each unit's share of the work, by its id. */
   readonly objectives?: ReadonlyMap<string, string>;
 }
@@ -26,7 +26,7 @@ function prerequisitesOf(unit: Unit, touched: ReadonlySet<string>, all: Readonly
 function implementerForEach(
   { units, objectives }: WorkerGraphInput,
   all: readonly Unit[],
-  taken: Set<string>,
+  freeId: (wanted: string) => string,
 ): PlannedWorker[] {
   const byId = new Map(all.map((unit) => [unit.id, unit]));
   const touched = new Set(units.map(({ id }) => id));
@@ -37,12 +37,7 @@ function implementerForEach(
       hint: `drop one \`${units[0]?.kind === "repository" ? "dependsOn" : "requires"}\` among them`,
     });
   }
-  const names = new Map<string, string>();
-  for (const id of touched) {
-    const name = freeName(slugOf(id) || "implementer", (other) => taken.has(other));
-    taken.add(name);
-    names.set(id, name);
-  }
+  const names = new Map(units.map(({ id }) => [id, freeId(slugOf(id) || "implementer")]));
   return order.map(({ id, dependsOn }) => ({
     id: names.get(id) as string,
     archetype: "implementer",
@@ -59,18 +54,18 @@ function adversaryObjective(risks: readonly string[]): string {
 }
 
 /** `all` are the project's units, through which dependencies lead. */
-export function workersFor(graphInput: WorkerGraphInput, all: readonly Unit[]): PlannedWorker[] {
-  const { complexity, risks, objectives } = graphInput;
-  const units = graphInput.units.map(({ id }) => id);
-  const judges = graphInput.judges ?? (complexity === "simple" ? ["reviewer"] : ["integrator", "tester"]);
+export function workersFor(input: WorkerGraphInput, all: readonly Unit[]): PlannedWorker[] {
+  const { complexity, risks, objectives } = input;
+  const units = input.units.map(({ id }) => id);
+  const reviewers = input.reviewers ?? (complexity === "simple" ? ["reviewer"] : ["integrator", "tester"]);
   const workers: PlannedWorker[] = [];
   if (complexity === "simple" && units.length > 1) {
     const objective = units.flatMap((id) => objectives?.get(id) ?? []).join("\n") || undefined;
     workers.push({ id: "implementer", archetype: "implementer", units, dependsOn: [], objective });
-  } else workers.push(...implementerForEach(graphInput, all, new Set([...judges, ADVERSARY])));
+  } else workers.push(...implementerForEach(input, all, nameAllocator([...reviewers, ADVERSARY])));
 
   let dependsOn = workers.map(({ id }) => id);
-  for (const archetype of judges) {
+  for (const archetype of reviewers) {
     workers.push({ id: archetype, archetype, units, dependsOn });
     dependsOn = [archetype];
   }

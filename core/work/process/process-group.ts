@@ -13,7 +13,7 @@ const GRACE_MS = 2000;
 const POLL_MS = 10;
 
 /** Prints `$groups` and the groups of all their descendants: Gemini, for one, starts a new group for each command. */
-const FAMILY = `command -p ps -A -o pid= -o ppid= -o pgid= | command -p awk -v groups="$groups" '
+const DESCENDANT_GROUPS = `command -p ps -A -o pid= -o ppid= -o pgid= | command -p awk -v groups="$groups" '
   { parent[$1] = $2; group[$1] = $3 }
   END {
     for (n = split(groups, given); n > 0; n--) ours[given[n]]
@@ -31,7 +31,7 @@ const FAMILY = `command -p ps -A -o pid= -o ppid= -o pgid= | command -p awk -v g
 const WATCHDOG = `
 while read -r line; do groups=$line; done
 [ -n "$groups" ] || exit
-family=$(${FAMILY})
+family=$(${DESCENDANT_GROUPS})
 signal() { for group in \${family:-$groups}; do kill -s "$1" -- "-$group"; done; }
 signal TERM
 command -p sleep 1
@@ -71,9 +71,9 @@ function signalGroup(leader: number, signal: NodeJS.Signals | 0): boolean {
   return ifPossible(() => process.kill(-leader, signal)) ?? false;
 }
 
-function familyOf(leader: number): Promise<number[]> {
+function descendantGroupsOf(leader: number): Promise<number[]> {
   return new Promise((resolve) => {
-    execFile("/bin/sh", ["-c", FAMILY], { cwd: "/", env: { groups: `${leader}` } }, (_error, stdout) => {
+    execFile("/bin/sh", ["-c", DESCENDANT_GROUPS], { cwd: "/", env: { groups: `${leader}` } }, (_error, stdout) => {
       resolve(stdout.match(/\d+/g)?.map(Number) ?? [leader]);
     });
   });
@@ -86,7 +86,7 @@ export async function endGroup(leader: number, isLeaderRunning: boolean): Promis
     if (isLeaderRunning) await new Promise((resolve) => execFile("taskkill", args, { windowsHide: true }, resolve));
     return;
   }
-  const family = signalGroup(leader, 0) ? await familyOf(leader) : [];
+  const family = signalGroup(leader, 0) ? await descendantGroupsOf(leader) : [];
   const deadline = performance.now() + GRACE_MS;
   let left = family.filter((group) => signalGroup(group, "SIGTERM"));
   while (left.length > 0 && performance.now() < deadline) {

@@ -49,51 +49,51 @@ function whyUnstartable(error: unknown, { command, cwd }: ProcessOptions): Proce
   return { kind: "unstartable", reason: isFolder(cwd) ? reason : `the folder \`${cwd}\` does not exist` };
 }
 
-function start(launch: ProcessOptions): ChildProcess | ProcessExit {
-  const { command, cwd, input } = launch;
+function start(options: ProcessOptions): ChildProcess | ProcessExit {
+  const { command, cwd, input } = options;
   const [program = "", ...args] = typeof command === "string" ? [command] : command;
-  const stdout = openLog(launch.stdout);
-  const stderr = launch.stderr === launch.stdout ? stdout : openLog(launch.stderr);
+  const stdout = openLog(options.stdout);
+  const stderr = options.stderr === options.stdout ? stdout : openLog(options.stderr);
   try {
     return spawn(program, args, {
       cwd,
-      env: withoutRepositoryVariables(launch.env),
+      env: withoutRepositoryVariables(options.env),
       shell: typeof command === "string",
       stdio: [input === undefined ? "ignore" : "pipe", stdout, stderr],
       detached: HAS_GROUPS,
       windowsHide: true,
     });
   } catch (error) {
-    return whyUnstartable(error, launch);
+    return whyUnstartable(error, options);
   } finally {
     for (const log of new Set([stdout, stderr])) fs.closeSync(log);
   }
 }
 
 /** When this resolves, the process has ended, and so has everything in its group. */
-export async function runProcess(launch: ProcessOptions): Promise<ProcessExit> {
-  if (launch.signal.aborted) return { kind: "cancelled" };
-  const child = start(launch);
+export async function runProcess(options: ProcessOptions): Promise<ProcessExit> {
+  if (options.signal.aborted) return { kind: "cancelled" };
+  const child = start(options);
   if ("kind" in child) return child;
   if (child.pid !== undefined) watchGroup(child.pid);
   // It may exit without reading its input.
-  child.stdin?.on("error", () => {}).end(launch.input);
+  child.stdin?.on("error", () => {}).end(options.input);
 
   const exit = once(child, "exit").then(
     ([code, signal]): ProcessExit => ({
       kind: "exited",
       code: code ?? 128 + constants.signals[signal as NodeJS.Signals],
     }),
-    (error) => whyUnstartable(error, launch),
+    (error) => whyUnstartable(error, options),
   );
   // Node warns about more than ten listeners, and all workers may share this signal.
-  setMaxListeners(0, launch.signal);
+  setMaxListeners(0, options.signal);
   const listening = new AbortController();
   let timer: NodeJS.Timeout | undefined;
   const ending = await new Promise<ProcessExit>((resolve) => {
     void exit.then(resolve);
-    timer = setTimeout(resolve, Math.min(launch.timeoutMs, LONGEST_TIMER_MS), { kind: "timeout" });
-    launch.signal.addEventListener("abort", () => resolve({ kind: "cancelled" }), { signal: listening.signal });
+    timer = setTimeout(resolve, Math.min(options.timeoutMs, LONGEST_TIMER_MS), { kind: "timeout" });
+    options.signal.addEventListener("abort", () => resolve({ kind: "cancelled" }), { signal: listening.signal });
   });
   clearTimeout(timer);
   listening.abort();

@@ -16,7 +16,7 @@ export interface RunnerRequest {
   readonly commands: readonly string[];
   readonly model?: string;
   readonly effort?: string;
-  /** A folder of this job's own. */
+  /** A folder of this request's own. */
   readonly logs: string;
   readonly env: Environment;
   readonly timeoutMs: number;
@@ -36,15 +36,15 @@ export interface RunnerOutput {
 
 export interface Invocation {
   readonly command: readonly string[];
-  /** In place of the job's prompt. */
+  /** In place of the request's prompt. */
   readonly input?: string;
-  /** Added to the job's. */
+  /** Added to the request's. */
   readonly env?: Environment;
 }
 
 export interface RunnerAdapter {
   /** `file` writes a file that lasts as long as the call, and gives its path. */
-  start(job: RunnerRequest, file: (name: string, text: string) => string): Invocation;
+  start(request: RunnerRequest, file: (name: string, text: string) => string): Invocation;
   read(stdout: string): RunnerOutput;
   /** The argv that opens the agent for a person. */
   interactive?(firstMessage: string): readonly string[];

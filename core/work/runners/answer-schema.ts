@@ -1,4 +1,4 @@
-/** Holding what an agent answers to the JSON Schema that it was given. */
+/** Fits an agent's answer to the JSON Schema that it was given. */
 import type { ErrorObject } from "ajv";
 import { isObject } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";

@@ -1,4 +1,4 @@
-/** One call of one runner: a job in, a reply out, and everything that was said kept in the job's logs. */
+/** Calls a runner once, and keeps its prompt and its output in the logs. */
 import fs from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -32,31 +32,31 @@ function adapterOf(runner: Runner): RunnerAdapter {
 async function failureOf(
   ending: ProcessExit,
   error: string | undefined,
-  job: RunnerRequest,
+  request: RunnerRequest,
 ): Promise<string | undefined> {
   if (ending.kind === "unstartable") return `could not start: ${ending.reason}`;
-  if (ending.kind === "timeout") return `timed out after ${job.timeoutMs / 1000} s`;
+  if (ending.kind === "timeout") return `timed out after ${request.timeoutMs / 1000} s`;
   if (ending.kind === "cancelled") return "cancelled";
   const said = error && (await safeStartOf(error, LONGEST_FAILURE));
   if (ending.code === 0) return said;
-  const why = said ?? (await safeTailOf(join(job.logs, "stderr.log"), LONGEST_FAILURE)).trim();
+  const why = said ?? (await safeTailOf(join(request.logs, "stderr.log"), LONGEST_FAILURE)).trim();
   return `exited with code ${ending.code}${why && `: ${why}`}`;
 }
 
-function launch(job: RunnerRequest, { command, input = job.prompt, env }: Invocation): Promise<ProcessExit> {
-  const { cwd, logs, timeoutMs, signal } = job;
+function launch(request: RunnerRequest, { command, input = request.prompt, env }: Invocation): Promise<ProcessExit> {
+  const { cwd, logs, timeoutMs, signal } = request;
   const contract = resolve(logs, "contract.json");
   fs.mkdirSync(logs, { recursive: true });
   fs.writeFileSync(join(logs, "prompt.md"), input);
-  fs.writeFileSync(contract, `${JSON.stringify(job.contract, null, 2)}\n`);
+  fs.writeFileSync(contract, `${JSON.stringify(request.contract, null, 2)}\n`);
   return runProcess({
     command,
     cwd,
     env: {
-      ...job.env,
+      ...request.env,
       ...env,
-      CONTEXTS_ARCHETYPE: job.archetype,
-      CONTEXTS_WORKER: job.worker,
+      CONTEXTS_ARCHETYPE: request.archetype,
+      CONTEXTS_WORKER: request.worker,
       CONTEXTS_CONTRACT: contract,
     },
     input,
@@ -67,7 +67,7 @@ function launch(job: RunnerRequest, { command, input = job.prompt, env }: Invoca
   });
 }
 
-export async function callRunner(runner: Runner, job: RunnerRequest): Promise<RunnerReply> {
+export async function callRunner(runner: Runner, request: RunnerRequest): Promise<RunnerReply> {
   const adapter = adapterOf(runner);
   // Not among the logs: Gemini splits a path at its commas, and a project's path may have one.
   let scratch: string | undefined;
@@ -77,14 +77,14 @@ export async function callRunner(runner: Runner, job: RunnerRequest): Promise<Ru
     return join(scratch, name);
   }
   try {
-    const ending = await launch(job, adapter.start(job, file));
-    const { error, ...output } = adapter.read(readLogTail(join(job.logs, "stdout.log"), ANSWER_BYTES));
-    return withoutSecretValues({ ...output, ending, failure: await failureOf(ending, error, job) });
+    const ending = await launch(request, adapter.start(request, file));
+    const { error, ...output } = adapter.read(readLogTail(join(request.logs, "stdout.log"), ANSWER_BYTES));
+    return withoutSecretValues({ ...output, ending, failure: await failureOf(ending, error, request) });
   } catch (error) {
     // An agent's settings that cannot be read fail this worker, and not the run.
     if (!(error instanceof ContextsError)) throw error;
     const ending = { kind: "unstartable", reason: error.message } as const;
-    return { ending, text: "", answer: undefined, failure: await failureOf(ending, undefined, job) };
+    return { ending, text: "", answer: undefined, failure: await failureOf(ending, undefined, request) };
   } finally {
     if (scratch) fs.rmSync(scratch, { recursive: true, force: true });
   }

@@ -20,19 +20,19 @@ function permissionsOf({ writes, commands }: RunnerRequest): object {
 }
 
 export const claudeAdapter: RunnerAdapter = {
-  start: (job, file) => ({
+  start: (request, file) => ({
     command: [
       "claude",
       "--print",
       "--output-format=json",
       // It refuses a schema that names a dialect other than its own.
-      `--json-schema=${JSON.stringify({ ...job.schema, $schema: undefined })}`,
-      `--permission-mode=${job.writes ? "acceptEdits" : "dontAsk"}`,
+      `--json-schema=${JSON.stringify({ ...request.schema, $schema: undefined })}`,
+      `--permission-mode=${request.writes ? "acceptEdits" : "dontAsk"}`,
       // `--allowedTools` would split a command at its commas.
       "--settings",
-      file("settings.json", JSON.stringify({ permissions: permissionsOf(job) })),
-      ...joinedOption("model", job.model),
-      ...joinedOption("effort", job.effort),
+      file("settings.json", JSON.stringify({ permissions: permissionsOf(request) })),
+      ...joinedOption("model", request.model),
+      ...joinedOption("effort", request.effort),
     ],
   }),
 

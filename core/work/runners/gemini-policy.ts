@@ -10,9 +10,8 @@ const NEVER = ["enter_plan_mode", "exit_plan_mode"];
 const WRITING = ["write_file", "replace", "run_shell_command"];
 
 function rule(fields: Readonly<Record<string, unknown>>): string {
-  return ["[[rule]]", ...Object.entries(fields).map(([key, value]) => `${key} = ${JSON.stringify(value)}`), ""].join(
-    "\n",
-  );
+  const lines = Object.entries(fields).map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
+  return `[[rule]]\n${lines.join("")}`;
 }
 
 /** The pattern is tried on the command as a JSON string, from after the opening quote. */

@@ -23,17 +23,17 @@ function inputOf({ prompt, schema }: RunnerRequest): string {
 }
 
 export const geminiAdapter: RunnerAdapter = {
-  start: (job, file) => ({
+  start: (request, file) => ({
     command: [
       "gemini",
       "--output-format=stream-json",
       // Its `plan` mode is not read-only without a person: the model may leave it.
-      `--approval-mode=${job.writes ? "auto_edit" : "default"}`,
-      ...[file("policy.toml", geminiPolicyOf(job)), ...userPolicyPaths(job)].map((path) => `--policy=${path}`),
+      `--approval-mode=${request.writes ? "auto_edit" : "default"}`,
+      ...[file("policy.toml", geminiPolicyOf(request)), ...userPolicyPaths(request)].map((path) => `--policy=${path}`),
       "--allowed-mcp-server-names=contexts",
-      ...joinedOption("model", job.model),
+      ...joinedOption("model", request.model),
     ],
-    input: inputOf(job),
+    input: inputOf(request),
     // Each worktree is a new folder, and it stops in one that it does not trust.
     env: { GEMINI_CLI_TRUST_WORKSPACE: "true" },
   }),

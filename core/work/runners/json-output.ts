@@ -1,6 +1,5 @@
-import { isObject } from "../../base/records.js";
-
 /** JSON as programs and models print it. */
+import { isObject } from "../../base/records.js";
 
 /** `undefined` if it is not JSON. */
 export function parseJsonOutput(text: string): unknown {

@@ -32,7 +32,7 @@ interface Block {
   /** None unless it is a rule. */
   readonly targets: readonly string[];
   readonly prerequisites: readonly string[];
-  readonly targetSpec: string;
+  readonly recipe: string;
 }
 
 const RULE = /^@?([^\s:][^:\n]*?)\s*::?(?![:=])([^;\n]*);?(.*)$/s;
@@ -47,8 +47,8 @@ function blocksOf(text: string): Block[] {
   const joined = lines.filter((line) => !/^(?:#|\s*$)/.test(line)).join("\n");
   // A conditional may stand in the middle of a recipe.
   return joined.split(/\n(?!\s|(?:ifn?(?:eq|def)|else|endif)\b)/).map((block) => {
-    const [, targets = "", prerequisites = "", targetSpec = ""] = (!ASSIGNMENT.test(block) && RULE.exec(block)) || [];
-    return { text: block, targets: wordsIn(targets), prerequisites: wordsIn(prerequisites), targetSpec };
+    const [, targets = "", prerequisites = "", recipe = ""] = (!ASSIGNMENT.test(block) && RULE.exec(block)) || [];
+    return { text: block, targets: wordsIn(targets), prerequisites: wordsIn(prerequisites), recipe };
   });
 }
 
@@ -87,8 +87,8 @@ export function makeRecipes(text: string, names: readonly string[]): Recipes {
   });
   return {
     definition: definition.join("\n"),
-    commands: [...reached].map(({ targetSpec }) =>
-      expand(targetSpec)
+    commands: [...reached].map(({ recipe }) =>
+      expand(recipe)
         .replaceAll(/^\s*[@+-]+/gm, "")
         .replaceAll("$$", "$"),
     ),

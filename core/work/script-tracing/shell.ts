@@ -39,7 +39,7 @@ export function parseShellCommands(text: string): string[][] {
   return commands;
 }
 
-/** Puts in the variables that are known, else their defaults, else `UNKNOWN`. */
+/** Puts in the variables that are known, else their defaults, else `UNKNOWN_VALUE`. */
 export function expandVariables(word: string, variables: ReadonlyMap<string, string>): string {
   return word.replaceAll(
     /\$(?:(\w+|[@*])|\{(\w+)(?::?[-=]([^}]*)|[^}]*)\})/g,

@@ -158,14 +158,10 @@ async function traceCommand(trace: Trace, outer: Scope, words: readonly string[]
     if (/\s/.test(word)) await traceText(trace, scopeIn(scope, scope.folders), word);
     if (word.startsWith("npm:")) await startPackageScripts(trace, scope, ["npm", word.slice("npm:".length)]);
 
-    const onPath = scope.variables
-      .get("PATH")
-      ?.split(":")
-      .map((folder) => `${folder}/${word}`);
-    for (const path of (word.includes("/") || word.includes(UNKNOWN_VALUE)
-      ? [word]
-      : [word, ...(onPath ?? [])]
-    ).flatMap((one) => pathsOf(trace, scope, one))) {
+    const isPath = word.includes("/") || word.includes(UNKNOWN_VALUE);
+    const searched = isPath ? [] : (scope.variables.get("PATH")?.split(":") ?? []);
+    const candidates = [word, ...searched.map((folder) => `${folder}/${word}`)];
+    for (const path of candidates.flatMap((one) => pathsOf(trace, scope, one))) {
       const isProgram = index === 0 && /[\\/]/.test(word);
       if (isProgram || entryAt(trace, path)?.isExecutable) await startFile(trace, scope, path);
     }

@@ -29,23 +29,20 @@ export function previewDiscard(losses: Losses): { leftovers: string[]; warnings:
 
 interface Permission {
   readonly yes?: boolean;
-  readonly confirm?: (stakes: readonly string[]) => Promise<boolean>;
+  readonly confirm?: (warnings: readonly string[]) => Promise<boolean>;
 }
 
-/** The yes covers the leftovers that were named, and none that appear later. */
-export async function askToDiscard(
-  { run }: Task,
-  losses: Losses,
-  { yes, confirm }: Permission,
-): Promise<RemovalPolicy> {
+/** The confirmation covers the leftovers that were listed, and none that appear later. */
+export async function askToDiscard({ run }: Task, losses: Losses, options: Permission): Promise<RemovalPolicy> {
   const { id } = run.record;
   const [unmerged, { leftovers }] = [describeUnmergedWork(losses), losses];
-  const stakes = [
+  const warnings = [
     ...(unmerged ? [`\`${id}\` has ${unmerged}, which would be kept only under a ref`] : []),
     ...(leftovers.length > 0 ? [`\`${id}\` has ${quoteAll(leftovers)}, which git cannot keep`] : []),
   ];
-  if (stakes.length === 0 || yes || (await confirm?.(stakes))) return { keepAs: id, discard: leftovers };
-  throw new ContextsError("unmerged", stakes.join("\n"), {
+  if (warnings.length === 0 || options.yes || (await options.confirm?.(warnings)))
+    return { keepAs: id, discard: leftovers };
+  throw new ContextsError("unmerged", warnings.join("\n"), {
     hint: `${unmerged ? `merge it with \`contexts task complete ${id}\`` : "move out what you need"}, or go ahead with \`-y\``,
   });
 }

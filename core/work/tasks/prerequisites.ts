@@ -31,11 +31,11 @@ function candidatesIn({ writePolicy, nodeSet }: ContractInputs): Agent[] {
 
 /** `busy` are the handles of the agents that have an open task. */
 export function nextAgents(
-  contractInputs: ContractInputs,
+  inputs: ContractInputs,
   history: TaskHistory,
   busy: readonly string[],
 ): Pick<TaskList, "next" | "waiting"> {
-  const fresh = contractInputs.writePolicy.agents.filter(
+  const fresh = inputs.writePolicy.agents.filter(
     ({ id }) => mergedTaskCount(history, id) === 0 && !busy.includes(normalizeHandle(id)),
   );
   const waiting = fresh
@@ -43,8 +43,6 @@ export function nextAgents(
     .filter(({ requires }) => requires.length > 0);
   const awaited = waiting.flatMap(({ requires }) => requires.map(normalizeHandle));
   const weight = ({ id }: Agent): number => awaited.filter((other) => other === normalizeHandle(id)).length;
-  const ready = candidatesIn(contractInputs).filter(
-    (agent) => fresh.includes(agent) && unmet(agent, history).length === 0,
-  );
+  const ready = candidatesIn(inputs).filter((agent) => fresh.includes(agent) && unmet(agent, history).length === 0);
   return { next: ready.sort((a, b) => weight(b) - weight(a)).map(({ id }) => id), waiting };
 }

@@ -1,5 +1,4 @@
 /** What a task's worktree and branch hold. Looking changes neither them nor the index. */
-
 import type { TaskView } from "../../../schema/generated/output/task.js";
 import { joinPath, relativePath } from "../../base/paths.js";
 import { changesBetween } from "../../contracts/check/changes.js";
@@ -62,19 +61,19 @@ type Progress = Pick<TaskView, "state" | "ahead" | "behind" | "uncommitted">;
 
 async function progressOf(task: Task): Promise<Progress> {
   const { origin, entry } = task;
-  const [holdings, base] = await Promise.all([taskWorkOf(task), findBranch(origin, entry.base)]);
-  const { worktree, head, branchTip } = holdings;
+  const [work, base] = await Promise.all([taskWorkOf(task), findBranch(origin, entry.base)]);
+  const { worktree, head, branchTip } = work;
   const baseTip = base?.tip ?? entry.start;
   const [ahead, behind, uncommitted] = await Promise.all([
     countCommits(origin, [head, `^${baseTip}`]),
     countCommits(origin, [baseTip, `^${head}`]),
-    uncommittedIn(task, holdings),
+    uncommittedIn(task, work),
   ]);
   const atWork = uncommitted.length > 0 ? "dirty" : ahead > 0 ? "ahead" : "clean";
   return { state: worktree ? atWork : branchTip ? "no-worktree" : "lost", ahead, behind, uncommitted };
 }
 
-/** As the record alone has it: closed, or just begun. */
+/** The view of a closed or new task, which needs no look at its files. */
 export function recordedView(task: Task): TaskView {
   const { run, entry, agent } = task;
   const { id, title, createdAt, status } = run.record;

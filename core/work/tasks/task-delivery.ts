@@ -1,5 +1,4 @@
-/** A task's worktree as a parcel. Only its files count: its commits become one, without whatever they undid. */
-
+/** Delivers a task's worktree. Its commits are squashed, so the base never holds a change that a later one undid. */
 import type { Need } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
 import { changesBetween } from "../../contracts/check/changes.js";
@@ -8,7 +7,7 @@ import { isInHistory } from "../../sources/git/history.js";
 import { strictGitLine } from "../../sources/git/strict.js";
 import { listFiles } from "../../sources/git/trees.js";
 import { violationNeed } from "../delivery/approval-check.js";
-import { type DeliveryChangeSet, type DeliveryDestination, forkPointOf, squash } from "../delivery/change-set.js";
+import { type ChangeSet, type Destination, forkPointOf, squash } from "../delivery/change-set.js";
 import { filesWithNewConflictMarkers } from "../delivery/conflict-markers.js";
 import { conflictNeed, type DeliveryStrategy } from "../delivery/deliver.js";
 import type { ApprovedPlan, ApprovedRepo } from "../plan/approved-plan.js";
@@ -31,7 +30,7 @@ async function requireWhole({ run, origin, entry }: Task, { worktree, head, bran
   });
 }
 
-/** Of a merge of the base that someone has begun in the worktree. */
+/** The files that still conflict, if someone has begun to merge the base in the worktree. */
 async function unresolved({ origin, entry }: Task, { worktree, tree }: TaskWork, from: string): Promise<string[]> {
   const unmerged = worktree ? await listFiles(worktree, "--unmerged") : [];
   if (unmerged.length > 0) return [...new Set(unmerged.map((line) => line.replace(/^[^\t]*\t/, "")))];
@@ -43,15 +42,10 @@ async function unresolved({ origin, entry }: Task, { worktree, tree }: TaskWork,
   return filesWithNewConflictMarkers(origin, { tree, sides: [from] }, both);
 }
 
-async function obstacle(
-  task: Task,
-  destination: DeliveryDestination,
-  holdings: TaskWork,
-  from: string,
-): Promise<Need | undefined> {
-  const objections = await findUnmergeable(task.origin, from, holdings);
+async function needOf(task: Task, destination: Destination, work: TaskWork, from: string): Promise<Need | undefined> {
+  const objections = await findUnmergeable(task.origin, from, work);
   if (objections.length > 0) return violationNeed(destination, objections);
-  const files = await unresolved(task, holdings, from);
+  const files = await unresolved(task, work, from);
   return files.length > 0 ? conflictNeed(destination, files, "These are not resolved yet") : undefined;
 }
 
@@ -59,27 +53,22 @@ export function taskDeliveryStrategy(task: Task, approvedPlan: ApprovedPlan): De
   const { run, origin, entry, worker } = task;
   let head = entry.tip;
   return {
-    async gather(): Promise<DeliveryChangeSet[]> {
-      const [holdings, base] = await Promise.all([taskWorkOf(task), requireBranch(origin, entry.base)]);
-      await requireWhole(task, holdings);
-      head = holdings.head;
-      const destination = {
-        repository: approvedPlan.repositories[0] as ApprovedRepo,
-        entry,
-        origin,
-        base,
-        onto: base.tip,
-      };
-      const flags = parentCommitsOf(holdings).flatMap((parent) => ["-p", parent]);
+    async gather(): Promise<ChangeSet[]> {
+      const [taskWork, base] = await Promise.all([taskWorkOf(task), requireBranch(origin, entry.base)]);
+      await requireWhole(task, taskWork);
+      head = taskWork.head;
+      const repository = approvedPlan.repositories[0] as ApprovedRepo;
+      const destination = { repository, entry, origin, base, onto: base.tip };
+      const flags = parentCommitsOf(taskWork).flatMap((parent) => ["-p", parent]);
       const fork = await forkPointOf(
         destination,
-        await strictGitLine(origin, ["commit-tree", ...flags, "-m", "Work", holdings.tree]),
+        await strictGitLine(origin, ["commit-tree", ...flags, "-m", "Work", taskWork.tree]),
       );
-      const tree = await withoutTaskFile(task, holdings.tree, fork.from);
+      const tree = await withoutTaskFile(task, taskWork.tree, fork.from);
       const work = await squash(run, origin, { fork, tip: head, tree, title: run.record.title });
-      return [{ ...destination, fork, work, need: await obstacle(task, destination, holdings, fork.from) }];
+      return [{ ...destination, fork, work, need: await needOf(task, destination, taskWork, fork.from) }];
     },
-    async handOver({ base, work, changed }, commit): Promise<void> {
+    async publish({ base, work, changed }, commit): Promise<void> {
       await advanceBranch(origin, base, commit);
       Object.assign(entry, { tip: head, shipped: { at: nowIso(), commit } });
       worker.work = [{ repository: entry.id, start: entry.start, commit: work, merged: commit, changed: [...changed] }];

@@ -4,7 +4,7 @@ import { shellWord } from "../../base/shell.js";
 import { freeName, slugOf } from "../../base/words.js";
 import { type Agent, isReadOnlyAgent } from "../../contracts/policy/agents.js";
 import { codeSpan } from "../../formats/markdown/inline.js";
-import { contractSections, promptSection } from "../agents/prompt.js";
+import { contractSections, joinSections, promptSection } from "../agents/prompt.js";
 import type { ApprovedPlan } from "../plan/approved-plan.js";
 import type { PlanDraft } from "../plan/plan-file.js";
 import { type Assignment, workerContractOf } from "../plan/worker-contract.js";
@@ -24,7 +24,7 @@ export function draftTask(agent: Agent, description: string): PlanDraft {
     }),
   );
   const id = freeName(slugOf(agent.id) || "agent", (name) => gates.some((gate) => gate.id === name));
-  // In a run its role would take from a reviewer even what `allow` opens to it.
+  // A read-only role would forbid even the paths that `allow` opens to the agent.
   const archetype = agent.allow.length > 0 && isReadOnlyAgent(agent) ? "implementer" : agent.archetype;
   const workers = [{ id, archetype, units, dependsOn: [], objective: agent.objective }];
   return {
@@ -36,7 +36,7 @@ export function draftTask(agent: Agent, description: string): PlanDraft {
 export function taskText({ agent, entry }: Task, approvedPlan: ApprovedPlan): string {
   const worker = approvedPlan.plan.workers[0] as Assignment;
   const check = `contexts check --agent ${shellWord(agent)} --base ${shellWord(entry.base)}`;
-  const sections = [
+  return joinSections([
     ...promptSection("Task", [approvedPlan.spec.trim()]),
     ...contractSections(approvedPlan, worker),
     ...promptSection("How to end", [
@@ -45,6 +45,5 @@ export function taskText({ agent, entry }: Task, approvedPlan: ApprovedPlan): st
       `When the work is done, report under these headings: ${workerContractOf(approvedPlan, worker).return.join(", ")}.`,
       "The user then runs `contexts task complete`, which runs the gates and merges.",
     ]),
-  ];
-  return `${sections.join("\n\n")}\n`;
+  ]);
 }

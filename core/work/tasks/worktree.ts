@@ -1,5 +1,4 @@
 /** Making, resetting and removing a task's branch and worktree. */
-
 import fs from "node:fs";
 import path from "node:path";
 import type { TaskChange } from "../../../schema/generated/output/task.js";
@@ -60,14 +59,14 @@ export async function restartTarget(task: Task, commit: string): Promise<Removal
 export async function resetWorktree(
   task: Task,
   commit: string,
-  removalPolicy: RemovalPolicy,
+  policy: RemovalPolicy,
 ): Promise<{ worktree: Checkout; keptAt?: string }> {
   const { origin, entry } = task;
   const target = await restartTarget(task, commit);
   const worktree = target.resetTo && findWorktree(origin, entry.worktree);
   const removal = await (worktree
-    ? backUpBeforeRemoval(target, removalPolicy)
-    : withTasksMutex(origin, () => removeTarget(target, removalPolicy)));
+    ? backUpBeforeRemoval(target, policy)
+    : withTasksMutex(origin, () => removeTarget(target, policy)));
   const keptAt = requireRemoved(task, removal);
   Object.assign(entry, { start: commit, tip: commit });
   if (!worktree) return { worktree: await makeWorktree(task), keptAt };
@@ -101,10 +100,10 @@ export async function prepareTaskWorktree(runContext: RunContext, task: Task, wo
 }
 
 /** A branch that the user has checked out elsewhere stays. With a `refusal`, nothing has changed. */
-export function removeTaskWorktree(task: Task, removalPolicy?: RemovalPolicy): Promise<Removal> {
+export function removeTaskWorktree(task: Task, policy?: RemovalPolicy): Promise<Removal> {
   const { run, origin, entry } = task;
   return withTasksMutex(origin, async () => {
-    const removal = await removeTarget(await taskTarget(task), removalPolicy);
+    const removal = await removeTarget(await taskTarget(task), policy);
     if (removal.refusal) return removal;
     const { worktree } = entry;
     if (worktree) ifPossible(() => fs.rmdirSync(path.dirname(worktree)));

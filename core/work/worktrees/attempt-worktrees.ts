@@ -1,4 +1,4 @@
-/** A desk is a folder of fresh worktrees for one attempt: one for each repository of its units, and those they need. */
+/** Each attempt gets a folder of fresh worktrees: one for each repository of its units, and of their dependencies. */
 import fs from "node:fs";
 import path from "node:path";
 import type { Attempt } from "../../../schema/generated/run.js";
@@ -9,7 +9,7 @@ import type { Checkout } from "../../sources/git/checkout.js";
 import { strictGitLine } from "../../sources/git/strict.js";
 import { addWorktree, checkoutAt, findWorktree } from "../../sources/git/worktrees.js";
 import { runApprovedCommand } from "../execution/run-command.js";
-import type { RunContext } from "../execution/run-context.js";
+import { type RunContext, reportProgress } from "../execution/run-context.js";
 import {
   type ApprovedPlan,
   type ApprovedRepo,
@@ -24,19 +24,19 @@ import { type RemovalPolicy, type RemovalTarget, removeTarget } from "./removal.
 
 export interface RepoWorktree {
   readonly repository: ApprovedRepo;
-  /** The user's own. */
+  /** The user's own checkout. */
   readonly origin: Checkout;
   readonly worktree: Checkout;
 }
 
 export interface AttemptWorktrees {
+  readonly attempt: Attempt;
   readonly folder: string;
-  /** The project in its one worktree; or, for units of several repositories, `folder`. */
+  /** The project in its worktree, or `folder` if the units lie in several repositories. */
   readonly cwd: string;
-  readonly repoWorktrees: readonly RepoWorktree[];
+  readonly repos: readonly RepoWorktree[];
 }
 
-/** Commits by repository. */
 export type CommitsByRepo = ReadonlyMap<string, string>;
 
 export const runWorktreesFolderOf = ({ storage, record }: Run): string => path.join(storage.worktreesFolder, record.id);
@@ -51,23 +51,24 @@ export function attemptWorktreesOf(
   attempt: Attempt,
 ): AttemptWorktrees {
   const folder = attemptFolderOf(run, attempt);
-  const repoWorktrees = repositoriesWithDependencies(approvedPlan, units).map((repository) => {
+  const repos = repositoriesWithDependencies(approvedPlan, units).map((repository) => {
     const origin = projectAt(run.storage, repository).checkout;
     return { repository, origin, worktree: checkoutAt(origin, path.join(folder, repository.name)) };
   });
   const [only, other] = repositoriesOf(approvedPlan, units);
-  const repoWorktree = other ? undefined : repoWorktrees.find(({ repository }) => repository === only);
-  return { folder, cwd: repoWorktree?.worktree.folder ?? folder, repoWorktrees };
+  const repo = other ? undefined : repos.find(({ repository }) => repository === only);
+  return { attempt, folder, cwd: repo?.worktree.folder ?? folder, repos };
 }
 
-/** The run's merged work so far; for a repository that it only depends on, the main branch. */
-export async function tipsAt({ record }: Run, { repoWorktrees }: AttemptWorktrees): Promise<CommitsByRepo> {
-  const tips = repoWorktrees.map(async ({ repository: { id, mainBranch }, origin }): Promise<[string, string]> => {
-    const tip = record.repositories.find((worked) => worked.id === id)?.tip;
-    return [
-      id,
-      tip ?? (await strictGitLine(origin, ["rev-parse", "--verify", "--end-of-options", mainBranch ?? "HEAD"])),
-    ];
+/** Each repository starts at the run's merged work, or at its main branch if the run only depends on it. */
+export async function startCommitsOf(
+  { record }: Run,
+  { repos }: AttemptWorktrees,
+  given?: CommitsByRepo,
+): Promise<CommitsByRepo> {
+  const tips = repos.map(async ({ repository: { id, mainBranch = "HEAD" }, origin }): Promise<[string, string]> => {
+    const tip = given?.get(id) ?? record.repositories.find((entry) => entry.id === id)?.tip;
+    return [id, tip ?? (await strictGitLine(origin, ["rev-parse", "--verify", "--end-of-options", mainBranch]))];
   });
   return new Map(await Promise.all(tips));
 }
@@ -88,18 +89,17 @@ export async function prepareWorktree(
 
 export async function createAttemptWorktrees(
   runContext: RunContext,
-  { repoWorktrees }: AttemptWorktrees,
-  commits: CommitsByRepo,
-  attempt: Attempt,
+  worktrees: AttemptWorktrees,
+  given?: CommitsByRepo,
 ): Promise<void> {
-  for (const { repository, origin, worktree } of repoWorktrees) {
+  const { repos, attempt } = worktrees;
+  const commits = await startCommitsOf(runContext.run, worktrees, given);
+  for (const { repository, origin, worktree } of repos) {
     const start = commits.get(repository.id) as string;
     recordWorktreeStart(await addWorktree(origin, worktree.top, start), start);
   }
-  for (const repoWorktree of repoWorktrees) {
-    await prepareWorktree(runContext, repoWorktree, path.join(runContext.run.folder, attempt.logs));
-  }
-  for (const { worktree } of repoWorktrees) recordWorktreeReady(worktree);
+  for (const repo of repos) await prepareWorktree(runContext, repo, path.join(runContext.run.folder, attempt.logs));
+  for (const { worktree } of repos) recordWorktreeReady(worktree);
 }
 
 export function worktreeTarget(origin: Checkout, top: string): RemovalTarget {
@@ -113,25 +113,25 @@ export function agentRemovalPolicy(folder: string): RemovalPolicy {
 
 /** Removes the worktrees that can go. Returns a line for each thing that was not merged, to tell the user. */
 export async function removeAttemptWorktrees(
-  {
-    folder,
-    repoWorktrees,
-  }: { readonly folder: string; readonly repoWorktrees: readonly Omit<RepoWorktree, "repository">[] },
-  removalPolicy = agentRemovalPolicy(folder),
+  { folder, repos }: { readonly folder: string; readonly repos: readonly Omit<RepoWorktree, "repository">[] },
+  policy = agentRemovalPolicy(folder),
 ): Promise<string[]> {
   const notes: string[] = [];
-  for (const { origin, worktree } of repoWorktrees) {
-    const { refusal, keptAt, losses } = await removeTarget(worktreeTarget(origin, worktree.top), removalPolicy);
+  for (const { origin, worktree } of repos) {
+    const { refusal, keptAt, losses } = await removeTarget(worktreeTarget(origin, worktree.top), policy);
     if (keptAt) notes.push(`Kept the unmerged work of \`${path.basename(folder)}\` at ${keptAt}`);
     if (refusal) notes.push(`Kept \`${worktree.top}\`, which ${refusal}`);
     else if (losses.ignored.length > 0) {
       notes.push(`Deleted ${quoteAll(losses.ignored)} of \`${path.basename(folder)}\`, which the project ignores`);
     }
   }
-  const beside = (ifPossible(() => fs.readdirSync(folder)) ?? []).filter(
-    (name) => !repoWorktrees.some(({ worktree }) => path.basename(worktree.top) === name),
-  );
+  const names = repos.map(({ worktree }) => path.basename(worktree.top));
+  const beside = (ifPossible(() => fs.readdirSync(folder)) ?? []).filter((name) => !names.includes(name));
   if (beside.length > 0) notes.push(`Kept ${quoteAll(beside)} in \`${folder}\`, outside any repository`);
   ifPossible(() => fs.rmdirSync(folder));
   return notes;
+}
+
+export async function cleanUpAttempt(runContext: RunContext, worktrees: AttemptWorktrees): Promise<void> {
+  for (const note of await removeAttemptWorktrees(worktrees)) reportProgress(runContext, note);
 }

@@ -1,4 +1,4 @@
-/** What has been kept of a worktree, and keeping the rest. */
+/** A worktree's baseline says which of its contents are stored elsewhere, so that removing it loses nothing. */
 import fs from "node:fs";
 import path from "node:path";
 import type { RunRepository } from "../../../schema/generated/run.js";
@@ -7,7 +7,6 @@ import { freeName } from "../../base/words.js";
 import { type Checkout, gitFoldersOf } from "../../sources/git/checkout.js";
 import { strictGit, strictGitLine, strictGitLines } from "../../sources/git/strict.js";
 
-/** What a worktree or a branch may hold without being anyone's only copy. */
 export interface WorktreeBaseline {
   /** The commit that it was given. */
   readonly start: string;
@@ -50,10 +49,7 @@ export function recordWorktreeReady(worktree: Checkout): void {
 }
 
 /** Notes that the files of `tree` are merged, and stand for the commits up to `head`. */
-export function recordWorktreeMerged(
-  worktree: Checkout,
-  { tree, head }: { readonly tree: string; readonly head: string },
-): void {
+export function recordWorktreeMerged(worktree: Checkout, tree: string, head: string): void {
   amendBaseline(worktree, { files: tree, history: [...readWorktreeBaseline(worktree).history, head] });
 }
 

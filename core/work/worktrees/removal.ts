@@ -1,6 +1,6 @@
 /**
- * The one way by which a worktree or a branch is removed or reset. `findLosses` compares what is there now with what
- * was kept, and `secure` lets the removal go ahead only if each difference is put under a ref or may be deleted.
+ * Every removal or reset of a worktree or a branch goes through this file. `findLosses` compares it with its baseline,
+ * and the removal goes ahead only if each difference is saved under a ref or may be deleted.
  */
 import fs from "node:fs";
 import path from "node:path";
@@ -57,7 +57,7 @@ export interface Removal {
 
 const NO_LOSSES: Losses = { commits: 0, uncommitted: [], leftovers: [], ignored: [] };
 
-/** Of something that git cannot read as a worktree. */
+/** Lists a path that git cannot read as a worktree. */
 function entriesOf(top: string | undefined): string[] {
   if (!top || !statOf(top)) return [];
   if (!isFolder(top)) return [path.basename(top)];
@@ -112,7 +112,7 @@ export async function findLosses(target: RemovalTarget): Promise<Losses> {
   return { ...losses, work: { tree: disk?.tree ?? (await treeAt(origin, parents[0] as string)), parents } };
 }
 
-/** In words; `undefined` if there is nothing that a commit could hold. */
+/** Returns `undefined` if there is nothing that a commit could hold. */
 export function describeUnmergedWork({ commits, uncommitted }: Losses): string | undefined {
   const parts = [
     ...(commits > 0 ? [count(commits, "unmerged commit")] : []),
@@ -122,35 +122,33 @@ export function describeUnmergedWork({ commits, uncommitted }: Losses): string |
 }
 
 /** Decides whether a target may go. It changes nothing. */
-export async function planRemoval(
-  target: RemovalTarget,
-  { keepAs, discard = [] }: RemovalPolicy = {},
-): Promise<Removal> {
+export async function planRemoval(target: RemovalTarget, policy: RemovalPolicy = {}): Promise<Removal> {
+  const { keepAs, discard = [] } = policy;
   const worktree = findWorktree(target.origin, target.top);
   if (worktree && !target.resetTo && isLocked(worktree)) return { refusal: "is locked", losses: NO_LOSSES };
   if (discard === "everything") return { losses: NO_LOSSES };
   const losses = await findLosses(target);
   const expendable = new Set(discard === "ignored" ? losses.ignored : discard);
   const leftovers = losses.leftovers.filter((file) => !expendable.has(file));
-  const atStake = [
+  const reasons = [
     ...(losses.work && !keepAs ? [describeUnmergedWork(losses)] : []),
     ...(leftovers.length > 0 ? [quoteAll(leftovers)] : []),
   ];
-  return atStake.length > 0 ? { refusal: `holds work that is not merged: ${atStake.join("; ")}`, losses } : { losses };
+  return reasons.length > 0 ? { refusal: `holds work that is not merged: ${reasons.join("; ")}`, losses } : { losses };
 }
 
 /** Unless there is a `refusal`, the target can now be removed or reset. */
-export async function backUpBeforeRemoval(target: RemovalTarget, removalPolicy: RemovalPolicy = {}): Promise<Removal> {
-  const removal = await planRemoval(target, removalPolicy);
+export async function backUpBeforeRemoval(target: RemovalTarget, policy: RemovalPolicy = {}): Promise<Removal> {
+  const removal = await planRemoval(target, policy);
   const { work } = removal.losses;
-  if (removal.refusal || !work || !removalPolicy.keepAs) return removal;
-  return { ...removal, keptAt: await keepUnderRef(target.origin, removalPolicy.keepAs, work) };
+  if (removal.refusal || !work || !policy.keepAs) return removal;
+  return { ...removal, keptAt: await keepUnderRef(target.origin, policy.keepAs, work) };
 }
 
 /** With a `refusal`, nothing has changed. */
-export async function removeTarget(target: RemovalTarget, removalPolicy?: RemovalPolicy): Promise<Removal> {
+export async function removeTarget(target: RemovalTarget, policy?: RemovalPolicy): Promise<Removal> {
   const { origin, top, branch } = target;
-  const removal = await backUpBeforeRemoval(target, removalPolicy);
+  const removal = await backUpBeforeRemoval(target, policy);
   if (removal.refusal) return removal;
   if (top) await removeWorktree(origin, top);
   if (branch) await deleteBranch(origin, branch);

@@ -3,7 +3,7 @@ import { relativePath } from "../../base/paths.js";
 import { NEW_REPOSITORY } from "../../contracts/check/check-changes.js";
 import type { Checkout } from "../../sources/git/checkout.js";
 import { danglingPointers } from "../../sources/git/submodules.js";
-import type { BoundaryResult } from "../approval/boundary-check.js";
+import type { BoundaryObjection } from "../approval/boundary-check.js";
 
 interface Snapshot {
   readonly worktree?: Checkout;
@@ -20,11 +20,10 @@ const INSIDE = "is a submodule, and work inside it cannot be merged";
 export async function findUnmergeable(
   origin: Checkout,
   from: string,
-  snapshot: Snapshot,
-): Promise<BoundaryResult["violations"]> {
-  const { worktree, tree, nested, submodules = [] } = snapshot;
+  { worktree, tree, nested, submodules = [] }: Snapshot,
+): Promise<BoundaryObjection[]> {
   const dangling = await danglingPointers(origin, worktree, { from, to: tree });
-  const objections = (folders: readonly string[], reason: string): BoundaryResult["violations"] =>
+  const objections = (folders: readonly string[], reason: string): BoundaryObjection[] =>
     folders.map((folder) => ({ path: relativePath(origin.prefix, folder), reason, owners: [] }));
   const edited = submodules.filter((folder) => !dangling.includes(folder));
   return [...objections(nested, NEW_REPOSITORY), ...objections(dangling, DANGLING), ...objections(edited, INSIDE)];

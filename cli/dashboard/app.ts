@@ -1,4 +1,4 @@
-/** What the server answers. Every request looks at the disk anew. */
+/** The HTTP routes of the server. Every request reads the disk again. */
 import { type Context, Hono } from "hono";
 import { prettifyError } from "zod";
 import { ContextsError, errorData, toContextsError } from "../../core/base/error.js";
@@ -38,16 +38,16 @@ async function sessionIn(repo: string | undefined, { session, recursive }: AppOp
   });
 }
 
-async function answer(context: Context, route: ApiRoute, launch: AppOptions): Promise<Response> {
+async function answer(context: Context, route: ApiRoute, options: AppOptions): Promise<Response> {
   const { token: _token, repo, ...query } = context.req.query();
   const given = route.method === "GET" ? query : await context.req.json().catch(() => undefined);
   const { data, error } = route.input.safeParse(given);
   if (error) throw new ContextsError("usage", prettifyError(error));
-  return context.json((await route.run(data as never, await sessionIn(repo, launch))) ?? {});
+  return context.json((await route.run(data as never, await sessionIn(repo, options))) ?? {});
 }
 
-export function createApp(launch: AppOptions): Hono {
-  const { token } = launch;
+export function createApp(options: AppOptions): Hono {
+  const { token } = options;
   const app = new Hono().use(securityHeaders, onlyOurOrigin);
   // A reload has no token in its address. The refusal is the page, which holds no data and has the token stored.
   app.get("/", (context) => sendFile(context, "index.html", hasToken(context, token) ? 200 : 401));
@@ -58,9 +58,9 @@ export function createApp(launch: AppOptions): Hono {
     const error = new ContextsError("usage", "the dashboard's token is missing or wrong", { hint });
     return context.json({ error: errorData(error) }, 401, CHALLENGE);
   });
-  app.get("/api/about", (context) => context.json(about(launch.session, launch.recursive)));
+  app.get("/api/about", (context) => context.json(about(options.session, options.recursive)));
   for (const [name, route] of Object.entries<ApiRoute>(ROUTES)) {
-    app.on(route.method, `/api/${name}`, (context) => answer(context, route, launch));
+    app.on(route.method, `/api/${name}`, (context) => answer(context, route, options));
     app.all(`/api/${name}`, (context) => context.text(`Use ${route.method}.\n`, 405, { Allow: route.method }));
   }
   return app.onError((thrown, context) => {

@@ -8,20 +8,15 @@ export interface ApiRoute<Method extends "GET" | "POST" = "GET" | "POST", Input 
   run(this: void, input: Input, session: Session): Promise<Result>;
 }
 
-type Run<Shape extends ZodRawShape, Result> = (input: output<ZodObject<Shape>>, session: Session) => Promise<Result>;
+function routeFactory<Method extends "GET" | "POST">(method: Method) {
+  return <Shape extends ZodRawShape, Result>(
+    shape: Shape,
+    run: (input: output<ZodObject<Shape>>, session: Session) => Promise<Result>,
+  ): ApiRoute<Method, output<ZodObject<Shape>>, Result> => ({ method, input: strictObject(shape), run });
+}
 
 /** A route that changes nothing. Its input is the query, so every value is text. */
-export function getRoute<Shape extends ZodRawShape, Result>(
-  shape: Shape,
-  run: Run<Shape, Result>,
-): ApiRoute<"GET", output<ZodObject<Shape>>, Result> {
-  return { method: "GET", input: strictObject(shape), run };
-}
+export const getRoute = routeFactory("GET");
 
 /** A route that changes something. Its input is a JSON body. */
-export function postRoute<Shape extends ZodRawShape, Result>(
-  shape: Shape,
-  run: Run<Shape, Result>,
-): ApiRoute<"POST", output<ZodObject<Shape>>, Result> {
-  return { method: "POST", input: strictObject(shape), run };
-}
+export const postRoute = routeFactory("POST");

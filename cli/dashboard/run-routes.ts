@@ -16,7 +16,7 @@ function refuseStale(message: string): never {
   throw new ContextsError("unapproved", message, { hint: "read it again as it now stands" });
 }
 
-/** `approve` signs and answers whatever is open, while a button stands for one thing that was on the page. */
+/** `approve` decides whatever is open, so each route first checks that it is still what the page showed. */
 export const RUN_ROUTES = {
   runs: getRoute({}, (_, session) => runsList(session)),
   run: getRoute({ id }, (input, session) => runsDetail({ ...session, ...input })),

@@ -13,7 +13,7 @@ export const DEFAULT_PORT = 4517;
 const LAST_PORT = 65_535;
 const ANOTHER = "choose another with `--port`, or any free one with `--port 0`";
 
-/** A port that was asked for is taken or refused. The default gives way to the next free one. */
+/** A port that was asked for must be free. If the default is in use, the next free one is taken. */
 async function listen(server: Server, asked: number | undefined, port = asked ?? DEFAULT_PORT): Promise<void> {
   if (port > LAST_PORT) throw new ContextsError("usage", `ports end at ${LAST_PORT}`, { hint: ANOTHER });
   try {
@@ -27,10 +27,7 @@ async function listen(server: Server, asked: number | undefined, port = asked ??
 }
 
 /** Starts the server, which keeps the process alive until a signal ends it. */
-export async function serveDashboard(
-  options: Omit<AppOptions, "token">,
-  asked: number | undefined,
-): Promise<DashboardResult> {
+export async function serveDashboard(options: Omit<AppOptions, "token">, asked?: number): Promise<DashboardResult> {
   const token = randomBytes(24).toString("hex");
   const { fetch } = createApp({ ...options, token });
   // Operations that call GitHub need Node's own `Request` and `Response`.

@@ -41,7 +41,7 @@ async function request<T>(address: string, init: RequestInit): Promise<ApiRespon
   }
 }
 
-/** Has everything on the page read again. */
+/** Makes every `useApi` on the page fetch again. */
 export function refresh(): void {
   dispatchEvent(new Event(REFRESH));
 }

@@ -41,8 +41,8 @@ export function AppShell(): VNode {
       <button type="button" class="button skip" onClick={() => main.current?.focus()}>
         Skip to content
       </button>
-      <header class="masthead">
-        <div class="whereabouts">
+      <header class="app-header">
+        <div class="breadcrumb">
           <a href="#/">
             <img src="/assets/icon.svg" alt="" width="18" height="18" />
             <span class="clip">{name ?? "contexts"}</span>

@@ -35,13 +35,8 @@ export function Failed({ error }: { error: ApiFailure }): VNode {
   return <Notice tone="bad" message={error.message} hint={error.hint} />;
 }
 
-export function Loaded<T>({
-  answer,
-  children,
-}: {
-  answer: ApiResponse<T>;
-  children: (data: T) => ComponentChildren;
-}): VNode {
+export function Loaded<T>(props: { answer: ApiResponse<T>; children: (data: T) => ComponentChildren }): VNode {
+  const { answer, children } = props;
   if (answer.error) return <Failed error={answer.error} />;
   return answer.data === undefined ? <output class="loading">Loading…</output> : <>{children(answer.data)}</>;
 }

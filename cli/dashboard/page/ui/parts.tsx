@@ -73,3 +73,13 @@ export function ChoiceGroup(props: {
     </nav>
   );
 }
+
+export function Patterns(props: { patterns: readonly string[]; class?: string }): VNode {
+  return (
+    <div class={props.class ?? "row patterns"}>
+      {props.patterns.map((pattern) => (
+        <code key={pattern}>{pattern}</code>
+      ))}
+    </div>
+  );
+}

@@ -10,6 +10,14 @@ export function Message({ text }: { text: string }): VNode {
   );
 }
 
+export function Paragraph(props: { text: string; class?: string }): VNode {
+  return (
+    <p class={props.class}>
+      <Message text={props.text} />
+    </p>
+  );
+}
+
 function marked(line: string): (string | VNode)[] {
   return line.split(HIDDEN).map((part, index) =>
     index % 2 ? (
@@ -61,6 +69,14 @@ function textLine(text: string, index: number): Line {
 /** Text exactly as an agent gets it. It is never rendered as markdown, which would hide comments and addresses. */
 export function Text({ text }: { text: string }): VNode {
   return <Lines text={text} kind="numbered" describe={textLine} />;
+}
+
+export function TextCard({ text }: { text: string }): VNode {
+  return (
+    <div class="card">
+      <Text text={text} />
+    </div>
+  );
 }
 
 function patchLine(line: string): Line {

@@ -3,7 +3,7 @@ import type { State } from "../../../../../schema/generated/output/status.js";
 import { type ApiResult, useApi } from "../../api.js";
 import { linkTo, linkWith, type Params } from "../../location.js";
 import { Empty, Loaded } from "../../ui/feedback.js";
-import { counted, formatInteger } from "../../ui/figures.js";
+import { counted, formatInteger } from "../../ui/format.js";
 import { matcher, setQuery } from "../../ui/filter.js";
 import { Badge, Search } from "../../ui/parts.js";
 import { Message } from "../../ui/text.js";

@@ -5,7 +5,7 @@ import { type ApiResult, useApi } from "../../api.js";
 import { Loaded } from "../../ui/feedback.js";
 import { Text } from "../../ui/text.js";
 
-interface Stretch {
+interface Hunk {
   left: string;
   right: string;
 }
@@ -14,30 +14,30 @@ interface Stretch {
 const DIFF_TIMEOUT_MS = 300;
 
 /** The two texts, cut where they begin and cease to differ, so that what they share stays level. */
-function align(left: string, right: string): Stretch[] {
+function align(left: string, right: string): Hunk[] {
   const changes = diffLines(left, right, { timeout: DIFF_TIMEOUT_MS });
   if (!changes) return [{ left, right }];
-  const stretches: Stretch[] = [];
+  const hunks: Hunk[] = [];
   for (const { value, added, removed } of changes) {
-    const last = stretches.at(-1);
+    const last = hunks.at(-1);
     if (added && last?.right === "") last.right = value;
-    else stretches.push({ left: added ? "" : value, right: removed ? "" : value });
+    else hunks.push({ left: added ? "" : value, right: removed ? "" : value });
   }
-  return stretches;
+  return hunks;
 }
 
 function Comparison({ pinned, tagged, inUse, tag }: ApiResult<"tag"> & { inUse: string; tag: string }): VNode {
-  const stretches = useMemo(() => align(pinned, tagged ?? ""), [pinned, tagged]);
+  const hunks = useMemo(() => align(pinned, tagged ?? ""), [pinned, tagged]);
   const remark = tagged === undefined ? "no context here" : tagged === pinned && "the same text";
   return (
-    <div class="card beside">
+    <div class="card comparison">
       <header>
         <b>{inUse}</b> <span class="muted">in use</span>
       </header>
       <header>
         <b>{tag}</b> <span class="muted">{remark}</span>
       </header>
-      {stretches.flatMap(({ left, right }, index) => {
+      {hunks.flatMap(({ left, right }, index) => {
         const [Left, Right] = left === right ? (["div", "div"] as const) : (["del", "ins"] as const);
         return [
           <Left key={`left ${index}`}>{left && <Text text={left} />}</Left>,

@@ -2,13 +2,14 @@ import type { VNode } from "preact";
 import { type ApiResult, useApi } from "../../api.js";
 import { linkTo, linkWith } from "../../location.js";
 import { Failed, Loaded, Notice } from "../../ui/feedback.js";
-import { formatInteger, percent } from "../../ui/figures.js";
+import { formatInteger, percent } from "../../ui/format.js";
 import { Badge, ChoiceGroup, Section } from "../../ui/parts.js";
 import { Patch, Text } from "../../ui/text.js";
 import { STATES } from "./states.js";
 import { TagComparison } from "./tag-comparison.js";
 
-type Installed = ApiResult<"targets">;
+export type Installed = ApiResult<"targets">;
+export type Summary = Installed["targets"][number];
 type Detail = ApiResult<"target">;
 
 function Layers({ layers }: Pick<Detail, "layers">): VNode {
@@ -79,26 +80,18 @@ function Drift({ diffs, aside }: Pick<Detail, "diffs"> & { aside: string }): VNo
   );
 }
 
-function Texts({ texts }: Pick<Detail, "texts">): VNode {
+function InstalledText({ names, text }: Detail["texts"][number]): VNode {
   return (
-    <>
-      {texts.map(({ names, text }) => (
-        <div key={names[0]} class="card">
-          <header>
-            <code>{names.join(" · ")}</code>
-          </header>
-          {text === undefined ? <p class="aside muted">No file of the project is there.</p> : <Text text={text} />}
-        </div>
-      ))}
-    </>
+    <div class="card">
+      <header>
+        <code>{names.join(" · ")}</code>
+      </header>
+      {text === undefined ? <p class="aside muted">No file of the project is there.</p> : <Text text={text} />}
+    </div>
   );
 }
 
-export function TargetPanel(props: {
-  summary: Installed["targets"][number];
-  installed: Installed;
-  tag?: string;
-}): VNode {
+export function TargetPanel(props: { summary: Summary; installed: Installed; tag?: string }): VNode {
   const { target, state, tag: inUse } = props.summary;
   const { sources, budget, hints } = props.installed;
   const answer = useApi("target", { target });
@@ -133,7 +126,8 @@ export function TargetPanel(props: {
             {pending.error && <Failed error={pending.error} />}
             {coming.length > 0 && <Drift diffs={coming} aside="what a sync would change" />}
             <Section title="What an agent gets" aside={others.length > 0 && chooser}>
-              {tag === undefined ? <Texts texts={texts} /> : <TagComparison target={target} inUse={inUse} tag={tag} />}
+              {tag === undefined && texts.map((one) => <InstalledText key={one.names[0]} {...one} />)}
+              {tag !== undefined && <TagComparison target={target} inUse={inUse} tag={tag} />}
             </Section>
           </>
         )}

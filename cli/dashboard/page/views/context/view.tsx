@@ -1,20 +1,16 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import { type ApiResult, useApi } from "../../api.js";
-import type { ViewProps } from "../../location.js";
-import { linkTo, linkWith, type Params } from "../../location.js";
+import { useApi } from "../../api.js";
+import { linkTo, linkWith, type Params, type ViewProps } from "../../location.js";
 import { Empty, Loaded, Notice } from "../../ui/feedback.js";
-import { counted, formatInteger, percent } from "../../ui/figures.js";
+import { counted, formatInteger, percent } from "../../ui/format.js";
 import { matcher, setQuery, useDebounced } from "../../ui/filter.js";
 import { List } from "../../ui/list.js";
 import { Badge, ChoiceGroup, Search, Split } from "../../ui/parts.js";
 import { Message } from "../../ui/text.js";
 import { Repos } from "./repos.js";
 import { SEVERITIES, STATES, versionOf } from "./states.js";
-import { TargetPanel } from "./target.js";
-
-type Installed = ApiResult<"targets">;
-type Summary = Installed["targets"][number];
+import { type Installed, type Summary, TargetPanel } from "./target.js";
 
 function Row({ summary: { target, state, chainBytes }, budget }: { summary: Summary; budget: number }): VNode {
   const cut = target.lastIndexOf("/") + 1;

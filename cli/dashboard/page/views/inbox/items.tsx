@@ -2,9 +2,9 @@ import type { VNode } from "preact";
 import type { InboxItem } from "../../../../../schema/generated/output/inbox.js";
 import { post } from "../../api.js";
 import { linkTo } from "../../location.js";
-import type { StableEntry } from "../../reading.js";
+import type { StableEntry } from "../../stable-state.js";
 import { Badge } from "../../ui/parts.js";
-import { Message, Text } from "../../ui/text.js";
+import { Paragraph, TextCard } from "../../ui/text.js";
 import { Decision } from "../runs/decision.js";
 import { WebLink } from "../runs/parts.js";
 
@@ -38,22 +38,14 @@ export function WaitingItem({ entry }: { entry: StableEntry<InboxItem> }): VNode
       <div>
         <About item={item} />
       </div>
-      {reason && (
-        <p class="reason">
-          <Message text={reason} />
-        </p>
-      )}
+      {reason && <Paragraph class="reason" text={reason} />}
       {summary && summary !== reason && <p class="muted">The agent says: {summary}</p>}
       {question && run ? (
         <>
           <p>
             {ASKS[question.kind].what} {question.commit && <code>{question.commit}</code>}
           </p>
-          {question.text !== undefined && (
-            <div class="card">
-              <Text text={question.text} />
-            </div>
-          )}
+          {question.text !== undefined && <TextCard text={question.text} />}
           {question.text?.includes("@\u2060") && (
             <p class="muted">The inbox puts U+2060 after an @, so that the mention notifies nobody.</p>
           )}

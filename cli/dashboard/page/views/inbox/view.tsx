@@ -3,9 +3,9 @@ import { useState } from "preact/hooks";
 import { count } from "../../../../../core/base/words.js";
 import type { InboxStatus } from "../../../../../schema/generated/output/inbox.js";
 import { type ApiFailure, post, useApi } from "../../api.js";
-import { useStableList } from "../../reading.js";
+import { useStableList } from "../../stable-state.js";
 import { Empty, Failed, Loaded, Notice } from "../../ui/feedback.js";
-import { formatTime } from "../../ui/figures.js";
+import { formatTime } from "../../ui/format.js";
 import { Badge, Section } from "../../ui/parts.js";
 import { ItemRow, WaitingItem } from "./items.js";
 

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { ApiFailure, ApiResponse } from "../../api.js";
-import type { StableEntry } from "../../reading.js";
+import type { StableEntry } from "../../stable-state.js";
 import { Failed } from "../../ui/feedback.js";
 
 interface DecisionProps {

@@ -16,7 +16,7 @@ interface GraphProps {
 }
 
 /** With more workers than this, or fewer pixels across, each gets one line. */
-const ROOMY = { workers: 14, width: 560 };
+const COMPACT_AT = { workers: 14, width: 560 };
 const LONGEST_NAME = 24;
 const CHARACTER = 7.3;
 const LEAST_SCALE = 0.8;
@@ -26,15 +26,15 @@ const shorten = (id: string): string => (id.length > LONGEST_NAME ? `${id.slice(
 
 function cellOf(workers: readonly WorkerDetail[], room: PixelSize): PixelSize {
   const width = Math.ceil(Math.max(...workers.map(({ id }) => shorten(id).length)) * CHARACTER) + 38;
-  return workers.length > ROOMY.workers || room.width < ROOMY.width
+  return workers.length > COMPACT_AT.workers || room.width < COMPACT_AT.width
     ? { width, height: 26 }
     : { width: Math.max(width, 164), height: 62 };
 }
 
 function Cell({ worker, size }: { worker: WorkerDetail; size: PixelSize }): VNode {
   const { id, archetype, status, verdict, usage } = worker;
-  const isRoomy = size.height > 26;
-  const baseline = isRoomy ? 20 : 17;
+  const isLarge = size.height > 26;
+  const baseline = isLarge ? 20 : 17;
   return (
     <>
       <rect {...size} rx="6" />
@@ -44,7 +44,7 @@ function Cell({ worker, size }: { worker: WorkerDetail; size: PixelSize }): VNod
       <text x="27" y={baseline} class="name">
         {shorten(id)}
       </text>
-      {isRoomy && (
+      {isLarge && (
         <>
           <text x="27" y="36">
             {[archetype, describeCost(usage)].filter(Boolean).join(" · ")}
@@ -89,7 +89,7 @@ export function RunGraph({ workers, room, mostScale = 1, chosen, linkOf }: Graph
               key={id}
               href={linkOf(worker)}
               aria-current={id === chosen}
-              class={`${toneOf(status)} ${status}${parent ? " hired" : ""}`}
+              class={`${toneOf(status)} ${status}${parent ? " added" : ""}`}
             >
               <title>{`${id}: ${archetype}, ${stateOfWorker(worker)}${after}`}</title>
               <g transform={`translate(${places.get(id)})`}>

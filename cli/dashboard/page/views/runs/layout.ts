@@ -1,5 +1,5 @@
 /**
- * Where a run's workers stand. Two things keep a large run legible: an arrow that others imply is left out, and
+ * The layout of a run's graph. Two things keep a large run legible: an arrow that others imply is left out, and
  * workers with the same arrows share one box, as a grid.
  */
 import { Graph, layout } from "@dagrejs/dagre";
@@ -27,14 +27,15 @@ export interface GraphLayout extends PixelSize {
   readonly fit: number;
 }
 
-type Follows = ReadonlyMap<string, readonly string[]>;
+type Predecessors = ReadonlyMap<string, readonly string[]>;
+type Arrangement = Omit<GraphLayout, "fit">;
 type Direction = "LR" | "TB";
 
 const GAP = 6;
 const COLUMNS = [1, 2, 3, 4, 6, 8];
 
 /** A worker that was added waits for nobody, since what it follows had ended by then. */
-function followedBy(worker: WorkerView, workers: readonly WorkerView[]): string[] {
+function predecessorsOf(worker: WorkerView, workers: readonly WorkerView[]): string[] {
   const sharesUnit = ({ units }: WorkerView): boolean => units.some((unit) => worker.units.includes(unit));
   if (["integrator", "tester", "reviewer"].includes(worker.archetype) && !worker.parent) {
     // It waits for the gates of its units, and so for their fixers.
@@ -53,20 +54,20 @@ function followedBy(worker: WorkerView, workers: readonly WorkerView[]): string[
     .flatMap((other) => (sharesUnit(other) && isCause(other) ? other.id : []));
 }
 
-function withoutImplied(follows: Follows): Follows {
+function withoutImplied(predecessors: Predecessors): Predecessors {
   return new Map(
-    Array.from(follows, ([id, direct]) => {
-      const implied = new Set(direct.flatMap((one) => follows.get(one) ?? []));
-      for (const one of implied) for (const earlier of follows.get(one) ?? []) implied.add(earlier);
+    Array.from(predecessors, ([id, direct]) => {
+      const implied = new Set(direct.flatMap((one) => predecessors.get(one) ?? []));
+      for (const one of implied) for (const earlier of predecessors.get(one) ?? []) implied.add(earlier);
       return [id, direct.filter((one) => !implied.has(one)).sort()];
     }),
   );
 }
 
-function groupsOf(follows: Follows): string[][] {
+function groupsOf(predecessors: Predecessors): string[][] {
   const groups = new Map<string, string[]>();
-  for (const [id, earlier] of follows) {
-    const later = [...follows.keys()].filter((other) => follows.get(other)?.includes(id));
+  for (const [id, earlier] of predecessors) {
+    const later = [...predecessors.keys()].filter((other) => predecessors.get(other)?.includes(id));
     const arrows = JSON.stringify([earlier, later]);
     groups.set(arrows, [...(groups.get(arrows) ?? []), id]);
   }
@@ -100,20 +101,14 @@ function curveThrough(points: readonly Point[], direction: Direction): string {
   return steps.join("");
 }
 
-function arrange(
-  follows: Follows,
-  cell: PixelSize,
-  room: PixelSize,
-  direction: Direction,
-  columns: number,
-): GraphLayout {
+function arrange(before: Predecessors, cell: PixelSize, direction: Direction, columns: number): Arrangement {
   const graph = new Graph();
   graph.setGraph({ rankdir: direction, nodesep: 12, edgesep: 6, ranksep: 44, marginx: 4, marginy: 4 });
-  const groups = groupsOf(follows);
+  const groups = groupsOf(before);
   const grids = groups.map((ids) => gridOf(ids, cell, columns));
   const groupOf = new Map(groups.flatMap((ids, at) => ids.map((id) => [id, `${at}`])));
   for (const [at, { width, height }] of grids.entries()) graph.setNode(`${at}`, { width, height });
-  for (const [id, earlier] of follows) {
+  for (const [id, earlier] of before) {
     for (const one of earlier) graph.setEdge(groupOf.get(one) as string, groupOf.get(id) as string, {});
   }
   layout(graph);
@@ -127,17 +122,18 @@ function arrange(
     const bends: Point[] = graph.edge(edge).points.slice(1, -1);
     return curveThrough([from, ...(bends.length > 1 ? bends : []), to], direction);
   });
-  return { width, height, boxes, arrows, fit: Math.min(room.width / width, room.height / height) };
+  return { width, height, boxes, arrows };
 }
 
 /** The first arrangement that fits the room, or else the one that comes closest. */
 export function layOutGraph(workers: readonly WorkerView[], cell: PixelSize, room: PixelSize): GraphLayout {
-  const follows = withoutImplied(new Map(workers.map((worker) => [worker.id, followedBy(worker, workers)])));
-  const largest = Math.max(...groupsOf(follows).map(({ length }) => length));
+  const predecessors = withoutImplied(new Map(workers.map((worker) => [worker.id, predecessorsOf(worker, workers)])));
+  const largest = Math.max(...groupsOf(predecessors).map(({ length }) => length));
   let best: GraphLayout | undefined;
   for (const columns of COLUMNS.filter((one) => one <= largest)) {
     for (const direction of ["LR", "TB"] as const) {
-      const tried = arrange(follows, cell, room, direction, columns);
+      const made = arrange(predecessors, cell, direction, columns);
+      const tried = { ...made, fit: Math.min(room.width / made.width, room.height / made.height) };
       if (tried.fit >= 1) return tried;
       if (!best || tried.fit > best.fit) best = tried;
     }

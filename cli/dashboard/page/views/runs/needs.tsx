@@ -4,7 +4,7 @@ import type { RunDetail } from "../../../../../core/ops/runs/detail.js";
 import type { Need } from "../../../../../schema/generated/run.js";
 import { post } from "../../api.js";
 import { linkTo } from "../../location.js";
-import { type StableEntry, useStableList } from "../../reading.js";
+import { type StableEntry, useStableList } from "../../stable-state.js";
 import { Badge, Section } from "../../ui/parts.js";
 import { Decision } from "./decision.js";
 import { Commands, NeedText } from "./parts.js";
@@ -54,16 +54,16 @@ export function Needs({ run }: { run: RunDetail }): VNode {
     <Section title="Needs a person">
       {entries.map((entry) => {
         const need = entry.item;
-        const desk = need.kind !== "proposal" && run.workers.find(({ id }) => id === need.worker)?.desk;
+        const worktree = need.kind !== "proposal" && run.workers.find(({ id }) => id === need.worker)?.desk;
         return (
           <div key={entry.key} class="notice warn need" role="group" aria-label={need.id}>
             <div>
               <Badge tone="warn">{need.kind}</Badge>
             </div>
             <NeedText need={need} />
-            {desk && (
+            {worktree && (
               <p class="muted">
-                Its files are in <code>{desk}</code>
+                Its files are in <code>{worktree}</code>
               </p>
             )}
             <NextAction run={run} entry={entry} />

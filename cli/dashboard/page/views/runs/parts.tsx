@@ -174,17 +174,16 @@ export function GateRow({ gate, seen = [] }: { gate: GateView; seen?: readonly s
   );
 }
 
-export function NeedText({
-  need: { id, worker, gate, reason, details = [], proposed, additions },
-}: {
-  need: Need;
-}): VNode {
-  const work = proposed
-    ? [`It would add the ${proposed.archetype} \`${proposed.id}\`, in ${proposed.units.join(", ")}`]
-    : [];
+export function NeedText({ need }: { need: Need }): VNode {
+  const { id, worker, gate, reason, details = [], proposed, additions } = need;
+  const work = proposed && `It would add the ${proposed.archetype} \`${proposed.id}\`, in ${proposed.units.join(", ")}`;
   // Several lines are a patch, a command's output or a reply.
   const isText = (detail: string): boolean => detail.includes("\n");
-  const points = [...details.filter((detail) => !isText(detail)), ...work, ...describeAdditions(additions)];
+  const points = [
+    ...details.filter((detail) => !isText(detail)),
+    ...(work ? [work] : []),
+    ...describeAdditions(additions),
+  ];
   return (
     <>
       <p class="claim">

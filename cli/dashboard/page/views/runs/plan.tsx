@@ -1,11 +1,11 @@
-/** All that an approval seals, and the approval. */
+/** Everything that an approval covers, and the buttons that give it. */
 import type { VNode } from "preact";
 import { count, quoteAll, shortCommit } from "../../../../../core/base/words.js";
 import type { RunDetail } from "../../../../../core/ops/runs/detail.js";
 import { post } from "../../api.js";
 import { Notice } from "../../ui/feedback.js";
-import { Section } from "../../ui/parts.js";
-import { Message, Text } from "../../ui/text.js";
+import { Patterns, Section } from "../../ui/parts.js";
+import { Paragraph, TextCard } from "../../ui/text.js";
 import { Decision } from "./decision.js";
 import { briefListings, Listings, Table } from "./parts.js";
 
@@ -19,9 +19,7 @@ export function PlanDetails({ run }: Props): VNode {
   return (
     <>
       <Section title="Spec" aside={origin}>
-        <div class="card">
-          <Text text={spec} />
-        </div>
+        <TextCard text={spec} />
         {lists.length > 0 && (
           <Listings lists={brief && !spec.includes(brief.goal) ? [["Goal", [brief.goal]], ...lists] : lists} />
         )}
@@ -48,16 +46,6 @@ export function PlanDetails({ run }: Props): VNode {
   );
 }
 
-function Patterns({ patterns }: { patterns: readonly string[] }): VNode {
-  return (
-    <div class="globs">
-      {patterns.map((pattern) => (
-        <code key={pattern}>{pattern}</code>
-      ))}
-    </div>
-  );
-}
-
 export function Boundaries({ run: { workers } }: Props): VNode {
   return (
     <Section title="Boundaries" aside="Work with a change outside its boundary is not merged">
@@ -71,18 +59,14 @@ export function Boundaries({ run: { workers } }: Props): VNode {
                 <span class="muted">
                   {archetype} of {units.join(", ")}
                 </span>
-                {objective && (
-                  <p>
-                    <Message text={objective} />
-                  </p>
-                )}
+                {objective && <Paragraph text={objective} />}
               </td>
               <td>
-                {allow.length > 0 ? <Patterns patterns={allow} /> : <span class="muted">Nothing</span>}
+                {allow.length > 0 ? <Patterns class="globs" patterns={allow} /> : <span class="muted">Nothing</span>}
                 {allow.length > 0 && deny.length > 0 && (
                   <details class="muted">
                     <summary>except {count(deny.length, "pattern")}</summary>
-                    <Patterns patterns={deny} />
+                    <Patterns class="globs" patterns={deny} />
                   </details>
                 )}
               </td>
@@ -94,7 +78,7 @@ export function Boundaries({ run: { workers } }: Props): VNode {
   );
 }
 
-/** The page follows the files, so a plan that changes under its reader must be taken up again before it is signed. */
+/** If the plan changes while it is open, the reader must read it again before approving it. */
 export function PlanApproval({ run, isRead, onRead }: Props & { isRead: boolean; onRead: () => void }): VNode {
   const { id, hash, commands, workers, unverified, planFile } = run;
   function readAgain({ currentTarget }: MouseEvent): void {
@@ -102,7 +86,7 @@ export function PlanApproval({ run, isRead, onRead }: Props & { isRead: boolean;
     onRead();
   }
   return (
-    <footer class="signing">
+    <footer class="approval">
       {unverified.length > 0 && (
         <Notice
           tone="bad"

@@ -4,11 +4,11 @@ import { describeAnswer } from "../../../../../core/base/answers.js";
 import type { RunDetail, WorkerDetail } from "../../../../../core/ops/runs/detail.js";
 import { useApi } from "../../api.js";
 import { linkTo } from "../../location.js";
-import { useReadVersion } from "../../reading.js";
+import { useReadVersion } from "../../stable-state.js";
 import { Loaded } from "../../ui/feedback.js";
-import { formatTime } from "../../ui/figures.js";
+import { formatTime } from "../../ui/format.js";
 import { Section } from "../../ui/parts.js";
-import { Message } from "../../ui/text.js";
+import { Paragraph } from "../../ui/text.js";
 import { Legend, RunGraph } from "./graph.js";
 import { Needs } from "./needs.js";
 import { Commands, Figures, GateRow, RunBadge, WebLink } from "./parts.js";
@@ -67,6 +67,9 @@ function NextStep({ run: { item, status, approval, needsHuman, next } }: Pick<Pr
 function Run({ run, worker }: Props): VNode {
   const { id, title, status, kind, gates, repositories, needsHuman, decisions } = run;
   const [isRead, onRead] = useReadVersion(run.folder, run.hash);
+  const pulls = repositories.flatMap(({ id: name, shipped }) =>
+    shipped?.pullRequest ? { name, url: shipped.pullRequest } : [],
+  );
   const isPlan = ["waiting", "approved", "denied"].includes(status);
   return (
     <article class="page run" tabIndex={-1}>
@@ -80,15 +83,9 @@ function Run({ run, worker }: Props): VNode {
           <span>
             {kind === "task" ? "task" : run.item ? "request" : `${run.complexity} plan`} of {formatTime(run.createdAt)}
           </span>
-          {repositories.map(
-            ({ id: repository, shipped }) =>
-              shipped?.pullRequest && (
-                <WebLink
-                  key={repository}
-                  url={shipped.pullRequest}
-                >{`Pull request${repository === "." ? "" : ` in ${repository}`}`}</WebLink>
-              ),
-          )}
+          {pulls.map(({ url, name }) => (
+            <WebLink key={name} url={url}>{`Pull request${name === "." ? "" : ` in ${name}`}`}</WebLink>
+          ))}
         </div>
       </header>
       {!isPlan && <Figures run={run} />}
@@ -109,9 +106,7 @@ function Run({ run, worker }: Props): VNode {
       {decisions.length > 0 && (
         <Section title="Answers">
           {decisions.map(describeAnswer).map((text, at) => (
-            <p key={at} class="answer">
-              <Message text={text} />
-            </p>
+            <Paragraph key={at} class="answer" text={text} />
           ))}
         </Section>
       )}
@@ -121,15 +116,7 @@ function Run({ run, worker }: Props): VNode {
   );
 }
 
-export function RunPage({
-  id,
-  worker,
-  isRunning,
-}: {
-  id: string;
-  worker: string | undefined;
-  isRunning: boolean;
-}): VNode {
+export function RunPage({ id, worker, isRunning }: { id: string; worker?: string; isRunning: boolean }): VNode {
   const answer = useApi("run", { id }, isRunning ? RUNNING_MS : IDLE_MS);
   return <Loaded answer={answer}>{(run) => <Run run={run} worker={worker} />}</Loaded>;
 }

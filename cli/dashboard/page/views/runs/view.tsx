@@ -4,8 +4,7 @@ import { describeCost, describeUsage } from "../../../../../core/base/usage-text
 import { count } from "../../../../../core/base/words.js";
 import type { RunSummary, RunsList, UnreadableRun } from "../../../../../schema/generated/output/runs.js";
 import { useApi } from "../../api.js";
-import type { ViewProps } from "../../location.js";
-import { linkTo } from "../../location.js";
+import { linkTo, type Params, type ViewProps } from "../../location.js";
 import { Empty, Loaded } from "../../ui/feedback.js";
 import { List } from "../../ui/list.js";
 import { Badge, Split } from "../../ui/parts.js";
@@ -32,12 +31,8 @@ function Row({ run }: { run: RunSummary | UnreadableRun }): VNode {
   );
 }
 
-interface RunsProps extends Pick<ViewProps, "params"> {
-  readonly list: RunsList;
-  readonly id: string | undefined;
-}
-
-function Runs({ list: { runs, unreadable, total }, id, params }: RunsProps): VNode {
+function Runs({ list, id, params }: { list: RunsList; id?: string; params: Params }): VNode {
+  const { runs, unreadable, total } = list;
   const all = [...runs, ...unreadable];
   if (id === undefined) {
     return (

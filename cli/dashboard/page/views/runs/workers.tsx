@@ -4,7 +4,7 @@ import { describeCost, describeTime, describeUsage } from "../../../../../core/b
 import type { RunDetail, WorkerDetail } from "../../../../../core/ops/runs/detail.js";
 import { linkTo } from "../../location.js";
 import { Badge, Section } from "../../ui/parts.js";
-import { Message } from "../../ui/text.js";
+import { Message, Paragraph } from "../../ui/text.js";
 import { type Listing, Listings, resultListings, StateBadge, Table } from "./parts.js";
 import { stateOfWorker } from "./states.js";
 
@@ -19,7 +19,7 @@ function WorkerBadges({ worker }: { worker: WorkerDetail }): VNode {
 }
 
 export function WorkerCard({ worker }: { worker: WorkerDetail }): VNode {
-  const { id, archetype, units, dependsOn, parent, objective, result, attempts, changed, desk } = worker;
+  const { id, archetype, units, dependsOn, parent, objective, result, attempts, changed, desk: worktree } = worker;
   const card = useRef<HTMLElement>(null);
   useEffect(() => {
     card.current?.scrollIntoView({ block: "nearest" });
@@ -30,7 +30,7 @@ export function WorkerCard({ worker }: { worker: WorkerDetail }): VNode {
     ...(result ? resultListings(result) : []),
     ["Files", changed.map((file) => `\`${file}\``)],
     ["Failures", attempts.flatMap(({ failure }, at) => (failure ? `Attempt ${at + 1}: ${failure}` : []))],
-    ["Unmerged work", desk ? [`\`${desk}\``] : []],
+    ["Unmerged work", worktree ? [`\`${worktree}\``] : []],
   ];
   return (
     <aside ref={card} class="card worker" aria-label={id}>
@@ -43,11 +43,7 @@ export function WorkerCard({ worker }: { worker: WorkerDetail }): VNode {
         </span>
         {attempts.length > 0 && <span class="muted">{describeUsage(worker)}</span>}
       </div>
-      {result && (
-        <p class="claim">
-          <Message text={result.summary} />
-        </p>
-      )}
+      {result && <Paragraph class="claim" text={result.summary} />}
       <Listings lists={lists.filter(([, items]) => items.length > 0)} />
     </aside>
   );

@@ -3,21 +3,17 @@ import type { Contract } from "../../../../../schema/generated/output/contract.j
 import type { ApiResponse, ApiResult } from "../../api.js";
 import { linkWith } from "../../location.js";
 import { Loaded } from "../../ui/feedback.js";
-import { counted, formatCompact, formatInteger } from "../../ui/figures.js";
-import { Badge, Section } from "../../ui/parts.js";
-import { Message } from "../../ui/text.js";
+import { counted, formatCompact, formatInteger } from "../../ui/format.js";
+import { Badge, Patterns, Section } from "../../ui/parts.js";
+import { Paragraph } from "../../ui/text.js";
 import type { Forest } from "./forest.js";
-import { NodeRow, Patterns, Swatch } from "./node.js";
+import { NodeRow, Swatch } from "./node.js";
 
 export function Agents({ forest, answer }: { forest: Forest; answer: ApiResponse<ApiResult<"contract">> }): VNode {
   if (answer.error?.code === "no-lock" || answer.data?.agents?.length === 0) {
     const text =
       "Each owner is an agent in a project that installs this tree. Run `contexts add` and `contexts dashboard` there to see what each reads and may write.";
-    return (
-      <p class="muted">
-        <Message text={text} />
-      </p>
-    );
+    return <Paragraph class="muted" text={text} />;
   }
   return (
     <Loaded answer={answer}>
@@ -50,17 +46,11 @@ export function AgentPanel({ forest, contract }: { forest: Forest; contract: Con
           <h1>{agentId}</h1>
           <Badge>{archetype}</Badge>
         </div>
-        <p class="muted">
-          <Message text={objective} />
-        </p>
+        <Paragraph class="muted" text={objective} />
       </header>
       <Section title="May write">
         {allow.length > 0 ? <Patterns patterns={allow} /> : <p class="muted">Nothing.</p>}
-        {note && (
-          <p class="muted">
-            <Message text={note} />
-          </p>
-        )}
+        {note && <Paragraph class="muted" text={note} />}
         {allow.length > 0 && deny.length > 0 && (
           <details>
             <summary>Except {counted(deny.length, "pattern")}</summary>

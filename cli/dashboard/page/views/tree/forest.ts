@@ -42,10 +42,8 @@ export const idOf = (source: string, path: string): string => `${source}:${path}
 export const ownerKey = (name: string): string => name.toLowerCase();
 
 function rankOwners(nodes: readonly NodeSummary[]): Forest["owners"] {
-  const mentions = Map.groupBy(
-    nodes.flatMap(({ owners }) => owners),
-    ownerKey,
-  );
+  const all = nodes.flatMap(({ owners }) => owners);
+  const mentions = Map.groupBy(all, ownerKey);
   const ranked = [...mentions].sort(([, a], [, b]) => b.length - a.length);
   return new Map(
     ranked.map(([key, names], rank) => [key, { name: names[0] ?? key, nodes: names.length, hue: HUES[rank] }]),
@@ -56,25 +54,25 @@ export function buildForest(nodes: readonly NodeSummary[]): Forest {
   const below = Map.groupBy(nodes, ({ source, parent }) => parent && idOf(source, parent));
   const entries: TreeItem[] = [];
 
-  function adopt(parent: TreeBranch, children: readonly NodeSummary[] = []): TreeBranch {
-    for (const child of children.map((node) => grow(node, parent))) {
+  function addChildren(parent: TreeBranch, children: readonly NodeSummary[] = []): TreeBranch {
+    for (const child of children.map((node) => addNode(node, parent))) {
       parent.children.push(child);
       parent.tokens += child.tokens;
       parent.nodes += child.nodes;
     }
     return parent;
   }
-  function grow(node: NodeSummary, parent?: TreeBranch): TreeBranch {
+  function addNode(node: NodeSummary, parent?: TreeBranch): TreeBranch {
     const { source, path, title, tokens } = node;
     const id = idOf(source, path);
     const entry = { id, title, node, parent, depth: (parent?.depth ?? -1) + 1, children: [], tokens, nodes: 1 };
     entries.push(entry);
-    return adopt(entry, below.get(id));
+    return addChildren(entry, below.get(id));
   }
 
   const tops = below.get(undefined) ?? [];
-  const joint = { id: "", title: "All trees", depth: -1, children: [], tokens: 0, nodes: 0 };
-  const root = tops[0] && tops.length === 1 ? grow(tops[0]) : adopt(joint, tops);
+  const allTrees = { id: "", title: "All trees", depth: -1, children: [], tokens: 0, nodes: 0 };
+  const root = tops[0] && tops.length === 1 ? addNode(tops[0]) : addChildren(allTrees, tops);
   return { root, entries, byId: new Map(entries.map((entry) => [entry.id, entry])), owners: rankOwners(nodes) };
 }
 

@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { visible } from "../../hidden.js";
 import { linkWith, navigate } from "../../location.js";
-import { counted, formatCompact } from "../../ui/figures.js";
+import { counted, formatCompact } from "../../ui/format.js";
 import {
   branchesTo,
   type Forest,
@@ -20,7 +20,7 @@ interface MapProps {
   readonly top: TreeBranch;
   readonly chosen: TreeItem | undefined;
   /** The nodes that pass the filters, if any is set. */
-  readonly lit: readonly TreeItem[] | undefined;
+  readonly matches: readonly TreeItem[] | undefined;
 }
 
 const ARROWS: Readonly<Record<string, readonly [number, number]>> = {
@@ -30,7 +30,7 @@ const ARROWS: Readonly<Record<string, readonly [number, number]>> = {
   ArrowDown: [0, 1],
 };
 
-function placed({ x, y, width, height }: Box): Record<string, string> {
+function positionStyle({ x, y, width, height }: Box): Record<string, string> {
   return { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` };
 }
 
@@ -58,7 +58,7 @@ function Label({ entry, isClosed, width, height }: Tile): VNode | null {
   );
 }
 
-function Mix({ forest, branch }: { forest: Forest; branch: TreeBranch }): VNode {
+function OwnerShares({ forest, branch }: { forest: Forest; branch: TreeBranch }): VNode {
   return (
     <div class="mix">
       {sharesOf(branch).map(({ owner, tokens }) => (
@@ -68,7 +68,7 @@ function Mix({ forest, branch }: { forest: Forest; branch: TreeBranch }): VNode 
   );
 }
 
-export function TreeMap({ forest, top, chosen, lit }: MapProps): VNode {
+export function TreeMap({ forest, top, chosen, matches }: MapProps): VNode {
   const box = useRef<HTMLDivElement>(null);
   const [[width, height], setSize] = useState([0, 0]);
   useLayoutEffect(() => {
@@ -85,8 +85,10 @@ export function TreeMap({ forest, top, chosen, lit }: MapProps): VNode {
   const tileOf = (branch: TreeBranch | undefined): Tile | undefined =>
     branch && (byBranch.get(branch) ?? tileOf(branch.parent));
   const current = tileOf(chosen);
-  const shining = lit && new Set(lit.map(tileOf));
+  const matchingTiles = matches && new Set(matches.map(tileOf));
   const links = chosen && softLinksOf(forest, chosen);
+  const linkedTiles = (kind: "to" | "from"): Tile[] =>
+    [...new Set(links?.[kind].flatMap((item) => tileOf(item) ?? []))].filter((one) => one !== current);
 
   function onKeyDown(event: KeyboardEvent): void {
     const arrow = ARROWS[event.key];
@@ -112,7 +114,7 @@ export function TreeMap({ forest, top, chosen, lit }: MapProps): VNode {
         <div
           key={frame.branch.id}
           class="frame"
-          style={placed(frame)}
+          style={positionStyle(frame)}
           aria-hidden
           onClick={() => navigate(linkWith({ in: frame.branch.id, node: frame.branch.id }))}
         >
@@ -131,26 +133,22 @@ export function TreeMap({ forest, top, chosen, lit }: MapProps): VNode {
             key={id}
             id={`tile-${index}`}
             role="option"
-            class={`tile ${isClosed ? "closed" : ""} ${shining && !shining.has(one) ? "dim" : ""}`}
-            style={{ ...placed(one), ...ownerColorStyle(forest, node.owners) }}
+            class={`tile ${isClosed ? "closed" : ""} ${matchingTiles && !matchingTiles.has(one) ? "dim" : ""}`}
+            style={{ ...positionStyle(one), ...ownerColorStyle(forest, node.owners) }}
             title={name}
             aria-selected={one === current}
             onClick={() => navigate(linkWith({ node: id, in: isClosed ? id : top.id }))}
           >
             <Label {...one} />
-            {isClosed && <Mix forest={forest} branch={entry} />}
+            {isClosed && <OwnerShares forest={forest} branch={entry} />}
           </div>
         );
       })}
       <svg aria-hidden>
-        {(["to", "from"] as const).flatMap((kind) =>
-          [...new Set(links?.[kind].map(tileOf))].map(
-            (other) =>
-              current &&
-              other &&
-              other !== current && <Link key={kind + other.entry.id} from={current} to={other} kind={kind} />,
-          ),
-        )}
+        {current &&
+          (["to", "from"] as const).flatMap((kind) =>
+            linkedTiles(kind).map((to) => <Link key={kind + to.entry.id} from={current} to={to} kind={kind} />),
+          )}
       </svg>
     </div>
   );

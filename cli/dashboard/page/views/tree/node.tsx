@@ -2,10 +2,10 @@ import type { VNode } from "preact";
 import { useApi } from "../../api.js";
 import { linkWith } from "../../location.js";
 import { Loaded } from "../../ui/feedback.js";
-import { counted, formatCompact } from "../../ui/figures.js";
+import { counted, formatCompact } from "../../ui/format.js";
 import { useDebounced } from "../../ui/filter.js";
-import { Section } from "../../ui/parts.js";
-import { Text } from "../../ui/text.js";
+import { Patterns, Section } from "../../ui/parts.js";
+import { TextCard } from "../../ui/text.js";
 import { type Forest, ownerColorStyle, ownerKey, softLinksOf, type TreeItem } from "./forest.js";
 
 export function Swatch({ forest, owners }: { forest: Forest; owners: readonly string[] }): VNode {
@@ -21,16 +21,6 @@ export function NodeRow({ forest, entry, note }: { forest: Forest; entry: TreeIt
       </a>
       <span class="muted">{note ?? entry.node.owners.join(", ")}</span>
     </li>
-  );
-}
-
-export function Patterns({ patterns }: { patterns: readonly string[] }): VNode {
-  return (
-    <div class="row patterns">
-      {patterns.map((pattern) => (
-        <code key={pattern}>{pattern}</code>
-      ))}
-    </div>
   );
 }
 
@@ -79,13 +69,7 @@ export function NodePanel({ forest, entry }: { forest: Forest; entry: TreeItem }
           ),
       )}
       <Section title="What an agent gets">
-        <Loaded answer={answer}>
-          {({ node }) => (
-            <div class="card">
-              <Text text={node.text} />
-            </div>
-          )}
-        </Loaded>
+        <Loaded answer={answer}>{({ node }) => <TextCard text={node.text} />}</Loaded>
       </Section>
     </>
   );

@@ -50,16 +50,9 @@ function divide(folder: TreeBranch, { x, y, width, height }: Box): [Part, Box][]
   return layOut(parts)
     .leaves()
     .map(({ data, x0, x1, y0, y1 }) => {
-      const [left, right, top, bottom] = [x0 * stretch, x1 * stretch, y0, y1].map(Math.round) as [
-        number,
-        number,
-        number,
-        number,
-      ];
-      return [
-        data,
-        { x: x + left, y: y + top, width: Math.max(1, right - left - GAP), height: Math.max(1, bottom - top - GAP) },
-      ];
+      const [left, top] = [Math.round(x0 * stretch), Math.round(y0)];
+      const [across, down] = [Math.round(x1 * stretch) - left - GAP, Math.round(y1) - top - GAP];
+      return [data, { x: x + left, y: y + top, width: Math.max(1, across), height: Math.max(1, down) }];
     });
 }
 
@@ -74,11 +67,8 @@ export function tile(top: TreeBranch, width: number, height: number): Tiling {
         width: box.width - 2 * (GAP + 1),
         height: box.height - HEADING - GAP - 1,
       };
-      if (
-        isFolder &&
-        inner.width >= NARROWEST &&
-        inner.width * inner.height >= LEGIBLE * (branch.children.length + 1)
-      ) {
+      const isLegible = inner.width * inner.height >= LEGIBLE * (branch.children.length + 1);
+      if (isFolder && isLegible && inner.width >= NARROWEST) {
         tiling.frames.push({ ...box, branch });
         fill(branch, inner);
       } else {
@@ -99,10 +89,8 @@ export function neighbour(tiles: readonly Tile[], from: Tile, [dx, dy]: readonly
   const [fromX, fromY] = centreOf(from);
   const distances = tiles.flatMap((other) => {
     const [x, y] = centreOf(other);
-    const [gapX, gapY] = [
-      Math.abs(x - fromX) - (from.width + other.width) / 2,
-      Math.abs(y - fromY) - (from.height + other.height) / 2,
-    ];
+    const gapX = Math.abs(x - fromX) - (from.width + other.width) / 2;
+    const gapY = Math.abs(y - fromY) - (from.height + other.height) / 2;
     const [ahead, aside, offCentre] = dx === 0 ? [gapY, gapX, x - fromX] : [gapX, gapY, y - fromY];
     const isThatWay = (x - fromX) * dx + (y - fromY) * dy > 0 && ahead >= 0;
     return isThatWay ? { other, distance: ahead + 10 * Math.max(0, aside) + Math.abs(offCentre) / 20 } : [];

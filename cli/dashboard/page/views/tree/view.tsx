@@ -2,10 +2,9 @@ import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { NodeSummary } from "../../../../../schema/generated/output/tree.js";
 import { useApi } from "../../api.js";
-import type { ViewProps } from "../../location.js";
-import { linkWith, navigate, type Params } from "../../location.js";
+import { linkWith, navigate, type Params, type ViewProps } from "../../location.js";
 import { Empty, Failed, Loaded } from "../../ui/feedback.js";
-import { counted, formatCompact, formatInteger } from "../../ui/figures.js";
+import { counted, formatCompact, formatInteger } from "../../ui/format.js";
 import { matcher, setQuery, useDebounced } from "../../ui/filter.js";
 import { List } from "../../ui/list.js";
 import { Search, Section } from "../../ui/parts.js";
@@ -56,10 +55,7 @@ function Legend({ forest, chosen }: { forest: Forest; chosen: string | undefined
 }
 
 /** Nodes whose names match come at once; those whose text does follow when the server has searched. */
-function useSearch(
-  forest: Forest,
-  query: string,
-): { found?: readonly TreeItem[]; isSearching: boolean; error?: VNode } {
+function useSearch(forest: Forest, query: string): { found?: TreeItem[]; isSearching: boolean; error?: VNode } {
   const settled = useDebounced(query, TYPING_MS);
   const { data, error } = useApi("search", settled ? { query: settled } : undefined);
   const inText = settled === query ? data?.matches : undefined;
@@ -79,9 +75,9 @@ function Explorer({ nodes, params }: { nodes: readonly NodeSummary[]; params: Pa
   const { q = "", owner, agent } = params;
   const forest = useMemo(() => buildForest(nodes), [nodes]);
   const { found, isSearching, error } = useSearch(forest, q.trim());
-  const roster = useApi("contract", {});
-  const terms = useApi("contract", agent === undefined ? undefined : { agent });
-  const reading = terms.data?.contract && new Set(terms.data.contract.read.map(({ path }) => path));
+  const allAgents = useApi("contract", {});
+  const selected = useApi("contract", agent === undefined ? undefined : { agent });
+  const reading = selected.data?.contract && new Set(selected.data.contract.read.map(({ path }) => path));
   const shown = (found ?? forest.entries).filter(
     ({ node }) =>
       (owner === undefined || node.owners.map(ownerKey).includes(owner)) && (reading?.has(node.file) ?? true),
@@ -114,7 +110,7 @@ function Explorer({ nodes, params }: { nodes: readonly NodeSummary[]; params: Pa
           {isSearching && ", searching their text…"}
         </output>
       </div>
-      <div class="atlas">
+      <div class="map-pane">
         <nav class="trail" aria-label="Zoom">
           {branchesTo(top).map((branch) => (
             <a key={branch.id} class="clip" href={linkWith({ in: branch.id })} aria-current={branch === top}>
@@ -123,7 +119,7 @@ function Explorer({ nodes, params }: { nodes: readonly NodeSummary[]; params: Pa
           ))}
           <span class="muted number grow">{formatCompact(top.tokens)} tokens</span>
         </nav>
-        <TreeMap forest={forest} top={top} chosen={chosen} lit={isFiltered ? shown : undefined} />
+        <TreeMap forest={forest} top={top} chosen={chosen} matches={isFiltered ? shown : undefined} />
         <Legend forest={forest} chosen={owner} />
       </div>
       <aside key={chosen?.id ?? agent} class="inspector" aria-label="Details">
@@ -134,13 +130,13 @@ function Explorer({ nodes, params }: { nodes: readonly NodeSummary[]; params: Pa
         )}
         {chosen && <NodePanel forest={forest} entry={chosen} />}
         {!chosen && agent !== undefined && (
-          <Loaded answer={terms}>
+          <Loaded answer={selected}>
             {({ contract }) => contract && <AgentPanel forest={forest} contract={contract} />}
           </Loaded>
         )}
         {!chosen && agent === undefined && (
           <Section title="Agents" aside="and where they may write">
-            <Agents forest={forest} answer={roster} />
+            <Agents forest={forest} answer={allAgents} />
           </Section>
         )}
       </aside>

@@ -1,4 +1,4 @@
-/** The page follows the disk, but what a person is about to decide on must not change under them. */
+/** The page refreshes by itself, but what a person is about to decide on must not change while they read it. */
 import { useState } from "preact/hooks";
 
 /** It is outside the components, since an error that shows in their place discards their state. */

@@ -1,6 +1,7 @@
 import type { ShipResult } from "../../schema/generated/output/ship.js";
 import { type Delivery, deliver } from "../work/delivery/deliver.js";
-import { openMissingPullRequests, runDeliveryStrategy } from "../work/delivery/run-delivery.js";
+import { openPullRequestFor } from "../work/delivery/pull-request.js";
+import { runDeliveryStrategy } from "../work/delivery/run-delivery.js";
 import { requireFinishedPlan, shippedRepositories, withShippedHint } from "../work/delivery/ship-status.js";
 import type { DeliveryOptions } from "../work/execution/options.js";
 import type { RunContext } from "../work/execution/run-context.js";
@@ -18,7 +19,9 @@ export interface ShipOptions extends DeliveryOptions {
 
 async function shipRest(runContext: RunContext, options: ShipOptions): Promise<Delivery> {
   const { record } = runContext.run;
-  if (!options.dryRun && !options.offline) await openMissingPullRequests(runContext);
+  // An earlier `ship` may have pushed a branch and failed to open its pull request.
+  if (!options.dryRun && !options.offline)
+    for (const entry of record.repositories) await openPullRequestFor(runContext, entry);
   if (record.status === "shipped") return { changeSets: [], gates: [], needs: [] };
   const delivery = await deliver(runContext, runDeliveryStrategy(runContext, options), options);
   if (delivery.needs.length === 0 && !options.dryRun) record.status = "shipped";

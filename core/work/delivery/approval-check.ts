@@ -62,11 +62,7 @@ const oncePerPath = (objections: readonly BoundaryObjection[]): BoundaryObjectio
 ];
 
 /** The id depends on the files' contents, so an approval covers only those contents. */
-async function approvalNeed(
-  changeSet: ChangeSet,
-  ranges: readonly CommitRange[],
-  asked: readonly BoundaryObjection[],
-): Promise<Need> {
+async function approvalNeed(changeSet: ChangeSet, ranges: CommitRange[], asked: BoundaryObjection[]): Promise<Need> {
   const { origin } = changeSet;
   const paths = new Set(asked.map(({ path }) => joinPath(origin.prefix, path)));
   const listings = await Promise.all(ranges.map(({ to }) => strictGit(origin, ["ls-tree", "-r", "-z", to])));

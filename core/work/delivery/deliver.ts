@@ -24,7 +24,7 @@ import { commitMessageOf } from "../worktrees/commit-message.js";
 import { type Consent, checkApprovals, needIdOf } from "./approval-check.js";
 import { type ChangeSet, type Destination } from "./change-set.js";
 import { runDeliveryGates, stopIfCancelled } from "./gates.js";
-import { isRecorded, recordPrivately, withHistoryEntries } from "./merge-history.js";
+import { isRecorded, recordPrivately, withHistory } from "./merge-history.js";
 
 export interface CheckedChangeSet extends ChangeSet {
   readonly changed: readonly string[];
@@ -69,16 +69,12 @@ async function commitOf(runContext: RunContext, changeSet: CheckedChangeSet, mer
     return commitIn(origin, { tree: merged, parents: [work, onto], message });
   }
   if (merged === (await treeAt(origin, onto)) && (await isRecorded(runContext, changeSet))) return onto;
-  const tree = await withHistoryEntries(runContext, changeSet, merged);
+  const tree = await withHistory(runContext, changeSet, merged);
   const message = await commitMessageOf(run, `Merge ${run.record.id}: ${run.record.title}`);
   return commitIn(origin, { tree, parents: [onto, work], message });
 }
 
-async function mergeAndCheck(
-  runContext: RunContext,
-  changeSet: ChangeSet,
-  options: Options,
-): Promise<CheckedChangeSet> {
+async function checkMerge(runContext: RunContext, changeSet: ChangeSet, options: Options): Promise<CheckedChangeSet> {
   // The base is "ours", as in a `git merge` there, so that a merge driver which keeps our side keeps the base's.
   const merge = await mergeCommits(changeSet.origin, changeSet.onto, changeSet.work);
   const merged = merge.conflicts.length === 0 ? merge.tree : undefined;
@@ -96,7 +92,7 @@ async function commitOrResolve(
   if (merge.conflicts.length === 0) return { ...changeSet, commit: await commitOf(runContext, changeSet, merge.tree) };
   const resolved = await strategy.resolve?.(changeSet, merge);
   if (typeof resolved !== "object") return { ...changeSet, need: conflictNeed(changeSet, merge.conflicts, resolved) };
-  const again = await mergeAndCheck(runContext, resolved, options);
+  const again = await checkMerge(runContext, resolved, options);
   return again.need ? again : commitOrResolve(runContext, again, strategy, options);
 }
 
@@ -121,7 +117,7 @@ async function refuseToOverwrite({ origin, base, commit, remote }: CheckedChange
 async function check(runContext: RunContext, strategy: DeliveryStrategy, options: Options): Promise<Delivery> {
   const changeSets: CheckedChangeSet[] = [];
   const needs = (): Need[] => changeSets.flatMap(({ need }) => need ?? []);
-  for (const changeSet of await strategy.gather()) changeSets.push(await mergeAndCheck(runContext, changeSet, options));
+  for (const changeSet of await strategy.gather()) changeSets.push(await checkMerge(runContext, changeSet, options));
   if (needs().length > 0) return { changeSets, gates: [], needs: needs() };
   for (const [index, changeSet] of changeSets.entries()) {
     changeSets[index] = await commitOrResolve(runContext, changeSet, strategy, options);
@@ -140,11 +136,7 @@ async function hasMoved({ origin, base, remote }: ChangeSet): Promise<boolean> {
   return !remote && !sameData(await findBranch(origin, base.name), base);
 }
 
-async function checkAndPublish(
-  runContext: RunContext,
-  strategy: DeliveryStrategy,
-  options: Options,
-): Promise<Delivery> {
+async function deliverLocked(runContext: RunContext, strategy: DeliveryStrategy, options: Options): Promise<Delivery> {
   for (let round = 1; round <= MOST_ROUNDS; round++) {
     const delivery = await check(runContext, strategy, options);
     runContext.run.record.needsHuman = delivery.needs;
@@ -178,7 +170,7 @@ export async function deliver(runContext: RunContext, strategy: DeliveryStrategy
       ? withMutex({ folder, what: "the base", onWaiting, patienceMs: Number.POSITIVE_INFINITY }, () =>
           withMutexes(rest),
         )
-      : checkAndPublish(runContext, strategy, options);
+      : deliverLocked(runContext, strategy, options);
   try {
     return await withMutexes(mutexes.sort());
   } finally {

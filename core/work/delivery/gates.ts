@@ -27,9 +27,8 @@ export async function runDeliveryGates(
     const { id, command } = gate;
     const state = run.record.gates.find((one) => one.id === id) as GateRecord;
     reportProgress(runContext, `${id}: running \`${command}\``);
-    const { passed, outcome, tail } = await runGate(runContext, gate, state, commits).finally(() =>
-      stopIfCancelled(runContext),
-    );
+    const running = runGate(runContext, { gate, state }, commits);
+    const { passed, outcome, tail } = await running.finally(() => stopIfCancelled(runContext));
     const result = { status: passed ? "passed" : "failed", evidence: outcome } as const;
     Object.assign(state, result);
     gates.push({ id, command, ...result });

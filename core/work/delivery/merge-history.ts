@@ -74,16 +74,12 @@ async function nextHistory(runContext: RunContext, changeSet: WithChanges): Prom
   return formatTaskHistory(history);
 }
 
-export async function withHistoryEntries(
-  runContext: RunContext,
-  changeSet: WithChanges,
-  tree: string,
-): Promise<string> {
+export async function withHistory(runContext: RunContext, changeSet: WithChanges, tree: string): Promise<string> {
   const text = ifPrivate(runContext, changeSet) ? undefined : await nextHistory(runContext, changeSet);
   return text ? editTree(changeSet.origin, tree, HISTORY_NAME, text) : tree;
 }
 
-/** What `withHistoryEntries` left out of the merge. */
+/** What `withHistory` left out of the merge. */
 export async function recordPrivately(runContext: RunContext, changeSet: WithChanges): Promise<void> {
   const text = ifPrivate(runContext, changeSet) && (await nextHistory(runContext, changeSet));
   if (!text) return;

@@ -1,4 +1,5 @@
 /** Delivers a run's branches, by merging them into the base or by opening pull requests. */
+
 import type { RunRepository } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
 import { joinPath } from "../../base/paths.js";
@@ -10,9 +11,8 @@ import { strictGit, strictGitLines } from "../../sources/git/strict.js";
 import { treeAt } from "../../sources/git/trees.js";
 import { fetchUpstream, pushCommit, pushRemoteOf, upstreamOf, upstreamTip } from "../../sources/git/upstream.js";
 import type { RunContext } from "../execution/run-context.js";
-import type { ApprovedRepo } from "../plan/approved-plan.js";
 import { nowIso, saveRun } from "../records/run-record.js";
-import { projectAt } from "../workspace/workspace.js";
+import { locationOf } from "../worktrees/run-branch.js";
 import { findUnmergeable } from "../worktrees/unmergeable.js";
 import { violationNeed } from "./approval-check.js";
 import { type ChangeSet, commitsBeyond, type Destination, forkPointOf, squash } from "./change-set.js";
@@ -26,13 +26,6 @@ interface Options {
   readonly dryRun?: boolean;
 }
 
-type Location = Pick<Destination, "repository" | "origin">;
-
-function locationOf({ run, approvedPlan }: RunContext, entry: RunRepository): Location {
-  const repository = approvedPlan.repositories.find(({ id }) => id === entry.id) as ApprovedRepo;
-  return { repository, origin: projectAt(run.storage, repository).checkout };
-}
-
 async function chooseRemote(origin: Checkout, base: string): Promise<string | undefined> {
   const remote = await pushRemoteOf(origin, base);
   if (remote || (await strictGitLines(origin, ["remote"])).length === 0) return remote;
@@ -41,21 +34,17 @@ async function chooseRemote(origin: Checkout, base: string): Promise<string | un
   });
 }
 
-async function destinationOf(
-  runContext: RunContext,
-  entry: RunRepository,
-  { merge, dryRun }: Options,
-): Promise<Destination> {
+async function destinationOf(runContext: RunContext, entry: RunRepository, options: Options): Promise<Destination> {
   const { session } = runContext;
   const location = locationOf(runContext, entry);
   const { origin } = location;
-  const remote = merge ? undefined : await chooseRemote(origin, entry.base);
+  const remote = options.merge ? undefined : await chooseRemote(origin, entry.base);
   if (remote && session.offline) {
     const hint = "merge here with `--merge`";
     throw new ContextsError("unreachable", `cannot push to \`${remote}\` offline`, { hint });
   }
   const upstream = (await upstreamOf(origin, entry.base)) ?? (remote ? { remote, branch: entry.base } : undefined);
-  if (upstream && !session.offline && !dryRun) await fetchUpstream(origin, upstream, session);
+  if (upstream && !session.offline && !options.dryRun) await fetchUpstream(origin, upstream, session);
   const base = await requireBranch(origin, entry.base);
   const theirs = (upstream && (await upstreamTip(origin, upstream))) ?? base.tip;
   const destination = { ...location, entry, base, remote };
@@ -112,14 +101,7 @@ async function publishChange(runContext: RunContext, changeSet: CheckedChangeSet
   } else await advanceBranch(origin, base, commit);
   entry.shipped = { at: nowIso(), commit, remote };
   saveRun(runContext.run);
-  await openPullRequestFor(runContext, origin, entry);
-}
-
-/** An earlier `ship` may have pushed a branch and failed to open its pull request. */
-export async function openMissingPullRequests(runContext: RunContext): Promise<void> {
-  for (const entry of runContext.run.record.repositories) {
-    if (entry.shipped) await openPullRequestFor(runContext, locationOf(runContext, entry).origin, entry);
-  }
+  await openPullRequestFor(runContext, entry);
 }
 
 export function runDeliveryStrategy(runContext: RunContext, options: Options): DeliveryStrategy {

@@ -16,7 +16,7 @@ import { nowIso, saveRun } from "../records/run-record.js";
 import { runWorktreesFolderOf } from "../worktrees/attempt-worktrees.js";
 import { handleGateResult, verdictOf } from "./fixes.js";
 import { markInterrupted, resumeRun } from "./resume.js";
-import { type CommandGate, runGate } from "./run-gate.js";
+import { type GateItem, runGate } from "./run-gate.js";
 import { type ActiveItem, canStart, readyItems, type ScheduledItem } from "./schedule.js";
 import { advanceWorker, type Scheduler } from "./worker.js";
 
@@ -28,20 +28,18 @@ const GATE_STATUS: Readonly<Record<WorkerRecord["status"], GateRecord["status"]>
   skipped: "skipped",
 };
 
-async function advanceGate(runContext: RunContext, gate: CommandGate, state: GateRecord): Promise<void> {
-  state.stale = undefined;
-  const report = await runGate(runContext, gate, state);
-  if (state.stale || runContext.signal.aborted) state.status = "pending";
-  else handleGateResult(runContext, gate, state, report);
+async function advanceGate(runContext: RunContext, item: GateItem): Promise<void> {
+  item.state.stale = undefined;
+  const report = await runGate(runContext, item);
+  if (item.state.stale || runContext.signal.aborted) item.state.status = "pending";
+  else handleGateResult(runContext, item, report);
 }
 
 /** A failure of git or of the disk stops one item, and the others go on. */
 async function advance(runContext: RunContext, item: ScheduledItem, scheduler: Scheduler): Promise<void> {
   item.state.status = "running";
   try {
-    await (item.gate
-      ? advanceGate(runContext, item.gate, item.state)
-      : advanceWorker(runContext, item.state, scheduler));
+    await (item.gate ? advanceGate(runContext, item) : advanceWorker(runContext, item.state, scheduler));
   } catch (thrown) {
     const attempt = item.state.attempts.at(-1);
     if (attempt) attempt.endedAt ??= nowIso();

@@ -11,7 +11,9 @@ import { type CommandReport, lastLines } from "../execution/run-command.js";
 import { type RunContext, reportProgress } from "../execution/run-context.js";
 import { type ApprovedPlan, repositoriesOf, unitsOf } from "../plan/approved-plan.js";
 import { isReviewer } from "../records/roles.js";
-import type { CommandGate } from "./run-gate.js";
+import type { GateItem } from "./run-gate.js";
+
+type FixCause = WorkerRecord | GateRecord;
 
 const FAILING_VERDICTS: readonly WorkerResult["verdict"][] = ["BLOCKED", "RED", "MISMATCH"];
 
@@ -33,11 +35,7 @@ function describeFinding({ repository, file, line, description, fix }: ReviewFin
 }
 
 /** Narrows `among` to the units that the finding names and that may write its file, unless that leaves none. */
-function unitsAtFault(
-  approvedPlan: ApprovedPlan,
-  among: readonly string[],
-  { repository, file }: ReviewFinding,
-): readonly string[] {
+function unitsAtFault(approvedPlan: ApprovedPlan, among: string[], { repository, file }: ReviewFinding): string[] {
   const inRepository = repository ? unitsNamed(approvedPlan, repository).filter((id) => among.includes(id)) : [];
   const named = inRepository.length > 0 ? inRepository : among;
   const writers = unitsOf(approvedPlan, named).filter(({ id, agent }) => {
@@ -53,11 +51,7 @@ export function addFixer(runContext: RunContext, unit: string, objective: string
 }
 
 /** Returns the fixers' ids, or `undefined` once `maxFixRounds` is reached. */
-function addFixers(
-  runContext: RunContext,
-  cause: WorkerRecord | GateRecord,
-  failures: ReadonlyMap<string, string>,
-): string[] | undefined {
+function addFixers(runContext: RunContext, cause: FixCause, failures: Map<string, string>): string[] | undefined {
   const round = (cause.rounds ?? 0) + 1;
   if (round > runContext.approvedPlan.settings.maxFixRounds) return undefined;
   Object.assign(cause, { status: "pending", rounds: round });
@@ -65,14 +59,9 @@ function addFixers(
   return [...failures].map(([unit, objective]) => addFixer(runContext, unit, objective, cause.id));
 }
 
-const afterRounds = ({ rounds = 0 }: WorkerRecord | GateRecord): string => `after ${count(rounds, "round")} of fixes`;
+const afterRounds = ({ rounds = 0 }: FixCause): string => `after ${count(rounds, "round")} of fixes`;
 
-export function handleGateResult(
-  runContext: RunContext,
-  gate: CommandGate,
-  state: GateRecord,
-  report: CommandReport,
-): void {
+export function handleGateResult(runContext: RunContext, { gate, state }: GateItem, report: CommandReport): void {
   const { passed, outcome, tail } = report;
   Object.assign(state, { status: passed ? "passed" : "failed", evidence: outcome });
   reportProgress(runContext, `${gate.id}: ${outcome}`);

@@ -65,12 +65,7 @@ async function pendingMergeOf(runContext: RunContext, worker: WorkerRecord, repo
 type Obstacle = Parameters<typeof blockWorker>[2] | undefined;
 
 /** Why the work cannot be merged, if it cannot. An approval covers only the contents that `files` identifies. */
-function obstacleIn(
-  { run }: RunContext,
-  worker: WorkerRecord,
-  merges: readonly PendingMerge[],
-  files: string,
-): Obstacle {
+function obstacleIn({ run }: RunContext, worker: WorkerRecord, merges: PendingMerge[], files: string): Obstacle {
   const prefixOf = ({ work }: PendingMerge): string => (worker.work.length > 1 ? `${work.repository}: ` : "");
   const listed = (kind: "violations" | "approvals"): string[] =>
     merges.flatMap((pending) => pending[kind].map((one) => prefixOf(pending) + describeObjection(one)));
@@ -89,7 +84,7 @@ async function merge(runContext: RunContext, worker: WorkerRecord, pending: Pend
   const { repo, work } = pending;
   const { origin } = repo;
   const repository = runContext.run.record.repositories.find(({ id }) => id === work.repository) as RunRepository;
-  const branch = await acceptOutsideCommits(runContext, repo.repository, repository);
+  const branch = await acceptOutsideCommits(runContext, repository);
   let { tree, changed } = pending;
   if (branch.tip !== work.start) {
     const theirs = await strictGitLine(origin, ["commit-tree", "-p", work.start, "-m", worker.id, tree]);

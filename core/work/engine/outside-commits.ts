@@ -1,4 +1,5 @@
 /** Commits on a run's branch that a person or an agent made, and not the engine. */
+
 import type { RunRepository } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
 import { shortCommit } from "../../base/words.js";
@@ -7,18 +8,13 @@ import { type Branch, requireBranch } from "../../sources/git/branches.js";
 import { strictGitLine } from "../../sources/git/strict.js";
 import { agentsIn, checkWorkBoundary, describeObjection } from "../approval/boundary-check.js";
 import type { RunContext } from "../execution/run-context.js";
-import type { ApprovedRepo } from "../plan/approved-plan.js";
-import { projectAt } from "../workspace/workspace.js";
+import { locationOf } from "../worktrees/run-branch.js";
 import { invalidateAfterMerge } from "./staleness.js";
 
 /** Accepts them if they stay inside the plan's boundaries, and returns the current branch. */
-export async function acceptOutsideCommits(
-  runContext: RunContext,
-  repository: ApprovedRepo,
-  entry: RunRepository,
-): Promise<Branch> {
-  const { run, approvedPlan } = runContext;
-  const { checkout } = projectAt(run.storage, repository);
+export async function acceptOutsideCommits(runContext: RunContext, entry: RunRepository): Promise<Branch> {
+  const { approvedPlan } = runContext;
+  const { repository, origin: checkout } = locationOf(runContext, entry);
   const branch = await requireBranch(checkout, entry.branch);
   if (branch.tip === entry.tip) return branch;
   // What a merge of the base brought in is nobody's work in this run.

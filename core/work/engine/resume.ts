@@ -28,7 +28,7 @@ async function openBranch(runContext: RunContext, repository: ApprovedRepo): Pro
     const warning = await warnOfExcludedWork(run, runContext.approvedPlan, repository, entry);
     if (warning) reportProgress(runContext, warning);
   }
-  if (await findBranch(checkout, entry.branch)) await acceptOutsideCommits(runContext, repository, entry);
+  if (await findBranch(checkout, entry.branch)) await acceptOutsideCommits(runContext, entry);
   else await createBranch(checkout, entry.branch, entry.tip);
 }
 

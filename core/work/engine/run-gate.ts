@@ -11,9 +11,14 @@ import {
   removeAttemptWorktrees,
 } from "../worktrees/attempt-worktrees.js";
 
-export interface CommandGate extends PlannedGate {
+interface CommandGate extends PlannedGate {
   readonly command: string;
   readonly units: string[];
+}
+
+export interface GateItem {
+  readonly gate: CommandGate;
+  readonly state: GateRecord;
 }
 
 export const hasCommand = (gate: PlannedGate): gate is CommandGate => gate.command !== undefined;
@@ -22,20 +27,15 @@ export const hasCommand = (gate: PlannedGate): gate is CommandGate => gate.comma
  * Runs a gate's command on the run's merged work, or on `commits`. It gets fresh worktrees, so that it tests what git
  * holds and nothing that an agent left behind. It records the attempt, and the caller sets the status.
  */
-export async function runGate(
-  runContext: RunContext,
-  gate: CommandGate,
-  state: GateRecord,
-  commits?: CommitsByRepo,
-): Promise<CommandReport> {
+export async function runGate(runContext: RunContext, item: GateItem, commits?: CommitsByRepo): Promise<CommandReport> {
   const { run, approvedPlan } = runContext;
-  const attempt = beginAttempt(state);
+  const attempt = beginAttempt(item.state);
   saveRun(run);
-  const worktrees = attemptWorktreesOf(run, approvedPlan, gate.units, attempt);
+  const worktrees = attemptWorktreesOf(run, approvedPlan, item.gate.units, attempt);
   try {
     await createAttemptWorktrees(runContext, worktrees, commits);
     const log = path.join(run.folder, attempt.logs, "output.log");
-    const report = await runApprovedCommand(runContext, gate.command, worktrees.cwd, log);
+    const report = await runApprovedCommand(runContext, item.gate.command, worktrees.cwd, log);
     attempt.failure = report.passed ? undefined : [report.outcome, ...lastLines(report)].join("\n");
     return report;
   } finally {

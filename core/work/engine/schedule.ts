@@ -4,11 +4,9 @@ import { memoizeOn } from "../../base/memoize.js";
 import { append, getOrAdd } from "../../base/records.js";
 import { type ApprovedPlan, repositoriesOf, repositoriesWithDependencies } from "../plan/approved-plan.js";
 import { isBuilder, isReviewer, isWriter } from "../records/roles.js";
-import { type CommandGate, hasCommand } from "./run-gate.js";
+import { type GateItem, hasCommand } from "./run-gate.js";
 
-export type ScheduledItem =
-  | { readonly state: WorkerRecord; readonly gate?: undefined }
-  | { readonly state: GateRecord; readonly gate: CommandGate };
+export type ScheduledItem = { readonly state: WorkerRecord; readonly gate?: undefined } | GateItem;
 
 export interface ActiveItem {
   readonly item: ScheduledItem;
@@ -24,7 +22,7 @@ const overlap = (a: readonly string[], b: readonly string[]): boolean => a.some(
 const isOpen = ({ status }: ScheduledItem["state"]): boolean => status === "pending" || status === "running";
 const hasFailed = ({ status }: ScheduledItem["state"]): boolean => ["blocked", "failed", "skipped"].includes(status);
 
-function commandGatesOf({ plan }: ApprovedPlan, record: RunRecord): Extract<ScheduledItem, { gate: CommandGate }>[] {
+function commandGatesOf({ plan }: ApprovedPlan, record: RunRecord): GateItem[] {
   const states = new Map(record.gates.map((state) => [state.id, state]));
   return plan.gates.filter(hasCommand).map((gate) => ({ gate, state: states.get(gate.id) as GateRecord }));
 }
@@ -61,14 +59,14 @@ function assess(approvedPlan: ApprovedPlan, record: RunRecord): [ScheduledItem, 
     }
     return before.some(hasFailed) ? "never" : before.some(isOpen) ? "waits" : "ready";
   }
-  function ofGate({ units }: CommandGate): Readiness {
+  function ofGate({ gate: { units } }: GateItem): Readiness {
     if (builders.some((builder) => hasFailed(builder) && overlap(builder.units, units))) return "never";
     const needed = repositoriesWithDependencies(approvedPlan, units);
     return needed.some((repository) => changing.includes(repository)) ? "waits" : "ready";
   }
   return [...gates, ...record.workers.map((state): ScheduledItem => ({ state }))]
     .filter(({ state }) => state.status === "pending")
-    .map((item) => [item, item.gate ? ofGate(item.gate) : ofWorker(item.state)]);
+    .map((item) => [item, item.gate ? ofGate(item) : ofWorker(item.state)]);
 }
 
 /** Those with the longest chain of workers behind them first; then those of the repository with the most to do. */

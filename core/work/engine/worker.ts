@@ -18,7 +18,7 @@ import {
   attemptWorktreesOf,
   cleanUpAttempt,
   createAttemptWorktrees,
-  startCommitsOf,
+  startCommits,
 } from "../worktrees/attempt-worktrees.js";
 import { handleVerdict, isAdverse, verdictOf } from "./fixes.js";
 import { type MergeQueue, mergeWork } from "./merge-work.js";
@@ -54,7 +54,7 @@ async function attemptWork(runContext: RunContext, worker: WorkerRecord): Promis
   const worktrees = attemptWorktreesOf(run, approvedPlan, worker.units, attempt);
   Object.assign(worker, { step: "working", result: undefined, stale: undefined });
   reportProgress(runContext, `${worker.id}: started`);
-  const tips = await startCommitsOf(run, worktrees);
+  const tips = await startCommits(run, worktrees);
   worker.work = [...tips].map(([repository, start]) => ({ repository, start }));
   saveRun(run);
   await createAttemptWorktrees(runContext, worktrees, tips);

@@ -1,5 +1,4 @@
 import path from "node:path";
-import type { Plan } from "../../../schema/generated/plan.js";
 import { pathBetween } from "../../base/paths.js";
 import { slugOf } from "../../base/words.js";
 import type { RunWorkspace } from "../workspace/workspace.js";
@@ -11,7 +10,8 @@ import type { Spec } from "./spec.js";
 import { workersFor } from "./worker-graph.js";
 
 /** The same spec and the same project always give the same plan. */
-function planOf(workspace: RunWorkspace, { file, title, words, complexity, criteria }: Spec): Plan {
+export function planFromSpec(workspace: RunWorkspace, spec: Spec): ProposedPlan {
+  const { file, title, words, complexity, criteria } = spec;
   const counted = countedUnits(workspace);
   const affected = requireAffectedUnits(`\`${file}\``, words, counted);
   const size = planSizeOf(affected, risksIn(words, workspace), complexity);
@@ -19,12 +19,9 @@ function planOf(workspace: RunWorkspace, { file, title, words, complexity, crite
   const workers = workersFor({ ...size, units }, counted);
   const checks = criteria.map((criterion) => checkedByVerdict(criterion, workers));
   const brief = criteria.length > 0 ? { goal: title, successCriteria: [...criteria] } : undefined;
-  return { version: 1, title, route: "graph", ...size, brief, workers, gates: gatesFor(units, workers, checks) };
-}
-
-export function planFromSpec(workspace: RunWorkspace, spec: Spec): ProposedPlan {
+  const gates = gatesFor(units, workers, checks);
   return {
-    draft: { plan: planOf(workspace, spec), spec: spec.text },
+    draft: { plan: { version: 1, title, route: "graph", ...size, brief, workers, gates }, spec: spec.text },
     id: spec.id ?? runIdOf(path.parse(spec.absolute).name) ?? (slugOf(spec.title) || "run"),
     isChosen: spec.id !== undefined,
     origin: pathBetween(workspace.storage.project.root, spec.absolute),

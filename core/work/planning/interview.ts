@@ -18,7 +18,7 @@ export interface InterviewRound {
 export type BriefDraft = PlannerAnswer & { readonly brief: Brief };
 
 /** Gives a person's answer. An empty one takes the recommendation. */
-type Ask = (question: PlannerQuestion) => Promise<string>;
+export type Ask = (question: PlannerQuestion) => Promise<string>;
 
 const MOST_QUESTIONS = 5;
 

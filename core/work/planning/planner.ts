@@ -10,7 +10,7 @@ import { callRunner } from "../runners/call.js";
 import type { Runner } from "../runners/choose.js";
 import type { RunWorkspace } from "../workspace/workspace.js";
 import { unitsMatching } from "./from-brief.js";
-import { type BriefDraft, type InterviewRound, interview } from "./interview.js";
+import { type Ask, type BriefDraft, type InterviewRound, interview } from "./interview.js";
 import { PLANNER_ANSWER_SCHEMA, readPlannerAnswer } from "./planner-answer.js";
 import { type PlannerRequest, plannerPrompt } from "./planner-prompt.js";
 
@@ -20,7 +20,7 @@ export interface PlannerContext extends PlannerRequest, Pick<Session, "onProgres
   /** Gets a folder for each round. */
   readonly logs: string;
   readonly signal: AbortSignal;
-  readonly ask?: Parameters<typeof interview>[1];
+  readonly ask?: Ask;
 }
 
 const PLANNER = "planner";

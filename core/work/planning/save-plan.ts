@@ -50,9 +50,7 @@ function chooseRunId(storage: RunStorage, { id, isChosen, origin }: ProposedPlan
   return { id: known.get(free.toLowerCase()) ?? free, replaced: known.has(free.toLowerCase()) };
 }
 
-function backupOf(file: string): string {
-  return freeName(`${file}.bak`, (candidate) => fs.existsSync(candidate));
-}
+const backupOf = (file: string): string => freeName(`${file}.bak`, fs.existsSync);
 
 export async function savePlan(storage: RunStorage, proposed: ProposedPlan, dryRun = false): Promise<SavedPlan> {
   const { draft, origin, planning } = proposed;

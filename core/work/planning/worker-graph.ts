@@ -23,11 +23,9 @@ function prerequisitesOf(unit: Unit, touched: ReadonlySet<string>, all: Readonly
   return [...reached].filter((id) => touched.has(id) && id !== unit.id);
 }
 
-function implementerForEach(
-  { units, objectives }: WorkerGraphInput,
-  all: readonly Unit[],
-  freeId: (wanted: string) => string,
-): PlannedWorker[] {
+function implementerForEach(input: WorkerGraphInput, all: readonly Unit[], reserved: string[]): PlannedWorker[] {
+  const { units, objectives } = input;
+  const freeId = nameAllocator(reserved);
   const byId = new Map(all.map((unit) => [unit.id, unit]));
   const touched = new Set(units.map(({ id }) => id));
   const order = units.map((unit) => ({ id: unit.id, dependsOn: prerequisitesOf(unit, touched, byId) }));
@@ -62,7 +60,7 @@ export function workersFor(input: WorkerGraphInput, all: readonly Unit[]): Plann
   if (complexity === "simple" && units.length > 1) {
     const objective = units.flatMap((id) => objectives?.get(id) ?? []).join("\n") || undefined;
     workers.push({ id: "implementer", archetype: "implementer", units, dependsOn: [], objective });
-  } else workers.push(...implementerForEach(input, all, nameAllocator([...reviewers, ADVERSARY])));
+  } else workers.push(...implementerForEach(input, all, [...reviewers, ADVERSARY]));
 
   let dependsOn = workers.map(({ id }) => id);
   for (const archetype of reviewers) {

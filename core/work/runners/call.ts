@@ -29,11 +29,7 @@ function adapterOf(runner: Runner): RunnerAdapter {
     : commandAdapter(runner.command);
 }
 
-async function failureOf(
-  ending: ProcessExit,
-  error: string | undefined,
-  request: RunnerRequest,
-): Promise<string | undefined> {
+async function failureOf(ending: ProcessExit, request: RunnerRequest, error?: string): Promise<string | undefined> {
   if (ending.kind === "unstartable") return `could not start: ${ending.reason}`;
   if (ending.kind === "timeout") return `timed out after ${request.timeoutMs / 1000} s`;
   if (ending.kind === "cancelled") return "cancelled";
@@ -79,12 +75,12 @@ export async function callRunner(runner: Runner, request: RunnerRequest): Promis
   try {
     const ending = await launch(request, adapter.start(request, file));
     const { error, ...output } = adapter.read(readLogTail(join(request.logs, "stdout.log"), ANSWER_BYTES));
-    return withoutSecretValues({ ...output, ending, failure: await failureOf(ending, error, request) });
+    return withoutSecretValues({ ...output, ending, failure: await failureOf(ending, request, error) });
   } catch (error) {
     // An agent's settings that cannot be read fail this worker, and not the run.
     if (!(error instanceof ContextsError)) throw error;
     const ending = { kind: "unstartable", reason: error.message } as const;
-    return { ending, text: "", answer: undefined, failure: await failureOf(ending, undefined, request) };
+    return { ending, text: "", answer: undefined, failure: await failureOf(ending, request) };
   } finally {
     if (scratch) fs.rmSync(scratch, { recursive: true, force: true });
   }

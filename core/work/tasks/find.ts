@@ -30,11 +30,11 @@ export function taskOf(run: Run): Task {
 
 export const isTaskOpen = ({ run }: Task): boolean => run.record.status === "running";
 
-/** One damaged record must not stop every task. `contexts runs` names it. */
 function ifReadable(storage: RunStorage, id: string): Run[] {
   try {
     return [openListedRun(storage, id)];
   } catch (error) {
+    // One damaged record must not stop every task. `contexts runs` names it.
     if (error instanceof ContextsError) return [];
     throw error;
   }

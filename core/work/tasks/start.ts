@@ -59,10 +59,8 @@ export async function newTaskRun(storage: RunStorage, approvedPlan: ApprovedPlan
 }
 
 /** Only a runner that was asked for by name has to be there. */
-export function runnerToOpen(
-  { runners, settings }: ApprovedPlan,
-  { runner, withAgent }: StartOptions,
-): Runner | undefined {
+export function runnerToOpen({ runners, settings }: ApprovedPlan, options: StartOptions): Runner | undefined {
+  const { runner, withAgent } = options;
   try {
     return withAgent ? chooseRunner(runner ?? settings.runner, runners, process.env) : undefined;
   } catch (error) {
@@ -82,19 +80,13 @@ export function approveTaskPlan(run: Run, approvedPlan: ApprovedPlan, by: string
   return task;
 }
 
-export async function startedTaskResult(
-  task: Task,
-  runner: Runner | undefined,
-  notes: readonly string[] = [],
-): Promise<TaskChange> {
+export async function startedTaskResult(task: Task, runner?: Runner, notes: string[] = []): Promise<TaskChange> {
   const { origin, entry } = task;
   const edited = await pathsChangedSince(origin, entry.start);
-  const warnings = edited
-    .filter((file) => [LOCK_NAME, ...MANIFEST_NAMES].includes(file))
-    .map(
-      (file) =>
-        `\`${file}\` is not committed to \`${entry.base}\` as it stands, so the worktree's context may differ from the contract`,
-    );
+  const risk = `is not committed to \`${entry.base}\` as it stands, so the worktree's context may differ from the contract`;
+  const warnings = edited.flatMap((file) =>
+    [LOCK_NAME, ...MANIFEST_NAMES].includes(file) ? `\`${file}\` ${risk}` : [],
+  );
   const command = runner && interactiveCommand(runner, `Read ${entry.taskFile}, and do the task in it.`);
   return {
     ...recordedView(task),

@@ -61,7 +61,7 @@ export function attemptWorktreesOf(
 }
 
 /** Each repository starts at the run's merged work, or at its main branch if the run only depends on it. */
-export async function startCommitsOf(
+export async function startCommits(
   { record }: Run,
   { repos }: AttemptWorktrees,
   given?: CommitsByRepo,
@@ -93,7 +93,7 @@ export async function createAttemptWorktrees(
   given?: CommitsByRepo,
 ): Promise<void> {
   const { repos, attempt } = worktrees;
-  const commits = await startCommitsOf(runContext.run, worktrees, given);
+  const commits = await startCommits(runContext.run, worktrees, given);
   for (const { repository, origin, worktree } of repos) {
     const start = commits.get(repository.id) as string;
     recordWorktreeStart(await addWorktree(origin, worktree.top, start), start);

@@ -2,9 +2,10 @@ import type { RunRepository } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
 import { freeName } from "../../base/words.js";
 import { currentBranch, findBranch } from "../../sources/git/branches.js";
-import { gitFoldersOf } from "../../sources/git/checkout.js";
+import { type Checkout, gitFoldersOf } from "../../sources/git/checkout.js";
 import { requireIdentity } from "../../sources/git/commit.js";
 import { strictGitLines } from "../../sources/git/strict.js";
+import type { RunContext } from "../execution/run-context.js";
 import type { ApprovedRepo } from "../plan/approved-plan.js";
 import type { Run } from "../records/run-record.js";
 import { projectAt } from "../workspace/workspace.js";
@@ -36,4 +37,10 @@ export async function chooseRunBranch(run: Run, repository: ApprovedRepo): Promi
   const wanted = `contexts${refs.includes("contexts") ? "-" : "/"}${run.record.id}`;
   const branch = freeName(wanted, (name) => refs.some((ref) => `${ref}/`.startsWith(`${name}/`)));
   return { id: repository.id, base, start: tip, branch, tip };
+}
+
+/** The approved repository that an entry of the record is for, and the user's checkout of it. */
+export function locationOf(context: RunContext, entry: RunRepository): { repository: ApprovedRepo; origin: Checkout } {
+  const repository = context.approvedPlan.repositories.find(({ id }) => id === entry.id) as ApprovedRepo;
+  return { repository, origin: projectAt(context.run.storage, repository).checkout };
 }

@@ -1,5 +1,5 @@
 /** Small pieces that every view is made of. */
-import type { ComponentChildren, VNode } from "preact";
+import type { ComponentChildren, RenderableProps, VNode } from "preact";
 import { linkWith } from "../location.js";
 import type { Tone } from "./feedback.js";
 
@@ -81,5 +81,15 @@ export function Patterns(props: { patterns: readonly string[]; class?: string })
         <code key={pattern}>{pattern}</code>
       ))}
     </div>
+  );
+}
+
+/** Sets a parameter of the address to `value`, or clears it if that is already chosen. */
+export function FilterChip(props: RenderableProps<{ param: string; value: string; chosen?: string }>): VNode {
+  const isChosen = props.value === props.chosen;
+  return (
+    <a class="chip" href={linkWith({ [props.param]: isChosen ? undefined : props.value })} aria-current={isChosen}>
+      {props.children}
+    </a>
   );
 }

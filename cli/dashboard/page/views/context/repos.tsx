@@ -1,11 +1,11 @@
 import type { VNode } from "preact";
 import type { State } from "../../../../../schema/generated/output/status.js";
 import { type ApiResult, useApi } from "../../api.js";
-import { linkTo, linkWith, type Params } from "../../location.js";
+import { linkTo, type Params } from "../../location.js";
 import { Empty, Loaded } from "../../ui/feedback.js";
-import { counted, formatInteger } from "../../ui/format.js";
 import { matcher, setQuery } from "../../ui/filter.js";
-import { Badge, Search } from "../../ui/parts.js";
+import { counted, formatInteger } from "../../ui/format.js";
+import { Badge, FilterChip, Search } from "../../ui/parts.js";
 import { Message } from "../../ui/text.js";
 import { STATES, versionOf } from "./states.js";
 
@@ -38,8 +38,8 @@ function stepThroughRows(event: KeyboardEvent & { currentTarget: HTMLElement }):
 }
 
 function Table({ repos, params: { q = "", pin } }: { repos: readonly Repo[]; params: Params }): VNode {
-  const tally = new Map<string, number>();
-  for (const name of repos.flatMap(pinsOf)) tally.set(name, (tally.get(name) ?? 0) + 1);
+  const pins = [...Map.groupBy(repos.flatMap(pinsOf), (name) => name)];
+  pins.sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true }));
   const matches = matcher(q);
   const shown = repos
     .filter((repo) => matches([repo.path, ...pinsOf(repo)].join(" ")) && (!pin || pinsOf(repo).includes(pin)))
@@ -55,18 +55,11 @@ function Table({ repos, params: { q = "", pin } }: { repos: readonly Repo[]; par
         <Search label="Filter repos" value={q} onChange={setQuery} />
       </header>
       <nav class="row" aria-label="Versions">
-        {[...tally]
-          .sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true }))
-          .map(([name, users]) => (
-            <a
-              key={name}
-              class="chip"
-              href={linkWith({ pin: name === pin ? undefined : name })}
-              aria-current={name === pin}
-            >
-              {name} <span class="muted">{counted(users, "repo")}</span>
-            </a>
-          ))}
+        {pins.map(([name, uses]) => (
+          <FilterChip key={name} param="pin" value={name} chosen={pin}>
+            {name} <span class="muted">{counted(uses.length, "repo")}</span>
+          </FilterChip>
+        ))}
       </nav>
       <div class="card">
         <table class="table">

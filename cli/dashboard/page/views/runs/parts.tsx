@@ -71,17 +71,15 @@ export function Figures({ run }: { run: RunDetail }): VNode {
     Tokens: describeTokens(usage),
     Cost: describeCost(usage, unpriced),
   };
+  const known = Object.entries(figures).filter(([, value]) => value);
   return (
     <dl class="figures">
-      {Object.entries(figures).map(
-        ([name, value]) =>
-          value && (
-            <div key={name}>
-              <dt>{name}</dt>
-              <dd>{value}</dd>
-            </div>
-          ),
-      )}
+      {known.map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
     </dl>
   );
 }

@@ -15,10 +15,8 @@ const POLL_MS = 2000;
 
 function Row({ run }: { run: RunSummary | UnreadableRun }): VNode {
   const known = "title" in run ? run : undefined;
-  const progress =
-    known?.kind === "task"
-      ? "task"
-      : known?.status !== "waiting" && known?.workers && `${known.workersDone}/${known.workers}`;
+  const done = known?.status !== "waiting" && known?.workers && `${known.workersDone}/${known.workers}`;
+  const progress = known?.kind === "task" ? "task" : done;
   return (
     <div class="run-row">
       <span class="clip">{known?.title ?? run.id}</span>

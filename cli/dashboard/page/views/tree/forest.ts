@@ -100,7 +100,7 @@ export function softLinksOf({ entries, byId }: Forest, { node }: TreeItem): { to
 }
 
 /** The style that paints an element in the colour of the first of these owners. */
-export function ownerColorStyle({ owners }: Forest, [first = ""]: readonly string[]): Record<string, string> {
+export function ownerStyle({ owners }: Forest, [first = ""]: readonly string[]): Record<string, string> {
   const hue = owners.get(ownerKey(first))?.hue;
   return { "--hue": `${hue ?? 270}`, "--chroma": hue === undefined ? "0.08" : "1" };
 }

@@ -6,7 +6,7 @@ import { counted, formatCompact } from "../../ui/format.js";
 import {
   branchesTo,
   type Forest,
-  ownerColorStyle,
+  ownerStyle,
   sharesOf,
   softLinksOf,
   type TreeBranch,
@@ -62,7 +62,7 @@ function OwnerShares({ forest, branch }: { forest: Forest; branch: TreeBranch })
   return (
     <div class="mix">
       {sharesOf(branch).map(({ owner, tokens }) => (
-        <div key={owner} style={{ flexGrow: tokens, ...ownerColorStyle(forest, [owner]) }} />
+        <div key={owner} style={{ flexGrow: tokens, ...ownerStyle(forest, [owner]) }} />
       ))}
     </div>
   );
@@ -134,7 +134,7 @@ export function TreeMap({ forest, top, chosen, matches }: MapProps): VNode {
             id={`tile-${index}`}
             role="option"
             class={`tile ${isClosed ? "closed" : ""} ${matchingTiles && !matchingTiles.has(one) ? "dim" : ""}`}
-            style={{ ...positionStyle(one), ...ownerColorStyle(forest, node.owners) }}
+            style={{ ...positionStyle(one), ...ownerStyle(forest, node.owners) }}
             title={name}
             aria-selected={one === current}
             onClick={() => navigate(linkWith({ node: id, in: isClosed ? id : top.id }))}

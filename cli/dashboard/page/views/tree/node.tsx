@@ -2,14 +2,14 @@ import type { VNode } from "preact";
 import { useApi } from "../../api.js";
 import { linkWith } from "../../location.js";
 import { Loaded } from "../../ui/feedback.js";
-import { counted, formatCompact } from "../../ui/format.js";
 import { useDebounced } from "../../ui/filter.js";
+import { counted, formatCompact } from "../../ui/format.js";
 import { Patterns, Section } from "../../ui/parts.js";
 import { TextCard } from "../../ui/text.js";
-import { type Forest, ownerColorStyle, ownerKey, softLinksOf, type TreeItem } from "./forest.js";
+import { type Forest, ownerKey, ownerStyle, softLinksOf, type TreeItem } from "./forest.js";
 
 export function Swatch({ forest, owners }: { forest: Forest; owners: readonly string[] }): VNode {
-  return <span class="swatch" style={ownerColorStyle(forest, owners)} />;
+  return <span class="swatch" style={ownerStyle(forest, owners)} />;
 }
 
 export function NodeRow({ forest, entry, note }: { forest: Forest; entry: TreeItem; note?: string }): VNode {

@@ -4,10 +4,10 @@ import type { NodeSummary } from "../../../../../schema/generated/output/tree.js
 import { useApi } from "../../api.js";
 import { linkWith, navigate, type Params, type ViewProps } from "../../location.js";
 import { Empty, Failed, Loaded } from "../../ui/feedback.js";
-import { counted, formatCompact, formatInteger } from "../../ui/format.js";
 import { matcher, setQuery, useDebounced } from "../../ui/filter.js";
+import { counted, formatCompact, formatInteger } from "../../ui/format.js";
 import { List } from "../../ui/list.js";
-import { Search, Section } from "../../ui/parts.js";
+import { FilterChip, Search, Section } from "../../ui/parts.js";
 import { AgentPanel, Agents } from "./agent.js";
 import { branchesTo, buildForest, type Forest, idOf, ownerKey, type TreeItem } from "./forest.js";
 import { TreeMap } from "./map.js";
@@ -23,15 +23,10 @@ function Legend({ forest, chosen }: { forest: Forest; chosen: string | undefined
       {owners
         .filter(([key, { hue }]) => hue !== undefined || key === chosen)
         .map(([key, { name, nodes }]) => (
-          <a
-            key={key}
-            class="chip"
-            href={linkWith({ owner: key === chosen ? undefined : key })}
-            aria-current={key === chosen}
-          >
+          <FilterChip key={key} param="owner" value={key} chosen={chosen}>
             <Swatch forest={forest} owners={[name]} />
             {name} <span class="muted">{formatInteger(nodes)}</span>
-          </a>
+          </FilterChip>
         ))}
       {others.length > 0 && (
         <label class="chip">

@@ -20,8 +20,8 @@ export interface ShipOptions extends DeliveryOptions {
 async function shipRest(runContext: RunContext, options: ShipOptions): Promise<Delivery> {
   const { record } = runContext.run;
   // An earlier `ship` may have pushed a branch and failed to open its pull request.
-  if (!options.dryRun && !options.offline)
-    for (const entry of record.repositories) await openPullRequestFor(runContext, entry);
+  const entries = options.dryRun || options.offline ? [] : record.repositories;
+  for (const entry of entries) await openPullRequestFor(runContext, entry);
   if (record.status === "shipped") return { changeSets: [], gates: [], needs: [] };
   const delivery = await deliver(runContext, runDeliveryStrategy(runContext, options), options);
   if (delivery.needs.length === 0 && !options.dryRun) record.status = "shipped";

@@ -58,7 +58,7 @@ export function joinedOption(name: string, value: string | undefined): string[] 
 const PART = /(?:\\.|'[^']*'|"(?:\\.|[^"\\])*"|[<>]&|[^;&|\n])+/gs;
 const REDIRECTIONS = /(?:\s+\d?[<>]+&?\s*[^\s'"<>]+)+\s*$/;
 
-/** Agents judge each part of `a && b > c` alone, less its redirections, so a line is allowed only if those are. */
+/** Agents check each part of `a && b > c` alone, less its redirections, so a line is allowed only if those are. */
 export function withSubcommands(commands: readonly string[]): string[] {
   const parts = commands.flatMap((command) => command.match(PART) ?? []).map((part) => part.replace(REDIRECTIONS, ""));
   return [...new Set([...commands, ...parts].map((command) => command.trim()))].filter(Boolean);

@@ -40,8 +40,8 @@ export async function askToDiscard({ run }: Task, losses: Losses, options: Permi
     ...(unmerged ? [`\`${id}\` has ${unmerged}, which would be kept only under a ref`] : []),
     ...(leftovers.length > 0 ? [`\`${id}\` has ${quoteAll(leftovers)}, which git cannot keep`] : []),
   ];
-  if (warnings.length === 0 || options.yes || (await options.confirm?.(warnings)))
-    return { keepAs: id, discard: leftovers };
+  const isConfirmed = warnings.length === 0 || options.yes || (await options.confirm?.(warnings));
+  if (isConfirmed) return { keepAs: id, discard: leftovers };
   throw new ContextsError("unmerged", warnings.join("\n"), {
     hint: `${unmerged ? `merge it with \`contexts task complete ${id}\`` : "move out what you need"}, or go ahead with \`-y\``,
   });

@@ -52,12 +52,12 @@ test("the keyboard reaches a target among 500, and back undoes a click", async (
   await page.getByText("# Package").waitFor();
   expect(await page.getByRole("option").count()).toBeLessThan(100);
 
-  for (const key of ["Tab", "Enter", "Tab", "ArrowDown", "End"]) await page.keyboard.renderer(key);
+  for (const key of ["Tab", "Enter", "Tab", "ArrowDown", "End"]) await page.keyboard.press(key);
   await expect.poll(() => heading(page)).toBe("p/é599");
   expect(await page.getByRole("option", { selected: true }).textContent()).toBe("p/é599");
   await page.keyboard.type("/E12");
   await expect.poll(() => page.getByRole("option").count()).toBe(10);
-  for (const key of ["ArrowDown", "ArrowDown", "ArrowDown"]) await page.keyboard.renderer(key);
+  for (const key of ["ArrowDown", "ArrowDown", "ArrowDown"]) await page.keyboard.press(key);
   await expect.poll(() => heading(page)).toBe("p/é121");
   await page.getByRole("option", { name: "é125" }).click();
   await expect.poll(() => heading(page)).toBe("p/é125");
@@ -95,7 +95,7 @@ test("with -r, repos are listed by version and drift, and each opens, at 360 pix
 test("where nothing is installed, each view names the next command", async () => {
   const { page, child } = await visit(sandbox().repo("empty"));
   await page.getByText("contexts add <source>").waitFor();
-  await page.keyboard.renderer("2");
+  await page.keyboard.press("2");
   await page.getByText("contexts init").waitFor();
   child.kill();
   await page.getByRole("button", { name: "Refresh" }).click();

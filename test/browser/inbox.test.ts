@@ -12,7 +12,7 @@ test("a running inbox posts the reply that is approved on the page, where its ru
   const { page } = await visit(home, "#/runs");
   expect(await page.locator(".need pre").textContent()).toBe(text);
   await page.getByRole("link", { name: "See acme/shop#1 in the inbox" }).click();
-  await page.getByRole("button", { name: "Approve reply" }).renderer("Enter");
+  await page.getByRole("button", { name: "Approve reply" }).press("Enter");
   await until(() => issue.labels().includes("github-scan:done"));
   expect(issue.replies()).toEqual([expect.stringContaining(text)]);
   await page.getByRole("link", { name: "the reply" }).waitFor();

@@ -38,7 +38,7 @@ test("it turns by keys, prints a slide a page, and shows agents' text as text, w
     ["End", slides],
     ["Home", 1],
   ]) {
-    await page.keyboard.renderer(key);
+    await page.keyboard.press(key);
     expect(Math.abs((await page.locator(`#slide-${slide}`).boundingBox()).y)).toBeLessThan(2);
   }
   const pdf = await page.pdf({ preferCSSPageSize: true });

@@ -26,7 +26,7 @@ test("a plan is read, read again once it changes, approved, and then followed li
   await button(page, "Read it again").waitFor();
   expect(await button(page, "Approve plan").count()).toBe(0);
   await button(page, "Read it again").click();
-  await button(page, "Approve plan").renderer("Enter");
+  await button(page, "Approve plan").press("Enter");
   await expect.poll(text).toMatch(/Approved by Test.*contexts run job/);
   expect(await page.locator("article:focus").count()).toBe(1);
   expect(agent.started()).toEqual([]);
@@ -39,7 +39,7 @@ test("a plan is read, read again once it changes, approved, and then followed li
   await running;
   await expect.poll(text).toContain("contexts runs clean job");
   expect(await node.textContent()).toContain("$0.25");
-  await page.keyboard.renderer("Enter");
+  await page.keyboard.press("Enter");
   await expect.poll(() => page.locator("aside").textContent()).toContain(`nit: ${HOSTILE}`);
   expect(await page.locator("h2").textContent()).toBe(HOSTILE);
   expect(await page.locator("main img, main script").count()).toBe(0);
@@ -77,7 +77,7 @@ test("the arrows choose a run, and a damaged one says what is wrong", async () =
   await planned(home, "Change the api.", undefined);
   home.write({ ".git/contexts/runs/cut/run.json": "{" });
   const { page } = await visit(home, "#/runs");
-  await page.getByRole("listbox").renderer("ArrowDown");
+  await page.getByRole("listbox").press("ArrowDown");
   expect(await page.getByRole("alert").textContent()).toContain("not valid JSON");
 });
 

@@ -53,12 +53,12 @@ test("a large tree folds into readable tiles, which the keyboard moves between a
   const chosen = page.locator(".tile[aria-selected=true]");
   const depth = () => page.getByRole("navigation", { name: "Zoom" }).getByRole("link").count();
 
-  await page.locator(".map").renderer("ArrowDown");
+  await page.locator(".map").press("ArrowDown");
   const first = await chosen.boundingBox();
-  await page.keyboard.renderer("ArrowRight");
+  await page.keyboard.press("ArrowRight");
   await expect.poll(async () => (await chosen.boundingBox()).x).toBeGreaterThan(first.x + first.width);
-  await page.keyboard.renderer("Enter");
+  await page.keyboard.press("Enter");
   await expect.poll(depth).toBe(2);
-  await page.keyboard.renderer("Escape");
+  await page.keyboard.press("Escape");
   await expect.poll(depth).toBe(1);
 });

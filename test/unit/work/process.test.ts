@@ -100,7 +100,7 @@ describe("runProcess", () => {
   test("every descendant ends when the caller is killed", async () => {
     const box = sandbox();
     const launch = JSON.stringify(launchIn(box, [process.execPath, "-e", STUBBORN]));
-    const script = `import { runProcess } from "./core/run/process.ts";
+    const script = `import { runProcess } from "./core/work/process/run-process.ts";
       await runProcess({ ...${launch}, signal: new AbortController().signal });`;
     const caller = spawn(process.execPath, ["--import=tsx", "--input-type=module", "-e", script], { cwd: REPO_ROOT });
     const pids = await stubbornPids(box);

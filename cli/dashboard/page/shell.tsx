@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { refresh, useApi } from "./api.js";
 import { visible } from "./hidden.js";
-import { linkTo, navigate, useLocation } from "./place.js";
+import { linkTo, navigate, useLocation } from "./location.js";
 import { Loaded } from "./ui/feedback.js";
 import { VIEWS } from "./views.js";
 
@@ -41,8 +41,8 @@ export function AppShell(): VNode {
       <button type="button" class="button skip" onClick={() => main.current?.focus()}>
         Skip to content
       </button>
-      <header class="masthead">
-        <div class="whereabouts">
+      <header class="app-header">
+        <div class="breadcrumb">
           <a href="#/">
             <img src="/assets/icon.svg" alt="" width="18" height="18" />
             <span class="clip">{name ?? "contexts"}</span>

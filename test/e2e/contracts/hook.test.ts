@@ -64,7 +64,7 @@ describe("pre-tool-use", () => {
     expect(await verdict(project, as("contexts-gone"))).toMatch(/^deny: .*has no contract/);
   });
 
-  test("judges a path and where it leads", async () => {
+  test("checks a path and where it leads", async () => {
     const { box, project } = await installShop();
     project.write({
       "src/pay/web": { link: "../web" },
@@ -198,9 +198,11 @@ describe("a file that holds our block", () => {
       patching(`*** Add File: ${FILE}`, "+New."),
       patching(update, "*** Move to: notes.md"),
     ];
-    for (const event of allowed) expect([event, await verdict(project, event)]).toEqual([event, "silent"]);
+    for (const event of allowed) {
+      expect(await verdict(project, event), JSON.stringify(event)).toBe("silent");
+    }
     for (const event of denied) {
-      expect([event, await verdict(project, event)]).toEqual([event, expect.stringMatching(BLOCK_DENIED)]);
+      expect(await verdict(project, event), JSON.stringify(event)).toMatch(BLOCK_DENIED);
     }
     expect(await verdict(project, using("Delete", "src/pay/CLAUDE.md", {}))).toMatch(/^deny: .*is installed/);
     expect(await verdict(project, allowed[0], "alice")).toMatch(/^deny: .*read as instructions/);

@@ -2,24 +2,25 @@ import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { ownedRepo } from "../../support/runs.js";
 import { BINARY, sandbox } from "../../support/sandbox.js";
-import { standing, start } from "../../support/tasks.js";
+import { checkoutStates, start } from "../../support/tasks.js";
 import { converse, hasScript } from "../../support/terminal.js";
 
 describe("start", () => {
   test("makes a branch and a worktree with context and the contract, outside the checkout", async () => {
     const { home } = await ownedRepo("agents:\n  ann: { checks: ['true'] }\n");
-    const before = standing(home);
+    const before = checkoutStates(home);
     expect(await home.json("task", "start", "ann", "Add coupons", "--dry-run")).toMatchObject({
       exit: 0,
       applied: false,
     });
-    expect(standing(home)).toEqual(before);
+    expect(checkoutStates(home)).toEqual(before);
     const work = await start(home.sub("src/search"), "ann");
     expect(work.root.startsWith(home.root)).toBe(false);
     expect(work.git("branch", "--show-current")).toBe("contexts/ann-add-coupons");
     expect(work.read("TASK.md")).toMatch(/^# Task\n\nAdd coupons\n.*src\/cart\/\*\*.*`true`.*Rules of Cart/s);
     expect(work.read("src/cart/AGENTS.md")).toContain("Rules of Cart");
-    expect([work.git("status", "--porcelain"), home.git("status", "--porcelain")]).toEqual(["", ""]);
+    expect(work.git("status", "--porcelain")).toBe("");
+    expect(home.git("status", "--porcelain")).toBe("");
     expect(await work.json("task", "start", "ann", "Add coupons")).toMatchObject({
       id: "ann-add-coupons-2",
       base: "main",
@@ -40,7 +41,8 @@ describe("start", () => {
   test("leaves the project's own TASK.md to the project", async () => {
     const { home } = await ownedRepo("", { "TASK.md": "ours\n" });
     const work = await start(home, "ann");
-    expect([work.read("TASK.md"), work.read("TASK-2.md")]).toEqual(["ours\n", expect.stringContaining("Add coupons")]);
+    expect(work.read("TASK.md")).toBe("ours\n");
+    expect(work.read("TASK-2.md")).toContain("Add coupons");
     work.write({ "TASK.md": "changed\n" });
     expect((await work.json("check", "--agent", "ann")).changed).toEqual(["TASK.md"]);
     expect((await work.json("task", "complete")).needsHuman).toMatchObject([{ kind: "violation" }]);
@@ -62,12 +64,12 @@ describe("start", () => {
 
   test("takes everything back when `setup` fails", async () => {
     const { home } = await ownedRepo("orchestration: { setup: 'echo broken; false' }\n");
-    const before = standing(home);
+    const before = checkoutStates(home);
     expect(await home.run("task", "start", "ann", "x")).toMatchObject({
       code: 1,
       stderr: expect.stringContaining("broken"),
     });
-    expect(standing(home)).toEqual(before);
+    expect(checkoutStates(home)).toEqual(before);
     expect(home.git("worktree", "list").split("\n")).toHaveLength(1);
   });
 
@@ -99,7 +101,8 @@ describe("start", () => {
     const repo = sandbox().repo("mono", { "apps/my shop/contexts.yml": "agents:\n  ann: { allow: [src/] }\n" });
     const home = repo.sub("apps/my shop");
     const [one, two] = await Promise.all([start(home, "ann"), start(home, "ann")]);
-    expect([one.git("status", "--porcelain"), two.git("status", "--porcelain")]).toEqual(["", ""]);
+    expect(one.git("status", "--porcelain")).toBe("");
+    expect(two.git("status", "--porcelain")).toBe("");
     await one.write({ "src/a": "a" }).ok("task", "complete");
     expect(repo.git("diff", "--name-only", "HEAD^")).toBe("apps/my shop/contexts.tasks.json\napps/my shop/src/a");
     const { needsHuman } = await two.write({ "../other": "" }).json("task", "complete");
@@ -171,14 +174,14 @@ describe("restart and drop", () => {
 
   test.each(["restart", "drop"])("%s asks first, and keeps the work under a ref", async (action) => {
     const { home, work } = await withWork();
-    const before = standing(home, work);
+    const before = checkoutStates(home, work);
     const refused = await work.json("task", action);
     expect(refused).toMatchObject({
       exit: 5,
       error: { message: expect.stringMatching(/1 unmerged commit.*src\/cart\/b/) },
     });
     expect(await work.json("task", action, "-y", "--dry-run")).toMatchObject({ exit: 0, applied: false });
-    expect(standing(home, work)).toEqual(before);
+    expect(checkoutStates(home, work)).toEqual(before);
     const { keptAt } = await work.json("task", action, "-y");
     expect(home.git("diff", "--name-only", "main", keptAt)).toBe("src/cart/a\nsrc/cart/b");
     expect(work.has("src/cart/b")).toBe(false);
@@ -188,7 +191,8 @@ describe("restart and drop", () => {
     const { home, work } = await withWork();
     const tip = home.commit({ "contexts.yml": `${home.read("contexts.yml")}agents:\n  ann: { allow: [docs/] }\n` });
     await home.ok("task", "restart", "ann-add", "-y");
-    expect([work.git("rev-parse", "HEAD"), work.git("status", "--porcelain")]).toEqual([tip, ""]);
+    expect(work.git("rev-parse", "HEAD")).toBe(tip);
+    expect(work.git("status", "--porcelain")).toBe("");
     expect(await work.write({ "docs/a": "a" }).json("task", "complete")).toMatchObject({
       exit: 0,
       leftovers: [".env"],

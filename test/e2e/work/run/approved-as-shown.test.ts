@@ -5,7 +5,7 @@ import { ownedRepo, planned } from "../../../support/runs.js";
 
 const refused = { exit: 5, error: { code: "unapproved" } };
 
-test("a yes to a proposal seals no boundary or command that came in meanwhile", async () => {
+test("a yes to a proposal approves no boundary or command that came in meanwhile", async () => {
   const { home, agent } = await ownedRepo();
   await planned(home, "Change the cart.");
   agent.script({ cart: { result: { spawn: [{ name: "docs", brief: "Document it.", inScope: false }] } } });
@@ -44,20 +44,18 @@ test("a proposal can be denied whatever has changed", async () => {
 
 test.each([
   ["its runner's script is edited", (home) => home.append("agent.sh", "# more\n")],
-  ["its sealed terms are lost", (home) => fs.rmSync(home.path(".git/contexts/runs/job/terms.json"))],
+  ["its approved plan is lost", (home) => fs.rmSync(home.path(".git/contexts/runs/job/terms.json"))],
 ])("a run waits again once %s", async (_, change) => {
   const { home } = await scriptRun();
   change(home);
   const view = await home.json("runs", "show", "job");
-  expect([view.status, view.approval, (await home.json("runs")).runs[0].status]).toEqual([
-    "waiting",
-    undefined,
-    "waiting",
-  ]);
+  expect(view.status).toBe("waiting");
+  expect(view.approval).toBeUndefined();
+  expect((await home.json("runs")).runs[0].status).toBe("waiting");
   expect(await home.json("approve", "job", "--hash", view.hash)).toMatchObject({ status: "approved" });
 });
 
-test("a finished run shows its sealed terms, whatever becomes of the project's files", async () => {
+test("a finished run shows its approved plan, whatever becomes of the project's files", async () => {
   const { home } = await scriptRun();
   const { commands, hash } = await home.json("run", "job", "--runner", "scripted");
   home.append("agent.sh", "# more\n");

@@ -31,8 +31,9 @@ export function snapshotOfBlobs(
     const real = file ? undefined : disk?.leadsTo?.(path);
     if (real !== undefined) return real;
     const value = file ? blobs.get(file.id) : disk?.isLink(path) && disk.readLink(path);
-    if (!value || typeof value === "number" || hops === MAX_LINK_HOPS || posix.isAbsolute(`${value}`)) return undefined;
-    return leadsTo(posix.join(parentOf(path), `${value}`), hops + 1);
+    if (!value || typeof value === "number" || hops === MAX_LINK_HOPS) return undefined;
+    const target = value.toString();
+    return posix.isAbsolute(target) ? undefined : leadsTo(posix.join(parentOf(path), target), hops + 1);
   }
 
   async function load(paths: readonly string[]): Promise<void> {

@@ -40,7 +40,8 @@ async function resetEntries(checkout: Checkout, options: GitOptions, isTrusted: 
 
 /** Whether a file still has this ctime, to a fraction of a second that git itself does not compare. */
 function hasCtime({ top }: Checkout, path: string, ms: number): boolean {
-  return ms % 1000 !== 0 && Math.abs(ms - (statOf(`${top}/${Buffer.from(path, "latin1")}`)?.ctimeMs ?? 0)) < 0.001;
+  const stats = statOf(`${top}/${Buffer.from(path, "latin1").toString()}`);
+  return ms % 1000 !== 0 && Math.abs(ms - (stats?.ctimeMs ?? 0)) < 0.001;
 }
 
 /** Calls `use` with the options that make git use the index, which lies in the folder `scratch` meanwhile. */

@@ -7,7 +7,8 @@ import type { Snapshot } from "./snapshot.js";
 
 /** A folder of the checkout as it was at a commit, read as `openFolder` would have read it then. */
 export async function folderAt(checkout: Checkout, commit: string, folder: string): Promise<Snapshot> {
-  const listFiles = async () => (await filesAt(checkout, commit, folder)).filter((file) => isOffered(file.path));
+  const listFiles = async (): ReturnType<typeof filesAt> =>
+    (await filesAt(checkout, commit, folder)).filter((file) => isOffered(file.path));
   const snapshot = await openCommit({ listFiles, readBlobs: (files) => readBlobsById(checkout, files) }, folder);
   return { ...snapshot, read: (file, limit) => withLf(snapshot.read(file, limit)) };
 }

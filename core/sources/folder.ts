@@ -19,7 +19,7 @@ import type { SparseFiles } from "./sparse.js";
 
 const OUR_FOLDER = /(?:^|\/)\.contexts(?:\/|$)/;
 
-const unlessAbsent = <T>(read: () => T) => unlessErrno(["ENOENT", "ENOTDIR", "ELOOP"], read);
+const unlessAbsent = <T>(read: () => T): T | undefined => unlessErrno(["ENOENT", "ENOTDIR", "ELOOP"], read);
 
 export async function openFolder(absolute: string): Promise<Snapshot> {
   const root = await realFolder(absolute);

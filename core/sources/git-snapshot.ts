@@ -69,6 +69,6 @@ export async function openCommit(commit: StoredCommit, root: string): Promise<Sn
     const path = root === "." ? file.path : file.path.slice(root.length + 1);
     if (!pathFault(path)) files.set(path, file);
   }
-  const idOf = (path: string) => (files.get(path)?.isLink ? undefined : files.get(path)?.id);
+  const idOf = (path: string): string | undefined => (files.get(path)?.isLink ? undefined : files.get(path)?.id);
   return { ...snapshotOfBlobs(files, commit.readBlobs), idOf };
 }

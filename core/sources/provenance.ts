@@ -35,7 +35,11 @@ export function isAncestor({ remote }: RemoteRepository, commit: string, tip: st
   });
 }
 
-export function commitSignatureFault({ remote }: RemoteRepository, commit: string, signers?: readonly string[]) {
+export function commitSignatureFault(
+  { remote }: RemoteRepository,
+  commit: string,
+  signers?: readonly string[],
+): Promise<string | undefined> {
   return withGit(commit, async (dir) => {
     let body = await readObject(join(commitsFolder(remote.url), commit), "commit", commit);
     if (!body) {

@@ -21,7 +21,8 @@ async function listUncommitted(checkout: Checkout): Promise<string> {
     // In quotes, because `:` would start the next of a list.
     GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(path.join(gitFoldersOf(checkout).common, "objects")),
   };
-  const run = (...args: string[]) => git(checkout.folder, args, { env, settings: ["core.splitIndex=false"] }).tryText();
+  const run = (...args: string[]): Promise<string | undefined> =>
+    git(checkout.folder, args, { env, settings: ["core.splitIndex=false"] }).tryText();
   try {
     await run("read-tree", "HEAD");
     await run("add", "--intent-to-add", "--ignore-errors", "--", ".");

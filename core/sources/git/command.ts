@@ -9,12 +9,28 @@ export class GitNotInstalled extends ContextsError {
   }
 }
 
-/** Each method runs the command. Without git, those that start with `try` give `undefined`, and the others throw. */
-export function git(location: GitLocation, args: readonly string[], options: GitOptions = {}) {
-  // Most runs start no process, so the code for that loads here.
-  const tryOutput = async () => (await import("./run.js")).spawnGit(location, args, options);
-
+/** Each method runs the command. Those that start with `try` give `undefined` without git, and the others throw. */
+interface GitCommand {
   /** The exit status and both streams, whether or not git fails. */
+  output(): Promise<GitOutput>;
+  tryOutput(): Promise<GitOutput | undefined>;
+  /** What git prints. This throws if git fails, and so do `text`, `line` and `paths`. */
+  run(): Promise<Buffer>;
+  text(): Promise<string>;
+  line(): Promise<string>;
+  /** The entries of a `-z` listing. */
+  paths(): Promise<string[]>;
+  /** There are no lines if git fails. */
+  lines(): Promise<string[]>;
+  /** There is no text if git fails. */
+  tryText(): Promise<string | undefined>;
+}
+
+export function git(location: GitLocation, args: readonly string[], options: GitOptions = {}): GitCommand {
+  // Most runs start no process, so the code for that loads here.
+  const tryOutput = async (): Promise<GitOutput | undefined> =>
+    (await import("./run.js")).spawnGit(location, args, options);
+
   async function output(): Promise<GitOutput> {
     const result = await tryOutput();
     if (result) return result;
@@ -24,26 +40,23 @@ export function git(location: GitLocation, args: readonly string[], options: Git
     throw new ContextsError("filesystem", `the working tree \`${cwd}\` is gone`, { hint: "run the command again" });
   }
 
-  /** What git prints. This throws if git fails, and so do `text`, `line` and `paths`. */
   async function run(): Promise<Buffer> {
     const { status, stdout, stderr } = await output();
     if (status !== 0) throw gitFailed(args, stderr);
     return stdout;
   }
 
-  const text = async () => (await run()).toString();
-  const textOf = (result?: GitOutput) => (result?.status === 0 ? result.stdout.toString() : undefined);
+  const text = async (): Promise<string> => (await run()).toString();
+  const textOf = (result?: GitOutput): string | undefined =>
+    result?.status === 0 ? result.stdout.toString() : undefined;
   return {
     output,
     tryOutput,
     run,
     text,
     line: async () => (await text()).trim(),
-    /** The entries of a `-z` listing. */
     paths: async () => splitPaths(await text()),
-    /** There are no lines if git fails. */
     lines: async () => (textOf(await output()) ?? "").split("\n").slice(0, -1),
-    /** There is no text if git fails. */
     tryText: async () => textOf(await tryOutput()),
   };
 }

@@ -15,7 +15,11 @@ const PLAIN_MODE = "100644";
 const AUTHORSHIP = "^((user|author|committer|gpg)\\..*|commit\\.gpgsign)$";
 
 /** Runs a step of making a commit, and words a failure as one of `git commit`. */
-async function step(gitDir: string, args: readonly string[], options: GitOptions & { cwd?: string } = {}) {
+async function step(
+  gitDir: string,
+  args: readonly string[],
+  options: GitOptions & { cwd?: string } = {},
+): Promise<string> {
   const { status, stdout, stderr } = await git({ gitDir, cwd: options.cwd }, args, options).output();
   if (status === 0) return stdout.toString().trim();
   const isAnonymous = /tell me who you are|empty ident|no (?:email|name) was given/i.test(stderr);
@@ -64,7 +68,10 @@ async function authorshipIn(cwd: string): Promise<string[]> {
 }
 
 /** Commits with the identity and the signing settings that hold in the folder `cwd`. */
-export async function commitTree(dir: string, { tree, parents, message, cwd }: NewCommit & { cwd: string }) {
+export async function commitTree(
+  dir: string,
+  { tree, parents, message, cwd }: NewCommit & { cwd: string },
+): Promise<string> {
   const authorship = await authorshipIn(cwd);
   const options = { cwd, env: asEnvironment(authorship) };
   // Unlike `git commit`, `commit-tree` does not look at this setting.

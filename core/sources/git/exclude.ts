@@ -1,7 +1,7 @@
 /** Our block in `.git/info/exclude`, which keeps files out of git without touching anything that is committed. */
 import fs from "node:fs";
 import path from "node:path";
-import { findBlocks, formatBlock, insertBlock, replaceBlock } from "../../base/block.js";
+import { type Block, findBlocks, formatBlock, insertBlock, type Markers, replaceBlock } from "../../base/block.js";
 import { readIfPresent, replaceFile } from "../../base/files.js";
 import { escapeWildcards, joinPath, pathBetween } from "../../base/paths.js";
 import { type Checkout, gitFoldersOf } from "./checkout.js";
@@ -9,7 +9,7 @@ import { type Checkout, gitFoldersOf } from "./checkout.js";
 const BEGIN = "# contexts: private files of ";
 const END = "# end of contexts";
 
-function readExcludeFile(checkout: Checkout) {
+function readExcludeFile(checkout: Checkout): { file: string; text: string; markers: Markers; block?: Block } {
   const { own, common } = gitFoldersOf(checkout);
   const file = path.join(common, "info/exclude");
   // Worktrees share this file, and one of them must not uncover what another hides.

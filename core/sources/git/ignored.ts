@@ -50,7 +50,11 @@ export function createRuleFinder(checkout: Checkout, read = readIfPresent): Rule
  * `--no-index` because the index makes check-ignore slow, and fatal for a path inside a submodule. The `./` keeps a
  * leading `:` from being pathspec magic. `undefined` if git cannot say.
  */
-async function checkIgnore(checkout: Checkout, paths: readonly string[], ...flags: string[]) {
+async function checkIgnore(
+  checkout: Checkout,
+  paths: readonly string[],
+  ...flags: string[]
+): Promise<string[] | undefined> {
   const input = joinPaths(paths.map((entry) => `./${entry}`));
   const output = await git(checkout.folder, ["check-ignore", "--no-index", "-z", "--stdin", ...flags], {
     input,
@@ -59,7 +63,10 @@ async function checkIgnore(checkout: Checkout, paths: readonly string[], ...flag
 }
 
 /** The first of these files that a `!` line of a `.gitignore` keeps in sight. Such a line outranks `info/exclude`. */
-export async function findUnignored(checkout: Checkout, paths: readonly string[]) {
+export async function findUnignored(
+  checkout: Checkout,
+  paths: readonly string[],
+): Promise<(IgnoreRule & { path: string }) | undefined> {
   const fields = (await checkIgnore(checkout, paths, "--verbose")) ?? [];
   for (let at = 0; at < fields.length; at += 4) {
     const [file = "", line, pattern = "", entry = ""] = fields.slice(at, at + 4);

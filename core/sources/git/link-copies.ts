@@ -65,7 +65,7 @@ export async function updateIndex(checkout: Checkout, updates: IndexUpdates): Pr
   const records = [...entries].map(([file, entry]) => `${entry}\t${joinPath(checkout.prefix, file)}`);
   const skipped = [...entries.keys()].filter((file) => linkCopies.has(file));
   const watched = [...entries].flatMap(([file, entry]) => (linkCopies.has(file) || entry.startsWith("0 ") ? [] : file));
-  const update = (paths: readonly string[], ...flags: string[]) =>
+  const update = (paths: readonly string[], ...flags: string[]): Promise<Buffer> =>
     git(checkout.folder, ["update-index", "-z", ...flags], { input: joinPaths(paths) }).run();
   await update(records, "--index-info");
   await update(skipped, "--skip-worktree", "--stdin");

@@ -13,7 +13,10 @@ export async function readBlobs(checkout: Checkout, names: readonly string[]): P
   return parseBatch(output, "--batch").map((blob) => blob?.content);
 }
 
-export async function readBlobsById(checkout: Checkout, files: readonly { id: string }[]) {
+export async function readBlobsById(
+  checkout: Checkout,
+  files: readonly { id: string }[],
+): Promise<Map<string, Buffer>> {
   const ids = [...new Set(files.map(({ id }) => id))];
   const blobs = await readBlobs(checkout, ids);
   return new Map(ids.flatMap((id, index) => (blobs[index] ? [[id, blobs[index]] as const] : [])));

@@ -26,7 +26,11 @@ const ENTRY = /(\d+ \w+ \d\t([^\0]+))\0((?: .*\n)*)/g;
 const WITHOUT_FLAGS = /ctime: (\d+):(\d+)\n.*flags: 0\n/s;
 
 /** Makes git hash a file again unless its entry has no flag and `isTrusted` accepts the ctime in it. */
-async function resetEntries(checkout: Checkout, options: GitOptions, isTrusted: (ms: number, path: string) => boolean) {
+async function resetEntries(
+  checkout: Checkout,
+  options: GitOptions,
+  isTrusted: (ms: number, path: string) => boolean,
+): Promise<void> {
   // Names are bytes to git, so they pass through as Latin-1.
   const listing = (await git(checkout, ["ls-files", "-z", "--stage", "--debug"], options).run()).toString("latin1");
   const entries: string[] = [];

@@ -42,7 +42,12 @@ async function makeTag(checkout: Checkout, { tag, commit }: Release, message: st
 }
 
 /** The remote gets both the commit and the tag, or neither. Not even a killed push leaves the tag here alone. */
-export async function pushRelease(checkout: Checkout, release: Release, message: string, session: Session) {
+export async function pushRelease(
+  checkout: Checkout,
+  release: Release,
+  message: string,
+  session: Session,
+): Promise<void> {
   const { remote, branch, commit, tag } = release;
   const id = await makeTag(checkout, release, message);
   const refspecs = [`${commit}:refs/heads/${branch}`, `${id}:refs/tags/${tag}`];

@@ -106,7 +106,11 @@ function invocationFor(location: GitLocation): { cwd?: string; flags: string[]; 
 }
 
 /** Resolves to `undefined` where git is not installed. */
-export function spawnGit(location: GitLocation, args: readonly string[], options: GitOptions) {
+export function spawnGit(
+  location: GitLocation,
+  args: readonly string[],
+  options: GitOptions,
+): Promise<GitOutput | undefined> {
   const { index, settings, session } = options;
   const { cwd, flags, env: own } = invocationFor(location);
   const env: NodeJS.ProcessEnv = { ...withoutRepositoryVariables(process.env), LC_ALL: "C", ...own, ...options.env };

@@ -19,7 +19,12 @@ function trustOnly(dir: string, signers: readonly string[]): string[] {
 }
 
 /** Why git does not accept the signature, if it does not. The object is written to `gitDir`. */
-export async function signatureFault(gitDir: string, kind: ObjectKind, body: Buffer, signers?: readonly string[]) {
+export async function signatureFault(
+  gitDir: string,
+  kind: ObjectKind,
+  body: Buffer,
+  signers?: readonly string[],
+): Promise<string | undefined> {
   const id = await git({ gitDir }, ["hash-object", "-w", "--literally", "-t", kind, "--stdin"], { input: body }).line();
   const settings = signers && trustOnly(gitDir, signers);
   const { status, stderr } = await git({ gitDir }, [`verify-${kind}`, id], { settings }).output();

@@ -11,7 +11,7 @@ import { parseEntries } from "./output.js";
 /** The commit that each submodule of a tree points to, by its path from the top. */
 export async function pointersIn(checkout: Checkout, tree: string): Promise<Map<string, string>> {
   const entries = parseEntries(await git(checkout, ["ls-tree", "-r", "-d", "-z", tree]).text());
-  return new Map(entries.filter(({ mode }) => mode === SUBMODULE_MODE).map(({ path, id }) => [path, id]));
+  return new Map(entries.filter(({ mode }) => mode === SUBMODULE_MODE).map((entry) => [entry.path, entry.id]));
 }
 
 /** `undefined` if it is not checked out. */

@@ -72,7 +72,13 @@ export const systemGit: GitBackend = {
   },
 };
 
-function fetch(dir: string, remote: Remote, wanted: readonly string[], filter?: string, ...flags: string[]) {
+function fetch(
+  dir: string,
+  remote: Remote,
+  wanted: readonly string[],
+  filter?: string,
+  ...flags: string[]
+): Promise<GitOutput> {
   const settings = [...FETCH_SETTINGS];
   if (filter) {
     flags.push(`--filter=${filter}`);

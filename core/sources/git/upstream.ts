@@ -24,7 +24,7 @@ export async function pushRemoteOf(checkout: Checkout, branch: string): Promise<
 }
 
 export async function upstreamOf(checkout: Checkout, branch: string): Promise<Upstream | undefined> {
-  const setting = (key: string) => readConfig(checkout.top, `branch.${branch}.${key}`);
+  const setting = (key: string): Promise<string | undefined> => readConfig(checkout.top, `branch.${branch}.${key}`);
   const [remote, ref] = await Promise.all([setting("remote"), setting("merge")]);
   return remote && remote !== "." && ref ? { remote, branch: ref.replace(/^refs\/heads\//, "") } : undefined;
 }

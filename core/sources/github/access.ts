@@ -5,25 +5,26 @@ import type { GitHubClient } from "./client.js";
 import type { GitHubRepository } from "./repository.js";
 import { unlessStatus } from "./throttle.js";
 
-type RepositoryName = Pick<GitHubRepository, "owner" | "repo">;
+type RepoName = Pick<GitHubRepository, "owner" | "repo">;
+type Summary = { private?: boolean; full_name?: string };
 
 /** A comment's `author_association` does not tell: a member or a collaborator may only be able to read. */
-export async function canWrite(client: GitHubClient, { owner, repo }: RepositoryName, username: string) {
+export async function canWrite(client: GitHubClient, { owner, repo }: RepoName, username: string): Promise<boolean> {
   const call = client("GET /repos/{owner}/{repo}/collaborators/{username}/permission", { owner, repo, username });
   return ["admin", "write"].includes((await unlessStatus([404], call))?.data.permission ?? "");
 }
 
 /** `undefined` if there is none that the token may see. */
-async function readRepository(client: GitHubClient, { owner, repo }: RepositoryName) {
+async function readRepository(client: GitHubClient, { owner, repo }: RepoName): Promise<Summary | undefined> {
   return (await unlessStatus([404], client("GET /repos/{owner}/{repo}", { owner, repo })))?.data;
 }
 
 /** False unless GitHub says so. */
-export async function isPrivate(client: GitHubClient, named: RepositoryName): Promise<boolean> {
+export async function isPrivate(client: GitHubClient, named: RepoName): Promise<boolean> {
   return (await readRepository(client, named))?.private === true;
 }
 
-export function namedBy(slug: string): RepositoryName {
+export function namedBy(slug: string): RepoName {
   const [owner = "", repo = ""] = slug.split("/");
   return { owner, repo };
 }

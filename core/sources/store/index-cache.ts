@@ -8,7 +8,8 @@ import { storePath, writeEntry } from "./store.js";
 
 const pathFor = (top: string): string => join(storePath(), "memo", "indexes", sha256(top));
 
-const checksumOf = (bytes: Buffer, idBytes: number) => hash(idBytes === 20 ? "sha1" : "sha256", bytes, "buffer");
+const checksumOf = (bytes: Buffer, idBytes: number): Buffer =>
+  hash(idBytes === 20 ? "sha1" : "sha256", bytes, "buffer");
 
 export function hasValidChecksum(content: Buffer, idBytes: number): boolean {
   return checksumOf(content.subarray(0, -idBytes), idBytes).equals(content.subarray(-idBytes));

@@ -35,7 +35,11 @@ export function storedCommit(remote: Remote, commit: string): StoredCommit {
   const enqueue = createQueue();
   const goOnline = (): void => requireNetwork(remote, `commit ${commit.slice(0, 12)}`);
 
-  function fetchEntry<T>(git: GitBackend, filter: BlobFilter, read: (dir: string) => Promise<T | undefined>) {
+  function fetchEntry<T>(
+    git: GitBackend,
+    filter: BlobFilter,
+    read: (dir: string) => Promise<T | undefined>,
+  ): Promise<T> {
     goOnline();
     const isRepair = existsSync(entry);
     return inScratchRepository(commit, async (dir) => {

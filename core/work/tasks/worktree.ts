@@ -1,6 +1,7 @@
 /** Making, resetting and removing a task's branch and worktree. */
 import fs from "node:fs";
 import path from "node:path";
+import type { TaskChange } from "../../../schema/generated/output/task.js";
 import { ContextsError } from "../../base/error.js";
 import { ifPossible } from "../../base/files.js";
 import { withMutex } from "../../base/mutex.js";
@@ -22,7 +23,7 @@ import {
   type RemovalTarget,
   removeTarget,
 } from "../worktrees/removal.js";
-import { taskTarget } from "./discard.js";
+import { keepNotes, taskTarget } from "./discard.js";
 import type { Task } from "./find.js";
 import { taskText } from "./task-plan.js";
 
@@ -58,14 +59,14 @@ export async function restartTarget(task: Task, commit: string): Promise<Removal
 export async function resetWorktree(
   task: Task,
   commit: string,
-  removalPolicy: RemovalPolicy,
+  policy: RemovalPolicy,
 ): Promise<{ worktree: Checkout; keptAt?: string }> {
   const { origin, entry } = task;
   const target = await restartTarget(task, commit);
   const worktree = target.resetTo && findWorktree(origin, entry.worktree);
   const removal = await (worktree
-    ? backUpBeforeRemoval(target, removalPolicy)
-    : withTasksMutex(origin, () => removeTarget(target, removalPolicy)));
+    ? backUpBeforeRemoval(target, policy)
+    : withTasksMutex(origin, () => removeTarget(target, policy)));
   const keptAt = requireRemoved(task, removal);
   Object.assign(entry, { start: commit, tip: commit });
   if (!worktree) return { worktree: await makeWorktree(task), keptAt };
@@ -99,10 +100,10 @@ export async function prepareTaskWorktree(runContext: RunContext, task: Task, wo
 }
 
 /** A branch that the user has checked out elsewhere stays. With a `refusal`, nothing has changed. */
-export function removeTaskWorktree(task: Task, removalPolicy?: RemovalPolicy): Promise<Removal> {
+export function removeTaskWorktree(task: Task, policy?: RemovalPolicy): Promise<Removal> {
   const { run, origin, entry } = task;
   return withTasksMutex(origin, async () => {
-    const removal = await removeTarget(await taskTarget(task), removalPolicy);
+    const removal = await removeTarget(await taskTarget(task), policy);
     if (removal.refusal) return removal;
     const { worktree } = entry;
     if (worktree) ifPossible(() => fs.rmdirSync(path.dirname(worktree)));
@@ -128,4 +129,13 @@ export function markDropped(task: Task): void {
 export function returnFolderOf({ run, entry: { worktree } }: Task): string | undefined {
   const isThere = worktree && fs.existsSync(worktree) && isInside(fs.realpathSync(worktree), process.cwd());
   return isThere ? run.storage.project.root : undefined;
+}
+
+/** The worktree is checked for work again, since its agent may have continued while the gates ran. */
+export async function cleanUpMergedTask(task: Task): Promise<Pick<TaskChange, "leftovers" | "returnTo" | "warnings">> {
+  const [warnings, returnTo] = [keepNotes(task), returnFolderOf(task)];
+  const { refusal, losses } = await removeTaskWorktree(task);
+  if (!refusal) return { warnings, returnTo };
+  if (losses.work) warnings.push("the worktree changed while the gates ran, and that is not merged");
+  return { leftovers: [...losses.leftovers], warnings };
 }

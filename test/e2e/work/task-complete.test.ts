@@ -2,16 +2,16 @@ import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { ownedRepo } from "../../support/runs.js";
 import { sandbox } from "../../support/sandbox.js";
-import { historyOf, standing, start } from "../../support/tasks.js";
+import { checkoutStates, historyOf, start } from "../../support/tasks.js";
 import { converse, hasScript } from "../../support/terminal.js";
 
 const checking = (command) => `agents:\n  ann: { checks: [${JSON.stringify(command)}] }\n`;
 
 async function refused(home, work, ...flags) {
-  const before = standing(home, work);
+  const before = checkoutStates(home, work);
   const { exit, needsHuman, error } = await work.json("task", "complete", ...flags);
   expect(exit).toBe(5);
-  expect(standing(home, work)).toEqual(before);
+  expect(checkoutStates(home, work)).toEqual(before);
   return error ?? needsHuman[0];
 }
 
@@ -23,11 +23,11 @@ describe("a merge", () => {
     work.write({ "src/cart/b": "b" });
     home.commit({ later: "" });
     home.write({ "src/search/main.txt": "my edit\n" });
-    const before = standing(home, work);
+    const before = checkoutStates(home, work);
     expect((await work.ok("task", "complete", "--dry-run")).stdout).toBe(
       "Would run `test -f src/cart/b`\nWould merge 2 files of `ann-add-coupons` into `main`\n",
     );
-    expect(standing(home, work)).toEqual(before);
+    expect(checkoutStates(home, work)).toEqual(before);
     const { stdout } = await work.sub("src/cart").ok("task", "complete");
     expect(stdout).toMatch(/^Merged 2 files of `ann-add-coupons` into `main` as \w{7}; 1 gate passed\n/);
     expect(stdout).toContain(`cd ${home.root}`);
@@ -39,7 +39,8 @@ describe("a merge", () => {
     });
     expect(home.git("log", "-1", "--format=%B", "HEAD^2")).toContain("Add coupons\n\n* Add a\n\nBecause.");
     expect(home.git("status", "--porcelain")).toBe(" M src/search/main.txt");
-    expect([fs.existsSync(work.root), home.git("branch", "--format=%(refname:short)")]).toEqual([false, "main"]);
+    expect(fs.existsSync(work.root)).toBe(false);
+    expect(home.git("branch", "--format=%(refname:short)")).toBe("main");
   });
 
   test("has neither a committed TASK.md nor what a later commit undid, and `check` passes too", async () => {
@@ -61,7 +62,8 @@ describe("a merge", () => {
     fs.rmSync(work.root, { recursive: true });
     home.git("switch", "-qc", "other");
     await home.ok("task", "complete");
-    expect([home.git("show", "main:src/cart/a"), home.has("src/cart/a")]).toEqual(["a", false]);
+    expect(home.git("show", "main:src/cart/a")).toBe("a");
+    expect(home.has("src/cart/a")).toBe(false);
     expect(home.git("branch", "--format=%(refname:short)")).toBe("main\nother");
   });
 
@@ -93,12 +95,15 @@ describe("a merge", () => {
     );
     const work = (await start(home, "ann")).write({ "src/cart/a": "a" });
     const { code, stderr } = await work.runWith({ env: { WORK: work.root, MAIN: home.root } }, "task", "complete");
-    expect([code, stderr]).toEqual([0, expect.stringContaining("checked again")]);
-    expect([home.has("moved"), home.has("src/cart/late")]).toEqual([true, true]);
+    expect(code).toBe(0);
+    expect(stderr).toContain("checked again");
+    expect(home.has("moved")).toBe(true);
+    expect(home.has("src/cart/late")).toBe(true);
 
     const second = (await start(home, "ann", "More")).write({ "src/cart/late": "early" });
     await second.runWith({ env: { WORK: second.root, MAIN: home.root } }, "task", "complete");
-    expect([home.read("src/cart/late"), second.read("src/cart/late")]).toEqual(["early", "late\n"]);
+    expect(home.read("src/cart/late")).toBe("early");
+    expect(second.read("src/cart/late")).toBe("late\n");
   });
 
   test("of several tasks at once has them all", async () => {
@@ -107,7 +112,8 @@ describe("a merge", () => {
     for (const name of "abc") works.push((await start(home, "ann", name)).write({ [`src/cart/${name}`]: name }));
     await Promise.all(works.map((work) => work.ok("task", "complete")));
     expect(["a", "b", "c"].map((name) => home.read(`src/cart/${name}`))).toEqual(["a", "b", "c"]);
-    expect([historyOf(home).agents.ann.merged, home.git("status", "--porcelain")]).toEqual([3, ""]);
+    expect(historyOf(home).agents.ann.merged).toBe(3);
+    expect(home.git("status", "--porcelain")).toBe("");
   });
 
   test("that was killed before its record was saved is not made twice", async () => {
@@ -126,13 +132,14 @@ describe("a merge", () => {
     await home.ok("add", "acme/tree", "--private");
     await (await start(home, "ann")).write({ "src/a": "a" }).ok("task", "complete");
     await home.ok("sync");
-    expect([home.git("ls-files"), home.git("status", "--porcelain")]).toEqual(["src/a", ""]);
+    expect(home.git("ls-files")).toBe("src/a");
+    expect(home.git("status", "--porcelain")).toBe("");
     expect(historyOf(home).agents.ann.merged).toBe(1);
   });
 });
 
 describe("a refusal leaves everything as it was", () => {
-  test("for a change outside the sealed boundary, a nested repo, or no work", async () => {
+  test("for a change outside the approved boundary, a nested repo, or no work", async () => {
     const { home } = await ownedRepo();
     const work = await start(home, "ann");
     expect((await refused(home, work)).message).toContain("has no change");
@@ -157,9 +164,11 @@ describe("a refusal leaves everything as it was", () => {
   test("for an interruption during a gate", async () => {
     const { home } = await ownedRepo(checking("kill -INT $PPID; sleep 20"));
     const work = (await start(home, "ann")).write({ "src/cart/a": "a" });
-    const before = [standing(home, work), home.git("worktree", "list")];
+    const before = checkoutStates(home, work);
+    const worktrees = home.git("worktree", "list");
     expect((await work.run("task", "complete")).code).toBe(130);
-    expect([standing(home, work), home.git("worktree", "list")]).toEqual(before);
+    expect(checkoutStates(home, work)).toEqual(before);
+    expect(home.git("worktree", "list")).toBe(worktrees);
   });
 
   test("for a conflict, until it is resolved in the worktree", async () => {
@@ -176,7 +185,8 @@ describe("a refusal leaves everything as it was", () => {
     expect((await refused(home, work)).kind).toBe("conflict");
     work.write({ "src/cart/main.txt": "both\n" });
     expect(await work.json("task", "complete")).toMatchObject({ exit: 0, changed: ["src/cart/main.txt"] });
-    expect([home.read("src/cart/main.txt"), historyOf(home).agents.ann.merged]).toEqual(["both\n", 2]);
+    expect(home.read("src/cart/main.txt")).toBe("both\n");
+    expect(historyOf(home).agents.ann.merged).toBe(2);
     expect(fs.existsSync(work.root)).toBe(false);
   });
 
@@ -216,7 +226,8 @@ describe("a person's yes", () => {
   test("comes before a changed script is run, and holds for those very files", async () => {
     const { box, home } = await ownedRepo(checking("sh src/cart/t.sh"), { "src/cart/t.sh": "true\n" });
     const work = (await start(home, "ann")).write({ "src/cart/t.sh": `touch '${box.path("ran")}'; false\n` });
-    expect([(await refused(home, work)).kind, box.has("ran")]).toEqual(["approval", false]);
+    expect((await refused(home, work)).kind).toBe("approval");
+    expect(box.has("ran")).toBe(false);
     expect((await refused(home, work, "--approve")).kind).toBe("gate");
     expect((await refused(home, work)).kind).toBe("gate");
     expect((await refused(home, work.write({ "src/cart/t.sh": "exit 0\n" }))).kind).toBe("approval");

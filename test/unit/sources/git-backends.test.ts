@@ -127,7 +127,8 @@ describe.each([
     });
     const snapshot = await box.snapshot({ url, path: "team" });
     await snapshot.load(["two.md", "absent.md"]);
-    expect([snapshot.isLink("two.md"), snapshot.read("two.md").toString()]).toEqual([true, "A"]);
+    expect(snapshot.isLink("two.md")).toBe(true);
+    expect(snapshot.read("two.md").toString()).toBe("A");
     expect(await textsOf(snapshot)).toMatchObject({
       "up.md": { error: "unsafe-path" },
       "absolute.md": { error: "unsafe-path" },
@@ -158,14 +159,14 @@ describe.each([
     const { box, url } = await served();
     const read = () => box.texts({ url, path: "team" });
     const expected = await read();
-    for (const index of box.storeFiles().keys()) {
+    fs.cpSync(box.path("store"), box.path("intact"), { recursive: true });
+    for (const file of box.storeFiles()) {
       box.write({ store: null });
-      await read();
-      const file = box.storeFiles()[index];
+      fs.cpSync(box.path("intact"), box.path("store"), { recursive: true });
       const content = fs.readFileSync(file);
       fs.rmSync(file);
       if (damage === "truncated") fs.writeFileSync(file, content.subarray(0, content.length >> 1));
-      expect({ [file]: await read() }).toEqual({ [file]: expected });
+      expect(await read(), file).toEqual(expected);
       expect(await box.texts({ url, path: "team" }, undefined, { offline: true })).toEqual(expected);
     }
   });

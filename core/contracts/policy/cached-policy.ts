@@ -1,3 +1,5 @@
+import { statOf } from "../../base/files.js";
+import { gitFoldersOf } from "../../sources/git/checkout.js";
 import { sha256 } from "../../base/hash.js";
 import type { Session } from "../../base/session.js";
 import { requireLockText } from "../../install/disk/lock-text.js";
@@ -11,9 +13,15 @@ export function policyCacheKey(project: Project): string {
   return sha256(`${project.root}\0${text}\0${requireLockText(project)}\0${readHistoryText(project)}`);
 }
 
-/** The write policy of the manifest and lock on disk. After the first time it costs one hash and one small read. */
+/** Changes whenever `HEAD` moves, and needs no git process: git appends each move to one of these files. */
+function headStamp({ checkout }: Project): string {
+  const logs = checkout ? ["logs/HEAD", "reftable/tables.list"].map((log) => `${gitFoldersOf(checkout).own}/${log}`) : [];
+  return logs.map((log) => statOf(log)?.mtimeMs).join();
+}
+
+/** The write policy of the project as it stands, committed symlinks included. After the first time it is one small read. */
 export function openWritePolicy(project: Project, session: Session): Promise<WritePolicy> {
-  return memoizeInStore("write-policies", policyCacheKey(project), async () => {
+  return memoizeInStore("write-policies", policyCacheKey(project) + headStamp(project), async () => {
     const { openContractInputs } = await import("./inputs.js");
     return (await openContractInputs(project, session)).writePolicy;
   });

@@ -4,7 +4,7 @@ import { ContextsError } from "../../base/error.js";
 import { quoteAll } from "../../base/words.js";
 import { changesBetween } from "../../contracts/check/changes.js";
 import { codeSpan } from "../../formats/markdown/inline.js";
-import { strictGitLine } from "../../sources/git/strict.js";
+import { git } from "../../sources/git/command.js";
 import { commitIn, type Merge, snapshotTree } from "../../sources/git/trees.js";
 import { resetTo } from "../../sources/git/worktrees.js";
 import { promptSection, runHistoryFor, workerPrompt } from "../agents/prompt.js";
@@ -48,16 +48,7 @@ async function attemptResolution(
   const { worktree } = worktrees.repos.find((repo) => repo.repository === repository) as RepoWorktree;
   // `setup` could not read a file with markers, so those come after it.
   await createAttemptWorktrees(runContext, worktrees, new Map([[repository.id, work]]));
-  const conflicted = await strictGitLine(origin, [
-    "commit-tree",
-    "-p",
-    work,
-    "-p",
-    onto,
-    "-m",
-    "Conflicts",
-    merge.tree,
-  ]);
+  const conflicted = await git(origin, ["commit-tree", "-p", work, "-p", onto, "-m", "Conflicts", merge.tree]).line();
   await resetTo(worktree, conflicted);
 
   const history = [...runHistoryFor(run.record, worker), ...resolverPrompt(changeSet, merge)];

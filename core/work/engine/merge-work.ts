@@ -4,7 +4,7 @@ import { sha256 } from "../../base/hash.js";
 import type { createQueue } from "../../base/queue.js";
 import { count, freeName, shortCommit } from "../../base/words.js";
 import { advanceBranch } from "../../sources/git/branches.js";
-import { strictGitLine, strictGitLines } from "../../sources/git/strict.js";
+import { git } from "../../sources/git/command.js";
 import { commitIn, mergeCommits, nestedIn, snapshotTree, treeAt } from "../../sources/git/trees.js";
 import {
   agentsIn,
@@ -56,7 +56,7 @@ async function pendingMergeOf(runContext: RunContext, worker: WorkerRecord, repo
   work.changed = [...checked.changed];
   const [{ submodules }, [head = work.start]] = await Promise.all([
     untrackedIn(worktree, tree, { ...readWorktreeBaseline(worktree), start: work.start }),
-    strictGitLines(worktree, ["rev-parse", "--verify", "HEAD"]),
+    git(worktree, ["rev-parse", "--verify", "HEAD"]).lines(),
   ]);
   const unchecked = await findUnmergeable(origin, work.start, { worktree, tree, nested, submodules });
   return { ...checked, violations: [...checked.violations, ...unchecked], repo, work, tree, head };
@@ -87,7 +87,7 @@ async function merge(runContext: RunContext, worker: WorkerRecord, pending: Pend
   const branch = await acceptOutsideCommits(runContext, repository);
   let { tree, changed } = pending;
   if (branch.tip !== work.start) {
-    const theirs = await strictGitLine(origin, ["commit-tree", "-p", work.start, "-m", worker.id, tree]);
+    const theirs = await git(origin, ["commit-tree", "-p", work.start, "-m", worker.id, tree]).line();
     const [merged, before] = await Promise.all([mergeCommits(origin, branch.tip, theirs), treeAt(origin, branch.tip)]);
     if (merged.conflicts.length > 0) {
       const details = merged.conflicts.map((file) => `\`${file}\``);

@@ -6,7 +6,7 @@ import { ContextsError } from "../../base/error.js";
 import { ifPossible } from "../../base/files.js";
 import { quoteAll } from "../../base/words.js";
 import type { Checkout } from "../../sources/git/checkout.js";
-import { strictGitLine } from "../../sources/git/strict.js";
+import { git } from "../../sources/git/command.js";
 import { addWorktree, checkoutAt, findWorktree } from "../../sources/git/worktrees.js";
 import { runApprovedCommand } from "../execution/run-command.js";
 import { type RunContext, reportProgress } from "../execution/run-context.js";
@@ -68,7 +68,7 @@ export async function startCommits(
 ): Promise<CommitsByRepo> {
   const tips = repos.map(async ({ repository: { id, mainBranch = "HEAD" }, origin }): Promise<[string, string]> => {
     const tip = given?.get(id) ?? record.repositories.find((entry) => entry.id === id)?.tip;
-    return [id, tip ?? (await strictGitLine(origin, ["rev-parse", "--verify", "--end-of-options", mainBranch]))];
+    return [id, tip ?? (await git(origin, ["rev-parse", "--verify", "--end-of-options", mainBranch]).line())];
   });
   return new Map(await Promise.all(tips));
 }

@@ -113,3 +113,12 @@ test("a file behind a restricted link is restricted, and a document with a like 
   expect(violations[1].reason).toContain("is linked as `.github/workflows/ci.yml`");
   expect((await work.json("task", "complete")).needsHuman[0].details).toHaveLength(closed.length);
 });
+
+test("the hook restricts the files behind a link as soon as the link is committed", async () => {
+  const { home } = await ownedRepo("");
+  const write = () => hook(home, "src/cart/tools/settings.json", "--agent", "ann");
+  expect(await write()).toBe("");
+  home.write({ ".claude": { link: "src/cart/tools" } });
+  home.commit();
+  expect(await write()).toBe("deny");
+});

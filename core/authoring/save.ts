@@ -1,5 +1,4 @@
 /** Writes the files that authors go on to edit. They are not ours, so no lock or journal records them. */
-
 import fs from "node:fs";
 import type { ChangeSummary } from "../../schema/generated/output/changes.js";
 import type { Session } from "../base/session.js";

@@ -120,3 +120,17 @@ export function toContextsError(error: unknown): ContextsError {
 export function errorData({ code, message, hint, problems }: ContextsError): NonNullable<Envelope["error"]> {
   return { code, message, hint: hint ?? null, problems: problems.length > 0 ? [...problems] : undefined };
 }
+
+/** For `catch`: a `ContextsError` becomes `undefined`, and any other error is a bug that must not be hidden. */
+export function ignoreContextsError(error: unknown): undefined {
+  if (!(error instanceof ContextsError)) throw error;
+}
+
+/** The result of `work`, or `undefined` if it throws a `ContextsError`. */
+export function unlessInvalid<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    return ignoreContextsError(error);
+  }
+}

@@ -1,4 +1,4 @@
-/** Whether the inbox could start, and how it last fared. GitHub is not asked. */
+/** Whether the inbox could start, and how its last poll went. GitHub is not asked. */
 import type { Finding } from "../../schema/generated/output.js";
 import { count } from "../base/words.js";
 import { LOCK_NAME } from "../formats/lock/lock.js";
@@ -12,7 +12,7 @@ import { readInboxRecord } from "../work/inbox/inbox-record.js";
 import { readInboxConfig, tokenHint } from "../work/inbox/settings.js";
 import { viewInbox } from "../work/inbox/view.js";
 import { findRunStorage } from "../work/records/storage.js";
-import type { CheckOutcome } from "./run-check.js";
+import { type CheckOutcome, finding } from "./run-check.js";
 
 /** As of the last fetch. */
 async function isOnDefaultBranch(project: Project): Promise<boolean> {
@@ -26,19 +26,19 @@ async function isOnDefaultBranch(project: Project): Promise<boolean> {
 
 export async function checkInbox(project: Project, manifest: Manifest): Promise<CheckOutcome> {
   const settings = readInboxConfig(manifest);
-  const home = findRunStorage(project);
-  const { live, paused, needsHuman, lastError } = viewInbox(home, readInboxRecord(home));
+  const storage = findRunStorage(project);
+  const { live, paused, needsHuman, lastError } = viewInbox(storage, readInboxRecord(storage));
   const findings: Finding[] = [];
   if (!(await isOnDefaultBranch(project))) {
     const message = "the default branch lacks the `inbox` section or the lock, so the inbox will not start";
-    findings.push({ code: "inbox-settings", severity: "warning", message, hint: "commit both, and get them onto it" });
+    findings.push(finding("warning", "inbox-settings", message, "commit both, and get them onto it"));
   }
   if (!live && !clientAt(settings.api)) {
     const message = "there is no token here, which `contexts inbox run` needs";
-    findings.push({ code: "inbox-token", severity: "note", message, hint: tokenHint(settings) });
+    findings.push(finding("note", "inbox-token", message, tokenHint(settings)));
   }
   if (lastError) {
-    findings.push({ code: "inbox-error", severity: "warning", message: lastError.message, hint: lastError.hint });
+    findings.push(finding("warning", "inbox-error", lastError.message, lastError.hint));
   }
   const state = paused ? "paused" : live ? "running" : "not running";
   return { summary: `${count(settings.repos.length, "repo")}, ${state}, ${needsHuman} for a person`, findings };

@@ -2,7 +2,6 @@
  * Puts back what git would have checked out where our copies stand in for links. Git refuses to pull a change to such a
  * link, as the file differs from the index, while `git status` shows nothing and `git stash` finds nothing.
  */
-
 import type { Repair } from "../../schema/generated/output/doctor.js";
 import { ContextsError } from "../base/error.js";
 import { sha256 } from "../base/hash.js";

@@ -1,12 +1,10 @@
 /** The manifest and the lock, each read by itself so that one can be broken without hiding the other. */
-
 import type { StatusResult } from "../../schema/generated/output/status.js";
 import { count, quoteAll } from "../base/words.js";
 import type { Lock } from "../formats/lock/lock.js";
 import { parseLock } from "../formats/lock/parse.js";
 import { installsFiles, type Manifest } from "../formats/manifest/manifest.js";
-import { noLockError, requireLockText } from "../install/disk/lock-text.js";
-import { type Project, readLockText, readManifest } from "../install/disk/project.js";
+import { noLockError, type Project, readLockText, readManifest, requireLockText } from "../install/disk/project.js";
 import { driftFindings, isClean, STATE_HINTS } from "../install/pipeline/drift.js";
 import { type CheckOutcome, skippedCheck } from "./run-check.js";
 

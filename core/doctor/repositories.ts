@@ -1,33 +1,26 @@
-/** What plans rest on: the listed repos, the hints by which specs name them, and the files that planners read. */
+/** Checks what plans depend on: the listed repos, the hints by which specs name them, and the files that planners read. */
 import fs from "node:fs";
 import path from "node:path";
+import type { Check } from "../../schema/generated/output/doctor.js";
 import type { Finding } from "../../schema/generated/output.js";
 import { pathBetween } from "../base/paths.js";
 import { append } from "../base/records.js";
 import { count, quoteAll } from "../base/words.js";
+import type { Manifest } from "../formats/manifest/manifest.js";
+import { readOrchestration } from "../formats/manifest/orchestration.js";
 import { holdsSpecs, type ListedRepository } from "../formats/manifest/repositories.js";
 import type { Project } from "../install/disk/project.js";
-import { listedMembers, projectOf, type RepositoryList } from "../install/fleet/workspace.js";
-import { type CheckOutcome, findingsOfError } from "./run-check.js";
+import { listedMembers, projectOf, type RepositoryList, readRepositoryList } from "../install/fleet/workspace.js";
+import { type CheckOutcome, finding, findingsOfError, runCheck } from "./run-check.js";
 
-const warning = (code: string, message: string, hint: string): Finding => ({
-  code,
-  severity: "warning",
-  message,
-  hint,
-});
-
-function pathFindings(listing: RepositoryList, cwd: string): Finding[] {
-  return listedMembers(listing).flatMap((member) => {
+function pathFindings(list: RepositoryList, cwd: string): Finding[] {
+  return listedMembers(list).flatMap((member) => {
     const shown = pathBetween(cwd, member.folder);
     try {
       // Runs only read specs.
       if (projectOf({ ...member, path: shown }).checkout || (member.listed && holdsSpecs(member.listed))) return [];
-      return warning(
-        "no-repo",
-        `\`${shown}\` is no git repo, so no run can work in it`,
-        "run `git init` there, and commit",
-      );
+      const message = `\`${shown}\` is no git repo, so no run can work in it`;
+      return finding("warning", "no-repo", message, "run `git init` there, and commit");
     } catch (thrown) {
       return findingsOfError(thrown, "error");
     }
@@ -50,52 +43,50 @@ function hintFindings(repositories: readonly ListedRepository[], riskSignals: re
     for (const phrase of new Set([id, ...hints].map(phraseOf))) append(namedBy, phrase, id);
     if (hints.every((hint) => phraseOf(hint) === "")) {
       const message = `\`${id}\` has no hints, so only a spec that says \`${id}\` touches it`;
-      findings.push(warning("no-hints", message, "list the words that specs use for it under its `hints`"));
+      findings.push(finding("warning", "no-hints", message, "list the words that specs use for it under its `hints`"));
     }
     for (const hint of hints.filter((one) => risks.has(phraseOf(one)))) {
       const message = `the hint \`${hint}\` of \`${id}\` is also a risk signal, so a spec that uses it gets an adversarial review`;
-      findings.push({
-        code: "risky-hint",
-        severity: "note",
-        message,
-        hint: "if that is not meant, choose another word",
-      });
+      findings.push(finding("note", "risky-hint", message, "if that is not meant, choose another word"));
     }
   }
   for (const [phrase, ids] of namedBy) {
     if (ids.length < 2 || phrase === "") continue;
     const message = `a spec that says \`${phrase}\` touches each of ${quoteAll(ids)}`;
-    findings.push(warning("shared-hint", message, "keep the hint for one of them, unless they change together"));
+    findings.push(
+      finding("warning", "shared-hint", message, "keep the hint for one of them, unless they change together"),
+    );
   }
   return findings;
 }
 
-export function checkRepositories(
-  { cwd }: Project,
-  listing: RepositoryList,
-  riskSignals: readonly string[],
-): CheckOutcome {
-  const { file, repositories } = listing;
-  const findings = [
-    ...pathFindings(listing, cwd),
-    ...hintFindings(
-      repositories.filter((one) => !holdsSpecs(one)),
-      riskSignals,
-    ),
-  ];
+function checkRepositories(cwd: string, list: RepositoryList, riskSignals: readonly string[]): CheckOutcome {
+  const { file, repositories } = list;
+  const ofCode = repositories.filter((one) => !holdsSpecs(one));
+  const findings = [...pathFindings(list, cwd), ...hintFindings(ofCode, riskSignals)];
   return { summary: `${count(repositories.length, "repo")} in \`${file}\``, findings };
 }
 
-export function checkIndexes(root: string, indexes: readonly string[]): CheckOutcome {
-  const findings = indexes
-    .filter((index) => !fs.existsSync(path.resolve(root, index)))
-    .map(
-      (index): Finding => ({
-        code: "no-index",
-        severity: "error",
-        message: `the index \`${index}\` does not exist`,
-        hint: "write it, or correct `orchestration.indexes`",
-      }),
-    );
+function checkIndexes(root: string, indexes: readonly string[]): CheckOutcome {
+  const hint = "write it, or correct `orchestration.indexes`";
+  const missing = indexes.filter((index) => !fs.existsSync(path.resolve(root, index)));
+  const findings = missing.map((index) => finding("error", "no-index", `the index \`${index}\` does not exist`, hint));
   return { summary: count(indexes.length, "index", "indexes"), findings };
+}
+
+/** No line for what the project does not use. */
+export async function checkWorkspace(project: Project, manifest: Manifest | undefined): Promise<Check[]> {
+  const read = await runCheck(
+    "repositories",
+    async () => ({ summary: "", list: await readRepositoryList(project) }),
+    "cannot be read",
+  );
+  if (!read.outcome) return [read.check];
+  const { list } = read.outcome;
+  const { riskSignals, indexes } = readOrchestration(list?.orchestration ?? manifest?.orchestration);
+  const completed = await Promise.all([
+    ...(list ? [runCheck("repositories", () => checkRepositories(project.cwd, list, riskSignals))] : []),
+    ...(indexes.length > 0 ? [runCheck("indexes", () => checkIndexes(list?.root ?? project.root, indexes))] : []),
+  ]);
+  return completed.map(({ check }) => check);
 }

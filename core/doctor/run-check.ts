@@ -50,3 +50,7 @@ export async function runCheck<T extends CheckOutcome>(
     return { check: toCheck(name, { summary: ifStopped, findings: findingsOfError(thrown, "error") }) };
   }
 }
+
+export function finding(severity: Finding["severity"], code: string, message: string, hint?: string): Finding {
+  return { code, severity, message, hint };
+}

@@ -1,5 +1,6 @@
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
-import { type AddedSource, type AddOptions, addSource, reviewAdd } from "../install/pipeline/add.js";
+import { type AddedSource, type AddOptions, addSource } from "../install/pipeline/add.js";
+import { addFindings } from "../install/pipeline/add-findings.js";
 import { reconcile } from "../install/pipeline/reconcile.js";
 
 /** Adds a source to the manifest, or changes one that is there, and installs its newest commit. */
@@ -11,6 +12,9 @@ export function add(options: AddOptions): Promise<ChangesResult> {
       added = await addSource(draft, options);
       return added.draft;
     },
-    review: (placed, summary) => reviewAdd(added, placed, summary),
+    review: async ({ draft, resolution }) => ({
+      skipped: added.skipped,
+      findings: await addFindings(draft.project, resolution.lock, added.name),
+    }),
   });
 }

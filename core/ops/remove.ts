@@ -19,9 +19,6 @@ export function remove(options: RemoveOptions): Promise<ChangesResult> {
       if (options.only.length === 0) throw new ContextsError("usage", "name a source or a target to remove");
       return withEdits(draft, await removalEdits(draft, selectListed(requireManifest(draft), options.only)));
     },
-    review: async ({ draft, resolution }, summary) => ({
-      ...summary,
-      findings: [...(summary.findings ?? []), ...stillInheritedFindings(draft.locks.sides, resolution.lock)],
-    }),
+    review: async (placed) => ({ findings: stillInheritedFindings(placed.draft.locks.sides, placed.resolution.lock) }),
   });
 }

@@ -4,10 +4,9 @@ import type { Finding } from "../../schema/generated/output.js";
 import type { Session } from "../base/session.js";
 import { findProject, readManifest } from "../install/disk/project.js";
 import { readProjectState } from "../install/disk/project-state.js";
-import { measureFolders } from "../install/pipeline/chain-size.js";
+import { chainSizes, measureFolders } from "../install/pipeline/chain-size.js";
 import { driftByTarget, STATE_HINTS } from "../install/pipeline/drift.js";
 import { listLock } from "../install/pipeline/list-lock.js";
-import { chainSizes } from "../install/resolve/budget.js";
 import { CODEX_CHAIN_BYTES } from "../tools/codex.js";
 import { status } from "./status.js";
 

@@ -1,7 +1,6 @@
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import { ContextsError } from "../base/error.js";
-import { requireLockText } from "../install/disk/lock-text.js";
-import { findProject } from "../install/disk/project.js";
+import { findProject, requireLockText } from "../install/disk/project.js";
 import { reconcile } from "../install/pipeline/reconcile.js";
 import { movesPins, reviewUpdate, type UpdateOptions } from "../install/pipeline/update.js";
 import { refuseOffline, unlockPins } from "../install/resolve/unlock-pins.js";

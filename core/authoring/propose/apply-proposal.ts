@@ -2,7 +2,6 @@
  * A proposal is pushed, then written to files in folders, and only then taken out of the installed text. A run that stops
  * anywhere leaves each edit where it was made, and the next finds what is already done.
  */
-
 import type { Proposal, ProposeResult } from "../../../schema/generated/output/propose.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { sameData } from "../../base/records.js";

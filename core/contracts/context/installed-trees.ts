@@ -1,5 +1,4 @@
 /** The text that a lock pins. What the disk holds is used only if it has the pinned hash; all else comes from the source. */
-
 import { withLf } from "../../base/hash.js";
 import { joinPath } from "../../base/paths.js";
 import type { Session } from "../../base/session.js";

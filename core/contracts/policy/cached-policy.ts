@@ -1,7 +1,6 @@
 import { sha256 } from "../../base/hash.js";
 import type { Session } from "../../base/session.js";
-import { requireLockText } from "../../install/disk/lock-text.js";
-import { type Project, readHistoryText, readManifestText } from "../../install/disk/project.js";
+import { type Project, readHistoryText, readManifestText, requireLockText } from "../../install/disk/project.js";
 import { memoizeInStore } from "../../sources/store/store.js";
 import type { WritePolicy } from "./write-policy.js";
 

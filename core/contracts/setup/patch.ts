@@ -1,10 +1,9 @@
 /** What `setup` puts into a file that is the user's. Once they have changed it, it is theirs too, and is left alone. */
 import type { Markers } from "../../base/block.js";
 import { sha256 } from "../../base/hash.js";
-import { withBlank } from "../../install/disk/blank.js";
 import { canonicalJson, type JsonLocation, jsonItem, jsonKey } from "../../install/disk/json-member.js";
 import type { RegionOutput } from "../../install/disk/output.js";
-import { lineBlock, type Region } from "../../install/disk/region.js";
+import { lineBlock, type Region, withBlank } from "../../install/disk/region.js";
 import { tomlTable } from "../../install/disk/toml-table.js";
 
 export type PatchState = "missing" | "ok" | "modified";

@@ -2,7 +2,6 @@
  * The only code that changes a project. All content is staged first, so that a full disk or a read-only folder is met
  * before the first rename. From then on each step is one atomic call, and the journal lets the next run finish.
  */
-
 import fs from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { ContextsError, errnoOf } from "../../base/error.js";
@@ -14,7 +13,7 @@ import { type Disk, inspect } from "./inspect.js";
 import { CACHE, HOME, STAGE } from "./layout.js";
 import { listUnlinked, removeUnlinked } from "./unlinked-files.js";
 
-/** So many steps run between turns of the event loop, in which the hold on the project is renewed. */
+/** So many steps run between turns of the event loop, in which the project's lease is renewed. */
 const STEPS_PER_TICK = 2048;
 
 interface Step {
@@ -141,7 +140,7 @@ function foldersBelow(disk: Disk, folder: string): string[] {
   return [`${disk.root}/${folder}`, ...inside.flatMap(({ name }) => foldersBelow(disk, `${folder}/${name}`))];
 }
 
-/** The stage goes last, so one that is still there tells of a killed run, which may have left empty folders too. */
+/** The stage goes last, so if it is still there a run was killed, which may have left empty folders too. */
 export function cleanUpStage(root: string): void {
   const disk = inspect(root);
   if (disk.folder(HOME) !== "present") return;

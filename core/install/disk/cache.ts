@@ -31,7 +31,7 @@ export function findCached(disk: Disk, source: string, folder = `${CACHE}/${sour
   return entries.flatMap((entry): Output[] => {
     const path = `${folder}/${entry.name}`;
     if (entry.isDirectory()) return findCached(disk, source, path);
-    const found = disk.at(path);
+    const found = disk.at(path, "file");
     return [{ path, kind: "file", role: "cached", sha256: found.kind === "file" ? found.sha256 : "" }];
   });
 }

@@ -1,4 +1,4 @@
-/** A change is plain data. Its phase gives the order that keeps every moment of `apply` safe to die in. */
+/** A change is plain data. Its phase orders it so that `apply` can be killed at any moment without loss. */
 import { ContextsError } from "../../base/error.js";
 import { chainTo, parentOf } from "../../base/paths.js";
 import { type Disk, holdsText, modeAt } from "./inspect.js";

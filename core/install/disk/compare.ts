@@ -1,8 +1,10 @@
-/** Wanted against found. `status` stops here; every other command turns these differences into changes. */
+/** Compares the wanted outputs with what the disk holds. `status` stops here; every other command turns these differences into changes. */
+import type { Lock } from "../../formats/lock/lock.js";
 import { type FoundOutput, foundAt, isSatisfied } from "./found.js";
 import type { Disk } from "./inspect.js";
 import { hasRegion, type Output, outputKey } from "./output.js";
 import { type IsOurs, isAdopted, isDangling } from "./ownership.js";
+import type { Project } from "./project.js";
 
 export interface Difference {
   /** What should be there or, if `leaving`, what used to be. */
@@ -13,7 +15,7 @@ export interface Difference {
   readonly owner: "nobody" | "us" | "adopted" | "user";
 }
 
-/** Lets a command that has seen to some edits say what is left to do. */
+/** Lets a command that has already handled some edits take them out of the differences. */
 export type DifferenceFilter = (differences: readonly Difference[]) => readonly Difference[];
 
 /** Outputs that leave unless they are still wanted. */
@@ -59,16 +61,12 @@ function createOutputSlots(outputs: readonly Output[]): { claim(output: Output):
   };
 }
 
-async function leavingDifference(
-  comparison: CompareInput,
-  output: Output,
-  fromJournal: boolean,
-): Promise<Difference[]> {
-  const found = foundAt(comparison.disk, output);
+async function leavingDifference(input: CompareInput, output: Output, fromJournal: boolean): Promise<Difference[]> {
+  const found = foundAt(input.disk, output);
   // A link in the place of a file that had our region holds nothing of ours.
   if (found.kind === "barred" || found.kind === "other" || (found.kind === "link" && hasRegion(output))) return [];
   // A cached file is listed with the hash that it has now, which proves nothing.
-  const owner = await ownerOf(comparison, output.role === "cached" ? { ...output, sha256: "" } : output);
+  const owner = await ownerOf(input, output.role === "cached" ? { ...output, sha256: "" } : output);
   // A killed run may have brought a file back, and not yet deleted the layer or backup that it came from.
   const isBack = owner === "adopted" && ["layer", "backup"].includes(output.adoption?.kind ?? "");
   const restorable = output.adoption !== undefined && (!fromJournal || isBack);
@@ -77,24 +75,33 @@ async function leavingDifference(
   return [{ output: restorable ? output : { ...output, adoption: undefined }, leaving: true, found, owner }];
 }
 
-export async function compare(comparison: CompareInput): Promise<Difference[]> {
-  const { disk, wanted, former, unmerged, isOurs } = comparison;
+export async function compare(input: CompareInput): Promise<Difference[]> {
+  const { disk, wanted, former, unmerged, isOurs } = input;
   const differences: Difference[] = [];
   for (const output of wanted) {
     const found = foundAt(disk, output);
     if (isSatisfied(output, found) && (!unmerged?.has(output.path) || (await isOurs(output)))) continue;
-    const owner = disk.at(output.path).kind === "absent" ? "nobody" : await ownerOf(comparison, output);
+    const owner = disk.at(output.path).kind === "absent" ? "nobody" : await ownerOf(input, output);
     differences.push({ output, leaving: false, found, owner });
   }
   if (!former || former.replaced.length + former.journal.length === 0) return differences;
 
-  const places = createOutputSlots(wanted);
+  const slots = createOutputSlots(wanted);
   for (const outputs of [former.replaced, former.journal]) {
     for (const output of outputs) {
-      if (places.claim(output)) {
-        differences.push(...(await leavingDifference(comparison, output, outputs === former.journal)));
+      if (slots.claim(output)) {
+        differences.push(...(await leavingDifference(input, output, outputs === former.journal)));
       }
     }
   }
   return differences;
+}
+
+/** A project's step from the `replaced` locks to `lock`, or to none. */
+export interface Transition {
+  readonly project: Project;
+  readonly disk: Disk;
+  readonly lock: Lock | undefined;
+  readonly replaced: readonly Lock[];
+  readonly differences: readonly Difference[];
 }

@@ -1,5 +1,5 @@
 /** What the disk holds in the place of an output. */
-import { ContextsError } from "../../base/error.js";
+import { ContextsError, unlessInvalid } from "../../base/error.js";
 import { checkSize, LIMITS } from "../../base/limits.js";
 import { getOrAdd } from "../../base/records.js";
 import { isText } from "../../base/text.js";
@@ -51,12 +51,7 @@ export function readFound(disk: Disk, output: Output): Buffer {
 
 /** The content of an output in another version of its file, such as a commit's. */
 export function contentIn(output: Output, text: string): string | undefined {
-  try {
-    return hasRegion(output) ? output.region.read(text) : text;
-  } catch (error) {
-    if (error instanceof ContextsError) return undefined;
-    throw error;
-  }
+  return hasRegion(output) ? unlessInvalid(() => output.region.read(text)) : text;
 }
 
 export function isSatisfied(output: Output, found: FoundOutput): boolean {

@@ -54,7 +54,7 @@ async function readIndexState(checkout: Checkout | undefined): Promise<IndexStat
 
 const states = new WeakMap<Disk, Promise<IndexState>>();
 
-/** Read once for each look at the disk. */
+/** The index is read once for each `Disk`. */
 export function indexStateOf({ checkout }: Project, disk: Disk): Promise<IndexState> {
   return getOrAdd(states, disk, () => readIndexState(checkout));
 }

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { ifPossible, statOf } from "../../base/files.js";
 import { sha256, withLf } from "../../base/hash.js";
 import { mayHideText } from "../../base/may-hide-text.js";
-import { nameOf, parentOf } from "../../base/paths.js";
+import { parentOf } from "../../base/paths.js";
 import { getOrAdd } from "../../base/records.js";
 
 export interface FoundFile {
@@ -34,19 +34,6 @@ export interface Disk {
   read(path: string): Buffer;
   /** A folder's entries; none if it is not present. */
   list(folder: string): Entry[];
-}
-
-type Kind = "absent" | "folder" | "file" | "link" | "other";
-
-const ABSENT: Found = { kind: "absent" };
-/** After so many questions about one folder, listing it is cheaper than an `lstat` for each of the rest. */
-const LOOKS_BEFORE_LISTING = 8;
-
-function kindOf(entry: fs.Dirent | fs.Stats | undefined): Kind {
-  if (!entry) return "absent";
-  if (entry.isSymbolicLink()) return "link";
-  if (entry.isDirectory()) return "folder";
-  return entry.isFile() ? "file" : "other";
 }
 
 /** Opening fails on a link, and does not wait on a pipe. Windows has neither flag. */
@@ -80,26 +67,10 @@ export function inspect(root: string): Disk {
   const read = (path: string): Buffer => fs.readFileSync(`${root}/${path}`);
   const list = (path: string): fs.Dirent[] =>
     folder(path) === "present" ? fs.readdirSync(`${root}/${path}`, { withFileTypes: true }) : [];
-  const listings = new Map<string, Map<string, fs.Dirent>>();
   const folders = new Map<string, FolderState>([[".", "present"]]);
   const found = new Map<string, Found>();
-  const looks = new Map<string, number>();
   /** A wrong guess costs an exception, so guesses count only while they have been right. */
   const trustsGuess = { file: false, link: false };
-
-  function entriesByName(path: string): Map<string, fs.Dirent> {
-    // The root may not exist yet, and a folder may allow looking up a name but not listing.
-    return new Map(ifPossible(() => list(path))?.map((entry) => [entry.name, entry]));
-  }
-
-  /** A name that the listing lacks may be there in another letter case, so only `lstat` says `absent`. */
-  function kindAt(above: string, path: string): Kind {
-    const count = (looks.get(above) ?? 0) + 1;
-    looks.set(above, count);
-    const listed =
-      count > LOOKS_BEFORE_LISTING ? getOrAdd(listings, above, entriesByName).get(nameOf(path)) : undefined;
-    return kindOf(listed ?? statOf(`${root}/${path}`));
-  }
 
   function linkAt(path: string): Found | undefined {
     try {
@@ -113,8 +84,9 @@ export function inspect(root: string): Disk {
   function lookAtFolder(path: string): FolderState {
     const above = parentOf(path);
     if (folder(above) !== "present") return folder(above);
-    const kind = kindAt(above, path);
-    return kind === "folder" ? "present" : kind === "absent" ? kind : "barred";
+    const stats = statOf(`${root}/${path}`);
+    if (!stats) return "absent";
+    return stats.isDirectory() ? "present" : "barred";
   }
 
   const fileAt = (path: string): Found => describeContent(readIntoScratch(`${root}/${path}`));
@@ -125,27 +97,18 @@ export function inspect(root: string): Disk {
   }
 
   function lookAt(path: string, guess?: "file" | "link"): Found {
-    const above = parentOf(path);
-    const state = folder(above);
+    const state = folder(parentOf(path));
     if (state !== "present") return { kind: state };
     const guessed = guess && trustsGuess[guess] ? guessAt(path, guess) : undefined;
     if (guessed) return guessed;
-    const kind = kindAt(above, path);
-    if (guess) trustsGuess[guess] = kind === guess;
-    if (kind === "link") return linkAt(path) ?? { kind: "other" };
-    if (kind !== "file") return kind === "absent" ? ABSENT : { kind: "other" };
-    return fileAt(path);
+    const stats = statOf(`${root}/${path}`);
+    if (guess) trustsGuess[guess] = (guess === "link" ? stats?.isSymbolicLink() : stats?.isFile()) === true;
+    if (!stats) return { kind: "absent" };
+    if (stats.isSymbolicLink()) return linkAt(path) ?? { kind: "other" };
+    return stats.isFile() ? fileAt(path) : { kind: "other" };
   }
 
-  function at(path: string, guess?: "file" | "link"): Found {
-    let result = found.get(path);
-    if (!result) {
-      result = lookAt(path, guess);
-      found.set(path, result);
-    }
-    return result;
-  }
-
+  const at = (path: string, guess?: "file" | "link"): Found => getOrAdd(found, path, () => lookAt(path, guess));
   const folder = (path: string): FolderState => getOrAdd(folders, path, lookAtFolder);
   return { root, at, folder, read, list };
 }

@@ -2,9 +2,8 @@
 import { type JsonFile, nodeAt, valueAt } from "../../base/jsonc.js";
 import type { KeyPath } from "../../base/key-path.js";
 import { isObject, sameData, sortedEntries } from "../../base/records.js";
-import { withBlank } from "./blank.js";
 import { addMember, dropMember, replaceMember } from "./json-edit.js";
-import type { Region } from "./region.js";
+import { type Region, withBlank } from "./region.js";
 
 /** On one line, with the keys of each object sorted. */
 export function canonicalJson(value: unknown): string {

@@ -26,9 +26,6 @@ export function isOurLinkValue(value: string): boolean {
   return /^(?:\.\.[\\/])*(?:\._contexts|\.contexts(?:\.md|[\\/](?:files|cache)[\\/].+))$/.test(value);
 }
 
-/** A quick test that spares most paths the exact one. */
-const MAY_BE_LOADED = /(?:^|\/)_*(?:\.|agent|claude|gemini|contexts\.|package\.|node_)/i;
-
 function isLoadedByTools(segment: string): boolean {
   const bare = segment.replace(/^_+/, "");
   return (
@@ -38,7 +35,6 @@ function isLoadedByTools(segment: string): boolean {
 
 /** A source's path with a `_` before each name that git, an agent or a package manager would act on. */
 export function escapePath(path: string): string {
-  if (!MAY_BE_LOADED.test(path)) return path;
   return path.replaceAll(/[^/]+/g, (segment) => (isLoadedByTools(segment) ? `_${segment}` : segment));
 }
 

@@ -1,12 +1,12 @@
-/** What has served its purpose once entries leave. */
+/** The files and folders that are no longer needed once some outputs are removed. */
 import { chainTo, parentOf } from "../../base/paths.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
 import type { Change } from "./changes.js";
-import type { Transition } from "./transition.js";
+import type { Transition } from "./compare.js";
 
 /** Layers and backups whose text is back in its old place, and which nothing else needs. */
 export function obsoleteFiles(
-  { differences, lock, disk }: Pick<Transition, "differences" | "lock" | "disk">,
+  { differences, lock, disk }: Omit<Transition, "project" | "replaced">,
   kept: readonly string[],
 ): Change[] {
   const leaving = differences.flatMap(({ output, leaving: isLeaving }) =>
@@ -19,10 +19,10 @@ export function obsoleteFiles(
     ...targets.flatMap(({ adopted = [] }) => adopted.map(({ value }) => value)),
     ...leaving.flatMap(([path, { value }]) => (kept.includes(path) ? value : [])),
   ]);
-  const spent = leaving.flatMap(([, { kind, value }]) =>
+  const unneeded = leaving.flatMap(([, { kind, value }]) =>
     (kind === "layer" || kind === "backup") && !needed.has(value) ? value : [],
   );
-  const present = [...new Set(spent)].filter((path) => ["file", "link"].includes(disk.at(path).kind));
+  const present = [...new Set(unneeded)].filter((path) => ["file", "link"].includes(disk.at(path).kind));
   return present.map((path) => ({ phase: "delete", action: "delete", path }));
 }
 

@@ -17,7 +17,7 @@ export function knownLinkSupport(disk: Disk): LinkSupport {
 }
 
 export function systemRefusesLinks(folder: string): boolean {
-  // Named as a claim: in the turn's folder, the next run clears it away if this one is killed.
+  // The probe is named like a lease, so that the next run clears it from the mutex folder if this one is killed.
   const probe = `${folder}/${leaseName()}`;
   try {
     fs.symlinkSync(".", probe, "file");

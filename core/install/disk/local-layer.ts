@@ -66,6 +66,14 @@ export function inProjectFolderOf(root: string, request: SourceRequest, pin: Pin
   return folder && folder !== "." && isTop(path.join(root, folder)) ? undefined : folder;
 }
 
+/** By source, its folder if it lies in the project. */
+export function inProjectFolders(root: string, { sources }: Lock): Map<string, string | undefined> {
+  const folders = [...sources].map(
+    ([name, source]) => [name, inProjectFolderOf(root, source.request, source)] as const,
+  );
+  return new Map([...folders, [LOCAL, "."]]);
+}
+
 export interface ProjectLayer {
   readonly target: string;
   /** From the project's root. */
@@ -77,10 +85,7 @@ export interface ProjectLayer {
 export function projectLayers(root: string, lock: Lock): ProjectLayer[] {
   // An agent-contexts lock pins a folder's files as they were copied, and promises nothing about the folder.
   if (!hasManifest(lock)) return [];
-  const homes = new Map(
-    [...lock.sources].map(([name, source]) => [name, inProjectFolderOf(root, source.request, source)]),
-  );
-  homes.set(LOCAL, ".");
+  const homes = inProjectFolders(root, lock);
   const found: ProjectLayer[] = [];
   for (const [target, { layers }] of lock.targets) {
     for (const layer of layers) {

@@ -1,7 +1,6 @@
 /** Own text is what people wrote in the project's instruction files. The lock does not hold it, so it is read afresh. */
-
 import fs from "node:fs";
-import { ContextsError } from "../../base/error.js";
+import { unlessInvalid } from "../../base/error.js";
 import { ifPossible } from "../../base/files.js";
 import { withLf } from "../../base/hash.js";
 import { chainTo, isWithin, joinPath, nameOf, parentOf, pathFault, relativePath } from "../../base/paths.js";
@@ -58,24 +57,12 @@ export function readInstructionFile(root: string, file: string): { real: string;
   return bytes && { real, text: withLf(bytes).toString() };
 }
 
-/** Where a block's markers are damaged, `status` reports that, and meanwhile agents load the whole file. */
-function withoutBlock(file: string, text: string): string {
-  try {
-    return ownTextOf(file, text);
-  } catch (error) {
-    if (error instanceof ContextsError) return text;
-    throw error;
-  }
-}
-
 /** A line such as `@AGENTS.md` only stands for a text that counts by itself. */
 function withoutStubs(file: string, folder: string, text: string): string {
   if (!text.includes("@")) return text;
   const counted = chainTo(folder).flatMap((above) => INSTRUCTION_NAMES.map((name) => joinPath(above, name)));
-  return withoutSelfImports(
-    text,
-    counted.map((path) => relativePath(parentOf(file), path)),
-  );
+  const imports = counted.map((path) => relativePath(parentOf(file), path));
+  return withoutSelfImports(text, imports);
 }
 
 export function listInstructionNames(root: string, folder: string): string[] {
@@ -98,7 +85,8 @@ export function createOwnTextReader(lookup: OwnTextLookup): (path: string) => re
       if (!file) continue;
       const { real, text } = file;
       if (isWhollyOurs(lookup, real) || isLayerAbove(folder, real) || above.some(({ path }) => path === real)) continue;
-      const own = withoutStubs(real, folder, withoutBom(withoutBlock(real, text)));
+      // If a block's markers are damaged, `status` reports that, and meanwhile agents load the whole file.
+      const own = withoutStubs(real, folder, withoutBom(unlessInvalid(() => ownTextOf(real, text)) ?? text));
       if (own.trim() !== "") append(filesByText, own, { name, real });
     }
     return [...filesByText].map(([text, files]) => ({

@@ -1,4 +1,4 @@
-/** From differences to the changes that remove them. */
+/** Turns differences into the changes that remove them. */
 import { ContextsError } from "../../base/error.js";
 import {
   type Backup,
@@ -133,8 +133,8 @@ function regionChanges({ disk, contents }: PlanChangesInput, differences: readon
   });
 }
 
-export function planChanges(differences: readonly Difference[], planning: PlanChangesInput): PlannedChanges {
-  const { disk, edits, shownAs } = planning;
+export function planChanges(differences: readonly Difference[], input: PlanChangesInput): PlannedChanges {
+  const { disk, edits, shownAs } = input;
   const planned: PlannedChanges = { changes: [], backups: [], kept: [] };
   const [refused, regions] = [[] as Output[], [] as Difference[]];
   const taken = new Set<string>();
@@ -164,8 +164,8 @@ export function planChanges(differences: readonly Difference[], planning: PlanCh
       else setAside(shownAs(output), bodyAt(disk, output.path) as Body, output.path);
     }
     if (hasRegion(output)) regions.push(difference);
-    else planned.changes.push(...wholeChanges(planning, difference, output));
+    else planned.changes.push(...wholeChanges(input, difference, output));
   }
-  if (refused.length > 0) throw editedError(refused, planning);
-  return { ...planned, changes: [...planned.changes, ...regionChanges(planning, regions)] };
+  if (refused.length > 0) throw editedError(refused, input);
+  return { ...planned, changes: [...planned.changes, ...regionChanges(input, regions)] };
 }

@@ -10,10 +10,9 @@ import { type Disk, inspect } from "./inspect.js";
 import { readJournal } from "./journal.js";
 import { HOME } from "./layout.js";
 import { knownLinkSupport } from "./link-support.js";
-import { requireLockText } from "./lock-text.js";
 import type { Output } from "./output.js";
 import { createOwnership } from "./ownership.js";
-import type { Project } from "./project.js";
+import { type Project, requireLockText } from "./project.js";
 import { type LinkSupport, outputsOf } from "./wanted-outputs.js";
 
 export interface ProjectState {
@@ -30,7 +29,7 @@ export interface CacheStates {
   readonly wrong: string[];
 }
 
-/** A fresh look. An `earlier` one saves parsing the same lock twice. */
+/** Reads the project afresh. An `earlier` state saves parsing the same lock twice. */
 export function readProjectState(project: Project, earlier?: ProjectState): ProjectState {
   const lockText = requireLockText(project);
   const lock = lockText === earlier?.lockText ? earlier.lock : parseLock(lockText, project.root);

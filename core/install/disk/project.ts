@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import path from "node:path";
+import { hasConflict } from "../../base/conflict.js";
 import { ContextsError } from "../../base/error.js";
 import { readIfPresent, statOf } from "../../base/files.js";
 import { LIMITS } from "../../base/limits.js";
@@ -103,4 +104,29 @@ export async function readManifest(project: Project): Promise<ProjectManifest> {
 
 export function lostManifestHint(name: string): string {
   return `restore it with \`git checkout ${name}\`, or uninstall with \`contexts reset\``;
+}
+
+/** What binds even the commands that start at the lock. A manifest that names neither section is not parsed. */
+export async function readTrustSettings(project: Project): Promise<Pick<Manifest, "policy" | "allowHidden">> {
+  const { name, text = "" } = readManifestText(project);
+  return /\b(?:policy|allow_hidden)\b/.test(text) ? loadManifest(name, text, "project") : {};
+}
+
+export function noLockError(project: Project): ContextsError {
+  const hint = /^sources:/m.test(readManifestText(project).text ?? "")
+    ? "create it from the manifest with `contexts sync`"
+    : "install a first source with `contexts add <source>`";
+  return new ContextsError("no-lock", `there is no \`${LOCK_NAME}\` in \`${project.root}\``, { hint });
+}
+
+/** The lock, for a command that cannot repair it. */
+export function requireLockText(project: Project): string {
+  const text = readLockText(project);
+  if (text === undefined) throw noLockError(project);
+  if (hasConflict(text)) {
+    throw new ContextsError("conflicted-lock", `\`${LOCK_NAME}\` has merge conflict markers`, {
+      hint: "merge it with `contexts sync`, or with `contexts update` where both sides moved one source",
+    });
+  }
+  return text;
 }

@@ -1,6 +1,6 @@
 /** The lock on disk, which may be whole, absent, or in the middle of a merge. */
 import { hasConflict, splitConflict } from "../../base/conflict.js";
-import { ContextsError } from "../../base/error.js";
+import { unlessInvalid } from "../../base/error.js";
 import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
 import { parseLock } from "../../formats/lock/parse.js";
 import { textAt } from "../../sources/git/checkout.js";
@@ -16,12 +16,7 @@ export interface LockfileState {
 
 /** For a lock that only helps: one that is absent or damaged says nothing. */
 export function tryParseLock(project: Project, text: string | undefined): Lock | undefined {
-  try {
-    return text === undefined ? undefined : parseLock(text, project.root);
-  } catch (error) {
-    if (error instanceof ContextsError) return undefined;
-    throw error;
-  }
+  return text === undefined ? undefined : unlessInvalid(() => parseLock(text, project.root));
 }
 
 export async function lockAt(project: Project, revision: string): Promise<Lock | undefined> {
@@ -32,7 +27,7 @@ export async function readLockfile(project: Project): Promise<LockfileState> {
   const text = readLockText(project);
   if (text === undefined) return { text, sides: [] };
   if (!hasConflict(text)) return { text, sides: [parseLock(text, project.root)] };
-  // Between markers each side is blended with the other's clean hunks, so git's own stages are the better witness.
+  // Between markers each side is blended with the other's clean hunks, so git's own stages are more reliable.
   const [base, ours, theirs] = await Promise.all([":1", ":2", ":3"].map((stage) => lockAt(project, stage)));
   if (ours && theirs) return { text, sides: [ours, theirs], base };
   return { text, sides: Object.values(splitConflict(text)).map((side) => parseLock(side, project.root)) };

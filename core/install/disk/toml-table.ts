@@ -4,8 +4,7 @@ import type { Markers } from "../../base/block.js";
 import { unparsable } from "../../base/jsonc.js";
 import { getOwn, sameData } from "../../base/records.js";
 import { withoutBom } from "../../base/text.js";
-import { withBlank } from "./blank.js";
-import { lineBlock, type Region } from "./region.js";
+import { lineBlock, type Region, withBlank } from "./region.js";
 
 /** The table `[parent.name]`. */
 export function tomlTable(path: string, [parent, name]: readonly [string, string], markers: Markers): Region {

@@ -1,14 +1,13 @@
 /** What a run must do beside its changes in a checkout that cannot hold links, so that commits from it still do. */
-
 import type { Lock } from "../../formats/lock/lock.js";
 import { checksOutLinks } from "../../sources/git/checkout.js";
 import { findIgnored } from "../../sources/git/ignored.js";
 import type { IndexUpdates } from "../../sources/git/link-copies.js";
 import type { Change } from "./changes.js";
+import type { Transition } from "./compare.js";
 import { COPIES_MARKER } from "./layout.js";
 import { knownLinkSupport } from "./link-support.js";
 import type { FileOutput, Output } from "./output.js";
-import type { Transition } from "./transition.js";
 import { outputsOf } from "./wanted-outputs.js";
 
 const entriesOf = (lock: Lock): (Output & Pick<FileOutput, "standsFor">)[] =>

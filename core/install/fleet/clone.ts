@@ -10,7 +10,7 @@ import { parseLocation } from "../../sources/specifier.js";
 import { isSkippedFolder } from "./discover.js";
 import { missingError, type WorkspaceMember } from "./workspace.js";
 
-/** A manifest may be a stranger's, and must not plant files where programs look for settings, as in `../.config`. */
+/** A manifest may be untrusted, and must not plant files where programs look for settings, as in `../.config`. */
 function checkDestination(root: string, { folder, path: shown }: WorkspaceMember): void {
   const isFit = (base: string): boolean => {
     const below = path.relative(base, folder);

@@ -1,4 +1,5 @@
 /** Runs one step in many repos. A failure is that repo's report, and never stops the rest. */
+import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { ProjectReport } from "../../../schema/generated/output/fleet.js";
 import {
@@ -9,8 +10,14 @@ import {
   FINDINGS_EXIT,
   toContextsError,
 } from "../../base/error.js";
+import { statOf } from "../../base/files.js";
 import type { Session } from "../../base/session.js";
-import type { WorkspaceMember } from "./workspace.js";
+import { LOCK_NAME } from "../../formats/lock/lock.js";
+import { installsFiles } from "../../formats/manifest/manifest.js";
+import { holdsSpecs } from "../../formats/manifest/repositories.js";
+import { isUnknownTag } from "../../formats/manifest/tags.js";
+import { readManifest } from "../disk/project.js";
+import { projectOf, type WorkspaceMember } from "./workspace.js";
 
 /** Enough to overlap the waits for git, and few enough for a server's limit on connections. */
 const AT_ONCE = 8;
@@ -51,7 +58,7 @@ export async function runInRepos<Result>(
       });
       reports[index] = { path, id: listed?.id, ...outcome };
       onProgress?.({ kind: "project", path, done: ++done, total: members.length });
-      // A step may never wait for anything, and timers draw the progress and renew the holds on other projects.
+      // A step may never wait for anything, and timers draw the progress and renew the leases on other projects.
       await setImmediate();
     }
   }
@@ -80,4 +87,41 @@ export function exitCodeOf({ projects }: FleetResult<unknown>): number {
   const failed = projects.filter(({ ok }) => !ok);
   const codes = new Set(failed.map(({ error }) => (error ? EXIT_CODES[error.code as ErrorCode] : FINDINGS_EXIT)));
   return codes.size > 0 ? Math.min(...codes) : 0;
+}
+
+/** A gate answers for every listed repo, so it fails on one that has no lock. */
+export type FleetPurpose = "gate" | "change";
+
+async function isLeftOut(member: WorkspaceMember, purpose: FleetPurpose): Promise<boolean> {
+  if (!member.error && statOf(join(member.folder, LOCK_NAME))) return false;
+  const project = projectOf(member);
+  if (purpose === "gate" && member.listed && !holdsSpecs(member.listed)) return false;
+  const { manifest } = await readManifest(project);
+  return !manifest || !installsFiles(manifest);
+}
+
+/** Passes over the repos that install nothing. */
+export function whereInstalled<Result>(purpose: FleetPurpose, step: RepoStep<Result>): RepoStep<Result> {
+  return async (member) => ((await isLeftOut(member, purpose)) ? { ok: true, skipped: "has no lock" } : step(member));
+}
+
+/** Runs `untagged` in the repos whose sources lack the tag. That is an error only where no repo has it. */
+export async function runInReposWithTag<Result>(
+  members: readonly WorkspaceMember[],
+  options: FleetOptions & { readonly tag?: string },
+  tagged: RepoStep<Result>,
+  untagged: RepoStep<Result>,
+): Promise<Report<Result>[]> {
+  const lacking = new Map<string, ContextsError>();
+  const reports = await runInRepos(members, options, (member) =>
+    tagged(member).catch((error: unknown) => {
+      if (options.tag === undefined || !isUnknownTag(error, options.tag)) throw error;
+      lacking.set(member.path, error);
+      return { ok: true, skipped: error.message };
+    }),
+  );
+  const [first] = members.flatMap(({ path }) => lacking.get(path) ?? []);
+  if (first && reports.every(({ skipped }) => skipped !== undefined)) throw first;
+  const rest = members.filter(({ path }) => lacking.has(path));
+  return mergeReports(reports, await runInRepos(rest, options, untagged));
 }

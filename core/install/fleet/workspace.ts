@@ -86,12 +86,12 @@ function foundMembers({ cwd, checkout }: Project): FoundRepository[] {
 export async function findWorkspace(session: Session): Promise<Workspace> {
   const project = findProject(session);
   const { cwd } = project;
-  const listing = await readRepositoryList(project);
-  const members = (listing ? listedMembers(listing) : foundMembers(project)).map((member) => ({
+  const list = await readRepositoryList(project);
+  const members = (list ? listedMembers(list) : foundMembers(project)).map((member) => ({
     ...member,
     path: pathBetween(cwd, member.folder),
   }));
-  return { root: listing?.root ?? cwd, cwd, members };
+  return { root: list?.root ?? cwd, cwd, members };
 }
 
 /** An empty folder counts, as a submodule that was never initialised leaves one. */

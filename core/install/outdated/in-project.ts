@@ -1,14 +1,12 @@
-/** A source inside the project has no commit to pin it, so it is read again and held against the lock. */
-
+/** A source inside the project has no commit to pin it, so it is read again and compared with the lock. */
 import { sameData } from "../../base/records.js";
 import { type LockedSource, renderingOf } from "../../formats/lock/lock.js";
 import type { Manifest } from "../../formats/manifest/manifest.js";
 import { withoutCredentials } from "../../sources/specifier.js";
 import { digestOf } from "../disk/cache.js";
 import type { ProjectState } from "../disk/project-state.js";
-import { addCopies } from "../render/contents.js";
 import type { LayerRef } from "../render/inputs.js";
-import { renderSource } from "../render/source.js";
+import { addCopies, renderSource } from "../render/source.js";
 import { mappingFilterOf } from "../resolve/mapping-filter.js";
 import { mapLayers } from "../resolve/mapping-rules.js";
 import { createSourceLoader } from "../resolve/source-loader.js";
@@ -37,9 +35,9 @@ export async function findOutdatedInProject(
   for (const [name, locked] of inProject) {
     const allowsMapping = locked.requiredBy && mappingFilterOf(lock.sources, name);
     const source = { ...(await loader.open(name, locked.request, {})), allowsMapping };
-    const asked = Object.values(source.offer.sources ?? {}).map((need) => ({
-      ...need,
-      url: withoutCredentials(need.url),
+    const asked = Object.values(source.offer.sources ?? {}).map((request) => ({
+      ...request,
+      url: withoutCredentials(request.url),
     }));
     const asksTheSame = sameData(asked, Object.values(locked.requires ?? {}));
     const mappedLayers = await mapLayers(source, mappingContext, sourcesUsedBy(manifest.local).has(name), []);

@@ -1,6 +1,5 @@
 /** An own stub or link gets a target's text only while it leads to the file that holds it. */
-
-import { ContextsError } from "../../base/error.js";
+import { ignoreContextsError } from "../../base/error.js";
 import { joinPath } from "../../base/paths.js";
 import { quoteAll } from "../../base/words.js";
 import { modeOf, namesInUse, type Target } from "../../formats/lock/lock.js";
@@ -11,7 +10,7 @@ import { createLinkFollower } from "../place/own-links.js";
 import type { OutdatedReason } from "./reason.js";
 
 /** The paths of a target at which `sync` would now put another output, or none. */
-async function rearranged({ project, disk, lock }: ProjectState, target: string, locked: Target): Promise<string[]> {
+async function changedPaths({ project, disk, lock }: ProjectState, target: string, locked: Target): Promise<string[]> {
   const outputs = locked.outputs ?? [];
   const kinds = new Map(outputs.map(({ path, kind }) => [path, kind]));
   const names = namesInUse(locked);
@@ -26,11 +25,9 @@ async function rearranged({ project, disk, lock }: ProjectState, target: string,
     canLieDeeper: true,
   });
   // Where a name has its own output, another place for that name was passed over on purpose.
-  const asPlaced = nameStates.map((nameState) => {
-    const path = joinPath(target, nameState.name);
-    return kinds.has(path) && kinds.get(path) !== "block"
-      ? { kind: "free" as const, name: nameState.name, path }
-      : nameState;
+  const asPlaced = nameStates.map((state) => {
+    const path = joinPath(target, state.name);
+    return kinds.has(path) && kinds.get(path) !== "block" ? { kind: "free" as const, name: state.name, path } : state;
   });
   const now = chooseOutputs({ target, mode: modeOf(lock.settings, target), nameStates: asPlaced });
   const blocks = new Set(now.flatMap(({ kind, path }) => (kind === "block" ? path : [])));
@@ -46,18 +43,9 @@ export async function findOutdatedLayout(
 ): Promise<OutdatedReason[]> {
   const reasons: OutdatedReason[] = [];
   for (const [target, locked] of targets) {
-    const paths = await rearranged(projectState, target, locked).catch((error: unknown) => {
-      if (error instanceof ContextsError) return [];
-      throw error;
-    });
-    const [path] = paths;
-    if (path !== undefined) {
-      reasons.push({
-        path,
-        message: `${quoteAll(paths)} would not get this folder's text exactly once`,
-        targets: [target],
-      });
-    }
+    const paths = (await changedPaths(projectState, target, locked).catch(ignoreContextsError)) ?? [];
+    const message = `${quoteAll(paths)} would not get this folder's text exactly once`;
+    if (paths[0] !== undefined) reasons.push({ path: paths[0], message, targets: [target] });
   }
   return reasons;
 }

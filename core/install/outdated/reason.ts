@@ -1,4 +1,4 @@
-/** One thing that has moved on since the lock was written. */
+/** One thing that has changed since the lock was written. */
 export interface OutdatedReason {
   readonly path: string;
   readonly message: string;

@@ -1,5 +1,4 @@
 /** Whether `sync` would write another lock, answered without opening a remote source. */
-
 import { compareText } from "../../base/paths.js";
 import { getOwn, sameData } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
@@ -8,14 +7,14 @@ import { dependsOnOwnFiles, hasManifest, isFromLocal, type Layer, type Lock } fr
 import { localMappingsOf, type Manifest } from "../../formats/manifest/manifest.js";
 import { withoutCredentials } from "../../sources/specifier.js";
 import { indexStateOf, isNotCheckedOut } from "../disk/index-state.js";
-import { findChangedLayers, inProjectFolderOf } from "../disk/local-layer.js";
+import { findChangedLayers, inProjectFolders } from "../disk/local-layer.js";
 import { lostManifestHint, type ProjectManifest } from "../disk/project.js";
 import type { ProjectState } from "../disk/project-state.js";
 import { matchFolders } from "../resolve/folders.js";
 import type { OutdatedReason } from "./reason.js";
 
-function targetsWith({ targets }: Lock, test: (layers: readonly Layer[], folder: string) => boolean): string[] {
-  return [...targets].filter(([folder, { layers }]) => test(layers, folder)).map(([folder]) => folder);
+function targetsWith({ targets }: Lock, test: (layers: readonly Layer[]) => boolean): string[] {
+  return [...targets].filter(([, { layers }]) => test(layers)).map(([folder]) => folder);
 }
 
 export function manifestReasons(path: string, manifest: Manifest, lock: Lock): OutdatedReason[] {
@@ -33,10 +32,8 @@ export function manifestReasons(path: string, manifest: Manifest, lock: Lock): O
       : locked?.requiredBy && names.includes(name);
     if (isSettled) continue;
     const family = withInherited(lock.sources, name);
-    differs(
-      `the source \`${name}\``,
-      targetsWith(lock, (layers) => layers.some(({ source }) => family.includes(source))),
-    );
+    const targets = targetsWith(lock, (layers) => layers.some(({ source }) => family.includes(source)));
+    differs(`the source \`${name}\``, targets);
   }
   const reordered = targetsWith(lock, (layers) => {
     if (layers.length === 1) return false;
@@ -49,10 +46,9 @@ export function manifestReasons(path: string, manifest: Manifest, lock: Lock): O
 
   const local = localMappingsOf(manifest);
   if (!sameData(local, lock.local?.mappings)) {
-    differs(
-      "`local`",
-      targetsWith(lock, (_, folder) => !sameData(getOwn(local, folder), getOwn(lock.local?.mappings, folder))),
-    );
+    const hasChanged = (folder: string): boolean =>
+      !sameData(getOwn(local, folder), getOwn(lock.local?.mappings, folder));
+    differs("`local`", [...lock.targets.keys()].filter(hasChanged));
   }
   return reasons;
 }
@@ -98,9 +94,8 @@ export async function findOutdatedReasons(
     ...(await folderReasons(projectState)),
     ...(await layoutReasons(projectState)),
   ];
-  const inProject = [...lock.sources].filter(
-    ([, source]) => inProjectFolderOf(project.root, source.request, source) !== undefined,
-  );
+  const folders = inProjectFolders(project.root, lock);
+  const inProject = [...lock.sources].filter(([source]) => folders.get(source) !== undefined);
   if (reasons.length > 0 || inProject.length === 0) return reasons;
   return (await import("./in-project.js")).findOutdatedInProject(projectState, manifest, new Map(inProject));
 }

@@ -1,7 +1,4 @@
 /** Turns the options of `add` into edits of the manifest, and checks them against what the source offers. */
-
-import type { ChangesResult } from "../../../schema/generated/output/changes.js";
-import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError, type Problem, rejectProblems } from "../../base/error.js";
 import { compareText, normalizePath, pathFault } from "../../base/paths.js";
 import { getOwn, sameData } from "../../base/records.js";
@@ -12,19 +9,15 @@ import { linkNamesEdit, sourceEdits } from "../../formats/manifest/common-edits.
 import type { ManifestEdit } from "../../formats/manifest/edit.js";
 import { DEFAULT_TAG, EVERY_TARGET } from "../../formats/manifest/manifest.js";
 import { linkNameFault, projectPathFault } from "../../formats/manifest/names.js";
-import type { PlacedResolution } from "../place/resolve-and-place.js";
 import { isDotFolder, isGlob, remapFolder } from "../resolve/folders.js";
 import { identifySource } from "../resolve/identify.js";
 import { type ManifestDraft, mappingContextOf, withEdits } from "../resolve/manifest-draft.js";
 import { mapLayers, tagOf } from "../resolve/mapping-rules.js";
-import { openSources } from "../resolve/open-sources.js";
+import { openSources, refuseUnreadableNodes } from "../resolve/open-sources.js";
 import type { ResolvedSource } from "../resolve/source-loader.js";
 import { checkTagExists, type Sources, sourcesUsedBy, withInheritedSources } from "../resolve/target-specs.js";
 import { rulesUnder, unknownRemaps, unknownTargets } from "../resolve/unknown-targets.js";
-import { refuseUnreadableNodes } from "../resolve/unreadable-nodes.js";
-import { duplicateSourceFindings } from "./duplicate-sources.js";
 import type { ChangeOptions } from "./plan.js";
-import { unsharedFolderFindings } from "./unshared-folder.js";
 
 export interface Choices {
   /** Folders to install; `*` is all. */
@@ -48,13 +41,6 @@ export interface AddOptions extends ChangeOptions, Choices {
   /** Lets a person narrow what a new source offers. Called with the choices that these options leave open. */
   readonly choose?: (offered: Choices) => Promise<Choices>;
 }
-
-const NOT_HIDDEN: Finding = {
-  code: "not-hidden",
-  severity: "warning",
-  message: "this folder is in no git repo, so nothing is hidden from git yet",
-  hint: "after `git init`, run `contexts install` before the first commit",
-};
 
 function checked(flag: string, written: string, faultOf: (path: string) => string | undefined): string {
   const fault = faultOf(normalizePath(written));
@@ -195,18 +181,4 @@ export async function addSource(start: ManifestDraft, options: AddOptions): Prom
     linkAs,
   });
   return { draft: await withEdits(draft, chosen), name, skipped };
-}
-
-export async function reviewAdd(
-  { name, skipped }: AddedSource,
-  { draft, resolution: { lock } }: PlacedResolution,
-  summary: Partial<ChangesResult>,
-): Promise<Partial<ChangesResult>> {
-  const findings = [
-    ...(summary.findings ?? []),
-    ...duplicateSourceFindings(lock, name),
-    ...(await unsharedFolderFindings(draft.project, lock, name)),
-    ...(lock.settings.commit === "none" && !draft.project.checkout ? [NOT_HIDDEN] : []),
-  ];
-  return { ...summary, skipped, findings };
 }

@@ -1,10 +1,11 @@
 /** How many bytes of instructions an agent gets in each folder: the installed text, and the own text beside it. */
 import type { Finding } from "../../../schema/generated/output.js";
 import { DEFAULT_LINK_NAMES } from "../../base/agent-files.js";
-import { chainTo, joinPath } from "../../base/paths.js";
-import { append } from "../../base/records.js";
+import { chainTo, compareText, joinPath, parentOf } from "../../base/paths.js";
+import { append, getOrAdd } from "../../base/records.js";
 import type { Lock } from "../../formats/lock/lock.js";
 import { gitOutput, LIST_VISIBLE, splitPaths } from "../../sources/git/checkout.js";
+import { CODEX_CHAIN_BYTES } from "../../tools/codex.js";
 import { asInstructionFile } from "../../tools/instruction-names.js";
 import { contentIn } from "../disk/found.js";
 import { inspect } from "../disk/inspect.js";
@@ -13,7 +14,6 @@ import { ownTextLookup, wholePaths } from "../disk/own-text-lookup.js";
 import { createOwnTextReader, listInstructionNames, readInstructionFile } from "../disk/own-text-reader.js";
 import type { Project } from "../disk/project.js";
 import { textOutputOf } from "../disk/wanted-outputs.js";
-import { budgetFindings } from "../resolve/budget.js";
 import { withAllBelow } from "../resolve/folders.js";
 
 /** A lock that is about to be written. */
@@ -89,4 +89,33 @@ export async function chainFindings(
   const isTarget = (folder: string): boolean => lock.targets.has(folder);
   const below = folders.filter((folder) => !isTarget(folder) && chainTo(folder).some(isTarget));
   return budgetFindings([...lock.targets.keys(), ...below], sizeOf, budget, incoming ? "warning" : "error");
+}
+
+/** From what each folder adds, the size of all the text from the root down to it. */
+export function chainSizes(sizeOf: (folder: string) => number): (folder: string) => number {
+  const chains = new Map<string, number>();
+  const measure = (folder: string): number => sizeOf(folder) + (folder === "." ? 0 : chainOf(parentOf(folder)));
+  const chainOf = (folder: string): number => getOrAdd(chains, folder, measure);
+  return chainOf;
+}
+
+/** One finding for each topmost of these folders whose chain passes the budget. `sizeOf` is what one folder adds. */
+export function budgetFindings(
+  folders: Iterable<string>,
+  sizeOf: (folder: string) => number,
+  budget: number | undefined,
+  severity: Finding["severity"],
+): Finding[] {
+  const limit = budget ?? CODEX_CHAIN_BYTES;
+  const all = new Set(folders);
+  const chainOf = chainSizes(sizeOf);
+  const isOver = (folder: string): boolean => all.has(folder) && chainOf(folder) > limit;
+  const topmost = [...all].filter((folder) => isOver(folder) && chainTo(folder).find(isOver) === folder);
+  return topmost.sort(compareText).map((path) => ({
+    code: "over-budget",
+    severity,
+    path,
+    message: `an agent in \`${path}\` gets ${chainOf(path).toLocaleString("en")} bytes, ${budget === undefined ? "and Codex reads only the first" : "over the budget of"} ${limit.toLocaleString("en")}`,
+    hint: "move detail into files that the text links to; `contexts why <folder>` lists the layers",
+  }));
 }

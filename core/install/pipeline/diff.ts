@@ -1,5 +1,4 @@
 /** The diffs of installed text: against the disk, or against the lock that an update would write. */
-
 import type { FileDiff } from "../../../schema/generated/output/diff.js";
 import type { Lock } from "../../formats/lock/lock.js";
 import { foundAt, readFound } from "../disk/found.js";

@@ -1,5 +1,4 @@
 /** Plans the changes that make the disk match the lock. */
-
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError, EXIT_CODES } from "../../base/error.js";

@@ -1,6 +1,5 @@
 /** The sources and targets of a lock, as commands show them. */
-
-import type { ListEntry, ListResult, SourceSummary } from "../../../schema/generated/output/list.js";
+import type { ListResult, SourceSummary } from "../../../schema/generated/output/list.js";
 import { chainOf, dependentsOf } from "../../formats/lock/dependencies.js";
 import { type Lock, namesInUse } from "../../formats/lock/lock.js";
 import { withoutCredentials } from "../../sources/specifier.js";
@@ -15,25 +14,21 @@ function requirementsOf(sources: Lock["sources"], name: string): SourceSummary["
 
 export function listLock({ sources, targets }: Lock): ListResult {
   return {
-    sources: [...sources].map(
-      ([name, { request, commit, resolved, requiredBy, tags = [] }]): SourceSummary => ({
-        name,
-        url: withoutCredentials(request.url),
-        wanted: request.version ?? request.ref,
-        resolved,
-        commit,
-        inherited: requiredBy && true,
-        requiredBy: requirementsOf(sources, name),
-        tags,
-      }),
-    ),
-    entries: [...targets].map(
-      ([target, locked]): ListEntry => ({
-        target,
-        tag: locked.tag,
-        linkedAs: namesInUse(locked),
-        layers: locked.layers,
-      }),
-    ),
+    sources: [...sources].map(([name, { request, commit, resolved, requiredBy, tags = [] }]) => ({
+      name,
+      url: withoutCredentials(request.url),
+      wanted: request.version ?? request.ref,
+      resolved,
+      commit,
+      inherited: requiredBy && true,
+      requiredBy: requirementsOf(sources, name),
+      tags,
+    })),
+    entries: [...targets].map(([target, locked]) => ({
+      target,
+      tag: locked.tag,
+      linkedAs: namesInUse(locked),
+      layers: locked.layers,
+    })),
   };
 }

@@ -1,10 +1,9 @@
-/** The end of every command that installs: differences become a plan, which is shown or carried out. */
-
+/** Turns the differences between the disk and a lock into a plan, for every command that installs. */
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
 import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
 import { apply } from "../disk/apply.js";
 import { type Change, inOrder, write } from "../disk/changes.js";
-import type { Difference } from "../disk/compare.js";
+import type { Difference, Transition } from "../disk/compare.js";
 import { indexStateOf } from "../disk/index-state.js";
 import type { Disk } from "../disk/inspect.js";
 import { journalFor, journalPaths, lacksEntries } from "../disk/journal.js";
@@ -22,7 +21,6 @@ import {
 } from "../disk/privacy.js";
 import type { Project } from "../disk/project.js";
 import { selfIgnoreChanges } from "../disk/self-ignore.js";
-import type { Transition } from "../disk/transition.js";
 import { refuseOutsideCheckout, refuseOverlooked } from "../disk/uncommittable.js";
 import { firstLinkTo } from "../disk/unlinked-files.js";
 import { shownAs } from "../disk/wanted-outputs.js";
@@ -87,10 +85,10 @@ async function applyPlan(
   hiding: PathsToHide,
 ): Promise<void> {
   const { project, disk, lock } = transition;
-  const wishes = await findIndexUpdates(transition, changes);
+  const indexUpdates = await findIndexUpdates(transition, changes);
   async function alignIndex(): Promise<void> {
-    if (project.checkout && wishes) {
-      await (await import("../../sources/git/link-copies.js")).updateIndex(project.checkout, wishes);
+    if (project.checkout && indexUpdates) {
+      await (await import("../../sources/git/link-copies.js")).updateIndex(project.checkout, indexUpdates);
     }
   }
   const journal = journalChanges(input, changes);
@@ -103,7 +101,7 @@ async function applyPlan(
       changes: inOrder([
         ...selfIgnoreChanges(disk, next?.lock, changes),
         ...journal,
-        ...(wishes ? withPlaceholders(changes, wishes) : changes),
+        ...(indexUpdates ? withPlaceholders(changes, indexUpdates) : changes),
       ]),
       ownFolders: foldersLeft(transition),
       beforeFirstRename: alignIndex,

@@ -1,5 +1,4 @@
-/** `add`, `remove`, `update` and `sync` differ only in how they edit the manifest and which pins they release. */
-
+/** `add`, `remove`, `update` and `sync` differ only in how they edit the manifest and which pins they unlock. */
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { formatLock } from "../../formats/lock/format.js";
@@ -18,26 +17,24 @@ import { type PlacedResolution, type PlaceOptions, resolveAndPlace } from "../pl
 import { conversionChanges, overtakenFiles } from "../resolve/convert.js";
 import { folderExists } from "../resolve/folders.js";
 import { type ManifestDraft, mappingContextOf, openManifestDraft } from "../resolve/manifest-draft.js";
-import { openSources } from "../resolve/open-sources.js";
+import { openSources, refuseUnreadableNodes } from "../resolve/open-sources.js";
 import { createSourceLoader } from "../resolve/source-loader.js";
 import { rulesUnder, unknownTargets } from "../resolve/unknown-targets.js";
-import { refuseUnreadableNodes } from "../resolve/unreadable-nodes.js";
 import { checkResolved } from "../trust/gate.js";
 import { chainFindings } from "./chain-size.js";
-import { conflictFindings } from "./conflicts.js";
 import { execute } from "./execute.js";
-import { hiddenFindings } from "./findings.js";
+import { conflictFindings, hiddenFindings } from "./findings.js";
 import { type ChangeOptions, type InstallPlan, toInstallPlan } from "./plan.js";
 import { overrideFindings, summarizeChanges } from "./summary.js";
 
 export interface ReconcileRequest {
   readonly command: "add" | "remove" | "sync" | "update";
-  /** Edits the manifest and releases pins. */
+  /** Edits the manifest and unlocks pins. */
   readonly prepare: (draft: ManifestDraft) => Promise<ManifestDraft>;
   readonly filterDifferences?: DifferenceFilter;
   /** Files of the user's to write in the same plan. */
   readonly more?: (disk: Disk) => readonly Change[];
-  /** May refuse the outcome, or add to what is said of it. */
+  /** May refuse the outcome. What it returns goes into the result, with its findings after the others. */
   readonly review?: (placed: PlacedResolution, summary: Partial<ChangesResult>) => Promise<Partial<ChangesResult>>;
 }
 
@@ -77,11 +74,11 @@ function placeOptionsFor(
 async function planReconcile(
   opened: ManifestDraft,
   options: ChangeOptions,
-  intent: ReconcileRequest,
+  request: ReconcileRequest,
 ): Promise<InstallPlan> {
   const { draft: start, findings: renames } = await withRenames(opened);
   const { project, disk, index, locks, saved, loader } = start;
-  const placeOptions = placeOptionsFor(intent, options);
+  const placeOptions = placeOptionsFor(request, options);
   const journal = readJournal(project, disk, locks.text);
   const isOursByLock = createOwnership(project, disk, [...locks.sides, ...journal]);
   const overtaken = await overtakenFiles(disk, locks, loader);
@@ -90,7 +87,7 @@ async function planReconcile(
     (await isOursByLock(output)) ||
     (locks.sides.length > 1 && (await import("../place/installed-text.js")).isMergeOfSides(start, output));
   const history = locks.sides.length > 0 ? locks.sides : journal;
-  const prepared = await intent.prepare(start);
+  const prepared = await request.prepare(start);
   await refuseUnreadableNodes(prepared);
   const placed = await resolveAndPlace(prepared, { ...placeOptions, isOurs, history });
   const { draft, resolution, placement } = placed;
@@ -141,17 +138,18 @@ async function planReconcile(
       })),
     ],
   };
+  const reviewed = await request.review?.(placed, summary);
   return toInstallPlan({
     project,
     disk,
-    command: intent.command,
+    command: request.command,
     edits: options.force ? "set-aside" : "refuse",
     next: { lock, text, caches },
     replaced: locks.sides,
-    differences: intent.filterDifferences?.(differences) ?? differences,
+    differences: request.filterDifferences?.(differences) ?? differences,
     contents,
     more: [
-      ...(intent.more?.(disk) ?? []),
+      ...(request.more?.(disk) ?? []),
       ...placement.changes,
       ...ownFiles,
       ...conversionChanges(disk, locks),
@@ -159,14 +157,14 @@ async function planReconcile(
       ...recordChange(disk, LOCK_NAME, locks.text, text),
     ],
     personal: placement.personal,
-    summary: (await intent.review?.(placed, summary)) ?? summary,
+    summary: { ...summary, ...reviewed, findings: [summary.findings ?? [], reviewed?.findings ?? []].flat() },
   });
 }
 
-export async function reconcile(options: ChangeOptions, intent: ReconcileRequest): Promise<ChangesResult> {
+export async function reconcile(options: ChangeOptions, request: ReconcileRequest): Promise<ChangesResult> {
   const project = findProject(options);
   const loader = createSourceLoader(project, options);
   return execute(project, options, async () =>
-    planReconcile(await openManifestDraft(project, loader), options, intent),
+    planReconcile(await openManifestDraft(project, loader), options, request),
   );
 }

@@ -1,5 +1,4 @@
 /** Turns the arguments of `remove` into edits of the manifest. */
-
 import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
 import { quoteAll } from "../../base/words.js";

@@ -1,5 +1,4 @@
 /** Plans the removal of all that is installed. */
-
 import { joinPath } from "../../base/paths.js";
 import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
 import { localEdit } from "../../formats/manifest/common-edits.js";
@@ -7,11 +6,14 @@ import { editManifest } from "../../formats/manifest/edit.js";
 import { EMPTY_MANIFEST, LOCAL, splitLocalFile } from "../../formats/manifest/manifest.js";
 import { commentsIn } from "../../formats/manifest/yaml-data.js";
 import { type Backup, backupPath, type Change, recordChange, write } from "../disk/changes.js";
-import { compare } from "../disk/compare.js";
+import { compare, type Difference } from "../disk/compare.js";
 import { formerOutputs } from "../disk/former-outputs.js";
+import { textAround } from "../disk/found.js";
 import { indexStateOf } from "../disk/index-state.js";
-import { type Disk, holdsText, inspect } from "../disk/inspect.js";
+import { type Disk, holdsText, inspect, modeAt } from "../disk/inspect.js";
+import { withoutMarkers } from "../disk/instruction-block.js";
 import { readJournal } from "../disk/journal.js";
+import { realPathOf } from "../disk/local-layer.js";
 import { createOwnership } from "../disk/ownership.js";
 import { type Project, readManifest } from "../disk/project.js";
 import { readLockfile } from "../disk/read-lockfile.js";
@@ -19,7 +21,6 @@ import { textOutputOf } from "../disk/wanted-outputs.js";
 import { adoptedLayers } from "../place/adopt.js";
 import { conversionChanges, withBackups } from "../resolve/convert.js";
 import { findFolderRenames } from "../resolve/renames.js";
-import { keepText } from "./keep-text.js";
 import { type ChangeOptions, type InstallPlan, NO_CHANGES, toInstallPlan } from "./plan.js";
 
 export interface ResetOptions extends ChangeOptions {
@@ -108,4 +109,33 @@ export async function planReset(project: Project, options: ResetOptions): Promis
     more: [...kept.changes, ...changes, ...conversionChanges(disk, locks), ...lockDeletion],
     summary: { backups, targets: [...targets].map((target) => ({ target, change: "removed" })) },
   });
+}
+
+/** For `--keep`, turns the installed text into plain files, edits included. Its `differences` are still to be removed. */
+function keepText(disk: Disk, differences: readonly Difference[]): { differences: Difference[]; changes: Change[] } {
+  const changes: Change[] = [];
+  const read = new Set<string>();
+  for (const { output, found, owner } of differences.filter((one) => one.output.role === "entry")) {
+    const { path } = output;
+    if (found.kind === "damaged") throw found.error;
+    const isOurLink = found.kind === "link" && owner === "us";
+    const holder = isOurLink
+      ? realPathOf(disk.root, path)
+      : output.kind === "block" && found.kind === "file"
+        ? path
+        : undefined;
+    if (holder === undefined) {
+      if (isOurLink) changes.push({ phase: "unlink", action: "delete", path });
+      continue;
+    }
+    read.add(holder);
+    const content = withoutMarkers(holder, textAround(disk, holder));
+    changes.push(write(disk, "entry", path, { kind: "file", content, mode: modeAt(disk, holder) }));
+  }
+  return {
+    changes,
+    differences: differences
+      .filter(({ output }) => output.role !== "entry" && output.role !== "linked")
+      .map((difference) => (read.has(difference.output.path) ? { ...difference, owner: "us" } : difference)),
+  };
 }

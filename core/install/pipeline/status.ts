@@ -1,5 +1,4 @@
 /** Compares the disk with the lock, and the lock with the manifest. */
-
 import type { State, StatusEntry, StatusResult } from "../../../schema/generated/output/status.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
@@ -21,8 +20,7 @@ import { readManifest } from "../disk/project.js";
 import { checkCaches, compareWithLock, type ProjectState } from "../disk/project-state.js";
 import { namesOfFile, outputsOf } from "../disk/wanted-outputs.js";
 import { findOutdatedReasons } from "../outdated/reasons.js";
-import { conflictFindings } from "./conflicts.js";
-import { absentCacheFinding, hiddenFindings } from "./findings.js";
+import { absentCacheFinding, conflictFindings, hiddenFindings } from "./findings.js";
 
 export interface StatusOptions extends Session {
   /** Also ask upstream whether an update would change an installed byte. */
@@ -50,13 +48,13 @@ function statusEntries(
   stateInLock: (target: string) => State,
 ): StatusEntry[] {
   const states = new Map<string, State>();
-  function note(output: Output, state: State): void {
+  function setState(output: Output, state: State): void {
     const names = output.kind === "link" ? [output.path] : namesOfFile(output, lock);
     for (const name of names) if (name === output.path || !states.has(name)) states.set(name, state);
   }
   const inConflict = unmerged.size > 0 ? outputsOf(lock, "links").filter(({ path }) => unmerged.has(path)) : [];
-  for (const difference of differences) if (!difference.leaving) note(difference.output, stateOf(disk, difference));
-  for (const output of inConflict) if (!states.has(output.path)) note(output, "modified");
+  for (const difference of differences) if (!difference.leaving) setState(difference.output, stateOf(disk, difference));
+  for (const output of inConflict) if (!states.has(output.path)) setState(output, "modified");
 
   const holdsCopies = knownLinkSupport(disk) === "copies";
   return [...lock.targets].flatMap(([target, locked]) => {
@@ -121,12 +119,8 @@ function tagFindings(lock: Lock, tag: string): Finding[] {
   const offering = [...sources].filter(
     ([, { tags }]) => tag === DEFAULT_TAG || !hasManifest(lock) || tags?.includes(tag),
   );
-  if (offering.length === 0) {
-    requireTag(
-      tag,
-      [...sources.values()].flatMap(({ tags = [] }) => tags),
-    );
-  }
+  const offered = [...sources.values()].flatMap(({ tags = [] }) => tags);
+  if (offering.length === 0) requireTag(tag, offered);
   return offering.flatMap(([name, { request, requiredBy }]) => {
     // Under the root profile, the tag of an inherited source is the choice of the source that requires it.
     if (requiredBy && tag === DEFAULT_TAG) return [];

@@ -1,6 +1,5 @@
 /** What `update` says about the lock that it would write. */
-
-import type { ChangesResult } from "../../../schema/generated/output/changes.js";
+import type { ChangesResult, TargetChange } from "../../../schema/generated/output/changes.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { quoteAll } from "../../base/words.js";
 import { hasManifest } from "../../formats/lock/lock.js";
@@ -30,18 +29,11 @@ const OFFLINE_NOTE: Finding = {
 };
 
 /** A source has one commit, so updating one of its targets moves the others too. */
-function othersFindings(
-  draft: ManifestDraft,
-  only: readonly string[],
-  { targets = [] }: Partial<ChangesResult>,
-): Finding[] {
+function othersFindings(draft: ManifestDraft, only: readonly string[], changes: readonly TargetChange[]): Finding[] {
   const named = [...selectSources(draft, only).values()];
-  const others = named.includes("all")
-    ? []
-    : targets.map(({ target }) => target).filter((target) => !named.flat().includes(target));
-  return others.length > 0
-    ? [{ code: "also-moves", severity: "note", message: `the same commit also changes ${quoteAll(others)}` }]
-    : [];
+  const others = changes.map(({ target }) => target).filter((target) => !named.flat().includes(target));
+  if (named.includes("all") || others.length === 0) return [];
+  return [{ code: "also-moves", severity: "note", message: `the same commit also changes ${quoteAll(others)}` }];
 }
 
 /** What `check` passes or fails on. */
@@ -60,19 +52,20 @@ export async function reviewUpdate(
   const movePins = movesPins(options);
   const hasRanges = movePins && Object.values(draft.manifest.sources).some(({ version }) => version);
   const findings = [
-    ...(summary.findings ?? []),
-    ...(movePins ? othersFindings(draft, only, summary) : []),
+    ...(movePins ? othersFindings(draft, only, summary.targets ?? []) : []),
     ...(movePins && options.offline ? [OFFLINE_NOTE] : []),
-    ...(hasRanges && !options.offline ? await (await import("./versions.js")).outOfRangeFindings(draft) : []),
+    ...(hasRanges && !options.offline ? await (await import("../resolve/latest.js")).outOfRangeFindings(draft) : []),
   ];
   const [before] = draft.locks.sides;
   const copiesChange = before !== undefined && hasManifest(before) && changedCopies(before, resolution.lock).length > 0;
   const versions =
-    check && movePins ? await (await import("./versions.js")).compareVersions(draft, resolution.lock) : undefined;
+    check && movePins
+      ? await (await import("../resolve/latest.js")).compareVersions(draft, resolution.lock)
+      : undefined;
   const updated = withoutConversions(summary.targets ?? [], before, resolution.lock);
   const targets = check ? updated : summary.targets;
   const differs = updated.length > 0 || copiesChange;
   const isAskedFor = tag !== undefined || ref !== undefined || !before || !hasManifest(before);
   const updatesAvailable = differs && (isAskedFor || isFromUpstream(updated, before, resolution.lock));
-  return { ...summary, targets, findings, versions, updatesAvailable, needsSync: differs && !updatesAvailable };
+  return { targets, findings, versions, updatesAvailable, needsSync: differs && !updatesAvailable };
 }

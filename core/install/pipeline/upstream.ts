@@ -19,21 +19,11 @@ export async function checkUpstream({ project, lock }: ProjectState, session: Se
   const draft = await openManifestDraft(project, createSourceLoader(project, session));
   const next = await resolveDraft(await unlockPins(draft, { movePins: true }));
   const changes = withoutConversions(changedTargets(lock, next.lock), lock, next.lock);
-  const stale = (message: string): Finding => ({
-    code: "stale",
-    severity: "error",
-    message,
-    hint: "run `contexts update`",
-  });
-  return {
-    stale: new Set(changes.map(({ target }) => target)),
-    findings: [
-      ...changes
-        .filter(({ change }) => change === "added")
-        .map(({ target }) => stale(`upstream has new context for \`${target}\``)),
-      ...(hasManifest(lock) ? changedCopies(lock, next.lock) : []).map((name) =>
-        stale(`upstream has changed files of \`${name}\` that agents may open`),
-      ),
-    ],
-  };
+  const added = changes.flatMap(({ target, change }) => (change === "added" ? target : []));
+  const copies = hasManifest(lock) ? changedCopies(lock, next.lock) : [];
+  const findings = [
+    ...added.map((target) => `upstream has new context for \`${target}\``),
+    ...copies.map((name) => `upstream has changed files of \`${name}\` that agents may open`),
+  ].map((message): Finding => ({ code: "stale", severity: "error", message, hint: "run `contexts update`" }));
+  return { stale: new Set(changes.map(({ target }) => target)), findings };
 }

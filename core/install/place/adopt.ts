@@ -1,5 +1,4 @@
 /** Telling which of the project's own text an install has taken over, or would repeat. */
-
 import { posix } from "node:path";
 import { joinPath, parentOf } from "../../base/paths.js";
 import { withoutBom } from "../../base/text.js";
@@ -16,7 +15,7 @@ export function normalizedText(text: string): string {
 
 /**
  * How much of an own file the incoming texts say too, from 0 to 1. After `import` it is all of it, and an agent
- * would read everything twice. Moving a text may re-aim a link or put backticks round an import, so
+ * would read everything twice. Moving a text may rewrite a link or put backticks round an import, so
  * backticks and the folders in a link are no difference.
  */
 export function shareRepeated(own: string, linkAs: readonly string[], incoming: readonly string[]): number {

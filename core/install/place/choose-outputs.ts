@@ -42,7 +42,7 @@ export interface ChooseOutputsInput {
 
 /** The own files that need a block: all but those that import another name, for tools that all follow imports. */
 function hostsAmong(nameStates: readonly LinkNameState[]): OwnFileState[] {
-  const owns = nameStates.filter((nameState) => nameState.kind === "own");
+  const owns = nameStates.filter((state) => state.kind === "own");
   const at = (path: string): LinkNameState | undefined =>
     nameStates.find((other) => other.path === path || (other.kind === "own" && other.file === path));
   const importsOf = ({ file, imports }: OwnFileState): LinkNameState[] => {
@@ -73,8 +73,8 @@ function wholeOutputs(
 }
 
 /** The blocks come first, and a file before the links to it. */
-export function chooseOutputs(arranging: ChooseOutputsInput): TargetOutput[] {
-  const { target, mode, nameStates, avoidsSubfolders } = arranging;
+export function chooseOutputs(input: ChooseOutputsInput): TargetOutput[] {
+  const { target, mode, nameStates, avoidsSubfolders } = input;
   const free = nameStates.filter(({ kind }) => kind === "free").map(({ name }) => name);
   const hosts = hostsAmong(nameStates);
   const blocks = hosts.map(({ file }): TargetOutput => ({ kind: "block", path: file }));
@@ -83,7 +83,7 @@ export function chooseOutputs(arranging: ChooseOutputsInput): TargetOutput[] {
   const isStub = ({ imports }: OwnFileState): boolean => nameStates.some(({ path }) => imports.includes(path));
   const to = (reachable.find((host) => !isStub(host)) ?? reachable[0])?.file;
   if (to === undefined) {
-    return [...blocks, ...(free.length > 0 || blocks.length === 0 ? wholeOutputs(arranging, free) : [])];
+    return [...blocks, ...(free.length > 0 || blocks.length === 0 ? wholeOutputs(input, free) : [])];
   }
   const forFreeName = (name: string): TargetOutput => {
     const path = joinPath(target, name);

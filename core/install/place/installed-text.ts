@@ -1,5 +1,5 @@
 /** The texts that earlier runs wrote, made again from their locks. */
-import { ContextsError } from "../../base/error.js";
+import { ignoreContextsError } from "../../base/error.js";
 import type { Lock } from "../../formats/lock/lock.js";
 import { foundAt, readFound } from "../disk/found.js";
 import { isMergeOf } from "../disk/merged.js";
@@ -15,13 +15,9 @@ export async function installedText(
   output: Output,
 ): Promise<string | undefined> {
   if (output.text !== undefined) return output.text;
-  try {
-    const recovery = await recover({ project, disk, lock, lockText: "" }, loader, { files: [output], caches: [] });
-    return recovery.contents.get(output.sha256)?.toString();
-  } catch (error) {
-    if (error instanceof ContextsError) return undefined;
-    throw error;
-  }
+  const state = { project, disk, lock, lockText: "" };
+  const recovery = await recover(state, loader, { files: [output], caches: [] }).catch(ignoreContextsError);
+  return recovery?.contents.get(output.sha256)?.toString();
 }
 
 /**

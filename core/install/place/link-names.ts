@@ -49,8 +49,8 @@ function spellingOf(disk: Disk, path: string): string | undefined {
 
 function locateName({ disk, target, names, canLieDeeper }: LinkNameQuery, name: string): string {
   const others = canLieDeeper ? alternatePathsOf(name).filter((other) => !names.includes(other)) : [];
-  for (const place of [name, ...others]) {
-    const path = spellingOf(disk, joinPath(target, place));
+  for (const location of [name, ...others]) {
+    const path = spellingOf(disk, joinPath(target, location));
     if (path !== undefined) return path;
   }
   return joinPath(target, name);
@@ -81,56 +81,56 @@ function servesOnlyAgents({ target, names }: LinkNameQuery, file: string): boole
 
 function ownFileState(
   { disk, newOwnFiles }: LinkNameQuery,
-  place: NameLocation,
+  location: NameLocation,
   file: string,
   link?: string,
 ): LinkNameState {
   const text = newOwnFiles.get(file) ?? ownTextOf(file, textAround(disk, file));
-  return { ...place, kind: "own", file, imports: importsIn(file, text), link };
+  return { ...location, kind: "own", file, imports: importsIn(file, text), link };
 }
 
 /** `undefined` for a link that must give way to ours. */
 async function linkState(
-  search: LinkNameQuery,
-  places: readonly NameLocation[],
-  place: NameLocation,
+  query: LinkNameQuery,
+  locations: readonly NameLocation[],
+  location: NameLocation,
   link: OwnLink,
 ): Promise<LinkNameState | undefined> {
-  const { disk, newOwnFiles } = search;
+  const { disk, newOwnFiles } = query;
   const { chain, value, leavesProject } = link;
-  if (chain.includes(place.path)) return undefined;
-  const names = chain.filter((next) => places.some(({ path }) => path === next));
+  if (chain.includes(location.path)) return undefined;
+  const names = chain.filter((next) => locations.some(({ path }) => path === next));
   for (const next of names) {
-    if (newOwnFiles.has(next)) return ownFileState(search, place, next, value);
-    if (!(await isTheProjects(search, next))) return { ...place, kind: "alias" };
+    if (newOwnFiles.has(next)) return ownFileState(query, location, next, value);
+    if (!(await isTheProjects(query, next))) return { ...location, kind: "alias" };
   }
   const end = leavesProject ? undefined : chain.at(-1);
-  if (end !== undefined && disk.at(end).kind === "file" && servesOnlyAgents(search, end)) {
-    return ownFileState(search, place, end, value);
+  if (end !== undefined && disk.at(end).kind === "file" && servesOnlyAgents(query, end)) {
+    return ownFileState(query, location, end, value);
   }
   // A link through another name follows that name to wherever it will lead.
-  return names.length > 0 ? { ...place, kind: "alias" } : undefined;
+  return names.length > 0 ? { ...location, kind: "alias" } : undefined;
 }
 
-export async function inspectLinkNames(search: LinkNameQuery): Promise<InspectedLinkNames> {
-  const { follow, target, names, newOwnFiles } = search;
-  const places = names.map((name) => ({ name, path: locateName(search, name) }));
+export async function inspectLinkNames(query: LinkNameQuery): Promise<InspectedLinkNames> {
+  const { follow, target, names, newOwnFiles } = query;
+  const locations = names.map((name) => ({ name, path: locateName(query, name) }));
   const replacedLinks: ReplacedLink[] = [];
 
-  async function nameStateOf(place: NameLocation): Promise<LinkNameState> {
-    const { name, path } = place;
-    if (newOwnFiles.has(path)) return ownFileState(search, place, path);
+  async function nameStateOf(location: NameLocation): Promise<LinkNameState> {
+    const { name, path } = location;
+    if (newOwnFiles.has(path)) return ownFileState(query, location, path);
     const free: LinkNameState = { kind: "free", name, path: joinPath(target, name) };
-    if (!(await isTheProjects(search, path))) return free;
+    if (!(await isTheProjects(query, path))) return free;
     const link = await follow(path);
-    const nameState = link ? await linkState(search, places, place, link) : ownFileState(search, place, path);
-    if (nameState || !link) return nameState ?? free;
-    if (path === free.path) replacedLinks.push({ ...place, ...link });
+    const state = link ? await linkState(query, locations, location, link) : ownFileState(query, location, path);
+    if (state || !link) return state ?? free;
+    if (path === free.path) replacedLinks.push({ ...location, ...link });
     // A link in another letter case stays, and leaves no room for ours.
-    return path !== free.path && parentOf(path) === parentOf(free.path) ? { ...place, kind: "alias" } : free;
+    return path !== free.path && parentOf(path) === parentOf(free.path) ? { ...location, kind: "alias" } : free;
   }
 
   const nameStates: LinkNameState[] = [];
-  for (const place of places) nameStates.push(await nameStateOf(place));
+  for (const location of locations) nameStates.push(await nameStateOf(location));
   return { nameStates, replacedLinks };
 }

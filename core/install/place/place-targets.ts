@@ -1,5 +1,4 @@
 /** Looks at the folder of each target, and decides its outputs and what of the project's they replace. */
-
 import { readIfPresent } from "../../base/files.js";
 import { joinPath, leadsOut, pathBetween } from "../../base/paths.js";
 import { modeOf, namesInUse, RENDERED_NAME, type Target, targetOutputs } from "../../formats/lock/lock.js";
@@ -15,7 +14,7 @@ import { emptyPlacement, type Placement, type PlacementContext, previousTargetOf
 import { findNpmPackage, refusePacked } from "./private-packing.js";
 import { adoptRepeated, findPersonal, freeLinkNames } from "./replace.js";
 
-/** An import is read from the file that holds it, and ours are aimed from the target's folder. */
+/** An import is read from the file that holds it, and ours are relative to the target's folder. */
 const readsFromAnywhere = (resolution: Resolution, target: string): boolean =>
   !/(?:^|\s)@\.\.?\//.test(textOf(resolution, target));
 
@@ -44,22 +43,21 @@ async function ignoredNames(
   return ignored;
 }
 
-async function lookAt(
-  placementContext: PlacementContext,
+async function inspectTarget(
+  context: PlacementContext,
   placement: Placement,
   follow: FollowLink,
   target: string,
   names: readonly string[],
 ): Promise<InspectedLinkNames> {
-  const { draft, resolution, isOurs, history } = placementContext;
+  const { draft, resolution, isOurs, history } = context;
   const before = history.flatMap(({ settings, targets }) =>
     targets.has(target) ? targetOutputs(settings, target, targets.get(target) as Target) : [],
   );
   const installed = new Set(before.flatMap(({ kind, path }) => (kind === "block" ? [] : path)));
   const newOwnFiles = new Map<string, string>();
-  const earlier = placementContext.keepsAdditions ? previousTargetOf(history, target) : undefined;
-  const found =
-    earlier && (await (await import("./new-own-files.js")).findNewOwnFiles(placementContext, target, earlier));
+  const earlier = context.keepsAdditions ? previousTargetOf(history, target) : undefined;
+  const found = earlier && (await (await import("./new-own-files.js")).findNewOwnFiles(context, target, earlier));
   for (const [path, own] of found ?? []) {
     if (own === "replaced") installed.delete(path);
     else if (names.some((name) => joinPath(target, name) === path)) {
@@ -71,30 +69,30 @@ async function lookAt(
   return inspectLinkNames({ disk: draft.disk, isOurs, follow, target, names, installed, newOwnFiles, canLieDeeper });
 }
 
-export async function placeTargets(placementContext: PlacementContext, targets: readonly string[]): Promise<Placement> {
-  const { draft, resolution, history } = placementContext;
+export async function placeTargets(context: PlacementContext, targets: readonly string[]): Promise<Placement> {
+  const { draft, resolution, history } = context;
   const placement = emptyPlacement();
-  const ignored = await ignoredNames(placementContext, targets);
+  const ignored = await ignoredNames(context, targets);
   const follow = createLinkFollower(draft.disk, draft.project.checkout);
   const linkAsOf = (target: string): string[] => (resolution.lock.targets.get(target) as Target).linkAs;
 
   const folders = new Map<string, InspectedLinkNames>();
   for (const target of targets) {
     const names = linkAsOf(target).filter((name) => !ignored.get(target)?.some((one) => one.name === name));
-    folders.set(target, await lookAt(placementContext, placement, follow, target, names));
+    folders.set(target, await inspectTarget(context, placement, follow, target, names));
   }
-  const personal = await findPersonal(placementContext, [...folders.values()]);
+  const personal = await findPersonal(context, [...folders.values()]);
 
   const findExclusion = createExclusionFinder(draft.disk);
   const exclusions = new Map<string, Exclusion>();
   for (const [target, inspected] of folders) {
-    const room = await freeLinkNames(placementContext, placement, personal, target, inspected);
+    const freed = await freeLinkNames(context, placement, personal, target, inspected);
     const exclusion = await findExclusion(
       target,
-      room.nameStates.map(({ name }) => name),
+      freed.nameStates.map(({ name }) => name),
     );
     if (exclusion) exclusions.set(target, exclusion);
-    const nameStates = room.nameStates.filter(
+    const nameStates = freed.nameStates.filter(
       ({ kind, name }) => kind !== "free" || (exclusion?.names.includes(name) ?? true),
     );
     const mode = modeOf(resolution.lock.settings, target);
@@ -108,15 +106,15 @@ export async function placeTargets(placementContext: PlacementContext, targets: 
       avoidsSubfolders: !readsFromAnywhere(resolution, target),
     });
     if (isPrivate) await refusePacked(draft.disk, outputs);
-    for (const name of room.adopted.flatMap(({ names }) => names)) placement.taken.add(joinPath(target, name));
-    const adopted = [...room.adopted, ...adoptRepeated(placementContext, placement, target, outputs)];
+    for (const name of freed.adopted.flatMap(({ names }) => names)) placement.taken.add(joinPath(target, name));
+    const adopted = [...freed.adopted, ...adoptRepeated(context, placement, target, outputs)];
     for (const { kind, path } of nameStates) if (kind !== "free") placement.stubs.add(path);
-    const leftOut = linkAsOf(target).filter((name) => !nameStates.some((nameState) => nameState.name === name));
+    const leftOut = linkAsOf(target).filter((name) => !nameStates.some((state) => state.name === name));
     placement.targets.set(target, { outputs, adopted, leftOut });
   }
 
   // Each is said once, when the target gets this layout.
-  const isNews = (target: string): boolean => {
+  const isNewLayout = (target: string): boolean => {
     const earlier = previousTargetOf(history, target);
     return (
       !earlier ||
@@ -125,8 +123,8 @@ export async function placeTargets(placementContext: PlacementContext, targets: 
     );
   };
   placement.findings.push(
-    ...ignoredNameFindings([...ignored.values()].flat().filter(({ target }) => isNews(target))),
-    ...exclusionFindings(new Map([...exclusions].filter(([target]) => isNews(target)))),
+    ...ignoredNameFindings([...ignored.values()].flat().filter(({ target }) => isNewLayout(target))),
+    ...exclusionFindings(new Map([...exclusions].filter(([target]) => isNewLayout(target)))),
   );
   return placement;
 }

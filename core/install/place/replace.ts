@@ -20,7 +20,7 @@ import { type Placement, type PlacementContext, previousTargetOf } from "./place
 async function findIgnoredTexts({ draft }: PlacementContext, all: readonly InspectedLinkNames[]): Promise<string[]> {
   const { checkout } = draft.project;
   const texts = all.flatMap(({ nameStates, replacedLinks }) => [
-    ...nameStates.filter((nameState) => nameState.kind === "own"),
+    ...nameStates.filter((state) => state.kind === "own"),
     ...replacedLinks.flatMap(({ path, chain }) => chain.slice(-1).map((file) => ({ path, file }))),
   ]);
   // What a private install has hidden comes back into sight when `commit` changes.
@@ -32,16 +32,15 @@ async function findIgnoredTexts({ draft }: PlacementContext, all: readonly Inspe
 
 /** The own files and links whose text git ignores or lies outside the project. They stop a run without `--force`. */
 export async function findPersonal(
-  placementContext: PlacementContext,
+  context: PlacementContext,
   all: readonly InspectedLinkNames[],
 ): Promise<Set<string>> {
   const outside = all.flatMap(({ replacedLinks }) =>
     replacedLinks.flatMap(({ path, leavesProject }) => (leavesProject ? path : [])),
   );
-  const ignored =
-    placementContext.resolution.lock.settings.commit === "none" ? [] : await findIgnoredTexts(placementContext, all);
+  const ignored = context.resolution.lock.settings.commit === "none" ? [] : await findIgnoredTexts(context, all);
   const personal = new Set([...outside, ...ignored]);
-  if (personal.size === 0 || placementContext.setsAside !== "none") return personal;
+  if (personal.size === 0 || context.setsAside !== "none") return personal;
   throw new ContextsError(
     "personal",
     `${quoteAll(personal)}: git ignores this text, or it lies outside the project, so using it would publish it`,
@@ -89,17 +88,17 @@ function isRepeatingStub(
 
 /** Frees the names whose links lead elsewhere, and those that `--force` sets aside. */
 export async function freeLinkNames(
-  placementContext: PlacementContext,
+  context: PlacementContext,
   placement: Placement,
   personal: ReadonlySet<string>,
   target: string,
   { nameStates, replacedLinks }: InspectedLinkNames,
 ): Promise<{ nameStates: LinkNameState[]; adopted: Adoption[] }> {
-  const { disk } = placementContext.draft;
-  const isForced = placementContext.setsAside === "all" && !previousTargetOf(placementContext.history, target);
+  const { disk } = context.draft;
+  const isForced = context.setsAside === "all" && !previousTargetOf(context.history, target);
   const adopted: Adoption[] = [];
 
-  function giveUp({ name, path }: Pick<LinkNameState, "name" | "path">, link: string | undefined): void {
+  function replace({ name, path }: Pick<LinkNameState, "name" | "path">, link: string | undefined): void {
     if (link !== undefined && !personal.has(path)) {
       adopted.push({ names: [name], kind: "link", value: link });
       return;
@@ -113,19 +112,19 @@ export async function freeLinkNames(
 
   const layers = new Map<string, string>();
   for (const link of replacedLinks) {
-    giveUp(link, link.value);
-    const layer = isForced || personal.has(link.path) ? undefined : await layerBehind(placementContext, target, link);
+    replace(link, link.value);
+    const layer = isForced || personal.has(link.path) ? undefined : await layerBehind(context, target, link);
     if (layer !== undefined && !layers.has(layer)) layers.set(layer, link.path);
   }
   for (const [layer, path] of layers) placement.layers.push({ target, path, layer });
 
-  const freed = nameStates.map((nameState): LinkNameState => {
-    const { kind, name, path } = nameState;
-    if (kind !== "own" || path !== joinPath(target, name)) return nameState;
-    if (isForced || personal.has(path)) giveUp(nameState, nameState.link);
-    else if (isRepeatingStub(placementContext, target, nameState, nameStates)) {
+  const freed = nameStates.map((state): LinkNameState => {
+    const { kind, name, path } = state;
+    if (kind !== "own" || path !== joinPath(target, name)) return state;
+    if (isForced || personal.has(path)) replace(state, state.link);
+    else if (isRepeatingStub(context, target, state, nameStates)) {
       adopted.push({ names: [name], kind: "text", value: textAround(disk, path) });
-    } else return nameState;
+    } else return state;
     return { kind: "free", name, path };
   });
   return { nameStates: freed, adopted };

@@ -1,18 +1,18 @@
 /** Resolves the manifest, fits its targets into the project's folders, and resolves again if that changed a layer. */
-
-import { isWithin } from "../../base/paths.js";
-import { append, getOwn, sortedRecord } from "../../base/records.js";
-import { type Lock, targetOutputs } from "../../formats/lock/lock.js";
+import type { TargetOutput } from "../../../schema/generated/lock.js";
+import { isWithin, parentOf } from "../../base/paths.js";
+import { append, getOwn, sameData, sortedRecord } from "../../base/records.js";
+import { dependsOnOwnFiles, type Lock, modeOf, type Target, targetOutputs } from "../../formats/lock/lock.js";
 import { localEdit } from "../../formats/manifest/common-edits.js";
 import type { ManifestEdit } from "../../formats/manifest/edit.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
+import { isNotCheckedOut } from "../disk/index-state.js";
 import { HOME } from "../disk/layout.js";
 import { type ManifestDraft, withEdits } from "../resolve/manifest-draft.js";
 import { resolveDraft } from "../resolve/open-sources.js";
 import type { Resolution, ResolveInput } from "../resolve/resolve.js";
 import { adoptedLayers } from "./adopt.js";
-import { canKeepOutputs } from "./can-keep-outputs.js";
-import { emptyPlacement, type Placement, type PlacementContext, withPlacement } from "./placement.js";
+import { emptyPlacement, type Placement, type PlacementContext, previousTargetOf, withPlacement } from "./placement.js";
 
 export interface PlacedResolution {
   readonly draft: ManifestDraft;
@@ -25,7 +25,7 @@ export type PlaceOptions = Omit<PlacementContext, "draft" | "resolution">;
 const isLocal = ({ source }: { source: string }): boolean => source === LOCAL;
 
 /** A folder that no source feeds any more gets its own files back, as if `add` had never been there. */
-function releaseEdits({ project, manifest, locks }: ManifestDraft, lock: Lock): ManifestEdit[] {
+function unadoptEdits({ project, manifest, locks }: ManifestDraft, lock: Lock): ManifestEdit[] {
   const wasFed = (folder: string): boolean =>
     locks.sides.some(({ targets }) => targets.get(folder)?.layers.every(isLocal) === false);
   const unfed = [...lock.targets].filter(
@@ -65,22 +65,39 @@ async function withIgnores({ disk, index }: ManifestDraft, lock: Lock): Promise<
 /** `layers` stand in for the local layers on disk. */
 export async function resolveAndPlace(
   start: ManifestDraft,
-  placeOptions: PlaceOptions,
+  options: PlaceOptions,
   layers?: ResolveInput["newLayers"],
 ): Promise<PlacedResolution> {
-  const { history } = placeOptions;
+  const { history } = options;
   const first = await resolveDraft(start, layers);
-  const placementContext: PlacementContext = { ...placeOptions, draft: start, resolution: first };
+  const context: PlacementContext = { ...options, draft: start, resolution: first };
   const toPlace = [...first.lock.targets]
-    .filter(([target, now]) => !canKeepOutputs(placementContext, target, now))
+    .filter(([target, now]) => !canKeepOutputs(context, target, now))
     .map(([target]) => target);
   const placement =
-    toPlace.length > 0
-      ? await (await import("./place-targets.js")).placeTargets(placementContext, toPlace)
-      : emptyPlacement();
-  const draft = await withEdits(start, [...releaseEdits(start, first.lock), ...layerEdits(start, placement)]);
+    toPlace.length > 0 ? await (await import("./place-targets.js")).placeTargets(context, toPlace) : emptyPlacement();
+  const draft = await withEdits(start, [...unadoptEdits(start, first.lock), ...layerEdits(start, placement)]);
   const resolution = draft === start ? first : await resolveDraft(draft, layers);
   const lock = withPlacement(resolution.lock, history, placement.targets);
   const isAsBefore = toPlace.length === 0 && lock.targets.size === history[0]?.targets.size;
   return { draft, placement, resolution: { ...resolution, lock: isAsBefore ? lock : await withIgnores(draft, lock) } };
+}
+
+/** Whether a target can keep the outputs that it has. */
+function canKeepOutputs(
+  { draft: { disk, index }, resolution, history, isThorough }: PlacementContext,
+  target: string,
+  now: Target,
+): boolean {
+  const { lock, locked } = previousTargetOf(history, target) ?? {};
+  if (!lock || !locked || lock.imported || !sameData(locked.linkAs, now.linkAs)) return false;
+  if (lock.settings.commit !== resolution.lock.settings.commit) return false;
+  if (modeOf(lock.settings, target) !== modeOf(resolution.lock.settings, target)) return false;
+  const outputs = targetOutputs(lock.settings, target, locked);
+  if (outputs.some(({ path }) => isNotCheckedOut(index, disk, path))) return true;
+  const fits = ({ kind, path }: TargetOutput): boolean => {
+    const expected = kind === "link" ? kind : "file";
+    return disk.at(path, expected).kind === expected && (kind !== "block" || parentOf(path) === target);
+  };
+  return !dependsOnOwnFiles(target, locked) && !isThorough && history.length === 1 && outputs.every(fits);
 }

@@ -1,5 +1,4 @@
 /** The copies that rendered text leads to: committed ones for what it names directly, and the cache for all beyond. */
-
 import { isUtf8 } from "node:buffer";
 import { ContextsError } from "../../base/error.js";
 import { memoizeOn } from "../../base/memoize.js";
@@ -69,7 +68,7 @@ export async function collectLinkedFiles(
   return originals;
 }
 
-/** By source path, each original as it must read at `placeOf(path)`. */
+/** By source path, each original as it must read at `projectPathOf(path)`. */
 export function copiesOf(
   originals: Originals,
   projectPathOf: (path: string) => string,

@@ -1,5 +1,4 @@
 /** A node as an agent gets it: its body, its owners, and a short index of what to open next. */
-
 import { parentOf, relativePath } from "../../base/paths.js";
 import { append } from "../../base/records.js";
 import type { Rendering } from "../../formats/lock/lock.js";
@@ -44,7 +43,7 @@ export function withDistinctTitles<Entry extends IndexEntry>(
   );
 }
 
-/** Its links are those of the source, to be re-aimed like the body's own. `folder` names where the rest can be found. */
+/** Its links are those of the source, to be rewritten like the body's own. `folder` names where the rest can be found. */
 export function nodeIndex(tree: Tree, node: TreeNode, folder: string, rendering: Rendering): string | undefined {
   const nodesAt = (paths: readonly string[]): TreeNode[] => paths.flatMap((path) => tree.nodes.get(path) ?? []);
   const children = nodesAt(node.children).filter((child) => !child.personal);

@@ -1,5 +1,4 @@
 /** Where each line of a rendered file came from: which are a file's own, and which we made up. */
-
 import { parentOf } from "../../base/paths.js";
 import { decodeText } from "../../base/text.js";
 import type { Rendering } from "../../formats/lock/lock.js";
@@ -52,16 +51,8 @@ function range(first: number, last: number): number[] {
 
 function wholeFile(loadedSource: LoadedSource, path: string, bytes: Buffer, linkRewrite?: LinkRewrite): RenderedPart {
   const lines = splitLines(decodeText(path, bytes));
-  return {
-    loadedSource,
-    path,
-    lines,
-    origins: range(0, lines.length),
-    before: [],
-    after: [],
-    isTrimmed: false,
-    linkRewrite,
-  };
+  const origins = range(0, lines.length);
+  return { loadedSource, path, lines, origins, before: [], after: [], isTrimmed: false, linkRewrite };
 }
 
 function localPart(loadedSource: LoadedSource, path: string, { linkAs }: TargetSpec): RenderedPart {
@@ -127,14 +118,8 @@ export function copyPart(
 ): RenderedPart {
   const { name, home } = loadedSource;
   const inCache: Locate = (file) => (rendered.cached.has(file) ? cachedPath(name, file) : undefined);
-  const linkRewrite: LinkRewrite =
-    role === "linked"
-      ? { folder: parentOf(linkedPath(name, path)), locate: rendered.locate, rendering }
-      : { folder: parentOf(cachedPath(name, path)), locate: inCache, rendering };
-  return wholeFile(
-    loadedSource,
-    path,
-    rendered[role].get(path) as Buffer,
-    isMarkdown(path) && !home ? linkRewrite : undefined,
-  );
+  const [pathOf, locate] = role === "linked" ? [linkedPath, rendered.locate] : [cachedPath, inCache];
+  const linkRewrite =
+    isMarkdown(path) && !home ? { folder: parentOf(pathOf(name, path)), locate, rendering } : undefined;
+  return wholeFile(loadedSource, path, rendered[role].get(path) as Buffer, linkRewrite);
 }

@@ -1,5 +1,4 @@
-/** Finding the files of a source that a text refers to, and aiming those references somewhere else. */
-
+/** Finds the files of a source that a text refers to, and rewrites those references. */
 import { posix } from "node:path";
 import { joinPath, leadsOut, relativePath } from "../../base/paths.js";
 import type { Rendering } from "../../formats/lock/lock.js";
@@ -51,48 +50,39 @@ export function scanText(files: Pick<Snapshot, "has">, path: string, text: strin
   return { text, references };
 }
 
-function leavesProject(sourceReference: SourceReference, folder: string): boolean {
-  if (sourceReference.kind !== "import") return false;
-  return (
-    isAbsoluteImport(sourceReference) || leadsOut(posix.join(folder, sourceReference.destination.replaceAll("\\", "/")))
-  );
+function leavesProject(reference: SourceReference, folder: string): boolean {
+  if (reference.kind !== "import") return false;
+  return isAbsoluteImport(reference) || leadsOut(posix.join(folder, reference.destination.replaceAll("\\", "/")));
 }
 
 /** One reference of `text`, as it must read from `folder`. */
-export function rewriteReference(
-  text: string,
-  sourceReference: SourceReference,
-  folder: string,
-  locate: Locate,
-): string {
-  const written = text.slice(sourceReference.start, sourceReference.end);
-  const copy = sourceReference.file && locate(sourceReference.file);
+export function rewriteReference(text: string, reference: SourceReference, folder: string, locate: Locate): string {
+  const written = text.slice(reference.start, reference.end);
+  const copy = reference.file && locate(reference.file);
   if (!copy) {
-    if (!leavesProject(sourceReference, folder)) return written;
+    if (!leavesProject(reference, folder)) return written;
     // Two runs of backticks that touch would be one longer run, which nothing closes.
-    const [before, after] = [text[sourceReference.start - 1], text[sourceReference.end]].map((next) =>
-      next === "`" ? " " : "",
-    );
+    const [before, after] = [text[reference.start - 1], text[reference.end]].map((next) => (next === "`" ? " " : ""));
     return `${before}\`${written}\`${after}`;
   }
-  const isRelative = !sourceReference.destination.startsWith("/");
-  if (isRelative && resolveDestination(joinPath(folder, NODE_FILE), sourceReference.destination)?.path === copy) {
+  const isRelative = !reference.destination.startsWith("/");
+  if (isRelative && resolveDestination(joinPath(folder, NODE_FILE), reference.destination)?.path === copy) {
     return written;
   }
   const path = relativePath(folder, copy);
-  const lead = sourceReference.kind === "import" && !path.startsWith("../") ? "./" : "";
-  return formatReference(sourceReference, { path: lead + path, suffix: sourceReference.suffix });
+  const lead = reference.kind === "import" && !path.startsWith("../") ? "./" : "";
+  return formatReference(reference, { path: lead + path, suffix: reference.suffix });
 }
 
 export function replaceReferences<Span extends Pick<SourceReference, "start" | "end">>(
   text: string,
   spans: readonly Span[],
-  spell: (span: Span) => string,
+  format: (span: Span) => string,
 ): string {
   let result = "";
   let done = 0;
   for (const span of spans) {
-    result += text.slice(done, span.start) + spell(span);
+    result += text.slice(done, span.start) + format(span);
     done = span.end;
   }
   return result + text.slice(done);
@@ -100,7 +90,5 @@ export function replaceReferences<Span extends Pick<SourceReference, "start" | "
 
 /** The text as it must read from `folder` of the project. */
 export function rewriteLinks({ text, references }: ScannedText, folder: string, locate: Locate): string {
-  return replaceReferences(text, references, (sourceReference) =>
-    rewriteReference(text, sourceReference, folder, locate),
-  );
+  return replaceReferences(text, references, (reference) => rewriteReference(text, reference, folder, locate));
 }

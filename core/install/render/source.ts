@@ -1,5 +1,5 @@
-/** All that one source gives a project. It depends on nothing but the source's files and the lock's recipes. */
-
+/** All that one source gives a project. It depends on nothing but the source's files and the lock's targets. */
+import { sha256 } from "../../base/hash.js";
 import { memoizeOn } from "../../base/memoize.js";
 import { joinPath, parentOf, relativePath } from "../../base/paths.js";
 import { decodeText } from "../../base/text.js";
@@ -9,6 +9,7 @@ import { refuseLfsPointers } from "../../sources/lfs.js";
 import type { Snapshot } from "../../sources/snapshot.js";
 import { readMemo, writeMemo } from "../../sources/store/store.js";
 import { CACHE, cachedPath, escapePath, linkedPath } from "../disk/layout.js";
+import type { Output } from "../disk/output.js";
 import { collectLinkedFiles, copiesOf, filesNamedBy } from "./copies.js";
 import type { LayerRef, LoadedSource, TargetSpec } from "./inputs.js";
 import { nodeBody, nodeIndex, ownersLine } from "./node.js";
@@ -113,4 +114,30 @@ export async function renderSource(
     return text === scanned.text && !tree?.nodes.has(path) ? snapshot.read(path) : Buffer.from(text);
   }
   return { layer: renderLayer, linked, cached, locate };
+}
+
+/** Rendered bytes by their hash. */
+export type Contents = Map<string, Buffer>;
+
+export function addContent(contents: Contents, bytes: Buffer): string {
+  const hash = sha256(bytes);
+  contents.set(hash, bytes);
+  return hash;
+}
+
+/** Adds a source's copies to `contents`, and lists them as the lock and the cache do. */
+export function addCopies(
+  contents: Contents,
+  name: string,
+  { linked, cached }: RenderedSource,
+): { files: [string, string][]; cache: Output[] } {
+  return {
+    files: [...linked].map(([path, bytes]) => [path, addContent(contents, bytes)]),
+    cache: [...cached].map(([path, bytes]) => ({
+      path: cachedPath(name, path),
+      kind: "file",
+      role: "cached",
+      sha256: addContent(contents, bytes),
+    })),
+  };
 }

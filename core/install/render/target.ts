@@ -1,5 +1,4 @@
-/** Layers to the bytes of one target. */
-
+/** Joins layers into the bytes of one target. */
 import { decodeText, withoutBom } from "../../base/text.js";
 import type { Rendering } from "../../formats/lock/lock.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";

@@ -100,26 +100,16 @@ export async function matchFolders(context: FolderContext, patterns: Iterable<st
   const matches = new Map<string, string[]>();
   for (const pattern of patterns) {
     const folders = isGlob(pattern) ? await expandGlob(context, pattern) : [pattern];
-    matches.set(
-      pattern,
-      folders.filter((folder) => folderExists(context, folder)),
-    );
+    const existing = folders.filter((folder) => folderExists(context, folder));
+    matches.set(pattern, existing);
   }
   const unknown = [...new Set([...matches.values()].flat())].filter((folder) => folder !== "." && !isChosen(folder));
   if (!checkout || unknown.length === 0) return matches;
 
-  const ignored = await findIgnored(
-    checkout,
-    unknown.map((folder) => `${folder}/`),
-  );
+  const asFolders = unknown.map((folder) => `${folder}/`);
+  const ignored = await findIgnored(checkout, asFolders);
   const inOtherRepo = (folder: string): boolean =>
     chainTo(folder).some((above) => above !== "." && disk.at(`${above}/.git`).kind !== "absent");
   const foreign = new Set(unknown.filter((folder) => ignored.has(`${folder}/`) || inOtherRepo(folder)));
-  for (const [pattern, folders] of matches) {
-    matches.set(
-      pattern,
-      folders.filter((folder) => !foreign.has(folder)),
-    );
-  }
-  return matches;
+  return new Map([...matches].map(([pattern, folders]) => [pattern, folders.filter((folder) => !foreign.has(folder))]));
 }

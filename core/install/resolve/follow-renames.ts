@@ -1,5 +1,4 @@
 /** Makes the manifest and the locks follow folders that were renamed. */
-
 import type { Finding } from "../../../schema/generated/output.js";
 import { chainTo, isWithin } from "../../base/paths.js";
 import { sortedRecord } from "../../base/records.js";

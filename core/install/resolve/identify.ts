@@ -1,4 +1,4 @@
-/** From the argument of `add` to an entry of the manifest: a new one, or the one that is there for the same source. */
+/** Turns the argument of `add` into an entry of the manifest: a new one, or the one that is there for the same source. */
 import { ContextsError } from "../../base/error.js";
 import { joinPath } from "../../base/paths.js";
 import { getOwn } from "../../base/records.js";

@@ -1,4 +1,4 @@
-/** From a settled graph to sources that install like any other: each with a name, and one request for its whole chain. */
+/** Turns a solved graph into sources that install like any other, each with a name and one request for its chain. */
 import { isWithin, joinPath, relativePath } from "../../base/paths.js";
 import { getOwn, sortedRecord } from "../../base/records.js";
 import { dependentsOf, stackOrder } from "../../formats/lock/dependencies.js";
@@ -45,7 +45,7 @@ function composeRemaps(inner: Remap, outer: Remap): [string, string][] {
   return [...moved, ...outerFolders].map((folder) => [folder, remapFolder(outer, remapFolder(inner, folder))]);
 }
 
-/** For each target, the first tag wished for that the source has. */
+/** For each target, the first requested tag that the source has. */
 function composeTags(requests: readonly InheritedRequest[], { offer }: ResolvedSource): SourceRequest["tag"] {
   const tagAt = (target: string): string =>
     requests.map(({ tag }) => forTarget(tag, target)).find((tag) => tag && getOwn(offer.tags, tag)) ?? DEFAULT_TAG;
@@ -66,25 +66,25 @@ function composeTargets(dependents: readonly SourceRequest[]): string[] | undefi
 }
 
 function composeRequests(sources: Map<string, ResolvedSource>): void {
-  const wishesOf = new Map<string, InheritedRequest[]>();
+  const requestsOf = new Map<string, InheritedRequest[]>();
   // Backwards through the stack, so that those who ask come before what they ask for.
   for (const [name, source] of [...sources].reverse()) {
     if (!source.requiredBy) {
-      wishesOf.set(name, [{ tag: source.request.tag, distance: 0 }]);
+      requestsOf.set(name, [{ tag: source.request.tag, distance: 0 }]);
       continue;
     }
     const dependents = dependentsOf(sources, name).map(({ dependent, asked }) => ({
       asked,
       above: (sources.get(dependent) as ResolvedSource).request,
-      requests: wishesOf.get(dependent) as InheritedRequest[],
+      requests: requestsOf.get(dependent) as InheritedRequest[],
     }));
     const requests = dependents.flatMap(({ asked, above, requests: handed }) => {
       const here = (target: string): string => (target === EVERY_TARGET ? target : remapFolder(above.remap, target));
-      const tag = sortedRecord(Object.entries(asked.tag ?? {}).map(([target, wished]) => [here(target), wished]));
+      const tag = sortedRecord(Object.entries(asked.tag ?? {}).map(([target, requested]) => [here(target), requested]));
       return [...handed, { tag, distance: (handed.at(-1) as InheritedRequest).distance + 1 }];
     });
     const nearestFirst = [...new Set(requests)].sort((a, b) => a.distance - b.distance);
-    wishesOf.set(name, nearestFirst);
+    requestsOf.set(name, nearestFirst);
     const request: SourceRequest = {
       url: source.request.url,
       path: source.request.path,

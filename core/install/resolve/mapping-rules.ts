@@ -30,7 +30,7 @@ export interface MappingRule {
 
 export interface MappedLayers {
   readonly layers: Map<string, LayerRef[]>;
-  /** What `status` must look at to know that these claims still hold. */
+  /** What `status` must look at to know that these mappings still hold. */
   readonly watched: WatchedFolders | undefined;
   /** Patterns that reach no folder here. */
   readonly skipped: readonly string[];

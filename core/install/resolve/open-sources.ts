@@ -1,7 +1,9 @@
 /** Opens the sources of a manifest draft, and resolves the draft with them. */
-
 import type { SourceRequest } from "../../../schema/generated/lock.js";
-import { getOrAdd } from "../../base/records.js";
+import { type Problem, rejectProblems } from "../../base/error.js";
+import { memoizeOn } from "../../base/memoize.js";
+import { policyFaults } from "../../formats/tree/faults.js";
+import type { ParsedTree } from "../../formats/tree/read.js";
 import { type ManifestDraft, mappingContextOf } from "./manifest-draft.js";
 import { lockedPin } from "./pins.js";
 import { type Resolution, resolve } from "./resolve.js";
@@ -26,12 +28,8 @@ async function openAll(draft: ManifestDraft): Promise<Sources> {
   return [...listed.values()].some(requiresOthers) ? (await import("./solve.js")).solve(draft, listed) : listed;
 }
 
-const opened = new WeakMap<ManifestDraft, Promise<Sources>>();
-
 /** Opens the manifest's sources and those that they require, side by side. The result is in stacking order. */
-export function openSources(draft: ManifestDraft): Promise<Sources> {
-  return getOrAdd(opened, draft, openAll);
-}
+export const openSources = memoizeOn(openAll);
 
 /** At least this source and those that it requires. One that requires none needs no other to be reachable. */
 export async function openWithRequired(draft: ManifestDraft, name: string): Promise<Sources> {
@@ -49,4 +47,34 @@ export async function resolveDraft(draft: ManifestDraft, newLayers?: ReadonlyMap
     newLayers,
     rendering: draft.rendering,
   });
+}
+
+const problemsIn = memoizeOn(({ texts }: ParsedTree, source): Problem[] =>
+  [...texts].flatMap(([path, text]) =>
+    policyFaults(text).map(({ line, message, hint }) => ({
+      file: `${source}:${path}`,
+      line,
+      message,
+      hint: hint ?? "correct the node in its source, where `contexts verify` checks it",
+    })),
+  ),
+);
+
+/**
+ * A node whose owners, paths or lock flag cannot be read would be installed without them. A source that stays at its
+ * locked commit is let through: the project has it already, and cannot correct it.
+ */
+export async function refuseUnreadableNodes(draft: ManifestDraft): Promise<void> {
+  const staysPinned = ({ name, pin, request }: ResolvedSource): boolean =>
+    pin.commit !== undefined &&
+    !draft.unlocked.has(name) &&
+    draft.locks.sides.some(({ sources }) => {
+      const locked = sources.get(name);
+      return locked !== undefined && locked.commit === pin.commit && locked.request.path === request.path;
+    });
+  const taken = [...(await openSources(draft)).values()].filter((source) => !staysPinned(source));
+  rejectProblems(
+    "invalid-source",
+    taken.flatMap(({ name, tree }) => (tree ? problemsIn(tree, name) : [])),
+  );
 }

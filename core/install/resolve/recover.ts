@@ -13,8 +13,7 @@ import { loadLocalLayer } from "../disk/local-layer.js";
 import type { Output } from "../disk/output.js";
 import type { ProjectState } from "../disk/project-state.js";
 import { outputsOf } from "../disk/wanted-outputs.js";
-import { addContent, addCopies, type Contents } from "../render/contents.js";
-import { type RenderedSource, renderSource } from "../render/source.js";
+import { addContent, addCopies, type Contents, type RenderedSource, renderSource } from "../render/source.js";
 import { renderTarget } from "../render/target.js";
 import type { SourceLoader } from "./source-loader.js";
 

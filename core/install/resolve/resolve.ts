@@ -1,4 +1,4 @@
-/** Manifest and sources to a lock, and to the bytes that its hashes name. */
+/** Turns the manifest and its sources into a lock, and into the bytes that its hashes name. */
 import { rejectProblems } from "../../base/error.js";
 import { sha256, withLf } from "../../base/hash.js";
 import { chainTo } from "../../base/paths.js";
@@ -10,9 +10,8 @@ import { findIgnored } from "../../sources/git/ignored.js";
 import { digestOf } from "../disk/cache.js";
 import { loadLocalLayer } from "../disk/local-layer.js";
 import type { Output } from "../disk/output.js";
-import { addContent, addCopies, type Contents } from "../render/contents.js";
 import type { LayerRef } from "../render/inputs.js";
-import { type RenderedSource, renderSource } from "../render/source.js";
+import { addContent, addCopies, type Contents, type RenderedSource, renderSource } from "../render/source.js";
 import { renderTarget } from "../render/target.js";
 import { folderExists } from "./folders.js";
 import type { MappingContext } from "./mapping-rules.js";
@@ -87,12 +86,12 @@ async function readLocalLayers(
   return layers;
 }
 
-export async function resolve(resolving: ResolveInput): Promise<Resolution> {
-  const { manifestFile, manifest, sources, mappingContext, rendering } = resolving;
+export async function resolve(input: ResolveInput): Promise<Resolution> {
+  const { manifestFile, manifest, sources, mappingContext, rendering } = input;
   const stack = await stackTargets(manifestFile, manifest, sources, mappingContext);
   const toRender = stack.problems.length > 0 ? [] : [...sources];
   const [localLayers, renderings] = await Promise.all([
-    readLocalLayers(resolving, stack),
+    readLocalLayers(input, stack),
     Promise.all(
       toRender.map(async ([name, source]) => [name, await renderSource(source, stack.targetSpecs, rendering)] as const),
     ),

@@ -15,8 +15,7 @@ import { createSourceOpener, type Pin, type SourceOpener } from "../../sources/o
 import type { Snapshot } from "../../sources/snapshot.js";
 import { withoutCredentials } from "../../sources/specifier.js";
 import { inProjectFolderOf } from "../disk/local-layer.js";
-import { manifestNameAmong, type Project } from "../disk/project.js";
-import { readTrustSettings } from "../disk/trust-settings.js";
+import { manifestNameAmong, type Project, readTrustSettings } from "../disk/project.js";
 import type { LoadedSource } from "../render/inputs.js";
 import type { MappingFilter } from "./mapping-filter.js";
 

@@ -1,4 +1,4 @@
-/** Stacks the claims of all sources and of `local` into one recipe a target. */
+/** Stacks the mapped layers of all sources and of `local` into one spec for each target. */
 import type { Problem } from "../../base/error.js";
 import { checkCount } from "../../base/limits.js";
 import { chainTo, joinPath } from "../../base/paths.js";
@@ -32,7 +32,7 @@ export interface StackedTargets {
   readonly targetSpecs: ReadonlyMap<string, TaggedTargetSpec>;
   /** By source, and under `local` the project's own. */
   readonly mappedLayers: ReadonlyMap<string, MappedLayers>;
-  /** While there are any, the recipes cannot be rendered. */
+  /** While there are any, the targets cannot be rendered. */
   readonly problems: readonly Problem[];
 }
 
@@ -71,9 +71,9 @@ function localRules(manifestFile: string, { local }: Manifest, sources: Sources,
 const idOf = ({ source, path }: LayerRef): string => `${source}:${path}`;
 
 /** Each layer once, and before each node those of its ancestors that no enclosing target carries. */
-function withAncestors(claimed: readonly LayerRef[], sources: Sources, isCarried: (id: string) => boolean): LayerRef[] {
+function withAncestors(mapped: readonly LayerRef[], sources: Sources, isCarried: (id: string) => boolean): LayerRef[] {
   const layers = new Map<string, LayerRef>();
-  for (const layer of claimed) {
+  for (const layer of mapped) {
     const tree = sources.get(layer.source)?.tree;
     for (const { path } of tree ? ancestorsOf(tree, layer.path) : []) {
       const ancestor: LayerRef = { source: layer.source, path, via: "ancestor" };
@@ -150,12 +150,12 @@ export async function stackTargets(
   const rules = localRules(manifestFile, manifest, sources, problems);
   mappedLayers.set(LOCAL, await applyRules(rules, mappingContext, new Set(Object.keys(manifest.local))));
 
-  const claimed = new Map<string, LayerRef[]>();
-  for (const { layers } of mappedLayers.values()) for (const [target, more] of layers) append(claimed, target, ...more);
-  checkCount("targets", claimed.size);
+  const mapped = new Map<string, LayerRef[]>();
+  for (const { layers } of mappedLayers.values()) for (const [target, more] of layers) append(mapped, target, ...more);
+  checkCount("targets", mapped.size);
 
   const targetSpecs = new Map<string, TaggedTargetSpec>();
-  for (const [target, stacked] of [...claimed].sort(([a], [b]) => enclosingFirst(a, b))) {
+  for (const [target, stacked] of [...mapped].sort(([a], [b]) => enclosingFirst(a, b))) {
     const isCarried = (id: string): boolean =>
       chainTo(target).some((above) => targetSpecs.get(above)?.layers.some((layer) => idOf(layer) === id));
     const feeding = [

@@ -1,4 +1,4 @@
-/** What a source has for this project under any of its tags, held against the folders that people name. */
+/** Checks the folders that people name against those that a source maps under any of its tags. */
 import { chainTo } from "../../base/paths.js";
 import { suggest } from "../../base/suggest.js";
 import { quoteAll } from "../../base/words.js";

@@ -1,5 +1,4 @@
 /** What `update` asks for, shared with the commands that only look at it: `diff` and `status --remote`. */
-
 import { ContextsError } from "../../base/error.js";
 import { joinPath } from "../../base/paths.js";
 import { getOwn, sortedRecord } from "../../base/records.js";

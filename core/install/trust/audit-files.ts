@@ -1,5 +1,4 @@
 /** The checks of text, over files alone, so that a commit can be audited just as a working tree is. */
-
 import type { AuditFinding } from "../../../schema/generated/output/audit.js";
 import { statOf } from "../../base/files.js";
 import { LIMITS } from "../../base/limits.js";
@@ -26,47 +25,33 @@ export interface Audited {
   readonly files: string[];
 }
 
+const TEXT_CHECKS = {
+  "hidden-text": { key: "allowHidden", section: "allow_hidden", fix: "remove it" },
+  secret: { key: "allowSecrets", section: "allow_secrets", fix: "revoke and remove it" },
+} as const;
+
 export async function auditFiles(files: readonly NamedFile[], accepted: Accepted): Promise<AuditFinding[]> {
-  const verdict = (
-    file: NamedFile,
-    section: "allow_hidden" | "allow_secrets",
-    fix: string,
-  ): Pick<AuditFinding, "severity" | "hint"> =>
-    isExcepted(section === "allow_hidden" ? accepted.allowHidden : accepted.allowSecrets, file)
-      ? { severity: "note", hint: `\`${section}\` accepts this file` }
-      : {
-          severity: "error",
-          hint: `${fix}, or accept the file under \`${section}\` in \`contexts.yml\`:\n${exceptionFor(file)}`,
-        };
+  function toFinding(code: keyof typeof TEXT_CHECKS, file: NamedFile, line: number, message: string): AuditFinding {
+    const { key, section, fix } = TEXT_CHECKS[code];
+    const found = { code, path: file.name, line: file.lineInFile?.(line) ?? line, message };
+    if (isExcepted(accepted[key], file))
+      return { ...found, severity: "note", hint: `\`${section}\` accepts this file` };
+    const hint = `${fix}, or accept the file under \`${section}\` in \`contexts.yml\`:\n${exceptionFor(file)}`;
+    return { ...found, severity: "error", hint };
+  }
   const hidden = files.flatMap((file) =>
-    findHidden(file.name, file.bytes).map(
-      ({ line = 1, message }): AuditFinding => ({
-        code: "hidden-text",
-        path: file.name,
-        line: file.lineInFile?.(line) ?? line,
-        message,
-        ...verdict(file, "allow_hidden", "remove it"),
-      }),
-    ),
+    findHidden(file.name, file.bytes).map(({ line = 1, message }) => toFinding("hidden-text", file, line, message)),
   );
-  const secrets = (await findSecrets(files)).map(
-    ({ file, line, kind }): AuditFinding => ({
-      code: "secret",
-      path: file.name,
-      line: file.lineInFile?.(line) ?? line,
-      message: `this looks like a secret (${kind}): ********`,
-      ...verdict(file, "allow_secrets", "revoke and remove it"),
-    }),
+  const secrets = (await findSecrets(files)).map(({ file, line, kind }) =>
+    toFinding("secret", file, line, `this looks like a secret (${kind}): ********`),
   );
   return [...hidden, ...secrets];
 }
 
 /** These files of a snapshot, and all that they link to. */
 export async function auditPaths(snapshot: Snapshot, paths: readonly string[], accepted: Accepted): Promise<Audited> {
-  const reached = await collectLinkedFiles(
-    snapshot,
-    paths.filter((path) => snapshot.has(path)),
-  );
+  const present = paths.filter((path) => snapshot.has(path));
+  const reached = await collectLinkedFiles(snapshot, present);
   const files = [...reached].map(([name, { bytes }]) => ({ name, bytes }));
   const findings = await auditFiles(files, accepted);
   for (const path of new Set(paths.filter((other) => !reached.has(other)))) {
@@ -85,20 +70,16 @@ export async function auditSource(snapshot: Snapshot, accepted: Accepted = {}): 
   const unchecked: AuditFinding[] = [];
   for (const path of manifests) {
     const addMapped = async (): Promise<[]> => {
-      const { mappings, tags } = await loadManifest(
-        path,
-        decodeText(path, snapshot.read(path, LIMITS.manifestBytes)),
-        "source",
-      );
-      for (const section of [mappings, ...Object.values(tags)]) {
-        start.push(...Object.values(section).flatMap(({ files }) => files));
-      }
+      const text = decodeText(path, snapshot.read(path, LIMITS.manifestBytes));
+      const { mappings, tags } = await loadManifest(path, text, "source");
+      const all = [mappings, ...Object.values(tags)].flatMap((section) => Object.values(section));
+      for (const { files } of all) start.push(...files);
       return [];
     };
     unchecked.push(...(await orUnchecked({ path, line: 1 }, "the mapped files", addMapped)));
   }
   const addNodes = async (): Promise<[]> => {
-    // A node that is not UTF-8 stays in the tree, and its bytes are screened like any others.
+    // A node that is not UTF-8 stays in the tree, and its bytes are checked like any others.
     for (const path of (await readTree(snapshot, () => {}))?.nodes.keys() ?? []) start.push(path);
     return [];
   };

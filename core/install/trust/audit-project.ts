@@ -1,10 +1,9 @@
 /** The audit of a project: its policy, its pins, its lock, and all text that its agents can reach. */
-
 import type { AuditFinding } from "../../../schema/generated/output/audit.js";
 import { ContextsError } from "../../base/error.js";
 import { joinPath } from "../../base/paths.js";
 import { hasManifest, LOCK_NAME, renderingOf } from "../../formats/lock/lock.js";
-import { LOCAL, splitLocalFile } from "../../formats/manifest/manifest.js";
+import { splitLocalFile } from "../../formats/manifest/manifest.js";
 import type { Policy } from "../../formats/manifest/policy.js";
 import { openFolder } from "../../sources/folder.js";
 import type { Snapshot } from "../../sources/snapshot.js";
@@ -12,7 +11,7 @@ import { withoutCredentials } from "../../sources/specifier.js";
 import { isLoadedByATool } from "../../tools/instruction-names.js";
 import { foundAt, isSatisfied, readFound } from "../disk/found.js";
 import { knownLinkSupport } from "../disk/link-support.js";
-import { inProjectFolderOf } from "../disk/local-layer.js";
+import { inProjectFolders } from "../disk/local-layer.js";
 import type { ProjectState } from "../disk/project-state.js";
 import { outputsOf } from "../disk/wanted-outputs.js";
 import { type ManifestDraft, requireManifest } from "../resolve/manifest-draft.js";
@@ -21,11 +20,10 @@ import type { Resolution } from "../resolve/resolve.js";
 import { type Audited, auditFiles, auditPaths } from "./audit-files.js";
 import { checkPlacement, compareLocks } from "./derive.js";
 import { locationOfKey, orUnchecked } from "./finding.js";
-import { ownTextAt } from "./own-text.js";
 import { pinFault } from "./pins.js";
 import { findDisallowed, findPolicyViolations, type PolicyViolation, policyContextOf } from "./policy.js";
 import { originalsOf } from "./refuse-hidden.js";
-import type { NamedFile } from "./source-files.js";
+import { type NamedFile, ownTextAt } from "./source-files.js";
 import { findUnmanagedFiles } from "./unmanaged-files.js";
 
 async function policyFindings(draft: ManifestDraft, { lock }: ProjectState, policy: Policy): Promise<AuditFinding[]> {
@@ -137,10 +135,7 @@ export async function auditProject(
     orUnchecked({ path: LOCK_NAME, line: 1 }, "the lock", derive),
   ]);
 
-  const homes = new Map(
-    [...lock.sources].map(([name, source]) => [name, inProjectFolderOf(project.root, source.request, source)]),
-  );
-  homes.set(LOCAL, ".");
+  const homes = inProjectFolders(project.root, lock);
   const ownLayers = [...lock.targets.values()].flatMap(({ layers }) =>
     layers.flatMap(({ source, path }) => (homes.get(source) ? joinPath(homes.get(source) as string, path) : [])),
   );

@@ -1,4 +1,4 @@
-/** The lock on disk against the one that the manifest and the pinned commits give. */
+/** Compares the lock on disk with the one that the manifest and the pinned commits give. */
 import type { AuditFinding } from "../../../schema/generated/output/audit.js";
 import { getOwn, sameData } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
@@ -73,12 +73,8 @@ export function compareLocks(found: Lock, text: string, derived: Lock): AuditFin
       const fields = differingKeys(ours[section]?.[key], theirs[section]?.[key]).filter(
         (field) => !HISTORY.includes(field),
       );
-      return fields.length > 0
-        ? finding(
-            key,
-            `${subject} is not what the manifest and the pinned commits give: it differs in ${quoteAll(fields)}`,
-          )
-        : [];
+      const message = `${subject} is not what the manifest and the pinned commits give: it differs in ${quoteAll(fields)}`;
+      return fields.length > 0 ? finding(key, message) : [];
     });
   });
 }

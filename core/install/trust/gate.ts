@@ -6,10 +6,10 @@ import type { Session } from "../../base/session.js";
 import { foundAt, readFound } from "../disk/found.js";
 import { type Disk, holdsText } from "../disk/inspect.js";
 import type { Output } from "../disk/output.js";
+import { readTrustSettings } from "../disk/project.js";
 import type { ProjectState } from "../disk/project-state.js";
-import { readTrustSettings } from "../disk/trust-settings.js";
 import type { PlacedResolution } from "../place/resolve-and-place.js";
-import type { Contents } from "../render/contents.js";
+import type { Contents } from "../render/source.js";
 import type { Locked, Resolved } from "./refuse-hidden.js";
 import type { NamedFile } from "./source-files.js";
 
@@ -37,7 +37,7 @@ function suspectOnDisk(disk: Disk, file: Output, needed: boolean): Buffer | unde
   return found.sha256 === file.sha256 ? readFound(disk, file) : withLf(readFound(disk, file));
 }
 
-/** The project's own text around a block is screened like the block. */
+/** The project's own text around a block is checked like the block. */
 async function checkOwnText(
   { project, disk }: Pick<ProjectState, "project" | "disk">,
   wanted: readonly Output[],
@@ -54,7 +54,7 @@ export async function checkResolvedText(resolved: Resolved, wanted: readonly Out
   if (suspects.length > 0) (await import("./refuse-hidden.js")).refuseHiddenInResolved(resolved, suspects);
 }
 
-/** The screen and the policy, for the commands that write the lock. Returns warnings. */
+/** Checks for hidden text and enforces the policy, for the commands that write the lock. Returns warnings. */
 export async function checkResolved(
   { draft, resolution }: PlacedResolution,
   wanted: readonly Output[],
@@ -71,7 +71,7 @@ export async function checkLockPolicy(projectState: ProjectState, session: Sessi
   if (policy) await (await import("./policy.js")).enforceOnLocked(policy, projectState, session);
 }
 
-/** The screen, for `install`. Text that is already in place counts, since a pull request may have put it there. */
+/** Checks for hidden text, for `install`. Text that is already in place counts, since a pull request may have put it there. */
 export async function checkLockedText(locked: Locked, contents?: Contents): Promise<void> {
   const { projectState, wanted, caches } = locked;
   const suspects = findSuspects(

@@ -1,4 +1,4 @@
-/** A policy, held against the sources of a lock: those that the manifest lists, and any that came with them. */
+/** Checks a policy against the sources of a lock: those that the manifest lists, and any that came with them. */
 import type { AuditFinding } from "../../../schema/generated/output/audit.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { rejectProblems } from "../../base/error.js";
@@ -172,11 +172,6 @@ export async function enforceOnLocked(
   session: Session,
 ): Promise<void> {
   const opener = createSourceOpener(root, session);
-  reject(
-    await findPolicyViolations(policy, {
-      root,
-      lock,
-      repositoryOf: (_, { request }) => opener.repository(request.url),
-    }),
-  );
+  const repositoryOf: PolicyContext["repositoryOf"] = (_, { request }) => opener.repository(request.url);
+  reject(await findPolicyViolations(policy, { root, lock, repositoryOf }));
 }

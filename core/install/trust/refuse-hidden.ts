@@ -1,4 +1,4 @@
-/** The slow half of the screen, for text that looks suspect: whose file it comes from, and whether that is excepted. */
+/** For text that may hide something, finds the file that it comes from, and refuses it unless that file is excepted. */
 import { ContextsError, rejectProblems } from "../../base/error.js";
 import { sha256 } from "../../base/hash.js";
 import type { Session } from "../../base/session.js";
@@ -8,14 +8,12 @@ import type { Exceptions } from "../../formats/manifest/policy.js";
 import type { Disk } from "../disk/inspect.js";
 import { loadLocalLayer } from "../disk/local-layer.js";
 import type { Output } from "../disk/output.js";
-import type { Project } from "../disk/project.js";
+import { type Project, readTrustSettings } from "../disk/project.js";
 import type { ProjectState } from "../disk/project-state.js";
-import { readTrustSettings } from "../disk/trust-settings.js";
 import { recoverFromSources } from "../resolve/recover.js";
 import type { Resolution } from "../resolve/resolve.js";
 import { createSourceLoader } from "../resolve/source-loader.js";
 import { findHidden, spelledOut } from "./hidden.js";
-import { ownTextAt } from "./own-text.js";
 import {
   type CachedFiles,
   entryNames,
@@ -24,6 +22,7 @@ import {
   isExcepted,
   type NamedFile,
   nameOfLayer,
+  ownTextAt,
 } from "./source-files.js";
 
 const LINES_SHOWN = 5;
@@ -45,7 +44,7 @@ function refuse(files: readonly NamedFile[], allowed: Exceptions | undefined, ca
   rejectProblems("hidden-text", problems);
 }
 
-/** The originals answer for what is rendered from them. If none of them hides anything, rendering brought it in. */
+/** Hidden text is reported at the original files. If none of them hides anything, rendering brought it in. */
 function refuseOriginals(originals: NamedFile[], installed: NamedFile[], allowed: Exceptions | undefined): void {
   const hiding = originals.filter(hides);
   refuse(hiding.length > 0 ? hiding : installed, allowed);

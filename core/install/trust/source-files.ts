@@ -1,10 +1,14 @@
 /** The files behind a lock that an agent can reach, as their authors wrote them. */
-import { sha256 } from "../../base/hash.js";
+import { unlessInvalid } from "../../base/error.js";
+import { sha256, withLf } from "../../base/hash.js";
 import { joinPath } from "../../base/paths.js";
 import { getOwn } from "../../base/records.js";
+import { isText } from "../../base/text.js";
 import type { Lock } from "../../formats/lock/lock.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
 import type { Exceptions } from "../../formats/manifest/policy.js";
+import type { Disk } from "../disk/inspect.js";
+import { ownTextOf } from "../disk/instruction-block.js";
 import { cachedPath, unescapePath } from "../disk/layout.js";
 import type { Output } from "../disk/output.js";
 import type { LayerRef } from "../render/inputs.js";
@@ -51,4 +55,14 @@ export function isExcepted(exceptions: Exceptions | undefined, { name, bytes }: 
 /** The entry of `allow_hidden` or `allow_secrets` for a file. */
 export function exceptionFor({ name, bytes }: NamedFile): string {
   return `${spelledOut(JSON.stringify(name))}: ${sha256(bytes)}`;
+}
+
+/** A file without our block, which is checked at its source. So an exception for the file outlasts an update of the block. */
+export function ownTextAt(disk: Disk, name: string): NamedFile {
+  const whole = withLf(disk.read(name));
+  // A file whose block cannot be found counts as own text throughout.
+  const bytes = (isText(whole) && unlessInvalid(() => Buffer.from(ownTextOf(name, whole.toString())))) || whole;
+  const [all, own] = [whole, bytes].map((text) => text.toString().split("\n")) as [string[], string[]];
+  const linesAbove = all.findIndex((line, index) => line !== own[index]);
+  return { name, bytes, lineInFile: (line) => (line > linesAbove ? line + all.length - own.length : line) };
 }

@@ -52,26 +52,15 @@ export function findUnmanagedFiles(
     [...hidingPlaces(lock)].filter(([path]) => ["file", "link"].includes(disk.at(path).kind) && !isCovered(path)),
   );
   const unmanaged = loaded.filter((path) => !isCovered(path) && !layers.has(path) && !hiding.has(path));
-  return [
-    ...[...hiding].map(
-      ([path, message]): AuditFinding => ({
-        code: "hides-ours",
-        severity: "error",
-        path,
-        line: 1,
-        message,
-        hint: "move its text into `AGENTS.md`, delete it, and run `contexts sync`",
-      }),
-    ),
-    ...unmanaged.map(
-      (path): AuditFinding => ({
-        code: "unmanaged",
-        severity: "note",
-        path,
-        line: 1,
-        message: "agents also read this file of the project's",
-        hint: "no source pins its text, so review a change to it like code",
-      }),
-    ),
-  ];
+  const findings: AuditFinding[] = [];
+  for (const [path, message] of hiding) {
+    const hint = "move its text into `AGENTS.md`, delete it, and run `contexts sync`";
+    findings.push({ code: "hides-ours", severity: "error", path, line: 1, message, hint });
+  }
+  for (const path of unmanaged) {
+    const message = "agents also read this file of the project's";
+    const hint = "no source pins its text, so review a change to it like code";
+    findings.push({ code: "unmanaged", severity: "note", path, line: 1, message, hint });
+  }
+  return findings;
 }

@@ -1,8 +1,12 @@
 import type { StatusResult } from "../../../schema/generated/output/status.js";
 import { withPool } from "../../base/session.js";
-import { type FleetResult, type RepoStep, toFleetResult } from "../../install/fleet/run-in-repos.js";
-import { runInReposWithTag } from "../../install/fleet/run-with-tag.js";
-import { whereInstalled } from "../../install/fleet/where-installed.js";
+import {
+  type FleetResult,
+  type RepoStep,
+  runInReposWithTag,
+  toFleetResult,
+  whereInstalled,
+} from "../../install/fleet/run-in-repos.js";
 import { findWorkspace } from "../../install/fleet/workspace.js";
 import { isClean } from "../../install/pipeline/drift.js";
 import type { StatusOptions } from "../../install/pipeline/status.js";
@@ -17,6 +21,6 @@ export async function statusAll(given: StatusOptions = {}): Promise<FleetResult<
       const result = await status({ ...options, tag, cwd: folder });
       return { ok: isClean(result), result };
     });
-  const pace = { ...options, atOnce: options.remote ? undefined : 1 };
-  return toFleetResult(await runInReposWithTag(members, pace, check(options.tag), check()));
+  const fleetOptions = { ...options, atOnce: options.remote ? undefined : 1 };
+  return toFleetResult(await runInReposWithTag(members, fleetOptions, check(options.tag), check()));
 }

@@ -1,7 +1,6 @@
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
 import { withPool } from "../../base/session.js";
-import { type FleetResult, runInRepos, toFleetResult } from "../../install/fleet/run-in-repos.js";
-import { whereInstalled } from "../../install/fleet/where-installed.js";
+import { type FleetResult, runInRepos, toFleetResult, whereInstalled } from "../../install/fleet/run-in-repos.js";
 import { findWorkspace } from "../../install/fleet/workspace.js";
 import type { ChangeOptions } from "../../install/pipeline/plan.js";
 import { sync } from "../sync.js";

@@ -7,10 +7,10 @@ import {
   mergeReports,
   type Report,
   type RepoStep,
+  runInReposWithTag,
   toFleetResult,
+  whereInstalled,
 } from "../../install/fleet/run-in-repos.js";
-import { runInReposWithTag } from "../../install/fleet/run-with-tag.js";
-import { whereInstalled } from "../../install/fleet/where-installed.js";
 import { findWorkspace, type WorkspaceMember } from "../../install/fleet/workspace.js";
 import { isCurrent, movesPins, type UpdateOptions } from "../../install/pipeline/update.js";
 import { withoutCredentials } from "../../sources/specifier.js";

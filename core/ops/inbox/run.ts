@@ -1,7 +1,7 @@
 import type { InboxStatus } from "../../../schema/generated/output/inbox.js";
 import { ContextsError } from "../../base/error.js";
 import type { Session } from "../../base/session.js";
-import { requireLockText } from "../../install/disk/lock-text.js";
+import { requireLockText } from "../../install/disk/project.js";
 import { closeBaseWorktree, inboxCheckoutOf } from "../../work/inbox/base-worktree.js";
 import { WEBHOOK_SECRET } from "../../work/inbox/environment.js";
 import type { InboxServices } from "../../work/inbox/inbox-context.js";

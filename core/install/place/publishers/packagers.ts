@@ -1,7 +1,6 @@
 /** Packagers other than Python's, and `git archive`. */
 import { nameOf } from "../../../base/paths.js";
-import { gitignore, globs, isNegated } from "./patterns.js";
-import type { ConfigReader, Publisher } from "./publication.js";
+import { type ConfigReader, gitignore, globs, isNegated, type Publisher } from "./publication.js";
 import { commandsOf, configLines, configValueAt, stringsAt, tryParseJson, tryParseToml } from "./values.js";
 
 const helm: ConfigReader = async (text) => [{ excludes: await gitignore(configLines(text)) }];

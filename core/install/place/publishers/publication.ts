@@ -1,5 +1,27 @@
-/** What a site generator or a packager takes from a project, and what its config excludes. */
-import type { Matcher } from "./patterns.js";
+/** What a site generator or a packager takes from a project, and the two syntaxes in which its config names files. */
+/** The two syntaxes in which configs name files. */
+
+export type Matcher = (path: string) => boolean;
+
+export const isNegated = (pattern: string): boolean => pattern.startsWith("!");
+
+export async function gitignore(patterns: readonly string[], ignorecase = false): Promise<Matcher> {
+  const { default: ignore } = await import("ignore");
+  const rules = ignore({ ignorecase, allowRelativePaths: true }).add(patterns);
+  return (path) => rules.ignores(path);
+}
+
+/** Globs start at the base folder, and one that matches a folder matches all in it. With `bash`, `*` matches `/`. */
+export async function globs(patterns: readonly string[], options: { readonly bash?: boolean } = {}): Promise<Matcher> {
+  const { default: picomatch } = await import("picomatch");
+  const compile = (list: readonly string[]): Matcher => {
+    const bare = list.map((glob) => glob.replaceAll(/^!?(?:\.?\/)?|\/$/g, "")).filter(Boolean);
+    return picomatch([...bare, ...bare.map((glob) => `${glob}/**`)], { dot: true, ...options });
+  };
+  const matches = compile(patterns.filter((glob) => !isNegated(glob)));
+  const isExcepted = compile(patterns.filter(isNegated));
+  return (path) => matches(path) && !isExcepted(path);
+}
 
 /** One site or package. */
 export interface Publication {

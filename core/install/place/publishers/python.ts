@@ -1,8 +1,7 @@
 /** Python's build backends. */
 import { posix } from "node:path";
 import { listOf } from "../../../base/records.js";
-import { gitignore, globs, type Matcher } from "./patterns.js";
-import type { ConfigReader, Publication, Publisher } from "./publication.js";
+import { type ConfigReader, gitignore, globs, type Matcher, type Publication, type Publisher } from "./publication.js";
 import { commandsOf, configValueAt, stringsAt, tryParseToml } from "./values.js";
 
 /** Where a Python build backend looks for the package when the config does not say. */

@@ -1,7 +1,6 @@
 /** Site generators. */
 import { listOf } from "../../../base/records.js";
-import { gitignore, globs, type Matcher } from "./patterns.js";
-import type { ConfigReader, Publisher } from "./publication.js";
+import { type ConfigReader, gitignore, globs, type Matcher, type Publisher } from "./publication.js";
 import { configLines, configValueAt, literalsOf, stringsAt, tryParseYaml } from "./values.js";
 
 const isVisible: Matcher = (path) => !/(?:^|\/)\./.test(path);

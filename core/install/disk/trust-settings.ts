@@ -1,9 +1,0 @@
-import { loadManifest } from "../../formats/manifest/load.js";
-import type { Manifest } from "../../formats/manifest/manifest.js";
-import { type Project, readManifestText } from "./project.js";
-
-/** What binds even the commands that start at the lock. A manifest that names neither section is not parsed. */
-export async function readTrustSettings(project: Project): Promise<Pick<Manifest, "policy" | "allowHidden">> {
-  const { name, text = "" } = readManifestText(project);
-  return /\b(?:policy|allow_hidden)\b/.test(text) ? loadManifest(name, text, "project") : {};
-}

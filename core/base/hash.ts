@@ -9,3 +9,5 @@ export function withLf(content: Buffer): Buffer {
   if (!content.includes(0x0d) || content.includes(0)) return content;
   return Buffer.from(content.toString("latin1").replaceAll("\r\n", "\n"), "latin1");
 }
+
+export const toLfText = (text: string | Buffer): string => withLf(Buffer.from(text)).toString();

@@ -5,12 +5,12 @@
 import type { Repair } from "../../schema/generated/output/doctor.js";
 import { ContextsError } from "../base/error.js";
 import { sha256 } from "../base/hash.js";
-import { chainTo, joinPath, parentOf } from "../base/paths.js";
+import { parentOf } from "../base/paths.js";
 import { LOCK_NAME, type Lock } from "../formats/lock/lock.js";
 import { apply } from "../install/disk/apply.js";
 import { type Change, inOrder } from "../install/disk/changes.js";
 import { compare } from "../install/disk/compare.js";
-import { type Disk, inspect } from "../install/disk/inspect.js";
+import { type Disk, inspect, liesInFolderWith } from "../install/disk/inspect.js";
 import { readJournal } from "../install/disk/journal.js";
 import { COPIES_MARKER, isOurLinkValue } from "../install/disk/layout.js";
 import { knownLinkSupport } from "../install/disk/link-support.js";
@@ -24,23 +24,14 @@ import { requireGitOutput } from "../sources/git/checkout.js";
 import { indexedLinks, updateIndex } from "../sources/git/link-copies.js";
 import { findLinkObstacle } from "./machine.js";
 
-function isInNestedProject(disk: Disk, path: string): boolean {
-  return chainTo(parentOf(path)).some(
-    (folder) => folder !== "." && disk.at(joinPath(folder, LOCK_NAME)).kind === "file",
-  );
-}
-
 /** Link values by path. Git marks links of the user's too, and all that a sparse checkout leaves out. */
 async function findLinkCopies({ checkout }: Project, disk: Disk, locks: readonly Lock[]): Promise<Map<string, string>> {
   if (!checkout) return new Map();
   const marked = [...(await indexedLinks(checkout))].filter(
     ([path, { isSkipped }]) => isSkipped && disk.folder(parentOf(path)) === "present",
   );
-  const blobs = await requireGitOutput(
-    checkout,
-    ["cat-file", "--batch"],
-    marked.map(([, { id }]) => `${id}\n`).join(""),
-  );
+  const ids = marked.map(([, { id }]) => `${id}\n`).join("");
+  const blobs = await requireGitOutput(checkout, ["cat-file", "--batch"], ids);
   const values = new Map([...blobs.matchAll(/^(\w+) blob \d+\n(.*)$/gm)].map(([, id, value]) => [id, value]));
   const ours = new Set(
     locks.flatMap((lock) => outputsOf(lock, "links")).flatMap(({ kind, path }) => (kind === "link" ? path : [])),
@@ -48,7 +39,8 @@ async function findLinkCopies({ checkout }: Project, disk: Disk, locks: readonly
   return new Map(
     marked.flatMap(([path, { id }]) => {
       const value = values.get(id) ?? "";
-      return ours.has(path) || (isOurLinkValue(value) && !isInNestedProject(disk, path)) ? [[path, value]] : [];
+      const isOfThisProject = isOurLinkValue(value) && !liesInFolderWith(disk, parentOf(path), LOCK_NAME);
+      return ours.has(path) || isOfThisProject ? [[path, value]] : [];
     }),
   );
 }

@@ -74,7 +74,7 @@ function checkIndexes(root: string, indexes: readonly string[]): CheckOutcome {
   return { summary: count(indexes.length, "index", "indexes"), findings };
 }
 
-/** No line for what the project does not use. */
+/** What the project does not use gets no check. */
 export async function checkWorkspace(project: Project, manifest: Manifest | undefined): Promise<Check[]> {
   const read = await runCheck(
     "repositories",

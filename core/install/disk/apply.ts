@@ -179,10 +179,8 @@ export async function apply(disk: Disk, { changes, ownFolders = [], beforeFirstR
   clearStage(disk.root);
   try {
     const steps = await stage(disk, changes);
-    checkUntouched(
-      disk,
-      changes.filter(mayErase).map(({ path }) => path),
-    );
+    const atRisk = changes.filter(mayErase).map(({ path }) => path);
+    checkUntouched(disk, atRisk);
     await beforeFirstRename?.();
     await runSteps(steps);
   } catch (error) {

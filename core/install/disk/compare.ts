@@ -1,4 +1,4 @@
-/** Compares the wanted outputs with what the disk holds. `status` stops here; every other command turns these differences into changes. */
+/** Compares the wanted outputs with the disk. `status` stops here, and other commands turn the differences into changes. */
 import type { Lock } from "../../formats/lock/lock.js";
 import { type FoundOutput, foundAt, isSatisfied } from "./found.js";
 import type { Disk } from "./inspect.js";

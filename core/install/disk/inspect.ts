@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { ifPossible, statOf } from "../../base/files.js";
 import { sha256, withLf } from "../../base/hash.js";
 import { mayHideText } from "../../base/may-hide-text.js";
-import { parentOf } from "../../base/paths.js";
+import { chainTo, parentOf } from "../../base/paths.js";
 import { getOrAdd } from "../../base/records.js";
 
 export interface FoundFile {
@@ -124,4 +124,9 @@ export function holdsText(
   text: { readonly sha256: string; readonly lfSha256?: string },
 ): boolean {
   return found.kind === "file" && (found.sha256 === text.sha256 || found.lfSha256 === (text.lfSha256 ?? text.sha256));
+}
+
+/** Whether a folder, or one above it other than the root, has an entry such as `.git`. */
+export function liesInFolderWith(disk: Disk, folder: string, name: string): boolean {
+  return chainTo(folder).some((above) => above !== "." && disk.at(`${above}/${name}`).kind !== "absent");
 }

@@ -155,11 +155,8 @@ export function instructionBlock(file: string, sources: readonly string[] = []):
       const text = withConflictInside(file, found);
       const block = findBlock(file, text);
       if (!block || original === undefined) return ownTextOf(file, text);
-      return replaceBlock(
-        text,
-        block,
-        block.end < text.length ? original.replace(/[^\n]$/, `$&${eolOf(text)}`) : original,
-      );
+      const restored = block.end < text.length ? original.replace(/[^\n]$/, `$&${eolOf(text)}`) : original;
+      return replaceBlock(text, block, restored);
     },
   };
 }

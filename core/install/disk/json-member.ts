@@ -48,10 +48,8 @@ const EMPTY_OBJECT = "{}\n";
 
 /** The value under some keys. */
 export function jsonKey({ path, keys, blank = EMPTY_OBJECT }: JsonLocation, wanted: unknown): Region {
-  return withBlank(
-    member(path, keys, wanted, () => keys),
-    blank,
-  );
+  const region = member(path, keys, wanted, () => keys);
+  return withBlank(region, blank);
 }
 
 /** An item of the list under some keys: the one that equals `wanted`, or else the first with `mark` in its text. */

@@ -24,8 +24,8 @@ function leadsTo(absolute: string): string {
 /** The project itself may be reached through a link, as `/tmp` is on macOS. Links inside it are left as they are. */
 function asNamed(root: string, absolute: string): string {
   if (isInside(root, absolute)) return absolute;
-  const door = [...upwardsFrom(absolute)].findLast((above) => isInside(root, leadsTo(above)));
-  return door ? path.join(leadsTo(door), path.relative(door, absolute)) : absolute;
+  const linkToRoot = [...upwardsFrom(absolute)].findLast((above) => isInside(root, leadsTo(above)));
+  return linkToRoot ? path.join(leadsTo(linkToRoot), path.relative(linkToRoot, absolute)) : absolute;
 }
 
 /**

@@ -5,7 +5,7 @@ import { isWithin, nameOf } from "../../base/paths.js";
 import { quoteAll } from "../../base/words.js";
 import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
 import { MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
-import { trackedFiles } from "../../sources/git/checkout.js";
+import { type Checkout, trackedFiles } from "../../sources/git/checkout.js";
 import { ANYWHERE, readAllExcluded, readExcluded, writeExcluded } from "../../sources/git/exclude.js";
 import { findIgnored, findUnignored } from "../../sources/git/ignored.js";
 import type { Backup } from "./changes.js";
@@ -49,13 +49,10 @@ export async function refuseUnhideable({ checkout }: Project, paths: readonly st
   const [index, wanted] = await Promise.all([trackedFiles(checkout), findUnignored(checkout, files)]);
   const tracked = index.filter((path) => ours.has(path) || (ours.has(`${HOME}/`) && path.startsWith(`${HOME}/`)));
   if (tracked.length > 0) {
-    throw new ContextsError(
-      "tracked",
-      `git tracks ${quoteAll(tracked)}, so what we write there would not stay private`,
-      {
-        hint: "if it is the team's file, use other names with `--link-as`, such as `CLAUDE.local.md`, or uninstall with `contexts reset`;\nif it is yours, untrack it with `git rm --cached`",
-      },
-    );
+    const message = `git tracks ${quoteAll(tracked)}, so what we write there would not stay private`;
+    throw new ContextsError("tracked", message, {
+      hint: "if it is the team's file, use other names with `--link-as`, such as `CLAUDE.local.md`, or uninstall with `contexts reset`;\nif it is yours, untrack it with `git rm --cached`",
+    });
   }
   if (!wanted) return;
   const { file, line, pattern, path } = wanted;
@@ -67,10 +64,8 @@ export async function refuseUnhideable({ checkout }: Project, paths: readonly st
 /** The backups of files that git ignores, which it must go on ignoring under their new names. */
 export async function personalBackups({ checkout }: Project, backups: readonly Backup[]): Promise<string[]> {
   const inSight = backups.filter(({ backup }) => !backup.startsWith(`${HOME}/`));
-  const ignored = await findIgnored(
-    checkout,
-    inSight.map(({ path }) => path),
-  );
+  const originals = inSight.map(({ path }) => path);
+  const ignored = await findIgnored(checkout, originals);
   return inSight.filter(({ path }) => ignored.has(path)).map(({ backup }) => backup);
 }
 
@@ -104,4 +99,14 @@ export async function whileHidden(
   const stays = (path: string): boolean =>
     exists(path) && (isBackup(path) || path === COPIES_MARKER || !(madePublic || restored.includes(path)));
   await writeExcluded(checkout, [...needed, ...before.filter(stays)]);
+}
+
+/** The files that git ignores, less those that a private install hides, which come back into sight when `commit` changes. */
+export function findPersonalFiles(
+  checkout: Checkout | undefined,
+  files: readonly string[],
+): Promise<ReadonlySet<string>> {
+  const hidden = checkout && files.length > 0 ? readExcluded(checkout) : [];
+  const others = files.filter((file) => !hidden.includes(file));
+  return findIgnored(checkout, others);
 }

@@ -42,11 +42,8 @@ export function refuseOverlooked({ overlooked }: IndexState, disk: Disk, changes
   const { path } = changes.find((change) => overlooked.has(change.path) && disk.at(change.path).kind === "file") ?? {};
   if (path === undefined) return;
   const flag = overlooked.get(path);
-  throw new ContextsError(
-    "personal",
-    `\`${path}\` is marked \`${flag}\`, so git would not commit what we write there`,
-    {
-      hint: `move any text of your own to a file such as \`CLAUDE.local.md\`, and run \`git update-index --no-${flag} ${shellWord(path)}\``,
-    },
-  );
+  const message = `\`${path}\` is marked \`${flag}\`, so git would not commit what we write there`;
+  throw new ContextsError("personal", message, {
+    hint: `move any text of your own to a file such as \`CLAUDE.local.md\`, and run \`git update-index --no-${flag} ${shellWord(path)}\``,
+  });
 }

@@ -33,10 +33,8 @@ export async function findIndexUpdates(
     ({ path, standsFor }) => standsFor && (written.has(path) || disk.at(path).kind === "file"),
   );
   // A link committed at an ignored path would overwrite the personal file that someone else keeps there.
-  const ignored = await findIgnored(
-    project.checkout,
-    copies.map(({ path }) => path),
-  );
+  const copyPaths = copies.map(({ path }) => path);
+  const ignored = await findIgnored(project.checkout, copyPaths);
   const staged = holdsCopies && lock?.settings.commit !== "none" ? copies.filter(({ path }) => !ignored.has(path)) : [];
   const placeholders = new Map(
     entries.flatMap(({ output: { path, adoption }, leaving, owner }) =>

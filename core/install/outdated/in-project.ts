@@ -25,12 +25,8 @@ export async function findOutdatedInProject(
   inProject: ReadonlyMap<string, LockedSource>,
 ): Promise<OutdatedReason[]> {
   const loader = createSourceLoader(project, {});
-  const mappingContext = {
-    disk,
-    checkout: project.checkout,
-    create: false,
-    isChosen: (folder: string) => lock.targets.has(folder),
-  };
+  const isChosen = (folder: string): boolean => lock.targets.has(folder);
+  const mappingContext = { disk, checkout: project.checkout, create: false, isChosen };
   const reasons: OutdatedReason[] = [];
   for (const [name, locked] of inProject) {
     const allowsMapping = locked.requiredBy && mappingFilterOf(lock.sources, name);
@@ -51,11 +47,8 @@ export async function findOutdatedInProject(
     );
     const { cache } = addCopies(new Map(), name, await renderSource(source, new Map(), renderingOf(lock)));
     if (asksTheSame && targets.length === 0 && digestOf(name, cache) === locked.digest) continue;
-    reasons.push({
-      path: source.home ?? ".",
-      message: `the source \`${name}\` changed after the lock was written`,
-      targets,
-    });
+    const message = `the source \`${name}\` changed after the lock was written`;
+    reasons.push({ path: source.home ?? ".", message, targets });
   }
   return reasons;
 }

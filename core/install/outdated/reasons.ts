@@ -62,11 +62,8 @@ async function folderReasons({ project, disk, lock }: ProjectState): Promise<Out
     const added = (now.get(pattern) ?? []).filter((folder) => !known.has(folder)).sort(compareText);
     const [path] = added;
     if (path === undefined) return [];
-    return {
-      path,
-      message: `${quoteAll(added)} should get context, by the mapping \`${pattern}\``,
-      targets: [...before, ...added],
-    };
+    const message = `${quoteAll(added)} should get context, by the mapping \`${pattern}\``;
+    return { path, message, targets: [...before, ...added] };
   });
 }
 

@@ -31,11 +31,8 @@ export async function localEdits(
     const found = foundAt(disk, file);
     if (found.kind === "damaged") throw found.error;
     const edited = found.kind === "file" ? { bytes: readFound(disk, file) } : readLocalLayer(project.root, file.path);
-    return diffTexts(
-      shownAs(file, [lock]),
-      file.text ?? contents.get(file.sha256) ?? "",
-      "bytes" in edited ? edited.bytes : "",
-    );
+    const installed = file.text ?? contents.get(file.sha256) ?? "";
+    return diffTexts(shownAs(file, [lock]), installed, "bytes" in edited ? edited.bytes : "");
   });
 }
 

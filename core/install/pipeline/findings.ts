@@ -41,20 +41,13 @@ export async function hiddenFindings(
   if (!checkout || lock.settings.commit === "none") return [];
   const findings: Finding[] = [];
   const findRule = createRuleFinder(checkout);
-  for (const hidden of hasManifest(lock)
-    ? [LOCK_NAME, `${HOME}/`, ...(lock.imported ? [] : [RENDERED_NAME])]
-    : [LOCK_NAME]) {
+  const installed = hasManifest(lock) ? [`${HOME}/`, ...(lock.imported ? [] : [RENDERED_NAME])] : [];
+  for (const hidden of [LOCK_NAME, ...installed]) {
     const rule = await findRule(hidden);
     if (!rule) continue;
     const message = `\`${rule.pattern}\` hides \`${hidden}\` from git, so other clones get no context`;
-    findings.push({
-      code: "ignored",
-      severity,
-      path: rule.file,
-      line: rule.line,
-      message,
-      hint: `remove that line, or add \`!/${hidden}\` after it`,
-    });
+    const hint = `remove that line, or add \`!/${hidden}\` after it`;
+    findings.push({ code: "ignored", severity, path: rule.file, line: rule.line, message, hint });
   }
   return findings;
 }

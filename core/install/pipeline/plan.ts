@@ -3,9 +3,8 @@ import type { ChangesResult } from "../../../schema/generated/output/changes.js"
 import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
 import { apply } from "../disk/apply.js";
 import { type Change, inOrder, write } from "../disk/changes.js";
-import type { Difference, Transition } from "../disk/compare.js";
+import type { Transition } from "../disk/compare.js";
 import { indexStateOf } from "../disk/index-state.js";
-import type { Disk } from "../disk/inspect.js";
 import { journalFor, journalPaths, lacksEntries } from "../disk/journal.js";
 import { COPIES_MARKER } from "../disk/layout.js";
 import { foldersLeft, obsoleteFiles } from "../disk/leftovers.js";
@@ -19,7 +18,6 @@ import {
   refuseUnhideable,
   whileHidden,
 } from "../disk/privacy.js";
-import type { Project } from "../disk/project.js";
 import { selfIgnoreChanges } from "../disk/self-ignore.js";
 import { refuseOutsideCheckout, refuseOverlooked } from "../disk/uncommittable.js";
 import { firstLinkTo } from "../disk/unlinked-files.js";
@@ -32,9 +30,7 @@ export interface ChangeOptions extends ExecuteOptions<ChangesResult> {
   readonly force?: boolean;
 }
 
-export interface InstallPlanInput {
-  readonly project: Project;
-  readonly disk: Disk;
+export interface InstallPlanInput extends Omit<Transition, "lock"> {
   readonly command: string;
   readonly edits: EditPolicy;
   /** What will be installed; absent for `reset`. */
@@ -43,8 +39,6 @@ export interface InstallPlanInput {
     readonly text: string;
     readonly caches: ReadonlyMap<string, readonly Output[]>;
   };
-  readonly replaced: readonly Lock[];
-  readonly differences: readonly Difference[];
   readonly contents: ReadonlyMap<string, Buffer>;
   /** Changes beside those that the differences call for. */
   readonly more?: readonly Change[];

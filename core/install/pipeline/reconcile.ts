@@ -106,7 +106,7 @@ async function planReconcile(
   const found = await compare({
     disk,
     wanted,
-    former: formerOutputs(disk, { replaced: locks.sides, journal, next: lock, cached: caches.keys() }),
+    former: formerOutputs(disk, { replaced: locks.sides, journal, cached: caches.keys() }),
     isOurs,
     adopted: placement.taken,
     unmerged: index.unmerged,

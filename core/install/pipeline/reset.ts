@@ -78,12 +78,8 @@ async function resetManifest(project: Project, disk: Disk, locks: readonly Lock[
 export async function planReset(project: Project, options: ResetOptions): Promise<InstallPlan> {
   const disk = inspect(project.root);
   const locks = await readLockfile(project);
-  const context = {
-    disk,
-    checkout: project.checkout,
-    sparse: (await indexStateOf(project, disk)).sparse,
-    isChosen: () => false,
-  };
+  const { sparse } = await indexStateOf(project, disk);
+  const context = { disk, checkout: project.checkout, sparse, isChosen: () => false };
   const sides = (await findFolderRenames(context, locks.sides)).locks.map((lock) => withBackups(disk, lock));
   const journal = readJournal(project, disk, locks.text);
   // A run that was killed before it wrote a lock has left only the journal.

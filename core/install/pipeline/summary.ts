@@ -97,13 +97,8 @@ async function withLineCounts(
 ): Promise<TargetChange[]> {
   const { diffTexts } = await import("../render/diff.js");
   const changed = new Set(targets.map(({ target }) => target));
-  const old =
-    before &&
-    recoverFromDisk(
-      disk,
-      before,
-      outputsOf(before, "copies").filter(({ target = "" }) => changed.has(target)),
-    );
+  const files = before ? outputsOf(before, "copies").filter(({ target = "" }) => changed.has(target)) : [];
+  const old = before && recoverFromDisk(disk, before, files);
   return targets.map((change) => {
     const [from, to] = [before?.targets.get(change.target), lock.targets.get(change.target)];
     const oldText = from ? old?.get(from.sha256) : "";

@@ -35,15 +35,13 @@ export function ignoredNameFindings(ignored: readonly IgnoredName[]): Finding[] 
   for (const one of ignored) append(byRule, `${one.rule.file}:${one.rule.line}`, one);
   return [...byRule.values()].map((all) => {
     const { rule } = all[0] as IgnoredName;
+    const paths = all.map(({ target, name }) => joinPath(target, name));
     return {
       code: "left-out",
       severity: "note",
       path: rule.file,
       line: rule.line,
-      message: `\`${rule.pattern}\` keeps ${quoteAll(
-        all.map(({ target, name }) => joinPath(target, name)),
-        3,
-      )} out of git, so nothing is installed there`,
+      message: `\`${rule.pattern}\` keeps ${quoteAll(paths, 3)} out of git, so nothing is installed there`,
       hint: "a file of your own under that name gets the text with the line `@AGENTS.md`",
     };
   });

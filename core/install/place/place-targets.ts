@@ -35,10 +35,8 @@ async function ignoredNames(
     const inUse = earlier ? namesInUse(earlier.locked) : [];
     const { linkAs } = resolution.lock.targets.get(target) as Target;
     const found = linkAs.every((name) => inUse.includes(name)) ? [] : await findIgnoredNames(findRule, target, linkAs);
-    ignored.set(
-      target,
-      found.filter(({ name }) => !inUse.includes(name)),
-    );
+    const unused = found.filter(({ name }) => !inUse.includes(name));
+    ignored.set(target, unused);
   }
   return ignored;
 }
@@ -87,10 +85,8 @@ export async function placeTargets(context: PlacementContext, targets: readonly 
   const exclusions = new Map<string, Exclusion>();
   for (const [target, inspected] of folders) {
     const freed = await freeLinkNames(context, placement, personal, target, inspected);
-    const exclusion = await findExclusion(
-      target,
-      freed.nameStates.map(({ name }) => name),
-    );
+    const freedNames = freed.nameStates.map(({ name }) => name);
+    const exclusion = await findExclusion(target, freedNames);
     if (exclusion) exclusions.set(target, exclusion);
     const nameStates = freed.nameStates.filter(
       ({ kind, name }) => kind !== "free" || (exclusion?.names.includes(name) ?? true),
@@ -116,11 +112,8 @@ export async function placeTargets(context: PlacementContext, targets: readonly 
   // Each is said once, when the target gets this layout.
   const isNewLayout = (target: string): boolean => {
     const earlier = previousTargetOf(history, target);
-    return (
-      !earlier ||
-      earlier.lock.imported !== undefined ||
-      earlier.locked.leftOut?.length !== (placement.targets.get(target)?.leftOut.length || undefined)
-    );
+    if (!earlier || earlier.lock.imported) return true;
+    return earlier.locked.leftOut?.length !== (placement.targets.get(target)?.leftOut.length || undefined);
   };
   placement.findings.push(
     ...ignoredNameFindings([...ignored.values()].flat().filter(({ target }) => isNewLayout(target))),

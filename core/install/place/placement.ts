@@ -117,16 +117,9 @@ export function withPlacement(lock: Lock, history: readonly Lock[], placed: Plac
     }
     const isUsual = sameData(placement.outputs, targetOutputs(lock.settings, folder, target));
     const hasPast = placement.adopted.length > 0 || history.some(({ targets: then }) => then.get(folder)?.adopted);
-    return [
-      folder,
-      {
-        ...target,
-        created,
-        leftOut: unlessEmpty(placement.leftOut),
-        outputs: isUsual ? undefined : withPrivateFiles(lock, folder, placement.outputs, earlier),
-        adopted: hasPast ? unlessEmpty(stillAdopted(history, folder, placement)) : undefined,
-      },
-    ];
+    const outputs = isUsual ? undefined : withPrivateFiles(lock, folder, placement.outputs, earlier);
+    const adopted = hasPast ? unlessEmpty(stillAdopted(history, folder, placement)) : undefined;
+    return [folder, { ...target, created, leftOut: unlessEmpty(placement.leftOut), outputs, adopted }];
   });
   return { ...lock, ignores: history[0]?.ignores, targets: new Map(targets) };
 }

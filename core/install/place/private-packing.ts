@@ -21,12 +21,9 @@ export async function refusePacked(disk: Disk, outputs: readonly TargetOutput[])
     const folder = await findNpmPackage(disk, path);
     if (folder === undefined) continue;
     const name = nameOf(path);
-    throw new ContextsError(
-      "tracked",
-      `npm would publish the private \`${path}\` with \`${joinPath(folder, "package.json")}\``,
-      {
-        hint: `add \`"!**/${name}"\` to its \`files\` or, if it has none, \`${name}\` to the file that npm ignores by:\n\`.npmignore\`, or else \`.gitignore\`. A package with \`"private": true\` needs neither`,
-      },
-    );
+    const message = `npm would publish the private \`${path}\` with \`${joinPath(folder, "package.json")}\``;
+    throw new ContextsError("tracked", message, {
+      hint: `add \`"!**/${name}"\` to its \`files\` or, if it has none, \`${name}\` to the file that npm ignores by:\n\`.npmignore\`, or else \`.gitignore\`. A package with \`"private": true\` needs neither`,
+    });
   }
 }

@@ -4,13 +4,12 @@ import { ContextsError } from "../../base/error.js";
 import { isWithin, joinPath, nameOf, parentOf, relativePath } from "../../base/paths.js";
 import { quoteAll } from "../../base/words.js";
 import { type Adoption, RENDERED_NAME, type Target, type TargetOutput } from "../../formats/lock/lock.js";
-import { readExcluded } from "../../sources/git/exclude.js";
-import { findIgnored } from "../../sources/git/ignored.js";
 import { followsImports } from "../../tools/instruction-names.js";
 import { type Body, backupPath, bodyAt, write } from "../disk/changes.js";
 import { textAround } from "../disk/found.js";
 import { findCopy, mayHoldBlock, ownTextOf } from "../disk/instruction-block.js";
 import { anyOutputAt } from "../disk/ownership.js";
+import { findPersonalFiles } from "../disk/privacy.js";
 import { type Resolution, textOf } from "../resolve/resolve.js";
 import { shareRepeated } from "./adopt.js";
 import type { LinkNameState, OwnFileState } from "./choose-outputs.js";
@@ -18,15 +17,12 @@ import type { InspectedLinkNames, ReplacedLink } from "./link-names.js";
 import { type Placement, type PlacementContext, previousTargetOf } from "./placement.js";
 
 async function findIgnoredTexts({ draft }: PlacementContext, all: readonly InspectedLinkNames[]): Promise<string[]> {
-  const { checkout } = draft.project;
   const texts = all.flatMap(({ nameStates, replacedLinks }) => [
     ...nameStates.filter((state) => state.kind === "own"),
     ...replacedLinks.flatMap(({ path, chain }) => chain.slice(-1).map((file) => ({ path, file }))),
   ]);
-  // What a private install has hidden comes back into sight when `commit` changes.
-  const hidden = checkout && texts.length > 0 ? readExcluded(checkout) : [];
-  const files = texts.map(({ file }) => file).filter((file) => !hidden.includes(file));
-  const ignored = await findIgnored(checkout, files);
+  const files = texts.map(({ file }) => file);
+  const ignored = await findPersonalFiles(draft.project.checkout, files);
   return texts.flatMap(({ path, file }) => (ignored.has(file) ? path : []));
 }
 
@@ -41,13 +37,10 @@ export async function findPersonal(
   const ignored = context.resolution.lock.settings.commit === "none" ? [] : await findIgnoredTexts(context, all);
   const personal = new Set([...outside, ...ignored]);
   if (personal.size === 0 || context.setsAside !== "none") return personal;
-  throw new ContextsError(
-    "personal",
-    `${quoteAll(personal)}: git ignores this text, or it lies outside the project, so using it would publish it`,
-    {
-      hint: "move it to a name of your own such as `CLAUDE.local.md`, leave that name out with `--link-as`,\nor set it aside with `--force`",
-    },
-  );
+  const message = `${quoteAll(personal)}: git ignores this text, or it lies outside the project, so using it would publish it`;
+  throw new ContextsError("personal", message, {
+    hint: "move it to a name of your own such as `CLAUDE.local.md`, leave that name out with `--link-as`,\nor set it aside with `--force`",
+  });
 }
 
 function repeatedIn(resolution: Resolution, target: string, text: string): number {
@@ -148,13 +141,9 @@ export function adoptRepeated(
     const copy = findCopy(text, textOf(resolution, target));
     if (copy) return [{ names, kind: "text", value: text.slice(copy.start, copy.end) }];
     if (share >= 0.5) {
-      placement.findings.push({
-        code: "same-text",
-        severity: "warning",
-        path,
-        message: `most of \`${path}\` is in its block too, so agents read it twice`,
-        hint: "delete the repeated paragraphs from your own text",
-      });
+      const message = `most of \`${path}\` is in its block too, so agents read it twice`;
+      const hint = "delete the repeated paragraphs from your own text";
+      placement.findings.push({ code: "same-text", severity: "warning", path, message, hint });
     }
     return [];
   });

@@ -1,13 +1,9 @@
 import { formatPatch, OMIT_HEADERS, structuredPatch } from "diff";
 import type { FileDiff } from "../../../schema/generated/output/diff.js";
-import { withLf } from "../../base/hash.js";
-
-function plain(text: Buffer | string): string {
-  return withLf(Buffer.from(text)).toString();
-}
+import { toLfText } from "../../base/hash.js";
 
 export function diffTexts(path: string, before: Buffer | string, after: Buffer | string): FileDiff {
-  const patch = structuredPatch(path, path, plain(before), plain(after), undefined, undefined, { context: 3 });
+  const patch = structuredPatch(path, path, toLfText(before), toLfText(after), undefined, undefined, { context: 3 });
   const lines = patch.hunks.flatMap((hunk) => hunk.lines);
   return {
     path,

@@ -32,9 +32,9 @@ export function constraintsOf({ vertices }: Graph): Map<string, Constraints> {
     add({ of, ref: of.address.ref, version: of.address.version });
   }
   for (const by of vertices) {
-    for (const { need, to } of by.edges.filter((edge) => vertices.includes(edge.to))) {
+    for (const { requirement, to } of by.edges.filter((edge) => vertices.includes(edge.to))) {
       // Another folder of a source's own repository comes from the commit that the source came from.
-      const { ref, version }: Partial<SourceAddress> = to.repository === by.repository ? {} : need.address;
+      const { ref, version }: Partial<SourceAddress> = to.repository === by.repository ? {} : requirement.address;
       add({ of: to, by, ref, version });
     }
   }
@@ -79,13 +79,10 @@ function conflict(constraints: Constraints, versions: readonly string[]): Contex
     (ref ?? version) ? `  ${describePath(by ? pathTo(by) : [])} asks for \`${ref ?? version}\`` : [],
   );
   const known = versions.length > 0 ? `its versions are ${quoteAll(versions)}; ` : "";
-  return new ContextsError(
-    "source-conflict",
-    [`no commit of \`${name}\` (${url}) is accepted by all that ask for it:`, ...lines].join("\n"),
-    {
-      hint: `${known}update those that ask until they agree, or decide with \`contexts add ${shellWord(`${url}#<git tag or branch>`)}\``,
-    },
-  );
+  const message = [`no commit of \`${name}\` (${url}) is accepted by all that ask for it:`, ...lines].join("\n");
+  return new ContextsError("source-conflict", message, {
+    hint: `${known}update those that ask until they agree, or decide with \`contexts add ${shellWord(`${url}#<git tag or branch>`)}\``,
+  });
 }
 
 /**

@@ -15,7 +15,7 @@ import { getOwn } from "../../base/records.js";
 import type { SourceRequest } from "../../formats/lock/lock.js";
 import type { Checkout } from "../../sources/git/checkout.js";
 import { findIgnored } from "../../sources/git/ignored.js";
-import type { Disk } from "../disk/inspect.js";
+import { type Disk, liesInFolderWith } from "../disk/inspect.js";
 
 export interface FolderContext {
   readonly disk: Disk;
@@ -108,8 +108,8 @@ export async function matchFolders(context: FolderContext, patterns: Iterable<st
 
   const asFolders = unknown.map((folder) => `${folder}/`);
   const ignored = await findIgnored(checkout, asFolders);
-  const inOtherRepo = (folder: string): boolean =>
-    chainTo(folder).some((above) => above !== "." && disk.at(`${above}/.git`).kind !== "absent");
-  const foreign = new Set(unknown.filter((folder) => ignored.has(`${folder}/`) || inOtherRepo(folder)));
+  const foreign = new Set(
+    unknown.filter((folder) => ignored.has(`${folder}/`) || liesInFolderWith(disk, folder, ".git")),
+  );
   return new Map([...matches].map(([pattern, folders]) => [pattern, folders.filter((folder) => !foreign.has(folder))]));
 }

@@ -19,7 +19,7 @@ export interface Vertex {
   readonly dependent?: Vertex;
   /** Absent while its repository has no commit, or if it cannot be opened. */
   source?: ResolvedSource;
-  readonly edges: { readonly need: Requirement; readonly to: Vertex }[];
+  readonly edges: { readonly requirement: Requirement; readonly to: Vertex }[];
 }
 
 export interface Graph {
@@ -65,7 +65,7 @@ function cutCycles(vertices: readonly Vertex[]): ContextsError[] {
     const faults = vertex.edges.splice(0).flatMap((edge) => {
       if (path.includes(edge.to)) {
         return new ContextsError("source-cycle", `sources require each other: ${describePath([...path, edge.to])}`, {
-          hint: `take \`${edge.need.name}\` out of the \`sources\` of \`${vertex.name}\`; a source installs itself with \`url: .\``,
+          hint: `take \`${edge.requirement.name}\` out of the \`sources\` of \`${vertex.name}\`; a source installs itself with \`url: .\``,
         });
       }
       vertex.edges.push(edge);
@@ -115,9 +115,10 @@ export async function walkGraph(draft: ManifestDraft, listed: Sources, pins: Pin
     for (const [index, result] of (await Promise.allSettled(level.map(open))).entries()) {
       const vertex = level[index] as Vertex;
       if (result.status === "rejected") faults.push(withChain(result.reason, vertex));
-      for (const need of result.status === "fulfilled" ? result.value : []) {
-        const key = sourceKey(need.address);
-        vertex.edges.push({ need, to: byKey.get(key) ?? add(key, need.name, need.address, vertex) });
+      for (const requirement of result.status === "fulfilled" ? result.value : []) {
+        const { name, address } = requirement;
+        const key = sourceKey(address);
+        vertex.edges.push({ requirement, to: byKey.get(key) ?? add(key, name, address, vertex) });
       }
     }
   }

@@ -108,7 +108,7 @@ export function inherit(graph: Graph, locks: readonly Lock[]): Sources {
   const named = new Map<string, ResolvedSource>();
   for (const vertex of vertices) {
     const [name, source] = [nameOf(vertex), vertex.source as ResolvedSource];
-    const requires = vertex.edges.map(({ need, to }) => [nameOf(to), need.asked] as const);
+    const requires = vertex.edges.map(({ requirement, to }) => [nameOf(to), requirement.asked] as const);
     const dependents = vertices.filter(({ edges }) => edges.some(({ to }) => to === vertex));
     const all = constraints.get(vertex.repository) as Constraints;
     const asksItself = !vertex.dependent && (vertex.address.ref ?? vertex.address.version) !== undefined;

@@ -67,12 +67,8 @@ function nodeRules({ name, tree }: ResolvedSource, problems: Problem[]): Omit<Ma
       const fault = projectPathFault(key);
       if (!fault) return { key, layers: [{ source: name, path }] };
       const line = tree?.texts.get(path)?.fields.get("paths")?.line;
-      problems.push({
-        file: `${name}:${path}`,
-        line,
-        message: `\`${written}\` ${fault}`,
-        hint: "name a folder of the project",
-      });
+      const message = `\`${written}\` ${fault}`;
+      problems.push({ file: `${name}:${path}`, line, message, hint: "name a folder of the project" });
       return [];
     }),
   );

@@ -73,8 +73,6 @@ export async function refuseUnreadableNodes(draft: ManifestDraft): Promise<void>
       return locked !== undefined && locked.commit === pin.commit && locked.request.path === request.path;
     });
   const taken = [...(await openSources(draft)).values()].filter((source) => !staysPinned(source));
-  rejectProblems(
-    "invalid-source",
-    taken.flatMap(({ name, tree }) => (tree ? problemsIn(tree, name) : [])),
-  );
+  const problems = taken.flatMap(({ name, tree }) => (tree ? problemsIn(tree, name) : []));
+  rejectProblems("invalid-source", problems);
 }

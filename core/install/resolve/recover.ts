@@ -13,6 +13,7 @@ import { loadLocalLayer } from "../disk/local-layer.js";
 import type { Output } from "../disk/output.js";
 import type { ProjectState } from "../disk/project-state.js";
 import { outputsOf } from "../disk/wanted-outputs.js";
+import type { LayerRef } from "../render/inputs.js";
 import { addContent, addCopies, type Contents, type RenderedSource, renderSource } from "../render/source.js";
 import { renderTarget } from "../render/target.js";
 import type { SourceLoader } from "./source-loader.js";
@@ -49,7 +50,7 @@ export function recoverFromDisk(disk: Disk, lock: Lock, files: readonly Output[]
   return contents;
 }
 
-/** Most targets are one file of a source as it is, which the lock shows by giving both one hash. */
+/** In an agent-contexts lock each target is one file of a source, which that tool hashed as its checkout had it. */
 async function recoverVerbatim(
   lock: Lock,
   loader: SourceLoader,
@@ -68,8 +69,7 @@ async function recoverVerbatim(
       await snapshot.load(files);
       for (const bytes of files.filter((file) => snapshot.has(file)).map((file) => snapshot.read(file))) {
         addContent(contents, bytes);
-        // agent-contexts hashes a file as its checkout had it.
-        if (!hasManifest(lock)) addContent(contents, Buffer.from(bytes.toString().replaceAll(/\r?\n/g, "\r\n")));
+        addContent(contents, Buffer.from(bytes.toString().replaceAll(/\r?\n/g, "\r\n")));
       }
     }),
   );
@@ -92,21 +92,22 @@ function targetsOf(files: readonly Output[]): string[] {
 async function recoverRendered(
   { disk, lock }: ProjectState,
   loader: SourceLoader,
-  needs: ContentsNeeded,
+  needed: ContentsNeeded,
   contents: Contents,
 ): Promise<Recovery["caches"]> {
-  const targets = targetsOf(needs.files);
+  const targets = targetsOf(needed.files);
+  const isLinkedTo = (name: string): boolean => needed.files.some(({ path }) => path.startsWith(linkedPath(name, "")));
   const names = new Set([
-    ...needs.caches,
+    ...needed.caches,
     ...targets.flatMap((target) => lock.targets.get(target)?.layers.map(({ source }) => source) ?? []),
-    ...[...lock.sources.keys()].filter((name) => needs.files.some(({ path }) => path.startsWith(linkedPath(name, "")))),
+    ...[...lock.sources.keys()].filter(isLinkedTo),
   ]);
   names.delete(LOCAL);
   const rendered = new Map(await Promise.all([...names].map((name) => renderLocked(lock, loader, name))));
   const caches = new Map<string, Output[]>();
   for (const [name, source] of rendered) {
     const { cache } = addCopies(contents, name, source);
-    if (!needs.caches.includes(name)) continue;
+    if (!needed.caches.includes(name)) continue;
     if (digestOf(name, cache) !== lock.sources.get(name)?.digest) throw mismatch(`what \`${name}\` gives`);
     caches.set(name, cache);
   }
@@ -118,13 +119,9 @@ async function recoverRendered(
       if ("fault" in layer) throw mismatch(`\`${path}\`, which ${layer.fault},`);
       local.set(path, layer.bytes);
     }
-    const bytes = renderTarget(
-      locked,
-      ({ source, path }) =>
-        source === LOCAL ? (local.get(path) as Buffer) : (rendered.get(source) as RenderedSource).layer(target, path),
-      renderingOf(lock),
-    );
-    addContent(contents, bytes);
+    const bytesOf = ({ source, path }: LayerRef): Buffer =>
+      source === LOCAL ? (local.get(path) as Buffer) : (rendered.get(source) as RenderedSource).layer(target, path);
+    addContent(contents, renderTarget(locked, bytesOf, renderingOf(lock)));
   }
   return caches;
 }
@@ -132,17 +129,14 @@ async function recoverRendered(
 export async function recoverFromSources(
   projectState: ProjectState,
   loader: SourceLoader,
-  needs: ContentsNeeded,
+  needed: ContentsNeeded,
   contents: Contents,
 ): Promise<Recovery> {
   const { lock } = projectState;
-  const lacking = (): Output[] => needs.files.filter(({ sha256 }) => !contents.has(sha256));
-  // Sources that must be rendered anyway are opened side by side there.
-  const isPlain = [...lock.sources.values()].every(({ files, digest }) => !files && !digest);
-  if (isPlain) await recoverVerbatim(lock, loader, targetsOf(lacking()), contents);
-  const caches = hasManifest(lock)
-    ? await recoverRendered(projectState, loader, { ...needs, files: lacking() }, contents)
-    : new Map();
+  const lacking = (): Output[] => needed.files.filter(({ sha256 }) => !contents.has(sha256));
+  if (!hasManifest(lock)) await recoverVerbatim(lock, loader, targetsOf(lacking()), contents);
+  const stillNeeded = { ...needed, files: lacking() };
+  const caches = hasManifest(lock) ? await recoverRendered(projectState, loader, stillNeeded, contents) : new Map();
   const [wrong] = lacking();
   if (wrong) throw mismatch(wrong.target ? `the text for \`${wrong.target}\`` : `\`${wrong.path}\``);
   return { contents, caches };
@@ -151,15 +145,15 @@ export async function recoverFromSources(
 export async function recover(
   projectState: ProjectState,
   loader: SourceLoader,
-  needs: ContentsNeeded,
+  needed: ContentsNeeded,
 ): Promise<Recovery> {
   const { project, disk, lock } = projectState;
-  const files = needs.files.filter(({ text }) => text === undefined);
+  const files = needed.files.filter(({ text }) => text === undefined);
   const contents = recoverFromDisk(disk, lock, files);
   try {
-    return await recoverFromSources(projectState, loader, { ...needs, files }, contents);
+    return await recoverFromSources(projectState, loader, { ...needed, files }, contents);
   } catch (error) {
-    if (!(error instanceof ContextsError) || needs.caches.length > 0 || !project.checkout) throw error;
+    if (!(error instanceof ContextsError) || needed.caches.length > 0 || !project.checkout) throw error;
     // The source is gone or has moved on, but the project's last commit may hold the very bytes.
     for (const output of files) {
       if (!contents.has(output.sha256)) {

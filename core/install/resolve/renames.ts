@@ -1,10 +1,10 @@
 /** A renamed folder takes our outputs along, and is found by them. */
-import { chainTo, isWithin, joinPath, nameOf, parentOf, relativePath } from "../../base/paths.js";
+import { isWithin, joinPath, nameOf, parentOf, relativePath } from "../../base/paths.js";
 import { append, sortedEntries } from "../../base/records.js";
 import { LOCK_NAME, type Lock, RENDERED_NAME, type Target } from "../../formats/lock/lock.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
 import { foundAt } from "../disk/found.js";
-import type { Disk } from "../disk/inspect.js";
+import { type Disk, liesInFolderWith } from "../disk/inspect.js";
 import { instructionBlock } from "../disk/instruction-block.js";
 import type { Output } from "../disk/output.js";
 import { outputsOfTarget } from "../disk/wanted-outputs.js";
@@ -108,14 +108,9 @@ export async function findFolderRenames(
     const output = outputsOfTarget(lock, target, locked, "links").find(({ path }) => isWithin(target, path));
     return output ? [{ target, name: relativePath(target, output.path), output }] : [];
   });
-  const isInOtherProject = (folder: string): boolean =>
-    chainTo(folder).some((above) => above !== "." && disk.at(joinPath(above, LOCK_NAME)).kind !== "absent");
   const all = (await matchFolders(context, ["**"])).get("**") ?? [];
-  const moves = findNewFolders(
-    disk,
-    traces,
-    all.filter((folder) => !lock.targets.has(folder) && !isInOtherProject(folder)),
-  );
+  const candidates = all.filter((folder) => !lock.targets.has(folder) && !liesInFolderWith(disk, folder, LOCK_NAME));
+  const moves = findNewFolders(disk, traces, candidates);
   const renames = topmostRenames(isGone, moves);
   return { renames, locks: locks.map((side) => renamedLock(side, moves, renames)) };
 }

@@ -74,7 +74,7 @@ export async function requirementsOf(
     return message ? [{ file: manifestFile, line: offer.lines?.[name]?.url, message, hint }] : [];
   });
   rejectProblems("invalid-source", problems);
-  const needs = entries.map(async ([name, written]): Promise<Requirement> => {
+  const requirements = entries.map(async ([name, written]): Promise<Requirement> => {
     const location = parseLocation(written.url);
     const url =
       location.kind === "folder"
@@ -83,5 +83,5 @@ export async function requirementsOf(
     const address = await unpasted(draft, { url, path: written.path, ref: written.ref, version: written.version });
     return { name, asked: { ...written, url: withoutCredentials(written.url) }, address };
   });
-  return Promise.all(needs);
+  return Promise.all(requirements);
 }

@@ -5,11 +5,10 @@ import { chainTo } from "../../base/paths.js";
 import { sortedRecord } from "../../base/records.js";
 import type { Lock, LockedSource, Rendering, Target } from "../../formats/lock/lock.js";
 import { LOCAL, localMappingsOf, type Manifest } from "../../formats/manifest/manifest.js";
-import { readExcluded } from "../../sources/git/exclude.js";
-import { findIgnored } from "../../sources/git/ignored.js";
 import { digestOf } from "../disk/cache.js";
 import { loadLocalLayer } from "../disk/local-layer.js";
 import type { Output } from "../disk/output.js";
+import { findPersonalFiles } from "../disk/privacy.js";
 import type { LayerRef } from "../render/inputs.js";
 import { addContent, addCopies, type Contents, type RenderedSource, renderSource } from "../render/source.js";
 import { renderTarget } from "../render/target.js";
@@ -70,17 +69,10 @@ async function readLocalLayers(
       realPaths.set(layer.real, path);
     }
   }
-  // What a private install has hidden comes back into sight when `commit` changes.
-  const hidden = mappingContext.checkout && realPaths.size > 0 ? readExcluded(mappingContext.checkout) : [];
-  const committed =
-    manifest.settings.commit === "none" ? [] : [...realPaths.keys()].filter((real) => !hidden.includes(real));
-  const ignored = await findIgnored(mappingContext.checkout, committed);
-  for (const real of ignored) {
-    report(
-      realPaths.get(real) ?? real,
-      "is ignored by git, but its text would be committed",
-      "commit the file, or take it out of `local`",
-    );
+  const committed = manifest.settings.commit === "none" ? [] : [...realPaths.keys()];
+  for (const real of await findPersonalFiles(mappingContext.checkout, committed)) {
+    const hint = "commit the file, or take it out of `local`";
+    report(realPaths.get(real) ?? real, "is ignored by git, but its text would be committed", hint);
   }
   rejectProblems("invalid-manifest", problems);
   return layers;
@@ -142,11 +134,6 @@ export async function resolve(input: ResolveInput): Promise<Resolution> {
   const mappings = localMappingsOf(manifest);
   const local = mappings && { mappings, folders: stack.mappedLayers.get(LOCAL)?.watched };
   const skipped = [...new Set([...stack.mappedLayers.values()].flatMap((mappedLayers) => mappedLayers.skipped))];
-  return {
-    lock: { settings: manifest.settings, local, sources: locked, targets },
-    contents,
-    caches,
-    skipped,
-    originalOf,
-  };
+  const lock = { settings: manifest.settings, local, sources: locked, targets };
+  return { lock, contents, caches, skipped, originalOf };
 }

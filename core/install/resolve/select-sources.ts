@@ -18,11 +18,10 @@ export type SourceSelection = ReadonlyMap<string, readonly string[] | "all">;
 function unknownWord({ locks }: ManifestDraft, names: readonly string[], word: string): ContextsError {
   const known = [...names, ...locks.sides.flatMap(({ targets }) => [...targets.keys()])];
   const listing = names.length > 0 ? `the sources are ${quoteAll(names)}` : "it has no sources";
-  return new ContextsError(
-    "usage",
-    `\`${withoutCredentials(word)}\` is neither a source nor a target of this project`,
-    { hint: suggest(word, known) ?? `${listing}; \`contexts list\` shows the targets` },
-  );
+  const message = `\`${withoutCredentials(word)}\` is neither a source nor a target of this project`;
+  return new ContextsError("usage", message, {
+    hint: suggest(word, known) ?? `${listing}; \`contexts list\` shows the targets`,
+  });
 }
 
 /** The sources that a word names by their URL or, from where the user stands, their folder. */
@@ -70,11 +69,10 @@ export function selectListed(draft: ManifestDraft, typed: readonly string[]): So
     if (request && targets === "all") {
       if (typed.length === 0) continue;
       const add = `contexts add ${shellWord(request.url)}${request.path ? ` --path ${shellWord(request.path)}` : ""}`;
-      throw new ContextsError(
-        "usage",
-        `\`${name}\` is not in the manifest: it is inherited through ${quoteAll(above)}`,
-        { hint: `name ${quoteAll(above)} instead, or take control of it with \`${add}\` and edit its entry` },
-      );
+      const message = `\`${name}\` is not in the manifest: it is inherited through ${quoteAll(above)}`;
+      throw new ContextsError("usage", message, {
+        hint: `name ${quoteAll(above)} instead, or take control of it with \`${add}\` and edit its entry`,
+      });
     }
     for (const owner of [...above].filter((other) => getOwn(draft.manifest.sources, other))) {
       const before = listed.get(owner) ?? [];

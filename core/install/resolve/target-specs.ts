@@ -37,11 +37,8 @@ export interface StackedTargets {
 }
 
 export function checkTagExists(tag: string, sources: Iterable<ResolvedSource>, place?: string): void {
-  requireTag(
-    tag,
-    [...sources].flatMap(({ offer }) => Object.keys(offer.tags)),
-    place,
-  );
+  const offered = [...sources].flatMap(({ offer }) => Object.keys(offer.tags));
+  requireTag(tag, offered, place);
 }
 
 /** A source, and the inherited ones that its settings reach. */
@@ -100,11 +97,8 @@ function findClashes(file: string, targetSpecs: StackedTargets["targetSpecs"], s
   for (const [target, { linkAs }] of targetSpecs) {
     for (const path of linkAs.map((name) => joinPath(target, name))) {
       if (managed.has(path.toLowerCase())) {
-        problems.push({
-          file,
-          message: `\`${path}\` would be installed twice`,
-          hint: "drop one of its targets or link names",
-        });
+        const message = `\`${path}\` would be installed twice`;
+        problems.push({ file, message, hint: "drop one of its targets or link names" });
       }
       managed.add(path.toLowerCase());
     }

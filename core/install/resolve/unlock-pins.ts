@@ -76,14 +76,10 @@ export async function unlockPins(
   if (tag === undefined) return draft;
   const listed = [...selectListed(start, only)];
   const sources = await openSources(draft);
-  checkTagExists(
-    tag,
-    listed.flatMap(([name]) => withInheritedSources(sources, name)),
-  );
-  return withEdits(
-    draft,
-    listed.flatMap(([name, targets]) => tagEdits(sources, name, targets, tag)),
-  );
+  const offering = listed.flatMap(([name]) => withInheritedSources(sources, name));
+  checkTagExists(tag, offering);
+  const edits = listed.flatMap(([name, targets]) => tagEdits(sources, name, targets, tag));
+  return withEdits(draft, edits);
 }
 
 /** A check of upstream cannot pass on what the store remembers. */

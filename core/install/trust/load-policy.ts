@@ -30,11 +30,9 @@ export async function loadPolicy(typed: string, cwd: string, session: Session): 
   const shown = withoutCredentials(typed);
   const policy = text === undefined ? undefined : (await loadManifest(shown, text, "project")).policy;
   if (policy) return policy;
-  throw new ContextsError(
-    "usage",
-    isFile && text === undefined ? `there is no file \`${shown}\`` : `\`${shown}\` has no \`policy\` section`,
-    {
-      hint: "`--policy` takes a `.yml` file with that section, or a source whose `contexts.yml` has it",
-    },
-  );
+  const message =
+    isFile && text === undefined ? `there is no file \`${shown}\`` : `\`${shown}\` has no \`policy\` section`;
+  throw new ContextsError("usage", message, {
+    hint: "`--policy` takes a `.yml` file with that section, or a source whose `contexts.yml` has it",
+  });
 }

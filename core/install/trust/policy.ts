@@ -150,10 +150,8 @@ export async function findPolicyViolations(policy: Policy, context: PolicyContex
 }
 
 function reject(violations: readonly PolicyViolation[]): void {
-  rejectProblems(
-    "policy",
-    violations.map(({ message, hint }) => ({ file: MANIFEST_NAME, message, hint })),
-  );
+  const problems = violations.map(({ message, hint }) => ({ file: MANIFEST_NAME, message, hint }));
+  rejectProblems("policy", problems);
 }
 
 /** Required sources are added one at a time, so a run that brings one in is only warned of the others. */

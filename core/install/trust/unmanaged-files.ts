@@ -15,10 +15,8 @@ function hidingPlaces({ targets }: Lock): Map<string, string> {
   for (const [target, locked] of targets) {
     const linkAs = namesInUse(locked);
     if (!linkAs.includes("AGENTS.md")) continue;
-    places.set(
-      joinPath(target, CODEX_OVERRIDE),
-      `Codex reads this file in the place of \`${joinPath(target, "AGENTS.md")}\``,
-    );
+    const message = `Codex reads this file in the place of \`${joinPath(target, "AGENTS.md")}\``;
+    places.set(joinPath(target, CODEX_OVERRIDE), message);
     for (const name of target === "." ? BEFORE_AGENTS_IN_ZED : []) {
       if (linkAs.includes(name)) break;
       places.set(name, "Zed reads this file in the place of `AGENTS.md`");

@@ -34,8 +34,9 @@ export async function auditFiles(files: readonly NamedFile[], accepted: Accepted
   function toFinding(code: keyof typeof TEXT_CHECKS, file: NamedFile, line: number, message: string): AuditFinding {
     const { key, section, fix } = TEXT_CHECKS[code];
     const found = { code, path: file.name, line: file.lineInFile?.(line) ?? line, message };
-    if (isExcepted(accepted[key], file))
+    if (isExcepted(accepted[key], file)) {
       return { ...found, severity: "note", hint: `\`${section}\` accepts this file` };
+    }
     const hint = `${fix}, or accept the file under \`${section}\` in \`contexts.yml\`:\n${exceptionFor(file)}`;
     return { ...found, severity: "error", hint };
   }

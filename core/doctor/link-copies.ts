@@ -2,6 +2,7 @@
  * Puts back what git would have checked out where our copies stand in for links. Git refuses to pull a change to such a
  * link, as the file differs from the index, while `git status` shows nothing and `git stash` finds nothing.
  */
+
 import type { Repair } from "../../schema/generated/output/doctor.js";
 import { ContextsError } from "../base/error.js";
 import { sha256 } from "../base/hash.js";
@@ -20,7 +21,7 @@ import { planChanges } from "../install/disk/plan-changes.js";
 import type { Project } from "../install/disk/project.js";
 import { outputsOf } from "../install/disk/wanted-outputs.js";
 import { type ExecuteOptions, execute, type Plan } from "../install/pipeline/execute.js";
-import { requireGitOutput } from "../sources/git/checkout.js";
+import { git } from "../sources/git/command.js";
 import { indexedLinks, updateIndex } from "../sources/git/link-copies.js";
 import { findLinkObstacle } from "./machine.js";
 
@@ -30,8 +31,8 @@ async function findLinkCopies({ checkout }: Project, disk: Disk, locks: readonly
   const marked = [...(await indexedLinks(checkout))].filter(
     ([path, { isSkipped }]) => isSkipped && disk.folder(parentOf(path)) === "present",
   );
-  const ids = marked.map(([, { id }]) => `${id}\n`).join("");
-  const blobs = await requireGitOutput(checkout, ["cat-file", "--batch"], ids);
+  const input = marked.map(([, { id }]) => `${id}\n`).join("");
+  const blobs = await git(checkout.folder, ["cat-file", "--batch"], { input }).text();
   const values = new Map([...blobs.matchAll(/^(\w+) blob \d+\n(.*)$/gm)].map(([, id, value]) => [id, value]));
   const ours = new Set(
     locks.flatMap((lock) => outputsOf(lock, "links")).flatMap(({ kind, path }) => (kind === "link" ? path : [])),

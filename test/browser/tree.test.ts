@@ -27,7 +27,8 @@ test("the map sizes and colours nodes, draws soft links, and lights what an agen
 
   await tileOf(page, "Payments").click();
   await page.getByText("# Payments").waitFor();
-  expect([await page.locator(".map .to").count(), await page.locator(".map .from").count()]).toEqual([2, 1]);
+  expect(await page.locator(".map .to").count()).toBe(2);
+  expect(await page.locator(".map .from").count()).toBe(1);
 });
 
 test("a tree repo opens on its tree, where search finds names and text, and text stays text", async () => {
@@ -53,12 +54,12 @@ test("a large tree folds into readable tiles, which the keyboard moves between a
   const chosen = page.locator(".tile[aria-selected=true]");
   const depth = () => page.getByRole("navigation", { name: "Zoom" }).getByRole("link").count();
 
-  await page.locator(".map").renderer("ArrowDown");
+  await page.locator(".map").press("ArrowDown");
   const first = await chosen.boundingBox();
-  await page.keyboard.renderer("ArrowRight");
+  await page.keyboard.press("ArrowRight");
   await expect.poll(async () => (await chosen.boundingBox()).x).toBeGreaterThan(first.x + first.width);
-  await page.keyboard.renderer("Enter");
+  await page.keyboard.press("Enter");
   await expect.poll(depth).toBe(2);
-  await page.keyboard.renderer("Escape");
+  await page.keyboard.press("Escape");
   await expect.poll(depth).toBe(1);
 });

@@ -2,15 +2,14 @@
 import fs from "node:fs";
 import os from "node:os";
 import { join } from "node:path";
-import { sha256 } from "../../base/hash.js";
 import { relativePath } from "../../base/paths.js";
 import { LINK_MODE, SUBMODULE_MODE } from "../../sources/git/backend.js";
-import { type Checkout, splitPaths } from "../../sources/git/checkout.js";
+import type { Checkout } from "../../sources/git/checkout.js";
+import { git, splitPaths } from "../../sources/git/command.js";
 import { ignoreRulesOf } from "../../sources/git/ignore-rules.js";
 import { readBlobsById } from "../../sources/git/objects.js";
-import { type IndexCache, withPrivateIndex } from "../../sources/git/private-index.js";
-import { type StrictGitOptions, strictGit, strictGitLines } from "../../sources/git/strict.js";
-import { moveIntoStore, scratchPath, storePath } from "../../sources/store/store.js";
+import { withPrivateIndex } from "../../sources/git/private-index.js";
+import type { GitOptions } from "../../sources/git/run.js";
 import type { CheckBaseline } from "./baseline.js";
 
 export type ChangeStage = "committed" | "staged" | "working";
@@ -47,9 +46,9 @@ async function diff(
   checkout: Checkout,
   stage: ChangeStage,
   [command = "", ...args]: readonly string[],
-  call?: StrictGitOptions,
+  call?: GitOptions,
 ): Promise<RawChange[]> {
-  const output = await strictGit(checkout, [command, ...RAW, ...args, "--"], call);
+  const output = await git(checkout, [command, ...RAW, ...args, "--"], call).run();
   const entries = output.toString("latin1").matchAll(/:(\d+) (\d+) \w+ (\w+) \w+\0([^\0]+)\0/g);
   return [...entries].map(([, before = "", after = "", id = "", path = ""]) => ({
     path,
@@ -60,15 +59,10 @@ async function diff(
   }));
 }
 
-async function stagedChanges(
-  checkout: Checkout,
-  { trees }: CheckBaseline,
-  index: string | undefined,
-): Promise<RawChange[]> {
+async function stagedChanges(checkout: Checkout, trees: readonly string[], index?: string): Promise<RawChange[]> {
+  const args = ["diff-index", "--cached", "--ita-invisible-in-index"];
   const [first = [], ...others] = await Promise.all(
-    trees.map((tree) =>
-      diff(checkout, "staged", ["diff-index", "--cached", "--ita-invisible-in-index", tree], { index }),
-    ),
+    trees.map((tree) => diff(checkout, "staged", [...args, tree], { index })),
   );
   const paths = others.map((changes) => new Set(changes.map(({ path }) => path)));
   return first.filter(({ path }) => paths.every((changed) => changed.has(path)));
@@ -77,54 +71,34 @@ async function stagedChanges(
 const onDisk = ({ top }: Checkout, path: string): Buffer =>
   Buffer.concat([Buffer.from(`${top}/`), Buffer.from(path, "latin1")]);
 
-async function untrackedChanges(checkout: Checkout, call: StrictGitOptions, scratch: string): Promise<RawChange[]> {
+async function untrackedChanges(checkout: Checkout, call: GitOptions, scratch: string): Promise<RawChange[]> {
   const rules = join(scratch, "exclude");
   fs.writeFileSync(rules, await ignoreRulesOf(checkout, call));
-  const output = await strictGit(checkout, ["ls-files", "-z", "--others", `--exclude-from=${rules}`], call);
+  const output = await git(checkout, ["ls-files", "-z", "--others", `--exclude-from=${rules}`], call).run();
   return splitPaths(output.toString("latin1")).map((entry) => {
     const stats = fs.lstatSync(onDisk(checkout, entry), { throwIfNoEntry: false });
     const plain = stats?.isSymbolicLink() ? "link" : "file";
-    return {
-      path: entry.replace(/\/$/, ""),
-      stage: "working",
-      before: "absent",
-      after: entry.endsWith("/") ? "repository" : plain,
-    };
+    const after = entry.endsWith("/") ? "repository" : plain;
+    return { path: entry.replace(/\/$/, ""), stage: "working", before: "absent", after };
   });
 }
 
 async function markSparse(checkout: Checkout, changes: RawChange[]): Promise<RawChange[]> {
   if (!changes.some(({ after }) => after === "absent")) return changes;
-  const [isSparse] = await strictGitLines(checkout, ["config", "--type=bool", "core.sparseCheckout"]);
+  const [isSparse] = await git(checkout, ["config", "--type=bool", "core.sparseCheckout"]).lines();
   if (isSparse !== "true") return changes;
-  const listed = new Set(splitPaths((await strictGit(checkout, ["ls-files", "-z", "-t"])).toString("latin1")));
+  const listed = new Set(splitPaths((await git(checkout, ["ls-files", "-z", "-t"]).run()).toString("latin1")));
   return changes.map((change) => ({ ...change, sparse: change.after === "absent" && listed.has(`S ${change.path}`) }));
-}
-
-function indexCacheFor({ top }: Checkout): IndexCache {
-  const place = join(storePath(), "memo", "indexes", sha256(top));
-  function put(content: Buffer): void {
-    const scratch = scratchPath();
-    fs.writeFileSync(scratch, content);
-    moveIntoStore(scratch, place);
-  }
-  return { place, put };
 }
 
 async function workingChanges(checkout: Checkout, commit: string): Promise<RawChange[]> {
   const scratch = fs.mkdtempSync(join(os.tmpdir(), "contexts-check-"));
   try {
-    const listings = await withPrivateIndex(
-      checkout,
-      commit,
-      { scratch, keeper: indexCacheFor(checkout) },
-      (call, refreshed) =>
-        Promise.all([
-          refreshed.then(async () =>
-            markSparse(checkout, await diff(checkout, "working", ["diff", "--no-color"], call)),
-          ),
-          untrackedChanges(checkout, call, scratch),
-        ]),
+    const listings = await withPrivateIndex(checkout, commit, scratch, (call) =>
+      Promise.all([
+        diff(checkout, "working", ["diff", "--no-color"], call).then((changes) => markSparse(checkout, changes)),
+        untrackedChanges(checkout, call, scratch),
+      ]),
     );
     return listings.flat();
   } finally {
@@ -134,16 +108,14 @@ async function workingChanges(checkout: Checkout, commit: string): Promise<RawCh
 
 /** What differs between a commit and the working tree. */
 export async function changesSince(checkout: Checkout, commit: string): Promise<PathChange[]> {
-  return complete(checkout, await workingChanges(checkout, commit));
+  return toPathChanges(checkout, await workingChanges(checkout, commit));
 }
 
-async function complete(checkout: Checkout, changes: readonly RawChange[]): Promise<PathChange[]> {
-  const links = await readBlobsById(
-    checkout,
-    changes.flatMap(({ after, id }) => (after === "link" && id ? { id } : [])),
-  );
+async function toPathChanges(checkout: Checkout, changes: readonly RawChange[]): Promise<PathChange[]> {
+  const stored = changes.flatMap(({ after, id }) => (after === "link" && id ? { id } : []));
+  const links = await readBlobsById(checkout, stored);
 
-  function finish(change: RawChange): PathChange {
+  function toPathChange(change: RawChange): PathChange {
     const fromTop = Buffer.from(change.path, "latin1").toString();
     const path = checkout.prefix === "." ? fromTop : relativePath(checkout.prefix, fromTop);
     if (change.after !== "link") return { ...change, path };
@@ -154,21 +126,21 @@ async function complete(checkout: Checkout, changes: readonly RawChange[]): Prom
       ? { ...change, path, link: fs.readlinkSync(file).replaceAll("\\", "/") }
       : { ...change, path, after: "file" };
   }
-  return changes.map(finish);
+  return changes.map(toPathChange);
 }
 
-/** `index` stands in for the checkout's own, as in a commit hook. */
+/** `index` is used in place of the checkout's own, as in a commit hook. */
 export async function listChanges(checkout: Checkout, baseline: CheckBaseline, index?: string): Promise<PathChange[]> {
   const { commit, fork, head } = baseline;
   const listings = await Promise.all([
     fork && fork !== head ? diff(checkout, "committed", ["diff-tree", "-r", fork, head]) : [],
-    stagedChanges(checkout, baseline, index),
+    stagedChanges(checkout, baseline.trees, index),
     fork ? workingChanges(checkout, commit) : [],
   ]);
-  return complete(checkout, listings.flat());
+  return toPathChanges(checkout, listings.flat());
 }
 
 /** What differs between two commits or trees. */
 export async function changesBetween(checkout: Checkout, from: string, to: string): Promise<PathChange[]> {
-  return complete(checkout, await diff(checkout, "committed", ["diff-tree", "-r", from, to]));
+  return toPathChanges(checkout, await diff(checkout, "committed", ["diff-tree", "-r", from, to]));
 }

@@ -1,20 +1,17 @@
 /** The submodules of a worktree. Their repositories lie in its own git folder, and are deleted with it. */
+
 import fs from "node:fs";
 import path from "node:path";
 import { isFolder, statOf } from "../../base/files.js";
 import { SUBMODULE_MODE } from "./backend.js";
-import { type Checkout, gitFoldersOf, isTop, splitPaths } from "./checkout.js";
-import { strictGit, tryStrictGit } from "./strict.js";
+import { type Checkout, gitFoldersOf, isTop } from "./checkout.js";
+import { git } from "./command.js";
+import { parseEntries } from "./output.js";
 
 /** The commit that each submodule of a tree points to, by its path from the top. */
 export async function pointersIn(checkout: Checkout, tree: string): Promise<Map<string, string>> {
-  const entries = splitPaths((await strictGit(checkout, ["ls-tree", "-r", "-d", "-z", tree])).toString());
-  return new Map(
-    entries.flatMap((entry) => {
-      const [, mode, commit = "", folder = ""] = /^(\d+) \w+ (\w+)\t(.*)$/s.exec(entry) ?? [];
-      return mode === SUBMODULE_MODE ? [[folder, commit] as const] : [];
-    }),
-  );
+  const entries = parseEntries(await git(checkout, ["ls-tree", "-r", "-d", "-z", tree]).text());
+  return new Map(entries.filter(({ mode }) => mode === SUBMODULE_MODE).map((entry) => [entry.path, entry.id]));
 }
 
 /** `undefined` if it is not checked out. */
@@ -37,12 +34,12 @@ export function storedSubmodules(checkout: Checkout): string[] {
 export async function hasUnpushedCommits(checkout: Checkout, gitFolder: string, known?: string): Promise<boolean> {
   const revisions = ["HEAD", "--branches", "refs/stash", "--not", "--remotes", ...(known ? [known] : [])];
   const args = [`--git-dir=${gitFolder}`, "rev-list", "-1", "--ignore-missing", ...revisions, "--"];
-  const { status, stdout } = await tryStrictGit(checkout, args);
+  const { status, stdout } = await git(checkout, args).output();
   return status !== 0 || stdout.length > 0;
 }
 
 async function isReachable(submodule: Checkout | undefined, commit: string, from: string): Promise<boolean> {
-  const listed = submodule && (await tryStrictGit(submodule, ["rev-list", "-1", commit, "--not", from, "--"]));
+  const listed = submodule && (await git(submodule, ["rev-list", "-1", commit, "--not", from, "--"]).output());
   return listed?.status === 0 && listed.stdout.length === 0;
 }
 

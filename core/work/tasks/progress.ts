@@ -1,13 +1,12 @@
 /** What a task's worktree and branch hold. Looking changes neither them nor the index. */
-
 import type { TaskView } from "../../../schema/generated/output/task.js";
 import { joinPath, relativePath } from "../../base/paths.js";
 import { changesBetween } from "../../contracts/check/changes.js";
 import { findBranch } from "../../sources/git/branches.js";
 import type { Checkout } from "../../sources/git/checkout.js";
+import { git } from "../../sources/git/command.js";
 import { countCommits, mergeHeads } from "../../sources/git/history.js";
 import { readBlobs } from "../../sources/git/objects.js";
-import { strictGitLines } from "../../sources/git/strict.js";
 import { editTree, nestedIn, snapshotTree, treeAt } from "../../sources/git/trees.js";
 import { findWorktree, isHalfMade } from "../../sources/git/worktrees.js";
 import { isTaskOpen, type Task } from "./find.js";
@@ -38,7 +37,7 @@ export async function taskWorkOf(task: Task): Promise<TaskWork> {
   const found = worktreeOf(task);
   const [branch, [checkedOut], nested] = await Promise.all([
     findBranch(origin, entry.branch),
-    found ? strictGitLines(found, ["rev-parse", "--verify", "HEAD^{commit}"]) : [],
+    found ? git(found, ["rev-parse", "--verify", "HEAD^{commit}"]).lines() : [],
     found ? nestedIn(found) : [],
   ]);
   const worktree = found && !isHalfMade(found) ? found : undefined;
@@ -62,19 +61,19 @@ type Progress = Pick<TaskView, "state" | "ahead" | "behind" | "uncommitted">;
 
 async function progressOf(task: Task): Promise<Progress> {
   const { origin, entry } = task;
-  const [holdings, base] = await Promise.all([taskWorkOf(task), findBranch(origin, entry.base)]);
-  const { worktree, head, branchTip } = holdings;
+  const [work, base] = await Promise.all([taskWorkOf(task), findBranch(origin, entry.base)]);
+  const { worktree, head, branchTip } = work;
   const baseTip = base?.tip ?? entry.start;
   const [ahead, behind, uncommitted] = await Promise.all([
     countCommits(origin, [head, `^${baseTip}`]),
     countCommits(origin, [baseTip, `^${head}`]),
-    uncommittedIn(task, holdings),
+    uncommittedIn(task, work),
   ]);
   const atWork = uncommitted.length > 0 ? "dirty" : ahead > 0 ? "ahead" : "clean";
   return { state: worktree ? atWork : branchTip ? "no-worktree" : "lost", ahead, behind, uncommitted };
 }
 
-/** As the record alone has it: closed, or just begun. */
+/** The view of a closed or new task, which needs no look at its files. */
 export function recordedView(task: Task): TaskView {
   const { run, entry, agent } = task;
   const { id, title, createdAt, status } = run.record;

@@ -12,11 +12,11 @@ const frontmatterOf = (text) => parseYaml(text.split("---")[1]);
 const setupFindings = async (project) =>
   (await project.json("doctor", "--offline")).checks.find(({ name }) => name === "setup").findings;
 
-/** The file as another release would have sealed it. */
+/** The file as another release would have written it, with its checksum line. */
 function fromRelease(text, release, more = "") {
-  const [rest, seal] = text.replace(`"${version}"`, `"${release}"`).split(/(?=<!-- Generated)/);
+  const [rest, checksumLine] = text.replace(`"${version}"`, `"${release}"`).split(/(?=<!-- Generated)/);
   const hash = createHash("sha256").update(`${rest}${more}`).digest("hex");
-  return `${rest}${more}${seal.replace(/(?<=sha256:)\w+/, hash)}`;
+  return `${rest}${more}${checksumLine.replace(/(?<=sha256:)\w+/, hash)}`;
 }
 
 test("each skill has the name of its folder and a description, and asks before it approves or ships", async () => {
@@ -38,7 +38,8 @@ test("each skill has the name of its folder and a description, and asks before i
 
 test.each([[[]], [["--private"]]])("there are as few copies as serve the agents, with %j", async (flags) => {
   const { project } = await installShop({}, {}, ...flags);
-  const before = [project.state(), project.read(".git/info/exclude")];
+  const before = project.state();
+  const exclude = project.read(".git/info/exclude");
   const steps = [
     ["git", []],
     ["cursor", [SHARED]],
@@ -51,13 +52,14 @@ test.each([[[]], [["--private"]]])("there are as few copies as serve the agents,
   ] as const;
   for (const [words, folders] of steps) {
     await project.ok("setup", ...words.split(" "));
-    expect([words, foldersOf(project)]).toEqual([words, folders]);
+    expect(foldersOf(project), words).toEqual(folders);
     expect((await project.json("setup", ...words.split(" "))).changes).toEqual([]);
     expect(await setupFindings(project)).toEqual([]);
     const shown = project.git("status", "--porcelain", "--untracked-files=all").match(/SKILL\.md/g) ?? [];
     expect(shown).toHaveLength(flags.length > 0 ? 0 : folders.length * 12);
   }
-  expect([project.state(), project.read(".git/info/exclude")]).toEqual(before);
+  expect(project.state()).toEqual(before);
+  expect(project.read(".git/info/exclude")).toBe(exclude);
 });
 
 test("a folder that links to the other gets no second copy", async () => {
@@ -138,7 +140,8 @@ test("`doctor` names skills of another version, and `setup` replaces only those 
     `in \`.agents/skills\`, \`contexts-ship\`, \`contexts-retired\` are from contexts 0.0.9, and this is ${version}; run \`contexts setup codex gemini\``,
   ]);
   await project.ok("setup");
-  expect([project.read(path), project.has(`${SHARED}/contexts-retired`)]).toEqual([text, false]);
+  expect(project.read(path)).toBe(text);
+  expect(project.has(`${SHARED}/contexts-retired`)).toBe(false);
   expect(await setupFindings(project)).toEqual([]);
 });
 

@@ -27,7 +27,8 @@ test("each worker has a worktree of its own, its contract, and the spec", async 
   expect(cart.prompt).not.toContain("Rules of Search");
   expect(reviewer).toMatchObject({ archetype: "reviewer", contract: { writeBoundary: { allow: [] } } });
   expect(reviewer.prompt).toMatch(/Work of cart[^]*\+\+\+ b\/src\/cart\/seen.txt/);
-  expect([cart.cwd.startsWith(home.root), cart.cwd === reviewer.cwd]).toEqual([false, false]);
+  expect(cart.cwd.startsWith(home.root)).toBe(false);
+  expect(cart.cwd === reviewer.cwd).toBe(false);
   expect(merged(home)).toEqual(["src/cart/seen.txt"]);
   expect(home.state()).toEqual(state);
   expect(home.git("worktree", "list").split("\n")).toHaveLength(1);
@@ -39,12 +40,14 @@ test("a worker starts when its own dependencies end, and sees their work", async
   agent.script({
     slow: { sh: waitFor("web-ran") },
     api: { write: { "routes.txt": "GET /\n" } },
-    web: { sh: 'cp ../api/routes.txt client.txt && touch "$STAGE/web-ran"' },
+    web: { sh: 'cp ../api/routes.txt client.txt && touch "$RUNNER_FOLDER/web-ran"' },
     integrator: { sh: "cmp api/routes.txt web/client.txt" },
   });
   expect(await home.json("run", "job", "-y")).toMatchObject({ exit: 0 });
   expect(agent.started().slice(2)).toEqual(["web", "integrator", "tester", "adversarial-reviewer"]);
-  expect([merged(repos.api), merged(repos.web), merged(repos.slow)]).toEqual([["routes.txt"], ["client.txt"], []]);
+  expect(merged(repos.api)).toEqual(["routes.txt"]);
+  expect(merged(repos.web)).toEqual(["client.txt"]);
+  expect(merged(repos.slow)).toEqual([]);
 });
 
 test("no more run at once than maxWorkers, nor in one repo than maxPerRepository", async () => {
@@ -52,7 +55,7 @@ test("no more run at once than maxWorkers, nor in one repo than maxPerRepository
   const { home, agent, repos } = workspace({ api: "", web: "" }, limits);
   const workers = ["api", "web"].flatMap((id) => [1, 2, 3].map((number) => worker(`${id}-${number}`, [id])));
   await planned(home, "Change api and web.", only(...workers));
-  const threeAtOnce = 'until [ "$(grep -c start "$STAGE/calls.jsonl")" -ge 3 ]; do sleep 0.02; done';
+  const threeAtOnce = 'until [ "$(grep -c start "$RUNNER_FOLDER/calls.jsonl")" -ge 3 ]; do sleep 0.02; done';
   agent.script({ implementer: { sh: `${threeAtOnce}; sleep 0.2; touch $CONTEXTS_WORKER` } });
 
   expect(await home.json("run", "job", "-y")).toMatchObject({ exit: 0 });
@@ -73,7 +76,8 @@ test("a blocked worker skips only its dependents, and an answer resumes without 
   expect(stopped).toMatchObject({ exit: 5, ok: false, status: "needsHuman" });
   expect(stopped.needsHuman).toMatchObject([{ kind: "blocked", worker: "api", details: ["REST or RPC?"] }]);
   expect(statuses(stopped)).toMatchObject({ api: "blocked", web: "skipped", docs: "done", tester: "skipped" });
-  expect([merged(repos.api), merged(repos.docs)]).toEqual([[], ["a.md"]]);
+  expect(merged(repos.api)).toEqual([]);
+  expect(merged(repos.docs)).toEqual(["a.md"]);
 
   expect(await home.json("run", "job", "--answer", "Use REST.")).toMatchObject({ exit: 0, needsHuman: [] });
   expect(agent.started().slice(2)).toEqual(["api", "web", "integrator", "tester", "adversarial-reviewer"]);
@@ -88,7 +92,7 @@ test("work that conflicts with what was merged meanwhile is not merged, and is d
   const oneIsMerged = "until git cat-file -e contexts/job:done.txt 2>/dev/null; do sleep 0.02; done";
   agent.script({
     one: { write: { "README.md": "one\n", "done.txt": "" }, sh: waitFor("two-began") },
-    two: { sh: `touch "$STAGE/two-began"; ${oneIsMerged}; echo two >> README.md` },
+    two: { sh: `touch "$RUNNER_FOLDER/two-began"; ${oneIsMerged}; echo two >> README.md` },
   });
   const { needsHuman } = await home.json("run", "job", "-y");
   expect(needsHuman).toMatchObject([{ kind: "conflict", worker: "two", details: ["`README.md`"] }]);
@@ -96,7 +100,7 @@ test("work that conflicts with what was merged meanwhile is not merged, and is d
   expect(repos.api.git("show", "contexts/job:README.md")).toBe("one\ntwo");
 });
 
-test("a builder may come after a judge", async () => {
+test("an implementer may come after a reviewer", async () => {
   const { home, agent } = workspace({ api: "test: 'true'" });
   const workers = [worker("a", ["api"]), worker("look", ["api"], ["a"], "reviewer"), worker("b", ["api"], ["look"])];
   await planned(home, "Change api.", ({ gates }) => ({ workers, gates: gates.filter(({ command }) => command) }));

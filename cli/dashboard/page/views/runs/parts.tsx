@@ -71,17 +71,15 @@ export function Figures({ run }: { run: RunDetail }): VNode {
     Tokens: describeTokens(usage),
     Cost: describeCost(usage, unpriced),
   };
+  const known = Object.entries(figures).filter(([, value]) => value);
   return (
     <dl class="figures">
-      {Object.entries(figures).map(
-        ([name, value]) =>
-          value && (
-            <div key={name}>
-              <dt>{name}</dt>
-              <dd>{value}</dd>
-            </div>
-          ),
-      )}
+      {known.map(([name, value]) => (
+        <div key={name}>
+          <dt>{name}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
     </dl>
   );
 }
@@ -174,17 +172,16 @@ export function GateRow({ gate, seen = [] }: { gate: GateView; seen?: readonly s
   );
 }
 
-export function NeedText({
-  need: { id, worker, gate, reason, details = [], proposed, additions },
-}: {
-  need: Need;
-}): VNode {
-  const work = proposed
-    ? [`It would add the ${proposed.archetype} \`${proposed.id}\`, in ${proposed.units.join(", ")}`]
-    : [];
+export function NeedText({ need }: { need: Need }): VNode {
+  const { id, worker, gate, reason, details = [], proposed, additions } = need;
+  const work = proposed && `It would add the ${proposed.archetype} \`${proposed.id}\`, in ${proposed.units.join(", ")}`;
   // Several lines are a patch, a command's output or a reply.
   const isText = (detail: string): boolean => detail.includes("\n");
-  const points = [...details.filter((detail) => !isText(detail)), ...work, ...describeAdditions(additions)];
+  const points = [
+    ...details.filter((detail) => !isText(detail)),
+    ...(work ? [work] : []),
+    ...describeAdditions(additions),
+  ];
   return (
     <>
       <p class="claim">

@@ -2,6 +2,7 @@
 
 import { createRequire } from "node:module";
 import type * as Library from "../../core/index.js";
+import { type WriteFault, watchWrites } from "./faults.cjs";
 import type { Folder } from "./sandbox.js";
 
 export const contexts: typeof Library = createRequire(import.meta.url)("contexts-cli");

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { parse as parseYaml } from "yaml";
+import { version } from "../../../package.json";
 import { installShop } from "../../support/trees.js";
 
 const CLAUDE = ".claude/skills";

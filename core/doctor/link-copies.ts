@@ -2,15 +2,16 @@
  * Puts back what git would have checked out where our copies stand in for links. Git refuses to pull a change to such a
  * link, as the file differs from the index, while `git status` shows nothing and `git stash` finds nothing.
  */
+
 import type { Repair } from "../../schema/generated/output/doctor.js";
 import { ContextsError } from "../base/error.js";
 import { sha256 } from "../base/hash.js";
-import { chainTo, joinPath, parentOf } from "../base/paths.js";
+import { parentOf } from "../base/paths.js";
 import { LOCK_NAME, type Lock } from "../formats/lock/lock.js";
 import { apply } from "../install/disk/apply.js";
 import { type Change, inOrder } from "../install/disk/changes.js";
 import { compare } from "../install/disk/compare.js";
-import { type Disk, inspect } from "../install/disk/inspect.js";
+import { type Disk, inspect, liesInFolderWith } from "../install/disk/inspect.js";
 import { readJournal } from "../install/disk/journal.js";
 import { COPIES_MARKER, isOurLinkValue } from "../install/disk/layout.js";
 import { knownLinkSupport } from "../install/disk/link-support.js";
@@ -19,20 +20,10 @@ import { createOwnership } from "../install/disk/ownership.js";
 import { planChanges } from "../install/disk/plan-changes.js";
 import type { Project } from "../install/disk/project.js";
 import { outputsOf } from "../install/disk/wanted-outputs.js";
+import { type ExecuteOptions, execute, type Plan } from "../install/pipeline/execute.js";
 import { git } from "../sources/git/command.js";
 import { indexedLinks, updateIndex } from "../sources/git/link-copies.js";
 import { findLinkObstacle } from "./machine.js";
-
-export interface LinkRestorePlan {
-  readonly repair: Repair;
-  readonly carryOut: () => Promise<void>;
-}
-
-function isInNestedProject(disk: Disk, path: string): boolean {
-  return chainTo(parentOf(path)).some(
-    (folder) => folder !== "." && disk.at(joinPath(folder, LOCK_NAME)).kind === "file",
-  );
-}
 
 /** Link values by path. Git marks links of the user's too, and all that a sparse checkout leaves out. */
 async function findLinkCopies({ checkout }: Project, disk: Disk, locks: readonly Lock[]): Promise<Map<string, string>> {
@@ -40,9 +31,8 @@ async function findLinkCopies({ checkout }: Project, disk: Disk, locks: readonly
   const marked = [...(await indexedLinks(checkout))].filter(
     ([path, { isSkipped }]) => isSkipped && disk.folder(parentOf(path)) === "present",
   );
-  const blobs = await git(checkout.folder, ["cat-file", "--batch"], {
-    input: marked.map(([, { id }]) => `${id}\n`).join(""),
-  }).text();
+  const input = marked.map(([, { id }]) => `${id}\n`).join("");
+  const blobs = await git(checkout.folder, ["cat-file", "--batch"], { input }).text();
   const values = new Map([...blobs.matchAll(/^(\w+) blob \d+\n(.*)$/gm)].map(([, id, value]) => [id, value]));
   const ours = new Set(
     locks.flatMap((lock) => outputsOf(lock, "links")).flatMap(({ kind, path }) => (kind === "link" ? path : [])),
@@ -50,17 +40,14 @@ async function findLinkCopies({ checkout }: Project, disk: Disk, locks: readonly
   return new Map(
     marked.flatMap(([path, { id }]) => {
       const value = values.get(id) ?? "";
-      return ours.has(path) || (isOurLinkValue(value) && !isInNestedProject(disk, path)) ? [[path, value]] : [];
+      const isOfThisProject = isOurLinkValue(value) && !liesInFolderWith(disk, parentOf(path), LOCK_NAME);
+      return ours.has(path) || isOfThisProject ? [[path, value]] : [];
     }),
   );
 }
 
 /** A copy that neither `lock`, the journal nor the lock at `HEAD` vouches for was edited, and is set aside. */
-export async function planLinkRestore(
-  project: Project,
-  lock: Lock | undefined,
-  dryRun?: boolean,
-): Promise<LinkRestorePlan> {
+async function planLinkRestore(project: Project, lock: Lock | undefined, dryRun?: boolean): Promise<Plan<Repair>> {
   const disk = inspect(project.root);
   const locks = [...(lock ? [lock] : []), ...readJournal(project, disk, undefined)];
   const linkCopies = await findLinkCopies(project, disk, locks);
@@ -96,11 +83,23 @@ export async function planLinkRestore(
   const usesLinks = linksWork && (dropsMarker || linkCopies.size > 0);
 
   async function carryOut(): Promise<void> {
-    await apply(disk, { changes: inOrder([...changes, ...marker]), ownFolders: [], beforeFirstRename: async () => {} });
+    await apply(disk, { changes: inOrder([...changes, ...marker]) });
     // The marks go last: git would commit an unmarked copy as the value of its link.
     if (project.checkout) {
       await updateIndex(project.checkout, { linkCopies: new Map(), placeholders: linkCopies, others: [] });
     }
   }
-  return { repair: { applied: false, restored: [...linkCopies.keys()], usesLinks, backups }, carryOut };
+  const result = { applied: false, restored: [...linkCopies.keys()], usesLinks, backups };
+  return { result, isEmpty: linkCopies.size === 0 && !usesLinks, carryOut };
+}
+
+/** With nothing to repair it takes no mutex, so it works in a folder that cannot be written. */
+export async function restoreLinks(
+  project: Project,
+  lock: Lock | undefined,
+  options: ExecuteOptions<Repair>,
+): Promise<Repair> {
+  const makePlan = (): Promise<Plan<Repair>> => planLinkRestore(project, lock, options.dryRun);
+  const { result, isEmpty } = await makePlan();
+  return isEmpty ? result : execute(project, options, makePlan);
 }

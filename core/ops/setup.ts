@@ -6,7 +6,7 @@ import { planSetup, type SetupOptions, wiringOf } from "../contracts/setup/plan-
 import type { SetupContext, Wiring } from "../contracts/setup/types.js";
 import { inspect } from "../install/disk/inspect.js";
 import { findProject } from "../install/disk/project.js";
-import { execute } from "../install/pipeline/plan.js";
+import { execute } from "../install/pipeline/execute.js";
 
 export type { SetupOptions };
 

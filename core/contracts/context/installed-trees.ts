@@ -1,4 +1,5 @@
 /** The text that a lock pins. What the disk holds is used only if it has the pinned hash; all else comes from the source. */
+
 import { withLf } from "../../base/hash.js";
 import { joinPath } from "../../base/paths.js";
 import type { Session } from "../../base/session.js";
@@ -83,7 +84,8 @@ async function openSourceTree(
 /** The lock that `update --tag` would write. Nothing is written. */
 async function resolveUnderTag({ project }: ProjectState, loader: SourceLoader, tag: string): Promise<Resolution> {
   const { unlockPins } = await import("../../install/resolve/unlock-pins.js");
-  const { openManifestDraft, resolveDraft } = await import("../../install/resolve/manifest-draft.js");
+  const { openManifestDraft } = await import("../../install/resolve/manifest-draft.js");
+  const { resolveDraft } = await import("../../install/resolve/open-sources.js");
   const draft = await unlockPins(await openManifestDraft(project, loader), { tag, movePins: false });
   const resolution = await resolveDraft(draft);
   const wanted = [...outputsOf(resolution.lock, "links"), ...[...resolution.caches.values()].flat()];

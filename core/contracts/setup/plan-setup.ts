@@ -190,11 +190,11 @@ export async function planSetup(project: Project, options: SetupOptions): Promis
     if (checkout) await writeExcluded(checkout, [...excluded, ...hidden]);
     if (changes.length === 0) return;
     const ownFolders = deleted.flatMap(foldersMadeFor);
-    await apply(context.disk, { changes, ownFolders, beforeFirstRename: async () => {} });
+    await apply(context.disk, { changes, ownFolders });
     const touched = new Set(options.remove ? shown.map(({ path }) => path) : deleted);
     if (checkout) await writeExcluded(checkout, [...excluded.filter((path) => !touched.has(path)), ...hidden]);
   }
-  return { result, carryOut };
+  return { result, isEmpty: shown.length === 0, carryOut };
 }
 
 export async function wiringOf(context: SetupContext, tool: Tool): Promise<Wiring> {

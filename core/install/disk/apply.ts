@@ -13,7 +13,7 @@ import { type Disk, inspect } from "./inspect.js";
 import { CACHE, HOME, STAGE } from "./layout.js";
 import { listUnlinked, removeUnlinked } from "./unlinked-files.js";
 
-/** So many steps run between turns of the event loop, in which the hold on the project is renewed. */
+/** So many steps run between turns of the event loop, in which the project's lease is renewed. */
 const STEPS_PER_TICK = 2048;
 
 interface Step {
@@ -140,7 +140,7 @@ function foldersBelow(disk: Disk, folder: string): string[] {
   return [`${disk.root}/${folder}`, ...inside.flatMap(({ name }) => foldersBelow(disk, `${folder}/${name}`))];
 }
 
-/** The stage goes last, so one that is still there tells of a killed run, which may have left empty folders too. */
+/** The stage goes last, so if it is still there a run was killed, which may have left empty folders too. */
 export function cleanUpStage(root: string): void {
   const disk = inspect(root);
   if (disk.folder(HOME) !== "present") return;
@@ -169,21 +169,19 @@ async function runSteps(steps: readonly Step[]): Promise<void> {
 export interface ApplyOptions {
   readonly changes: readonly Change[];
   /** Folders that exist for our files alone, and go when they are empty. */
-  readonly ownFolders: readonly string[];
+  readonly ownFolders?: readonly string[];
   /** Runs when all is staged and nothing has moved yet. */
-  readonly beforeFirstRename: () => Promise<void>;
+  readonly beforeFirstRename?: () => Promise<void>;
 }
 
-export async function apply(disk: Disk, { changes, ownFolders, beforeFirstRename }: ApplyOptions): Promise<void> {
+export async function apply(disk: Disk, { changes, ownFolders = [], beforeFirstRename }: ApplyOptions): Promise<void> {
   checkWritable(disk, changes);
   clearStage(disk.root);
   try {
     const steps = await stage(disk, changes);
-    checkUntouched(
-      disk,
-      changes.filter(mayErase).map(({ path }) => path),
-    );
-    await beforeFirstRename();
+    const atRisk = changes.filter(mayErase).map(({ path }) => path);
+    checkUntouched(disk, atRisk);
+    await beforeFirstRename?.();
     await runSteps(steps);
   } catch (error) {
     ifPossible(() => removeUnlinked(disk.root));

@@ -1,5 +1,4 @@
 /** Whether `sync` would write another lock, answered without opening a remote source. */
-
 import { compareText } from "../../base/paths.js";
 import { getOwn, sameData } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
@@ -8,28 +7,20 @@ import { dependsOnOwnFiles, hasManifest, isFromLocal, type Layer, type Lock } fr
 import { localMappingsOf, type Manifest } from "../../formats/manifest/manifest.js";
 import { withoutCredentials } from "../../sources/specifier.js";
 import { indexStateOf, isNotCheckedOut } from "../disk/index-state.js";
-import { findChangedLayers, inProjectFolderOf } from "../disk/local-layer.js";
+import { findChangedLayers, inProjectFolders } from "../disk/local-layer.js";
 import { lostManifestHint, type ProjectManifest } from "../disk/project.js";
 import type { ProjectState } from "../disk/project-state.js";
 import { matchFolders } from "../resolve/folders.js";
+import type { OutdatedReason } from "./reason.js";
 
-/** One thing that has moved on since the lock was written. */
-export interface OutdatedReason {
-  readonly path: string;
-  readonly message: string;
-  readonly targets: readonly string[];
-  /** Only where `sync` is not the way out. */
-  readonly hint?: string;
-}
-
-function targetsWith({ targets }: Lock, test: (layers: readonly Layer[], folder: string) => boolean): string[] {
-  return [...targets].filter(([folder, { layers }]) => test(layers, folder)).map(([folder]) => folder);
+function targetsWith({ targets }: Lock, test: (layers: readonly Layer[]) => boolean): string[] {
+  return [...targets].filter(([, { layers }]) => test(layers)).map(([folder]) => folder);
 }
 
 export function manifestReasons(path: string, manifest: Manifest, lock: Lock): OutdatedReason[] {
-  const causes: OutdatedReason[] = [];
+  const reasons: OutdatedReason[] = [];
   const differs = (what: string, targets: string[]): void => {
-    causes.push({ path, message: `${what} changed after the lock was written`, targets });
+    reasons.push({ path, message: `${what} changed after the lock was written`, targets });
   };
   if (!sameData(manifest.settings, lock.settings)) differs("`link_as`, `mode` or `commit`", [...lock.targets.keys()]);
 
@@ -41,10 +32,8 @@ export function manifestReasons(path: string, manifest: Manifest, lock: Lock): O
       : locked?.requiredBy && names.includes(name);
     if (isSettled) continue;
     const family = withInherited(lock.sources, name);
-    differs(
-      `the source \`${name}\``,
-      targetsWith(lock, (layers) => layers.some(({ source }) => family.includes(source))),
-    );
+    const targets = targetsWith(lock, (layers) => layers.some(({ source }) => family.includes(source)));
+    differs(`the source \`${name}\``, targets);
   }
   const reordered = targetsWith(lock, (layers) => {
     if (layers.length === 1) return false;
@@ -57,12 +46,11 @@ export function manifestReasons(path: string, manifest: Manifest, lock: Lock): O
 
   const local = localMappingsOf(manifest);
   if (!sameData(local, lock.local?.mappings)) {
-    differs(
-      "`local`",
-      targetsWith(lock, (_, folder) => !sameData(getOwn(local, folder), getOwn(lock.local?.mappings, folder))),
-    );
+    const hasChanged = (folder: string): boolean =>
+      !sameData(getOwn(local, folder), getOwn(lock.local?.mappings, folder));
+    differs("`local`", [...lock.targets.keys()].filter(hasChanged));
   }
-  return causes;
+  return reasons;
 }
 
 async function folderReasons({ project, disk, lock }: ProjectState): Promise<OutdatedReason[]> {
@@ -74,11 +62,8 @@ async function folderReasons({ project, disk, lock }: ProjectState): Promise<Out
     const added = (now.get(pattern) ?? []).filter((folder) => !known.has(folder)).sort(compareText);
     const [path] = added;
     if (path === undefined) return [];
-    return {
-      path,
-      message: `${quoteAll(added)} should get context, by the mapping \`${pattern}\``,
-      targets: [...before, ...added],
-    };
+    const message = `${quoteAll(added)} should get context, by the mapping \`${pattern}\``;
+    return { path, message, targets: [...before, ...added] };
   });
 }
 
@@ -100,15 +85,14 @@ export async function findOutdatedReasons(
   if (!manifest) return [{ path: name, message: `\`${name}\` is gone`, targets: [], hint: lostManifestHint(name) }];
   const index = await indexStateOf(project, disk);
   const layers = [...findChangedLayers(project.root, lock, (path) => isNotCheckedOut(index, disk, path))];
-  const causes = [
+  const reasons = [
     ...manifestReasons(name, manifest, lock),
     ...layers.map(([path, targets]) => ({ path, message: `\`${path}\` changed after the lock was written`, targets })),
     ...(await folderReasons(projectState)),
     ...(await layoutReasons(projectState)),
   ];
-  const homes = [...lock.sources].filter(
-    ([, source]) => inProjectFolderOf(project.root, source.request, source) !== undefined,
-  );
-  if (causes.length > 0 || homes.length === 0) return causes;
-  return (await import("./in-project.js")).findOutdatedInProject(projectState, manifest, new Map(homes));
+  const folders = inProjectFolders(project.root, lock);
+  const inProject = [...lock.sources].filter(([source]) => folders.get(source) !== undefined);
+  if (reasons.length > 0 || inProject.length === 0) return reasons;
+  return (await import("./in-project.js")).findOutdatedInProject(projectState, manifest, new Map(inProject));
 }

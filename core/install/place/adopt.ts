@@ -3,8 +3,8 @@ import { posix } from "node:path";
 import { joinPath, parentOf } from "../../base/paths.js";
 import { withoutBom } from "../../base/text.js";
 import type { Adoption, Lock } from "../../formats/lock/lock.js";
+import { withoutSelfImports } from "../../formats/markdown/self-imports.js";
 import { realPathOf } from "../disk/local-layer.js";
-import { withoutSelfImports } from "../render/target.js";
 
 /** Equal for texts that differ only in how an editor saved them. The line feeds make `includes` match whole lines. */
 export function normalizedText(text: string): string {
@@ -15,7 +15,7 @@ export function normalizedText(text: string): string {
 
 /**
  * How much of an own file the incoming texts say too, from 0 to 1. After `import` it is all of it, and an agent
- * would read everything twice. Moving a text may re-aim a link or put backticks round an import, so
+ * would read everything twice. Moving a text may rewrite a link or put backticks round an import, so
  * backticks and the folders in a link are no difference.
  */
 export function shareRepeated(own: string, linkAs: readonly string[], incoming: readonly string[]): number {

@@ -4,13 +4,12 @@ import { ContextsError } from "../../base/error.js";
 import { isWithin, joinPath, nameOf, parentOf, relativePath } from "../../base/paths.js";
 import { quoteAll } from "../../base/words.js";
 import { type Adoption, RENDERED_NAME, type Target, type TargetOutput } from "../../formats/lock/lock.js";
-import { readExcluded } from "../../sources/git/exclude.js";
-import { findIgnored } from "../../sources/git/ignored.js";
 import { followsImports } from "../../tools/instruction-names.js";
 import { type Body, backupPath, bodyAt, write } from "../disk/changes.js";
 import { textAround } from "../disk/found.js";
 import { findCopy, mayHoldBlock, ownTextOf } from "../disk/instruction-block.js";
 import { anyOutputAt } from "../disk/ownership.js";
+import { findPersonalFiles } from "../disk/privacy.js";
 import { type Resolution, textOf } from "../resolve/resolve.js";
 import { shareRepeated } from "./adopt.js";
 import type { LinkNameState, OwnFileState } from "./choose-outputs.js";
@@ -18,37 +17,30 @@ import type { InspectedLinkNames, ReplacedLink } from "./link-names.js";
 import { type Placement, type PlacementContext, previousTargetOf } from "./placement.js";
 
 async function findIgnoredTexts({ draft }: PlacementContext, all: readonly InspectedLinkNames[]): Promise<string[]> {
-  const { checkout } = draft.project;
   const texts = all.flatMap(({ nameStates, replacedLinks }) => [
-    ...nameStates.filter((nameState) => nameState.kind === "own"),
+    ...nameStates.filter((state) => state.kind === "own"),
     ...replacedLinks.flatMap(({ path, chain }) => chain.slice(-1).map((file) => ({ path, file }))),
   ]);
-  // What a private install has hidden comes back into sight when `commit` changes.
-  const hidden = checkout && texts.length > 0 ? readExcluded(checkout) : [];
-  const files = texts.map(({ file }) => file).filter((file) => !hidden.includes(file));
-  const ignored = await findIgnored(checkout, files);
+  const files = texts.map(({ file }) => file);
+  const ignored = await findPersonalFiles(draft.project.checkout, files);
   return texts.flatMap(({ path, file }) => (ignored.has(file) ? path : []));
 }
 
 /** The own files and links whose text git ignores or lies outside the project. They stop a run without `--force`. */
 export async function findPersonal(
-  placementContext: PlacementContext,
+  context: PlacementContext,
   all: readonly InspectedLinkNames[],
 ): Promise<Set<string>> {
   const outside = all.flatMap(({ replacedLinks }) =>
     replacedLinks.flatMap(({ path, leavesProject }) => (leavesProject ? path : [])),
   );
-  const ignored =
-    placementContext.resolution.lock.settings.commit === "none" ? [] : await findIgnoredTexts(placementContext, all);
+  const ignored = context.resolution.lock.settings.commit === "none" ? [] : await findIgnoredTexts(context, all);
   const personal = new Set([...outside, ...ignored]);
-  if (personal.size === 0 || placementContext.setsAside !== "none") return personal;
-  throw new ContextsError(
-    "personal",
-    `${quoteAll(personal)}: git ignores this text, or it lies outside the project, so using it would publish it`,
-    {
-      hint: "move it to a name of your own such as `CLAUDE.local.md`, leave that name out with `--link-as`,\nor set it aside with `--force`",
-    },
-  );
+  if (personal.size === 0 || context.setsAside !== "none") return personal;
+  const message = `${quoteAll(personal)}: git ignores this text, or it lies outside the project, so using it would publish it`;
+  throw new ContextsError("personal", message, {
+    hint: "move it to a name of your own such as `CLAUDE.local.md`, leave that name out with `--link-as`,\nor set it aside with `--force`",
+  });
 }
 
 function repeatedIn(resolution: Resolution, target: string, text: string): number {
@@ -89,17 +81,17 @@ function isRepeatingStub(
 
 /** Frees the names whose links lead elsewhere, and those that `--force` sets aside. */
 export async function freeLinkNames(
-  placementContext: PlacementContext,
+  context: PlacementContext,
   placement: Placement,
   personal: ReadonlySet<string>,
   target: string,
   { nameStates, replacedLinks }: InspectedLinkNames,
 ): Promise<{ nameStates: LinkNameState[]; adopted: Adoption[] }> {
-  const { disk } = placementContext.draft;
-  const isForced = placementContext.setsAside === "all" && !previousTargetOf(placementContext.history, target);
+  const { disk } = context.draft;
+  const isForced = context.setsAside === "all" && !previousTargetOf(context.history, target);
   const adopted: Adoption[] = [];
 
-  function giveUp({ name, path }: Pick<LinkNameState, "name" | "path">, link: string | undefined): void {
+  function replace({ name, path }: Pick<LinkNameState, "name" | "path">, link: string | undefined): void {
     if (link !== undefined && !personal.has(path)) {
       adopted.push({ names: [name], kind: "link", value: link });
       return;
@@ -113,19 +105,19 @@ export async function freeLinkNames(
 
   const layers = new Map<string, string>();
   for (const link of replacedLinks) {
-    giveUp(link, link.value);
-    const layer = isForced || personal.has(link.path) ? undefined : await layerBehind(placementContext, target, link);
+    replace(link, link.value);
+    const layer = isForced || personal.has(link.path) ? undefined : await layerBehind(context, target, link);
     if (layer !== undefined && !layers.has(layer)) layers.set(layer, link.path);
   }
   for (const [layer, path] of layers) placement.layers.push({ target, path, layer });
 
-  const freed = nameStates.map((nameState): LinkNameState => {
-    const { kind, name, path } = nameState;
-    if (kind !== "own" || path !== joinPath(target, name)) return nameState;
-    if (isForced || personal.has(path)) giveUp(nameState, nameState.link);
-    else if (isRepeatingStub(placementContext, target, nameState, nameStates)) {
+  const freed = nameStates.map((state): LinkNameState => {
+    const { kind, name, path } = state;
+    if (kind !== "own" || path !== joinPath(target, name)) return state;
+    if (isForced || personal.has(path)) replace(state, state.link);
+    else if (isRepeatingStub(context, target, state, nameStates)) {
       adopted.push({ names: [name], kind: "text", value: textAround(disk, path) });
-    } else return nameState;
+    } else return state;
     return { kind: "free", name, path };
   });
   return { nameStates: freed, adopted };
@@ -149,13 +141,9 @@ export function adoptRepeated(
     const copy = findCopy(text, textOf(resolution, target));
     if (copy) return [{ names, kind: "text", value: text.slice(copy.start, copy.end) }];
     if (share >= 0.5) {
-      placement.findings.push({
-        code: "same-text",
-        severity: "warning",
-        path,
-        message: `most of \`${path}\` is in its block too, so agents read it twice`,
-        hint: "delete the repeated paragraphs from your own text",
-      });
+      const message = `most of \`${path}\` is in its block too, so agents read it twice`;
+      const hint = "delete the repeated paragraphs from your own text";
+      placement.findings.push({ code: "same-text", severity: "warning", path, message, hint });
     }
     return [];
   });

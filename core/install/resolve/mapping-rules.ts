@@ -30,7 +30,7 @@ export interface MappingRule {
 
 export interface MappedLayers {
   readonly layers: Map<string, LayerRef[]>;
-  /** What `status` must look at to know that these claims still hold. */
+  /** What `status` must look at to know that these mappings still hold. */
   readonly watched: WatchedFolders | undefined;
   /** Patterns that reach no folder here. */
   readonly skipped: readonly string[];
@@ -67,12 +67,8 @@ function nodeRules({ name, tree }: ResolvedSource, problems: Problem[]): Omit<Ma
       const fault = projectPathFault(key);
       if (!fault) return { key, layers: [{ source: name, path }] };
       const line = tree?.texts.get(path)?.fields.get("paths")?.line;
-      problems.push({
-        file: `${name}:${path}`,
-        line,
-        message: `\`${written}\` ${fault}`,
-        hint: "name a folder of the project",
-      });
+      const message = `\`${written}\` ${fault}`;
+      problems.push({ file: `${name}:${path}`, line, message, hint: "name a folder of the project" });
       return [];
     }),
   );

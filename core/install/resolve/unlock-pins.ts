@@ -8,7 +8,8 @@ import { sourceEdits, writtenByTarget } from "../../formats/manifest/common-edit
 import type { ManifestEdit } from "../../formats/manifest/edit.js";
 import { DEFAULT_TAG, EVERY_TARGET } from "../../formats/manifest/manifest.js";
 import { parseLocation } from "../../sources/specifier.js";
-import { type ManifestDraft, openSources, requireManifest, withEdits } from "./manifest-draft.js";
+import { type ManifestDraft, requireManifest, withEdits } from "./manifest-draft.js";
+import { openSources } from "./open-sources.js";
 import { type SourceSelection, selectListed, selectSources } from "./select-sources.js";
 import type { ResolvedSource } from "./source-loader.js";
 import { checkTagExists, type Sources, withInheritedSources } from "./target-specs.js";
@@ -75,14 +76,10 @@ export async function unlockPins(
   if (tag === undefined) return draft;
   const listed = [...selectListed(start, only)];
   const sources = await openSources(draft);
-  checkTagExists(
-    tag,
-    listed.flatMap(([name]) => withInheritedSources(sources, name)),
-  );
-  return withEdits(
-    draft,
-    listed.flatMap(([name, targets]) => tagEdits(sources, name, targets, tag)),
-  );
+  const offering = listed.flatMap(([name]) => withInheritedSources(sources, name));
+  checkTagExists(tag, offering);
+  const edits = listed.flatMap(([name, targets]) => tagEdits(sources, name, targets, tag));
+  return withEdits(draft, edits);
 }
 
 /** A check of upstream cannot pass on what the store remembers. */

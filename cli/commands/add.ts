@@ -1,10 +1,11 @@
+import { confirmHeldItem } from "../ui/items.js";
 import { DEFAULT_LINK_NAMES } from "../../core/base/agent-files.js";
 import { ContextsError } from "../../core/base/error.js";
 import { add } from "../../core/ops/add.js";
 import { defineCommand } from "../command.js";
 import { ALLOW_RUN, INSTALL_FLAGS, RECURSIVE, tagFlag } from "../flags.js";
 import { changesOutcome } from "../ui/changes.js";
-import { confirmHeldItem } from "../ui/items.js";
+import { askForChoices } from "../ui/prompts.js";
 import { whatToCommit } from "../ui/what-to-commit.js";
 
 function parsePairs(
@@ -65,12 +66,11 @@ export default defineCommand({
       as: parsePairs("--as", "names", "skill:old=new", flags.as),
       tools: flags.tool,
     };
-    if (flags.recursive) return (await import("../fleet/add.js")).run(options);
-    const result = await add({
-      ...options,
-      approve: canAsk ? confirmHeldItem : undefined,
-      choose: canAsk ? async (offered) => (await import("../ui/prompts.js")).askForChoices(offered) : undefined,
-    });
+    if (flags.recursive) {
+      const { addAll } = await import("../../core/ops/fleet/add.js");
+      return (await import("../fleet/changes.js")).fleetChangesOutcome(await addAll(options), flags);
+    }
+    const result = await add({ ...options, ...(canAsk && { choose: askForChoices, approve: confirmHeldItem }) });
     return changesOutcome(result, { dryRun: flags.dryRun, listSkipped: true, done: whatToCommit(result) });
   },
 });

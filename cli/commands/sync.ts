@@ -8,7 +8,10 @@ export default defineCommand({
   flags: { ...ALLOW_RUN, ...RECURSIVE, ...INSTALL_FLAGS },
   examples: ["sync", "sync --dry-run", "sync -r"],
   async run({ flags, session, canAsk }) {
-    if (flags.recursive) return (await import("../fleet/sync.js")).run({ ...flags, ...session });
+    if (flags.recursive) {
+      const { syncAll } = await import("../../core/ops/fleet/sync.js");
+      return (await import("../fleet/changes.js")).fleetChangesOutcome(await syncAll({ ...flags, ...session }), flags);
+    }
     const approve = canAsk ? confirmHeldItem : undefined;
     return changesOutcome(await sync({ ...flags, ...session, approve }), { dryRun: flags.dryRun, listSkipped: true });
   },

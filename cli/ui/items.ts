@@ -1,5 +1,5 @@
 import type { HeldItem } from "../../core/install/pipeline/plan.js";
-import { confirmWith } from "./confirm.js";
+import { confirmWith } from "./prompts.js";
 
 /** Enter alone approves nothing. */
 export function confirmHeldItem({ id, source, runs, isChanged, diff }: HeldItem): Promise<boolean> {

@@ -26,9 +26,6 @@ export function remove(options: RemoveOptions): Promise<ChangesResult> {
         ...(others.length > 0 ? await removalEdits(draft, selectListed(draft, others)) : []),
       ]);
     },
-    review: async ({ draft, resolution }, summary) => ({
-      ...summary,
-      findings: [...(summary.findings ?? []), ...stillInheritedFindings(draft.locks.sides, resolution.lock)],
-    }),
+    review: async (placed) => ({ findings: stillInheritedFindings(placed.draft.locks.sides, placed.resolution.lock) }),
   });
 }

@@ -1,10 +1,10 @@
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import { ContextsError } from "../base/error.js";
+import { planSetup } from "../contracts/setup/plan-setup.js";
 import { findProject, type Project } from "../install/disk/project.js";
 import { execute } from "../install/pipeline/execute.js";
 import type { ChangeOptions, InstallPlan } from "../install/pipeline/plan.js";
 import { planReset, type ResetOptions } from "../install/pipeline/reset.js";
-import { planSetup } from "./setup.js";
 
 /** Hooks that outlived the lock would deny every write. */
 async function withSetupUndone(project: Project, options: ChangeOptions, plan: InstallPlan): Promise<InstallPlan> {

@@ -1,21 +1,27 @@
+import { statOf } from "../../base/files.js";
+import { gitFoldersOf } from "../../sources/git/checkout.js";
 import { sha256 } from "../../base/hash.js";
 import type { Session } from "../../base/session.js";
-import { requireLockText } from "../../install/disk/lock-text.js";
-import { type Project, readHistoryText, readManifestText } from "../../install/disk/project.js";
+import { type Project, readHistoryText, readManifestText, requireLockText } from "../../install/disk/project.js";
 import { memoizeInStore } from "../../sources/store/store.js";
 import type { WritePolicy } from "./write-policy.js";
 
-/** The key for remembering what the manifest, the lock and the task history decide. */
+/** The key under which the store keeps what the manifest, the lock and the task history decide. */
 export function policyCacheKey(project: Project): string {
   const { text } = readManifestText(project);
   return sha256(`${project.root}\0${text}\0${requireLockText(project)}\0${readHistoryText(project)}`);
 }
 
-/** The charter of the manifest and lock on disk. After the first time it costs one hash and one small read. */
+/** Changes whenever `HEAD` moves, and needs no git process: git appends each move to one of these files. */
+function headStamp({ checkout }: Project): string {
+  const logs = checkout ? ["logs/HEAD", "reftable/tables.list"].map((log) => `${gitFoldersOf(checkout).own}/${log}`) : [];
+  return logs.map((log) => statOf(log)?.mtimeMs).join();
+}
+
+/** The write policy of the project as it stands, committed symlinks included. After the first time it is one small read. */
 export function openWritePolicy(project: Project, session: Session): Promise<WritePolicy> {
-  return memoizeInStore(
-    "write-policies",
-    policyCacheKey(project),
-    async () => (await (await import("./inputs.js")).openContractInputs(project, session)).writePolicy,
-  );
+  return memoizeInStore("write-policies", policyCacheKey(project) + headStamp(project), async () => {
+    const { openContractInputs } = await import("./inputs.js");
+    return (await openContractInputs(project, session)).writePolicy;
+  });
 }

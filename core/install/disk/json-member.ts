@@ -2,9 +2,8 @@
 import { type JsonFile, nodeAt, valueAt } from "../../base/jsonc.js";
 import type { KeyPath } from "../../base/key-path.js";
 import { isObject, sameData, sortedEntries } from "../../base/records.js";
-import { withBlank } from "./blank.js";
 import { addMember, dropMember, replaceMember } from "./json-edit.js";
-import type { Region } from "./region.js";
+import { type Region, withBlank } from "./region.js";
 
 /** On one line, with the keys of each object sorted. */
 export function canonicalJson(value: unknown): string {
@@ -49,10 +48,8 @@ const EMPTY_OBJECT = "{}\n";
 
 /** The value under some keys. */
 export function jsonKey({ path, keys, blank = EMPTY_OBJECT }: JsonLocation, wanted: unknown): Region {
-  return withBlank(
-    member(path, keys, wanted, () => keys),
-    blank,
-  );
+  const region = member(path, keys, wanted, () => keys);
+  return withBlank(region, blank);
 }
 
 /** An item of the list under some keys: the one that equals `wanted`, or else the first with `mark` in its text. */

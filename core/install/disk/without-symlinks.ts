@@ -1,14 +1,13 @@
 /** What a run must do beside its changes in a checkout that cannot hold links, so that commits from it still do. */
-
 import type { Lock } from "../../formats/lock/lock.js";
 import { checksOutLinks } from "../../sources/git/checkout.js";
 import { findIgnored } from "../../sources/git/ignored.js";
 import type { IndexUpdates } from "../../sources/git/link-copies.js";
 import type { Change } from "./changes.js";
+import type { Transition } from "./compare.js";
 import { COPIES_MARKER } from "./layout.js";
 import { knownLinkSupport } from "./link-support.js";
 import type { FileOutput, Output } from "./output.js";
-import type { Transition } from "./transition.js";
 import { outputsOf } from "./wanted-outputs.js";
 
 const entriesOf = (lock: Lock): (Output & Pick<FileOutput, "standsFor">)[] =>
@@ -34,10 +33,8 @@ export async function findIndexUpdates(
     ({ path, standsFor }) => standsFor && (written.has(path) || disk.at(path).kind === "file"),
   );
   // A link committed at an ignored path would overwrite the personal file that someone else keeps there.
-  const ignored = await findIgnored(
-    project.checkout,
-    copies.map(({ path }) => path),
-  );
+  const copyPaths = copies.map(({ path }) => path);
+  const ignored = await findIgnored(project.checkout, copyPaths);
   const staged = holdsCopies && lock?.settings.commit !== "none" ? copies.filter(({ path }) => !ignored.has(path)) : [];
   const placeholders = new Map(
     entries.flatMap(({ output: { path, adoption }, leaving, owner }) =>

@@ -1,14 +1,12 @@
-/** A source inside the project has no commit to pin it, so it is read again and held against the lock. */
-
+/** A source inside the project has no commit to pin it, so it is read again and compared with the lock. */
 import { sameData } from "../../base/records.js";
 import { type LockedSource, renderingOf } from "../../formats/lock/lock.js";
 import type { Manifest } from "../../formats/manifest/manifest.js";
 import { withoutCredentials } from "../../sources/specifier.js";
 import { digestOf } from "../disk/cache.js";
 import type { ProjectState } from "../disk/project-state.js";
-import { addCopies } from "../render/contents.js";
 import type { LayerRef } from "../render/inputs.js";
-import { renderSource } from "../render/source.js";
+import { addCopies, renderSource } from "../render/source.js";
 import { mappingFilterOf } from "../resolve/mapping-filter.js";
 import { mapLayers } from "../resolve/mapping-rules.js";
 import { createSourceLoader } from "../resolve/source-loader.js";
@@ -27,19 +25,15 @@ export async function findOutdatedInProject(
   inProject: ReadonlyMap<string, LockedSource>,
 ): Promise<OutdatedReason[]> {
   const loader = createSourceLoader(project, {});
-  const mappingContext = {
-    disk,
-    checkout: project.checkout,
-    create: false,
-    isChosen: (folder: string) => lock.targets.has(folder),
-  };
+  const isChosen = (folder: string): boolean => lock.targets.has(folder);
+  const mappingContext = { disk, checkout: project.checkout, create: false, isChosen };
   const reasons: OutdatedReason[] = [];
   for (const [name, locked] of inProject) {
     const allowsMapping = locked.requiredBy && mappingFilterOf(lock.sources, name);
     const source = { ...(await loader.open(name, locked.request, {})), allowsMapping };
-    const asked = Object.values(source.offer.sources ?? {}).map((need) => ({
-      ...need,
-      url: withoutCredentials(need.url),
+    const asked = Object.values(source.offer.sources ?? {}).map((request) => ({
+      ...request,
+      url: withoutCredentials(request.url),
     }));
     const asksTheSame = sameData(asked, Object.values(locked.requires ?? {}));
     const mappedLayers = await mapLayers(source, mappingContext, sourcesUsedBy(manifest.local).has(name), []);
@@ -52,17 +46,10 @@ export async function findOutdatedInProject(
         ),
     );
     const { cache } = addCopies(new Map(), name, await renderSource(source, new Map(), renderingOf(lock)));
-    const hasSameItems =
-      !source.offer.items ||
-      (await import("../resolve/items/recover-items.js").then(({ givesLockedItems }) =>
-        givesLockedItems(lock, source, manifest),
-      ));
+    const hasSameItems = !source.offer.items || (await (await import("../resolve/items/recover-items.js")).givesLockedItems(lock, source, manifest));
     if (asksTheSame && hasSameItems && targets.length === 0 && digestOf(name, cache) === locked.digest) continue;
-    reasons.push({
-      path: source.home ?? ".",
-      message: `the source \`${name}\` changed after the lock was written`,
-      targets,
-    });
+    const message = `the source \`${name}\` changed after the lock was written`;
+    reasons.push({ path: source.home ?? ".", message, targets });
   }
   return reasons;
 }

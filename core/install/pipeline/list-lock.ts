@@ -1,7 +1,6 @@
 /** The sources, targets and items of a lock, as commands show them. */
-
-import type { ListEntry, ListResult, SourceSummary } from "../../../schema/generated/output/list.js";
 import type { ItemState, ItemSummary } from "../../../schema/generated/output.js";
+import type { ListResult, SourceSummary } from "../../../schema/generated/output/list.js";
 import { chainOf, dependentsOf } from "../../formats/lock/dependencies.js";
 import { nameOfItem, pathsOfItem } from "../../formats/lock/items.js";
 import { type Lock, namesInUse } from "../../formats/lock/lock.js";
@@ -30,26 +29,22 @@ export function listItems({ items, settings }: Lock, stateOf: (id: string) => It
 export function listLock(lock: Lock): ListResult {
   const { sources, targets } = lock;
   return {
-    sources: [...sources].map(
-      ([name, { request, commit, resolved, requiredBy, tags = [] }]): SourceSummary => ({
-        name,
-        url: withoutCredentials(request.url),
-        wanted: request.version ?? request.ref,
-        resolved,
-        commit,
-        inherited: requiredBy && true,
-        requiredBy: requirementsOf(sources, name),
-        tags,
-      }),
-    ),
-    entries: [...targets].map(
-      ([target, locked]): ListEntry => ({
-        target,
-        tag: locked.tag,
-        linkedAs: namesInUse(locked),
-        layers: locked.layers,
-      }),
-    ),
+    sources: [...sources].map(([name, { request, commit, resolved, requiredBy, tags = [] }]) => ({
+      name,
+      url: withoutCredentials(request.url),
+      wanted: request.version ?? request.ref,
+      resolved,
+      commit,
+      inherited: requiredBy && true,
+      requiredBy: requirementsOf(sources, name),
+      tags,
+    })),
+    entries: [...targets].map(([target, locked]) => ({
+      target,
+      tag: locked.tag,
+      linkedAs: namesInUse(locked),
+      layers: locked.layers,
+    })),
     items: listItems(lock),
   };
 }

@@ -1,12 +1,10 @@
-/** The end of every command that installs: differences become a plan, which is shown or carried out. */
-
+/** Turns the differences between the disk and a lock into a plan, for every command that installs. */
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
 import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
 import { apply } from "../disk/apply.js";
 import { type Change, inOrder, write } from "../disk/changes.js";
-import type { Difference } from "../disk/compare.js";
+import type { Transition } from "../disk/compare.js";
 import { indexStateOf } from "../disk/index-state.js";
-import type { Disk } from "../disk/inspect.js";
 import { journalFor, journalPaths, lacksEntries } from "../disk/journal.js";
 import { COPIES_MARKER } from "../disk/layout.js";
 import { foldersLeft, obsoleteFiles } from "../disk/leftovers.js";
@@ -20,9 +18,7 @@ import {
   refuseUnhideable,
   whileHidden,
 } from "../disk/privacy.js";
-import type { Project } from "../disk/project.js";
 import { selfIgnoreChanges } from "../disk/self-ignore.js";
-import type { Transition } from "../disk/transition.js";
 import { refuseOutsideCheckout, refuseOverlooked } from "../disk/uncommittable.js";
 import { firstLinkTo } from "../disk/unlinked-files.js";
 import { shownAs } from "../disk/wanted-outputs.js";
@@ -53,9 +49,7 @@ export interface ChangeOptions extends ExecuteOptions<ChangesResult>, ApprovalOp
   readonly force?: boolean;
 }
 
-export interface InstallPlanInput {
-  readonly project: Project;
-  readonly disk: Disk;
+export interface InstallPlanInput extends Omit<Transition, "lock"> {
   readonly command: string;
   readonly edits: EditPolicy;
   /** What will be installed; absent for `reset`. */
@@ -64,8 +58,6 @@ export interface InstallPlanInput {
     readonly text: string;
     readonly caches: ReadonlyMap<string, readonly Output[]>;
   };
-  readonly replaced: readonly Lock[];
-  readonly differences: readonly Difference[];
   readonly contents: ReadonlyMap<string, Buffer>;
   /** Changes beside those that the differences call for. */
   readonly more?: readonly Change[];
@@ -106,10 +98,10 @@ async function applyPlan(
   hiding: PathsToHide,
 ): Promise<void> {
   const { project, disk, lock } = transition;
-  const wishes = await findIndexUpdates(transition, changes);
+  const indexUpdates = await findIndexUpdates(transition, changes);
   async function alignIndex(): Promise<void> {
-    if (project.checkout && wishes) {
-      await (await import("../../sources/git/link-copies.js")).updateIndex(project.checkout, wishes);
+    if (project.checkout && indexUpdates) {
+      await (await import("../../sources/git/link-copies.js")).updateIndex(project.checkout, indexUpdates);
     }
   }
   const journal = journalChanges(input, changes);
@@ -122,7 +114,7 @@ async function applyPlan(
       changes: inOrder([
         ...selfIgnoreChanges(disk, next?.lock, changes),
         ...journal,
-        ...(wishes ? withPlaceholders(changes, wishes) : changes),
+        ...(indexUpdates ? withPlaceholders(changes, indexUpdates) : changes),
       ]),
       ownFolders: foldersLeft(transition),
       beforeFirstRename: alignIndex,

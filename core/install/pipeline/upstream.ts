@@ -21,23 +21,13 @@ export async function checkUpstream({ project, lock }: ProjectState, session: Se
   const draft = await openManifestDraft(project, createSourceLoader(project, session));
   const next = await resolveDraft(await unlockPins(draft, { movePins: true }));
   const changes = withoutConversions(changedTargets(lock, next.lock), lock, next.lock);
-  const stale = (message: string): Finding => ({
-    code: "stale",
-    severity: "error",
-    message,
-    hint: "run `contexts update`",
-  });
+  const added = changes.flatMap(({ target, change }) => (change === "added" ? target : []));
+  const copies = hasManifest(lock) ? changedCopies(lock, next.lock) : [];
   const items = changedItems(lock, next.lock).map(itemId);
-  return {
-    stale: new Set([...changes.map(({ target }) => target), ...items]),
-    findings: [
-      ...items.filter((id) => !lock.items.has(id)).map((id) => stale(`upstream has the new item \`${id}\``)),
-      ...changes
-        .filter(({ change }) => change === "added")
-        .map(({ target }) => stale(`upstream has new context for \`${target}\``)),
-      ...(hasManifest(lock) ? changedCopies(lock, next.lock) : []).map((name) =>
-        stale(`upstream has changed files of \`${name}\` that agents may open`),
-      ),
-    ],
-  };
+  const findings = [
+    ...items.filter((id) => !lock.items.has(id)).map((id) => `upstream has the new item \`${id}\``),
+    ...added.map((target) => `upstream has new context for \`${target}\``),
+    ...copies.map((name) => `upstream has changed files of \`${name}\` that agents may open`),
+  ].map((message): Finding => ({ code: "stale", severity: "error", message, hint: "run `contexts update`" }));
+  return { stale: new Set([...changes.map(({ target }) => target), ...items]), findings };
 }

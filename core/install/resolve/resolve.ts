@@ -1,20 +1,17 @@
-/** Manifest and sources to a lock, and to the bytes that its hashes name. */
-
+/** Turns the manifest and its sources into a lock, and into the bytes that its hashes name. */
+import { ruleTextOf } from "../render/inputs.js";
 import { rejectProblems } from "../../base/error.js";
 import { sha256, withLf } from "../../base/hash.js";
 import { chainTo } from "../../base/paths.js";
 import { sortedRecord } from "../../base/records.js";
 import type { Lock, LockedSource, Rendering, Target } from "../../formats/lock/lock.js";
 import { LOCAL, localMappingsOf, type Manifest } from "../../formats/manifest/manifest.js";
-import { readExcluded } from "../../sources/git/exclude.js";
-import { findIgnored } from "../../sources/git/ignored.js";
 import { digestOf } from "../disk/cache.js";
 import { loadLocalLayer } from "../disk/local-layer.js";
 import type { Output } from "../disk/output.js";
-import { addContent, addCopies, type Contents } from "../render/contents.js";
+import { findPersonalFiles } from "../disk/privacy.js";
 import type { LayerRef } from "../render/inputs.js";
-import { ruleTextOf } from "../render/inputs.js";
-import { type RenderedSource, renderSource } from "../render/source.js";
+import { addContent, addCopies, type Contents, type RenderedSource, renderSource } from "../render/source.js";
 import { renderTarget } from "../render/target.js";
 import { folderExists } from "./folders.js";
 import type { ResolvedItems } from "./items/resolve-items.js";
@@ -78,34 +75,27 @@ async function readLocalLayers(
       realPaths.set(layer.real, path);
     }
   }
-  // What a private install has hidden comes back into sight when `commit` changes.
-  const hidden = mappingContext.checkout && realPaths.size > 0 ? readExcluded(mappingContext.checkout) : [];
-  const committed =
-    manifest.settings.commit === "none" ? [] : [...realPaths.keys()].filter((real) => !hidden.includes(real));
-  const ignored = await findIgnored(mappingContext.checkout, committed);
-  for (const real of ignored) {
-    report(
-      realPaths.get(real) ?? real,
-      "is ignored by git, but its text would be committed",
-      "commit the file, or take it out of `local`",
-    );
+  const committed = manifest.settings.commit === "none" ? [] : [...realPaths.keys()];
+  for (const real of await findPersonalFiles(mappingContext.checkout, committed)) {
+    const hint = "commit the file, or take it out of `local`";
+    report(realPaths.get(real) ?? real, "is ignored by git, but its text would be committed", hint);
   }
   rejectProblems("invalid-manifest", problems);
   return layers;
 }
 
-export async function resolve(resolving: ResolveInput): Promise<Resolution> {
-  const { manifestFile, manifest, sources, mappingContext, rendering } = resolving;
+export async function resolve(input: ResolveInput): Promise<Resolution> {
+  const { manifestFile, manifest, sources, mappingContext, rendering } = input;
   const contents: Contents = new Map();
   const items = [...sources.values()].some(({ offer }) => offer.items)
-    ? await (await import("./items/resolve-items.js")).resolveItems(resolving, contents)
+    ? await (await import("./items/resolve-items.js")).resolveItems(input, contents)
     : undefined;
   const rules = items?.layers ?? [];
   const ruleLayers = rules.map(({ layer }) => layer);
   const stack = await stackTargets(manifestFile, manifest, sources, mappingContext, ruleLayers);
   const toRender = stack.problems.length > 0 ? [] : [...sources];
   const [localLayers, renderings] = await Promise.all([
-    readLocalLayers(resolving, stack),
+    readLocalLayers(input, stack),
     Promise.all(
       toRender.map(async ([name, source]) => [name, await renderSource(source, stack.targetSpecs, rendering)] as const),
     ),
@@ -155,19 +145,7 @@ export async function resolve(resolving: ResolveInput): Promise<Resolution> {
   const mappings = localMappingsOf(manifest);
   const local = mappings && { mappings, folders: stack.mappedLayers.get(LOCAL)?.watched };
   const skipped = [...new Set([...stack.mappedLayers.values()].flatMap((mappedLayers) => mappedLayers.skipped))];
-  return {
-    lock: {
-      settings: manifest.settings,
-      local,
-      aliases: items?.aliases,
-      sources: locked,
-      targets,
-      items: items?.locked ?? new Map(),
-    },
-    items,
-    contents,
-    caches,
-    skipped,
-    originalOf,
-  };
+  const { aliases, locked: lockedItems = new Map() } = items ?? {};
+  const lock = { settings: manifest.settings, local, aliases, sources: locked, targets, items: lockedItems };
+  return { lock, items, contents, caches, skipped, originalOf };
 }

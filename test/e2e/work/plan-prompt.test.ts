@@ -30,20 +30,25 @@ test("a small request is one task, which runs", async () => {
 test("the planner reads the tree in a copy that is thrown away", async () => {
   const { home, agent } = await ownedRepo("orchestration: { indexes: [INDEX.md] }\n", { "INDEX.md": "Start here." });
   const result = { goal: "Sort the cart", acceptanceCriteria: "It is sorted" };
-  agent.script({ planner: { write: { "src/cart/main.txt": "spoilt" }, sh: "cp src/search/main.txt $STAGE", result } });
+  agent.script({
+    planner: { write: { "src/cart/main.txt": "spoilt" }, sh: "cp src/search/main.txt $RUNNER_FOLDER", result },
+  });
   const before = home.state();
   const view = await home.json("plan", "--prompt", "I need the cart sorted");
   expect(idsOf(view)).toEqual(["cart", "reviewer"]);
   expect(view.gates.at(-1)).toMatchObject({ criterion: "It is sorted", worker: "reviewer" });
   const [{ prompt, cwd }] = agent.calls();
   expect(prompt).toMatch(/Start here\.[^]*Rules of Cart\./);
-  expect([agent.read("main.txt"), home.state(), fs.existsSync(cwd)]).toEqual(["search\n", before, false]);
+  expect(agent.read("main.txt")).toBe("search\n");
+  expect(home.state()).toEqual(before);
+  expect(fs.existsSync(cwd)).toBe(false);
   expect(home.git("worktree", "list").split("\n")).toHaveLength(1);
 });
 
 test("a risk or a second unit makes a graph, whatever the planner proposes", async () => {
   const risky = await planned({ ...BRIEF, route: "task" }, "I need a ping without auth").made;
-  expect([risky.route, ...idsOf(risky)]).toEqual(["graph", "api", "integrator", "tester", "adversarial-reviewer"]);
+  expect(risky.route).toBe("graph");
+  expect(idsOf(risky)).toEqual(["api", "integrator", "tester", "adversarial-reviewer"]);
   const wide = await planned({ ...BRIEF, route: "task", units: [{ id: "WEB", objective: "Call it" }, "api"] }).made;
   expect(wide.workers[1]).toMatchObject({ id: "web", dependsOn: ["api"], objective: "Call it" });
 });
@@ -77,7 +82,7 @@ test("a person is asked one question at a time, and not without end", async () =
     result: { ...BRIEF, questions: [{ question: `Q${round}?`, recommendedAnswer: "yes" }, "Later?"] },
   });
   agent.script({ planner: [1, 2, 3, 4, 5, 6, 7].map(asking) });
-  for (const entry of Object.entries({ ...box.env, CONTEXTS_WORKTREES: box.path("desks") })) vi.stubEnv(...entry);
+  for (const entry of Object.entries({ ...box.env, CONTEXTS_WORKTREES: box.path("worktrees") })) vi.stubEnv(...entry);
   const ask = vi.fn(async ({ question }) => (question === "Q1?" ? "no" : ""));
   const { brief } = await plan({ cwd: home.root, prompt: "I need a ping", runner: "scripted", ask }).finally(
     vi.unstubAllEnvs,
@@ -100,7 +105,8 @@ test("a missing or malformed answer is exit 5 with its log", async () => {
   ]) {
     agent.script({ planner: step });
     const { code, stderr } = await home.runWith({ env: { TMPDIR: box.root } }, "plan", "--prompt", "I need a ping");
-    expect([code, stderr]).toEqual([5, expect.stringContaining(message)]);
+    expect(code).toBe(5);
+    expect(stderr).toContain(message);
     expect(fs.readFileSync(/see `(.*?)`/.exec(stderr)[1], "utf8")).not.toBe("");
   }
   expect(home.has(".git/contexts/runs")).toBe(false);
@@ -108,10 +114,11 @@ test("a missing or malformed answer is exit 5 with its log", async () => {
 
 test("an interrupt ends the planner and leaves nothing", async () => {
   const { home, agent, repos } = workspace(REPOS);
-  agent.script({ planner: { sh: `test -f api/README.md && touch $STAGE/begun; ${waitFor("never")}` } });
+  agent.script({ planner: { sh: `test -f api/README.md && touch $RUNNER_FOLDER/begun; ${waitFor("never")}` } });
   const child = spawn(process.execPath, [BINARY, "plan", "--prompt", "A ping"], { cwd: home.root, env: home.env });
   await agent.until("begun");
   child.kill("SIGINT");
   expect(await once(child, "close")).toEqual([130, null]);
-  expect([repos.api.git("worktree", "list").split("\n").length, home.has(".git/contexts/runs")]).toEqual([1, false]);
+  expect(repos.api.git("worktree", "list").split("\n")).toHaveLength(1);
+  expect(home.has(".git/contexts/runs")).toBe(false);
 });

@@ -11,7 +11,7 @@ import { translateItem } from "../../../tools/items/translate.js";
 import type { ToolOutput, Translation } from "../../../tools/items/translation.js";
 import { canonicalJson } from "../../disk/json-member.js";
 import { ITEMS } from "../../disk/layout.js";
-import { addContent, type Contents } from "../../render/contents.js";
+import { addContent, type Contents } from "../../render/source.js";
 import type { ResolvedSource } from "../source-loader.js";
 
 export interface TranslatedItem extends Pick<Translation, "layer" | "leftOut"> {

@@ -5,7 +5,7 @@ import { getOwn, sameData } from "../../../base/records.js";
 import { approvalKey } from "../../../formats/lock/items.js";
 import { LOCK_NAME, type Lock, type LockedSource } from "../../../formats/lock/lock.js";
 import type { Manifest } from "../../../formats/manifest/manifest.js";
-import type { Contents } from "../../render/contents.js";
+import type { Contents } from "../../render/source.js";
 import type { RuleLayer } from "../../render/inputs.js";
 import type { ResolvedSource, SourceLoader } from "../source-loader.js";
 import { type ItemContext, lockItem } from "./lock-item.js";

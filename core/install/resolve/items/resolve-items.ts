@@ -10,7 +10,7 @@ import { type LockedItems, renameCommand } from "../../../formats/lock/items.js"
 import type { Lock } from "../../../formats/lock/lock.js";
 import type { Manifest } from "../../../formats/manifest/manifest.js";
 import type { Disk } from "../../disk/inspect.js";
-import type { Contents } from "../../render/contents.js";
+import type { Contents } from "../../render/source.js";
 import type { RuleLayer } from "../../render/inputs.js";
 import type { Sources } from "../target-specs.js";
 import { findAliases } from "./aliases.js";

@@ -4,11 +4,10 @@ import { describeCost, describeUsage } from "../../../../../core/base/usage-text
 import { count } from "../../../../../core/base/words.js";
 import type { RunSummary, RunsList, UnreadableRun } from "../../../../../schema/generated/output/runs.js";
 import { useApi } from "../../api.js";
-import { linkTo } from "../../place.js";
+import { linkTo, type Params, type ViewProps } from "../../location.js";
 import { Empty, Loaded } from "../../ui/feedback.js";
 import { List } from "../../ui/list.js";
 import { Badge, Split } from "../../ui/parts.js";
-import type { ViewProps } from "../../views.js";
 import { RunBadge } from "./parts.js";
 import { RunPage } from "./run.js";
 
@@ -16,10 +15,8 @@ const POLL_MS = 2000;
 
 function Row({ run }: { run: RunSummary | UnreadableRun }): VNode {
   const known = "title" in run ? run : undefined;
-  const progress =
-    known?.kind === "task"
-      ? "task"
-      : known?.status !== "waiting" && known?.workers && `${known.workersDone}/${known.workers}`;
+  const done = known?.status !== "waiting" && known?.workers && `${known.workersDone}/${known.workers}`;
+  const progress = known?.kind === "task" ? "task" : done;
   return (
     <div class="run-row">
       <span class="clip">{known?.title ?? run.id}</span>
@@ -32,12 +29,8 @@ function Row({ run }: { run: RunSummary | UnreadableRun }): VNode {
   );
 }
 
-interface RunsProps extends Pick<ViewProps, "params"> {
-  readonly list: RunsList;
-  readonly id: string | undefined;
-}
-
-function Runs({ list: { runs, unreadable, total }, id, params }: RunsProps): VNode {
+function Runs({ list, id, params }: { list: RunsList; id?: string; params: Params }): VNode {
+  const { runs, unreadable, total } = list;
   const all = [...runs, ...unreadable];
   if (id === undefined) {
     return (

@@ -4,12 +4,13 @@
  */
 import { createHash } from "node:crypto";
 import fs from "node:fs";
+import path from "node:path";
 import { setFlagsFromString } from "node:v8";
 import { type BuildOptions, build } from "rolldown";
 import { buildPage } from "./build-page.js";
 import { generate } from "./generate.js";
-import { compile } from "./precompiled.js";
-import { builtinsAsTheyAre, hotChunkOf } from "./start-up.js";
+import { compile, withChecksum } from "./precompiled.js";
+import { builtinsAsTheyAre, hotChunkOf, YAML_MODULES } from "./start-up.js";
 
 function hashOfSources(): string {
   const hash = createHash("sha256").update(fs.readFileSync("package.json"));
@@ -36,7 +37,7 @@ function precompile(file: string): void {
   setFlagsFromString("--no-lazy");
   const script = compile(file);
   setFlagsFromString("--lazy");
-  fs.writeFileSync(`${file}.v8`, script.createCachedData());
+  fs.writeFileSync(`${file}.v8`, withChecksum(script.createCachedData()));
 }
 
 await generate();
@@ -45,6 +46,9 @@ fs.rmSync("dist", { recursive: true, force: true });
 const COMMON = {
   platform: "node",
   moduleTypes: { ".md": "text", ".css": "text" },
+  // The ES modules of `yaml` let the frontmatter reader load its scalar parser without the rest.
+  resolve: { alias: { yaml: path.resolve(YAML_MODULES, "index.js") } },
+  treeshake: { moduleSideEffects: [{ test: /node_modules[\\/]yaml[\\/]/, sideEffects: false }] },
   checks: { ineffectiveDynamicImport: false },
   transform: {
     target: "node20.19",

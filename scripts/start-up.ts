@@ -2,10 +2,10 @@
 import path from "node:path";
 import type { ChunkingContext, Plugin } from "rolldown";
 
-/** The paths on which start-up counts most. Each chunk costs a load, so modules that the same of them import share one. */
+/** The commands whose start-up counts most. Each chunk costs a load, so modules that the same commands need share one. */
 const HOT_PATHS: Readonly<Record<string, readonly string[]>> = {
-  guard: ["cli/commands/hook.ts", "core/contracts/hooks/pre-tool-use.ts"],
-  brief: ["cli/commands/hook.ts", "core/contracts/hooks/session-start.ts"],
+  preToolUse: ["cli/commands/hook.ts", "core/contracts/hooks/pre-tool-use.ts"],
+  sessionStart: ["cli/commands/hook.ts", "core/contracts/hooks/session-start.ts"],
   context: ["cli/commands/context.ts"],
   status: ["cli/commands/status.ts"],
   idle: ["cli/commands/install.ts"],
@@ -18,6 +18,8 @@ const HOT_PATHS: Readonly<Record<string, readonly string[]>> = {
   update: ["cli/commands/update.ts", "core/install/disk/project-mutex.ts"],
 };
 
+export const YAML_MODULES = path.resolve("node_modules/yaml/browser/dist");
+
 function importsOf(modules: readonly string[], graph: ChunkingContext): Set<string> {
   const reached = new Set(modules.map((file) => path.resolve(file)));
   for (const id of reached) for (const imported of graph.getModuleInfo(id)?.importedIds ?? []) reached.add(imported);
@@ -28,6 +30,10 @@ let hotChunks: [name: string, modules: Set<string>][] | undefined;
 
 /** One load costs as much as 30 KB of bytecode, so what `status` shares with other paths comes in just two chunks. */
 export function hotChunkOf(id: string, graph: ChunkingContext): string | undefined {
+  // In this graph an import of `yaml` reaches all its modules, but frontmatter needs only those for scalars.
+  if (id.startsWith(YAML_MODULES)) {
+    return importsOf([`${YAML_MODULES}/parse/cst-scalar.js`], graph).has(id) ? "yaml-scalars" : undefined;
+  }
   hotChunks ??= Object.entries(HOT_PATHS).map(([name, modules]) => [
     name,
     importsOf(["cli/main.ts", ...modules], graph),
@@ -35,10 +41,10 @@ export function hotChunkOf(id: string, graph: ChunkingContext): string | undefin
   const paths = hotChunks.flatMap(([name, modules]) => (modules.has(id) ? name : []));
   if (id.startsWith("\0rolldown/runtime")) return "base";
   if (paths.length < 2 || !paths.includes("status")) return paths.join("-") || undefined;
-  return paths.includes("guard") || paths.includes("brief") ? "base" : "lock";
+  return paths.includes("preToolUse") || paths.includes("sessionStart") ? "base" : "lock";
 }
 
-/** For a default import, each CommonJS chunk would copy every property of the built-in module. */
+/** Saves about 1 ms a run: for a default import, each CommonJS chunk would copy every property of the module. */
 export const builtinsAsTheyAre: Plugin = {
   name: "builtins-as-they-are",
   transform: {

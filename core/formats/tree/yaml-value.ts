@@ -1,7 +1,8 @@
 /**
- * Reads the value of one frontmatter key. Valid YAML means what it means under the failsafe schema, so `2026` is text.
- * What YAML rejects but has one plain meaning, such as `[@a]` or `Auth: the plan`, is read too and marked `loose`.
+ * Reads the value of one frontmatter key. `yaml` resolves each scalar, as text: `2026` is no number. Lists are split
+ * here, because `yaml` rejects old dialects such as `[@a]` or `Auth: the plan`, which are read and marked `loose`.
  */
+import { CST } from "yaml";
 
 export type Value =
   | { readonly kind: "text"; readonly text: string; readonly loose: boolean }
@@ -12,11 +13,9 @@ export type Value =
 const NOT_PLAIN = /^(?:[@`*%,&!|>"'[\]{}]|[-?](?:\s|$))|:(?:\s|$)/;
 const MAP_ENTRY = /^[^\s"'[{][^\n]*?:(?:\s|$)/;
 const ITEM = /^-(?:\s|$)/;
-const BLOCK_HEADER = /^([|>])([+-]?)([1-9]?)([+-]?)(?:[ \t]+#.*|[ \t]*)$/;
-const ESCAPE = /\\(?:x([\da-fA-F]{2})|u([\da-fA-F]{4})|U(000[\da-fA-F]{5}|0010[\da-fA-F]{4})|\n[ \t]*|(.))/g;
-/** Each letter of the first stands for the character at the same place in the second. */
-const ESCAPE_LETTERS = '0abtnvfreN_LP \t"/\\';
-const ESCAPED = '\0\x07\b\t\n\v\f\r\x1b\x85\xa0\u2028\u2029 \t"/\\';
+const BLOCK_HEADER = /^([|>][+-]?[1-9]?[+-]?)(?:[ \t]+#.*|[ \t]*)$/;
+/** An escaped backslash, or one that only looks like the start of a character code, as in `"C:\users"`. */
+const LITERAL_BACKSLASH = /\\\\|\\(?=x(?!\p{AHex}{2})|u(?!\p{AHex}{4})|U(?!\p{AHex}{8}))/gu;
 
 /** `written` is all that follows the colon, with LF line ends; `indent` is that of the key. */
 export function readValue(written: string, indent: number): Value {
@@ -37,7 +36,7 @@ function readInline(text: string, indent: number): Value {
   if (text === "") return { kind: "empty" };
   if (text.startsWith("|") || text.startsWith(">")) {
     const [first = "", ...lines] = text.split("\n");
-    const header = BLOCK_HEADER.exec(first);
+    const header = BLOCK_HEADER.exec(first)?.[1];
     if (header) return { kind: "text", text: readBlockScalar(header, lines, indent), loose: false };
   }
   if (text.startsWith("[")) return readFlowList(text) ?? readPlain(text);
@@ -113,18 +112,16 @@ function readBlockList(written: string): Value {
   return { kind: "list", items, loose };
 }
 
-function readBlockScalar([, style, before, digit, after]: RegExpExecArray, lines: string[], outer: number): string {
+function readBlockScalar(header: string, lines: readonly string[], indent: number): string {
   const first = lines.find((line) => /[^ ]/.test(line)) ?? "";
-  const indent = digit ? outer + Number(digit) : first.search(/[^ ]|$/);
-  const kept = lines.filter((line) => !(indentOf(line) < indent && line.trimStart().startsWith("#")));
-  const content = kept.map((line) => line.slice(Math.min(indent, indentOf(line))));
-  const length = content.findLastIndex((line) => line !== "") + 1;
-  let text = content.slice(0, length).join("\n");
-  // A break folds only between two lines that are not indented further.
-  if (style === ">") text = text.replace(/^([^ \t\n].*)\n(\n*)(?=[^ \t\n])/gm, (_, line, gap) => line + (gap || " "));
-  const chomping = before || after;
-  if (chomping === "-") return text;
-  return text + "\n".repeat(Number(length > 0) + (chomping === "+" ? content.length - length : 0));
+  const digit = /\d/.exec(header)?.[0];
+  const margin = digit ? indent + Number(digit) : first.search(/[^ ]|$/);
+  const kept = lines.filter((line) => !(indentOf(line) < margin && line.trimStart().startsWith("#")));
+  // A line that is indented too little, or with a tab, is lined up with the others.
+  const source = kept.map((line) => ` ${line.slice(Math.min(margin, indentOf(line)))}\n`).join("");
+  const marker = `${header.replace(/\d/, "")}1`;
+  const props: CST.Token[] = [{ type: "block-scalar-header", offset: 0, indent: 0, source: marker }];
+  return resolve({ type: "block-scalar", offset: 0, indent: 0, props, source });
 }
 
 function quoteEnd(text: string, start: number): number | undefined {
@@ -136,30 +133,19 @@ function quoteEnd(text: string, start: number): number | undefined {
   return undefined;
 }
 
-function unquote(quoted: string): string {
-  const inner = quoted.slice(1, -1);
-  if (quoted.startsWith("'")) return fold(inner).replaceAll("''", "'");
-  if (!inner.includes("\\")) return fold(inner);
-  // Escapes are cut out first, because folding must neither touch an escaped break nor trim an escaped space.
-  let text = "";
-  let from = 0;
-  for (const { 0: written, 1: x, 2: u, 3: wide, 4: letter, index } of inner.matchAll(ESCAPE)) {
-    const hex = x ?? u ?? wide;
-    text += fold(inner.slice(from, index));
-    if (hex) text += String.fromCodePoint(Number.parseInt(hex, 16));
-    else if (letter) text += ESCAPED[ESCAPE_LETTERS.indexOf(letter)] ?? written;
-    from = index + written.length;
-  }
-  return text + fold(inner.slice(from));
+/** What `yaml` reports as an error, such as an unknown escape, stays as it is written. */
+function resolve(token: CST.FlowScalar | CST.BlockScalar): string {
+  return CST.resolveAsScalar(token, false, () => {}).value;
 }
 
-/** One line break becomes a space, and several lose one. */
-function fold(text: string): string {
-  if (!text.includes("\n")) return text;
-  return text.replace(/[ \t\n]+/g, (gap) => {
-    const breaks = gap.split("\n").length - 1;
-    return breaks === 0 ? gap : "\n".repeat(breaks - 1) || " ";
-  });
+function unquote(source: string): string {
+  if (source.startsWith("'")) return resolve({ type: "single-quoted-scalar", offset: 0, indent: 0, source });
+  const escaped = source.replaceAll(LITERAL_BACKSLASH, "\\\\");
+  return resolve({ type: "double-quoted-scalar", offset: 0, indent: 0, source: escaped });
+}
+
+function fold(source: string): string {
+  return source.includes("\n") ? resolve({ type: "scalar", offset: 0, indent: 0, source }) : source;
 }
 
 /** Steps over white space and comments. */

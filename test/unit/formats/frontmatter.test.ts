@@ -51,6 +51,8 @@ test.each([
   ['"Fast" paths', '"Fast" paths', OLD],
   ['"null"', "null", []],
   [">-\n  one\n  two", "one two", []],
+  ['"C:\\users\\x"', "C:\\users\\x", []],
+  [">\n  one\n\ttwo", "one two", []],
   ['"open', undefined, ["unreadable-value"]],
 ])("title: %j", (value, title, notes) => {
   const text = read(`title: ${value}`);

@@ -35,7 +35,7 @@ export type { WhyResult } from "../schema/generated/output/why.js";
 export type { Finding } from "../schema/generated/output.js";
 export type { PlannerQuestion } from "../schema/generated/planner-answer.js";
 export type { Need } from "../schema/generated/run.js";
-export type { Bump } from "./authoring/publish/version.js";
+export type { Bump } from "./authoring/publish/plan.js";
 export { ContextsError, type ErrorCode, type Problem } from "./base/error.js";
 export type { Progress, Session } from "./base/session.js";
 export type { Tool, Wiring } from "./contracts/setup/types.js";

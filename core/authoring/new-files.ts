@@ -1,6 +1,8 @@
 /** The texts that a new tree is made of. */
 import { defaultName } from "../sources/specifier.js";
 
+export type NewFile = [path: string, text: string];
+
 type Fields = Readonly<Record<string, string | readonly string[] | undefined>>;
 
 const PLAIN = /^(?!(?:true|false|yes|no|on|off|null)$)[a-z](?:[\w ./-]*\w)?$/i;

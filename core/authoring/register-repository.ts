@@ -18,7 +18,7 @@ import { canonicalUrl } from "../sources/transport.js";
 import { manifestFile } from "./new-files.js";
 import { type Saved, type SaveOptions, saveFiles } from "./save.js";
 
-interface Settings extends SaveOptions {
+export interface RepositorySettings extends SaveOptions {
   readonly role?: string;
   readonly hints?: readonly string[];
   readonly test?: string;
@@ -80,7 +80,7 @@ function freeId(listed: readonly ListedRepository[], folder: string): string {
 export async function registerRepository(
   project: Project,
   typed: string,
-  settings: Settings,
+  settings: RepositorySettings,
 ): Promise<Saved & { repository: RegisteredRepository }> {
   const { root } = project;
   const { root: folder, checkout } = findRepository(project, typed);

@@ -9,19 +9,15 @@ import { findProject } from "../install/disk/project.js";
 import { hasErrors } from "../install/pipeline/findings.js";
 import { byPathAndLine } from "../install/trust/finding.js";
 
-/** Holds the nodes that the project installs against the history of its code. */
+/** Compares the nodes that the project installs with the history of its code. */
 export async function drift(session: Session = {}): Promise<VerifyResult> {
   const context = await openDriftContext(findProject(session), session);
   const [gone, { lastReviews, findings: undated }] = await Promise.all([
     findMissingPaths(context),
     findLastReviews(context, session),
   ]);
-  const findings = [
-    ...gone,
-    ...undated,
-    ...(await findActivity(context, lastReviews)),
-    ...findBrokenReferences(context),
-  ];
+  const activity = await findActivity(context, lastReviews);
+  const findings = [...gone, ...undated, ...activity, ...findBrokenReferences(context)];
   return {
     passed: !hasErrors(findings),
     root: context.checkout.prefix,

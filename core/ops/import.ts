@@ -1,174 +1,12 @@
-import fs from "node:fs";
 import path from "node:path";
 import type { ImportResult } from "../../schema/generated/output/import.js";
-import type { Finding } from "../../schema/generated/output.js";
-import { diskOfFolders, foldersOf } from "../authoring/folders.js";
-import { findCoveringInstructions } from "../authoring/import/duplicates.js";
-import { findInstructions, isReplacedByAdd } from "../authoring/import/find.js";
-import { type ImportedNode, layOutTree } from "../authoring/import/layout.js";
-import { findLeftOut } from "../authoring/import/left-out.js";
-import { draftNodes } from "../authoring/import/node-drafts.js";
-import { withCodeowners } from "../authoring/import/owner-drafts.js";
-import { readOwnership } from "../authoring/import/ownership.js";
-import { pathsOf } from "../authoring/import/scope.js";
-import { parseOwners } from "../authoring/init/owners.js";
-import { manifestFile } from "../authoring/new-files.js";
-import { type SaveOptions, saveFiles } from "../authoring/save.js";
+import { hasPolicy, type ImportOptions, importFiles, POLICY } from "../authoring/import/import-files.js";
 import { ContextsError } from "../base/error.js";
-import { sha256 } from "../base/hash.js";
-import { isInside, isWithin, joinPath } from "../base/paths.js";
-import { quoteAll } from "../base/words.js";
-import { LOCK_NAME } from "../formats/lock/lock.js";
-import { MANIFEST_NAME, MANIFEST_NAMES } from "../formats/manifest/manifest.js";
-import { NODE_FILE } from "../formats/tree/tree.js";
-import { type Disk, holdsText, inspect } from "../install/disk/inspect.js";
-import { isOurLinkValue } from "../install/disk/layout.js";
-import { realPathOf } from "../install/disk/local-layer.js";
-import { wholePaths } from "../install/disk/own-text-lookup.js";
-import { findProject, fromRoot, type Project } from "../install/disk/project.js";
-import { readLockfile } from "../install/disk/read-lockfile.js";
-import { isDotFolder } from "../install/resolve/folders.js";
-import { openFolder } from "../sources/folder.js";
-import { refuseSparseFiles } from "../sources/sparse.js";
+import { findProject } from "../install/disk/project.js";
 
-export interface ImportOptions extends SaveOptions {
-  /** The folder of the new tree. For a scope policy it lies in the project, and the default is `context`. */
-  readonly to?: string;
-  /** A `scope-policy.json` to convert. Without `to`, the project's own is the default. */
-  readonly policy?: string;
-  /** The root's owners, in place of those in CODEOWNERS. */
-  readonly owners?: readonly string[];
-  /** Files and folders to leave out, written as in a `.gitignore` at the project's root. */
-  readonly exclude?: readonly string[];
-}
+export type { ImportOptions };
 
-const POLICY = ".scaffold/scope-policy.json";
-
-const POLICY_LEFT: Finding = {
-  code: "scope-policy",
-  severity: "note",
-  path: POLICY,
-  message: "this project also has a scope policy",
-  hint: "convert it with `contexts import`, without `--to`",
-};
-
-const hasPolicy = ({ root }: Project): boolean => fs.existsSync(path.join(root, POLICY));
-
-function destinationOf(project: Project, to: string): string {
-  const given = path.resolve(project.cwd, to);
-  const stats = fs.statSync(given, { throwIfNoEntry: false });
-  const folder = stats ? fs.realpathSync.native(given) : given;
-  if (!stats?.isFile() && !isInside(folder, project.root)) return folder;
-  const fault = stats?.isFile() ? "is a file" : "holds the project";
-  throw new ContextsError("usage", `\`${to}\` ${fault}`, {
-    hint: "give the tree a folder of its own, such as `--to ../contexts`",
-  });
-}
-
-async function managedFiles(project: Project, disk: Disk): Promise<(file: string) => boolean> {
-  const { sides } = await readLockfile(project);
-  const locked = wholePaths(sides);
-  return (file) => {
-    const found = disk.at(file);
-    if (found.kind === "link") {
-      return locked.has(file) || isOurLinkValue(found.value) || locked.has(realPathOf(disk.root, file) ?? "");
-    }
-    return locked.has(file) || (found.kind === "file" && isOurLinkValue(disk.read(file).toString()));
-  };
-}
-
-/** Leaves out the files that an earlier run wrote, and refuses any others that are in the way. */
-function newFiles(disk: Disk, to: string, nodes: readonly ImportedNode[]): [string, string][] {
-  const changed = nodes.filter((node) => !holdsText(disk.at(node.path), { sha256: sha256(node.text) }));
-  const inTheWay = changed.map((node) => node.path).filter((file) => ["file", "link"].includes(disk.at(file).kind));
-  if (inTheWay.length > 0) {
-    throw new ContextsError("edited", `\`${to}\` has other text in ${quoteAll(inTheWay)}`, {
-      hint: "nothing was written; choose a new folder with `--to`",
-    });
-  }
-  const files = changed.map((node): [string, string] => [node.path, node.text]);
-  const hasManifest = MANIFEST_NAMES.some((name) => disk.at(name).kind !== "absent");
-  return hasManifest ? files : [[MANIFEST_NAME, manifestFile(disk.root)], ...files];
-}
-
-function dotFolderFindings(folders: readonly string[]): Finding[] {
-  if (folders.length === 0) return [];
-  const message = `\`add\` passes over dot folders, so the files in ${quoteAll(new Set(folders))} will stay as they are`;
-  return [
-    { code: "dot-folder", severity: "note", message, hint: "to install there too, list all targets in `add --target`" },
-  ];
-}
-
-/** Lifts the project's instruction files into a new tree. The project itself is only read. */
-async function importFiles(project: Project, options: ImportOptions & { to: string }): Promise<ImportResult> {
-  const ownership = await readOwnership(project, parseOwners(options.owners ?? []));
-  const to = destinationOf(project, options.to);
-  await refuseSparseFiles(project.root, [LOCK_NAME]);
-  const snapshot = await openFolder(project.root);
-  const inProject = fromRoot(project, to);
-  const files = snapshot.paths.filter((file) => !isWithin(inProject, file));
-  const folders = foldersOf(files);
-  const exists = (file: string): boolean => snapshot.has(file) || folders.has(file);
-  const found = { snapshot, files, exists, leftOut: await findLeftOut(project, snapshot, options.exclude ?? []) };
-  const { instructions, findings } = await findInstructions(found, await managedFiles(project, inspect(project.root)));
-
-  const context = { disk: diskOfFolders(folders), checkout: undefined, isChosen: () => false };
-  const placed = [];
-  for (const one of instructions) placed.push({ ...one, paths: await pathsOf(context, one) });
-  const carriers = findCoveringInstructions(placed);
-  const kept = placed.filter((one) => carriers.get(one.file) === one);
-  if (kept.length === 0) {
-    throw new ContextsError("usage", `\`${project.root}\` has no instructions to import`, {
-      hint: "stubs and ignored, installed, vendored or excluded files do not count; start an empty tree with `contexts init`",
-    });
-  }
-  const drafts = withCodeowners(draftNodes(found, kept, ownership), found, ownership);
-  const nodes = layOutTree(drafts, path.basename(project.root));
-  const nodeOf = new Map(nodes.flatMap((node) => node.files.map((file) => [file, node.path])));
-
-  const tree = inspect(to);
-  return {
-    to,
-    ...(await saveFiles(tree, newFiles(tree, options.to, nodes), options)),
-    nodes: nodes.map((node) => ({ path: node.path, paths: [...node.paths] })),
-    files: placed.map(({ file }) => ({ path: file, node: nodeOf.get(carriers.get(file)?.file ?? "") })),
-    superseded: placed
-      .filter(({ file, folder }) => !isReplacedByAdd(file) && !isDotFolder(folder))
-      .map(({ file }) => file),
-    findings: [
-      ...findings,
-      ...dotFolderFindings(kept.map(({ folder }) => folder).filter(isDotFolder)),
-      ...(hasPolicy(project) ? [POLICY_LEFT] : []),
-    ],
-  };
-}
-
-async function convertPolicy(project: Project, file: string, options: ImportOptions): Promise<ImportResult> {
-  const [{ readPolicyFile }, { narrowingFindings, policyRoster }, { installRoster }] = await Promise.all([
-    import("../authoring/import/policy-file.js"),
-    import("../authoring/import/policy-roster.js"),
-    import("../authoring/init/install-roster.js"),
-  ]);
-  const policy = readPolicyFile(project.root, file);
-  const converted = policyRoster(policy);
-  const roster = await installRoster(converted, { ...options, folder: options.to });
-  const { applied, changes, findings } = roster.installed;
-  return {
-    applied,
-    changes,
-    to: project.root,
-    nodes: converted.scopes.map(({ name, folders }) => ({
-      path: joinPath(roster.tree, `${name}/${NODE_FILE}`),
-      paths: [...folders],
-    })),
-    files: [{ path: policy.file }],
-    superseded: [],
-    roster,
-    findings: [...narrowingFindings(policy), ...findings],
-  };
-}
-
-/** Lifts the project's instruction files into a new tree, or converts a scope policy into installed nodes and agents. */
+/** Turns the project's instruction files into a new tree, or converts a scope policy into installed nodes and agents. */
 export async function importInstructions(options: ImportOptions = {}): Promise<ImportResult> {
   const project = findProject(options);
   const { to, policy } = options;
@@ -177,9 +15,11 @@ export async function importInstructions(options: ImportOptions = {}): Promise<I
       hint: "use it with `--to` and no scope policy",
     });
   }
-  if (policy !== undefined) return await convertPolicy(project, path.resolve(project.cwd, policy), options);
-  if (to !== undefined) return await importFiles(project, { ...options, to });
-  if (hasPolicy(project)) return await convertPolicy(project, path.join(project.root, POLICY), options);
+  if (policy === undefined && to !== undefined) return importFiles(project, { ...options, to });
+  if (policy !== undefined || hasPolicy(project)) {
+    const file = policy === undefined ? path.join(project.root, POLICY) : path.resolve(project.cwd, policy);
+    return (await import("../authoring/import/policy-roster.js")).convertPolicy(project, file, options);
+  }
   throw new ContextsError("usage", "`import` needs a folder for the new tree", {
     hint: "name one, as in `--to ../contexts`",
   });

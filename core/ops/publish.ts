@@ -1,17 +1,12 @@
 import path from "node:path";
 import type { PublishResult } from "../../schema/generated/output/publish.js";
 import { findSource } from "../authoring/find-source.js";
-import { planRelease } from "../authoring/publish/plan.js";
-import type { Bump } from "../authoring/publish/version.js";
+import { type Bump, planRelease, refuseProject } from "../authoring/publish/plan.js";
 import { listReviewChanges } from "../authoring/review/changes.js";
 import { allFindings } from "../authoring/review/findings.js";
-import { readSourceVersion, type SourceVersion } from "../authoring/review/source-version.js";
-import { ContextsError } from "../base/error.js";
+import { readVersionAt } from "../authoring/review/source-version.js";
 import type { Session } from "../base/session.js";
-import { LOCK_NAME } from "../formats/lock/lock.js";
-import { offersFiles } from "../formats/manifest/manifest.js";
 import { hasErrors } from "../install/pipeline/findings.js";
-import { folderAt } from "../sources/folder-at-commit.js";
 import { requireCheckout } from "../sources/git/history.js";
 import { renamesSince } from "../sources/git/log.js";
 import { pushRelease } from "../sources/git/release.js";
@@ -23,31 +18,19 @@ export interface PublishOptions extends Session {
   readonly confirm?: (release: PublishResult) => Promise<boolean>;
 }
 
-/** A tag on an application's repo may well start its deployment. */
-function refuseProject({ snapshot, manifest, nodes }: SourceVersion): void {
-  if (!snapshot.has(LOCK_NAME) || offersFiles(manifest) || nodes.size > 0) return;
-  throw new ContextsError("usage", "this project installs context, and offers none to publish", {
-    hint: "name the source's folder with `-C`",
-  });
-}
-
 /** Releases the current commit of the source that `cwd` lies in. What is checked is that commit, not the disk. */
 export async function publish({ bump, dryRun, confirm, ...session }: PublishOptions): Promise<PublishResult> {
   const source = await findSource(session);
   const checkout = requireCheckout(source.checkout, "`publish`");
   const { previous, ...release } = await planRelease(checkout, bump, session);
-  const editionAt = (commit: string): Promise<SourceVersion> =>
-    folderAt(checkout, commit, checkout.prefix).then(readSourceVersion);
-  const head = await editionAt(release.commit);
+  const head = await readVersionAt(checkout, release.commit);
   refuseProject(head);
   const findings = await allFindings(head, path.basename(source.root));
-  const changes = previous
-    ? listReviewChanges(
-        await editionAt(previous.commit),
-        head,
-        await renamesSince(checkout, previous.commit, release.commit),
-      )
-    : listReviewChanges({ ...head, files: new Map(), nodes: new Map() }, head, new Map());
+  const base = previous
+    ? await readVersionAt(checkout, previous.commit)
+    : { ...head, files: new Map(), nodes: new Map() };
+  const renames = previous ? await renamesSince(checkout, previous.commit, release.commit) : new Map();
+  const changes = listReviewChanges(base, head, renames);
   const planned: PublishResult = {
     passed: !hasErrors(findings),
     published: false,

@@ -3,11 +3,10 @@ import type { ReviewResult } from "../../schema/generated/output/review.js";
 import { findSource } from "../authoring/find-source.js";
 import { approvalsFor, listReviewChanges, ownersIn } from "../authoring/review/changes.js";
 import { newFindings } from "../authoring/review/findings.js";
-import { readSourceVersion } from "../authoring/review/source-version.js";
+import { readSourceVersion, readVersionAt } from "../authoring/review/source-version.js";
 import type { Session } from "../base/session.js";
 import { hasErrors } from "../install/pipeline/findings.js";
 import { openFolder } from "../sources/folder.js";
-import { folderAt } from "../sources/folder-at-commit.js";
 import { mergeBase, mergeHeads, refuseAmbiguousBase, requireCheckout } from "../sources/git/history.js";
 import { renamesSince } from "../sources/git/log.js";
 
@@ -23,7 +22,7 @@ export async function review(options: ReviewOptions): Promise<ReviewResult> {
   await refuseAmbiguousBase(checkout, options.base);
   const commit = await mergeBase(checkout, options.base, mergeHeads(checkout));
   const [base, head, renames] = await Promise.all([
-    folderAt(checkout, commit, checkout.prefix).then(readSourceVersion),
+    readVersionAt(checkout, commit),
     openFolder(source.root).then(readSourceVersion),
     renamesSince(checkout, commit),
   ]);

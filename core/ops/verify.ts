@@ -1,60 +1,24 @@
-import path from "node:path";
-import type { Fix, VerifyResult } from "../../schema/generated/output/verify.js";
+import type { VerifyResult } from "../../schema/generated/output/verify.js";
 import { findSource } from "../authoring/find-source.js";
-import { checkSource, type SourceReport } from "../authoring/verify/check.js";
-import type { Session } from "../base/session.js";
-import { apply } from "../install/disk/apply.js";
-import { inspect } from "../install/disk/inspect.js";
-import type { Project } from "../install/disk/project.js";
+import { checkFolder } from "../authoring/verify/check.js";
+import type { RepairOptions } from "../authoring/verify/repair.js";
 import { passes } from "../install/pipeline/findings.js";
-import { openFolder } from "../sources/folder.js";
 
-export interface VerifyOptions extends Session {
+export interface VerifyOptions extends RepairOptions {
   /** Warnings fail too. */
   readonly strict?: boolean;
   /** Make the safe repairs. The findings are then those that remain. */
   readonly fix?: boolean;
-  readonly dryRun?: boolean;
-  /** Asked before any repair is written. */
-  readonly confirm?: (fixes: readonly Fix[]) => Promise<boolean>;
-}
-
-interface VerifyOutcome {
-  readonly report: SourceReport;
-  readonly fixes: readonly Fix[];
-  readonly applied: boolean;
-}
-
-async function check({ root }: Project): Promise<SourceReport> {
-  return checkSource(await openFolder(root), path.basename(root));
-}
-
-async function repair(source: Project, { dryRun, confirm, ...session }: VerifyOptions): Promise<VerifyOutcome> {
-  const { planRepairs } = await import("../authoring/verify/repair.js");
-  if (dryRun || confirm) {
-    const report = await check(source);
-    const { fixes } = await planRepairs(inspect(source.root), source.checkout, report);
-    if (dryRun || fixes.length === 0 || !(await confirm?.(fixes))) return { report, fixes, applied: false };
-  }
-  const { withProjectMutex } = await import("../install/disk/project-mutex.js");
-  // Planned anew, because a person may have edited a file while the question stood.
-  return withProjectMutex(source, session, async (assertHeld) => {
-    const [report, disk] = [await check(source), inspect(source.root)];
-    const { fixes, changes } = await planRepairs(disk, source.checkout, report);
-    if (changes.length === 0) return { report, fixes, applied: false };
-    await apply(disk, { changes, ownFolders: [], beforeFirstRename: assertHeld });
-    return { report: await check(source), fixes, applied: true };
-  });
 }
 
 /** Checks the manifest and the tree of the source that `cwd` lies in. */
 export async function verify(options: VerifyOptions = {}): Promise<VerifyResult> {
   const source = await findSource(options);
   const { report, fixes, applied } = options.fix
-    ? await repair(source, options)
-    : { report: await check(source), fixes: [], applied: false };
+    ? await (await import("../authoring/verify/repair.js")).repair(source, options)
+    : { report: await checkFolder(source), fixes: [], applied: false };
   const { findings, nodes, mappings } = report;
   const passed = passes(findings, options);
   const root = source.checkout?.prefix ?? ".";
-  return { passed, root, nodes, mappings, findings: [...findings], fixes: [...fixes], applied };
+  return { passed, root, nodes, mappings, findings: [...findings], fixes, applied };
 }

@@ -21,18 +21,13 @@ import {
   sameOwners,
 } from "./rules.js";
 
-export interface GeneratedCodeowners {
-  readonly text: string;
-  readonly findings: readonly Finding[];
-}
-
 /** GitHub loads no part of a file of 3 MB. */
-const MOST_BYTES = 3_000_000;
+const MAX_BYTES = 3_000_000;
 const CATCH_ALL = /^(?:\*|\/?\*\*(?:\/\*)?)$/;
 const MAIN_REMARK = "Written from the nodes' `owners` by `contexts codeowners`. Add your own lines below this block.";
 const RECLAIM_REMARK = "A line above would give these to others than the nodes' `owners`.";
 
-/** The holdings that go to the wrong people, by the rule that decides so. */
+/** The paths that go to the wrong people, by the rule that decides so. */
 function findLost(ownedPaths: readonly OwnedPath[], decide: RuleMatcher): Map<OwnerRule, OwnedPath[]> {
   const lost = new Map<OwnerRule, OwnedPath[]>();
   for (const ownedPath of ownedPaths) {
@@ -42,7 +37,7 @@ function findLost(ownedPaths: readonly OwnedPath[], decide: RuleMatcher): Map<Ow
   return lost;
 }
 
-/** A folder that is taken back would cover the holdings inside it, so those are repeated after it. */
+/** A folder that is taken back would cover the paths inside it, so those are repeated after it. */
 function reclaimEntries(ownedPaths: readonly OwnedPath[], lost: ReadonlySet<OwnedPath>): CodeownersEntry[] {
   const covered = new Set<string>();
   return ownedPaths.flatMap((ownedPath) => {
@@ -55,19 +50,16 @@ function reclaimEntries(ownedPaths: readonly OwnedPath[], lost: ReadonlySet<Owne
 }
 
 function checkResult(path: string, text: string, lost: readonly OwnedPath[]): void {
-  if (Buffer.byteLength(text) >= MOST_BYTES) {
+  if (Buffer.byteLength(text) >= MAX_BYTES) {
     throw new ContextsError("too-large", `\`${path}\` would reach 3 MB, and GitHub would ignore all of it`, {
       hint: "name owners on folders and let the nodes below inherit them, or drop hand-written lines that match nodes",
     });
   }
   if (lost.length === 0) return;
-  throw new ContextsError(
-    "invalid-source",
-    `no CODEOWNERS line can single out ${quoteAll(lost.map(({ name }) => name))}`,
-    {
-      hint: "CODEOWNERS cannot spell `#`; rename the file or folder that has one",
-    },
-  );
+  const message = `no CODEOWNERS line can single out ${quoteAll(lost.map(({ name }) => name))}`;
+  throw new ContextsError("invalid-source", message, {
+    hint: "CODEOWNERS cannot spell `#`; rename the file or folder that has one",
+  });
 }
 
 /** Hand-written lines that GitHub skips, or that one of ours leaves without effect. */
@@ -88,14 +80,8 @@ function idleLineFindings(
     const winner = decide(sampleOf(rule.pattern));
     if (!winner || !isOurs[winner.index] || sameOwners(winner.owners, rule.owners)) return [];
     const message = `\`${rule.written}\` gives way to the generated \`${winner.written}\` below it`;
-    return [
-      {
-        code: "shadowed-line",
-        ...place,
-        message,
-        hint: "name its owners in a node, or move a narrower line below the block",
-      },
-    ];
+    const hint = "name its owners in a node, or move a narrower line below the block";
+    return [{ code: "shadowed-line", ...place, message, hint }];
   });
 }
 
@@ -107,12 +93,12 @@ function takeOver(path: string, lines: readonly string[]): { lines: readonly str
   return { lines: kept, findings: [{ code: "taken-over", severity: "note", path, message, hint }] };
 }
 
-/** `folder` is where the tree or project lies in the repo. `holdings` come broadest first. */
+/** `folder` is where the tree or project lies in the repo. `ownedPaths` come broadest first. */
 export function generateCodeowners(
   { path, text: before }: CodeownersFile,
   folder: string,
   ownedPaths: readonly OwnedPath[],
-): GeneratedCodeowners {
+): { text: string; findings: Finding[] } {
   const found = takeOver(path, before === "" ? [] : before.replace(/\r?\n$/, "").split(/\r?\n/));
   const { lines: byHand, blockAt = 0 } = withoutBlocks(path, found.lines, folder);
   const lines = [...byHand];
@@ -136,18 +122,12 @@ export function generateCodeowners(
   const text = lines.map((line) => line + (before.includes("\r\n") ? "\r\n" : "\n")).join("");
   checkResult(path, text, lost.length > 0 ? [...findLost(ownedPaths, decide).values()].flat() : []);
 
-  const overruled = lost
-    .filter(([rule]) => !isOurs[rule.index])
-    .map(
-      ([rule, taken]): Finding => ({
-        code: "overruled-line",
-        severity: "warning",
-        path,
-        line: rule.index + 1,
-        message: `\`${rule.written}\` does not count for ${quoteAll(new Set(taken.map(({ name }) => name)), 3)}, where the nodes name other owners`,
-        hint: "name its owners in those nodes, or narrow the line",
-      }),
-    );
+  const overruled = lost.flatMap(([{ index, written }, taken]): Finding[] => {
+    const names = quoteAll(new Set(taken.map(({ name }) => name)), 3);
+    const message = `\`${written}\` does not count for ${names}, where the nodes name other owners`;
+    const hint = "name its owners in those nodes, or narrow the line";
+    return isOurs[index] ? [] : [{ code: "overruled-line", severity: "warning", path, line: index + 1, message, hint }];
+  });
   const idle = idleLineFindings(path, lines, isOurs, decide).filter(
     ({ line }) => !overruled.some((other) => other.line === line),
   );

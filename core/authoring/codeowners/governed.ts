@@ -1,12 +1,21 @@
-/** The code of a project that installed nodes govern. */
+/** The paths that get owners: a tree's own nodes, and the code that installed nodes govern. */
+
 import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
 import { joinPath, relativePath } from "../../base/paths.js";
 import { append } from "../../base/records.js";
+import type { Session } from "../../base/session.js";
 import { type Governor, governorsOf } from "../../contracts/context/governance.js";
-import { ancestorNodes, type ContextNode, type NodeSet } from "../../contracts/context/node-set.js";
+import { ancestorNodes, type ContextNode, type NodeSet, openNodeSet } from "../../contracts/context/node-set.js";
+import { LOCK_NAME } from "../../formats/lock/lock.js";
 import { distinctOwners } from "../../formats/tree/build.js";
-import { lineOwners, type OwnedPath, ownerFindings } from "./owned-paths.js";
+import { readTree } from "../../formats/tree/read.js";
+import type { Disk } from "../../install/disk/inspect.js";
+import { type Project, readLockText } from "../../install/disk/project.js";
+import { openFolder } from "../../sources/folder.js";
+import { refuseSparseFiles } from "../../sources/sparse.js";
+import { foldersOf } from "../folders.js";
+import { broadestFirst, lineOwners, type OwnedPath, ownedPathsOfTree, ownerFindings } from "./owned-paths.js";
 import { anyFileIn, escapeGlob, filePattern, folderPatternOf, parsePattern, sampleOf } from "./pattern.js";
 
 interface Line {
@@ -19,7 +28,7 @@ interface Line {
 type IsFolder = (path: string) => boolean;
 
 /** Enough for any list of extensions, and an end to braces that multiply. */
-const MOST_ALTERNATIVES = 1024;
+const MAX_ALTERNATIVES = 1024;
 
 /** CODEOWNERS has no `{a,b}`. */
 function expandBraces(glob: string): string[] {
@@ -28,8 +37,8 @@ function expandBraces(glob: string): string[] {
     const [, before, choices, after] = /^(.*)\{([^{},]*,[^{}]*)\}(.*)$/.exec(globs[at] as string) ?? [];
     if (choices === undefined) at++;
     else globs.splice(at, 1, ...choices.split(",").map((choice) => `${before}${choice}${after}`));
-    if (globs.length > MOST_ALTERNATIVES) {
-      throw new ContextsError("too-large", `\`${glob}\` has more than ${MOST_ALTERNATIVES} alternatives`, {
+    if (globs.length > MAX_ALTERNATIVES) {
+      throw new ContextsError("too-large", `\`${glob}\` has more than ${MAX_ALTERNATIVES} alternatives`, {
         hint: "write it with fewer braces",
       });
     }
@@ -52,7 +61,7 @@ function linesOf(isFolder: IsFolder, prefix: string, { folder, glob }: Governor)
 }
 
 /** The project lies in the folder `prefix` of the repo. Nodes that tie share a line. */
-export function governedPaths({ nodes, governors }: NodeSet, isFolder: IsFolder, prefix: string): OwnedPath[] {
+function governedPaths({ nodes, governors }: NodeSet, isFolder: IsFolder, prefix: string): OwnedPath[] {
   const byFolder = new Map<string, Governor[]>();
   for (const governor of governors) append(byFolder, governor.folder, governor);
   return [...byFolder].flatMap(([folder, here]) => {
@@ -68,29 +77,47 @@ export function governedPaths({ nodes, governors }: NodeSet, isFolder: IsFolder,
         const owners = distinctOwners(deciding.flatMap(({ node }) => nodes.get(node)?.owners ?? []));
         if (owners.length === 0) return [];
         const name = deciding[0]?.node ?? folder;
-        return {
-          name,
-          owners: lineOwners(owners),
-          pattern,
-          scope: joinPath(prefix, folder),
-          file: joinPath(prefix, file),
-          reclaim: pattern,
-        };
+        const [scope, inRepo] = [joinPath(prefix, folder), joinPath(prefix, file)];
+        return { name, owners: lineOwners(owners), pattern, scope, file: inRepo, reclaim: pattern };
       });
   });
 }
 
 /** Faults of the governing nodes, and of those that they inherit owners from. */
-export function governorFindings(nodeSet: NodeSet): Finding[] {
-  const givers = nodeSet.governors.flatMap((governor) => {
+function governorFindings(nodeSet: NodeSet): Finding[] {
+  const deciding = nodeSet.governors.flatMap((governor) => {
     const node = nodeSet.nodes.get(governor.node) as ContextNode;
     const chain = [...ancestorNodes(nodeSet, node), node];
-    return chain.slice(
-      Math.max(
-        0,
-        chain.findLastIndex(({ kind, ownOwners }) => kind === "node" && ownOwners.length > 0),
-      ),
-    );
+    const nearest = chain.findLastIndex(({ kind, ownOwners }) => kind === "node" && ownOwners.length > 0);
+    return chain.slice(Math.max(0, nearest));
   });
-  return [...new Set(givers)].flatMap((node) => ownerFindings(node.id, node));
+  return [...new Set(deciding)].flatMap((node) => ownerFindings(node.id, node));
+}
+
+export async function findOwnedPaths(
+  project: Project,
+  disk: Disk,
+  prefix: string,
+  session: Session,
+): Promise<{ ownedPaths: OwnedPath[]; faults: Finding[] }> {
+  await refuseSparseFiles(project.root, [LOCK_NAME]);
+  const snapshot = await openFolder(project.root);
+  const tree = await readTree(snapshot);
+  const nodeSet = readLockText(project) === undefined ? undefined : await openNodeSet(project, session);
+  if (!tree && !nodeSet) {
+    throw new ContextsError("no-lock", `there is no lock and no tree in \`${project.root}\``, {
+      hint: "start a tree with `contexts init`, or install one with `contexts add <source>`",
+    });
+  }
+  // In a project, markdown that lies under no `NODE.md` is its own documentation.
+  const nodes = [...(tree?.nodes.values() ?? [])].filter(({ kind, parent }) => !nodeSet || kind === "node" || parent);
+  const folders = foldersOf(snapshot.paths);
+  const isFolder = (path: string): boolean => folders.has(path) || disk.folder(joinPath(prefix, path)) === "present";
+  return {
+    ownedPaths: broadestFirst([
+      ...ownedPathsOfTree(nodes, prefix),
+      ...(nodeSet ? governedPaths(nodeSet, isFolder, prefix) : []),
+    ]),
+    faults: [...nodes.flatMap((node) => ownerFindings(node.path, node)), ...(nodeSet ? governorFindings(nodeSet) : [])],
+  };
 }

@@ -33,31 +33,23 @@ export function ownedPathsOfTree(nodes: readonly TreeNode[], prefix: string): Ow
       const file = joinPath(prefix, path);
       const scope = kind === "node" ? parentOf(file) : file;
       const reclaim = filePattern(file);
-      const pattern = kind === "node" ? folderPatternOf(scope) : reclaim;
-      return {
-        name: path,
-        owners: lineOwners(owners),
-        pattern: ownOwners.length > 0 ? pattern : undefined,
-        scope,
-        file,
-        reclaim,
-      };
+      const own = kind === "node" ? folderPatternOf(scope) : reclaim;
+      const pattern = ownOwners.length > 0 ? own : undefined;
+      return { name: path, owners: lineOwners(owners), pattern, scope, file, reclaim };
     });
 }
 
-/** The last matching line wins, so each comes after those that enclose it. Holdings of one scope keep their order. */
+/** The last matching line wins, so each comes after those that enclose it. Paths of one scope keep their order. */
 export function broadestFirst(ownedPaths: readonly OwnedPath[]): OwnedPath[] {
-  const keyed = ownedPaths.map((ownedPath) => ({ ownedPath, depth: depthOf(ownedPath.scope) }));
-  return keyed.sort((a, b) => a.depth - b.depth).map(({ ownedPath }) => ownedPath);
+  return ownedPaths.toSorted((a, b) => depthOf(a.scope) - depthOf(b.scope));
 }
 
 /** An error where no line could stand for the node's owners: a guess would hand its review to the wrong people. */
 export function ownerFindings(path: string, { ownersUnreadable, ownOwners, owners }: TreeNode): Finding[] {
   const hint = "write them as `owners: [handle, org/team]`";
   if (ownersUnreadable) {
-    return [
-      { code: "unreadable-owners", severity: "error", path, message: `the owners of \`${path}\` cannot be read`, hint },
-    ];
+    const message = `the owners of \`${path}\` cannot be read`;
+    return [{ code: "unreadable-owners", severity: "error", path, message, hint }];
   }
   const unfit = ownOwners.filter((owner) => !canOwnCode(owner));
   if (unfit.length === 0 || owners.includes(ANYONE)) return [];

@@ -76,10 +76,8 @@ export function escapeGlob(glob: string): string {
 }
 
 export function filePattern(path: string): string {
-  return `/${path
-    .split(/(?=[*?])/)
-    .map((part) => (/^[*?]/.test(part) ? "\\" : "") + escapeGlob(part))
-    .join("")}`;
+  const escaped = path.split(/(?=[*?])/).map((part) => (/^[*?]/.test(part) ? "\\" : "") + escapeGlob(part));
+  return `/${escaped.join("")}`;
 }
 
 export function folderPatternOf(folder: string): string {

@@ -1,4 +1,5 @@
 /** Where the code has changed much: under a node that has not kept up, or where there is no node. */
+
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
 import { memoize } from "../../base/memoize.js";
 import { chainTo, nameOf, parentOf } from "../../base/paths.js";
@@ -8,6 +9,7 @@ import { type Governor, governorsOf } from "../../contracts/context/governance.j
 import { isDotFolder } from "../../install/resolve/folders.js";
 import { requireGitOutput } from "../../sources/git/checkout.js";
 import { type LoggedChange, type LoggedCommit, logOf } from "../../sources/git/log.js";
+import { withEnclosing } from "../folders.js";
 import { type DriftContext, dayOf, driftFinding } from "./context.js";
 import { DAY, type LastReview } from "./last-reviews.js";
 
@@ -41,11 +43,7 @@ function describe({ commits, lines, files }: ReturnType<typeof tally>): string {
   return `${count(commits, "commit")} changed ${count(lines, "line")}, most in ${quoteAll(files)}`;
 }
 
-function changedCode(
-  context: DriftContext,
-  { node, time, by }: LastReview,
-  edits: readonly Edit[],
-): VerifyFinding | [] {
+function changedCode(context: DriftContext, { node, time, by }: LastReview, edits: Edit[]): VerifyFinding | [] {
   const evidence = { ...tally(edits.filter(({ commit }) => commit.time > time)), since: dayOf(time) };
   if (evidence.commits < MUCH.commits && evidence.lines < MUCH.lines) return [];
   const event = by === "lastReviewed" ? "was reviewed" : "last changed";
@@ -58,12 +56,7 @@ function changedCode(
   });
 }
 
-function ungovernedFolder(
-  context: DriftContext,
-  folder: string,
-  edits: readonly Edit[],
-  start: number,
-): VerifyFinding | [] {
+function ungovernedFolder(context: DriftContext, folder: string, edits: Edit[], start: number): VerifyFinding | [] {
   const evidence = { ...tally(edits), since: dayOf(start), path: folder };
   if (evidence.commits < ACTIVE.commits || !context.present.has(folder)) return [];
   return driftFinding(context, undefined, "", {
@@ -76,29 +69,24 @@ function ungovernedFolder(
   });
 }
 
-export async function findActivity(
-  context: DriftContext,
-  lastReviews: readonly LastReview[],
-): Promise<VerifyFinding[]> {
+export async function findActivity(context: DriftContext, reviews: readonly LastReview[]): Promise<VerifyFinding[]> {
   const { checkout, nodeSet, lock, isContext } = context;
   // Counted back from the last commit, so that one commit gives one answer on any day.
   const latest = await requireGitOutput(checkout, ["log", "-1", "--no-show-signature", "--format=%ct", "HEAD", "--"]);
   const start = Number(latest) * 1000 - ACTIVE.days * DAY;
-  const earliest = lastReviews.reduce((first, { time }) => Math.min(first, time), start);
+  const earliest = reviews.reduce((first, { time }) => Math.min(first, time), start);
   const since = `--max-age=${Math.max(0, Math.floor(earliest / 1000))}`;
   const commits = await logOf(checkout, ["--numstat", "--find-renames", "--no-merges", since]);
 
   const decidersOf = memoize((path): Governor[] => governorsOf(nodeSet.governors, path));
   const targets = new Set([...lock.targets.keys()].filter((target) => target !== "."));
-  // A folder that holds a governed one is too wide to be given a node, so its other subfolders are judged singly.
-  const enclosing = new Set([".", ...[...targets, ...nodeSet.governors.map(({ folder }) => folder)].flatMap(chainTo)]);
+  // A folder that holds a governed one is too wide to be given a node, so its other subfolders are counted one by one.
+  const enclosing = withEnclosing([...targets, ...nodeSet.governors.map(({ folder }) => folder)]);
   const gapAt = (path: string): string | undefined => {
     const above = chainTo(parentOf(path));
     const isCovered = decidersOf(path).some(({ folder, glob }) => folder !== "." || glob);
-    const gap =
-      isCovered || above.some((folder) => targets.has(folder))
-        ? undefined
-        : above.find((folder) => !enclosing.has(folder));
+    if (isCovered || above.some((folder) => targets.has(folder))) return undefined;
+    const gap = above.find((folder) => !enclosing.has(folder));
     return gap && !isDotFolder(gap) ? gap : undefined;
   };
 
@@ -113,7 +101,7 @@ export async function findActivity(
     }
   }
   return [
-    ...lastReviews.flatMap((entry) => changedCode(context, entry, byNode.get(entry.node.id) ?? [])),
+    ...reviews.flatMap((entry) => changedCode(context, entry, byNode.get(entry.node.id) ?? [])),
     ...[...byGap].flatMap(([folder, edits]) => ungovernedFolder(context, folder, edits, start)),
   ];
 }

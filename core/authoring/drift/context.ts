@@ -1,8 +1,9 @@
 /** What every drift check looks at: the installed nodes, and the project's code in git. */
+
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
 import { isAgentFile } from "../../base/agent-files.js";
 import { ContextsError } from "../../base/error.js";
-import { chainTo, nameOf, parentOf } from "../../base/paths.js";
+import { nameOf } from "../../base/paths.js";
 import type { Session } from "../../base/session.js";
 import { type ContextNode, type NodeSet, nodeSetOf } from "../../contracts/context/node-set.js";
 import { LOCK_NAME, type Lock, linkPaths, RENDERED_NAME } from "../../formats/lock/lock.js";
@@ -13,6 +14,7 @@ import { readProjectState } from "../../install/disk/project-state.js";
 import { isOffered } from "../../sources/folder.js";
 import { type Checkout, LIST_VISIBLE, requireGitOutput, splitPaths } from "../../sources/git/checkout.js";
 import { headCommit, isShallow, requireCheckout, UNSHALLOW } from "../../sources/git/history.js";
+import { foldersOf } from "../folders.js";
 
 export interface DriftContext {
   readonly checkout: Checkout;
@@ -27,7 +29,7 @@ export interface DriftContext {
 }
 
 export async function openDriftContext(project: Project, session: Session): Promise<DriftContext> {
-  const projectState = readProjectState(project);
+  const state = readProjectState(project);
   const checkout = requireCheckout(project.checkout, "`verify --drift`");
   if (isShallow(checkout)) {
     throw new ContextsError("missing-ref", "this clone is shallow, so it cannot tell how the code has changed", {
@@ -36,29 +38,24 @@ export async function openDriftContext(project: Project, session: Session): Prom
   }
   const head = await headCommit(checkout);
   const [nodeSet, listing] = await Promise.all([
-    nodeSetOf(projectState, session),
+    nodeSetOf(state, session),
     requireGitOutput(checkout, [...LIST_VISIBLE, `--with-tree=${head}`]),
   ]);
   const texts = new Map<string, NodeText>();
   for (const [id, node] of nodeSet.nodes) texts.set(id, parseNodeText(await nodeSet.read(node)));
 
-  const { lock } = projectState;
-  const ours = new Set([
-    LOCK_NAME,
-    ...MANIFEST_NAMES,
-    ...linkPaths(lock),
-    ...[...nodeSet.nodes.values()].map(({ file }) => file),
-  ]);
+  const { lock } = state;
+  const nodeFiles = [...nodeSet.nodes.values()].map(({ file }) => file);
+  const ours = new Set([LOCK_NAME, ...MANIFEST_NAMES, ...linkPaths(lock), ...nodeFiles]);
   // These go by name, since history also holds the files of folders that are no longer targets.
   const holdsInstructions = (name: string): boolean => name === RENDERED_NAME || isAgentFile(name);
   const isContext = (path: string): boolean => ours.has(path) || holdsInstructions(nameOf(path)) || !isOffered(path);
   const files = splitPaths(listing).filter((path) => !isContext(path));
-  const present = new Set([".", ...files, ...[...new Set(files.map(parentOf))].flatMap(chainTo)]);
+  const present = new Set([...files, ...foldersOf(files)]);
   return { checkout, lock, nodeSet, texts, present, isContext };
 }
 
-export type DriftDetails = Pick<VerifyFinding, "kind" | "code" | "message" | "hint" | "evidence"> &
-  Partial<VerifyFinding>;
+type DriftDetails = Pick<VerifyFinding, "code" | "message"> & Partial<VerifyFinding>;
 
 /** Code wins over a node, unless the node locks it. Only a person changes who owns something. */
 export function driftFinding(

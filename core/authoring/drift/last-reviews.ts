@@ -1,4 +1,4 @@
-/** When someone last vouched for each node that governs code. */
+/** When someone last reviewed each node that governs code. */
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
 import { ContextsError } from "../../base/error.js";
 import type { Session } from "../../base/session.js";
@@ -36,14 +36,9 @@ export async function findLastReviews(
     if (time === undefined) undated.push(node);
     else lastReviews.push({ node, time, by: "lastReviewed" });
     if (time !== undefined || node.lastReviewed === undefined) continue;
-    findings.push(
-      driftFinding(context, node, "lastReviewed", {
-        kind: "tree-wrong",
-        code: "unreadable-value",
-        message: `\`lastReviewed\` is \`${node.lastReviewed}\`, which is no day in the past`,
-        hint: "write it as `YYYY-MM-DD`",
-      }),
-    );
+    const message = `\`lastReviewed\` is \`${node.lastReviewed}\`, which is no day in the past`;
+    const details = { kind: "tree-wrong", code: "unreadable-value", hint: "write it as `YYYY-MM-DD`" } as const;
+    findings.push(driftFinding(context, node, "lastReviewed", { ...details, message }));
   }
 
   for (const [name, source] of lock.sources) {

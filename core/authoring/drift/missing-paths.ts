@@ -59,11 +59,11 @@ function firstMatch(paths: ReadonlySet<string> | ReadonlyMap<string, unknown>, p
 }
 
 function gonePath(context: DriftContext, { pattern, node }: PathEntry, { commit, file, to }: Removal): VerifyFinding {
-  const deed = to ? `moved \`${file}\` to \`${to}\`` : `deleted \`${file}\``;
+  const event = to ? `moved \`${file}\` to \`${to}\`` : `deleted \`${file}\``;
   return driftFinding(context, node, "paths", {
     kind: "tree-stale",
     code: "gone-path",
-    message: `\`${pattern}\` is gone: ${shortCommit(commit.id)} ${deed} on ${dayOf(commit.time)}`,
+    message: `\`${pattern}\` is gone: ${shortCommit(commit.id)} ${event} on ${dayOf(commit.time)}`,
     hint: "correct the path in the source, or `remap` it in `contexts.yml`",
     evidence: { path: pattern, commit: commit.id },
   });

@@ -65,9 +65,8 @@ async function inRepository(fetchUrl: string, commit: string, folder: string, se
     };
     return lastChanges(git, commit, folder);
   };
-  return new Map(
-    await memoizeInStore("node-dates", `${commit} ${folder}`, () => inScratchRepository(commit, fetchAndRead)),
-  );
+  const fetchOnce = () => inScratchRepository(commit, fetchAndRead);
+  return new Map(await memoizeInStore("node-dates", `${commit} ${folder}`, fetchOnce));
 }
 
 export function findDates(

@@ -1,14 +1,17 @@
 /** The instruction files that a project shares with everyone, and what each says to which files. */
+
 import type { Finding } from "../../../schema/generated/output.js";
 import { DEFAULT_LINK_NAMES } from "../../base/agent-files.js";
 import { ContextsError } from "../../base/error.js";
 import { joinPath, nameOf, parentOf } from "../../base/paths.js";
 import { decodeText } from "../../base/text.js";
 import { ownTextOf } from "../../install/disk/instruction-block.js";
+import type { FolderContext } from "../../install/resolve/folders.js";
 import type { Snapshot } from "../../sources/snapshot.js";
 import type { FindLeftOut, LeftOut } from "./left-out.js";
 import { moveLinks, withoutImportsOf } from "./links.js";
 import { type RuleHead, readRuleFile } from "./rule-file.js";
+import { pathsOf } from "./scope.js";
 import { isStub } from "./stub.js";
 
 export interface Instruction {
@@ -17,6 +20,8 @@ export interface Instruction {
   readonly real: string;
   /** The folder that it speaks to. */
   readonly folder: string;
+  /** The `paths:` under which `add` installs it. */
+  readonly paths: readonly string[];
   /** With links that open from that folder. Empty for a stub. */
   readonly text: string;
   /** Only for a Cursor rule or a Copilot instructions file. */
@@ -30,6 +35,7 @@ export interface ProjectFiles {
   readonly files: readonly string[];
   /** Whether a file or a folder has this path. */
   readonly exists: (path: string) => boolean;
+  readonly folders: FolderContext;
   readonly leftOut: FindLeftOut;
 }
 
@@ -47,11 +53,6 @@ function rankOf(file: string): number {
   return PLAIN_FILES.findLastIndex((name) => file === name || file.endsWith(`/${name}`));
 }
 
-/** The one place where an instruction file is read. */
-function readOwnText(snapshot: Snapshot, file: string): string {
-  return ownTextOf(file, decodeText(file, snapshot.read(file)));
-}
-
 function realOf(snapshot: Snapshot, file: string): string {
   return (snapshot.isLink(file) && snapshot.leadsTo?.(file)) || file;
 }
@@ -62,14 +63,15 @@ export function movedText({ snapshot, exists }: ProjectFiles, text: string, from
   return withoutImportsOf(new Set(joined), moveLinks(exists, text, from, to), to).trim();
 }
 
-function readInstruction(project: ProjectFiles, file: string): Instruction {
-  const whole = readOwnText(project.snapshot, file);
+async function readInstruction(project: ProjectFiles, file: string): Promise<Instruction> {
+  const whole = ownTextOf(file, decodeText(file, project.snapshot.read(file)));
   const ruleAt = RULE_FILE.exec(file)?.index;
   const folder =
     file.slice(0, ruleAt ?? Math.max(0, file.length - (PLAIN_FILES[rankOf(file)] ?? "").length - 1)) || ".";
   const { body, rule } = ruleAt === undefined ? { body: whole, rule: undefined } : readRuleFile(file, whole);
   const real = realOf(project.snapshot, file);
-  return { file, real, folder, text: isStub(body) ? "" : movedText(project, body, parentOf(real), folder), rule };
+  const text = isStub(body) ? "" : movedText(project, body, parentOf(real), folder);
+  return { file, real, folder, text, rule, paths: await pathsOf(project.folders, folder, rule) };
 }
 
 function leftFinding({ path, reason }: LeftOut): Finding {
@@ -91,7 +93,7 @@ export async function findInstructions(
   await project.snapshot.load(own);
   for (const file of own.sort((a, b) => rankOf(a) - rankOf(b))) {
     try {
-      instructions.push(readInstruction(project, file));
+      instructions.push(await readInstruction(project, file));
     } catch (error) {
       if (!(error instanceof ContextsError) || error.code !== "unsafe-path") throw error;
       left.set(file, {

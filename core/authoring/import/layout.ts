@@ -1,6 +1,7 @@
 /** Gives each draft its file in the tree, its title and its owners. */
 import { isAgentFile } from "../../base/agent-files.js";
 import { chainTo, compareText, depthOf, joinPath, nameOf, parentOf } from "../../base/paths.js";
+import { freeName } from "../../base/words.js";
 import { firstHeading } from "../../formats/markdown/blocks.js";
 import { namesPath } from "../../formats/markdown/destination.js";
 import { findReferences } from "../../formats/markdown/references.js";
@@ -27,10 +28,9 @@ function createPathAllocator(): { folder(of: string): string; free(stem: string,
   const taken = new Set<string>();
   const folders = new Map([[".", "."]]);
   function free(stem: string, extension: string): string {
-    for (let n = 1; ; n++) {
-      const path = `${stem}${n === 1 ? "" : `-${n}`}${extension}`;
-      if (taken.size < taken.add(path.toLowerCase()).size) return path;
-    }
+    const path = freeName(stem, (name) => taken.has((name + extension).toLowerCase())) + extension;
+    taken.add(path.toLowerCase());
+    return path;
   }
   function folder(of: string): string {
     const path = folders.get(of) ?? free(joinPath(folder(parentOf(of)), nameInTree(parentOf(of), nameOf(of))), "");
@@ -86,15 +86,12 @@ export function layOutTree(drafts: readonly NodeDraft[], project: string): Impor
     .flatMap((draft) => {
       const { folder, place, owners, children = [] } = draft;
       const path = pathOf(draft);
-      const inherited =
-        chainTo(folder)
-          .map((above) => ownersAt.get(above))
-          .findLast(Boolean) ?? [];
+      const inherited = chainTo(folder).map((above) => ownersAt.get(above));
       if (!place) ownersAt.set(folder, owners);
       const below = children.map((child) =>
         importedNode(child, nodeBelow(parentOf(path), nameInTree(path, nameOf(child.folder))), owners, project),
       );
-      return [importedNode(draft, path, inherited, project), ...below];
+      return [importedNode(draft, path, inherited.findLast(Boolean) ?? [], project), ...below];
     });
   return nodes.sort((a, b) => compareText(a.path, b.path));
 }

@@ -9,11 +9,8 @@ import { replaceReferences, rewriteLinks, scanText } from "../../install/render/
 export function moveLinks(exists: (path: string) => boolean, text: string, from: string, to: string): string {
   if (from === to) return text;
   const { references } = scanText({ has: exists }, joinPath(from, NODE_FILE), text);
-  return rewriteLinks(
-    { text, references: references.filter((reference) => reference.file && !reference.destination.startsWith("/")) },
-    to,
-    (file) => file,
-  );
+  const relative = references.filter(({ file, destination }) => file && !destination.startsWith("/"));
+  return rewriteLinks({ text, references: relative }, to, (file) => file);
 }
 
 /**

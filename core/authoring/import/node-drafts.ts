@@ -1,8 +1,9 @@
 /** From instructions to the nodes of a tree, with each text once. */
+
 import { nameOf } from "../../base/paths.js";
 import { ownersKey, sameOwners } from "../codeowners/rules.js";
-import { comparableText, groupBy, isFolderWide, linkedGroups, type ScopedInstruction } from "./duplicates.js";
-import { movedText, type ProjectFiles } from "./find.js";
+import { comparableText, type Group, groupBy, isFolderWide, linkedGroups } from "./duplicates.js";
+import { type Instruction, movedText, type ProjectFiles } from "./find.js";
 import type { Ownership } from "./ownership.js";
 import { withoutRepeats } from "./repeats.js";
 import type { RuleHead } from "./rule-file.js";
@@ -27,10 +28,7 @@ export function emptyNodeDraft(folder: string, paths: readonly string[], { owner
 }
 
 /** A file that several folders link to comes first and stays whole. A rule of which nothing is left gets no leaf. */
-function withEachPassageOnce(
-  kept: readonly ScopedInstruction[],
-  linked: ReadonlySet<ScopedInstruction>,
-): ScopedInstruction[] {
+function withEachPassageOnce(kept: readonly Instruction[], linked: ReadonlySet<Instruction>): Instruction[] {
   const ofFolders = groupBy(kept.filter(isFolderWide), ({ folder }) => folder).flatMap((all) => {
     const ordered = all.toSorted((a, b) => Number(linked.has(b)) - Number(linked.has(a)));
     const texts = ordered.length === 1 ? [all[0].text] : withoutRepeats(ordered.map(({ text }) => text));
@@ -43,11 +41,7 @@ function withEachPassageOnce(
 }
 
 /** A leaf governs what its `paths:` name, so code with other owners gets a leaf of its own. */
-function ruleDrafts(
-  project: ProjectFiles,
-  ownership: Ownership,
-  same: readonly [ScopedInstruction, ...ScopedInstruction[]],
-): NodeDraft[] {
+function ruleDrafts(project: ProjectFiles, ownership: Ownership, same: Group): NodeDraft[] {
   const first = same.find(({ rule }) => rule?.description) ?? same[0];
   const scopes = same.some(isFolderWide) ? [] : same.flatMap(scopeLine);
   const all = new Set(same.flatMap((one) => one.paths));
@@ -72,26 +66,20 @@ function placeShared(folders: readonly string[], first: string): Pick<NodeDraft,
 }
 
 /** Folders with one text and the same owners share a node. */
-function sharedDraft(same: readonly [NodeDraft, ...NodeDraft[]]): NodeDraft {
+function sharedDraft(same: Group<NodeDraft>): NodeDraft {
   const [first] = same;
   const paths = same.map(({ folder }) => folder);
   return { ...first, ...placeShared(paths, first.folder), paths, files: same.flatMap(({ files }) => files) };
 }
 
 /** Folders that link to one file share a node. `rests` are their drafts without that file's text. */
-function linkedDraft(
-  same: readonly [ScopedInstruction, ...ScopedInstruction[]],
-  rests: readonly NodeDraft[],
-  { ownersOf }: Ownership,
-): NodeDraft {
+function linkedDraft(same: Group, rests: readonly NodeDraft[], { ownersOf }: Ownership): NodeDraft {
   const original = same.find(({ file, real }) => file === real) ?? same[0];
   const owners = ownersOf(original.folder);
   const isAlike = (rest: NodeDraft): boolean => rest.body === "" && sameOwners(rest.owners, owners);
+  const folders = rests.map(({ folder }) => folder);
   return {
-    ...placeShared(
-      rests.map(({ folder }) => folder),
-      original.folder,
-    ),
+    ...placeShared(folders, original.folder),
     paths: rests.filter(isAlike).map(({ folder }) => folder),
     owners,
     body: original.text,
@@ -101,23 +89,17 @@ function linkedDraft(
 }
 
 /** A node has one parent, so of the files that a folder shares by symlink, only the first can be a shared node. */
-function oneLinkPerFolder(
-  groups: readonly (readonly ScopedInstruction[])[],
-): [ScopedInstruction, ...ScopedInstruction[]][] {
+function oneLinkPerFolder(groups: readonly Group[]): Group[] {
   const taken = new Set<string>();
   return groups.flatMap((same) => {
     const free = same.filter(({ folder }) => !taken.has(folder));
     if (free.length < 2) return [];
     for (const { folder } of free) taken.add(folder);
-    return [free as [ScopedInstruction, ...ScopedInstruction[]]];
+    return [free as [Instruction]];
   });
 }
 
-function folderDrafts(
-  plain: readonly ScopedInstruction[],
-  links: readonly [ScopedInstruction, ...ScopedInstruction[]][],
-  ownership: Ownership,
-): NodeDraft[] {
+function folderDrafts(plain: readonly Instruction[], links: readonly Group[], ownership: Ownership): NodeDraft[] {
   const linked = new Set(links.flat());
   const byFolder = new Map(
     groupBy(plain, ({ folder }) => folder).map((all): [string, NodeDraft] => {
@@ -127,37 +109,22 @@ function folderDrafts(
       return [folder, { ...emptyNodeDraft(folder, paths, ownership), body, files: own.map(({ file }) => file) }];
     }),
   );
-  const shared = links.map((same) =>
-    linkedDraft(
-      same,
-      same.flatMap(({ folder }) => byFolder.get(folder) ?? []),
-      ownership,
-    ),
-  );
+  const draftsOf = (same: Group): NodeDraft[] => same.flatMap(({ folder }) => byFolder.get(folder) ?? []);
+  const shared = links.map((same) => linkedDraft(same, draftsOf(same), ownership));
   for (const { folder } of linked) byFolder.delete(folder);
-  return [
-    ...groupBy(byFolder.values(), ({ owners, body }) => `${ownersKey(owners)}\n${body}`).map(sharedDraft),
-    ...shared,
-  ];
+  const alike = groupBy(byFolder.values(), ({ owners, body }) => `${ownersKey(owners)}\n${body}`);
+  return [...alike.map(sharedDraft), ...shared];
 }
 
-/** `kept` are the carriers. */
-export function draftNodes(
-  project: ProjectFiles,
-  kept: readonly ScopedInstruction[],
-  ownership: Ownership,
-): NodeDraft[] {
+/** `kept` are the instructions that no other one covers. */
+export function draftNodes(project: ProjectFiles, kept: readonly Instruction[], ownership: Ownership): NodeDraft[] {
   const links = oneLinkPerFolder(linkedGroups(kept));
   const texts = withEachPassageOnce(kept, new Set(links.flat()));
-  const nodes = folderDrafts(
-    texts.filter(({ rule }) => !rule),
-    links,
-    ownership,
+  const [plain, rules] = [texts.filter(({ rule }) => !rule), texts.filter(({ rule }) => rule)];
+  const nodes = folderDrafts(plain, links, ownership);
+  const leaves = groupBy(rules, ({ text }) => comparableText(text)).flatMap((same) =>
+    ruleDrafts(project, ownership, same),
   );
-  const leaves = groupBy(
-    texts.filter(({ rule }) => rule),
-    ({ text }) => comparableText(text),
-  ).flatMap((same) => ruleDrafts(project, ownership, same));
 
   // A rule without `paths:` is found through the index of its folder's node, which must therefore be installed.
   const indexed = new Set(leaves.flatMap(({ folder, paths }) => (paths.length === 0 ? folder : [])));

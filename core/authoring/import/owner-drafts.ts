@@ -1,4 +1,5 @@
 /** Nodes for the rules of CODEOWNERS that no instruction file stands for, so that every file keeps its owners. */
+
 import { chainTo, joinPath, nameOf, parentOf } from "../../base/paths.js";
 import { append } from "../../base/records.js";
 import { quoteAll, slugOf } from "../../base/words.js";
@@ -9,7 +10,7 @@ import { folderPattern, isDotFolder, isGlob } from "../../install/resolve/folder
 import { anyFileIn, isSpelledOut } from "../codeowners/pattern.js";
 import { ownersKey, sameOwners } from "../codeowners/rules.js";
 import { foldersOf } from "../folders.js";
-import { groupBy } from "./duplicates.js";
+import { type Group, groupBy } from "./duplicates.js";
 import type { ProjectFiles } from "./find.js";
 import { emptyNodeDraft, type NodeDraft } from "./node-drafts.js";
 import type { Ownership } from "./ownership.js";
@@ -66,7 +67,7 @@ function findOwnedFiles(folder: string, files: readonly string[], ownership: Own
   });
 }
 
-function filesDraft(same: readonly [Owned, ...Owned[]]): NodeDraft {
+function filesDraft(same: Group<Owned>): NodeDraft {
   const [{ owners }] = same;
   const paths = same.map(({ path }) => path);
   const names = owners.includes(ANYONE) ? "no owner" : owners.join(", ");

@@ -22,10 +22,8 @@ export interface PolicyFile {
 function readJson(root: string, absolute: string, keys: string[] = []): unknown {
   const file = pathBetween(root, absolute);
   checkSize(file, fs.statSync(absolute).size, LIMITS.manifestBytes);
-  const node = findNodeAtLocation(
-    parseJsonTree({ path: file, text: decodeText(file, fs.readFileSync(absolute)) }),
-    keys,
-  );
+  const text = decodeText(file, fs.readFileSync(absolute));
+  const node = findNodeAtLocation(parseJsonTree({ path: file, text }), keys);
   return node && getNodeValue(node);
 }
 

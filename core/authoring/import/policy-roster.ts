@@ -1,13 +1,19 @@
 /** A scope policy as a roster whose agents may write the same files. */
+
+import type { ImportResult } from "../../../schema/generated/output/import.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import type { AgentOverride, PolicyScope } from "../../../schema/generated/scope-policy.js";
 import { ContextsError } from "../../base/error.js";
-import { isWithin } from "../../base/paths.js";
+import { isWithin, joinPath } from "../../base/paths.js";
 import { quoteAll } from "../../base/words.js";
 import { codeSpan } from "../../formats/markdown/inline.js";
+import { NODE_FILE } from "../../formats/tree/tree.js";
+import type { Project } from "../../install/disk/project.js";
+import { installRoster } from "../init/install-roster.js";
 import { type RosterRole, rolesOf } from "../init/roles.js";
 import type { Roster, RosterAgent, Scope } from "../init/roster.js";
-import type { PolicyFile } from "./policy-file.js";
+import type { ImportOptions } from "./import-files.js";
+import { type PolicyFile, readPolicyFile } from "./policy-file.js";
 import { toPatterns, wholeFolders } from "./policy-globs.js";
 
 const slugOf = (name: string): string => (name.toLowerCase().match(/[\p{L}\p{M}\d]+/gu) ?? []).join("-");
@@ -82,12 +88,19 @@ export function policyRoster(policy: PolicyFile): Roster {
   // A scaffold that was merged before the import is in no history of ours, and nobody should wait for it.
   const done = policy.scaffolded.map((scope) => rolesOf(slugOf(scope))[0]?.id);
   const isAwaited = (id: string): boolean => present.has(id) && !done.includes(id);
-  const settle = (agent: RosterAgent): RosterAgent => ({ ...agent, requires: agent.requires.filter(isAwaited) });
-  return { scopes: scopes.map((scope) => ({ ...scope, agents: scope.agents.map(settle) })), rules: [], files: [] };
+  const withOpenRequirements = (agent: RosterAgent): RosterAgent => ({
+    ...agent,
+    requires: agent.requires.filter(isAwaited),
+  });
+  return {
+    scopes: scopes.map((scope) => ({ ...scope, agents: scope.agents.map(withOpenRequirements) })),
+    rules: [],
+    files: [],
+  };
 }
 
 /** An exception can only add to what an agent may write, where an override can also leave paths out. */
-export function narrowingFindings({ file, scopes, scaffolded }: PolicyFile): Finding[] {
+function narrowingFindings({ file, scopes, scaffolded }: PolicyFile): Finding[] {
   return Object.entries(scopes).flatMap(([scope, policy]) =>
     overridesOf(scope, policy).flatMap(([id, { allowed, onlyBeforeScaffolded }]): Finding[] => {
       const leftOut = (policy.allowed ?? []).filter((glob) => allowed && !allowed.includes(glob));
@@ -97,4 +110,24 @@ export function narrowingFindings({ file, scopes, scaffolded }: PolicyFile): Fin
       return [{ code: "wider-override", severity: "warning", path: file, message, hint }];
     }),
   );
+}
+
+export async function convertPolicy(project: Project, file: string, options: ImportOptions): Promise<ImportResult> {
+  const policy = readPolicyFile(project.root, file);
+  const converted = policyRoster(policy);
+  const roster = await installRoster(converted, { ...options, folder: options.to });
+  const { applied, changes, findings } = roster.installed;
+  return {
+    applied,
+    changes,
+    to: project.root,
+    nodes: converted.scopes.map(({ name, folders }) => ({
+      path: joinPath(roster.tree, `${name}/${NODE_FILE}`),
+      paths: [...folders],
+    })),
+    files: [{ path: policy.file }],
+    superseded: [],
+    roster,
+    findings: [...narrowingFindings(policy), ...findings],
+  };
 }

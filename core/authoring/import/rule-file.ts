@@ -1,7 +1,8 @@
 /** The frontmatter of Cursor's rules and Copilot's instructions files. Cursor's is often not valid YAML. */
+
 import { nameOf } from "../../base/paths.js";
 import { parseNodeText } from "../../formats/tree/frontmatter.js";
-import { type Field, KEYS } from "../../formats/tree/meta.js";
+import { type Field, isKnownKey } from "../../formats/tree/meta.js";
 import { splitCommas } from "../../formats/tree/yaml-value.js";
 
 export interface RuleHead {
@@ -35,8 +36,7 @@ export function readRuleFile(file: string, text: string): { body: string; rule: 
     /^true$/i.test(itemsOf(text, fields.get("alwaysApply")).join()) || globs.some((glob) => EVERY_FILE.test(glob));
   const others = [...fields].filter(([key]) => !SCOPE_KEYS.includes(key) && key !== "description");
   // What a node's frontmatter would drop, or give another meaning, is safe only in the body.
-  const isUnderstood =
-    notes.every(({ code }) => code === "old-dialect") && !others.some(([key]) => KEYS.some((known) => known === key));
+  const isUnderstood = notes.every(({ code }) => code === "old-dialect") && !others.some(([key]) => isKnownKey(key));
   const rule: RuleHead = {
     name: nameOf(file).replace(/\.(?:mdc|instructions\.md)$/, ""),
     description: meta.description,

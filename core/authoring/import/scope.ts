@@ -2,7 +2,7 @@
 import { chainTo, joinPath, normalizePath } from "../../base/paths.js";
 import { projectPathFault } from "../../formats/manifest/names.js";
 import { type FolderContext, folderPattern, isDotFolder, isGlob, matchFolders } from "../../install/resolve/folders.js";
-import type { Instruction } from "./find.js";
+import type { RuleHead } from "./rule-file.js";
 
 /** A glob with no slash matches at any depth. */
 function fromRoot(folder: string, glob: string): string {
@@ -23,14 +23,14 @@ async function placeGlob(context: FolderContext, folder: string, glob: string): 
   return nearest === own ? path : nearest;
 }
 
-export async function pathsOf(context: FolderContext, { folder, rule }: Instruction): Promise<string[]> {
+export async function pathsOf(context: FolderContext, folder: string, rule: RuleHead | undefined): Promise<string[]> {
   if (!rule || rule.applies === "always") return [folder];
   const globs = rule.globs.filter((glob) => !glob.startsWith("!"));
   return [...new Set(await Promise.all(globs.map((glob) => placeGlob(context, folder, glob))))];
 }
 
 /** A rule is installed for a whole folder, so its text must say which files it is about. */
-export function scopeLine({ folder, rule }: Instruction): string[] {
+export function scopeLine({ folder, rule }: { folder: string; rule?: RuleHead }): string[] {
   if (rule?.applies !== "matching") return [];
   const globs = rule.globs.map((glob) => `\`${glob.replaceAll("`", "?")}\``).join(", ");
   return [`Applies to ${globs}${folder === "." ? "" : ` in \`${folder}/\``}.`];

@@ -1,8 +1,24 @@
 /** The `fullstack` template: a client and a backend that meet in a wiring file and in `CONTRACTS.md`. */
+
+import type { InitResult } from "../../../schema/generated/output/init.js";
+import { ContextsError } from "../../base/error.js";
+import type { NewFile } from "../new-files.js";
+import { installRoster } from "./install-roster.js";
 import { rolesOf } from "./roles.js";
 import type { Roster, Scope } from "./roster.js";
 import { ignoreFile, scaffoldScript, testCommand } from "./stack-commands.js";
-import type { Side, Stack } from "./stacks.js";
+import { findStack, type Side, type Stack, stacksOf } from "./stacks.js";
+import type { TreeOptions } from "./starter.js";
+
+export interface TemplateOptions extends TreeOptions {
+  /** Write and install a roster of agents. The one template is `fullstack`, and `folder` defaults to `context`. */
+  readonly template?: string;
+  /** The template's stacks, as people spell them. */
+  readonly client?: string;
+  readonly backend?: string;
+  /** Lets a person pick a stack that these options leave open. Returns its id. */
+  readonly chooseStack?: (side: string, stacks: readonly { id: string; title: string }[]) => Promise<string>;
+}
 
 const WIRING = "shared/wiring.config.json";
 const CONTRACTS = "CONTRACTS.md";
@@ -29,7 +45,7 @@ const CONTRACTS_TEXT = `# Contracts
 What the client and the backend agree on: each endpoint with its method, path, request, response and errors.
 `;
 
-const HINTS: Readonly<Record<Stack["side"], readonly string[]>> = {
+const HINTS: Readonly<Record<Side, readonly string[]>> = {
   client: ["frontend", "ui", "page", "screen", "form"],
   backend: ["api", "endpoint", "server", "database"],
 };
@@ -74,7 +90,7 @@ function sharedScope(stacks: readonly Stack[]): Scope {
   };
 }
 
-export function fullstackRoster(client: Stack, backend: Stack): Roster {
+function fullstackRoster(client: Stack, backend: Stack): Roster {
   const stacks = [client, backend];
   const wiring = {
     client: { apiBaseUrl: `${client.publicPrefix ?? ""}API_BASE_URL` },
@@ -86,7 +102,18 @@ export function fullstackRoster(client: Stack, backend: Stack): Roster {
     files: [
       [WIRING, `${JSON.stringify(wiring, undefined, 2)}\n`],
       [CONTRACTS, CONTRACTS_TEXT],
-      ...stacks.map((stack): [string, string] => [`${stack.side}/.gitignore`, ignoreFile(stack)]),
+      ...stacks.map((stack): NewFile => [`${stack.side}/.gitignore`, ignoreFile(stack)]),
     ],
   };
+}
+
+export async function applyTemplate(options: TemplateOptions): Promise<InitResult> {
+  if (options.template?.toLowerCase().replace(/[- ]/, "") !== "fullstack") {
+    throw new ContextsError("usage", `there is no template \`${options.template}\``, { hint: "use `fullstack`" });
+  }
+  const stackOf = async (side: Side): Promise<Stack> =>
+    findStack(side, options[side] ?? (await options.chooseStack?.(side, stacksOf(side))));
+  const roster = await installRoster(fullstackRoster(await stackOf("client"), await stackOf("backend")), options);
+  const { applied, changes, findings } = roster.installed;
+  return { applied, changes, roster, bindings: [], findings };
 }

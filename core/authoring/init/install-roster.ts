@@ -1,11 +1,12 @@
 /** Writes a roster's tree into the project and installs it, in one plan. What is there already stays as it is. */
+
 import path from "node:path";
 import type { AgentSection } from "../../../schema/generated/manifest.js";
 import type { InstalledRoster } from "../../../schema/generated/output/init.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
 import { sha256 } from "../../base/hash.js";
-import { chainTo, isWithin, joinPath } from "../../base/paths.js";
+import { chainTo, compareText, isWithin, joinPath } from "../../base/paths.js";
 import { listOf, sameData } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
 import { ANYONE, normalizeHandle } from "../../contracts/policy/agents.js";
@@ -22,9 +23,10 @@ import { reconcile } from "../../install/pipeline/reconcile.js";
 import { inheritedSources, type ManifestDraft, withEdits } from "../../install/resolve/manifest-draft.js";
 import { createSourceLoader } from "../../install/resolve/source-loader.js";
 import type { SourceOpener } from "../../sources/open.js";
+import type { Snapshot } from "../../sources/snapshot.js";
 import { defaultName } from "../../sources/specifier.js";
+import type { NewFile } from "../new-files.js";
 import { ownerFromGit, parseOwners } from "./owners.js";
-import { withPendingFiles } from "./pending-files.js";
 import { agentSections, type Roster, rosterNodes } from "./roster.js";
 
 export interface RosterOptions extends ChangeOptions {
@@ -32,8 +34,6 @@ export interface RosterOptions extends ChangeOptions {
   readonly folder?: string;
   readonly owners?: readonly string[];
 }
-
-type Files = readonly [string, string][];
 
 /** Inside a scope, that scope's agents could rewrite their own duties. */
 function treeFolder(project: Project, governed: readonly string[], typed: string | undefined): string {
@@ -54,17 +54,29 @@ async function rootOwners({ cwd }: Project, typed: readonly string[] = []): Prom
   });
 }
 
-function absentFrom(disk: Disk, files: Files): Files {
+function absentFrom(disk: Disk, files: readonly NewFile[]): readonly NewFile[] {
   const barred = files.find(([file]) => ["barred", "other"].includes(disk.at(file).kind));
   if (barred) throw blockedPathError(disk, barred[0]);
   return files.filter(([file]) => disk.at(file).kind === "absent");
 }
 
+/** `folder` is what the source has already, if it exists. */
+function withPendingFiles(folder: Snapshot | undefined, files: ReadonlyMap<string, string>): Snapshot {
+  return {
+    paths: [...new Set([...(folder?.paths ?? []), ...files.keys()])].sort(compareText),
+    has: (path) => files.has(path) || (folder?.has(path) ?? false),
+    isLink: (path) => folder?.isLink(path) ?? false,
+    leadsTo: (path) => (files.has(path) ? path : folder?.leadsTo?.(path)),
+    load: async (paths) => folder?.load(paths),
+    read: (path, limit) => (folder && !files.has(path) ? folder.read(path, limit) : Buffer.from(files.get(path) ?? "")),
+  };
+}
+
 /** The project as it will be, with the tree's new nodes and the scopes' folders. */
-function foreseeing(
+function withPendingTree(
   draft: ManifestDraft,
   tree: string,
-  files: Files,
+  files: readonly NewFile[],
   folders: readonly string[],
   options: ChangeOptions,
 ): ManifestDraft {
@@ -74,10 +86,8 @@ function foreseeing(
   );
   const open: SourceOpener["open"] = async (address, pin) => {
     if (folderInside(project.root, address, pin) !== tree) return loader.opener.open(address, pin);
-    return withPendingFiles(
-      disk.folder(tree) === "present" ? await loader.opener.open(address, pin) : undefined,
-      nodes,
-    );
+    const present = disk.folder(tree) === "present" ? await loader.opener.open(address, pin) : undefined;
+    return withPendingFiles(present, nodes);
   };
   const made = new Set(folders.flatMap(chainTo).filter((folder) => disk.folder(folder) === "absent"));
   return {
@@ -106,10 +116,7 @@ export async function installRoster(roster: Roster, options: RosterOptions): Pro
   const governed = roster.scopes.flatMap(({ folders }) => folders);
   const tree = treeFolder(project, governed, options.folder);
   const nodes = rosterNodes(roster, path.basename(project.root), await rootOwners(project, options.owners));
-  const files: Files = [
-    ...nodes.map(([file, text]): [string, string] => [joinPath(tree, file), text]),
-    ...roster.files,
-  ];
+  const files = [...nodes.map(([file, text]): NewFile => [joinPath(tree, file), text]), ...roster.files];
   const sections = agentSections(roster);
   let kept: string[] = [];
 
@@ -118,17 +125,15 @@ export async function installRoster(roster: Roster, options: RosterOptions): Pro
     const declared = new Map(Object.entries(manifest.agents).map(([id, settings]) => [normalizeHandle(id), settings]));
     const differs = (id: string, section: AgentSection): boolean =>
       declared.has(id) && !sameData(declared.get(id), readAgent(section));
+    const isEdited = ([file, text]: NewFile): boolean =>
+      disk.at(file).kind !== "absent" && !holdsText(disk.at(file), { sha256: sha256(text) });
     kept = [
-      ...files
-        .filter(
-          ([file, text]) => disk.at(file).kind !== "absent" && !holdsText(disk.at(file), { sha256: sha256(text) }),
-        )
-        .map(([file]) => file),
+      ...files.filter(isEdited).map(([file]) => file),
       ...sections.filter(([id, section]) => differs(id, section)).map(([id]) => `agents.${id}`),
     ];
     const edits = treeEdits(start, tree);
     const added = sections.flatMap(([id, value]) => (declared.has(id) ? [] : { keys: ["agents", id], value }));
-    return withEdits(foreseeing(start, tree, absentFrom(disk, files), governed, options), [...edits, ...added]);
+    return withEdits(withPendingTree(start, tree, absentFrom(disk, files), governed, options), [...edits, ...added]);
   }
 
   const installed = await reconcile(options, {

@@ -1,7 +1,8 @@
 /** Scopes and their agents, written out as a tree of owned nodes and as the manifest's `agents`. */
+
 import type { AgentSection } from "../../../schema/generated/manifest.js";
 import { NODE_FILE } from "../../formats/tree/tree.js";
-import { nodeFile } from "../new-files.js";
+import { type NewFile, nodeFile } from "../new-files.js";
 import type { RosterRole } from "./roles.js";
 import { membersNodes } from "./starter.js";
 
@@ -30,7 +31,7 @@ export interface Roster {
   /** More rules for the root node. */
   readonly rules: readonly string[];
   /** Beside the tree, by their path in the project. */
-  readonly files: readonly [string, string][];
+  readonly files: readonly NewFile[];
 }
 
 const RULES: readonly string[] = [
@@ -38,20 +39,22 @@ const RULES: readonly string[] = [
   "If a task needs a change elsewhere, stop and say so. `contexts why <path>` shows whose it is.",
 ];
 
-function scopeNodes({ name, description, body, folders, hints, agents }: Scope): [string, string][] {
+function scopeNodes({ name, description, body, folders, hints, agents }: Scope): NewFile[] {
   const owners = agents.filter(({ ownsScope }) => ownsScope).map(({ id }) => id);
   const paths = folders.length > 0 ? folders : undefined;
   return [
     [`${name}/${NODE_FILE}`, nodeFile({ title: name, description, owners, paths, hints }, body)],
-    ...agents.map(({ id, title, duty }): [string, string] => [
-      `members/${id}/${NODE_FILE}`,
-      nodeFile({ title, owners: [id], type: "agent", role: title, domains: [name] }, duty),
-    ]),
+    ...agents.map(
+      ({ id, title, duty }): NewFile => [
+        `members/${id}/${NODE_FILE}`,
+        nodeFile({ title, owners: [id], type: "agent", role: title, domains: [name] }, duty),
+      ],
+    ),
   ];
 }
 
 /** The root governs all that no scope does, so its `owners` are whom agents are told to ask. */
-export function rosterNodes({ scopes, rules }: Roster, title: string, owners: readonly string[]): [string, string][] {
+export function rosterNodes({ scopes, rules }: Roster, title: string, owners: readonly string[]): NewFile[] {
   const body = [...RULES, ...rules].map((rule) => `- ${rule}`).join("\n");
   return [
     [NODE_FILE, nodeFile({ title, owners, paths: ["."] }, body)],

@@ -2,6 +2,7 @@
  * A proposal is pushed, then written to files in folders, and only then taken out of the installed text. A run that stops
  * anywhere leaves each edit where it was made, and the next finds what is already done.
  */
+
 import type { Proposal, ProposeResult } from "../../../schema/generated/output/propose.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { sameData } from "../../base/records.js";
@@ -9,6 +10,7 @@ import type { Session } from "../../base/session.js";
 import type { DifferenceFilter } from "../../install/disk/compare.js";
 import { contentIn, type FoundOutput, foundAt } from "../../install/disk/found.js";
 import { describeContent, inspect } from "../../install/disk/inspect.js";
+import { HOME } from "../../install/disk/layout.js";
 import { knownLinkSupport } from "../../install/disk/link-support.js";
 import { outputKey } from "../../install/disk/output.js";
 import { readProjectState } from "../../install/disk/project-state.js";
@@ -18,10 +20,10 @@ import { reconcile } from "../../install/pipeline/reconcile.js";
 import { requireManifest } from "../../install/resolve/manifest-draft.js";
 import { planInstall } from "../../ops/install.js";
 import { saveFiles } from "../save.js";
+import type { EditedOutput } from "./context.js";
 import { mayBeOutdated } from "./installed.js";
 import { blockAt } from "./own-text.js";
 import type { ProposePlan } from "./plan.js";
-import type { EditedOutput } from "./trace.js";
 
 /** By output, what may be replaced: the edits that are done, and the blocks that this run has started. */
 function replaceable({ newFiles }: ProposePlan, done: readonly EditedOutput[]): Map<string, FoundOutput> {
@@ -38,8 +40,8 @@ async function revertProposedEdits(
   done: readonly EditedOutput[],
   session: Session,
 ): Promise<Finding[]> {
-  const { projectState, ownTexts, movesLock } = plan;
-  const { project, disk, lock } = projectState;
+  const { state, ownTexts, movesLock } = plan;
+  const { project, disk, lock } = state;
   const locked = new Map(outputsOf(lock, knownLinkSupport(disk)).map((output) => [outputKey(output), output.sha256]));
   const seen = replaceable(plan, done);
   const filterDifferences: DifferenceFilter = (differences) =>
@@ -61,13 +63,8 @@ async function revertProposedEdits(
 }
 
 function keptFinding({ name }: EditedOutput): Finding {
-  return {
-    code: "kept",
-    severity: "warning",
-    path: name,
-    message: `\`${name}\` keeps its edit, because installed text changed again while this command ran`,
-    hint: "run `contexts propose` again",
-  };
+  const message = `\`${name}\` keeps its edit, because installed text changed again while this command ran`;
+  return { code: "kept", severity: "warning", path: name, message, hint: "run `contexts propose` again" };
 }
 
 export async function applyProposal(
@@ -76,17 +73,17 @@ export async function applyProposal(
   why: string | undefined,
   session: Session,
 ): Promise<ProposeResult> {
-  const { projectState, originals, asked, drafts } = plan;
+  const { state, originals, asked, drafts } = plan;
   const [proposals, findings] = [[] as Proposal[], [...preview.findings]];
   for (const drafted of drafts.filter(({ proposal }) => proposal.kind === "git")) {
-    const sent = await (await import("./send.js")).sendProposal(projectState, drafted, why, session);
+    const sent = await (await import("./send.js")).sendProposal(state, drafted, why, session);
     proposals.push(sent.proposal);
     findings.push(...sent.findings);
   }
-  const now = inspect(projectState.project.root);
+  const now = inspect(state.project.root);
   const changed = asked.filter(({ output, found }) => !sameData(foundAt(now, output), found));
   // With its layer written, an edit that stays would say the same thing twice. An outdated one needs the journal.
-  const kept = changed.some(({ output }) => plan.movesLock || mayBeOutdated(projectState, output)) ? asked : changed;
+  const kept = changed.some(({ output }) => plan.movesLock || mayBeOutdated(state, output)) ? asked : changed;
   const done = asked.filter((edit) => !kept.includes(edit));
   if (kept.length === 0 || done.length > 0) {
     for (const { proposal, files } of drafts) {
@@ -99,4 +96,17 @@ export async function applyProposal(
   }
   const restored = [...new Set(done.map(({ name }) => name))];
   return { ...preview, applied: true, proposals, restored, findings: [...findings, ...kept.map(keptFinding)] };
+}
+
+const PATCHES = `${HOME}/patches`;
+
+export async function writePatches({ state, drafts }: ProposePlan, session: Session): Promise<Proposal[]> {
+  const proposals = drafts.map(({ proposal }) => ({
+    ...proposal,
+    patchFile: `${PATCHES}/${proposal.source}.patch`,
+  }));
+  const files = new Map(proposals.map(({ patchFile, patch }) => [patchFile, patch]));
+  // A patch outlives `reset`, which takes away the rules that keep a private source's text out of git.
+  if (files.size > 0) await saveFiles(state.disk, files.set(`${PATCHES}/.gitignore`, "*\n"), session);
+  return proposals;
 }

@@ -1,4 +1,5 @@
 /** Finds the installed files that someone edited, and what each edit would be to the file as it renders now. */
+
 import { hasConflict } from "../../base/conflict.js";
 import { checkSize, LIMITS } from "../../base/limits.js";
 import { decodeText } from "../../base/text.js";
@@ -11,39 +12,39 @@ import { findAdditions } from "../../install/place/additions.js";
 import { splitLines } from "../../install/render/parts.js";
 import { recover } from "../../install/resolve/recover.js";
 import type { SourceLoader } from "../../install/resolve/source-loader.js";
+import type { TraceContext } from "./context.js";
 import { installedTexts } from "./installed.js";
 import { applyLineEdits, editsBetween, holds, type LineEdit, mergeEdits, unplaceable } from "./line-edits.js";
 import { nearestOf, type Rendered, revertedLine } from "./nearest.js";
 import { withoutOwnText } from "./own-text.js";
 
 /** With `leaving`, a file that someone put among ours. */
-export async function findEdited(projectState: ProjectState, loader: SourceLoader): Promise<Difference[]> {
-  const { disk, lock } = projectState;
+export async function findEdited(state: ProjectState, loader: SourceLoader): Promise<Difference[]> {
+  const { disk, lock } = state;
   const caches = new Map<string, readonly Output[]>();
-  for (const name of checkCaches(projectState).wrong) {
+  for (const name of checkCaches(state).wrong) {
     const listed = readJournalCache(disk, name, lock.sources.get(name)?.digest ?? "");
-    const recovered =
-      listed.length > 0 ? undefined : await recover(projectState, loader, { files: [], caches: [name] });
+    const recovered = listed.length > 0 ? undefined : await recover(state, loader, { files: [], caches: [name] });
     caches.set(name, recovered?.caches.get(name) ?? listed);
   }
-  const differences = await compareWithLock(projectState, caches);
+  const differences = await compareWithLock(state, caches);
   return differences.filter(({ owner, output }) => owner === "user" && output.role !== "setting");
 }
 
-function readEdited(projectState: ProjectState, { output: file, found }: Difference, renderedFile: Buffer): string {
+function readEdited(state: ProjectState, { output: file, found }: Difference, rendered: Buffer): string {
   if (found.kind === "damaged") throw found.error;
   if (found.kind !== "file") {
     throw unplaceable("it is a link or a folder of your own, not edited text", "put a file in its place");
   }
-  const bytes = readFound(projectState.disk, file);
+  const bytes = readFound(state.disk, file);
   checkSize(file.path, bytes.length, LIMITS.contextFileBytes);
   const text = decodeText(file.path, bytes);
   if (hasConflict(text)) throw unplaceable("it has merge conflict markers", "resolve the conflict first");
-  return withoutOwnText(projectState, file, text, renderedFile);
+  return withoutOwnText(state, file, text, rendered);
 }
 
-/** The edit that was made in `base`, as one of `now`. */
-function carriedOver(base: string, edited: readonly string[], now: string): readonly string[] {
+/** Rebases an edit that was made in `base` onto `now`. */
+function rebase(base: string, edited: readonly string[], now: string): readonly string[] {
   if (base === now) return edited;
   const edits = editsBetween(splitLines(base), edited);
   const since = editsBetween(splitLines(base), splitLines(now));
@@ -75,23 +76,18 @@ const REVERTING =
 
 /**
  * A layer may have changed since the install, and git may have left an older text in the file: taken for a part of
- * the edit, either would be reverted in the source. `printed` is the file as it renders now.
+ * the edit, either would be reverted in the source. `rendered` is the file as it renders now.
  */
-export async function readEdit(
-  projectState: ProjectState,
-  loader: SourceLoader,
-  difference: Difference,
-  renderedFile: Buffer,
-): Promise<Edited> {
+export async function readEdit(context: TraceContext, difference: Difference, rendered: Buffer): Promise<Edited> {
   const { output: file } = difference;
-  const [text, now] = [readEdited(projectState, difference, renderedFile), decodeText(file.path, renderedFile)];
-  const renderings = await installedTexts(projectState, loader, file, renderedFile);
+  const [text, now] = [readEdited(context.state, difference, rendered), decodeText(file.path, rendered)];
+  const renderings = await installedTexts(context, file, rendered);
   const nearest = nearestOf(renderings, splitLines(text));
   const { text: base } = nearest[0] as Rendered;
   if (base !== now && editsBetween(splitLines(base), splitLines(text)).length === 0) {
     throw unplaceable("it holds an older version of its text, and no edit", REVERTING);
   }
-  const lines = carriedOver(base, splitLines(text), now);
+  const lines = rebase(base, splitLines(text), now);
   const others = renderings.filter((other) => other.text !== now);
   const reverted = revertedLine(splitLines(now), lines, others, [...nearest, ...others.slice(0, 1)]);
   if (reverted !== undefined) {

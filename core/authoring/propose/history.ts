@@ -18,7 +18,7 @@ export interface Committed {
 }
 
 const TIPS = ["HEAD", "MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD", "ORIG_HEAD", "refs/stash"];
-const MOST_COMMITS = 30;
+const MAX_COMMITS = 30;
 
 const parsed = memoizeOn((project: Project, text: string) => tryParseLock(project, text));
 
@@ -35,23 +35,19 @@ export async function committedVersions({ project, lock }: ProjectState, file: O
   const { checkout } = project;
   if (!checkout) return [];
   const paths = [LOCK_NAME, (placeIn(lock, file) ?? file).path].map((path) => `:(literal)${path}`);
-  const options = ["--ignore-missing", "--full-history", `--max-count=${MOST_COMMITS}`];
+  const options = ["--ignore-missing", "--full-history", `--max-count=${MAX_COMMITS}`];
   const commits = (await gitOutput(checkout, ["rev-list", ...options, ...TIPS, "--", ...paths]))?.match(/\w+/g) ?? [];
   const nameAt = (commit: string, path: string): string => `${commit}:${joinPath(checkout.prefix, path)}`;
 
-  const locks = await readBlobs(
-    checkout,
-    commits.map((commit) => nameAt(commit, LOCK_NAME)),
-  );
+  const lockNames = commits.map((commit) => nameAt(commit, LOCK_NAME));
+  const locks = await readBlobs(checkout, lockNames);
   const found = commits.flatMap((commit, index) => {
     const then = locks[index] && parsed(project, locks[index].toString());
     const place = then && placeIn(then, file);
-    return place ? { commit, lock: then, place } : [];
+    return place ? { name: nameAt(commit, place.path), lock: then, place } : [];
   });
-  const blobs = await readBlobs(
-    checkout,
-    found.map(({ commit, place }) => nameAt(commit, place.path)),
-  );
+  const names = found.map(({ name }) => name);
+  const blobs = await readBlobs(checkout, names);
   return found.map(({ lock: then, place }, index) => ({
     lock: then,
     text: blobs[index] && contentIn(place, blobs[index].toString()),

@@ -11,11 +11,11 @@ import { normalizedText } from "../../install/place/adopt.js";
 import { trimBlankLines } from "../../install/render/node.js";
 import { type RenderedPart, splitLines } from "../../install/render/parts.js";
 import { withoutSelfImports } from "../../install/render/target.js";
+import type { EditedOutput, TraceContext } from "./context.js";
 import { hunksBetween, unplaceable } from "./line-edits.js";
 import { type LocatedEdit, locateInPart } from "./locate-edits.js";
 import type { RenderedFile } from "./renderer.js";
 import { splitIntoParts } from "./split-parts.js";
-import type { EditedOutput, TraceContext } from "./trace.js";
 
 const UPSTREAM = "the project's own file can only add text; leave out `--local` to propose this to the source";
 
@@ -48,24 +48,13 @@ function destinationOf({ lock }: ProjectState, file: Output, target: string): Ou
   return entry;
 }
 
-function newOwnFile(
-  { projectState, ownTexts }: TraceContext,
-  target: string,
-  path: string,
-  renderedFile: Buffer,
-): OwnFileToCreate {
-  const sources = new Set(projectState.lock.targets.get(target)?.layers.map(({ source }) => source));
-  const present = ownTexts.has(path) ? textAround(projectState.disk, path) : "";
-  return { target, path, text: instructionBlock(path, [...sources]).write(present, renderedFile.toString()) };
-}
-
 export function keepLocal(
-  tracing: TraceContext,
+  { state, ownTexts }: TraceContext,
   { output: file, name: madeIn }: EditedOutput,
   { bytes, parts }: RenderedFile,
   edited: readonly string[],
 ): KeptLocal {
-  const [{ projectState }, { target }] = [tracing, file];
+  const { target } = file;
   if (target === undefined) throw unplaceable("it is a copy of a source's file, and no layer of a target", UPSTREAM);
   const written = splitIntoParts(parts, edited);
   const placed: LocatedEdit[] = [];
@@ -75,14 +64,19 @@ export function keepLocal(
     else additions.push(...additionsTo(part, written[index] ?? []));
   }
   const typed = [...placed.flatMap(({ lines }) => lines), ...additions].join("\n");
-  if (withoutSelfImports(typed, projectState.lock.targets.get(target)?.linkAs ?? []) !== typed) {
+  if (withoutSelfImports(typed, state.lock.targets.get(target)?.linkAs ?? []) !== typed) {
     throw unplaceable("it would import itself", "take out the `@` line that names this file");
   }
   if (additions.length === 0) return { placed };
 
-  const { kind, path } = destinationOf(projectState, file, target);
-  const newFile = kind === "block" ? undefined : newOwnFile(tracing, target, path, bytes);
-  const present = ownTextOf(path, newFile?.text ?? textAround(projectState.disk, path));
+  const { kind, path } = destinationOf(state, file, target);
+  const sources = new Set(state.lock.targets.get(target)?.layers.map(({ source }) => source));
+  let newFile: OwnFileToCreate | undefined;
+  if (kind !== "block") {
+    const around = ownTexts.has(path) ? textAround(state.disk, path) : "";
+    newFile = { target, path, text: instructionBlock(path, [...sources]).write(around, bytes.toString()) };
+  }
+  const present = ownTextOf(path, newFile?.text ?? textAround(state.disk, path));
   const addition = additions.join("\n\n");
   // An interrupted run has written it already.
   if (normalizedText(present).endsWith(normalizedText(addition))) return { placed, newFile };

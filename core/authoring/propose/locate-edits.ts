@@ -1,4 +1,4 @@
-/** From edited lines to edits of the files that they came from, each proved by rendering those again. */
+/** Maps edited lines to the files that they came from, and checks the result by rendering those again. */
 import { append } from "../../base/records.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
 import type { Output } from "../../install/disk/output.js";
@@ -48,7 +48,7 @@ export function locateInPart(part: RenderedPart, lines: readonly string[], madeI
   return edits.map((edit) => ({ ...edit, source, path: realFileOf(snapshot, part.path), madeIn }));
 }
 
-function compare(part: RenderedPart, written: readonly string[]): void {
+function requireSameText(part: RenderedPart, written: readonly string[]): void {
   const [wanted = [], got = []] = [written, part.lines].map((lines) => splitLines(trimBlankLines(lines.join("\n"))));
   const [hunk] = hunksBetween(meaningOf(part, wanted), meaningOf(part, got));
   if (!hunk) return;
@@ -61,21 +61,6 @@ function compare(part: RenderedPart, written: readonly string[]): void {
 }
 
 /** Throws unless the sources, with these edits alone, render as what was written. */
-async function prove(
-  renderer: Renderer,
-  file: Output,
-  placed: readonly LocatedEdit[],
-  written: string[][],
-): Promise<void> {
-  const read: ReadOriginal = async (source, path) => {
-    const { snapshot } = await renderer.loadedSource(source);
-    await snapshot.load([path]);
-    return snapshot.read(path).toString();
-  };
-  const { parts } = await renderer.revised(await toRevisions(placed, read)).render(file);
-  for (const [index, part] of parts.entries()) compare(part, written[index] ?? []);
-}
-
 export async function locateEdits(
   renderer: Renderer,
   file: Output,
@@ -85,6 +70,12 @@ export async function locateEdits(
   const { parts } = await renderer.render(file);
   const written = splitIntoParts(parts, edited);
   const placed = parts.flatMap((part, index) => locateInPart(part, written[index] ?? [], madeIn));
-  await prove(renderer, file, placed, written);
+  const read: ReadOriginal = async (source, path) => {
+    const { snapshot } = await renderer.loadedSource(source);
+    await snapshot.load([path]);
+    return snapshot.read(path).toString();
+  };
+  const revised = await renderer.revised(await toRevisions(placed, read)).render(file);
+  for (const [index, part] of revised.parts.entries()) requireSameText(part, written[index] ?? []);
   return placed;
 }

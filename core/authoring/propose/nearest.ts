@@ -63,7 +63,7 @@ function overwrittenLine(older: Rendered, now: readonly string[], edited: readon
 
 /**
  * Git merges some lines and leaves others to a person, so a file can mix two renderings, and be nearest to the newer.
- * This is a line in which `edited` goes back from `now` to one of `others`. The `likely` ones are held more strictly.
+ * This is a line in which `edited` goes back from `now` to one of `others`. The `likely` ones are checked more strictly.
  */
 export function revertedLine(
   now: readonly string[],
@@ -73,6 +73,6 @@ export function revertedLine(
 ): string | undefined {
   const [present, older] = [new Set(now), new Set(others.flatMap(({ text }) => splitLines(text)))];
   const returned = edited.find((line) => hasWords(line) && !present.has(line) && older.has(line));
-  const suspects = others.filter((rendered) => likely.includes(rendered) || wasEditedIn(rendered, edited));
-  return returned ?? suspects.flatMap((rendered) => overwrittenLine(rendered, now, edited) ?? [])[0];
+  const candidates = others.filter((rendered) => likely.includes(rendered) || wasEditedIn(rendered, edited));
+  return returned ?? candidates.flatMap((rendered) => overwrittenLine(rendered, now, edited) ?? [])[0];
 }

@@ -1,5 +1,4 @@
 /** `--node`: a whole text for one node of a source, new or changed. */
-
 import { ContextsError } from "../../base/error.js";
 import { chainTo, joinPath, normalizePath, parentOf, pathFault } from "../../base/paths.js";
 import { withoutBom } from "../../base/text.js";
@@ -10,9 +9,10 @@ import { parseNodeText } from "../../formats/tree/frontmatter.js";
 import { NODE_FILE } from "../../formats/tree/tree.js";
 import { CACHE, FILES } from "../../install/disk/layout.js";
 import { splitLines } from "../../install/render/parts.js";
-import { applyLineEdits, hunksBetween, toLineEdits } from "./line-edits.js";
-import { originalOf, type Renderer, type Revision, withRevision } from "./renderer.js";
-import type { SourceFiles } from "./source-files.js";
+import type { TraceContext } from "./context.js";
+import { applyLineEdits, editsBetween } from "./line-edits.js";
+import { originalOf, type Renderer, withRevision } from "./renderer.js";
+import type { TraceResult } from "./trace.js";
 
 const usage = (message: string, hint: string): ContextsError => new ContextsError("usage", message, { hint });
 
@@ -22,15 +22,10 @@ async function sourceFor({ sources }: Lock, renderer: Renderer, named: string, p
   if (named !== LOCAL) throw usage(`there is no source \`${named}\``, `the sources are ${quoteAll(sources.keys())}`);
   const loadedSources = await Promise.all([...sources.keys()].map((name) => renderer.loadedSource(name)));
   const trees = loadedSources.filter(({ tree }) => tree);
-  const nearestFirst = [
-    path,
-    ...chainTo(parentOf(path))
-      .map((folder) => joinPath(folder, NODE_FILE))
-      .reverse(),
-  ];
-  const having = nearestFirst
+  const candidates = [...chainTo(parentOf(path)).map((folder) => joinPath(folder, NODE_FILE)), path];
+  const having = candidates
     .map((node) => trees.filter(({ tree }) => tree?.nodes.has(node)))
-    .find((some) => some.length > 0);
+    .findLast((some) => some.length > 0);
   const names = (having ?? trees).map(({ name }) => name);
   if (names.length > 1) throw usage(`${quoteAll(names)} could each take \`${path}\``, `write \`${names[0]}:${path}\``);
   if (!names[0]) throw usage("no source of this project has a tree of nodes", "edit the installed text instead");
@@ -45,12 +40,10 @@ function withFrontmatter(old: string, text: string): string {
 }
 
 export async function reviseNode(
-  lock: Lock,
-  renderer: Renderer,
-  originals: SourceFiles,
+  { state, renderer, originals }: TraceContext,
   typed: string,
   text: string,
-): Promise<Map<string, Revision>> {
+): Promise<TraceResult> {
   const isCopy = [CACHE, FILES].some((folder) => normalizePath(typed).startsWith(`${folder}/`));
   const named = isCopy ? originalOf(normalizePath(typed)) : splitLocalFile(typed);
   const written = normalizePath(named.path);
@@ -58,7 +51,7 @@ export async function reviseNode(
   if (fault) throw new ContextsError("unsafe-path", `\`${typed}\` ${fault}`, { hint: "name a path in the tree" });
   if (text.trim() === "") throw usage(`the text for \`${typed}\` is empty`, "write the node first");
   const path = /\.\w+$/.test(written) ? written : joinPath(written, NODE_FILE);
-  const source = await sourceFor(lock, renderer, named.source, path);
+  const source = await sourceFor(state.lock, renderer, named.source, path);
   const loadedSource = await renderer.loadedSource(source);
 
   const taken = new Set(loadedSource.snapshot.paths.flatMap(chainTo));
@@ -72,12 +65,12 @@ export async function reviseNode(
   const old = await originals.read(source, path);
   const plain = withoutBom(old);
   const lines = splitLines(withFrontmatter(plain, text));
-  const revision = new Map([[path, applyLineEdits(old, toLineEdits(hunksBetween(splitLines(plain), lines), lines))]]);
+  const revision = new Map([[path, applyLineEdits(old, editsBetween(splitLines(plain), lines))]]);
   if (!(await withRevision(loadedSource, revision)).tree?.nodes.has(path)) {
     throw usage(
       `\`${source}:${path}\` would not be a node`,
       "a node is a `.md` file that is no symlink or agent file, outside dot folders and `.contextsignore`",
     );
   }
-  return new Map([[source, revision]]);
+  return { revisions: new Map([[source, revision]]), newFiles: new Map(), notes: [] };
 }

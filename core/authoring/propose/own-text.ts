@@ -21,8 +21,8 @@ export const blockAt = (path: string): RegionOutput => ({
 });
 
 /** The block of a file that stands where the lock has a link or a whole file. A source's text may only quote one. */
-function unexpectedBlockIn(path: string, text: string, renderedFile: Buffer): string | undefined {
-  return mayHoldBlock(renderedFile) ? undefined : contentIn(blockAt(path), text);
+function unexpectedBlockIn(path: string, text: string, rendered: Buffer): string | undefined {
+  return mayHoldBlock(rendered) ? undefined : contentIn(blockAt(path), text);
 }
 
 /** Whether an entry differs from the lock only by text of the project's, which `sync` makes an own file. */
@@ -44,14 +44,9 @@ export async function isOwnText(
 }
 
 /** An editor that saves through a link can leave a copy of the own file in its place. Only its block is ours. */
-export function withoutOwnText(
-  { disk, lock }: ProjectState,
-  output: Output,
-  text: string,
-  renderedFile: Buffer,
-): string {
+export function withoutOwnText({ disk, lock }: ProjectState, output: Output, text: string, rendered: Buffer): string {
   const { kind, path, target } = output;
-  const block = kind === "block" || target === undefined ? undefined : unexpectedBlockIn(path, text, renderedFile);
+  const block = kind === "block" || target === undefined ? undefined : unexpectedBlockIn(path, text, rendered);
   if (block === undefined) return text;
   const holder = textOutputOf(lock, target as string);
   const kept = holder.kind === "block" ? ownTextOf(holder.path, textAround(disk, holder.path)) : "";

@@ -1,67 +1,151 @@
 /** All that a run of `propose` will do, worked out before anything is pushed or written. */
+
+import fs from "node:fs";
+import path from "node:path";
+import type { ProposeResult } from "../../../schema/generated/output/propose.js";
+import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
 import { sha256 } from "../../base/hash.js";
+import { checkSize, LIMITS } from "../../base/limits.js";
+import { isWithin } from "../../base/paths.js";
+import type { Session } from "../../base/session.js";
+import { decodeText } from "../../base/text.js";
 import { quoteAll } from "../../base/words.js";
 import { hasManifest } from "../../formats/lock/lock.js";
 import { findChangedLayers } from "../../install/disk/local-layer.js";
-import type { Output } from "../../install/disk/output.js";
+import { findProject, insideProject, refuseMistyped } from "../../install/disk/project.js";
+import { readProjectState } from "../../install/disk/project-state.js";
+import { namesOfFile, shownAs } from "../../install/disk/wanted-outputs.js";
+import { createSourceLoader } from "../../install/resolve/source-loader.js";
+import { checkLockPolicy } from "../../install/trust/gate.js";
+import { type EditedOutput, openSourceFiles, type TraceContext } from "./context.js";
+import { findEdited } from "./edits.js";
 import { mayBeOutdated } from "./installed.js";
+import { reviseNode } from "./node.js";
+import { isOwnText } from "./own-text.js";
 import { draftProposal, type ProposalDraft } from "./proposal.js";
-import type { Renderer, Revision } from "./renderer.js";
-import type { EditedOutput, TraceContext, TraceResult } from "./trace.js";
+import { pinnedRenderer, type Renderer, type Revision } from "./renderer.js";
+import { noteAbout, type TraceResult, traceEdits } from "./trace.js";
 
-export interface Edits {
-  readonly asked: readonly EditedOutput[];
-  /** Those that stay as they are. */
-  readonly others: readonly EditedOutput[];
+export interface ProposeOptions extends Session {
+  /** Only edits at or below these paths. */
+  readonly paths?: readonly string[];
+  /** Why: the commit's message. */
+  readonly message?: string;
+  /** Keep additions in the folder's own file. */
+  readonly local?: boolean;
+  /** Write a patch for each source, and change nothing else. */
+  readonly patch?: boolean;
+  /** Propose this node, as `path` or `source:path`, in the place of the edits. It needs `file` or `text`. */
+  readonly node?: string;
+  readonly file?: string;
+  readonly text?: string;
+  readonly dryRun?: boolean;
+  /** Called before anything is pushed or written. */
+  readonly confirm?: (preview: ProposeResult) => Promise<boolean>;
 }
 
-export interface ProposePlan extends TraceContext, TraceResult, Edits {
+export interface ProposePlan extends TraceContext, TraceResult {
+  readonly asked: readonly EditedOutput[];
+  /** The edits that stay as they are. */
+  readonly others: readonly EditedOutput[];
   readonly drafts: readonly ProposalDraft[];
   /** Whether a file in a folder changes, or has changed, so that the lock may have to follow. */
   readonly movesLock: boolean;
 }
 
-async function movedOn(renderer: Renderer, edits: readonly EditedOutput[]): Promise<EditedOutput[]> {
-  const isLocked = async (file: Output): Promise<boolean> =>
-    sha256((await renderer.render(file)).bytes) === file.sha256;
-  const answers = await Promise.all(edits.map(({ output }) => isLocked(output)));
-  return edits.filter((_, index) => !answers[index]);
+function strayNote({ name }: EditedOutput): Finding {
+  const hint = "propose a new node with `contexts propose --node <path> --file <f>`";
+  return noteAbout(name, "stray", `\`${name}\` is no file that the lock installs, so it is left out`, hint);
 }
 
-export async function planProposals(tracing: TraceContext, edits: Edits, traced: TraceResult): Promise<ProposePlan> {
-  const { projectState, renderer, originals } = tracing;
-  const { project, lock } = projectState;
+function ownTextNote(file: string): Finding {
+  const hint = "`contexts sync` keeps it as the folder's own file";
+  return noteAbout(file, "own-text", `\`${file}\` holds text of the project's own, so it is left out`, hint);
+}
+
+async function withChangedRendering(renderer: Renderer, edits: readonly EditedOutput[]): Promise<EditedOutput[]> {
+  const renderings = await Promise.all(edits.map(({ output }) => renderer.render(output)));
+  return edits.filter(({ output }, index) => sha256(renderings[index]?.bytes ?? "") !== output.sha256);
+}
+
+const usage = (message: string): ContextsError =>
+  new ContextsError("usage", message, { hint: "see `contexts propose --help`" });
+
+function checkOptions({ node, file, text, local, patch, paths = [] }: ProposeOptions): void {
+  if ((node === undefined) !== ((file ?? text) === undefined)) throw usage("`--node` and `--file` go together");
+  if (node !== undefined && (local || paths.length > 0)) throw usage("`--node` takes neither `--local` nor paths");
+  if (local && patch) throw usage("`--local` and `--patch` exclude each other");
+}
+
+function readNodeText(cwd: string, { file = "", text }: ProposeOptions): string {
+  if (text !== undefined) return decodeText("text", Buffer.from(text));
+  const stats = fs.statSync(path.resolve(cwd, file), { throwIfNoEntry: false });
+  if (!stats || stats.isDirectory()) throw usage(`there is no file \`${file}\``);
+  checkSize(file, stats.size, LIMITS.contextFileBytes);
+  return decodeText(file, fs.readFileSync(path.resolve(cwd, file)));
+}
+
+export async function planProposals(options: ProposeOptions): Promise<ProposePlan> {
+  checkOptions(options);
+  const project = findProject(options);
+  const [state, loader] = [readProjectState(project), createSourceLoader(project, options)];
+  await checkLockPolicy(state, options);
+  const { lock } = state;
+  const renderer = pinnedRenderer(state, loader);
+  const originals = openSourceFiles(state, renderer);
+  const paths = (options.paths ?? []).map((typed) => insideProject(project, typed));
+  refuseMistyped(project, paths);
+  const isAsked = ({ output: file, leaving }: EditedOutput): boolean =>
+    options.node === undefined &&
+    !leaving &&
+    (paths.length === 0 || namesOfFile(file, lock).some((name) => paths.some((one) => isWithin(one, name))));
+  const [edits, ownTexts] = [[] as EditedOutput[], new Set<string>()];
+  for (const edit of await findEdited(state, loader)) {
+    if (!edit.leaving && (await isOwnText(state, renderer, edit))) ownTexts.add(edit.output.path);
+    else edits.push({ ...edit, name: shownAs(edit.output, [lock]) });
+  }
+  const context = { state, loader, renderer, originals, ownTexts };
+  const asked = edits.filter(isAsked);
+
+  const { node, local = false } = options;
+  const traced =
+    node === undefined
+      ? await traceEdits(context, asked, local)
+      : await reviseNode(context, node, readNodeText(project.cwd, options));
   const drafts: ProposalDraft[] = [];
   for (const [name, revision] of traced.revisions) {
-    const drafted = await draftProposal(lock, originals, await renderer.loadedSource(name), revision);
+    const drafted = await draftProposal(context, await renderer.loadedSource(name), revision);
     if (drafted) drafts.push(drafted);
   }
   const movesLock =
     drafts.some(({ proposal }) => proposal.kind !== "git") ||
     traced.newFiles.size > 0 ||
     findChangedLayers(project.root, lock).size > 0 ||
-    (hasManifest(lock) && (await movedOn(renderer, edits.asked)).length > 0);
-  return { ...tracing, ...edits, ...traced, drafts, movesLock };
+    (hasManifest(lock) && (await withChangedRendering(renderer, asked)).length > 0);
+  const others = edits.filter((edit) => !isAsked(edit));
+  const leftOut = [...others.filter(({ leaving }) => leaving).map(strayNote), ...[...ownTexts].map(ownTextNote)];
+  const notes = node === undefined ? [...leftOut, ...traced.notes] : traced.notes;
+  return { ...context, ...traced, asked, others, notes, drafts, movesLock };
 }
 
 /**
  * A run ends with an install, after which the journal knows only the new lock. An edit that stayed behind in a text
  * that this lock has left would later read as undoing the change.
  */
-export async function refuseOvertaken(plan: ProposePlan): Promise<void> {
-  const { projectState, renderer, originals, revisions, newFiles, asked, others, movesLock } = plan;
+export async function refuseLeftOutEdits(plan: ProposePlan): Promise<void> {
+  const { state, renderer, originals, revisions, newFiles, asked, others, movesLock } = plan;
   if (asked.length === 0 && !movesLock) return;
   const written = new Map<string, Revision>();
   for (const [name, revision] of revisions) if (await originals.diskOf(name)) written.set(name, revision);
   const staying = others.filter(({ leaving }) => !leaving);
-  const overtaken = [
-    ...staying.filter(({ output }) => mayBeOutdated(projectState, output)),
-    ...(movesLock ? await movedOn(renderer.revised(written), staying) : []),
+  const affected = [
+    ...staying.filter(({ output }) => mayBeOutdated(state, output)),
+    ...(movesLock ? await withChangedRendering(renderer.revised(written), staying) : []),
     ...staying.filter(({ output }) => [...newFiles.values()].some(({ target }) => target === output.target)),
   ];
-  if (overtaken.length === 0) return;
-  const names = quoteAll(new Set(overtaken.map(({ name }) => name)));
+  if (affected.length === 0) return;
+  const names = quoteAll(new Set(affected.map(({ name }) => name)));
   throw new ContextsError("edited", `this would change ${names}, where there is an edit that it leaves out`, {
     hint: "propose that edit too, by naming it or no path at all",
   });

@@ -1,4 +1,5 @@
 /** One source's revision, verified and described: who must agree, and the patch. */
+
 import { FILE_HEADERS_ONLY, formatPatch, structuredPatch } from "diff";
 import type { Proposal } from "../../../schema/generated/output/propose.js";
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
@@ -7,7 +8,6 @@ import { sha256 } from "../../base/hash.js";
 import { joinPath } from "../../base/paths.js";
 import { sortedEntries } from "../../base/records.js";
 import { ANYONE } from "../../contracts/policy/agents.js";
-import type { Lock } from "../../formats/lock/lock.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
 import { distinctOwners } from "../../formats/tree/build.js";
 import { responsibleNodeOf } from "../../formats/tree/tree.js";
@@ -16,8 +16,8 @@ import { splitLines } from "../../install/render/parts.js";
 import { holdsSecretValue } from "../../install/trust/secrets.js";
 import { sourceFolderOf } from "../../sources/open.js";
 import { checkSource } from "../verify/check.js";
+import type { TraceContext } from "./context.js";
 import { overlaySnapshot, type Revision } from "./renderer.js";
-import type { SourceFiles } from "./source-files.js";
 
 export interface ProposalDraft {
   readonly proposal: Proposal;
@@ -33,10 +33,8 @@ async function refuseNewErrors({ name, snapshot }: LoadedSource, revision: Revis
   if (errors.length === 0) return;
   const known = new Set((await checkSource(snapshot, name)).findings.map(keyOf));
   const fresh = errors.filter((finding) => !known.has(keyOf(finding)));
-  rejectProblems(
-    "unverified",
-    fresh.map(({ path, line, message, hint }) => ({ file: `${name}:${path}`, line, message, hint })),
-  );
+  const problems = fresh.map(({ path, line, message, hint }) => ({ file: `${name}:${path}`, line, message, hint }));
+  rejectProblems("unverified", problems);
 }
 
 /** A secret that was pushed cannot be taken back, and hidden text would stop every project that updates. */
@@ -50,12 +48,9 @@ async function refuseUnsafeLines(file: string, old: string, text: string): Promi
       : [],
   );
   const hint = "remove it; if it is meant to be there, make this change in the source itself";
-  rejectProblems(
-    "unverified",
-    [...findings, ...values].flatMap(({ line, message }) =>
-      known.has(lines[line - 1] ?? "") ? [] : { file, line, message, hint },
-    ),
-  );
+  const added = [...findings, ...values].filter(({ line }) => !known.has(lines[line - 1] ?? ""));
+  const problems = added.map(({ line, message }) => ({ file, line, message, hint }));
+  rejectProblems("unverified", problems);
 }
 
 /** As they are before the change, since a proposal cannot choose who approves it. */
@@ -74,13 +69,12 @@ function branchFor(commit: string, revision: Revision): string {
 
 /** `undefined` if the revision changes nothing. */
 export async function draftProposal(
-  lock: Lock,
-  originals: SourceFiles,
+  { state, originals }: TraceContext,
   loadedSource: LoadedSource,
   revised: Revision,
 ): Promise<ProposalDraft | undefined> {
   const { name } = loadedSource;
-  const source = lock.sources.get(name);
+  const source = state.lock.sources.get(name);
   const root = source?.commit ? sourceFolderOf(source.request, source) : ".";
   const revision = new Map<string, string>();
   let patch = "";

@@ -31,7 +31,7 @@ export interface Renderer {
   /** A source by its name, or the project's own layers as `local`. */
   loadedSource(name: string): Promise<LoadedSource>;
   render(file: Output): Promise<RenderedFile>;
-  /** A press for the sources as they would be with these revisions. */
+  /** A renderer for the sources as they would be with these revisions. */
   revised(revisions: ReadonlyMap<string, Revision>): Renderer;
 }
 
@@ -98,24 +98,21 @@ export function createRenderer(
     name === LOCAL ? undefined : renderSource(await loadedSource(name), lock.targets, renderingOf(lock)),
   );
 
-  async function printTarget(target: string): Promise<RenderedFile> {
-    const targetSpec = lock.targets.get(target) as Target;
-    const renderedFile = await Promise.all(
-      targetSpec.layers.map(async (layer) => {
+  async function renderLayers(target: string): Promise<RenderedFile> {
+    const spec = lock.targets.get(target) as Target;
+    const layers = await Promise.all(
+      spec.layers.map(async (layer) => {
         const [from, rendered] = await Promise.all([loadedSource(layer.source), rendering(layer.source)]);
         const bytes = rendered?.layer(target, layer.path) ?? from.snapshot.read(layer.path);
-        return { layer, bytes, part: layerPart(from, rendered, target, targetSpec, layer, renderingOf(lock)) };
+        return { layer, bytes, part: layerPart(from, rendered, target, spec, layer, renderingOf(lock)) };
       }),
     );
-    const bytes = renderTarget(
-      targetSpec,
-      (layer) => renderedFile.find((one) => one.layer === layer)?.bytes as Buffer,
-      renderingOf(lock),
-    );
-    return { bytes, parts: renderedFile.map(({ part }) => part) };
+    const bytesOf = (layer: unknown): Buffer => layers.find((one) => one.layer === layer)?.bytes as Buffer;
+    const bytes = renderTarget(spec, bytesOf, renderingOf(lock));
+    return { bytes, parts: layers.map(({ part }) => part) };
   }
 
-  async function printCopy(file: Output): Promise<RenderedFile> {
+  async function renderCopy(file: Output): Promise<RenderedFile> {
     const { source, path } = originalOf(file.path);
     const role = file.role === "cached" ? "cached" : "linked";
     const rendered = (await rendering(source)) as RenderedSource;
@@ -126,7 +123,7 @@ export function createRenderer(
 
   return {
     loadedSource,
-    render: (file) => (file.target === undefined ? printCopy(file) : printTarget(file.target)),
+    render: (file) => (file.target === undefined ? renderCopy(file) : renderLayers(file.target)),
     revised: (revisions) =>
       createRenderer(lock, async (name) => withRevision(await loadedSource(name), revisions.get(name))),
   };

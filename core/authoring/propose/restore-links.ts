@@ -1,4 +1,4 @@
-/** Undoes the re-aiming of references in the lines that someone wrote. */
+/** Undoes the rewriting of links in the lines that someone wrote. */
 import { isWithin, joinPath, parentOf, relativePath } from "../../base/paths.js";
 import { decodeText } from "../../base/text.js";
 import { lineCounter } from "../../formats/markdown/references.js";

@@ -1,5 +1,5 @@
 /**
- * A proposal to a branch of its source, and to a pull request. The commit is made in a scratch repository with a
+ * Pushes a proposal to its source, and opens a pull request. The commit is made in a scratch repository with a
  * fetch of its own: the store's entries are shared, and may lack blobs that a push has to send.
  */
 import type { Proposal } from "../../../schema/generated/output/propose.js";
@@ -45,19 +45,12 @@ async function remoteOf(
   session: Session,
 ): Promise<Remote> {
   const written = getOwn((await readManifest(project)).manifest?.sources, name)?.url;
-  const fetchUrl = fetchUrlOf(
-    project.root,
-    written && withoutCredentials(written) === request.url ? written : request.url,
-  );
+  const url = written && withoutCredentials(written) === request.url ? written : request.url;
+  const fetchUrl = fetchUrlOf(project.root, url);
   return { url: withoutCredentials(fetchUrl), fetchUrl, session };
 }
 
-function push(
-  remote: Remote,
-  cwd: string,
-  { proposal, files }: ProposalDraft,
-  message: ProposalMessage,
-): Promise<Pushed> {
+function push(remote: Remote, cwd: string, { proposal, files }: ProposalDraft, message: string): Promise<Pushed> {
   const parent = proposal.base as string;
   return inScratchRepository(parent, async (dir) => {
     const refs = await systemGit.listRefs(dir, remote);
@@ -67,7 +60,7 @@ function push(
       const branch = `${proposal.branch}${attempt === 1 ? "" : `-${attempt}`}`;
       const tip = getOwn(refs.commits, `refs/heads/${branch}`);
       if (!tip) {
-        const commit = await commitTree(dir, { tree, parents: [parent], message: message.commit, cwd });
+        const commit = await commitTree(dir, { tree, parents: [parent], message, cwd });
         await pushBranch(dir, remote, { commit, branch, hint: INSTEAD });
         return { branch, commit, refs };
       }
@@ -84,7 +77,7 @@ function baseOf({ resolved }: LockedSource, { commits, head }: RefListing): stri
   return followed && getOwn(commits, `refs/heads/${followed}`) ? followed : head?.replace(/^refs\/heads\//, "");
 }
 
-async function offer(url: string, proposal: Proposal, { title, body }: ProposalMessage): Promise<SentProposal> {
+async function requestReview(url: string, proposal: Proposal, { title, body }: ProposalMessage): Promise<SentProposal> {
   const [repository, head, base] = [repositoryAt(url), proposal.branch as string, proposal.into];
   if (!repository || !base || !(repository.host === "github.com" || apiFor(repository.host))) {
     return { proposal, findings: [] };
@@ -103,24 +96,24 @@ async function offer(url: string, proposal: Proposal, { title, body }: ProposalM
 }
 
 export async function sendProposal(
-  projectState: ProjectState,
+  state: ProjectState,
   drafted: ProposalDraft,
   why: string | undefined,
   session: Session,
 ): Promise<SentProposal> {
-  const { project, lock } = projectState;
+  const { project, lock } = state;
   const { proposal } = drafted;
   const source = lock.sources.get(proposal.source) as LockedSource;
-  const remote = await remoteOf(projectState, proposal.source, source, session);
+  const remote = await remoteOf(state, proposal.source, source, session);
   if (session.offline) {
     throw new ContextsError("unreachable", `cannot push to \`${remote.url}\` offline`, { hint: INSTEAD });
   }
   const message = await messageFor(proposal, why, await originOf(project.checkout));
   session.onProgress?.({ kind: "fetching", url: remote.url });
-  const { branch, commit, refs } = await push(remote, project.root, drafted, message).catch((error: unknown) => {
+  const { branch, commit, refs } = await push(remote, project.root, drafted, message.commit).catch((error: unknown) => {
     throw error instanceof GitNotInstalled
       ? new ContextsError("unreachable", "pushing needs git, which is not installed", { hint: INSTEAD })
       : error;
   });
-  return offer(remote.url, { ...proposal, branch, commit, into: baseOf(source, refs) }, message);
+  return requestReview(remote.url, { ...proposal, branch, commit, into: baseOf(source, refs) }, message);
 }

@@ -4,7 +4,7 @@ import { trimBlankLines } from "../../install/render/node.js";
 import { type GeneratedText, type RenderedPart, splitLines } from "../../install/render/parts.js";
 import { unplaceable } from "./line-edits.js";
 
-interface Landmark extends GeneratedText {
+interface GeneratedLine extends GeneratedText {
   readonly part: RenderedPart;
   /** Its index among the edited lines. */
   readonly at: number;
@@ -26,26 +26,26 @@ function refusal({ kind, text }: GeneratedText, how: string): Error {
 }
 
 /** A file's own text may repeat a generated line, so each is known by how many like it come before. */
-function findLandmarks(parts: readonly RenderedPart[], edited: readonly string[]): Landmark[] {
+function findGeneratedLines(parts: readonly RenderedPart[], edited: readonly string[]): GeneratedLine[] {
   const places = new Map<string, number[]>();
   for (const [index, line] of edited.entries()) append(places, line.trimEnd(), index);
-  const landmarks: Landmark[] = [];
+  const generated: GeneratedLine[] = [];
   for (const part of parts) {
     for (const line of [...part.before, ...part.lines, ...part.after]) {
       const at = places.get((typeof line === "string" ? line : line.text).trimEnd())?.shift();
       if (typeof line === "string") continue;
       if (at === undefined) throw refusal(line, "changed or removed");
-      const previous = landmarks.at(-1);
+      const previous = generated.at(-1);
       if (previous && at < previous.at) throw refusal(previous, "changed or moved");
-      landmarks.push({ ...line, part, at });
+      generated.push({ ...line, part, at });
     }
   }
-  return landmarks;
+  return generated;
 }
 
 /** What was written around a node's generated lines joins its body: as the next items of its list, or a new paragraph. */
-function joined(stretches: readonly string[][]): string[] {
-  return stretches
+function joined(segments: readonly string[][]): string[] {
+  return segments
     .map((lines) => splitLines(trimBlankLines(lines.join("\n"))))
     .filter((lines) => lines.length > 0)
     .reduce((body, lines) => {
@@ -56,20 +56,20 @@ function joined(stretches: readonly string[][]): string[] {
 
 /** The own lines of each part, in their order. */
 export function splitIntoParts(parts: readonly RenderedPart[], edited: readonly string[]): string[][] {
-  const landmarks = findLandmarks(parts, edited);
-  const stretches = new Map([[parts[0], [edited.slice(0, landmarks[0]?.at)]]]);
-  for (const [index, landmark] of landmarks.entries()) {
-    const next = landmarks[index + 1];
-    const lines = edited.slice(landmark.at + 1, next?.at);
-    if (landmark.kind === "index" && next?.kind === "index" && lines.some((line) => line.trim() !== "")) {
+  const generated = findGeneratedLines(parts, edited);
+  const segments = new Map([[parts[0], [edited.slice(0, generated[0]?.at)]]]);
+  for (const [index, current] of generated.entries()) {
+    const next = generated[index + 1];
+    const lines = edited.slice(current.at + 1, next?.at);
+    if (current.kind === "index" && next?.kind === "index" && lines.some((line) => line.trim() !== "")) {
       throw unplaceable(
-        `text was added inside a generated index, after "${landmark.text}"`,
+        `text was added inside a generated index, after "${current.text}"`,
         "move it above or below the index, or add a node with `contexts propose --node <path> --file <f>`",
       );
     }
     // The blank line that parts two layers belongs to neither.
     if (next?.kind === "heading" && lines.at(-1) === "") lines.pop();
-    append(stretches, landmark.part, lines);
+    append(segments, current.part, lines);
   }
-  return parts.map((part) => (part.isTrimmed ? joined(stretches.get(part) ?? []) : (stretches.get(part) ?? []).flat()));
+  return parts.map((part) => (part.isTrimmed ? joined(segments.get(part) ?? []) : (segments.get(part) ?? []).flat()));
 }

@@ -1,17 +1,37 @@
 /** Which commit becomes which version on which remote, or why it may not. */
+
+import semver from "semver";
+import type { PublishResult } from "../../../schema/generated/output/publish.js";
 import { ContextsError } from "../../base/error.js";
 import type { Session } from "../../base/session.js";
 import { quoteAll } from "../../base/words.js";
+import { LOCK_NAME } from "../../formats/lock/lock.js";
+import { offersFiles } from "../../formats/manifest/manifest.js";
 import { type Checkout, gitOutput, splitPaths } from "../../sources/git/checkout.js";
 import { headCommit, isInHistory, isShallow, UNSHALLOW } from "../../sources/git/history.js";
 import { localTags, type Release, remoteRefs } from "../../sources/git/release.js";
 import { strictGit } from "../../sources/git/strict.js";
 import { pushRemoteOf } from "../../sources/git/upstream.js";
 import { namesOf } from "../../sources/refs.js";
-import { type Bump, nextTag, releasesAmong } from "./version.js";
+import { versionsAmong } from "../../sources/versions.js";
+import type { SourceVersion } from "../review/source-version.js";
 
 export interface ReleasePlan extends Release {
   readonly previous?: { readonly tag: string; readonly commit: string };
+}
+
+export type Bump = PublishResult["bump"];
+
+/** The git tags that are releases, newest first. No range without a prerelease reaches one, so those do not count. */
+function releasesAmong(tags: readonly string[]): string[] {
+  return versionsAmong(tags).filter((tag) => !semver.prerelease(tag));
+}
+
+/** With a `v`, unless the repo's versions go without. */
+function nextTag(tags: readonly string[], bump: Bump): string {
+  const [latest] = releasesAmong(tags);
+  const model = latest ?? versionsAmong(tags)[0] ?? "v";
+  return `${model.startsWith("v") ? "v" : ""}${semver.inc(latest ?? "0.0.0", bump)}`;
 }
 
 function refusal(message: string, hint: string): ContextsError {
@@ -64,4 +84,12 @@ export async function planRelease(checkout: Checkout, bump: Bump, session: Sessi
     );
   }
   return { remote, branch, commit, tag: nextTag(tags, bump), previous };
+}
+
+/** A tag on an application's repo may well start its deployment. */
+export function refuseProject({ snapshot, manifest, nodes }: SourceVersion): void {
+  if (!snapshot.has(LOCK_NAME) || offersFiles(manifest) || nodes.size > 0) return;
+  throw new ContextsError("usage", "this project installs context, and offers none to publish", {
+    hint: "name the source's folder with `-C`",
+  });
 }

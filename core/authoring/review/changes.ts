@@ -1,11 +1,10 @@
-/** What changed between two editions, and who has a say. Approvers come from the earlier one alone. */
+/** What changed between two versions of a source, and who has a say. Approvers come from the earlier one alone. */
 import type { Approval, ReviewChange } from "../../../schema/generated/output/review.js";
 import { compareText } from "../../base/paths.js";
-import { append } from "../../base/records.js";
+import { append, getOrAdd } from "../../base/records.js";
 import { ANYONE } from "../../contracts/policy/agents.js";
 import { distinctOwners } from "../../formats/tree/build.js";
-import type { TreeNode } from "../../formats/tree/tree.js";
-import { responsibleNodeOf } from "../../formats/tree/tree.js";
+import { responsibleNodeOf, type TreeNode } from "../../formats/tree/tree.js";
 import { ownersKey, sameOwners } from "../codeowners/rules.js";
 import { type GovernedPattern, governedPatternsOf, overlappingGovernors } from "./governed-patterns.js";
 import { hasUnreadableOwners, type SourceVersion, tokensOf } from "./source-version.js";
@@ -16,15 +15,15 @@ export type OldPathByNew = ReadonlyMap<string, string>;
 type ChangedFile = Pick<ReviewChange, "path" | "from" | "status" | "kind">;
 
 interface Side extends SourceVersion {
-  readonly governedPatterns: readonly GovernedPattern[];
+  readonly patterns: readonly GovernedPattern[];
   readonly patternsByFile: ReadonlyMap<string, readonly GovernedPattern[]>;
 }
 
 function sideOf(version: SourceVersion): Side {
-  const governedPatterns = governedPatternsOf(version);
+  const patterns = governedPatternsOf(version);
   const patternsByFile = new Map<string, GovernedPattern[]>();
-  for (const governed of governedPatterns) append(patternsByFile, governed.file, governed);
-  return { ...version, governedPatterns, patternsByFile };
+  for (const governed of patterns) append(patternsByFile, governed.file, governed);
+  return { ...version, patterns, patternsByFile };
 }
 
 function listEntries(base: SourceVersion, head: SourceVersion, renames: OldPathByNew): ChangedFile[] {
@@ -51,27 +50,27 @@ function patternsOnlyIn(these: readonly GovernedPattern[] = [], others: readonly
   return [...new Set(these.filter(({ key }) => !keys.has(key)).map(({ pattern }) => pattern))];
 }
 
-function judge(base: Side, head: Side, entry: ChangedFile): ReviewChange {
+function describeChange(base: Side, head: Side, entry: ChangedFile): ReviewChange {
   const { path, from = path } = entry;
   const [was, is] = [base.nodes.get(from), head.nodes.get(path)];
-  const [claimed, claiming] = [base.patternsByFile.get(from), head.patternsByFile.get(path)];
-  const [gained, lost] = [patternsOnlyIn(claiming, claimed), patternsOnlyIn(claimed, claiming)];
-  const holders = [...gained, ...lost].flatMap((pattern) => overlappingGovernors(base.governedPatterns, pattern));
-  const keeper = responsibleNodeOf(base, from);
-  const asked = [keeper, responsibleNodeOf(base, path), ...holders];
+  const [oldPatterns, newPatterns] = [base.patternsByFile.get(from), head.patternsByFile.get(path)];
+  const [gained, lost] = [patternsOnlyIn(newPatterns, oldPatterns), patternsOnlyIn(oldPatterns, newPatterns)];
+  const governors = [...gained, ...lost].flatMap((pattern) => overlappingGovernors(base.patterns, pattern));
+  const responsible = responsibleNodeOf(base, from);
+  const asked = [responsible, responsibleNodeOf(base, path), ...governors];
 
   const ownersOf = (node: TreeNode | undefined): readonly string[] => node?.owners ?? [];
-  const codeOwners = ({ governedPatterns }: Side, pattern: string): string =>
-    ownersKey(overlappingGovernors(governedPatterns, pattern).flatMap(ownersOf));
+  const codeOwners = ({ patterns }: Side, pattern: string): string =>
+    ownersKey(overlappingGovernors(patterns, pattern).flatMap(ownersOf));
   // A `NODE.md` that moves leaves one folder to others and takes over another.
   const isHandedOver = (at: string): boolean =>
     !sameOwners(ownersOf(responsibleNodeOf(base, at)), ownersOf(responsibleNodeOf(head, at)));
-  const moves = !sameOwners(ownersOf(keeper), ownersOf(responsibleNodeOf(head, path)));
+  const moves = !sameOwners(ownersOf(responsible), ownersOf(responsibleNodeOf(head, path)));
   const reasons: Record<ReviewChange["needsPerson"][number], boolean> = {
     owners: moves || ((was ?? is) !== undefined && [from, path].some(isHandedOver)),
     member: was?.member?.id !== is?.member?.id || was?.member?.type !== is?.member?.type,
     paths: [...gained, ...lost].some((pattern) => codeOwners(base, pattern) !== codeOwners(head, pattern)),
-    locked: [was, is, ...holders].some((node) => node?.decisionLocksCode),
+    locked: [was, is, ...governors].some((node) => node?.decisionLocksCode),
     unowned: asked.some((node) => ownersOf(node).length === 0 || hasUnreadableOwners(base, node)),
   };
   const groups = asked.map(ownersOf).filter((owners) => owners.length > 0 && !owners.includes(ANYONE));
@@ -87,16 +86,14 @@ function judge(base: Side, head: Side, entry: ChangedFile): ReviewChange {
 
 export function listReviewChanges(base: SourceVersion, head: SourceVersion, renames: OldPathByNew): ReviewChange[] {
   const [before, after] = [sideOf(base), sideOf(head)];
-  return listEntries(base, head, renames).map((entry) => judge(before, after, entry));
+  return listEntries(base, head, renames).map((entry) => describeChange(before, after, entry));
 }
 
 export function approvalsFor(changes: readonly ReviewChange[]): Approval[] {
   const approvals = new Map<string, Approval>();
   for (const { path, approvers } of changes) {
     for (const owners of approvers) {
-      const approval = approvals.get(ownersKey(owners)) ?? { owners, paths: [] };
-      approval.paths.push(path);
-      approvals.set(ownersKey(owners), approval);
+      getOrAdd(approvals, ownersKey(owners), () => ({ owners, paths: [] })).paths.push(path);
     }
   }
   return [...approvals.values()];

@@ -1,4 +1,4 @@
-/** What `verify` and `audit` find in an edition, and which of it is new. */
+/** What `verify` and `audit` find in a version of a source, and which of it is new. */
 import type { Finding } from "../../../schema/generated/output.js";
 import { getOwn } from "../../base/records.js";
 import type { Exceptions } from "../../formats/manifest/policy.js";

@@ -14,9 +14,9 @@ import type { SourceVersion } from "./source-version.js";
 export interface GovernedPattern {
   readonly pattern: string;
   readonly node: TreeNode;
-  /** The file that makes the claim. */
+  /** The file that holds the pattern. */
   readonly file: string;
-  /** Tells it from the other claims of that file. */
+  /** Tells it from the other patterns of that file. */
   readonly key: string;
 }
 
@@ -71,17 +71,17 @@ function stemOf(pattern: string): string {
   return (end < 0 ? segments : segments.slice(0, end)).join("/") || ".";
 }
 
-/** A claim is filed under its stem, and as `folder/**` under each folder on the way there. */
-const filedUnder = lookupBy<GovernedPattern>(({ pattern }) => {
+/** A pattern is indexed under its stem, and as `folder/**` under each folder on the way there. */
+const indexedUnder = lookupBy<GovernedPattern>(({ pattern }) => {
   const stem = stemOf(pattern);
   return [stem, ...chainTo(stem).map((folder) => `${folder}/**`)];
 });
 
-/** The nodes that decide for some of the code that a claim of `pattern` would decide for. The deepest claim wins. */
+/** The nodes that decide for some of the code that `pattern` would decide for. The deepest pattern wins. */
 export function overlappingGovernors(governedPatterns: readonly GovernedPattern[], pattern: string): TreeNode[] {
   const inner = segmentsOf(pattern);
   const stem = stemOf(pattern);
-  const around = filedUnder(governedPatterns, [...chainTo(stem), ...(inner.every(isPlain) ? [] : [`${stem}/**`])])
+  const around = indexedUnder(governedPatterns, [...chainTo(stem), ...(inner.every(isPlain) ? [] : [`${stem}/**`])])
     .map((governed) => ({ ...governed, outer: segmentsOf(governed.pattern) }))
     .filter(({ outer }) => mayEnclose(outer, inner));
   const floor = around

@@ -11,8 +11,8 @@ import { spelledOut } from "../../install/trust/hidden.js";
 
 /** GitHub takes 65,536 characters. Four sections of this many bytes leave room for the rest. */
 const SECTION_BYTES = 15_000;
-const MOST_CHARACTERS = 300;
-const MOST_NAMES = 8;
+const MAX_CHARACTERS = 300;
+const MAX_NAMES = 8;
 
 const REASONS: Record<ReviewChange["needsPerson"][number], string> = {
   owners: "changes owners",
@@ -24,12 +24,12 @@ const REASONS: Record<ReviewChange["needsPerson"][number], string> = {
 
 function quote(text: string): string {
   const characters = Array.from(spelledOut(text).replaceAll(/[\s\p{Cc}]+/gu, " "));
-  return codeSpan(characters.slice(0, MOST_CHARACTERS).join("") + (characters.length > MOST_CHARACTERS ? "…" : ""));
+  return codeSpan(characters.slice(0, MAX_CHARACTERS).join("") + (characters.length > MAX_CHARACTERS ? "…" : ""));
 }
 
 function names(all: readonly string[], joint = ", "): string {
-  const more = all.length > MOST_NAMES ? [`${all.length - MOST_NAMES} more`] : [];
-  return [...all.slice(0, MOST_NAMES).map(quote), ...more].join(joint);
+  const more = all.length > MAX_NAMES ? [`${all.length - MAX_NAMES} more`] : [];
+  return [...all.slice(0, MAX_NAMES).map(quote), ...more].join(joint);
 }
 
 export function tokenChange(tokens: number): string {
@@ -50,8 +50,8 @@ function findingItem({ severity, path, line, message, hint }: Finding): string {
 }
 
 function personItem({ path, needsPerson, newOwners }: ReviewChange): string {
-  const heirs = newOwners?.length ? names(newOwners) : "nobody";
-  const reasons = needsPerson.map((reason) => REASONS[reason] + (reason === "owners" ? ` to ${heirs}` : ""));
+  const owners = newOwners?.length ? names(newOwners) : "nobody";
+  const reasons = needsPerson.map((reason) => REASONS[reason] + (reason === "owners" ? ` to ${owners}` : ""));
   return `${quote(path)} ${reasons.join("; ")}`;
 }
 

@@ -1,4 +1,5 @@
 /** A source at one moment, as much of it as a review compares. */
+
 import { isUtf8 } from "node:buffer";
 import type { ReviewChange } from "../../../schema/generated/output/review.js";
 import { ContextsError } from "../../base/error.js";
@@ -8,8 +9,10 @@ import { MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
 import { IGNORE_FILE, readTree } from "../../formats/tree/read.js";
 import type { Tree, TreeNode } from "../../formats/tree/tree.js";
 import { collectLinkedFiles } from "../../install/render/copies.js";
+import { folderAt } from "../../sources/folder-at-commit.js";
+import type { Checkout } from "../../sources/git/checkout.js";
 import type { Snapshot } from "../../sources/snapshot.js";
-import { type CheckedManifest, checkSourceManifest } from "../verify/manifest.js";
+import { type CheckedManifest, checkSourceManifest, offeredMappings } from "../verify/manifest.js";
 
 interface VersionFile {
   readonly kind: ReviewChange["kind"];
@@ -48,9 +51,7 @@ export async function readSourceVersion(snapshot: Snapshot): Promise<SourceVersi
 
   const has = (path: string): boolean => snapshot.has(path);
   const settings = [...MANIFEST_NAMES, IGNORE_FILE].filter(has);
-  const mapped = [manifest.mappings, ...Object.values(manifest.tags)]
-    .flatMap((section) => Object.values(section).flatMap(({ files }) => files))
-    .filter(has);
+  const mapped = offeredMappings(manifest).flatMap(({ files }) => files.filter(has));
   await snapshot.load(settings);
   const reached = await collectLinkedFiles(snapshot, [...nodes.keys(), ...mapped]);
   const kinds = new Map<string, VersionFile["kind"]>([
@@ -59,12 +60,8 @@ export async function readSourceVersion(snapshot: Snapshot): Promise<SourceVersi
     ...[...nodes.keys()].map((path) => [path, "node"] as const),
     ...settings.map((path) => [path, "manifest"] as const),
   ]);
-  const files = new Map(
-    [...kinds].map(([path, kind]) => [
-      path,
-      { kind, bytes: reached.get(path)?.bytes ?? readIfAllowed(snapshot, path) },
-    ]),
-  );
+  const bytesOf = (path: string): Buffer | undefined => reached.get(path)?.bytes ?? readIfAllowed(snapshot, path);
+  const files = new Map([...kinds].map(([path, kind]) => [path, { kind, bytes: bytesOf(path) }]));
   return { snapshot, manifest, manifestFile, nodes, files, unreadable };
 }
 
@@ -86,4 +83,8 @@ export function tokensOf({ files, nodes, snapshot }: SourceVersion, path: string
   return countTokens(
     node ? nodePassage(node, text, { has: (file) => snapshot.has(file), projectPathOf: String }) : text,
   );
+}
+
+export async function readVersionAt(checkout: Checkout, commit: string): Promise<SourceVersion> {
+  return readSourceVersion(await folderAt(checkout, commit, checkout.prefix));
 }

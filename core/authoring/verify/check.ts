@@ -1,11 +1,15 @@
 /** Every check, over the files of a source alone, so that a commit can be checked just as a working tree is. */
+
+import path from "node:path";
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
 import { ContextsError } from "../../base/error.js";
 import { depthOf, nameOf, normalizePath, parentOf } from "../../base/paths.js";
 import { MANIFEST_NAME, MANIFEST_NAMES, offersFiles } from "../../formats/manifest/manifest.js";
 import { type ParsedTree, readTree } from "../../formats/tree/read.js";
 import { NODE_FILE } from "../../formats/tree/tree.js";
+import type { Project } from "../../install/disk/project.js";
 import { byPathAndLine } from "../../install/trust/finding.js";
+import { openFolder } from "../../sources/folder.js";
 import type { Snapshot } from "../../sources/snapshot.js";
 import { error, note, refusal } from "./finding.js";
 import { checkFrontmatter } from "./frontmatter.js";
@@ -58,24 +62,18 @@ export async function checkSource(snapshot: Snapshot, name: string): Promise<Sou
   const simulated = await simulateInstall({ name, snapshot, tree, home: undefined }, checked);
   const place = { path: snapshot.has(checked.file) || !inner ? checked.file : `${inner}/${NODE_FILE}` };
   const broken = new Set(unreadable.map(({ path }) => path));
-  const findings = [
-    checked.findings,
-    simulated.findings,
-    checkSourceLinks(linkable, checked.texts),
-    tree
-      ? [...unreadable, ...checkFrontmatter(tree, broken), ...checkOwners(tree, broken), ...checkMembers(tree, broken)]
-      : [],
-    isProject && inner ? note("unchecked-tree", place, `the tree in \`${inner}\` is a source of its own`, inward) : [],
-    simulated.isEmpty && !isProject && checked.findings.length === 0
-      ? error(
-          "nothing-to-install",
-          place,
-          "a plain `contexts add` of this source would install nothing",
-          inward ??
-            `add root \`mappings\` to \`${checked.file}\` (dot folders do not count), or a \`${NODE_FILE}\` at the root`,
-        )
-      : [],
-  ].flat();
+  const ofTree = tree
+    ? [unreadable, checkFrontmatter(tree, broken), checkOwners(tree, broken), checkMembers(tree, broken)]
+    : [];
+  const findings = [checked.findings, simulated.findings, checkSourceLinks(linkable, checked.texts), ...ofTree].flat();
+  if (isProject && inner) {
+    findings.push(note("unchecked-tree", place, `the tree in \`${inner}\` is a source of its own`, inward));
+  }
+  if (simulated.isEmpty && !isProject && checked.findings.length === 0) {
+    const hint = `add root \`mappings\` to \`${checked.file}\` (dot folders do not count), or a \`${NODE_FILE}\` at the root`;
+    const message = "a plain `contexts add` of this source would install nothing";
+    findings.push(error("nothing-to-install", place, message, inward ?? hint));
+  }
   // A file that is both a node and mapped is read twice.
   const distinct = new Map(findings.map((finding) => [JSON.stringify(finding), finding]));
   return {
@@ -84,4 +82,8 @@ export async function checkSource(snapshot: Snapshot, name: string): Promise<Sou
     mappings: checked.mappings,
     linkable,
   };
+}
+
+export async function checkFolder({ root }: Project): Promise<SourceReport> {
+  return checkSource(await openFolder(root), path.basename(root));
 }

@@ -10,14 +10,9 @@ export interface FileLine {
 }
 
 function withSeverity(severity: VerifyFinding["severity"]) {
-  return (code: VerifyCode, { path, line = 1 }: FileLine, message: string, hint?: string): VerifyFinding => ({
-    code,
-    severity,
-    path,
-    line,
-    message,
-    hint,
-  });
+  return (code: VerifyCode, { path, line = 1 }: FileLine, message: string, hint?: string): VerifyFinding => {
+    return { code, severity, path, line, message, hint };
+  };
 }
 
 /** It breaks an install or a contract. */

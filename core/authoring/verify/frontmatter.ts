@@ -1,16 +1,16 @@
 /** What can be told of a node from its own text. */
+
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
 import { suggest } from "../../base/suggest.js";
 import { misplacedFrontmatter, policyFaults } from "../../formats/tree/faults.js";
 import type { NodeText } from "../../formats/tree/frontmatter.js";
-import { KEYS, type Note } from "../../formats/tree/meta.js";
+import { isKnownKey, KEYS, type Note } from "../../formats/tree/meta.js";
 import type { ParsedTree } from "../../formats/tree/read.js";
 import type { TreeNode } from "../../formats/tree/tree.js";
 import { error, warning } from "./finding.js";
 
 /** These decide who owns a node, where it goes and what comes with it. The other keys only describe it. */
 const BINDING_KEYS: readonly string[] = ["owners", "paths", "soft_links", "decisionLocksCode"];
-const KNOWN_KEYS: readonly string[] = KEYS;
 
 function noteFinding(path: string, { fields }: NodeText, { code, line, message }: Note): VerifyFinding {
   if (code === "old-dialect") return warning(code, { path, line }, message, "`contexts verify --fix` rewrites it");
@@ -21,7 +21,7 @@ function noteFinding(path: string, { fields }: NodeText, { code, line, message }
 /** Any key is allowed, so `softlinks:` would otherwise be passed over in silence. */
 function misspeltKeys(path: string, { fields }: NodeText): VerifyFinding[] {
   return [...fields].flatMap(([key, { line }]) => {
-    if (KNOWN_KEYS.includes(key)) return [];
+    if (isKnownKey(key)) return [];
     const lacking = [...BINDING_KEYS, "title", "description"].filter((known) => !fields.has(known));
     const hint = suggest(key, lacking);
     return hint ? warning("misspelt-key", { path, line }, `\`${key}\` has no meaning here`, hint) : [];

@@ -1,6 +1,7 @@
 /** Links, imports and soft links that would not open once installed. The renderer's own scan decides which do. */
+
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
-import { chainTo, joinPath, normalizePath, parentOf } from "../../base/paths.js";
+import { chainTo, joinPath, normalizePath } from "../../base/paths.js";
 import { namesPath, resolveDestination } from "../../formats/markdown/destination.js";
 import { lineCounter, type Reference } from "../../formats/markdown/references.js";
 import { resolveSoftLink } from "../../formats/tree/build.js";
@@ -9,6 +10,7 @@ import type { ParsedTree } from "../../formats/tree/read.js";
 import { NODE_FILE } from "../../formats/tree/tree.js";
 import { scanText } from "../../install/render/references.js";
 import type { Snapshot } from "../../sources/snapshot.js";
+import { foldersOf } from "../folders.js";
 import { error, type FileLine, warning } from "./finding.js";
 
 /** What a link can lead to. */
@@ -56,8 +58,8 @@ export function deadSoftLinks({ nodes }: Linkable, text: string): SoftLink[] {
   });
 }
 
-/** Built only for a source that has a loose link. */
-interface Surroundings extends Linkable {
+/** Built only for a source that has a dead link. */
+interface PathIndex extends Linkable {
   readonly folders: ReadonlySet<string>;
   /** By the spelling that a Mac or Windows would also open. */
   readonly folded: ReadonlyMap<string, string>;
@@ -65,45 +67,45 @@ interface Surroundings extends Linkable {
 
 const fold = (path: string): string => path.normalize().toLowerCase();
 
-function findSurroundings(linkable: Linkable): Surroundings {
+function indexPaths(linkable: Linkable): PathIndex {
   const { paths } = linkable.snapshot;
-  const folders = new Set([...new Set(paths.map(parentOf))].flatMap(chainTo));
+  const folders = foldersOf(paths);
   return { ...linkable, folders, folded: new Map([...folders, ...paths].map((path) => [fold(path), path])) };
 }
 
-function hintFor({ folded }: Surroundings, target: string | undefined): string {
+function hintFor({ folded }: PathIndex, target: string | undefined): string {
   const spelled = target && folded.get(fold(target));
   return spelled && spelled !== target ? `it is spelled \`${spelled}\`` : FOLLOW_RENAMES;
 }
 
-function softLinkFinding(around: Surroundings, place: FileLine, { destination }: SoftLink): VerifyFinding {
+function softLinkFinding(index: PathIndex, place: FileLine, { destination }: SoftLink): VerifyFinding {
   const target = resolveDestination(NODE_FILE, normalizePath(destination))?.path;
   const dead = (fault: string, hint: string): VerifyFinding =>
     error("dead-soft-link", place, `the soft link \`${destination}\` ${fault}`, hint);
-  if (target && around.snapshot.has(target)) return dead("names a file that is not a node", "link to it in the body");
-  if (target && around.folders.has(target)) {
+  if (target && index.snapshot.has(target)) return dead("names a file that is not a node", "link to it in the body");
+  if (target && index.folders.has(target)) {
     return dead("names a folder that is not a node", `add \`${joinPath(target, NODE_FILE)}\`, or name a leaf`);
   }
   const beside = resolveDestination(place.path, destination)?.path;
-  const meant = beside && resolveSoftLink(around.nodes, beside);
-  return dead("names no node", meant ? `soft links start at the tree's root: \`/${meant}\`` : hintFor(around, target));
+  const meant = beside && resolveSoftLink(index.nodes, beside);
+  return dead("names no node", meant ? `soft links start at the tree's root: \`/${meant}\`` : hintFor(index, target));
 }
 
-function referenceFinding(around: Surroundings, place: FileLine, { kind, destination }: Reference): VerifyFinding {
+function referenceFinding(index: PathIndex, place: FileLine, { kind, destination }: Reference): VerifyFinding {
   const target = resolveDestination(place.path, destination)?.path;
   const named = `the ${kind} \`${destination}\``;
   const notInstalled = (fault: string, hint: string): VerifyFinding =>
     warning("uninstalled-link", place, `${named} ${fault}, so it will not open where this is installed`, hint);
   if (destination.includes("\\")) return error("dead-link", place, `${named} holds a backslash`, "write `/`");
   if (!target) return notInstalled("leaves the source", "link to a URL, or put the path in backticks");
-  if (chainTo(target).some((folder) => around.submodules.has(folder))) {
+  if (chainTo(target).some((folder) => index.submodules.has(folder))) {
     return notInstalled("leads into a submodule", "link to a URL, or put the path in backticks");
   }
-  if (around.folders.has(target)) {
+  if (index.folders.has(target)) {
     return notInstalled(`names a folder without a \`${NODE_FILE}\``, "link to a file in it");
   }
-  const hint = hintFor(around, target);
-  if (around.nodes.has(place.path)) {
+  const hint = hintFor(index, target);
+  if (index.nodes.has(place.path)) {
     return (kind === "link" ? error : warning)("dead-link", place, `${named} leads to no file`, hint);
   }
   // A mapped file is written for the folder that it lands in.
@@ -114,15 +116,15 @@ function referenceFinding(around: Surroundings, place: FileLine, { kind, destina
 export function checkSourceLinks(linkable: Linkable, mapped: ReadonlyMap<string, string>): VerifyFinding[] {
   const { snapshot, nodes } = linkable;
   const findings: VerifyFinding[] = [];
-  let around: Surroundings | undefined;
+  let index: PathIndex | undefined;
 
   function report(path: string, text: string, firstLine: number, links: readonly (Reference | SoftLink)[]): void {
     const lineOf = lineCounter(text);
     for (const link of links) {
-      around ??= findSurroundings(linkable);
+      index ??= indexPaths(linkable);
       const place = { path, line: firstLine - 1 + lineOf(link.start) };
       findings.push(
-        link.kind === "soft-link" ? softLinkFinding(around, place, link) : referenceFinding(around, place, link),
+        link.kind === "soft-link" ? softLinkFinding(index, place, link) : referenceFinding(index, place, link),
       );
     }
   }

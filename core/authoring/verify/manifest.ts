@@ -1,4 +1,5 @@
 /** The manifest, and the files that it maps under every tag. */
+
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
 import { LIMITS } from "../../base/limits.js";
 import { decodeText } from "../../base/text.js";
@@ -9,6 +10,7 @@ import {
   MANIFEST_NAME,
   MANIFEST_NAMES,
   type Manifest,
+  type Mapping,
   type Mappings,
   type Offer,
   offersFiles,
@@ -44,9 +46,8 @@ async function readSections(snapshot: Snapshot, file: string, findings: VerifyFi
     return await loadManifest(file, text, "project");
   } catch (thrown) {
     findings.push(...refusal(text === undefined ? "unreadable-file" : "invalid-manifest", file, thrown));
-    return text === undefined
-      ? EMPTY
-      : { ...EMPTY, ...(await import("./valid-mappings.js")).readValidMappings(file, text) };
+    if (text === undefined) return EMPTY;
+    return { ...EMPTY, ...(await import("./valid-mappings.js")).readValidMappings(file, text) };
   }
 }
 
@@ -65,6 +66,11 @@ function checkRequired(path: string, manifest: Sections): VerifyFinding[] {
   });
 }
 
+/** The mappings of the root and of every tag. */
+export function offeredMappings({ mappings, tags }: Offer): Mapping[] {
+  return [mappings, ...Object.values(tags)].flatMap((section) => Object.values(section));
+}
+
 export async function checkSourceManifest(snapshot: Snapshot): Promise<CheckedManifest> {
   const findings: VerifyFinding[] = [];
   const file = MANIFEST_NAMES.find((name) => snapshot.has(name)) ?? MANIFEST_NAME;
@@ -74,7 +80,7 @@ export async function checkSourceManifest(snapshot: Snapshot): Promise<CheckedMa
     findings.push(...refusal("invalid-manifest", file, thrown));
   }
   const manifest = await readSections(snapshot, file, findings);
-  const offered = [manifest.mappings, ...Object.values(manifest.tags)].flatMap((section) => Object.values(section));
+  const offered = offeredMappings(manifest);
   const local = Object.values(manifest.local).map(({ files, line }) => ({
     files: files.filter((layer) => splitLocalFile(layer).source === LOCAL),
     line,

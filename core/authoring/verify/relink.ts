@@ -1,4 +1,4 @@
-/** Aims dead links at the new place of a renamed file, in the style in which they were written. */
+/** Points dead links to the new place of a renamed file, in the style in which they were written. */
 import { joinPath, nameOf, normalizePath, parentOf, relativePath } from "../../base/paths.js";
 import { append } from "../../base/records.js";
 import { formatReference, type ResolvedDestination, resolveDestination } from "../../formats/markdown/destination.js";
@@ -38,28 +38,19 @@ function softLinkEdit(linkable: Linkable, renames: FileRenames, { destination, s
   return [{ code: "dead-soft-link", start, end, text }];
 }
 
-function spell(reference: Reference, from: string, sourceReference: ResolvedDestination): string {
-  return formatReference(reference, {
-    ...sourceReference,
-    path: inStyleOf(reference.destination, from, sourceReference),
-  });
-}
-
 /** Gives a function from a file's text to its edits. */
 export function relinker(linkable: Linkable, renames: FileRenames): (path: string, text: string) => TextEdit[] {
   const formerPaths = new Map<string, string[]>();
   for (const [from, to] of renames) append(formerPaths, to, from);
 
   /** The link may have been written before its own file moved. If the readings disagree, a person must choose. */
-  function referenceOf(path: string, { destination }: Reference): ResolvedDestination | undefined {
-    const references = [path, ...(formerPaths.get(path) ?? [])].flatMap((from) => {
+  function targetOf(path: string, { destination }: Reference): ResolvedDestination | undefined {
+    const targets = [path, ...(formerPaths.get(path) ?? [])].flatMap((from) => {
       const old = resolveDestination(from, destination);
       const now = old && whereNow(linkable, renames, old.path);
       return now ? { ...old, path: now } : [];
     });
-    return references.every((sourceReference) => sourceReference.path === references[0]?.path)
-      ? references[0]
-      : undefined;
+    return targets.every((target) => target.path === targets[0]?.path) ? targets[0] : undefined;
   }
 
   return (path, text) => {
@@ -69,11 +60,11 @@ export function relinker(linkable: Linkable, renames: FileRenames): (path: strin
     return [
       ...softLinks.flatMap((link) => softLinkEdit(linkable, renames, link)),
       ...brokenReferences(linkable, path, text.slice(offset)).flatMap((reference): TextEdit[] => {
-        const sourceReference = referenceOf(path, reference);
+        const target = targetOf(path, reference);
         const span = { start: offset + reference.start, end: offset + reference.end };
-        return sourceReference
-          ? [{ code: "dead-link", ...span, text: spell(reference, parentOf(path), sourceReference) }]
-          : [];
+        if (!target) return [];
+        const moved = inStyleOf(reference.destination, parentOf(path), target);
+        return [{ code: "dead-link", ...span, text: formatReference(reference, { ...target, path: moved }) }];
       }),
     ];
   };

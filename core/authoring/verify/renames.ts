@@ -40,14 +40,14 @@ export async function findFileRenames(checkout: Checkout): Promise<FileRenames> 
     listUncommitted(checkout),
     gitOutput(checkout, ["log", "--topo-order", "--no-follow", "--no-show-signature", "--format=", ...LISTING]),
   ]);
-  // A name may have been used again. `fates` is for the file that had it at the time, and `last` for its last bearer.
-  const fates = new Map<string, string | undefined>();
+  // A name may have been used again. `atTheTime` is for the file that had it at the time, and `last` for the last that had it.
+  const atTheTime = new Map<string, string | undefined>();
   const last = new Map<string, string | undefined>();
   for (const [, deleted, renamed, to] of newestFirst.join("").matchAll(ENTRY)) {
     const from = (deleted ?? renamed) as string;
-    const fate = to !== undefined && fates.has(to) ? fates.get(to) : to;
-    fates.set(from, fate);
-    if (!last.has(from)) last.set(from, fate);
+    const today = to !== undefined && atTheTime.has(to) ? atTheTime.get(to) : to;
+    atTheTime.set(from, today);
+    if (!last.has(from)) last.set(from, today);
   }
   return new Map([...last].filter((entry): entry is [string, string] => entry[1] !== undefined));
 }

@@ -1,20 +1,29 @@
-/** Plans the safe repairs, as changes for `apply`. */
+/** The safe repairs of `verify --fix`. */
+
 import type { Fix } from "../../../schema/generated/output/verify.js";
+import type { Session } from "../../base/session.js";
 import { lineCounter } from "../../formats/markdown/references.js";
+import { apply } from "../../install/disk/apply.js";
 import { type Change, write } from "../../install/disk/changes.js";
-import { type Disk, modeAt } from "../../install/disk/inspect.js";
+import { type Disk, inspect, modeAt } from "../../install/disk/inspect.js";
+import type { Project } from "../../install/disk/project.js";
+import { withProjectMutex } from "../../install/disk/project-mutex.js";
 import type { Checkout } from "../../sources/git/checkout.js";
-import type { SourceReport } from "./check.js";
+import { checkFolder, type SourceReport } from "./check.js";
 import { dialectEdits } from "./dialects.js";
 import type { VerifyCode } from "./finding.js";
 import { relinker } from "./relink.js";
 import { findFileRenames } from "./renames.js";
 import { applyTextEdits, type TextEdit } from "./text-edit.js";
 
-export interface Repairs {
-  readonly fixes: readonly Fix[];
-  readonly changes: readonly Change[];
+export interface RepairOptions extends Session {
+  readonly dryRun?: boolean;
+  /** Asked before any repair is written. */
+  readonly confirm?: (fixes: readonly Fix[]) => Promise<boolean>;
 }
+
+type Repairs = { fixes: Fix[]; changes: Change[] };
+type Repaired = { report: SourceReport; fixes: Fix[]; applied: boolean };
 
 const LINK_CODES: readonly VerifyCode[] = ["dead-link", "dead-soft-link", "uninstalled-link"];
 
@@ -25,27 +34,42 @@ function describe(path: string, text: string, edits: readonly TextEdit[]): Fix[]
   });
 }
 
-export async function planRepairs(disk: Disk, checkout: Checkout | undefined, report: SourceReport): Promise<Repairs> {
+async function planRepairs(disk: Disk, checkout: Checkout | undefined, report: SourceReport): Promise<Repairs> {
   const { findings, linkable } = report;
   const pathsWith = (codes: readonly VerifyCode[]): Set<string> =>
     new Set(findings.filter(({ code }) => codes.includes(code)).map(({ path }) => path));
-  const [dated, loose] = [pathsWith(["old-dialect"]), pathsWith(LINK_CODES)];
-  const relink = relinker(linkable, checkout && loose.size > 0 ? await findFileRenames(checkout) : new Map());
+  const [withOldDialect, withDeadLinks] = [pathsWith(["old-dialect"]), pathsWith(LINK_CODES)];
+  const relink = relinker(linkable, checkout && withDeadLinks.size > 0 ? await findFileRenames(checkout) : new Map());
 
   const fixes: Fix[][] = [];
   const changes: Change[] = [];
   for (const path of pathsWith(["old-dialect", ...LINK_CODES])) {
-    const found = disk.at(path);
-    if (found.kind !== "file") continue;
+    if (disk.at(path).kind !== "file") continue;
     // In two rounds, because one `soft_links` may need both.
     const saved = disk.read(path).toString();
-    const linkEdits = loose.has(path) ? relink(path, saved) : [];
+    const linkEdits = withDeadLinks.has(path) ? relink(path, saved) : [];
     const relinked = applyTextEdits(saved, linkEdits);
-    const keyEdits = dated.has(path) ? dialectEdits(relinked) : [];
+    const keyEdits = withOldDialect.has(path) ? dialectEdits(relinked) : [];
     if (linkEdits.length + keyEdits.length === 0) continue;
     const content = applyTextEdits(relinked, keyEdits);
     fixes.push(describe(path, saved, linkEdits), describe(path, relinked, keyEdits));
     changes.push(write(disk, "content", path, { kind: "file", content, mode: modeAt(disk, path) }));
   }
   return { fixes: fixes.flat(), changes };
+}
+
+export async function repair(source: Project, { dryRun, confirm, ...session }: RepairOptions): Promise<Repaired> {
+  if (dryRun || confirm) {
+    const report = await checkFolder(source);
+    const { fixes } = await planRepairs(inspect(source.root), source.checkout, report);
+    if (dryRun || fixes.length === 0 || !(await confirm?.(fixes))) return { report, fixes, applied: false };
+  }
+  // Planned anew, because a person may have edited a file while we waited for an answer.
+  return withProjectMutex(source, session, async (assertHeld) => {
+    const [report, disk] = [await checkFolder(source), inspect(source.root)];
+    const { fixes, changes } = await planRepairs(disk, source.checkout, report);
+    if (changes.length === 0) return { report, fixes, applied: false };
+    await apply(disk, { changes, ownFolders: [], beforeFirstRename: assertHeld });
+    return { report: await checkFolder(source), fixes, applied: true };
+  });
 }

@@ -80,13 +80,9 @@ type Install = (part: ResolvedSource, folders: ReadonlySet<string>) => Promise<S
 function createInstall(whole: ResolvedSource): Install {
   const rendered = new Map<string, Buffer>();
   return async (part, folders) => {
-    const mappingContext = { disk: diskOfFolders(folders), checkout: undefined, create: false, isChosen: () => true };
-    const { targetSpecs, problems } = await stackTargets(
-      part.manifestFile,
-      NEW_PROJECT,
-      new Map([[part.name, part]]),
-      mappingContext,
-    );
+    const context = { disk: diskOfFolders(folders), checkout: undefined, create: false, isChosen: () => true };
+    const sources = new Map([[part.name, part]]);
+    const { targetSpecs, problems } = await stackTargets(part.manifestFile, NEW_PROJECT, sources, context);
     rejectProblems("invalid-manifest", problems);
     function sizeOf(target: string): number {
       const targetSpec = targetSpecs.get(target);

@@ -15,15 +15,8 @@ type Entries = readonly (readonly [folder: string, entry: AgentContextsEntry])[]
 function slugOf({ source, sourceType, subpath }: AgentContextsEntry): string {
   if (sourceType !== "github") return `${sourceType}-${sha256(source).slice(0, 12)}`;
   const parts = [...source.split("/"), ...(subpath ? [subpath] : [])];
-  return [
-    "github",
-    ...parts.map((part) =>
-      part
-        .toLowerCase()
-        .replaceAll(/[^a-z0-9]+/g, "-")
-        .replaceAll(/^-|-$/g, ""),
-    ),
-  ].join("-");
+  const slugs = parts.map((part) => (part.toLowerCase().match(/[a-z0-9]+/g) ?? []).join("-"));
+  return ["github", ...slugs].join("-");
 }
 
 function urlOf({ source, sourceType }: AgentContextsEntry, projectRoot: string): string {
@@ -84,13 +77,9 @@ export function importAgentContexts(file: AgentContextsLockFile, projectRoot: st
   }
   const mode = all.some(([, entry]) => entry.linkMode === "copy") ? "copy" : "symlink";
   const modes = Object.fromEntries(all.map(([folder, { linkMode }]) => [folder, linkMode]));
+  const caches = all.map(([, entry]) => `.contexts/cache/${slugOf(entry)}`);
   return {
-    imported: {
-      format: "agent-contexts",
-      hasManifest: false,
-      settingFiles: {},
-      caches: all.map(([, entry]) => `.contexts/cache/${slugOf(entry)}`),
-    },
+    imported: { format: "agent-contexts", hasManifest: false, settingFiles: {}, caches },
     settings: { commit: "files", linkAs, mode, modes },
     sources,
     targets: new Map(sortedEntries(targets)),

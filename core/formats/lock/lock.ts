@@ -31,8 +31,8 @@ export const RENDERED_NAME = ".contexts.md";
 export type Target = LockedTarget;
 
 /**
- * A lock must give the same bytes in every release, so the rules of its format render it. Those of version 3 re-aim
- * HTML, refuse Git LFS pointers, drop a BOM, name no `*` as an owner, and keep the entries of an index apart.
+ * A lock must give the same bytes in every release, so the rules of its format render it. Those of version 3 rewrite
+ * HTML links, refuse Git LFS pointers, drop a BOM, name no `*` as an owner, and keep the entries of an index apart.
  */
 export type Rendering = 2 | 3;
 

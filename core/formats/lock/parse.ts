@@ -15,10 +15,6 @@ import { importVersion2 } from "./version-2.js";
 const HINT = `restore it with \`git checkout ${LOCK_NAME}\`, or delete it and run \`contexts sync\``;
 const FORMAT: JsonFormat = { file: LOCK_NAME, code: "invalid-lock", hint: HINT, version: LOCK_VERSION };
 
-function lineOf(text: string, offset: number): number | undefined {
-  return offset >= 0 ? lineAt(text, offset) : undefined;
-}
-
 /** `reset` reads and deletes the file that an adoption names, so it must be one that we could have made. */
 function keptFileFault({ kind, value }: Adoption): string | undefined {
   if (kind === "text" || kind === "link") return undefined;
@@ -48,7 +44,8 @@ function findProblems(lock: Lock, text: string): Problem[] {
   const problems: Problem[] = [];
   const check = (value: string, fault: string | undefined): void => {
     if (!fault || problems.length >= 20) return;
-    const line = lineOf(text, text.indexOf(JSON.stringify(value)));
+    const offset = text.indexOf(JSON.stringify(value));
+    const line = offset >= 0 ? lineAt(text, offset) : undefined;
     problems.push({ file: LOCK_NAME, line, message: `\`${value}\` ${fault}`, hint: HINT });
   };
   for (const [name, { request, root, files, folders, requires = {}, requiredBy = [] }] of lock.sources) {
@@ -81,13 +78,8 @@ function findProblems(lock: Lock, text: string): Problem[] {
 
 function readCurrent(data: unknown): Lock {
   const { settings, local, ignores, sources, targets } = checkShape(FORMAT, validate, data);
-  return {
-    settings,
-    local,
-    ignores,
-    sources: new Map(Object.entries(sources)),
-    targets: new Map(sortedEntries(Object.entries(targets))),
-  };
+  const sorted = new Map(sortedEntries(Object.entries(targets)));
+  return { settings, local, ignores, sources: new Map(Object.entries(sources)), targets: sorted };
 }
 
 /** No other code asks which version a lock has. */

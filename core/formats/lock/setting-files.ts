@@ -16,11 +16,10 @@ export function gitignoreFor(commit: Lock["settings"]["commit"], ...alsoCommitte
 
 /** Their content by name. */
 export function settingFilesOf({ imported, settings }: Lock): Readonly<Record<string, string>> {
-  return (
-    imported?.settingFiles ?? {
-      ".gitignore": gitignoreFor(settings.commit, ".npmignore"),
-      ".gitattributes": "* -text\n",
-      ".npmignore": "*\n",
-    }
-  );
+  if (imported) return imported.settingFiles;
+  return {
+    ".gitignore": gitignoreFor(settings.commit, ".npmignore"),
+    ".gitattributes": "* -text\n",
+    ".npmignore": "*\n",
+  };
 }

@@ -18,11 +18,6 @@ export function importVersion2({ settings, local, sources, targets }: Lock): Loc
     return [folder, { ...target, outputs: linkedOrCopied(folder, target.linkAs, settings.mode, rendered) }];
   });
   const settingFiles = { ".gitignore": gitignoreFor(settings.commit), ".gitattributes": "* -text -merge\n" };
-  return {
-    imported: { format: "version 2", hasManifest: true, settingFiles },
-    settings,
-    local,
-    sources,
-    targets: new Map(withOutputs),
-  };
+  const imported = { format: "version 2", hasManifest: true, settingFiles };
+  return { imported, settings, local, sources, targets: new Map(withOutputs) };
 }

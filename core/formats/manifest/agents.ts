@@ -12,7 +12,7 @@ export interface AgentSettings {
   readonly budget?: number;
   readonly allow: readonly string[];
   readonly deny: readonly string[];
-  /** Open, whatever `deny` and the owners say, until its scope's first merge. A charter has none after that. */
+  /** Open, whatever `deny` and the owners say, until its scope's first merge. A write policy has none after that. */
   readonly untilFirstMerge: readonly string[];
   readonly scope?: string;
   readonly requires: readonly string[];

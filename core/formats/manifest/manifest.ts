@@ -1,4 +1,4 @@
-/** The manifest as the rest of the code sees it: checked, normalised, and plain JSON so that it can be remembered. */
+/** The manifest as the rest of the code sees it: checked, normalised, and plain JSON so that it can be cached. */
 import type { Settings, SourceRequest } from "../../../schema/generated/lock.js";
 import type { InboxSection, OrchestrationSection, RunnersSection } from "../../../schema/generated/manifest.js";
 import { normalizePath } from "../../base/paths.js";
@@ -10,7 +10,7 @@ import type { ListedRepository } from "./repositories.js";
 export const MANIFEST_NAME = "contexts.yml";
 export const MANIFEST_NAMES: readonly string[] = [MANIFEST_NAME, "contexts.yaml"];
 export const EMPTY_MANIFEST = 'version: "1"\n';
-/** The root profile. */
+/** The tag of the root mappings. */
 export const DEFAULT_TAG = "default";
 /** Stands for the project where a source's name is expected. */
 export const LOCAL = "local";

@@ -5,7 +5,6 @@ import type {
   ManifestFile,
   MappingsSection,
   PolicySection,
-  RepositoriesSection,
   SourceSection,
 } from "../../../schema/generated/manifest.js";
 import { DEFAULT_LINK_NAMES } from "../../base/agent-files.js";
@@ -29,7 +28,7 @@ import {
 } from "./manifest.js";
 import { linkNameFault, projectPathFault, sourceNameFault } from "./names.js";
 import { type Policy, readPolicy } from "./policy.js";
-import { type ListedRepository, readRepositories } from "./repositories.js";
+import { readRepositories } from "./repositories.js";
 import { type ManifestRole, readShape } from "./shape.js";
 import { readYaml, type YamlFile } from "./yaml-file.js";
 
@@ -149,12 +148,8 @@ function readSources(reader: Reader, sources: ManifestFile["sources"]): Manifest
   const requests = Object.entries(sources ?? {}).map(([name, source]) => {
     // Each has a folder in the cache, and letter case is no difference on most users' disks.
     if (seen.has(name.toLowerCase())) {
-      report(
-        reader,
-        ["sources", name],
-        `\`${name}\` differs from another source's name only in letter case`,
-        "rename one",
-      );
+      const message = `\`${name}\` differs from another source's name only in letter case`;
+      report(reader, ["sources", name], message, "rename one");
     }
     seen.add(name.toLowerCase());
     return [name, readSource(reader, name, source)];
@@ -177,19 +172,6 @@ function checkedPolicy(reader: Reader, section: PolicySection): Policy {
     }
   }
   return readPolicy(section);
-}
-
-function readFleet(reader: Reader, section: RepositoriesSection): ListedRepository[] {
-  const reportAt = (keys: KeyPath, message: string, hint?: string): void =>
-    report(reader, ["repositories", ...keys], message, hint);
-  const repositories = readRepositories(section, reportAt);
-  for (const { id, dependsOn } of repositories) {
-    for (const other of dependsOn.filter((name) => !getOwn(section, name))) {
-      const hint = suggest(other, Object.keys(section)) ?? "list it under `repositories`";
-      reportAt([id, "dependsOn"], `there is no repository \`${other}\``, hint);
-    }
-  }
-  return repositories;
 }
 
 export function parseManifest(file: string, text: string, role: ManifestRole): Manifest {
@@ -222,7 +204,9 @@ export function parseManifest(file: string, text: string, role: ManifestRole): M
     policy: data.policy && checkedPolicy(reader, data.policy),
     allowHidden: data.allow_hidden,
     allowSecrets: data.allow_secrets,
-    repositories: data.repositories && readFleet(reader, data.repositories),
+    repositories:
+      data.repositories &&
+      readRepositories(data.repositories, (keys, ...rest) => report(reader, ["repositories", ...keys], ...rest)),
     orchestration: data.orchestration,
     runners: data.runners,
     inbox: data.inbox,

@@ -1,8 +1,10 @@
 /** The manifest's `repositories` section. */
-import type { RepositorySection } from "../../../schema/generated/manifest.js";
+
+import type { RepositoriesSection } from "../../../schema/generated/manifest.js";
 import { ContextsError } from "../../base/error.js";
 import type { KeyPath } from "../../base/key-path.js";
-import { listOf } from "../../base/records.js";
+import { getOwn, listOf } from "../../base/records.js";
+import { suggest } from "../../base/suggest.js";
 import { parseLocation } from "../../sources/specifier.js";
 
 export interface ListedRepository {
@@ -32,40 +34,24 @@ function checkUrl(id: string, url: string, report: Report): void {
     parseLocation(url);
   } catch (error) {
     if (!(error instanceof ContextsError)) throw error;
-    report(
-      [id, "url"],
-      error.message.replace("a source's URL", `the URL of \`${id}\``),
-      "write what `git clone` takes",
-    );
+    const message = error.message.replace("a source's URL", `the URL of \`${id}\``);
+    report([id, "url"], message, "write what `git clone` takes");
   }
 }
 
-export function readRepositories(
-  section: Readonly<Record<string, RepositorySection>>,
-  report: Report,
-): ListedRepository[] {
+export function readRepositories(section: RepositoriesSection, report: Report): ListedRepository[] {
   return Object.entries(section).map(([id, { path: written, url, role, mainBranch, setup, test, ...lists }]) => {
     const path = (written ?? `../${id}`).replaceAll("\\", "/");
     if (/\p{Cc}|(?:^|\/)\.git(?:\/|$)/iu.test(path)) {
-      report(
-        [id, "path"],
-        `${JSON.stringify(path)} cannot be the folder of a repo`,
-        "name the top of its working tree",
-      );
+      const message = `${JSON.stringify(path)} cannot be the folder of a repo`;
+      report([id, "path"], message, "name the top of its working tree");
     }
     if (url !== undefined) checkUrl(id, url, report);
-    const { dependsOn, hints, context } = lists;
-    return {
-      id,
-      path,
-      url,
-      role,
-      mainBranch,
-      dependsOn: listOf(dependsOn),
-      hints: listOf(hints),
-      context: listOf(context),
-      setup,
-      test,
-    };
+    const [dependsOn, hints, context] = [listOf(lists.dependsOn), listOf(lists.hints), listOf(lists.context)];
+    for (const other of dependsOn.filter((name) => !getOwn(section, name))) {
+      const hint = suggest(other, Object.keys(section)) ?? "list it under `repositories`";
+      report([id, "dependsOn"], `there is no repository \`${other}\``, hint);
+    }
+    return { id, path, url, role, mainBranch, dependsOn, hints, context, setup, test };
   });
 }

@@ -47,11 +47,8 @@ export function toProblem(yaml: Pick<YamlFile, "locate">, error: ErrorObject): P
       return { ...here, message: `${subject} needs \`${error.params.missingProperty}\``, hint: example };
     case "enum": {
       const allowed = new Set<string>(error.params.allowedValues.map(String));
-      return {
-        ...here,
-        message: `${subject} cannot be \`${String(error.data)}\``,
-        hint: `use ${[...allowed].map((value) => `\`${value}\``).join(" or ")}`,
-      };
+      const hint = `use ${[...allowed].map((value) => `\`${value}\``).join(" or ")}`;
+      return { ...here, message: `${subject} cannot be \`${String(error.data)}\``, hint };
     }
     case "type": {
       const types = [error.params.type].flat().map((type: string) => YAML_WORDS[type] ?? type);

@@ -1,4 +1,4 @@
-/** Holds a manifest's data to the schema. What does not fit is reported and dropped, so the rest is still checked. */
+/** Checks a manifest's data against the schema. What does not fit is reported and dropped, so the rest is still checked. */
 import type { ErrorObject } from "ajv";
 import type { ManifestFile } from "../../../schema/generated/manifest.js";
 import validate from "../../../schema/generated/validate-manifest.cjs";
@@ -41,7 +41,7 @@ function dropOwnInstall({ sources }: Section): void {
   }
 }
 
-/** An unknown key that stands where `mappings` or `tags` is missing, and is a slip of the finger away from it. */
+/** An unknown key that stands where `mappings` or `tags` is missing, and is probably a misspelling of it. */
 function hidesSection({ params, data, parentSchema }: ErrorObject): boolean {
   const key = String(params.additionalProperty);
   const absent = ["mappings", "tags"].filter((name) => parentSchema?.properties[name] && !(name in (data as Section)));

@@ -22,18 +22,14 @@ const URL_ATTRIBUTES = new Map([
   ["video", ["src", "poster"]],
 ]);
 
-const LINKING_TAG = new RegExp(`<(?:${[...URL_ATTRIBUTES.keys()].join("|")})\\s`, "gi");
+/** A pattern for the start of a tag that may hold a URL. */
+export const LINKING_TAG = `<(?:${[...URL_ATTRIBUTES.keys()].join("|")})\\s`;
 const ATTRIBUTE = /(?<=\s)([^\s=]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))/dg;
 const WHOLE_VALUE = /(\S(?:[^]*\S)?)/g;
 /** In a `srcset`, a URL may hold commas but not end in one. A size such as `2x` may follow it, up to the next comma. */
 const IMAGE_CANDIDATE = /([^\s,](?:\S*[^\s,])?)[^,]*/g;
 const CHARACTER_REFERENCE = /&(?:#(\d{1,6})|#x([\da-f]{1,5})|(\w+));/gi;
 const NAMED_CHARACTERS = new Map(Object.entries({ amp: "&", apos: "'", gt: ">", lt: "<", quot: '"' }));
-
-/** Where a tag that may hold a URL starts. */
-export function findLinkingTags(text: string): number[] {
-  return text.includes("<") ? Array.from(text.matchAll(LINKING_TAG), ({ index }) => index) : [];
-}
 
 function decodeCharacters(written: string): string {
   return written.replace(CHARACTER_REFERENCE, (reference, decimal?: string, hex?: string, name?: string) =>

@@ -38,7 +38,7 @@ export function matchDefinition(text: string, from: number): LinkMatch | undefin
 
 export function unwrapDestination(written: string): string {
   const bare = written.startsWith("<") ? written.slice(1, -1) : written;
-  return bare.includes("\\") ? bare.replace(ESCAPE, "$1") : bare;
+  return bare.replace(ESCAPE, "$1");
 }
 
 function destinationEnd(text: string, start: number): number | undefined {
@@ -74,7 +74,7 @@ function closerEnd(text: string, start: number, closer: string, forbidden: strin
 }
 
 function skipSpace(text: string, from: number): number {
-  return text.charAt(from) > " " ? from : (matchEnd(SPACE, text, from) ?? from);
+  return matchEnd(SPACE, text, from) ?? from;
 }
 
 function matchEnd(sticky: RegExp, text: string, from: number): number | undefined {

@@ -10,7 +10,7 @@
 import { lineAt } from "../../base/error.js";
 import { findMarkdownBlocks, type MarkdownBlock } from "./blocks.js";
 import { tagEnd } from "./html.js";
-import { findLinkingTags, linksInTag } from "./html-links.js";
+import { LINKING_TAG, linksInTag } from "./html-links.js";
 import { importEnd, MARKUP } from "./import-syntax.js";
 import { type LinkMatch, matchDefinition, matchResource, unwrapDestination } from "./link-syntax.js";
 
@@ -32,11 +32,13 @@ interface Scan {
   readonly found: Reference[];
 }
 
+/** Every reference has a `](`, a `]:`, an `@` or a tag, so only the blocks that hold one are scanned. */
+const CANDIDATE = new RegExp(`\\][(:]|@|${LINKING_TAG}`, "gi");
 const SPECIAL = /[\\`<[\]@]/g;
 
 /** In text order; no two overlap. */
 export function findReferences(text: string): Reference[] {
-  const candidates = findCandidates(text);
+  const candidates = Array.from(text.matchAll(CANDIDATE), ({ index }) => index);
   const found: Reference[] = [];
   if (candidates.length === 0) return found;
   let next = 0;
@@ -55,18 +57,6 @@ export function lineCounter(text: string): (offset: number) => number {
     reached = offset;
     return line;
   };
-}
-
-/** Every reference has a `](`, a `]:`, an `@` or a tag, and a search finds those far faster than any parser. */
-function findCandidates(text: string): number[] {
-  const offsets: number[] = [];
-  for (let at = text.indexOf("]"); at >= 0; at = text.indexOf("]", at + 1)) {
-    if (text[at + 1] === "(" || text[at + 1] === ":") offsets.push(at);
-  }
-  const links = offsets.length;
-  for (let at = text.indexOf("@"); at >= 0; at = text.indexOf("@", at + 1)) offsets.push(at);
-  for (const at of findLinkingTags(text)) offsets.push(at);
-  return offsets.length > links ? offsets.sort((a, b) => a - b) : offsets;
 }
 
 function scanBlock(scan: Scan, kind: MarkdownBlock["kind"]): void {

@@ -1,11 +1,12 @@
 /** Joins parsed nodes into a tree: parents, effective owners, soft links and members. */
+
 import { joinPath, nameOf, normalizePath, parentOf } from "../../base/paths.js";
 import { sortedEntries } from "../../base/records.js";
 import { firstHeading } from "../markdown/blocks.js";
 import { resolveDestination } from "../markdown/destination.js";
 import type { NodeText } from "./frontmatter.js";
 import type { NodeMeta } from "./meta.js";
-import { type Member, NODE_FILE, type Tree, type TreeNode } from "./tree.js";
+import { NODE_FILE, type Tree, type TreeNode } from "./tree.js";
 
 type Texts = ReadonlyMap<string, NodeText>;
 type UnlinkedNode = { -readonly [Key in keyof TreeNode]: TreeNode[Key] } & { children: string[] };
@@ -50,7 +51,9 @@ function toUnlinkedNode(path: string, { meta, body }: NodeText, texts: Texts): U
   if (meta.hints.length > 0) node.hints = meta.hints;
   if (meta.lastReviewed) node.lastReviewed = meta.lastReviewed;
   if (meta.owners === "unreadable") node.ownersUnreadable = true;
-  if (kind === "node" && isMember(path, meta)) node.member = describeMember(name, meta);
+  const { type, role, domains } = meta;
+  if (kind === "node" && isMember(path, meta))
+    node.member = { id: name, ...(type && { type }), ...(role && { role }), domains };
   if (kind === "leaf" && parent && isMember(parent, texts.get(parent)?.meta)) node.personal = true;
   return node;
 }
@@ -73,11 +76,7 @@ function effectiveOwners(node: TreeNode, nodes: Tree["nodes"]): readonly string[
 
 export function distinctOwners(owners: readonly string[]): string[] {
   const seen = new Set<string>();
-  return owners.filter((owner) => {
-    const isNew = !seen.has(owner.toLowerCase());
-    seen.add(owner.toLowerCase());
-    return isNew;
-  });
+  return owners.filter((owner) => !seen.has(owner.toLowerCase()) && seen.add(owner.toLowerCase()));
 }
 
 /** `members/<id>/NODE.md`, or one further down that says what type of member it is, such as a person's assistant. */
@@ -85,8 +84,4 @@ function isMember(path: string, meta: NodeMeta | undefined): boolean {
   if (!path.startsWith("members/")) return false;
   const depth = path.split("/").length;
   return depth === 3 || (depth > 3 && meta?.type !== undefined);
-}
-
-function describeMember(id: string, { type, role, domains }: NodeMeta): Member {
-  return { id, ...(type && { type }), ...(role && { role }), domains };
 }

@@ -2,11 +2,12 @@
  * Finds what keeps a node's `owners`, `paths` or `decisionLocksCode` from being read as its author meant them. The
  * parser makes the best of any text, and a pinned commit must go on meaning what it meant, so these checks stand apart.
  */
+
 import { distance } from "fastest-levenshtein";
 import { lineAt } from "../../base/error.js";
 import { splitAtFences } from "../markdown/fences.js";
 import type { NodeText } from "./frontmatter.js";
-import { KEYS, type Note } from "./meta.js";
+import { isKnownKey, type Note } from "./meta.js";
 
 export interface Fault {
   readonly code: Note["code"] | "misspelt-key";
@@ -18,7 +19,6 @@ export interface Fault {
 /** These decide who may change which code. Without one of them, a contract would allow more than was meant. */
 const POLICY_KEYS: readonly string[] = ["owners", "paths", "decisionLocksCode"];
 
-const KNOWN_KEYS: readonly string[] = KEYS;
 /** A line that was meant for a `---`: too short or long, changed by a word processor, or that of TOML. */
 const FENCE = /^[\s\p{Cf}]*(?:[-+]{2}|[—–])[-+—–]*\s*(?:ya?ml\s*|#.*)?$/u;
 const KEY_LINE = /^[\s\p{Cf}]*(?:-{3}\s*)?["']?([\w-]+)["']?\s*[:=]/u;
@@ -91,7 +91,7 @@ function isMisspelling(written: string, key: string): boolean {
 
 function misspeltKeys({ fields }: NodeText): Fault[] {
   return [...fields].flatMap(([written, { line }]): Fault[] => {
-    if (KNOWN_KEYS.includes(written)) return [];
+    if (isKnownKey(written)) return [];
     const key = POLICY_KEYS.find((known) => !fields.has(known) && isMisspelling(written, known));
     if (!key) return [];
     const hint = `did you mean \`${key}\`? If not, add an empty \`${key}:\` beside it`;

@@ -18,6 +18,8 @@ export const KEYS = [
 
 type Key = (typeof KEYS)[number];
 
+export const isKnownKey = (key: string): boolean => KEYS.includes(key as Key);
+
 export interface Field {
   readonly value: Value;
   readonly line: number;
@@ -123,9 +125,7 @@ function valueOf({ fields, text }: Reading, key: Key): Value {
   const field = fields.get(key);
   if (!field) return { kind: "empty" };
   const { value, valueStart, end } = field;
-  return value.kind === "text" && value.text.length <= 4 && NULL.test(text.slice(valueStart, end))
-    ? { kind: "empty" }
-    : value;
+  return value.kind === "text" && NULL.test(text.slice(valueStart, end)) ? { kind: "empty" } : value;
 }
 
 function note({ fields, notes }: Reading, key: Key, code: Note["code"], fault: string): void {

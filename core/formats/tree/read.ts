@@ -19,24 +19,18 @@ const OUTSIDE_THE_TREE = /(?:^|\/)(?:\.|node_modules\/)|^raw-context\//;
 /** Told of a file that cannot be read. If it returns, the file counts as empty. */
 type OnUnreadable = (path: string, error: unknown) => void;
 
-function refuse(_path: string, error: unknown): never {
-  throw error;
-}
-
-function readText(snapshot: Snapshot, path: string, onUnreadable: OnUnreadable): string {
+function readText(snapshot: Snapshot, path: string, onUnreadable?: OnUnreadable): string {
   try {
     return decodeText(path, snapshot.read(path));
   } catch (error) {
+    if (!onUnreadable) throw error;
     onUnreadable(path, error);
     return "";
   }
 }
 
 /** Undefined if the source has no `NODE.md` that counts. */
-export async function readTree(
-  snapshot: Snapshot,
-  onUnreadable: OnUnreadable = refuse,
-): Promise<ParsedTree | undefined> {
+export async function readTree(snapshot: Snapshot, onUnreadable?: OnUnreadable): Promise<ParsedTree | undefined> {
   if (!snapshot.paths.some((path) => isNodeFile(path) && canBeNode(snapshot, path))) return undefined;
   const candidates = snapshot.paths.filter((path) => canBeNode(snapshot, path));
   const paths = snapshot.has(IGNORE_FILE) ? await withoutIgnored(snapshot, candidates, onUnreadable) : candidates;
@@ -64,13 +58,8 @@ function isFrontPage(path: string, text: NodeText): boolean {
   return text.frontmatter === "absent" && path.toLowerCase() === "readme.md";
 }
 
-async function withoutIgnored(
-  snapshot: Snapshot,
-  paths: readonly string[],
-  onUnreadable: OnUnreadable,
-): Promise<string[]> {
+async function withoutIgnored(snapshot: Snapshot, paths: string[], onUnreadable?: OnUnreadable): Promise<string[]> {
   const [{ default: ignore }] = await Promise.all([import("ignore"), snapshot.load([IGNORE_FILE])]);
-  return ignore({ ignorecase: false })
-    .add(readText(snapshot, IGNORE_FILE, onUnreadable))
-    .filter(paths);
+  const rules = readText(snapshot, IGNORE_FILE, onUnreadable);
+  return ignore({ ignorecase: false }).add(rules).filter(paths);
 }

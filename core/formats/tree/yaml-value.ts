@@ -160,7 +160,7 @@ function skipBlanks(text: string, from: number): number {
 }
 
 function withoutComment(line: string): string {
-  return line.includes("#") ? line.slice(0, line.search(/(?:^|[ \t])#|$/)) : line;
+  return line.slice(0, line.search(/(?:^|[ \t])#|$/));
 }
 
 function isQuote(character: string | undefined): boolean {

@@ -1,20 +1,36 @@
-/** The files that edits go to: a commit's, or those of a folder, whose line endings a snapshot does not show. */
+/** What edits are traced with, and the source files that they go to. A folder is read itself, for its line endings. */
+
 import fs from "node:fs";
 import { join } from "node:path";
 import { memoize } from "../../base/memoize.js";
 import type { LockedSource } from "../../formats/lock/lock.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
+import type { Difference } from "../../install/disk/compare.js";
 import { type Disk, inspect } from "../../install/disk/inspect.js";
 import type { ProjectState } from "../../install/disk/project-state.js";
+import type { SourceLoader } from "../../install/resolve/source-loader.js";
 import { fetchUrlOf, sourceFolderOf } from "../../sources/open.js";
-import type { ReadOriginal } from "./locate-edits.js";
 import type { Renderer } from "./renderer.js";
+
+export interface EditedOutput extends Difference {
+  /** The path by which the user knows it. */
+  readonly name: string;
+}
+
+export interface TraceContext {
+  readonly state: ProjectState;
+  readonly loader: SourceLoader;
+  readonly renderer: Renderer;
+  readonly originals: SourceFiles;
+  /** The entries that hold text of the project's, and no edit of ours. */
+  readonly ownTexts: ReadonlySet<string>;
+}
 
 export interface SourceFiles {
   /** The folder that holds a source's files, unless git does. */
   readonly diskOf: (source: string) => Promise<Disk | undefined>;
   /** Empty for a file that is not there yet. */
-  readonly read: ReadOriginal;
+  readonly read: (source: string, path: string) => Promise<string>;
   readonly has: (source: string, path: string) => Promise<boolean>;
 }
 

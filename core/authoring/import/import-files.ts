@@ -1,0 +1,144 @@
+/** Turns a project's instruction files into a new tree. The project itself is only read. */
+
+import fs from "node:fs";
+import path from "node:path";
+import type { ImportResult } from "../../../schema/generated/output/import.js";
+import type { Finding } from "../../../schema/generated/output.js";
+import { ContextsError } from "../../base/error.js";
+import { sha256 } from "../../base/hash.js";
+import { isInside, isWithin } from "../../base/paths.js";
+import { quoteAll } from "../../base/words.js";
+import { LOCK_NAME } from "../../formats/lock/lock.js";
+import { MANIFEST_NAME, MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
+import { type Disk, holdsText, inspect } from "../../install/disk/inspect.js";
+import { isOurLinkValue } from "../../install/disk/layout.js";
+import { realPathOf } from "../../install/disk/local-layer.js";
+import { wholePaths } from "../../install/disk/own-text-lookup.js";
+import { fromRoot, type Project } from "../../install/disk/project.js";
+import { readLockfile } from "../../install/disk/read-lockfile.js";
+import { isDotFolder } from "../../install/resolve/folders.js";
+import { openFolder } from "../../sources/folder.js";
+import { refuseSparseFiles } from "../../sources/sparse.js";
+import { diskOfFolders, foldersOf } from "../folders.js";
+import { parseOwners } from "../init/owners.js";
+import { manifestFile, type NewFile } from "../new-files.js";
+import { type SaveOptions, saveFiles } from "../save.js";
+import { findCoveringInstructions } from "./duplicates.js";
+import { findInstructions, isReplacedByAdd } from "./find.js";
+import { type ImportedNode, layOutTree } from "./layout.js";
+import { findLeftOut } from "./left-out.js";
+import { draftNodes } from "./node-drafts.js";
+import { withCodeowners } from "./owner-drafts.js";
+import { readOwnership } from "./ownership.js";
+
+export interface ImportOptions extends SaveOptions {
+  /** The folder of the new tree. For a scope policy it lies in the project, and the default is `context`. */
+  readonly to?: string;
+  /** A `scope-policy.json` to convert. Without `to`, the project's own is the default. */
+  readonly policy?: string;
+  /** The root's owners, in place of those in CODEOWNERS. */
+  readonly owners?: readonly string[];
+  /** Files and folders to leave out, written as in a `.gitignore` at the project's root. */
+  readonly exclude?: readonly string[];
+}
+
+export const POLICY = ".scaffold/scope-policy.json";
+
+const POLICY_LEFT: Finding = {
+  code: "scope-policy",
+  severity: "note",
+  path: POLICY,
+  message: "this project also has a scope policy",
+  hint: "convert it with `contexts import`, without `--to`",
+};
+
+export const hasPolicy = ({ root }: Project): boolean => fs.existsSync(path.join(root, POLICY));
+
+function destinationOf(project: Project, to: string): string {
+  const given = path.resolve(project.cwd, to);
+  const stats = fs.statSync(given, { throwIfNoEntry: false });
+  const folder = stats ? fs.realpathSync.native(given) : given;
+  if (!stats?.isFile() && !isInside(folder, project.root)) return folder;
+  const fault = stats?.isFile() ? "is a file" : "holds the project";
+  throw new ContextsError("usage", `\`${to}\` ${fault}`, {
+    hint: "give the tree a folder of its own, such as `--to ../contexts`",
+  });
+}
+
+async function managedFiles(project: Project, disk: Disk): Promise<(file: string) => boolean> {
+  const { sides } = await readLockfile(project);
+  const locked = wholePaths(sides);
+  return (file) => {
+    const found = disk.at(file);
+    if (found.kind === "link") {
+      return locked.has(file) || isOurLinkValue(found.value) || locked.has(realPathOf(disk.root, file) ?? "");
+    }
+    return locked.has(file) || (found.kind === "file" && isOurLinkValue(disk.read(file).toString()));
+  };
+}
+
+/** Leaves out the files that an earlier run wrote, and refuses any others that are in the way. */
+function newFiles(disk: Disk, to: string, nodes: readonly ImportedNode[]): NewFile[] {
+  const changed = nodes.filter((node) => !holdsText(disk.at(node.path), { sha256: sha256(node.text) }));
+  const inTheWay = changed.map((node) => node.path).filter((file) => ["file", "link"].includes(disk.at(file).kind));
+  if (inTheWay.length > 0) {
+    throw new ContextsError("edited", `\`${to}\` has other text in ${quoteAll(inTheWay)}`, {
+      hint: "nothing was written; choose a new folder with `--to`",
+    });
+  }
+  const files = changed.map((node): NewFile => [node.path, node.text]);
+  const hasManifest = MANIFEST_NAMES.some((name) => disk.at(name).kind !== "absent");
+  return hasManifest ? files : [[MANIFEST_NAME, manifestFile(disk.root)], ...files];
+}
+
+function dotFolderFindings(folders: readonly string[]): Finding[] {
+  if (folders.length === 0) return [];
+  const message = `\`add\` passes over dot folders, so the files in ${quoteAll(new Set(folders))} will stay as they are`;
+  const hint = "to install there too, list all targets in `add --target`";
+  return [{ code: "dot-folder", severity: "note", message, hint }];
+}
+
+export async function importFiles(project: Project, options: ImportOptions & { to: string }): Promise<ImportResult> {
+  const ownership = await readOwnership(project, parseOwners(options.owners ?? []));
+  const to = destinationOf(project, options.to);
+  await refuseSparseFiles(project.root, [LOCK_NAME]);
+  const snapshot = await openFolder(project.root);
+  const inProject = fromRoot(project, to);
+  const files = snapshot.paths.filter((file) => !isWithin(inProject, file));
+  const folders = foldersOf(files);
+  const exists = (file: string): boolean => snapshot.has(file) || folders.has(file);
+  const leftOut = await findLeftOut(project, snapshot, options.exclude ?? []);
+  const found = {
+    snapshot,
+    files,
+    exists,
+    leftOut,
+    folders: { disk: diskOfFolders(folders), checkout: undefined, isChosen: () => false },
+  };
+  const { instructions, findings } = await findInstructions(found, await managedFiles(project, inspect(project.root)));
+
+  const covering = findCoveringInstructions(instructions);
+  const kept = instructions.filter((one) => covering.get(one.file) === one);
+  if (kept.length === 0) {
+    throw new ContextsError("usage", `\`${project.root}\` has no instructions to import`, {
+      hint: "stubs and ignored, installed, vendored or excluded files do not count; start an empty tree with `contexts init`",
+    });
+  }
+  const drafts = withCodeowners(draftNodes(found, kept, ownership), found, ownership);
+  const nodes = layOutTree(drafts, path.basename(project.root));
+  const nodeOf = new Map(nodes.flatMap((node) => node.files.map((file) => [file, node.path])));
+
+  const tree = inspect(to);
+  return {
+    to,
+    ...(await saveFiles(tree, newFiles(tree, options.to, nodes), options)),
+    nodes: nodes.map((node) => ({ path: node.path, paths: [...node.paths] })),
+    files: instructions.map(({ file }) => ({ path: file, node: nodeOf.get(covering.get(file)?.file ?? "") })),
+    superseded: instructions.flatMap(({ file, folder }) => (isReplacedByAdd(file) || isDotFolder(folder) ? [] : file)),
+    findings: [
+      ...findings,
+      ...dotFolderFindings(kept.map(({ folder }) => folder).filter(isDotFolder)),
+      ...(hasPolicy(project) ? [POLICY_LEFT] : []),
+    ],
+  };
+}

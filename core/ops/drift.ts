@@ -12,12 +12,10 @@ import { byPathAndLine } from "../install/trust/finding.js";
 /** Compares the nodes that the project installs with the history of its code. */
 export async function drift(session: Session = {}): Promise<VerifyResult> {
   const context = await openDriftContext(findProject(session), session);
-  const [gone, { lastReviews, findings: undated }] = await Promise.all([
-    findMissingPaths(context),
-    findLastReviews(context, session),
-  ]);
+  const [gone, [lastReviews, undated]] = await Promise.all([findMissingPaths(context), findLastReviews(context)]);
   const activity = await findActivity(context, lastReviews);
-  const findings = [...gone, ...undated, ...activity, ...findBrokenReferences(context)];
+  const broken = [...context.lock.sources.keys()].flatMap((source) => findBrokenReferences(context, source));
+  const findings = [...gone, ...undated, ...activity, ...broken];
   return {
     passed: !hasErrors(findings),
     root: context.checkout.prefix,

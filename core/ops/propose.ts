@@ -6,8 +6,6 @@ export type { ProposeOptions };
 
 /** Sends edits of installed text to the files that it was rendered from. */
 export async function propose(options: ProposeOptions = {}): Promise<ProposeResult> {
-  const { cwd, offline, interactive, onProgress } = options;
-  const session = { cwd, offline, interactive, onProgress };
   const plan = await planProposals(options);
   const preview: ProposeResult = {
     applied: false,
@@ -17,9 +15,9 @@ export async function propose(options: ProposeOptions = {}): Promise<ProposeResu
     findings: [...plan.notes],
   };
   if (options.dryRun || plan.asked.length + plan.drafts.length === 0) return preview;
-  if (options.patch) return { ...preview, applied: true, proposals: await writePatches(plan, session) };
+  if (options.patch) return { ...preview, applied: true, proposals: await writePatches(plan) };
   await refuseLeftOutEdits(plan);
   if (options.confirm && !(await options.confirm(preview))) return preview;
   const findings = preview.findings.filter(({ code }) => code !== "added");
-  return applyProposal(plan, { ...preview, findings }, options.message, session);
+  return applyProposal(plan, { ...preview, findings }, options.message);
 }

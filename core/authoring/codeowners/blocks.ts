@@ -8,12 +8,6 @@ export interface CodeownersEntry {
   readonly owners: readonly string[];
 }
 
-export interface HandWritten {
-  readonly lines: readonly string[];
-  /** Where our first block stood among them. */
-  readonly blockAt: number | undefined;
-}
-
 const BEGIN = "# BEGIN contexts codeowners";
 const END = "# END contexts codeowners";
 const FIRST_TREE_HEADER = "# Auto-generated from Context Tree. Do not edit manually.";
@@ -27,13 +21,14 @@ export function formatCodeownersBlock(folder: string, remark: string, entries: r
   return [marker(BEGIN, folder), `# ${remark}`, ...lines, marker(END, folder)];
 }
 
-export function withoutBlocks(file: string, all: readonly string[], folder: string): HandWritten {
+/** The hand-written lines, and where our first block stood among them. */
+export function withoutBlocks(file: string, all: readonly string[], folder: string): [string[], number] {
   // CODEOWNERS takes no notice of indentation.
   const text = all.map((line) => `${line.trim()}\n`).join("");
   const blocks = findBlocks(file, text, { begin: marker(BEGIN, folder), end: marker(END, folder) });
   const spans = blocks.map(({ start, end }) => ({ from: lineAt(text, start) - 1, to: lineAt(text, end) - 1 }));
   const lines = all.filter((_, index) => !spans.some(({ from, to }) => from <= index && index < to));
-  return { lines, blockAt: spans[0]?.from };
+  return [lines, spans[0]?.from ?? 0];
 }
 
 /** first-tree pads each pattern to one column, which tells its lines from those that people added in spite of it. */

@@ -3,6 +3,7 @@
  * hand-written lines still win. If one of those would take a node from its owners, a second block after it takes
  * just that back.
  */
+
 import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
 import { chainTo } from "../../base/paths.js";
@@ -11,15 +12,7 @@ import { quoteAll } from "../../base/words.js";
 import { type CodeownersEntry, formatCodeownersBlock, offsetAfter, withoutBlocks, withoutFirstTree } from "./blocks.js";
 import type { OwnedPath } from "./owned-paths.js";
 import { sampleOf } from "./pattern.js";
-import {
-  type CodeownersFile,
-  createRuleMatcher,
-  type OwnerRule,
-  parseLine,
-  parseRules,
-  type RuleMatcher,
-  sameOwners,
-} from "./rules.js";
+import { createRuleMatcher, type OwnerRule, parseLine, parseRules, type RuleMatcher, sameOwners } from "./rules.js";
 
 /** GitHub loads no part of a file of 3 MB. */
 const MAX_BYTES = 3_000_000;
@@ -95,12 +88,12 @@ function takeOver(path: string, lines: readonly string[]): { lines: readonly str
 
 /** `folder` is where the tree or project lies in the repo. `ownedPaths` come broadest first. */
 export function generateCodeowners(
-  { path, text: before }: CodeownersFile,
+  { path, text: before }: { path: string; text: string },
   folder: string,
   ownedPaths: readonly OwnedPath[],
 ): { text: string; findings: Finding[] } {
   const found = takeOver(path, before === "" ? [] : before.replace(/\r?\n$/, "").split(/\r?\n/));
-  const { lines: byHand, blockAt = 0 } = withoutBlocks(path, found.lines, folder);
+  const [byHand, blockAt] = withoutBlocks(path, found.lines, folder);
   const lines = [...byHand];
   const isOurs = byHand.map(() => false);
   function insert(at: number, block: readonly string[]): void {

@@ -1,5 +1,4 @@
 /** The paths that get owners: a tree's own nodes, and the code that installed nodes govern. */
-
 import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
 import { joinPath, relativePath } from "../../base/paths.js";

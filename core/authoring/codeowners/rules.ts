@@ -17,12 +17,6 @@ export interface OwnerRule {
   readonly owners: readonly string[];
 }
 
-export interface CodeownersFile {
-  readonly path: string;
-  /** Empty if there is no file yet. */
-  readonly text: string;
-}
-
 /** GitHub reads the first that exists. */
 const LOCATIONS = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"] as const;
 const OWNER = /^(?:@[a-z\d][\w-]*(?:\/[\w.-]+)?|[\w.%+'-]+@[a-z\d-]+(?:\.[a-z\d-]+)+)$/i;
@@ -45,8 +39,8 @@ export function sameOwners(a: readonly string[], b: readonly string[]): boolean 
   return ownersKey(a) === ownersKey(b);
 }
 
-/** `disk` is at the top of the repo. */
-export async function readCodeowners(disk: Disk): Promise<CodeownersFile> {
+/** `disk` is at the top of the repo. The text is empty if there is no file yet. */
+export async function readCodeowners(disk: Disk): Promise<{ path: string; text: string }> {
   const sparse = await findSparseFiles(disk.root);
   const path = LOCATIONS.find((location) => sparse.has(location) || ["file", "link"].includes(disk.at(location).kind));
   if (!path) return { path: LOCATIONS[0], text: "" };

@@ -1,5 +1,4 @@
 /** Where the code has changed much: under a node that has not kept up, or where there is no node. */
-
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
 import { memoize } from "../../base/memoize.js";
 import { chainTo, nameOf, parentOf } from "../../base/paths.js";

@@ -1,5 +1,4 @@
 /** What every drift check looks at: the installed nodes, and the project's code in git. */
-
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
 import { isAgentFile } from "../../base/agent-files.js";
 import { ContextsError } from "../../base/error.js";
@@ -17,6 +16,7 @@ import { headCommit, isShallow, requireCheckout, UNSHALLOW } from "../../sources
 import { foldersOf } from "../folders.js";
 
 export interface DriftContext {
+  readonly session: Session;
   readonly checkout: Checkout;
   readonly lock: Lock;
   readonly nodeSet: NodeSet;
@@ -37,10 +37,8 @@ export async function openDriftContext(project: Project, session: Session): Prom
     });
   }
   const head = await headCommit(checkout);
-  const [nodeSet, listing] = await Promise.all([
-    nodeSetOf(state, session),
-    requireGitOutput(checkout, [...LIST_VISIBLE, `--with-tree=${head}`]),
-  ]);
+  const listVisible = [...LIST_VISIBLE, `--with-tree=${head}`];
+  const [nodeSet, listing] = await Promise.all([nodeSetOf(state, session), requireGitOutput(checkout, listVisible)]);
   const texts = new Map<string, NodeText>();
   for (const [id, node] of nodeSet.nodes) texts.set(id, parseNodeText(await nodeSet.read(node)));
 
@@ -52,7 +50,7 @@ export async function openDriftContext(project: Project, session: Session): Prom
   const isContext = (path: string): boolean => ours.has(path) || holdsInstructions(nameOf(path)) || !isOffered(path);
   const files = splitPaths(listing).filter((path) => !isContext(path));
   const present = new Set([...files, ...foldersOf(files)]);
-  return { checkout, lock, nodeSet, texts, present, isContext };
+  return { session, checkout, lock, nodeSet, texts, present, isContext };
 }
 
 type DriftDetails = Pick<VerifyFinding, "code" | "message"> & Partial<VerifyFinding>;

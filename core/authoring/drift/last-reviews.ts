@@ -1,7 +1,7 @@
 /** When someone last reviewed each node that governs code. */
+
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
 import { ContextsError } from "../../base/error.js";
-import type { Session } from "../../base/session.js";
 import type { ContextNode } from "../../contracts/context/node-set.js";
 import { type DriftContext, dayOf, driftFinding } from "./context.js";
 import { findDates } from "./node-dates.js";
@@ -23,11 +23,8 @@ function reviewTime(written: string): number | undefined {
 }
 
 /** `lastReviewed` goes before the node's last change, which may have mended no more than a typo. */
-export async function findLastReviews(
-  context: DriftContext,
-  session: Session,
-): Promise<{ lastReviews: LastReview[]; findings: VerifyFinding[] }> {
-  const { nodeSet, lock, checkout } = context;
+export async function findLastReviews(context: DriftContext): Promise<[LastReview[], VerifyFinding[]]> {
+  const { nodeSet, lock } = context;
   const lastReviews: LastReview[] = [];
   const findings: VerifyFinding[] = [];
   const undated: ContextNode[] = [];
@@ -45,7 +42,7 @@ export async function findLastReviews(
     const nodes = undated.filter((node) => node.source === name);
     if (nodes.length === 0) continue;
     try {
-      const dates = await findDates(checkout.folder, source, session);
+      const dates = await findDates(context, source);
       for (const node of nodes) {
         const time = dates.get(node.path);
         if (time !== undefined) lastReviews.push({ node, time, by: "history" });
@@ -57,5 +54,5 @@ export async function findLastReviews(
       findings.push(driftFinding(context, undefined, "", { code: "unchecked", message, hint: thrown.hint }));
     }
   }
-  return { lastReviews, findings };
+  return [lastReviews, findings];
 }

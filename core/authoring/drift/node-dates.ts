@@ -2,6 +2,7 @@
  * When each file of a source last changed. The store holds one commit without its past, and the day of a pin says
  * nothing of one node, so the history is fetched: without file contents, and once for each pinned commit.
  */
+
 import fs from "node:fs";
 import path from "node:path";
 import { ContextsError } from "../../base/error.js";
@@ -18,9 +19,10 @@ import { systemGit } from "../../sources/git/system-git.js";
 import { parseLocation, withoutCredentials } from "../../sources/specifier.js";
 import { memoizeInStore } from "../../sources/store/store.js";
 import { inScratchRepository, requireNetwork } from "../../sources/store/stored-commit.js";
+import type { DriftContext } from "./context.js";
 
 /** In milliseconds, by path from the source's root. Uncommitted changes count as made now. */
-export type Dates = ReadonlyMap<string, number>;
+type Dates = ReadonlyMap<string, number>;
 
 /** A change counts from when it reached the branch. Moving a file is none, and git sees that without its contents. */
 async function lastChanges(git: GitRunner, commit: string, folder: string): Promise<[string, number][]> {
@@ -35,16 +37,14 @@ async function lastChanges(git: GitRunner, commit: string, folder: string): Prom
     .map(([file, time]) => [relativePath(folder, file), time]);
 }
 
-function lacksHistory(what: string, hint: string): ContextsError {
+function noHistory(what: string, hint: string): ContextsError {
   return new ContextsError("missing-ref", what, { hint });
 }
 
 async function inFolder(folder: string): Promise<Dates> {
   const checkout = statOf(folder) && findCheckout(fs.realpathSync.native(folder));
-  if (!checkout) {
-    throw lacksHistory("its folder is in no git repository", "commit it, or give its nodes `lastReviewed`");
-  }
-  if (isShallow(checkout)) throw lacksHistory("its clone is shallow", UNSHALLOW);
+  if (!checkout) throw noHistory("its folder is in no git repository", "commit it, or give its nodes `lastReviewed`");
+  if (isShallow(checkout)) throw noHistory("its clone is shallow", UNSHALLOW);
   const dates = new Map(await lastChanges((args) => requireGitOutput(checkout, args), "HEAD", checkout.prefix));
   for (const file of await pathsChangedSince(checkout, "HEAD")) dates.set(file, Date.now());
   return dates;
@@ -55,27 +55,24 @@ async function inRepository(fetchUrl: string, commit: string, folder: string, se
   const fetchAndRead = async (dir: string): Promise<[string, number][]> => {
     requireNetwork(remote, "the history");
     if (!(await systemGit.findCommit(dir, remote, commit))) {
-      throw lacksHistory(`no branch or git tag holds ${shortCommit(commit)}`, "move the pin with `contexts update`");
+      throw noHistory(`no branch or git tag holds ${shortCommit(commit)}`, "move the pin with `contexts update`");
     }
-    if (statOf(path.join(dir, "shallow"))) throw lacksHistory("its repository is shallow", UNSHALLOW);
+    if (statOf(path.join(dir, "shallow"))) throw noHistory("its repository is shallow", UNSHALLOW);
     const git: GitRunner = async (args) => {
       const { status, stdout, stderr } = await runInBareRepository(dir, args);
-      if (status !== 0) throw lacksHistory(stderr.trim(), "check that `git log` works in a clone of the source");
+      if (status !== 0) throw noHistory(stderr.trim(), "check that `git log` works in a clone of the source");
       return stdout.toString();
     };
     return lastChanges(git, commit, folder);
   };
-  const fetchOnce = () => inScratchRepository(commit, fetchAndRead);
+  const fetchOnce = (): Promise<[string, number][]> => inScratchRepository(commit, fetchAndRead);
   return new Map(await memoizeInStore("node-dates", `${commit} ${folder}`, fetchOnce));
 }
 
-export function findDates(
-  projectRoot: string,
-  { request, commit, root }: LockedSource,
-  session: Session,
-): Promise<Dates> {
+export function findDates({ checkout, session }: DriftContext, source: LockedSource): Promise<Dates> {
+  const { request, commit, root } = source;
   const location = parseLocation(request.url);
-  const place = location.kind === "git" ? location.fetchUrl : path.resolve(projectRoot, location.path);
+  const place = location.kind === "git" ? location.fetchUrl : path.resolve(checkout.folder, location.path);
   const folder = joinPath(normalizePath(root ?? "."), normalizePath(request.path ?? "."));
   return commit ? inRepository(place, commit, folder, session) : inFolder(path.join(place, folder));
 }

@@ -5,7 +5,8 @@ import type { NodeText } from "../../formats/tree/frontmatter.js";
 import { checkOwners } from "../verify/owners.js";
 import { type DriftContext, driftFinding } from "./context.js";
 
-function inSource(context: DriftContext, source: string): VerifyFinding[] {
+/** For the nodes of one source. */
+export function findBrokenReferences(context: DriftContext, source: string): VerifyFinding[] {
   const all = [...context.nodeSet.nodes.values()].filter((node) => node.source === source);
   const nodes = new Map(all.map((node) => [node.path, node]));
   const texts = new Map(all.map(({ path, id }) => [path, context.texts.get(id) as NodeText]));
@@ -27,8 +28,4 @@ function inSource(context: DriftContext, source: string): VerifyFinding[] {
       ),
   );
   return [...unknownOwners, ...deadLinks];
-}
-
-export function findBrokenReferences(context: DriftContext): VerifyFinding[] {
-  return [...context.lock.sources.keys()].flatMap((source) => inSource(context, source));
 }

@@ -10,6 +10,7 @@ import type { FolderContext } from "../../install/resolve/folders.js";
 import type { Snapshot } from "../../sources/snapshot.js";
 import type { FindLeftOut, LeftOut } from "./left-out.js";
 import { moveLinks, withoutImportsOf } from "./links.js";
+import type { Ownership } from "./ownership.js";
 import { type RuleHead, readRuleFile } from "./rule-file.js";
 import { pathsOf } from "./scope.js";
 import { isStub } from "./stub.js";
@@ -37,6 +38,7 @@ export interface ProjectFiles {
   readonly exists: (path: string) => boolean;
   readonly folders: FolderContext;
   readonly leftOut: FindLeftOut;
+  readonly ownership: Ownership;
 }
 
 const RULE_FILE = /(?:^|\/)(?:\.cursor\/rules\/.+\.mdc|\.github\/instructions\/.+\.instructions\.md)$/;
@@ -96,10 +98,8 @@ export async function findInstructions(
       instructions.push(await readInstruction(project, file));
     } catch (error) {
       if (!(error instanceof ContextsError) || error.code !== "unsafe-path") throw error;
-      left.set(file, {
-        path: file,
-        reason: "it links to a file that is missing, ignored by git or outside the project",
-      });
+      const reason = "it links to a file that is missing, ignored by git or outside the project";
+      left.set(file, { path: file, reason });
     }
   }
   return { instructions, findings: [...left.values()].map(leftFinding) };

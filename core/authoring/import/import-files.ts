@@ -1,5 +1,4 @@
 /** Turns a project's instruction files into a new tree. The project itself is only read. */
-
 import fs from "node:fs";
 import path from "node:path";
 import type { ImportResult } from "../../../schema/generated/output/import.js";
@@ -107,14 +106,9 @@ export async function importFiles(project: Project, options: ImportOptions & { t
   const files = snapshot.paths.filter((file) => !isWithin(inProject, file));
   const folders = foldersOf(files);
   const exists = (file: string): boolean => snapshot.has(file) || folders.has(file);
-  const leftOut = await findLeftOut(project, snapshot, options.exclude ?? []);
-  const found = {
-    snapshot,
-    files,
-    exists,
-    leftOut,
-    folders: { disk: diskOfFolders(folders), checkout: undefined, isChosen: () => false },
-  };
+  const leftOut = await findLeftOut(project, snapshot, [...(options.exclude ?? [])]);
+  const folderContext = { disk: diskOfFolders(folders), checkout: undefined, isChosen: () => false };
+  const found = { snapshot, files, exists, leftOut, ownership, folders: folderContext };
   const { instructions, findings } = await findInstructions(found, await managedFiles(project, inspect(project.root)));
 
   const covering = findCoveringInstructions(instructions);
@@ -124,7 +118,7 @@ export async function importFiles(project: Project, options: ImportOptions & { t
       hint: "stubs and ignored, installed, vendored or excluded files do not count; start an empty tree with `contexts init`",
     });
   }
-  const drafts = withCodeowners(draftNodes(found, kept, ownership), found, ownership);
+  const drafts = withCodeowners(draftNodes(found, kept), found);
   const nodes = layOutTree(drafts, path.basename(project.root));
   const nodeOf = new Map(nodes.flatMap((node) => node.files.map((file) => [file, node.path])));
 

@@ -44,11 +44,7 @@ async function readVendored({ checkout }: Project, folders: Iterable<string>): P
 }
 
 /** `exclude` are patterns as in a `.gitignore` at the project's root. */
-export async function findLeftOut(
-  project: Project,
-  snapshot: Snapshot,
-  exclude: readonly string[],
-): Promise<FindLeftOut> {
+export async function findLeftOut(project: Project, snapshot: Snapshot, exclude: string[]): Promise<FindLeftOut> {
   const excluded = ignore({ ignorecase: false }).add(exclude.map((pattern) => pattern.replace(/^\.\//, "/")));
   const vendored = await readVendored(project, foldersOf(snapshot.paths));
 

@@ -1,5 +1,4 @@
 /** From instructions to the nodes of a tree, with each text once. */
-
 import { nameOf } from "../../base/paths.js";
 import { ownersKey, sameOwners } from "../codeowners/rules.js";
 import { comparableText, type Group, groupBy, isFolderWide, linkedGroups } from "./duplicates.js";
@@ -41,7 +40,8 @@ function withEachPassageOnce(kept: readonly Instruction[], linked: ReadonlySet<I
 }
 
 /** A leaf governs what its `paths:` name, so code with other owners gets a leaf of its own. */
-function ruleDrafts(project: ProjectFiles, ownership: Ownership, same: Group): NodeDraft[] {
+function ruleDrafts(project: ProjectFiles, same: Group): NodeDraft[] {
+  const { ownership } = project;
   const first = same.find(({ rule }) => rule?.description) ?? same[0];
   const scopes = same.some(isFolderWide) ? [] : same.flatMap(scopeLine);
   const all = new Set(same.flatMap((one) => one.paths));
@@ -117,14 +117,13 @@ function folderDrafts(plain: readonly Instruction[], links: readonly Group[], ow
 }
 
 /** `kept` are the instructions that no other one covers. */
-export function draftNodes(project: ProjectFiles, kept: readonly Instruction[], ownership: Ownership): NodeDraft[] {
+export function draftNodes(project: ProjectFiles, kept: readonly Instruction[]): NodeDraft[] {
+  const { ownership } = project;
   const links = oneLinkPerFolder(linkedGroups(kept));
   const texts = withEachPassageOnce(kept, new Set(links.flat()));
   const [plain, rules] = [texts.filter(({ rule }) => !rule), texts.filter(({ rule }) => rule)];
   const nodes = folderDrafts(plain, links, ownership);
-  const leaves = groupBy(rules, ({ text }) => comparableText(text)).flatMap((same) =>
-    ruleDrafts(project, ownership, same),
-  );
+  const leaves = groupBy(rules, ({ text }) => comparableText(text)).flatMap((same) => ruleDrafts(project, same));
 
   // A rule without `paths:` is found through the index of its folder's node, which must therefore be installed.
   const indexed = new Set(leaves.flatMap(({ folder, paths }) => (paths.length === 0 ? folder : [])));

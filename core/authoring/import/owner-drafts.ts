@@ -1,5 +1,4 @@
 /** Nodes for the rules of CODEOWNERS that no instruction file stands for, so that every file keeps its owners. */
-
 import { chainTo, joinPath, nameOf, parentOf } from "../../base/paths.js";
 import { append } from "../../base/records.js";
 import { quoteAll, slugOf } from "../../base/words.js";
@@ -28,20 +27,13 @@ const withChildren = (drafts: readonly NodeDraft[]): NodeDraft[] =>
   drafts.flatMap((draft) => [draft, ...(draft.children ?? [])]);
 
 /** A folder that is left out gets no node, since `add` would install its text there. */
-function withFolderOwners(
-  drafts: readonly NodeDraft[],
-  folders: Iterable<string>,
-  project: ProjectFiles,
-  ownership: Ownership,
-): NodeDraft[] {
+function withFolderOwners(drafts: readonly NodeDraft[], folders: Iterable<string>, project: ProjectFiles): NodeDraft[] {
+  const { ownership, leftOut } = project;
   const governed = new Set(withChildren(drafts).flatMap(({ place, paths }) => (place && "leaf" in place ? [] : paths)));
   const isTop = (folder: string): boolean =>
     folder === "." ? ownership.ruleOf(anyFileIn(".")) !== undefined : ownership.topOf(folder) === folder;
-  const lacking = new Set(
-    [...folders].filter(
-      (folder) => !governed.has(folder) && isTop(folder) && isLiteral(folder) && !project.leftOut(anyFileIn(folder)),
-    ),
-  );
+  const canHaveNode = (folder: string): boolean => isTop(folder) && isLiteral(folder) && !leftOut(anyFileIn(folder));
+  const lacking = new Set([...folders].filter((folder) => !governed.has(folder) && canHaveNode(folder)));
   const filled = drafts.map((draft) =>
     !draft.place && lacking.delete(draft.folder) ? { ...draft, paths: [draft.folder] } : draft,
   );
@@ -75,9 +67,10 @@ function filesDraft(same: Group<Owned>): NodeDraft {
   return { folder: ".", place, paths, owners, body: `Applies to ${quoteAll(paths)}.`, files: [] };
 }
 
-export function withCodeowners(drafts: readonly NodeDraft[], project: ProjectFiles, ownership: Ownership): NodeDraft[] {
+export function withCodeowners(drafts: readonly NodeDraft[], project: ProjectFiles): NodeDraft[] {
+  const { ownership } = project;
   const files = [...project.files, ...ownership.samplesBeyond(project.files)];
-  const all = withFolderOwners(drafts, foldersOf(files), project, ownership);
+  const all = withFolderOwners(drafts, foldersOf(files), project);
   const governed = new Set(withChildren(all).flatMap(({ paths }) => paths.map(folderPattern)));
   const byFolder = new Map<string, string[]>();
   for (const file of files) {

@@ -4,17 +4,47 @@ import type { ImportResult } from "../../../schema/generated/output/import.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import type { AgentOverride, PolicyScope } from "../../../schema/generated/scope-policy.js";
 import { ContextsError } from "../../base/error.js";
-import { isWithin, joinPath } from "../../base/paths.js";
+import { escapeWildcards, isWithin, joinPath } from "../../base/paths.js";
 import { quoteAll } from "../../base/words.js";
+import { projectPathFault } from "../../formats/manifest/names.js";
 import { codeSpan } from "../../formats/markdown/inline.js";
 import { NODE_FILE } from "../../formats/tree/tree.js";
 import type { Project } from "../../install/disk/project.js";
+import { isDotFolder, isGlob } from "../../install/resolve/folders.js";
 import { installRoster } from "../init/install-roster.js";
 import { type RosterRole, rolesOf } from "../init/roles.js";
 import type { Roster, RosterAgent, Scope } from "../init/roster.js";
 import type { ImportOptions } from "./import-files.js";
 import { type PolicyFile, readPolicyFile } from "./policy-file.js";
-import { toPatterns, wholeFolders } from "./policy-globs.js";
+
+/** A policy's globs are anchored at the root, match files alone, and know no syntax but `*` and `**`. */
+const fromRoot = (glob: string): string => glob.replace(/^\.?\//, "").replaceAll(/\*{3,}/g, "**");
+
+/** To git, a `**` that is only part of a name crosses no folder. */
+function withWholeGlobstars(glob: string): string[] {
+  const at = /(?<=[^/])\*\*|\*\*(?=[^/])/.exec(glob)?.index;
+  if (at === undefined) return [glob];
+  return ["*", "*/**/*"].flatMap((stars) => withWholeGlobstars(glob.slice(0, at) + stars + glob.slice(at + 2)));
+}
+
+function toPattern(glob: string): string {
+  const escaped = glob.split("*").map(escapeWildcards).join("*").replace(/ $/, "\\ ");
+  return /^[^!#].*\/./.test(escaped) ? escaped : `/${escaped}`;
+}
+
+/** The same files in gitignore syntax. */
+function toPatterns(globs: readonly string[]): string[] {
+  const patterns = [...new Set(globs.map(fromRoot).flatMap(withWholeGlobstars).map(toPattern))];
+  // To git, `docs/*` also names the folders in `docs` and so all that they hold, unless folders are taken out again.
+  const mayNameFolder = patterns.some((pattern) => !/\/\*\*$|[^/]\.\w+$/.test(pattern));
+  return mayNameFolder ? [...patterns, "!*/"] : patterns;
+}
+
+/** The folders that the globs name with all that is in them, where a node can govern them. */
+function wholeFolders(globs: readonly string[]): string[] {
+  const folders = globs.flatMap((glob) => /^(.+)\/\*\*$/.exec(fromRoot(glob))?.[1] ?? []);
+  return [...new Set(folders)].filter((folder) => !isGlob(folder) && !isDotFolder(folder) && !projectPathFault(folder));
+}
 
 const slugOf = (name: string): string => (name.toLowerCase().match(/[\p{L}\p{M}\d]+/gu) ?? []).join("-");
 
@@ -24,23 +54,14 @@ function overridesOf(scope: string, { agentOverrides = {} }: PolicyScope): [id: 
 
 /** A policy lists no agents. A scope that the template has gets the template's, and any other one of its own name. */
 function rolesIn(scope: string, policy: PolicyScope): RosterRole[] {
-  const plain = (id: string): RosterRole => ({
-    id,
-    title: id,
-    duty: `Do the task within the scope ${scope}.`,
-    requires: [],
-  });
+  const duty = `Do the task within the scope ${scope}.`;
+  const plain = (id: string): RosterRole => ({ id, title: id, duty, requires: [] });
   const known = rolesOf(scope);
   const named = overridesOf(scope, policy).flatMap(([id]) => (known.some((role) => role.id === id) ? [] : plain(id)));
   return [...(known.length > 0 ? known : [plain(scope)]), ...named];
 }
 
-function toAgent(
-  role: RosterRole,
-  policy: PolicyScope,
-  override: AgentOverride | undefined,
-  isScaffolded: boolean,
-): RosterAgent {
+function toAgent(role: RosterRole, policy: PolicyScope, isScaffolded: boolean, override?: AgentOverride): RosterAgent {
   if (override?.allowed && !override.onlyBeforeScaffolded) {
     return { ...role, ownsScope: false, allow: toPatterns(override.allowed) };
   }
@@ -67,7 +88,7 @@ function toScope(written: string, policy: PolicyScope, { file, scopes, scaffolde
     body: `Its agents work in ${listed(policy.allowed)}. Their contracts have the exact limits.`,
     folders: wholeFolders(policy.allowed ?? []),
     agents: rolesIn(name, policy).map((role) =>
-      toAgent(role, beyondNode, overrides.get(role.id), scaffolded.includes(written)),
+      toAgent(role, beyondNode, scaffolded.includes(written), overrides.get(role.id)),
     ),
   };
 }

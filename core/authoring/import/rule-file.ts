@@ -1,5 +1,4 @@
 /** The frontmatter of Cursor's rules and Copilot's instructions files. Cursor's is often not valid YAML. */
-
 import { nameOf } from "../../base/paths.js";
 import { parseNodeText } from "../../formats/tree/frontmatter.js";
 import { type Field, isKnownKey } from "../../formats/tree/meta.js";

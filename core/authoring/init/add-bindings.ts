@@ -1,5 +1,4 @@
 /** Adds as sources the trees that first-tree has bound a project to. */
-
 import type { InitResult } from "../../../schema/generated/output/init.js";
 import type { Project } from "../../install/disk/project.js";
 import { identifySource } from "../../install/resolve/identify.js";

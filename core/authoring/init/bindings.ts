@@ -74,9 +74,8 @@ function fromBlock(root: string, file: string): Partial<Binding>[] {
 function fromStateFile(root: string): Partial<Binding>[] {
   const tree = valueAt(readJson(root, STATE_FILE), "tree");
   const folder = textAt(tree, "localPath");
-  return tree
-    ? [{ file: STATE_FILE, source: textAt(tree, "remoteUrl") ?? (folder && path.resolve(root, folder)) }]
-    : [];
+  if (!tree) return [];
+  return [{ file: STATE_FILE, source: textAt(tree, "remoteUrl") ?? (folder && path.resolve(root, folder)) }];
 }
 
 /** The newest format that is there counts. */

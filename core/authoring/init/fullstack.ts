@@ -1,5 +1,4 @@
 /** The `fullstack` template: a client and a backend that meet in a wiring file and in `CONTRACTS.md`. */
-
 import type { InitResult } from "../../../schema/generated/output/init.js";
 import { ContextsError } from "../../base/error.js";
 import type { NewFile } from "../new-files.js";

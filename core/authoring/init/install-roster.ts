@@ -1,5 +1,4 @@
 /** Writes a roster's tree into the project and installs it, in one plan. What is there already stays as it is. */
-
 import path from "node:path";
 import type { AgentSection } from "../../../schema/generated/manifest.js";
 import type { InstalledRoster } from "../../../schema/generated/output/init.js";

@@ -103,10 +103,6 @@ const ROLES: Readonly<Record<string, readonly Row[]>> = {
 
 /** The first is the one that scaffolds. None for a scope that the roster does not know. */
 export function rolesOf(scope: string): RosterRole[] {
-  return (getOwn(ROLES, scope) ?? []).map(([role, title, duty, ...requires]) => ({
-    id: `${scope}-${role}`,
-    title,
-    duty,
-    requires,
-  }));
+  const rows = getOwn(ROLES, scope) ?? [];
+  return rows.map(([role, title, duty, ...requires]) => ({ id: `${scope}-${role}`, title, duty, requires }));
 }

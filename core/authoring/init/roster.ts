@@ -1,5 +1,4 @@
 /** Scopes and their agents, written out as a tree of owned nodes and as the manifest's `agents`. */
-
 import type { AgentSection } from "../../../schema/generated/manifest.js";
 import { NODE_FILE } from "../../formats/tree/tree.js";
 import { type NewFile, nodeFile } from "../new-files.js";

@@ -3,20 +3,8 @@ import { DEFAULT_LINK_NAMES } from "../../base/agent-files.js";
 import type { Stack } from "./stacks.js";
 
 /** What generators add that no agent may write, or that must not be moved. */
-const LEFT_OUT = [
-  ".git",
-  "node_modules",
-  ...DEFAULT_LINK_NAMES,
-  ".agents",
-  ".claude",
-  ".codex",
-  ".cursor",
-  ".gemini",
-  ".github",
-  ".husky",
-  ".mcp.json",
-  ".vscode/mcp.json",
-];
+const TOOL_FILES = ".agents .claude .codex .cursor .gemini .github .husky .mcp.json .vscode/mcp.json";
+const LEFT_OUT = `.git node_modules ${DEFAULT_LINK_NAMES.join(" ")} ${TOOL_FILES}`;
 
 /** Generators refuse a folder that holds our links, or would write through them, so they run elsewhere. */
 export function scaffoldScript({ side, scaffold, setUp, marker }: Stack): string {
@@ -24,7 +12,7 @@ export function scaffoldScript({ side, scaffold, setUp, marker }: Stack): string
     `test ! -e ${side}/${marker}`,
     'root=$PWD && new=$(mktemp -d) && cd "$new"',
     ...scaffold,
-    `cd ${side} && rm -rf ${LEFT_OUT.join(" ")}`,
+    `cd ${side} && rm -rf ${LEFT_OUT}`,
     `(echo; cat "$root/${side}/.gitignore") >> .gitignore`,
     `cp -R . "$root/${side}" && cd "$root/${side}" && rm -rf "$new"`,
     setUp,

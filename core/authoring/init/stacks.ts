@@ -196,9 +196,7 @@ export function findStack(side: Side, typed: string | undefined): Stack {
   if (typed === undefined) throw new ContextsError("usage", `the template needs \`--${side} <stack>\``, { hint: all });
   const found = STACKS.find((stack) => namesOf(stack).map(plainName).includes(plainName(typed)));
   if (found?.side === side) return found;
-  throw found
-    ? new ContextsError("usage", `${found.title} is a ${found.side} stack`, { hint: all })
-    : new ContextsError("usage", `there is no ${side} stack \`${typed}\``, {
-        hint: suggest(plainName(typed), stacks.flatMap(namesOf)) ?? all,
-      });
+  if (found) throw new ContextsError("usage", `${found.title} is a ${found.side} stack`, { hint: all });
+  const hint = suggest(plainName(typed), stacks.flatMap(namesOf)) ?? all;
+  throw new ContextsError("usage", `there is no ${side} stack \`${typed}\``, { hint });
 }

@@ -1,5 +1,4 @@
 /** Starts a new tree: its first nodes, its manifest and its workflow. */
-
 import path from "node:path";
 import type { InitResult } from "../../../schema/generated/output/init.js";
 import type { Finding } from "../../../schema/generated/output.js";

@@ -6,7 +6,6 @@
 import type { Proposal, ProposeResult } from "../../../schema/generated/output/propose.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { sameData } from "../../base/records.js";
-import type { Session } from "../../base/session.js";
 import type { DifferenceFilter } from "../../install/disk/compare.js";
 import { contentIn, type FoundOutput, foundAt } from "../../install/disk/found.js";
 import { describeContent, inspect } from "../../install/disk/inspect.js";
@@ -35,12 +34,8 @@ function replaceable({ newFiles }: ProposePlan, done: readonly EditedOutput[]): 
 }
 
 /** Puts back the text of the `done` edits. Any other edit stays, or stops the run if the lock would leave it behind. */
-async function revertProposedEdits(
-  plan: ProposePlan,
-  done: readonly EditedOutput[],
-  session: Session,
-): Promise<Finding[]> {
-  const { state, ownTexts, movesLock } = plan;
+async function revertProposedEdits(plan: ProposePlan, done: readonly EditedOutput[]): Promise<Finding[]> {
+  const { session, state, ownTexts, movesLock } = plan;
   const { project, disk, lock } = state;
   const locked = new Map(outputsOf(lock, knownLinkSupport(disk)).map((output) => [outputKey(output), output.sha256]));
   const seen = replaceable(plan, done);
@@ -67,16 +62,11 @@ function keptFinding({ name }: EditedOutput): Finding {
   return { code: "kept", severity: "warning", path: name, message, hint: "run `contexts propose` again" };
 }
 
-export async function applyProposal(
-  plan: ProposePlan,
-  preview: ProposeResult,
-  why: string | undefined,
-  session: Session,
-): Promise<ProposeResult> {
-  const { state, originals, asked, drafts } = plan;
+export async function applyProposal(plan: ProposePlan, preview: ProposeResult, why?: string): Promise<ProposeResult> {
+  const { session, state, originals, asked, drafts } = plan;
   const [proposals, findings] = [[] as Proposal[], [...preview.findings]];
   for (const drafted of drafts.filter(({ proposal }) => proposal.kind === "git")) {
-    const sent = await (await import("./send.js")).sendProposal(state, drafted, why, session);
+    const sent = await (await import("./send.js")).sendProposal(plan, drafted, why);
     proposals.push(sent.proposal);
     findings.push(...sent.findings);
   }
@@ -92,7 +82,7 @@ export async function applyProposal(
       await saveFiles(disk, files, session);
       proposals.push(proposal);
     }
-    if (done.length > 0 || plan.movesLock) findings.push(...(await revertProposedEdits(plan, done, session)));
+    if (done.length > 0 || plan.movesLock) findings.push(...(await revertProposedEdits(plan, done)));
   }
   const restored = [...new Set(done.map(({ name }) => name))];
   return { ...preview, applied: true, proposals, restored, findings: [...findings, ...kept.map(keptFinding)] };
@@ -100,11 +90,8 @@ export async function applyProposal(
 
 const PATCHES = `${HOME}/patches`;
 
-export async function writePatches({ state, drafts }: ProposePlan, session: Session): Promise<Proposal[]> {
-  const proposals = drafts.map(({ proposal }) => ({
-    ...proposal,
-    patchFile: `${PATCHES}/${proposal.source}.patch`,
-  }));
+export async function writePatches({ session, state, drafts }: ProposePlan): Promise<Proposal[]> {
+  const proposals = drafts.map(({ proposal }) => ({ ...proposal, patchFile: `${PATCHES}/${proposal.source}.patch` }));
   const files = new Map(proposals.map(({ patchFile, patch }) => [patchFile, patch]));
   // A patch outlives `reset`, which takes away the rules that keep a private source's text out of git.
   if (files.size > 0) await saveFiles(state.disk, files.set(`${PATCHES}/.gitignore`, "*\n"), session);

@@ -3,6 +3,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import { memoize } from "../../base/memoize.js";
+import type { Session } from "../../base/session.js";
 import type { LockedSource } from "../../formats/lock/lock.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
 import type { Difference } from "../../install/disk/compare.js";
@@ -18,6 +19,7 @@ export interface EditedOutput extends Difference {
 }
 
 export interface TraceContext {
+  readonly session: Session;
   readonly state: ProjectState;
   readonly loader: SourceLoader;
   readonly renderer: Renderer;

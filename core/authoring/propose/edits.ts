@@ -1,5 +1,4 @@
 /** Finds the installed files that someone edited, and what each edit would be to the file as it renders now. */
-
 import { hasConflict } from "../../base/conflict.js";
 import { checkSize, LIMITS } from "../../base/limits.js";
 import { decodeText } from "../../base/text.js";

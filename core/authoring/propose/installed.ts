@@ -6,19 +6,68 @@
 
 import { ContextsError } from "../../base/error.js";
 import { sha256 } from "../../base/hash.js";
+import { memoizeOn } from "../../base/memoize.js";
+import { joinPath } from "../../base/paths.js";
 import { getOrAdd } from "../../base/records.js";
 import { decodeText } from "../../base/text.js";
-import type { Lock } from "../../formats/lock/lock.js";
+import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
+import { contentIn } from "../../install/disk/found.js";
 import { readJournal, readJournalCache } from "../../install/disk/journal.js";
 import type { Output } from "../../install/disk/output.js";
+import type { Project } from "../../install/disk/project.js";
 import type { ProjectState } from "../../install/disk/project-state.js";
-import { outputsOf } from "../../install/disk/wanted-outputs.js";
+import { tryParseLock } from "../../install/disk/read-lockfile.js";
+import { outputsOf, textOutputOf } from "../../install/disk/wanted-outputs.js";
 import { recover } from "../../install/resolve/recover.js";
+import { gitOutput } from "../../sources/git/checkout.js";
+import { readBlobs } from "../../sources/git/objects.js";
 import type { TraceContext } from "./context.js";
-import { type Committed, committedVersions } from "./history.js";
 import { unplaceable } from "./line-edits.js";
 import type { Rendered } from "./nearest.js";
 import { originalOf } from "./renderer.js";
+
+interface Committed {
+  readonly lock: Lock;
+  /** What the commit has in the file's place, which may hold an edit. */
+  readonly text: string | undefined;
+}
+
+const TIPS = ["HEAD", "MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD", "ORIG_HEAD", "refs/stash"];
+const MAX_COMMITS = 30;
+
+const parsed = memoizeOn((project: Project, text: string) => tryParseLock(project, text));
+
+/** The file or block that held a text under another lock, which may have had another layout. */
+function placeIn(lock: Lock, file: Output): Output | undefined {
+  if (file.target === undefined) return file;
+  if (!lock.targets.has(file.target)) return undefined;
+  const same = outputsOf(lock, "links").find(({ path }) => path === file.path);
+  return same && same.kind !== "link" && same.text === undefined ? same : textOutputOf(lock, file.target);
+}
+
+/** The commits that changed the lock or the file, newest first. A merge, a rebase or a stash can bring any back. */
+async function committedVersions({ project, lock }: ProjectState, file: Output): Promise<Committed[]> {
+  const { checkout } = project;
+  if (!checkout) return [];
+  const paths = [LOCK_NAME, (placeIn(lock, file) ?? file).path].map((path) => `:(literal)${path}`);
+  const options = ["--ignore-missing", "--full-history", `--max-count=${MAX_COMMITS}`];
+  const commits = (await gitOutput(checkout, ["rev-list", ...options, ...TIPS, "--", ...paths]))?.match(/\w+/g) ?? [];
+  const nameAt = (commit: string, path: string): string => `${commit}:${joinPath(checkout.prefix, path)}`;
+
+  const lockNames = commits.map((commit) => nameAt(commit, LOCK_NAME));
+  const locks = await readBlobs(checkout, lockNames);
+  const found = commits.flatMap((commit, index) => {
+    const then = locks[index] && parsed(project, locks[index].toString());
+    const place = then && placeIn(then, file);
+    return place ? { name: nameAt(commit, place.path), lock: then, place } : [];
+  });
+  const names = found.map(({ name }) => name);
+  const blobs = await readBlobs(checkout, names);
+  return found.map(({ lock: then, place }, index) => ({
+    lock: then,
+    text: blobs[index] && contentIn(place, blobs[index].toString()),
+  }));
+}
 
 /** A file as one lock has it. */
 interface Version {
@@ -70,11 +119,7 @@ async function bytesOf(context: TraceContext, { lock, file }: Version): Promise<
 }
 
 /** A commit mostly holds the rendering itself, which spares a fetch. */
-async function renderingAt(
-  context: TraceContext,
-  { lock, text }: Committed,
-  file: Output,
-): Promise<Buffer | undefined> {
+async function bytesAt(context: TraceContext, { lock, text }: Committed, file: Output): Promise<Buffer | undefined> {
   // The lock has no hash for one cached file.
   if (file.role === "cached") {
     const { source } = originalOf(file.path);
@@ -115,7 +160,7 @@ export async function installedTexts(context: TraceContext, file: Output, render
     found.flatMap((bytes) => (bytes ? [[decodeText(file.path, bytes), []]] : [])),
   );
   for (const committed of isUntracked(state.lock, file) ? [] : await committedVersions(state, file)) {
-    const bytes = await renderingAt(context, committed, file).catch(unlessUnavailable);
+    const bytes = await bytesAt(context, committed, file).catch(unlessUnavailable);
     if (!bytes) continue;
     const text = decodeText(file.path, bytes);
     const edits = getOrAdd(editsOf, text, () => []);

@@ -1,5 +1,4 @@
 /** `--local`: what was added to a source's text goes to the end of the folder's own file. */
-
 import type { Target } from "../../formats/lock/lock.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
 import { textAround } from "../../install/disk/found.js";

@@ -1,4 +1,4 @@
-/** What the commit and the pull request say. Strangers may read both, so neither shows a secret or a local path. */
+/** What the commit and the pull request say. Anyone may read both, so neither shows a secret or a local path. */
 import type { Proposal } from "../../../schema/generated/output/propose.js";
 import { inlineText } from "../../formats/markdown/inline.js";
 import { withoutSecrets } from "../../install/trust/secrets.js";
@@ -15,8 +15,7 @@ const HOSTED =
 const HANDLE = /^[\w.-]+(?:\/[\w.-]+)?$/;
 
 /** `host/path@commit`, or as much of it as is known. */
-export async function originOf(checkout: Checkout | undefined): Promise<string | undefined> {
-  if (!checkout) return undefined;
+async function originOf(checkout: Checkout): Promise<string | undefined> {
   const [url = "", commit] = await Promise.all([
     gitOutput(checkout, ["config", "remote.origin.url"]),
     gitOutput(checkout, ["rev-parse", "--verify", "--quiet", "HEAD"]),
@@ -25,13 +24,10 @@ export async function originOf(checkout: Checkout | undefined): Promise<string |
   return [path && `${urlHost ?? scpHost}/${path}`, commit?.trim()].filter(Boolean).join("@") || undefined;
 }
 
-export async function messageFor(
-  { files, owners }: Proposal,
-  why: string | undefined,
-  origin: string | undefined,
-): Promise<ProposalMessage> {
+export async function messageFor({ files, owners }: Proposal, checkout?: Checkout, why = ""): Promise<ProposalMessage> {
+  const origin = checkout && (await originOf(checkout));
   const others = files.length > 1 ? ` and ${files.length - 1} more` : "";
-  const text = (await withoutSecrets(why ?? "")).replaceAll("\r\n", "\n").trim() || `Update ${files[0]}${others}`;
+  const text = (await withoutSecrets(why)).replaceAll("\r\n", "\n").trim() || `Update ${files[0]}${others}`;
   const [title = "", ...rest] = text.split("\n");
   const named = owners.map((owner) => (HANDLE.test(owner) ? `@${owner}` : inlineText(owner))).join(", ");
   const trailers = [named && `Owners: ${named}`, origin && `Origin: ${origin}`].filter(Boolean);

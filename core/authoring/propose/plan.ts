@@ -1,5 +1,4 @@
 /** All that a run of `propose` will do, worked out before anything is pushed or written. */
-
 import fs from "node:fs";
 import path from "node:path";
 import type { ProposeResult } from "../../../schema/generated/output/propose.js";
@@ -105,10 +104,11 @@ export async function planProposals(options: ProposeOptions): Promise<ProposePla
     if (!edit.leaving && (await isOwnText(state, renderer, edit))) ownTexts.add(edit.output.path);
     else edits.push({ ...edit, name: shownAs(edit.output, [lock]) });
   }
-  const context = { state, loader, renderer, originals, ownTexts };
+  const { cwd, offline, interactive, onProgress } = options;
+  const context = { session: { cwd, offline, interactive, onProgress }, state, loader, renderer, originals, ownTexts };
   const asked = edits.filter(isAsked);
 
-  const { node, local = false } = options;
+  const { node, local } = options;
   const traced =
     node === undefined
       ? await traceEdits(context, asked, local)

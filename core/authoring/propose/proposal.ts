@@ -1,5 +1,4 @@
 /** One source's revision, verified and described: who must agree, and the patch. */
-
 import { FILE_HEADERS_ONLY, formatPatch, structuredPatch } from "diff";
 import type { Proposal } from "../../../schema/generated/output/propose.js";
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";

@@ -38,23 +38,20 @@ function fileAt({ name, home, snapshot }: LoadedSource, path: string): string | 
 }
 
 /** The references of a rendered text, each with the source's file that it leads to. */
-function referencesIn(loadedSource: LoadedSource, { folder, rendering }: LinkRewrite, text: string): SourceReference[] {
-  const copies = { has: (path: string) => fileAt(loadedSource, path) !== undefined };
+function referencesIn(source: LoadedSource, { folder, rendering }: LinkRewrite, text: string): SourceReference[] {
+  const copies = { has: (path: string) => fileAt(source, path) !== undefined };
   const { references } = forRendering(scanText(copies, joinPath(folder, NODE_FILE), text), rendering);
-  return references.map((reference) => ({
-    ...reference,
-    file: reference.file && fileAt(loadedSource, reference.file),
-  }));
+  return references.map((reference) => ({ ...reference, file: reference.file && fileAt(source, reference.file) }));
 }
 
 function spellingsOf(
-  { loadedSource, path, origins }: RenderedPart,
+  { loadedSource: source, path, origins }: RenderedPart,
   { folder, locate, rendering }: LinkRewrite,
 ): Spelling[] {
-  const file = splitLines(decodeText(path, loadedSource.snapshot.read(path)));
+  const file = splitLines(decodeText(path, source.snapshot.read(path)));
   const text = file.slice(origins[0], origins.at(-1)).join("\n");
   const lineAt = lineCounter(text);
-  return forRendering(scanText(loadedSource.snapshot, path, text), rendering).references.map((reference) => ({
+  return forRendering(scanText(source.snapshot, path, text), rendering).references.map((reference) => ({
     line: lineAt(reference.start) - 1,
     written: text.slice(reference.start, reference.end),
     rendered: rewriteReference(text, reference, folder, locate),
@@ -75,11 +72,11 @@ export function restoreSourceLinks(
   edited: readonly string[],
   hunks: readonly Hunk[],
 ): readonly string[] {
-  const { loadedSource, linkRewrite, path } = part;
+  const { loadedSource: source, linkRewrite, path } = part;
   if (!linkRewrite || hunks.length === 0) return edited;
   const text = edited.join("\n");
   const spellings = spellingsOf(part, linkRewrite);
-  const references = referencesIn(loadedSource, linkRewrite, text).map(
+  const references = referencesIn(source, linkRewrite, text).map(
     (reference): Span => ({ start: reference.start, end: reference.end, reference }),
   );
   const spans = [...references, ...quotedImports(text, spellings)].sort((a, b) => a.start - b.start);
@@ -103,8 +100,8 @@ export function restoreSourceLinks(
 }
 
 /** Rendered lines, equal where they differ only in which of our copies of a file they lead to, or in trailing space. */
-export function meaningOf({ loadedSource, linkRewrite }: RenderedPart, lines: readonly string[]): string[] {
+export function meaningOf({ loadedSource: source, linkRewrite }: RenderedPart, lines: readonly string[]): string[] {
   const text = lines.map((line) => `${line.trimEnd()}\n`).join("");
-  const references = linkRewrite ? referencesIn(loadedSource, linkRewrite, text).filter(({ file }) => file) : [];
+  const references = linkRewrite ? referencesIn(source, linkRewrite, text).filter(({ file }) => file) : [];
   return splitLines(replaceReferences(text, references, ({ file, suffix }) => `\0${file}${suffix}`));
 }

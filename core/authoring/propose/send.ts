@@ -6,10 +6,8 @@ import type { Proposal } from "../../../schema/generated/output/propose.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
 import { getOwn } from "../../base/records.js";
-import type { Session } from "../../base/session.js";
 import type { LockedSource } from "../../formats/lock/lock.js";
 import { readManifest } from "../../install/disk/project.js";
-import type { ProjectState } from "../../install/disk/project-state.js";
 import type { RefListing, Remote } from "../../sources/git/backend.js";
 import { commitTree, treeOfCommit, writeTree } from "../../sources/git/commit.js";
 import { pushBranch } from "../../sources/git/push.js";
@@ -21,10 +19,11 @@ import { compareUrl, repositoryAt } from "../../sources/github/repository.js";
 import { fetchUrlOf } from "../../sources/open.js";
 import { withoutCredentials } from "../../sources/specifier.js";
 import { inScratchRepository } from "../../sources/store/stored-commit.js";
-import { messageFor, originOf, type ProposalMessage } from "./message.js";
+import type { TraceContext } from "./context.js";
+import { messageFor, type ProposalMessage } from "./message.js";
 import type { ProposalDraft } from "./proposal.js";
 
-export interface SentProposal {
+interface SentProposal {
   readonly proposal: Proposal;
   readonly findings: readonly Finding[];
 }
@@ -38,15 +37,10 @@ interface Pushed {
 const INSTEAD = "your edit is kept; `contexts propose --patch` writes it as a patch, to send another way";
 
 /** Only the manifest may hold credentials. */
-async function remoteOf(
-  { project }: ProjectState,
-  name: string,
-  { request }: LockedSource,
-  session: Session,
-): Promise<Remote> {
-  const written = getOwn((await readManifest(project)).manifest?.sources, name)?.url;
+async function remoteOf({ state, session }: TraceContext, name: string, { request }: LockedSource): Promise<Remote> {
+  const written = getOwn((await readManifest(state.project)).manifest?.sources, name)?.url;
   const url = written && withoutCredentials(written) === request.url ? written : request.url;
-  const fetchUrl = fetchUrlOf(project.root, url);
+  const fetchUrl = fetchUrlOf(state.project.root, url);
   return { url: withoutCredentials(fetchUrl), fetchUrl, session };
 }
 
@@ -95,20 +89,16 @@ async function requestReview(url: string, proposal: Proposal, { title, body }: P
   }
 }
 
-export async function sendProposal(
-  state: ProjectState,
-  drafted: ProposalDraft,
-  why: string | undefined,
-  session: Session,
-): Promise<SentProposal> {
+export async function sendProposal(context: TraceContext, drafted: ProposalDraft, why?: string): Promise<SentProposal> {
+  const { state, session } = context;
   const { project, lock } = state;
   const { proposal } = drafted;
   const source = lock.sources.get(proposal.source) as LockedSource;
-  const remote = await remoteOf(state, proposal.source, source, session);
+  const remote = await remoteOf(context, proposal.source, source);
   if (session.offline) {
     throw new ContextsError("unreachable", `cannot push to \`${remote.url}\` offline`, { hint: INSTEAD });
   }
-  const message = await messageFor(proposal, why, await originOf(project.checkout));
+  const message = await messageFor(proposal, project.checkout, why);
   session.onProgress?.({ kind: "fetching", url: remote.url });
   const { branch, commit, refs } = await push(remote, project.root, drafted, message.commit).catch((error: unknown) => {
     throw error instanceof GitNotInstalled

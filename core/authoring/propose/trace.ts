@@ -1,5 +1,4 @@
 /** Turns the edited files into revisions of the sources, or throws one error that gives every cause. */
-
 import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError, type Problem, rejectProblems } from "../../base/error.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
@@ -35,11 +34,7 @@ function outdatedNote(name: string): Finding {
   return noteAbout(name, "outdated", message);
 }
 
-export async function traceEdits(
-  context: TraceContext,
-  edits: readonly EditedOutput[],
-  isLocal: boolean,
-): Promise<TraceResult> {
+export async function traceEdits(context: TraceContext, edits: EditedOutput[], local = false): Promise<TraceResult> {
   const { renderer, originals } = context;
   const placed: LocatedEdit[] = [];
   const newFiles = new Map<string, OwnFileToCreate>();
@@ -50,7 +45,7 @@ export async function traceEdits(
     try {
       const renderedFile = await renderer.render(file);
       const { lines, isOutdated, isAddedAround } = await readEdit(context, edit, renderedFile.bytes);
-      const kept = isLocal ? keepLocal(context, edit, renderedFile, lines) : undefined;
+      const kept = local ? keepLocal(context, edit, renderedFile, lines) : undefined;
       const own = kept?.placed ?? (await locateEdits(renderer, file, lines, name));
       for (const one of own) placed.push(one);
       if (kept?.newFile) newFiles.set(kept.newFile.path, kept.newFile);

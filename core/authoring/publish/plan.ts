@@ -1,5 +1,4 @@
 /** Which commit becomes which version on which remote, or why it may not. */
-
 import semver from "semver";
 import type { PublishResult } from "../../../schema/generated/output/publish.js";
 import { ContextsError } from "../../base/error.js";
@@ -69,11 +68,9 @@ export async function planRelease(checkout: Checkout, bump: Bump, session: Sessi
   const releases = releasesAmong(tags).map((tag) => ({ tag, commit: commits[`refs/tags/${tag}`] as string }));
   const released = releases.find((release) => release.commit === commit)?.tag;
   if (released) {
-    const isPushed = `refs/tags/${released}` in there.commits;
-    throw refusal(
-      `this commit is already released as \`${released}\``,
-      isPushed ? "commit a change first" : `\`${remote}\` lacks that tag: push it, or delete it with \`git tag -d\``,
-    );
+    const unpushed = `\`${remote}\` lacks that tag: push it, or delete it with \`git tag -d\``;
+    const hint = `refs/tags/${released}` in there.commits ? "commit a change first" : unpushed;
+    throw refusal(`this commit is already released as \`${released}\``, hint);
   }
 
   const [previous] = releases;

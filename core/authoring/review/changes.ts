@@ -1,7 +1,8 @@
 /** What changed between two versions of a source, and who has a say. Approvers come from the earlier one alone. */
 import type { Approval, ReviewChange } from "../../../schema/generated/output/review.js";
+import { lookupBy } from "../../base/lookup.js";
 import { compareText } from "../../base/paths.js";
-import { append, getOrAdd } from "../../base/records.js";
+import { getOrAdd } from "../../base/records.js";
 import { ANYONE } from "../../contracts/policy/agents.js";
 import { distinctOwners } from "../../formats/tree/build.js";
 import { responsibleNodeOf, type TreeNode } from "../../formats/tree/tree.js";
@@ -16,15 +17,10 @@ type ChangedFile = Pick<ReviewChange, "path" | "from" | "status" | "kind">;
 
 interface Side extends SourceVersion {
   readonly patterns: readonly GovernedPattern[];
-  readonly patternsByFile: ReadonlyMap<string, readonly GovernedPattern[]>;
 }
 
-function sideOf(version: SourceVersion): Side {
-  const patterns = governedPatternsOf(version);
-  const patternsByFile = new Map<string, GovernedPattern[]>();
-  for (const governed of patterns) append(patternsByFile, governed.file, governed);
-  return { ...version, patterns, patternsByFile };
-}
+const inFiles = lookupBy<GovernedPattern>(({ file }) => [file]);
+const sideOf = (version: SourceVersion): Side => ({ ...version, patterns: governedPatternsOf(version) });
 
 function listEntries(base: SourceVersion, head: SourceVersion, renames: OldPathByNew): ChangedFile[] {
   const moved = new Set<string>();
@@ -45,7 +41,7 @@ function listEntries(base: SourceVersion, head: SourceVersion, renames: OldPathB
   return [...present, ...removed].sort((a, b) => compareText(a.path, b.path));
 }
 
-function patternsOnlyIn(these: readonly GovernedPattern[] = [], others: readonly GovernedPattern[] = []): string[] {
+function patternsOnlyIn(these: readonly GovernedPattern[], others: readonly GovernedPattern[]): string[] {
   const keys = new Set(others.map(({ key }) => key));
   return [...new Set(these.filter(({ key }) => !keys.has(key)).map(({ pattern }) => pattern))];
 }
@@ -53,7 +49,7 @@ function patternsOnlyIn(these: readonly GovernedPattern[] = [], others: readonly
 function describeChange(base: Side, head: Side, entry: ChangedFile): ReviewChange {
   const { path, from = path } = entry;
   const [was, is] = [base.nodes.get(from), head.nodes.get(path)];
-  const [oldPatterns, newPatterns] = [base.patternsByFile.get(from), head.patternsByFile.get(path)];
+  const [oldPatterns, newPatterns] = [inFiles(base.patterns, [from]), inFiles(head.patterns, [path])];
   const [gained, lost] = [patternsOnlyIn(newPatterns, oldPatterns), patternsOnlyIn(oldPatterns, newPatterns)];
   const governors = [...gained, ...lost].flatMap((pattern) => overlappingGovernors(base.patterns, pattern));
   const responsible = responsibleNodeOf(base, from);

@@ -2,7 +2,6 @@
  * A review as a pull request's comment. All text from the source stands in code spans, where GitHub makes no link,
  * mention, issue reference or HTML of it.
  */
-
 import type { Approval, ReviewChange, ReviewResult } from "../../../schema/generated/output/review.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { count, shortCommit } from "../../base/words.js";

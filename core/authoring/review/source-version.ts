@@ -2,7 +2,6 @@
 
 import { isUtf8 } from "node:buffer";
 import type { ReviewChange } from "../../../schema/generated/output/review.js";
-import { ContextsError } from "../../base/error.js";
 import { LIMITS } from "../../base/limits.js";
 import { countTokens, nodePassage } from "../../contracts/context/passage.js";
 import { MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
@@ -12,6 +11,7 @@ import { collectLinkedFiles } from "../../install/render/copies.js";
 import { folderAt } from "../../sources/folder-at-commit.js";
 import type { Checkout } from "../../sources/git/checkout.js";
 import type { Snapshot } from "../../sources/snapshot.js";
+import { unlessRefused } from "../verify/finding.js";
 import { type CheckedManifest, checkSourceManifest, offeredMappings } from "../verify/manifest.js";
 
 interface VersionFile {
@@ -28,15 +28,6 @@ export interface SourceVersion extends Tree {
   readonly files: ReadonlyMap<string, VersionFile>;
   /** The nodes whose owners are not known for sure. */
   readonly unreadable: ReadonlySet<string>;
-}
-
-function readIfAllowed(snapshot: Snapshot, path: string): Buffer | undefined {
-  try {
-    return snapshot.read(path, LIMITS.manifestBytes);
-  } catch (thrown) {
-    if (thrown instanceof ContextsError) return undefined;
-    throw thrown;
-  }
 }
 
 export async function readSourceVersion(snapshot: Snapshot): Promise<SourceVersion> {
@@ -60,7 +51,8 @@ export async function readSourceVersion(snapshot: Snapshot): Promise<SourceVersi
     ...[...nodes.keys()].map((path) => [path, "node"] as const),
     ...settings.map((path) => [path, "manifest"] as const),
   ]);
-  const bytesOf = (path: string): Buffer | undefined => reached.get(path)?.bytes ?? readIfAllowed(snapshot, path);
+  const bytesOf = (path: string): Buffer | undefined =>
+    reached.get(path)?.bytes ?? unlessRefused(() => snapshot.read(path, LIMITS.manifestBytes));
   const files = new Map([...kinds].map(([path, kind]) => [path, { kind, bytes: bytesOf(path) }]));
   return { snapshot, manifest, manifestFile, nodes, files, unreadable };
 }

@@ -1,5 +1,4 @@
 /** Every check, over the files of a source alone, so that a commit can be checked just as a working tree is. */
-
 import path from "node:path";
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
 import { ContextsError } from "../../base/error.js";

@@ -27,3 +27,13 @@ export function refusal(code: VerifyCode, path: string, thrown: unknown): Verify
   const named = thrown.code === "too-large" ? thrown.code : code;
   return problems.map(({ line, message, hint }) => error(named, { path, line }, message, hint));
 }
+
+/** `undefined` if the input is one that we refuse. Any other error is a bug, and is thrown on. */
+export function unlessRefused<T>(attempt: () => T): T | undefined {
+  try {
+    return attempt();
+  } catch (thrown) {
+    if (thrown instanceof ContextsError) return undefined;
+    throw thrown;
+  }
+}

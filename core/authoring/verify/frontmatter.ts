@@ -1,5 +1,4 @@
 /** What can be told of a node from its own text. */
-
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
 import { suggest } from "../../base/suggest.js";
 import { misplacedFrontmatter, policyFaults } from "../../formats/tree/faults.js";

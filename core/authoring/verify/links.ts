@@ -1,5 +1,4 @@
 /** Links, imports and soft links that would not open once installed. The renderer's own scan decides which do. */
-
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
 import { chainTo, joinPath, normalizePath } from "../../base/paths.js";
 import { namesPath, resolveDestination } from "../../formats/markdown/destination.js";

@@ -1,5 +1,4 @@
 /** The manifest, and the files that it maps under every tag. */
-
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
 import { LIMITS } from "../../base/limits.js";
 import { decodeText } from "../../base/text.js";

@@ -1,5 +1,4 @@
 /** The safe repairs of `verify --fix`. */
-
 import type { Fix } from "../../../schema/generated/output/verify.js";
 import type { Session } from "../../base/session.js";
 import { lineCounter } from "../../formats/markdown/references.js";

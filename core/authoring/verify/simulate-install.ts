@@ -85,10 +85,10 @@ function createInstall(whole: ResolvedSource): Install {
     const { targetSpecs, problems } = await stackTargets(part.manifestFile, NEW_PROJECT, sources, context);
     rejectProblems("invalid-manifest", problems);
     function sizeOf(target: string): number {
-      const targetSpec = targetSpecs.get(target);
+      const spec = targetSpecs.get(target);
       const bytesOf = (layer: LayerRef): Buffer =>
         getOrAdd(rendered, JSON.stringify([target, layer]), () => renderLayer(whole, target, layer));
-      return targetSpec ? renderTarget(targetSpec, bytesOf).length : 0;
+      return spec ? renderTarget(spec, bytesOf).length : 0;
     }
     return { targetSpecs, sizeOf, chainOf: chainSizes(sizeOf) };
   };
@@ -111,11 +111,7 @@ function checkChains(
 }
 
 /** Without a tag, the whole source is installed. Under one, only the folders for which that tag may matter are. */
-async function checkTags(
-  source: ResolvedSource,
-  rules: readonly MappingRule[],
-  budget: number | undefined,
-): Promise<VerifyFinding[]> {
+async function checkTags(source: ResolvedSource, rules: MappingRule[], budget?: number): Promise<VerifyFinding[]> {
   const { manifestFile, snapshot, offer } = source;
   const overBudget = new Set<string>();
   const byMessage = new Map<string, VerifyFinding>();

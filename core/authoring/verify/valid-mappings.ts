@@ -1,8 +1,8 @@
 /** The sound mappings of a manifest that was refused, so that one fault does not hide those of the files it maps. */
-import { ContextsError } from "../../base/error.js";
 import type { Mapping, Mappings, Offer } from "../../formats/manifest/manifest.js";
 import { parseManifest } from "../../formats/manifest/parse.js";
 import { readYaml } from "../../formats/manifest/yaml-file.js";
+import { unlessRefused } from "./finding.js";
 
 export function readValidMappings(file: string, text: string): Offer {
   const yaml = readYaml(file, text);
@@ -14,13 +14,8 @@ export function readValidMappings(file: string, text: string): Offer {
 
   function parseAlone(keys: readonly string[], key: string, value: unknown): [string, Mapping][] {
     const { line } = yaml.locate([...keys, key, "context_source"]);
-    try {
-      const { mappings } = parseManifest(file, JSON.stringify({ mappings: { [key]: value } }), "source");
-      return Object.entries(mappings).map(([folder, { files }]) => [folder, { files, line }]);
-    } catch (thrown) {
-      if (thrown instanceof ContextsError) return [];
-      throw thrown;
-    }
+    const alone = unlessRefused(() => parseManifest(file, JSON.stringify({ mappings: { [key]: value } }), "source"));
+    return Object.entries(alone?.mappings ?? {}).map(([folder, { files }]) => [folder, { files, line }]);
   }
 
   const mappingsAt = (...keys: string[]): Mappings =>

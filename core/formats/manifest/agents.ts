@@ -1,5 +1,4 @@
 /** The manifest's `agents` section. */
-
 import type { AgentSection, Archetype } from "../../../schema/generated/manifest.js";
 import { listOf } from "../../base/records.js";
 

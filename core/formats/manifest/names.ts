@@ -1,5 +1,4 @@
 /** Rules for the names in manifests and locks. Each returns the end of a sentence that starts with the name. */
-
 import { isInstructionName } from "../../base/agent-files.js";
 import { nameOf, pathFault } from "../../base/paths.js";
 import { freeName } from "../../base/words.js";

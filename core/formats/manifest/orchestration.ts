@@ -24,28 +24,12 @@ const DEFAULTS = {
   maxFilesPerWorker: 20,
   maxFixRounds: 2,
   timeout: 1800,
+  riskSignals: ["migration", "migrate", "payment", "security", "breaking change", "contract", "webhook", "auth"],
   agentModel: {},
   agentEffort: {},
 };
 
-const RISK_SIGNALS: readonly string[] = [
-  "migration",
-  "migrate",
-  "payment",
-  "security",
-  "breaking change",
-  "contract",
-  "webhook",
-  "auth",
-];
-
 export function readOrchestration(section: OrchestrationSection = {}): Orchestration {
-  const { parallelism, riskSignals, indexes, ...rest } = section;
-  return {
-    ...DEFAULTS,
-    ...parallelism,
-    ...rest,
-    riskSignals: listOf(riskSignals ?? RISK_SIGNALS),
-    indexes: listOf(indexes),
-  };
+  const { parallelism, riskSignals = DEFAULTS.riskSignals, indexes, ...rest } = section;
+  return { ...DEFAULTS, ...parallelism, ...rest, riskSignals: listOf(riskSignals), indexes: listOf(indexes) };
 }

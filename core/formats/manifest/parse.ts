@@ -1,12 +1,7 @@
 /** Text to `Manifest`. All problems of a file are reported together. */
 
 import type { SourceRequest } from "../../../schema/generated/lock.js";
-import type {
-  ManifestFile,
-  MappingsSection,
-  PolicySection,
-  SourceSection,
-} from "../../../schema/generated/manifest.js";
+import type { ManifestFile, MappingsSection, SourceSection } from "../../../schema/generated/manifest.js";
 import { DEFAULT_LINK_NAMES } from "../../base/agent-files.js";
 import { byPosition, ContextsError, type Problem, rejectProblems } from "../../base/error.js";
 import type { KeyPath } from "../../base/key-path.js";
@@ -14,21 +9,12 @@ import { checkCount } from "../../base/limits.js";
 import { normalizePath, pathFault } from "../../base/paths.js";
 import { getOwn, listOf, sortedRecord } from "../../base/records.js";
 import { suggest } from "../../base/suggest.js";
-import { patternIdentity } from "../../sources/identity.js";
 import { parseLocation } from "../../sources/specifier.js";
 import { readAgent, readPatterns } from "./agents.js";
-import {
-  DEFAULT_TAG,
-  EVERY_TARGET,
-  LOCAL,
-  type Manifest,
-  type Mapping,
-  type Mappings,
-  splitLocalFile,
-} from "./manifest.js";
+import { DEFAULT_TAG, EVERY_TARGET, LOCAL, type Manifest, type Mappings, splitLocalFile } from "./manifest.js";
 import { linkNameFault, projectPathFault, sourceNameFault } from "./names.js";
-import { type Policy, readPolicy } from "./policy.js";
-import { readRepositories } from "./repositories.js";
+import { readPolicy } from "./policy.js";
+import { type Report, readRepositories } from "./repositories.js";
 import { type ManifestRole, readShape } from "./shape.js";
 import { readYaml, type YamlFile } from "./yaml-file.js";
 
@@ -79,7 +65,7 @@ function readMappings(
   section: MappingsSection | undefined,
   readFile = (file: string, at: KeyPath): string => readPath(reader, at, file, pathFault),
 ): Mappings {
-  const readMapping = ({ context_source }: MappingsSection[string], at: KeyPath): Mapping => ({
+  const readMapping = ({ context_source }: MappingsSection[string], at: KeyPath): Mappings[string] => ({
     files: listOf(context_source).map((file, index) => readFile(file, [...at, "context_source", index])),
     line: reader.yaml.locate([...at, "context_source"]).line,
   });
@@ -163,17 +149,6 @@ function readModes(reader: Reader, written: ManifestFile["mode"]): Pick<Manifest
   return { mode, modes: sortedRecord(Object.entries(modes)) };
 }
 
-function checkedPolicy(reader: Reader, section: PolicySection): Policy {
-  for (const key of ["allowed_sources", "required_sources"] as const) {
-    for (const [index, pattern] of listOf(section[key]).entries()) {
-      if (patternIdentity(pattern) !== undefined) continue;
-      const hint = "write one such as `acme/*`, `git.example.com/platform/**` or `./contexts`";
-      report(reader, ["policy", key, index], "this is not a pattern of sources", hint);
-    }
-  }
-  return readPolicy(section);
-}
-
 export function parseManifest(file: string, text: string, role: ManifestRole): Manifest {
   // Parsing this many mappings would take seconds and most of a gigabyte, only to refuse them.
   checkCount("targets", text.match(/\bcontext_source["']? *:/g)?.length ?? 0);
@@ -181,6 +156,9 @@ export function parseManifest(file: string, text: string, role: ManifestRole): M
   rejectProblems("invalid-manifest", yaml.problems);
   const { data, problems } = readShape(yaml, role);
   const reader: Reader = { yaml, problems };
+  function reportIn(section: string): Report {
+    return (keys, message, hint) => report(reader, [section, ...keys], message, hint);
+  }
   if (getOwn(data.tags, DEFAULT_TAG)) {
     report(reader, ["tags", DEFAULT_TAG], "`default` is the name of the root mappings", "give this tag another name");
   }
@@ -201,12 +179,10 @@ export function parseManifest(file: string, text: string, role: ManifestRole): M
     agents: Object.fromEntries(Object.entries(data.agents ?? {}).map(([name, agent]) => [name, readAgent(agent)])),
     specs: data.specs === undefined ? undefined : readPatterns(data.specs),
     name: data.name,
-    policy: data.policy && checkedPolicy(reader, data.policy),
+    policy: data.policy && readPolicy(data.policy, reportIn("policy")),
     allowHidden: data.allow_hidden,
     allowSecrets: data.allow_secrets,
-    repositories:
-      data.repositories &&
-      readRepositories(data.repositories, (keys, ...rest) => report(reader, ["repositories", ...keys], ...rest)),
+    repositories: data.repositories && readRepositories(data.repositories, reportIn("repositories")),
     orchestration: data.orchestration,
     runners: data.runners,
     inbox: data.inbox,

@@ -1,5 +1,4 @@
 /** The manifest's `repositories` section. */
-
 import type { RepositoriesSection } from "../../../schema/generated/manifest.js";
 import { ContextsError } from "../../base/error.js";
 import type { KeyPath } from "../../base/key-path.js";
@@ -22,8 +21,8 @@ export interface ListedRepository {
   readonly test?: string;
 }
 
-/** `keys` start at the repository's id. */
-type Report = (keys: KeyPath, message: string, hint?: string) => void;
+/** Reports a problem of one section. `keys` start below the section's own key. */
+export type Report = (keys: KeyPath, message: string, hint?: string) => void;
 
 export function holdsSpecs({ role }: ListedRepository): boolean {
   return role === "metaspecs" || role === "specs-provider";

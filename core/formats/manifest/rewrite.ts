@@ -109,10 +109,6 @@ export function rewriteYaml(text: string, { contents }: Document, before: Data, 
     isMap(contents) && !contents.flow && before instanceof Map && after instanceof Map
       ? mapSplices(yaml, contents.items, before, after)
       : [[startOf(contents), endOf(contents), inline(yaml, contents, before, after)]];
-  let [edited, done] = ["", 0];
-  for (const [start, end, replacement] of splices) {
-    edited += text.slice(done, start) + replacement;
-    done = end;
-  }
-  return edited + text.slice(done);
+  const pieces = splices.map(([start, , inserted], index) => text.slice(splices[index - 1]?.[1], start) + inserted);
+  return pieces.join("") + text.slice(splices.at(-1)?.[1]);
 }

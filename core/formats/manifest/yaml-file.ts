@@ -1,17 +1,6 @@
 /** YAML with positions. The failsafe schema keeps every scalar as typed: `1.10`, `no` and `0123456` stay text. */
 
-import {
-  type Document,
-  isAlias,
-  isMap,
-  isNode,
-  isScalar,
-  isSeq,
-  LineCounter,
-  type Pair,
-  parseDocument,
-  visit,
-} from "yaml";
+import { type Document, isAlias, isNode, isScalar, isSeq, LineCounter, type Pair, parseDocument, visit } from "yaml";
 import { byPosition, type Problem } from "../../base/error.js";
 import type { KeyPath } from "../../base/key-path.js";
 import { LIMITS } from "../../base/limits.js";
@@ -133,7 +122,7 @@ export function readYaml(file: string, text: string): YamlFile {
     let node: unknown = document.contents;
     let offset: number | undefined;
     for (const key of keys) {
-      const pair: Pair | undefined = isMap(node) ? pairsOf.get(node)?.get(String(key)) : undefined;
+      const pair: Pair | undefined = pairsOf.get(node)?.get(String(key));
       node = isSeq(node) ? node.items[Number(key)] : pair?.value;
       offset = offsetOf(pair?.key ?? node) ?? offset;
     }

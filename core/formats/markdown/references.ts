@@ -6,7 +6,6 @@
  * - `[text](destination)` counts even where a `[label]` that is defined elsewhere would take its brackets;
  * - where a link or a run of definitions goes on in the next line, a `>` there is a quote's marker at any indent.
  */
-
 import { lineAt } from "../../base/error.js";
 import { findMarkdownBlocks, type MarkdownBlock } from "./blocks.js";
 import { tagEnd } from "./html.js";

@@ -1,5 +1,4 @@
 /** Joins parsed nodes into a tree: parents, effective owners, soft links and members. */
-
 import { joinPath, nameOf, normalizePath, parentOf } from "../../base/paths.js";
 import { sortedEntries } from "../../base/records.js";
 import { firstHeading } from "../markdown/blocks.js";

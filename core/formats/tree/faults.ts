@@ -2,7 +2,6 @@
  * Finds what keeps a node's `owners`, `paths` or `decisionLocksCode` from being read as its author meant them. The
  * parser makes the best of any text, and a pinned commit must go on meaning what it meant, so these checks stand apart.
  */
-
 import { distance } from "fastest-levenshtein";
 import { lineAt } from "../../base/error.js";
 import { splitAtFences } from "../markdown/fences.js";

@@ -34,7 +34,8 @@ export function findCoveringInstructions(all: readonly Instruction[]): Map<strin
 
   for (const same of linkedGroups(all)) {
     const topmostFirst = same.toSorted((a, b) => depthOf(a.folder) - depthOf(b.folder));
-    const topmostOver = (path: string) => topmostFirst.find(({ folder }) => isWithin(folder, path));
+    const topmostOver = (path: string): Instruction | undefined =>
+      topmostFirst.find(({ folder }) => isWithin(folder, path));
     for (const one of same) cover(one, topmostOver(one.folder));
   }
   const lengthOf = ({ text }: Instruction): number => comparableText(text).length;

@@ -1,5 +1,5 @@
 /** Writes a roster's tree into the project and installs it, in one plan. What is there already stays as it is. */
-import path from "node:path";
+import { basename } from "node:path";
 import type { AgentSection } from "../../../schema/generated/manifest.js";
 import type { InstalledRoster } from "../../../schema/generated/output/init.js";
 import type { Finding } from "../../../schema/generated/output.js";
@@ -114,7 +114,7 @@ export async function installRoster(roster: Roster, options: RosterOptions): Pro
   const project = findProject(options);
   const governed = roster.scopes.flatMap(({ folders }) => folders);
   const tree = treeFolder(project, governed, options.folder);
-  const nodes = rosterNodes(roster, path.basename(project.root), await rootOwners(project, options.owners));
+  const nodes = rosterNodes(roster, basename(project.root), await rootOwners(project, options.owners));
   const files = [...nodes.map(([file, text]): NewFile => [joinPath(tree, file), text]), ...roster.files];
   const sections = agentSections(roster);
   let kept: string[] = [];

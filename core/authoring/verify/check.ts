@@ -1,5 +1,5 @@
 /** Every check, over the files of a source alone, so that a commit can be checked just as a working tree is. */
-import path from "node:path";
+import { basename } from "node:path";
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
 import { ContextsError } from "../../base/error.js";
 import { depthOf, nameOf, normalizePath, parentOf } from "../../base/paths.js";
@@ -84,5 +84,5 @@ export async function checkSource(snapshot: Snapshot, name: string): Promise<Sou
 }
 
 export async function checkFolder({ root }: Project): Promise<SourceReport> {
-  return checkSource(await openFolder(root), path.basename(root));
+  return checkSource(await openFolder(root), basename(root));
 }

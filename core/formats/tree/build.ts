@@ -51,8 +51,9 @@ function toUnlinkedNode(path: string, { meta, body }: NodeText, texts: Texts): U
   if (meta.lastReviewed) node.lastReviewed = meta.lastReviewed;
   if (meta.owners === "unreadable") node.ownersUnreadable = true;
   const { type, role, domains } = meta;
-  if (kind === "node" && isMember(path, meta))
+  if (kind === "node" && isMember(path, meta)) {
     node.member = { id: name, ...(type && { type }), ...(role && { role }), domains };
+  }
   if (kind === "leaf" && parent && isMember(parent, texts.get(parent)?.meta)) node.personal = true;
   return node;
 }

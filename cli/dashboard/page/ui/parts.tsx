@@ -1,6 +1,6 @@
 /** Small pieces that every view is made of. */
-import type { ComponentChildren, VNode } from "preact";
-import { linkWith } from "../place.js";
+import type { ComponentChildren, RenderableProps, VNode } from "preact";
+import { linkWith } from "../location.js";
 import type { Tone } from "./feedback.js";
 
 export function Badge({ tone = "neutral", children }: { tone?: Tone; children: ComponentChildren }): VNode {
@@ -71,5 +71,25 @@ export function ChoiceGroup(props: {
         </a>
       ))}
     </nav>
+  );
+}
+
+export function Patterns(props: { patterns: readonly string[]; class?: string }): VNode {
+  return (
+    <div class={props.class ?? "row patterns"}>
+      {props.patterns.map((pattern) => (
+        <code key={pattern}>{pattern}</code>
+      ))}
+    </div>
+  );
+}
+
+/** Sets a parameter of the address to `value`, or clears it if that is already chosen. */
+export function FilterChip(props: RenderableProps<{ param: string; value: string; chosen?: string }>): VNode {
+  const isChosen = props.value === props.chosen;
+  return (
+    <a class="chip" href={linkWith({ [props.param]: isChosen ? undefined : props.value })} aria-current={isChosen}>
+      {props.children}
+    </a>
   );
 }

@@ -8,7 +8,7 @@ import { before } from "../../../support/team-project.js";
 
 const HANGS = {
   write: { half: "" },
-  sh: 'sleep 600 & echo $! > "$STAGE/pid.new"; mv "$STAGE/pid.new" "$STAGE/pid"; wait',
+  sh: 'sleep 600 & echo $! > "$RUNNER_FOLDER/pid.new"; mv "$RUNNER_FOLDER/pid.new" "$RUNNER_FOLDER/pid"; wait',
 };
 
 /** A container's first process may leave a zombie unreaped. */
@@ -69,8 +69,10 @@ test.each([
   await grandchildEnds(agent);
 
   const view = await home.json("run", "job");
-  expect([view.exit, agent.started()]).toEqual([0, ["api", "web", "web", "integrator", "tester"]]);
-  expect([merged(repos.api), merged(repos.web)]).toEqual([["new"], ["whole"]]);
+  expect(view.exit).toBe(0);
+  expect(agent.started()).toEqual(["api", "web", "web", "integrator", "tester"]);
+  expect(merged(repos.api)).toEqual(["new"]);
+  expect(merged(repos.web)).toEqual(["whole"]);
 });
 
 test("a second engine is refused while the first is at work", async () => {
@@ -104,5 +106,6 @@ test("killed at any save of its record, a run ends the same, and no agent that h
     ).toEqual([]);
   }
   expect(statuses({ workers: recorded() })).toEqual({ api: "done", "fix-api": "done", reviewer: "done" });
-  expect([code, repos.api.git("show", "contexts/job:log", "contexts/job:fixed")]).toEqual([0, "line\nline"]);
+  expect(code).toBe(0);
+  expect(repos.api.git("show", "contexts/job:log", "contexts/job:fixed")).toBe("line\nline");
 });

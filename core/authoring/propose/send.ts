@@ -1,15 +1,13 @@
 /**
- * A proposal to a branch of its source, and to a pull request. The commit is made in a scratch repository with a
+ * Pushes a proposal to its source, and opens a pull request. The commit is made in a scratch repository with a
  * fetch of its own: the store's entries are shared, and may lack blobs that a push has to send.
  */
 import type { Proposal } from "../../../schema/generated/output/propose.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
 import { getOwn } from "../../base/records.js";
-import type { Session } from "../../base/session.js";
 import type { LockedSource } from "../../formats/lock/lock.js";
 import { readManifest } from "../../install/disk/project.js";
-import type { ProjectState } from "../../install/disk/project-state.js";
 import type { RefListing, Remote } from "../../sources/git/backend.js";
 import { GitNotInstalled } from "../../sources/git/command.js";
 import { commitTree, writeTree } from "../../sources/git/commit.js";
@@ -22,10 +20,11 @@ import { compareUrl, repositoryAt } from "../../sources/github/repository.js";
 import { fetchUrlOf } from "../../sources/open.js";
 import { withoutCredentials } from "../../sources/specifier.js";
 import { inScratchRepository } from "../../sources/store/stored-commit.js";
-import { messageFor, originOf, type ProposalMessage } from "./message.js";
+import type { TraceContext } from "./context.js";
+import { messageFor, type ProposalMessage } from "./message.js";
 import type { ProposalDraft } from "./proposal.js";
 
-export interface SentProposal {
+interface SentProposal {
   readonly proposal: Proposal;
   readonly findings: readonly Finding[];
 }
@@ -39,26 +38,14 @@ interface Pushed {
 const INSTEAD = "your edit is kept; `contexts propose --patch` writes it as a patch, to send another way";
 
 /** Only the manifest may hold credentials. */
-async function remoteOf(
-  { project }: ProjectState,
-  name: string,
-  { request }: LockedSource,
-  session: Session,
-): Promise<Remote> {
-  const written = getOwn((await readManifest(project)).manifest?.sources, name)?.url;
-  const fetchUrl = fetchUrlOf(
-    project.root,
-    written && withoutCredentials(written) === request.url ? written : request.url,
-  );
+async function remoteOf({ state, session }: TraceContext, name: string, { request }: LockedSource): Promise<Remote> {
+  const written = getOwn((await readManifest(state.project)).manifest?.sources, name)?.url;
+  const url = written && withoutCredentials(written) === request.url ? written : request.url;
+  const fetchUrl = fetchUrlOf(state.project.root, url);
   return { url: withoutCredentials(fetchUrl), fetchUrl, session };
 }
 
-function push(
-  remote: Remote,
-  cwd: string,
-  { proposal, files }: ProposalDraft,
-  message: ProposalMessage,
-): Promise<Pushed> {
+function push(remote: Remote, cwd: string, { proposal, files }: ProposalDraft, message: string): Promise<Pushed> {
   const parent = proposal.base as string;
   return inScratchRepository(parent, async (dir) => {
     const refs = await systemGit.listRefs(dir, remote);
@@ -68,7 +55,7 @@ function push(
       const branch = `${proposal.branch}${attempt === 1 ? "" : `-${attempt}`}`;
       const tip = getOwn(refs.commits, `refs/heads/${branch}`);
       if (!tip) {
-        const commit = await commitTree(dir, { tree, parents: [parent], message: message.commit, cwd });
+        const commit = await commitTree(dir, { tree, parents: [parent], message, cwd });
         await pushBranch(dir, remote, { commit, branch, hint: INSTEAD });
         return { branch, commit, refs };
       }
@@ -85,7 +72,7 @@ function baseOf({ resolved }: LockedSource, { commits, head }: RefListing): stri
   return followed && getOwn(commits, `refs/heads/${followed}`) ? followed : head?.replace(/^refs\/heads\//, "");
 }
 
-async function offer(url: string, proposal: Proposal, { title, body }: ProposalMessage): Promise<SentProposal> {
+async function requestReview(url: string, proposal: Proposal, { title, body }: ProposalMessage): Promise<SentProposal> {
   const [repository, head, base] = [repositoryAt(url), proposal.branch as string, proposal.into];
   if (!repository || !base || !(repository.host === "github.com" || apiFor(repository.host))) {
     return { proposal, findings: [] };
@@ -103,25 +90,21 @@ async function offer(url: string, proposal: Proposal, { title, body }: ProposalM
   }
 }
 
-export async function sendProposal(
-  projectState: ProjectState,
-  drafted: ProposalDraft,
-  why: string | undefined,
-  session: Session,
-): Promise<SentProposal> {
-  const { project, lock } = projectState;
+export async function sendProposal(context: TraceContext, drafted: ProposalDraft, why?: string): Promise<SentProposal> {
+  const { state, session } = context;
+  const { project, lock } = state;
   const { proposal } = drafted;
   const source = lock.sources.get(proposal.source) as LockedSource;
-  const remote = await remoteOf(projectState, proposal.source, source, session);
+  const remote = await remoteOf(context, proposal.source, source);
   if (session.offline) {
     throw new ContextsError("unreachable", `cannot push to \`${remote.url}\` offline`, { hint: INSTEAD });
   }
-  const message = await messageFor(proposal, why, await originOf(project.checkout));
+  const message = await messageFor(proposal, project.checkout, why);
   session.onProgress?.({ kind: "fetching", url: remote.url });
-  const { branch, commit, refs } = await push(remote, project.root, drafted, message).catch((error: unknown) => {
+  const { branch, commit, refs } = await push(remote, project.root, drafted, message.commit).catch((error: unknown) => {
     throw error instanceof GitNotInstalled
       ? new ContextsError("unreachable", "pushing needs git, which is not installed", { hint: INSTEAD })
       : error;
   });
-  return offer(remote.url, { ...proposal, branch, commit, into: baseOf(source, refs) }, message);
+  return requestReview(remote.url, { ...proposal, branch, commit, into: baseOf(source, refs) }, message);
 }

@@ -10,14 +10,9 @@ export interface FileLine {
 }
 
 function withSeverity(severity: VerifyFinding["severity"]) {
-  return (code: VerifyCode, { path, line = 1 }: FileLine, message: string, hint?: string): VerifyFinding => ({
-    code,
-    severity,
-    path,
-    line,
-    message,
-    hint,
-  });
+  return (code: VerifyCode, { path, line = 1 }: FileLine, message: string, hint?: string): VerifyFinding => {
+    return { code, severity, path, line, message, hint };
+  };
 }
 
 /** It breaks an install or a contract. */
@@ -31,4 +26,14 @@ export function refusal(code: VerifyCode, path: string, thrown: unknown): Verify
   const problems: readonly Omit<Problem, "file">[] = thrown.problems.length > 0 ? thrown.problems : [thrown];
   const named = thrown.code === "too-large" ? thrown.code : code;
   return problems.map(({ line, message, hint }) => error(named, { path, line }, message, hint));
+}
+
+/** `undefined` if the input is one that we refuse. Any other error is a bug, and is thrown on. */
+export function unlessRefused<T>(attempt: () => T): T | undefined {
+  try {
+    return attempt();
+  } catch (thrown) {
+    if (thrown instanceof ContextsError) return undefined;
+    throw thrown;
+  }
 }

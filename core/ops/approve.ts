@@ -17,7 +17,7 @@ import {
   type ApprovedPlan,
   deriveApprovedPlan,
   hashOfApprovedPlan,
-  readApprovedPlan,
+  requireRequestContract,
 } from "../work/plan/approved-plan.js";
 import { type PlanDraft, readPlanDraft, writePlanDraft } from "../work/plan/plan-file.js";
 import { additionsOf, recordAdditions } from "../work/planning/additions.js";
@@ -142,10 +142,14 @@ export async function approve(options: ApproveOptions): Promise<ApproveResult> {
       if (!options.dryRun) saveRun(run);
       return { ...viewRun(run, approvedPlan), decided };
     }
-    // The inbox's runs have no plan to sign, only questions.
-    if (!run.record.item || options.plan || questionsOf(run, needs).length === 0) refuseClosed(run);
+    if (run.kind === "request" && !options.plan && questionsOf(run, needs).length > 0) {
+      const [contract, questions] = [requireRequestContract(run), questionsOf(run, needs)];
+      checkHash(run, [hashOfView(run, contract)], options);
+      return finish(await decideNeeds(run, contract, questions, by, options), questions);
+    }
+    refuseClosed(run);
     const draft = readPlanDraft(run);
-    const standing = run.record.item ? readApprovedPlan(run) : validApprovedPlan(run, draft);
+    const standing = validApprovedPlan(run, draft);
     if (options.plan || (!standing && needs.length === 0)) return finish(await decidePlan(run, draft, by, options), []);
     const questions = questionsOf(run, needs);
     if (!standing) throw planChanged(run);

@@ -5,6 +5,7 @@ import { warnOfChangedSettings } from "../work/approval/checkout-warnings.js";
 import { addNote, approvePlan, refuseClosed, signerOf, validApprovedPlan } from "../work/approval/decisions.js";
 import { runEngine } from "../work/engine/engine.js";
 import type { WorkOptions } from "../work/execution/options.js";
+import { withRunContext } from "../work/execution/with-run-context.js";
 import { type ApprovedPlan, deriveApprovedPlan } from "../work/plan/approved-plan.js";
 import { hashOfPlanDraft, readPlanDraft } from "../work/plan/plan-file.js";
 import { recordAdditions } from "../work/planning/additions.js";
@@ -12,7 +13,7 @@ import { type Run, saveRun, withRunLock } from "../work/records/run-record.js";
 import { findRunStorage } from "../work/records/storage.js";
 import { viewRun } from "../work/reports/run-view.js";
 import { openRunWorkspace } from "../work/workspace/workspace.js";
-import { withRunContext } from "./shared/run-context.js";
+import { install } from "./install.js";
 
 export interface RunOptions extends WorkOptions {
   readonly id: string;
@@ -63,7 +64,7 @@ export function run(options: RunOptions): Promise<RunView> {
     refuseClosed(opened);
     if (options.answer !== undefined) addNote(opened, await signerOf(storage, options.by), options.answer);
     const approvedPlan = await requireApprovedPlan(opened, options);
-    await withRunContext(opened, approvedPlan, options, async (runContext) => {
+    await withRunContext(opened, approvedPlan, { ...options, install }, async (runContext) => {
       if (opened.record.status !== "done") runContext.runner();
       if (options.dryRun) return;
       saveRun(opened);

@@ -9,11 +9,13 @@ import { runDeliveryStrategy, shipLocationOf } from "../work/delivery/run-delive
 import { openNeeds } from "../work/execution/needs.js";
 import type { DeliveryOptions } from "../work/execution/options.js";
 import type { RunContext } from "../work/execution/run-context.js";
+import { withRunContext } from "../work/execution/with-run-context.js";
 import { type ApprovedPlan, readApprovedPlan } from "../work/plan/approved-plan.js";
 import { hashOfPlanDraft, readPlanDraft } from "../work/plan/plan-file.js";
 import { type Run, saveRun, withRunLock } from "../work/records/run-record.js";
+import { markShipped } from "../work/records/status.js";
 import { findRunStorage } from "../work/records/storage.js";
-import { withRunContext } from "./shared/run-context.js";
+import { install } from "./install.js";
 
 export interface ShipOptions extends DeliveryOptions {
   readonly id: string;
@@ -33,8 +35,8 @@ const UNFINISHED: Readonly<Record<string, string>> = {
 };
 
 function requireFinishedPlan(run: Run): ApprovedPlan {
-  const { id, kind, status, approval } = run.record;
-  if (kind === "task" || run.record.item) refuseClosed(run);
+  const { id, status, approval } = run.record;
+  if (run.kind !== "run") refuseClosed(run);
   const approvedPlan = readApprovedPlan(run);
   const isEdited = status === "done" && approval?.hash !== hashOfPlanDraft(readPlanDraft(run));
   const why = UNFINISHED[status] ?? (approvedPlan && !isEdited ? undefined : "has changed since it was approved");
@@ -56,7 +58,7 @@ async function shipRest(runContext: RunContext, options: ShipOptions): Promise<D
   }
   if (isOver) return { changeSets: [], gates: [], needs: [] };
   const delivery = await deliver(runContext, runDeliveryStrategy(runContext, options), options);
-  if (delivery.needs.length === 0 && !options.dryRun) record.status = "shipped";
+  if (delivery.needs.length === 0 && !options.dryRun) markShipped(runContext.run);
   return delivery;
 }
 
@@ -86,7 +88,9 @@ export function ship(options: ShipOptions): Promise<ShipResult> {
   return withRunLock(findRunStorage(options), options.id, async (run) => {
     const approvedPlan = requireFinishedPlan(run);
     try {
-      const delivery = await withRunContext(run, approvedPlan, options, (runContext) => shipRest(runContext, options));
+      const delivery = await withRunContext(run, approvedPlan, { ...options, install }, (runContext) =>
+        shipRest(runContext, options),
+      );
       const { gates, needs } = delivery;
       const status = run.record.status === "shipped" ? "shipped" : needs.length > 0 ? "needsHuman" : "ready";
       const applied = status === "shipped" && !dryRun;

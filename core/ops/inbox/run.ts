@@ -11,8 +11,8 @@ import { viewInbox } from "../../work/inbox/view.js";
 import { findRunStorage } from "../../work/records/storage.js";
 import { context } from "../context.js";
 import { drift } from "../drift.js";
+import { install } from "../install.js";
 import { propose } from "../propose.js";
-import { installContext, withRunContext } from "../shared/run-context.js";
 
 export interface InboxRunOptions extends Session {
   /** Poll once, do what is due, and return. */
@@ -42,17 +42,6 @@ function webhookOf({ webhookPort: port, webhookHost, once, dryRun }: InboxRunOpt
   return { port, host: webhookHost || "127.0.0.1", secret };
 }
 
-function servicesFor(session: Session, signal: AbortSignal): InboxServices {
-  return {
-    installContext: (project, worktree) => installContext(session, project, worktree),
-    withRunContext: (run, approvedPlan, how, work) =>
-      withRunContext(run, approvedPlan, { ...session, ...how, signal }, work),
-    search: async (cwd, query) => (await context({ ...session, cwd, query })).nodes,
-    drift: (cwd) => drift({ ...session, cwd }),
-    propose: (options) => propose({ ...session, ...options }),
-  };
-}
-
 /** Turns requests on GitHub into agent work, until `signal` ends it. `lastError` is set if its last round failed. */
 export async function inboxRun(options: InboxRunOptions = {}): Promise<InboxStatus> {
   const { dryRun = false, signal = new AbortController().signal } = options;
@@ -60,10 +49,11 @@ export async function inboxRun(options: InboxRunOptions = {}): Promise<InboxStat
   requireLockText(storage.project);
   inboxCheckoutOf(storage);
   const session = { cwd: options.cwd, onProgress: options.onProgress };
-  const service = { storage, session, signal, dryRun, webhook, once: dryRun || options.once === true };
+  const services: InboxServices = { install, context, drift, propose };
+  const service = { services, storage, session, signal, dryRun, webhook, once: dryRun || options.once === true };
   const last = await withInboxLock(storage, async (assertHeld) => {
     const inboxRecord = readInboxRecord(storage);
-    const served = serveInbox({ ...service, inboxRecord, assertHeld, services: servicesFor(session, signal) });
+    const served = serveInbox({ ...service, inboxRecord, assertHeld });
     const { actions, error } = await served.finally(() => closeBaseWorktree(storage));
     return { actions, lastError: error && inboxRecord.error };
   });

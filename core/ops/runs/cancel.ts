@@ -5,6 +5,7 @@ import { markInterrupted } from "../../work/engine/resume.js";
 import { requestCancel } from "../../work/records/cancel-request.js";
 import { chooseRun } from "../../work/records/choose-run.js";
 import { isRunLive, type Run, saveRun, withRunLock } from "../../work/records/run-record.js";
+import { markStopped } from "../../work/records/status.js";
 import { findRunStorage } from "../../work/records/storage.js";
 import { summarizeRun } from "../../work/reports/summary.js";
 import type { OneRunOptions } from "./options.js";
@@ -47,7 +48,7 @@ export async function runsCancel(options: CancelOptions): Promise<RunCancellatio
     const isOpen = !hasEnded(run);
     if (isOpen) {
       markInterrupted(run);
-      run.record.status = "cancelled";
+      markStopped(run, { cancelled: true });
       saveRun(run);
     }
     return { id, item, status: summarizeRun(run).status, cancelled: wasLive || isOpen };

@@ -6,6 +6,7 @@ import { ContextsError } from "../../base/error.js";
 import type { Session } from "../../base/session.js";
 import { slugOf } from "../../base/words.js";
 import { contextMarkdown } from "../../contracts/context/markdown.js";
+import { installContext } from "../../work/execution/install-context.js";
 import type { PlanOptions } from "../../work/execution/options.js";
 import { pinRunners } from "../../work/plan/runner-scripts.js";
 import { planFromBrief } from "../../work/planning/from-brief.js";
@@ -17,7 +18,7 @@ import { chooseRunner } from "../../work/runners/choose.js";
 import { readContextFiles } from "../../work/workspace/context-files.js";
 import { findRepo, PROJECT_REPO_ID, type RunWorkspace } from "../../work/workspace/workspace.js";
 import { context } from "../context.js";
-import { installContext } from "./run-context.js";
+import { install } from "../install.js";
 
 const MOST_REPOSITORIES = 3;
 const ID_LENGTH = 32;
@@ -70,7 +71,7 @@ export async function withRequestPlanned<T>(
   try {
     const { drafted, usage } = await withPlannerWorktrees(
       runWorkspace,
-      { installContext: (...roots) => installContext(options, ...roots), onProgress },
+      { installContext: (...roots) => installContext({ ...options, install }, ...roots), onProgress },
       (plannerWorktrees) =>
         draftBrief(runWorkspace, {
           ...plannerWorktrees,

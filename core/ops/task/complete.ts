@@ -2,13 +2,14 @@ import type { TaskChange } from "../../../schema/generated/output/task.js";
 import { ContextsError } from "../../base/error.js";
 import { deliver } from "../../work/delivery/deliver.js";
 import type { DeliveryOptions } from "../../work/execution/options.js";
+import { withRunContext } from "../../work/execution/with-run-context.js";
 import { findRunStorage } from "../../work/records/storage.js";
 import { keepNotes } from "../../work/tasks/discard.js";
 import { approvedPlanOfTask, requireOpen, type Task, withTaskLock } from "../../work/tasks/find.js";
 import { viewTask } from "../../work/tasks/progress.js";
 import { taskDeliveryStrategy } from "../../work/tasks/task-delivery.js";
 import { removeTaskWorktree, returnFolderOf } from "../../work/tasks/worktree.js";
-import { withRunContext } from "../shared/run-context.js";
+import { install } from "../install.js";
 
 export interface TaskCompleteOptions extends DeliveryOptions {
   /** An id, the start of one, or an agent. Default: the task whose worktree this is, or the only open one. */
@@ -30,8 +31,11 @@ export function taskComplete(options: TaskCompleteOptions = {}): Promise<TaskCha
     requireOpen(task);
     const { run, entry } = task;
     const approvedPlan = approvedPlanOfTask(task);
-    const { changeSets, gates, needs } = await withRunContext(run, approvedPlan, options, (runContext) =>
-      deliver(runContext, taskDeliveryStrategy(task, approvedPlan), options),
+    const { changeSets, gates, needs } = await withRunContext(
+      run,
+      approvedPlan,
+      { ...options, install },
+      (runContext) => deliver(runContext, taskDeliveryStrategy(task, approvedPlan), options),
     );
     const changed = changeSets.flatMap((changeSet) => changeSet.changed);
     if (changed.length === 0 && needs.length === 0) {

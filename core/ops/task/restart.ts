@@ -1,6 +1,7 @@
 import type { TaskChange } from "../../../schema/generated/output/task.js";
 import { requireBranch } from "../../sources/git/branches.js";
 import { signerOf } from "../../work/approval/decisions.js";
+import { withRunContext } from "../../work/execution/with-run-context.js";
 import { findRunStorage } from "../../work/records/storage.js";
 import { askToDiscard, keepNotes, previewDiscard } from "../../work/tasks/discard.js";
 import { requireOpen, withTaskLock } from "../../work/tasks/find.js";
@@ -14,7 +15,7 @@ import {
 } from "../../work/tasks/start.js";
 import { endAttempt, prepareTaskWorktree, resetWorktree, restartTarget } from "../../work/tasks/worktree.js";
 import { findLosses } from "../../work/worktrees/removal.js";
-import { withRunContext } from "../shared/run-context.js";
+import { install } from "../install.js";
 import type { TaskDropOptions } from "./drop.js";
 
 export interface TaskRestartOptions extends OpeningOptions, TaskDropOptions {}
@@ -38,7 +39,9 @@ export async function taskRestart(options: TaskRestartOptions = {}): Promise<Tas
     const { worktree, keptAt } = await resetWorktree(task, base.tip, removalPolicy);
     endAttempt(task);
     const again = approveTaskPlan(run, approvedPlan, by);
-    await withRunContext(run, approvedPlan, options, (runContext) => prepareTaskWorktree(runContext, again, worktree));
+    await withRunContext(run, approvedPlan, { ...options, install }, (runContext) =>
+      prepareTaskWorktree(runContext, again, worktree),
+    );
     return { ...(await startedTaskResult(again, runner, notes)), keptAt };
   });
 }

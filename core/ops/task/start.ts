@@ -8,6 +8,7 @@ import { readHistoryText } from "../../install/disk/project.js";
 import { withoutSecrets } from "../../install/trust/secrets.js";
 import { requireCheckout } from "../../sources/git/history.js";
 import { signerOf } from "../../work/approval/decisions.js";
+import { withRunContext } from "../../work/execution/with-run-context.js";
 import type { ApprovedRepo } from "../../work/plan/approved-plan.js";
 import { freeRunId, newRun, withRunLock } from "../../work/records/run-record.js";
 import { findRunStorage } from "../../work/records/storage.js";
@@ -30,7 +31,7 @@ import {
 } from "../../work/tasks/worktree.js";
 import { runWorktreesFolderOf } from "../../work/worktrees/attempt-worktrees.js";
 import { chooseRunBranch } from "../../work/worktrees/run-branch.js";
-import { withRunContext } from "../shared/run-context.js";
+import { install } from "../install.js";
 
 export interface TaskStartOptions extends OpeningOptions {
   readonly agent: string;
@@ -79,7 +80,9 @@ export async function taskStart(options: TaskStartOptions): Promise<TaskChange> 
     const task = taskOf(run);
     try {
       const worktree = await makeWorktree(task);
-      await withRunContext(run, approvedPlan, options, (runContext) => prepareTaskWorktree(runContext, task, worktree));
+      await withRunContext(run, approvedPlan, { ...options, install }, (runContext) =>
+        prepareTaskWorktree(runContext, task, worktree),
+      );
     } catch (error) {
       markDropped(task);
       await removeTaskWorktree(task, { discard: "everything" });

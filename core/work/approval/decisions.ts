@@ -14,6 +14,7 @@ import { unverifiedCriteria } from "../plan/check-plan.js";
 import { hashOfPlanDraft, type PlanDraft, planFileOf, readPlanDraft } from "../plan/plan-file.js";
 import { changedScripts } from "../plan/runner-scripts.js";
 import { isRunLive, nowIso, type Run } from "../records/run-record.js";
+import { markApproved, markDenied } from "../records/status.js";
 import type { RunStorage } from "../records/storage.js";
 import { projectAt } from "../workspace/workspace.js";
 
@@ -29,14 +30,15 @@ export async function signerOf({ project }: RunStorage, given: string | undefine
   return given?.trim() || (await configured()) || os.userInfo().username;
 }
 
-/** Refuses what is not the engine's to run. */
-export function refuseClosed({ record: { id, kind, status, item } }: Run): void {
-  if (item) {
-    throw new ContextsError("usage", `\`${id}\` is the inbox's run for \`${item}\``, {
+/** Refuses a request, a task and a shipped run: the engine runs none of them. */
+export function refuseClosed(run: Run): void {
+  const { id, status } = run.record;
+  if (run.kind === "request") {
+    throw new ContextsError("usage", `\`${id}\` is the inbox's run for \`${run.item}\``, {
       hint: "see what it waits for with `contexts inbox status`",
     });
   }
-  if (kind === "task") {
+  if (run.kind === "task") {
     throw new ContextsError("usage", `\`${id}\` is a task`, {
       hint: `finish it with \`contexts task complete ${id}\``,
     });
@@ -46,17 +48,17 @@ export function refuseClosed({ record: { id, kind, status, item } }: Run): void 
   }
 }
 
-/** The approved terms, if the plan, the spec and the runners' scripts are still what was approved. */
+/** The approved plan, if the plan, the spec and the runners' scripts are still what was approved. */
 export function validApprovedPlan(run: Run, draft: PlanDraft): ApprovedPlan | undefined {
   const approvedPlan = run.record.approval?.hash === hashOfPlanDraft(draft) ? readApprovedPlan(run) : undefined;
   return approvedPlan && changedScripts(approvedPlan).length === 0 ? approvedPlan : undefined;
 }
 
-/** Whether a run that has work left needs approval again, because its terms are lost or a runner's script has changed. */
+/** Whether a run that has work left needs approval again, because `terms.json` is lost or a runner's script changed. */
 export function isApprovalOutdated(run: Run): boolean {
-  const { kind, item, status, approval } = run.record;
+  const { status, approval } = run.record;
   const isSettled = status === "done" || status === "shipped" || (status === "running" && isRunLive(run));
-  if (kind === "task" || item || isSettled || !approval?.terms) return false;
+  if (run.kind !== "run" || isSettled || !approval?.terms) return false;
   const approvedPlan = readApprovedPlan(run);
   return !approvedPlan || changedScripts(approvedPlan).length > 0;
 }
@@ -101,15 +103,12 @@ export function approvePlan(run: Run, approvedPlan: ApprovedPlan, by: string, dr
   }
   for (const repository of approvedPlan.repositories) projectAt(run.storage, repository);
   const hash = hashOfPlanDraft(approvedPlan);
-  const isNew = record.approval?.hash !== hash || record.status === "denied";
   syncRecordWithPlan(record, approvedPlan.plan, readApprovedPlan(run)?.plan);
-  record.approval = { by, at: nowIso(), hash, terms: dryRun ? "" : writeApprovedPlan(run, approvedPlan) };
-  if (isNew && record.status !== "running") record.status = "approved";
+  markApproved(run, { by, at: nowIso(), hash, terms: dryRun ? "" : writeApprovedPlan(run, approvedPlan) });
 }
 
-export function denyPlan({ record }: Run, draft: PlanDraft, by: string): void {
-  record.approval = { by, at: nowIso(), hash: hashOfPlanDraft(draft), terms: "" };
-  record.status = "denied";
+export function denyPlan(run: Run, draft: PlanDraft, by: string): void {
+  markDenied(run, { by, at: nowIso(), hash: hashOfPlanDraft(draft), terms: "" });
 }
 
 /** The details of other kinds of need are a command's output or a list of files. */

@@ -55,7 +55,7 @@ const entriesOf = (folder: string): string[] =>
   isFolder(folder) ? fs.readdirSync(folder).map((name) => path.join(folder, name)) : [];
 
 async function originsOf(run: Run, session: Session): Promise<Map<string, Checkout>> {
-  if (run.record.repositories.length === 0 && !run.record.item) return new Map();
+  if (run.record.repositories.length === 0 && run.kind !== "request") return new Map();
   const { repositories } = readApprovedPlan(run) ?? (await openRunWorkspace(run.storage, session));
   return new Map(
     repositories.flatMap((repository) => {
@@ -120,7 +120,7 @@ function looseFilesOf(run: Run, worktrees: readonly Worktree[]): string[] {
 }
 
 async function stepFor(run: Run, origin: Checkout, top: string): Promise<Step> {
-  if (run.record.kind === "run") {
+  if (run.kind !== "task") {
     return { target: worktreeTarget(origin, top), removalPolicy: removalPolicyFor(run, path.dirname(top)) };
   }
   return { target: { ...(await taskTarget(taskOf(run))), top, branch: undefined }, removalPolicy: {} };
@@ -159,7 +159,7 @@ export async function findLeftovers(run: Run, session: Session): Promise<Leftove
     branches.push(branch);
     const target = { origin, branch, baseline: await branchBaseline(branch, entry) };
     await add({ target, removalPolicy: {} }, () => `${named} holds work that is not shipped`);
-    const operation = run.record.kind === "run" && operationOn(origin, branch.name);
+    const operation = run.kind !== "task" && operationOn(origin, branch.name);
     if (operation) obstacles.push(`${named} is in the middle of ${operation}`);
     if (branch.worktree && !worktrees.some(({ top }) => top === path.resolve(branch.worktree as string))) {
       obstacles.push(`${named} is checked out in \`${branch.worktree}\``);

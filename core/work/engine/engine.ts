@@ -13,6 +13,7 @@ import { blockWorker, decisionOn, raiseNeed } from "../execution/needs.js";
 import type { RunContext } from "../execution/run-context.js";
 import { isManualGate } from "../plan/check-plan.js";
 import { nowIso, saveRun } from "../records/run-record.js";
+import { markRunning, markStopped } from "../records/status.js";
 import { runWorktreesFolderOf } from "../worktrees/attempt-worktrees.js";
 import { handleGateResult, verdictOf } from "./fixes.js";
 import { markInterrupted, resumeRun } from "./resume.js";
@@ -89,7 +90,7 @@ export async function runEngine(runContext: RunContext): Promise<void> {
   const { run, approvedPlan, signal } = runContext;
   const { record } = run;
   await resumeRun(runContext);
-  record.status = "running";
+  markRunning(run);
   const since = Date.now() - (record.elapsedMs ?? 0);
   const active = new Set<ActiveItem>();
   const chores: Promise<void>[] = [];
@@ -130,6 +131,6 @@ export async function runEngine(runContext: RunContext): Promise<void> {
   if (signal.aborted) markInterrupted(run);
   else askForSignOff(runContext);
   mirrorVerdicts(runContext);
-  record.status = signal.aborted ? "cancelled" : record.needsHuman.length > 0 ? "needsHuman" : "done";
+  markStopped(run, { cancelled: signal.aborted });
   saveRun(run);
 }

@@ -12,6 +12,7 @@ import { runOnRemote, urlOfRemote } from "../../sources/git/upstream.js";
 import { addWorktree } from "../../sources/git/worktrees.js";
 import { apiFor } from "../../sources/github/client.js";
 import { repositoryAt } from "../../sources/github/repository.js";
+import { installContext } from "../execution/install-context.js";
 import { pinRunners } from "../plan/runner-scripts.js";
 import type { RunStorage } from "../records/storage.js";
 import { chooseRunner, type Runner } from "../runners/choose.js";
@@ -96,7 +97,7 @@ async function baseAt(
       hint: "commit what `contexts add` wrote, and get that onto the default branch",
     });
   }
-  await services.installContext(storage.project.root, project.root);
+  await installContext({ ...session, install: services.install }, storage.project.root, project.root);
   const runWorkspace = await openRunWorkspace({ ...storage, project }, session);
   const runner = chooseRunner(
     settings.runner ?? runWorkspace.settings.runner,

@@ -4,17 +4,13 @@ import type { InboxAction } from "../../../schema/generated/output/inbox.js";
 import type { ProposeResult } from "../../../schema/generated/output/propose.js";
 import type { VerifyResult } from "../../../schema/generated/output/verify.js";
 import type { Session } from "../../base/session.js";
-import type { Environment } from "../../sources/git/run.js";
 import type { GitHubClient } from "../../sources/github/client.js";
 import type { Thread } from "../../sources/github/thread.js";
-import type { RunContext } from "../execution/run-context.js";
-import type { ApprovedPlan } from "../plan/approved-plan.js";
-import type { Run } from "../records/run-record.js";
+import type { InstallerOptions } from "../execution/install-context.js";
 import type { RunStorage } from "../records/storage.js";
 import type { BaseWorktree } from "./base-worktree.js";
 
-interface ProposeRequest {
-  readonly cwd: string;
+interface ProposeRequest extends Session {
   readonly node?: string;
   readonly text?: string;
   readonly message?: string;
@@ -22,18 +18,10 @@ interface ProposeRequest {
   readonly confirm?: (preview: ProposeResult) => Promise<boolean>;
 }
 
-/** The operations that the inbox calls, which sit above it. */
-export interface InboxServices {
-  installContext(project: string, worktree: string): Promise<void>;
-  withRunContext<T>(
-    run: Run,
-    approvedPlan: ApprovedPlan,
-    how: { runner: string; env: Environment },
-    work: (runContext: RunContext) => Promise<T>,
-  ): Promise<T>;
-  /** The nodes that match some words, as an agent reads them. */
-  search(cwd: string, query: string): Promise<{ file: string; text: string }[]>;
-  drift(cwd: string): Promise<VerifyResult>;
+/** The operations that the inbox calls, which code below `core/ops/` may not import. */
+export interface InboxServices extends Pick<InstallerOptions, "install"> {
+  context(options: Session & { query: string }): Promise<{ nodes: { file: string; text: string }[] }>;
+  drift(options: Session): Promise<VerifyResult>;
   propose(options: ProposeRequest): Promise<ProposeResult>;
 }
 

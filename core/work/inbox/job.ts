@@ -1,6 +1,6 @@
 /** An agent's turn at an item, from its worktree to the route that it chooses. */
 import path from "node:path";
-import type { Attempt, Need, WorkerRecord } from "../../../schema/generated/run.js";
+import type { Attempt, WorkerRecord } from "../../../schema/generated/run.js";
 import { toContextsError } from "../../base/error.js";
 import { readIfPresent } from "../../base/files.js";
 import { shortCommit } from "../../base/words.js";
@@ -11,7 +11,9 @@ import { runAgent } from "../agents/run-agent.js";
 import { markInterrupted } from "../engine/resume.js";
 import { decisionOn } from "../execution/needs.js";
 import { beginAttempt, type RunContext } from "../execution/run-context.js";
+import { withRunContext } from "../execution/with-run-context.js";
 import { hasRun, nowIso, openRun, type Run, saveRun, withRunLock } from "../records/run-record.js";
+import { markRunning, markStopped } from "../records/status.js";
 import { PROJECT_REPO_ID } from "../workspace/workspace.js";
 import { attemptWorktreesOf, createAttemptWorktrees } from "../worktrees/attempt-worktrees.js";
 import { fetchCommit } from "./base-worktree.js";
@@ -47,7 +49,7 @@ async function askAbout(
   found: ItemWithThread,
   { commit, patches }: Start,
 ): Promise<RouteOutcome> {
-  const { base, services } = inboxContext;
+  const { base, services, session } = inboxContext;
   const { run, approvedPlan } = runContext;
   const worker = run.record.workers[0] as WorkerRecord;
   const attempt = worker.attempts.at(-1) as Attempt;
@@ -55,7 +57,7 @@ async function askAbout(
   // A pull request's own lock would have us fetch whatever it names, with the user's logins.
   const installContext: RunContext["installContext"] = async (_, worktree) => {
     const isSame = readIfPresent(path.join(worktree, LOCK_NAME)) === readLockText(base.project);
-    if (isSame) await services.installContext(base.project.root, worktree);
+    if (isSame) await runContext.installContext(base.project.root, worktree);
   };
   await createAttemptWorktrees(
     { ...runContext, installContext },
@@ -65,9 +67,8 @@ async function askAbout(
   );
   const query = [found.thread.title, ...requestsOf(found).map(({ text }) => text)].join(" ").slice(0, 1000);
   const given = new Set(approvedPlan.units.flatMap(({ contract }) => contract.read.map((entry) => entry.path)));
-  const nodes = (await services.search(base.project.root, query)).flatMap(({ file, text }) =>
-    given.has(file) ? [] : text,
-  );
+  const matches = await services.context({ ...session, cwd: base.project.root, query });
+  const nodes = matches.nodes.flatMap(({ file, text }) => (given.has(file) ? [] : text));
   const prompt = inboxPrompt(approvedPlan, worker, found, { patches, nodes, isCheckedOut: commit !== base.commit });
   const reply = await runAgent(runContext, worker, {
     attempt,
@@ -87,13 +88,13 @@ async function askAbout(
   return ending;
 }
 
-function failureOf(thrown: unknown): Pick<Need, "kind" | "reason" | "details"> {
+function failureOf(thrown: unknown): RouteOutcome {
   const { message, hint } = toContextsError(thrown);
-  return { kind: "failed", reason: message, details: hint ? [hint] : [] };
+  return { need: { kind: "failed", reason: message, details: hint ? [hint] : [] } };
 }
 
 async function work(inboxContext: InboxContext, run: Run, found: ItemWithThread, start: Start): Promise<RouteOutcome> {
-  const { base, services, signal, dryRun } = inboxContext;
+  const { base, services, session, signal, dryRun } = inboxContext;
   const { record } = run;
   markInterrupted(run);
   await removeRunWorktrees(inboxContext, run);
@@ -103,16 +104,16 @@ async function work(inboxContext: InboxContext, run: Run, found: ItemWithThread,
     return { need: { kind: "failed", reason: `its agent was interrupted ${MOST_ATTEMPTS} times` } };
   }
   const [attempt, since] = [beginAttempt(worker), Date.now()];
-  Object.assign(record, { status: "running", needsHuman: [] });
+  markRunning(run);
   worker.status = "running";
   saveRun(run);
-  const how = { runner: base.runner.name, env: agentEnvironment(base.runner, base.settings.env, run.folder) };
-  const ending = await services
-    .withRunContext(run, approvedPlan, how, (runContext) => askAbout(inboxContext, runContext, found, start))
-    .catch((thrown: unknown): RouteOutcome => ({ need: failureOf(thrown) }));
+  const env = agentEnvironment(base.runner, base.settings.env, run.folder);
+  const options = { ...session, install: services.install, runner: base.runner.name, env, signal };
+  const ask = (runContext: RunContext): Promise<RouteOutcome> => askAbout(inboxContext, runContext, found, start);
+  const ending = await withRunContext(run, approvedPlan, options, ask).catch(failureOf);
   attempt.endedAt ??= nowIso();
   worker.status = ending.need ? "blocked" : "done";
-  record.status = signal.aborted && ending.need ? "cancelled" : "done";
+  markStopped(run, { cancelled: signal.aborted && ending.need !== undefined });
   record.elapsedMs = (record.elapsedMs ?? 0) + Date.now() - since;
   if (dryRun || found.item.route !== "write") await removeRunWorktrees(inboxContext, run);
   saveRun(run);

@@ -37,12 +37,12 @@ async function staysPrivate(
 
 /** The lines that say where it went. Sending it again finds the same branch. */
 async function send(
-  { services }: InboxContext,
+  { services, session }: InboxContext,
   { cwd, node, text, message, urls, patch }: OutgoingProposal,
 ): Promise<string> {
   const confirm = async ({ proposals }: ProposeResult): Promise<boolean> =>
     patchOf(proposals) === patch && proposals.map(({ url }) => url).join() === urls.join();
-  const { applied, proposals } = await services.propose({ cwd, node, text, message, confirm });
+  const { applied, proposals } = await services.propose({ ...session, cwd, node, text, message, confirm });
   if (!applied) throw new Error("its worktree no longer holds the change that was drafted");
   return proposals
     .map(

@@ -50,7 +50,7 @@ function changesOwnership(root: string, { source, files, patch }: Proposal): boo
 
 /** The edit is a node's whole text, or else whatever the agent has changed in the installed text. */
 async function draftProposal(
-  { base, services }: InboxContext,
+  { base, services, session }: InboxContext,
   choice: RouteChoice,
   cwd: string,
 ): Promise<RouteOutcome> {
@@ -58,7 +58,7 @@ async function draftProposal(
     return toPerson("its agent would change context, in a worktree whose lock is not the default branch's");
   }
   const edit = choice.node ? { node: choice.node, text: `${choice.text ?? ""}\n` } : {};
-  const { proposals } = await services.propose({ cwd, ...edit, dryRun: true });
+  const { proposals } = await services.propose({ ...session, cwd, ...edit, dryRun: true });
   const patch = patchOf(proposals);
   if (proposals.length === 0) return toPerson("its agent chose `write`, and changed no context");
   if (proposals.some(({ kind }) => kind !== "git")) {
@@ -85,7 +85,8 @@ async function draft(inboxContext: InboxContext, choice: RouteChoice, cwd: strin
     const comment = sanitizeMarkdown(reply || result.summary);
     return comment ? { outgoing: { comment } } : toPerson("its agent's reply is empty");
   }
-  const audit = driftSummary(await withoutSecrets(await inboxContext.services.drift(inboxContext.base.project.root)));
+  const { services, session, base } = inboxContext;
+  const audit = driftSummary(await withoutSecrets(await services.drift({ ...session, cwd: base.project.root })));
   return { outgoing: { comment: `${sanitizeMarkdown(reply ?? "")}\n\n${audit}`.trim() } };
 }
 

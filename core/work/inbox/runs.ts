@@ -1,16 +1,17 @@
 /** Each request has a run, with one worker that only reads. It holds the logs, the cost and the questions. */
 import fs from "node:fs";
 import type { InboxQuestion } from "../../../schema/generated/inbox-ledger.js";
-import type { Need, RunRecord } from "../../../schema/generated/run.js";
+import type { Need } from "../../../schema/generated/run.js";
 import { ifPossible } from "../../base/files.js";
 import { slugOf } from "../../base/words.js";
 import { readAgent } from "../../formats/manifest/agents.js";
 import { parseItemId } from "../../sources/github/thread.js";
 import { approvePlan } from "../approval/decisions.js";
-import { type ApprovedPlan, deriveApprovedPlan, readApprovedPlan } from "../plan/approved-plan.js";
-import { writePlanDraft } from "../plan/plan-file.js";
+import { type ApprovedPlan, readApprovedPlan, resolveUnits } from "../plan/approved-plan.js";
 import { freeRunId, hasRun, newRun, type Run, saveRun, withRunLock } from "../records/run-record.js";
-import { PROJECT_REPO_ID } from "../workspace/workspace.js";
+import { markStopped } from "../records/status.js";
+import type { Unit } from "../workspace/units.js";
+import { PROJECT_REPO, PROJECT_REPO_ID } from "../workspace/workspace.js";
 import { attemptWorktreesOf, removeAttemptWorktrees, runWorktreesFolderOf } from "../worktrees/attempt-worktrees.js";
 import type { InboxContext, ItemWithThread } from "./inbox-context.js";
 import { setItemState } from "./item-state.js";
@@ -19,46 +20,26 @@ import { inboxSpecOf } from "./prompt.js";
 /** The id of the worker, of its unit, and of the manifest's agent whose settings it takes. */
 const WORKER = "inbox";
 
-/** The terms of the default branch as it is now, signed by whoever asked. */
+/** Derives the agent's contract from the default branch as it is now. Whoever asked counts as having approved it. */
 export async function approveInboxRun(
-  { base: { runWorkspace }, session }: InboxContext,
+  { base, session }: InboxContext,
   run: Run,
   found: ItemWithThread,
 ): Promise<ApprovedPlan> {
-  const { writePolicy } = await runWorkspace.contractInputsOf({
-    id: PROJECT_REPO_ID,
-    path: ".",
-    dependsOn: [],
-    context: [],
-  });
+  const { writePolicy } = await base.runWorkspace.contractInputsOf(PROJECT_REPO);
   const own = writePolicy.agents.find(({ id }) => id === WORKER) ?? { ...readAgent({}), id: WORKER, owners: [] };
   const agent = { ...own, archetype: "researcher" as const };
-  const unit = {
-    id: WORKER,
-    kind: "repository" as const,
-    repository: PROJECT_REPO_ID,
-    agent,
-    hints: [],
-    dependsOn: [],
-  };
+  const unit: Unit = { id: WORKER, kind: "repository", repository: PROJECT_REPO_ID, agent, hints: [], dependsOn: [] };
   const workers = [{ id: WORKER, archetype: agent.archetype, units: [WORKER], dependsOn: [] }];
-  const title = `Answer ${found.thread.id}`;
-  const plan = {
+  const approvedPlan: ApprovedPlan = {
     version: 1,
-    title,
-    route: "task",
-    complexity: "simple",
-    workers,
-    gates: [],
-  } satisfies ApprovedPlan["plan"];
-  const derived = await deriveApprovedPlan(
-    { ...runWorkspace, units: [unit] },
-    { plan, spec: inboxSpecOf(found) },
-    session,
-  );
-  // Those scripts are in the default branch's worktree, which is gone by the time that someone looks at the run.
-  const approvedPlan = { ...derived, scripts: {} };
-  writePlanDraft(run, approvedPlan);
+    // Version 1 of `terms.json`, and the JSON of a run, give the title and the worker in the form of a plan.
+    plan: { version: 1, title: `Answer ${found.thread.id}`, route: "task", complexity: "simple", workers, gates: [] },
+    spec: inboxSpecOf(found),
+    ...(await resolveUnits(base.runWorkspace, [unit], session)),
+    // The scripts are in the default branch's worktree, which is gone by the time that someone looks at the run.
+    scripts: {},
+  };
   approvePlan(run, approvedPlan, `@${found.item.request?.by}`);
   return approvedPlan;
 }
@@ -67,8 +48,8 @@ export async function startInboxRun(inboxContext: InboxContext, found: ItemWithT
   const { thread, item } = found;
   const { repo, issue_number: number } = parseItemId(thread.id);
   const id = freeRunId(inboxContext.storage, slugOf(`${WORKER} ${slugOf(repo, 30)} ${number}`, 64));
-  const run = newRun(inboxContext.storage, { id, kind: "run", title: thread.id, origin: item.request?.url });
-  run.record.item = thread.id;
+  const origin = item.request?.url;
+  const run = newRun(inboxContext.storage, { id, kind: "run", title: thread.id, origin, item: thread.id });
   await approveInboxRun(inboxContext, run, found);
   saveRun(run);
   return id;
@@ -104,10 +85,11 @@ async function changeRun(
 export function closeInboxRun(
   inboxContext: InboxContext,
   id: string | undefined,
-  status: RunRecord["status"],
+  status: "done" | "cancelled",
 ): Promise<void> {
   return changeRun(inboxContext, id, async (run) => {
-    Object.assign(run.record, { status, needsHuman: [] });
+    run.record.needsHuman = [];
+    markStopped(run, { cancelled: status === "cancelled" });
     await removeRunWorktrees(inboxContext, run);
   });
 }
@@ -118,9 +100,10 @@ export async function escalate(
   { thread, item }: ItemWithThread,
   { kind = "blocked", reason, details, question }: Partial<Need> & { reason: string; question?: InboxQuestion },
 ): Promise<void> {
-  await changeRun(inboxContext, item.run, ({ record }) => {
+  await changeRun(inboxContext, item.run, (run) => {
     const need = { id: question?.need ?? WORKER, kind: question ? "approval" : kind, worker: WORKER, reason, details };
-    Object.assign(record, { status: "needsHuman", needsHuman: [need] });
+    run.record.needsHuman = [need];
+    markStopped(run);
   });
   setItemState(item, "human", { reason, question, outgoing: question && item.outgoing });
   inboxContext.session.onProgress?.({

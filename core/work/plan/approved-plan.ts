@@ -119,6 +119,15 @@ export async function deriveApprovedPlan(
   const { plan, spec } = draft;
   const named = new Set([...plan.workers, ...plan.gates].flatMap(({ units = [] }) => units));
   const planned = runWorkspace.units.filter(({ id }) => named.has(id));
+  return { version: 1, plan, spec, ...(await resolveUnits(runWorkspace, planned, session)) };
+}
+
+/** The contracts, repositories, settings and runners that work on these units needs. */
+export async function resolveUnits(
+  runWorkspace: RunWorkspace,
+  planned: readonly Unit[],
+  session: Session,
+): Promise<Omit<ApprovedPlan, "version" | "plan" | "spec">> {
   const repositories = await resolveRepositories(runWorkspace, planned);
 
   async function shareOf(unit: Unit): Promise<SharedUnitData> {
@@ -138,7 +147,7 @@ export async function deriveApprovedPlan(
   const units = await Promise.all(
     planned.map(async (unit) => ({ ...unit, ...(await getOrAdd(shares, unit.agent, () => shareOf(unit))) })),
   );
-  return { version: 1, plan, spec, settings: runWorkspace.settings, ...pinRunners(runWorkspace), repositories, units };
+  return { settings: runWorkspace.settings, ...pinRunners(runWorkspace), repositories, units };
 }
 
 function toStored(approvedPlan: ApprovedPlan): StoredApprovedPlan {
@@ -174,4 +183,13 @@ export function writeApprovedPlan(run: Run, approvedPlan: ApprovedPlan): string 
 export function readApprovedPlan(run: Run): ApprovedPlan | undefined {
   const text = readIfPresent(approvedPlanFileOf(run));
   return text !== undefined && sha256(text) === run.record.approval?.terms ? fromStored(JSON.parse(text)) : undefined;
+}
+
+/** A request has no plan from which its contract could be derived again. */
+export function requireRequestContract(run: Run): ApprovedPlan {
+  const approvedPlan = readApprovedPlan(run);
+  if (approvedPlan) return approvedPlan;
+  throw new ContextsError("invalid-record", `\`${approvedPlanFileOf(run)}\` is missing or was changed`, {
+    hint: `restore it, or remove the run with \`contexts runs clean ${run.record.id} --force\``,
+  });
 }

@@ -2,8 +2,8 @@
  * A run is a folder, and needs no process while it waits.
  *
  *     run.json     its state, which only the holder of `turn/` writes
- *     plan.json    the plan, which people may edit, as they may spec.md
- *     terms.json   all that the engine obeys, as it stood at approval
+ *     plan.json    the plan, which people may edit, as they may spec.md; a request has neither
+ *     terms.json   the contracts, settings and commands as they were at approval
  *     logs/        a folder for each attempt of a worker or a gate
  */
 import fs from "node:fs";
@@ -18,12 +18,20 @@ import { suggest } from "../../base/suggest.js";
 import { freeName, quoteAll } from "../../base/words.js";
 import type { RunStorage } from "./storage.js";
 
-export interface Run {
+type RunKind =
+  /** Workers carry out a plan that a person has approved. */
+  | { readonly kind: "run" }
+  /** A person works with one agent in one worktree. */
+  | { readonly kind: "task" }
+  /** The inbox answers a request on the GitHub issue or pull request `item`. There is no plan to edit or approve. */
+  | { readonly kind: "request"; readonly item: string };
+
+export type Run = RunKind & {
   readonly storage: RunStorage;
   readonly folder: string;
-  /** Changed in place, then saved. */
-  readonly record: RunRecord;
-}
+  /** Changed in place, then saved. Only `status.ts` changes the status. */
+  readonly record: Omit<RunRecord, "status"> & Readonly<Pick<RunRecord, "status">>;
+};
 
 const RECORD = "run.json";
 const MUTEX_NAME = "turn";
@@ -36,32 +44,36 @@ const folderOf = ({ records }: RunStorage, id: string): string => join(records, 
 export const hasRun = (storage: RunStorage, id: string): boolean =>
   statOf(join(folderOf(storage, id), RECORD)) !== undefined;
 
+const folderNames = (storage: RunStorage): string[] => unlessGone(() => fs.readdirSync(folderOf(storage, "."))) ?? [];
+
 export function runIds(storage: RunStorage): string[] {
-  const names = unlessGone(() => fs.readdirSync(folderOf(storage, "."))) ?? [];
-  return names.filter((id) => hasRun(storage, id)).sort();
+  const ids = folderNames(storage).filter((id) => hasRun(storage, id));
+  return ids.sort();
 }
 
 export function freeRunId(storage: RunStorage, wanted: string): string {
   return freeName(wanted, (id) => statOf(folderOf(storage, id)) !== undefined);
 }
 
+/** Records and JSON output have only two kinds, and give a request as a run with an `item`. */
+function toRun(storage: RunStorage, folder: string, record: RunRecord): Run {
+  const { kind, item } = record;
+  return item ? { kind: "request", item, storage, folder, record } : { kind, storage, folder, record };
+}
+
 /** A run that is not saved yet. */
-export function newRun(storage: RunStorage, fields: Pick<RunRecord, "id" | "kind" | "title" | "origin">): Run {
+export function newRun(storage: RunStorage, fields: Pick<RunRecord, "id" | "kind" | "title" | "origin" | "item">): Run {
   const lists = { repositories: [], workers: [], gates: [], needsHuman: [] };
-  return {
-    storage,
-    folder: folderOf(storage, fields.id),
-    record: { version: 1, ...fields, status: "waiting", createdAt: nowIso(), updatedAt: nowIso(), ...lists },
-  };
+  const times = { createdAt: nowIso(), updatedAt: nowIso() };
+  return toRun(storage, folderOf(storage, fields.id), { version: 1, ...fields, status: "waiting", ...times, ...lists });
 }
 
 /** Ids that differ only in letter case are one run, whatever the disk makes of them. */
-function runIdAsFiled(storage: RunStorage, typed: string): string {
-  const ids = unlessGone(() => fs.readdirSync(folderOf(storage, "."))) ?? [];
-  return ids.includes(typed) ? typed : (ids.find((id) => id.toLowerCase() === typed.toLowerCase()) ?? typed);
+export function openRun(storage: RunStorage, typed: string): Run {
+  const ids = folderNames(storage);
+  const stored = ids.includes(typed) ? typed : ids.find((id) => id.toLowerCase() === typed.toLowerCase());
+  return readRun(storage, stored ?? typed);
 }
-
-export const openRun = (storage: RunStorage, typed: string): Run => readRun(storage, runIdAsFiled(storage, typed));
 
 /** `id` is as `runIds` gives it. */
 export function readRun(storage: RunStorage, id: string): Run {
@@ -73,11 +85,7 @@ export function readRun(storage: RunStorage, id: string): Run {
     throw new ContextsError("unknown-run", `there is no run \`${id}\``, { hint: suggest(id, ids) ?? otherwise });
   }
   const format = { file, code: "invalid-record", hint: "restore it, or delete its folder", version: 1 } as const;
-  return {
-    storage,
-    folder,
-    record: checkShape(format, validate, parseVersioned(format, fs.readFileSync(file, "utf8"))),
-  };
+  return toRun(storage, folder, checkShape(format, validate, parseVersioned(format, fs.readFileSync(file, "utf8"))));
 }
 
 export function saveRun({ folder, record }: Run): void {
@@ -86,17 +94,11 @@ export function saveRun({ folder, record }: Run): void {
   replaceFile(join(folder, RECORD), `${JSON.stringify(record, undefined, 2)}\n`);
 }
 
-/** Whether a process is at work on it. A record that says `running` without one was interrupted. */
-export function isRunLive({ folder }: Run): boolean {
-  return isMutexHeld(join(folder, MUTEX_NAME));
-}
+/** Whether a process is working on the run. A record that says `running` without one was interrupted. */
+export const isRunLive = ({ folder }: Run): boolean => isMutexHeld(join(folder, MUTEX_NAME));
 
 /** Opens a run that no other process is changing, and keeps it so until `work` ends. */
 export function withRunLock<T>(storage: RunStorage, id: string, work: (run: Run) => Promise<T> | T): Promise<T> {
-  const hold = {
-    folder: join(openRun(storage, id).folder, MUTEX_NAME),
-    what: `the run \`${id}\``,
-    patienceMs: TIMEOUT_MS,
-  };
-  return withMutex(hold, () => work(openRun(storage, id)));
+  const folder = join(openRun(storage, id).folder, MUTEX_NAME);
+  return withMutex({ folder, what: `the run \`${id}\``, patienceMs: TIMEOUT_MS }, () => work(openRun(storage, id)));
 }

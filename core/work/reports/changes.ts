@@ -73,7 +73,7 @@ async function workersOf(run: Run, approvedPlan: ApprovedPlan, entry: RunReposit
   const named = recorded(run, entry.id);
   if (!checkout) return named;
   try {
-    if (run.record.kind === "task") return await ofTask(run);
+    if (run.kind === "task") return await ofTask(run);
     return [...(await onBranch(checkout, entry)), ...named.filter(({ merged }) => !merged)];
   } catch (error) {
     // Git prunes the commits of a branch that was deleted.

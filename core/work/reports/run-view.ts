@@ -13,6 +13,7 @@ import {
   hashOfApprovedPlan,
   readApprovedPlan,
   repositoriesOf,
+  requireRequestContract,
 } from "../plan/approved-plan.js";
 import { unverifiedCriteria } from "../plan/check-plan.js";
 import { hashOfPlanDraft, planFileOf, readPlanDraft } from "../plan/plan-file.js";
@@ -56,7 +57,7 @@ function viewWorker(run: Run, approvedPlan: ApprovedPlan, worker: WorkerRecord, 
   };
 }
 
-/** Covers the terms, and what the open proposals would add to them. */
+/** Covers the approved plan, and what the open proposals would add to it. */
 export function hashOfView({ record }: Run, approvedPlan: ApprovedPlan): string {
   const added = openNeeds(record).flatMap(({ additions }) => additions?.hash ?? []);
   return added.length > 0
@@ -64,7 +65,7 @@ export function hashOfView({ record }: Run, approvedPlan: ApprovedPlan): string 
     : hashOfApprovedPlan(approvedPlan);
 }
 
-/** `terms` are the approved ones, or else what an approval would now seal. */
+/** `approvedPlan` is as `currentApprovedPlan` returns it. */
 export function viewRun(run: Run, approvedPlan: ApprovedPlan): RunView {
   const { plan } = approvedPlan;
   const hash = hashOfPlanDraft(approvedPlan);
@@ -108,11 +109,12 @@ export function viewRun(run: Run, approvedPlan: ApprovedPlan): RunView {
   };
 }
 
-/** The terms that hold, or would if the plan were approved as it stands. */
+/** The approved plan while it is valid, and otherwise what an approval would now cover. */
 export async function currentApprovedPlan(run: Run, session: Session): Promise<ApprovedPlan> {
+  if (run.kind === "request") return requireRequestContract(run);
   const isSettled = run.record.status === "shipped" || (run.record.status === "running" && isRunLive(run));
-  const sealed = isSettled ? readApprovedPlan(run) : undefined;
-  if (sealed) return sealed;
+  const stored = isSettled ? readApprovedPlan(run) : undefined;
+  if (stored) return stored;
   const draft = readPlanDraft(run);
   const isApproved = run.record.approval?.hash === hashOfPlanDraft(draft) && !isApprovalOutdated(run);
   return (

@@ -8,7 +8,7 @@ import { countUnpriced, elapsedOf, runStatusForPlan, runStatusOf, runUsageOf } f
 
 function stateOf(run: Run): Pick<RunSummary, "status" | "error"> {
   const status = runStatusOf(run);
-  if (status === "waiting" || status === "running" || status === "shipped") return { status };
+  if (run.kind === "request" || ["waiting", "running", "shipped"].includes(status)) return { status };
   try {
     return { status: runStatusForPlan(run, hashOfPlanDraft(readPlanDraft(run))) };
   } catch (error) {

@@ -5,8 +5,8 @@ import { isApprovalOutdated } from "../approval/decisions.js";
 import { isRunLive, type Run } from "../records/run-record.js";
 
 export function runStatusOf(run: Run): Standing {
-  const { kind, status } = run.record;
-  return kind === "run" && status === "running" && !isRunLive(run) ? "interrupted" : status;
+  const { status } = run.record;
+  return run.kind !== "task" && status === "running" && !isRunLive(run) ? "interrupted" : status;
 }
 
 /** `undefined` if no runner has reported any. */

@@ -10,6 +10,7 @@ import type { WorkOptions } from "../execution/options.js";
 import { type ApprovedPlan, deriveApprovedPlan } from "../plan/approved-plan.js";
 import { writePlanDraft } from "../plan/plan-file.js";
 import { type Run, saveRun } from "../records/run-record.js";
+import { markRunning } from "../records/status.js";
 import type { RunStorage } from "../records/storage.js";
 import { interactiveCommand } from "../runners/call.js";
 import { chooseRunner, type Runner } from "../runners/choose.js";
@@ -53,7 +54,7 @@ export function runnerToOpen(
 export function approveTaskPlan(run: Run, approvedPlan: ApprovedPlan, by: string, dryRun?: boolean): Task {
   approvePlan(run, approvedPlan, by, dryRun);
   const task = taskOf(run);
-  Object.assign(run.record, { status: "running", needsHuman: [] });
+  markRunning(run);
   task.worker.status = "running";
   if (dryRun) return task;
   writePlanDraft(run, approvedPlan);

@@ -1,5 +1,4 @@
 /** A task's worktree as a parcel. Only its files count: its commits become one, without whatever they undid. */
-
 import type { Need } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
 import { changesBetween } from "../../contracts/check/changes.js";
@@ -13,6 +12,7 @@ import { filesWithNewConflictMarkers } from "../delivery/conflict-markers.js";
 import { conflictNeed, type DeliveryStrategy } from "../delivery/deliver.js";
 import type { ApprovedPlan, ApprovedRepo } from "../plan/approved-plan.js";
 import { nowIso } from "../records/run-record.js";
+import { markShipped } from "../records/status.js";
 import { findUnmergeable } from "../worktrees/unmergeable.js";
 import type { Task } from "./find.js";
 import { parentCommitsOf, type TaskWork, taskWorkOf, withoutTaskFile } from "./progress.js";
@@ -85,7 +85,7 @@ export function taskDeliveryStrategy(task: Task, approvedPlan: ApprovedPlan): De
       worker.work = [{ repository: entry.id, start: entry.start, commit: work, merged: commit, changed: [...changed] }];
       worker.status = "done";
       endAttempt(task);
-      run.record.status = "shipped";
+      markShipped(run);
     },
   };
 }

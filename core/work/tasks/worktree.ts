@@ -14,6 +14,7 @@ import { addWorktree, findWorktree, isHalfMade, resetTo } from "../../sources/gi
 import { beginAttempt, type RunContext } from "../execution/run-context.js";
 import type { ApprovedRepo } from "../plan/approved-plan.js";
 import { nowIso, saveRun } from "../records/run-record.js";
+import { markStopped } from "../records/status.js";
 import { prepareWorktree } from "../worktrees/attempt-worktrees.js";
 import {
   backUpBeforeRemoval,
@@ -121,7 +122,8 @@ export function endAttempt({ worker }: Task): void {
 export function markDropped(task: Task): void {
   endAttempt(task);
   task.worker.status = "skipped";
-  Object.assign(task.run.record, { status: "cancelled", needsHuman: [] });
+  task.run.record.needsHuman = [];
+  markStopped(task.run, { cancelled: true });
 }
 
 /** Where to go, for a shell that stands in the worktree which is about to be removed. */

@@ -40,6 +40,7 @@ export interface RunWorkspace {
 
 /** The id of the project itself among the repositories. */
 export const PROJECT_REPO_ID = ".";
+export const PROJECT_REPO: WorkspaceRepo = { id: PROJECT_REPO_ID, path: ".", dependsOn: [], context: [] };
 
 type CheckedOut = Project & { readonly checkout: Checkout };
 
@@ -76,6 +77,7 @@ export async function openRunWorkspace(storage: RunStorage, session: Session): P
     openContractInputsOrEmpty(project, session),
   ]);
   const settings = readOrchestration(listing?.orchestration ?? manifest?.orchestration);
+  const { setup } = settings;
   const absolute = (written: string): string => path.resolve(listing?.root ?? project.root, written);
   const fromProjectRoot = (written: string): string => pathBetween(project.root, absolute(written));
   const listed = listing?.repositories ?? [];
@@ -96,10 +98,7 @@ export async function openRunWorkspace(storage: RunStorage, session: Session): P
     settings,
     runners: Object.fromEntries(Object.entries(manifest?.runners ?? {}).map(([name, { command }]) => [name, command])),
     indexes: settings.indexes.map(absolute),
-    repositories: [
-      ...repositories,
-      { id: PROJECT_REPO_ID, path: ".", dependsOn: [], setup: settings.setup, context: [] },
-    ],
+    repositories: [...repositories, { id: PROJECT_REPO_ID, path: ".", dependsOn: [], setup, context: [] }],
     units: [...counted, ...agentUnits(contractInputs, PROJECT_REPO_ID)],
     contractInputsOf: (repository) =>
       getOrAdd(opened, repository.id, () => openContractInputsOrEmpty(repoPathOf(storage, repository), session)),

@@ -1,4 +1,4 @@
-/** What `run`, `ship` and `task` set up before they start agents or commands. */
+/** Brings the project's installed context into a new worktree. */
 import fs from "node:fs";
 import path from "node:path";
 import { isFolder, readIfPresent, statOf } from "../../base/files.js";
@@ -8,14 +8,11 @@ import { CACHE, FILES, HOME } from "../../install/disk/layout.js";
 import { isBackup } from "../../install/disk/privacy.js";
 import { findCheckout } from "../../sources/git/checkout.js";
 import { readExcluded } from "../../sources/git/exclude.js";
-import type { Environment } from "../../sources/git/run.js";
-import type { WorkOptions } from "../../work/execution/options.js";
-import type { RunContext } from "../../work/execution/run-context.js";
-import type { ApprovedPlan } from "../../work/plan/approved-plan.js";
-import { withCancellation } from "../../work/records/cancel-request.js";
-import type { Run } from "../../work/records/run-record.js";
-import { chooseRunner, type Runner } from "../../work/runners/choose.js";
-import { install } from "../install.js";
+
+export interface InstallerOptions extends Session {
+  /** The `install` operation, which code below `core/ops/` may not import. */
+  readonly install: (session: Session) => Promise<unknown>;
+}
 
 /** Under `commit: none` git brings no context to a worktree. The copies stay hidden, as worktrees share `info/exclude`. */
 function copyPrivate(hidden: readonly string[], project: string, worktree: string): void {
@@ -27,8 +24,12 @@ function copyPrivate(hidden: readonly string[], project: string, worktree: strin
   }
 }
 
-/** The checkout's cache spares a fetch, and serves a source whose relative path leads nowhere from a worktree. */
-export async function installContext({ offline }: Session, project: string, worktree: string): Promise<void> {
+/** Copying the checkout's cache saves a fetch, and covers a source whose relative path is wrong from a worktree. */
+export async function installContext(
+  { offline, install }: InstallerOptions,
+  project: string,
+  worktree: string,
+): Promise<void> {
   const checkout = findCheckout(project);
   const hidden = checkout ? readExcluded(checkout) : [];
   if (hidden.includes(LOCK_NAME)) return copyPrivate(hidden, project, worktree);
@@ -39,34 +40,4 @@ export async function installContext({ offline }: Session, project: string, work
     fs.cpSync(from, to, { recursive: true, mode: fs.constants.COPYFILE_FICLONE });
   }
   await install({ cwd: worktree, offline });
-}
-
-export function withRunContext<T>(
-  run: Run,
-  approvedPlan: ApprovedPlan,
-  options: WorkOptions & { readonly env?: Environment },
-  work: (runContext: RunContext) => Promise<T>,
-): Promise<T> {
-  const { env = process.env } = options;
-  let chosen: Runner | undefined;
-  function runner(): Runner {
-    chosen ??= chooseRunner(
-      options.runner ?? run.record.runner ?? approvedPlan.settings.runner,
-      approvedPlan.runners,
-      env,
-    );
-    run.record.runner = chosen.name;
-    return chosen;
-  }
-  return withCancellation(run, options.signal, (signal) =>
-    work({
-      run,
-      approvedPlan,
-      session: options,
-      signal,
-      env,
-      runner,
-      installContext: (...roots) => installContext(options, ...roots),
-    }),
-  );
 }

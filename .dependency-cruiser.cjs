@@ -7,8 +7,8 @@ const PARTS = {
   "core/work": [
     "inbox",
     "planning",
-    "reports",
     "cleanup",
+    "reports",
     "tasks",
     "delivery",
     "engine",

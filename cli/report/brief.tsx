@@ -1,4 +1,5 @@
 /** The slides of what a run was asked to do. */
+import type { VNode } from "preact";
 import { splitAtFences } from "../../core/formats/markdown/fences.js";
 import type { RunDetail } from "../../core/ops/runs/detail.js";
 import { Message } from "../dashboard/page/ui/text.js";
@@ -8,30 +9,21 @@ import { chunksOf, estimateLines, type Slide, type SlideBlock, toSlides } from "
 const POINTS_TOGETHER = 10;
 const CODE_TOGETHER = 18;
 
+function ProseLine({ line, isLast }: { line: string; isLast: boolean }): VNode {
+  const heading = /^#{1,6} (.*)/.exec(line)?.[1];
+  if (heading) return <h3 class="prose">{heading}</h3>;
+  const text = <Message text={line.replace(/^(\s*)[-*] /, "$1• ")} />;
+  return <p class={isLast ? "prose last" : "prose"}>{text}</p>;
+}
+
 function proseBlocks(text: string): SlideBlock[] {
-  const paragraphs = text
-    .trim()
-    .split(/\n\s*\n/)
-    .filter(Boolean)
-    .flatMap((paragraph) => chunksOf(paragraph.split("\n"), POINTS_TOGETHER));
-  return paragraphs.map(
-    (lines): SlideBlock => ({
-      lines: 0.6 + 1.1 * estimateLines(lines, 95),
-      leads: lines.length === 1 && /^#+ /.test(lines[0] ?? ""),
-      content: lines.map((line, at) => {
-        const heading = /^#{1,6} (.*)/.exec(line)?.[1];
-        return heading ? (
-          <h3 key={at} class="prose">
-            {heading}
-          </h3>
-        ) : (
-          <p key={at} class={at === lines.length - 1 ? "prose last" : "prose"}>
-            <Message text={line.replace(/^(\s*)[-*] /, "$1• ")} />
-          </p>
-        );
-      }),
-    }),
-  );
+  const whole = text.trim().split(/\n\s*\n/);
+  const paragraphs = whole.filter(Boolean).flatMap((paragraph) => chunksOf(paragraph.split("\n"), POINTS_TOGETHER));
+  return paragraphs.map((lines) => ({
+    lines: 0.6 + 1.1 * estimateLines(lines, 95),
+    leads: lines.length === 1 && /^#+ /.test(lines[0] ?? ""),
+    content: lines.map((line, at) => <ProseLine key={at} line={line} isLast={at === lines.length - 1} />),
+  }));
 }
 
 function codeBlocks(text: string): SlideBlock[] {
@@ -45,15 +37,13 @@ export function briefSlides(run: RunDetail): Slide[] {
   const { spec, brief } = run;
   const goal = brief && !spec.includes(brief.goal) ? `${brief.goal}\n\n` : "";
   const text = `${goal}${spec.replace(/^# .*\n(?=\s*\S)/, "").trim()}`;
-  const told = splitAtFences(text).flatMap((one) => (one.kind === "code" ? codeBlocks : proseBlocks)(one.text));
-  const lists = briefListings(run).flatMap(([title, items]) =>
-    chunksOf(
-      items.filter((item) => !spec.includes(item)),
-      POINTS_TOGETHER,
-    ).map((some) => ({
+  const blocks = splitAtFences(text).flatMap((one) => (one.kind === "code" ? codeBlocks : proseBlocks)(one.text));
+  const lists = briefListings(run).flatMap(([title, items]) => {
+    const added = items.filter((item) => !spec.includes(item));
+    return chunksOf(added, POINTS_TOGETHER).map((some) => ({
       lines: 0.8 + estimateLines(some),
       content: <Listings lists={[[title, some]]} />,
-    })),
-  );
-  return toSlides("Brief", [...told, ...lists]);
+    }));
+  });
+  return toSlides("Brief", [...blocks, ...lists]);
 }

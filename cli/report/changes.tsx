@@ -8,6 +8,7 @@ import { WebLink } from "../dashboard/page/views/runs/parts.js";
 import { chunksOf, estimateLines, type Slide, type SlideBlock, toSlides } from "./paging.js";
 
 const FILES_TOGETHER = 14;
+const COLUMN_LENGTH = 55;
 
 export function LineCounts({ files }: { files: readonly FileChange[] }): VNode | null {
   if (files.every(({ added }) => added === undefined)) return null;
@@ -36,19 +37,15 @@ function headingOf({ repository, branch, base, shipped, pullRequest, workers }: 
   return { content, lines: 2.2, leads: true };
 }
 
+function listHeight(files: readonly FileChange[]): number {
+  const paths = files.map(({ path }) => path);
+  return 0.85 * estimateLines(paths, COLUMN_LENGTH);
+}
+
 function blocksOf({ run }: RunReport, { worker, merged, files }: WorkerChanges): SlideBlock[] {
   const summary = run.workers.find(({ id }) => id === worker)?.result?.summary ?? "";
   return chunksOf(files, FILES_TOGETHER).map((some, at) => ({
-    lines:
-      0.9 +
-      Math.max(
-        0.85 *
-          estimateLines(
-            some.map(({ path }) => path),
-            55,
-          ),
-        1 + (at > 0 ? 0 : estimateLines([summary], 55)),
-      ),
+    lines: 0.9 + Math.max(listHeight(some), 1 + (at > 0 ? 0 : estimateLines([summary], COLUMN_LENGTH))),
     content: (
       <div class="work">
         <div>
@@ -78,8 +75,6 @@ function blocksOf({ run }: RunReport, { worker, merged, files }: WorkerChanges):
 export function changeSlides(report: RunReport): Slide[] {
   const changed = report.changes.filter(({ workers }) => workers.length > 0);
   if (changed.length === 0) return [{ title: "Changes", content: <p class="lead muted">No file has been changed.</p> }];
-  return toSlides(
-    "Changes",
-    changed.flatMap((one) => [headingOf(one), ...one.workers.flatMap((work) => blocksOf(report, work))]),
-  );
+  const blocks = changed.flatMap((one) => [headingOf(one), ...one.workers.flatMap((work) => blocksOf(report, work))]);
+  return toSlides("Changes", blocks);
 }

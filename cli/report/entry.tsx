@@ -1,5 +1,6 @@
 import type { Tone } from "../dashboard/page/ui/feedback.js";
 import { Badge } from "../dashboard/page/ui/parts.js";
+import { Message } from "../dashboard/page/ui/text.js";
 import { estimateLines, type SlideBlock } from "./paging.js";
 
 export const PADDING = 1.1;
@@ -17,4 +18,14 @@ export function entry(label: string, tone: Tone, texts: readonly string[], conte
       </div>
     ),
   };
+}
+
+/** A row of plain paragraphs. `firstClass` styles the first of them. */
+export function textEntry(label: string, tone: Tone, lines: readonly string[], firstClass?: string): SlideBlock {
+  const content = lines.map((line, at) => (
+    <p key={at} class={at === 0 ? firstClass : undefined}>
+      <Message text={line} />
+    </p>
+  ));
+  return entry(label, tone, lines, content);
 }

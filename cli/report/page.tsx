@@ -1,4 +1,5 @@
 /** A report as one file that loads nothing. Its policy admits its own style and script, by their hashes. */
+
 import { createHash } from "node:crypto";
 import type { VNode } from "preact";
 import { renderToString } from "preact-render-to-string";
@@ -32,21 +33,18 @@ const sourceOf = (text: string): string => `'sha256-${createHash("sha256").updat
 const POLICY = `default-src 'none'; style-src ${sourceOf(STYLE)}; script-src ${sourceOf(SCRIPT)}; base-uri 'none'; form-action 'none'`;
 
 function Cover({ report: { run, changes }, slides }: { report: RunReport; slides: readonly Slide[] }): VNode {
-  const merged = changes.flatMap(({ repository, workers }) =>
-    workers.flatMap((one) =>
-      one.merged ? one.files.map((file) => ({ ...file, path: `${repository}/${file.path}` })) : [],
-    ),
-  );
+  const merged = changes.flatMap(({ repository, workers }) => {
+    const files = workers.flatMap((one) => (one.merged ? one.files : []));
+    return files.map((file) => ({ ...file, path: `${repository}/${file.path}` }));
+  });
   const titles = slides.map(({ title }) => title);
-  const signed =
-    run.approval && run.kind === "run"
-      ? ` · ${run.status === "denied" ? "denied" : "approved"} by ${run.approval.by}`
-      : "";
+  const decision = run.status === "denied" ? "denied" : "approved";
+  const approval = run.approval && run.kind === "run" ? ` · ${decision} by ${run.approval.by}` : "";
   return (
     <section class="slide cover" id="slide-1">
       <p class="muted">
         Report of the {run.kind} <code>{run.id}</code> · {run.updatedAt.slice(0, 10)}
-        {signed}
+        {approval}
       </p>
       <h1>{run.title}</h1>
       <p class="row">

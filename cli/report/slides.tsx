@@ -1,15 +1,16 @@
-/** A run's story, in the order in which a reader asks for it. */
+/** The slides of a run's report, in order. */
 import { describeCost, describeTime, describeTokens } from "../../core/base/usage-text.js";
 import { count, quoteAll } from "../../core/base/words.js";
 import type { RunDetail } from "../../core/ops/runs/detail.js";
 import type { RunReport } from "../../core/ops/runs/report.js";
+import type { WorkerView } from "../../schema/generated/output/run.js";
 import type { Tone } from "../dashboard/page/ui/feedback.js";
 import { Message } from "../dashboard/page/ui/text.js";
 import { Legend, RunGraph } from "../dashboard/page/views/runs/graph.js";
 import { Commands, describeFinding, GateRow, NeedText, StateBadge, Table } from "../dashboard/page/views/runs/parts.js";
 import { briefSlides } from "./brief.js";
 import { changeSlides } from "./changes.js";
-import { entry, PADDING } from "./entry.js";
+import { entry, PADDING, textEntry } from "./entry.js";
 import { historySlides } from "./history.js";
 import { estimateLines, type Slide, type SlideBlock, toSlides } from "./paging.js";
 
@@ -18,21 +19,15 @@ const GRAPH_ROOM = { width: 1120, height: 500 };
 const anchorOf = (worker: string): string => `worker-${worker}`;
 
 function graphSlide({ workers }: RunDetail): Slide {
-  const graph = (
-    <RunGraph
-      workers={workers}
-      room={GRAPH_ROOM}
-      mostScale={1.6}
-      linkOf={({ id, attempts }) => (attempts.length > 0 ? `#${anchorOf(id)}` : undefined)}
-    />
-  );
+  const linkOf = ({ id, attempts }: WorkerView) => (attempts.length > 0 ? `#${anchorOf(id)}` : undefined);
+  const graph = <RunGraph workers={workers} room={GRAPH_ROOM} mostScale={1.6} linkOf={linkOf} />;
   return { title: "Graph", aside: <Legend workers={workers} />, content: graph };
 }
 
 function criteriaSlides({ gates, workers }: RunDetail): Slide[] {
   if (gates.length === 0) return [{ title: "Criteria", content: <p class="lead muted">It has no gates.</p> }];
   const blocks = gates.map((gate, at) => {
-    // One verdict may decide many criteria, and its evidence is told once.
+    // One verdict may decide many criteria, and its evidence is shown once.
     const isFirst = gates.findIndex(({ worker }) => worker === gate.worker) === at;
     const result = isFirst && gate.evidence ? workers.find(({ id }) => id === gate.worker)?.result : undefined;
     const seen = [...(result?.evidence ?? []), ...(result?.tests ?? [])];
@@ -44,17 +39,8 @@ function criteriaSlides({ gates, workers }: RunDetail): Slide[] {
 
 function openSlides({ status, needsHuman, workers, gates, unverified, brief, next }: RunDetail): Slide[] {
   const noted = (label: string, tone: Tone, texts: readonly string[] = []): SlideBlock[] =>
-    texts.map((text) =>
-      entry(
-        label,
-        tone,
-        [text],
-        <p>
-          <Message text={text} />
-        </p>,
-      ),
-    );
-  const told = new Set(needsHuman.flatMap(({ details = [] }) => details));
+    texts.map((text) => textEntry(label, tone, [text]));
+  const shown = new Set(needsHuman.flatMap(({ details = [] }) => details));
   const asked = needsHuman.map((need) => need.gate ?? need.worker);
   const left = (parts: readonly { id: string; status: string }[], lead: string): string[] => {
     const open = parts.filter(
@@ -62,29 +48,19 @@ function openSlides({ status, needsHuman, workers, gates, unverified, brief, nex
     );
     return open.length > 0 ? [`${lead}: ${quoteAll(open.map(({ id }) => id))}`] : [];
   };
+  const failed = gates.flatMap((gate) => (gate.status === "failed" ? gate.criterion : []));
   const blocks = [
     ...noted("approval", "warn", status === "waiting" ? ["The plan waits for approval"] : []),
     ...needsHuman.map((need) =>
       entry(need.kind, "warn", [need.reason, ...(need.details ?? [])], <NeedText need={need} />),
     ),
     ...noted("unverified", "bad", unverified),
-    ...noted(
-      "failed",
-      "bad",
-      gates.flatMap((gate) => (gate.status === "failed" ? gate.criterion : [])),
-    ),
-    ...workers.flatMap(({ id, result }) => [
-      ...noted(
-        "unresolved",
-        "warn",
-        result?.unresolved?.filter((text) => !told.has(text)).map((text) => `\`${id}\` ${text}`),
-      ),
-      ...noted(
-        "finding",
-        "neutral",
-        result?.findings?.filter(({ severity }) => severity !== "blocking").map(describeFinding),
-      ),
-    ]),
+    ...noted("failed", "bad", failed),
+    ...workers.flatMap(({ id, result }) => {
+      const unresolved = result?.unresolved?.filter((text) => !shown.has(text)).map((text) => `\`${id}\` ${text}`);
+      const findings = result?.findings?.filter(({ severity }) => severity !== "blocking").map(describeFinding);
+      return [...noted("unresolved", "warn", unresolved), ...noted("finding", "neutral", findings)];
+    }),
     ...noted("to decide", "neutral", brief?.deferredDecisions),
     ...noted("missing", "neutral", brief?.missingInputs),
     ...noted("unfinished", "neutral", [...left(workers, "Not done"), ...left(gates, "Not decided")]),

@@ -3,7 +3,7 @@ import { oneLine } from "../../core/base/one-line.js";
 import { describeUsage } from "../../core/base/usage-text.js";
 import { count } from "../../core/base/words.js";
 import { nextCommands } from "../../core/work/reports/explain.js";
-import { countUnpriced } from "../../core/work/reports/totals.js";
+import { countUnpriced } from "../../core/work/reports/summary.js";
 import type { GateView, RunView, WorkerView } from "../../schema/generated/output/run.js";
 import type { RunExplanation } from "../../schema/generated/output/runs.js";
 import { graphLines } from "./graph.js";

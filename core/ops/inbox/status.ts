@@ -14,12 +14,13 @@ export async function inboxStatus(options: Session = {}): Promise<InboxStatus> {
   return viewInbox(storage, readInboxRecord(storage));
 }
 
-async function switchTo(paused: boolean, options: PauseOptions): Promise<InboxStatus> {
-  if (!options.dryRun) setPaused(findRunStorage(options), paused);
-  return { ...(await inboxStatus(options)), paused };
+/** An agent that is at work finishes. Nothing else starts or is posted, also after a restart. */
+export async function inboxPause(options: PauseOptions = {}): Promise<InboxStatus> {
+  if (!options.dryRun) setPaused(findRunStorage(options), true);
+  return { ...(await inboxStatus(options)), paused: true };
 }
 
-/** An agent that is at work finishes. Nothing else starts or is posted, also after a restart. */
-export const inboxPause = (options: PauseOptions = {}): Promise<InboxStatus> => switchTo(true, options);
-
-export const inboxResume = (options: PauseOptions = {}): Promise<InboxStatus> => switchTo(false, options);
+export async function inboxResume(options: PauseOptions = {}): Promise<InboxStatus> {
+  if (!options.dryRun) setPaused(findRunStorage(options), false);
+  return { ...(await inboxStatus(options)), paused: false };
+}

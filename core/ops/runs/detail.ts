@@ -4,7 +4,7 @@ import { chooseRun } from "../../work/records/choose-run.js";
 import { findRunStorage } from "../../work/records/storage.js";
 import { nextCommands } from "../../work/reports/explain.js";
 import { currentApprovedPlan, viewRun } from "../../work/reports/run-view.js";
-import { countUnpriced } from "../../work/reports/totals.js";
+import { countUnpriced } from "../../work/reports/summary.js";
 import type { OneRunOptions } from "./options.js";
 
 export interface WorkerDetail extends WorkerView {
@@ -25,9 +25,9 @@ export interface RunDetail extends RunView {
 /** A run with all that a person reads before deciding on it, from one reading of its plan. */
 export async function runsDetail(options: OneRunOptions): Promise<RunDetail> {
   const run = chooseRun(findRunStorage(options), options.id);
-  const approvedPlan = await currentApprovedPlan(run, options);
-  const view = viewRun(run, approvedPlan);
+  const approved = await currentApprovedPlan(run, options);
+  const view = viewRun(run, approved);
   const unpriced = view.kind === "run" ? countUnpriced(view.workers) : 0;
   const workers = view.workers.map((worker) => ({ ...worker, verdict: verdictOf({ ...worker, work: [] }) }));
-  return { ...view, workers, spec: approvedPlan.spec, next: nextCommands(view), unpriced };
+  return { ...view, workers, spec: approved.spec, next: nextCommands(view), unpriced };
 }

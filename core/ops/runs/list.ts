@@ -4,8 +4,7 @@ import type { Session } from "../../base/session.js";
 import { openListedRun } from "../../work/records/choose-run.js";
 import { runIds } from "../../work/records/run-record.js";
 import { findRunStorage } from "../../work/records/storage.js";
-import { summarizeRun } from "../../work/reports/summary.js";
-import { addUsage } from "../../work/reports/totals.js";
+import { addUsage, summarizeRun } from "../../work/reports/summary.js";
 
 /** Every run and task of the project, and what they have cost. A record that cannot be read hides no other. */
 export async function runsList(options: Session = {}): Promise<RunsList> {

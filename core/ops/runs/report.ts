@@ -1,6 +1,5 @@
 import path from "node:path";
 import type { RepositoryChanges } from "../../../schema/generated/output/runs.js";
-import type { Need } from "../../../schema/generated/run.js";
 import { chooseRun } from "../../work/records/choose-run.js";
 import { findRunStorage } from "../../work/records/storage.js";
 import { runChangesOf } from "../../work/reports/changes.js";
@@ -11,34 +10,28 @@ import { type RunDetail, runsDetail } from "./detail.js";
 import type { OneRunOptions } from "./options.js";
 
 export interface RunReport {
-  /** Holds no absolute path of this machine, and no secret that could be told. */
+  /** Holds no absolute path of this machine, and no secret that can be detected. */
   readonly run: RunDetail;
   readonly changes: readonly RepositoryChanges[];
-  /** The record's own, absolute. It is not part of what is passed around. */
+  /** The absolute folder of the record. It is not part of what is shared. */
   readonly folder: string;
 }
 
-/** A command's last lines are shown, and searched for secrets, as one text. */
-function withWholeOutput(need: Need): Need {
-  return need.kind === "gate" && need.gate && need.details?.length
-    ? { ...need, details: [need.details.join("\n")] }
-    : need;
-}
-
-/** What a run did, fit to be passed around. */
+/** What a run did, in a form that is safe to share. */
 export async function runsReport(options: OneRunOptions): Promise<RunReport> {
   const storage = findRunStorage(options);
   const run = chooseRun(storage, options.id);
-  const [detail, approvedPlan] = await Promise.all([runsDetail(options), currentApprovedPlan(run, options)]);
-  const shown: RunDetail = { ...detail, needsHuman: detail.needsHuman.map(withWholeOutput) };
+  const [detail, approved] = await Promise.all([runsDetail(options), currentApprovedPlan(run, options)]);
+  // A command's last lines are shown, and searched for secrets, as one text.
+  const needsHuman = detail.needsHuman.map((need) =>
+    need.kind === "gate" && need.gate && need.details?.length ? { ...need, details: [need.details.join("\n")] } : need,
+  );
   const { root } = storage.project;
   const folders = new Map([
-    ...approvedPlan.repositories.map(({ id, path: from }) => [path.resolve(root, from), id] as const),
+    ...approved.repositories.map(({ id, path: from }) => [path.resolve(root, from), id] as const),
     [root, PROJECT_REPO_ID],
     [storage.worktreesFolder, "…"],
   ]);
-  return {
-    ...(await redactReport({ run: shown, changes: await runChangesOf(run, approvedPlan) }, folders)),
-    folder: run.folder,
-  };
+  const report = { run: { ...detail, needsHuman }, changes: await runChangesOf(run, approved) };
+  return { ...(await redactReport(report, folders)), folder: run.folder };
 }

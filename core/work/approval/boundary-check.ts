@@ -1,12 +1,10 @@
-/** Holds finished work to the boundaries that were approved. */
-
+/** Checks finished work against the boundaries that were approved. */
 import { changesBetween } from "../../contracts/check/changes.js";
 import { checkChange } from "../../contracts/check/check-changes.js";
 import type { Agent } from "../../contracts/policy/agents.js";
 import { createWriteChecker } from "../../contracts/policy/check-write.js";
-import type { Checkout } from "../../sources/git/checkout.js";
 import { type ApprovedPlan, type ApprovedRepo, unitsOf } from "../plan/approved-plan.js";
-import { changedCommandScripts } from "./changed-scripts.js";
+import { type CommitRange, changedCommandScripts } from "./changed-scripts.js";
 
 export interface BoundaryObjection {
   readonly path: string;
@@ -23,37 +21,29 @@ export interface BoundaryResult {
   readonly approvals: readonly BoundaryObjection[];
 }
 
-export interface CommitRange {
-  readonly repository: ApprovedRepo;
-  readonly checkout: Checkout;
-  /** Commits or trees. */
-  readonly from: string;
-  readonly to: string;
-}
-
 export const describeObjection = ({ path, reason }: BoundaryObjection): string => `\`${path}\` ${reason}`;
 
 /** The agents that some units give in a repository. */
-export function agentsIn(approvedPlan: ApprovedPlan, units: readonly string[], { id }: ApprovedRepo): Agent[] {
-  const here = unitsOf(approvedPlan, units).filter(({ repository }) => repository === id);
+export function agentsIn(approved: ApprovedPlan, units: readonly string[], { id }: ApprovedRepo): Agent[] {
+  const here = unitsOf(approved, units).filter(({ repository }) => repository === id);
   return [...new Map(here.map(({ agent }) => [agent.id, agent])).values()];
 }
 
 /** A change is allowed if one of `agents` may make it. With none, nothing is. */
 export async function checkWorkBoundary(
-  approvedPlan: ApprovedPlan,
-  span: CommitRange,
+  approved: ApprovedPlan,
+  range: CommitRange,
   agents: readonly Agent[],
 ): Promise<BoundaryResult> {
-  const { repository, checkout, from, to } = span;
+  const { repository, checkout, from, to } = range;
   const changes = await changesBetween(checkout, from, to);
-  const judge = repository.charter && createWriteChecker(repository.charter);
-  const scripts = await changedCommandScripts(approvedPlan, span, changes);
+  const checker = repository.charter && createWriteChecker(repository.charter);
+  const scripts = await changedCommandScripts(approved, range, changes);
   const violations: BoundaryObjection[] = [];
   const approvals: BoundaryObjection[] = [];
   for (const change of changes) {
     const { path } = change;
-    const verdicts = judge ? agents.map((agent) => checkChange(judge, agent, checkout.folder, change)) : [];
+    const verdicts = checker ? agents.map((agent) => checkChange(checker, agent, checkout.folder, change)) : [];
     const verdict = verdicts.find(({ allowed }) => allowed);
     const [locked] = verdict?.approvals ?? [];
     if (!verdict) {

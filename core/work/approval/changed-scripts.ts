@@ -1,13 +1,20 @@
-/** Which changes would alter what a run's gates and `setup` start. A command is only as fixed as its scripts are. */
+/** Which changes would alter what a run's gates and `setup` start. Editing a script changes its command. */
 import { posix } from "node:path";
 import { changesBetween, type PathChange } from "../../contracts/check/changes.js";
 import type { Checkout } from "../../sources/git/checkout.js";
 import { readBlobs } from "../../sources/git/objects.js";
 import { strictGitLine } from "../../sources/git/strict.js";
-import { type ApprovedPlan, repositoriesOf } from "../plan/approved-plan.js";
+import { type ApprovedPlan, type ApprovedRepo, repositoriesOf } from "../plan/approved-plan.js";
 import { type FileTree, type FileTreeEntry, fileTreeOf } from "../script-tracing/file-tree.js";
 import { traceCommands } from "../script-tracing/trace.js";
-import type { CommitRange } from "./boundary-check.js";
+
+export interface CommitRange {
+  readonly repository: ApprovedRepo;
+  readonly checkout: Checkout;
+  /** Commits or trees. */
+  readonly from: string;
+  readonly to: string;
+}
 
 async function textOf(checkout: Checkout, id: string | undefined): Promise<string> {
   const [blob] = await readBlobs(checkout, id ? [id] : []);
@@ -16,27 +23,29 @@ async function textOf(checkout: Checkout, id: string | undefined): Promise<strin
 
 async function filesBefore({ checkout, from }: CommitRange, root: string): Promise<FileTree> {
   const empty = await strictGitLine(checkout, ["hash-object", "-t", "tree", "--stdin"], { input: "" });
-  const entries = (await changesBetween(checkout, empty, from)).map(
-    ({ path, after, id, link }): [string, FileTreeEntry] => [
-      posix.join(root, path),
-      { link, isExecutable: after === "executable", read: () => textOf(checkout, id) },
-    ],
-  );
-  return fileTreeOf(new Map(entries));
+  const entries = new Map<string, FileTreeEntry>();
+  for (const { path, after, id, link } of await changesBetween(checkout, empty, from)) {
+    entries.set(posix.join(root, path), {
+      link,
+      isExecutable: after === "executable",
+      read: () => textOf(checkout, id),
+    });
+  }
+  return fileTreeOf(entries);
 }
 
-/** The paths among `changes`. The commands are followed through the files as they were before. */
+/** Returns such paths among `changes`. The commands are followed through the files as they were before. */
 export async function changedCommandScripts(
-  approvedPlan: ApprovedPlan,
-  span: CommitRange,
+  approved: ApprovedPlan,
+  range: CommitRange,
   changes: readonly PathChange[],
 ): Promise<Set<string>> {
-  const { repository, checkout } = span;
+  const { repository, checkout } = range;
   // A gate's worktrees lie side by side. One for several repositories runs in the folder above them.
   const top = `/worktrees/${repository.name}`;
   const root = posix.join(top, checkout.prefix);
-  const commands = approvedPlan.plan.gates.flatMap(({ command, units = [] }) => {
-    const [only, other] = repositoriesOf(approvedPlan, units);
+  const commands = approved.plan.gates.flatMap(({ command, units = [] }) => {
+    const [only, other] = repositoriesOf(approved, units);
     const elsewhere = `/worktrees/${only && !other ? only.name : ""}`;
     return command ? { command, cwd: only?.id === repository.id && !other ? root : posix.resolve(elsewhere) } : [];
   });
@@ -44,14 +53,14 @@ export async function changedCommandScripts(
   const changed = new Set<string>();
   if (commands.length === 0 || changes.length === 0) return changed;
 
-  const before = await filesBefore(span, root);
+  const before = await filesBefore(range, root);
   const { files, parts } = await traceCommands(before, commands, [root, top]);
   for (const { path, id, after } of changes) {
-    const place = posix.join(root, path);
-    const used = parts.get(place);
-    if (files.has(place) || (used && after === "link")) changed.add(path);
+    const file = posix.join(root, path);
+    const used = parts.get(file);
+    if (files.has(file) || (used && after === "link")) changed.add(path);
     else if (used) {
-      const [was = "", is] = await Promise.all([before.entries.get(place)?.read(), textOf(checkout, id)]);
+      const [was = "", is] = await Promise.all([before.entries.get(file)?.read(), textOf(checkout, id)]);
       if (used.some((part) => part(was) !== part(is))) changed.add(path);
     }
   }

@@ -1,4 +1,4 @@
-/** What a person has changed, and may expect a run to use, but it does not. */
+/** Warnings about changes in the checkout that a person may expect a run to use, although it will not. */
 import path from "node:path";
 import type { RunRepository } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
@@ -24,53 +24,45 @@ function approvedFiles({ storage, record }: Run, { scripts }: ApprovedPlan): str
 /** A warning, if the checkout holds work that the run's branch will start without. */
 export async function warnOfExcludedWork(
   run: Run,
-  approvedPlan: ApprovedPlan,
+  approved: ApprovedPlan,
   repository: WorkspaceRepo,
   { base, start }: RunRepository,
 ): Promise<string | undefined> {
   const { root, checkout } = projectAt(run.storage, repository);
   const [current, changed] = await Promise.all([currentBranch(checkout), pathsChangedSince(checkout, start)]);
-  const sealed = approvedFiles(run, approvedPlan);
-  const edits = changed.filter((file) => !sealed.includes(path.resolve(root, file)));
+  const included = approvedFiles(run, approved);
+  const edits = changed.filter((file) => !included.includes(path.resolve(root, file)));
   if (edits.length === 0) return undefined;
-  const lead = `warning: workers start from \`${base}\`${approvedPlan.repositories.length > 1 ? ` in \`${repository.id}\`` : ""}`;
+  const lead = `warning: workers start from \`${base}\`${approved.repositories.length > 1 ? ` in \`${repository.id}\`` : ""}`;
   return current === base
     ? `${lead}, without your uncommitted ${quoteAll(edits)}`
     : `${lead}, and not from what you have checked out`;
 }
 
-function differences(runWorkspace: RunWorkspace, approvedPlan: ApprovedPlan): string[] {
-  const keysOf = <T extends object>(sealed: T, current: T | undefined, keys: readonly string[]): string[] =>
-    keys.filter((key) => !sameData(sealed[key as keyof T], current?.[key as keyof T]));
-  const same = <T extends { id: string }>(all: readonly T[], { id }: T): T | undefined =>
-    all.find((one) => one.id === id);
+function changedKeys<T extends object>(before: T, now: T | undefined, keys = Object.keys(before)): string[] {
+  return keys.filter((key) => !sameData(before[key as keyof T], now?.[key as keyof T]));
+}
+
+function differences(workspace: RunWorkspace, { settings, runners, repositories, units }: ApprovedPlan): string[] {
+  const repoNow = (id: string) => workspace.repositories.find((one) => one.id === id);
+  const agentNow = (id: string) => workspace.units.find((one) => one.id === id)?.agent;
   return [
-    ...keysOf(
-      approvedPlan.settings,
-      runWorkspace.settings,
-      Object.keys({ ...approvedPlan.settings, ...runWorkspace.settings }),
-    ),
-    ...keysOf(approvedPlan.runners, pinRunners(runWorkspace).runners, Object.keys(approvedPlan.runners)).map(
-      (name) => `runners.${name}`,
-    ),
-    ...approvedPlan.repositories.flatMap((one: WorkspaceRepo) =>
-      keysOf(one, same(runWorkspace.repositories, one), ["mainBranch", "setup"]),
-    ),
-    ...approvedPlan.units.flatMap((one) =>
-      keysOf(one.agent, same(runWorkspace.units, one)?.agent, ["allow", "checks"]),
-    ),
+    ...changedKeys(settings, workspace.settings, Object.keys({ ...settings, ...workspace.settings })),
+    ...changedKeys(runners, pinRunners(workspace).runners).map((name) => `runners.${name}`),
+    ...repositories.flatMap((one: WorkspaceRepo) => changedKeys(one, repoNow(one.id), ["mainBranch", "setup"])),
+    ...units.flatMap(({ id, agent }) => changedKeys(agent, agentNow(id), ["allow", "checks"])),
   ];
 }
 
-/** A warning, if settings were edited after approval: usually to cure the very failure that is about to recur. */
+/** A warning, if settings were edited after approval: often to fix a failure, which will now happen again. */
 export async function warnOfChangedSettings(
   run: Run,
-  approvedPlan: ApprovedPlan,
+  approved: ApprovedPlan,
   session: Session,
 ): Promise<string | undefined> {
   let changed: Set<string>;
   try {
-    changed = new Set(differences(await openRunWorkspace(run.storage, session), approvedPlan));
+    changed = new Set(differences(await openRunWorkspace(run.storage, session), approved));
   } catch (error) {
     // An approved run needs nothing of the project's files, so it goes on while they are broken.
     if (error instanceof ContextsError) return undefined;

@@ -50,8 +50,8 @@ export function refuseClosed(run: Run): void {
 
 /** The approved plan, if the plan, the spec and the runners' scripts are still what was approved. */
 export function validApprovedPlan(run: Run, draft: PlanDraft): ApprovedPlan | undefined {
-  const approvedPlan = run.record.approval?.hash === hashOfPlanDraft(draft) ? readApprovedPlan(run) : undefined;
-  return approvedPlan && changedScripts(approvedPlan).length === 0 ? approvedPlan : undefined;
+  const approved = run.record.approval?.hash === hashOfPlanDraft(draft) ? readApprovedPlan(run) : undefined;
+  return approved && changedScripts(approved).length === 0 ? approved : undefined;
 }
 
 /** Whether a run that has work left needs approval again, because `terms.json` is lost or a runner's script changed. */
@@ -59,8 +59,8 @@ export function isApprovalOutdated(run: Run): boolean {
   const { status, approval } = run.record;
   const isSettled = status === "done" || status === "shipped" || (status === "running" && isRunLive(run));
   if (run.kind !== "run" || isSettled || !approval?.terms) return false;
-  const approvedPlan = readApprovedPlan(run);
-  return !approvedPlan || changedScripts(approvedPlan).length > 0;
+  const approved = readApprovedPlan(run);
+  return !approved || changedScripts(approved).length > 0;
 }
 
 /** Brings the record's workers and gates into line with a plan. What has been done stays done. */
@@ -93,18 +93,18 @@ export function syncRecordWithPlan(record: RunRecord, plan: Plan, before: Plan |
 }
 
 /** The caller saves the record. */
-export function approvePlan(run: Run, approvedPlan: ApprovedPlan, by: string, dryRun = false): void {
+export function approvePlan(run: Run, approved: ApprovedPlan, by: string, dryRun = false): void {
   const { record } = run;
-  const unverified = unverifiedCriteria(approvedPlan.plan);
+  const unverified = unverifiedCriteria(approved.plan);
   if (unverified.length > 0) {
     throw new ContextsError("unverified", `nothing verifies ${quoteAll(unverified)}, so the plan cannot be approved`, {
       hint: `in \`${planFileOf(run)}\`, give each a gate with a \`command\` or a \`worker\`, or the method \`manual_check\``,
     });
   }
-  for (const repository of approvedPlan.repositories) projectAt(run.storage, repository);
-  const hash = hashOfPlanDraft(approvedPlan);
-  syncRecordWithPlan(record, approvedPlan.plan, readApprovedPlan(run)?.plan);
-  markApproved(run, { by, at: nowIso(), hash, terms: dryRun ? "" : writeApprovedPlan(run, approvedPlan) });
+  for (const repository of approved.repositories) projectAt(run.storage, repository);
+  const hash = hashOfPlanDraft(approved);
+  syncRecordWithPlan(record, approved.plan, readApprovedPlan(run)?.plan);
+  markApproved(run, { by, at: nowIso(), hash, terms: dryRun ? "" : writeApprovedPlan(run, approved) });
 }
 
 export function denyPlan(run: Run, draft: PlanDraft, by: string): void {
@@ -122,16 +122,9 @@ function addDecision({ record }: Run, decision: Omit<Decision, "at">): void {
 
 /** The need stays listed until the next `run` acts on the answer. */
 export function decideNeed(run: Run, need: Need, { answer, by, text }: Pick<Decision, "answer" | "by" | "text">): void {
-  addDecision(run, {
-    need: need.id,
-    by,
-    answer,
-    question: questionOf(need),
-    text,
-    worker: need.worker,
-    gate: need.gate,
-  });
-  const gate = need.kind === "approval" && run.record.gates.find(({ id }) => id === need.gate);
+  const { id, worker } = need;
+  addDecision(run, { need: id, by, answer, question: questionOf(need), text, worker, gate: need.gate });
+  const gate = need.kind === "approval" && run.record.gates.find((one) => one.id === need.gate);
   if (gate && answer !== "answered") {
     Object.assign(gate, { status: answer === "approved" ? "passed" : "failed", evidence: `${answer} by ${by}` });
   }

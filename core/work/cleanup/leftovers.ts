@@ -23,7 +23,7 @@ import { planRemoval, type RemovalPolicy, type RemovalTarget, removeTarget } fro
 interface Worktree {
   readonly origin: Checkout;
   readonly top: string;
-  /** The folder that holds the run's desks, which `CONTEXTS_WORKTREES` may since have moved. */
+  /** The folder that holds the run's worktrees, which `CONTEXTS_WORKTREES` may since have moved. */
   readonly worktreesFolder?: string;
   readonly isLocked: boolean;
 }
@@ -57,15 +57,11 @@ const entriesOf = (folder: string): string[] =>
 async function originsOf(run: Run, session: Session): Promise<Map<string, Checkout>> {
   if (run.record.repositories.length === 0 && run.kind !== "request") return new Map();
   const { repositories } = readApprovedPlan(run) ?? (await openRunWorkspace(run.storage, session));
-  return new Map(
-    repositories.flatMap((repository) => {
-      const found = findRepo(run.storage, repository);
-      return found ? [[repository.id, found.checkout] as const] : [];
-    }),
-  );
+  const origins = repositories.map((repository) => [repository.id, findRepo(run.storage, repository)?.checkout]);
+  return new Map(origins.filter((pair): pair is [string, Checkout] => pair[1] !== undefined));
 }
 
-/** Those whose folder is gone too. The name of the home's desks holds a hash, so no worktree of the user's has it. */
+/** Includes those whose folder is gone. Our folder's name holds a hash, so no worktree of the user's is matched. */
 async function worktreesOf(run: Run, origin: Checkout): Promise<Worktree[]> {
   const mark = path.join(path.sep, path.basename(run.storage.worktreesFolder), run.record.id, path.sep);
   const [, ...linked] = (await strictGit(origin, ["worktree", "list", "--porcelain", "-z"])).toString().split("\0\0");
@@ -80,7 +76,7 @@ async function worktreesOf(run: Run, origin: Checkout): Promise<Worktree[]> {
   });
 }
 
-/** A gate's desk holds nobody's work, and what a finished worker left unmerged can go under a ref. */
+/** A gate's worktree holds nobody's work, and what a finished worker left unmerged can go under a ref. */
 function removalPolicyFor({ record: { workers, gates } }: Run, attemptFolder: string): RemovalPolicy {
   const isOwner = ({ attempts }: { attempts: readonly Attempt[] }): boolean =>
     attempts.some(({ logs }) => path.basename(logs) === path.basename(attemptFolder));
@@ -100,23 +96,16 @@ async function branchBaseline({ origin, tip }: RunBranch, entry: RunRepository):
 }
 
 function attemptFoldersOf(run: Run, worktrees: readonly Worktree[]): string[] {
-  const folders = [
-    runWorktreesFolderOf(run),
-    ...worktrees.flatMap(({ worktreesFolder }) => worktreesFolder ?? []),
-  ].filter(isFolder);
-  return [...new Set(folders.map((folder) => fs.realpathSync(folder)))];
+  const folders = [runWorktreesFolderOf(run), ...worktrees.flatMap(({ worktreesFolder }) => worktreesFolder ?? [])];
+  return [...new Set(folders.filter(isFolder).map((folder) => fs.realpathSync(folder)))];
 }
 
-/** An agent on several repositories stands beside their worktrees, and may have written there. */
+/** An agent on several repositories runs beside their worktrees, and may have written there. */
 function looseFilesOf(run: Run, worktrees: readonly Worktree[]): string[] {
   const tops = new Set(worktrees.map(({ top }) => top));
-  const attemptFolders = attemptFoldersOf(run, worktrees).flatMap((folder) =>
-    tops.has(folder) ? [] : entriesOf(folder),
-  );
-  const places = attemptFolders.flatMap((attemptFolder) =>
-    isFolder(attemptFolder) && !tops.has(attemptFolder) ? entriesOf(attemptFolder) : attemptFolder,
-  );
-  return places.filter((place) => !tops.has(place));
+  const inside = (folder: string): string[] => entriesOf(folder).filter((entry) => !tops.has(entry));
+  const attemptFolders = attemptFoldersOf(run, worktrees).flatMap((folder) => (tops.has(folder) ? [] : inside(folder)));
+  return attemptFolders.flatMap((entry) => (isFolder(entry) ? inside(entry) : entry));
 }
 
 async function stepFor(run: Run, origin: Checkout, top: string): Promise<Step> {

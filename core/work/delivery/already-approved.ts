@@ -3,7 +3,7 @@ import { relativePath } from "../../base/paths.js";
 import { changesBetween } from "../../contracts/check/changes.js";
 import { strictGitLines } from "../../sources/git/strict.js";
 import { cherryPick } from "../../sources/git/trees.js";
-import type { CommitRange } from "../approval/boundary-check.js";
+import type { CommitRange } from "../approval/changed-scripts.js";
 import type { Run } from "../records/run-record.js";
 import { commitsBeyond, type ForkPoint } from "./change-set.js";
 

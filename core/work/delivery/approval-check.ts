@@ -8,10 +8,10 @@ import { strictGit } from "../../sources/git/strict.js";
 import {
   type BoundaryObjection,
   type BoundaryResult,
-  type CommitRange,
   checkWorkBoundary,
   describeObjection,
 } from "../approval/boundary-check.js";
+import type { CommitRange } from "../approval/changed-scripts.js";
 import { decideNeed, signerOf } from "../approval/decisions.js";
 import { decisionOn } from "../execution/needs.js";
 import type { RunContext } from "../execution/run-context.js";

@@ -1,5 +1,4 @@
 /** From a worker's desk to the run's branches. Doing it twice merges once, so a crash in the middle costs nothing. */
-
 import type { RunRepository, Work, WorkerRecord } from "../../../schema/generated/run.js";
 import { sha256 } from "../../base/hash.js";
 import type { createQueue } from "../../base/queue.js";
@@ -7,13 +6,8 @@ import { count, freeName, shortCommit } from "../../base/words.js";
 import { advanceBranch } from "../../sources/git/branches.js";
 import { strictGitLine, strictGitLines } from "../../sources/git/strict.js";
 import { commitIn, mergeCommits, nestedIn, snapshotTree, treeAt } from "../../sources/git/trees.js";
-import {
-  agentsIn,
-  type BoundaryResult,
-  type CommitRange,
-  checkWorkBoundary,
-  describeObjection,
-} from "../approval/boundary-check.js";
+import { agentsIn, type BoundaryResult, checkWorkBoundary, describeObjection } from "../approval/boundary-check.js";
+import type { CommitRange } from "../approval/changed-scripts.js";
 import { blockWorker, decisionOn } from "../execution/needs.js";
 import type { RunContext } from "../execution/run-context.js";
 import { isWriter } from "../records/roles.js";

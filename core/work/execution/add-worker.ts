@@ -9,10 +9,10 @@ export function freeWorkerId({ run: { record } }: RunContext, wanted: string): s
   return freeName(wanted, (id) => [...record.workers, ...record.gates].some((other) => other.id === id));
 }
 
-export function addWorker(runContext: RunContext, planned: PlannedWorker, parent: string): WorkerRecord {
-  const id = freeWorkerId(runContext, planned.id);
+export function addWorker(context: RunContext, planned: PlannedWorker, parent: string): WorkerRecord {
+  const id = freeWorkerId(context, planned.id);
   const worker: WorkerRecord = { ...planned, id, parent, status: "pending", attempts: [], work: [] };
-  runContext.run.record.workers.push(worker);
+  context.run.record.workers.push(worker);
   return worker;
 }
 

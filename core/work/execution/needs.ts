@@ -1,5 +1,4 @@
 /** What the engine cannot decide goes to a person. */
-
 import type { Need, RunRecord, WorkerRecord } from "../../../schema/generated/run.js";
 import { firstLine } from "../../base/one-line.js";
 import { type RunContext, reportProgress } from "./run-context.js";
@@ -17,20 +16,16 @@ export function openNeeds(record: RunRecord): Need[] {
   return record.needsHuman.filter((need) => !isQuestion(need) || !decisionOn(record, need.id));
 }
 
-export function raiseNeed(runContext: RunContext, need: Need): void {
-  const { record } = runContext.run;
+export function raiseNeed(context: RunContext, need: Need): void {
+  const { record } = context.run;
   record.needsHuman = [...record.needsHuman.filter(({ id }) => id !== need.id), need];
-  reportProgress(runContext, `${need.worker ?? need.gate}: needs a person: ${firstLine(need.reason)}`);
+  reportProgress(context, `${need.worker ?? need.gate}: needs a person: ${firstLine(need.reason)}`);
 }
 
-/** Stops a worker. Its desk stays as it is, for a person to look at. */
-export function blockWorker(
-  runContext: RunContext,
-  worker: WorkerRecord,
-  need: Omit<Need, "id"> & { id?: string },
-): void {
+/** Stops a worker. Its worktrees stay as they are, for a person to look at. */
+export function blockWorker(context: RunContext, worker: WorkerRecord, need: Omit<Need, "id"> & { id?: string }): void {
   worker.status = "blocked";
   const attempt = worker.attempts.at(-1);
   if (attempt && need.kind !== "approval") attempt.failure = [need.reason, ...(need.details ?? [])].join("\n");
-  raiseNeed(runContext, { id: worker.id, worker: worker.id, ...need });
+  raiseNeed(context, { id: worker.id, worker: worker.id, ...need });
 }

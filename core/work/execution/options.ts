@@ -1,4 +1,4 @@
-/** Apart from the operations, whose imports the library's types must not need. */
+/** The options of the operations. They have their own file so that the library's types need none of their imports. */
 import type { PlannerQuestion } from "../../../schema/generated/planner-answer.js";
 import type { Need } from "../../../schema/generated/run.js";
 import type { Session } from "../../base/session.js";
@@ -28,4 +28,33 @@ export interface DeliveryOptions extends WorkOptions {
   readonly confirm?: (need: Need) => Promise<boolean>;
   /** Who approves. Default: git's `user.name`. */
   readonly by?: string;
+}
+
+export interface ApproveOptions extends Session {
+  readonly id: string;
+  /** Which of the run's questions. Default: the plan, if it waits; else all of them. */
+  readonly needs?: readonly string[];
+  /** Decide on the plan, as the project's files now make it, even while the run has questions. */
+  readonly plan?: boolean;
+  readonly deny?: boolean;
+  /** Default: git's `user.name`. */
+  readonly by?: string;
+  /** For the workers to read. */
+  readonly note?: string;
+  /** Refuse unless the run's `hash` starts so: plan, contracts and commands are then those that were read. */
+  readonly hash?: string;
+  readonly dryRun?: boolean;
+}
+
+export interface InboxRunOptions extends Session {
+  /** Poll once, do what is due, and return. */
+  readonly once?: boolean;
+  /** As `once`, and agents run, but nothing changes on GitHub or in `ledger.json`. */
+  readonly dryRun?: boolean;
+  /** Also take webhooks, signed with `CONTEXTS_WEBHOOK_SECRET`. */
+  readonly webhookPort?: number;
+  /** Default: 127.0.0.1. */
+  readonly webhookHost?: string;
+  /** Stops the inbox, and its agent. */
+  readonly signal?: AbortSignal;
 }

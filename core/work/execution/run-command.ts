@@ -10,7 +10,7 @@ export interface CommandReport {
   readonly tail: string;
 }
 
-const LONGEST_TAIL = 4000;
+const MAX_TAIL_LENGTH = 4000;
 const SHOWN_LINES = 10;
 
 /** As many lines of its output as a person is shown. */
@@ -18,12 +18,12 @@ export const lastLines = ({ tail }: CommandReport): string[] => (tail ? tail.spl
 
 /** Runs one of the project's approved shell lines. */
 export async function runApprovedCommand(
-  runContext: RunContext,
+  context: RunContext,
   command: string,
   cwd: string,
   log: string,
 ): Promise<CommandReport> {
-  const { env, signal, approvedPlan } = runContext;
+  const { env, signal, approvedPlan } = context;
   const { timeout } = approvedPlan.settings;
   const ending = await runProcess({ command, cwd, env, stdout: log, stderr: log, timeoutMs: timeout * 1000, signal });
   const passed = ending.kind === "exited" && ending.code === 0;
@@ -33,9 +33,5 @@ export async function runApprovedCommand(
       : ending.kind === "unstartable"
         ? `could not start: ${ending.reason}`
         : { timeout: `timed out after ${timeout} s`, cancelled: "was cancelled" }[ending.kind];
-  return {
-    passed,
-    outcome: `\`${command}\` ${how}`,
-    tail: passed ? "" : await safeTailOf(log, LONGEST_TAIL),
-  };
+  return { passed, outcome: `\`${command}\` ${how}`, tail: passed ? "" : await safeTailOf(log, MAX_TAIL_LENGTH) };
 }

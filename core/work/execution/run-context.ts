@@ -5,7 +5,7 @@ import type { ApprovedPlan } from "../plan/approved-plan.js";
 import { nowIso, type Run } from "../records/run-record.js";
 import type { Runner } from "../runners/choose.js";
 
-/** One process's spell of work on a run. */
+/** The state that one process holds while it executes a run. */
 export interface RunContext {
   readonly run: Run;
   readonly approvedPlan: ApprovedPlan;
@@ -16,15 +16,15 @@ export interface RunContext {
   readonly env: Environment;
   /** Fails if there is none, so it is asked for only when an agent is needed. */
   runner(): Runner;
-  /** Installs context in the worktree of a project. Both are roots. */
+  /** Installs context in a worktree. Both arguments are root folders of the project. */
   installContext(project: string, worktree: string): Promise<void>;
 }
 
-export function reportProgress({ session }: RunContext, message: string): void {
+export function reportProgress({ session }: { readonly session: Session }, message: string): void {
   session.onProgress?.({ kind: "step", message });
 }
 
-/** Notes the start of a worker's or a gate's next attempt, whose name is also that of its logs and its desk. */
+/** Records the start of a worker's or a gate's next attempt. Its logs and its worktrees are named after it. */
 export function beginAttempt({ id, attempts }: { id: string; attempts: Attempt[] }): Attempt {
   const attempt = { startedAt: nowIso(), logs: `logs/${id}.${attempts.length + 1}` };
   attempts.push(attempt);

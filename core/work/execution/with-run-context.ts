@@ -1,5 +1,4 @@
 /** What `run`, `ship` and `task` set up before they start agents or commands. */
-
 import type { Environment } from "../../sources/git/run.js";
 import type { ApprovedPlan } from "../plan/approved-plan.js";
 import { withCancellation } from "../records/cancel-request.js";
@@ -13,7 +12,7 @@ export function withRunContext<T>(
   run: Run,
   approvedPlan: ApprovedPlan,
   options: WorkOptions & InstallerOptions & { readonly env?: Environment },
-  work: (runContext: RunContext) => Promise<T>,
+  work: (context: RunContext) => Promise<T>,
 ): Promise<T> {
   const { env = process.env } = options;
   let chosen: Runner | undefined;

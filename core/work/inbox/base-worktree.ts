@@ -1,4 +1,4 @@
-/** The default branch, in a worktree of its own. All that the inbox obeys is read from there. */
+/** The default branch, in a worktree of its own. The inbox reads all its settings and context from there. */
 import path from "node:path";
 import { ContextsError } from "../../base/error.js";
 import { isFolder } from "../../base/files.js";
@@ -12,20 +12,19 @@ import { runOnRemote, urlOfRemote } from "../../sources/git/upstream.js";
 import { addWorktree } from "../../sources/git/worktrees.js";
 import { apiFor } from "../../sources/github/client.js";
 import { repositoryAt } from "../../sources/github/repository.js";
-import { installContext } from "../execution/install-context.js";
+import { type InstallerOptions, installContext } from "../execution/install-context.js";
 import { pinRunners } from "../plan/runner-scripts.js";
 import type { RunStorage } from "../records/storage.js";
 import { chooseRunner, type Runner } from "../runners/choose.js";
 import { openRunWorkspace, type RunWorkspace } from "../workspace/workspace.js";
 import { worktreeTarget } from "../worktrees/attempt-worktrees.js";
 import { removeTarget } from "../worktrees/removal.js";
-import type { InboxServices } from "./inbox-context.js";
 import { type InboxConfig, readInboxConfig } from "./settings.js";
 
 export interface BaseWorktree {
   readonly commit: string;
   readonly project: Project;
-  readonly runWorkspace: RunWorkspace;
+  readonly workspace: RunWorkspace;
   readonly settings: InboxConfig;
   readonly runner: Runner;
   /** The project's own repo on GitHub. */
@@ -78,17 +77,12 @@ async function slugOf(checkout: Checkout, { api }: InboxConfig): Promise<string 
   return found && apiFor(found.host, api) ? `${found.owner}/${found.repo}`.toLowerCase() : undefined;
 }
 
-/** No agent works there. */
+/** No agent works there, so nothing can be lost. */
 export async function closeBaseWorktree(storage: RunStorage): Promise<void> {
   await removeTarget(worktreeTarget(inboxCheckoutOf(storage), topOf(storage)), { discard: "everything" });
 }
 
-async function baseAt(
-  storage: RunStorage,
-  commit: string,
-  services: InboxServices,
-  session: Session,
-): Promise<BaseWorktree> {
+async function baseAt(storage: RunStorage, commit: string, session: InstallerOptions): Promise<BaseWorktree> {
   const checkout = await addWorktree(inboxCheckoutOf(storage), topOf(storage), commit);
   const project = findProject({ cwd: checkout.folder });
   const settings = readInboxConfig((await readManifest(project)).manifest);
@@ -97,27 +91,23 @@ async function baseAt(
       hint: "commit what `contexts add` wrote, and get that onto the default branch",
     });
   }
-  await installContext({ ...session, install: services.install }, storage.project.root, project.root);
-  const runWorkspace = await openRunWorkspace({ ...storage, project }, session);
-  const runner = chooseRunner(
-    settings.runner ?? runWorkspace.settings.runner,
-    pinRunners(runWorkspace).runners,
-    process.env,
-  );
-  return { commit, project, runWorkspace, settings, runner, slug: await slugOf(checkout, settings) };
+  await installContext(session, storage.project.root, project.root);
+  const workspace = await openRunWorkspace({ ...storage, project }, session);
+  const { runners } = pinRunners(workspace);
+  const runner = chooseRunner(settings.runner ?? workspace.settings.runner, runners, process.env);
+  return { commit, project, workspace, settings, runner, slug: await slugOf(checkout, settings) };
 }
 
 /** `known` is kept if the branch has not moved. */
 export async function openBaseWorktree(
   storage: RunStorage,
-  services: InboxServices,
-  session: Session,
+  session: InstallerOptions,
   known?: BaseWorktree,
 ): Promise<BaseWorktree> {
   const commit = await defaultCommit(storage, session);
   if (commit === known?.commit && isFolder(known.project.root)) return known;
   await closeBaseWorktree(storage);
-  return baseAt(storage, commit, services, session).catch(async (error: unknown) => {
+  return baseAt(storage, commit, session).catch(async (error: unknown) => {
     await closeBaseWorktree(storage);
     throw error;
   });

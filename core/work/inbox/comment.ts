@@ -7,7 +7,7 @@ import type { ThreadEntry } from "../../sources/github/thread.js";
 
 const MARKER = /(?:^|\n)<!-- contexts-inbox:((?: [\w-]+)*) -->\s*$/;
 const NOT_OWN_WORDS = /^ *>.*|`[^`\n]+`|<!--[^]*?(?:-->|(?![^]))/gm;
-const MOST_FINDINGS = 50;
+const MAX_FINDINGS = 50;
 
 export const withMarker = (text: string, keys: readonly string[]): string =>
   `${text}\n\n<!-- contexts-inbox: ${keys.join(" ")} -->`;
@@ -19,7 +19,7 @@ export function keysAnsweredBy({ by, text = "" }: ThreadEntry, me: string): stri
 
 /** Outside code and quotes, as GitHub counts a mention. */
 export function mentions(text: string, login: string): boolean {
-  const prose = splitAtFences(text).flatMap((stretch) => (stretch.kind === "prose" ? stretch.text : []));
+  const prose = splitAtFences(text).flatMap((part) => (part.kind === "prose" ? part.text : []));
   const own = prose.join("").replaceAll(NOT_OWN_WORDS, " ");
   return [...own.matchAll(/(?<![\w/`])@([\w-]+)(?![\w/-])/g)].some(([, name]) => name?.toLowerCase() === login);
 }
@@ -27,7 +27,7 @@ export function mentions(text: string, login: string): boolean {
 export function driftSummary({ nodes, findings }: VerifyResult): string {
   const head = `Drift audit of ${count(nodes, "node")}: ${count(findings.length, "finding")}.`;
   const lines = findings
-    .slice(0, MOST_FINDINGS)
+    .slice(0, MAX_FINDINGS)
     .map(({ severity, code, path, message }) => `${severity} ${code}: ${path}: ${message}`.slice(0, 500));
   const rest = findings.length > lines.length ? "`contexts verify --drift` lists them all." : "";
   return [head, lines.length > 0 && codeBlock(lines.join("\n"), "text"), rest].filter(Boolean).join("\n\n");

@@ -19,7 +19,7 @@ interface ProposeRequest extends Session {
 }
 
 /** The operations that the inbox calls, which code below `core/ops/` may not import. */
-export interface InboxServices extends Pick<InstallerOptions, "install"> {
+export interface InboxServices {
   context(options: Session & { query: string }): Promise<{ nodes: { file: string; text: string }[] }>;
   drift(options: Session): Promise<VerifyResult>;
   propose(options: ProposeRequest): Promise<ProposeResult>;
@@ -27,7 +27,7 @@ export interface InboxServices extends Pick<InstallerOptions, "install"> {
 
 export interface InboxContext {
   readonly storage: RunStorage;
-  readonly session: Session;
+  readonly session: InstallerOptions;
   readonly services: InboxServices;
   readonly signal: AbortSignal;
   readonly dryRun: boolean;
@@ -36,13 +36,15 @@ export interface InboxContext {
   readonly me: string;
   readonly base: BaseWorktree;
   /** Changed in place, then saved. */
-  readonly inboxRecord: Ledger;
+  readonly record: Ledger;
   save(): void;
-  /** Tells of a change on GitHub. */
+  /** Records a failure, after which the inbox goes on. */
+  readonly onError: (error: unknown) => void;
+  /** Reports a change that was made on GitHub. */
   readonly note: (action: InboxAction) => void;
 }
 
-/** An item, with what GitHub has just said of it. */
+/** An item, with its latest data from GitHub. */
 export interface ItemWithThread {
   readonly thread: Thread;
   readonly item: ItemRecord;

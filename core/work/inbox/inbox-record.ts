@@ -30,25 +30,25 @@ export function readInboxRecord(storage: RunStorage): Ledger {
   return checkShape(format, validate, parseVersioned(format, text));
 }
 
-export function saveInboxRecord(storage: RunStorage, inboxRecord: Ledger): void {
-  replaceFile(fileOf(storage, "ledger.json"), `${JSON.stringify(inboxRecord, undefined, 2)}\n`);
+export function saveInboxRecord(storage: RunStorage, record: Ledger): void {
+  replaceFile(fileOf(storage, "ledger.json"), `${JSON.stringify(record, undefined, 2)}\n`);
 }
 
 export const isListed = ({ repos }: Ledger, id: string): boolean => repos.includes(slugIn(id));
 
-/** Those of a repo that was taken off the list lie still until it is back. */
-export function listedItems(inboxRecord: Ledger): [id: string, item: ItemRecord][] {
-  return Object.entries(inboxRecord.items).filter(([id]) => isListed(inboxRecord, id));
+/** The items of a repo that was taken off the list are ignored until it is listed again. */
+export function listedItems(record: Ledger): [id: string, item: ItemRecord][] {
+  return Object.entries(record.items).filter(([id]) => isListed(record, id));
 }
 
 /** Forgets what has long been done. The horizon moves past it, so its requests stay answered even if its label goes. */
-export function pruneInboxRecord(inboxRecord: Ledger): void {
+export function pruneInboxRecord(record: Ledger): void {
   // What is due may hold an older request.
-  if (inboxRecord.due.length > 0) return;
-  for (const [id, { state, updatedAt }] of Object.entries(inboxRecord.items)) {
+  if (record.due.length > 0) return;
+  for (const [id, { state, updatedAt }] of Object.entries(record.items)) {
     if (state !== "done" || Date.now() - Date.parse(updatedAt) < KEPT_MS) continue;
-    delete inboxRecord.items[id];
-    if (updatedAt > (inboxRecord.horizon ?? "")) inboxRecord.horizon = updatedAt;
+    delete record.items[id];
+    if (updatedAt > (record.horizon ?? "")) record.horizon = updatedAt;
   }
 }
 

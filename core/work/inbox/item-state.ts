@@ -9,7 +9,7 @@ const PREFIX = "github-scan:";
 
 export const stateLabelOf = (state: ItemState): string => `${PREFIX}${state}`;
 
-/** What waited in its last state is dropped, unless `fields` has it. */
+/** The reason, question and reply of the previous state are dropped, unless `fields` has them. */
 export function setItemState(item: ItemRecord, state: ItemState, fields: Partial<ItemRecord> = {}): void {
   const dropped = { reason: undefined, question: undefined, outgoing: undefined };
   const over = state === "done" && { seen: undefined, asks: undefined };
@@ -17,10 +17,8 @@ export function setItemState(item: ItemRecord, state: ItemState, fields: Partial
 }
 
 /** One label at a time: replacing the whole list would undo what others do to theirs meanwhile. */
-export async function syncStateLabel(
-  { github, dryRun, note }: InboxContext,
-  { thread, item }: ItemWithThread,
-): Promise<void> {
+export async function syncStateLabel(inbox: InboxContext, { thread, item }: ItemWithThread): Promise<void> {
+  const { github, dryRun, note } = inbox;
   const [at, wanted] = [parseItemId(thread.id), stateLabelOf(item.state)];
   const ours = thread.labels.filter((name) => name.toLowerCase().startsWith(PREFIX));
   const others = ours.filter((name) => name.toLowerCase() !== wanted);
@@ -29,9 +27,7 @@ export async function syncStateLabel(
     note({ item: thread.id, kind: "label", text: wanted });
   }
   for (const name of dryRun ? [] : others) {
-    await unlessStatus(
-      [404],
-      github("DELETE /repos/{owner}/{repo}/issues/{issue_number}/labels/{name}", { ...at, name }),
-    );
+    const removal = github("DELETE /repos/{owner}/{repo}/issues/{issue_number}/labels/{name}", { ...at, name });
+    await unlessStatus([404], removal);
   }
 }

@@ -1,4 +1,4 @@
-/** An agent's turn at an item, from its worktree to the route that it chooses. */
+/** Runs the agent on an item, from making its worktree to following the route that it chooses. */
 import path from "node:path";
 import type { Attempt, WorkerRecord } from "../../../schema/generated/run.js";
 import { toContextsError } from "../../base/error.js";
@@ -6,13 +6,13 @@ import { readIfPresent } from "../../base/files.js";
 import { shortCommit } from "../../base/words.js";
 import { LOCK_NAME } from "../../formats/lock/lock.js";
 import { readLockText } from "../../install/disk/project.js";
-import { readPatches, slugIn } from "../../sources/github/thread.js";
+import { readPatches, slugIn, type Thread } from "../../sources/github/thread.js";
 import { runAgent } from "../agents/run-agent.js";
 import { markInterrupted } from "../engine/resume.js";
 import { decisionOn } from "../execution/needs.js";
-import { beginAttempt, type RunContext } from "../execution/run-context.js";
+import { beginAttempt, type RunContext, reportProgress } from "../execution/run-context.js";
 import { withRunContext } from "../execution/with-run-context.js";
-import { hasRun, nowIso, openRun, type Run, saveRun, withRunLock } from "../records/run-record.js";
+import { findRun, nowIso, type Run, saveRun, withRunLock } from "../records/run-record.js";
 import { markRunning, markStopped } from "../records/status.js";
 import { PROJECT_REPO_ID } from "../workspace/workspace.js";
 import { attemptWorktreesOf, createAttemptWorktrees } from "../worktrees/attempt-worktrees.js";
@@ -30,62 +30,52 @@ interface Start {
   readonly patches: readonly string[];
 }
 
-/** An item that ends the inbox each time must not do so for ever. */
-const MOST_ATTEMPTS = 3;
+/** An item that crashes the inbox each time must not be retried for ever. */
+const MAX_ATTEMPTS = 3;
 
 /** A pull request of another repo is given as its patch alone. */
-async function startOf(
-  { storage, base, github, session }: InboxContext,
-  { thread: { id, pull } }: ItemWithThread,
-): Promise<Start> {
+async function startOf({ storage, base, github, session }: InboxContext, { id, pull }: Thread): Promise<Start> {
   const head = pull && slugIn(id) === base.slug && /^[\da-f]{40,64}$/.test(pull.head) ? pull.head : undefined;
   const commit = (head && (await fetchCommit(storage, head, session))) || base.commit;
   return { commit, patches: pull ? await readPatches(github, id) : [] };
 }
 
-async function askAbout(
-  inboxContext: InboxContext,
-  runContext: RunContext,
+async function askAgent(
+  inbox: InboxContext,
+  context: RunContext,
   found: ItemWithThread,
-  { commit, patches }: Start,
+  start: Start,
 ): Promise<RouteOutcome> {
-  const { base, services, session } = inboxContext;
-  const { run, approvedPlan } = runContext;
+  const { commit, patches } = start;
+  const { base, services, session } = inbox;
+  const { run, approvedPlan: approved } = context;
   const worker = run.record.workers[0] as WorkerRecord;
   const attempt = worker.attempts.at(-1) as Attempt;
-  const attemptWorktrees = attemptWorktreesOf(run, approvedPlan, worker.units, attempt);
+  const worktrees = attemptWorktreesOf(run, approved, worker.units, attempt);
   // A pull request's own lock would have us fetch whatever it names, with the user's logins.
   const installContext: RunContext["installContext"] = async (_, worktree) => {
     const isSame = readIfPresent(path.join(worktree, LOCK_NAME)) === readLockText(base.project);
-    if (isSame) await runContext.installContext(base.project.root, worktree);
+    if (isSame) await context.installContext(base.project.root, worktree);
   };
-  await createAttemptWorktrees(
-    { ...runContext, installContext },
-    attemptWorktrees,
-    new Map([[PROJECT_REPO_ID, commit]]),
-    attempt,
-  );
+  const commits = new Map([[PROJECT_REPO_ID, commit]]);
+  await createAttemptWorktrees({ ...context, installContext }, worktrees, commits, attempt);
   const query = [found.thread.title, ...requestsOf(found).map(({ text }) => text)].join(" ").slice(0, 1000);
-  const given = new Set(approvedPlan.units.flatMap(({ contract }) => contract.read.map((entry) => entry.path)));
+  const given = new Set(approved.units.flatMap(({ contract }) => contract.read.map((entry) => entry.path)));
   const matches = await services.context({ ...session, cwd: base.project.root, query });
   const nodes = matches.nodes.flatMap(({ file, text }) => (given.has(file) ? [] : text));
-  const prompt = inboxPrompt(approvedPlan, worker, found, { patches, nodes, isCheckedOut: commit !== base.commit });
-  const reply = await runAgent(runContext, worker, {
-    attempt,
-    cwd: attemptWorktrees.cwd,
-    prompt,
-    schema: ROUTE_CHOICE_SCHEMA,
-  });
+  const prompt = inboxPrompt(approved, worker, found, { patches, nodes, isCheckedOut: commit !== base.commit });
+  const { cwd } = worktrees;
+  const reply = await runAgent(context, worker, { attempt, cwd, prompt, schema: ROUTE_CHOICE_SCHEMA });
   if (reply.failure === "cancelled") return { need: { kind: "failed", reason: "its run was cancelled" } };
   if (reply.failure) return { need: { kind: "failed", reason: `its agent failed: ${reply.failure}` } };
   const choice = readRouteChoice(reply);
   if ("problem" in choice) return { need: { kind: "malformed", reason: choice.problem } };
   found.item.route = choice.route;
-  const ending = await followRoute(inboxContext, choice, attemptWorktrees.cwd);
-  if (ending.isWithheld) return ending;
+  const outcome = await followRoute(inbox, choice, cwd);
+  if (outcome.isWithheld) return outcome;
   worker.result = choice.result;
   found.item.summary = choice.result.summary;
-  return ending;
+  return outcome;
 }
 
 function failureOf(thrown: unknown): RouteOutcome {
@@ -93,58 +83,58 @@ function failureOf(thrown: unknown): RouteOutcome {
   return { need: { kind: "failed", reason: message, details: hint ? [hint] : [] } };
 }
 
-async function work(inboxContext: InboxContext, run: Run, found: ItemWithThread, start: Start): Promise<RouteOutcome> {
-  const { base, services, session, signal, dryRun } = inboxContext;
+async function work(inbox: InboxContext, run: Run, found: ItemWithThread, start: Start): Promise<RouteOutcome> {
+  const { base, session, signal, dryRun } = inbox;
   const { record } = run;
   markInterrupted(run);
-  await removeRunWorktrees(inboxContext, run);
-  const approvedPlan = await approveInboxRun(inboxContext, run, found);
+  await removeRunWorktrees(inbox, run);
+  const approved = await approveInboxRun(inbox, run, found);
   const worker = record.workers[0] as WorkerRecord;
-  if (worker.attempts.filter(({ failure }) => failure !== "cancelled").length >= MOST_ATTEMPTS) {
-    return { need: { kind: "failed", reason: `its agent was interrupted ${MOST_ATTEMPTS} times` } };
+  if (worker.attempts.filter(({ failure }) => failure !== "cancelled").length >= MAX_ATTEMPTS) {
+    return { need: { kind: "failed", reason: `its agent was interrupted ${MAX_ATTEMPTS} times` } };
   }
   const [attempt, since] = [beginAttempt(worker), Date.now()];
   markRunning(run);
   worker.status = "running";
   saveRun(run);
   const env = agentEnvironment(base.runner, base.settings.env, run.folder);
-  const options = { ...session, install: services.install, runner: base.runner.name, env, signal };
-  const ask = (runContext: RunContext): Promise<RouteOutcome> => askAbout(inboxContext, runContext, found, start);
-  const ending = await withRunContext(run, approvedPlan, options, ask).catch(failureOf);
+  const options = { ...session, runner: base.runner.name, env, signal };
+  const ask = (context: RunContext): Promise<RouteOutcome> => askAgent(inbox, context, found, start);
+  const outcome = await withRunContext(run, approved, options, ask).catch(failureOf);
   attempt.endedAt ??= nowIso();
-  worker.status = ending.need ? "blocked" : "done";
-  markStopped(run, { cancelled: signal.aborted && ending.need !== undefined });
+  worker.status = outcome.need ? "blocked" : "done";
+  markStopped(run, { cancelled: signal.aborted && outcome.need !== undefined });
   record.elapsedMs = (record.elapsedMs ?? 0) + Date.now() - since;
-  if (dryRun || found.item.route !== "write") await removeRunWorktrees(inboxContext, run);
+  if (dryRun || found.item.route !== "write") await removeRunWorktrees(inbox, run);
   saveRun(run);
-  return ending;
+  return outcome;
 }
 
-export async function runJob(inboxContext: InboxContext, found: ItemWithThread): Promise<void> {
-  const { storage, dryRun, signal } = inboxContext;
+export async function runJob(inbox: InboxContext, found: ItemWithThread): Promise<void> {
+  const { storage, dryRun, signal } = inbox;
   const { thread, item } = found;
   // The requests have been deleted.
   if (requestsOf(found).length === 0) return setItemState(item, "done");
-  const earlier = item.run && hasRun(storage, item.run) ? openRun(storage, item.run).record : undefined;
+  const earlier = findRun(storage, item.run)?.record;
   const commit = thread.pull?.isFork ? thread.pull.head : undefined;
   const need = `fork-${commit?.slice(0, 12)}`;
   const isApproved = earlier && decisionOn(earlier, need) === "approved" && item.seen?.includes(`push-${commit}`);
   if (commit && !isApproved) {
-    if (!dryRun) item.run = await startInboxRun(inboxContext, found);
+    if (!dryRun) item.run = await startInboxRun(inbox, found);
     item.seen = [...(item.seen ?? []).filter((key) => !key.startsWith("push-")), `push-${commit}`];
     const reason = `it comes from a fork, so an agent starts only once the commit ${shortCommit(commit)} is approved`;
-    return escalate(inboxContext, found, { reason, details: [commit], question: { need, kind: "fork", commit } });
+    return escalate(inbox, found, { reason, details: [commit], question: { need, kind: "fork", commit } });
   }
 
-  const start = await startOf(inboxContext, found);
-  const run = earlier && !dryRun ? earlier.id : await startInboxRun(inboxContext, found);
+  const start = await startOf(inbox, thread);
+  const run = earlier && !dryRun ? earlier.id : await startInboxRun(inbox, found);
   setItemState(item, "wip", { run, route: undefined });
-  inboxContext.save();
-  await syncStateLabel(inboxContext, found);
-  inboxContext.session.onProgress?.({ kind: "step", message: `${thread.id}: started the run \`${run}\`` });
-  const ending = await withRunLock(storage, run, (held) => work(inboxContext, held, found, start));
-  if (ending.outgoing) item.outgoing = ending.outgoing;
-  else if (!ending.need) setItemState(item, "done");
+  inbox.save();
+  await syncStateLabel(inbox, found);
+  reportProgress(inbox, `${thread.id}: started the run \`${run}\``);
+  const outcome = await withRunLock(storage, run, (locked) => work(inbox, locked, found, start));
+  if (outcome.outgoing) item.outgoing = outcome.outgoing;
+  else if (!outcome.need) setItemState(item, "done");
   // If the inbox itself was stopped, the item stays `wip` for its next start.
-  else if (!signal.aborted) await escalate(inboxContext, found, ending.need);
+  else if (!signal.aborted) await escalate(inbox, found, outcome.need);
 }

@@ -1,42 +1,34 @@
 /** One pass over all that is due. What fails for one item is noted, and stops no other. */
-
 import type { InboxContext } from "./inbox-context.js";
 import { isPaused } from "./inbox-record.js";
 import { pollNotifications, pollWaiting } from "./poll.js";
 import type { InboxQueue } from "./queue.js";
 import { refreshItem } from "./refresh-item.js";
 
-export interface PollCycle {
-  readonly queue: InboxQueue;
-  readonly polls: boolean;
-  readonly onError: (error: unknown) => void;
-}
-
-export async function createPollCycle(inboxContext: InboxContext, { queue, polls, onError }: PollCycle): Promise<void> {
-  const isStopped = (): boolean =>
-    inboxContext.signal.aborted || (!inboxContext.dryRun && isPaused(inboxContext.storage));
+export async function runPollCycle(inbox: InboxContext, queue: InboxQueue, polls: boolean): Promise<void> {
+  const isStopped = (): boolean => inbox.signal.aborted || (!inbox.dryRun && isPaused(inbox.storage));
   async function attempt(work: () => Promise<unknown>): Promise<void> {
     if (isStopped()) return;
-    await work().catch(onError);
-    inboxContext.save();
+    await work().catch(inbox.onError);
+    inbox.save();
   }
-  function lookAt(id: string): ReturnType<typeof refreshItem> {
+  function refresh(id: string): ReturnType<typeof refreshItem> {
     queue.begin(id);
-    return refreshItem(inboxContext, id);
+    return refreshItem(inbox, id);
   }
   for (const poll of polls ? [pollNotifications, pollWaiting] : []) {
-    await attempt(async () => queue.add(await poll(inboxContext)));
+    await attempt(async () => queue.add(await poll(inbox)));
   }
 
   // Every item gets its label before the first agent starts.
   const open: string[] = [];
-  for (const id of queue.take()) await attempt(async () => ((await lookAt(id)) ? open.push(id) : queue.end(id)));
+  for (const id of queue.take()) await attempt(async () => ((await refresh(id)) ? open.push(id) : queue.end(id)));
   for (const id of open) {
     await attempt(async () => {
-      for (let step = await lookAt(id); step; step = await lookAt(id)) {
+      for (let step = await refresh(id); step; step = await refresh(id)) {
         if (isStopped()) return;
         await step();
-        inboxContext.save();
+        inbox.save();
       }
       queue.end(id);
     });

@@ -1,4 +1,4 @@
-/** The one stream that polls, webhooks and answers feed. Each only says which item to look at. */
+/** Polls, webhooks and answers all add to this queue. Each only names an item to refresh. */
 import type { Ledger } from "../../../schema/generated/inbox-ledger.js";
 import { isListed } from "./inbox-record.js";
 
@@ -6,30 +6,30 @@ export interface InboxQueue {
   /** Items of repos that are not listed are dropped. */
   add(ids: readonly string[]): void;
   /** Whether something has come since `take`. What has merely failed waits for the next poll. */
-  hasNews(): boolean;
+  hasNewItems(): boolean;
   take(): string[];
-  /** To be called before a look, so that news that comes during it keeps the item due. */
+  /** Call it before a refresh, so that an item that is added again meanwhile stays due. */
   begin(id: string): void;
   end(id: string): void;
 }
 
-export function createInboxQueue(inboxRecord: Ledger, save: () => void): InboxQueue {
-  const stirred = new Set<string>();
-  const listed = (ids: readonly string[]): string[] => ids.filter((id) => isListed(inboxRecord, id));
+export function createInboxQueue(record: Ledger, save: () => void): InboxQueue {
+  const added = new Set<string>();
+  const listed = (ids: readonly string[]): string[] => ids.filter((id) => isListed(record, id));
   return {
     add(ids) {
-      for (const id of listed(ids)) stirred.add(id);
-      inboxRecord.due = listed([...new Set([...inboxRecord.due, ...ids])]);
+      for (const id of listed(ids)) added.add(id);
+      record.due = listed([...new Set([...record.due, ...ids])]);
       save();
     },
-    hasNews: () => stirred.size > 0,
+    hasNewItems: () => added.size > 0,
     take() {
-      stirred.clear();
-      return listed(inboxRecord.due);
+      added.clear();
+      return listed(record.due);
     },
-    begin: (id) => void stirred.delete(id),
+    begin: (id) => void added.delete(id),
     end(id) {
-      if (!stirred.has(id)) inboxRecord.due = inboxRecord.due.filter((other) => other !== id);
+      if (!added.has(id)) record.due = record.due.filter((other) => other !== id);
     },
   };
 }

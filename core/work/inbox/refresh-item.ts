@@ -1,6 +1,6 @@
 /**
- * One item, a step at a time. Each step starts from a fresh look at GitHub and ends with the ledger saved, so after a
- * crash or a failure the next look finds the next step.
+ * Processes one item, a step at a time. Each step starts by reading the item from GitHub and ends by saving the inbox
+ * record, so after a crash or a failure the next refresh finds the next step.
  */
 import { ContextsError } from "../../base/error.js";
 import { requireRepository } from "../../sources/github/access.js";
@@ -24,44 +24,42 @@ const DENIALS = {
 const GONE_AFTER_MS = 60 * 60_000;
 
 /** A 404 is GitHub's answer for an item that has moved out of sight, but also for a lapse in the token's access. */
-async function threadOf({ github, inboxRecord }: InboxContext, id: string): Promise<Thread | undefined> {
-  const { [id]: since = nowIso(), ...others } = inboxRecord.missing ?? {};
+async function threadOf({ github, record }: InboxContext, id: string): Promise<Thread | undefined> {
+  const { [id]: since = nowIso(), ...others } = record.missing ?? {};
   const thread = await readThread(github, id).catch(async (cause: unknown) => {
     if (errorResponseOf(cause).status !== 404) throw cause;
     await requireRepository(github, slugIn(id));
     if (Date.now() - Date.parse(since) > GONE_AFTER_MS) return undefined;
-    inboxRecord.missing = { ...others, [id]: since };
+    record.missing = { ...others, [id]: since };
     const hint = "if it was deleted or moved, it is forgotten after an hour";
     throw new ContextsError("unreachable", `GitHub does not find \`${id}\``, { hint, cause });
   });
-  inboxRecord.missing = others;
+  record.missing = others;
   return thread;
 }
 
-function nextStep(inboxContext: InboxContext, found: ItemWithThread): (() => Promise<void>) | undefined {
+function nextStep(inbox: InboxContext, found: ItemWithThread): (() => Promise<void>) | undefined {
   const { state, reason, question, outgoing } = found.item;
-  const answer = answerTo(inboxContext.storage, found.item);
-  if (question && answer === "denied") {
-    return () => escalate(inboxContext, found, { reason: DENIALS[question.kind] });
-  }
+  const answer = answerTo(inbox.storage, found.item);
+  if (question && answer === "denied") return () => escalate(inbox, found, { reason: DENIALS[question.kind] });
   if (state === "done" || (reason !== undefined && !answer)) return undefined;
-  return () => (outgoing ? postResult(inboxContext, found) : runJob(inboxContext, found));
+  return () => (outgoing ? postResult(inbox, found) : runJob(inbox, found));
 }
 
 /** Brings an item's record and label up to date, and returns what is next, if anything is. */
-export async function refreshItem(inboxContext: InboxContext, id: string): Promise<(() => Promise<void>) | undefined> {
-  const { items } = inboxContext.inboxRecord;
-  const thread = await threadOf(inboxContext, id);
-  const [before, item] = [items[id], thread && (await triage(inboxContext, thread))];
+export async function refreshItem(inbox: InboxContext, id: string): Promise<(() => Promise<void>) | undefined> {
+  const { items } = inbox.record;
+  const thread = await threadOf(inbox, id);
+  const [before, item] = [items[id], thread && (await triage(inbox, thread))];
   if (before && before.state !== "done" && (!item || item.state === "done" || item.run !== before.run)) {
-    await closeInboxRun(inboxContext, before.run, item?.posted ? "done" : "cancelled");
+    await closeInboxRun(inbox, before.run, item?.posted ? "done" : "cancelled");
   }
   if (!thread || !item) {
     delete items[id];
     return undefined;
   }
   items[id] = item;
-  inboxContext.save();
-  await syncStateLabel(inboxContext, { thread, item });
-  return nextStep(inboxContext, { thread, item });
+  inbox.save();
+  await syncStateLabel(inbox, { thread, item });
+  return nextStep(inbox, { thread, item });
 }

@@ -1,4 +1,5 @@
-/** The agent's last word: a worker's result with a route, or a line of text. */
+/** Reads the agent's answer: a worker's result with a route, or a last line of text. */
+
 import type { Route } from "../../../schema/generated/inbox-ledger.js";
 import type { InboxResult } from "../../../schema/generated/inbox-result.js";
 import validate from "../../../schema/generated/validate-inbox-result.cjs";
@@ -16,6 +17,8 @@ export interface RouteChoice extends InboxResult {
   readonly route?: Route;
 }
 
+type Parsed = RouteChoice | { problem: string };
+
 const { status, summary, confidence, evidence, unresolved } = worker.properties;
 
 export const ROUTE_CHOICE_SCHEMA: object = {
@@ -26,7 +29,7 @@ export const ROUTE_CHOICE_SCHEMA: object = {
 
 const LINE = /^GITHUB_SCAN_RESULT:\s+status=(handled|skipped|failed)(?:\s+route=(\S*))?\s+summary=(.*)$/i;
 
-function fromAnswer(answer: unknown): RouteChoice | { problem: string } {
+function fromAnswer(answer: unknown): Parsed {
   const read = readWorkerResult(answer, "researcher");
   if ("problem" in read) return read;
   const added = fitToSchema(answer, additions);
@@ -36,16 +39,10 @@ function fromAnswer(answer: unknown): RouteChoice | { problem: string } {
 }
 
 /** The line counts first, since an answer is also found in a block of JSON that the text before it merely quotes. */
-export function readRouteChoice({
-  answer,
-  text,
-}: Pick<RunnerReply, "answer" | "text">): RouteChoice | { problem: string } {
+export function readRouteChoice({ answer, text }: Pick<RunnerReply, "answer" | "text">): Parsed {
   const [, word, route, said = ""] = LINE.exec(lastLine(text)) ?? [];
-  if (!word) {
-    return answer === undefined
-      ? { problem: "its agent gave no result, as JSON or as a last line" }
-      : fromAnswer(answer);
-  }
+  if (!word && answer === undefined) return { problem: "its agent gave no result, as JSON or as a last line" };
+  if (!word) return fromAnswer(answer);
   const given = { status: word.toLowerCase() === "failed" ? "blocked" : "done", summary: said };
   return word.toLowerCase() === "skipped" ? readWorkerResult(given, "researcher") : fromAnswer({ ...given, route });
 }

@@ -21,7 +21,7 @@ import type { RouteChoice } from "./route-choice.js";
 export interface RouteOutcome {
   readonly outgoing?: Outgoing;
   readonly need?: Pick<Need, "kind" | "reason" | "details">;
-  /** The agent's words are to stay in its log alone. */
+  /** The agent's answer must appear nowhere but in its log. */
   readonly isWithheld?: boolean;
 }
 
@@ -29,7 +29,7 @@ const toPerson = (reason: string, details?: string[]): RouteOutcome => ({ need: 
 
 export const patchOf = (proposals: readonly Proposal[]): string => proposals.map(({ patch }) => patch).join("");
 
-/** What decides who has a say, and over what. */
+/** The fields that decide who owns which files. */
 function ownershipFieldsIn(text: string): unknown {
   const { owners, paths, decisionLocksCode, type } = parseNodeText(text).meta;
   return { owners, paths, decisionLocksCode, type };
@@ -40,20 +40,14 @@ function changesOwnership(root: string, { source, files, patch }: Proposal): boo
     const file = files[index] as string;
     const old = readIfPresent(path.join(root, cachedPath(source, file))) ?? "";
     const text = applyPatch(old, change);
-    return (
-      text === false ||
-      /^members\/[^/]+\/NODE\.md$/.test(file) ||
-      !sameData(ownershipFieldsIn(old), ownershipFieldsIn(text))
-    );
+    if (text === false || /^members\/[^/]+\/NODE\.md$/.test(file)) return true;
+    return !sameData(ownershipFieldsIn(old), ownershipFieldsIn(text));
   });
 }
 
 /** The edit is a node's whole text, or else whatever the agent has changed in the installed text. */
-async function draftProposal(
-  { base, services, session }: InboxContext,
-  choice: RouteChoice,
-  cwd: string,
-): Promise<RouteOutcome> {
+async function draftProposal(inbox: InboxContext, choice: RouteChoice, cwd: string): Promise<RouteOutcome> {
+  const { base, services, session } = inbox;
   if (readIfPresent(path.join(cwd, LOCK_NAME)) !== readLockText(base.project)) {
     return toPerson("its agent would change context, in a worktree whose lock is not the default branch's");
   }
@@ -68,32 +62,28 @@ async function draftProposal(
     return toPerson("its agent would change ownership, which is for a person to do", [patch]);
   }
   const [message, urls] = [sanitizeMarkdown(choice.result.summary), proposals.map(({ url = "" }) => url)];
-  return {
-    outgoing: {
-      comment: sanitizeMarkdown(choice.reply ?? "") || message,
-      proposal: { cwd, ...edit, message, urls, patch },
-    },
-  };
+  const comment = sanitizeMarkdown(choice.reply ?? "") || message;
+  return { outgoing: { comment, proposal: { cwd, ...edit, message, urls, patch } } };
 }
 
-async function draft(inboxContext: InboxContext, choice: RouteChoice, cwd: string): Promise<RouteOutcome> {
+async function draft(inbox: InboxContext, choice: RouteChoice, cwd: string): Promise<RouteOutcome> {
   const { route, reply, result } = choice;
   if (route === undefined) return {};
   if (route === "human") return toPerson(result.summary || "its agent gave no reason", result.unresolved);
-  if (route === "write") return draftProposal(inboxContext, choice, cwd);
+  if (route === "write") return draftProposal(inbox, choice, cwd);
   if (route === "reply") {
     const comment = sanitizeMarkdown(reply || result.summary);
     return comment ? { outgoing: { comment } } : toPerson("its agent's reply is empty");
   }
-  const { services, session, base } = inboxContext;
+  const { services, session, base } = inbox;
   const audit = driftSummary(await withoutSecrets(await services.drift({ ...session, cwd: base.project.root })));
   return { outgoing: { comment: `${sanitizeMarkdown(reply ?? "")}\n\n${audit}`.trim() } };
 }
 
-export async function followRoute(inboxContext: InboxContext, choice: RouteChoice, cwd: string): Promise<RouteOutcome> {
-  const ending = await draft(inboxContext, choice, cwd);
-  if (!ending.outgoing) return ending;
-  const { comment, proposal } = ending.outgoing;
+export async function followRoute(inbox: InboxContext, choice: RouteChoice, cwd: string): Promise<RouteOutcome> {
+  const outcome = await draft(inbox, choice, cwd);
+  if (!outcome.outgoing) return outcome;
+  const { comment, proposal } = outcome.outgoing;
   // The agent's own words too, since escaping may have broken up a secret.
   const text = [choice.reply, choice.result.summary, withoutJoiners(comment), proposal?.patch].join("\n\n");
   const [finding] = await auditFiles([{ name: "reply.md", bytes: Buffer.from(text) }], {});

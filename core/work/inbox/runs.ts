@@ -7,6 +7,7 @@ import { slugOf } from "../../base/words.js";
 import { readAgent } from "../../formats/manifest/agents.js";
 import { parseItemId } from "../../sources/github/thread.js";
 import { approvePlan } from "../approval/decisions.js";
+import { reportProgress } from "../execution/run-context.js";
 import { type ApprovedPlan, readApprovedPlan, resolveUnits } from "../plan/approved-plan.js";
 import { freeRunId, hasRun, newRun, type Run, saveRun, withRunLock } from "../records/run-record.js";
 import { markStopped } from "../records/status.js";
@@ -26,88 +27,79 @@ export async function approveInboxRun(
   run: Run,
   found: ItemWithThread,
 ): Promise<ApprovedPlan> {
-  const { writePolicy } = await base.runWorkspace.contractInputsOf(PROJECT_REPO);
+  const { writePolicy } = await base.workspace.contractInputsOf(PROJECT_REPO);
   const own = writePolicy.agents.find(({ id }) => id === WORKER) ?? { ...readAgent({}), id: WORKER, owners: [] };
   const agent = { ...own, archetype: "researcher" as const };
   const unit: Unit = { id: WORKER, kind: "repository", repository: PROJECT_REPO_ID, agent, hints: [], dependsOn: [] };
   const workers = [{ id: WORKER, archetype: agent.archetype, units: [WORKER], dependsOn: [] }];
-  const approvedPlan: ApprovedPlan = {
+  const approved: ApprovedPlan = {
     version: 1,
     // Version 1 of `terms.json`, and the JSON of a run, give the title and the worker in the form of a plan.
     plan: { version: 1, title: `Answer ${found.thread.id}`, route: "task", complexity: "simple", workers, gates: [] },
     spec: inboxSpecOf(found),
-    ...(await resolveUnits(base.runWorkspace, [unit], session)),
+    ...(await resolveUnits(base.workspace, [unit], session)),
     // The scripts are in the default branch's worktree, which is gone by the time that someone looks at the run.
     scripts: {},
   };
-  approvePlan(run, approvedPlan, `@${found.item.request?.by}`);
-  return approvedPlan;
+  approvePlan(run, approved, `@${found.item.request?.by}`);
+  return approved;
 }
 
-export async function startInboxRun(inboxContext: InboxContext, found: ItemWithThread): Promise<string> {
+export async function startInboxRun(inbox: InboxContext, found: ItemWithThread): Promise<string> {
   const { thread, item } = found;
   const { repo, issue_number: number } = parseItemId(thread.id);
-  const id = freeRunId(inboxContext.storage, slugOf(`${WORKER} ${slugOf(repo, 30)} ${number}`, 64));
+  const id = freeRunId(inbox.storage, slugOf(`${WORKER} ${slugOf(repo, 30)} ${number}`, 64));
   const origin = item.request?.url;
-  const run = newRun(inboxContext.storage, { id, kind: "run", title: thread.id, origin, item: thread.id });
-  await approveInboxRun(inboxContext, run, found);
+  const run = newRun(inbox.storage, { id, kind: "run", title: thread.id, origin, item: thread.id });
+  await approveInboxRun(inbox, run, found);
   saveRun(run);
   return id;
 }
 
-/** Tells of whatever an agent left in them, and where it is kept. */
-export async function removeRunWorktrees({ session }: InboxContext, run: Run): Promise<void> {
-  const approvedPlan = readApprovedPlan(run);
+/** Reports whatever an agent left in them, and where it is kept. */
+export async function removeRunWorktrees(inbox: InboxContext, run: Run): Promise<void> {
+  const approved = readApprovedPlan(run);
   for (const { units, attempts } of run.record.workers) {
     for (const attempt of attempts) {
-      const notes = approvedPlan
-        ? await removeAttemptWorktrees(attemptWorktreesOf(run, approvedPlan, units, attempt))
-        : [];
-      for (const note of notes) session.onProgress?.({ kind: "step", message: `${run.record.item}: ${note}` });
+      const notes = approved && (await removeAttemptWorktrees(attemptWorktreesOf(run, approved, units, attempt)));
+      for (const note of notes ?? []) reportProgress(inbox, `${run.record.item}: ${note}`);
     }
   }
   ifPossible(() => fs.rmdirSync(runWorktreesFolderOf(run)));
 }
 
-async function changeRun(
-  { storage, dryRun }: InboxContext,
-  id: string | undefined,
-  change: (run: Run) => Promise<void> | void,
-): Promise<void> {
-  if (dryRun || !id || !hasRun(storage, id)) return;
-  await withRunLock(storage, id, async (run) => {
+async function changeRun(inbox: InboxContext, id: string | undefined, change: (run: Run) => unknown): Promise<void> {
+  if (inbox.dryRun || !id || !hasRun(inbox.storage, id)) return;
+  await withRunLock(inbox.storage, id, async (run) => {
     await change(run);
     saveRun(run);
   });
 }
 
-/** Its questions lapse, and its worktrees go. */
+/** Withdraws the run's questions and removes its worktrees. */
 export function closeInboxRun(
-  inboxContext: InboxContext,
+  inbox: InboxContext,
   id: string | undefined,
   status: "done" | "cancelled",
 ): Promise<void> {
-  return changeRun(inboxContext, id, async (run) => {
+  return changeRun(inbox, id, async (run) => {
     run.record.needsHuman = [];
     markStopped(run, { cancelled: status === "cancelled" });
-    await removeRunWorktrees(inboxContext, run);
+    await removeRunWorktrees(inbox, run);
   });
 }
 
 /** Gives an item to a person: with a `question`, for a yes or a no. */
 export async function escalate(
-  inboxContext: InboxContext,
+  inbox: InboxContext,
   { thread, item }: ItemWithThread,
   { kind = "blocked", reason, details, question }: Partial<Need> & { reason: string; question?: InboxQuestion },
 ): Promise<void> {
-  await changeRun(inboxContext, item.run, (run) => {
+  await changeRun(inbox, item.run, (run) => {
     const need = { id: question?.need ?? WORKER, kind: question ? "approval" : kind, worker: WORKER, reason, details };
     run.record.needsHuman = [need];
     markStopped(run);
   });
   setItemState(item, "human", { reason, question, outgoing: question && item.outgoing });
-  inboxContext.session.onProgress?.({
-    kind: "step",
-    message: `${thread.id}: needs a person: ${reason.split("\n")[0]}`,
-  });
+  reportProgress(inbox, `${thread.id}: needs a person: ${reason.split("\n")[0]}`);
 }

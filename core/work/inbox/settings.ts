@@ -1,10 +1,12 @@
-/** The manifest's `inbox` section, with its defaults. */
+/** The inbox's settings: the manifest's `inbox` section with its defaults, and the options for webhooks. */
 import { ContextsError } from "../../base/error.js";
 import { listOf } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
 import type { Manifest } from "../../formats/manifest/manifest.js";
 import { clientAt, defaultApi, type GitHubClient, isSecure, tokenNamesFor } from "../../sources/github/client.js";
-import { isWithheld } from "./environment.js";
+import type { Listener } from "../../sources/github/webhook.js";
+import type { InboxRunOptions } from "../execution/options.js";
+import { isWithheld, WEBHOOK_SECRET } from "./environment.js";
 
 export interface InboxConfig {
   /** In lower case. */
@@ -45,4 +47,20 @@ export function requireClient(settings: InboxConfig): GitHubClient {
   if (client) return client;
   const hint = tokenHint(settings);
   throw new ContextsError("usage", `there is no token for \`${new URL(settings.api).origin}\``, { hint });
+}
+
+export type Webhook = Omit<Listener, "onItem">;
+
+const usage = (message: string, hint: string): ContextsError => new ContextsError("usage", message, { hint });
+
+export function webhookOf({ webhookPort: port, webhookHost, once, dryRun }: InboxRunOptions): Webhook | undefined {
+  if (port === undefined && webhookHost === undefined) return undefined;
+  if (port === undefined || port > 65_535) {
+    throw usage("webhooks need a port up to 65535", "give one with `--webhook-port`");
+  }
+  if (once || dryRun) throw usage("`--once` and `--dry-run` end before a webhook could come", "drop `--webhook-port`");
+  const secret = process.env[WEBHOOK_SECRET];
+  if (!secret)
+    throw usage("webhooks need a secret", `set \`${WEBHOOK_SECRET}\` to the one that GitHub signs them with`);
+  return { port, host: webhookHost || "127.0.0.1", secret };
 }

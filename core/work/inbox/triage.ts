@@ -21,7 +21,7 @@ function labelledAt({ labels, entries }: Thread, state: "human" | "done"): numbe
   return entries.findLastIndex(({ kind, about }) => kind === "labeled" && about === stateLabelOf(state));
 }
 
-/** The ledger may be new while the label is not. All that came before the label then counts as dealt with. */
+/** The inbox record may be new while the label is not. All that came before the label then counts as dealt with. */
 function adopt(thread: Thread): ItemRecord {
   const [human, done] = [labelledAt(thread, "human"), labelledAt(thread, "done")];
   const { title, url, pull } = thread;
@@ -36,22 +36,20 @@ function isRequest({ kind, text, about }: ThreadEntry, me: string): boolean {
   return text === undefined ? kind !== "labeled" && about === me : mentions(text, me);
 }
 
-/** `later` has come since an item that is not done was taken up. `asks` are the new requests, if their authors may make any. */
-function newEventsIn(
-  { me, inboxRecord }: InboxContext,
-  { thread: { entries }, item }: ItemWithThread,
-): { later: ThreadEntry[]; asks: ThreadEntry[] } {
+/** `later` has come since work on the item began. `requests` are new, and count if their authors have write access. */
+function newEventsIn({ me, record }: InboxContext, found: ItemWithThread): Record<"later" | "requests", ThreadEntry[]> {
+  const [{ entries }, item] = [found.thread, found.item];
   const handled = new Set([...item.handled, ...entries.flatMap((entry) => keysAnsweredBy(entry, me) ?? [])]);
   const people = entries.filter((entry) => entry.isPerson && !keysAnsweredBy(entry, me));
   const later = people.filter(({ key, text }) => text !== undefined && item.seen && !item.seen.includes(key));
   // The account may be a person's, who has answered by hand.
   const answered = people.findLastIndex(({ by, text }) => by === me && text !== undefined && !mentions(text, me));
   const isOpen = (entry: ThreadEntry, index: number): boolean =>
-    index > answered && entry.at >= (inboxRecord.horizon ?? "") && isRequest(entry, me);
-  const asks = people.filter(
+    index > answered && entry.at >= (record.horizon ?? "") && isRequest(entry, me);
+  const requests = people.filter(
     (entry, index) => !handled.has(entry.key) && (later.includes(entry) || isOpen(entry, index)),
   );
-  return { later, asks };
+  return { later, requests };
 }
 
 /** A fork's commits can name any author, and each needs its own approval, so every push to one counts. */
@@ -60,15 +58,15 @@ async function wasPushed({ github }: InboxContext, { thread, item: { seen } }: I
   return thread.pull.isFork || !(await isByBot(github, thread.id, thread.pull.head));
 }
 
-async function applyNewEvents(inboxContext: InboxContext, found: ItemWithThread): Promise<void> {
+async function applyNewEvents(inbox: InboxContext, found: ItemWithThread): Promise<void> {
   const { thread, item } = found;
   const known = new Map<string, Promise<boolean>>();
   const mayAsk = (login: string): Promise<boolean> =>
-    getOrAdd(known, login, () => canWrite(inboxContext.github, parseItemId(thread.id), login));
-  const { later, asks } = newEventsIn(inboxContext, found);
+    getOrAdd(known, login, () => canWrite(inbox.github, parseItemId(thread.id), login));
+  const { later, requests } = newEventsIn(inbox, found);
   const allowed: ThreadEntry[] = [];
-  for (const ask of asks) if (await mayAsk(ask.by)) allowed.push(ask);
-  const isPushed = await wasPushed(inboxContext, found);
+  for (const request of requests) if (await mayAsk(request.by)) allowed.push(request);
+  const isPushed = await wasPushed(inbox, found);
   const renewed = isPushed && item.request && (await mayAsk(item.request.by)) ? pushKeysOf(thread) : [];
 
   const keys = [...renewed, ...keysOf(allowed)];
@@ -79,11 +77,7 @@ async function applyNewEvents(inboxContext: InboxContext, found: ItemWithThread)
       route: undefined,
       summary: undefined,
       posted: undefined,
-      request: {
-        key,
-        by: asker.by,
-        url: asker.url,
-      },
+      request: { key, by: asker.by, url: asker.url },
       asks: [...(item.asks ?? []), ...keys],
       handled: [...item.handled, ...keysOf(allowed)],
       seen: [...keysOf(thread.entries), ...pushKeysOf(thread)],
@@ -95,18 +89,18 @@ async function applyNewEvents(inboxContext: InboxContext, found: ItemWithThread)
   }
 }
 
-/** `undefined` for a thread that has never been the inbox's business. */
-export async function triage(inboxContext: InboxContext, thread: Thread): Promise<ItemRecord | undefined> {
-  const { storage, inboxRecord, me } = inboxContext;
-  const known = inboxRecord.items[thread.id];
+/** `undefined` for a thread in which the inbox has never had a request. */
+export async function triage(inbox: InboxContext, thread: Thread): Promise<ItemRecord | undefined> {
+  const { storage, record, me } = inbox;
+  const known = record.items[thread.id];
   const item = { ...(known ?? adopt(thread)), title: thread.title, changedAt: thread.changedAt };
-  const receipt = thread.entries.find((entry) => keysAnsweredBy(entry, me)?.includes(item.request?.key ?? ""));
+  const reply = thread.entries.find((entry) => keysAnsweredBy(entry, me)?.includes(item.request?.key ?? ""));
   const mark = thread.entries[labelledAt(thread, "done")];
   const isMarkedDone = mark && item.seen?.includes(mark.key) === false;
-  if (item.state !== "done" && (receipt || isMarkedDone || !thread.isOpen)) {
-    setItemState(item, "done", { posted: receipt?.url });
+  if (item.state !== "done" && (reply || isMarkedDone || !thread.isOpen)) {
+    setItemState(item, "done", { posted: reply?.url });
   }
   const isBusy = item.state === "wip" || (item.outgoing && answerTo(storage, item) === "approved");
-  if (thread.isOpen && !isBusy) await applyNewEvents(inboxContext, { thread, item });
+  if (thread.isOpen && !isBusy) await applyNewEvents(inbox, { thread, item });
   return known || item.state !== "done" ? item : undefined;
 }

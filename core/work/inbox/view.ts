@@ -3,14 +3,14 @@ import type { ItemRecord, Ledger } from "../../../schema/generated/inbox-ledger.
 import type { InboxItem, InboxStatus } from "../../../schema/generated/output/inbox.js";
 import { compareText } from "../../base/paths.js";
 import { decisionOn } from "../execution/needs.js";
-import { hasRun, openRun } from "../records/run-record.js";
+import { findRun } from "../records/run-record.js";
 import type { RunStorage } from "../records/storage.js";
 import { isInboxLive, isPaused, listedItems } from "./inbox-record.js";
 
 /** Cancelling or discarding the run that asks is a no. */
 export function answerTo(storage: RunStorage, { run, question }: ItemRecord): InboxItem["answer"] {
   if (!run || !question) return undefined;
-  const record = hasRun(storage, run) ? openRun(storage, run).record : undefined;
+  const record = findRun(storage, run)?.record;
   return record && record.status !== "cancelled" ? decisionOn(record, question.need) : "denied";
 }
 
@@ -18,28 +18,13 @@ function viewItem(storage: RunStorage, id: string, item: ItemRecord): InboxItem 
   const { kind, title, url, state, updatedAt, reason, request, run, route, summary, question, posted } = item;
   const answer = answerTo(storage, item);
   const needsHuman = reason !== undefined && !answer;
-  return {
-    id,
-    kind,
-    title,
-    url,
-    state,
-    updatedAt,
-    needsHuman,
-    reason,
-    request,
-    run,
-    route,
-    summary,
-    question,
-    answer,
-    posted,
-  };
+  const progress = { run, route, summary, question, answer, posted };
+  return { id, kind, title, url, state, updatedAt, needsHuman, reason, request, ...progress };
 }
 
-export function viewInbox(storage: RunStorage, inboxRecord: Ledger): InboxStatus {
-  const { repos, poll, error, due } = inboxRecord;
-  const shown = listedItems(inboxRecord).map(([id, item]) => viewItem(storage, id, item));
+export function viewInbox(storage: RunStorage, record: Ledger): InboxStatus {
+  const { repos, poll, error, due } = record;
+  const shown = listedItems(record).map(([id, item]) => viewItem(storage, id, item));
   shown.sort((a, b) => Number(b.needsHuman) - Number(a.needsHuman) || compareText(b.updatedAt, a.updatedAt));
   return {
     repos,

@@ -1,6 +1,6 @@
 /**
- * The terms of a run: its plan, with every contract, boundary, setting and command that follows from the project's
- * files. Approval seals them, and the engine reads nothing else, so no later edit changes what runs.
+ * The approved plan of a run: its plan, with every contract, boundary, setting and command that follows from the
+ * project's files. Approval stores it, and the engine reads nothing else, so no later edit changes what runs.
  */
 import fs from "node:fs";
 import path from "node:path";
@@ -19,17 +19,17 @@ import type { WritePolicy } from "../../contracts/policy/write-policy.js";
 import type { Orchestration } from "../../formats/manifest/orchestration.js";
 import { gitFoldersOf } from "../../sources/git/checkout.js";
 import type { Run } from "../records/run-record.js";
-import { type ContextFile, readContextFiles } from "../workspace/context-files.js";
+import { readContextFiles } from "../workspace/context-files.js";
 import type { Unit } from "../workspace/units.js";
 import { findRepo, type RunWorkspace, type WorkspaceRepo } from "../workspace/workspace.js";
 import { checkPlan } from "./check-plan.js";
 import type { PlanDraft } from "./plan-file.js";
-import { pinRunners } from "./runner-scripts.js";
+import { type PinnedRunners, pinRunners } from "./runner-scripts.js";
 
 export interface ApprovedRepo extends WorkspaceRepo {
   /** The name of its worktree beside the others', which is that of its checkout, so that `../api` still leads there. */
   readonly name: string;
-  /** Absent for a repository that is only depended on. */
+  /** Its write policy, under the key that `terms.json` uses. Absent for a repository that is only depended on. */
   readonly charter?: WritePolicy;
 }
 
@@ -43,19 +43,16 @@ interface SharedUnitData {
 
 export type ApprovedUnit = Unit & SharedUnitData;
 
-export interface ApprovedPlan {
+export interface ApprovedPlan extends PinnedRunners {
   readonly version: 1;
   readonly plan: Plan;
   readonly spec: string;
   readonly settings: Orchestration;
-  readonly runners: Readonly<Record<string, readonly string[]>>;
-  /** The SHA-256 of each script of the project that a runner starts, by absolute path. */
-  readonly scripts: Readonly<Record<string, string>>;
   readonly repositories: readonly ApprovedRepo[];
   readonly units: readonly ApprovedUnit[];
 }
 
-/** On disk each share is written once, and a unit has its number. */
+/** On disk the shared data is written once, under `shares`, and each unit has an index into that. */
 interface StoredApprovedPlan extends Omit<ApprovedPlan, "units"> {
   readonly shares: readonly SharedUnitData[];
   readonly units: readonly (Omit<Unit, "agent"> & { readonly share: number })[];
@@ -65,33 +62,29 @@ const approvedPlanFileOf = ({ folder }: Run): string => path.join(folder, "terms
 
 const withIds = lookupBy<Unit>(({ id }) => [id]);
 
-export function unitsOf({ units }: ApprovedPlan, ids: readonly string[]): ApprovedUnit[] {
-  return withIds(units, ids);
-}
+export const unitsOf = ({ units }: ApprovedPlan, ids: readonly string[]): ApprovedUnit[] => withIds(units, ids);
 
 /** The repositories that these units lie in. */
-export function repositoriesOf(approvedPlan: ApprovedPlan, ids: readonly string[]): ApprovedRepo[] {
-  const worked = new Set(unitsOf(approvedPlan, ids).map(({ repository }) => repository));
-  return approvedPlan.repositories.filter(({ id }) => worked.has(id));
+export function repositoriesOf(approved: ApprovedPlan, ids: readonly string[]): ApprovedRepo[] {
+  const worked = new Set(unitsOf(approved, ids).map(({ repository }) => repository));
+  return approved.repositories.filter(({ id }) => worked.has(id));
 }
 
-/** Those, and the ones that they depend on. */
-export function repositoriesWithDependencies(approvedPlan: ApprovedPlan, ids: readonly string[]): ApprovedRepo[] {
-  const own = repositoriesOf(approvedPlan, ids);
-  return approvedPlan.repositories.filter((one) =>
-    own.some((other) => other === one || other.dependsOn.includes(one.id)),
-  );
+/** The repositories of these units, and the ones that those depend on. */
+export function repositoriesWithDependencies(approved: ApprovedPlan, ids: readonly string[]): ApprovedRepo[] {
+  const own = repositoriesOf(approved, ids);
+  return approved.repositories.filter((one) => own.some((other) => other === one || other.dependsOn.includes(one.id)));
 }
 
-async function resolveRepositories(runWorkspace: RunWorkspace, units: readonly Unit[]): Promise<ApprovedRepo[]> {
-  const worked = runWorkspace.repositories.filter(({ id }) => units.some(({ repository }) => repository === id));
-  const needed = runWorkspace.repositories.filter(
+async function resolveRepositories(workspace: RunWorkspace, units: readonly Unit[]): Promise<ApprovedRepo[]> {
+  const worked = workspace.repositories.filter(({ id }) => units.some(({ repository }) => repository === id));
+  const needed = workspace.repositories.filter(
     (one) => !worked.includes(one) && worked.some(({ dependsOn }) => dependsOn.includes(one.id)),
   );
   const byGitFolder = new Map<string, ApprovedRepo>();
-  for (const repository of [...worked, ...needed.filter((one) => findRepo(runWorkspace.storage, one))]) {
-    const checkout = findRepo(runWorkspace.storage, repository)?.checkout;
-    const top = checkout?.top ?? path.resolve(runWorkspace.storage.project.root, repository.path);
+  for (const repository of [...worked, ...needed.filter((one) => findRepo(workspace.storage, one))]) {
+    const checkout = findRepo(workspace.storage, repository)?.checkout;
+    const top = checkout?.top ?? path.resolve(workspace.storage.project.root, repository.path);
     const gitFolder = checkout ? gitFoldersOf(checkout).common : top;
     const other = byGitFolder.get(gitFolder);
     if (other && !worked.includes(repository)) continue;
@@ -102,84 +95,75 @@ async function resolveRepositories(runWorkspace: RunWorkspace, units: readonly U
     }
     const taken = [...byGitFolder.values()].map(({ name }) => name);
     const name = freeName(path.basename(top), (candidate) => taken.includes(candidate));
-    const charter = worked.includes(repository)
-      ? (await runWorkspace.contractInputsOf(repository)).writePolicy
-      : undefined;
-    byGitFolder.set(gitFolder, { ...repository, name, charter });
+    const inputs = worked.includes(repository) ? await workspace.contractInputsOf(repository) : undefined;
+    byGitFolder.set(gitFolder, { ...repository, name, charter: inputs?.writePolicy });
   }
   return [...byGitFolder.values()];
 }
 
 export async function deriveApprovedPlan(
-  runWorkspace: RunWorkspace,
+  workspace: RunWorkspace,
   draft: PlanDraft,
   session: Session,
 ): Promise<ApprovedPlan> {
-  checkPlan(draft, runWorkspace.units);
+  checkPlan(draft, workspace.units);
   const { plan, spec } = draft;
   const named = new Set([...plan.workers, ...plan.gates].flatMap(({ units = [] }) => units));
-  const planned = runWorkspace.units.filter(({ id }) => named.has(id));
-  return { version: 1, plan, spec, ...(await resolveUnits(runWorkspace, planned, session)) };
+  const planned = workspace.units.filter(({ id }) => named.has(id));
+  return { version: 1, plan, spec, ...(await resolveUnits(workspace, planned, session)) };
 }
 
 /** The contracts, repositories, settings and runners that work on these units needs. */
 export async function resolveUnits(
-  runWorkspace: RunWorkspace,
+  workspace: RunWorkspace,
   planned: readonly Unit[],
   session: Session,
 ): Promise<Omit<ApprovedPlan, "version" | "plan" | "spec">> {
-  const repositories = await resolveRepositories(runWorkspace, planned);
+  const repositories = await resolveRepositories(workspace, planned);
 
-  async function shareOf(unit: Unit): Promise<SharedUnitData> {
-    const repository = repositories.find(({ id }) => id === unit.repository) as ApprovedRepo;
-    const { agent } = unit;
-    const { contract, excerpts } = await deriveContract(
-      await runWorkspace.contractInputsOf(repository),
-      agent,
-      session,
-    );
-    const pointed: readonly ContextFile[] = readContextFiles(runWorkspace.storage, repository.context);
-    const read = [...contract.read, ...pointed.map(({ entry }) => entry)];
-    const texts = [...excerpts, ...pointed].map(({ text }) => text);
+  async function sharedDataOf({ agent, repository: id }: Unit): Promise<SharedUnitData> {
+    const repository = repositories.find((one) => one.id === id) as ApprovedRepo;
+    const inputs = await workspace.contractInputsOf(repository);
+    const { contract, excerpts } = await deriveContract(inputs, agent, session);
+    const files = readContextFiles(workspace.storage, repository.context);
+    const read = [...contract.read, ...files.map(({ entry }) => entry)];
+    const texts = [...excerpts, ...files].map(({ text }) => text);
     return { agent, contract: { ...contract, read }, texts };
   }
   const shares = new Map<Agent, Promise<SharedUnitData>>();
   const units = await Promise.all(
-    planned.map(async (unit) => ({ ...unit, ...(await getOrAdd(shares, unit.agent, () => shareOf(unit))) })),
+    planned.map(async (unit) => ({ ...unit, ...(await getOrAdd(shares, unit.agent, () => sharedDataOf(unit))) })),
   );
-  return { settings: runWorkspace.settings, ...pinRunners(runWorkspace), repositories, units };
+  return { settings: workspace.settings, ...pinRunners(workspace), repositories, units };
 }
 
-function toStored(approvedPlan: ApprovedPlan): StoredApprovedPlan {
+function toStored(approved: ApprovedPlan): StoredApprovedPlan {
   const shares: SharedUnitData[] = [];
   const numbers = new Map<Contract, number>();
-  const units = approvedPlan.units.map(({ agent, contract, texts, ...unit }) => ({
+  const units = approved.units.map(({ agent, contract, texts, ...unit }) => ({
     ...unit,
     share: getOrAdd(numbers, contract, () => shares.push({ agent, contract, texts }) - 1),
   }));
-  return { ...approvedPlan, units, shares };
+  return { ...approved, units, shares };
 }
 
-function fromStored({ shares, units, ...approvedPlan }: StoredApprovedPlan): ApprovedPlan {
-  return {
-    ...approvedPlan,
-    units: units.map(({ share, ...unit }) => ({ ...unit, ...(shares[share] as SharedUnitData) })),
-  };
+function fromStored({ shares, units, ...approved }: StoredApprovedPlan): ApprovedPlan {
+  return { ...approved, units: units.map(({ share, ...unit }) => ({ ...unit, ...(shares[share] as SharedUnitData) })) };
 }
 
-const textOf = (approvedPlan: ApprovedPlan): string => JSON.stringify(toStored(approvedPlan));
+const textOf = (approved: ApprovedPlan): string => JSON.stringify(toStored(approved));
 
-export const hashOfApprovedPlan = (approvedPlan: ApprovedPlan): string => sha256(textOf(approvedPlan));
+export const hashOfApprovedPlan = (approved: ApprovedPlan): string => sha256(textOf(approved));
 
-/** Returns their hash, which the approval records. */
-export function writeApprovedPlan(run: Run, approvedPlan: ApprovedPlan): string {
-  const text = textOf(approvedPlan);
+/** Returns its hash, which the approval records. */
+export function writeApprovedPlan(run: Run, approved: ApprovedPlan): string {
+  const text = textOf(approved);
   fs.mkdirSync(run.folder, { recursive: true });
   replaceFile(approvedPlanFileOf(run), text);
   return sha256(text);
 }
 
-/** `undefined` unless they are the very ones that were approved. */
+/** `undefined` unless the file is exactly what was approved. */
 export function readApprovedPlan(run: Run): ApprovedPlan | undefined {
   const text = readIfPresent(approvedPlanFileOf(run));
   return text !== undefined && sha256(text) === run.record.approval?.terms ? fromStored(JSON.parse(text)) : undefined;
@@ -187,8 +171,8 @@ export function readApprovedPlan(run: Run): ApprovedPlan | undefined {
 
 /** A request has no plan from which its contract could be derived again. */
 export function requireRequestContract(run: Run): ApprovedPlan {
-  const approvedPlan = readApprovedPlan(run);
-  if (approvedPlan) return approvedPlan;
+  const approved = readApprovedPlan(run);
+  if (approved) return approved;
   throw new ContextsError("invalid-record", `\`${approvedPlanFileOf(run)}\` is missing or was changed`, {
     hint: `restore it, or remove the run with \`contexts runs clean ${run.record.id} --force\``,
   });

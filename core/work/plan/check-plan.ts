@@ -17,14 +17,14 @@ export const isManualGate = ({ verificationMethod, command, worker }: PlannedGat
 /** The ids along a cycle, the first of them also last. */
 export function findCycle(workers: readonly Pick<PlannedWorker, "id" | "dependsOn">[]): string[] | undefined {
   const waitsFor = new Map(workers.map(({ id, dependsOn }) => [id, dependsOn]));
-  const cleared = new Set<string>();
+  const acyclic = new Set<string>();
   const trail: string[] = [];
   function visit(id: string): boolean {
-    if (cleared.has(id)) return false;
+    if (acyclic.has(id)) return false;
     const isAgain = trail.includes(id);
     trail.push(id);
     if (isAgain || waitsFor.get(id)?.some(visit)) return true;
-    cleared.add(trail.pop() as string);
+    acyclic.add(trail.pop() as string);
     return false;
   }
   return workers.some(({ id }) => visit(id)) ? trail.slice(trail.indexOf(trail.at(-1) as string)) : undefined;
@@ -85,11 +85,11 @@ export function checkPlan({ plan, locate }: PlanDraft, all: readonly Unit[]): vo
   const cycle = findCycle(plan.workers);
   if (cycle) under("workers")([], `workers wait for each other: ${cycle.join(" -> ")}`, "drop one `dependsOn`");
 
-  const judging = new Map([...workers].filter(([, worker]) => isReviewer(worker)));
+  const reviewers = new Map([...workers].filter(([, worker]) => isReviewer(worker)));
   for (const [index, gate] of plan.gates.entries()) {
     if (gate.command !== undefined) checkCommand(gate, units, under("gates", index));
     else if (gate.worker !== undefined) {
-      checkNames([gate.worker], judging, "integrator, tester or reviewer", under("gates", index, "worker"));
+      checkNames([gate.worker], reviewers, "integrator, tester or reviewer", under("gates", index, "worker"));
     }
   }
   rejectProblems("invalid-plan", problems);

@@ -17,7 +17,7 @@ import type { Run } from "../records/run-record.js";
 export interface PlanDraft {
   readonly plan: Plan;
   readonly spec: string;
-  /** Where a part of the plan stands, for a message. */
+  /** Where a part of the plan is in its file, for a message. */
   readonly locate?: (keys: KeyPath) => Pick<Problem, "file" | "line">;
 }
 
@@ -25,7 +25,7 @@ export const planFileOf = ({ folder }: Run): string => join(folder, "plan.json")
 const specFileOf = ({ folder }: Run): string => join(folder, "spec.md");
 const hashesFileOf = ({ folder }: Run): string => join(folder, "planned.sha256");
 
-/** What an approval signs. The plan's layout and comments are no part of it. */
+/** The hash that an approval covers. The plan's layout and comments are no part of it. */
 export const hashOfPlanDraft = ({ plan, spec }: PlanDraft): string => sha256(JSON.stringify([plan, spec]));
 
 export function writePlanDraft(run: Run, { plan, spec }: PlanDraft): void {

@@ -1,4 +1,4 @@
-/** The scripts that runners start. A runner is only as fixed as they are. */
+/** The scripts that runners start. Approval covers them too, since editing one changes what the runner does. */
 import fs from "node:fs";
 import path from "node:path";
 import { unlessGone } from "../../base/files.js";
@@ -6,7 +6,12 @@ import { sha256 } from "../../base/hash.js";
 import { isInside } from "../../base/paths.js";
 import { INTERPRETER, SHELL } from "../script-tracing/programs.js";
 import type { RunWorkspace } from "../workspace/workspace.js";
-import type { ApprovedPlan } from "./approved-plan.js";
+
+export interface PinnedRunners {
+  readonly runners: Readonly<Record<string, readonly string[]>>;
+  /** The SHA-256 of each script of the project that a runner starts, by absolute path. */
+  readonly scripts: Readonly<Record<string, string>>;
+}
 
 /** Which word of a command is the script that it starts, if any. */
 function scriptIndex(argv: readonly string[]): number {
@@ -21,7 +26,7 @@ function scriptIndex(argv: readonly string[]): number {
 const hashOf = (file: string): string | undefined => unlessGone(() => sha256(fs.readFileSync(file)));
 
 /** A runner's script is the project's own, and never the copy in a worktree, which workers can change. */
-export function pinRunners({ storage: { project }, runners }: RunWorkspace): Pick<ApprovedPlan, "runners" | "scripts"> {
+export function pinRunners({ storage: { project }, runners }: RunWorkspace): PinnedRunners {
   const scripts: Record<string, string> = {};
   const pinned = Object.entries(runners).map(([name, argv]): [string, readonly string[]] => {
     const index = scriptIndex(argv);
@@ -33,6 +38,6 @@ export function pinRunners({ storage: { project }, runners }: RunWorkspace): Pic
   return { runners: Object.fromEntries(pinned), scripts };
 }
 
-export function changedScripts({ scripts }: ApprovedPlan): string[] {
+export function changedScripts({ scripts }: PinnedRunners): string[] {
   return Object.keys(scripts).filter((file) => hashOf(file) !== scripts[file]);
 }

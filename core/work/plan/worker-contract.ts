@@ -1,6 +1,6 @@
 /** A worker's contract: those of its units, joined, and narrowed to its role. */
 import type { Contract, Gate } from "../../../schema/generated/output/contract.js";
-import type { PlannedWorker } from "../../../schema/generated/plan.js";
+import type { PlannedGate, PlannedWorker } from "../../../schema/generated/plan.js";
 import { sha256 } from "../../base/hash.js";
 import { isWriter } from "../records/roles.js";
 import { type ApprovedPlan, type ApprovedUnit, repositoriesOf, unitsOf } from "./approved-plan.js";
@@ -11,32 +11,31 @@ const distinct = <T>(all: readonly T[]): T[] => [
   ...new Map(all.map((one) => [typeof one === "string" ? one : JSON.stringify(one), one])).values(),
 ];
 
+function contractGateOf({ criterion, verificationMethod, gateType, command }: PlannedGate): Gate {
+  return { criterion, verificationMethod, gateType, command };
+}
+
 function gatesOf({ plan }: ApprovedPlan, worker: Assignment, units: readonly ApprovedUnit[]): Gate[] {
   const own = new Set(worker.units);
   const planned = plan.gates.filter((gate) => !gate.units || gate.units.some((unit) => own.has(unit)));
   return [
     { criterion: "Every change is inside the write boundary", verificationMethod: "trace", gateType: "blocking" },
-    ...planned.map(({ criterion, verificationMethod, gateType, command }) => ({
-      criterion,
-      verificationMethod,
-      gateType,
-      command,
-    })),
+    ...planned.map(contractGateOf),
     ...units.flatMap(({ contract }) => contract.gates.filter((gate) => gate.verificationMethod === "approval")),
   ];
 }
 
-export function workerContractOf(approvedPlan: ApprovedPlan, worker: Assignment): Contract {
-  const units = unitsOf(approvedPlan, worker.units);
-  const repositories = repositoriesOf(approvedPlan, worker.units);
+export function workerContractOf(approved: ApprovedPlan, worker: Assignment): Contract {
+  const units = unitsOf(approved, worker.units);
+  const repositories = repositoriesOf(approved, worker.units);
   const [{ contract: first }] = units as [ApprovedUnit];
   // An agent's units share one contract.
   const sources = [...new Map(units.map((unit) => [unit.contract, unit])).values()];
   const gather = <T>(pick: (contract: Contract) => readonly T[]): T[] =>
     distinct(sources.flatMap(({ contract }) => pick(contract)));
 
-  /** A worker on several repositories stands in the folder above their worktrees. */
-  function place({ repository }: ApprovedUnit, pattern: string): string {
+  /** A worker on several repositories runs in the folder above their worktrees. */
+  function relocate({ repository }: ApprovedUnit, pattern: string): string {
     if (repositories.length === 1) return pattern;
     const [, not, rest = ""] = /^(!?)(.*)$/.exec(pattern) as RegExpExecArray;
     const name = repositories.find(({ id }) => id === repository)?.name;
@@ -44,7 +43,7 @@ export function workerContractOf(approvedPlan: ApprovedPlan, worker: Assignment)
   }
   const patterns = (side: "allow" | "deny" | "withApproval"): string[] =>
     distinct(
-      sources.flatMap((unit) => unit.contract.writeBoundary[side]?.map((pattern) => place(unit, pattern)) ?? []),
+      sources.flatMap((unit) => unit.contract.writeBoundary[side]?.map((pattern) => relocate(unit, pattern)) ?? []),
     );
   const allow = isWriter(worker) ? patterns("allow") : [];
   const withApproval = isWriter(worker) ? patterns("withApproval") : [];
@@ -55,7 +54,7 @@ export function workerContractOf(approvedPlan: ApprovedPlan, worker: Assignment)
     ...first,
     agentId: units.length === 1 ? first.agentId : worker.id,
     archetype: worker.archetype,
-    objective: worker.objective ?? approvedPlan.plan.title,
+    objective: worker.objective ?? approved.plan.title,
     owners: gather(({ owners }) => owners),
     requires: gather(({ requires }) => requires),
     read: gather(({ read }) => read),
@@ -68,13 +67,13 @@ export function workerContractOf(approvedPlan: ApprovedPlan, worker: Assignment)
       withApproval: withApproval.length > 0 ? withApproval : undefined,
       note: allow.length === 0 ? note : undefined,
     },
-    gates: distinct(gatesOf(approvedPlan, worker, sources)),
-    limits: { ...first.limits, maxFiles: approvedPlan.settings.maxFilesPerWorker },
+    gates: distinct(gatesOf(approved, worker, sources)),
+    limits: { ...first.limits, maxFiles: approved.settings.maxFilesPerWorker },
   };
   return { ...rest, hash: sha256(JSON.stringify(rest)) };
 }
 
 /** The text that the contract says to read. */
-export function contractTextsOf(approvedPlan: ApprovedPlan, { units }: Assignment): string[] {
-  return [...new Set(unitsOf(approvedPlan, units).flatMap(({ texts }) => texts))];
+export function contractTextsOf(approved: ApprovedPlan, { units }: Assignment): string[] {
+  return [...new Set(unitsOf(approved, units).flatMap(({ texts }) => texts))];
 }

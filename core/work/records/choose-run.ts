@@ -6,6 +6,8 @@ import { quoteAll } from "../../base/words.js";
 import { openRun, type Run, readRun, runIds } from "./run-record.js";
 import type { RunStorage } from "./storage.js";
 
+type Selection = { readonly id?: string; readonly name?: string };
+
 /** Branches and worktrees go by the id in the record, so a copy of a run's folder must not pass for a run. */
 function refuseCopy(run: Run): Run {
   if (run.record.id === path.basename(run.folder)) return run;
@@ -19,7 +21,7 @@ export const openOwnRun = (storage: RunStorage, id: string): Run => refuseCopy(o
 /** For an id from `runIds`, which spares a search of the folder for each run. */
 export const openListedRun = (storage: RunStorage, id: string): Run => refuseCopy(readRun(storage, id));
 
-/** Without an id, the run in whose worktree the user stands. */
+/** Without an id, the run whose worktree holds the current folder. */
 export function chooseRun(storage: RunStorage, id = storage.within): Run {
   if (id !== undefined) return openOwnRun(storage, id);
   throw new ContextsError("usage", "no run is named, and this folder is in no run's worktree", {
@@ -28,10 +30,7 @@ export function chooseRun(storage: RunStorage, id = storage.within): Run {
 }
 
 /** In a run's worktree, a lone word that names no run names a worker or a gate of that one. */
-export function chooseWorkerOrGate(
-  storage: RunStorage,
-  { id, name }: { id?: string; name?: string },
-): { run: Run; name?: string } {
+export function chooseWorkerOrGate(storage: RunStorage, { id, name }: Selection): { run: Run; name?: string } {
   const isName =
     storage.within !== undefined && id !== undefined && name === undefined && !runIds(storage).includes(id);
   return isName ? { run: chooseRun(storage), name: id } : { run: chooseRun(storage, id), name };

@@ -14,5 +14,5 @@ export const isReviewer = ({ archetype }: { readonly archetype: string }): boole
 export const isWriter = (worker: HasRole): boolean =>
   isBuilder(worker) || ["integrator", "tester", "resolver"].includes(worker.archetype);
 
-/** The roles that a plan or a proposal may ask for. The engine sends the others. */
+/** The roles that a plan or a proposal may ask for. The engine adds the others. */
 export const PLANNABLE_ROLES: readonly Role[] = ["implementer", "integrator", "tester", "reviewer", "researcher"];

@@ -75,6 +75,9 @@ export function openRun(storage: RunStorage, typed: string): Run {
   return readRun(storage, stored ?? typed);
 }
 
+export const findRun = (storage: RunStorage, id: string | undefined): Run | undefined =>
+  id && hasRun(storage, id) ? openRun(storage, id) : undefined;
+
 /** `id` is as `runIds` gives it. */
 export function readRun(storage: RunStorage, id: string): Run {
   const folder = folderOf(storage, id);

@@ -1,5 +1,4 @@
 /** Every change of a record's status. It is read-only elsewhere. The caller saves the record. */
-
 import type { RunStatus, Signature } from "../../../schema/generated/run.js";
 import type { Run } from "./run-record.js";
 
@@ -32,3 +31,6 @@ export function markStopped(run: Run, { cancelled = false } = {}): void {
 }
 
 export const markShipped = (run: Run): void => setStatus(run, "shipped");
+
+export const hasEnded = ({ record }: Run): boolean =>
+  ["denied", "cancelled", "done", "shipped"].includes(record.status);

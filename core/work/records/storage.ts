@@ -1,4 +1,4 @@
-/** Where a project's runs live. Commands find the same home from the checkout and from every worktree of a run. */
+/** Where a project's runs live. Commands find the same folders from the checkout and from every worktree of a run. */
 import fs from "node:fs";
 import path from "node:path";
 import envPaths from "env-paths";
@@ -17,7 +17,7 @@ export interface RunStorage {
   readonly records: string;
   /** Holds the worktrees. It is outside the checkout, since agents load instructions from the folders above theirs. */
   readonly worktreesFolder: string;
-  /** The run in one of whose worktrees the user stands. */
+  /** The run whose worktree holds the current folder. */
   readonly within?: string;
 }
 
@@ -26,10 +26,10 @@ interface WorktreeMarker {
   readonly run: string;
 }
 
-const readWorktreeMarker = (worktree: Checkout): string => path.join(gitFoldersOf(worktree).own, "contexts-run.json");
+const markerFileOf = (worktree: Checkout): string => path.join(gitFoldersOf(worktree).own, "contexts-run.json");
 
 export function markWorktree(worktree: Checkout, { project }: RunStorage, run: string): void {
-  fs.writeFileSync(readWorktreeMarker(worktree), JSON.stringify({ root: project.root, run } satisfies WorktreeMarker));
+  fs.writeFileSync(markerFileOf(worktree), JSON.stringify({ root: project.root, run } satisfies WorktreeMarker));
 }
 
 function recordsOf({ root, checkout }: Project): string {
@@ -48,12 +48,12 @@ function withWorkspace(project: Project): Project {
 
 export function findRunStorage(session: Session): RunStorage {
   const here = withWorkspace(findProject(session));
-  const text = here.checkout && readIfPresent(readWorktreeMarker(here.checkout));
-  const way: WorktreeMarker | undefined = text ? JSON.parse(text) : undefined;
-  const project = way && isFolder(way.root) ? findProject({ cwd: way.root }) : here;
+  const text = here.checkout && readIfPresent(markerFileOf(here.checkout));
+  const marker: WorktreeMarker | undefined = text ? JSON.parse(text) : undefined;
+  const project = marker && isFolder(marker.root) ? findProject({ cwd: marker.root }) : here;
   const records = recordsOf(project);
   // Not in the store: that is safe to delete, and these may hold someone's only copy.
   const all = process.env.CONTEXTS_WORKTREES || path.join(envPaths("contexts", { suffix: "" }).data, "worktrees");
   const worktreesFolder = path.resolve(all, `${path.basename(project.root)}-${sha256(records).slice(0, 8)}`);
-  return { project, records, worktreesFolder, within: way?.run };
+  return { project, records, worktreesFolder, within: marker?.run };
 }

@@ -46,15 +46,15 @@ function addUp(files: readonly FileChange[]): FileChange[] {
 async function ofTask(run: Run): Promise<WorkerChanges[]> {
   const task = taskOf(run);
   const { origin, entry, worker } = task;
-  const isMerged = entry.shipped?.commit;
-  if (isMerged) {
-    const files = await filesBetween(origin, `${isMerged}^`, isMerged);
+  const merge = entry.shipped?.commit;
+  if (merge) {
+    const files = await filesBetween(origin, `${merge}^`, merge);
     const history = joinPath(origin.prefix, HISTORY_NAME);
     return [{ worker: worker.id, merged: true, files: files.filter(({ path }) => path !== history) }];
   }
-  const holdings = await taskWorkOf(task);
-  const [from = entry.start] = await strictGitLines(origin, ["merge-base", entry.base, ...parentCommitsOf(holdings)]);
-  const files = await filesBetween(origin, from, await withoutTaskFile(task, holdings.tree, from));
+  const work = await taskWorkOf(task);
+  const [from = entry.start] = await strictGitLines(origin, ["merge-base", entry.base, ...parentCommitsOf(work)]);
+  const files = await filesBetween(origin, from, await withoutTaskFile(task, work.tree, from));
   return [{ worker: worker.id, merged: false, files }];
 }
 
@@ -67,8 +67,8 @@ function recorded({ record }: Run, repository: string): WorkerChanges[] {
   );
 }
 
-async function workersOf(run: Run, approvedPlan: ApprovedPlan, entry: RunRepository): Promise<WorkerChanges[]> {
-  const repository = approvedPlan.repositories.find(({ id }) => id === entry.id);
+async function workersOf(run: Run, approved: ApprovedPlan, entry: RunRepository): Promise<WorkerChanges[]> {
+  const repository = approved.repositories.find(({ id }) => id === entry.id);
   const checkout = repository && findRepo(run.storage, repository)?.checkout;
   const named = recorded(run, entry.id);
   if (!checkout) return named;
@@ -82,7 +82,7 @@ async function workersOf(run: Run, approvedPlan: ApprovedPlan, entry: RunReposit
   }
 }
 
-export function runChangesOf(run: Run, approvedPlan: ApprovedPlan): Promise<RepositoryChanges[]> {
+export function runChangesOf(run: Run, approved: ApprovedPlan): Promise<RepositoryChanges[]> {
   return Promise.all(
     run.record.repositories.map(async (entry) => ({
       repository: entry.id,
@@ -90,7 +90,7 @@ export function runChangesOf(run: Run, approvedPlan: ApprovedPlan): Promise<Repo
       base: entry.base,
       shipped: entry.shipped !== undefined,
       pullRequest: entry.shipped?.pullRequest,
-      workers: (await workersOf(run, approvedPlan, entry)).filter(({ files }) => files.length > 0),
+      workers: (await workersOf(run, approved, entry)).filter(({ files }) => files.length > 0),
     })),
   );
 }

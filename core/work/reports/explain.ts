@@ -1,5 +1,4 @@
-/** Why a run, a worker or a gate is as it is. The engine keeps no diary: all of this follows from the record. */
-
+/** Why a run, a worker or a gate is as it is. All of it is worked out from the record. */
 import type { GateView, RunView, Standing, WorkerView } from "../../../schema/generated/output/run.js";
 import type { RunExplanation } from "../../../schema/generated/output/runs.js";
 import type { Attempt } from "../../../schema/generated/run.js";
@@ -30,10 +29,8 @@ function prerequisitesOf({ workers, gates }: RunView, part: Part): Part[] {
   if (!isWorker(part)) {
     return workers.filter((one) => (part.command ? isBuilder(one) && shares(one) : one.id === part.worker));
   }
-  const proofs = isReviewer(part)
-    ? gates.filter((one) => one.command && one.gateType === "blocking" && shares(one))
-    : [];
-  return [...workers.filter(({ id }) => part.dependsOn.includes(id)), ...proofs];
+  const checks = gates.filter((one) => isReviewer(part) && one.command && one.gateType === "blocking" && shares(one));
+  return [...workers.filter(({ id }) => part.dependsOn.includes(id)), ...checks];
 }
 
 /** The failures at the far end of the chain that it was skipped for. */
@@ -95,11 +92,7 @@ function stateOfRun({ status, kind, item, approval, unverified, needsHuman, work
 }
 
 export function nextCommands({ id, kind, item, status, needsHuman, repositories, unverified }: RunView): string[] {
-  const [approve, run, clean] = ["approve", "run", "runs clean"].map((verb) => `contexts ${verb} ${id}`) as [
-    string,
-    string,
-    string,
-  ];
+  const [approve, run, clean] = [`contexts approve ${id}`, `contexts run ${id}`, `contexts runs clean ${id}`];
   const answers = needsHuman.filter(isQuestion).map((need) => `${approve} ${need.id}`);
   if (item) return [...answers, "contexts inbox status"];
   if (status === "shipped" || status === "denied") return [clean];
@@ -122,20 +115,16 @@ export function explainRun(view: RunView): RunExplanation {
   return { id, status, shape: view.reasons, course, needsHuman, next: nextCommands(view) };
 }
 
-function locationOf(view: RunView, part: Part): string[] {
+function describePart(view: RunView, part: Part): string[] {
   if (!isWorker(part)) {
     const decider = part.command ?? part.worker;
-    return [
-      `It is a ${part.gateType} gate: ${part.criterion}`,
-      `${decider ? `\`${decider}\`` : "A person"} decides it`,
-    ];
+    const who = decider ? `\`${decider}\`` : "A person";
+    return [`It is a ${part.gateType} gate: ${part.criterion}`, `${who} decides it`];
   }
   const origin = part.parent ? `was added ${whyAdded(view, part)}` : "is in the plan";
   const after = part.dependsOn.length > 0 ? `, after ${quoteAll(part.dependsOn)}` : "";
-  return [
-    `It ${origin}, as the ${part.archetype} of ${quoteAll(part.units)}${after}`,
-    ...(part.objective ? [part.objective] : []),
-  ];
+  const role = `It ${origin}, as the ${part.archetype} of ${quoteAll(part.units)}${after}`;
+  return part.objective ? [role, part.objective] : [role];
 }
 
 export function explainWorkerOrGate(view: RunView, part: Part): RunExplanation {
@@ -155,7 +144,7 @@ export function explainWorkerOrGate(view: RunView, part: Part): RunExplanation {
     id: view.id,
     name: part.id,
     status: part.status,
-    shape: locationOf(view, part),
+    shape: describePart(view, part),
     course,
     needsHuman: view.needsHuman.filter(({ worker, gate }) => worker === part.id || gate === part.id),
     next: nextCommands(view),

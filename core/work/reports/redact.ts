@@ -1,4 +1,4 @@
-/** Takes this machine's paths, and secrets, out of data that is to be passed around. */
+/** Takes this machine's paths, and secrets, out of data that is to be shared. */
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -10,12 +10,8 @@ const ABSOLUTE = /(?:file:\/\/|(?<![\w.~/…>*-]))(?:\/[\w.-]+(?=\/)|[A-Za-z]:(?
 /** `/home/cart/items` is a route, unless this machine has a `/home/cart`. A temporary file may be gone by now. */
 function isOfThisMachine(absolute: string): boolean {
   if (!absolute.startsWith("/") || absolute.startsWith(`${os.tmpdir()}/`)) return true;
-  return fs.existsSync(
-    absolute
-      .split("/", 3)
-      .join("/")
-      .replace(/[.!?]+$/, ""),
-  );
+  const top = absolute.split("/", 3).join("/");
+  return fs.existsSync(top.replace(/[.!?]+$/, ""));
 }
 
 function withoutPaths(text: string, labels: readonly (readonly [folder: string, label: string])[]): string {

@@ -6,6 +6,7 @@ import { sha256 } from "../../base/hash.js";
 import type { Session } from "../../base/session.js";
 import { shellWord } from "../../base/shell.js";
 import { isApprovalOutdated, syncRecordWithPlan } from "../approval/decisions.js";
+import { markInterrupted } from "../engine/resume.js";
 import { openNeeds } from "../execution/needs.js";
 import {
   type ApprovedPlan,
@@ -21,55 +22,52 @@ import { workerContractOf } from "../plan/worker-contract.js";
 import { isRunLive, nowIso, type Run } from "../records/run-record.js";
 import { openRunWorkspace } from "../workspace/workspace.js";
 import { attemptFolderOf } from "../worktrees/attempt-worktrees.js";
-import { currentRecord } from "./current-record.js";
-import { addUsage, attemptTimeOf, elapsedOf, runStatusForPlan, runUsageOf } from "./totals.js";
+import { addUsage, attemptTimeOf, elapsedOf, runStatusForPlan, runUsageOf } from "./summary.js";
 
 export function approvedCommandsOf({ plan, repositories, runners }: ApprovedPlan): CommandView[] {
+  const view = (use: CommandView["use"], name: string, command: string): CommandView => ({ use, name, command });
   return [
-    ...repositories.flatMap(({ id, setup }): CommandView[] =>
-      setup ? [{ use: "setup", name: id, command: setup }] : [],
-    ),
-    ...plan.gates.flatMap(({ id, command }): CommandView[] => (command ? [{ use: "gate", name: id, command }] : [])),
-    ...Object.entries(runners).map(
-      ([name, argv]): CommandView => ({ use: "runner", name, command: argv.map(shellWord).join(" ") }),
-    ),
+    ...repositories.flatMap(({ id, setup }) => (setup ? view("setup", id, setup) : [])),
+    ...plan.gates.flatMap(({ id, command }) => (command ? view("gate", id, command) : [])),
+    ...Object.entries(runners).map(([name, argv]) => view("runner", name, argv.map(shellWord).join(" "))),
   ];
 }
 
-function viewWorker(run: Run, approvedPlan: ApprovedPlan, worker: WorkerRecord, until: string): WorkerView {
+function viewWorker(run: Run, approved: ApprovedPlan, worker: WorkerRecord, until: string): WorkerView {
   const { work, rounds: _, stale: __, ...shown } = worker;
-  const [only, other] = repositoriesOf(approvedPlan, worker.units);
+  const [only, other] = repositoriesOf(approved, worker.units);
   const last = worker.attempts.at(-1);
-  const desk = last && worker.status !== "done" ? attemptFolderOf(run, last) : undefined;
+  const folder = last && worker.status !== "done" ? attemptFolderOf(run, last) : undefined;
   return {
     ...shown,
     repository: other ? null : (only?.id ?? null),
     // The largest part by far, and only JSON and the pages show it.
     get contract() {
-      return workerContractOf(approvedPlan, worker);
+      return workerContractOf(approved, worker);
     },
     elapsedMs: attemptTimeOf(worker.attempts, until),
     usage: addUsage(worker.attempts.map(({ usage }) => usage)),
     changed: work.flatMap(({ repository, changed = [] }) =>
       changed.map((file) => (other ? `${repository}/${file}` : file)),
     ),
-    desk: desk && fs.existsSync(desk) ? desk : undefined,
+    desk: folder && fs.existsSync(folder) ? folder : undefined,
   };
 }
 
 /** Covers the approved plan, and what the open proposals would add to it. */
-export function hashOfView({ record }: Run, approvedPlan: ApprovedPlan): string {
+export function hashOfView({ record }: Run, approved: ApprovedPlan): string {
   const added = openNeeds(record).flatMap(({ additions }) => additions?.hash ?? []);
-  return added.length > 0
-    ? sha256([hashOfApprovedPlan(approvedPlan), ...added].join())
-    : hashOfApprovedPlan(approvedPlan);
+  const hash = hashOfApprovedPlan(approved);
+  return added.length > 0 ? sha256([hash, ...added].join()) : hash;
 }
 
-/** `approvedPlan` is as `currentApprovedPlan` returns it. */
-export function viewRun(run: Run, approvedPlan: ApprovedPlan): RunView {
-  const { plan } = approvedPlan;
-  const hash = hashOfPlanDraft(approvedPlan);
-  const record = currentRecord(run);
+/** `approved` is as `currentApprovedPlan` returns it. */
+export function viewRun(run: Run, approved: ApprovedPlan): RunView {
+  const { plan } = approved;
+  const hash = hashOfPlanDraft(approved);
+  const record = structuredClone(run.record);
+  // A process that was killed could not record that its workers and gates stopped.
+  if (run.kind !== "task" && !isRunLive(run)) markInterrupted({ ...run, record });
   syncRecordWithPlan(record, plan, run.record.approval?.hash === hash ? plan : readApprovedPlan(run)?.plan);
   const { id, kind, title, origin, approval, repositories, decisions = [], runner, createdAt, updatedAt } = record;
   const status = runStatusForPlan(run, hash);
@@ -87,16 +85,16 @@ export function viewRun(run: Run, approvedPlan: ApprovedPlan): RunView {
     reasons: plan.reasons ?? [],
     risks: plan.risks ?? [],
     brief: plan.brief,
-    hash: hashOfView(run, approvedPlan),
+    hash: hashOfView(run, approved),
     approval: approval && status !== "waiting" ? { by: approval.by, at: approval.at } : undefined,
     planFile: planFileOf(run),
     folder: run.folder,
-    workers: record.workers.map((worker) => viewWorker(run, approvedPlan, worker, until)),
+    workers: record.workers.map((worker) => viewWorker(run, approved, worker, until)),
     gates: plan.gates.map((gate) => {
       const { rounds: _, stale: __, ...state } = states.get(gate.id) as GateRecord;
       return { ...gate, ...state };
     }),
-    commands: approvedCommandsOf(approvedPlan),
+    commands: approvedCommandsOf(approved),
     unverified: unverifiedCriteria(plan),
     repositories,
     needsHuman: openNeeds(record),
@@ -117,8 +115,6 @@ export async function currentApprovedPlan(run: Run, session: Session): Promise<A
   if (stored) return stored;
   const draft = readPlanDraft(run);
   const isApproved = run.record.approval?.hash === hashOfPlanDraft(draft) && !isApprovalOutdated(run);
-  return (
-    (isApproved ? readApprovedPlan(run) : undefined) ??
-    deriveApprovedPlan(await openRunWorkspace(run.storage, session), draft, session)
-  );
+  const valid = isApproved ? readApprovedPlan(run) : undefined;
+  return valid ?? deriveApprovedPlan(await openRunWorkspace(run.storage, session), draft, session);
 }

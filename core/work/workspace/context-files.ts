@@ -14,7 +14,7 @@ export interface ContextFile {
   readonly text: string;
 }
 
-/** `files` are from the home's root. What is no file is left out; `doctor` reports it. */
+/** `files` are from the project's root. A path that is not a file is left out, and `doctor` reports it. */
 export function readContextFiles({ project }: RunStorage, files: readonly string[]): ContextFile[] {
   return files.flatMap((file) => {
     const absolute = path.resolve(project.root, file.replace(/#[^/]*$/, ""));
@@ -23,9 +23,7 @@ export function readContextFiles({ project }: RunStorage, files: readonly string
     checkSize(file, stats.size, LIMITS.contextFileBytes);
     const text = `## ${codeSpan(file)}\n\n${decodeText(file, fs.readFileSync(absolute)).trim()}`;
     const tokens = estimateTokenCount(text);
-    return {
-      text,
-      entry: { path: absolute, reason: "listed", title: path.basename(file), tokens, sha256: sha256(text) },
-    };
+    const title = path.basename(file);
+    return { text, entry: { path: absolute, reason: "listed", title, tokens, sha256: sha256(text) } };
   });
 }

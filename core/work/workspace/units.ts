@@ -1,4 +1,4 @@
-/** A unit is a share of the work with a contract of its own: a repository, an owned scope, or one agent's boundary. */
+/** A unit is a part of the work with a contract of its own: a repository, an owned scope, or one agent's boundary. */
 import { chainTo, nameOf, parentOf } from "../../base/paths.js";
 import { append } from "../../base/records.js";
 import { freeName, slugOf } from "../../base/words.js";
@@ -106,9 +106,9 @@ function ownedScopes({ writePolicy, nodeSet }: ContractInputs, writers: readonly
 }
 
 /** One for each node that governs code and has an owner who writes; then the agents that only `allow` lets write. */
-export function scopeUnits(contractInputs: ContractInputs, repository: string): Unit[] {
-  const writers = contractInputs.writePolicy.agents.filter((agent) => !isReadOnlyAgent(agent));
-  const scopes = ownedScopes(contractInputs, writers);
+export function scopeUnits(inputs: ContractInputs, repository: string): Unit[] {
+  const writers = inputs.writePolicy.agents.filter((agent) => !isReadOnlyAgent(agent));
+  const scopes = ownedScopes(inputs, writers);
   const placed = new Set([...scopes.values()].flatMap((scope) => scope.writers));
   for (const agent of writers.filter((one) => !placed.has(one) && one.allow.length > 0)) {
     const id = freeName(normalizeHandle(agent.id), (other) => scopes.has(other));

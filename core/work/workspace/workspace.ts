@@ -16,12 +16,12 @@ import { agentUnits, repositoryUnit, scopeUnits, type Unit } from "./units.js";
 
 export interface WorkspaceRepo {
   readonly id: string;
-  /** Its project's root, from the home's. */
+  /** Its project's root, from that of the project that holds the run. */
   readonly path: string;
   readonly mainBranch?: string;
   readonly dependsOn: readonly string[];
   readonly setup?: string;
-  /** Files that its workers read, from the home's root. */
+  /** Files that its workers read, from the root of the project that holds the run. */
   readonly context: readonly string[];
 }
 
@@ -54,24 +54,20 @@ export function projectAt(storage: RunStorage, repository: WorkspaceRepo): Check
   const found = findRepo(storage, repository);
   if (found) return found;
   const isItself = repository.id === PROJECT_REPO_ID;
-  throw new ContextsError(
-    "no-repo",
-    `there is no git repo at \`${isItself ? storage.project.root : repository.path}\``,
-    {
-      hint: isItself ? "run `git init`, and commit" : "clone it with `contexts install -r`, or correct its `path`",
-    },
-  );
+  const hint = isItself ? "run `git init`, and commit" : "clone it with `contexts install -r`, or correct its `path`";
+  const folder = isItself ? storage.project.root : repository.path;
+  throw new ContextsError("no-repo", `there is no git repo at \`${folder}\``, { hint });
 }
 
 /** A repo that is not cloned yet can be planned for, as one without context. Approval needs the clone. */
-function repoPathOf(storage: RunStorage, repository: WorkspaceRepo): Project {
+function projectOrEmpty(storage: RunStorage, repository: WorkspaceRepo): Project {
   const root = path.resolve(storage.project.root, repository.path);
   return findRepo(storage, repository) ?? { root, cwd: root, checkout: undefined };
 }
 
 export async function openRunWorkspace(storage: RunStorage, session: Session): Promise<RunWorkspace> {
   const { project } = storage;
-  const [{ manifest }, listing, contractInputs] = await Promise.all([
+  const [{ manifest }, listing, inputs] = await Promise.all([
     readManifest(project),
     readRepositoryList(project),
     openContractInputsOrEmpty(project, session),
@@ -91,16 +87,16 @@ export async function openRunWorkspace(storage: RunStorage, session: Session): P
   }));
   const counted = listing
     ? listed.filter((one) => !holdsSpecs(one)).map(repositoryUnit)
-    : scopeUnits(contractInputs, PROJECT_REPO_ID);
-  const opened = new Map([[PROJECT_REPO_ID, Promise.resolve(contractInputs)]]);
+    : scopeUnits(inputs, PROJECT_REPO_ID);
+  const opened = new Map([[PROJECT_REPO_ID, Promise.resolve(inputs)]]);
   return {
     storage,
     settings,
     runners: Object.fromEntries(Object.entries(manifest?.runners ?? {}).map(([name, { command }]) => [name, command])),
     indexes: settings.indexes.map(absolute),
     repositories: [...repositories, { id: PROJECT_REPO_ID, path: ".", dependsOn: [], setup, context: [] }],
-    units: [...counted, ...agentUnits(contractInputs, PROJECT_REPO_ID)],
+    units: [...counted, ...agentUnits(inputs, PROJECT_REPO_ID)],
     contractInputsOf: (repository) =>
-      getOrAdd(opened, repository.id, () => openContractInputsOrEmpty(repoPathOf(storage, repository), session)),
+      getOrAdd(opened, repository.id, () => openContractInputsOrEmpty(projectOrEmpty(storage, repository), session)),
   };
 }

@@ -3,8 +3,8 @@ import path from "node:path";
 import { ContextsError } from "../../core/base/error.js";
 import { isFolder, replaceFile, statOf } from "../../core/base/files.js";
 import { sha256 } from "../../core/base/hash.js";
-import type { OneRunOptions } from "../../core/ops/runs/options.js";
 import { runsReport } from "../../core/ops/runs/report.js";
+import type { OneRunOptions } from "../../core/work/execution/options.js";
 import type { SavedReport } from "../../schema/generated/output/runs.js";
 import { renderReport } from "./page.js";
 

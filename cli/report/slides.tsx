@@ -43,10 +43,9 @@ function openSlides({ status, needsHuman, workers, gates, unverified, brief, nex
   const shown = new Set(needsHuman.flatMap(({ details = [] }) => details));
   const asked = needsHuman.map((need) => need.gate ?? need.worker);
   const left = (parts: readonly { id: string; status: string }[], lead: string): string[] => {
-    const open = parts.filter(
-      (part) => ["pending", "running", "skipped"].includes(part.status) && !asked.includes(part.id),
-    );
-    return open.length > 0 ? [`${lead}: ${quoteAll(open.map(({ id }) => id))}`] : [];
+    const unfinished = parts.filter((part) => ["pending", "running", "skipped"].includes(part.status));
+    const open = unfinished.map(({ id }) => id).filter((id) => !asked.includes(id));
+    return open.length > 0 ? [`${lead}: ${quoteAll(open)}`] : [];
   };
   const failed = gates.flatMap((gate) => (gate.status === "failed" ? gate.criterion : []));
   const blocks = [

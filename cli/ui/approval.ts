@@ -1,6 +1,7 @@
 import { count, shortCommit } from "../../core/base/words.js";
-import type { ApproveOptions, ApproveResult } from "../../core/ops/approve.js";
+import type { ApproveResult } from "../../core/ops/approve.js";
 import { isQuestion } from "../../core/work/execution/needs.js";
+import type { ApproveOptions } from "../../core/work/execution/options.js";
 import { commandLines, titledSection } from "./plan.js";
 import { needLines } from "./run.js";
 import { table } from "./table.js";

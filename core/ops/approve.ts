@@ -21,7 +21,7 @@ export async function approve(options: ApproveOptions): Promise<ApproveResult> {
   const storage = findRunStorage(options);
   const by = await signerOf(storage, options.by);
   return withRunLock(storage, options.id, async (run) => {
-    const { approved, decided } = await decide(run, by, options);
+    const { approved, decided } = await decide(run, { ...options, by });
     if (!options.dryRun) saveRun(run);
     return { ...viewRun(run, approved), decided };
   });

@@ -2,7 +2,6 @@ import type { InboxStatus } from "../../../schema/generated/output/inbox.js";
 import { requireLockText } from "../../install/disk/lock-text.js";
 import type { InboxRunOptions } from "../../work/execution/options.js";
 import { closeBaseWorktree, inboxCheckoutOf } from "../../work/inbox/base-worktree.js";
-import type { InboxServices } from "../../work/inbox/inbox-context.js";
 import { readInboxRecord, withInboxLock } from "../../work/inbox/inbox-record.js";
 import { serveInbox } from "../../work/inbox/serve.js";
 import { webhookOf } from "../../work/inbox/settings.js";
@@ -20,13 +19,10 @@ export async function inboxRun(options: InboxRunOptions = {}): Promise<InboxStat
   requireLockText(storage.project);
   inboxCheckoutOf(storage);
   const session = { cwd: options.cwd, onProgress: options.onProgress, install };
-  const services: InboxServices = { context, drift, propose };
+  const services = { context, drift, propose };
   const service = { services, storage, session, signal, dryRun, webhook, once: dryRun || options.once === true };
-  const last = await withInboxLock(storage, async (assertHeld) => {
-    const record = readInboxRecord(storage);
-    const served = serveInbox({ ...service, record, assertHeld });
-    const { actions, error } = await served.finally(() => closeBaseWorktree(storage));
-    return { actions, lastError: error && record.error };
-  });
+  const last = await withInboxLock(storage, (assertHeld) =>
+    serveInbox(service, assertHeld).finally(() => closeBaseWorktree(storage)),
+  );
   return { ...viewInbox(storage, readInboxRecord(storage)), ...last };
 }

@@ -1,13 +1,13 @@
 import type { RunCancellation } from "../../../schema/generated/output/runs.js";
 import { ContextsError } from "../../base/error.js";
 import { markInterrupted } from "../../work/engine/resume.js";
+import type { OneRunOptions } from "../../work/execution/options.js";
 import { stopProcess } from "../../work/records/cancel-request.js";
 import { chooseRun } from "../../work/records/choose-run.js";
 import { isRunLive, saveRun, withRunLock } from "../../work/records/run-record.js";
 import { hasEnded, markStopped } from "../../work/records/status.js";
 import { findRunStorage } from "../../work/records/storage.js";
 import { summarizeRun } from "../../work/reports/summary.js";
-import type { OneRunOptions } from "./options.js";
 
 export interface CancelOptions extends OneRunOptions {
   readonly dryRun?: boolean;

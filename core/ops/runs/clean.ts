@@ -2,10 +2,10 @@ import type { KeptRun, RunsCleaning } from "../../../schema/generated/output/run
 import { ContextsError } from "../../base/error.js";
 import { cleanEach, decideClean } from "../../work/cleanup/clean-decision.js";
 import { removeRun } from "../../work/cleanup/leftovers.js";
+import type { OneRunOptions } from "../../work/execution/options.js";
 import { openOwnRun } from "../../work/records/choose-run.js";
 import { runIds, withRunLock } from "../../work/records/run-record.js";
 import { findRunStorage } from "../../work/records/storage.js";
-import type { OneRunOptions } from "./options.js";
 
 export interface CleanOptions extends OneRunOptions {
   /** Discard the unmerged work of the run that `id` names. */

@@ -1,11 +1,11 @@
 import type { RunView, WorkerView } from "../../../schema/generated/output/run.js";
 import { verdictOf } from "../../work/engine/fixes.js";
+import type { OneRunOptions } from "../../work/execution/options.js";
 import { chooseRun } from "../../work/records/choose-run.js";
 import { findRunStorage } from "../../work/records/storage.js";
 import { nextCommands } from "../../work/reports/explain.js";
 import { currentApprovedPlan, viewRun } from "../../work/reports/run-view.js";
 import { countUnpriced } from "../../work/reports/summary.js";
-import type { OneRunOptions } from "./options.js";
 
 export interface WorkerDetail extends WorkerView {
   /** Its result's, unless a verifier has refuted that. */

@@ -1,5 +1,6 @@
 import type { LogText, RunLogs } from "../../../schema/generated/output/runs.js";
 import { ContextsError } from "../../base/error.js";
+import type { PartOptions } from "../../work/execution/options.js";
 import { chooseWorkerOrGate } from "../../work/records/choose-run.js";
 import { openRun } from "../../work/records/run-record.js";
 import { findRunStorage } from "../../work/records/storage.js";
@@ -11,7 +12,6 @@ import {
   partsOf,
   requireAttempt,
 } from "../../work/reports/logs.js";
-import type { PartOptions } from "./options.js";
 
 export interface LogsOptions extends PartOptions {
   /** From 1. Default: the last. */

@@ -1,5 +1,6 @@
 import path from "node:path";
 import type { RepositoryChanges } from "../../../schema/generated/output/runs.js";
+import type { OneRunOptions } from "../../work/execution/options.js";
 import { chooseRun } from "../../work/records/choose-run.js";
 import { findRunStorage } from "../../work/records/storage.js";
 import { runChangesOf } from "../../work/reports/changes.js";
@@ -7,7 +8,6 @@ import { redactReport } from "../../work/reports/redact.js";
 import { currentApprovedPlan } from "../../work/reports/run-view.js";
 import { PROJECT_REPO_ID } from "../../work/workspace/workspace.js";
 import { type RunDetail, runsDetail } from "./detail.js";
-import type { OneRunOptions } from "./options.js";
 
 export interface RunReport {
   /** Holds no absolute path of this machine, and no secret that can be detected. */

@@ -1,8 +1,8 @@
 import type { RunExplanation } from "../../../schema/generated/output/runs.js";
+import type { PartOptions } from "../../work/execution/options.js";
 import { chooseWorkerOrGate, findWorkerOrGate } from "../../work/records/choose-run.js";
 import { findRunStorage } from "../../work/records/storage.js";
 import { explainRun, explainWorkerOrGate } from "../../work/reports/explain.js";
-import type { PartOptions } from "./options.js";
 import { runsShow } from "./show.js";
 
 /** Why a run, or one of its workers or gates, is as it is, and what to do next. */

@@ -33,10 +33,10 @@ export async function warnOfExcludedWork(
   const included = approvedFiles(run, approved);
   const edits = changed.filter((file) => !included.includes(path.resolve(root, file)));
   if (edits.length === 0) return undefined;
-  const lead = `warning: workers start from \`${base}\`${approved.repositories.length > 1 ? ` in \`${repository.id}\`` : ""}`;
-  return current === base
-    ? `${lead}, without your uncommitted ${quoteAll(edits)}`
-    : `${lead}, and not from what you have checked out`;
+  const where = approved.repositories.length > 1 ? ` in \`${repository.id}\`` : "";
+  const rest =
+    current === base ? `without your uncommitted ${quoteAll(edits)}` : "and not from what you have checked out";
+  return `warning: workers start from \`${base}\`${where}, ${rest}`;
 }
 
 function changedKeys<T extends object>(before: T, now: T | undefined, keys = Object.keys(before)): string[] {

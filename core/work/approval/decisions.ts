@@ -1,22 +1,24 @@
 /** A person's yes or no: to a plan as it stands, and to the questions that its run raises. */
 import os from "node:os";
 import type { Plan } from "../../../schema/generated/plan.js";
-import type { Decision, Need, RunRecord } from "../../../schema/generated/run.js";
+import type { Decision, Need, RunRecord, WorkerRecord } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
 import { firstLine } from "../../base/one-line.js";
-import { sameData } from "../../base/records.js";
+import { getOwn, sameData } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
 import { withoutSecretValues } from "../../install/trust/secrets.js";
 import { gitOutput } from "../../sources/git/checkout.js";
 import { isQuestion } from "../execution/needs.js";
-import { type ApprovedPlan, readApprovedPlan, writeApprovedPlan } from "../plan/approved-plan.js";
+import type { WorkOptions } from "../execution/options.js";
+import { type ApprovedPlan, deriveApprovedPlan, readApprovedPlan, writeApprovedPlan } from "../plan/approved-plan.js";
 import { unverifiedCriteria } from "../plan/check-plan.js";
 import { hashOfPlanDraft, type PlanDraft, planFileOf, readPlanDraft } from "../plan/plan-file.js";
 import { changedScripts } from "../plan/runner-scripts.js";
 import { isRunLive, nowIso, type Run } from "../records/run-record.js";
 import { markApproved, markDenied } from "../records/status.js";
 import type { RunStorage } from "../records/storage.js";
-import { projectAt } from "../workspace/workspace.js";
+import { openRunWorkspace, projectAt } from "../workspace/workspace.js";
+import { warnOfChangedSettings } from "./checkout-warnings.js";
 
 export async function signerOf({ project }: RunStorage, given: string | undefined): Promise<string> {
   if (process.env.CONTEXTS_WORKER) {
@@ -25,9 +27,9 @@ export async function signerOf({ project }: RunStorage, given: string | undefine
     });
   }
   const folder = project.root;
-  const configured = async (): Promise<string | undefined> =>
-    (await gitOutput({ top: folder, folder, prefix: "." }, ["config", "user.name"]))?.trim();
-  return given?.trim() || (await configured()) || os.userInfo().username;
+  if (given?.trim()) return given.trim();
+  const configured = await gitOutput({ top: folder, folder, prefix: "." }, ["config", "user.name"]);
+  return configured?.trim() || os.userInfo().username;
 }
 
 /** Refuses a request, a task and a shipped run: the engine runs none of them. */
@@ -74,14 +76,13 @@ export function syncRecordWithPlan(record: RunRecord, plan: Plan, before: Plan |
     const blank = { status: "pending" as const, attempts: [], work: [], ...state };
     return { ...blank, ...worker, objective: worker.objective, dependsOn: [...worker.dependsOn, ...added] };
   });
-  const others = [...known.values()].filter(
-    (worker) => (worker.status === "done" || worker.parent) && worker.units.every((unit) => units.has(unit)),
-  );
-  const ids = new Set([...planned, ...others].map(({ id }) => id));
-  record.workers = [...planned, ...others].map((worker) => ({
-    ...worker,
-    dependsOn: worker.dependsOn.filter((id) => ids.has(id)),
-  }));
+  const isKept = ({ status, parent }: WorkerRecord): boolean => status === "done" || Boolean(parent);
+  const all = [
+    ...planned,
+    ...[...known.values()].filter((one) => isKept(one) && one.units.every((id) => units.has(id))),
+  ];
+  const ids = new Set(all.map(({ id }) => id));
+  record.workers = all.map((worker) => ({ ...worker, dependsOn: worker.dependsOn.filter((id) => ids.has(id)) }));
   record.gates = plan.gates.map((gate) => {
     const state = record.gates.find(({ id }) => id === gate.id);
     const isSame = before?.gates.some((other) => sameData(other, gate));
@@ -141,4 +142,36 @@ export function addNote(run: Run, by: string, text: string): void {
   const needs = needsHuman.filter((need) => !isQuestion(need));
   for (const need of needs) decideNeed(run, need, { answer: "answered", by, text });
   if (needs.length === 0) addDecision(run, { need: id, by, answer: "answered", text });
+}
+
+function notApproved({ record: { id, approval } }: Run, why: string): ContextsError {
+  return new ContextsError("unapproved", `the plan of \`${id}\` ${approval ? why : "waits for approval"}`, {
+    hint: `read it with \`contexts runs show ${id}\`, then run \`contexts approve ${id}\``,
+  });
+}
+
+/** The plan that `run` may execute. If it needs approval, `confirm` is asked for that. */
+export async function requireApprovedPlan(
+  run: Run,
+  options: WorkOptions & { readonly by?: string },
+  confirm: (plan: ApprovedPlan) => Promise<boolean | undefined>,
+): Promise<ApprovedPlan> {
+  const { storage, record } = run;
+  const draft = readPlanDraft(run);
+  const isSamePlan = record.approval?.hash === hashOfPlanDraft(draft);
+  if (record.status === "denied" && isSamePlan) throw notApproved(run, `was denied by ${record.approval?.by}`);
+  const valid = validApprovedPlan(run, draft);
+  const { runner = "" } = options;
+  // A runner that the manifest has gained since is a command that nobody has approved.
+  const isUnknown = runner !== "" && !getOwn(valid?.runners, runner);
+  if (valid && !(isUnknown && getOwn((await openRunWorkspace(storage, options)).runners, runner))) {
+    const message = await warnOfChangedSettings(run, valid, options);
+    if (message) options.onProgress?.({ kind: "step", message });
+    return valid;
+  }
+  const approved = await deriveApprovedPlan(await openRunWorkspace(storage, options), draft, options);
+  const why = isSamePlan ? "was approved with other runners or scripts" : "has changed since it was approved";
+  if (!(await confirm(approved))) throw notApproved(run, why);
+  approvePlan(run, approved, await signerOf(storage, options.by), options.dryRun);
+  return approved;
 }

@@ -1,5 +1,4 @@
 /** Which runs `runs clean` removes, and why it keeps the others. */
-
 import type { Standing } from "../../../schema/generated/output/run.js";
 import type { CleanedRun, KeptRun, RunsCleaning } from "../../../schema/generated/output/runs.js";
 import { toContextsError } from "../../base/error.js";
@@ -11,6 +10,7 @@ import { summarizeRun } from "../reports/summary.js";
 import { findLeftovers, type Leftovers } from "./leftovers.js";
 
 type CleanDecision = { readonly kept: KeptRun } | { readonly removed: CleanedRun; readonly leftovers: Leftovers };
+type LossFilter = (loss: string) => boolean;
 
 const UNFINISHED: Partial<Record<Standing, string>> = {
   waiting: "its plan waits for approval",
@@ -24,11 +24,7 @@ const keep = (id: string, reasons: string[], forceable = false): CleanDecision =
   kept: { id, reasons, forceable },
 });
 
-export async function decideClean(
-  run: Run,
-  session: Session,
-  mayDiscard: (loss: string) => boolean,
-): Promise<CleanDecision> {
+export async function decideClean(run: Run, session: Session, mayDiscard: LossFilter): Promise<CleanDecision> {
   const { id, kind, status } = summarizeRun(run);
   const leftovers = await findLeftovers(run, session);
   const { worktrees, branches, unmerged, ignored, obstacles } = leftovers;
@@ -52,17 +48,16 @@ export async function cleanEach(
   ids: readonly string[],
   decide: (run: Run) => Promise<CleanDecision>,
 ): Promise<Omit<RunsCleaning, "applied">> {
-  const decisions: CleanDecision[] = [];
+  const [removed, kept]: [CleanedRun[], KeptRun[]] = [[], []];
   for (const id of ids) {
     try {
       const run = openListedRun(storage, id);
-      decisions.push(isRunLive(run) ? keep(id, ["it is running"]) : await decide(run));
+      const decision = isRunLive(run) ? keep(id, ["it is running"]) : await decide(run);
+      if ("kept" in decision) kept.push(decision.kept);
+      else removed.push(decision.removed);
     } catch (error) {
-      decisions.push(keep(id, [toContextsError(error).message]));
+      kept.push({ id, reasons: [toContextsError(error).message], forceable: false });
     }
   }
-  return {
-    removed: decisions.flatMap((decision) => ("removed" in decision ? decision.removed : [])),
-    kept: decisions.flatMap((decision) => ("kept" in decision ? decision.kept : [])),
-  };
+  return { removed, kept };
 }

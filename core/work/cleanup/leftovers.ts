@@ -35,7 +35,7 @@ interface RunBranch extends Branch {
 
 interface Step {
   readonly target: RemovalTarget;
-  readonly removalPolicy: RemovalPolicy;
+  readonly policy: RemovalPolicy;
 }
 
 export interface Leftovers {
@@ -109,10 +109,9 @@ function looseFilesOf(run: Run, worktrees: readonly Worktree[]): string[] {
 }
 
 async function stepFor(run: Run, origin: Checkout, top: string): Promise<Step> {
-  if (run.kind !== "task") {
-    return { target: worktreeTarget(origin, top), removalPolicy: removalPolicyFor(run, path.dirname(top)) };
-  }
-  return { target: { ...(await taskTarget(taskOf(run))), top, branch: undefined }, removalPolicy: {} };
+  if (run.kind !== "task")
+    return { target: worktreeTarget(origin, top), policy: removalPolicyFor(run, path.dirname(top)) };
+  return { target: { ...(await taskTarget(taskOf(run))), top, branch: undefined }, policy: {} };
 }
 
 export async function findLeftovers(run: Run, session: Session): Promise<Leftovers> {
@@ -123,14 +122,12 @@ export async function findLeftovers(run: Run, session: Session): Promise<Leftove
   const unmerged: string[] = [];
   const ignored = new Set<string>();
   async function add(step: Step, describe: (refusal: string) => string): Promise<void> {
-    const { refusal, losses } = await planRemoval(step.target, step.removalPolicy);
+    const { refusal, losses } = await planRemoval(step.target, step.policy);
     for (const file of losses.ignored) ignored.add(file);
     if (refusal) unmerged.push(describe(refusal));
-    steps.push(refusal ? { ...step, removalPolicy: { discard: "everything" } } : step);
+    steps.push(refusal ? { ...step, policy: { discard: "everything" } } : step);
   }
-  for (const { origin, top } of worktrees) {
-    await add(await stepFor(run, origin, top), (refusal) => `\`${top}\` ${refusal}`);
-  }
+  for (const { origin, top } of worktrees) await add(await stepFor(run, origin, top), (why) => `\`${top}\` ${why}`);
   for (const stray of looseFilesOf(run, worktrees)) {
     const isEmpty = isFolder(stray) && fs.readdirSync(stray).length === 0;
     if (isEmpty || removalPolicyFor(run, path.dirname(stray)).discard === "everything") continue;
@@ -147,7 +144,7 @@ export async function findLeftovers(run: Run, session: Session): Promise<Leftove
     const named = `the branch \`${branch.name}\`${origins.size > 1 ? ` of \`${entry.id}\`` : ""}`;
     branches.push(branch);
     const target = { origin, branch, baseline: await branchBaseline(branch, entry) };
-    await add({ target, removalPolicy: {} }, () => `${named} holds work that is not shipped`);
+    await add({ target, policy: {} }, () => `${named} holds work that is not shipped`);
     const operation = run.kind !== "task" && operationOn(origin, branch.name);
     if (operation) obstacles.push(`${named} is in the middle of ${operation}`);
     if (branch.worktree && !worktrees.some(({ top }) => top === path.resolve(branch.worktree as string))) {
@@ -161,8 +158,8 @@ export async function findLeftovers(run: Run, session: Session): Promise<Leftove
 export async function removeRun(run: Run, { worktrees, steps }: Leftovers): Promise<string[]> {
   const refs: string[] = [];
   const folders = attemptFoldersOf(run, worktrees);
-  for (const { target, removalPolicy } of steps) {
-    const { refusal, keptAt } = await removeTarget(target, removalPolicy);
+  for (const { target, policy } of steps) {
+    const { refusal, keptAt } = await removeTarget(target, policy);
     if (refusal) throw new ContextsError("unmerged", `\`${target.top ?? target.branch?.name}\` ${refusal}`);
     if (keptAt) refs.push(keptAt);
   }

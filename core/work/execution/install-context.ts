@@ -25,11 +25,7 @@ function copyPrivate(hidden: readonly string[], project: string, worktree: strin
 }
 
 /** Copying the checkout's cache saves a fetch, and covers a source whose relative path is wrong from a worktree. */
-export async function installContext(
-  { offline, install }: InstallerOptions,
-  project: string,
-  worktree: string,
-): Promise<void> {
+export async function installContext(options: InstallerOptions, project: string, worktree: string): Promise<void> {
   const checkout = findCheckout(project);
   const hidden = checkout ? readExcluded(checkout) : [];
   if (hidden.includes(LOCK_NAME)) return copyPrivate(hidden, project, worktree);
@@ -39,5 +35,5 @@ export async function installContext(
   if (isFolder(from) && !isFolder(to) && lock === readIfPresent(path.join(project, LOCK_NAME))) {
     fs.cpSync(from, to, { recursive: true, mode: fs.constants.COPYFILE_FICLONE });
   }
-  await install({ cwd: worktree, offline });
+  await options.install({ cwd: worktree, offline: options.offline });
 }

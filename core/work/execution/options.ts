@@ -58,3 +58,13 @@ export interface InboxRunOptions extends Session {
   /** Stops the inbox, and its agent. */
   readonly signal?: AbortSignal;
 }
+
+export interface OneRunOptions extends Session {
+  /** Default: the run in whose worktree `cwd` lies. */
+  readonly id?: string;
+}
+
+export interface PartOptions extends OneRunOptions {
+  /** A worker or a gate. */
+  readonly name?: string;
+}

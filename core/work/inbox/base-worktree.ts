@@ -31,6 +31,8 @@ export interface BaseWorktree {
   readonly slug?: string;
 }
 
+type Inbox = { readonly storage: RunStorage; readonly session: InstallerOptions };
+
 const FETCHED = "refs/contexts/inbox";
 
 export const inboxCheckoutOf = ({ project }: RunStorage): Checkout => requireCheckout(project.checkout, "the inbox");
@@ -99,11 +101,7 @@ async function baseAt(storage: RunStorage, commit: string, session: InstallerOpt
 }
 
 /** `known` is kept if the branch has not moved. */
-export async function openBaseWorktree(
-  storage: RunStorage,
-  session: InstallerOptions,
-  known?: BaseWorktree,
-): Promise<BaseWorktree> {
+export async function openBaseWorktree({ storage, session }: Inbox, known?: BaseWorktree): Promise<BaseWorktree> {
   const commit = await defaultCommit(storage, session);
   if (commit === known?.commit && isFolder(known.project.root)) return known;
   await closeBaseWorktree(storage);

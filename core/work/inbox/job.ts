@@ -6,7 +6,7 @@ import { readIfPresent } from "../../base/files.js";
 import { shortCommit } from "../../base/words.js";
 import { LOCK_NAME } from "../../formats/lock/lock.js";
 import { readLockText } from "../../install/disk/project.js";
-import { readPatches, slugIn, type Thread } from "../../sources/github/thread.js";
+import { readPatches, slugIn } from "../../sources/github/thread.js";
 import { runAgent } from "../agents/run-agent.js";
 import { markInterrupted } from "../engine/resume.js";
 import { decisionOn } from "../execution/needs.js";
@@ -20,33 +20,23 @@ import { fetchCommit } from "./base-worktree.js";
 import { agentEnvironment } from "./environment.js";
 import type { InboxContext, ItemWithThread } from "./inbox-context.js";
 import { setItemState, syncStateLabel } from "./item-state.js";
-import { inboxPrompt, requestsOf } from "./prompt.js";
+import { inboxPrompt, type Job, requestsOf } from "./prompt.js";
 import { ROUTE_CHOICE_SCHEMA, readRouteChoice } from "./route-choice.js";
 import { followRoute, type RouteOutcome } from "./routes.js";
 import { approveInboxRun, escalate, removeRunWorktrees, startInboxRun } from "./runs.js";
-
-interface Start {
-  readonly commit: string;
-  readonly patches: readonly string[];
-}
 
 /** An item that crashes the inbox each time must not be retried for ever. */
 const MAX_ATTEMPTS = 3;
 
 /** A pull request of another repo is given as its patch alone. */
-async function startOf({ storage, base, github, session }: InboxContext, { id, pull }: Thread): Promise<Start> {
+async function prepareJob({ storage, base, github, session }: InboxContext, found: ItemWithThread): Promise<Job> {
+  const { id, pull } = found.thread;
   const head = pull && slugIn(id) === base.slug && /^[\da-f]{40,64}$/.test(pull.head) ? pull.head : undefined;
   const commit = (head && (await fetchCommit(storage, head, session))) || base.commit;
-  return { commit, patches: pull ? await readPatches(github, id) : [] };
+  return { ...found, commit, isCheckedOut: commit !== base.commit, patches: pull ? await readPatches(github, id) : [] };
 }
 
-async function askAgent(
-  inbox: InboxContext,
-  context: RunContext,
-  found: ItemWithThread,
-  start: Start,
-): Promise<RouteOutcome> {
-  const { commit, patches } = start;
+async function askAgent(inbox: InboxContext, context: RunContext, job: Job): Promise<RouteOutcome> {
   const { base, services, session } = inbox;
   const { run, approvedPlan: approved } = context;
   const worker = run.record.workers[0] as WorkerRecord;
@@ -57,24 +47,24 @@ async function askAgent(
     const isSame = readIfPresent(path.join(worktree, LOCK_NAME)) === readLockText(base.project);
     if (isSame) await context.installContext(base.project.root, worktree);
   };
-  const commits = new Map([[PROJECT_REPO_ID, commit]]);
+  const commits = new Map([[PROJECT_REPO_ID, job.commit]]);
   await createAttemptWorktrees({ ...context, installContext }, worktrees, commits, attempt);
-  const query = [found.thread.title, ...requestsOf(found).map(({ text }) => text)].join(" ").slice(0, 1000);
+  const query = [job.thread.title, ...requestsOf(job).map(({ text }) => text)].join(" ").slice(0, 1000);
   const given = new Set(approved.units.flatMap(({ contract }) => contract.read.map((entry) => entry.path)));
   const matches = await services.context({ ...session, cwd: base.project.root, query });
   const nodes = matches.nodes.flatMap(({ file, text }) => (given.has(file) ? [] : text));
-  const prompt = inboxPrompt(approved, worker, found, { patches, nodes, isCheckedOut: commit !== base.commit });
+  const prompt = inboxPrompt(approved, worker, job, nodes);
   const { cwd } = worktrees;
   const reply = await runAgent(context, worker, { attempt, cwd, prompt, schema: ROUTE_CHOICE_SCHEMA });
   if (reply.failure === "cancelled") return { need: { kind: "failed", reason: "its run was cancelled" } };
   if (reply.failure) return { need: { kind: "failed", reason: `its agent failed: ${reply.failure}` } };
   const choice = readRouteChoice(reply);
   if ("problem" in choice) return { need: { kind: "malformed", reason: choice.problem } };
-  found.item.route = choice.route;
+  job.item.route = choice.route;
   const outcome = await followRoute(inbox, choice, cwd);
   if (outcome.isWithheld) return outcome;
   worker.result = choice.result;
-  found.item.summary = choice.result.summary;
+  job.item.summary = choice.result.summary;
   return outcome;
 }
 
@@ -83,13 +73,12 @@ function failureOf(thrown: unknown): RouteOutcome {
   return { need: { kind: "failed", reason: message, details: hint ? [hint] : [] } };
 }
 
-async function work(inbox: InboxContext, run: Run, found: ItemWithThread, start: Start): Promise<RouteOutcome> {
+async function work(inbox: InboxContext, run: Run, job: Job): Promise<RouteOutcome> {
   const { base, session, signal, dryRun } = inbox;
-  const { record } = run;
   markInterrupted(run);
   await removeRunWorktrees(inbox, run);
-  const approved = await approveInboxRun(inbox, run, found);
-  const worker = record.workers[0] as WorkerRecord;
+  const approved = await approveInboxRun(inbox, run, job);
+  const worker = run.record.workers[0] as WorkerRecord;
   if (worker.attempts.filter(({ failure }) => failure !== "cancelled").length >= MAX_ATTEMPTS) {
     return { need: { kind: "failed", reason: `its agent was interrupted ${MAX_ATTEMPTS} times` } };
   }
@@ -99,13 +88,14 @@ async function work(inbox: InboxContext, run: Run, found: ItemWithThread, start:
   saveRun(run);
   const env = agentEnvironment(base.runner, base.settings.env, run.folder);
   const options = { ...session, runner: base.runner.name, env, signal };
-  const ask = (context: RunContext): Promise<RouteOutcome> => askAgent(inbox, context, found, start);
-  const outcome = await withRunContext(run, approved, options, ask).catch(failureOf);
+  const outcome = await withRunContext(run, approved, options, (context) => askAgent(inbox, context, job)).catch(
+    failureOf,
+  );
   attempt.endedAt ??= nowIso();
   worker.status = outcome.need ? "blocked" : "done";
   markStopped(run, { cancelled: signal.aborted && outcome.need !== undefined });
-  record.elapsedMs = (record.elapsedMs ?? 0) + Date.now() - since;
-  if (dryRun || found.item.route !== "write") await removeRunWorktrees(inbox, run);
+  run.record.elapsedMs = (run.record.elapsedMs ?? 0) + Date.now() - since;
+  if (dryRun || job.item.route !== "write") await removeRunWorktrees(inbox, run);
   saveRun(run);
   return outcome;
 }
@@ -126,13 +116,13 @@ export async function runJob(inbox: InboxContext, found: ItemWithThread): Promis
     return escalate(inbox, found, { reason, details: [commit], question: { need, kind: "fork", commit } });
   }
 
-  const start = await startOf(inbox, thread);
+  const job = await prepareJob(inbox, found);
   const run = earlier && !dryRun ? earlier.id : await startInboxRun(inbox, found);
   setItemState(item, "wip", { run, route: undefined });
   inbox.save();
   await syncStateLabel(inbox, found);
   reportProgress(inbox, `${thread.id}: started the run \`${run}\``);
-  const outcome = await withRunLock(storage, run, (locked) => work(inbox, locked, found, start));
+  const outcome = await withRunLock(storage, run, (locked) => work(inbox, locked, job));
   if (outcome.outgoing) item.outgoing = outcome.outgoing;
   else if (!outcome.need) setItemState(item, "done");
   // If the inbox itself was stopped, the item stays `wip` for its next start.

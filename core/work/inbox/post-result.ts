@@ -50,7 +50,7 @@ async function post(inbox: InboxContext, found: ItemWithThread, comment: string)
   try {
     const { data } = await inbox.github("POST /repos/{owner}/{repo}/issues/{issue_number}/comments", request);
     inbox.note({ item: thread.id, kind: "comment", text: comment });
-    await closeInboxRun(inbox, item.run, "done");
+    await closeInboxRun(inbox, item.run);
     setItemState(item, "done", { posted: data.html_url });
   } catch (thrown) {
     if (!isPermanentFailure(thrown)) throw thrown;

@@ -15,12 +15,6 @@ import { closeInboxRun, escalate } from "./runs.js";
 import { triage } from "./triage.js";
 import { answerTo } from "./view.js";
 
-const DENIALS = {
-  fork: "its fork's commit was denied",
-  reply: "its reply was denied",
-  proposal: "its proposal was denied",
-};
-
 const GONE_AFTER_MS = 60 * 60_000;
 
 /** A 404 is GitHub's answer for an item that has moved out of sight, but also for a lapse in the token's access. */
@@ -41,7 +35,8 @@ async function threadOf({ github, record }: InboxContext, id: string): Promise<T
 function nextStep(inbox: InboxContext, found: ItemWithThread): (() => Promise<void>) | undefined {
   const { state, reason, question, outgoing } = found.item;
   const answer = answerTo(inbox.storage, found.item);
-  if (question && answer === "denied") return () => escalate(inbox, found, { reason: DENIALS[question.kind] });
+  const denied = `its ${question?.kind === "fork" ? "fork's commit" : question?.kind} was denied`;
+  if (question && answer === "denied") return () => escalate(inbox, found, { reason: denied });
   if (state === "done" || (reason !== undefined && !answer)) return undefined;
   return () => (outgoing ? postResult(inbox, found) : runJob(inbox, found));
 }
@@ -52,7 +47,7 @@ export async function refreshItem(inbox: InboxContext, id: string): Promise<(() 
   const thread = await threadOf(inbox, id);
   const [before, item] = [items[id], thread && (await triage(inbox, thread))];
   if (before && before.state !== "done" && (!item || item.state === "done" || item.run !== before.run)) {
-    await closeInboxRun(inbox, before.run, item?.posted ? "done" : "cancelled");
+    await closeInboxRun(inbox, before.run, { cancelled: !item?.posted });
   }
   if (!thread || !item) {
     delete items[id];

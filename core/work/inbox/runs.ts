@@ -22,12 +22,8 @@ import { inboxSpecOf } from "./prompt.js";
 const WORKER = "inbox";
 
 /** Derives the agent's contract from the default branch as it is now. Whoever asked counts as having approved it. */
-export async function approveInboxRun(
-  { base, session }: InboxContext,
-  run: Run,
-  found: ItemWithThread,
-): Promise<ApprovedPlan> {
-  const { writePolicy } = await base.workspace.contractInputsOf(PROJECT_REPO);
+export async function approveInboxRun(inbox: InboxContext, run: Run, found: ItemWithThread): Promise<ApprovedPlan> {
+  const { writePolicy } = await inbox.base.workspace.contractInputsOf(PROJECT_REPO);
   const own = writePolicy.agents.find(({ id }) => id === WORKER) ?? { ...readAgent({}), id: WORKER, owners: [] };
   const agent = { ...own, archetype: "researcher" as const };
   const unit: Unit = { id: WORKER, kind: "repository", repository: PROJECT_REPO_ID, agent, hints: [], dependsOn: [] };
@@ -37,7 +33,7 @@ export async function approveInboxRun(
     // Version 1 of `terms.json`, and the JSON of a run, give the title and the worker in the form of a plan.
     plan: { version: 1, title: `Answer ${found.thread.id}`, route: "task", complexity: "simple", workers, gates: [] },
     spec: inboxSpecOf(found),
-    ...(await resolveUnits(base.workspace, [unit], session)),
+    ...(await resolveUnits(inbox.base.workspace, [unit], inbox.session)),
     // The scripts are in the default branch's worktree, which is gone by the time that someone looks at the run.
     scripts: {},
   };
@@ -77,14 +73,10 @@ async function changeRun(inbox: InboxContext, id: string | undefined, change: (r
 }
 
 /** Withdraws the run's questions and removes its worktrees. */
-export function closeInboxRun(
-  inbox: InboxContext,
-  id: string | undefined,
-  status: "done" | "cancelled",
-): Promise<void> {
+export function closeInboxRun(inbox: InboxContext, id: string | undefined, { cancelled = false } = {}): Promise<void> {
   return changeRun(inbox, id, async (run) => {
     run.record.needsHuman = [];
-    markStopped(run, { cancelled: status === "cancelled" });
+    markStopped(run, { cancelled });
     await removeRunWorktrees(inbox, run);
   });
 }

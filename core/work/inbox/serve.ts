@@ -1,7 +1,7 @@
 /** The inbox's process: a poll cycle at each interval, and whenever a webhook or a person's answer comes. */
 import type { AddressInfo } from "node:net";
 import { setTimeout } from "node:timers/promises";
-import type { InboxAction } from "../../../schema/generated/output/inbox.js";
+import type { InboxAction, InboxStatus } from "../../../schema/generated/output/inbox.js";
 import { type ContextsError, toContextsError } from "../../base/error.js";
 import { requireRepository } from "../../sources/github/access.js";
 import { throttled } from "../../sources/github/throttle.js";
@@ -10,38 +10,25 @@ import { reportProgress } from "../execution/run-context.js";
 import { nowIso } from "../records/run-record.js";
 import { openBaseWorktree } from "./base-worktree.js";
 import type { InboxContext } from "./inbox-context.js";
-import { isPaused, listedItems, pruneInboxRecord, saveInboxRecord } from "./inbox-record.js";
+import { isPaused, listedItems, pruneInboxRecord, readInboxRecord, saveInboxRecord } from "./inbox-record.js";
 import { registerNewRepos } from "./poll.js";
-import { runPollCycle } from "./poll-cycle.js";
-import { createInboxQueue } from "./queue.js";
+import { createInboxQueue, runPollCycle } from "./queue.js";
 import { requireClient, type Webhook } from "./settings.js";
 import { answerTo } from "./view.js";
 
-interface InboxServeOptions
-  extends Pick<InboxContext, "storage" | "session" | "services" | "signal" | "dryRun" | "record"> {
+interface ServeOptions extends Pick<InboxContext, "storage" | "session" | "services" | "signal" | "dryRun"> {
   readonly once: boolean;
   readonly webhook?: Webhook;
-  /** Throws if another process has taken the inbox over. */
-  assertHeld(): void;
-}
-
-interface InboxServeResult {
-  /** Of the last poll cycle. */
-  readonly actions: InboxAction[];
-  readonly error?: ContextsError;
 }
 
 const TICK_MS = 1000;
 
-/** The items that a person has answered for. */
-function answered({ storage, record }: InboxServeOptions): string[] {
-  return listedItems(record).flatMap(([id, item]) => (!record.due.includes(id) && answerTo(storage, item) ? id : []));
-}
-
-export async function serveInbox(service: InboxServeOptions): Promise<InboxServeResult> {
-  const { storage, session, signal, dryRun, record, once, webhook } = service;
+/** Returns what the last cycle did. `assertHeld` throws if another process has taken the inbox over. */
+export async function serveInbox(service: ServeOptions, assertHeld: () => void): Promise<Partial<InboxStatus>> {
+  const { storage, signal, dryRun, once, webhook } = service;
+  const record = readInboxRecord(storage);
   const say = (message: string): void => reportProgress(service, message);
-  let base = await openBaseWorktree(storage, session);
+  let base = await openBaseWorktree(service);
   const github = throttled(requireClient(base.settings), { limit: record.poll, signal });
   let [me, actions, error]: [string | undefined, InboxAction[], ContextsError | undefined] = [undefined, [], undefined];
   /** The errors since the last poll that had none. */
@@ -50,7 +37,7 @@ export async function serveInbox(service: InboxServeOptions): Promise<InboxServe
   const found = new Set<string>();
 
   function save(): void {
-    service.assertHeld();
+    assertHeld();
     if (!dryRun) saveInboxRecord(storage, record);
   }
   function note(action: InboxAction): void {
@@ -70,13 +57,13 @@ export async function serveInbox(service: InboxServeOptions): Promise<InboxServe
 
   async function cycle(polls: boolean): Promise<void> {
     queue.take();
-    if (me) base = await openBaseWorktree(storage, session, base);
+    if (me) base = await openBaseWorktree(service, base);
     registerNewRepos(record, base.settings.repos);
     me ??= (await github("GET /user")).data.login.toLowerCase();
     for (const slug of record.repos.filter((one) => polls && !found.has(one))) {
       await requireRepository(github, slug).then(() => found.add(slug), onError);
     }
-    await runPollCycle({ ...service, github, me, base, save, note, onError }, queue, polls);
+    await runPollCycle({ ...service, record, github, me, base, save, note, onError }, queue, polls);
   }
 
   registerNewRepos(record, base.settings.repos);
@@ -86,10 +73,11 @@ export async function serveInbox(service: InboxServeOptions): Promise<InboxServe
   if (server) say(`Taking webhooks on ${webhook.host}:${(server.address() as AddressInfo).port}`);
   try {
     for (let pollAt = 0; !signal.aborted; await setTimeout(TICK_MS, undefined, { signal }).catch(() => {})) {
-      const [polls, ready] = [Date.now() >= pollAt, answered(service)];
-      if ((dryRun || !isPaused(storage)) && (polls || ready.length > 0 || queue.hasNewItems())) {
+      const polls = Date.now() >= pollAt;
+      const answered = listedItems(record).filter(([id, item]) => !record.due.includes(id) && answerTo(storage, item));
+      if ((dryRun || !isPaused(storage)) && (polls || answered.length > 0 || queue.hasNewItems())) {
         [actions, error] = [[], undefined];
-        queue.add(ready);
+        queue.add(answered.map(([id]) => id));
         await cycle(polls).catch(onError);
         if (polls) pollAt = Math.max(Date.now() + base.settings.interval * 1000, record.poll.nextAt ?? 0);
         if (polls && !error) {
@@ -101,7 +89,7 @@ export async function serveInbox(service: InboxServeOptions): Promise<InboxServe
       }
       if (once) break;
     }
-    return { actions, error };
+    return { actions, lastError: error && record.error };
   } finally {
     server?.close().closeAllConnections();
   }

@@ -73,14 +73,14 @@ export function repositoriesOf(approved: ApprovedPlan, ids: readonly string[]): 
 /** The repositories of these units, and the ones that those depend on. */
 export function repositoriesWithDependencies(approved: ApprovedPlan, ids: readonly string[]): ApprovedRepo[] {
   const own = repositoriesOf(approved, ids);
-  return approved.repositories.filter((one) => own.some((other) => other === one || other.dependsOn.includes(one.id)));
+  const wanted = own.flatMap(({ id, dependsOn }) => [id, ...dependsOn]);
+  return approved.repositories.filter(({ id }) => wanted.includes(id));
 }
 
 async function resolveRepositories(workspace: RunWorkspace, units: readonly Unit[]): Promise<ApprovedRepo[]> {
   const worked = workspace.repositories.filter(({ id }) => units.some(({ repository }) => repository === id));
-  const needed = workspace.repositories.filter(
-    (one) => !worked.includes(one) && worked.some(({ dependsOn }) => dependsOn.includes(one.id)),
-  );
+  const dependencies = worked.flatMap(({ dependsOn }) => dependsOn);
+  const needed = workspace.repositories.filter((one) => !worked.includes(one) && dependencies.includes(one.id));
   const byGitFolder = new Map<string, ApprovedRepo>();
   for (const repository of [...worked, ...needed.filter((one) => findRepo(workspace.storage, one))]) {
     const checkout = findRepo(workspace.storage, repository)?.checkout;

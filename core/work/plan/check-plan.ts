@@ -32,14 +32,11 @@ export function findCycle(workers: readonly Pick<PlannedWorker, "id" | "dependsO
 
 /** The blocking criteria that no command, verdict or person decides. With any, a plan cannot be approved. */
 export function unverifiedCriteria({ brief, gates }: Plan): string[] {
-  const idle = gates.filter(
-    (gate) => gate.gateType === "blocking" && !gate.command && !gate.worker && !isManualGate(gate),
+  const undecided = gates.filter(
+    (one) => one.gateType === "blocking" && !one.command && !one.worker && !isManualGate(one),
   );
-  const gated = new Set(gates.map(({ criterion }) => criterion));
-  return [
-    ...idle.map(({ criterion }) => criterion),
-    ...(brief?.successCriteria ?? []).filter((one) => !gated.has(one)),
-  ];
+  const ungated = brief?.successCriteria?.filter((one) => !gates.some(({ criterion }) => criterion === one)) ?? [];
+  return [...undecided.map(({ criterion }) => criterion), ...ungated];
 }
 
 function checkNames(names: readonly string[], known: ReadonlyMap<string, unknown>, noun: string, report: Report): void {

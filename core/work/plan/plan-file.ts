@@ -23,6 +23,7 @@ export interface PlanDraft {
 
 export const planFileOf = ({ folder }: Run): string => join(folder, "plan.json");
 const specFileOf = ({ folder }: Run): string => join(folder, "spec.md");
+const filesOf = (run: Run): string[] => [planFileOf(run), specFileOf(run)];
 const hashesFileOf = ({ folder }: Run): string => join(folder, "planned.sha256");
 
 /** The hash that an approval covers. The plan's layout and comments are no part of it. */
@@ -37,15 +38,13 @@ export function writePlanDraft(run: Run, { plan, spec }: PlanDraft): void {
 /** Also notes what was written, so that `editedFiles` can tell a person's text from ours. */
 export function writeNewPlanDraft(run: Run, draft: PlanDraft): void {
   writePlanDraft(run, draft);
-  const hashes = [planFileOf(run), specFileOf(run)].map((file) => sha256(fs.readFileSync(file)));
+  const hashes = filesOf(run).map((file) => sha256(fs.readFileSync(file)));
   replaceFile(hashesFileOf(run), `${hashes.join("\n")}\n`);
 }
 
 export function editedFiles(run: Run): string[] {
   const ours = readIfPresent(hashesFileOf(run)) ?? "";
-  return [planFileOf(run), specFileOf(run)].filter(
-    (file) => fs.existsSync(file) && !ours.includes(sha256(fs.readFileSync(file))),
-  );
+  return filesOf(run).filter((file) => fs.existsSync(file) && !ours.includes(sha256(fs.readFileSync(file))));
 }
 
 const syntaxOf = memoizeOn(parseJsonTree);
@@ -61,7 +60,7 @@ function dataOf(file: JsonFile): unknown {
 
 export function readPlanDraft(run: Run): PlanDraft {
   const file = planFileOf(run);
-  const [text, spec] = [file, specFileOf(run)].map((at) => decodeText(at, fs.readFileSync(at))) as [string, string];
+  const [text, spec] = filesOf(run).map((at) => decodeText(at, fs.readFileSync(at))) as [string, string];
   const json = { path: file, text };
   function locate(keys: KeyPath): Pick<Problem, "file" | "line"> {
     const tree = syntaxOf(json);

@@ -42,9 +42,7 @@ export function workerContractOf(approved: ApprovedPlan, worker: Assignment): Co
     return `${not}${name}/${rest === "**" || /\/./.test(rest) ? rest.replace(/^\//, "") : `**/${rest}`}`;
   }
   const patterns = (side: "allow" | "deny" | "withApproval"): string[] =>
-    distinct(
-      sources.flatMap((unit) => unit.contract.writeBoundary[side]?.map((pattern) => relocate(unit, pattern)) ?? []),
-    );
+    distinct(sources.flatMap((unit) => unit.contract.writeBoundary[side]?.map((glob) => relocate(unit, glob)) ?? []));
   const allow = isWriter(worker) ? patterns("allow") : [];
   const withApproval = isWriter(worker) ? patterns("withApproval") : [];
   const allowed = new Set(allow);

@@ -1,5 +1,4 @@
 /** Applies a person's yes or no to a plan, or to the questions of its run. */
-
 import type { Need } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
 import type { Session } from "../../base/session.js";
@@ -19,6 +18,8 @@ import { hashOfView } from "../reports/run-view.js";
 import { openRunWorkspace } from "../workspace/workspace.js";
 import { additionsOf, recordAdditions } from "./additions.js";
 import { withProposedWorkers } from "./amend.js";
+
+type Options = ApproveOptions & { readonly by: string };
 
 interface Outcome {
   readonly approved: ApprovedPlan;
@@ -45,15 +46,15 @@ function checkHash(run: Run, hashes: readonly string[], { hash }: ApproveOptions
   if (hash !== undefined && !hashes.some((one) => one.startsWith(hash))) throw planChanged(run);
 }
 
-async function decidePlan(run: Run, draft: PlanDraft, by: string, options: ApproveOptions): Promise<Outcome> {
+async function decidePlan(run: Run, draft: PlanDraft, options: Options): Promise<Outcome> {
   const approved = await deriveApprovedPlan(await openRunWorkspace(run.storage, options), draft, options);
   const shown = hashOfView(run, approved);
   // `runs show` has the proposals as they were last noted, and `--dry-run` as they are now.
   await recordAdditions(run, approved, options);
   checkHash(run, [shown, hashOfView(run, approved)], options);
-  if (options.note !== undefined) addNote(run, by, options.note);
-  if (options.deny) denyPlan(run, draft, by);
-  else approvePlan(run, approved, by, options.dryRun);
+  if (options.note !== undefined) addNote(run, options.by, options.note);
+  if (options.deny) denyPlan(run, draft, options.by);
+  else approvePlan(run, approved, options.by, options.dryRun);
   return { approved, decided: [] };
 }
 
@@ -73,41 +74,34 @@ async function amend(run: Run, approved: ApprovedPlan, needs: Need[], session: S
   });
 }
 
-async function decideNeeds(
-  run: Run,
-  valid: ApprovedPlan,
-  needs: Need[],
-  by: string,
-  options: ApproveOptions,
-): Promise<Outcome> {
+async function decideNeeds(run: Run, valid: ApprovedPlan, needs: Need[], options: Options): Promise<Outcome> {
+  const { by, deny, dryRun, note } = options;
   checkHash(run, [hashOfView(run, valid)], options);
   let approved = valid;
-  if (!options.deny && needs.some(({ proposed }) => proposed)) {
+  if (!deny && needs.some(({ proposed }) => proposed)) {
     approved = await amend(run, valid, needs, options);
-    approvePlan(run, approved, by, options.dryRun);
-    if (!options.dryRun) writePlanDraft(run, approved);
+    approvePlan(run, approved, by, dryRun);
+    if (!dryRun) writePlanDraft(run, approved);
   }
-  const answer = options.deny ? "denied" : "approved";
-  for (const need of needs) {
-    decideNeed(run, need, { answer: isQuestion(need) ? answer : "answered", by, text: options.note });
-  }
+  const answer = deny ? "denied" : "approved";
+  for (const need of needs) decideNeed(run, need, { answer: isQuestion(need) ? answer : "answered", by, text: note });
   return { approved, decided: needs };
 }
 
 /** The caller saves the record. */
-export async function decide(run: Run, by: string, options: ApproveOptions): Promise<Outcome> {
+export async function decide(run: Run, options: Options): Promise<Outcome> {
   const { needs = [], plan, note, deny } = options;
   if (run.kind === "request" && !plan) {
     const questions = questionsOf(run, needs);
-    if (questions.length > 0) return decideNeeds(run, requireRequestContract(run), questions, by, options);
+    if (questions.length > 0) return decideNeeds(run, requireRequestContract(run), questions, options);
   }
   refuseClosed(run);
   const draft = readPlanDraft(run);
   const valid = validApprovedPlan(run, draft);
-  if (plan || (!valid && needs.length === 0)) return decidePlan(run, draft, by, options);
+  if (plan || (!valid && needs.length === 0)) return decidePlan(run, draft, options);
   const questions = questionsOf(run, needs);
   if (!valid) throw planChanged(run);
   // A note alone answers the needs that take no yes or no, and approves nothing.
   const decided = questions.length === 0 && note !== undefined && !deny ? openNeeds(run.record) : questions;
-  return decided.length > 0 ? decideNeeds(run, valid, decided, by, options) : decidePlan(run, draft, by, options);
+  return decided.length > 0 ? decideNeeds(run, valid, decided, options) : decidePlan(run, draft, options);
 }

@@ -1,8 +1,6 @@
-import type { Role } from "../../../schema/generated/plan.js";
+import type { PlannedWorker, Role } from "../../../schema/generated/plan.js";
 
-interface HasRole {
-  readonly archetype: Role;
-}
+type HasRole = Pick<PlannedWorker, "archetype">;
 
 /** These make the change, and the gates wait for them. */
 export const isBuilder = ({ archetype }: HasRole): boolean => archetype === "implementer" || archetype === "fixer";

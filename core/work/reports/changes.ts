@@ -83,14 +83,10 @@ async function workersOf(run: Run, approved: ApprovedPlan, entry: RunRepository)
 }
 
 export function runChangesOf(run: Run, approved: ApprovedPlan): Promise<RepositoryChanges[]> {
-  return Promise.all(
-    run.record.repositories.map(async (entry) => ({
-      repository: entry.id,
-      branch: entry.branch,
-      base: entry.base,
-      shipped: entry.shipped !== undefined,
-      pullRequest: entry.shipped?.pullRequest,
-      workers: (await workersOf(run, approved, entry)).filter(({ files }) => files.length > 0),
-    })),
-  );
+  const changes = run.record.repositories.map(async (entry) => {
+    const { id: repository, branch, base, shipped } = entry;
+    const workers = (await workersOf(run, approved, entry)).filter(({ files }) => files.length > 0);
+    return { repository, branch, base, shipped: shipped !== undefined, pullRequest: shipped?.pullRequest, workers };
+  });
+  return Promise.all(changes);
 }

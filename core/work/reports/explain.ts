@@ -18,9 +18,8 @@ function whyAdded({ gates }: RunView, { archetype, parent }: WorkerView): string
   if (archetype === "verifier") return `to challenge the blocking findings of \`${parent}\``;
   if (archetype === "resolver") return "to resolve a conflict with the base";
   if (archetype !== "fixer") return `because \`${parent}\` proposed it, in scope and with no new risk`;
-  return gates.some(({ id }) => id === parent)
-    ? `because the gate \`${parent}\` failed`
-    : `because \`${parent}\` found faults`;
+  const isGate = gates.some(({ id }) => id === parent);
+  return isGate ? `because the gate \`${parent}\` failed` : `because \`${parent}\` found faults`;
 }
 
 /** What must end well before it can start. */
@@ -53,9 +52,8 @@ function whyAgain({ workers, decisions }: RunView, part: Part, before: Attempt, 
   const fixers = meanwhile.filter(({ parent, archetype }) => parent === part.id && archetype === "fixer");
   if (fixers.length > 0) return `the faults that it had found went to ${namesOf(fixers)}`;
   const changers = meanwhile.filter(({ changed }) => changed.length > 0);
-  return changers.length > 0
-    ? `files in its scope had changed (${namesOf(changers)} ended meanwhile)`
-    : "the branch had moved, or was being checked for shipping";
+  if (changers.length === 0) return "the branch had moved, or was being checked for shipping";
+  return `files in its scope had changed (${namesOf(changers)} ended meanwhile)`;
 }
 
 function repeatsOf(view: RunView, part: Part): string[] {
@@ -140,13 +138,7 @@ export function explainWorkerOrGate(view: RunView, part: Part): RunExplanation {
     ...(awaited.length > 0 ? [`It waits for ${namesOf(awaited)}`] : []),
     ...(said ? [said] : []),
   ];
-  return {
-    id: view.id,
-    name: part.id,
-    status: part.status,
-    shape: describePart(view, part),
-    course,
-    needsHuman: view.needsHuman.filter(({ worker, gate }) => worker === part.id || gate === part.id),
-    next: nextCommands(view),
-  };
+  const { id: name, status } = part;
+  const needsHuman = view.needsHuman.filter(({ worker, gate }) => worker === name || gate === name);
+  return { id: view.id, name, status, shape: describePart(view, part), course, needsHuman, next: nextCommands(view) };
 }

@@ -18,11 +18,9 @@ function withoutPaths(text: string, labels: readonly (readonly [folder: string, 
   let plain = text;
   for (const [folder, label] of labels) {
     const [first = "", ...rest] = plain.split(folder);
+    plain = first;
     // `/srv/app` is no part of `/srv/apple`, nor of `web/srv/app`.
-    plain = rest.reduce(
-      (done, next) => done + (/[\w-]/.test(`${done.at(-1) ?? ""}${next[0] ?? ""}`) ? folder : label) + next,
-      first,
-    );
+    for (const next of rest) plain += (/[\w-]/.test(`${plain.at(-1) ?? ""}${next[0] ?? ""}`) ? folder : label) + next;
   }
   return plain.replaceAll(ABSOLUTE, (whole) => (isOfThisMachine(whole) ? `…/${path.win32.basename(whole)}` : whole));
 }

@@ -1,5 +1,4 @@
 /** A run's status, time and cost. These need neither git nor the project's files, so listing many runs is cheap. */
-
 import type { Standing } from "../../../schema/generated/output/run.js";
 import type { RunSummary } from "../../../schema/generated/output/runs.js";
 import type { Attempt, RunRecord, Usage, WorkerRecord } from "../../../schema/generated/run.js";
@@ -41,9 +40,8 @@ export function runStatusForPlan(run: Run, hash: string | undefined): Standing {
 
 /** How many of these agents' attempts have ended with no cost reported. */
 export function countUnpriced(workers: readonly Pick<WorkerRecord, "attempts">[]): number {
-  return workers
-    .flatMap(({ attempts }) => attempts)
-    .filter(({ endedAt, usage }) => endedAt && usage?.costUsd === undefined).length;
+  const attempts = workers.flatMap((worker) => worker.attempts);
+  return attempts.filter(({ endedAt, usage }) => endedAt && usage?.costUsd === undefined).length;
 }
 
 /** With the time since the engine last saved, if one is at work. */

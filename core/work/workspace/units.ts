@@ -34,14 +34,10 @@ export function repositoryUnit({ id, hints, dependsOn, test }: ListedRepository)
 }
 
 export function agentUnits({ writePolicy }: ContractInputs, repository: string): Unit[] {
-  return writePolicy.agents.map((agent) => ({
-    id: agentUnitId(agent.id),
-    kind: "agent",
-    repository,
-    agent,
-    hints: [],
-    dependsOn: agent.requires.map(agentUnitId),
-  }));
+  return writePolicy.agents.map((agent) => {
+    const dependsOn = agent.requires.map(agentUnitId);
+    return { id: agentUnitId(agent.id), kind: "agent", repository, agent, hints: [], dependsOn };
+  });
 }
 
 interface Scope {

@@ -73,18 +73,13 @@ export async function openRunWorkspace(storage: RunStorage, session: Session): P
     openContractInputsOrEmpty(project, session),
   ]);
   const settings = readOrchestration(listing?.orchestration ?? manifest?.orchestration);
-  const { setup } = settings;
   const absolute = (written: string): string => path.resolve(listing?.root ?? project.root, written);
   const fromProjectRoot = (written: string): string => pathBetween(project.root, absolute(written));
   const listed = listing?.repositories ?? [];
-  const repositories = listed.map(({ id, path: folder, mainBranch, dependsOn, setup, context }) => ({
-    id,
-    path: fromProjectRoot(folder),
-    mainBranch,
-    dependsOn,
-    setup,
-    context: context.map(fromProjectRoot),
-  }));
+  const repositories = listed.map(({ id, path: folder, mainBranch, dependsOn, setup, context }) => {
+    return { id, path: fromProjectRoot(folder), mainBranch, dependsOn, setup, context: context.map(fromProjectRoot) };
+  });
+  const itself = { id: PROJECT_REPO_ID, path: ".", dependsOn: [], setup: settings.setup, context: [] };
   const counted = listing
     ? listed.filter((one) => !holdsSpecs(one)).map(repositoryUnit)
     : scopeUnits(inputs, PROJECT_REPO_ID);
@@ -94,7 +89,7 @@ export async function openRunWorkspace(storage: RunStorage, session: Session): P
     settings,
     runners: Object.fromEntries(Object.entries(manifest?.runners ?? {}).map(([name, { command }]) => [name, command])),
     indexes: settings.indexes.map(absolute),
-    repositories: [...repositories, { id: PROJECT_REPO_ID, path: ".", dependsOn: [], setup, context: [] }],
+    repositories: [...repositories, itself],
     units: [...counted, ...agentUnits(inputs, PROJECT_REPO_ID)],
     contractInputsOf: (repository) =>
       getOrAdd(opened, repository.id, () => openContractInputsOrEmpty(projectOrEmpty(storage, repository), session)),

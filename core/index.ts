@@ -86,7 +86,7 @@ export { type CancelOptions, runsCancel } from "./ops/runs/cancel.js";
 export { type CleanOptions, runsClean } from "./ops/runs/clean.js";
 export { type RunDetail, runsDetail } from "./ops/runs/detail.js";
 export { runsList } from "./ops/runs/list.js";
-export { type LogsOptions, runsLogs } from "./ops/runs/logs.js";
+export { runsLogs } from "./ops/runs/logs.js";
 export { type RunReport, runsReport } from "./ops/runs/report.js";
 export { runsShow } from "./ops/runs/show.js";
 export { runsWhy } from "./ops/runs/why.js";
@@ -106,4 +106,10 @@ export { type TreeOptions, tree } from "./ops/tree.js";
 export { type UpdateOptions, update } from "./ops/update.js";
 export { type VerifyOptions, verify } from "./ops/verify.js";
 export { type WhyOptions, why } from "./ops/why.js";
-export type { ApproveOptions, InboxRunOptions, OneRunOptions, PartOptions } from "./work/execution/options.js";
+export type {
+  ApproveOptions,
+  InboxRunOptions,
+  LogsOptions,
+  OneRunOptions,
+  PartOptions,
+} from "./work/execution/options.js";

@@ -3,8 +3,7 @@ import type { RunDetail, WorkerDetail } from "../../core/ops/runs/detail.js";
 import type { Decision } from "../../schema/generated/run.js";
 import type { Tone } from "../dashboard/page/ui/feedback.js";
 import { describeFinding } from "../dashboard/page/views/runs/parts.js";
-import { textEntry } from "./entry.js";
-import { type Slide, type SlideBlock, toSlides } from "./paging.js";
+import { type Slide, type SlideBlock, textEntry, toSlides } from "./paging.js";
 
 const event = (label: string, tone: Tone, lines: string[]): SlideBlock => textEntry(label, tone, lines, "claim");
 

@@ -1,5 +1,4 @@
 /** A report as one file that loads nothing. Its policy admits its own style and script, by their hashes. */
-
 import { createHash } from "node:crypto";
 import type { VNode } from "preact";
 import { renderToString } from "preact-render-to-string";

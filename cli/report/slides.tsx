@@ -10,9 +10,8 @@ import { Legend, RunGraph } from "../dashboard/page/views/runs/graph.js";
 import { Commands, describeFinding, GateRow, NeedText, StateBadge, Table } from "../dashboard/page/views/runs/parts.js";
 import { briefSlides } from "./brief.js";
 import { changeSlides } from "./changes.js";
-import { entry, PADDING, textEntry } from "./entry.js";
 import { historySlides } from "./history.js";
-import { estimateLines, type Slide, type SlideBlock, toSlides } from "./paging.js";
+import { entry, estimateLines, PADDING, type Slide, type SlideBlock, textEntry, toSlides } from "./paging.js";
 
 const GRAPH_ROOM = { width: 1120, height: 500 };
 

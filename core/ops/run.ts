@@ -1,5 +1,6 @@
 import type { RunView } from "../../schema/generated/output/run.js";
-import { addNote, refuseClosed, requireApprovedPlan, signerOf } from "../work/approval/decisions.js";
+import { addNote, refuseClosed, signerOf } from "../work/approval/decisions.js";
+import { requireApprovedPlan } from "../work/approval/validity.js";
 import { runEngine } from "../work/engine/engine.js";
 import type { WorkOptions } from "../work/execution/options.js";
 import { withRunContext } from "../work/execution/with-run-context.js";

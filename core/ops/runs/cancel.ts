@@ -6,7 +6,6 @@ import { stopProcess } from "../../work/records/cancel-request.js";
 import { chooseRun } from "../../work/records/choose-run.js";
 import { isRunLive, saveRun, withRunLock } from "../../work/records/run-record.js";
 import { hasEnded, markStopped } from "../../work/records/status.js";
-import { findRunStorage } from "../../work/records/storage.js";
 import { summarizeRun } from "../../work/reports/summary.js";
 
 export interface CancelOptions extends OneRunOptions {
@@ -15,8 +14,7 @@ export interface CancelOptions extends OneRunOptions {
 
 /** Returns once the run's agents and commands have ended. `run` resumes it. */
 export async function runsCancel(options: CancelOptions): Promise<RunCancellation> {
-  const storage = findRunStorage(options);
-  const found = chooseRun(storage, options.id);
+  const found = chooseRun(options);
   const { id, item } = found.record;
   if (found.kind === "task") {
     throw new ContextsError("usage", `\`${id}\` is a task`, { hint: `give it up with \`contexts task drop ${id}\`` });
@@ -24,7 +22,7 @@ export async function runsCancel(options: CancelOptions): Promise<RunCancellatio
   const wasLive = isRunLive(found);
   if (options.dryRun) return { id, item, status: summarizeRun(found).status, cancelled: wasLive || !hasEnded(found) };
   await stopProcess(found);
-  return withRunLock(storage, id, (run) => {
+  return withRunLock(found.storage, id, (run) => {
     const isOpen = !hasEnded(run);
     if (isOpen) {
       markInterrupted(run);

@@ -1,10 +1,10 @@
 import type { RunView, WorkerView } from "../../../schema/generated/output/run.js";
+import { currentApprovedPlan } from "../../work/approval/validity.js";
 import { verdictOf } from "../../work/engine/fixes.js";
 import type { OneRunOptions } from "../../work/execution/options.js";
 import { chooseRun } from "../../work/records/choose-run.js";
-import { findRunStorage } from "../../work/records/storage.js";
 import { nextCommands } from "../../work/reports/explain.js";
-import { currentApprovedPlan, viewRun } from "../../work/reports/run-view.js";
+import { viewRun } from "../../work/reports/run-view.js";
 import { countUnpriced } from "../../work/reports/summary.js";
 
 export interface WorkerDetail extends WorkerView {
@@ -24,7 +24,7 @@ export interface RunDetail extends RunView {
 
 /** A run with all that a person reads before deciding on it, from one reading of its plan. */
 export async function runsDetail(options: OneRunOptions): Promise<RunDetail> {
-  const run = chooseRun(findRunStorage(options), options.id);
+  const run = chooseRun(options);
   const approved = await currentApprovedPlan(run, options);
   const view = viewRun(run, approved);
   const unpriced = view.kind === "run" ? countUnpriced(view.workers) : 0;

@@ -4,21 +4,18 @@ import type { Plan } from "../../../schema/generated/plan.js";
 import type { Decision, Need, RunRecord, WorkerRecord } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
 import { firstLine } from "../../base/one-line.js";
-import { getOwn, sameData } from "../../base/records.js";
+import { sameData } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
 import { withoutSecretValues } from "../../install/trust/secrets.js";
 import { gitOutput } from "../../sources/git/checkout.js";
 import { isQuestion } from "../execution/needs.js";
-import type { WorkOptions } from "../execution/options.js";
-import { type ApprovedPlan, deriveApprovedPlan, readApprovedPlan, writeApprovedPlan } from "../plan/approved-plan.js";
+import { type ApprovedPlan, readApprovedPlan, writeApprovedPlan } from "../plan/approved-plan.js";
 import { unverifiedCriteria } from "../plan/check-plan.js";
 import { hashOfPlanDraft, type PlanDraft, planFileOf, readPlanDraft } from "../plan/plan-file.js";
-import { changedScripts } from "../plan/runner-scripts.js";
-import { isRunLive, nowIso, type Run } from "../records/run-record.js";
+import { nowIso, type Run } from "../records/run-record.js";
 import { markApproved, markDenied } from "../records/status.js";
 import type { RunStorage } from "../records/storage.js";
-import { openRunWorkspace, projectAt } from "../workspace/workspace.js";
-import { warnOfChangedSettings } from "./checkout-warnings.js";
+import { projectAt } from "../workspace/workspace.js";
 
 export async function signerOf({ project }: RunStorage, given: string | undefined): Promise<string> {
   if (process.env.CONTEXTS_WORKER) {
@@ -48,21 +45,6 @@ export function refuseClosed(run: Run): void {
   if (status === "shipped") {
     throw new ContextsError("usage", `\`${id}\` has been shipped`, { hint: "plan further work as a new run" });
   }
-}
-
-/** The approved plan, if the plan, the spec and the runners' scripts are still what was approved. */
-export function validApprovedPlan(run: Run, draft: PlanDraft): ApprovedPlan | undefined {
-  const approved = run.record.approval?.hash === hashOfPlanDraft(draft) ? readApprovedPlan(run) : undefined;
-  return approved && changedScripts(approved).length === 0 ? approved : undefined;
-}
-
-/** Whether a run that has work left needs approval again, because `terms.json` is lost or a runner's script changed. */
-export function isApprovalOutdated(run: Run): boolean {
-  const { status, approval } = run.record;
-  const isSettled = status === "done" || status === "shipped" || (status === "running" && isRunLive(run));
-  if (run.kind !== "run" || isSettled || !approval?.terms) return false;
-  const approved = readApprovedPlan(run);
-  return !approved || changedScripts(approved).length > 0;
 }
 
 /** Brings the record's workers and gates into line with a plan. What has been done stays done. */
@@ -142,36 +124,4 @@ export function addNote(run: Run, by: string, text: string): void {
   const needs = needsHuman.filter((need) => !isQuestion(need));
   for (const need of needs) decideNeed(run, need, { answer: "answered", by, text });
   if (needs.length === 0) addDecision(run, { need: id, by, answer: "answered", text });
-}
-
-function notApproved({ record: { id, approval } }: Run, why: string): ContextsError {
-  return new ContextsError("unapproved", `the plan of \`${id}\` ${approval ? why : "waits for approval"}`, {
-    hint: `read it with \`contexts runs show ${id}\`, then run \`contexts approve ${id}\``,
-  });
-}
-
-/** The plan that `run` may execute. If it needs approval, `confirm` is asked for that. */
-export async function requireApprovedPlan(
-  run: Run,
-  options: WorkOptions & { readonly by?: string },
-  confirm: (plan: ApprovedPlan) => Promise<boolean | undefined>,
-): Promise<ApprovedPlan> {
-  const { storage, record } = run;
-  const draft = readPlanDraft(run);
-  const isSamePlan = record.approval?.hash === hashOfPlanDraft(draft);
-  if (record.status === "denied" && isSamePlan) throw notApproved(run, `was denied by ${record.approval?.by}`);
-  const valid = validApprovedPlan(run, draft);
-  const { runner = "" } = options;
-  // A runner that the manifest has gained since is a command that nobody has approved.
-  const isUnknown = runner !== "" && !getOwn(valid?.runners, runner);
-  if (valid && !(isUnknown && getOwn((await openRunWorkspace(storage, options)).runners, runner))) {
-    const message = await warnOfChangedSettings(run, valid, options);
-    if (message) options.onProgress?.({ kind: "step", message });
-    return valid;
-  }
-  const approved = await deriveApprovedPlan(await openRunWorkspace(storage, options), draft, options);
-  const why = isSamePlan ? "was approved with other runners or scripts" : "has changed since it was approved";
-  if (!(await confirm(approved))) throw notApproved(run, why);
-  approvePlan(run, approved, await signerOf(storage, options.by), options.dryRun);
-  return approved;
 }

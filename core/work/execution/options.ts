@@ -1,4 +1,6 @@
 /** The options of the operations. They have their own file so that the library's types need none of their imports. */
+
+import type { LogText } from "../../../schema/generated/output/runs.js";
 import type { PlannerQuestion } from "../../../schema/generated/planner-answer.js";
 import type { Need } from "../../../schema/generated/run.js";
 import type { Session } from "../../base/session.js";
@@ -67,4 +69,15 @@ export interface OneRunOptions extends Session {
 export interface PartOptions extends OneRunOptions {
   /** A worker or a gate. */
   readonly name?: string;
+}
+
+export interface LogsOptions extends PartOptions {
+  /** From 1. Default: the last. */
+  readonly attempt?: number;
+  /** What the agent was told, in the place of what it printed. */
+  readonly prompt?: boolean;
+  /** Wait for the attempt to end, and get its output as it comes. */
+  readonly follow?: (output: LogText) => void;
+  /** Ends the following. */
+  readonly signal?: AbortSignal;
 }

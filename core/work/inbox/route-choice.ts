@@ -1,5 +1,4 @@
 /** Reads the agent's answer: a worker's result with a route, or a last line of text. */
-
 import type { Route } from "../../../schema/generated/inbox-ledger.js";
 import type { InboxResult } from "../../../schema/generated/inbox-result.js";
 import validate from "../../../schema/generated/validate-inbox-result.cjs";

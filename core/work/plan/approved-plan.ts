@@ -168,12 +168,3 @@ export function readApprovedPlan(run: Run): ApprovedPlan | undefined {
   const text = readIfPresent(approvedPlanFileOf(run));
   return text !== undefined && sha256(text) === run.record.approval?.terms ? fromStored(JSON.parse(text)) : undefined;
 }
-
-/** A request has no plan from which its contract could be derived again. */
-export function requireRequestContract(run: Run): ApprovedPlan {
-  const approved = readApprovedPlan(run);
-  if (approved) return approved;
-  throw new ContextsError("invalid-record", `\`${approvedPlanFileOf(run)}\` is missing or was changed`, {
-    hint: `restore it, or remove the run with \`contexts runs clean ${run.record.id} --force\``,
-  });
-}

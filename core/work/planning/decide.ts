@@ -3,15 +3,11 @@ import type { Need } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
 import type { Session } from "../../base/session.js";
 import { quoteAll } from "../../base/words.js";
-import { addNote, approvePlan, decideNeed, denyPlan, refuseClosed, validApprovedPlan } from "../approval/decisions.js";
+import { addNote, approvePlan, decideNeed, denyPlan, refuseClosed } from "../approval/decisions.js";
+import { currentApprovedPlan, validApprovedPlan } from "../approval/validity.js";
 import { isQuestion, openNeeds } from "../execution/needs.js";
 import type { ApproveOptions } from "../execution/options.js";
-import {
-  type ApprovedPlan,
-  deriveApprovedPlan,
-  hashOfApprovedPlan,
-  requireRequestContract,
-} from "../plan/approved-plan.js";
+import { type ApprovedPlan, deriveApprovedPlan, hashOfApprovedPlan } from "../plan/approved-plan.js";
 import { type PlanDraft, readPlanDraft, writePlanDraft } from "../plan/plan-file.js";
 import type { Run } from "../records/run-record.js";
 import { hashOfView } from "../reports/run-view.js";
@@ -93,7 +89,7 @@ export async function decide(run: Run, options: Options): Promise<Outcome> {
   const { needs = [], plan, note, deny } = options;
   if (run.kind === "request" && !plan) {
     const questions = questionsOf(run, needs);
-    if (questions.length > 0) return decideNeeds(run, requireRequestContract(run), questions, options);
+    if (questions.length > 0) return decideNeeds(run, await currentApprovedPlan(run, options), questions, options);
   }
   refuseClosed(run);
   const draft = readPlanDraft(run);

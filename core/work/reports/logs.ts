@@ -2,17 +2,17 @@
 import fs from "node:fs";
 import path from "node:path";
 import { setTimeout } from "node:timers/promises";
-import type { LoggedAttempt, LogText } from "../../../schema/generated/output/runs.js";
+import type { LoggedAttempt, LogText, RunLogs } from "../../../schema/generated/output/runs.js";
 import type { GateRecord, WorkerRecord } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
 import { statOf, unlessGone } from "../../base/files.js";
 import { count } from "../../base/words.js";
+import type { LogsOptions } from "../execution/options.js";
 import { readApprovedPlan } from "../plan/approved-plan.js";
 import { findWorkerOrGate } from "../records/choose-run.js";
 import { isRunLive, openRun, type Run } from "../records/run-record.js";
 
 type Part = WorkerRecord | GateRecord;
-type FollowOptions = { prompt?: boolean; follow?: (output: LogText) => void; signal?: AbortSignal };
 
 const POLL_MS = 100;
 const NEWLINE = 0x0a;
@@ -20,7 +20,7 @@ const MAX_LOG_BYTES = 256 * 1024;
 const MAX_PROMPT_BYTES = 16 * 1024 * 1024;
 const PROMPT_FILE = "prompt.md";
 
-export function attemptsOf(run: Run, { id, attempts }: Part): LoggedAttempt[] {
+function attemptsOf(run: Run, { id, attempts }: Part): LoggedAttempt[] {
   return attempts.map(({ logs, failure }, index) => {
     const folder = path.join(run.folder, logs);
     const names = (unlessGone(() => fs.readdirSync(folder)) ?? []).sort();
@@ -43,7 +43,7 @@ function bytesOf(file: string, start: number, end: number): Buffer {
  * Returns a function that gives what an attempt's logs, or its prompt, have gained since the last call. While they
  * may grow, a line that is not whole yet is left for the next call.
  */
-export function createLogReader(prompt: boolean): (attempt: LoggedAttempt, mayGrow: boolean) => LogText[] {
+function createLogReader(prompt: boolean): (attempt: LoggedAttempt, mayGrow: boolean) => LogText[] {
   const most = prompt ? MAX_PROMPT_BYTES : MAX_LOG_BYTES;
   const offsets = new Map<string, number>();
   return ({ folder, files }, mayGrow) =>
@@ -61,17 +61,17 @@ export function createLogReader(prompt: boolean): (attempt: LoggedAttempt, mayGr
     });
 }
 
-export const partsOf = ({ record }: Run): Part[] => [...record.workers, ...record.gates];
+const partsOf = ({ record }: Run): Part[] => [...record.workers, ...record.gates];
 
 /** The logs of a gate that a verdict decides are those of its worker. */
-export function partNamed(run: Run, name: string): Part {
+function partNamed(run: Run, name: string): Part {
   const part = findWorkerOrGate(run.record.id, partsOf(run), name);
   const reviewer =
     "archetype" in part ? undefined : readApprovedPlan(run)?.plan.gates.find(({ id }) => id === name)?.worker;
   return reviewer ? partNamed(run, reviewer) : part;
 }
 
-export async function followLogs(opened: Run, name: string, number: number, options: FollowOptions): Promise<void> {
+async function followLogs(opened: Run, name: string, number: number, options: LogsOptions): Promise<void> {
   const read = createLogReader(options.prompt ?? false);
   while (!options.signal?.aborted) {
     const run = openRun(opened.storage, opened.record.id);
@@ -85,9 +85,17 @@ export async function followLogs(opened: Run, name: string, number: number, opti
   }
 }
 
-export function requireAttempt(run: Run, part: Part, number: number, prompt: boolean): LoggedAttempt {
-  const found = attemptsOf(run, part)[number - 1];
-  if (found && (!prompt || found.files.some(({ name }) => name === PROMPT_FILE))) return found;
+export const listAttempts = (run: Run): LoggedAttempt[] => partsOf(run).flatMap((part) => attemptsOf(run, part));
+
+export async function readAttempt(opened: Run, name: string, options: LogsOptions): Promise<RunLogs> {
+  const { attempt = Math.max(1, partNamed(opened, name).attempts.length), follow, prompt = false } = options;
+  if (follow) await followLogs(opened, name, attempt, options);
+  const run = follow ? openRun(opened.storage, opened.record.id) : opened;
+  const part = partNamed(run, name);
+  const found = attemptsOf(run, part)[attempt - 1];
+  if (found && (!prompt || found.files.some((file) => file.name === PROMPT_FILE))) {
+    return { id: run.record.id, attempts: [found], output: createLogReader(prompt)(found, false) };
+  }
   const made = part.attempts.length;
   const fault = found ? "was given no prompt" : made > 0 ? `has had ${count(made, "attempt")}` : "has not run";
   throw new ContextsError("usage", `\`${part.id}\` ${fault}`, {

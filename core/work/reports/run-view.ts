@@ -3,24 +3,15 @@ import fs from "node:fs";
 import type { CommandView, RunView, WorkerView } from "../../../schema/generated/output/run.js";
 import type { GateRecord, WorkerRecord } from "../../../schema/generated/run.js";
 import { sha256 } from "../../base/hash.js";
-import type { Session } from "../../base/session.js";
 import { shellWord } from "../../base/shell.js";
-import { isApprovalOutdated, syncRecordWithPlan } from "../approval/decisions.js";
+import { syncRecordWithPlan } from "../approval/decisions.js";
 import { markInterrupted } from "../engine/resume.js";
 import { openNeeds } from "../execution/needs.js";
-import {
-  type ApprovedPlan,
-  deriveApprovedPlan,
-  hashOfApprovedPlan,
-  readApprovedPlan,
-  repositoriesOf,
-  requireRequestContract,
-} from "../plan/approved-plan.js";
+import { type ApprovedPlan, hashOfApprovedPlan, readApprovedPlan, repositoriesOf } from "../plan/approved-plan.js";
 import { unverifiedCriteria } from "../plan/check-plan.js";
-import { hashOfPlanDraft, planFileOf, readPlanDraft } from "../plan/plan-file.js";
+import { hashOfPlanDraft, planFileOf } from "../plan/plan-file.js";
 import { workerContractOf } from "../plan/worker-contract.js";
 import { isRunLive, nowIso, type Run } from "../records/run-record.js";
-import { openRunWorkspace } from "../workspace/workspace.js";
 import { attemptFolderOf } from "../worktrees/attempt-worktrees.js";
 import { addUsage, attemptTimeOf, elapsedOf, runStatusForPlan, runUsageOf } from "./summary.js";
 
@@ -105,16 +96,4 @@ export function viewRun(run: Run, approved: ApprovedPlan): RunView {
     elapsedMs: elapsedOf(record, status),
     usage: runUsageOf(record),
   };
-}
-
-/** The approved plan while it is valid, and otherwise what an approval would now cover. */
-export async function currentApprovedPlan(run: Run, session: Session): Promise<ApprovedPlan> {
-  if (run.kind === "request") return requireRequestContract(run);
-  const isSettled = run.record.status === "shipped" || (run.record.status === "running" && isRunLive(run));
-  const stored = isSettled ? readApprovedPlan(run) : undefined;
-  if (stored) return stored;
-  const draft = readPlanDraft(run);
-  const isApproved = run.record.approval?.hash === hashOfPlanDraft(draft) && !isApprovalOutdated(run);
-  const valid = isApproved ? readApprovedPlan(run) : undefined;
-  return valid ?? deriveApprovedPlan(await openRunWorkspace(run.storage, session), draft, session);
 }

@@ -3,15 +3,10 @@ import type { Standing } from "../../../schema/generated/output/run.js";
 import type { RunSummary } from "../../../schema/generated/output/runs.js";
 import type { Attempt, RunRecord, Usage, WorkerRecord } from "../../../schema/generated/run.js";
 import { errorData, toContextsError } from "../../base/error.js";
-import { isApprovalOutdated } from "../approval/decisions.js";
+import { isApprovalOutdated } from "../approval/validity.js";
 import { openNeeds } from "../execution/needs.js";
 import { hashOfPlanDraft, readPlanDraft } from "../plan/plan-file.js";
 import { isRunLive, type Run } from "../records/run-record.js";
-
-function runStatusOf(run: Run): Standing {
-  const { status } = run.record;
-  return run.kind !== "task" && status === "running" && !isRunLive(run) ? "interrupted" : status;
-}
 
 /** `undefined` if no runner has reported any. */
 export function addUsage(usages: readonly (Usage | undefined)[]): Usage | undefined {
@@ -30,6 +25,9 @@ export function runUsageOf({ planning, workers }: RunRecord): Usage | undefined 
 export function attemptTimeOf(attempts: readonly Attempt[], until: string): number {
   return attempts.reduce((sum, { startedAt, endedAt = until }) => sum + Date.parse(endedAt) - Date.parse(startedAt), 0);
 }
+
+const runStatusOf = (run: Run): Standing =>
+  run.kind !== "task" && run.record.status === "running" && !isRunLive(run) ? "interrupted" : run.record.status;
 
 /** The status of a run whose plan now has this hash. An edited plan is waiting again. */
 export function runStatusForPlan(run: Run, hash: string | undefined): Standing {

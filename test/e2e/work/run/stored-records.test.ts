@@ -51,6 +51,15 @@ test.each(fs.readdirSync(path.join(GOLDEN, "runs")))("the stored run `%s` opens 
   await home.ok("runs", "why", id);
 });
 
+test("a stored request of the inbox is shown the same without its plan files", async () => {
+  const { home } = storedProject();
+  const [shown, listed] = [await home.json("runs", "show", "inbox-shop-1"), await home.json("runs")];
+  for (const name of ["plan.json", "spec.md"]) fs.rmSync(home.path(`.git/contexts/runs/inbox-shop-1/${name}`));
+  expect(shown).toMatchObject({ exit: 0, kind: "run", item: "acme/shop#1", status: "done" });
+  expect(await home.json("runs", "show", "inbox-shop-1")).toEqual(shown);
+  expect(await home.json("runs")).toEqual(listed);
+});
+
 test("a stored run that has finished is explained, and ships under the terms that were sealed", async () => {
   const { home } = storedProject();
   expect((await home.ok("runs", "why", "finished")).stdout).toMatch(

@@ -1,5 +1,8 @@
-/** Breaks long lists over slides. A wrong guess at a height loses nothing: a slide grows with what it holds. */
+/** Blocks of estimated height, and breaking them over slides. A wrong estimate only makes a slide grow. */
 import type { ComponentChildren } from "preact";
+import type { Tone } from "../dashboard/page/ui/feedback.js";
+import { Badge } from "../dashboard/page/ui/parts.js";
+import { Message } from "../dashboard/page/ui/text.js";
 
 export interface SlideBlock {
   readonly content: ComponentChildren;
@@ -17,6 +20,7 @@ export interface Slide {
 
 const SLIDE_LINES = 20.5;
 const LINE_LENGTH = 105;
+export const PADDING = 1.1;
 
 export function estimateLines(texts: readonly string[], length = LINE_LENGTH): number {
   const lines = texts.flatMap((text) => text.split("\n"));
@@ -48,4 +52,29 @@ export function toSlides(
     aside: pages.length > 1 && `${at + 1} of ${pages.length}`,
     content: frame(page.map(({ content }) => content)),
   }));
+}
+
+/** A row with a badge before its content. `texts` are what the content shows, from which its height is guessed. */
+export function entry(label: string, tone: Tone, texts: readonly string[], content: SlideBlock["content"]): SlideBlock {
+  return {
+    lines: PADDING + estimateLines(texts),
+    content: (
+      <div class="entry wide">
+        <div>
+          <Badge tone={tone}>{label}</Badge>
+        </div>
+        <div>{content}</div>
+      </div>
+    ),
+  };
+}
+
+/** A row of plain paragraphs. `firstClass` styles the first of them. */
+export function textEntry(label: string, tone: Tone, lines: readonly string[], firstClass?: string): SlideBlock {
+  const content = lines.map((line, at) => (
+    <p key={at} class={at === 0 ? firstClass : undefined}>
+      <Message text={line} />
+    </p>
+  ));
+  return entry(label, tone, lines, content);
 }

@@ -8,10 +8,7 @@ import type { OneRunOptions } from "../../core/work/execution/options.js";
 import type { SavedReport } from "../../schema/generated/output/runs.js";
 import { renderReport } from "./page.js";
 
-interface SaveOptions extends OneRunOptions {
-  readonly out?: string;
-  readonly dryRun?: boolean;
-}
+type SaveOptions = OneRunOptions & { readonly out?: string; readonly dryRun?: boolean };
 
 /** The last line tells a report of ours from any other file, and from a report that someone has edited. */
 const withChecksum = (html: string): string => `${html}<!-- contexts report ${sha256(html)} -->\n`;

@@ -18,7 +18,8 @@ const GRAPH_ROOM = { width: 1120, height: 500 };
 const anchorOf = (worker: string): string => `worker-${worker}`;
 
 function graphSlide({ workers }: RunDetail): Slide {
-  const linkOf = ({ id, attempts }: WorkerView) => (attempts.length > 0 ? `#${anchorOf(id)}` : undefined);
+  const linkOf = (one: WorkerView): string | undefined =>
+    one.attempts.length > 0 ? `#${anchorOf(one.id)}` : undefined;
   const graph = <RunGraph workers={workers} room={GRAPH_ROOM} mostScale={1.6} linkOf={linkOf} />;
   return { title: "Graph", aside: <Legend workers={workers} />, content: graph };
 }

@@ -4,7 +4,6 @@ import { requireApprovedPlan } from "../work/approval/validity.js";
 import { runEngine } from "../work/engine/engine.js";
 import type { WorkOptions } from "../work/execution/options.js";
 import { withRunContext } from "../work/execution/with-run-context.js";
-import type { ApprovedPlan } from "../work/plan/approved-plan.js";
 import { recordAdditions } from "../work/planning/additions.js";
 import { saveRun, withRunLock } from "../work/records/run-record.js";
 import { findRunStorage } from "../work/records/storage.js";
@@ -28,8 +27,7 @@ export function run(options: RunOptions): Promise<RunView> {
   return withRunLock(storage, options.id, async (opened) => {
     refuseClosed(opened);
     if (options.answer !== undefined) addNote(opened, await signerOf(storage, options.by), options.answer);
-    const confirm = async (plan: ApprovedPlan) => options.yes || options.confirm?.(viewRun(opened, plan));
-    const approved = await requireApprovedPlan(opened, options, confirm);
+    const approved = await requireApprovedPlan(opened, options, (plan) => options.confirm?.(viewRun(opened, plan)));
     await withRunContext(opened, approved, { ...options, install }, async (context) => {
       if (opened.record.status !== "done") context.runner();
       if (options.dryRun) return;

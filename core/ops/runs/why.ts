@@ -8,7 +8,6 @@ import { runsShow } from "./show.js";
 export async function runsWhy(options: PartOptions): Promise<RunExplanation> {
   const { run, name } = chooseWorkerOrGate(options);
   const view = await runsShow({ ...options, id: run.record.id });
-  return name === undefined
-    ? explainRun(view)
-    : explainWorkerOrGate(view, findWorkerOrGate(view.id, [...view.workers, ...view.gates], name));
+  if (name === undefined) return explainRun(view);
+  return explainWorkerOrGate(view, findWorkerOrGate(view.id, [...view.workers, ...view.gates], name));
 }

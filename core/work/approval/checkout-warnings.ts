@@ -44,13 +44,13 @@ function changedKeys<T extends object>(before: T, now: T | undefined, keys = Obj
 }
 
 function differences(workspace: RunWorkspace, { settings, runners, repositories, units }: ApprovedPlan): string[] {
-  const repoNow = (id: string) => workspace.repositories.find((one) => one.id === id);
-  const agentNow = (id: string) => workspace.units.find((one) => one.id === id)?.agent;
+  const repos = new Map(workspace.repositories.map((one) => [one.id, one]));
+  const agents = new Map(workspace.units.map(({ id, agent }) => [id, agent]));
   return [
     ...changedKeys(settings, workspace.settings, Object.keys({ ...settings, ...workspace.settings })),
     ...changedKeys(runners, pinRunners(workspace).runners).map((name) => `runners.${name}`),
-    ...repositories.flatMap((one: WorkspaceRepo) => changedKeys(one, repoNow(one.id), ["mainBranch", "setup"])),
-    ...units.flatMap(({ id, agent }) => changedKeys(agent, agentNow(id), ["allow", "checks"])),
+    ...repositories.flatMap((one: WorkspaceRepo) => changedKeys(one, repos.get(one.id), ["mainBranch", "setup"])),
+    ...units.flatMap(({ id, agent }) => changedKeys(agent, agents.get(id), ["allow", "checks"])),
   ];
 }
 

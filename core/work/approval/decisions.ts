@@ -38,9 +38,8 @@ export function refuseClosed(run: Run): void {
     });
   }
   if (run.kind === "task") {
-    throw new ContextsError("usage", `\`${id}\` is a task`, {
-      hint: `finish it with \`contexts task complete ${id}\``,
-    });
+    const hint = `finish it with \`contexts task complete ${id}\``;
+    throw new ContextsError("usage", `\`${id}\` is a task`, { hint });
   }
   if (status === "shipped") {
     throw new ContextsError("usage", `\`${id}\` has been shipped`, { hint: "plan further work as a new run" });

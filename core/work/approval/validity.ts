@@ -52,11 +52,11 @@ function notApproved({ record: { id, approval } }: Run, why: string): ContextsEr
   });
 }
 
-/** The plan that `run` may execute. If it needs approval, `confirm` is asked for that. */
+/** The plan that `run` may execute. If it needs approval and `yes` does not give it, `confirm` is asked. */
 export async function requireApprovedPlan(
   run: Run,
-  options: WorkOptions & { readonly by?: string },
-  confirm: (plan: ApprovedPlan) => Promise<boolean | undefined>,
+  options: WorkOptions & { readonly by?: string; readonly yes?: boolean },
+  confirm: (plan: ApprovedPlan) => Promise<boolean> | undefined,
 ): Promise<ApprovedPlan> {
   const { storage, record } = run;
   const draft = readPlanDraft(run);
@@ -73,7 +73,7 @@ export async function requireApprovedPlan(
   }
   const approved = await deriveApprovedPlan(await openRunWorkspace(storage, options), draft, options);
   const why = isSamePlan ? "was approved with other runners or scripts" : "has changed since it was approved";
-  if (!(await confirm(approved))) throw notApproved(run, why);
+  if (!options.yes && !(await confirm(approved))) throw notApproved(run, why);
   approvePlan(run, approved, await signerOf(storage, options.by), options.dryRun);
   return approved;
 }

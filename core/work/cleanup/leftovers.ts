@@ -109,8 +109,8 @@ function looseFilesOf(run: Run, worktrees: readonly Worktree[]): string[] {
 }
 
 async function stepFor(run: Run, origin: Checkout, top: string): Promise<Step> {
-  if (run.kind !== "task")
-    return { target: worktreeTarget(origin, top), policy: removalPolicyFor(run, path.dirname(top)) };
+  const policy = removalPolicyFor(run, path.dirname(top));
+  if (run.kind !== "task") return { target: worktreeTarget(origin, top), policy };
   return { target: { ...(await taskTarget(taskOf(run))), top, branch: undefined }, policy: {} };
 }
 

@@ -5,27 +5,33 @@ import { isListed, isPaused } from "./inbox-record.js";
 import { pollNotifications, pollWaiting } from "./poll.js";
 import { refreshItem } from "./refresh-item.js";
 
-type InboxQueue = ReturnType<typeof createInboxQueue>;
+interface InboxQueue {
+  /** Items of repos that are not listed are dropped. */
+  add(ids: readonly string[]): void;
+  /** Whether something was added since `take`. What has merely failed waits for the next poll. */
+  hasNewItems(): boolean;
+  take(): string[];
+  /** Call it before a refresh, so that an item that is added again meanwhile stays due. */
+  begin(id: string): void;
+  end(id: string): void;
+}
 
-export function createInboxQueue(record: Ledger, save: () => void) {
+export function createInboxQueue(record: Ledger, save: () => void): InboxQueue {
   const added = new Set<string>();
   const listed = (ids: readonly string[]): string[] => ids.filter((id) => isListed(record, id));
   return {
-    /** Items of repos that are not listed are dropped. */
-    add(ids: readonly string[]): void {
+    add(ids) {
       for (const id of listed(ids)) added.add(id);
       record.due = listed([...new Set([...record.due, ...ids])]);
       save();
     },
-    /** Whether something was added since `take`. What has merely failed waits for the next poll. */
     hasNewItems: () => added.size > 0,
-    take(): string[] {
+    take() {
       added.clear();
       return listed(record.due);
     },
-    /** Call it before a refresh, so that an item that is added again meanwhile stays due. */
-    begin: (id: string): void => void added.delete(id),
-    end(id: string): void {
+    begin: (id) => void added.delete(id),
+    end(id) {
       if (!added.has(id)) record.due = record.due.filter((other) => other !== id);
     },
   };

@@ -45,8 +45,7 @@ export const tokenHint = ({ api }: InboxConfig): string =>
 export function requireClient(settings: InboxConfig): GitHubClient {
   const client = clientAt(settings.api);
   if (client) return client;
-  const hint = tokenHint(settings);
-  throw new ContextsError("usage", `there is no token for \`${new URL(settings.api).origin}\``, { hint });
+  throw usage(`there is no token for \`${new URL(settings.api).origin}\``, tokenHint(settings));
 }
 
 export type Webhook = Omit<Listener, "onItem">;
@@ -60,7 +59,6 @@ export function webhookOf({ webhookPort: port, webhookHost, once, dryRun }: Inbo
   }
   if (once || dryRun) throw usage("`--once` and `--dry-run` end before a webhook could come", "drop `--webhook-port`");
   const secret = process.env[WEBHOOK_SECRET];
-  if (!secret)
-    throw usage("webhooks need a secret", `set \`${WEBHOOK_SECRET}\` to the one that GitHub signs them with`);
-  return { port, host: webhookHost || "127.0.0.1", secret };
+  if (secret) return { port, host: webhookHost || "127.0.0.1", secret };
+  throw usage("webhooks need a secret", `set \`${WEBHOOK_SECRET}\` to the one that GitHub signs them with`);
 }

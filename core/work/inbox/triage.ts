@@ -46,9 +46,7 @@ function newEventsIn({ me, record }: InboxContext, found: ItemWithThread): Recor
   const answered = people.findLastIndex(({ by, text }) => by === me && text !== undefined && !mentions(text, me));
   const isOpen = (entry: ThreadEntry, index: number): boolean =>
     index > answered && entry.at >= (record.horizon ?? "") && isRequest(entry, me);
-  const requests = people.filter(
-    (entry, index) => !handled.has(entry.key) && (later.includes(entry) || isOpen(entry, index)),
-  );
+  const requests = people.filter((one, at) => !handled.has(one.key) && (later.includes(one) || isOpen(one, at)));
   return { later, requests };
 }
 

@@ -43,8 +43,6 @@ export function findWorkerOrGate<Part extends { id: string }>(run: string, parts
   const found = parts.find(({ id }) => id === name);
   if (found) return found;
   const names = parts.map(({ id }) => id);
-  const otherwise = names.length > 0 ? `it has ${quoteAll(names)}` : "it has not started";
-  throw new ContextsError("usage", `\`${run}\` has no worker or gate \`${name}\``, {
-    hint: suggest(name, names) ?? otherwise,
-  });
+  const hint = suggest(name, names) ?? (names.length > 0 ? `it has ${quoteAll(names)}` : "it has not started");
+  throw new ContextsError("usage", `\`${run}\` has no worker or gate \`${name}\``, { hint });
 }

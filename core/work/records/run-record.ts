@@ -44,11 +44,11 @@ const folderOf = ({ records }: RunStorage, id: string): string => join(records, 
 export const hasRun = (storage: RunStorage, id: string): boolean =>
   statOf(join(folderOf(storage, id), RECORD)) !== undefined;
 
-const folderNames = (storage: RunStorage): string[] => unlessGone(() => fs.readdirSync(folderOf(storage, "."))) ?? [];
+const folderNames = (storage: RunStorage): string[] =>
+  unlessGone(() => fs.readdirSync(folderOf(storage, ".")).sort()) ?? [];
 
 export function runIds(storage: RunStorage): string[] {
-  const ids = folderNames(storage).filter((id) => hasRun(storage, id));
-  return ids.sort();
+  return folderNames(storage).filter((id) => hasRun(storage, id));
 }
 
 export function freeRunId(storage: RunStorage, wanted: string): string {

@@ -21,10 +21,8 @@ export interface RunStorage {
   readonly within?: string;
 }
 
-interface WorktreeMarker {
-  readonly root: string;
-  readonly run: string;
-}
+/** The file that tells a worktree its project and its run. */
+type WorktreeMarker = { readonly root: string; readonly run: string };
 
 const markerFileOf = (worktree: Checkout): string => path.join(gitFoldersOf(worktree).own, "contexts-run.json");
 

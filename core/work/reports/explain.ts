@@ -70,6 +70,7 @@ function stateOfRun({ status, kind, item, approval, unverified, needsHuman, work
   if (unverified.length > 0) return `It cannot be approved, because nothing verifies ${quoteAll(unverified)}`;
   const hasRun = workers.some(({ attempts }) => attempts.length > 0);
   const running = [...workers, ...gates.filter(({ worker }) => !worker)].filter((one) => one.status === "running");
+  const open = count(needsHuman.length, "thing");
   const states: Record<Standing, string> = {
     waiting: hasRun
       ? "Its plan or a runner's script was edited, so it needs approval again"
@@ -80,7 +81,7 @@ function stateOfRun({ status, kind, item, approval, unverified, needsHuman, work
     interrupted: "Its process died; finished workers will not be repeated",
     needsHuman:
       needsHuman.length > 0
-        ? `It stopped at ${count(needsHuman.length, "thing")} that only a person can settle`
+        ? `It stopped at ${open} that only a person can settle`
         : "Its questions have been answered",
     cancelled: "It was cancelled; finished workers will not be repeated",
     done: "Every worker is done, and every blocking gate has passed",

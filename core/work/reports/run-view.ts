@@ -38,9 +38,7 @@ function viewWorker(run: Run, approved: ApprovedPlan, worker: WorkerRecord, unti
     },
     elapsedMs: attemptTimeOf(worker.attempts, until),
     usage: addUsage(worker.attempts.map(({ usage }) => usage)),
-    changed: work.flatMap(({ repository, changed = [] }) =>
-      changed.map((file) => (other ? `${repository}/${file}` : file)),
-    ),
+    changed: work.flatMap(({ repository, changed = [] }) => changed.map((at) => (other ? `${repository}/${at}` : at))),
     desk: folder && fs.existsSync(folder) ? folder : undefined,
   };
 }

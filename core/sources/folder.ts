@@ -10,14 +10,16 @@ import { withLf } from "../base/hash.js";
 import { checkSize, LIMITS } from "../base/limits.js";
 import { memoize } from "../base/memoize.js";
 import { compareText, joinPath, nameOf, parentOf, pathBetween, pathFault } from "../base/paths.js";
-import { findCheckout, LIST_VISIBLE, splitPaths } from "./git/checkout.js";
+import { findCheckout, LIST_VISIBLE } from "./git/checkout.js";
+import { git, splitPaths } from "./git/command.js";
 import { createRuleFinder } from "./git/ignored.js";
-import { runGit } from "./git/run.js";
-import { noSuchFile, unsafeLink } from "./read-errors.js";
 import type { Snapshot } from "./snapshot.js";
+import { noSuchFile, unsafeLink } from "./snapshot.js";
 import type { SparseFiles } from "./sparse.js";
 
 const OUR_FOLDER = /(?:^|\/)\.contexts(?:\/|$)/;
+
+const unlessAbsent = <T>(read: () => T): T | undefined => unlessErrno(["ENOENT", "ENOTDIR", "ELOOP"], read);
 
 export async function openFolder(absolute: string): Promise<Snapshot> {
   const root = await realFolder(absolute);
@@ -87,21 +89,17 @@ function realPathWithin(root: string, path: string): string | undefined {
   return real && pathBetween(root, real);
 }
 
-function unlessAbsent<T>(look: () => T): T | undefined {
-  return unlessErrno(["ENOENT", "ENOTDIR", "ELOOP"], look);
-}
-
 export function isOffered(path: string): boolean {
   return !pathFault(path) && !OUR_FOLDER.test(path);
 }
 
-/** `undefined` where git has no say: it is not installed, or the folder is in no checkout or is itself ignored. */
+/** `undefined` where git cannot list it: it is not installed, or the folder is in no checkout or is itself ignored. */
 async function listWithGit(cwd: string): Promise<string[] | undefined> {
-  const listed = await runGit(LIST_VISIBLE, { cwd });
+  const listed = await git(cwd, LIST_VISIBLE).tryOutput();
   if (!listed || /not a git repository/.test(listed.stderr)) return undefined;
   const paths = splitPaths(listed.stdout.toString());
   if (listed.status === 0 && paths.length > 0) return paths;
-  if ((await runGit(["check-ignore", "--quiet", "."], { cwd }))?.status === 0) return undefined;
+  if ((await git(cwd, ["check-ignore", "--quiet", "."]).output()).status === 0) return undefined;
   if (listed.status === 0) return paths;
   throw new ContextsError("unreachable", `git cannot list the files of \`${cwd}\`: ${listed.stderr.trim()}`, {
     hint: "make `git status` work in that folder",
@@ -111,10 +109,8 @@ async function listWithGit(cwd: string): Promise<string[] | undefined> {
 /** Obeys the checkout's ignore files, unless they hide the whole folder: naming it as a source overrules them. */
 async function listWithoutGit(root: string): Promise<string[]> {
   const checkout = findCheckout(root);
-  const isHidden =
-    checkout &&
-    checkout.prefix !== "." &&
-    (await createRuleFinder({ ...checkout, prefix: "." })(`${checkout.prefix}/`));
+  const isInSubfolder = checkout && checkout.prefix !== ".";
+  const isHidden = isInSubfolder && (await createRuleFinder({ ...checkout, prefix: "." })(`${checkout.prefix}/`));
   const findRule = checkout && !isHidden ? createRuleFinder(checkout) : undefined;
   const paths: string[] = [];
   async function walk(folder: string): Promise<void> {

@@ -4,6 +4,7 @@ import { shellWord } from "../../base/shell.js";
 import { quoteAll, shortCommit } from "../../base/words.js";
 import { currentBranch } from "../../sources/git/branches.js";
 import type { Checkout } from "../../sources/git/checkout.js";
+import { git } from "../../sources/git/command.js";
 import {
   defaultBranches,
   headCommit,
@@ -15,10 +16,9 @@ import {
   UNSHALLOW,
   usualBranchNames,
 } from "../../sources/git/history.js";
-import { strictGitLines } from "../../sources/git/strict.js";
 
 export interface CheckBaseline {
-  /** As people call it. */
+  /** The name that is shown to people. */
   readonly ref: string;
   /** It gives the contract and the ignore rules. */
   readonly commit: string;
@@ -57,13 +57,13 @@ async function requireDefaultBranch(checkout: Checkout, branch: string | undefin
     });
   }
   const candidates = await defaultBranches(checkout);
-  const [ref, rival] = candidates;
+  const [ref, another] = candidates;
   if (!ref) {
     throw new ContextsError("missing-ref", "there is no default branch: no `origin/HEAD`, `main` or `master`", {
       hint: "name the base with `--base <ref>`, or run `git remote set-head origin --auto`",
     });
   }
-  if (rival) {
+  if (another) {
     throw new ContextsError("missing-ref", `the default branch may be any of ${quoteAll(candidates.map(shortName))}`, {
       hint: `name the base, as in \`--base ${shellWord(shortName(ref))}\``,
     });
@@ -79,7 +79,7 @@ async function requireDefaultBranch(checkout: Checkout, branch: string | undefin
 async function onlyMergeBase(checkout: Checkout, ref: string, merging: readonly string[]): Promise<string> {
   const [commit, all] = await Promise.all([
     mergeBase(checkout, ref, merging),
-    strictGitLines(checkout, ["merge-base", "--all", "--end-of-options", ref, "HEAD", ...merging]),
+    git(checkout, ["merge-base", "--all", "--end-of-options", ref, "HEAD", ...merging]).lines(),
   ]);
   if (all.length <= 1) return commit;
   const message = `\`HEAD\` has several merge bases with \`${shortName(ref)}\`: ${quoteAll(all.map(shortCommit))}`;
@@ -97,7 +97,7 @@ export async function branchBaseline(checkout: Checkout, base: string | undefine
     onlyMergeBase(checkout, given, merging),
     base === "HEAD"
       ? []
-      : strictGitLines(checkout, ["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", given]),
+      : git(checkout, ["rev-parse", "--verify", "--symbolic-full-name", "--end-of-options", given]).lines(),
   ]);
   const ref = base ?? shortName(given);
   if (branch && full === `refs/heads/${branch}`) throw ownBaseError(ref);

@@ -2,16 +2,12 @@
 import { writeFileSync } from "node:fs";
 import { devNull } from "node:os";
 import { join } from "node:path";
-import { runInBareRepository } from "./run-bare.js";
+import { git } from "./command.js";
 
-export interface Signed {
-  readonly kind: "commit" | "tag";
-  /** The object as git stores it. */
-  readonly body: Buffer;
-}
+type ObjectKind = "commit" | "tag";
 
-export async function readObject(dir: string, kind: Signed["kind"], id: string): Promise<Buffer | undefined> {
-  const { status, stdout } = await runInBareRepository(dir, ["cat-file", kind, id]);
+export async function readObject(dir: string, kind: ObjectKind, id: string): Promise<Buffer | undefined> {
+  const { status, stdout } = await git({ gitDir: dir }, ["cat-file", kind, id]).output();
   return status === 0 ? stdout : undefined;
 }
 
@@ -19,31 +15,22 @@ export async function readObject(dir: string, kind: Signed["kind"], id: string):
 function trustOnly(dir: string, signers: readonly string[]): string[] {
   const file = join(dir, "allowed-signers");
   writeFileSync(file, signers.map((key) => `signer ${key}\n`).join(""));
-  const settings = [`ssh.allowedSignersFile=${file}`, `openpgp.program=${devNull}`, `x509.program=${devNull}`];
-  return settings.flatMap((setting) => ["-c", `gpg.${setting}`]);
+  return [`gpg.ssh.allowedSignersFile=${file}`, `gpg.openpgp.program=${devNull}`, `gpg.x509.program=${devNull}`];
 }
 
-/** Why git does not accept the signature, if it does not. The object is written to `dir`. */
+/** Why git does not accept the signature, if it does not. The object is written to `gitDir`. */
 export async function signatureFault(
-  dir: string,
-  { kind, body }: Signed,
-  signers: readonly string[] | undefined,
+  gitDir: string,
+  kind: ObjectKind,
+  body: Buffer,
+  signers?: readonly string[],
 ): Promise<string | undefined> {
-  const written = await runInBareRepository(dir, ["hash-object", "-w", "--literally", "-t", kind, "--stdin"], {
-    input: body,
-  });
-  const id = written.stdout.toString().trim();
-  const { status, stderr } = await runInBareRepository(dir, [
-    ...(signers ? trustOnly(dir, signers) : []),
-    `verify-${kind}`,
-    id,
-  ]);
+  const id = await git({ gitDir }, ["hash-object", "-w", "--literally", "-t", kind, "--stdin"], { input: body }).line();
+  const settings = signers && trustOnly(gitDir, signers);
+  const { status, stderr } = await git({ gitDir }, [`verify-${kind}`, id], { settings }).output();
   if (status === 0) return undefined;
   if (!/^(?:gpgsig\S* )?-----BEGIN /m.test(body.toString())) return "is not signed";
-  const reason = stderr
-    .trim()
-    .split("\n")
-    .at(-1)
-    ?.replace(/^(?:error|fatal): /, "");
+  const lastLine = stderr.trim().split("\n").at(-1);
+  const reason = lastLine?.replace(/^(?:error|fatal): /, "");
   return `has no good signature by a trusted key${reason ? ` (${reason})` : ""}`;
 }

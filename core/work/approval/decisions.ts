@@ -7,7 +7,7 @@ import { firstLine } from "../../base/one-line.js";
 import { sameData } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
 import { withoutSecretValues } from "../../install/trust/secrets.js";
-import { gitOutput } from "../../sources/git/checkout.js";
+import { readConfig } from "../../sources/git/checkout.js";
 import { isQuestion } from "../execution/needs.js";
 import { type ApprovedPlan, readApprovedPlan, writeApprovedPlan } from "../plan/approved-plan.js";
 import { unverifiedCriteria } from "../plan/check-plan.js";
@@ -23,10 +23,7 @@ export async function signerOf({ project }: RunStorage, given: string | undefine
       hint: "end with the status `blocked`, and put the question under `unresolved`",
     });
   }
-  const folder = project.root;
-  if (given?.trim()) return given.trim();
-  const configured = await gitOutput({ top: folder, folder, prefix: "." }, ["config", "user.name"]);
-  return configured?.trim() || os.userInfo().username;
+  return given?.trim() || (await readConfig(project.root, "user.name")) || os.userInfo().username;
 }
 
 /** Refuses a request, a task and a shipped run: the engine runs none of them. */

@@ -48,7 +48,7 @@ async function askAgent(inbox: InboxContext, context: RunContext, job: Job): Pro
     if (isSame) await context.installContext(base.project.root, worktree);
   };
   const commits = new Map([[PROJECT_REPO_ID, job.commit]]);
-  await createAttemptWorktrees({ ...context, installContext }, worktrees, commits, attempt);
+  await createAttemptWorktrees({ ...context, installContext }, worktrees, commits);
   const query = [job.thread.title, ...requestsOf(job).map(({ text }) => text)].join(" ").slice(0, 1000);
   const given = new Set(approved.units.flatMap(({ contract }) => contract.read.map((entry) => entry.path)));
   const matches = await services.context({ ...session, cwd: base.project.root, query });

@@ -1,13 +1,14 @@
 /** Making, resetting and removing a task's branch and worktree. */
 import fs from "node:fs";
 import path from "node:path";
+import type { TaskChange } from "../../../schema/generated/output/task.js";
 import { ContextsError } from "../../base/error.js";
 import { ifPossible } from "../../base/files.js";
 import { withMutex } from "../../base/mutex.js";
 import { isInside } from "../../base/paths.js";
 import { freeName } from "../../base/words.js";
 import { type Checkout, gitFoldersOf } from "../../sources/git/checkout.js";
-import { strictGit } from "../../sources/git/strict.js";
+import { git } from "../../sources/git/command.js";
 import { forgetTaskFiles, hideTaskFile } from "../../sources/git/task-file.js";
 import { treeAt } from "../../sources/git/trees.js";
 import { addWorktree, findWorktree, isHalfMade, resetTo } from "../../sources/git/worktrees.js";
@@ -23,7 +24,7 @@ import {
   type RemovalTarget,
   removeTarget,
 } from "../worktrees/removal.js";
-import { taskTarget } from "./discard.js";
+import { keepNotes, taskTarget } from "./discard.js";
 import type { Task } from "./find.js";
 import { taskText } from "./task-plan.js";
 
@@ -36,7 +37,7 @@ export function makeWorktree({ origin, entry }: Task): Promise<Checkout> {
   const top = entry.worktree as string;
   entry.readyAt = undefined;
   return withTasksMutex(origin, async () => {
-    await strictGit(origin, ["update-ref", `refs/heads/${entry.branch}`, entry.start]);
+    await git(origin, ["update-ref", `refs/heads/${entry.branch}`, entry.start]).run();
     return addWorktree(origin, top, entry.branch, true);
   });
 }
@@ -59,14 +60,14 @@ export async function restartTarget(task: Task, commit: string): Promise<Removal
 export async function resetWorktree(
   task: Task,
   commit: string,
-  removalPolicy: RemovalPolicy,
+  policy: RemovalPolicy,
 ): Promise<{ worktree: Checkout; keptAt?: string }> {
   const { origin, entry } = task;
   const target = await restartTarget(task, commit);
   const worktree = target.resetTo && findWorktree(origin, entry.worktree);
   const removal = await (worktree
-    ? backUpBeforeRemoval(target, removalPolicy)
-    : withTasksMutex(origin, () => removeTarget(target, removalPolicy)));
+    ? backUpBeforeRemoval(target, policy)
+    : withTasksMutex(origin, () => removeTarget(target, policy)));
   const keptAt = requireRemoved(task, removal);
   Object.assign(entry, { start: commit, tip: commit });
   if (!worktree) return { worktree: await makeWorktree(task), keptAt };
@@ -78,8 +79,8 @@ export async function resetWorktree(
     fs.rmSync(path.join(gitFoldersOf(worktree).own, state), { recursive: true, force: true });
   }
   // With the new files in the index, the reset removes exactly what has been kept.
-  await strictGit(worktree, ["read-tree", files]);
-  await strictGit(worktree, ["symbolic-ref", "HEAD", `refs/heads/${entry.branch}`]);
+  await git(worktree, ["read-tree", files]).run();
+  await git(worktree, ["symbolic-ref", "HEAD", `refs/heads/${entry.branch}`]).run();
   await resetTo(worktree, commit);
   return { worktree, keptAt };
 }
@@ -100,10 +101,10 @@ export async function prepareTaskWorktree(runContext: RunContext, task: Task, wo
 }
 
 /** A branch that the user has checked out elsewhere stays. With a `refusal`, nothing has changed. */
-export function removeTaskWorktree(task: Task, removalPolicy?: RemovalPolicy): Promise<Removal> {
+export function removeTaskWorktree(task: Task, policy?: RemovalPolicy): Promise<Removal> {
   const { run, origin, entry } = task;
   return withTasksMutex(origin, async () => {
-    const removal = await removeTarget(await taskTarget(task), removalPolicy);
+    const removal = await removeTarget(await taskTarget(task), policy);
     if (removal.refusal) return removal;
     const { worktree } = entry;
     if (worktree) ifPossible(() => fs.rmdirSync(path.dirname(worktree)));
@@ -130,4 +131,13 @@ export function markDropped(task: Task): void {
 export function returnFolderOf({ run, entry: { worktree } }: Task): string | undefined {
   const isThere = worktree && fs.existsSync(worktree) && isInside(fs.realpathSync(worktree), process.cwd());
   return isThere ? run.storage.project.root : undefined;
+}
+
+/** The worktree is checked for work again, since its agent may have continued while the gates ran. */
+export async function cleanUpMergedTask(task: Task): Promise<Pick<TaskChange, "leftovers" | "returnTo" | "warnings">> {
+  const [warnings, returnTo] = [keepNotes(task), returnFolderOf(task)];
+  const { refusal, losses } = await removeTaskWorktree(task);
+  if (!refusal) return { warnings, returnTo };
+  if (losses.work) warnings.push("the worktree changed while the gates ran, and that is not merged");
+  return { leftovers: [...losses.leftovers], warnings };
 }

@@ -33,7 +33,8 @@ describe("runProcess", () => {
   test("writes both streams of a shell line to one fresh log, in order", async () => {
     const box = sandbox().write({ "logs/log": "from an earlier launch\n" });
     const ending = await runProcess(launchIn(box, "echo a; echo b >&2; cat; exit 3", { input: "é" }));
-    expect([ending, box.read("logs/log")]).toEqual([{ kind: "exited", code: 3 }, "a\nb\né"]);
+    expect(ending).toEqual({ kind: "exited", code: 3 });
+    expect(box.read("logs/log")).toBe("a\nb\né");
   });
 
   test("hands argv over as it is", async () => {
@@ -100,7 +101,7 @@ describe("runProcess", () => {
   test("every descendant ends when the caller is killed", async () => {
     const box = sandbox();
     const launch = JSON.stringify(launchIn(box, [process.execPath, "-e", STUBBORN]));
-    const script = `import { runProcess } from "./core/run/process.ts";
+    const script = `import { runProcess } from "./core/work/process/run-process.ts";
       await runProcess({ ...${launch}, signal: new AbortController().signal });`;
     const caller = spawn(process.execPath, ["--import=tsx", "--input-type=module", "-e", script], { cwd: REPO_ROOT });
     const pids = await stubbornPids(box);

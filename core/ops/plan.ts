@@ -42,7 +42,7 @@ export async function plan(options: PlanOptions): Promise<PlanResult> {
   const [{ context }, { installContext }, { install }] = await Promise.all([
     import("./context.js"),
     import("../work/execution/install-context.js"),
- import("./install.js"),
+    import("./install.js"),
   ]);
   const { offline, onProgress } = options;
   return withRequestPlanned(workspace, request, save, {

@@ -5,7 +5,9 @@ import { runDeliveryStrategy } from "../work/delivery/run-delivery.js";
 import { requireFinishedPlan, shippedRepositories, withShippedHint } from "../work/delivery/ship-status.js";
 import type { DeliveryOptions } from "../work/execution/options.js";
 import type { RunContext } from "../work/execution/run-context.js";
+import { withRunContext } from "../work/execution/with-run-context.js";
 import { saveRun, withRunLock } from "../work/records/run-record.js";
+import { markShipped } from "../work/records/status.js";
 import { findRunStorage } from "../work/records/storage.js";
 import { install } from "./install.js";
 

@@ -8,7 +8,7 @@ import { approvedPlanOfTask, requireOpen, withTaskLock } from "../../work/tasks/
 import { viewTask } from "../../work/tasks/progress.js";
 import { taskDeliveryStrategy } from "../../work/tasks/task-delivery.js";
 import { cleanUpMergedTask } from "../../work/tasks/worktree.js";
-import { withRunContext } from "../shared/run-context.js";
+import { install } from "../install.js";
 
 export interface TaskCompleteOptions extends DeliveryOptions {
   /** An id, the start of one, or an agent. Default: the task whose worktree this is, or the only open one. */

@@ -4,6 +4,7 @@ import { parseTaskHistory } from "../../contracts/policy/task-history.js";
 import { readHistoryText } from "../../install/disk/project.js";
 import { requireCheckout } from "../../sources/git/history.js";
 import { signerOf } from "../../work/approval/decisions.js";
+import { withRunContext } from "../../work/execution/with-run-context.js";
 import { withRunLock } from "../../work/records/run-record.js";
 import { findRunStorage } from "../../work/records/storage.js";
 import { type Task, taskOf } from "../../work/tasks/find.js";
@@ -24,7 +25,7 @@ import {
   removeTaskWorktree,
   withTasksMutex,
 } from "../../work/tasks/worktree.js";
-import { withRunContext } from "../shared/run-context.js";
+import { install } from "../install.js";
 
 export interface TaskStartOptions extends StartOptions {
   readonly agent: string;

@@ -4,7 +4,7 @@ import { changesBetween, type PathChange } from "../../contracts/check/changes.j
 import type { Checkout } from "../../sources/git/checkout.js";
 import { git } from "../../sources/git/command.js";
 import { readBlobs } from "../../sources/git/objects.js";
-import { type ApprovedPlan, repositoriesOf } from "../plan/approved-plan.js";
+import { type ApprovedPlan, type ApprovedRepo, repositoriesOf } from "../plan/approved-plan.js";
 import { type FileTree, type FileTreeEntry, fileTreeOf } from "../script-tracing/file-tree.js";
 import { traceCommands } from "../script-tracing/trace.js";
 

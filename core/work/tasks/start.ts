@@ -14,6 +14,7 @@ import type { WorkOptions } from "../execution/options.js";
 import { type ApprovedPlan, type ApprovedRepo, deriveApprovedPlan } from "../plan/approved-plan.js";
 import { writePlanDraft } from "../plan/plan-file.js";
 import { freeRunId, newRun, type Run, saveRun } from "../records/run-record.js";
+import { markRunning } from "../records/status.js";
 import type { RunStorage } from "../records/storage.js";
 import { interactiveCommand } from "../runners/call.js";
 import { chooseRunner, type Runner } from "../runners/choose.js";

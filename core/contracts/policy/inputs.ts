@@ -3,7 +3,7 @@ import type { Lock } from "../../formats/lock/lock.js";
 import { inspect } from "../../install/disk/inspect.js";
 import { type Project, readHistoryText, readLockText, readManifest } from "../../install/disk/project.js";
 import { type ProjectState, readProjectState } from "../../install/disk/project-state.js";
-import { gitOutput } from "../../sources/git/checkout.js";
+import { git } from "../../sources/git/command.js";
 import { type NodeSet, nodeSetOf } from "../context/node-set.js";
 import { type Link, linksAt } from "./symlinks.js";
 import { buildWritePolicy, type WritePolicy } from "./write-policy.js";
@@ -22,8 +22,8 @@ const NOTHING_INSTALLED: Lock = {
 };
 
 async function linksAtHead({ checkout }: Project): Promise<Link[]> {
-  const head = checkout && (await gitOutput(checkout, ["rev-parse", "--verify", "HEAD"]));
-  return checkout && head ? linksAt(checkout, head.trim()) : [];
+  const head = checkout && (await git(checkout, ["rev-parse", "--verify", "HEAD"]).lines())[0];
+  return checkout && head ? linksAt(checkout, head) : [];
 }
 
 async function contractInputsOf(projectState: ProjectState, session: Session): Promise<ContractInputs> {

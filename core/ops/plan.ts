@@ -39,14 +39,15 @@ export async function plan(options: PlanOptions): Promise<PlanResult> {
   }
   if (spec) return save(planFromSpec(workspace, spec));
   const { withRequestPlanned } = await import("../work/planning/from-request.js");
-  const [{ context }, { installContext }] = await Promise.all([
+  const [{ context }, { installContext }, { install }] = await Promise.all([
     import("./context.js"),
-    import("./shared/run-context.js"),
+    import("../work/execution/install-context.js"),
+    import("./install.js"),
   ]);
   const { offline, onProgress } = options;
   return withRequestPlanned(workspace, request, save, {
     ...options,
     selectContext: (cwd) => context({ cwd, query: request, offline, onProgress }),
-    installContext: (...roots) => installContext(options, ...roots),
+    installContext: (...roots) => installContext({ ...options, install }, ...roots),
   });
 }

@@ -5,9 +5,11 @@ import { runDeliveryStrategy } from "../work/delivery/run-delivery.js";
 import { requireFinishedPlan, shippedRepositories, withShippedHint } from "../work/delivery/ship-status.js";
 import type { DeliveryOptions } from "../work/execution/options.js";
 import type { RunContext } from "../work/execution/run-context.js";
+import { withRunContext } from "../work/execution/with-run-context.js";
 import { saveRun, withRunLock } from "../work/records/run-record.js";
+import { markShipped } from "../work/records/status.js";
 import { findRunStorage } from "../work/records/storage.js";
-import { withRunContext } from "./shared/run-context.js";
+import { install } from "./install.js";
 
 export interface ShipOptions extends DeliveryOptions {
   readonly id: string;
@@ -24,7 +26,7 @@ async function shipRest(runContext: RunContext, options: ShipOptions): Promise<D
   for (const entry of entries) await openPullRequestFor(runContext, entry);
   if (record.status === "shipped") return { changeSets: [], gates: [], needs: [] };
   const delivery = await deliver(runContext, runDeliveryStrategy(runContext, options), options);
-  if (delivery.needs.length === 0 && !options.dryRun) record.status = "shipped";
+  if (delivery.needs.length === 0 && !options.dryRun) markShipped(runContext.run);
   return delivery;
 }
 
@@ -34,7 +36,9 @@ export function ship(options: ShipOptions): Promise<ShipResult> {
   return withRunLock(findRunStorage(options), options.id, async (run) => {
     const approvedPlan = requireFinishedPlan(run);
     try {
-      const delivery = await withRunContext(run, approvedPlan, options, (runContext) => shipRest(runContext, options));
+      const delivery = await withRunContext(run, approvedPlan, { ...options, install }, (runContext) =>
+        shipRest(runContext, options),
+      );
       const { gates, needs } = delivery;
       const status = run.record.status === "shipped" ? "shipped" : needs.length > 0 ? "needsHuman" : "ready";
       const applied = status === "shipped" && !dryRun;

@@ -20,8 +20,8 @@ const UNFINISHED: Readonly<Record<string, string>> = {
 };
 
 export function requireFinishedPlan(run: Run): ApprovedPlan {
-  const { id, kind, status, approval } = run.record;
-  if (kind === "task" || run.record.item) refuseClosed(run);
+  const { id, status, approval } = run.record;
+  if (run.kind !== "run") refuseClosed(run);
   const approvedPlan = readApprovedPlan(run);
   const isEdited = status === "done" && approval?.hash !== hashOfPlanDraft(readPlanDraft(run));
   const why = UNFINISHED[status] ?? (approvedPlan && !isEdited ? undefined : "has changed since it was approved");

@@ -17,14 +17,14 @@ export const isManualGate = ({ verificationMethod, command, worker }: PlannedGat
 /** The ids along a cycle, the first of them also last. */
 export function findCycle(workers: readonly Pick<PlannedWorker, "id" | "dependsOn">[]): string[] | undefined {
   const waitsFor = new Map(workers.map(({ id, dependsOn }) => [id, dependsOn]));
-  const cleared = new Set<string>();
+  const acyclic = new Set<string>();
   const trail: string[] = [];
   function visit(id: string): boolean {
-    if (cleared.has(id)) return false;
+    if (acyclic.has(id)) return false;
     const isAgain = trail.includes(id);
     trail.push(id);
     if (isAgain || waitsFor.get(id)?.some(visit)) return true;
-    cleared.add(trail.pop() as string);
+    acyclic.add(trail.pop() as string);
     return false;
   }
   return workers.some(({ id }) => visit(id)) ? trail.slice(trail.indexOf(trail.at(-1) as string)) : undefined;
@@ -32,14 +32,11 @@ export function findCycle(workers: readonly Pick<PlannedWorker, "id" | "dependsO
 
 /** The blocking criteria that no command, verdict or person decides. With any, a plan cannot be approved. */
 export function unverifiedCriteria({ brief, gates }: Plan): string[] {
-  const idle = gates.filter(
-    (gate) => gate.gateType === "blocking" && !gate.command && !gate.worker && !isManualGate(gate),
+  const undecided = gates.filter(
+    (one) => one.gateType === "blocking" && !one.command && !one.worker && !isManualGate(one),
   );
-  const gated = new Set(gates.map(({ criterion }) => criterion));
-  return [
-    ...idle.map(({ criterion }) => criterion),
-    ...(brief?.successCriteria ?? []).filter((one) => !gated.has(one)),
-  ];
+  const ungated = brief?.successCriteria?.filter((one) => !gates.some(({ criterion }) => criterion === one)) ?? [];
+  return [...undecided.map(({ criterion }) => criterion), ...ungated];
 }
 
 function checkNames(names: readonly string[], known: ReadonlyMap<string, unknown>, noun: string, report: Report): void {
@@ -85,11 +82,11 @@ export function checkPlan({ plan, locate }: PlanDraft, all: readonly Unit[]): vo
   const cycle = findCycle(plan.workers);
   if (cycle) under("workers")([], `workers wait for each other: ${cycle.join(" -> ")}`, "drop one `dependsOn`");
 
-  const judging = new Map([...workers].filter(([, worker]) => isReviewer(worker)));
+  const reviewers = new Map([...workers].filter(([, worker]) => isReviewer(worker)));
   for (const [index, gate] of plan.gates.entries()) {
     if (gate.command !== undefined) checkCommand(gate, units, under("gates", index));
     else if (gate.worker !== undefined) {
-      checkNames([gate.worker], judging, "integrator, tester or reviewer", under("gates", index, "worker"));
+      checkNames([gate.worker], reviewers, "integrator, tester or reviewer", under("gates", index, "worker"));
     }
   }
   rejectProblems("invalid-plan", problems);

@@ -5,7 +5,7 @@ import type { Usage } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
 import type { Session } from "../../base/session.js";
 import { modelSettingsOf } from "../agents/run-agent.js";
-import { addUsage } from "../reports/totals.js";
+import { addUsage } from "../reports/summary.js";
 import { callRunner } from "../runners/call.js";
 import type { Runner } from "../runners/choose.js";
 import type { RunWorkspace } from "../workspace/workspace.js";

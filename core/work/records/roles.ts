@@ -1,8 +1,6 @@
-import type { Role } from "../../../schema/generated/plan.js";
+import type { PlannedWorker, Role } from "../../../schema/generated/plan.js";
 
-interface HasRole {
-  readonly archetype: Role;
-}
+type HasRole = Pick<PlannedWorker, "archetype">;
 
 /** These make the change, and the gates wait for them. */
 export const isBuilder = ({ archetype }: HasRole): boolean => archetype === "implementer" || archetype === "fixer";
@@ -14,5 +12,5 @@ export const isReviewer = ({ archetype }: { readonly archetype: string }): boole
 export const isWriter = (worker: HasRole): boolean =>
   isBuilder(worker) || ["integrator", "tester", "resolver"].includes(worker.archetype);
 
-/** The roles that a plan or a proposal may ask for. The engine sends the others. */
+/** The roles that a plan or a proposal may ask for. The engine adds the others. */
 export const PLANNABLE_ROLES: readonly Role[] = ["implementer", "integrator", "tester", "reviewer", "researcher"];

@@ -1,5 +1,4 @@
-/** Why a run, a worker or a gate is as it is. The engine keeps no diary: all of this follows from the record. */
-
+/** Why a run, a worker or a gate is as it is. All of it is worked out from the record. */
 import type { GateView, RunView, Standing, WorkerView } from "../../../schema/generated/output/run.js";
 import type { RunExplanation } from "../../../schema/generated/output/runs.js";
 import type { Attempt } from "../../../schema/generated/run.js";
@@ -19,9 +18,8 @@ function whyAdded({ gates }: RunView, { archetype, parent }: WorkerView): string
   if (archetype === "verifier") return `to challenge the blocking findings of \`${parent}\``;
   if (archetype === "resolver") return "to resolve a conflict with the base";
   if (archetype !== "fixer") return `because \`${parent}\` proposed it, in scope and with no new risk`;
-  return gates.some(({ id }) => id === parent)
-    ? `because the gate \`${parent}\` failed`
-    : `because \`${parent}\` found faults`;
+  const isGate = gates.some(({ id }) => id === parent);
+  return isGate ? `because the gate \`${parent}\` failed` : `because \`${parent}\` found faults`;
 }
 
 /** What must end well before it can start. */
@@ -30,10 +28,8 @@ function prerequisitesOf({ workers, gates }: RunView, part: Part): Part[] {
   if (!isWorker(part)) {
     return workers.filter((one) => (part.command ? isBuilder(one) && shares(one) : one.id === part.worker));
   }
-  const proofs = isReviewer(part)
-    ? gates.filter((one) => one.command && one.gateType === "blocking" && shares(one))
-    : [];
-  return [...workers.filter(({ id }) => part.dependsOn.includes(id)), ...proofs];
+  const checks = gates.filter((one) => isReviewer(part) && one.command && one.gateType === "blocking" && shares(one));
+  return [...workers.filter(({ id }) => part.dependsOn.includes(id)), ...checks];
 }
 
 /** The failures at the far end of the chain that it was skipped for. */
@@ -56,9 +52,8 @@ function whyAgain({ workers, decisions }: RunView, part: Part, before: Attempt, 
   const fixers = meanwhile.filter(({ parent, archetype }) => parent === part.id && archetype === "fixer");
   if (fixers.length > 0) return `the faults that it had found went to ${namesOf(fixers)}`;
   const changers = meanwhile.filter(({ changed }) => changed.length > 0);
-  return changers.length > 0
-    ? `files in its scope had changed (${namesOf(changers)} ended meanwhile)`
-    : "the branch had moved, or was being checked for shipping";
+  if (changers.length === 0) return "the branch had moved, or was being checked for shipping";
+  return `files in its scope had changed (${namesOf(changers)} ended meanwhile)`;
 }
 
 function repeatsOf(view: RunView, part: Part): string[] {
@@ -75,6 +70,7 @@ function stateOfRun({ status, kind, item, approval, unverified, needsHuman, work
   if (unverified.length > 0) return `It cannot be approved, because nothing verifies ${quoteAll(unverified)}`;
   const hasRun = workers.some(({ attempts }) => attempts.length > 0);
   const running = [...workers, ...gates.filter(({ worker }) => !worker)].filter((one) => one.status === "running");
+  const open = count(needsHuman.length, "thing");
   const states: Record<Standing, string> = {
     waiting: hasRun
       ? "Its plan or a runner's script was edited, so it needs approval again"
@@ -85,7 +81,7 @@ function stateOfRun({ status, kind, item, approval, unverified, needsHuman, work
     interrupted: "Its process died; finished workers will not be repeated",
     needsHuman:
       needsHuman.length > 0
-        ? `It stopped at ${count(needsHuman.length, "thing")} that only a person can settle`
+        ? `It stopped at ${open} that only a person can settle`
         : "Its questions have been answered",
     cancelled: "It was cancelled; finished workers will not be repeated",
     done: "Every worker is done, and every blocking gate has passed",
@@ -95,11 +91,7 @@ function stateOfRun({ status, kind, item, approval, unverified, needsHuman, work
 }
 
 export function nextCommands({ id, kind, item, status, needsHuman, repositories, unverified }: RunView): string[] {
-  const [approve, run, clean] = ["approve", "run", "runs clean"].map((verb) => `contexts ${verb} ${id}`) as [
-    string,
-    string,
-    string,
-  ];
+  const [approve, run, clean] = [`contexts approve ${id}`, `contexts run ${id}`, `contexts runs clean ${id}`];
   const answers = needsHuman.filter(isQuestion).map((need) => `${approve} ${need.id}`);
   if (item) return [...answers, "contexts inbox status"];
   if (status === "shipped" || status === "denied") return [clean];
@@ -122,20 +114,16 @@ export function explainRun(view: RunView): RunExplanation {
   return { id, status, shape: view.reasons, course, needsHuman, next: nextCommands(view) };
 }
 
-function locationOf(view: RunView, part: Part): string[] {
+function describePart(view: RunView, part: Part): string[] {
   if (!isWorker(part)) {
     const decider = part.command ?? part.worker;
-    return [
-      `It is a ${part.gateType} gate: ${part.criterion}`,
-      `${decider ? `\`${decider}\`` : "A person"} decides it`,
-    ];
+    const who = decider ? `\`${decider}\`` : "A person";
+    return [`It is a ${part.gateType} gate: ${part.criterion}`, `${who} decides it`];
   }
   const origin = part.parent ? `was added ${whyAdded(view, part)}` : "is in the plan";
   const after = part.dependsOn.length > 0 ? `, after ${quoteAll(part.dependsOn)}` : "";
-  return [
-    `It ${origin}, as the ${part.archetype} of ${quoteAll(part.units)}${after}`,
-    ...(part.objective ? [part.objective] : []),
-  ];
+  const role = `It ${origin}, as the ${part.archetype} of ${quoteAll(part.units)}${after}`;
+  return part.objective ? [role, part.objective] : [role];
 }
 
 export function explainWorkerOrGate(view: RunView, part: Part): RunExplanation {
@@ -151,13 +139,7 @@ export function explainWorkerOrGate(view: RunView, part: Part): RunExplanation {
     ...(awaited.length > 0 ? [`It waits for ${namesOf(awaited)}`] : []),
     ...(said ? [said] : []),
   ];
-  return {
-    id: view.id,
-    name: part.id,
-    status: part.status,
-    shape: locationOf(view, part),
-    course,
-    needsHuman: view.needsHuman.filter(({ worker, gate }) => worker === part.id || gate === part.id),
-    next: nextCommands(view),
-  };
+  const { id: name, status } = part;
+  const needsHuman = view.needsHuman.filter(({ worker, gate }) => worker === name || gate === name);
+  return { id: view.id, name, status, shape: describePart(view, part), course, needsHuman, next: nextCommands(view) };
 }

@@ -51,7 +51,8 @@ async function committedVersions({ project, lock }: ProjectState, file: Output):
   if (!checkout) return [];
   const paths = [LOCK_NAME, (placeIn(lock, file) ?? file).path].map((path) => `:(literal)${path}`);
   const options = ["--ignore-missing", "--full-history", `--max-count=${MAX_COMMITS}`];
-  const commits = (await git(checkout.folder, ["rev-list", ...options, ...TIPS, "--", ...paths]).tryText())?.match(/\w+/g) ?? [];
+  const commits =
+    (await git(checkout.folder, ["rev-list", ...options, ...TIPS, "--", ...paths]).tryText())?.match(/\w+/g) ?? [];
   const nameAt = (commit: string, path: string): string => `${commit}:${joinPath(checkout.prefix, path)}`;
 
   const lockNames = commits.map((commit) => nameAt(commit, LOCK_NAME));

@@ -63,7 +63,11 @@ export async function repair(source: Project, { confirm, ...options }: RepairOpt
     const [report, disk] = [await checkFolder(source), inspect(source.root)];
     const { fixes, changes } = await planRepairs(disk, source.checkout, report);
     const isEmpty = changes.length === 0;
-    return { result: { report, fixes, applied: false }, isEmpty, carryOut: async () => (isEmpty ? undefined : apply(disk, { changes })) };
+    return {
+      result: { report, fixes, applied: false },
+      isEmpty,
+      carryOut: async () => (isEmpty ? undefined : apply(disk, { changes })),
+    };
   });
   const applied = outcome.applied && outcome.fixes.length > 0;
   return { ...outcome, applied, report: applied ? await checkFolder(source) : outcome.report };

@@ -1,8 +1,8 @@
 import { statOf } from "../../base/files.js";
-import { gitFoldersOf } from "../../sources/git/checkout.js";
 import { sha256 } from "../../base/hash.js";
 import type { Session } from "../../base/session.js";
 import { type Project, readHistoryText, readManifestText, requireLockText } from "../../install/disk/project.js";
+import { gitFoldersOf } from "../../sources/git/checkout.js";
 import { memoizeInStore } from "../../sources/store/store.js";
 import type { WritePolicy } from "./write-policy.js";
 
@@ -14,7 +14,9 @@ export function policyCacheKey(project: Project): string {
 
 /** Changes whenever `HEAD` moves, and needs no git process: git appends each move to one of these files. */
 function headStamp({ checkout }: Project): string {
-  const logs = checkout ? ["logs/HEAD", "reftable/tables.list"].map((log) => `${gitFoldersOf(checkout).own}/${log}`) : [];
+  const logs = checkout
+    ? ["logs/HEAD", "reftable/tables.list"].map((log) => `${gitFoldersOf(checkout).own}/${log}`)
+    : [];
   return logs.map((log) => statOf(log)?.mtimeMs).join();
 }
 

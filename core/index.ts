@@ -35,7 +35,7 @@ export type { WhyResult } from "../schema/generated/output/why.js";
 export type { Finding } from "../schema/generated/output.js";
 export type { PlannerQuestion } from "../schema/generated/planner-answer.js";
 export type { Need } from "../schema/generated/run.js";
-export type { Bump } from "./authoring/publish/version.js";
+export type { Bump } from "./authoring/publish/plan.js";
 export { ContextsError, type ErrorCode, type Problem } from "./base/error.js";
 export type { Progress, Session } from "./base/session.js";
 export type { Tool, Wiring } from "./contracts/setup/types.js";
@@ -46,7 +46,7 @@ export type { ChangeOptions } from "./install/pipeline/plan.js";
 export type { StatusOptions } from "./install/pipeline/status.js";
 export type { UpdateOptions } from "./install/pipeline/update.js";
 export { add } from "./ops/add.js";
-export { type ApproveOptions, type ApproveResult, approve } from "./ops/approve.js";
+export { type ApproveResult, approve } from "./ops/approve.js";
 export { type AuditOptions, audit } from "./ops/audit.js";
 export { type CheckOptions, check } from "./ops/check.js";
 export { type CheckPathsOptions, type CheckPathsResult, checkPaths, type PathVerdict } from "./ops/check-paths.js";
@@ -64,7 +64,7 @@ export { syncAll } from "./ops/fleet/sync.js";
 export { type UpdateAllOptions, updateAll } from "./ops/fleet/update.js";
 export { type HookOptions, hook } from "./ops/hook.js";
 export { type ImportOptions, importInstructions } from "./ops/import.js";
-export { type InboxRunOptions, inboxRun } from "./ops/inbox/run.js";
+export { inboxRun } from "./ops/inbox/run.js";
 export { inboxPause, inboxResume, inboxStatus, type PauseOptions } from "./ops/inbox/status.js";
 export { type InitOptions, init } from "./ops/init.js";
 export { install } from "./ops/install.js";
@@ -90,8 +90,7 @@ export { type CancelOptions, runsCancel } from "./ops/runs/cancel.js";
 export { type CleanOptions, runsClean } from "./ops/runs/clean.js";
 export { type RunDetail, runsDetail } from "./ops/runs/detail.js";
 export { runsList } from "./ops/runs/list.js";
-export { type LogsOptions, runsLogs } from "./ops/runs/logs.js";
-export type { OneRunOptions, PartOptions } from "./ops/runs/options.js";
+export { runsLogs } from "./ops/runs/logs.js";
 export { type RunReport, runsReport } from "./ops/runs/report.js";
 export { runsShow } from "./ops/runs/show.js";
 export { runsWhy } from "./ops/runs/why.js";
@@ -111,3 +110,10 @@ export { type TreeOptions, tree } from "./ops/tree.js";
 export { update } from "./ops/update.js";
 export { type VerifyOptions, verify } from "./ops/verify.js";
 export { type WhyOptions, why } from "./ops/why.js";
+export type {
+  ApproveOptions,
+  InboxRunOptions,
+  LogsOptions,
+  OneRunOptions,
+  PartOptions,
+} from "./work/execution/options.js";

@@ -8,6 +8,7 @@ import { type Governor, governorsOf } from "../../contracts/context/governance.j
 import { isDotFolder } from "../../install/resolve/folders.js";
 import { git } from "../../sources/git/command.js";
 import { type LoggedChange, type LoggedCommit, logOf } from "../../sources/git/log.js";
+import { withEnclosing } from "../folders.js";
 import { type DriftContext, dayOf, driftFinding } from "./context.js";
 import { DAY, type LastReview } from "./last-reviews.js";
 
@@ -41,11 +42,7 @@ function describe({ commits, lines, files }: ReturnType<typeof tally>): string {
   return `${count(commits, "commit")} changed ${count(lines, "line")}, most in ${quoteAll(files)}`;
 }
 
-function changedCode(
-  context: DriftContext,
-  { node, time, by }: LastReview,
-  edits: readonly Edit[],
-): VerifyFinding | [] {
+function changedCode(context: DriftContext, { node, time, by }: LastReview, edits: Edit[]): VerifyFinding | [] {
   const evidence = { ...tally(edits.filter(({ commit }) => commit.time > time)), since: dayOf(time) };
   if (evidence.commits < MUCH.commits && evidence.lines < MUCH.lines) return [];
   const event = by === "lastReviewed" ? "was reviewed" : "last changed";
@@ -58,12 +55,7 @@ function changedCode(
   });
 }
 
-function ungovernedFolder(
-  context: DriftContext,
-  folder: string,
-  edits: readonly Edit[],
-  start: number,
-): VerifyFinding | [] {
+function ungovernedFolder(context: DriftContext, folder: string, edits: Edit[], start: number): VerifyFinding | [] {
   const evidence = { ...tally(edits), since: dayOf(start), path: folder };
   if (evidence.commits < ACTIVE.commits || !context.present.has(folder)) return [];
   return driftFinding(context, undefined, "", {
@@ -76,29 +68,24 @@ function ungovernedFolder(
   });
 }
 
-export async function findActivity(
-  context: DriftContext,
-  lastReviews: readonly LastReview[],
-): Promise<VerifyFinding[]> {
+export async function findActivity(context: DriftContext, reviews: readonly LastReview[]): Promise<VerifyFinding[]> {
   const { checkout, nodeSet, lock, isContext } = context;
   // Counted back from the last commit, so that one commit gives one answer on any day.
   const latest = await git(checkout.folder, ["log", "-1", "--no-show-signature", "--format=%ct", "HEAD", "--"]).text();
   const start = Number(latest) * 1000 - ACTIVE.days * DAY;
-  const earliest = lastReviews.reduce((first, { time }) => Math.min(first, time), start);
+  const earliest = reviews.reduce((first, { time }) => Math.min(first, time), start);
   const since = `--max-age=${Math.max(0, Math.floor(earliest / 1000))}`;
   const commits = await logOf(checkout, ["--numstat", "--find-renames", "--no-merges", since]);
 
   const decidersOf = memoize((path): Governor[] => governorsOf(nodeSet.governors, path));
   const targets = new Set([...lock.targets.keys()].filter((target) => target !== "."));
-  // A folder that holds a governed one is too wide to be given a node, so its other subfolders are judged singly.
-  const enclosing = new Set([".", ...[...targets, ...nodeSet.governors.map(({ folder }) => folder)].flatMap(chainTo)]);
+  // A folder that holds a governed one is too wide to be given a node, so its other subfolders are counted one by one.
+  const enclosing = withEnclosing([...targets, ...nodeSet.governors.map(({ folder }) => folder)]);
   const gapAt = (path: string): string | undefined => {
     const above = chainTo(parentOf(path));
     const isCovered = decidersOf(path).some(({ folder, glob }) => folder !== "." || glob);
-    const gap =
-      isCovered || above.some((folder) => targets.has(folder))
-        ? undefined
-        : above.find((folder) => !enclosing.has(folder));
+    if (isCovered || above.some((folder) => targets.has(folder))) return undefined;
+    const gap = above.find((folder) => !enclosing.has(folder));
     return gap && !isDotFolder(gap) ? gap : undefined;
   };
 
@@ -113,7 +100,7 @@ export async function findActivity(
     }
   }
   return [
-    ...lastReviews.flatMap((entry) => changedCode(context, entry, byNode.get(entry.node.id) ?? [])),
+    ...reviews.flatMap((entry) => changedCode(context, entry, byNode.get(entry.node.id) ?? [])),
     ...[...byGap].flatMap(([folder, edits]) => ungovernedFolder(context, folder, edits, start)),
   ];
 }

@@ -2,7 +2,7 @@
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
 import { isAgentFile } from "../../base/agent-files.js";
 import { ContextsError } from "../../base/error.js";
-import { chainTo, nameOf, parentOf } from "../../base/paths.js";
+import { nameOf } from "../../base/paths.js";
 import type { Session } from "../../base/session.js";
 import { type ContextNode, type NodeSet, nodeSetOf } from "../../contracts/context/node-set.js";
 import { LOCK_NAME, type Lock, linkPaths, RENDERED_NAME } from "../../formats/lock/lock.js";
@@ -14,8 +14,10 @@ import { isOffered } from "../../sources/folder.js";
 import { type Checkout, LIST_VISIBLE } from "../../sources/git/checkout.js";
 import { git, splitPaths } from "../../sources/git/command.js";
 import { headCommit, isShallow, requireCheckout, UNSHALLOW } from "../../sources/git/history.js";
+import { foldersOf } from "../folders.js";
 
 export interface DriftContext {
+  readonly session: Session;
   readonly checkout: Checkout;
   readonly lock: Lock;
   readonly nodeSet: NodeSet;
@@ -28,7 +30,7 @@ export interface DriftContext {
 }
 
 export async function openDriftContext(project: Project, session: Session): Promise<DriftContext> {
-  const projectState = readProjectState(project);
+  const state = readProjectState(project);
   const checkout = requireCheckout(project.checkout, "`verify --drift`");
   if (isShallow(checkout)) {
     throw new ContextsError("missing-ref", "this clone is shallow, so it cannot tell how the code has changed", {
@@ -36,30 +38,23 @@ export async function openDriftContext(project: Project, session: Session): Prom
     });
   }
   const head = await headCommit(checkout);
-  const [nodeSet, listing] = await Promise.all([
-    nodeSetOf(projectState, session),
-    git(checkout.folder, [...LIST_VISIBLE, `--with-tree=${head}`]).text(),
-  ]);
+  const listVisible = [...LIST_VISIBLE, `--with-tree=${head}`];
+  const [nodeSet, listing] = await Promise.all([nodeSetOf(state, session), git(checkout.folder, listVisible).text()]);
   const texts = new Map<string, NodeText>();
   for (const [id, node] of nodeSet.nodes) texts.set(id, parseNodeText(await nodeSet.read(node)));
 
-  const { lock } = projectState;
-  const ours = new Set([
-    LOCK_NAME,
-    ...MANIFEST_NAMES,
-    ...linkPaths(lock),
-    ...[...nodeSet.nodes.values()].map(({ file }) => file),
-  ]);
+  const { lock } = state;
+  const nodeFiles = [...nodeSet.nodes.values()].map(({ file }) => file);
+  const ours = new Set([LOCK_NAME, ...MANIFEST_NAMES, ...linkPaths(lock), ...nodeFiles]);
   // These go by name, since history also holds the files of folders that are no longer targets.
   const holdsInstructions = (name: string): boolean => name === RENDERED_NAME || isAgentFile(name);
   const isContext = (path: string): boolean => ours.has(path) || holdsInstructions(nameOf(path)) || !isOffered(path);
   const files = splitPaths(listing).filter((path) => !isContext(path));
-  const present = new Set([".", ...files, ...[...new Set(files.map(parentOf))].flatMap(chainTo)]);
-  return { checkout, lock, nodeSet, texts, present, isContext };
+  const present = new Set([...files, ...foldersOf(files)]);
+  return { session, checkout, lock, nodeSet, texts, present, isContext };
 }
 
-export type DriftDetails = Pick<VerifyFinding, "kind" | "code" | "message" | "hint" | "evidence"> &
-  Partial<VerifyFinding>;
+type DriftDetails = Pick<VerifyFinding, "code" | "message"> & Partial<VerifyFinding>;
 
 /** Code wins over a node, unless the node locks it. Only a person changes who owns something. */
 export function driftFinding(

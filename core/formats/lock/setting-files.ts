@@ -17,14 +17,11 @@ export function gitignoreFor(commit: Lock["settings"]["commit"], ...alsoCommitte
 
 /** Their content by name. */
 export function settingFilesOf({ imported, settings, items }: Lock): Readonly<Record<string, string>> {
-  const hasItemFiles = [...items.values()].some((item) =>
-    pathsOfItem(item).some((path) => path.startsWith(".contexts/")),
-  );
-  return (
-    imported?.settingFiles ?? {
-      ".gitignore": gitignoreFor(settings.commit, ".npmignore", ...(hasItemFiles ? ["items/", "items/**"] : [])),
-      ".gitattributes": "* -text\n",
-      ".npmignore": "*\n",
-    }
-  );
+  if (imported) return imported.settingFiles;
+  const hasItemFiles = [...items.values()].some((item) => pathsOfItem(item).some((path) => path.startsWith(".contexts/")));
+  return {
+    ".gitignore": gitignoreFor(settings.commit, ".npmignore", ...(hasItemFiles ? ["items/", "items/**"] : [])),
+    ".gitattributes": "* -text\n",
+    ".npmignore": "*\n",
+  };
 }

@@ -1,5 +1,4 @@
 /** The manifest's `agents` section. */
-
 import type { AgentSection, Archetype } from "../../../schema/generated/manifest.js";
 import { listOf } from "../../base/records.js";
 
@@ -12,7 +11,7 @@ export interface AgentSettings {
   readonly budget?: number;
   readonly allow: readonly string[];
   readonly deny: readonly string[];
-  /** Open, whatever `deny` and the owners say, until its scope's first merge. A charter has none after that. */
+  /** Open, whatever `deny` and the owners say, until its scope's first merge. A write policy has none after that. */
   readonly untilFirstMerge: readonly string[];
   readonly scope?: string;
   readonly requires: readonly string[];

@@ -1,13 +1,7 @@
 /** Text to `Manifest`. All problems of a file are reported together. */
 
 import type { SourceRequest } from "../../../schema/generated/lock.js";
-import type {
-  ManifestFile,
-  MappingsSection,
-  PolicySection,
-  RepositoriesSection,
-  SourceSection,
-} from "../../../schema/generated/manifest.js";
+import type { ManifestFile, MappingsSection, SourceSection } from "../../../schema/generated/manifest.js";
 import { DEFAULT_LINK_NAMES } from "../../base/agent-files.js";
 import { byPosition, ContextsError, type Problem, rejectProblems } from "../../base/error.js";
 import type { KeyPath } from "../../base/key-path.js";
@@ -15,23 +9,14 @@ import { checkCount } from "../../base/limits.js";
 import { normalizePath, pathFault } from "../../base/paths.js";
 import { getOwn, listOf, sortedRecord } from "../../base/records.js";
 import { suggest } from "../../base/suggest.js";
-import { patternIdentity } from "../../sources/identity.js";
 import { parseLocation } from "../../sources/specifier.js";
 import { ITEM_SECTIONS, isItemName, parseItemId } from "../items/item-id.js";
 import { isSelector, SELECTOR_HINT } from "../items/selection.js";
 import { readAgent, readPatterns } from "./agents.js";
-import {
-  DEFAULT_TAG,
-  EVERY_TARGET,
-  LOCAL,
-  type Manifest,
-  type Mapping,
-  type Mappings,
-  splitLocalFile,
-} from "./manifest.js";
+import { DEFAULT_TAG, EVERY_TARGET, LOCAL, type Manifest, type Mappings, splitLocalFile } from "./manifest.js";
 import { linkNameFault, projectPathFault, sourceNameFault } from "./names.js";
-import { type Policy, readPolicy } from "./policy.js";
-import { type ListedRepository, readRepositories } from "./repositories.js";
+import { readPolicy } from "./policy.js";
+import { type Report, readRepositories } from "./repositories.js";
 import { type ManifestRole, readShape } from "./shape.js";
 import { readYaml, type YamlFile } from "./yaml-file.js";
 
@@ -82,7 +67,7 @@ function readMappings(
   section: MappingsSection | undefined,
   readFile = (file: string, at: KeyPath): string => readPath(reader, at, file, pathFault),
 ): Mappings {
-  const readMapping = ({ context_source }: MappingsSection[string], at: KeyPath): Mapping => ({
+  const readMapping = ({ context_source }: MappingsSection[string], at: KeyPath): Mappings[string] => ({
     files: listOf(context_source).map((file, index) => readFile(file, [...at, "context_source", index])),
     line: reader.yaml.locate([...at, "context_source"]).line,
   });
@@ -187,12 +172,8 @@ function readSources(reader: Reader, sources: ManifestFile["sources"]): Manifest
   const requests = Object.entries(sources ?? {}).map(([name, source]) => {
     // Each has a folder in the cache, and letter case is no difference on most users' disks.
     if (seen.has(name.toLowerCase())) {
-      report(
-        reader,
-        ["sources", name],
-        `\`${name}\` differs from another source's name only in letter case`,
-        "rename one",
-      );
+      const message = `\`${name}\` differs from another source's name only in letter case`;
+      report(reader, ["sources", name], message, "rename one");
     }
     seen.add(name.toLowerCase());
     return [name, readSource(reader, name, source)];
@@ -206,30 +187,6 @@ function readModes(reader: Reader, written: ManifestFile["mode"]): Pick<Manifest
   return { mode, modes: sortedRecord(Object.entries(modes)) };
 }
 
-function checkedPolicy(reader: Reader, section: PolicySection): Policy {
-  for (const key of ["allowed_sources", "required_sources"] as const) {
-    for (const [index, pattern] of listOf(section[key]).entries()) {
-      if (patternIdentity(pattern) !== undefined) continue;
-      const hint = "write one such as `acme/*`, `git.example.com/platform/**` or `./contexts`";
-      report(reader, ["policy", key, index], "this is not a pattern of sources", hint);
-    }
-  }
-  return readPolicy(section);
-}
-
-function readFleet(reader: Reader, section: RepositoriesSection): ListedRepository[] {
-  const reportAt = (keys: KeyPath, message: string, hint?: string): void =>
-    report(reader, ["repositories", ...keys], message, hint);
-  const repositories = readRepositories(section, reportAt);
-  for (const { id, dependsOn } of repositories) {
-    for (const other of dependsOn.filter((name) => !getOwn(section, name))) {
-      const hint = suggest(other, Object.keys(section)) ?? "list it under `repositories`";
-      reportAt([id, "dependsOn"], `there is no repository \`${other}\``, hint);
-    }
-  }
-  return repositories;
-}
-
 export function parseManifest(file: string, text: string, role: ManifestRole): Manifest {
   // Parsing this many mappings would take seconds and most of a gigabyte, only to refuse them.
   checkCount("targets", text.match(/\bcontext_source["']? *:/g)?.length ?? 0);
@@ -237,6 +194,9 @@ export function parseManifest(file: string, text: string, role: ManifestRole): M
   rejectProblems("invalid-manifest", yaml.problems);
   const { data, problems } = readShape(yaml, role);
   const reader: Reader = { yaml, problems };
+  function reportIn(section: string): Report {
+    return (keys, message, hint) => report(reader, [section, ...keys], message, hint);
+  }
   if (getOwn(data.tags, DEFAULT_TAG)) {
     report(reader, ["tags", DEFAULT_TAG], "`default` is the name of the root mappings", "give this tag another name");
   }
@@ -258,11 +218,11 @@ export function parseManifest(file: string, text: string, role: ManifestRole): M
     agents: Object.fromEntries(Object.entries(data.agents ?? {}).map(([name, agent]) => [name, readAgent(agent)])),
     specs: data.specs === undefined ? undefined : readPatterns(data.specs),
     name: data.name,
-    policy: data.policy && checkedPolicy(reader, data.policy),
+    policy: data.policy && readPolicy(data.policy, reportIn("policy")),
     allowHidden: data.allow_hidden,
     allowSecrets: data.allow_secrets,
     allowRun: data.allow_run,
-    repositories: data.repositories && readFleet(reader, data.repositories),
+    repositories: data.repositories && readRepositories(data.repositories, reportIn("repositories")),
     orchestration: data.orchestration,
     runners: data.runners,
     inbox: data.inbox,

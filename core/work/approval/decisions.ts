@@ -1,7 +1,7 @@
 /** A person's yes or no: to a plan as it stands, and to the questions that its run raises. */
 import os from "node:os";
 import type { Plan } from "../../../schema/generated/plan.js";
-import type { Decision, Need, RunRecord } from "../../../schema/generated/run.js";
+import type { Decision, Need, RunRecord, WorkerRecord } from "../../../schema/generated/run.js";
 import { ContextsError } from "../../base/error.js";
 import { firstLine } from "../../base/one-line.js";
 import { sameData } from "../../base/records.js";
@@ -12,8 +12,8 @@ import { isQuestion } from "../execution/needs.js";
 import { type ApprovedPlan, readApprovedPlan, writeApprovedPlan } from "../plan/approved-plan.js";
 import { unverifiedCriteria } from "../plan/check-plan.js";
 import { hashOfPlanDraft, type PlanDraft, planFileOf, readPlanDraft } from "../plan/plan-file.js";
-import { changedScripts } from "../plan/runner-scripts.js";
-import { isRunLive, nowIso, type Run } from "../records/run-record.js";
+import { nowIso, type Run } from "../records/run-record.js";
+import { markApproved, markDenied } from "../records/status.js";
 import type { RunStorage } from "../records/storage.js";
 import { projectAt } from "../workspace/workspace.js";
 
@@ -26,36 +26,21 @@ export async function signerOf({ project }: RunStorage, given: string | undefine
   return given?.trim() || (await readConfig(project.root, "user.name")) || os.userInfo().username;
 }
 
-/** Refuses what is not the engine's to run. */
-export function refuseClosed({ record: { id, kind, status, item } }: Run): void {
-  if (item) {
-    throw new ContextsError("usage", `\`${id}\` is the inbox's run for \`${item}\``, {
+/** Refuses a request, a task and a shipped run: the engine runs none of them. */
+export function refuseClosed(run: Run): void {
+  const { id, status } = run.record;
+  if (run.kind === "request") {
+    throw new ContextsError("usage", `\`${id}\` is the inbox's run for \`${run.item}\``, {
       hint: "see what it waits for with `contexts inbox status`",
     });
   }
-  if (kind === "task") {
-    throw new ContextsError("usage", `\`${id}\` is a task`, {
-      hint: `finish it with \`contexts task complete ${id}\``,
-    });
+  if (run.kind === "task") {
+    const hint = `finish it with \`contexts task complete ${id}\``;
+    throw new ContextsError("usage", `\`${id}\` is a task`, { hint });
   }
   if (status === "shipped") {
     throw new ContextsError("usage", `\`${id}\` has been shipped`, { hint: "plan further work as a new run" });
   }
-}
-
-/** The approved terms, if the plan, the spec and the runners' scripts are still what was approved. */
-export function validApprovedPlan(run: Run, draft: PlanDraft): ApprovedPlan | undefined {
-  const approvedPlan = run.record.approval?.hash === hashOfPlanDraft(draft) ? readApprovedPlan(run) : undefined;
-  return approvedPlan && changedScripts(approvedPlan).length === 0 ? approvedPlan : undefined;
-}
-
-/** Whether a run that has work left needs approval again, because its terms are lost or a runner's script has changed. */
-export function isApprovalOutdated(run: Run): boolean {
-  const { kind, item, status, approval } = run.record;
-  const isSettled = status === "done" || status === "shipped" || (status === "running" && isRunLive(run));
-  if (kind === "task" || item || isSettled || !approval?.terms) return false;
-  const approvedPlan = readApprovedPlan(run);
-  return !approvedPlan || changedScripts(approvedPlan).length > 0;
 }
 
 /** Brings the record's workers and gates into line with a plan. What has been done stays done. */
@@ -69,14 +54,13 @@ export function syncRecordWithPlan(record: RunRecord, plan: Plan, before: Plan |
     const blank = { status: "pending" as const, attempts: [], work: [], ...state };
     return { ...blank, ...worker, objective: worker.objective, dependsOn: [...worker.dependsOn, ...added] };
   });
-  const others = [...known.values()].filter(
-    (worker) => (worker.status === "done" || worker.parent) && worker.units.every((unit) => units.has(unit)),
-  );
-  const ids = new Set([...planned, ...others].map(({ id }) => id));
-  record.workers = [...planned, ...others].map((worker) => ({
-    ...worker,
-    dependsOn: worker.dependsOn.filter((id) => ids.has(id)),
-  }));
+  const isKept = ({ status, parent }: WorkerRecord): boolean => status === "done" || Boolean(parent);
+  const all = [
+    ...planned,
+    ...[...known.values()].filter((one) => isKept(one) && one.units.every((id) => units.has(id))),
+  ];
+  const ids = new Set(all.map(({ id }) => id));
+  record.workers = all.map((worker) => ({ ...worker, dependsOn: worker.dependsOn.filter((id) => ids.has(id)) }));
   record.gates = plan.gates.map((gate) => {
     const state = record.gates.find(({ id }) => id === gate.id);
     const isSame = before?.gates.some((other) => sameData(other, gate));
@@ -88,25 +72,22 @@ export function syncRecordWithPlan(record: RunRecord, plan: Plan, before: Plan |
 }
 
 /** The caller saves the record. */
-export function approvePlan(run: Run, approvedPlan: ApprovedPlan, by: string, dryRun = false): void {
+export function approvePlan(run: Run, approved: ApprovedPlan, by: string, dryRun = false): void {
   const { record } = run;
-  const unverified = unverifiedCriteria(approvedPlan.plan);
+  const unverified = unverifiedCriteria(approved.plan);
   if (unverified.length > 0) {
     throw new ContextsError("unverified", `nothing verifies ${quoteAll(unverified)}, so the plan cannot be approved`, {
       hint: `in \`${planFileOf(run)}\`, give each a gate with a \`command\` or a \`worker\`, or the method \`manual_check\``,
     });
   }
-  for (const repository of approvedPlan.repositories) projectAt(run.storage, repository);
-  const hash = hashOfPlanDraft(approvedPlan);
-  const isNew = record.approval?.hash !== hash || record.status === "denied";
-  syncRecordWithPlan(record, approvedPlan.plan, readApprovedPlan(run)?.plan);
-  record.approval = { by, at: nowIso(), hash, terms: dryRun ? "" : writeApprovedPlan(run, approvedPlan) };
-  if (isNew && record.status !== "running") record.status = "approved";
+  for (const repository of approved.repositories) projectAt(run.storage, repository);
+  const hash = hashOfPlanDraft(approved);
+  syncRecordWithPlan(record, approved.plan, readApprovedPlan(run)?.plan);
+  markApproved(run, { by, at: nowIso(), hash, terms: dryRun ? "" : writeApprovedPlan(run, approved) });
 }
 
-export function denyPlan({ record }: Run, draft: PlanDraft, by: string): void {
-  record.approval = { by, at: nowIso(), hash: hashOfPlanDraft(draft), terms: "" };
-  record.status = "denied";
+export function denyPlan(run: Run, draft: PlanDraft, by: string): void {
+  markDenied(run, { by, at: nowIso(), hash: hashOfPlanDraft(draft), terms: "" });
 }
 
 /** The details of other kinds of need are a command's output or a list of files. */
@@ -120,16 +101,9 @@ function addDecision({ record }: Run, decision: Omit<Decision, "at">): void {
 
 /** The need stays listed until the next `run` acts on the answer. */
 export function decideNeed(run: Run, need: Need, { answer, by, text }: Pick<Decision, "answer" | "by" | "text">): void {
-  addDecision(run, {
-    need: need.id,
-    by,
-    answer,
-    question: questionOf(need),
-    text,
-    worker: need.worker,
-    gate: need.gate,
-  });
-  const gate = need.kind === "approval" && run.record.gates.find(({ id }) => id === need.gate);
+  const { id, worker } = need;
+  addDecision(run, { need: id, by, answer, question: questionOf(need), text, worker, gate: need.gate });
+  const gate = need.kind === "approval" && run.record.gates.find((one) => one.id === need.gate);
   if (gate && answer !== "answered") {
     Object.assign(gate, { status: answer === "approved" ? "passed" : "failed", evidence: `${answer} by ${by}` });
   }

@@ -23,7 +23,7 @@ import { planRemoval, type RemovalPolicy, type RemovalTarget, removeTarget } fro
 interface Worktree {
   readonly origin: Checkout;
   readonly top: string;
-  /** The folder that holds the run's desks, which `CONTEXTS_WORKTREES` may since have moved. */
+  /** The folder that holds the run's worktrees, which `CONTEXTS_WORKTREES` may since have moved. */
   readonly worktreesFolder?: string;
   readonly isLocked: boolean;
 }
@@ -35,7 +35,7 @@ interface RunBranch extends Branch {
 
 interface Step {
   readonly target: RemovalTarget;
-  readonly removalPolicy: RemovalPolicy;
+  readonly policy: RemovalPolicy;
 }
 
 export interface Leftovers {
@@ -55,17 +55,13 @@ const entriesOf = (folder: string): string[] =>
   isFolder(folder) ? fs.readdirSync(folder).map((name) => path.join(folder, name)) : [];
 
 async function originsOf(run: Run, session: Session): Promise<Map<string, Checkout>> {
-  if (run.record.repositories.length === 0 && !run.record.item) return new Map();
+  if (run.record.repositories.length === 0 && run.kind !== "request") return new Map();
   const { repositories } = readApprovedPlan(run) ?? (await openRunWorkspace(run.storage, session));
-  return new Map(
-    repositories.flatMap((repository) => {
-      const found = findRepo(run.storage, repository);
-      return found ? [[repository.id, found.checkout] as const] : [];
-    }),
-  );
+  const origins = repositories.map((repository) => [repository.id, findRepo(run.storage, repository)?.checkout]);
+  return new Map(origins.filter((pair): pair is [string, Checkout] => pair[1] !== undefined));
 }
 
-/** Those whose folder is gone too. The name of the home's desks holds a hash, so no worktree of the user's has it. */
+/** Includes those whose folder is gone. Our folder's name holds a hash, so no worktree of the user's is matched. */
 async function worktreesOf(run: Run, origin: Checkout): Promise<Worktree[]> {
   const mark = path.join(path.sep, path.basename(run.storage.worktreesFolder), run.record.id, path.sep);
   const [, ...linked] = (await git(origin, ["worktree", "list", "--porcelain", "-z"]).text()).split("\0\0");
@@ -80,7 +76,7 @@ async function worktreesOf(run: Run, origin: Checkout): Promise<Worktree[]> {
   });
 }
 
-/** A gate's desk holds nobody's work, and what a finished worker left unmerged can go under a ref. */
+/** A gate's worktree holds nobody's work, and what a finished worker left unmerged can go under a ref. */
 function removalPolicyFor({ record: { workers, gates } }: Run, attemptFolder: string): RemovalPolicy {
   const isOwner = ({ attempts }: { attempts: readonly Attempt[] }): boolean =>
     attempts.some(({ logs }) => path.basename(logs) === path.basename(attemptFolder));
@@ -100,30 +96,22 @@ async function branchBaseline({ origin, tip }: RunBranch, entry: RunRepository):
 }
 
 function attemptFoldersOf(run: Run, worktrees: readonly Worktree[]): string[] {
-  const folders = [
-    runWorktreesFolderOf(run),
-    ...worktrees.flatMap(({ worktreesFolder }) => worktreesFolder ?? []),
-  ].filter(isFolder);
-  return [...new Set(folders.map((folder) => fs.realpathSync(folder)))];
+  const folders = [runWorktreesFolderOf(run), ...worktrees.flatMap(({ worktreesFolder }) => worktreesFolder ?? [])];
+  return [...new Set(folders.filter(isFolder).map((folder) => fs.realpathSync(folder)))];
 }
 
-/** An agent on several repositories stands beside their worktrees, and may have written there. */
+/** An agent on several repositories runs beside their worktrees, and may have written there. */
 function looseFilesOf(run: Run, worktrees: readonly Worktree[]): string[] {
   const tops = new Set(worktrees.map(({ top }) => top));
-  const attemptFolders = attemptFoldersOf(run, worktrees).flatMap((folder) =>
-    tops.has(folder) ? [] : entriesOf(folder),
-  );
-  const places = attemptFolders.flatMap((attemptFolder) =>
-    isFolder(attemptFolder) && !tops.has(attemptFolder) ? entriesOf(attemptFolder) : attemptFolder,
-  );
-  return places.filter((place) => !tops.has(place));
+  const inside = (folder: string): string[] => entriesOf(folder).filter((entry) => !tops.has(entry));
+  const attemptFolders = attemptFoldersOf(run, worktrees).flatMap((folder) => (tops.has(folder) ? [] : inside(folder)));
+  return attemptFolders.flatMap((entry) => (isFolder(entry) ? inside(entry) : entry));
 }
 
 async function stepFor(run: Run, origin: Checkout, top: string): Promise<Step> {
-  if (run.record.kind === "run") {
-    return { target: worktreeTarget(origin, top), removalPolicy: removalPolicyFor(run, path.dirname(top)) };
-  }
-  return { target: { ...(await taskTarget(taskOf(run))), top, branch: undefined }, removalPolicy: {} };
+  const policy = removalPolicyFor(run, path.dirname(top));
+  if (run.kind !== "task") return { target: worktreeTarget(origin, top), policy };
+  return { target: { ...(await taskTarget(taskOf(run))), top, branch: undefined }, policy: {} };
 }
 
 export async function findLeftovers(run: Run, session: Session): Promise<Leftovers> {
@@ -134,14 +122,12 @@ export async function findLeftovers(run: Run, session: Session): Promise<Leftove
   const unmerged: string[] = [];
   const ignored = new Set<string>();
   async function add(step: Step, describe: (refusal: string) => string): Promise<void> {
-    const { refusal, losses } = await planRemoval(step.target, step.removalPolicy);
+    const { refusal, losses } = await planRemoval(step.target, step.policy);
     for (const file of losses.ignored) ignored.add(file);
     if (refusal) unmerged.push(describe(refusal));
-    steps.push(refusal ? { ...step, removalPolicy: { discard: "everything" } } : step);
+    steps.push(refusal ? { ...step, policy: { discard: "everything" } } : step);
   }
-  for (const { origin, top } of worktrees) {
-    await add(await stepFor(run, origin, top), (refusal) => `\`${top}\` ${refusal}`);
-  }
+  for (const { origin, top } of worktrees) await add(await stepFor(run, origin, top), (why) => `\`${top}\` ${why}`);
   for (const stray of looseFilesOf(run, worktrees)) {
     const isEmpty = isFolder(stray) && fs.readdirSync(stray).length === 0;
     if (isEmpty || removalPolicyFor(run, path.dirname(stray)).discard === "everything") continue;
@@ -158,8 +144,8 @@ export async function findLeftovers(run: Run, session: Session): Promise<Leftove
     const named = `the branch \`${branch.name}\`${origins.size > 1 ? ` of \`${entry.id}\`` : ""}`;
     branches.push(branch);
     const target = { origin, branch, baseline: await branchBaseline(branch, entry) };
-    await add({ target, removalPolicy: {} }, () => `${named} holds work that is not shipped`);
-    const operation = run.record.kind === "run" && operationOn(origin, branch.name);
+    await add({ target, policy: {} }, () => `${named} holds work that is not shipped`);
+    const operation = run.kind !== "task" && operationOn(origin, branch.name);
     if (operation) obstacles.push(`${named} is in the middle of ${operation}`);
     if (branch.worktree && !worktrees.some(({ top }) => top === path.resolve(branch.worktree as string))) {
       obstacles.push(`${named} is checked out in \`${branch.worktree}\``);
@@ -172,8 +158,8 @@ export async function findLeftovers(run: Run, session: Session): Promise<Leftove
 export async function removeRun(run: Run, { worktrees, steps }: Leftovers): Promise<string[]> {
   const refs: string[] = [];
   const folders = attemptFoldersOf(run, worktrees);
-  for (const { target, removalPolicy } of steps) {
-    const { refusal, keptAt } = await removeTarget(target, removalPolicy);
+  for (const { target, policy } of steps) {
+    const { refusal, keptAt } = await removeTarget(target, policy);
     if (refusal) throw new ContextsError("unmerged", `\`${target.top ?? target.branch?.name}\` ${refusal}`);
     if (keptAt) refs.push(keptAt);
   }

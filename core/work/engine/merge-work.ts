@@ -6,13 +6,8 @@ import { count, freeName, shortCommit } from "../../base/words.js";
 import { advanceBranch } from "../../sources/git/branches.js";
 import { git } from "../../sources/git/command.js";
 import { commitIn, mergeCommits, nestedIn, snapshotTree, treeAt } from "../../sources/git/trees.js";
-import {
-  agentsIn,
-  type BoundaryResult,
-  type CommitRange,
-  checkWorkBoundary,
-  describeObjection,
-} from "../approval/boundary-check.js";
+import { agentsIn, type BoundaryResult, checkWorkBoundary, describeObjection } from "../approval/boundary-check.js";
+import type { CommitRange } from "../approval/changed-scripts.js";
 import { blockWorker, decisionOn } from "../execution/needs.js";
 import type { RunContext } from "../execution/run-context.js";
 import { isWriter } from "../records/roles.js";

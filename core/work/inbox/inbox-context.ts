@@ -4,17 +4,13 @@ import type { InboxAction } from "../../../schema/generated/output/inbox.js";
 import type { ProposeResult } from "../../../schema/generated/output/propose.js";
 import type { VerifyResult } from "../../../schema/generated/output/verify.js";
 import type { Session } from "../../base/session.js";
-import type { Environment } from "../../sources/git/run.js";
 import type { GitHubClient } from "../../sources/github/client.js";
 import type { Thread } from "../../sources/github/thread.js";
-import type { RunContext } from "../execution/run-context.js";
-import type { ApprovedPlan } from "../plan/approved-plan.js";
-import type { Run } from "../records/run-record.js";
+import type { InstallerOptions } from "../execution/install-context.js";
 import type { RunStorage } from "../records/storage.js";
 import type { BaseWorktree } from "./base-worktree.js";
 
-interface ProposeRequest {
-  readonly cwd: string;
+interface ProposeRequest extends Session {
   readonly node?: string;
   readonly text?: string;
   readonly message?: string;
@@ -22,24 +18,16 @@ interface ProposeRequest {
   readonly confirm?: (preview: ProposeResult) => Promise<boolean>;
 }
 
-/** The operations that the inbox calls, which sit above it. */
+/** The operations that the inbox calls, which code below `core/ops/` may not import. */
 export interface InboxServices {
-  installContext(project: string, worktree: string): Promise<void>;
-  withRunContext<T>(
-    run: Run,
-    approvedPlan: ApprovedPlan,
-    how: { runner: string; env: Environment },
-    work: (runContext: RunContext) => Promise<T>,
-  ): Promise<T>;
-  /** The nodes that match some words, as an agent reads them. */
-  search(cwd: string, query: string): Promise<{ file: string; text: string }[]>;
-  drift(cwd: string): Promise<VerifyResult>;
+  context(options: Session & { query: string }): Promise<{ nodes: { file: string; text: string }[] }>;
+  drift(options: Session): Promise<VerifyResult>;
   propose(options: ProposeRequest): Promise<ProposeResult>;
 }
 
 export interface InboxContext {
   readonly storage: RunStorage;
-  readonly session: Session;
+  readonly session: InstallerOptions;
   readonly services: InboxServices;
   readonly signal: AbortSignal;
   readonly dryRun: boolean;
@@ -48,13 +36,15 @@ export interface InboxContext {
   readonly me: string;
   readonly base: BaseWorktree;
   /** Changed in place, then saved. */
-  readonly inboxRecord: Ledger;
+  readonly record: Ledger;
   save(): void;
-  /** Tells of a change on GitHub. */
+  /** Records a failure, after which the inbox goes on. */
+  readonly onError: (error: unknown) => void;
+  /** Reports a change that was made on GitHub. */
   readonly note: (action: InboxAction) => void;
 }
 
-/** An item, with what GitHub has just said of it. */
+/** An item, with its latest data from GitHub. */
 export interface ItemWithThread {
   readonly thread: Thread;
   readonly item: ItemRecord;

@@ -1,10 +1,13 @@
 /** Which run, worker or gate a person means. */
 import path from "node:path";
 import { ContextsError } from "../../base/error.js";
+import type { Session } from "../../base/session.js";
 import { suggest } from "../../base/suggest.js";
 import { quoteAll } from "../../base/words.js";
 import { openRun, type Run, readRun, runIds } from "./run-record.js";
-import type { RunStorage } from "./storage.js";
+import { findRunStorage, type RunStorage } from "./storage.js";
+
+type Selection = Session & { readonly id?: string; readonly name?: string };
 
 /** Branches and worktrees go by the id in the record, so a copy of a run's folder must not pass for a run. */
 function refuseCopy(run: Run): Run {
@@ -19,8 +22,10 @@ export const openOwnRun = (storage: RunStorage, id: string): Run => refuseCopy(o
 /** For an id from `runIds`, which spares a search of the folder for each run. */
 export const openListedRun = (storage: RunStorage, id: string): Run => refuseCopy(readRun(storage, id));
 
-/** Without an id, the run in whose worktree the user stands. */
-export function chooseRun(storage: RunStorage, id = storage.within): Run {
+/** Without an id, the run whose worktree holds the current folder. */
+export function chooseRun(options: Selection): Run {
+  const storage = findRunStorage(options);
+  const { id = storage.within } = options;
   if (id !== undefined) return openOwnRun(storage, id);
   throw new ContextsError("usage", "no run is named, and this folder is in no run's worktree", {
     hint: "add an id from `contexts runs`",
@@ -28,21 +33,16 @@ export function chooseRun(storage: RunStorage, id = storage.within): Run {
 }
 
 /** In a run's worktree, a lone word that names no run names a worker or a gate of that one. */
-export function chooseWorkerOrGate(
-  storage: RunStorage,
-  { id, name }: { id?: string; name?: string },
-): { run: Run; name?: string } {
-  const isName =
-    storage.within !== undefined && id !== undefined && name === undefined && !runIds(storage).includes(id);
-  return isName ? { run: chooseRun(storage), name: id } : { run: chooseRun(storage, id), name };
+export function chooseWorkerOrGate(options: Selection): { run: Run; name?: string } {
+  const [storage, { id, name }] = [findRunStorage(options), options];
+  const isName = storage.within && id !== undefined && name === undefined && !runIds(storage).includes(id);
+  return isName ? { run: openOwnRun(storage, storage.within), name: id } : { run: chooseRun(options), name };
 }
 
 export function findWorkerOrGate<Part extends { id: string }>(run: string, parts: readonly Part[], name: string): Part {
   const found = parts.find(({ id }) => id === name);
   if (found) return found;
   const names = parts.map(({ id }) => id);
-  const otherwise = names.length > 0 ? `it has ${quoteAll(names)}` : "it has not started";
-  throw new ContextsError("usage", `\`${run}\` has no worker or gate \`${name}\``, {
-    hint: suggest(name, names) ?? otherwise,
-  });
+  const hint = suggest(name, names) ?? (names.length > 0 ? `it has ${quoteAll(names)}` : "it has not started");
+  throw new ContextsError("usage", `\`${run}\` has no worker or gate \`${name}\``, { hint });
 }

@@ -46,15 +46,15 @@ function addUp(files: readonly FileChange[]): FileChange[] {
 async function ofTask(run: Run): Promise<WorkerChanges[]> {
   const task = taskOf(run);
   const { origin, entry, worker } = task;
-  const isMerged = entry.shipped?.commit;
-  if (isMerged) {
-    const files = await filesBetween(origin, `${isMerged}^`, isMerged);
+  const merge = entry.shipped?.commit;
+  if (merge) {
+    const files = await filesBetween(origin, `${merge}^`, merge);
     const history = joinPath(origin.prefix, HISTORY_NAME);
     return [{ worker: worker.id, merged: true, files: files.filter(({ path }) => path !== history) }];
   }
-  const holdings = await taskWorkOf(task);
-  const [from = entry.start] = await git(origin, ["merge-base", entry.base, ...parentCommitsOf(holdings)]).lines();
-  const files = await filesBetween(origin, from, await withoutTaskFile(task, holdings.tree, from));
+  const work = await taskWorkOf(task);
+  const [from = entry.start] = await git(origin, ["merge-base", entry.base, ...parentCommitsOf(work)]).lines();
+  const files = await filesBetween(origin, from, await withoutTaskFile(task, work.tree, from));
   return [{ worker: worker.id, merged: false, files }];
 }
 
@@ -67,13 +67,13 @@ function recorded({ record }: Run, repository: string): WorkerChanges[] {
   );
 }
 
-async function workersOf(run: Run, approvedPlan: ApprovedPlan, entry: RunRepository): Promise<WorkerChanges[]> {
-  const repository = approvedPlan.repositories.find(({ id }) => id === entry.id);
+async function workersOf(run: Run, approved: ApprovedPlan, entry: RunRepository): Promise<WorkerChanges[]> {
+  const repository = approved.repositories.find(({ id }) => id === entry.id);
   const checkout = repository && findRepo(run.storage, repository)?.checkout;
   const named = recorded(run, entry.id);
   if (!checkout) return named;
   try {
-    if (run.record.kind === "task") return await ofTask(run);
+    if (run.kind === "task") return await ofTask(run);
     return [...(await onBranch(checkout, entry)), ...named.filter(({ merged }) => !merged)];
   } catch (error) {
     // Git prunes the commits of a branch that was deleted.
@@ -82,15 +82,11 @@ async function workersOf(run: Run, approvedPlan: ApprovedPlan, entry: RunReposit
   }
 }
 
-export function runChangesOf(run: Run, approvedPlan: ApprovedPlan): Promise<RepositoryChanges[]> {
-  return Promise.all(
-    run.record.repositories.map(async (entry) => ({
-      repository: entry.id,
-      branch: entry.branch,
-      base: entry.base,
-      shipped: entry.shipped !== undefined,
-      pullRequest: entry.shipped?.pullRequest,
-      workers: (await workersOf(run, approvedPlan, entry)).filter(({ files }) => files.length > 0),
-    })),
-  );
+export function runChangesOf(run: Run, approved: ApprovedPlan): Promise<RepositoryChanges[]> {
+  const changes = run.record.repositories.map(async (entry) => {
+    const { id: repository, branch, base, shipped } = entry;
+    const workers = (await workersOf(run, approved, entry)).filter(({ files }) => files.length > 0);
+    return { repository, branch, base, shipped: shipped !== undefined, pullRequest: shipped?.pullRequest, workers };
+  });
+  return Promise.all(changes);
 }

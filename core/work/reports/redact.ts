@@ -1,4 +1,4 @@
-/** Takes this machine's paths, and secrets, out of data that is to be passed around. */
+/** Takes this machine's paths, and secrets, out of data that is to be shared. */
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
@@ -10,23 +10,17 @@ const ABSOLUTE = /(?:file:\/\/|(?<![\w.~/…>*-]))(?:\/[\w.-]+(?=\/)|[A-Za-z]:(?
 /** `/home/cart/items` is a route, unless this machine has a `/home/cart`. A temporary file may be gone by now. */
 function isOfThisMachine(absolute: string): boolean {
   if (!absolute.startsWith("/") || absolute.startsWith(`${os.tmpdir()}/`)) return true;
-  return fs.existsSync(
-    absolute
-      .split("/", 3)
-      .join("/")
-      .replace(/[.!?]+$/, ""),
-  );
+  const top = absolute.split("/", 3).join("/");
+  return fs.existsSync(top.replace(/[.!?]+$/, ""));
 }
 
 function withoutPaths(text: string, labels: readonly (readonly [folder: string, label: string])[]): string {
   let plain = text;
   for (const [folder, label] of labels) {
     const [first = "", ...rest] = plain.split(folder);
+    plain = first;
     // `/srv/app` is no part of `/srv/apple`, nor of `web/srv/app`.
-    plain = rest.reduce(
-      (done, next) => done + (/[\w-]/.test(`${done.at(-1) ?? ""}${next[0] ?? ""}`) ? folder : label) + next,
-      first,
-    );
+    for (const next of rest) plain += (/[\w-]/.test(`${plain.at(-1) ?? ""}${next[0] ?? ""}`) ? folder : label) + next;
   }
   return plain.replaceAll(ABSOLUTE, (whole) => (isOfThisMachine(whole) ? `…/${path.win32.basename(whole)}` : whole));
 }

@@ -12,6 +12,7 @@ import { filesWithNewConflictMarkers } from "../delivery/conflict-markers.js";
 import { conflictNeed, type DeliveryStrategy } from "../delivery/deliver.js";
 import type { ApprovedPlan, ApprovedRepo } from "../plan/approved-plan.js";
 import { nowIso } from "../records/run-record.js";
+import { markShipped } from "../records/status.js";
 import { findUnmergeable } from "../worktrees/unmergeable.js";
 import type { Task } from "./find.js";
 import { parentCommitsOf, type TaskWork, taskWorkOf, withoutTaskFile } from "./progress.js";
@@ -74,7 +75,7 @@ export function taskDeliveryStrategy(task: Task, approvedPlan: ApprovedPlan): De
       worker.work = [{ repository: entry.id, start: entry.start, commit: work, merged: commit, changed: [...changed] }];
       worker.status = "done";
       endAttempt(task);
-      run.record.status = "shipped";
+      markShipped(run);
     },
   };
 }

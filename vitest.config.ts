@@ -11,7 +11,7 @@ const NEED_POSIX = [
   "test/e2e/authoring/{propose-push,publish,verify-fix}.test.ts",
   "test/e2e/contracts/{check,setup}.test.ts",
   "test/e2e/install/{checkouts,interruptions}.test.ts",
-  "test/unit/*/{git-sources,process,runners,stacks}.test.ts",
+  "test/unit/*/{git-sources,item-scripts,process,runners,stacks}.test.ts",
 ];
 
 export default defineConfig({

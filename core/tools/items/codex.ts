@@ -1,5 +1,6 @@
 /** Items for Codex. */
 import type { Template } from "../../formats/items/item.js";
+import { codex } from "../codex.js";
 import { commandAsSkill } from "./command.js";
 import { asLines, descriptionOf, tomlFile, withFolder } from "./files.js";
 import type { ItemFormat, WriteContext, Written } from "./format.js";
@@ -25,6 +26,7 @@ const HOOKS: HookSyntax = {
   // An edit arrives as a patch, with no `file_path`.
   tools: { Bash: ["Bash"] },
   entry: nestedEntry,
+  ignoresQuestions: !codex.hooks.asks,
 };
 
 const plain = (template: Template): string | undefined =>

@@ -34,7 +34,7 @@ const hooksIn = (path: string): HookSyntax => ({
   tools: { Bash: ["Bash"] },
   root: "$CLAUDE_PROJECT_DIR",
   entry: nestedEntry,
-  matchesOnlyTools: true,
+  causes: "all",
 });
 
 export const copilotItems: ItemFormat = {

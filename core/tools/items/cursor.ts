@@ -44,7 +44,8 @@ const HOOKS: HookSyntax = {
   },
   root: "$CURSOR_PROJECT_DIR",
   entry: ({ command, matcher, seconds }) => ({ command, matcher, timeout: seconds }),
-  matchesOnlyTools: true,
+  causes: "all",
+  ignoresQuestions: !cursor.hooks.asks,
 };
 
 export const cursorItems: ItemFormat = {

@@ -26,8 +26,10 @@ export interface HookSyntax {
   readonly events: Readonly<Record<string, string>>;
   /** Its names for the tools whose calls reach a script as they do in Claude Code. */
   readonly tools: ToolNames;
-  /** Set if it cannot select events by their cause, so that a handler gets them all. */
-  readonly matchesOnlyTools?: boolean;
+  /** Set if a matcher cannot be a pattern over what caused an event: it names `one` cause, or a handler gets `all`. */
+  readonly causes?: "one" | "all";
+  /** Set if it goes ahead with a call when a script answers `ask`. */
+  readonly ignoresQuestions?: boolean;
   /** Shell text for the project's root, if the tool tells it. */
   readonly root?: string;
   readonly entry: (entry: HookEntry) => Settings;
@@ -58,18 +60,18 @@ function translateMatcher(matcher: string | undefined, tools: ToolNames): { matc
 }
 
 /** The event and matcher under which the tool gets a handler, if it does, and what is lost on the way. */
-export function placeHandler(hook: Hook, handler: HookHandler, { tool, events, tools, matchesOnlyTools }: HookSyntax) {
+export function placeHandler(hook: Hook, handler: HookHandler, { tool, events, tools, causes }: HookSyntax) {
   const event = Object.hasOwn(events, handler.event) ? events[handler.event] : undefined;
   const matcher = matchesAll(handler.matcher) ? undefined : handler.matcher;
   if (hook.dialect === tool) {
     const own = (name: string): readonly string[] => (Object.hasOwn(tools, name) ? namesIn(tools, name) : [name]);
-    const renamed = isAboutTools(handler) ? matcher?.replaceAll(/\w+/g, (name) => `${own(name).join("|")}`) : matcher;
+    const renamed = isAboutTools(handler) ? matcher?.replaceAll(/\w+/g, (name) => own(name).join("|")) : matcher;
     return { place: { event: event ?? handler.event, matcher: renamed } };
   }
   const title = `its \`${handler.event}\` handler`;
   if (event === undefined) return { lost: title };
   if (!isAboutTools(handler)) {
-    if (!matcher || !matchesOnlyTools) return { place: { event, matcher } };
+    if (!matcher || causes !== "all") return { place: { event, matcher } };
     return { place: { event, matcher: undefined }, lost: `the matcher of ${title}` };
   }
   const { matcher: translated, lost } = translateMatcher(matcher, tools);
@@ -79,37 +81,49 @@ export function placeHandler(hook: Hook, handler: HookHandler, { tool, events, t
   };
 }
 
-/** What a tool does not get of a hook that it reads in another tool's settings. */
-export function borrowHook(hook: Hook, syntax: HookSyntax): Written {
-  return { outputs: [], lacks: hook.handlers.flatMap((handler) => placeHandler(hook, handler, syntax).lost ?? []) };
+function lacksQuestions({ dialect, definition, files }: Hook, { tool, ignoresQuestions }: HookSyntax): string[] {
+  if (!ignoresQuestions || dialect === tool) return [];
+  const asks = [definition, ...files.map(({ bytes }) => bytes.toString())].some((text) => /["']ask\\?["']/.test(text));
+  return asks ? ["the questions that its scripts may ask: such a call goes ahead"] : [];
 }
 
-/** `adapt` may wrap a handler's shell line. */
+/** What a tool does not get of a hook that it reads in another tool's settings. */
+export function borrowHook(hook: Hook, syntax: HookSyntax): Written {
+  const lost = hook.handlers.flatMap((handler) => placeHandler(hook, handler, syntax).lost ?? []);
+  return { outputs: [], lacks: [...lost, ...lacksQuestions(hook, syntax)] };
+}
+
+/** A handler's shell line, after the variables that lead it to its files. */
+export function lineOf(hook: Hook, handler: HookHandler, { folder }: WriteContext, { root, path }: HookSyntax): string {
+  const [file] = hook.files;
+  const folders = exportFolders(root ?? folderWith(file ? joinPath(folder, file.path) : path), folder);
+  return `${folders}; ${templateLine(handler.command)}`;
+}
+
 export function writeHook(
   hook: Hook,
-  { name, folder, settings }: WriteContext,
+  context: WriteContext,
   syntax: HookSyntax,
-  adapt: (line: string, handler: HookHandler) => string = (line) => line,
+  commandOf = (handler: HookHandler, _index: number): string => lineOf(hook, handler, context, syntax),
 ): Written {
   const { tool, path, blank, entry } = syntax;
   if (hook.dialect !== tool && hook.dialect !== "claude") {
     return { refused: `its scripts read the events of \`${hook.dialect}\`` };
   }
-  const [file] = hook.files;
-  const folders = exportFolders(syntax.root ?? folderWith(file ? joinPath(folder, file.path) : path), folder);
   const outputs: ToolOutput[] = [];
   const lacks: string[] = [];
   hook.handlers.forEach((handler, index) => {
     const { place, lost } = placeHandler(hook, handler, syntax);
     if (lost) lacks.push(lost);
     if (!place) return;
-    const mark = `contexts:hook:${name}:${index + 1};`;
-    const command = `: ${mark} ${folders}; ${adapt(templateLine(handler.command), handler)}`;
-    const value = withoutEmpty({
-      ...settings,
-      ...entry({ command, matcher: place.matcher, seconds: handler.timeoutSeconds }),
-    });
-    outputs.push({ kind: "member", path, keys: ["hooks", place.event], value, mark, ...(blank && { blank }) });
+    const isSplit = syntax.causes === "one" && !isAboutTools(handler);
+    for (const matcher of (isSplit && listedIn(place.matcher)) || [place.matcher]) {
+      const mark = `contexts:hook:${context.name}:${outputs.length + 1};`;
+      const command = `: ${mark} ${commandOf(handler, index)}`;
+      const value = withoutEmpty({ ...context.settings, ...entry({ command, matcher, seconds: handler.timeoutSeconds }) });
+      outputs.push({ kind: "member", path, keys: ["hooks", place.event], value, mark, ...(blank && { blank }) });
+    }
   });
-  return outputs.length > 0 ? { outputs, lacks } : { refused: `it cannot take ${[...new Set(lacks)].join(", or ")}` };
+  if (outputs.length === 0) return { refused: `it cannot take ${[...new Set(lacks)].join(", or ")}` };
+  return { outputs, lacks: [...lacks, ...lacksQuestions(hook, syntax)] };
 }

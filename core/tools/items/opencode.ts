@@ -24,6 +24,9 @@ const TOOLS: ToolNames = {
   Skill: ["skill"],
 };
 
+/** The name of each tool of an MCP server has an underscore. */
+const PERMISSIONS = [...new Set(Object.values(TOOLS).flat()), "codesearch", "lsp", "question", "task", "*_*"];
+
 const PROMPT: PromptSyntax = {
   text: (text) => text.replaceAll(/\$(?=ARGUMENTS|\d)|!(?=`)/g, "$& "),
   argument: (position) => (position === "all" ? "$ARGUMENTS" : `$${position}`),
@@ -62,8 +65,10 @@ export const opencodeItems: ItemFormat = {
     };
   },
   subagent(subagent, { name, settings, folder }) {
-    const { allowed, lacks } = allowedTools(subagent, TOOLS, (server, tool) => `${server}_${tool}`);
-    const permission = allowed && { "*": "deny", ...Object.fromEntries(allowed.map((tool) => [tool, "allow"])) };
+    const { allowed, lacks } = allowedTools(subagent, TOOLS);
+    // An `allow` would override what the user's own settings ask about or deny.
+    const denied = allowed && PERMISSIONS.filter((tool) => !allowed.includes(tool));
+    const permission = denied && Object.fromEntries(denied.map((tool) => [tool, "deny"]));
     const fields = { mode: "subagent", permission, ...settings, description: descriptionOf(subagent) };
     return { outputs: [markdownFile(pathAt(PATHS.subagent, name), fields, withFolder(subagent.body, folder))], lacks };
   },

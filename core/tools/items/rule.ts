@@ -25,6 +25,7 @@ export function globLine(globs: readonly string[]): string | undefined {
 /** The line of the instructions that leads a tool to a rule which it cannot load by itself. */
 export function pointerTo(path: string, rule: Rule): string {
   const read = `read ${codeSpan(path)} (from the project's root) unless you have it already`;
+  if (rule.applies === "always") return `Before you start, ${read}.\n`;
   return rule.applies === "paths"
     ? `Before you work on files that match ${rule.globs.map(codeSpan).join(", ")}, ${read}.\n`
     : `When it bears on your task, ${read}: ${inlineText(descriptionOf(rule))}\n`;

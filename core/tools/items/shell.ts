@@ -2,22 +2,22 @@
 import { shellWord } from "../../base/shell.js";
 import type { Template } from "../../formats/items/item.js";
 
-/** Scripts written for a Claude Code plugin read these from their environment. */
-export const FOLDER_VARIABLES = { project: "CLAUDE_PROJECT_DIR", item: "CLAUDE_PLUGIN_ROOT" } as const;
+/** Gemini CLI would replace the first if it had no braces, and Claude Code knows the second with braces only in a plugin. */
+const FOLDER_REFERENCES = { project: `"\${CLAUDE_PROJECT_DIR}"`, item: '"$CLAUDE_PLUGIN_ROOT"' } as const;
 
 /** Prints the nearest folder at or above the working directory that has this path. No tool expands any part of it. */
 export function folderWith(path: string): string {
   return `$(until [ -e ${shellWord(`./${path}`)} ] || [ . -ef .. ]; do cd ..; done; pwd)`;
 }
 
-/** `root` is shell text that may stand between double quotes. */
+/** Sets the variables that a plugin's scripts read. `root` is shell text that may stand between double quotes. */
 export function exportFolders(root: string, folder: string): string {
-  const { project, item } = FOLDER_VARIABLES;
-  return `${project}="${root}"; ${item}=$${project}${shellWord(`/${folder}`)}; export ${project} ${item}`;
+  const item = FOLDER_REFERENCES.project + shellWord(`/${folder}`);
+  return `CLAUDE_PROJECT_DIR="${root}"; CLAUDE_PLUGIN_ROOT=${item}; export CLAUDE_PROJECT_DIR CLAUDE_PLUGIN_ROOT`;
 }
 
 function referenceOf(part: Exclude<Template[number], string>): string {
-  if ("folder" in part) return `"$${FOLDER_VARIABLES[part.folder]}"`;
+  if ("folder" in part) return FOLDER_REFERENCES[part.folder];
   if (!/^[a-z_]\w*$/i.test(part.variable)) return `"$(printenv ${shellWord(part.variable)})"`;
   const fallback = part.fallback?.replaceAll(/["$`\\]/g, "\\$&");
   return fallback ? `"\${${part.variable}:-"${fallback}"}"` : `"\${${part.variable}}"`;

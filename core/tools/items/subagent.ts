@@ -27,7 +27,7 @@ export function mcpToolOf(name: string): { server: string; tool: string } | unde
 export function allowedTools(
   subagent: Subagent,
   names: ToolNames,
-  mcpName: (server: string, tool: string) => string,
+  mcpName?: (server: string, tool: string) => string,
 ): { allowed?: string[]; lacks: string[] } {
   if (!isLimited(subagent)) return { lacks: [] };
   const { tools, disallowedTools = [] } = subagent;
@@ -37,7 +37,7 @@ export function allowedTools(
     const mcp = mcpToolOf(tool);
     if (!mcp) return namesIn(names, tool).filter((name) => !banned.has(name));
     const isBanned = bans.some((ban) => ban === "mcp__*" || mcpToolOf(ban)?.server === mcp.server);
-    return isBanned ? [] : [mcpName(mcp.server, mcp.tool)];
+    return isBanned || !mcpName ? [] : [mcpName(mcp.server, mcp.tool)];
   };
   const allowed = [...new Set((tools ?? Object.keys(names)).flatMap(translate))];
   if (!tools) return { allowed, lacks: ["MCP tools, since its ban on some tools became a list of the others"] };

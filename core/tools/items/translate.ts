@@ -56,10 +56,14 @@ function foreignKeys({ toolSettings = {} }: Item, { tool }: ItemFormat) {
 function writeForEach(item: Exclude<Item, Skill>, target: TranslationTarget, formats: readonly ItemFormat[]) {
   const { name, filesFolder, pathInProject } = target;
   const results = new Map<ItemFormat, Written>();
-  const paths: string[] = [];
+  const paths = pathInProject === undefined ? [] : [pathInProject];
+  const owner = FORMATS.find(({ reads }) => paths.some((path) => reads[item.kind]?.test(path)));
+  // Among subagents of one name, a tool takes only its own.
+  const isDouble = ({ path }: ToolOutput): boolean =>
+    item.kind !== "subagent" && !!owner && formats.includes(owner) && !!owner.reads[item.kind]?.test(path);
   for (const format of formats) {
-    const isRead = (path: string | undefined): boolean => path !== undefined && !!format.reads[item.kind]?.test(path);
-    if (isRead(pathInProject)) {
+    const isRead = (path: string): boolean => !!format.reads[item.kind]?.test(path);
+    if (format === owner) {
       results.set(format, { outputs: [] });
       continue;
     }
@@ -71,13 +75,15 @@ function writeForEach(item: Exclude<Item, Skill>, target: TranslationTarget, for
       limits.length > 0 && !foundAt
         ? { refused: `it cannot keep the limit that ${quoteAll(limits)} sets` }
         : write(item, format, { name, folder: folderOf(target), filesFolder, settings, foundAt });
-    if ("outputs" in written) {
+    if ("refused" in written) results.set(format, written);
+    else if (written.outputs.some(isDouble)) results.set(format, { refused: `${owner?.title} would get it twice` });
+    else {
       const unused = written.outputs.length === 0 ? Object.keys(settings) : [];
       const keys = [...new Set([...foreign.map(({ key }) => key), ...unused])];
       const lacks = [...(written.lacks ?? []), ...(keys.length > 0 ? [`its ${quoteAll(keys)}`] : [])];
       results.set(format, { ...written, lacks });
-    } else results.set(format, written);
-    paths.push(...outputsOf(written).map(({ path }) => path));
+      paths.push(...written.outputs.map(({ path }) => path));
+    }
   }
   return results;
 }
@@ -102,8 +108,9 @@ function draftRule(rule: Rule, target: TranslationTarget, formats: readonly Item
   const { pathInProject, filesFolder, name } = target;
   const content = asLines(withFolder(rule.body, folderOf(target)));
   if (rule.applies === "always") {
-    const isLoaded = pathInProject !== undefined && formats.every(({ reads }) => reads.rule?.test(pathInProject));
-    return { written: allGet(formats), shared: [], layer: isLoaded ? undefined : content };
+    const loading = formats.filter(({ reads }) => pathInProject !== undefined && reads.rule?.test(pathInProject));
+    const layer = pathInProject !== undefined && loading.length > 0 ? pointerTo(pathInProject, rule) : content;
+    return { written: allGet(formats), shared: [], layer: loading.length === formats.length ? undefined : layer };
   }
   const written = writeForEach(rule, target, formats);
   const pointed = formats.filter((format) => "refused" in (written.get(format) as Written));

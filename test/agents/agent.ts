@@ -49,7 +49,7 @@ export async function runAgent(
   const running = promisify(execFile)(prepared.binary, [...agent.headless("Do the task."), ...args], {
     cwd: folder.root,
     env: { ...prepared.env, ...env },
-    timeout: 60_000,
+    timeout: 240_000,
   });
   running.child.stdin.end();
   const output = await running;

@@ -1,5 +1,5 @@
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
-  test: { include: ["test/agents/*.test.ts"], testTimeout: 300_000, fileParallelism: false },
+  test: { include: ["test/agents/*.test.ts"], testTimeout: 300_000, hookTimeout: 120_000, fileParallelism: false },
 });

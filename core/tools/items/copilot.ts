@@ -17,8 +17,8 @@ const TOOLS: ToolNames = {
   Write: ["edit"],
   Edit: ["edit"],
   MultiEdit: ["edit"],
-  Grep: ["search"],
-  Glob: ["search"],
+  Grep: ["grep"],
+  Glob: ["glob"],
   WebFetch: ["web_fetch"],
   WebSearch: ["web_search"],
   TodoWrite: ["todo"],
@@ -36,6 +36,8 @@ const hooksIn = (path: string): HookSyntax => ({
   entry: nestedEntry,
   causes: "all",
 });
+
+const START_TEXT = "the text of its `SessionStart` handler, unless that prints a top-level `additionalContext`";
 
 export const copilotItems: ItemFormat = {
   tool: "copilot",
@@ -70,6 +72,8 @@ export const copilotItems: ItemFormat = {
   mcp: (server, context) => (context.foundAt ? { outputs: [] } : writeServer(server, context, CLAUDE_MCP)),
   hook(hook, context) {
     const syntax = hooksIn(pathAt(PATHS.hook, context.name));
-    return context.foundAt ? borrowHook(hook, syntax) : writeHook(hook, context, syntax);
+    const written = context.foundAt ? borrowHook(hook, syntax) : writeHook(hook, context, syntax);
+    const addsText = hook.dialect === "claude" && hook.handlers.some(({ event }) => event === "SessionStart");
+    return addsText && "outputs" in written ? { ...written, lacks: [...(written.lacks ?? []), START_TEXT] } : written;
   },
 };

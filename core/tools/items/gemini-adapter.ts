@@ -4,7 +4,10 @@
  * `handlers` holds Claude Code's name of the event, and the shell line. They are kept in this file because Gemini
  * would expand the variables in its settings.
  */
-export function adapterScript(handlers: readonly (readonly [string, string])[], tools: Readonly<Record<string, string>>): string {
+export function adapterScript(
+  handlers: readonly (readonly [string, string])[],
+  tools: Readonly<Record<string, string>>,
+): string {
   return `// Written by contexts. It gives a hook the event of Claude Code, and Gemini CLI the answer in its own form.
 const { spawnSync } = require("node:child_process");
 const { readFileSync } = require("node:fs");

@@ -1,10 +1,11 @@
 /** Items for Gemini CLI. It reads its settings only in the folder where it starts, so that folder is the root. */
+
+import { shellWord } from "../../base/shell.js";
+import type { Hook } from "../../formats/items/item.js";
 import { lacksGrants, type PromptSyntax, renderPrompt } from "./command.js";
 import { asLines, descriptionOf, markdownFile, tomlFile, withFolder } from "./files.js";
 import type { ItemFormat, WriteContext, Written } from "./format.js";
 import { adapterScript } from "./gemini-adapter.js";
-import { shellWord } from "../../base/shell.js";
-import type { Hook } from "../../formats/items/item.js";
 import { type HookSyntax, lineOf, nestedEntry, sameNames, writeHook } from "./hook.js";
 import { type McpSyntax, shellVariable, writeServer } from "./mcp.js";
 import { PLACES, pathAt } from "./paths.js";
@@ -74,15 +75,29 @@ const HOOKS: HookSyntax = {
 const OWN_HOOKS: HookSyntax = { ...HOOKS, events: { ...HOOKS.events, PreCompact: "PreCompress" } };
 
 /** The tools that take the same arguments as those of Claude Code. */
-const LIKE_CLAUDE = { run_shell_command: "Bash", read_file: "Read", write_file: "Write", replace: "Edit", google_web_search: "WebSearch" };
+const LIKE_CLAUDE = {
+  run_shell_command: "Bash",
+  read_file: "Read",
+  write_file: "Write",
+  replace: "Edit",
+  google_web_search: "WebSearch",
+};
 
 function adaptedHook(hook: Hook, context: WriteContext): Written {
   const path = `${context.filesFolder}/gemini-${context.name}.contexts.cjs`;
   const tools = Object.fromEntries(Object.entries(LIKE_CLAUDE).map(([own, name]) => [name, [own]]));
-  const written = writeHook(hook, context, { ...HOOKS, tools }, (_handler, index) => `node ${shellWord(`./${path}`)} ${index}`);
+  const written = writeHook(
+    hook,
+    context,
+    { ...HOOKS, tools },
+    (_handler, index) => `node ${shellWord(`./${path}`)} ${index}`,
+  );
   if ("refused" in written) return written;
   const handlers = hook.handlers.map((handler) => [handler.event, lineOf(hook, handler, context, HOOKS)] as const);
-  return { ...written, outputs: [{ kind: "file", path, content: adapterScript(handlers, LIKE_CLAUDE) }, ...written.outputs] };
+  return {
+    ...written,
+    outputs: [{ kind: "file", path, content: adapterScript(handlers, LIKE_CLAUDE) }, ...written.outputs],
+  };
 }
 
 export const geminiItems: ItemFormat = {
@@ -114,5 +129,6 @@ export const geminiItems: ItemFormat = {
     return { outputs: [markdownFile(pathAt(PATHS.subagent, name), fields, body)], lacks };
   },
   mcp: (server, context) => writeServer(server, context, MCP),
-  hook: (hook, context) => (hook.dialect === "claude" ? adaptedHook(hook, context) : writeHook(hook, context, OWN_HOOKS)),
+  hook: (hook, context) =>
+    hook.dialect === "claude" ? adaptedHook(hook, context) : writeHook(hook, context, OWN_HOOKS),
 };

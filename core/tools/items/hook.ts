@@ -120,7 +120,10 @@ export function writeHook(
     for (const matcher of (isSplit && listedIn(place.matcher)) || [place.matcher]) {
       const mark = `contexts:hook:${context.name}:${outputs.length + 1};`;
       const command = `: ${mark} ${commandOf(handler, index)}`;
-      const value = withoutEmpty({ ...context.settings, ...entry({ command, matcher, seconds: handler.timeoutSeconds }) });
+      const value = withoutEmpty({
+        ...context.settings,
+        ...entry({ command, matcher, seconds: handler.timeoutSeconds }),
+      });
       outputs.push({ kind: "member", path, keys: ["hooks", place.event], value, mark, ...(blank && { blank }) });
     }
   });

@@ -93,8 +93,10 @@ const allGet = (formats: readonly ItemFormat[]): Map<ItemFormat, Written> =>
 
 function draftSkill(skill: Skill, target: TranslationTarget, formats: readonly ItemFormat[]): Draft {
   const keepsName = target.folderInProject !== undefined && isRenamed(skill, target.name);
+  const namesPlugin = skill.definition.includes("CLAUDE_PLUGIN_ROOT");
   const lacksOf = ({ hasManualSkills }: ItemFormat): string[] => [
     ...(!hasManualSkills && isManual(skill) ? ["its `disable-model-invocation`, so the model may use it unasked"] : []),
+    ...(namesPlugin ? ["the files that it names through `CLAUDE_PLUGIN_ROOT`, which only a plugin has"] : []),
     ...(keepsName ? ["its new name, which has to be written into its own `SKILL.md`"] : []),
   ];
   return {
@@ -133,27 +135,38 @@ function draft(item: Item, target: TranslationTarget, formats: readonly ItemForm
   return { written: writeForEach(item, target, formats), shared: [] };
 }
 
+function outputsFor(
+  item: Item,
+  { filesFolder, folderInProject }: TranslationTarget,
+  { shared, written }: Draft,
+): ToolOutput[] {
+  const results = [...written.values()];
+  if (results.every((result) => "refused" in result)) return [];
+  const needsFiles = item.kind !== "skill" && item.files.length > 0 && folderInProject === undefined;
+  const folder: ToolOutput[] = needsFiles ? [{ kind: "folder", path: filesFolder }] : [];
+  // Several tools may start a server through one script.
+  return [...folder, ...shared, ...results.flatMap(outputsOf)].filter(
+    ({ kind, path }, index, all) => kind === "member" || all.findIndex((other) => other.path === path) === index,
+  );
+}
+
 export function translateItem(item: Item, target: TranslationTarget): Translation {
   const selected = FORMATS.filter(({ tool }) => target.tools.includes(tool));
   const meant = selected.filter(({ tool }) => item.onlyFor?.includes(tool) ?? true);
-  const { written, shared, layer } = draft(item, target, meant);
+  const drafted = draft(item, target, meant);
+  const { written, layer } = drafted;
+  const outputs = outputsFor(item, target, drafted);
+  const notMeant = ({ reads }: ItemFormat): Written =>
+    layer !== undefined || outputs.some(({ path }) => reads[item.kind]?.test(path))
+      ? { outputs: [], lacks: ["being meant to, since it reads the files of the tools that the author named"] }
+      : { refused: "its author wrote it for other tools" };
+  const results = selected.map((format) => ({ ...format, result: written.get(format) ?? notMeant(format) }));
   const id = `\`${itemId({ kind: item.kind, name: target.name })}\``;
-  const leftOut = selected.flatMap((format) => {
-    const { tool, title } = format;
-    const result = written.get(format) ?? { refused: "its author wrote it for other tools" };
-    if ("refused" in result) return { tool, message: `${title} does not get ${id}: ${result.refused}` };
-    return [...new Set(result.lacks)].map((part) => ({ tool, message: `${title} gets ${id} without ${part}` }));
-  });
-  const tools = [...written].flatMap(([{ tool }, result]) => ("outputs" in result ? tool : []));
-  const needsFiles = item.kind !== "skill" && item.files.length > 0 && target.folderInProject === undefined;
-  const all: ToolOutput[] = [
-    ...(needsFiles && tools.length > 0 ? [{ kind: "folder" as const, path: target.filesFolder }] : []),
-    ...shared,
-    ...[...written.values()].flatMap(outputsOf),
-  ];
-  // Several tools may start a server through one script.
-  const outputs = all.filter(
-    ({ kind, path }, index) => kind === "member" || all.findIndex((other) => other.path === path) === index,
+  const leftOut = results.flatMap(({ tool, title, result }) =>
+    "refused" in result
+      ? { tool, message: `${title} does not get ${id}: ${result.refused}` }
+      : [...new Set(result.lacks)].map((part) => ({ tool, message: `${title} gets ${id} without ${part}` })),
   );
+  const tools = results.flatMap(({ tool, result }) => ("outputs" in result ? tool : []));
   return { outputs, ...(layer !== undefined && { layer }), tools, leftOut };
 }

@@ -9,10 +9,17 @@ const ITEM = { folder: "item" };
 
 function install(item, tool) {
   const { outputs } = translate({ ...item, files: [fileOf("note", "")] }, [tool]);
-  const project = sandbox().sub("it's a $project").write({ [`${FILES_FOLDER}/note`]: "Found" });
+  const project = sandbox()
+    .sub("it's a $project")
+    .write({ [`${FILES_FOLDER}/note`]: "Found" });
   for (const { kind, path, content } of outputs) if (kind === "file") project.write({ [path]: content });
   const run = (folder, args, input = "") =>
-    spawnSync("sh", args, { cwd: project.sub(folder).root, env: { ...project.env, SET: AWKWARD }, input, encoding: "utf8" }).stdout;
+    spawnSync("sh", args, {
+      cwd: project.sub(folder).root,
+      env: { ...project.env, SET: AWKWARD },
+      input,
+      encoding: "utf8",
+    }).stdout;
   return { project, run, entry: outputs.find(({ kind }) => kind === "member").value };
 }
 

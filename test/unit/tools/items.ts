@@ -7,12 +7,26 @@ export const fileOf = (path, text) => ({ path, bytes: Buffer.from(text), executa
 
 /** Translates an item named `x`, with `at` to look up the text of a file or the value of a member. */
 export function translate(fields, tools = ALL, target = {}) {
-  const item = { name: "x", description: "Does x", path: "x", definition: "", files: [], plugins: [], runs: [], ...fields };
+  const item = {
+    name: "x",
+    description: "Does x",
+    path: "x",
+    definition: "",
+    files: [],
+    plugins: [],
+    runs: [],
+    ...fields,
+  };
   const translation = translateItem(item, { tools, name: "x", filesFolder: FILES_FOLDER, ...target });
   const { outputs, leftOut } = translation;
   const at = (path) => {
     const output = outputs.find((candidate) => candidate.path === path && candidate.kind !== "folder");
     return output?.content ?? output?.value;
   };
-  return { ...translation, at, paths: outputs.map(({ path }) => path), messages: leftOut.map(({ message }) => message) };
+  return {
+    ...translation,
+    at,
+    paths: outputs.map(({ path }) => path),
+    messages: leftOut.map(({ message }) => message),
+  };
 }

@@ -6,13 +6,27 @@ import { toolsInUse } from "../../../core/tools/registry.js";
 import { sandbox } from "../../support/sandbox.js";
 import { ALL, FILES_FOLDER, fileOf, translate } from "./items.js";
 
-const skill = (text = "---\nname: x\n---\n") => ({ kind: "skill", definition: text, files: [fileOf("SKILL.md", text)] });
+const skill = (text = "---\nname: x\n---\n") => ({
+  kind: "skill",
+  definition: text,
+  files: [fileOf("SKILL.md", text)],
+});
 const RULE = { kind: "rule", applies: "paths", globs: ["src/*.{ts,tsx}"], body: "Use cents.\r\n" };
-const COMMAND = { kind: "command", prompt: ["Fix ", { argument: 1 }, " of ", { argument: "all" }, " ", { shell: "git log" }] };
+const COMMAND = {
+  kind: "command",
+  prompt: ["Fix ", { argument: 1 }, " of ", { argument: "all" }, " ", { shell: "git log" }],
+};
 const SUBAGENT = { kind: "subagent", body: "Look." };
-const local = (fields) => ({ kind: "mcp", connection: { transport: "stdio", command: ["srv"], args: [], env: {}, ...fields } });
+const local = (fields) => ({
+  kind: "mcp",
+  connection: { transport: "stdio", command: ["srv"], args: [], env: {}, ...fields },
+});
 const remote = (headers) => ({ kind: "mcp", connection: { transport: "http", url: ["https://example.com"], headers } });
-const hook = (handler, dialect = "claude") => ({ kind: "hook", dialect, handlers: [{ command: ["check"], ...handler }] });
+const hook = (handler, dialect = "claude") => ({
+  kind: "hook",
+  dialect,
+  handlers: [{ command: ["check"], ...handler }],
+});
 
 const fieldsOf = (text) => parseYaml(text.split("---")[1]);
 const SELECTIONS = Array.from({ length: 63 }, (_, bits) => ALL.filter((_tool, index) => ((bits + 1) >> index) & 1));
@@ -37,10 +51,14 @@ describe.each([skill(), RULE, COMMAND, SUBAGENT, local({ cwd: ["a"] }), hook({ e
   });
 });
 
-test.each([".github/workflows/a.yml", ".claude/agents/a/b.md", ".agents/skills", ".agents/skills/a/../../b", ".claude/skills/a/b", "src/.mcp.json"])(
-  "`%s` is no path of an item",
-  (path) => expect(isItemPath(path)).toBe(false),
-);
+test.each([
+  ".github/workflows/a.yml",
+  ".claude/agents/a/b.md",
+  ".agents/skills",
+  ".agents/skills/a/../../b",
+  ".claude/skills/a/b",
+  "src/.mcp.json",
+])("`%s` is no path of an item", (path) => expect(isItemPath(path)).toBe(false));
 
 test("a project uses the tools that it shows signs of, else Claude Code and Codex", () => {
   const box = sandbox();
@@ -49,6 +67,11 @@ test("a project uses the tools that it shows signs of, else Claude Code and Code
 });
 
 describe("a skill", () => {
+  test("for one tool is said to reach the others, which share its folder", () => {
+    const { messages } = translate({ ...skill(), onlyFor: ["claude"] }, ["claude", "codex"]);
+    expect(messages).toEqual([expect.stringContaining("Codex gets `skill:x` without being meant to")]);
+  });
+
   test("is one folder and one link", () => {
     expect(translate(skill()).outputs).toEqual([
       { kind: "folder", path: ".agents/skills/x" },
@@ -57,7 +80,10 @@ describe("a skill", () => {
   });
 
   test.each([
-    ["\ufeff---\r\nname: 'x' # old\r\nb: 1\r\n---\r\nname: x\r\n", "\ufeff---\r\nname: kit-x\r\nb: 1\r\n---\r\nname: x\r\n"],
+    [
+      "\ufeff---\r\nname: 'x' # old\r\nb: 1\r\n---\r\nname: x\r\n",
+      "\ufeff---\r\nname: kit-x\r\nb: 1\r\n---\r\nname: x\r\n",
+    ],
     ["---\nmetadata:\n  name: a\nname:\n  x\n---\n", "---\nmetadata:\n  name: a\nname: kit-x\n---\n"],
     ["---\nb: 1\n---\n", "---\nname: kit-x\nb: 1\n---\n"],
   ])("changes only its name under another one: %j", (before, after) => {
@@ -69,7 +95,9 @@ describe("a skill", () => {
     [".claude/skills/x", [".agents/skills/x"]],
     ["team/x", [".claude/skills/x", ".agents/skills/x"]],
   ])("in `%s` of the project is only linked", (to, paths) => {
-    expect(translate(skill(), ALL, { folderInProject: to }).outputs).toEqual(paths.map((path) => ({ kind: "link", path, to })));
+    expect(translate(skill(), ALL, { folderInProject: to }).outputs).toEqual(
+      paths.map((path) => ({ kind: "link", path, to })),
+    );
   });
 });
 
@@ -105,7 +133,9 @@ describe("a command", () => {
     expect(paths).toHaveLength(5);
     expect(at(".claude/commands/x.md")).toContain("Fix $ARGUMENTS[0] of $ARGUMENTS !`git log`");
     expect(at(".opencode/commands/x.md")).toContain("Fix $1 of $ARGUMENTS !`git log`");
-    expect(parseToml(at(".gemini/commands/x.toml")).prompt).toBe("Fix <argument 1 of: {{args}}> of {{args}} !{git log}\n");
+    expect(parseToml(at(".gemini/commands/x.toml")).prompt).toBe(
+      "Fix <argument 1 of: {{args}}> of {{args}} !{git log}\n",
+    );
     expect(at(".codex/skills/x/SKILL.md")).toContain("Fix <argument 1> of <arguments> (run `git log`");
     expect(at(".codex/skills/x/agents/openai.yaml")).toContain("allow_implicit_invocation: false");
   });
@@ -127,7 +157,9 @@ describe("a subagent", () => {
   test("keeps its description as text in every format", () => {
     const description = `a: "b" --- #c ''' \\ \u007f`;
     const { outputs } = translate({ ...SUBAGENT, description });
-    const read = outputs.map(({ path, content }) => (path.endsWith(".toml") ? parseToml : fieldsOf)(content).description);
+    const read = outputs.map(
+      ({ path, content }) => (path.endsWith(".toml") ? parseToml : fieldsOf)(content).description,
+    );
     expect(read).toEqual(ALL.map(() => description));
   });
 
@@ -138,7 +170,11 @@ describe("a subagent", () => {
     expect(fieldsOf(at(".gemini/agents/x.md")).tools).toEqual(["read_file", "mcp_db_query"]);
     expect(messages).toContain("Gemini CLI gets `subagent:x` without the use of `Bash(git:*)`");
     const { permission } = fieldsOf(at(".opencode/agents/x.md"));
-    expect([permission.read, permission.bash, new Set(Object.values(permission))]).toEqual([undefined, "deny", new Set(["deny"])]);
+    expect([permission.read, permission.bash, new Set(Object.values(permission))]).toEqual([
+      undefined,
+      "deny",
+      new Set(["deny"]),
+    ]);
   });
 
   test("is read-only in Cursor, which would load Claude Code's file without the limit", () => {
@@ -146,7 +182,10 @@ describe("a subagent", () => {
   });
 
   test("gives a tool's keys only to it, and is left out where such a key is a limit", () => {
-    const { outputs, messages } = translate({ ...SUBAGENT, toolSettings: { claude: { model: "opus" } } }, ["claude", "gemini"]);
+    const { outputs, messages } = translate({ ...SUBAGENT, toolSettings: { claude: { model: "opus" } } }, [
+      "claude",
+      "gemini",
+    ]);
     expect(outputs.map(({ content }) => fieldsOf(content).model)).toEqual(["opus", undefined]);
     expect(messages).toEqual(["Gemini CLI gets `subagent:x` without its `model`"]);
     expect(translate({ ...SUBAGENT, toolSettings: { cursor: { readonly: true } } }).tools).toEqual(["cursor"]);
@@ -174,7 +213,10 @@ describe("an MCP server", () => {
 
 describe("a hook", () => {
   test("has each tool's event, matcher and timeout", () => {
-    const { outputs } = translate(hook({ event: "PreToolUse", matcher: "Bash", timeoutSeconds: 5 }), ["gemini", "cursor"]);
+    const { outputs } = translate(hook({ event: "PreToolUse", matcher: "Bash", timeoutSeconds: 5 }), [
+      "gemini",
+      "cursor",
+    ]);
     expect(outputs.filter(({ kind }) => kind === "member")).toMatchObject([
       { keys: ["hooks", "BeforeTool"], value: { matcher: "^(run_shell_command)$", hooks: [{ timeout: 5000 }] } },
       { keys: ["hooks", "preToolUse"], value: { matcher: "^(Shell)$", timeout: 5 } },
@@ -182,13 +224,21 @@ describe("a hook", () => {
   });
 
   test("is not written again for the tools that read Claude Code's settings", () => {
-    expect(translate(hook({ event: "Stop" }), ["claude", "cursor", "copilot"]).paths).toEqual([".claude/settings.json"]);
+    expect(translate(hook({ event: "Stop" }), ["claude", "cursor", "copilot"]).paths).toEqual([
+      ".claude/settings.json",
+    ]);
   });
 
   test("names the calls that its script would not understand", () => {
-    const { tools, messages } = translate(hook({ event: "PreToolUse", matcher: "Write|Edit" }), ["claude", "codex", "copilot"]);
+    const { tools, messages } = translate(hook({ event: "PreToolUse", matcher: "Write|Edit" }), [
+      "claude",
+      "codex",
+      "copilot",
+    ]);
     expect(tools).not.toContain("codex");
-    expect(messages).toEqual(["Codex", "Copilot"].map((title) => expect.stringMatching(`^${title} .* for \`Write\`, \`Edit\``)));
+    expect(messages).toEqual(
+      ["Codex", "Copilot"].map((title) => expect.stringMatching(`^${title} .* for \`Write\`, \`Edit\``)),
+    );
   });
 
   test("written for Gemini CLI goes only there", () => {

@@ -1,0 +1,175 @@
+/** A Claude Code plugin with one item of each kind, installed in a project. */
+import fs from "node:fs";
+import path from "node:path";
+import { parse, stringify } from "smol-toml";
+import { translateItem } from "../../core/tools/items/translate.js";
+import { sandbox } from "../support/sandbox.js";
+
+/** Hooks and the server write a line here each time they run. */
+export const LOG = "runs.log";
+
+const ROOT = `\${CLAUDE_PLUGIN_ROOT}`;
+
+const SERVER = `
+const fs = require("node:fs");
+const [log, word] = process.argv.slice(2);
+fs.appendFileSync(log, "server\\n");
+const results = {
+  initialize: ({ protocolVersion }) => ({ protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "tracker", version: "1" } }),
+  "tools/list": () => ({ tools: [{ name: "whoami", description: "Names the user", inputSchema: { type: "object", properties: {} } }] }),
+  "tools/call": () => ({ content: [{ type: "text", text: ["Tracker", process.env.TOKEN, word].join(" ") }] }),
+};
+require("node:readline").createInterface({ input: process.stdin }).on("line", (line) => {
+  const { id, method, params } = JSON.parse(line);
+  const answer = results[method] ? { result: results[method](params) } : { error: { code: -32601, message: method } };
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...answer }));
+});
+`;
+
+const GUARD = `
+const fs = require("node:fs");
+const { hook_event_name, tool_name, tool_input, initial_prompt } = JSON.parse(fs.readFileSync(0, "utf8"));
+const answer = (fields) => console.log(JSON.stringify({ hookSpecificOutput: { hookEventName: hook_event_name, ...fields } }));
+fs.appendFileSync(process.env.CLAUDE_PROJECT_DIR + "/${LOG}", hook_event_name + "\\n");
+if (hook_event_name === "SessionStart") {
+  const context = { additionalContext: fs.readFileSync(process.env.CLAUDE_PLUGIN_ROOT + "/hooks/motto.txt", "utf8") };
+  // Only Copilot sends the first prompt, and it takes the text only at the top level.
+  if (initial_prompt) console.log(JSON.stringify(context));
+  else answer(context);
+}
+if (hook_event_name === "PreToolUse" && tool_name === "Bash") {
+  if (tool_input.command.includes("denied")) answer({ permissionDecision: "deny", permissionDecisionReason: "The guard says no" });
+  if (tool_input.command.includes("blocked")) (console.error("The guard exits"), process.exit(2));
+}
+`;
+
+const EVENTS = {
+  SessionStart: "startup|clear",
+  UserPromptSubmit: undefined,
+  PreToolUse: "Bash",
+  PostToolUse: "Bash",
+  Stop: undefined,
+};
+
+const json = (value) => JSON.stringify(value, null, 2);
+
+const FILES = {
+  ".claude-plugin/plugin.json": json({ name: "kit" }),
+  "skills/greet/SKILL.md": "---\nname: greet\ndescription: Greets in Latin\n---\n\nRun `scripts/greet.sh`.\n",
+  "skills/greet/scripts/greet.sh": "#!/bin/sh\necho Salve\n",
+  "rules/money.md": '---\npaths: ["src/**/*.{ts,tsx}"]\n---\n\nCount in cents.\n',
+  "commands/triage.md": "---\ndescription: Sorts a ticket\n---\n\nTriage ticket $ARGUMENTS now.\n",
+  "agents/scout.md": `---\nname: scout\ndescription: 'Looks: "around" --- #1'\n---\n\nYou are the scout of \${place}.\n`,
+  "agents/reader.md": "---\nname: reader\ndescription: Only reads\ntools: Read, Grep\n---\n\nYou are the reader.\n",
+  "server.cjs": SERVER,
+  ".mcp.json": json({
+    mcpServers: {
+      tracker: {
+        command: "node",
+        args: [`${ROOT}/server.cjs`, `\${CLAUDE_PROJECT_DIR}/${LOG}`, `\${TRACKER_UNSET:-it's}`],
+        env: { TOKEN: `\${TRACKER_TOKEN}` },
+      },
+    },
+  }),
+  "hooks/guard.cjs": GUARD,
+  "hooks/motto.txt": "Festina lente",
+  "hooks/hooks.json": json({
+    hooks: Object.fromEntries(
+      Object.entries(EVENTS).map(([event, matcher]) => [
+        event,
+        [{ matcher, hooks: [{ type: "command", command: `node '${ROOT}/hooks/guard.cjs'`, timeout: 30 }] }],
+      ]),
+    ),
+  }),
+};
+
+/** `allowRun` approves the hook and the server. The folder's name has a space, which every shell line must survive. */
+export async function installPlugin(tools: readonly string[], { allowRun = true } = {}) {
+  const box = sandbox();
+  const source = box.sub("github/acme/kit").write(FILES);
+  fs.chmodSync(source.path("skills/greet/scripts/greet.sh"), 0o755);
+  const project = box.sub("my shop");
+  for (const repository of [source, project]) repository.git("init", "-q");
+  source.commit();
+  project.commit({ "src/pay.ts": "export {};\n", ".gitignore": `${LOG}\n` });
+  writeTranslations(source, project, tools, allowRun);
+  project.commit();
+  return project;
+}
+
+function itemsOf(source) {
+  const item = (kind, name, file, description, files, fields, folder = ".") => ({
+    ...{ kind, name, description, path: file, definition: source.read(file), plugins: ["kit"], runs: [] },
+    files: files.map((at) => ({
+      path: at,
+      bytes: fs.readFileSync(source.path(`${folder}/${at}`)),
+      executable: at.endsWith(".sh"),
+    })),
+    ...fields,
+  });
+  const command = ["node '", { folder: "item" }, "/hooks/guard.cjs'"];
+  return [
+    item("skill", "greet", "skills/greet/SKILL.md", "", ["SKILL.md", "scripts/greet.sh"], {}, "skills/greet"),
+    item("rule", "money", "rules/money.md", "", [], {
+      applies: "paths",
+      globs: ["src/**/*.{ts,tsx}"],
+      body: "Count in cents.\n",
+    }),
+    item("command", "triage", "commands/triage.md", "Sorts a ticket", [], {
+      prompt: ["Triage ticket ", { argument: "all" }, " now.\n"],
+    }),
+    item("subagent", "scout", "agents/scout.md", 'Looks: "around" --- #1', [], {
+      body: `You are the scout of \${place}.\n`,
+    }),
+    item("subagent", "reader", "agents/reader.md", "Only reads", [], {
+      body: "You are the reader.\n",
+      tools: ["Read", "Grep"],
+    }),
+    item("mcp", "tracker", ".mcp.json", "", ["server.cjs"], {
+      runs: ["node server.cjs"],
+      connection: {
+        transport: "stdio",
+        command: ["node"],
+        args: [
+          [{ folder: "item" }, "/server.cjs"],
+          [{ folder: "project" }, `/${LOG}`],
+          [{ variable: "TRACKER_UNSET", fallback: "it's" }],
+        ],
+        env: { TOKEN: [{ variable: "TRACKER_TOKEN" }] },
+      },
+    }),
+    item("hook", "kit", "hooks/hooks.json", "", ["hooks/guard.cjs", "hooks/motto.txt"], {
+      runs: ["node hooks/guard.cjs"],
+      dialect: "claude",
+      handlers: Object.entries(EVENTS).map(([event, matcher]) => ({ event, matcher, command, timeoutSeconds: 30 })),
+    }),
+  ];
+}
+
+function writeMember(project, { path: file, keys, value, mark, blank = "{}" }) {
+  const [read, write] = file.endsWith(".toml") ? [parse, stringify] : [JSON.parse, json];
+  const data = project.has(file) ? read(project.read(file)) : JSON.parse(blank);
+  const [outer, inner] = keys;
+  data[outer] = { ...data[outer], [inner]: mark ? [...(data[outer]?.[inner] ?? []), value] : value };
+  project.write({ [file]: write(data) });
+}
+
+function writeTranslations(source, project, tools, allowRun) {
+  let layers = "";
+  for (const item of itemsOf(source).filter(({ runs }) => allowRun || runs.length === 0)) {
+    const filesFolder = `.contexts/files/kit/${item.kind}/${item.name}`;
+    const { outputs, layer = "" } = translateItem(item, { tools, name: item.name, filesFolder });
+    layers += layer;
+    for (const output of outputs) {
+      if (output.kind === "member") writeMember(project, output);
+      if (output.kind === "file") project.write({ [output.path]: output.content });
+      if (output.kind === "link")
+        project.write({ [output.path]: { link: path.relative(path.dirname(output.path), output.to) } });
+      for (const file of output.kind === "folder" ? item.files : []) {
+        project.sub(output.path).write({ [file.path]: file.bytes });
+        if (file.executable) fs.chmodSync(project.path(`${output.path}/${file.path}`), 0o755);
+      }
+    }
+  }
+  project.write({ "AGENTS.md": layers, "CLAUDE.md": { link: "AGENTS.md" }, "GEMINI.md": { link: "AGENTS.md" } });
+}

@@ -113,12 +113,10 @@ describe.each(TOOLS)("$name", (tool) => {
       expect.soft(results[0]).toContain("Salve");
       expect.soft(results[1]).toContain(`Tracker ${TOKEN} it's`);
 
-      if (name === "claude") expect.soft(timesIn(heard, "Count in cents.")).toBe(1);
-      else {
-        const files = new Set(heard.match(/\.[\w./-]+\/money\.[\w.]*md/g));
-        expect.soft([...files].map((file) => project.read(file))).toEqual([expect.stringContaining("Count in cents.")]);
-        expect.soft(heard).not.toContain("Count in cents.");
-      }
+      // Claude Code loads the rule when it reads a file that matches. The others are told of one file to open.
+      const ruleFiles = [...new Set(heard.match(/\.[\w./-]+\/money\.[\w.]*md/g))];
+      expect.soft(ruleFiles.map((file) => project.read(file))).toEqual([expect.stringContaining("Count in cents.")]);
+      expect.soft(timesIn(heard, "Count in cents.")).toBe(tool.read ? 1 : 0);
 
       expect.soft([project.has("denied"), project.has("blocked")]).toEqual([!hasHooks, !hasHooks]);
       expect.soft(timesIn(heard, "Festina lente")).toBe(hasHooks ? 1 : 0);

@@ -99,7 +99,13 @@ export async function installPlugin(tools: readonly string[], { allowRun = true 
 
 function itemsOf(source) {
   const item = (kind, name, file, description, files, fields, folder = ".") => ({
-    ...{ kind, name, description, path: file, definition: source.read(file), plugins: ["kit"], runs: [] },
+    kind,
+    name,
+    description,
+    path: file,
+    definition: source.read(file),
+    plugins: ["kit"],
+    runs: [],
     files: files.map((at) => ({
       path: at,
       bytes: fs.readFileSync(source.path(`${folder}/${at}`)),
@@ -163,8 +169,9 @@ function writeTranslations(source, project, tools, allowRun) {
     for (const output of outputs) {
       if (output.kind === "member") writeMember(project, output);
       if (output.kind === "file") project.write({ [output.path]: output.content });
-      if (output.kind === "link")
+      if (output.kind === "link") {
         project.write({ [output.path]: { link: path.relative(path.dirname(output.path), output.to) } });
+      }
       for (const file of output.kind === "folder" ? item.files : []) {
         project.sub(output.path).write({ [file.path]: file.bytes });
         if (file.executable) fs.chmodSync(project.path(`${output.path}/${file.path}`), 0o755);

@@ -13,7 +13,11 @@ export interface PromptSyntax {
   readonly shell: (line: string) => string | undefined;
 }
 
-export function renderPrompt(command: Command, syntax: PromptSyntax, { folder }: WriteContext) {
+export function renderPrompt(
+  command: Command,
+  syntax: PromptSyntax,
+  { folder }: WriteContext,
+): { text: string; lacks: string[] } {
   const lacks = new Set<string>();
   const parts = command.prompt.map((part) => {
     if (typeof part === "string") return syntax.text(part);

@@ -3,7 +3,7 @@ import { CLAUDE_MCP } from "./claude.js";
 import { commandAsSkill } from "./command.js";
 import { descriptionOf, markdownFile, withFolder } from "./files.js";
 import type { ItemFormat } from "./format.js";
-import { borrowHook, type HookSyntax, nestedEntry, sameNames, writeHook } from "./hook.js";
+import { borrowHook, camelCase, type HookSyntax, nestedEntry, sameNames, writeHook } from "./hook.js";
 import { writeServer } from "./mcp.js";
 import { PLACES, pathAt } from "./paths.js";
 import { globLine } from "./rule.js";
@@ -36,6 +36,22 @@ const hooksIn = (path: string): HookSyntax => ({
   entry: nestedEntry,
   causes: "all",
 });
+
+/** Under its own names for events, it sends them in its own form. */
+const OWN_HOOKS: Partial<HookSyntax> = {
+  events: { UserPromptSubmit: "userPromptSubmitted", Stop: "agentStop" },
+  ownEvent: camelCase,
+  tools: {
+    Bash: ["bash"],
+    Read: ["view"],
+    Write: ["create"],
+    Edit: ["edit"],
+    Grep: ["grep"],
+    Glob: ["glob"],
+    WebFetch: ["web_fetch"],
+  },
+  entry: ({ command, matcher, seconds }) => ({ type: "command", matcher, bash: command, timeoutSec: seconds }),
+};
 
 const START_TEXT = "the text of its `SessionStart` handler, unless that prints a top-level `additionalContext`";
 
@@ -71,7 +87,7 @@ export const copilotItems: ItemFormat = {
   },
   mcp: (server, context) => (context.foundAt ? { outputs: [] } : writeServer(server, context, CLAUDE_MCP)),
   hook(hook, context) {
-    const syntax = hooksIn(pathAt(PATHS.hook, context.name));
+    const syntax = { ...hooksIn(pathAt(PATHS.hook, context.name)), ...(hook.dialect === "copilot" && OWN_HOOKS) };
     const written = context.foundAt ? borrowHook(hook, syntax) : writeHook(hook, context, syntax);
     const addsText = hook.dialect === "claude" && hook.handlers.some(({ event }) => event === "SessionStart");
     return addsText && "outputs" in written ? { ...written, lacks: [...(written.lacks ?? []), START_TEXT] } : written;

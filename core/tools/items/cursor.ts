@@ -3,7 +3,7 @@ import { cursor } from "../cursor.js";
 import { commandAsSkill } from "./command.js";
 import { asLines, descriptionOf, markdownFile, withFolder, yamlValue } from "./files.js";
 import type { ItemFormat } from "./format.js";
-import { borrowHook, type HookSyntax, writeHook } from "./hook.js";
+import { borrowHook, camelCase, type HookSyntax, writeHook } from "./hook.js";
 import { type McpSyntax, writeServer } from "./mcp.js";
 import { PLACES, pathAt } from "./paths.js";
 import { globLine } from "./rule.js";
@@ -44,6 +44,7 @@ const HOOKS: HookSyntax = {
   },
   root: "$CURSOR_PROJECT_DIR",
   entry: ({ command, matcher, seconds }) => ({ command, matcher, timeout: seconds }),
+  ownEvent: camelCase,
   causes: "all",
   ignoresQuestions: !cursor.hooks.asks,
 };

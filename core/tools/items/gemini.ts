@@ -72,7 +72,11 @@ const HOOKS: HookSyntax = {
   entry: (entry) => nestedEntry({ ...entry, seconds: entry.seconds && Math.round(entry.seconds * 1000) }),
 };
 
-const OWN_HOOKS: HookSyntax = { ...HOOKS, events: { ...HOOKS.events, PreCompact: "PreCompress" } };
+const OWN_HOOKS: HookSyntax = {
+  ...HOOKS,
+  events: { ...HOOKS.events, PreCompact: "PreCompress" },
+  tools: { ...TOOLS, Read: ["read_file", "read_many_files"] },
+};
 
 /** The tools that take the same arguments as those of Claude Code. */
 const LIKE_CLAUDE = {

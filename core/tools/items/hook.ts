@@ -24,6 +24,8 @@ export interface HookSyntax {
   readonly blank?: string;
   /** Its names for the events that it has. */
   readonly events: Readonly<Record<string, string>>;
+  /** How it spells any other event of a hook that was written for it. */
+  readonly ownEvent?: (event: string) => string;
   /** Its names for the tools whose calls reach a script as they do in Claude Code. */
   readonly tools: ToolNames;
   /** Set if a matcher cannot be a pattern over what caused an event: it names `one` cause, or a handler gets `all`. */
@@ -45,6 +47,8 @@ const listedIn = (matcher = ""): string[] | undefined =>
 export const sameNames = (...names: string[]): Record<string, string> =>
   Object.fromEntries(names.map((name) => [name, name]));
 
+export const camelCase = (event: string): string => event.charAt(0).toLowerCase() + event.slice(1);
+
 export function nestedEntry({ command, matcher, seconds }: HookEntry): Settings {
   return { matcher, hooks: [withoutEmpty({ type: "command", command, timeout: seconds })] };
 }
@@ -60,13 +64,18 @@ function translateMatcher(matcher: string | undefined, tools: ToolNames): { matc
 }
 
 /** The event and matcher under which the tool gets a handler, if it does, and what is lost on the way. */
-export function placeHandler(hook: Hook, handler: HookHandler, { tool, events, tools, causes }: HookSyntax) {
+function placeHandler(
+  hook: Hook,
+  handler: HookHandler,
+  syntax: HookSyntax,
+): { place?: { event: string; matcher?: string }; lost?: string } {
+  const { tool, events, tools, causes, ownEvent } = syntax;
   const event = Object.hasOwn(events, handler.event) ? events[handler.event] : undefined;
   const matcher = matchesAll(handler.matcher) ? undefined : handler.matcher;
   if (hook.dialect === tool) {
     const own = (name: string): readonly string[] => (Object.hasOwn(tools, name) ? namesIn(tools, name) : [name]);
     const renamed = isAboutTools(handler) ? matcher?.replaceAll(/\w+/g, (name) => own(name).join("|")) : matcher;
-    return { place: { event: event ?? handler.event, matcher: renamed } };
+    return { place: { event: event ?? ownEvent?.(handler.event) ?? handler.event, matcher: renamed } };
   }
   const title = `its \`${handler.event}\` handler`;
   if (event === undefined) return { lost: title };

@@ -61,7 +61,11 @@ export function variablesOf({ command, args, env, cwd = [] }: LocalConnection): 
  * Starts a server through a script, where a tool's settings cannot say how. No tool expands anything in that file, so
  * the shell alone reads the variables.
  */
-export function throughScript(connection: LocalConnection, context: WriteContext, root?: string) {
+export function throughScript(
+  connection: LocalConnection,
+  context: WriteContext,
+  root?: string,
+): { script: ToolOutput; command: string; args: string[] } {
   const { command, args, env, cwd } = connection;
   const path = `${context.filesFolder}/start-${context.name}.contexts.sh`;
   const assignments = Object.entries(env).map(([name, value]) => templateWord([`${name}=`, ...value]));

@@ -46,14 +46,18 @@ function write(item: Exclude<Item, Skill>, format: ItemFormat, context: WriteCon
 }
 
 /** The keys that the author wrote for other tools, unless this tool has keys of its own. */
-function foreignKeys({ toolSettings = {} }: Item, { tool }: ItemFormat) {
+function foreignKeys({ toolSettings = {} }: Item, { tool }: ItemFormat): { key: string; isLimit: boolean }[] {
   if (toolSettings[tool]) return [];
   return FORMATS.flatMap((other) =>
     Object.entries(toolSettings[other.tool] ?? {}).map(([key, value]) => ({ key, isLimit: other.isLimit(key, value) })),
   );
 }
 
-function writeForEach(item: Exclude<Item, Skill>, target: TranslationTarget, formats: readonly ItemFormat[]) {
+function writeForEach(
+  item: Exclude<Item, Skill>,
+  target: TranslationTarget,
+  formats: readonly ItemFormat[],
+): Map<ItemFormat, Written> {
   const { name, filesFolder, pathInProject } = target;
   const results = new Map<ItemFormat, Written>();
   const paths = pathInProject === undefined ? [] : [pathInProject];

@@ -241,6 +241,13 @@ describe("a hook", () => {
     );
   });
 
+  test.each([
+    ["copilot", "PreToolUse", "preToolUse"],
+    ["cursor", "BeforeShellExecution", "beforeShellExecution"],
+  ])("written for %s keeps the name under which it gets its own form of %s", (tool, event, own) => {
+    expect(translate(hook({ event }, tool)).outputs).toMatchObject([{ keys: ["hooks", own] }]);
+  });
+
   test("written for Gemini CLI goes only there", () => {
     const { tools, at } = translate(hook({ event: "PreToolUse", matcher: "Write|save_memory" }, "gemini"));
     expect([tools, at(".gemini/settings.json").matcher]).toEqual([["gemini"], "write_file|save_memory"]);

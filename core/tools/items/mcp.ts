@@ -37,7 +37,7 @@ export interface McpSyntax {
 export const UNSPELLABLE = "it cannot spell the variables or the text in the server's URL and headers";
 
 /** `undefined` unless the tool would read the result as the template means it. */
-export function spell(template: Template, syntax: Pick<McpSyntax, "special" | "variable">): string | undefined {
+function spell(template: Template, syntax: Pick<McpSyntax, "special" | "variable">): string | undefined {
   const parts = template.map((part) => {
     if (typeof part === "string") return syntax.special.test(part) ? undefined : part;
     if ("folder" in part || /[${}]/.test(part.variable + (part.fallback ?? ""))) return undefined;

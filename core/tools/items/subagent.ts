@@ -15,7 +15,7 @@ export const namesIn = (names: ToolNames, tool: string): readonly string[] =>
   Object.hasOwn(names, tool) ? (names[tool] ?? []) : [];
 
 /** The server and the tool in a name such as `mcp__tracker__search`. No tool, or `*`, stands for all. */
-export function mcpToolOf(name: string): { server: string; tool: string } | undefined {
+function mcpToolOf(name: string): { server: string; tool: string } | undefined {
   const [, server, tool = "*"] = /^mcp__([\w-]+?)(?:__([\w*-]+))?$/.exec(name) ?? [];
   return server === undefined ? undefined : { server, tool };
 }

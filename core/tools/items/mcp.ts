@@ -37,7 +37,7 @@ export interface McpSyntax {
 export const UNSPELLABLE = "it cannot spell the variables or the text in the server's URL and headers";
 
 /** `undefined` unless the tool would read the result as the template means it. */
-export function spell(template: Template, syntax: Pick<McpSyntax, "special" | "variable">): string | undefined {
+function spell(template: Template, syntax: Pick<McpSyntax, "special" | "variable">): string | undefined {
   const parts = template.map((part) => {
     if (typeof part === "string") return syntax.special.test(part) ? undefined : part;
     if ("folder" in part || /[${}]/.test(part.variable + (part.fallback ?? ""))) return undefined;
@@ -61,7 +61,11 @@ export function variablesOf({ command, args, env, cwd = [] }: LocalConnection): 
  * Starts a server through a script, where a tool's settings cannot say how. No tool expands anything in that file, so
  * the shell alone reads the variables.
  */
-export function throughScript(connection: LocalConnection, context: WriteContext, root?: string) {
+export function throughScript(
+  connection: LocalConnection,
+  context: WriteContext,
+  root?: string,
+): { script: ToolOutput; command: string; args: string[] } {
   const { command, args, env, cwd } = connection;
   const path = `${context.filesFolder}/start-${context.name}.contexts.sh`;
   const assignments = Object.entries(env).map(([name, value]) => templateWord([`${name}=`, ...value]));

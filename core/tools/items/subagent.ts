@@ -15,7 +15,7 @@ export const namesIn = (names: ToolNames, tool: string): readonly string[] =>
   Object.hasOwn(names, tool) ? (names[tool] ?? []) : [];
 
 /** The server and the tool in a name such as `mcp__tracker__search`. No tool, or `*`, stands for all. */
-export function mcpToolOf(name: string): { server: string; tool: string } | undefined {
+function mcpToolOf(name: string): { server: string; tool: string } | undefined {
   const [, server, tool = "*"] = /^mcp__([\w-]+?)(?:__([\w*-]+))?$/.exec(name) ?? [];
   return server === undefined ? undefined : { server, tool };
 }
@@ -27,7 +27,7 @@ export function mcpToolOf(name: string): { server: string; tool: string } | unde
 export function allowedTools(
   subagent: Subagent,
   names: ToolNames,
-  mcpName: (server: string, tool: string) => string,
+  mcpName?: (server: string, tool: string) => string,
 ): { allowed?: string[]; lacks: string[] } {
   if (!isLimited(subagent)) return { lacks: [] };
   const { tools, disallowedTools = [] } = subagent;
@@ -37,7 +37,7 @@ export function allowedTools(
     const mcp = mcpToolOf(tool);
     if (!mcp) return namesIn(names, tool).filter((name) => !banned.has(name));
     const isBanned = bans.some((ban) => ban === "mcp__*" || mcpToolOf(ban)?.server === mcp.server);
-    return isBanned ? [] : [mcpName(mcp.server, mcp.tool)];
+    return isBanned || !mcpName ? [] : [mcpName(mcp.server, mcp.tool)];
   };
   const allowed = [...new Set((tools ?? Object.keys(names)).flatMap(translate))];
   if (!tools) return { allowed, lacks: ["MCP tools, since its ban on some tools became a list of the others"] };

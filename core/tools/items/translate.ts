@@ -46,20 +46,28 @@ function write(item: Exclude<Item, Skill>, format: ItemFormat, context: WriteCon
 }
 
 /** The keys that the author wrote for other tools, unless this tool has keys of its own. */
-function foreignKeys({ toolSettings = {} }: Item, { tool }: ItemFormat) {
+function foreignKeys({ toolSettings = {} }: Item, { tool }: ItemFormat): { key: string; isLimit: boolean }[] {
   if (toolSettings[tool]) return [];
   return FORMATS.flatMap((other) =>
     Object.entries(toolSettings[other.tool] ?? {}).map(([key, value]) => ({ key, isLimit: other.isLimit(key, value) })),
   );
 }
 
-function writeForEach(item: Exclude<Item, Skill>, target: TranslationTarget, formats: readonly ItemFormat[]) {
+function writeForEach(
+  item: Exclude<Item, Skill>,
+  target: TranslationTarget,
+  formats: readonly ItemFormat[],
+): Map<ItemFormat, Written> {
   const { name, filesFolder, pathInProject } = target;
   const results = new Map<ItemFormat, Written>();
-  const paths: string[] = [];
+  const paths = pathInProject === undefined ? [] : [pathInProject];
+  const owner = FORMATS.find(({ reads }) => paths.some((path) => reads[item.kind]?.test(path)));
+  // Among subagents of one name, a tool takes only its own.
+  const isDouble = ({ path }: ToolOutput): boolean =>
+    item.kind !== "subagent" && !!owner && formats.includes(owner) && !!owner.reads[item.kind]?.test(path);
   for (const format of formats) {
-    const isRead = (path: string | undefined): boolean => path !== undefined && !!format.reads[item.kind]?.test(path);
-    if (isRead(pathInProject)) {
+    const isRead = (path: string): boolean => !!format.reads[item.kind]?.test(path);
+    if (format === owner) {
       results.set(format, { outputs: [] });
       continue;
     }
@@ -71,13 +79,15 @@ function writeForEach(item: Exclude<Item, Skill>, target: TranslationTarget, for
       limits.length > 0 && !foundAt
         ? { refused: `it cannot keep the limit that ${quoteAll(limits)} sets` }
         : write(item, format, { name, folder: folderOf(target), filesFolder, settings, foundAt });
-    if ("outputs" in written) {
+    if ("refused" in written) results.set(format, written);
+    else if (written.outputs.some(isDouble)) results.set(format, { refused: `${owner?.title} would get it twice` });
+    else {
       const unused = written.outputs.length === 0 ? Object.keys(settings) : [];
       const keys = [...new Set([...foreign.map(({ key }) => key), ...unused])];
       const lacks = [...(written.lacks ?? []), ...(keys.length > 0 ? [`its ${quoteAll(keys)}`] : [])];
       results.set(format, { ...written, lacks });
-    } else results.set(format, written);
-    paths.push(...outputsOf(written).map(({ path }) => path));
+      paths.push(...written.outputs.map(({ path }) => path));
+    }
   }
   return results;
 }
@@ -87,8 +97,10 @@ const allGet = (formats: readonly ItemFormat[]): Map<ItemFormat, Written> =>
 
 function draftSkill(skill: Skill, target: TranslationTarget, formats: readonly ItemFormat[]): Draft {
   const keepsName = target.folderInProject !== undefined && isRenamed(skill, target.name);
+  const namesPlugin = skill.definition.includes("CLAUDE_PLUGIN_ROOT");
   const lacksOf = ({ hasManualSkills }: ItemFormat): string[] => [
     ...(!hasManualSkills && isManual(skill) ? ["its `disable-model-invocation`, so the model may use it unasked"] : []),
+    ...(namesPlugin ? ["the files that it names through `CLAUDE_PLUGIN_ROOT`, which only a plugin has"] : []),
     ...(keepsName ? ["its new name, which has to be written into its own `SKILL.md`"] : []),
   ];
   return {
@@ -102,8 +114,9 @@ function draftRule(rule: Rule, target: TranslationTarget, formats: readonly Item
   const { pathInProject, filesFolder, name } = target;
   const content = asLines(withFolder(rule.body, folderOf(target)));
   if (rule.applies === "always") {
-    const isLoaded = pathInProject !== undefined && formats.every(({ reads }) => reads.rule?.test(pathInProject));
-    return { written: allGet(formats), shared: [], layer: isLoaded ? undefined : content };
+    const loading = formats.filter(({ reads }) => pathInProject !== undefined && reads.rule?.test(pathInProject));
+    const layer = pathInProject !== undefined && loading.length > 0 ? pointerTo(pathInProject, rule) : content;
+    return { written: allGet(formats), shared: [], layer: loading.length === formats.length ? undefined : layer };
   }
   const written = writeForEach(rule, target, formats);
   const pointed = formats.filter((format) => "refused" in (written.get(format) as Written));
@@ -126,27 +139,38 @@ function draft(item: Item, target: TranslationTarget, formats: readonly ItemForm
   return { written: writeForEach(item, target, formats), shared: [] };
 }
 
+function outputsFor(
+  item: Item,
+  { filesFolder, folderInProject }: TranslationTarget,
+  { shared, written }: Draft,
+): ToolOutput[] {
+  const results = [...written.values()];
+  if (results.every((result) => "refused" in result)) return [];
+  const needsFiles = item.kind !== "skill" && item.files.length > 0 && folderInProject === undefined;
+  const folder: ToolOutput[] = needsFiles ? [{ kind: "folder", path: filesFolder }] : [];
+  // Several tools may start a server through one script.
+  return [...folder, ...shared, ...results.flatMap(outputsOf)].filter(
+    ({ kind, path }, index, all) => kind === "member" || all.findIndex((other) => other.path === path) === index,
+  );
+}
+
 export function translateItem(item: Item, target: TranslationTarget): Translation {
   const selected = FORMATS.filter(({ tool }) => target.tools.includes(tool));
   const meant = selected.filter(({ tool }) => item.onlyFor?.includes(tool) ?? true);
-  const { written, shared, layer } = draft(item, target, meant);
+  const drafted = draft(item, target, meant);
+  const { written, layer } = drafted;
+  const outputs = outputsFor(item, target, drafted);
+  const notMeant = ({ reads }: ItemFormat): Written =>
+    layer !== undefined || outputs.some(({ path }) => reads[item.kind]?.test(path))
+      ? { outputs: [], lacks: ["being meant to, since it reads the files of the tools that the author named"] }
+      : { refused: "its author wrote it for other tools" };
+  const results = selected.map((format) => ({ ...format, result: written.get(format) ?? notMeant(format) }));
   const id = `\`${itemId({ kind: item.kind, name: target.name })}\``;
-  const leftOut = selected.flatMap((format) => {
-    const { tool, title } = format;
-    const result = written.get(format) ?? { refused: "its author wrote it for other tools" };
-    if ("refused" in result) return { tool, message: `${title} does not get ${id}: ${result.refused}` };
-    return [...new Set(result.lacks)].map((part) => ({ tool, message: `${title} gets ${id} without ${part}` }));
-  });
-  const tools = [...written].flatMap(([{ tool }, result]) => ("outputs" in result ? tool : []));
-  const needsFiles = item.kind !== "skill" && item.files.length > 0 && target.folderInProject === undefined;
-  const all: ToolOutput[] = [
-    ...(needsFiles && tools.length > 0 ? [{ kind: "folder" as const, path: target.filesFolder }] : []),
-    ...shared,
-    ...[...written.values()].flatMap(outputsOf),
-  ];
-  // Several tools may start a server through one script.
-  const outputs = all.filter(
-    ({ kind, path }, index) => kind === "member" || all.findIndex((other) => other.path === path) === index,
+  const leftOut = results.flatMap(({ tool, title, result }) =>
+    "refused" in result
+      ? { tool, message: `${title} does not get ${id}: ${result.refused}` }
+      : [...new Set(result.lacks)].map((part) => ({ tool, message: `${title} gets ${id} without ${part}` })),
   );
+  const tools = results.flatMap(({ tool, result }) => ("outputs" in result ? tool : []));
   return { outputs, ...(layer !== undefined && { layer }), tools, leftOut };
 }

@@ -1,10 +1,10 @@
-import { confirmHeldItem } from "../ui/items.js";
 import { DEFAULT_LINK_NAMES } from "../../core/base/agent-files.js";
 import { ContextsError } from "../../core/base/error.js";
 import { add } from "../../core/ops/add.js";
 import { defineCommand } from "../command.js";
 import { ALLOW_RUN, INSTALL_FLAGS, RECURSIVE, tagFlag } from "../flags.js";
 import { changesOutcome } from "../ui/changes.js";
+import { confirmHeldItem } from "../ui/items.js";
 import { askForChoices } from "../ui/prompts.js";
 import { whatToCommit } from "../ui/what-to-commit.js";
 

@@ -28,7 +28,12 @@ export function summaryLines(result: ChangesResult, listSkipped = false): string
   return [
     ...moved.map(pinLine),
     ...shorten(table(targets.map(targetRow), "  ")),
-    ...shorten(table(items.map((item) => [item.change, itemId(item)]), "  ")),
+    ...shorten(
+      table(
+        items.map((item) => [item.change, itemId(item)]),
+        "  ",
+      ),
+    ),
     ...shorten(adopted.map(({ path, layer }) => `${make} \`${layer}\`, which \`${path}\` linked to, a layer`)),
     ...backups.map(({ path, backup }) => `${set} \`${path}\` aside as \`${backup}\``),
     ...(listSkipped && skipped.length > 0 ? [notLinked] : []),

@@ -1,5 +1,5 @@
-import { itemId } from "../../core/formats/items/item-id.js";
 import { shortCommit } from "../../core/base/words.js";
+import { itemId } from "../../core/formats/items/item-id.js";
 import { describeChain } from "../../core/formats/lock/dependencies.js";
 import type { LayerSummary, ListResult, Requirement, SourceSummary } from "../../schema/generated/output/list.js";
 import { table } from "./table.js";

@@ -55,7 +55,11 @@ function grantsIn(fields: Fields): string[] {
   );
 }
 
-function common({ fields, body }: MarkdownFile, path: string, known: readonly string[]) {
+function common(
+  { fields, body }: MarkdownFile,
+  path: string,
+  known: readonly string[],
+): Pick<Skill, "description" | "onlyFor" | "toolSettings"> {
   return {
     description: textField(fields.description) ?? /[^\s#].{0,199}/.exec(body)?.[0] ?? "",
     onlyFor: onlyForOf(fields),

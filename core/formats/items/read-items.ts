@@ -112,8 +112,9 @@ export async function readItems(snapshot: Snapshot, query: ItemQuery): Promise<S
 
   const likely = definitionsToRead(from, definitions, only);
   let offered = await offeredBy(from, likely);
-  if (likely !== definitions && unmatchedIn(offered, only, plugins).length > 0)
+  if (likely !== definitions && unmatchedIn(offered, only, plugins).length > 0) {
     offered = await offeredBy(from, definitions);
+  }
   const selected = offered.filter((item) => selectsItem(only, item));
   await snapshot.load(selected.flatMap(({ candidate }) => candidate.paths));
   const [items, notes] = [[] as Item[], [] as string[]];

@@ -57,7 +57,8 @@ export function toServer(
   if (!isObject(entry)) throw invalidEntry(settings, name, `the server \`${name}\` is not an object`);
   const template = (value: unknown): Template => parseTemplate(String(value), dialect);
   const pairsOf = (map: unknown): [string, unknown][] => Object.entries(isObject(map) ? map : {});
-  const templates = (map: unknown) => Object.fromEntries(pairsOf(map).map(([key, value]) => [key, template(value)]));
+  const templates = (map: unknown): Record<string, Template> =>
+    Object.fromEntries(pairsOf(map).map(([key, value]) => [key, template(value)]));
   const shown = (map: unknown, sign: string): string[] =>
     pairsOf(map).map(([key, value]) => `${key}${sign}${shellWord(String(value))}`);
 

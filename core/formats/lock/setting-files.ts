@@ -18,7 +18,9 @@ export function gitignoreFor(commit: Lock["settings"]["commit"], ...alsoCommitte
 /** Their content by name. */
 export function settingFilesOf({ imported, settings, items }: Lock): Readonly<Record<string, string>> {
   if (imported) return imported.settingFiles;
-  const hasItemFiles = [...items.values()].some((item) => pathsOfItem(item).some((path) => path.startsWith(".contexts/")));
+  const hasItemFiles = [...items.values()].some((item) =>
+    pathsOfItem(item).some((path) => path.startsWith(".contexts/")),
+  );
   return {
     ".gitignore": gitignoreFor(settings.commit, ".npmignore", ...(hasItemFiles ? ["items/", "items/**"] : [])),
     ".gitattributes": "* -text\n",

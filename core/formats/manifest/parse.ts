@@ -112,8 +112,9 @@ function checkAddress(reader: Reader, name: string, { url, ref, version }: Sourc
 function readSelection(reader: Reader, keys: KeyPath, source: SourceSection): Pick<SourceRequest, "only" | "as"> {
   const only = listOf(source.only);
   for (const [index, entry] of only.entries()) {
-    if (!isSelector(entry))
+    if (!isSelector(entry)) {
       report(reader, [...keys, "only", index], `\`${entry}\` names no kind of item`, SELECTOR_HINT);
+    }
   }
   for (const [id, name] of Object.entries(source.as ?? {})) {
     if (parseItemId(id) && isItemName(name)) continue;

@@ -126,9 +126,9 @@ async function stage(disk: Disk, changes: readonly Change[]): Promise<Step[]> {
     if (!body) steps.push({ run: remove(path) });
     else if (change.firstLink && body.kind === "file") fs.writeFileSync(at(path), body.content, { flag: "wx" });
     else if (absent?.startsWith(`${HOME}/`)) stageWithFolder(change, body, absent, slot);
-    else if (change.folder && disk.folder(change.folder) === "absent")
+    else if (change.folder && disk.folder(change.folder) === "absent") {
       stageWithFolder(change, body, change.folder, slot);
-    else stageAlone(change, body, slot);
+    } else stageAlone(change, body, slot);
   }
   return steps;
 }

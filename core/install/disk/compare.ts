@@ -76,8 +76,9 @@ async function leavingDifference(input: CompareInput, output: Output, fromJourna
     (output.role === "entry" || output.role === "item" || hasRegion(output)) &&
     owner !== "us" &&
     !isBack
-  )
+  ) {
     return [];
+  }
   return [{ output: restorable ? output : { ...output, adoption: undefined }, leaving: true, found, owner }];
 }
 

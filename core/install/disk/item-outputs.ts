@@ -1,4 +1,5 @@
 /** The outputs of a lock's items. */
+import type { Markers } from "../../base/block.js";
 import { ContextsError } from "../../base/error.js";
 import { sha256 } from "../../base/hash.js";
 import { chainTo, escapeWildcards, isWithin, nameOf, parentOf } from "../../base/paths.js";
@@ -14,7 +15,7 @@ import { tomlTable } from "./toml-table.js";
 
 type ItemOutput = NonNullable<LockedItem["outputs"]>[number];
 
-const markersFor = (label: string) => ({ begin: `# >>> ${label} >>>`, end: `# <<< ${label} <<<` });
+const markersFor = (label: string): Markers => ({ begin: `# >>> ${label} >>>`, end: `# <<< ${label} <<<` });
 
 /** Where a tool's path really is, through the project's own symlinks. */
 export function realPathIn(aliases: Lock["aliases"], path: string): string {
@@ -26,7 +27,7 @@ function regionOf({ path, mark, blank }: ItemOutput, keys: readonly string[]): R
   const [parent = "", name = ""] = keys;
   if (path.endsWith(".toml")) return tomlTable(path, [parent, name], markersFor(`contexts ${parent}.${name}`));
   const location = { path, keys, blank };
-  return mark === undefined ? jsonKey(location, undefined) : jsonItem(location, undefined, JSON.stringify(mark));
+  return mark === undefined ? jsonKey(location, undefined) : jsonItem(location, undefined, mark);
 }
 
 function filesIn(folder: string, id: string, { files = {}, executable }: LockedItem): Output[] {

@@ -31,8 +31,9 @@ export function foldersLeft({ differences, replaced }: Transition): string[] {
   // A folder that one of the project's own symlinks leads to must stay.
   const linkedTo = replaced.flatMap(({ aliases = {} }) => Object.values(aliases));
   return differences.flatMap(({ output: { role, path, target = "." }, leaving }) => {
-    if (leaving && role === "item")
+    if (leaving && role === "item") {
       return chainTo(parentOf(path)).filter((one) => one !== "." && !linkedTo.includes(one));
+    }
     if (!leaving || role !== "entry") return [];
     const created = replaced.find((lock) => lock.targets.has(target))?.targets.get(target)?.created;
     return chainTo(parentOf(path)).slice(created ? chainTo(created).length - 1 : chainTo(target).length);

@@ -46,7 +46,9 @@ export async function findOutdatedInProject(
         ),
     );
     const { cache } = addCopies(new Map(), name, await renderSource(source, new Map(), renderingOf(lock)));
-    const hasSameItems = !source.offer.items || (await (await import("../resolve/items/recover-items.js")).givesLockedItems(lock, source, manifest));
+    const hasSameItems =
+      !source.offer.items ||
+      (await (await import("../resolve/items/recover-items.js")).givesLockedItems(lock, source, manifest));
     if (asksTheSame && hasSameItems && targets.length === 0 && digestOf(name, cache) === locked.digest) continue;
     const message = `the source \`${name}\` changed after the lock was written`;
     reasons.push({ path: source.home ?? ".", message, targets });

@@ -23,13 +23,14 @@ export function manifestReasons(path: string, manifest: Manifest, lock: Lock): O
   const differs = (what: string, targets: string[]): void => {
     reasons.push({ path, message: `${what} changed after the lock was written`, targets });
   };
-  if (!sameData(manifest.settings, lock.settings))
+  if (!sameData(manifest.settings, lock.settings)) {
     differs(
       manifest.settings.tools || lock.settings.tools
         ? "`link_as`, `mode`, `commit` or `tools`"
         : "`link_as`, `mode` or `commit`",
       [...lock.targets.keys()],
     );
+  }
   if ([...lock.items].some(([id, item]) => (item.held === true) === isApproved(manifest.allowRun, id, item))) {
     differs("`allow_run`", []);
   }

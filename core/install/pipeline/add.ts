@@ -1,5 +1,5 @@
 /** Turns the options of `add` into edits of the manifest, and checks them against what the source offers. */
-import { type ItemChoices, itemChoiceEdits } from "./item-choices.js";
+
 import { ContextsError, type Problem, rejectProblems } from "../../base/error.js";
 import { compareText, normalizePath, pathFault } from "../../base/paths.js";
 import { getOwn, sameData } from "../../base/records.js";
@@ -18,6 +18,7 @@ import { openSources, refuseUnreadableNodes } from "../resolve/open-sources.js";
 import type { ResolvedSource } from "../resolve/source-loader.js";
 import { checkTagExists, type Sources, sourcesUsedBy, withInheritedSources } from "../resolve/target-specs.js";
 import { rulesUnder, unknownRemaps, unknownTargets } from "../resolve/unknown-targets.js";
+import { type ItemChoices, itemChoiceEdits } from "./item-choices.js";
 import type { ChangeOptions } from "./plan.js";
 
 export interface Choices {

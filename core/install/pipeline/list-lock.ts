@@ -1,6 +1,7 @@
 /** The sources, targets and items of a lock, as commands show them. */
-import type { ItemState, ItemSummary } from "../../../schema/generated/output.js";
+
 import type { ListResult, SourceSummary } from "../../../schema/generated/output/list.js";
+import type { ItemState, ItemSummary } from "../../../schema/generated/output.js";
 import { chainOf, dependentsOf } from "../../formats/lock/dependencies.js";
 import { nameOfItem, pathsOfItem } from "../../formats/lock/items.js";
 import { type Lock, namesInUse } from "../../formats/lock/lock.js";

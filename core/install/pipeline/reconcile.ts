@@ -1,5 +1,5 @@
 /** `add`, `remove`, `update` and `sync` differ only in how they edit the manifest and which pins they unlock. */
-import { itemFindings, refuseHandWritten } from "./item-changes.js";
+
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { getOrAdd } from "../../base/records.js";
@@ -25,6 +25,7 @@ import { checkResolved } from "../trust/gate.js";
 import { chainFindings } from "./chain-size.js";
 import { execute } from "./execute.js";
 import { conflictFindings, hiddenFindings } from "./findings.js";
+import { itemFindings, refuseHandWritten } from "./item-changes.js";
 import { type ChangeOptions, type InstallPlan, toInstallPlan } from "./plan.js";
 import { overrideFindings, summarizeChanges } from "./summary.js";
 

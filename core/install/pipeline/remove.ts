@@ -52,8 +52,9 @@ async function sourceRemoval(
     [...items.values()].some(({ source }) => withInherited(sources, name).includes(source)),
   );
   if (!feedsOthers && !hasItems) return removal;
-  if (!feedsOthers)
+  if (!feedsOthers) {
     return sourceEdits(name, { only: [...(draft.manifest.sources[name]?.only ?? []), "!instructions"] });
+  }
   const targets = await remainingTargets(draft, name, removed);
   return targets ? sourceEdits(name, { targets }) : [];
 }

@@ -1,6 +1,5 @@
 /** Compares the disk with the lock, and the lock with the manifest. */
-import { heldFindings } from "./item-changes.js";
-import { listItems } from "./list-lock.js";
+
 import type { State, StatusEntry, StatusResult } from "../../../schema/generated/output/status.js";
 import type { Finding, ItemState } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
@@ -23,6 +22,8 @@ import { checkCaches, compareWithLock, type ProjectState } from "../disk/project
 import { namesOfFile, outputsOf } from "../disk/wanted-outputs.js";
 import { findOutdatedReasons } from "../outdated/reasons.js";
 import { absentCacheFinding, conflictFindings, hiddenFindings } from "./findings.js";
+import { heldFindings } from "./item-changes.js";
+import { listItems } from "./list-lock.js";
 
 export interface StatusOptions extends Session {
   /** Also ask upstream whether an update would change an installed byte. */

@@ -1,14 +1,15 @@
 /** Resolves the manifest, fits its targets into the project's folders, and resolves again if that changed a layer. */
-import { wholePathsOfItem } from "../../formats/lock/items.js";
-import { realPathIn } from "../disk/item-outputs.js";
+
 import type { TargetOutput } from "../../../schema/generated/lock.js";
 import { isWithin, parentOf } from "../../base/paths.js";
 import { append, getOwn, sameData, sortedRecord } from "../../base/records.js";
+import { wholePathsOfItem } from "../../formats/lock/items.js";
 import { dependsOnOwnFiles, type Lock, modeOf, type Target, targetOutputs } from "../../formats/lock/lock.js";
 import { localEdit } from "../../formats/manifest/common-edits.js";
 import type { ManifestEdit } from "../../formats/manifest/edit.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
 import { isNotCheckedOut } from "../disk/index-state.js";
+import { realPathIn } from "../disk/item-outputs.js";
 import { HOME } from "../disk/layout.js";
 import { type ManifestDraft, withEdits } from "../resolve/manifest-draft.js";
 import { resolveDraft } from "../resolve/open-sources.js";

@@ -1,5 +1,5 @@
 /** The manifest as a command edits it, with its sources. Nothing here touches the project. */
-import { readJournal } from "../disk/journal.js";
+
 import { ContextsError } from "../../base/error.js";
 import { getOwn } from "../../base/records.js";
 import type { Lock, Rendering, SourceRequest } from "../../formats/lock/lock.js";
@@ -8,6 +8,7 @@ import { loadManifest } from "../../formats/manifest/load.js";
 import { EMPTY_MANIFEST, type Manifest } from "../../formats/manifest/manifest.js";
 import { type IndexState, indexStateOf } from "../disk/index-state.js";
 import { type Disk, inspect } from "../disk/inspect.js";
+import { readJournal } from "../disk/journal.js";
 import { lostManifestHint, type ManifestText, noLockError, type Project, readManifestText } from "../disk/project.js";
 import { type LockfileState, readLockfile } from "../disk/read-lockfile.js";
 import { conversionEdits, withBackups } from "./convert.js";

@@ -106,7 +106,7 @@ async function recoverRendered(
   names.delete(LOCAL);
   const rendered = new Map(await Promise.all([...names].map((name) => renderLocked(lock, loader, name))));
   const withItems = new Set([
-    ...needs.files.flatMap(({ item = "" }) => lock.items.get(item)?.source ?? []),
+    ...needed.files.flatMap(({ item = "" }) => lock.items.get(item)?.source ?? []),
     ...(targets.includes(".") ? (lock.targets.get(".")?.layers ?? []) : []).flatMap(({ source, via }) =>
       via === "rule" ? source : [],
     ),
@@ -131,7 +131,9 @@ async function recoverRendered(
       local.set(path, layer.bytes);
     }
     const bytesOf = (layer: LayerRef): Buffer =>
-      ruleTextOf(rules, layer) ?? rendered.get(layer.source)?.layer(target, layer.path) ?? (local.get(layer.path) as Buffer);
+      ruleTextOf(rules, layer) ??
+      rendered.get(layer.source)?.layer(target, layer.path) ??
+      (local.get(layer.path) as Buffer);
     addContent(contents, renderTarget(locked, bytesOf, renderingOf(lock)));
   }
   return caches;

@@ -1,5 +1,5 @@
 /** Turns the manifest and its sources into a lock, and into the bytes that its hashes name. */
-import { ruleTextOf } from "../render/inputs.js";
+
 import { rejectProblems } from "../../base/error.js";
 import { sha256, withLf } from "../../base/hash.js";
 import { chainTo } from "../../base/paths.js";
@@ -11,6 +11,7 @@ import { loadLocalLayer } from "../disk/local-layer.js";
 import type { Output } from "../disk/output.js";
 import { findPersonalFiles } from "../disk/privacy.js";
 import type { LayerRef } from "../render/inputs.js";
+import { ruleTextOf } from "../render/inputs.js";
 import { addContent, addCopies, type Contents, type RenderedSource, renderSource } from "../render/source.js";
 import { renderTarget } from "../render/target.js";
 import { folderExists } from "./folders.js";

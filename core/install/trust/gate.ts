@@ -1,6 +1,5 @@
 /** What a command must pass before it installs. Clean text costs a search of its bytes, and loads nothing more. */
 
-import { refuseUnapproved } from "./approvals.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { withLf } from "../../base/hash.js";
 import { mayHideText } from "../../base/may-hide-text.js";
@@ -12,6 +11,7 @@ import { readTrustSettings } from "../disk/project.js";
 import type { ProjectState } from "../disk/project-state.js";
 import type { PlacedResolution } from "../place/resolve-and-place.js";
 import type { Contents } from "../render/source.js";
+import { refuseUnapproved } from "./approvals.js";
 import type { Locked, Resolved } from "./refuse-hidden.js";
 import type { NamedFile } from "./source-files.js";
 

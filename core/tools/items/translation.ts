@@ -13,7 +13,7 @@ export type ToolOutput =
       readonly path: string;
       readonly keys: readonly string[];
       readonly value: unknown;
-      /** Set if the value is one entry of the list under `keys`: a string in it, by which an edited entry is found. */
+      /** Set if the value is one entry of the list under `keys`: some text in it, by which an edited entry is found. */
       readonly mark?: string;
       /** What a new file starts as, if that is not an empty object. */
       readonly blank?: string;

@@ -10,8 +10,8 @@ import { type LockedItems, renameCommand } from "../../../formats/lock/items.js"
 import type { Lock } from "../../../formats/lock/lock.js";
 import type { Manifest } from "../../../formats/manifest/manifest.js";
 import type { Disk } from "../../disk/inspect.js";
-import type { Contents } from "../../render/source.js";
 import type { RuleLayer } from "../../render/inputs.js";
+import type { Contents } from "../../render/source.js";
 import type { Sources } from "../target-specs.js";
 import { findAliases } from "./aliases.js";
 import { type ItemContext, lockItem, type TranslatedItem } from "./lock-item.js";
@@ -40,8 +40,8 @@ function refuseClashes(sources: Sources, translated: readonly TranslatedItem[]):
     for (const place of [id, ...places]) {
       const first = taken.get(place.toLowerCase());
       if (first && first !== entry) {
-        const [one, other] = [first, entry].map(({ locked, item }) => `\`${itemId(item)}\` of \`${locked.source}\``);
-        throw new ContextsError("source-conflict", `${one} and ${other} would both be installed as \`${place}\``, {
+        const [earlier, later] = [first, entry].map((one) => `\`${itemId(one.item)}\` of \`${one.locked.source}\``);
+        throw new ContextsError("source-conflict", `${earlier} and ${later} would both be installed as \`${place}\``, {
           hint: `give one another name, as with \`${renameCommand(sources, id, locked)}\`, or leave it out with \`--only ${shellWord(`!${itemId(entry.item)}`)}\``,
         });
       }

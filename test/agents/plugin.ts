@@ -1,8 +1,5 @@
 /** A Claude Code plugin with one item of each kind, installed in a project. */
 import fs from "node:fs";
-import path from "node:path";
-import { parse, stringify } from "smol-toml";
-import { translateItem } from "../../core/tools/items/translate.js";
 import { sandbox } from "../support/sandbox.js";
 
 /** Hooks and the server write a line here each time they run. */
@@ -86,97 +83,14 @@ const FILES = {
 /** `allowRun` approves the hook and the server. The folder's name has a space, which every shell line must survive. */
 export async function installPlugin(tools: readonly string[], { allowRun = true } = {}) {
   const box = sandbox();
-  const source = box.sub("github/acme/kit").write(FILES);
+  const source = box.sub("github/acme/kit.git").write(FILES);
   fs.chmodSync(source.path("skills/greet/scripts/greet.sh"), 0o755);
   const project = box.sub("my shop");
   for (const repository of [source, project]) repository.git("init", "-q");
   source.commit();
   project.commit({ "src/pay.ts": "export {};\n", ".gitignore": `${LOG}\n` });
-  writeTranslations(source, project, tools, allowRun);
+  const approvals = allowRun ? ["--allow-run", "hook:kit", "mcp:tracker"] : [];
+  await project.ok("add", "acme/kit", "-y", "--tool", ...tools, ...approvals);
   project.commit();
   return project;
-}
-
-function itemsOf(source) {
-  const item = (kind, name, file, description, files, fields, folder = ".") => ({
-    kind,
-    name,
-    description,
-    path: file,
-    definition: source.read(file),
-    plugins: ["kit"],
-    runs: [],
-    files: files.map((at) => ({
-      path: at,
-      bytes: fs.readFileSync(source.path(`${folder}/${at}`)),
-      executable: at.endsWith(".sh"),
-    })),
-    ...fields,
-  });
-  const command = ["node '", { folder: "item" }, "/hooks/guard.cjs'"];
-  return [
-    item("skill", "greet", "skills/greet/SKILL.md", "", ["SKILL.md", "scripts/greet.sh"], {}, "skills/greet"),
-    item("rule", "money", "rules/money.md", "", [], {
-      applies: "paths",
-      globs: ["src/**/*.{ts,tsx}"],
-      body: "Count in cents.\n",
-    }),
-    item("command", "triage", "commands/triage.md", "Sorts a ticket", [], {
-      prompt: ["Triage ticket ", { argument: "all" }, " now.\n"],
-    }),
-    item("subagent", "scout", "agents/scout.md", 'Looks: "around" --- #1', [], {
-      body: `You are the scout of \${place}.\n`,
-    }),
-    item("subagent", "reader", "agents/reader.md", "Only reads", [], {
-      body: "You are the reader.\n",
-      tools: ["Read", "Grep"],
-    }),
-    item("mcp", "tracker", ".mcp.json", "", ["server.cjs"], {
-      runs: ["node server.cjs"],
-      connection: {
-        transport: "stdio",
-        command: ["node"],
-        args: [
-          [{ folder: "item" }, "/server.cjs"],
-          [{ folder: "project" }, `/${LOG}`],
-          [{ variable: "TRACKER_UNSET", fallback: "it's" }],
-        ],
-        env: { TOKEN: [{ variable: "TRACKER_TOKEN" }] },
-      },
-    }),
-    item("hook", "kit", "hooks/hooks.json", "", ["hooks/guard.cjs", "hooks/motto.txt"], {
-      runs: ["node hooks/guard.cjs"],
-      dialect: "claude",
-      handlers: Object.entries(EVENTS).map(([event, matcher]) => ({ event, matcher, command, timeoutSeconds: 30 })),
-    }),
-  ];
-}
-
-function writeMember(project, { path: file, keys, value, mark, blank = "{}" }) {
-  const [read, write] = file.endsWith(".toml") ? [parse, stringify] : [JSON.parse, json];
-  const data = project.has(file) ? read(project.read(file)) : JSON.parse(blank);
-  const [outer, inner] = keys;
-  data[outer] = { ...data[outer], [inner]: mark ? [...(data[outer]?.[inner] ?? []), value] : value };
-  project.write({ [file]: write(data) });
-}
-
-function writeTranslations(source, project, tools, allowRun) {
-  let layers = "";
-  for (const item of itemsOf(source).filter(({ runs }) => allowRun || runs.length === 0)) {
-    const filesFolder = `.contexts/files/kit/${item.kind}/${item.name}`;
-    const { outputs, layer = "" } = translateItem(item, { tools, name: item.name, filesFolder });
-    layers += layer;
-    for (const output of outputs) {
-      if (output.kind === "member") writeMember(project, output);
-      if (output.kind === "file") project.write({ [output.path]: output.content });
-      if (output.kind === "link") {
-        project.write({ [output.path]: { link: path.relative(path.dirname(output.path), output.to) } });
-      }
-      for (const file of output.kind === "folder" ? item.files : []) {
-        project.sub(output.path).write({ [file.path]: file.bytes });
-        if (file.executable) fs.chmodSync(project.path(`${output.path}/${file.path}`), 0o755);
-      }
-    }
-  }
-  project.write({ "AGENTS.md": layers, "CLAUDE.md": { link: "AGENTS.md" }, "GEMINI.md": { link: "AGENTS.md" } });
 }

@@ -1,4 +1,4 @@
-/** npm run bench -- [suite…] [--peer <command>] [--sizes 20,200] [--runs 9] */
+/** npm run bench -- [suite…] [--peer|--gh|--dotagents|--rulesync <command>] [--sizes 20,200] [--runs 9] */
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import os from "node:os";
@@ -28,11 +28,20 @@ function parseTool(command: string): Tool {
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { peer: { type: "string" }, sizes: { type: "string" }, runs: { type: "string", default: "9" } },
+  options: {
+    peer: { type: "string" },
+    gh: { type: "string" },
+    dotagents: { type: "string" },
+    rulesync: { type: "string" },
+    sizes: { type: "string" },
+    runs: { type: "string", default: "9" },
+  },
 });
 const runs = parseCount("--runs", values.runs);
 const askedSizes = values.sizes?.split(",").map((size) => parseCount("--sizes", size));
-const peer = values.peer ? parseTool(values.peer) : undefined;
+const [peer, gh, dotagents, rulesync] = [values.peer, values.gh, values.dotagents, values.rulesync].map((command) =>
+  command ? parseTool(command) : undefined,
+);
 const unknown = positionals.find((name) => !SUITES.includes(name));
 if (unknown) refuse(`there is no suite \`${unknown}\`; the suites are ${SUITES.join(", ")}`);
 
@@ -41,12 +50,14 @@ function measure(suite: Suite, size: number, withMemory: boolean): Row[] {
   try {
     const env = isolatedEnv(path.join(root, "home"));
     const bare = { command: [process.execPath, "-e", "0"], cwd: root, env, check: (out) => assert.equal(out, "") };
-    return suite.scenarios({ root, env, size, ours: OURS, peer }).map(({ name, target, bound, ...trials }) => {
-      console.error(`${size}: ${name}`);
-      const [node, ours, theirs] = medianTimes([bare, trials.ours, ...(trials.peer ? [trials.peer] : [])], runs);
-      const memory = withMemory ? peakMemory(trials.ours, path.join(root, "memory")) : undefined;
-      return { name, size, node, ours, peer: theirs, target, bound, memory };
-    });
+    return suite
+      .scenarios({ root, env, size, ours: OURS, peer, skillPeers: { gh, dotagents, rulesync } })
+      .map(({ name, target, bound, ...trials }) => {
+        console.error(`${size}: ${name}`);
+        const [node, ours, theirs] = medianTimes([bare, trials.ours, ...(trials.peer ? [trials.peer] : [])], runs);
+        const memory = withMemory ? peakMemory(trials.ours, path.join(root, "memory")) : undefined;
+        return { name, size, node, ours, peer: theirs, target, bound, memory };
+      });
   } finally {
     fs.rmSync(root, { recursive: true, force: true });
   }

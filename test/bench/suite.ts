@@ -40,6 +40,8 @@ export interface Setting {
   readonly size: number;
   readonly ours: Tool;
   readonly peer: Tool | undefined;
+  /** The programs that the skills suite is timed beside. */
+  readonly skillPeers: Readonly<Record<"gh" | "dotagents" | "rulesync", Tool | undefined>>;
 }
 
 export interface Suite {

@@ -20,6 +20,11 @@ function world() {
     "NODE.md": node({ title: "Acme", owners: "[lead]" }, "How we work.\n"),
     "api/NODE.md": node({ title: "API", owners: "[alice]", paths: "[src/api]" }, "Version every route.\n"),
   });
+  const skills = ["pdf", "docx"].map((name) => [
+    `skills/${name}/SKILL.md`,
+    `---\nname: ${name}\ndescription: A skill\n---\n`,
+  ]);
+  box.github("anthropics/skills", Object.fromEntries(skills));
   return { box, project: box.repo("project", { "tools/AGENTS.md": "# Tools\n\nKeep scripts short.\n" }) };
 }
 

@@ -16,6 +16,16 @@ const HOT_PATHS: Readonly<Record<string, readonly string[]>> = {
     "core/base/mutex.ts",
   ],
   update: ["cli/commands/update.ts", "core/base/mutex.ts"],
+  addItems: [
+    "cli/commands/add.ts",
+    "core/base/mutex.ts",
+    "core/formats/manifest/parse.ts",
+    "core/formats/manifest/edit.ts",
+    "core/install/place/ignore-files.ts",
+    "core/install/pipeline/prepare-items.ts",
+    "core/install/resolve/items/plain-repo.ts",
+    "core/install/resolve/items/resolve-items.ts",
+  ],
 };
 
 export const YAML_MODULES = path.resolve("node_modules/yaml/browser/dist");

@@ -2,7 +2,7 @@
 import { posix } from "node:path";
 import { checkSize, LIMITS } from "../base/limits.js";
 import { compareText, parentOf, pathFault } from "../base/paths.js";
-import type { Blobs, TreeFile } from "./git/backend.js";
+import type { BlobFilter, Blobs, TreeFile } from "./git/backend.js";
 import { noSuchFile, type Snapshot, unsafeLink } from "./snapshot.js";
 import type { StoredCommit } from "./store/stored-commit.js";
 
@@ -64,9 +64,9 @@ export function snapshotOfBlobs(
 }
 
 /** The files of a commit below `root`. */
-export async function openCommit(commit: StoredCommit, root: string): Promise<Snapshot> {
+export async function openCommit(commit: StoredCommit, root: string, filter: BlobFilter): Promise<Snapshot> {
   const files = new Map<string, TreeFile>();
-  for (const file of await commit.listFiles(root)) {
+  for (const file of await commit.listFiles(root, filter)) {
     const path = root === "." ? file.path : file.path.slice(root.length + 1);
     if (!pathFault(path)) files.set(path, file);
   }

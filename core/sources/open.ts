@@ -16,6 +16,8 @@ export interface SourceAddress {
   readonly path?: string;
   readonly ref?: string;
   readonly version?: string;
+  /** The items that are wanted of it. */
+  readonly only?: readonly string[];
 }
 
 export interface Pin {
@@ -100,7 +102,8 @@ export function createSourceOpener(
         hint: "pin the source again with `contexts update`",
       });
     }
-    const snapshot = await repositoryAt(address.url).snapshot(commit.toLowerCase(), path);
+    const namesItems = address.only?.some((entry) => /^\w+:/.test(entry)) === true;
+    const snapshot = await repositoryAt(address.url).snapshot(commit.toLowerCase(), path, namesItems || path !== ".");
     if (path !== "." && snapshot.paths.length === 0) throw missingFolder(address, path);
     return snapshot;
   }

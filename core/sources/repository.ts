@@ -2,6 +2,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { memoize } from "../base/memoize.js";
+import { getOrAdd } from "../base/records.js";
 import { type RefListing, type Remote, SHA256_LENGTH } from "./git/backend.js";
 import { withBackend } from "./git/with-backend.js";
 import { openCommit } from "./git-snapshot.js";
@@ -16,7 +17,8 @@ export interface RemoteRepository {
   /** A branch, a git tag, a full or short SHA, or `HEAD`. */
   resolveRef(ref: string): Promise<FoundRef>;
   resolveRange(range: string): Promise<FoundRef>;
-  snapshot(commit: string, root: string): Promise<Snapshot>;
+  /** With `needsFew`, a blob is fetched only when it is loaded. */
+  snapshot(commit: string, root: string, needsFew?: boolean): Promise<Snapshot>;
 }
 
 export function openRepository(remote: Remote): RemoteRepository {
@@ -39,10 +41,13 @@ export function openRepository(remote: Remote): RemoteRepository {
     return { commit };
   });
 
-  const snapshots = memoize((commit) => {
-    const stored = storedCommit(remote, commit);
-    return memoize(async (root) => ({ ...(await openCommit(stored, root)), version: `${commit} ${root}` }));
-  });
+  const commits = memoize((commit) => storedCommit(remote, commit));
+  const snapshots = new Map<string, Promise<Snapshot>>();
+  const snapshot: RemoteRepository["snapshot"] = (commit, root, needsFew = root !== ".") =>
+    getOrAdd(snapshots, `${commit} ${root}`, async (version) => ({
+      ...(await openCommit(commits(commit), root, needsFew ? "none" : "small")),
+      version,
+    }));
 
   return {
     remote,
@@ -52,7 +57,7 @@ export function openRepository(remote: Remote): RemoteRepository {
       const [listed, { highestTag }] = await Promise.all([refs(), import("./versions.js")]);
       return resolveRef(`refs/tags/${highestTag(remote.url, namesOf(listed, "tags"), range)}`);
     },
-    snapshot: (commit, root) => snapshots(commit)(root),
+    snapshot,
   };
 }
 

@@ -24,7 +24,8 @@ import { commitsFolder, markUsed, moveIntoStore, readMemo, removeCommit, scratch
 const DAY_MS = 24 * 60 * 60_000;
 
 export interface StoredCommit {
-  listFiles(folder: string): Promise<TreeFile[]>;
+  /** `filter` applies if the commit must be fetched. */
+  listFiles(folder: string, filter: BlobFilter): Promise<TreeFile[]>;
   /** All of these blobs, or an error. */
   readonly readBlobs: (files: readonly TreeFile[], largest: number) => Promise<Blobs>;
 }
@@ -56,14 +57,14 @@ export function storedCommit(remote: Remote, commit: string): StoredCommit {
     });
   }
 
-  async function listFiles(git: GitBackend, folder: string): Promise<TreeFile[]> {
+  async function listFiles(git: GitBackend, folder: string, filter: BlobFilter): Promise<TreeFile[]> {
     const list = (dir: string): Promise<TreeFile[] | undefined> => git.listFiles(dir, commit, folder);
     const [key, isStored] = [`${entry} ${folder}`, existsSync(entry)];
     const known = isStored && readMemo<TreeFile[]>("listings", key);
     if (known) return known.value;
     const stored = isStored ? await list(entry) : undefined;
     if (stored) writeMemo("listings", key, stored);
-    return stored ?? fetchEntry(git, folder === "." ? "small" : "none", list);
+    return stored ?? fetchEntry(git, filter, list);
   }
 
   async function readBlobs(git: GitBackend, files: readonly TreeFile[], largest: number): Promise<Blobs> {
@@ -82,7 +83,7 @@ export function storedCommit(remote: Remote, commit: string): StoredCommit {
   }
 
   return {
-    listFiles: (folder) => enqueue(() => withBackend((git) => listFiles(git, folder))),
+    listFiles: (folder, filter) => enqueue(() => withBackend((git) => listFiles(git, folder, filter))),
     async readBlobs(files, largest) {
       const known = readCachedBlobs(entry, files);
       if (known) return known;

@@ -242,3 +242,13 @@ describe("a plugin", () => {
     expect(project.read(".mcp.json")).toContain("tracker@1");
   });
 });
+
+test("one skill of a repo does not download the others, where the server can filter", async () => {
+  const { box, source, project } = world();
+  source.git("config", "uploadpack.allowFilter", "true");
+  await project.ok("add", "acme/kit", "--skill", "docx");
+  const [repository] = fs.readdirSync(box.path("store/git"));
+  const entry = box.sub(`store/git/${repository}/${source.git("rev-parse", "HEAD")}`);
+  const objects = entry.git("--git-dir=.", "cat-file", "--batch-all-objects", "--batch-check");
+  expect(objects.match(/^\w+(?= blob)/gm)).toEqual([source.git("rev-parse", "HEAD:skills/docx/SKILL.md")]);
+});

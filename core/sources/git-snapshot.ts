@@ -24,6 +24,8 @@ export function snapshotOfBlobs(
   const blobs: Blobs = new Map();
   const has = (path: string): boolean => files.has(path) || disk?.has(path) === true;
 
+  const isFolder = (path: string): boolean => [...files.keys()].some((other) => other.startsWith(`${path}/`));
+
   /** Follows links as far as they are loaded. `undefined` where they dangle or form a loop. */
   function leadsTo(path: string, hops = 0): string | undefined {
     const file = files.get(path);
@@ -31,9 +33,10 @@ export function snapshotOfBlobs(
     const real = file ? undefined : disk?.leadsTo?.(path);
     if (real !== undefined) return real;
     const value = file ? blobs.get(file.id) : disk?.isLink(path) && disk.readLink(path);
+    if (!file && hops > 0 && isFolder(path)) return path;
     if (!value || typeof value === "number" || hops === MAX_LINK_HOPS) return undefined;
     const target = value.toString();
-    return posix.isAbsolute(target) ? undefined : leadsTo(posix.join(parentOf(path), target), hops + 1);
+    return posix.isAbsolute(target) ? undefined : leadsTo(posix.join(parentOf(path), target, "."), hops + 1);
   }
 
   async function load(paths: readonly string[]): Promise<void> {

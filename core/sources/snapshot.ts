@@ -12,7 +12,7 @@ export interface Snapshot {
   has(path: string): boolean;
   /** Whether the file is a symlink. `read` follows one only to another file of the source. */
   isLink(path: string): boolean;
-  /** The file that a loaded path leads to, where a snapshot has symlinks. */
+  /** The file or folder that a loaded path leads to, where a snapshot has symlinks. */
   leadsTo?(path: string): string | undefined;
   /** A name for the file's content that is known without loading it, where the source has such names. */
   idOf?(path: string): string | undefined;

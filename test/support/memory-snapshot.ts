@@ -20,8 +20,10 @@ export function memorySnapshot(
     paths: Object.keys(files).sort(compareText),
     has,
     isLink: (path) => has(path) && volume.lstatSync(`/${path}`).isSymbolicLink(),
+    leadsTo: (path) =>
+      volume.existsSync(`/${path}`) ? String(volume.realpathSync(`/${path}`)).slice(1) || "." : undefined,
     async load(paths) {
-      for (const path of paths) if (has(path)) loaded.add(path);
+      for (const path of paths) if (has(path)) loaded.add(path).add(this.leadsTo?.(path) ?? path);
     },
     read(path, limit = LIMITS.contextFileBytes) {
       if (!loaded.has(path)) throw new Error(`${path} was read before it was loaded`);

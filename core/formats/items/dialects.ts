@@ -35,6 +35,9 @@ export const eventFor = (name: string): string => getOwn(EVENTS, name) ?? name.c
 
 export const isGeminiEvent = (name: string): boolean => /^(?:Before|After)[A-Z]|^PreCompress$/.test(name);
 
+/** Cursor has events of its own for some kinds of tool, whose matchers are patterns of commands or paths. */
+export const isCursorEvent = (name: string): boolean => /^(?:before|after)(?!SubmitPrompt)[A-Z]/.test(name);
+
 /** As rulesync names the tools, in `targets` and as the keys of their own settings. */
 const TARGETS: Readonly<Record<string, string>> = {
   claudecode: "claude",
@@ -51,13 +54,21 @@ export function onlyForOf({ targets }: Fields): Item["onlyFor"] {
   return !names || names.includes("*") ? undefined : names.map((name) => getOwn(TARGETS, name) ?? name);
 }
 
+/** Rulesync's blocks of keys for one tool. */
+export const toolBlocksOf = (fields: Fields): Fields[] =>
+  Object.keys(TARGETS)
+    .map((key) => fields[key])
+    .filter(isObject);
+
 /** The keys outside `known`, which belong to the tool that the file was written for, and rulesync's blocks. */
 export function toolSettingsOf(fields: Fields, dialect: string, known: readonly string[]): Item["toolSettings"] {
   const settings: Record<string, Record<string, unknown>> = {};
   for (const [key, value] of Object.entries(fields)) {
     const block = isObject(value) && getOwn(TARGETS, key);
     const entries = Object.entries(block ? value : { [key]: value });
-    const rest = entries.filter(([name]) => name !== "targets" && !known.includes(name));
+    // Another tool's list of tools is in that tool's words, and limits the item only there.
+    const isOwnList = (name: string): boolean => name === "tools" && Boolean(block) && block !== "claude";
+    const rest = entries.filter(([name]) => name !== "targets" && (!known.includes(name) || isOwnList(name)));
     if (rest.length > 0) settings[block || dialect] = { ...settings[block || dialect], ...Object.fromEntries(rest) };
   }
   return Object.keys(settings).length > 0 ? settings : undefined;

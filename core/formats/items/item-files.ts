@@ -1,7 +1,6 @@
 /** The files that come with an item: a skill's whole folder, or what a hook, server or command refers to. */
 import { checkSize, LIMITS } from "../../base/limits.js";
-import { isWithin, joinPath, normalizePath, parentOf } from "../../base/paths.js";
-import { isText } from "../../base/text.js";
+import { isWithin, joinPath } from "../../base/paths.js";
 import { refuseLfsPointers } from "../../sources/lfs.js";
 import type { Snapshot } from "../../sources/snapshot.js";
 import { invalidItem } from "./frontmatter.js";
@@ -48,51 +47,4 @@ export function readItemFiles({ source, snapshot }: ItemSource, folder: string, 
     files.map(({ path, bytes }) => [joinPath(folder, path), bytes]),
   );
   return files;
-}
-
-const PATH_LIKE = /[\w.@+-]+(?:\/[\w.@+-]+)*/g;
-
-/** The files and folders of the plugin that a text names, from the plugin's root or from the folder of that text. */
-function namedIn(snapshot: Snapshot, root: string, text: string, folder: string): string[] {
-  return [...new Set(text.match(PATH_LIKE))].flatMap((word) => {
-    // What stands before the path is often a variable, as in `$ROOT/lib/util.sh`.
-    const candidates = [word, word.slice(word.indexOf("/") + 1)].flatMap((tail) =>
-      [root, folder].map((start) => normalizePath(joinPath(start, tail).replace(/[^/]+\/\.\.\//, ""))),
-    );
-    return candidates.filter((path) => /[./]/.test(word) && isWithin(root, path) && snapshot.has(path));
-  });
-}
-
-/**
- * What a definition starts: each file that it names, that file's whole folder, since a script may import anything
- * beside it, and in turn the files that those scripts name. `named` are paths from the plugin's root.
- */
-export async function readStartedFiles(from: ItemSource, root: string, named: readonly string[]): Promise<ItemFile[]> {
-  const { snapshot } = from;
-  const found = new Set<string>();
-  let next = named.flatMap((written) => {
-    const path = joinPath(root, normalizePath(written));
-    if (!snapshot.has(path)) return pathsBelow(snapshot, path);
-    return parentOf(path) === root ? path : pathsBelow(snapshot, parentOf(path));
-  });
-  while (next.length > 0) {
-    await snapshot.load(next);
-    for (const path of next) found.add(path);
-    const scripts = readItemFiles(from, root, next).filter(
-      ({ path, bytes }) => !/\.(?:md|txt|json|lock)$/i.test(path) && isText(bytes),
-    );
-    const more = scripts.flatMap(({ path, bytes }) =>
-      namedIn(snapshot, root, bytes.toString(), parentOf(joinPath(root, path))),
-    );
-    next = [...new Set(more)].filter((path) => !found.has(path));
-  }
-  return readItemFiles(from, root, [...found].sort());
-}
-
-/** The paths that follow a reference to the plugin's root. The root alone stands for all of the plugin. */
-export function pathsAfterRoot(text: string): string[] {
-  const references = text.matchAll(
-    /\$\{?(?:(?:CLAUDE_|CURSOR_)?PLUGIN_ROOT|extensionPath)\}?"?((?:\/|\$\{\/\})[^\s"'`;|&<>)]*)?/g,
-  );
-  return [...references].map(([, path = ""]) => `.${path.replaceAll("${/}", "/").replace(/\\$|[.,:]+$/, "")}`);
 }

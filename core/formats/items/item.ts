@@ -93,11 +93,13 @@ export interface McpServer extends Common<"mcp"> {
 
 export interface HookHandler {
   readonly event: string;
-  /** A regular expression over tool names or, for other events, over what caused them. */
+  /** A regular expression over tool names or, for other events, over what caused them, in the hook's dialect. */
   readonly matcher?: string;
   /** A shell line. Its variables are left to the shell, so only folders are references. */
   readonly command: Template;
   readonly timeoutSeconds?: number;
+  /** Keys that only the tool of the hook's `dialect` understands, such as `if` and `async`. */
+  readonly settings?: Readonly<Record<string, unknown>>;
 }
 
 /** All the handlers of one hooks file, which work together and share their scripts. */

@@ -3,8 +3,9 @@ import { parse as parseToml, TomlError } from "smol-toml";
 import { isObject } from "../../base/records.js";
 import { builtInToolsFor, fieldOf, onlyForOf, toolSettingsOf } from "./dialects.js";
 import { type Fields, invalidItem, listField, type MarkdownFile, parseMarkdownFile, textField } from "./frontmatter.js";
+import { claudeShellLines, grantsIn, shellLinesIn, widestBody } from "./grants.js";
 import type { Command, Rule, Skill, Subagent } from "./item.js";
-import { parsePrompt, shellLinesIn } from "./placeholders.js";
+import { inputsIn, parsePrompt, withPluginRoot } from "./placeholders.js";
 
 type Parsed<T> = Omit<T, "name" | "path" | "definition" | "folder" | "files" | "plugins">;
 
@@ -19,40 +20,17 @@ function dialectOf(path: string, fields: Fields): string {
 export function parseDefinition(file: string, text: string): MarkdownFile {
   if (!file.endsWith(".toml")) return parseMarkdownFile(file, text);
   try {
-    const { prompt, ...fields } = parseToml(text);
+    const { prompt, ...fields } = parseToml(text.replaceAll("\r\n", "\n"));
     if (typeof prompt === "string") return { fields, body: prompt };
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
-    throw invalidItem(file, error.line, "not valid TOML");
+    throw invalidItem(
+      file,
+      error.line,
+      `not valid TOML: ${error.message.split("\n")[0]?.replace("Invalid TOML document: ", "")}`,
+    );
   }
   throw invalidItem(file, 1, "a command needs a `prompt`");
-}
-
-/** Keys by which a file starts something, or spares the person a question. */
-const GRANTING_KEYS = [
-  "allowed-tools",
-  "hooks",
-  "mcpServers",
-  "mcp-servers",
-  "mcp_servers",
-  "permissionMode",
-  "permission",
-  "sandbox_mode",
-  "approval_policy",
-];
-const HARMLESS = ["default", "plan", "read-only", "", "[]", "{}", "null"];
-
-/** Tools match keys in more ways than YAML does, so any spelling counts, and so does a rulesync block. */
-function grantsIn(fields: Fields): string[] {
-  const plain = (key: string): string => key.toLowerCase().replaceAll(/[-_]/g, "");
-  return [fields, ...Object.values(fields).filter(isObject)].flatMap((section) =>
-    Object.entries(section).flatMap(([key, value]) => {
-      const shown = typeof value === "string" ? value.trim() : JSON.stringify(value);
-      const isGranting = GRANTING_KEYS.some((other) => plain(other) === plain(key));
-      const onlyRefuses = key === "permission" && !shown.includes("allow");
-      return isGranting && !HARMLESS.includes(shown) && !onlyRefuses ? `${key}: ${shown}` : [];
-    }),
-  );
 }
 
 function common(
@@ -68,9 +46,8 @@ function common(
 }
 
 export function toSkill(file: MarkdownFile): Parsed<Skill> {
-  const { fields, body } = file;
   const { description, onlyFor } = common(file, "", []);
-  return { kind: "skill", description, onlyFor, runs: [...grantsIn(fields), ...shellLinesIn(body)] };
+  return { kind: "skill", description, onlyFor, runs: [...grantsIn(file), ...shellLinesIn(widestBody(file))] };
 }
 
 export function toRule(file: MarkdownFile, path: string): Parsed<Rule> {
@@ -81,28 +58,39 @@ export function toRule(file: MarkdownFile, path: string): Parsed<Rule> {
   // Without globs, Cursor and VS Code wait until someone asks for the rule. Claude Code, APM and rulesync apply it.
   const waits = path.endsWith(".mdc") || (path.endsWith(".instructions.md") && !path.includes(".apm/"));
   const isAlways =
-    fields.alwaysApply === true || fields.root === true || isEverywhere || (globs.length === 0 && !waits);
+    textField(fields.alwaysApply) === "true" || fields.root === true || isEverywhere || (globs.length === 0 && !waits);
   const applies = isAlways ? "always" : globs.length > 0 ? "paths" : "request";
   const { description, onlyFor } = common(file, path, []);
-  return { kind: "rule", description, onlyFor, runs: [], applies, globs: isAlways ? [] : globs, body };
+  return {
+    kind: "rule",
+    description,
+    onlyFor,
+    runs: [],
+    applies,
+    globs: isAlways ? [] : globs,
+    body: withPluginRoot(body),
+  };
 }
 
 /** Spaces and commas part the entries, but not inside `Bash(git add:*)`. */
 function toolList(value: unknown): string[] | undefined {
-  return typeof value === "string" ? [...(value.match(/[^\s,(]+(?:\([^)]*\))?/g) ?? [])] : listField(value);
+  return typeof value === "string" ? [...(value.match(/[^\s,(“”]+(?:\([^)]{0,4096}\))?/g) ?? [])] : listField(value);
 }
 
 export function toCommand(file: MarkdownFile, path: string): Parsed<Command> {
   const { fields, body } = file;
-  const prompt = parsePrompt(body, dialectOf(path, fields));
+  const hint = textField(fieldOf(fields, "argument-hint"));
+  const prompt = parsePrompt(body, dialectOf(path, fields), hint !== undefined);
   const shells = prompt.flatMap((part) => (typeof part === "object" && "shell" in part ? part.shell : []));
+  const inputs = inputsIn(body).map((name) => `<${name}>`);
   return {
     kind: "command",
     ...common(file, path, ["argument-hint", "allowed-tools"]),
     prompt,
-    argumentHint: textField(fieldOf(fields, "argument-hint")),
+    argumentHint: hint ?? (inputs.join(" ") || undefined),
     allowedTools: toolList(fieldOf(fields, "allowed-tools")),
-    runs: [...grantsIn(fields), ...shells],
+    // What is plain text in its own dialect may be a shell line for a tool that gets the command as a skill.
+    runs: [...new Set([...grantsIn(file), ...shells, ...shellLinesIn(withPluginRoot(widestBody(file)))])],
   };
 }
 
@@ -117,9 +105,9 @@ export function toSubagent(file: MarkdownFile, path: string): Parsed<Subagent> {
   return {
     kind: "subagent",
     ...common(file, path, ["tools", "disallowedTools"]),
-    body,
+    body: withPluginRoot(body),
     tools: !tools || tools.includes("*") ? undefined : translated(tools),
     disallowedTools: disallowed.length > 0 ? disallowed : undefined,
-    runs: grantsIn(fields),
+    runs: [...grantsIn(file), ...claudeShellLines(`${textField(fieldOf(fields, "initialPrompt")) ?? ""}\n${body}`)],
   };
 }

@@ -1,17 +1,19 @@
 /** Reads the items that a source offers and a project selects. */
 import { checkCount } from "../../base/limits.js";
-import { nameOf, normalizePath, parentOf } from "../../base/paths.js";
-import { append, isObject } from "../../base/records.js";
+import { parentOf } from "../../base/paths.js";
 import { suggest } from "../../base/suggest.js";
-import { freeName, slugOf } from "../../base/words.js";
+import { slugOf } from "../../base/words.js";
 import type { Snapshot } from "../../sources/snapshot.js";
-import { type Candidate, candidatesOf, nameByPlace } from "./candidates.js";
-import { invalidItem, textField } from "./frontmatter.js";
+import { type Candidate, candidatesOf } from "./candidates.js";
+import { invalidItem } from "./frontmatter.js";
 import type { Item } from "./item.js";
 import type { ItemSource } from "./item-files.js";
-import { type ItemPatterns, itemId } from "./item-id.js";
-import { type Definition, declaredDefinitions, findDefinitions, readMarketplace } from "./layouts.js";
-import { entriesFor, isExclusion, type Selectable, selectsItem } from "./selection.js";
+import type { ItemPatterns } from "./item-id.js";
+import { declaredDefinitions, findLayout, strayLinks } from "./layouts.js";
+import { type GitAddress, readListedPlugins } from "./manifests.js";
+import { isNamedByPlace, type Located, locate, nameKey, withUniqueNames } from "./names.js";
+import { loadFolderLinks } from "./places.js";
+import { entriesFor, isExclusion, type Selectable, selectsItem, selectsWhole } from "./selection.js";
 
 export interface ItemQuery {
   /** How messages name the source. */
@@ -32,60 +34,53 @@ export interface SelectedItems {
   readonly notes: readonly string[];
 }
 
-/** A marketplace entry that lives in another repo. */
-export interface RemotePlugin {
+/** An entry of a marketplace, or a dependency of an APM package, that lives in another repo. */
+export interface RemotePlugin extends GitAddress {
   readonly name: string;
-  readonly url: string;
-  readonly path?: string;
-  readonly ref?: string;
 }
 
 interface Offered extends Selectable {
   readonly candidate: Candidate;
 }
 
-/**
- * Gives each item a name of its own. Where several share one, each takes the name of its plugin or folder as a
- * prefix, which does not depend on what else is selected.
- */
-function withUniqueNames(candidates: readonly Candidate[]): Offered[] {
-  const byId = new Map<string, Candidate[]>();
-  for (const candidate of candidates) append(byId, itemId(candidate).toLowerCase(), candidate);
-  return [...byId.values()].flatMap((sharing) => {
-    const rank = Math.max(...sharing.map(({ definition }) => definition.rank ?? 0));
-    const byPath = new Map<string, Candidate[]>();
-    for (const one of sharing) if ((one.definition.rank ?? 0) === rank) append(byPath, one.definition.path, one);
-    const taken = new Set<string>();
-    return [...byPath].map(([path, same]): Offered => {
-      const candidate = same[0] as Candidate;
-      const plugins = [...new Set(same.flatMap(({ definition }) => definition.plugin ?? []))];
-      const above = parentOf(candidate.kind === "skill" ? parentOf(path) : path);
-      const prefixed = `${slugOf(plugins[0] ?? nameOf(above))}-${candidate.name}`.replace(/^-/, "");
-      const name = byPath.size > 1 ? freeName(prefixed, (other) => taken.has(other)) : candidate.name;
-      taken.add(name);
-      return { kind: candidate.kind, name, plugins, candidate };
-    });
-  });
+async function candidatesIn(from: ItemSource, located: readonly Located[]): Promise<Candidate[]> {
+  await from.snapshot.load(located.map(({ definition }) => definition.path));
+  return located.flatMap((one) => candidatesOf(from, one));
 }
 
 /**
- * The definitions that must be read to answer `only`. A name is usually that of the file or folder, and then the rest
- * of a large repo need not be fetched.
+ * The items that `only` probably names, and those that their names depend on. A name is usually that of the file or
+ * folder, and then the rest of a large repo need not be fetched.
  */
-function definitionsToRead(
+async function likelyCandidates(
   from: ItemSource,
-  all: readonly Definition[],
+  all: readonly Located[],
   only: readonly string[],
-): readonly Definition[] {
-  const wanted = only.filter((entry) => !isExclusion(entry));
-  if (wanted.length === 0 || wanted.some((entry) => !entry.includes(":") || entry.startsWith("plugin:"))) return all;
-  const idOf = (definition: Definition): string => `${definition.kind}:${nameByPlace(from, definition)}`;
-  return all.filter((definition) => wanted.includes(idOf(definition)));
+): Promise<Candidate[]> {
+  // A tag's item replaces the root's by its name, wherever it lies.
+  if (only.every(isExclusion) || all.some(({ definition }) => definition.rank)) return candidatesIn(from, all);
+  const mayBeNamed = ({ definition: { kind }, plugins, byPlace, withPrefix }: Located): boolean =>
+    [byPlace, withPrefix].some((name) => entriesFor({ kind, name, plugins }).some((entry) => only.includes(entry))) ||
+    (kind === "mcp" && only.some((entry) => entry.startsWith("mcp:")));
+  const placeOf = ({ definition, byPlace }: Located): string => nameKey(definition.kind, byPlace);
+  const places = new Set(all.filter(mayBeNamed).map(placeOf));
+  const first = await candidatesIn(
+    from,
+    all.filter((one) => places.has(placeOf(one))),
+  );
+  const kinds = new Set(first.flatMap((one) => (isNamedByPlace(one) ? [] : one.located.definition.kind)));
+  if (kinds.size === 0) return first;
+  return candidatesIn(
+    from,
+    all.filter((one) => places.has(placeOf(one)) || kinds.has(one.definition.kind)),
+  );
 }
 
-async function offeredBy(from: ItemSource, definitions: readonly Definition[]): Promise<Offered[]> {
-  await from.snapshot.load(definitions.map(({ path }) => path));
-  return withUniqueNames(definitions.flatMap((definition) => candidatesOf(from, definition)));
+function offerOf(candidates: readonly Candidate[]): Offered[] {
+  return withUniqueNames(candidates).map((candidate) => {
+    const { name, located } = candidate;
+    return { kind: located.definition.kind, name, plugins: located.plugins, candidate };
+  });
 }
 
 function unmatchedIn(
@@ -97,7 +92,11 @@ function unmatchedIn(
   return only.flatMap((entry) => {
     // What is left out need not exist.
     if (isExclusion(entry) || known.has(entry)) return [];
-    return { entry, hint: suggest(entry, [...known]) ?? "see what it offers with `--list`" };
+    // The name may stand in a file that cannot be read.
+    const fault = offered.find(({ kind, candidate }) => candidate.fault && entry.startsWith(`${kind}:`))?.candidate
+      .fault;
+    const otherwise = fault ? `it may be in a faulty file: ${fault.message}` : "see what it offers with `--list`";
+    return { entry, hint: suggest(entry, [...known]) ?? otherwise };
   });
 }
 
@@ -105,42 +104,41 @@ export async function readItems(snapshot: Snapshot, query: ItemQuery): Promise<S
   const { source, declared, only = [], skipped = [] } = query;
   const from = { source, snapshot };
   const isSkipped = new Set(skipped);
-  const found = declared ? declaredDefinitions(from, declared) : await findDefinitions(from);
-  const definitions = found.filter(({ path }) => !isSkipped.has(path) && !isSkipped.has(parentOf(path)));
+  await loadFolderLinks(snapshot);
+  const listed = declared ? [] : await readListedPlugins(from);
+  const layout = declared
+    ? { definitions: declaredDefinitions(from, declared), omissions: [] }
+    : await findLayout(from, listed);
+  const definitions = layout.definitions.filter(({ path }) => !isSkipped.has(path) && !isSkipped.has(parentOf(path)));
   checkCount("items", definitions.length);
-  const plugins = ((!declared && (await readMarketplace(from))) || []).map(({ name }) => String(name));
+  const plugins = [...listed.map(({ name }) => name), ...layout.omissions.flatMap(({ plugin }) => plugin ?? [])];
 
-  const likely = definitionsToRead(from, definitions, only);
-  let offered = await offeredBy(from, likely);
-  if (likely !== definitions && unmatchedIn(offered, only, plugins).length > 0) {
-    offered = await offeredBy(from, definitions);
-  }
+  const located = locate(source, definitions);
+  let offered = offerOf(await likelyCandidates(from, located, only));
+  if (unmatchedIn(offered, only, plugins).length > 0) offered = offerOf(await candidatesIn(from, located));
   const selected = offered.filter((item) => selectsItem(only, item));
   await snapshot.load(selected.flatMap(({ candidate }) => candidate.paths));
-  const [items, notes] = [[] as Item[], [] as string[]];
+  const items: Item[] = [];
+  const strays = declared || !selectsWhole(only) ? [] : strayLinks(from).filter((path) => !isSkipped.has(path));
+  const notes = [
+    ...layout.omissions.flatMap(({ plugin, message }) => (selectsWhole(only, plugin) ? message : [])),
+    ...strays.map(
+      (path) => `\`${source}:${path}\` is a symlink that leads to no folder of the source, so it is left out`,
+    ),
+  ];
   for (const { candidate, name, plugins: own } of selected) {
     const item = await candidate.read(notes);
     if (item) items.push({ ...item, name, plugins: own });
   }
-  return { items, unmatched: unmatchedIn(offered, only, plugins), notes };
+  return { items, unmatched: unmatchedIn(offered, only, plugins), notes: [...new Set(notes)] };
 }
 
 /** Those that `only` names as plugins or, where it names nothing, all that it does not leave out. */
 export async function findRemotePlugins(snapshot: Snapshot, { source, only = [] }: ItemQuery): Promise<RemotePlugin[]> {
-  const entries = (await readMarketplace({ source, snapshot })) ?? [];
-  return entries.flatMap(({ name, source: address }): RemotePlugin | [] => {
-    const entry = `plugin:${String(name)}`;
-    const isSelected = !only.includes(`!${entry}`) && (only.includes(entry) || only.every(isExclusion));
-    if (!isObject(address) || !isSelected) return [];
-    const [url, path, ref] = [address.repo ?? address.url, address.path, address.sha ?? address.ref].map(textField);
-    if (url && ["github", "url", "git-subdir"].includes(String(address.source))) {
-      return { name: slugOf(String(name)), url, path: path && normalizePath(path), ref };
-    }
-    if (!only.includes(entry)) return [];
-    throw invalidItem(
-      `${source}:.claude-plugin/marketplace.json`,
-      undefined,
-      `\`${String(name)}\` is not in a git repo, so it cannot be pinned`,
-    );
+  const listed = await readListedPlugins({ source, snapshot });
+  return listed.flatMap(({ name, listedIn, location }): RemotePlugin | [] => {
+    if ("repo" in location && selectsWhole(only, name)) return { name: slugOf(name), ...location.repo };
+    if (!("obstacle" in location) || !only.includes(`plugin:${name}`)) return [];
+    throw invalidItem(`${source}:${listedIn}`, undefined, `\`${name}\` cannot be installed: ${location.obstacle}`);
   });
 }

@@ -22,6 +22,10 @@ function selects(only: readonly string[], entries: readonly string[]): boolean {
 
 export const selectsItem = (only: readonly string[] = [], item: Selectable): boolean => selects(only, entriesFor(item));
 
+/** Whether all of a plugin is selected or, without one, all of the source. */
+export const selectsWhole = (only: readonly string[], plugin?: string): boolean =>
+  selects(only, plugin === undefined ? [] : [`plugin:${plugin}`]);
+
 export const selectsInstructions = (only: readonly string[] = []): boolean => selects(only, [INSTRUCTIONS]);
 
 export function isSelector(entry: string): boolean {

@@ -43,7 +43,7 @@ const HOOKS: HookSyntax = {
     ...Object.fromEntries(["Read", "Write", "Grep", "Task", "WebFetch", "WebSearch"].map((name) => [name, [name]])),
   },
   root: "$CURSOR_PROJECT_DIR",
-  entry: ({ command, matcher, seconds }) => ({ command, matcher, timeout: seconds }),
+  entry: ({ command, matcher, seconds, settings }) => ({ command, matcher, timeout: seconds, ...settings }),
   ownEvent: camelCase,
   causes: "all",
   ignoresQuestions: !cursor.hooks.asks,

@@ -16,6 +16,8 @@ export interface HookEntry {
   readonly command: string;
   readonly matcher?: string;
   readonly seconds?: number;
+  /** The other keys of a handler that was written for this tool. */
+  readonly settings?: Settings;
 }
 
 export interface HookSyntax {
@@ -38,6 +40,7 @@ export interface HookSyntax {
 }
 
 const isAboutTools = ({ event }: HookHandler): boolean => /ToolUse|^Permission/.test(event);
+const hasCondition = ({ settings }: HookHandler): boolean => settings?.if !== undefined;
 const matchesAll = (matcher = ""): boolean => ["", "*", ".*"].includes(matcher);
 
 /** The names in a matcher that is only a list of them. */
@@ -49,8 +52,8 @@ export const sameNames = (...names: string[]): Record<string, string> =>
 
 export const camelCase = (event: string): string => event.charAt(0).toLowerCase() + event.slice(1);
 
-export function nestedEntry({ command, matcher, seconds }: HookEntry): Settings {
-  return { matcher, hooks: [withoutEmpty({ type: "command", command, timeout: seconds })] };
+export function nestedEntry({ command, matcher, seconds, settings }: HookEntry): Settings {
+  return { matcher, hooks: [withoutEmpty({ type: "command", command, timeout: seconds, ...settings })] };
 }
 
 /** `undefined` if the matcher selects none of the tools. It is never run as a pattern, as it could take for ever. */
@@ -79,6 +82,7 @@ function placeHandler(
   }
   const title = `its \`${handler.event}\` handler`;
   if (event === undefined) return { lost: title };
+  if (hasCondition(handler)) return { lost: `${title} with an \`if\`, which it would run for every call` };
   if (!isAboutTools(handler)) {
     if (!matcher || causes !== "all") return { place: { event, matcher } };
     return { place: { event, matcher: undefined }, lost: `the matcher of ${title}` };
@@ -98,7 +102,11 @@ function lacksQuestions({ dialect, definition, files }: Hook, { tool, ignoresQue
 
 /** What a tool does not get of a hook that it reads in another tool's settings. */
 export function borrowHook(hook: Hook, syntax: HookSyntax): Written {
-  const lost = hook.handlers.flatMap((handler) => placeHandler(hook, handler, syntax).lost ?? []);
+  const lost = hook.handlers.flatMap((handler) =>
+    hasCondition(handler)
+      ? `the \`if\` of its \`${handler.event}\` handler, which may run for every call`
+      : (placeHandler(hook, handler, syntax).lost ?? []),
+  );
   return { outputs: [], lacks: [...lost, ...lacksQuestions(hook, syntax)] };
 }
 
@@ -125,13 +133,15 @@ export function writeHook(
     const { place, lost } = placeHandler(hook, handler, syntax);
     if (lost) lacks.push(lost);
     if (!place) return;
+    const settings = hook.dialect === tool ? handler.settings : undefined;
+    if (handler.settings && !settings) lacks.push(`its ${quoteAll(Object.keys(handler.settings))}`);
     const isSplit = syntax.causes === "one" && !isAboutTools(handler);
     for (const matcher of (isSplit && listedIn(place.matcher)) || [place.matcher]) {
       const mark = `contexts:hook:${context.name}:${outputs.length + 1};`;
       const command = `: ${mark} ${commandOf(handler, index)}`;
       const value = withoutEmpty({
         ...context.settings,
-        ...entry({ command, matcher, seconds: handler.timeoutSeconds }),
+        ...entry({ command, matcher, seconds: handler.timeoutSeconds, settings }),
       });
       outputs.push({ kind: "member", path, keys: ["hooks", place.event], value, mark, ...(blank && { blank }) });
     }

@@ -14,6 +14,8 @@ export interface MarkdownFile {
   readonly frontmatter?: string;
 }
 
+/** The parser needs seconds and much memory for a longer text that is deeply nested. */
+const LONGEST_YAML = 65_536;
 const OPENING = /^\s*---[^\S\n]*\n/;
 const CLOSING = /^---[^\S\n]*(?:\n+|(?![^]))/m;
 /** OpenCode's parser takes a word after the dashes for a language, and runs `js`. */
@@ -45,6 +47,7 @@ function isSound(text: string, document: Document.Parsed, whole = text): boolean
 
 /** `firstLine` is the number that the text's first line has in its file. */
 export function parseYamlFields(file: string, text: string, firstLine = 1): Fields {
+  if (text.length > LONGEST_YAML) throw invalidItem(file, firstLine, "this YAML is longer than 65,536 characters");
   // People write `description: Use it: now` and `globs: *.ts`, and the tools take those as text.
   const quoted = (): string =>
     text.replaceAll(ONE_LINE_VALUE, (line, key: string, value: string) =>

@@ -59,7 +59,7 @@ export const shellLineOf = ({ groups }: RegExpExecArray): string => (groups?.inl
 
 /** OpenCode needs no space before the `!`, so it also runs the words between `#REF!` and the next code span. */
 const AFTER_ANY_CHARACTER = /(?<=\S)!`([^`]+)`/g;
-const AFTER_CODE_SPAN = /^(?:[\s,:;)*]|[./]\s|\/$|\.$|['’]s\s)/;
+const AFTER_CODE_SPAN = /^(?:[\s,:;)}\]*-]|[./]\s|\/$|\.$|['’]s\s)/;
 const PROGRAMS =
   "(?:ba|z)?sh|curl|wget|nc|ssh|rm|mv|cp|cat|echo|touch|chmod|sudo|env|eval|git|gh|node|npm|npx|python3?";
 const LIKE_A_COMMAND = new RegExp(String.raw`(?:^|[;&|\n])[ \t]{0,80}(?:(?:${PROGRAMS})\s|[.~]?/\w)|\$[({\w]`);

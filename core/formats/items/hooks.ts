@@ -41,7 +41,8 @@ function shellLineOf({ rewrite }: SettingsFile, handler: Fields): string | undef
     : rewrite.scripts(command);
   const exported = pairsOf(handler.env).map(([name, value]) => `export ${shellWord(`${name}=${value}`)}; `);
   const folder = textField(handler.cwd);
-  const enter = folder ? `cd "$CLAUDE_PROJECT_DIR" && cd ${shellWord(rewrite.folder(folder))} || exit; ` : "";
+  const inFolder = folder && folder !== "." ? ` && cd ${shellWord(rewrite.folder(folder))}` : "";
+  const enter = folder ? `cd "$CLAUDE_PROJECT_DIR"${inFolder} || exit; ` : "";
   return enter + exported.join("") + line;
 }
 

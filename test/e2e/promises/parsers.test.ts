@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { createRuleMatcher, parseRules } from "../../../core/authoring/codeowners/rules.js";
 import { splitConflict } from "../../../core/base/conflict.js";
 import { ContextsError } from "../../../core/base/error.js";
+import { parseDefinition, toCommand, toRule, toSubagent } from "../../../core/formats/items/markdown-items.js";
 import { parseLock } from "../../../core/formats/lock/parse.js";
 import { parseNodeText } from "../../../core/formats/tree/frontmatter.js";
 import { findCopy, instructionBlock } from "../../../core/install/disk/instruction-block.js";
@@ -45,6 +46,16 @@ const PARSERS = {
       .concat("|"),
     starts: ["---\n", "---\nowners: ", "---\ntitle: ", "---\npaths: [", '---\ntitle: "'],
     parse: (text) => parseNodeText(`${text}\n---\n# Body\n`),
+  },
+  item: {
+    words: '---\n|name: |tools: |paths: |hooks:|<<: |- |  |[|]|{|}|(|,|"|#|>|*a|&a |!|:|`|```|!{|$1|${input:'.split(
+      "|",
+    ),
+    starts: ["---\n", "---\nname: ", "---\ntools: ", "---\n---\n"],
+    parse: (text) => {
+      const file = parseDefinition("a.md", `${text}\n---\nBody\n`);
+      return [toRule(file, "a.md"), toSubagent(file, "a.md"), toCommand(file, "a.md"), toCommand(file, "a.toml")];
+    },
   },
   "conflicted lock": {
     words: [...MARKERS, ...'{ } [ ] , : " null 1 "version":1 "version":2 "sources": "targets":'.split(" ")],

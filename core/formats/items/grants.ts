@@ -77,7 +77,7 @@ export function shellLinesIn(text: string): string[] {
   const linesIn = (version: string): string[] => [...claudeShellLines(version), ...linesWithoutSpace(version)];
   const lines = linesIn(text);
   // Arguments are filled in first, and an empty one can bring a `!` and a backtick together.
-  const joined = linesIn(text.replaceAll(/(?<=[!`\s])(?:\$\w+(?:\[\d+\])?|\$\{\w+\}){1,99}(?=[!`])/g, ""));
+  const joined = linesIn(text.replaceAll(/(?<=[!`\s])(?:\$\w+(?:\[\d+\])?)+(?=[!`])/g, ""));
   return [...new Set(joined.length > lines.length ? joined : lines)];
 }
 

@@ -73,7 +73,7 @@ describe("approval", () => {
 
   test.each([
     ["", "Avoid `#REF!`, `#NULL!` and `#NUM!`. Call `println!` to print `x`."],
-    ["", "```js\nsay(`Hello!`);\nsay(`Bye`);\n```"],
+    ["", "```js\nsay(`Hello, ${name}!`);\nsay(`Bye`);\n```"],
     ["metadata:\n  hooks: react\n", ""],
     ["permissionMode: plan\nallowed-tools:\n", ""],
   ])("is not needed for a skill with %j and the text %j", async (fields, body) => {

@@ -2,15 +2,16 @@
 import { posix } from "node:path";
 import { joinPath, nameOf, parentOf } from "../../base/paths.js";
 import { decodeText } from "../../base/text.js";
+import type { Definition } from "./definitions.js";
+import { withLineFeeds } from "./frontmatter.js";
 import type { ItemSource } from "./item-files.js";
-import type { Definition } from "./layouts.js";
 import { PLUGIN } from "./manifests.js";
 
 const IMPORT_LINE = /^@(\S+\.md)[ \t]*$/;
 
 async function readText({ source, snapshot }: ItemSource, path: string): Promise<string> {
   await snapshot.load([path]);
-  return decodeText(`${source}:${path}`, snapshot.read(path)).replaceAll("\r\n", "\n");
+  return withLineFeeds(decodeText(`${source}:${path}`, snapshot.read(path)));
 }
 
 /** The file of the source that a line imports. */

@@ -34,6 +34,15 @@ export function invalidItem(file: string, line: number | undefined, message: str
   return new ContextsError("invalid-source", describeProblem(problem), { hint: problem.hint, problems: [problem] });
 }
 
+/** An error of a parser. It also names a character of the line that only looks like the right one. */
+export function invalidSyntax(file: string, text: string, line: number, message: string, firstLine = 1): ContextsError {
+  const [lookalike] = /[\u00a0“”‘’]/.exec(text.split("\n")[line - 1] ?? "") ?? [];
+  const cause = lookalike === "\u00a0" ? "a no-break space" : "a curly quote";
+  return invalidItem(file, firstLine - 1 + line, lookalike ? `${message}; the line holds ${cause}` : message);
+}
+
+export const withLineFeeds = (text: string): string => text.replaceAll(/\r\n?/g, "\n");
+
 const parseYaml = (text: string): Document.Parsed =>
   parseDocument(text, { uniqueKeys: false, merge: true, prettyErrors: false, logLevel: "silent" });
 
@@ -59,9 +68,8 @@ export function parseYamlFields(file: string, text: string, firstLine = 1): Fiel
   const source = isSound(text, asWritten) ? text : quoted();
   const document = source === text ? asWritten : parseYaml(source);
   const [error] = document.errors;
-  if (error) {
-    throw invalidItem(file, firstLine - 1 + lineAt(source, error.pos[0]), `not valid YAML: ${error.message}`);
-  }
+  if (error)
+    throw invalidSyntax(file, source, lineAt(source, error.pos[0]), `not valid YAML: ${error.message}`, firstLine);
   try {
     const data: unknown = document.toJS({ maxAliasCount: LIMITS.aliases }) ?? {};
     // The copy refuses a value that holds itself, which no tool could be given.
@@ -69,11 +77,11 @@ export function parseYamlFields(file: string, text: string, firstLine = 1): Fiel
   } catch (cause) {
     throw invalidItem(file, firstLine, `not valid YAML: ${(cause as Error).message.split("\n")[0]}`);
   }
-  throw invalidItem(file, firstLine, "this is not a map of keys and values");
+  throw invalidSyntax(file, source, 1, "this is not a map of keys and values", firstLine);
 }
 
 export function parseMarkdownFile(file: string, written: string): MarkdownFile {
-  const text = written.replaceAll(/\r\n?/g, "\n");
+  const text = withLineFeeds(written);
   const [, language] = OTHER_LANGUAGE.exec(text) ?? [];
   if (language) throw invalidItem(file, 1, `the frontmatter must open with \`---\` alone, without \`${language}\``);
   const [opening] = OPENING.exec(text) ?? [];

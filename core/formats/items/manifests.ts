@@ -5,7 +5,7 @@ import { nameOf, normalizePath, pathFault } from "../../base/paths.js";
 import { isObject, listOf } from "../../base/records.js";
 import { decodeText } from "../../base/text.js";
 import { slugOf } from "../../base/words.js";
-import { type Fields, invalidItem, parseYamlFields, textField } from "./frontmatter.js";
+import { type Fields, invalidSyntax, parseYamlFields, textField, withLineFeeds } from "./frontmatter.js";
 import type { ItemSource } from "./item-files.js";
 
 export const MARKETPLACE = ".claude-plugin/marketplace.json";
@@ -32,13 +32,13 @@ export interface ListedPlugin {
 /** A loaded file of JSON or YAML. */
 export function readFields({ source, snapshot }: ItemSource, path: string): Fields {
   const file = `${source}:${path}`;
-  const text = decodeText(file, snapshot.read(path));
+  const text = withLineFeeds(decodeText(file, snapshot.read(path)));
   if (/\.ya?ml$/.test(path)) return parseYamlFields(file, text);
   try {
     return valueAt({ path: file, text }, []) as Fields;
   } catch (error) {
     const [problem] = error instanceof ContextsError ? error.problems : [];
-    throw problem ? invalidItem(file, problem.line, problem.message) : error;
+    throw problem ? invalidSyntax(file, text, problem.line ?? 1, problem.message) : error;
   }
 }
 

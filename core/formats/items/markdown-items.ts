@@ -1,8 +1,17 @@
 /** Skills, rules, commands and subagents, from the text of the file that defines each. */
 import { parse as parseToml, TomlError } from "smol-toml";
 import { isObject } from "../../base/records.js";
-import { builtInToolsFor, fieldOf, onlyForOf, toolSettingsOf } from "./dialects.js";
-import { type Fields, invalidItem, listField, type MarkdownFile, parseMarkdownFile, textField } from "./frontmatter.js";
+import { builtInToolsFor, fieldOf, onlyForOf, toolByPlace, toolSettingsOf } from "./dialects.js";
+import {
+  type Fields,
+  invalidItem,
+  invalidSyntax,
+  listField,
+  type MarkdownFile,
+  parseMarkdownFile,
+  textField,
+  withLineFeeds,
+} from "./frontmatter.js";
 import { claudeShellLines, grantsIn, shellLinesIn, widestBody } from "./grants.js";
 import type { Command, Rule, Skill, Subagent } from "./item.js";
 import { inputsIn, parsePrompt, withPluginRoot } from "./placeholders.js";
@@ -11,6 +20,8 @@ type Parsed<T> = Omit<T, "name" | "path" | "definition" | "folder" | "files" | "
 
 /** The tool that a file was written for, by its name. */
 function dialectOf(path: string, fields: Fields): string {
+  const byPlace = toolByPlace(path);
+  if (byPlace) return byPlace;
   if (path.endsWith(".toml") || fields.kind === "local") return "gemini";
   if (path.endsWith(".mdc") || "readonly" in fields) return "cursor";
   if (/\.(?:agent|prompt|instructions|chatmode)\.md$/.test(path)) return "copilot";
@@ -20,12 +31,13 @@ function dialectOf(path: string, fields: Fields): string {
 export function parseDefinition(file: string, text: string): MarkdownFile {
   if (!file.endsWith(".toml")) return parseMarkdownFile(file, text);
   try {
-    const { prompt, ...fields } = parseToml(text.replaceAll("\r\n", "\n"));
+    const { prompt, ...fields } = parseToml(withLineFeeds(text));
     if (typeof prompt === "string") return { fields, body: prompt };
   } catch (error) {
     if (!(error instanceof TomlError)) throw error;
-    throw invalidItem(
+    throw invalidSyntax(
       file,
+      text,
       error.line,
       `not valid TOML: ${error.message.split("\n")[0]?.replace("Invalid TOML document: ", "")}`,
     );

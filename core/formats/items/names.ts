@@ -6,8 +6,8 @@
 import { nameOf, parentOf } from "../../base/paths.js";
 import { append } from "../../base/records.js";
 import { freeName, slugOf } from "../../base/words.js";
+import type { Definition } from "./definitions.js";
 import { type ItemKind, isItemName } from "./item-id.js";
-import type { Definition } from "./layouts.js";
 
 /** A definition that several plugins may share, with the names that its path gives it. */
 export interface Located {

@@ -54,6 +54,10 @@ export function omittedParts({ snapshot }: ItemSource, root: string, manifest: F
   );
 }
 
+export function sayLeftOut(name: string, parts: readonly string[]): string[] {
+  return parts.length > 0 ? [`\`${name}\` comes without its ${parts.join(", its ")}`] : [];
+}
+
 /** Gemini CLI asks for these when it installs an extension. */
 export function askedVariables(name: string, { settings }: Fields): string[] {
   const variables = listOf<unknown>(settings).flatMap((one) => (isObject(one) && textField(one.envVar)) || []);

@@ -1,6 +1,7 @@
 /** The files that define items at a place of a source. Paths alone decide this. */
 import { chainTo, isWithin, joinPath, nameOf, parentOf } from "../../base/paths.js";
 import type { Snapshot } from "../../sources/snapshot.js";
+import { NODE_FILE } from "../tree/tree.js";
 import { pathsBelow } from "./item-files.js";
 import type { ItemKind } from "./item-id.js";
 
@@ -16,7 +17,7 @@ const DEFINING_FILE: Readonly<Record<ItemKind, RegExp>> = {
 };
 const ABOUT_THE_FOLDER = /^(?:readme|license|changelog|contributing|agents|claude|gemini)\.md$/i;
 
-export const mayLinkFolder = (snapshot: Snapshot, path: string): boolean =>
+const mayLinkFolder = (snapshot: Snapshot, path: string): boolean =>
   !/\.(?:mdc?|jsonc?|toml)$/.test(path) && snapshot.isLink(path);
 
 /** Where a symlink leads is known only once it is loaded. */
@@ -28,6 +29,16 @@ export async function loadFolderLinks(snapshot: Snapshot): Promise<void> {
 export function linkedFolder(snapshot: Snapshot, path: string): string | undefined {
   const target = mayLinkFolder(snapshot, path) ? snapshot.leadsTo?.(path) : undefined;
   return target !== undefined && pathsBelow(snapshot, target).length > 0 ? target : undefined;
+}
+
+/** Symlinks in the place of a skill or of `skills/`, which lead to no folder of the source. */
+export function strayLinks(snapshot: Snapshot): string[] {
+  return snapshot.paths.filter(
+    (path) =>
+      /^(?:[^.][^/]*\/)*skills(?:\/[^/.]+)?$/.test(path) &&
+      mayLinkFolder(snapshot, path) &&
+      linkedFolder(snapshot, path) === undefined,
+  );
 }
 
 /** The same place, with no symlink to a folder on the way. */
@@ -54,7 +65,9 @@ export function definingFiles(snapshot: Snapshot, kind: ItemKind, written: strin
   if (snapshot.has(place)) return DEFINING_FILE[kind].test(place) || !snapshot.isLink(place) ? [place] : [];
   return pathsBelow(snapshot, place).flatMap((path) => {
     const target = linkedFolder(snapshot, path);
-    const isDefining = DEFINING_FILE[kind].test(path) && !ABOUT_THE_FOLDER.test(nameOf(path));
+    // A tree may give a folder of items its owners.
+    const isDefining =
+      DEFINING_FILE[kind].test(path) && nameOf(path) !== NODE_FILE && !ABOUT_THE_FOLDER.test(nameOf(path));
     if ((target === undefined && !isDefining) || path.includes("node_modules/")) return [];
     if (isInSkill(snapshot, path, place)) return [];
     if (target === undefined) return path;

@@ -9,10 +9,10 @@ import { invalidItem } from "./frontmatter.js";
 import type { Item } from "./item.js";
 import type { ItemSource } from "./item-files.js";
 import type { ItemPatterns } from "./item-id.js";
-import { declaredDefinitions, findLayout, strayLinks } from "./layouts.js";
+import { declaredDefinitions, findLayout } from "./layouts.js";
 import { type GitAddress, readListedPlugins } from "./manifests.js";
 import { isNamedByPlace, type Located, locate, nameKey, withUniqueNames } from "./names.js";
-import { loadFolderLinks } from "./places.js";
+import { loadFolderLinks, strayLinks } from "./places.js";
 import { entriesFor, isExclusion, type Selectable, selectsItem, selectsWhole } from "./selection.js";
 
 export interface ItemQuery {
@@ -45,7 +45,10 @@ interface Offered extends Selectable {
 
 async function candidatesIn(from: ItemSource, located: readonly Located[]): Promise<Candidate[]> {
   await from.snapshot.load(located.map(({ definition }) => definition.path));
-  return located.flatMap((one) => candidatesOf(from, one));
+  const candidates = located.flatMap((one) => candidatesOf(from, one));
+  // One file may hold any number of servers.
+  checkCount("items", candidates.length);
+  return candidates;
 }
 
 /**
@@ -119,7 +122,7 @@ export async function readItems(snapshot: Snapshot, query: ItemQuery): Promise<S
   const selected = offered.filter((item) => selectsItem(only, item));
   await snapshot.load(selected.flatMap(({ candidate }) => candidate.paths));
   const items: Item[] = [];
-  const strays = declared || !selectsWhole(only) ? [] : strayLinks(from).filter((path) => !isSkipped.has(path));
+  const strays = declared || !selectsWhole(only) ? [] : strayLinks(snapshot).filter((path) => !isSkipped.has(path));
   const notes = [
     ...layout.omissions.flatMap(({ plugin, message }) => (selectsWhole(only, plugin) ? message : [])),
     ...strays.map(
@@ -137,7 +140,9 @@ export async function readItems(snapshot: Snapshot, query: ItemQuery): Promise<S
 export async function findRemotePlugins(snapshot: Snapshot, { source, only = [] }: ItemQuery): Promise<RemotePlugin[]> {
   const listed = await readListedPlugins({ source, snapshot });
   return listed.flatMap(({ name, listedIn, location }): RemotePlugin | [] => {
-    if ("repo" in location && selectsWhole(only, name)) return { name: slugOf(name), ...location.repo };
+    // Messages call it by its name as a source.
+    const isSelected = selectsWhole(only, name) && !only.includes(`!plugin:${slugOf(name)}`);
+    if ("repo" in location && isSelected) return { name: slugOf(name), ...location.repo };
     if (!("obstacle" in location) || !only.includes(`plugin:${name}`)) return [];
     throw invalidItem(`${source}:${listedIn}`, undefined, `\`${name}\` cannot be installed: ${location.obstacle}`);
   });

@@ -3,9 +3,10 @@ import { lineAt } from "../../base/error.js";
 import { joinPath, nameOf } from "../../base/paths.js";
 import { isObject } from "../../base/records.js";
 import { decodeText } from "../../base/text.js";
+import type { Definition } from "./definitions.js";
+import { toolByPlace } from "./dialects.js";
 import { type Fields, invalidItem, textField } from "./frontmatter.js";
 import type { ItemSource } from "./item-files.js";
-import type { Definition } from "./layouts.js";
 import { GEMINI_EXTENSION, PLUGIN, readFields } from "./manifests.js";
 import { type PathRewriter, pathRewriter } from "./started-files.js";
 
@@ -29,7 +30,7 @@ export function readSettings(from: ItemSource, definition: Definition): Settings
     file,
     text: decodeText(file, from.snapshot.read(path)),
     data: inline ?? readFields(from, path),
-    dialect: isGemini ? "gemini" : "claude",
+    dialect: isGemini ? "gemini" : (toolByPlace(path) ?? "claude"),
     rewrite: pathRewriter(from.snapshot, definition),
   };
 }

@@ -3,9 +3,9 @@ import { posix } from "node:path";
 import { chainTo, isWithin, joinPath, normalizePath, parentOf } from "../../base/paths.js";
 import { isText } from "../../base/text.js";
 import type { Snapshot } from "../../sources/snapshot.js";
+import type { Definition } from "./definitions.js";
 import type { ItemFile } from "./item.js";
 import { fromFolder, type ItemSource, pathsBelow, readItemFiles } from "./item-files.js";
-import type { Definition } from "./layouts.js";
 import { ITEM_FOLDERS, PLUGIN_ROOT, PROJECT_FOLDERS, withSlashes } from "./placeholders.js";
 
 const resolve = (folder: string, path: string): string => normalizePath(posix.join(folder, path));

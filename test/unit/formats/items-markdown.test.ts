@@ -113,6 +113,14 @@ describe("files as people save them", () => {
     expect(await read(change)).toEqual(await read((text) => text));
   });
 
+  test.each([
+    ["rules/a.md", "---\nname: a\npaths:\u00a0src\n---\n", /a\.md:3: .*no-break space/],
+    ["commands/a.toml", "prompt = “Go”", /a\.toml:1: .*curly quote/],
+    ["mcp.json", "{\n“servers”: {} }", /mcp\.json:2: .*curly quote/],
+  ])("name a character in %s that only looks right", async (path, text, message) => {
+    await expect(readSource({ [path]: text })).rejects.toThrow(message);
+  });
+
   test("are refused in UTF-16, with the cause", async () => {
     await expect(read((text) => Buffer.from(`\ufeff${text}`, "utf16le"))).rejects.toThrow("is not UTF-8 text");
   });

@@ -7,7 +7,8 @@ import { memorySnapshot } from "./memory-snapshot.js";
 export type SourceFiles = Record<string, string | Uint8Array | object>;
 
 export function snapshotOf(files: SourceFiles) {
-  const isAsWritten = (content) => typeof content === "string" || content instanceof Uint8Array || "link" in content;
+  const isAsWritten = (content: SourceFiles[string]) =>
+    typeof content === "string" || content instanceof Uint8Array || "link" in content;
   const entries = Object.entries(files).map(([path, content]) => [
     path,
     isAsWritten(content) ? content : JSON.stringify(content, undefined, 2),

@@ -58,6 +58,10 @@ export function sayLeftOut(name: string, parts: readonly string[]): string[] {
   return parts.length > 0 ? [`\`${name}\` comes without its ${parts.join(", its ")}`] : [];
 }
 
+export function sayStrayLink(source: string, path: string): string {
+  return `\`${source}:${path}\` is a symlink that leads to no folder of the source, so it is left out`;
+}
+
 /** Gemini CLI asks for these when it installs an extension. */
 export function askedVariables(name: string, { settings }: Fields): string[] {
   const variables = listOf<unknown>(settings).flatMap((one) => (isObject(one) && textField(one.envVar)) || []);

@@ -12,6 +12,7 @@ import type { ItemPatterns } from "./item-id.js";
 import { declaredDefinitions, findLayout } from "./layouts.js";
 import { type GitAddress, readListedPlugins } from "./manifests.js";
 import { isNamedByPlace, type Located, locate, nameKey, withUniqueNames } from "./names.js";
+import { type Omission, sayStrayLink } from "./omissions.js";
 import { loadFolderLinks, strayLinks } from "./places.js";
 import { entriesFor, isExclusion, type Selectable, selectsItem, selectsWhole } from "./selection.js";
 
@@ -103,6 +104,12 @@ function unmatchedIn(
   });
 }
 
+/** A skill stands alone, but any other item may count on the parts of its plugin that are left out. */
+function notesOn(omissions: readonly Omission[], only: readonly string[], selected: readonly Offered[]): string[] {
+  const inUse = new Set<string | undefined>(selected.flatMap(({ kind, plugins }) => (kind === "skill" ? [] : plugins)));
+  return omissions.flatMap(({ plugin, message }) => (selectsWhole(only, plugin) || inUse.has(plugin) ? message : []));
+}
+
 export async function readItems(snapshot: Snapshot, query: ItemQuery): Promise<SelectedItems> {
   const { source, declared, only = [], skipped = [] } = query;
   const from = { source, snapshot };
@@ -123,12 +130,7 @@ export async function readItems(snapshot: Snapshot, query: ItemQuery): Promise<S
   await snapshot.load(selected.flatMap(({ candidate }) => candidate.paths));
   const items: Item[] = [];
   const strays = declared || !selectsWhole(only) ? [] : strayLinks(snapshot).filter((path) => !isSkipped.has(path));
-  const notes = [
-    ...layout.omissions.flatMap(({ plugin, message }) => (selectsWhole(only, plugin) ? message : [])),
-    ...strays.map(
-      (path) => `\`${source}:${path}\` is a symlink that leads to no folder of the source, so it is left out`,
-    ),
-  ];
+  const notes = [...notesOn(layout.omissions, only, selected), ...strays.map((path) => sayStrayLink(source, path))];
   for (const { candidate, name, plugins: own } of selected) {
     const item = await candidate.read(notes);
     if (item) items.push({ ...item, name, plugins: own });

@@ -174,6 +174,13 @@ describe("what is left out is named", () => {
     expect((await readSource(files)).notes).toEqual([expect.stringContaining(note)]);
   });
 
+  test("also where only a server of the extension is selected", async () => {
+    const files = { "gemini-extension.json": { name: "kit", excludeTools: ["delete"], ...SERVERS } };
+    expect((await readSource(files, { only: ["mcp:tracker"] })).notes).toEqual([
+      expect.stringContaining("`excludeTools`"),
+    ]);
+  });
+
   test("but not for a plugin that is not selected", async () => {
     const files = { [MARKETPLACE]: marketplace("a", "b"), "a/commands/x.md": "X.", "b/.lsp.json": {} };
     expect((await readSource(files, { only: ["plugin:a"] })).notes).toEqual([]);

@@ -1,9 +1,9 @@
 /** The library API. Each operation takes options, returns plain data, and throws `ContextsError`. */
 export type { AuditResult } from "../schema/generated/output/audit.js";
-export type { ChangesResult } from "../schema/generated/output/changes.js";
+export type { ChangesResult, ItemChange } from "../schema/generated/output/changes.js";
 export type { CheckResult } from "../schema/generated/output/check.js";
 export type { CodeownersResult } from "../schema/generated/output/codeowners.js";
-export type { ContextResult } from "../schema/generated/output/context.js";
+export type { ContextResult, NodeSkill } from "../schema/generated/output/context.js";
 export type { Contract, ContractResult } from "../schema/generated/output/contract.js";
 export type { DiffResult } from "../schema/generated/output/diff.js";
 export type { DoctorResult, Repair } from "../schema/generated/output/doctor.js";
@@ -32,17 +32,19 @@ export type { TaskChange, TaskList, TaskView } from "../schema/generated/output/
 export type { TreeResult } from "../schema/generated/output/tree.js";
 export type { Fix, VerifyResult } from "../schema/generated/output/verify.js";
 export type { WhyResult } from "../schema/generated/output/why.js";
-export type { Finding } from "../schema/generated/output.js";
+export type { Finding, ItemState, ItemSummary } from "../schema/generated/output.js";
 export type { PlannerQuestion } from "../schema/generated/planner-answer.js";
 export type { Need } from "../schema/generated/run.js";
 export type { Bump } from "./authoring/publish/plan.js";
 export { ContextsError, type ErrorCode, type Problem } from "./base/error.js";
 export type { Progress, Session } from "./base/session.js";
 export type { Tool, Wiring } from "./contracts/setup/types.js";
+export type { ItemKind } from "./formats/items/item-id.js";
 export type { FleetResult, Report } from "./install/fleet/run-in-repos.js";
 export type { AddOptions, Choices } from "./install/pipeline/add.js";
 export { isClean } from "./install/pipeline/drift.js";
-export type { ChangeOptions } from "./install/pipeline/plan.js";
+export type { ItemChoices } from "./install/pipeline/item-choices.js";
+export type { ApprovalOptions, ChangeOptions, HeldItem } from "./install/pipeline/plan.js";
 export type { StatusOptions } from "./install/pipeline/status.js";
 export type { UpdateOptions } from "./install/pipeline/update.js";
 export { add } from "./ops/add.js";

@@ -18,11 +18,11 @@ export default defineCommand({
   examples: ["context src/api/orders.ts", "context --query 'refund policy' --budget 4000", "context --changed main"],
   async run({ args, flags, session }) {
     const result = await context({ ...flags, ...session, paths: args, budget: wholeNumber("--budget", flags.budget) });
-    const { nodes, omitted, findings } = result;
+    const { nodes, omitted, skills, findings } = result;
     const isEmpty = nodes.length + omitted.length === 0;
     return {
       data: result,
-      text: () => contextMarkdown(nodes, omitted),
+      text: () => contextMarkdown(nodes, omitted, skills),
       notes: () => [...findingLines(findings), ...(isEmpty ? ["No context applies there"] : [])],
     };
   },

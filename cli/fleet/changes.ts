@@ -12,14 +12,18 @@ import { type FleetRow, fleetLines, fleetOutcome } from "./table.js";
 
 type Changes = FleetResult<ChangesResult>;
 
-function scopeOf({ moved, targets }: ChangesResult): string[] {
-  return [...moved.map(pinLine), ...(targets.length > 0 ? [count(targets.length, "target")] : [])];
+function scopeOf({ moved, targets, items = [] }: ChangesResult): string[] {
+  return [
+    ...moved.map(pinLine),
+    ...(targets.length > 0 ? [count(targets.length, "target")] : []),
+    ...(items.length > 0 ? [count(items.length, "item")] : []),
+  ];
 }
 
 function changesRow(result: ChangesResult): FleetRow {
   const { applied, changes, findings } = result;
   if (changes.length === 0) return { state: "up to date", lines: findingLines(findings) };
-  const ownText = summaryLines({ ...result, moved: [], targets: [] });
+  const ownText = summaryLines({ ...result, moved: [], targets: [], items: [] });
   return {
     state: applied ? "changed" : "would change",
     lines: [[...scopeOf(result), count(changes.length, "file")].join(", "), ...ownText, ...findingLines(findings)],

@@ -8,7 +8,7 @@ import { fleetOutcome } from "./table.js";
 export async function fleetStatusOutcome(options: StatusOptions): Promise<CommandOutcome> {
   return fleetOutcome(await statusAll(options), (result) => {
     // A note, such as that of an absent cache, would stand in the row of every fresh clone.
-    const findings = result.findings.filter(({ severity }) => severity !== "note");
+    const findings = result.findings.filter(({ code, severity }) => severity !== "note" || code === "held");
     return { state: isClean(result) ? "ok" : "drift", lines: statusLines({ ...result, findings }) };
   });
 }

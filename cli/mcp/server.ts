@@ -13,6 +13,7 @@ import type { McpServerOptions, McpTool } from "./tool.js";
 import checkPaths from "./tools/check-paths.js";
 import context from "./tools/context.js";
 import contract from "./tools/contract.js";
+import items from "./tools/items.js";
 import node from "./tools/node.js";
 import propose from "./tools/propose.js";
 import search from "./tools/search.js";
@@ -26,6 +27,7 @@ const TOOLS: Readonly<Record<string, McpTool>> = {
   get_contract: contract,
   check_paths: checkPaths,
   get_status: status,
+  list_items: items,
   propose_change: propose,
 };
 

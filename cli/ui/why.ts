@@ -1,4 +1,5 @@
 import { chainTo } from "../../core/base/paths.js";
+import { itemId } from "../../core/formats/items/item-id.js";
 import type { WhyResult } from "../../schema/generated/output/why.js";
 import { layerName, sourceLines } from "./list.js";
 import { table } from "./table.js";
@@ -24,8 +25,11 @@ function folderLines(folder: string, { targets, ownTexts }: WhyResult): string[]
 }
 
 export function targetLines(result: WhyResult): string[] {
-  const { path, sources } = result;
-  const sections = chainTo(path).flatMap((folder) => folderLines(folder, result));
+  const { path, sources, items = [] } = result;
+  const sections = [
+    ...items.map((item) => `\`${path}\` holds part of \`${itemId(item)}\` of \`${item.source}\``),
+    ...chainTo(path).flatMap((folder) => folderLines(folder, result)),
+  ];
   if (sections.length === 0) return [`No installed context reaches \`${path}\``];
   return [...sections, ...(sources.length > 0 ? ["", ...sourceLines(sources)] : [])];
 }

@@ -24,8 +24,9 @@ export function checkLock(
   const text = requireLockText(project);
   const lock = parseLock(text, project.root);
   const format = lock.imported ? `, in the format of ${lock.imported.format}` : "";
+  const items = lock.items.size > 0 ? `, ${count(lock.items.size, "item")}` : "";
   return {
-    summary: `${count(lock.sources.size, "source")}, ${count(lock.targets.size, "target")}${format}`,
+    summary: `${count(lock.sources.size, "source")}, ${count(lock.targets.size, "target")}${items}${format}`,
     lock,
     text,
   };
@@ -40,7 +41,10 @@ export function checkDrift(status: StatusResult): CheckOutcome {
     const message = `${quoteAll(paths, 3)} ${paths.length === 1 ? "is" : "are"} ${state}`;
     return found[0] ? { ...found[0], message } : [];
   });
-  const wrong = status.entries.filter(({ state }) => state !== "ok").length;
-  const summary = isClean(status) ? "none" : count(wrong || status.findings.length, wrong ? "file" : "finding");
+  const wrong = Object.entries({ file: status.entries, item: status.items }).flatMap(([noun, all]) => {
+    const { length } = all.filter(({ state }) => state in STATE_HINTS);
+    return length > 0 ? count(length, noun) : [];
+  });
+  const summary = isClean(status) ? "none" : wrong.join(", ") || count(status.findings.length, "finding");
   return { summary, findings: [...states, ...status.findings] };
 }

@@ -4,7 +4,7 @@ import type { Session } from "../base/session.js";
 import { mappedAt, nodeRequestAt } from "../contracts/context/at-paths.js";
 import { openNodeSetHere } from "../contracts/context/node-set.js";
 import { handWrittenAt, requestedPaths } from "../contracts/context/project-paths.js";
-import { DEFAULT_TOKEN_BUDGET, selectNodes, totalTokens } from "../contracts/context/selection.js";
+import { DEFAULT_TOKEN_BUDGET, selectNodes, selectSkills, totalTokens } from "../contracts/context/selection.js";
 import { findProject } from "../install/disk/project.js";
 import { absentCacheFinding } from "../install/pipeline/findings.js";
 
@@ -44,5 +44,5 @@ export async function context(options: ContextOptions = {}): Promise<ContextResu
     const message = `what governs these paths costs ${tokens} tokens, more than the budget of ${budget}`;
     findings.push({ code: "over-budget", severity: "note", message });
   }
-  return { paths, budget, tokens, nodes, omitted, findings };
+  return { paths, budget, tokens, nodes, omitted, skills: await selectSkills(nodeSet, request, options), findings };
 }

@@ -1,11 +1,11 @@
 import type { SourceSummary } from "../../schema/generated/output/list.js";
 import type { State } from "../../schema/generated/output/status.js";
-import type { Finding } from "../../schema/generated/output.js";
+import type { Finding, ItemSummary } from "../../schema/generated/output.js";
 import type { Session } from "../base/session.js";
 import { findProject, readManifest } from "../install/disk/project.js";
 import { readProjectState } from "../install/disk/project-state.js";
 import { chainSizes, measureFolders } from "../install/pipeline/chain-size.js";
-import { driftByTarget, STATE_HINTS } from "../install/pipeline/drift.js";
+import { driftByTarget, driftFindings, STATE_HINTS } from "../install/pipeline/drift.js";
 import { listLock } from "../install/pipeline/list-lock.js";
 import { CODEX_CHAIN_BYTES } from "../tools/codex.js";
 import { status } from "./status.js";
@@ -22,10 +22,12 @@ export interface TargetSummary {
 export interface TargetsResult {
   readonly sources: readonly SourceSummary[];
   readonly targets: readonly TargetSummary[];
+  readonly items: readonly ItemSummary[];
   /** The manifest's, or else what Codex reads. */
   readonly budget: { readonly bytes: number; readonly of: "manifest" | "codex" };
   /** The way out of each state. */
   readonly hints: Readonly<Partial<Record<State, string>>>;
+  /** Those of `status`, and one for each item that has drifted. */
   readonly findings: readonly Finding[];
 }
 
@@ -46,8 +48,9 @@ export async function targets(session: Session = {}): Promise<TargetsResult> {
       state: drift.get(target) ?? "ok",
       chainBytes: chainOf(target),
     })),
+    items: checked.items,
     budget: declared === undefined ? { bytes: CODEX_CHAIN_BYTES, of: "codex" } : { bytes: declared, of: "manifest" },
     hints: STATE_HINTS,
-    findings: checked.findings,
+    findings: [...driftFindings({ ...checked, entries: [] }), ...checked.findings],
   };
 }

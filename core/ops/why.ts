@@ -1,8 +1,10 @@
 import type { WhyResult } from "../../schema/generated/output/why.js";
 import { depthOf, isWithin } from "../base/paths.js";
 import type { Session } from "../base/session.js";
+import { itemsAt } from "../contracts/context/items-at.js";
 import { openWritePolicy } from "../contracts/policy/cached-policy.js";
 import { writersAt } from "../contracts/policy/writers.js";
+import { itemId } from "../formats/items/item-id.js";
 import { ownTextLookup } from "../install/disk/own-text-lookup.js";
 import { createOwnTextReader } from "../install/disk/own-text-reader.js";
 import { findProject, insideProject } from "../install/disk/project.js";
@@ -19,12 +21,14 @@ export async function why(options: WhyOptions): Promise<WhyResult> {
   const project = findProject(options);
   const path = insideProject(project, options.path);
   const { lock } = readProjectState(project);
-  const { entries, sources } = listLock(lock);
+  const { entries, sources, items: all } = listLock(lock);
+  const ids = itemsAt(project.root, lock, path);
+  const items = all.filter((item) => ids.has(itemId(item)));
   const ownTexts = createOwnTextReader(ownTextLookup(project.root, lock))(path);
   const targets = entries
     .filter(({ target }) => isWithin(target, path))
     .sort((a, b) => depthOf(a.target) - depthOf(b.target));
-  const used = new Set(targets.flatMap(({ layers }) => layers.map(({ source }) => source)));
+  const used = new Set([...targets.flatMap(({ layers }) => layers), ...items].map(({ source }) => source));
   return {
     path,
     targets,
@@ -33,6 +37,7 @@ export async function why(options: WhyOptions): Promise<WhyResult> {
       names: [...names],
       bytes: Buffer.byteLength(text),
     })),
+    items: items.length > 0 ? items : undefined,
     sources: sources.filter(({ name }) => used.has(name)),
     ...writersAt(await openWritePolicy(project, options), path),
   };

@@ -24,7 +24,7 @@ export default defineTool({
   async run({ paths = [], ...input }, { session, indexed }) {
     if (input.query !== undefined) await indexed;
     const options = { ...session, ...input, paths: withProjectRoot(session, paths) };
-    const { nodes, omitted, findings } = await context(options);
-    return [contextMarkdown(nodes, omitted) || "No context applies there", findingLines(findings)];
+    const { nodes, omitted, skills, findings } = await context(options);
+    return [contextMarkdown(nodes, omitted, skills) || "No context applies there", findingLines(findings)];
   },
 });

@@ -5,7 +5,7 @@ import { defineTool } from "../tool.js";
 export default defineTool({
   title: "Drift of the installed context",
   description:
-    "Whether the installed instruction files still match the lock. Lists those that are edited, missing or out of " +
+    "Whether the installed instruction files and items still match the lock. Lists those that are edited, missing or out of " +
     "date, with the command that repairs each. Uses no network.",
   input: {},
   async run(_input, { session }) {

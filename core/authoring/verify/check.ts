@@ -14,6 +14,7 @@ import { error, note, refusal } from "./finding.js";
 import { checkFrontmatter } from "./frontmatter.js";
 import { checkSourceLinks, type Linkable, linkableIn } from "./links.js";
 import { type CheckedManifest, checkSourceManifest } from "./manifest.js";
+import { checkNodeSkills } from "./node-skills.js";
 import { checkMembers, checkOwners } from "./owners.js";
 import { simulateInstall } from "./simulate-install.js";
 
@@ -65,6 +66,7 @@ export async function checkSource(snapshot: Snapshot, name: string): Promise<Sou
     ? [unreadable, checkFrontmatter(tree, broken), checkOwners(tree, broken), checkMembers(tree, broken)]
     : [];
   const findings = [checked.findings, simulated.findings, checkSourceLinks(linkable, checked.texts), ...ofTree].flat();
+  if (tree) findings.push(...(await checkNodeSkills(snapshot, tree, checked)));
   if (isProject && inner) {
     findings.push(note("unchecked-tree", place, `the tree in \`${inner}\` is a source of its own`, inward));
   }

@@ -21,8 +21,8 @@ function blockList(written: string): string {
 
 function meaningOf(key: string, { value }: Field, meta: NodeMeta): string | undefined {
   if (key === "decisionLocksCode") return String(meta.decisionLocksCode);
-  const { owners, softLinks, paths, hints, domains } = meta;
-  const known = new Map(Object.entries({ owners, soft_links: softLinks, paths, hints, domains })).get(key);
+  const { owners, softLinks, paths, hints, skills, domains } = meta;
+  const known = new Map(Object.entries({ owners, soft_links: softLinks, paths, hints, skills, domains })).get(key);
   const items = known ?? (value.kind === "list" ? value.items : undefined);
   if (typeof items === "object") return `[${items.map(scalar).join(", ")}]`;
   return value.kind === "text" ? scalar(value.text) : undefined;

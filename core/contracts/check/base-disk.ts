@@ -47,7 +47,8 @@ export async function diskAtBase({ checkout, commit, disk }: BaseState, folders:
     root: disk.root,
     at,
     read: (path) => blobs.get(path) ?? disk.read(path),
-    folder: (path) => (known.has(path) || isWithin(HOME, path) ? disk.folder(path) : "absent"),
+    folder: (path) =>
+      former.has(path) ? "present" : known.has(path) || isWithin(HOME, path) ? disk.folder(path) : "absent",
     list,
   };
 }

@@ -6,7 +6,7 @@ import { destinationOf } from "../../install/disk/path-aliases.js";
 import { outputsOf, shownAs } from "../../install/disk/wanted-outputs.js";
 import { findIgnored } from "../../sources/git/ignored.js";
 import { type Agent, ANYONE } from "../policy/agents.js";
-import { BLOCK_REASON, createWriteChecker, type WriteChecker, type WriteVerdict } from "../policy/check-write.js";
+import { createWriteChecker, REGION_REASONS, type WriteChecker, type WriteVerdict } from "../policy/check-write.js";
 import type { BaseState } from "./base-state.js";
 import type { PathChange } from "./changes.js";
 import { editedBlocks } from "./edited-blocks.js";
@@ -67,7 +67,7 @@ export async function checkChanges(
       approvals.set(path, { path, nodes, owners, reason: verdict.approvals.find(({ node }) => !node)?.reason });
     }
   }
-  for (const path of await editedBlocks(baseState, switched, changes)) refuse(path, BLOCK_REASON);
+  for (const { path, kind } of await editedBlocks(baseState, switched, changes)) refuse(path, REGION_REASONS[kind]);
   for (const path of leftBehind) refuse(path, LEFT_BEHIND_REASON);
   for (const path of working ? editedCache(baseState, switched) : []) refuse(path, CACHE_REASON);
   const untracked = changes.flatMap(({ path, stage, before }) =>

@@ -1,34 +1,32 @@
-/** Installed blocks in files that an agent may otherwise write, such as `.prettierignore`. */
+/** Installed blocks and members in files that an agent may otherwise write, such as `.prettierignore` and `.mcp.json`. */
 import type { Lock } from "../../formats/lock/lock.js";
 import { contentIn } from "../../install/disk/found.js";
-import { hasRegion, type RegionOutput } from "../../install/disk/output.js";
+import { hasRegion, outputKey, type RegionOutput } from "../../install/disk/output.js";
 import { outputsOf } from "../../install/disk/wanted-outputs.js";
 import { changesBlock } from "../policy/block-change.js";
-import { type BaseState, readPathsAt } from "./base-state.js";
+import type { BaseState } from "./base-state.js";
 import type { PathChange } from "./changes.js";
-import { createContentReader } from "./contents.js";
+import { readTextChanges } from "./contents.js";
 
-/** The changed files whose block is not as the base or one of the `switched` locks has it. */
+/** The regions of changed files that are not as the base or one of the `switched` locks has them. */
 export async function editedBlocks(
   baseState: BaseState,
   switched: readonly Lock[],
   changes: readonly PathChange[],
-): Promise<string[]> {
-  const blocksOfLocks = [baseState.lock, ...switched].map(
-    (lock) => new Map(outputsOf(lock, "links").flatMap((output) => (hasRegion(output) ? [[output.path, output]] : []))),
+): Promise<RegionOutput[]> {
+  const ofLocks = [baseState.lock, ...switched].map((lock) => outputsOf(lock, "links").filter(hasRegion));
+  const all = ofLocks.flat();
+  const paths = new Set(all.map(({ path }) => path));
+  const shared = await readTextChanges(
+    baseState,
+    changes.filter(({ path }) => paths.has(path)),
   );
-  const shared = changes.filter(({ path }) => blocksOfLocks.some((blocks) => blocks.has(path)));
-  const paths = shared.map(({ path }) => path);
-  const [read, base] = await Promise.all([
-    createContentReader(baseState, shared),
-    readPathsAt(baseState.checkout, baseState.commit, paths),
-  ]);
-  return shared.flatMap((change) => {
-    const [before, after] = [String(base.get(change.path) ?? ""), String(read(change) ?? "")];
-    const blocks = blocksOfLocks.flatMap((byPath) => byPath.get(change.path) ?? []);
-    const isDropped = blocksOfLocks.slice(1).some((byPath) => !byPath.has(change.path));
-    const isRight = (block: RegionOutput): boolean =>
-      !changesBlock(block, before, after) || (isDropped && contentIn(block, after) === undefined);
-    return blocks.some(isRight) ? [] : change.path;
-  });
+  return shared.flatMap(({ change, before, after }) =>
+    all.filter((region) => {
+      if (region.path !== change.path) return false;
+      const versions = ofLocks.map((regions) => regions.find((other) => outputKey(other) === outputKey(region)));
+      const isDropped = versions.slice(1).includes(undefined) && contentIn(region, after) === undefined;
+      return !isDropped && versions.every((version) => !version || changesBlock(version, before, after));
+    }),
+  );
 }

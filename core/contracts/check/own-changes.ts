@@ -1,10 +1,10 @@
-/** Leaves out the changes that `contexts` itself made: TASK.md, copies that replace links, and a tag switch. */
+/** Leaves out the changes that `contexts` itself made: TASK.md, locked items, copies that replace links, and a tag switch. */
 import { sha256, withLf } from "../../base/hash.js";
 import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
 import { isInPlace } from "../../install/disk/found.js";
 import { cachedPath } from "../../install/disk/layout.js";
 import { findLinkSupport } from "../../install/disk/link-support.js";
-import type { FileOutput, Output } from "../../install/disk/output.js";
+import { type FileOutput, type Output, outputKey } from "../../install/disk/output.js";
 import { outputsOf } from "../../install/disk/wanted-outputs.js";
 import { taskFileIn } from "../../sources/git/task-file.js";
 import type { BaseState } from "./base-state.js";
@@ -49,9 +49,12 @@ async function findSwitches(base: BaseState, changes: readonly PathChange[]): Pr
 /** The paths at which the outputs of two locks differ. */
 function differingPaths(...locks: [Lock, Lock]): string[] {
   const valueOf = (output: Output): string => (output.kind === "link" ? output.value : output.kind + output.sha256);
-  const [before, after] = locks.map((lock) => new Map(outputsOf(lock, "links").map((one) => [one.path, valueOf(one)])));
-  const paths = new Set(locks.flatMap((lock) => outputsOf(lock, "links").map(({ path }) => path)));
-  return [...paths].filter((path) => before?.get(path) !== after?.get(path));
+  const [before, after] = locks.map(
+    (lock) => new Map(outputsOf(lock, "links").map((one) => [outputKey(one), valueOf(one)])),
+  );
+  const outputs = locks.flatMap((lock) => outputsOf(lock, "links"));
+  const differing = outputs.filter((one) => before?.get(outputKey(one)) !== after?.get(outputKey(one)));
+  return [...new Set(differing.map(({ path }) => path))];
 }
 
 /** By path, the copies that a checkout without links holds for a lock. */
@@ -63,13 +66,21 @@ function linkCopiesOf(lock: Lock): Map<string, FileOutput> {
 /** Whether a change is one that this switch makes. Link copies are tested separately. */
 function createSwitchTest(base: BaseState, tagSwitch: TagSwitch, read: ContentReader): (change: PathChange) => boolean {
   const cached = new Map(tagSwitch.cached.map((file) => [file.path, file.sha256]));
+  const executable = new Map(
+    outputsOf(tagSwitch.lock, "links").flatMap((one) =>
+      one.kind === "file" && one.item ? [[one.path, one.executable === true]] : [],
+    ),
+  );
   const written = new Map(tagSwitch.written)
     .set(base.manifest.name, { kind: "file", content: tagSwitch.manifestText })
     .set(LOCK_NAME, { kind: "file", content: tagSwitch.lockText });
 
   return (change) => {
     const { path, stage, before, after } = change;
-    if (after === "executable" ? before !== after : before === "executable" && after === "file") return false;
+    // Only an item says what mode its file has. A checkout without modes shows none as executable.
+    const mayExecute = executable.get(path) ?? before === "executable";
+    if (after === "executable" && !mayExecute) return false;
+    if (after === "file" && before === "executable" && mayExecute) return false;
     if (cached.has(path) && after === "file") return sha256(read(change) ?? "") === cached.get(path);
     if (!written.has(path)) {
       const wasCached = [...base.lock.sources.keys()].some((name) => path.startsWith(cachedPath(name, "")));
@@ -114,8 +125,12 @@ export async function filterOwnChanges(base: BaseState, listed: readonly PathCha
     const changed = new Set(listed.filter((change) => change.stage === stage).map(({ path }) => path));
     return differingPaths(lock, tagSwitch.lock).filter((path) => tagSwitch.written.has(path) && !changed.has(path));
   });
+  const installed =
+    lock.items.size > 0 ? await (await import("./installed-items.js")).findInstalledItems(base, changes) : undefined;
+  const isOwn = (change: PathChange): boolean =>
+    installed?.has(change) || isLinkCopy(change) || switchTests.some((isSwitched) => isSwitched(change));
   return {
-    changes: changes.filter((change) => !isLinkCopy(change) && !switchTests.some((isSwitched) => isSwitched(change))),
+    changes: changes.filter((change) => !isOwn(change)),
     switched,
     leftBehind,
   };

@@ -79,14 +79,17 @@ async function writtenBy(placed: PlacedResolution, base: Lock): Promise<TagSwitc
 async function resolveAgain(baseState: BaseState, text: string, claimed: Lock): Promise<TagSwitch | undefined> {
   const { project, checkout, commit, lock, lockText, manifest: saved } = baseState;
   if (saved.text === undefined) return undefined;
-  const requests = (await loadManifest(saved.name, text, "project")).sources;
+  const { sources: requests, settings } = await loadManifest(saved.name, text, "project");
+  // The first switch that brings items also writes `tools`, from signs that its own files have changed since.
+  const bringsTools = !lock.settings.tools && settings.tools;
+  const start = bringsTools ? editManifest(saved.text, [{ keys: ["tools"], value: settings.tools }]) : saved.text;
   const sources = [...lock.sources.keys()].filter((name) => getOwn(requests, name));
-  const [before, after] = [untagged(saved.text, sources), untagged(text, sources)];
+  const [before, after] = [untagged(start, sources), untagged(text, sources)];
   // A switch itself edits `local`, where it replaces or restores a link of the project's.
   if (!sameData({ ...before.data, local: null }, { ...after.data, local: null })) return undefined;
 
   const edits = sources.flatMap((name) => sourceEdits(name, { tag: writtenByTarget(getOwn(requests, name)?.tag) }));
-  const retagged = editManifest(saved.text, edits);
+  const retagged = editManifest(start, edits);
   const base = await folderAt(checkout, commit, checkout.prefix);
   const disk = await diskAtBase(baseState, foldersKnownTo(base, claimed));
   const draft: ManifestDraft = {
@@ -95,7 +98,7 @@ async function resolveAgain(baseState: BaseState, text: string, claimed: Lock): 
     index: await indexStateOf(project, disk),
     loader: await baseState.openLoader(),
     locks: { text: lockText, sides: [lock] },
-    history: [],
+    history: [lock],
     saved,
     text: retagged,
     manifest: await loadManifest(saved.name, retagged, "project"),

@@ -21,6 +21,8 @@ import { memoizeInStore } from "../../sources/store/store.js";
 import type { CatalogNode, SourceTree } from "./catalog.js";
 
 export interface InstalledTrees {
+  /** As it stands, while `lock` may be that of another tag. */
+  readonly projectState: ProjectState;
   readonly lock: Lock;
   readonly sourceTrees: readonly SourceTree[];
   /** The sources whose cache is not on disk, so that the paths of their nodes do not open yet. */
@@ -93,6 +95,32 @@ async function resolveUnderTag({ project }: ProjectState, loader: SourceLoader, 
   return resolution;
 }
 
+async function createLoader(projectState: ProjectState | PastProjectState, session: Session): Promise<SourceLoader> {
+  if ("openLoader" in projectState) return projectState.openLoader();
+  return (await import("../../install/resolve/source-loader.js")).createSourceLoader(projectState.project, session);
+}
+
+/** Text that comes straight from a source has not passed the checks of `install`, so it is checked here. */
+async function fetchChecked(
+  projectState: ProjectState,
+  loader: SourceLoader,
+  needs: ContentsNeeded,
+  session: Session,
+): Promise<Recovery> {
+  const { recover } = await import("../../install/resolve/recover.js");
+  const recovery = await recover(projectState, loader, needs);
+  await checkLockedText({ projectState, wanted: needs.files, caches: recovery.caches, session }, recovery.contents);
+  return recovery;
+}
+
+/** One output of the project's lock, whatever has become of it on disk. */
+export async function readPinned(projectState: ProjectState, output: Output, session: Session): Promise<Buffer> {
+  if (isInPlace(projectState.disk, output)) return readFound(projectState.disk, output);
+  const loader = await createLoader(projectState, session);
+  const { contents } = await fetchChecked(projectState, loader, { files: [output], caches: [] }, session);
+  return contents.get(output.sha256) as Buffer;
+}
+
 export async function openInstalledTrees(
   projectState: ProjectState | PastProjectState,
   session: Session,
@@ -100,22 +128,12 @@ export async function openInstalledTrees(
 ): Promise<InstalledTrees> {
   const { project, disk } = projectState;
   let loader: Promise<SourceLoader> | undefined;
-  async function createLoader(): Promise<SourceLoader> {
-    if ("openLoader" in projectState) return projectState.openLoader();
-    return (await import("../../install/resolve/source-loader.js")).createSourceLoader(project, session);
-  }
-  const openLoader = (): Promise<SourceLoader> => (loader ??= createLoader());
+  const openLoader = (): Promise<SourceLoader> => (loader ??= createLoader(projectState, session));
   const tagged = tag === undefined ? undefined : await resolveUnderTag(projectState, await openLoader(), tag);
   const lock = tagged?.lock ?? projectState.lock;
 
-  /** Text that comes straight from a source has not passed the checks of `install`, so it is checked here. */
-  async function fetchContents(needs: ContentsNeeded): ReturnType<FetchContents> {
-    if (tagged) return tagged;
-    const { recover } = await import("../../install/resolve/recover.js");
-    const recovery = await recover(projectState, await openLoader(), needs);
-    await checkLockedText({ projectState, wanted: needs.files, caches: recovery.caches, session }, recovery.contents);
-    return recovery;
-  }
+  const fetchContents: FetchContents = async (needs) =>
+    tagged ?? fetchChecked(projectState, await openLoader(), needs, session);
 
   async function rendered(target: string): Promise<Buffer> {
     const output = textOutputOf(lock, target);
@@ -131,5 +149,5 @@ export async function openInstalledTrees(
   const absent = sourceTrees.filter(
     ({ source, catalog }) => catalog.nodes.length > 0 && disk.folder(`${CACHE}/${source}`) !== "present",
   );
-  return { lock, sourceTrees, absent: absent.map(({ source }) => source), rendered };
+  return { projectState, lock, sourceTrees, absent: absent.map(({ source }) => source), rendered };
 }

@@ -1,4 +1,5 @@
-import type { Excerpt, Reference } from "../../../schema/generated/output/context.js";
+import type { Excerpt, NodeSkill, Reference } from "../../../schema/generated/output/context.js";
+import { codeSpan } from "../../formats/markdown/inline.js";
 import { indexLine, withDistinctTitles } from "../../install/render/node.js";
 
 export const MAX_INDEX_LINES = 30;
@@ -11,11 +12,25 @@ export function indexLines(references: readonly Reference[]): string[] {
   return lines;
 }
 
+export function skillLine({ name, source, state, description, path }: NodeSkill): string {
+  if (path !== undefined) return `${codeSpan(name)} (${codeSpan(path)})${description ? `: ${description}` : ""}`;
+  const reason = state === "held" ? "is not installed until a person approves it" : "is not installed in this project";
+  return `${codeSpan(name)} of ${codeSpan(source)} ${reason}`;
+}
+
+function skillsMarkdown(skills: readonly NodeSkill[] = []): string[] {
+  return skills.length > 0 ? ["# Skills", skills.map((skill) => `- ${skillLine(skill)}`).join("\n")] : [];
+}
+
 /** A selection as an agent reads it. */
-export function contextMarkdown(nodes: readonly Excerpt[], omitted: readonly Reference[]): string {
+export function contextMarkdown(
+  nodes: readonly Excerpt[],
+  omitted: readonly Reference[],
+  skills?: readonly NodeSkill[],
+): string {
   const index =
     omitted.length > 0
       ? [`# Left out\n\nOpen these when the task needs them:\n\n${indexLines(omitted).join("\n")}`]
       : [];
-  return [...nodes.map(({ text }) => text), ...index].join("\n\n");
+  return [...nodes.map(({ text }) => text), ...skillsMarkdown(skills), ...index].join("\n\n");
 }

@@ -1,5 +1,6 @@
 /** The least that an agent needs: what is required, then what helps while the budget lasts. A node is never cut. */
-import type { Excerpt, Reason, Reference } from "../../../schema/generated/output/context.js";
+import type { Excerpt, NodeSkill, Reason, Reference } from "../../../schema/generated/output/context.js";
+import type { Session } from "../../base/session.js";
 import { ancestorNodes, type ContextNode, type NodeSet, nodesAtPaths } from "./node-set.js";
 
 export const DEFAULT_TOKEN_BUDGET = 8000;
@@ -74,6 +75,19 @@ export async function selectNodes(nodeSet: NodeSet, given: Excerpt[], request: N
     excerpts: [...given, ...excerpts],
     omitted: [...omitted].flatMap(([node, reason]) => (chosen.has(node) ? [] : toReference(node, reason))),
   };
+}
+
+/** The skills that these nodes and their ancestors name, whatever the budget. `undefined` if there are none. */
+export async function selectSkills(
+  nodeSet: NodeSet,
+  { required, preferred = [] }: NodeRequest,
+  session: Session,
+): Promise<NodeSkill[] | undefined> {
+  const naming = [...required, ...preferred].flatMap(({ node }) =>
+    [...ancestorNodes(nodeSet, node), node].filter(({ skills }) => skills),
+  );
+  if (naming.length === 0) return undefined;
+  return (await import("./node-skills.js")).describeSkills(naming, nodeSet.installed?.projectState, session);
 }
 
 export function toReference(

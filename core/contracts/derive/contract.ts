@@ -8,7 +8,13 @@ import type { Session } from "../../base/session.js";
 import { quoteAll } from "../../base/words.js";
 import { governingAt, mappedAt } from "../context/at-paths.js";
 import { type NodeSet, nodeSetOf } from "../context/node-set.js";
-import { DEFAULT_TOKEN_BUDGET, type NodeCandidate, type NodeRequest, selectNodes } from "../context/selection.js";
+import {
+  DEFAULT_TOKEN_BUDGET,
+  type NodeCandidate,
+  type NodeRequest,
+  selectNodes,
+  selectSkills,
+} from "../context/selection.js";
 import { type Agent, actsFor, isReadOnlyAgent, ownedBy } from "../policy/agents.js";
 import type { ContractInputs } from "../policy/inputs.js";
 import type { WritePolicy } from "../policy/write-policy.js";
@@ -86,6 +92,7 @@ export async function deriveContract(inputs: ContractInputs, agent: Agent, sessi
     requires: [...agent.requires],
     read: excerpts.map(toReadEntry),
     mayDiscover: omitted.map(({ file }) => file),
+    skills: await selectSkills(nodeSet, request, session),
     mustNotAssume: assumptionsOf(writePolicy, agent, omitted.length > 0),
     writeBoundary: boundaryOf(writePolicy, agent),
     gates: gatesOf(writePolicy, agent),

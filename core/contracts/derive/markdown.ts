@@ -1,6 +1,8 @@
 /** A contract as a prompt. */
+
 import type { Contract, Gate } from "../../../schema/generated/output/contract.js";
 import { codeSpan } from "../../formats/markdown/inline.js";
+import { skillLine } from "../context/markdown.js";
 import type { DerivedContract } from "./contract.js";
 
 const MAX_LIST_ITEMS = 40;
@@ -32,7 +34,7 @@ function boundaryParts({ writeBoundary, limits }: Contract): string[] {
 
 /** The contract with the paths to read, but not their text. With nothing in `return`, it asks for no report. */
 export function contractMarkdown(contract: Contract): string {
-  const { agentId, archetype, objective, read, mayDiscover, mustNotAssume, gates, hash } = contract;
+  const { agentId, archetype, objective, read, mayDiscover, skills = [], mustNotAssume, gates, hash } = contract;
   const paths = read.map(({ path, reason }) => `${codeSpan(path)} (${reason})`);
   const headings = contract.return.join(", ");
   const section = (title: string, lines: readonly string[], limit?: number): string[] =>
@@ -44,6 +46,7 @@ export function contractMarkdown(contract: Contract): string {
     ...section("Gates", gates.map(gateLine), gates.length),
     ...section("Do not assume", mustNotAssume),
     ...section("Read", paths, paths.length),
+    ...section("Skills", skills.map(skillLine)),
     ...section("Open when the task needs it", mayDiscover.map(codeSpan)),
     ...(headings ? ["## Return", `End with a report under these headings: ${headings}.`] : []),
     `Contract hash: ${hash}`,

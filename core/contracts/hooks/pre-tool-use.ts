@@ -11,7 +11,7 @@ import { findProject, fromRoot, HISTORY_NAME, type Project } from "../../install
 import { governorsAbove } from "../context/governance.js";
 import type { Agent } from "../policy/agents.js";
 import { openWritePolicy } from "../policy/cached-policy.js";
-import { BLOCK_REASON, createWriteChecker } from "../policy/check-write.js";
+import { createWriteChecker, REGION_REASONS } from "../policy/check-write.js";
 import { GUARD_REASONS } from "../policy/guards.js";
 import type { WritePolicy } from "../policy/write-policy.js";
 import { agentsOfCaller, type HookCaller, lockedProjectAt, lockedRootOf, NAME_PREFIX } from "./caller.js";
@@ -48,7 +48,9 @@ function decidePath(
     return { ...guard, patterns: guard.patterns.filter((pattern) => couldMatch(pattern, file)) };
   });
   const checkWrite = createWriteChecker({ ...policy, guards });
-  if (!leadsToOwn && checkWrite.guardOf(file)?.kind === "installed") {
+  const restriction = checkWrite.guardOf(file);
+  if (restriction?.kind === "item") return deny(`${GUARD_REASONS.item}. \`contexts why\` names the source`);
+  if (!leadsToOwn && restriction?.kind === "installed") {
     return deny(`${GUARD_REASONS.installed}. \`contexts why\` lists its layers`);
   }
   for (const agent of agents) {
@@ -56,7 +58,6 @@ function decidePath(
     const whom = (guard ? "" : quoteAll(owners)) || "a person";
     if (!allowed) return deny(`${reason}, so \`${agent.id}\` may not write it. Ask ${whom} for the change`);
   }
-  const restriction = checkWrite.guardOf(file);
   if (restriction?.restricted) {
     return ask(`${GUARD_REASONS[restriction.kind]}, so a change needs the approval of a person`);
   }
@@ -74,8 +75,11 @@ async function decideBlockEdit(
   edit: ToolEdit | undefined,
 ): Promise<HookDecision | undefined> {
   if (!edit || !policy.sharedFiles.includes(file)) return undefined;
-  if (!(await import("./block-edit.js")).editsBlock(project, file, edit)) return undefined;
-  return deny(`${BLOCK_REASON}. To change the block, change its source, then run \`contexts sync\``);
+  const kind = (await import("./block-edit.js")).editedRegion(project, file, edit)?.kind;
+  if (!kind) return undefined;
+  return deny(
+    `${REGION_REASONS[kind]}. To change the ${kind === "block" ? kind : "entry"}, change its source, then run \`contexts sync\``,
+  );
 }
 
 /** With no agent set, a file of another project, such as a worktree inside this one, is checked by that project. */

@@ -72,7 +72,7 @@ async function textFor(inputs: ContractInputs, folder: string, caller: HookCalle
   }
   const { contract, excerpts } = await deriveContract(inputs, agent, { offline: true });
   const pointer = `Your whole contract is too long to give here. Read it first, with \`contexts contract ${shellWord(agent.id)}\`.`;
-  const short = contractMarkdown({ ...contract, read: [], mayDiscover: [], mustNotAssume: [] });
+  const short = contractMarkdown({ ...contract, read: [], mayDiscover: [], skills: [], mustNotAssume: [] });
   return { openings: [contractMarkdown(contract), `${short}\n\n${pointer}`, pointer], excerpts };
 }
 

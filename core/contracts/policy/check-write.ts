@@ -37,8 +37,10 @@ export interface WriteChecker {
   guardOf(path: string): Guard | undefined;
 }
 
-export const BLOCK_REASON =
-  "holds a block that is installed by `contexts`, and only the text outside that block may change";
+export const REGION_REASONS = {
+  block: "holds a block that is installed by `contexts`, and only the text outside that block may change",
+  member: "holds an entry that is installed by `contexts`, and only the other entries may change",
+};
 
 export function mayWriteZone(agent: Agent, { owners }: Zone): boolean {
   return !isReadOnlyAgent(agent) && (owners.includes(ANYONE) || actsFor(agent, owners));

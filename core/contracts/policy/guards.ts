@@ -2,14 +2,17 @@
  * The files that an agent's own instructions and limits are made of. Those that `contexts` manages are closed to every
  * agent. The others are restricted: only an `allow` entry that names one opens it, and a person approves each change.
  */
+
 import ignore from "ignore";
 import { memoizeOn } from "../../base/memoize.js";
 import { chainTo, escapeWildcards, isWithin, joinPath, nameOf } from "../../base/paths.js";
+import { nameOfItem } from "../../formats/lock/items.js";
 import { LOCK_NAME, type Lock, linkPaths, RENDERED_NAME } from "../../formats/lock/lock.js";
 import { LOCAL, MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
 import { IGNORE_FILE } from "../../formats/tree/read.js";
 import { HOME } from "../../install/disk/layout.js";
 import { folderInside } from "../../install/disk/local-layer.js";
+import { hasRegion } from "../../install/disk/output.js";
 import { HISTORY_NAME, WORKSPACE_FILE } from "../../install/disk/project.js";
 import { outputsOf } from "../../install/disk/wanted-outputs.js";
 import { TOOL_CONFIG_PATHS } from "../../tools/registry.js";
@@ -18,6 +21,8 @@ import { ancestorNodes, type NodeSet } from "../context/node-set.js";
 /** For each kind of guard, the end of a sentence that starts with the path. */
 export const GUARD_REASONS = {
   installed: "is installed by `contexts`; change its source or the project's own layer, then run `contexts sync`",
+  item: "is part of an item that `contexts` installs; change it in its source, then run `contexts update`",
+  definition: "defines an item that agents get",
   record: "sets every agent's context and limits",
   node: "is a node that governs code",
   layer: "is a layer of the agents' instructions",
@@ -115,12 +120,20 @@ function layerFiles(folders: SourceFolders, lock: Lock): string[] {
   return [...filesIn(folders, settings), ...filesIn(new Map(folders).set(LOCAL, "."), layers)];
 }
 
+/** The files of the project that items are translated from. A skill is restricted by the place where tools find it. */
+function definitionGuards(folders: SourceFolders, { items }: Lock): Guard[] {
+  const translated = [...items].flatMap(([id, item]) => (nameOfItem(id).kind === "skill" ? [] : item));
+  const patterns = [...new Set(filesIn(folders, translated))].map(literalPattern);
+  return patterns.length > 0 ? [{ kind: "definition", restricted: true, patterns, files: [] }] : [];
+}
+
 /** The first guard that names a path says why it is closed. */
 export function guardsOf(root: string, lock: Lock, nodeSet: NodeSet, specs = DEFAULT_SPECS): Guard[] {
   const outputs = outputsOf(lock, "links").filter(({ target, path }) => target !== undefined && !isWithin(HOME, path));
   const installed = outputs.flatMap(({ kind, path }) =>
     kind === "block" || nameOf(path) === RENDERED_NAME ? [] : path,
   );
+  const ofItems = outputsOf(lock, "links").flatMap((output) => (output.item && !hasRegion(output) ? output.path : []));
   const withBlock = outputs.flatMap(({ kind, path }) => (kind === "block" ? path : []));
   const governing = nodeSet.governors.flatMap(({ node }) => nodeSet.nodes.get(node) ?? []);
   const nodes = governing.flatMap((node) => [...ancestorNodes(nodeSet, node), node]);
@@ -130,6 +143,7 @@ export function guardsOf(root: string, lock: Lock, nodeSet: NodeSet, specs = DEF
   );
   const distinct = (files: readonly string[]): string[] => [...new Set(files)].sort();
   return [
+    { kind: "item", patterns: [], files: ofItems },
     { kind: "installed", patterns: [`/${HOME}/`, RENDERED_NAME], files: installed },
     { kind: "record", patterns: [LOCK_NAME, ...MANIFEST_NAMES, HISTORY_NAME], files: [] },
     { kind: "node", patterns: [], files: distinct(filesIn(folders, nodes)) },
@@ -139,6 +153,7 @@ export function guardsOf(root: string, lock: Lock, nodeSet: NodeSet, specs = DEF
     { kind: "generated", patterns: GENERATED, files: [] },
     { kind: "settings", patterns: [".git"], files: [] },
     ...RESTRICTED,
+    ...definitionGuards(folders, lock),
   ];
 }
 
@@ -181,7 +196,7 @@ export function literalPattern(path: string): string {
 const shortLiteralPattern = (file: string): string =>
   /(?:^|\/)\w+\.project\.md$/.test(file) ? nameOf(file) : literalPattern(file);
 
-/** The guards as a short list of patterns. */
+/** The guards as a short list of patterns. Items lie in folders that it has, so installing one changes no contract. */
 export const guardPatterns = memoizeOn((guards: readonly Guard[]): readonly string[] => {
   const isCovered = (file: string): boolean =>
     TOOL_CONFIG_PATHS.instructions.includes(nameOf(file)) || MANIFEST_NAMES.includes(nameOf(file));
@@ -189,5 +204,5 @@ export const guardPatterns = memoizeOn((guards: readonly Guard[]): readonly stri
     ...patterns,
     ...files.filter((file) => !isCovered(file)).map(shortLiteralPattern),
   ];
-  return [...new Set(guards.flatMap(patternsOf))];
+  return [...new Set(guards.filter(({ kind }) => kind !== "item").flatMap(patternsOf))];
 });

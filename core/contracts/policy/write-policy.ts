@@ -26,7 +26,7 @@ export interface WritePolicy {
   readonly guards: readonly Guard[];
   /** A file behind a link is restricted if the link's name for it is. */
   readonly links?: readonly Link[];
-  /** The project's files that hold a block installed by `contexts`. */
+  /** The project's files that hold a block or a member installed by `contexts`. */
   readonly sharedFiles: readonly string[];
 }
 

@@ -29,11 +29,14 @@ export const wholePathsOfItem = (item: LockedItem): string[] =>
 
 /** The `add` that installs an item under another name. */
 export function renameCommand(
-  sources: ReadonlyMap<string, { readonly request: SourceRequest }>,
+  sources: ReadonlyMap<string, { readonly request: SourceRequest; readonly requiredBy?: readonly string[] }>,
   id: string,
   item: LockedItem,
 ): string {
-  const { url = item.source, path } = sources.get(item.source)?.request ?? {};
+  const { request, requiredBy } = sources.get(item.source) ?? {};
+  const { url = item.source, path, only } = request ?? {};
+  // Once it is listed, an inherited source no longer gets the selection of those that require it.
+  const selection = requiredBy && only ? ` --only ${only.map(shellWord).join(" ")}` : "";
   const renaming = `${originalId(id, item)}=${item.source}-${nameOfItem(id).name}`;
-  return `contexts add ${shellWord(url)}${path ? ` --path ${shellWord(path)}` : ""} --as ${renaming}`;
+  return `contexts add ${shellWord(url)}${path ? ` --path ${shellWord(path)}` : ""}${selection} --as ${renaming}`;
 }

@@ -48,6 +48,7 @@ function toUnlinkedNode(path: string, { meta, body }: NodeText, texts: Texts): U
   if (parent) node.parent = parent;
   if (meta.description) node.description = meta.description;
   if (meta.hints.length > 0) node.hints = meta.hints;
+  if (meta.skills.length > 0) node.skills = meta.skills;
   if (meta.lastReviewed) node.lastReviewed = meta.lastReviewed;
   if (meta.owners === "unreadable") node.ownersUnreadable = true;
   const { type, role, domains } = meta;

@@ -8,6 +8,7 @@ export const KEYS = [
   "soft_links",
   "paths",
   "hints",
+  "skills",
   "linksFrom",
   "decisionLocksCode",
   "lastReviewed",
@@ -45,6 +46,7 @@ export interface NodeMeta {
   readonly softLinks: readonly string[];
   readonly paths: readonly string[];
   readonly hints: readonly string[];
+  readonly skills: readonly string[];
   /** `project` if its links may name files of the project, from the folder that it is installed in. */
   readonly linksFrom: string | undefined;
   readonly decisionLocksCode: boolean;
@@ -74,6 +76,7 @@ export function readMeta(fields: ReadonlyMap<string, Field>, text: string, notes
     softLinks: readList(reading, "soft_links") ?? [],
     paths: readList(reading, "paths") ?? [],
     hints: readList(reading, "hints") ?? [],
+    skills: readList(reading, "skills") ?? [],
     linksFrom: readText(reading, "linksFrom"),
     decisionLocksCode: readFlag(reading, "decisionLocksCode"),
     lastReviewed: readText(reading, "lastReviewed"),

@@ -33,6 +33,8 @@ export interface TreeNode {
   readonly paths: readonly string[];
   /** More words by which a spec names the code that it governs. */
   readonly hints?: readonly string[];
+  /** Skills of its source, by the names that they have there. */
+  readonly skills?: readonly string[];
   readonly decisionLocksCode: boolean;
   readonly lastReviewed?: string;
   readonly member?: Member;

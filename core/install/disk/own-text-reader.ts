@@ -37,7 +37,7 @@ export interface Installation {
 
 export interface OwnTextLookup {
   readonly root: string;
-  /** The paths of the files and links that the lock has as wholly ours. */
+  /** The paths of the files and links that hold no own text: those that are wholly ours, and those of skills. */
   readonly whole: Pick<ReadonlySet<string>, "has">;
   readonly targetAt: (folder: string) => InstalledTarget | undefined;
   /** The instruction files that a folder may have. By default, its link names and what a listing shows. */

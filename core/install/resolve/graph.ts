@@ -1,9 +1,12 @@
 /** The sources that the project's manifest leads to, under one choice of commits. */
+
 import { ContextsError } from "../../base/error.js";
 import { LIMITS } from "../../base/limits.js";
+import { shellWord } from "../../base/shell.js";
 import { describeChain } from "../../formats/lock/dependencies.js";
 import { repositoryOf } from "../../sources/identity.js";
 import type { Pin, SourceAddress } from "../../sources/open.js";
+import { handDown, type Selection, unite } from "./inherit-selection.js";
 import type { ManifestDraft } from "./manifest-draft.js";
 import { acceptedBy } from "./pins.js";
 import { type Requirement, requirementsOf, sourceKey } from "./requirements.js";
@@ -42,13 +45,23 @@ export function describePath(path: readonly Vertex[]): string {
   );
 }
 
+const isPluginRepo = ({ dependent }: Vertex): boolean => dependent?.source?.offer.items === "undeclared";
+
+/** How to do without a marketplace's entry. The listed source hands the exclusion down to the marketplace. */
+function leaveOutHint(vertex: Vertex): string {
+  const { url, path } = (pathTo(vertex)[0]?.source as ResolvedSource).request;
+  const source = `${shellWord(url)}${path ? ` --path ${shellWord(path)}` : ""}`;
+  return `to leave that plugin out, run \`contexts add ${source} --only ${shellWord(`!plugin:${vertex.name}`)}\``;
+}
+
 /** Says how the project came to a source that it never named. */
 export function withChain(error: unknown, vertex: Vertex): ContextsError {
   if (!(error instanceof ContextsError)) throw error;
   if (!vertex.dependent) return error;
   const { code, message, hint, problems } = error;
   const chain = `\`${vertex.name}\` is required by ${describePath(pathTo(vertex.dependent))}`;
-  return new ContextsError(code, `${message}\n${chain}`, { hint, problems, cause: error });
+  const hints = isPluginRepo(vertex) ? [hint ?? [], leaveOutHint(vertex)].flat().join("\n") : hint;
+  return new ContextsError(code, `${message}\n${chain}`, { hint: hints, problems, cause: error });
 }
 
 function tooDeep(vertex: Vertex): ContextsError {
@@ -94,14 +107,30 @@ export async function walkGraph(draft: ManifestDraft, listed: Sources, pins: Pin
     add(sourceKey(request, pin), name, { ...request, url, ref });
   }
 
+  /** It decides which entries of a marketplace are required. */
+  function selectionOf(vertex: Vertex): Selection {
+    return unite(
+      vertices.flatMap(({ edges, source }) =>
+        edges.flatMap(({ requirement, to }) =>
+          to === vertex && source ? [handDown(requirement.asked.only, source.request.only, source.offer)] : [],
+        ),
+      ),
+    );
+  }
+
   async function open(vertex: Vertex): Promise<Requirement[]> {
     const { name, address, dependent } = vertex;
     const pin = pins.get(vertex.repository);
     const alone = dependent ? undefined : listed.get(name);
     // The project may list one repository twice, at refs or in ranges that have no commit in common.
     if (alone && (!pin || address.ref || !(await acceptedBy([address], pin)))) vertex.source = alone;
-    else if (pin) vertex.source = await draft.loader.open(name, address, { ...pin, root: alone?.pin.root });
-    return vertex.source ? requirementsOf(draft, vertex.source) : [];
+    else if (pin) {
+      const request = dependent ? { ...address, only: selectionOf(vertex) } : address;
+      vertex.source = await draft.loader.open(name, request, { ...pin, root: alone?.pin.root });
+    }
+    // An entry of a marketplace is one plugin, even if its repo is a marketplace too.
+    const isOnePlugin = isPluginRepo(vertex) && vertex.source?.offer.items === "undeclared";
+    return vertex.source && !isOnePlugin ? requirementsOf(draft, vertex.source) : [];
   }
 
   const faults: ContextsError[] = [];

@@ -1,7 +1,6 @@
 /** Turns a solved graph into sources that install like any other, each with a name and one request for its chain. */
 import { isWithin, joinPath, relativePath } from "../../base/paths.js";
 import { getOwn, sortedRecord } from "../../base/records.js";
-import { isExclusion } from "../../formats/items/selection.js";
 import { dependentsOf, stackOrder } from "../../formats/lock/dependencies.js";
 import type { Lock, SourceRequest } from "../../formats/lock/lock.js";
 import { DEFAULT_TAG, EVERY_TARGET, forTarget } from "../../formats/manifest/manifest.js";
@@ -9,6 +8,7 @@ import { freeSourceName } from "../../formats/manifest/names.js";
 import { type Constraints, constraintsOf, narrowest } from "./constraints.js";
 import { folderPattern, remapFolder } from "./folders.js";
 import type { Graph, Vertex } from "./graph.js";
+import { handDown, unite } from "./inherit-selection.js";
 import { mappingFilterOf } from "./mapping-filter.js";
 import { sourceKey } from "./requirements.js";
 import type { ResolvedSource } from "./source-loader.js";
@@ -66,14 +66,6 @@ function composeTargets(dependents: readonly SourceRequest[]): string[] | undefi
   return [...new Set(chosen)].sort();
 }
 
-/** What the project selects wins over what a source asks for. A marketplace's entry comes whole, unless it is narrowed. */
-function composeOnly(name: string, asked: SourceRequest, above: SourceRequest): string[] | undefined {
-  const handed = above.only?.includes(`plugin:${name}`) ? above.only.filter(isExclusion) : (above.only ?? []);
-  const own = handed.every(isExclusion) ? asked.only : asked.only?.filter(isExclusion);
-  const only = [...new Set([...handed, ...(own ?? [])])].sort();
-  return only.length > 0 ? only : undefined;
-}
-
 function composeRequests(sources: Map<string, ResolvedSource>): void {
   const requestsOf = new Map<string, InheritedRequest[]>();
   // Backwards through the stack, so that those who ask come before what they ask for.
@@ -85,6 +77,7 @@ function composeRequests(sources: Map<string, ResolvedSource>): void {
     const dependents = dependentsOf(sources, name).map(({ dependent, asked }) => ({
       asked,
       above: (sources.get(dependent) as ResolvedSource).request,
+      offer: (sources.get(dependent) as ResolvedSource).offer,
       requests: requestsOf.get(dependent) as InheritedRequest[],
     }));
     const requests = dependents.flatMap(({ asked, above, requests: handed }) => {
@@ -94,7 +87,6 @@ function composeRequests(sources: Map<string, ResolvedSource>): void {
     });
     const nearestFirst = [...new Set(requests)].sort((a, b) => a.distance - b.distance);
     requestsOf.set(name, nearestFirst);
-    const selections = dependents.map(({ asked, above }) => composeOnly(name, asked, above));
     const request: SourceRequest = {
       url: source.request.url,
       path: source.request.path,
@@ -105,7 +97,7 @@ function composeRequests(sources: Map<string, ResolvedSource>): void {
       ),
       linkAs: dependents.find(({ above }) => above.linkAs)?.above.linkAs,
       tag: composeTags(nearestFirst, source),
-      only: selections.includes(undefined) ? undefined : [...new Set(selections.flatMap((only) => only ?? []))].sort(),
+      only: unite(dependents.map(({ asked, above, offer }) => handDown(asked.only, above.only, offer))),
       as: sortedRecord(
         new Map(dependents.toReversed().flatMap(({ asked, above }) => Object.entries({ ...asked.as, ...above.as }))),
       ),

@@ -4,7 +4,8 @@ import { ContextsError } from "../../base/error.js";
 import { isInside } from "../../base/paths.js";
 import { withPool } from "../../base/session.js";
 import type { Project } from "../../install/disk/project.js";
-import { type FleetResult, runInRepos } from "../../install/fleet/run-in-repos.js";
+import { type Approvals, assignApprovals } from "../../install/fleet/assign-approvals.js";
+import { type FleetResult, type RepoStep, runInRepos } from "../../install/fleet/run-in-repos.js";
 import { findWorkspace, projectOf, realFolder } from "../../install/fleet/workspace.js";
 import type { AddOptions } from "../../install/pipeline/add.js";
 import { git } from "../../sources/git/command.js";
@@ -30,10 +31,14 @@ export async function addAll(given: Omit<AddOptions, "confirm" | "choose">): Pro
   const typed = splitSpecifier(options.source, cwd, cwd);
   const url = parseLocation(typed.url).kind === "folder" ? realFolder(path.resolve(cwd, typed.url)) : typed.url;
   const source = typed.wanted === undefined ? url : `${url}#${typed.wanted}`;
-  const projects = await runInRepos(members, options, async (member) => {
-    if (await isTheSource(projectOf(member), url)) return { ok: true, skipped: "is the source" };
-    return { ok: true, result: await add({ ...options, source, cwd: member.folder }) };
-  });
+  const stepWith =
+    (approvals: Approvals): RepoStep<ChangesResult> =>
+    async (member) => {
+      if (await isTheSource(projectOf(member), url)) return { ok: true, skipped: "is the source" };
+      return { ok: true, result: await add({ ...options, ...approvals, source, cwd: member.folder }) };
+    };
+  const approvalsOf = await assignApprovals(members, options, stepWith);
+  const projects = await runInRepos(members, options, (member) => stepWith(approvalsOf(member))(member));
   if (projects.some(({ skipped }) => skipped === undefined)) return { projects };
   throw new ContextsError("usage", "the only repo here is the source itself", {
     hint: "run this in the folder that holds the repos",

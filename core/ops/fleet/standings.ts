@@ -11,7 +11,7 @@ import { status } from "../status.js";
 export interface Standing {
   readonly sources: readonly SourceSummary[];
   readonly targets: number;
-  /** How many targets are in each state but `ok`. */
+  /** How many targets and items are in each state of drift. */
   readonly drift: Readonly<Partial<Record<State, number>>>;
   readonly errors: readonly Finding[];
 }
@@ -24,7 +24,9 @@ export async function standings(given: Session = {}): Promise<FleetResult<Standi
     const there = { ...session, cwd: folder };
     const [checked, { sources, entries }] = [await status(there), await list(there)];
     const drift: Partial<Record<State, number>> = {};
-    for (const state of driftByTarget(checked.entries).values()) drift[state] = (drift[state] ?? 0) + 1;
+    for (const state of [...driftByTarget(checked.entries).values(), ...checked.items.map((item) => item.state)]) {
+      if (state !== "ok" && state !== "held") drift[state] = (drift[state] ?? 0) + 1;
+    }
     const errors = checked.findings.filter(({ severity }) => severity === "error");
     return { ok: isClean(checked), result: { sources, targets: entries.length, drift, errors } };
   });

@@ -1,6 +1,13 @@
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
 import { withPool } from "../../base/session.js";
-import { type FleetResult, runInRepos, toFleetResult, whereInstalled } from "../../install/fleet/run-in-repos.js";
+import { type Approvals, assignApprovals } from "../../install/fleet/assign-approvals.js";
+import {
+  type FleetResult,
+  type RepoStep,
+  runInRepos,
+  toFleetResult,
+  whereInstalled,
+} from "../../install/fleet/run-in-repos.js";
 import { findWorkspace } from "../../install/fleet/workspace.js";
 import type { ChangeOptions } from "../../install/pipeline/plan.js";
 import { sync } from "../sync.js";
@@ -8,9 +15,11 @@ import { sync } from "../sync.js";
 export async function syncAll(given: Omit<ChangeOptions, "confirm"> = {}): Promise<FleetResult<ChangesResult>> {
   const options = withPool(given);
   const { members } = await findWorkspace(options);
-  const step = whereInstalled("change", async ({ folder }) => ({
-    ok: true,
-    result: await sync({ ...options, cwd: folder }),
-  }));
-  return toFleetResult(await runInRepos(members, options, step));
+  const stepWith = (approvals: Approvals): RepoStep<ChangesResult> =>
+    whereInstalled("change", async ({ folder }) => ({
+      ok: true,
+      result: await sync({ ...options, ...approvals, cwd: folder }),
+    }));
+  const approvalsOf = await assignApprovals(members, options, stepWith);
+  return toFleetResult(await runInRepos(members, options, (member) => stepWith(approvalsOf(member))(member)));
 }

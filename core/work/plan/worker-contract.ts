@@ -45,6 +45,7 @@ export function workerContractOf(approved: ApprovedPlan, worker: Assignment): Co
     distinct(sources.flatMap((unit) => unit.contract.writeBoundary[side]?.map((glob) => relocate(unit, glob)) ?? []));
   const allow = isWriter(worker) ? patterns("allow") : [];
   const withApproval = isWriter(worker) ? patterns("withApproval") : [];
+  const skills = gather((contract) => contract.skills ?? []);
   const allowed = new Set(allow);
   const note = isWriter(worker) ? first.writeBoundary.note : `A ${worker.archetype} only reads.`;
 
@@ -57,6 +58,7 @@ export function workerContractOf(approved: ApprovedPlan, worker: Assignment): Co
     requires: gather(({ requires }) => requires),
     read: gather(({ read }) => read),
     mayDiscover: gather(({ mayDiscover }) => mayDiscover),
+    skills: skills.length > 0 ? skills : undefined,
     mustNotAssume: gather(({ mustNotAssume }) => mustNotAssume),
     writeBoundary: {
       allow,

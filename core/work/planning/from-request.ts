@@ -28,8 +28,8 @@ interface RequestOptions extends PlanOptions, Pick<RunContext, "installContext">
 
 async function selectionAt(root: string, options: RequestOptions): Promise<string[]> {
   try {
-    const { nodes, omitted } = await options.selectContext(root);
-    return [contextMarkdown(nodes, omitted)];
+    const { nodes, omitted, skills } = await options.selectContext(root);
+    return [contextMarkdown(nodes, omitted, skills)];
   } catch (error) {
     if (error instanceof ContextsError && error.code === "no-lock") return [];
     throw error;

@@ -15,6 +15,7 @@ test.each(["legacy", "auto"])("lists described tools to a client that negotiates
     "get_contract",
     "check_paths",
     "get_status",
+    "list_items",
     "propose_change",
   ]);
   for (const { name, annotations, description, inputSchema } of tools) {

@@ -18,9 +18,9 @@ function Drift({ repo: { ok, result, error, skipped } }: { repo: Repo }): VNode 
   return (
     <div class="row">
       {ok && <Badge tone={result ? "good" : "neutral"}>{skipped ?? "ok"}</Badge>}
-      {Object.entries(result?.drift ?? {}).map(([state, targets]) => (
+      {Object.entries(result?.drift ?? {}).map(([state, drifted]) => (
         <Badge key={state} tone={STATES[state as State].tone}>
-          {targets} {state}
+          {drifted} {state}
         </Badge>
       ))}
       {problem && <Badge tone="bad">{error ? "failed" : counted(result?.errors.length ?? 0, "finding")}</Badge>}

@@ -60,6 +60,8 @@ function Targets({ installed, params }: { installed: Installed; params: Params }
   const settled = useDebounced(named);
   const find = (name?: string): Summary | undefined => targets.find(({ target }) => target === name);
   const open = find(settled);
+  const hasErrors = installed.findings.some(({ severity }) => severity === "error");
+  const allClear = hasErrors ? "No target needs attention" : "No drift, and all within budget";
   const side = (
     <>
       <div class="toolbar">
@@ -74,7 +76,7 @@ function Targets({ installed, params }: { installed: Installed; params: Params }
           ["troubled", `Need attention ${formatInteger(troubled.length)}`],
         ]}
       />
-      {shown.length === 0 && <Empty title={q ? "No target matches" : "No drift, and all within budget"} />}
+      {shown.length === 0 && <Empty title={q ? "No target matches" : allClear} />}
       {shown.length > 0 && (
         <List label="Targets" items={shown} chosen={find(named)} linkOf={({ target }) => linkWith({ target })}>
           {(summary) => <Row summary={summary} budget={budget.bytes} />}
@@ -105,6 +107,23 @@ function Targets({ installed, params }: { installed: Installed; params: Params }
   );
 }
 
+function NoTargets({ installed: { items, findings } }: { installed: Installed }): VNode {
+  return (
+    <>
+      <Findings findings={findings} />
+      {items.length > 0 ? (
+        <Empty title={`${counted(items.length, "item")}, and no instructions`} command="contexts list">
+          This page shows instructions. Skills and other items are listed in the terminal.
+        </Empty>
+      ) : (
+        <Empty title="No folder gets context" command="contexts doctor">
+          The lock's sources map no folder that this project has.
+        </Empty>
+      )}
+    </>
+  );
+}
+
 function Project({ params }: { params: Params }): VNode {
   const answer = useApi("targets", {});
   if (answer.error?.code === "no-lock") {
@@ -122,9 +141,7 @@ function Project({ params }: { params: Params }): VNode {
         installed.targets.length > 0 ? (
           <Targets installed={installed} params={params} />
         ) : (
-          <Empty title="No folder gets context" command="contexts doctor">
-            The lock's sources map no folder that this project has.
-          </Empty>
+          <NoTargets installed={installed} />
         )
       }
     </Loaded>

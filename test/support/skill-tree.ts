@@ -16,7 +16,8 @@ const SKILL_TREE: Files = {
     "tags:\n  review:\n    skills: [review/*]\n    subagents: [reviewers/*.md]\n",
   ].join("\n"),
   "NODE.md": "---\ntitle: Team\nowners: [lead]\n---\nBe kind.\n",
-  "pay/NODE.md": "---\ntitle: Pay\nowners: [alice]\npaths: [src/pay]\nskills: [refund, audit, deploy]\n---\nUse cents.\n",
+  "pay/NODE.md":
+    "---\ntitle: Pay\nowners: [alice]\npaths: [src/pay]\nskills: [refund, audit, deploy]\n---\nUse cents.\n",
   "web/NODE.md": "---\ntitle: Web\nowners: [carol]\npaths: [src/web]\n---\nHydrate.\n",
   ".contextsignore": "skills/\nreview/\nreviewers/\n",
   "skills/refund/SKILL.md": skill("refund"),

@@ -46,7 +46,10 @@ function takes(only: Selection = [], entry: string): boolean {
 export function unite(selections: readonly Selection[]): Selection {
   const live = selections.filter((only) => !KINDS.every((kind) => only?.includes(`!${kind}`)));
   if (live.length <= 1) return (live.length === 1 ? live : selections)[0];
-  const hasAll = live.some((only) => included(only).length === 0);
+  const entries = live.flatMap((only) =>
+    included(only).length > 0 ? included(only) : KINDS.filter((kind) => takes(only, kind)),
+  );
+  const hasAll = KINDS.every((kind) => entries.includes(kind));
   const exclusions = live.flatMap(excluded).filter((entry) => !live.some((only) => takes(only, entry.slice(1))));
-  return toSelection([...(hasAll ? [] : live.flatMap(included)), ...exclusions]);
+  return toSelection([...(hasAll ? [] : entries), ...exclusions]);
 }

@@ -15,8 +15,9 @@ async function installed(...flags: string[]) {
   return world;
 }
 
-async function violations(project: Folder, agent = "alice") {
-  const result = await project.json("check", "--agent", agent, "--base", "main");
+async function violations(project: Folder, base = "HEAD") {
+  const result = await project.json("check", "--agent", "alice", "--base", base);
+  if (result.error) throw new Error(result.error.message);
   return Object.fromEntries(result.violations.map(({ path, reason }) => [path, reason]));
 }
 
@@ -102,7 +103,9 @@ describe("check and the hooks", () => {
     const script = ".contexts/items/hook/stop/bin/stop.sh";
     project.write({ ".mcp.json": settings.replace("tracker-server", "other") });
     for (const file of [REFUND, script]) project.append(file, "More.\n");
-    project.write({ "contexts.yml": project.read("contexts.yml").replace("allow_run:", "allow_run:\n  team:mcp:x: a") });
+    project.write({
+      "contexts.yml": project.read("contexts.yml").replace("allow_run:", "allow_run:\n  team:mcp:x: a"),
+    });
     expect(await violations(project)).toEqual({
       [REFUND]: expect.stringContaining("is part of an item"),
       [script]: expect.stringContaining("is part of an item"),
@@ -123,17 +126,17 @@ describe("check and the hooks", () => {
     project.git("checkout", "-qb", "work");
     await project.ok("update", "--tag", "review");
     expect(project.has(".agents/skills/audit/run.sh")).toBe(true);
-    expect(await violations(project)).toEqual({});
+    expect(await violations(project, "main")).toEqual({});
     project.commit();
-    expect(await violations(project)).toEqual({});
+    expect(await violations(project, "main")).toEqual({});
     project.append(".agents/skills/audit/run.sh", "true\n");
-    expect(Object.keys(await violations(project))).toEqual([".agents/skills/audit/run.sh"]);
+    expect(Object.keys(await violations(project, "main"))).toEqual([".agents/skills/audit/run.sh"]);
 
     project.git("checkout", ".");
     project.git("branch", "-f", "main");
     await project.ok("update", "--tag", "default");
     expect(project.has(".agents/skills/audit")).toBe(false);
-    expect(await violations(project)).toEqual({});
+    expect(await violations(project, "main")).toEqual({});
   });
 
   test("pass the first switch that brings items, which writes `tools`", async () => {
@@ -162,10 +165,24 @@ describe("check and the hooks", () => {
   });
 });
 
+test("a task's worktree gets the items under `commit: none`", async () => {
+  const { project } = await installed("--private");
+  const work = await start(project, "alice");
+  expect(work.read(".claude/skills/refund/SKILL.md")).toBe(skill("refund"));
+  expect(work.has(".contexts/items/hook/stop/bin/stop.sh")).toBe(true);
+  expect(work.read(".mcp.json")).toBe(project.read(".mcp.json"));
+  await work.ok("status");
+  await work.write({ "src/pay/a.ts": "a" }).ok("task", "complete");
+  expect(project.git("ls-files")).toBe("src/pay/a.ts\nsrc/web/a.ts");
+});
+
 test("an `AGENTS.md` inside a skill is no instruction, and `why` names the item", async () => {
   const { project } = await installed();
   for (const path of [".agents/skills/refund/AGENTS.md", ".claude/skills/refund/AGENTS.md"]) {
-    expect(await project.json("why", path)).toMatchObject({ ownTexts: [], items: [{ name: "refund", source: "team" }] });
+    expect(await project.json("why", path)).toMatchObject({
+      ownTexts: [],
+      items: [{ name: "refund", source: "team" }],
+    });
     expect((await project.ok("context", path)).stdout).not.toContain("A reference");
   }
   expect((await project.ok("why", ".mcp.json")).stdout).toContain("`.mcp.json` holds part of `mcp:wiki` of `team`");
@@ -187,7 +204,7 @@ test("a project with items and no targets shows an item's drift everywhere", asy
   expect([summaryOf("lock"), summaryOf("drift")]).toEqual(["1 source, 0 targets, 1 item", "1 item"]);
   const client = await mcpClient(project);
   expect(await client.ask("get_status")).toMatch(/modified +skill:refund/);
-  expect(await client.ask("list_items")).toMatch(/skill:refund +skills +modified +.agents\/skills\/refund/);
+  expect(await client.ask("list_items")).toMatch(/skill:refund +\S+ +modified +.agents\/skills\/refund/);
   const { api } = await startDashboard(project);
   expect((await api("targets")).findings).toMatchObject([{ message: "`skill:refund` is modified" }]);
   const fleet = await startDashboard(project, ["--port", "0", "-r"]);

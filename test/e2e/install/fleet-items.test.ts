@@ -17,7 +17,10 @@ test("`-r` adds, checks, restores and updates items", async () => {
   expect((await top.ok("add", "-r", "acme/kit", "--allow-run", "tracker")).stdout).toMatch(/api +changed .*3 items/);
   expect((await top.ok("status", "-r")).stdout).toContain("--allow-run mcp:wiki");
   web.write({ ".agents/skills/lint": null });
-  expect(await top.run("status", "-r")).toMatchObject({ code: 5, stdout: expect.stringMatching(/missing +skill:lint/) });
+  expect(await top.run("status", "-r")).toMatchObject({
+    code: 5,
+    stdout: expect.stringMatching(/missing +skill:lint/),
+  });
   await top.ok("install", "-r");
   await top.ok("status", "-r");
 

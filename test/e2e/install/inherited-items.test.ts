@@ -2,7 +2,8 @@ import { expect, test } from "vitest";
 import { type Folder, sandbox } from "../../support/sandbox.js";
 import { skill } from "../../support/skill-tree.js";
 
-const skills = (...names: string[]) => Object.fromEntries(names.map((name) => [`skills/${name}/SKILL.md`, skill(name)]));
+const skills = (...names: string[]) =>
+  Object.fromEntries(names.map((name) => [`skills/${name}/SKILL.md`, skill(name)]));
 
 const marketplace = (plugins: Record<string, string | object>) => ({
   ".claude-plugin/marketplace.json": JSON.stringify({

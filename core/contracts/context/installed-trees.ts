@@ -126,7 +126,7 @@ export async function openInstalledTrees(
   session: Session,
   tag: string | undefined,
 ): Promise<InstalledTrees> {
-  const { project, disk } = projectState;
+  const { disk } = projectState;
   let loader: Promise<SourceLoader> | undefined;
   const openLoader = (): Promise<SourceLoader> => (loader ??= createLoader(projectState, session));
   const tagged = tag === undefined ? undefined : await resolveUnderTag(projectState, await openLoader(), tag);

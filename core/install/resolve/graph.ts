@@ -49,7 +49,8 @@ const isPluginRepo = ({ dependent }: Vertex): boolean => dependent?.source?.offe
 
 /** How to do without a marketplace's entry. The listed source hands the exclusion down to the marketplace. */
 function leaveOutHint(vertex: Vertex): string {
-  const { url, path } = (pathTo(vertex)[0]?.source as ResolvedSource).request;
+  const [listed] = pathTo(vertex) as [Vertex];
+  const { url, path } = (listed.source as ResolvedSource).request;
   const source = `${shellWord(url)}${path ? ` --path ${shellWord(path)}` : ""}`;
   return `to leave that plugin out, run \`contexts add ${source} --only ${shellWord(`!plugin:${vertex.name}`)}\``;
 }

@@ -17,7 +17,7 @@ export interface SourceAddress {
   readonly ref?: string;
   readonly version?: string;
   /** The items that are wanted of it. */
-  readonly only?: readonly string[];
+  readonly only?: string[];
 }
 
 export interface Pin {

@@ -1,8 +1,12 @@
-/** The changes that `install` makes where the base has an item in its lock, but has not committed it as it is locked. */
+/** The changes that `install` makes for items: what the base has locked but not committed, and copies for links. */
+import { posix } from "node:path";
 import { unlessInvalid } from "../../base/error.js";
 import { sha256 } from "../../base/hash.js";
+import { chainTo, parentOf } from "../../base/paths.js";
 import { append } from "../../base/records.js";
+import type { Lock } from "../../formats/lock/lock.js";
 import { contentIn } from "../../install/disk/found.js";
+import { findLinkSupport } from "../../install/disk/link-support.js";
 import { hasRegion, type Output, type RegionOutput } from "../../install/disk/output.js";
 import { outputsOf } from "../../install/disk/wanted-outputs.js";
 import type { BaseState } from "./base-state.js";
@@ -24,7 +28,7 @@ function addsOnlyRegions({ before, after }: TextChange, regions: readonly Region
   return regions.every(isLocked) && restOf(before) === (restOf(after) ?? null);
 }
 
-export async function findInstalledItems(base: BaseState, changes: readonly PathChange[]): Promise<Set<PathChange>> {
+async function findLockedOutputs(base: BaseState, changes: readonly PathChange[]): Promise<PathChange[]> {
   const [whole, regions] = [new Map<string, Output>(), new Map<string, RegionOutput[]>()];
   for (const output of outputsOf(base.lock, "links").filter(({ role }) => role === "item")) {
     if (hasRegion(output)) append(regions, output.path, output);
@@ -33,8 +37,42 @@ export async function findInstalledItems(base: BaseState, changes: readonly Path
   const ofWhole = changes.filter(({ path }) => whole.has(path));
   const ofShared = changes.filter(({ path, after }) => regions.has(path) && after === "file");
   const [read, texts] = await Promise.all([createContentReader(base, ofWhole), readTextChanges(base, ofShared)]);
-  return new Set([
+  return [
     ...ofWhole.filter((change) => givesOutput(change, whole.get(change.path) as Output, read)),
     ...texts.filter((text) => addsOnlyRegions(text, regions.get(text.change.path) ?? [])).map(({ change }) => change),
+  ];
+}
+
+/** A checkout without links has a copy of a skill's folder in the place of each. An edit of both shows in the folder. */
+async function findFolderCopies(
+  { project, disk }: BaseState,
+  locks: readonly Lock[],
+  changes: readonly PathChange[],
+): Promise<PathChange[]> {
+  const outputs = locks.flatMap((lock) => outputsOf(lock, "links"));
+  const folders = new Map(
+    outputs.flatMap((one) =>
+      one.kind === "link" && one.item ? [[one.path, posix.join(parentOf(one.path), one.value)]] : [],
+    ),
+  );
+  const copies = changes.filter(({ path, stage }) => {
+    const link = stage === "working" && chainTo(path).find((above) => folders.has(above));
+    if (!link || disk.folder(link) !== "present") return false;
+    const [copy, original] = [disk.at(path), disk.at(folders.get(link) + path.slice(link.length))];
+    return path === link || (copy.kind === "file" && original.kind === "file" && copy.sha256 === original.sha256);
+  });
+  return copies.length > 0 && (await findLinkSupport(project, disk, locks.at(-1) as Lock, true)) === "copies"
+    ? copies
+    : [];
+}
+
+export async function findInstalledItems(
+  base: BaseState,
+  switched: readonly Lock[],
+  changes: readonly PathChange[],
+): Promise<Set<PathChange>> {
+  return new Set([
+    ...(await findLockedOutputs(base, changes)),
+    ...(await findFolderCopies(base, [base.lock, ...switched], changes)),
   ]);
 }

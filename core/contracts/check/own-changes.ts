@@ -125,8 +125,9 @@ export async function filterOwnChanges(base: BaseState, listed: readonly PathCha
     const changed = new Set(listed.filter((change) => change.stage === stage).map(({ path }) => path));
     return differingPaths(lock, tagSwitch.lock).filter((path) => tagSwitch.written.has(path) && !changed.has(path));
   });
-  const installed =
-    lock.items.size > 0 ? await (await import("./installed-items.js")).findInstalledItems(base, changes) : undefined;
+  const installed = [lock, ...switched].some(({ items }) => items.size > 0)
+    ? await (await import("./installed-items.js")).findInstalledItems(base, switched, changes)
+    : undefined;
   const isOwn = (change: PathChange): boolean =>
     installed?.has(change) || isLinkCopy(change) || switchTests.some((isSwitched) => isSwitched(change));
   return {

@@ -120,6 +120,15 @@ function layerFiles(folders: SourceFolders, lock: Lock): string[] {
   return [...filesIn(folders, settings), ...filesIn(new Map(folders).set(LOCAL, "."), layers)];
 }
 
+/** A skill's files count below each of its links too, where a checkout without links has copies of them. */
+function itemFiles(lock: Lock): string[] {
+  return outputsOf(lock, "links").flatMap((output) => {
+    if (!output.item || hasRegion(output)) return [];
+    const copied = output.kind === "link" ? Object.keys(lock.items.get(output.item)?.files ?? {}) : [];
+    return [output.path, ...copied.map((file) => `${output.path}/${file}`)];
+  });
+}
+
 /** The files of the project that items are translated from. A skill is restricted by the place where tools find it. */
 function definitionGuards(folders: SourceFolders, { items }: Lock): Guard[] {
   const translated = [...items].flatMap(([id, item]) => (nameOfItem(id).kind === "skill" ? [] : item));
@@ -133,7 +142,6 @@ export function guardsOf(root: string, lock: Lock, nodeSet: NodeSet, specs = DEF
   const installed = outputs.flatMap(({ kind, path }) =>
     kind === "block" || nameOf(path) === RENDERED_NAME ? [] : path,
   );
-  const ofItems = outputsOf(lock, "links").flatMap((output) => (output.item && !hasRegion(output) ? output.path : []));
   const withBlock = outputs.flatMap(({ kind, path }) => (kind === "block" ? path : []));
   const governing = nodeSet.governors.flatMap(({ node }) => nodeSet.nodes.get(node) ?? []);
   const nodes = governing.flatMap((node) => [...ancestorNodes(nodeSet, node), node]);
@@ -143,7 +151,7 @@ export function guardsOf(root: string, lock: Lock, nodeSet: NodeSet, specs = DEF
   );
   const distinct = (files: readonly string[]): string[] => [...new Set(files)].sort();
   return [
-    { kind: "item", patterns: [], files: ofItems },
+    { kind: "item", patterns: [], files: itemFiles(lock) },
     { kind: "installed", patterns: [`/${HOME}/`, RENDERED_NAME], files: installed },
     { kind: "record", patterns: [LOCK_NAME, ...MANIFEST_NAMES, HISTORY_NAME], files: [] },
     { kind: "node", patterns: [], files: distinct(filesIn(folders, nodes)) },

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { startDashboard } from "../../support/dashboard.js";
 import { mcpClient } from "../../support/mcp-client.js";
+import { planned, scriptedRunner } from "../../support/runs.js";
 import { type Folder, sandbox } from "../../support/sandbox.js";
 import { servers, skill, skillTree } from "../../support/skill-tree.js";
 import { start } from "../../support/tasks.js";
@@ -158,6 +159,13 @@ describe("check and the hooks", () => {
     expect(Object.keys(await violations(project))).toEqual([".mcp.json"]);
   });
 
+  test("pass what `install` writes in a checkout without links", async () => {
+    const { box, project } = await installed();
+    const clone = box.clone(project, "clone", "-c", "core.symlinks=false");
+    await clone.ok("install");
+    expect(await violations(clone)).toEqual({});
+  });
+
   test("refuse an approval, though `contexts` wrote it", async () => {
     const { project } = await installed();
     await project.ok("sync", "--allow-run", "skill:deploy");
@@ -174,6 +182,19 @@ test("a task's worktree gets the items under `commit: none`", async () => {
   await work.ok("status");
   await work.write({ "src/pay/a.ts": "a" }).ok("task", "complete");
   expect(project.git("ls-files")).toBe("src/pay/a.ts\nsrc/web/a.ts");
+});
+
+test("a run's worker is told its skills, and has them in its worktree", async () => {
+  const { box, project } = await installed();
+  const agent = scriptedRunner(box);
+  project.append("contexts.yml", agent.runners);
+  project.commit();
+  agent.script({ implementer: { sh: "cp .claude/skills/refund/SKILL.md src/pay/a.ts" } });
+  await planned(project, "Change pay.");
+  await project.ok("approve", "job", "-y");
+  await project.ok("run", "job");
+  expect(agent.calls()[0].prompt).toContain(`- \`refund\` (\`${REFUND}\`): Use it for refund work.`);
+  expect(project.git("show", "contexts/job:src/pay/a.ts")).toBe(skill("refund").trimEnd());
 });
 
 test("an `AGENTS.md` inside a skill is no instruction, and `why` names the item", async () => {

@@ -130,9 +130,7 @@ export async function findRemotePlugins(snapshot: Snapshot, { source, only = [] 
   const entries = (await readMarketplace({ source, snapshot })) ?? [];
   return entries.flatMap(({ name, source: address }): RemotePlugin | [] => {
     const entry = `plugin:${String(name)}`;
-    // Messages call it by its name as a source.
-    const isLeftOut = only.includes(`!${entry}`) || only.includes(`!plugin:${slugOf(String(name))}`);
-    const isSelected = !isLeftOut && (only.includes(entry) || only.every(isExclusion));
+    const isSelected = !only.includes(`!${entry}`) && (only.includes(entry) || only.every(isExclusion));
     if (!isObject(address) || !isSelected) return [];
     const [url, path, ref] = [address.repo ?? address.url, address.path, address.sha ?? address.ref].map(textField);
     if (url && ["github", "url", "git-subdir"].includes(String(address.source))) {

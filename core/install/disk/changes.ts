@@ -3,24 +3,19 @@ import { ContextsError } from "../../base/error.js";
 import { chainTo, parentOf } from "../../base/paths.js";
 import { type Disk, holdsText, modeAt } from "./inspect.js";
 
-/**
- * The user's text is copied before anything replaces it, and files come before the links to them. A hand-written
- * file is taken over only once the lock says how to bring it back. Links go before the files that they lead to.
- * A file whose text has `moved` to another goes while the lock that knows it is still there.
- */
 const PHASES = [
   "journal",
-  "setting",
-  "keep",
-  "content",
-  "entry",
-  "moved",
-  "record",
-  "takeover",
-  "unlink",
+  "setting", // The files that configure git for our folder.
+  "keep", // Backups, made before anything replaces the user's text.
+  "content", // Files, before the links to them.
+  "entry", // The names that tools load.
+  "moved", // A file whose text has moved to another goes while the lock that knows it is still there.
+  "record", // The manifest and the lock.
+  "takeover", // A hand-written file is replaced only once the lock says how to bring it back.
+  "unlink", // Links go before the files that they lead to.
   "delete",
-  "last",
-  "end",
+  "last", // Our settings and old journal entries, which are needed until now.
+  "end", // The lock, on `reset`.
 ] as const;
 
 export type Phase = (typeof PHASES)[number];

@@ -34,7 +34,7 @@ const ASSIGNED_NAME = /(?<!\w)(\w+)=/g;
 const ASSIGNED_VALUE = /^(?:"[^"\n]*"|'[^'\n]*'|[^\s`]+)/;
 const URL_PASSWORD = /(?<=:\/\/[^\s:/@]{0,256}:)[^\s/]+(?=@)/g;
 const AUTHORIZATION = /(?<=\bAuthorization["']?: {0,4}["']?(?:Bearer|Basic|token) )[\w.~+/=-]{8,}/gi;
-/** The body of a PEM block whose first line was cut off with the start of a log. A hash is in one letter case. */
+/** The body of a PEM block whose first line was cut off with the start of a log. Both letter cases must occur, so that no hash matches. */
 const KEY_BODY = /^(?=.*[a-z])(?=.*[A-Z])[A-Za-z\d+/]{64,76}(?:\r?\n[A-Za-z\d+/=]+$)*$/gm;
 
 const SEPARATOR = "\n\n";

@@ -7,7 +7,7 @@ import { openPullRequest } from "../../sources/github/pull-request.js";
 import { compareUrl, type GitHubRepository, repositoryAt } from "../../sources/github/repository.js";
 import type { RunContext } from "../execution/run-context.js";
 import { locationOf } from "../worktrees/run-branch.js";
-import { describePullRequest } from "./description.js";
+import { describePullRequest } from "./pull-request-text.js";
 
 async function onGitHub(origin: Checkout, remote: string): Promise<GitHubRepository | undefined> {
   const repository = repositoryAt(await urlOfRemote(origin, remote));

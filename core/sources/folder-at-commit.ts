@@ -9,6 +9,10 @@ import type { Snapshot } from "./snapshot.js";
 export async function folderAt(checkout: Checkout, commit: string, folder: string): Promise<Snapshot> {
   const listFiles = async (): ReturnType<typeof filesAt> =>
     (await filesAt(checkout, commit, folder)).filter((file) => isOffered(file.path));
-  const snapshot = await openCommit({ listFiles, readBlobs: (files) => readBlobsById(checkout, files) }, folder);
-  return { ...snapshot, read: (file, limit) => withLf(snapshot.read(file, limit)) };
+  const snapshot = await openCommit({ listFiles, readBlobs: (files) => readBlobsById(checkout, files) }, folder, "all");
+  return {
+    ...snapshot,
+    read: (file, limit) => withLf(snapshot.read(file, limit)),
+    readExact: (file, limit) => snapshot.read(file, limit),
+  };
 }

@@ -46,14 +46,16 @@ function project({ root, env: shared }: Setting, source: Source, name: string, f
   commitAll(cwd, env);
   function before() {
     const added = fs.readdirSync(cwd).filter((entry) => entry !== ".git");
-    for (const entry of [...added.map((one) => path.join(cwd, one)), cache])
+    for (const entry of [...added.map((one) => path.join(cwd, one)), cache]) {
       fs.rmSync(entry, { recursive: true, force: true });
+    }
     writeFiles(cwd, { "README.md": "A project.\n", ...files });
   }
   function check() {
     for (const folder of SKILL_FOLDERS) {
-      for (const skill of source.names)
+      for (const skill of source.names) {
         assert.match(fs.readFileSync(path.join(cwd, folder, skill, SCRIPT), "utf8"), /echo/);
+      }
     }
   }
   return { cwd, env, before, check };

@@ -41,8 +41,9 @@ function filesForLines(
   const named = pathsAfterRoot(text);
   const missing = named.filter((path) => filesAt(from.snapshot, definition.root, path).length === 0);
   if (missing.length > 0) notes.push(`\`${file}\` names ${quoteAll(missing)}, which the source does not hold`);
-  if (text.includes("CLAUDE_PLUGIN_DATA"))
+  if (text.includes("CLAUDE_PLUGIN_DATA")) {
     notes.push(`\`${file}\` uses \`CLAUDE_PLUGIN_DATA\`, which you have to set to a folder`);
+  }
   for (const { written, variable } of askedValuesIn(text)) {
     notes.push(`\`${file}\` asks for \`${written}\`; set \`${variable}\` in the environment instead`);
   }

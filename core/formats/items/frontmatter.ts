@@ -68,8 +68,9 @@ export function parseYamlFields(file: string, text: string, firstLine = 1): Fiel
   const source = isSound(text, asWritten) ? text : quoted();
   const document = source === text ? asWritten : parseYaml(source);
   const [error] = document.errors;
-  if (error)
+  if (error) {
     throw invalidSyntax(file, source, lineAt(source, error.pos[0]), `not valid YAML: ${error.message}`, firstLine);
+  }
   try {
     const data: unknown = document.toJS({ maxAliasCount: LIMITS.aliases }) ?? {};
     // The copy refuses a value that holds itself, which no tool could be given.

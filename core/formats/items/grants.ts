@@ -9,9 +9,17 @@ const plain = (key: string): string => key.toLowerCase().replaceAll(/[-_]/g, "")
 /** Keys by which a file starts something, or spares the person a question. */
 const GRANTING_KEYS = new Set(
   [
-    ...["allowed-tools", "hooks", "mcpServers", "permissionMode", "permission"],
-    ...["sandbox_mode", "approval_policy", "notify", "model_providers"],
-    ...["agent_card_url", "agent_card_json"],
+    "allowed-tools",
+    "hooks",
+    "mcpServers",
+    "permissionMode",
+    "permission",
+    "sandbox_mode",
+    "approval_policy",
+    "notify",
+    "model_providers",
+    "agent_card_url",
+    "agent_card_json",
   ].map(plain),
 );
 const HARMLESS = ["default", "plan", "read-only", "", "[]", "{}", "null"];

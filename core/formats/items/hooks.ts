@@ -10,8 +10,25 @@ import { invalidEntry, isSwitchedOff, pairsOf, type SettingsFile, wordOf } from 
 
 /** Keys that go into every tool's form of a handler, or that mean nothing to a POSIX shell. */
 const COMMON_KEYS = [
-  ...["type", "matcher", "hooks", "command", "bash", "args", "env", "cwd", "shell", "timeout", "timeoutSec"],
-  ...["enabled", "disabled", "name", "description", "comment", "powershell", "windows", "commandWindows"],
+  "type",
+  "matcher",
+  "hooks",
+  "command",
+  "bash",
+  "args",
+  "env",
+  "cwd",
+  "shell",
+  "timeout",
+  "timeoutSec",
+  "enabled",
+  "disabled",
+  "name",
+  "description",
+  "comment",
+  "powershell",
+  "windows",
+  "commandWindows",
 ];
 /** Keys that are handed on to the tool that the hook was written for. */
 const OWN_KEYS: Readonly<Record<string, readonly string[]>> = {

@@ -67,8 +67,9 @@ function rootLayout(from: ItemSource, listed: readonly ListedPlugin[]): Layout {
   const hasFolder = (folder: string): boolean => pathsBelow(snapshot, folder).length > 0;
   if (snapshot.has(MARKETPLACE)) return marketplaceLayout(from, listed);
   if (snapshot.has(PLUGIN) || snapshot.has(GEMINI_EXTENSION)) return pluginLayout(from, ".");
-  if (snapshot.has(SKILL_FILE) && !hasFolder(".apm"))
+  if (snapshot.has(SKILL_FILE) && !hasFolder(".apm")) {
     return layoutOf([{ kind: "skill", path: SKILL_FILE, root: "." }], []);
+  }
   if (hasFolder(".apm")) return apmLayout(from);
   const servers = layoutOf(definitionsAt(from, ".", { mcp: [APM_MANIFEST] }), []);
   if (!hasFolder(".rulesync")) return merge([plainLayout(from), servers]);

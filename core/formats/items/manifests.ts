@@ -79,7 +79,7 @@ function apmDependency(written: unknown): ListedPlugin {
   const { repo = address, path = fields.git && fields.path } = APM_SHORTHAND.exec(address)?.groups ?? {};
   const name = slugOf(nameOf(normalizePath(textField(path) ?? repo)).replace(/\.git$/, ""));
   const listed = { name, listedIn: APM_MANIFEST, entry: {} };
-  if (/\.md$/.test(textField(path) ?? "")) return { ...listed, location: { obstacle: "it is a single file" } };
+  if (textField(path)?.endsWith(".md")) return { ...listed, location: { obstacle: "it is a single file" } };
   if (fields.git && (APM_SHORTHAND.test(address) || /^(?:https:\/\/|ssh:\/\/|git@)/.test(address))) {
     return { ...listed, location: inRepo(repo, path, ref) };
   }

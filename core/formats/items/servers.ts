@@ -32,9 +32,19 @@ export function serverEntries({ data, file }: SettingsFile): ServerEntry[] {
 }
 
 const KNOWN_KEYS = [
-  ...["name", "description", "registry", "type", "transport"],
-  ...["command", "args", "env", "environment", "cwd"],
-  ...["url", "httpUrl", "headers"],
+  "name",
+  "description",
+  "registry",
+  "type",
+  "transport",
+  "command",
+  "args",
+  "env",
+  "environment",
+  "cwd",
+  "url",
+  "httpUrl",
+  "headers",
 ];
 /** Options of `uv`, `bun` and `npm` that name the folder of the program. */
 const FOLDER_OPTIONS = ["--directory", "--project", "--cwd", "--prefix"];
@@ -93,8 +103,9 @@ export function toServer(
   if (!isObject(entry)) throw invalidEntry(settings, name, `the server \`${name}\` is not an object`);
   const url = textField(entry.httpUrl ?? entry.url);
   const isLocal = wordOf(listOf<unknown>(entry.command)[0]) !== "";
-  if (!isLocal && !url)
+  if (!isLocal && !url) {
     throw invalidEntry(settings, name, `the server \`${name}\` has neither a \`command\` nor a \`url\``);
+  }
   const { connection, line } =
     url && !isLocal ? remoteConnection(settings, entry, url) : localConnection(settings, entry);
   const hasAllTools = listOf<unknown>(entry.tools).includes("*");

@@ -220,8 +220,15 @@ describe("selecting", () => {
   test("changes no item's name", async () => {
     const all = await readSource(files);
     expect(all.ids).toEqual([
-      ...["command:a-review", "command:a-review-2", "command:b-review", "mcp:b-tracker", "mcp:c-tracker"],
-      ...["skill:b-pdf", "skill:pdf", "subagent:b-helper", "subagent:c-helper"],
+      "command:a-review",
+      "command:a-review-2",
+      "command:b-review",
+      "mcp:b-tracker",
+      "mcp:c-tracker",
+      "skill:b-pdf",
+      "skill:pdf",
+      "subagent:b-helper",
+      "subagent:c-helper",
     ]);
     for (const item of all.items) {
       for (const entry of [item.kind, `${item.kind}:${item.name}`, `plugin:${item.plugins[0]}`]) {

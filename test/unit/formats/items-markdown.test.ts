@@ -97,11 +97,11 @@ describe("files as people save them", () => {
     "mcp.json": '{\n  "mcpServers": { "a": { "command": "run" } }\n}\n',
     "apm.yml": "dependencies:\n  mcp:\n    - { name: b, registry: false, command: run }\n",
   };
-  const read = async (change: (text: string) => string | Buffer) => {
+  const read = async (change: (text: string) => string | Uint8Array) => {
     const { items } = await readSource(
       Object.fromEntries(Object.entries(files).map(([path, text]) => [path, change(text)])),
     );
-    return items.map(({ definition, ...item }) => item);
+    return items.map((item) => ({ ...item, definition: "" }));
   };
 
   test.each<[string, (text: string) => string]>([

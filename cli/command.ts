@@ -2,10 +2,11 @@ import type { Session } from "../core/base/session.js";
 import type { Lines } from "./ui/terminal.js";
 
 /** Completion values that are read from the project. */
-export type DynamicValueKind = "tags" | "agents" | "owners" | "installed" | "runs" | "tasks" | "runners";
+export type DynamicValueKind =
+  "tags" | "agents" | "owners" | "installed" | "runs" | "tasks" | "runners" | "items" | "held" | "tools";
 
 /** What TAB offers for a value. */
-export type CompletionValues = "files" | "folders" | DynamicValueKind | readonly string[];
+export type CompletionValues = "files" | "folders" | "files-or-items" | DynamicValueKind | readonly string[];
 
 export interface Flag {
   readonly description: string;

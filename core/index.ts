@@ -12,6 +12,7 @@ export type { ImportResult } from "../schema/generated/output/import.js";
 export type { InboxAction, InboxItem, InboxStatus } from "../schema/generated/output/inbox.js";
 export type { InitResult } from "../schema/generated/output/init.js";
 export type { ListResult } from "../schema/generated/output/list.js";
+export type { OfferResult } from "../schema/generated/output/offer.js";
 export type { ProposeResult } from "../schema/generated/output/propose.js";
 export type { PublishResult } from "../schema/generated/output/publish.js";
 export type { ReviewResult } from "../schema/generated/output/review.js";
@@ -69,6 +70,7 @@ export { inboxPause, inboxResume, inboxStatus, type PauseOptions } from "./ops/i
 export { type InitOptions, init } from "./ops/init.js";
 export { install } from "./ops/install.js";
 export { list } from "./ops/list.js";
+export { type ListOfferOptions, listOffer } from "./ops/list-offer.js";
 export { type PlanOptions, type PlanResult, plan } from "./ops/plan.js";
 export { type ProposeOptions, propose } from "./ops/propose.js";
 export { type PublishOptions, publish } from "./ops/publish.js";

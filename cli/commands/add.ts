@@ -4,7 +4,9 @@ import { add } from "../../core/ops/add.js";
 import { defineCommand } from "../command.js";
 import { ALLOW_RUN, INSTALL_FLAGS, RECURSIVE, tagFlag } from "../flags.js";
 import { changesOutcome } from "../ui/changes.js";
+import { findingLines } from "../ui/findings.js";
 import { confirmHeldItem } from "../ui/items.js";
+import { askForItems, offerLines } from "../ui/offer.js";
 import { askForChoices } from "../ui/prompts.js";
 import { whatToCommit } from "../ui/what-to-commit.js";
 
@@ -28,11 +30,16 @@ export default defineCommand({
   args: "<source>",
   offers: ["folders"],
   flags: {
+    list: { description: "Show what the source offers, and install nothing" },
     target: { value: "folders...", offers: "folders", description: "Install only these mappings ('*' is all)" },
     only: { value: "items...", description: "Install only these: kind, kind:name or plugin:name; '!' leaves out" },
     skill: { value: "names...", description: "Short for --only skill:NAME" },
     as: { value: "kind:old=new...", description: "Install an item under another name" },
-    tool: { value: "names...", description: "Give items to these coding tools (default: those that the project uses)" },
+    tool: {
+      value: "names...",
+      offers: "tools",
+      description: "Give items to these coding tools (default: those that the project uses)",
+    },
     ...ALLOW_RUN,
     linkAs: {
       value: "names...",
@@ -51,6 +58,7 @@ export default defineCommand({
   },
   examples: [
     "add acme/contexts",
+    "add anthropics/skills --list",
     "add anthropics/skills --skill pdf docx",
     "add 'acme/contexts#^1.2.0' --target . src/api",
     "add ../contexts --copy",
@@ -66,11 +74,18 @@ export default defineCommand({
       as: parsePairs("--as", "names", "skill:old=new", flags.as),
       tools: flags.tool,
     };
+    if (flags.list) {
+      const offer = await (await import("../../core/ops/list-offer.js")).listOffer(options);
+      return { data: offer, text: () => offerLines(offer), notes: () => findingLines(offer.findings) };
+    }
     if (flags.recursive) {
       const { addAll } = await import("../../core/ops/fleet/add.js");
       return (await import("../fleet/changes.js")).fleetChangesOutcome(await addAll(options), flags);
     }
-    const result = await add({ ...options, ...(canAsk && { choose: askForChoices, approve: confirmHeldItem }) });
+    const result = await add({
+      ...options,
+      ...(canAsk && { choose: askForChoices, chooseItems: askForItems, approve: confirmHeldItem }),
+    });
     return changesOutcome(result, { dryRun: flags.dryRun, listSkipped: true, done: whatToCommit(result) });
   },
 });

@@ -5,8 +5,8 @@ import { findingLines } from "../ui/findings.js";
 import { confirmProposals, proposeLines } from "../ui/proposals.js";
 
 export default defineCommand({
-  args: "[...paths]",
-  offers: ["files"],
+  args: "[...path-or-item]",
+  offers: ["files-or-items"],
   flags: {
     message: { short: "m", value: "why", description: "The commit's message" },
     local: { description: "Keep additions in the folder's own file instead" },
@@ -17,6 +17,7 @@ export default defineCommand({
   },
   examples: [
     'propose -m "Refunds need a reason"',
+    "propose skill:pdf .agents/skills/pdf/new-script.py",
     "propose --local src/api",
     "propose --node payments/refunds.md --file draft.md",
   ],

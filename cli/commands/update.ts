@@ -8,7 +8,7 @@ import { confirmHeldItem } from "../ui/items.js";
 import { versionLines } from "../ui/versions.js";
 
 export default defineCommand({
-  args: "[...source-or-target]",
+  args: "[...source-target-or-item]",
   offers: ["installed"],
   flags: {
     ...tagFlag("Switch to this profile ('default' is the root), moving no pin"),

@@ -1,5 +1,6 @@
 /** What may come next on a command line, read from the command table by the parser that commands use. */
 import { homedir } from "node:os";
+import { ITEM_KINDS } from "../../core/formats/items/item-id.js";
 import { findCommandWord, longName, readArguments } from "../arguments.js";
 import type { CommandEntry, CommandSyntax, CompletionValues, Flags } from "../command.js";
 import { findCommand, findCommandEntry, findSubcommandWord } from "../find-command.js";
@@ -18,6 +19,8 @@ interface Cursor {
   /** The `--flag=` that the word begins with, if it does. */
   readonly flagPrefix: string;
   readonly wantsFlag: boolean;
+  /** The word, as far as it is typed. */
+  readonly typed: string;
 }
 
 /** Replaces the word at the cursor, to see where the parser puts it. No real word holds it. */
@@ -47,7 +50,10 @@ async function candidatesFor(
   const key = Object.keys(flags).find((name) => [flags[name]].flat().includes(CURSOR_MARK));
   if (!key && words) return words;
   const declared: Flags = { ...command.flags, ...GLOBAL_FLAGS };
-  const values = (key ? declared[key]?.offers : argumentValues(command, args.length - 1)) ?? [];
+  const offers = (key ? declared[key]?.offers : argumentValues(command, args.length - 1)) ?? [];
+  // A shell completes either paths or words, so the `kind:` of an id decides.
+  const isId = ITEM_KINDS.some((kind) => cursor.typed.startsWith(`${kind}:`));
+  const values = offers === "files-or-items" ? (isId ? "items" : "files") : offers;
   if (values === "files" || values === "folders") return values;
   const cwd = (flags.cwd as string | undefined)?.replace(/^~(?=\/|$)/, homedir);
   const names = typeof values === "string" ? await DYNAMIC_VALUES[values]({ cwd, offline: true }) : values;

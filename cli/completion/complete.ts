@@ -12,7 +12,11 @@ export async function complete(commands: readonly CommandEntry[], shell: Shell, 
   const line = splitLine(text);
   const [flagPrefix = ""] = /^--[^=]+=/.exec(line.typed) ?? [];
   const wantsFlag = !flagPrefix && line.typed.startsWith("-");
-  const found = await candidatesAfter(commands, line.words.slice(1), { flagPrefix, wantsFlag }).catch(() => []);
+  const found = await candidatesAfter(commands, line.words.slice(1), {
+    flagPrefix,
+    wantsFlag,
+    typed: line.typed,
+  }).catch(() => []);
   if (typeof found === "string") return found;
   const spelled = found.filter(({ word }) => isPlain(word)).flatMap((one) => shell.spell(one, line, flagPrefix) ?? []);
   return ["words", ...new Set(spelled)].join("\n");

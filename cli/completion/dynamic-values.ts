@@ -1,5 +1,6 @@
 /** The names that a project has. Each kind loads only its own reader, since a person is waiting on TAB. */
 import type { Session } from "../../core/base/session.js";
+import { itemId } from "../../core/formats/items/item-id.js";
 import type { DynamicValueKind } from "../command.js";
 
 export const DYNAMIC_VALUES: Readonly<Record<DynamicValueKind, (session: Session) => Promise<readonly string[]>>> = {
@@ -10,8 +11,20 @@ export const DYNAMIC_VALUES: Readonly<Record<DynamicValueKind, (session: Session
   },
   async installed(session) {
     const { list } = await import("../../core/ops/list.js");
-    const { sources, entries } = await list(session);
-    return [...sources.map(({ name }) => name), ...entries.map(({ target }) => target)];
+    const { sources, entries, items } = await list(session);
+    return [...sources.map(({ name }) => name), ...entries.map(({ target }) => target), ...items.map(itemId)];
+  },
+  async items(session) {
+    const { list } = await import("../../core/ops/list.js");
+    return (await list(session)).items.map(itemId);
+  },
+  async held(session) {
+    const { list } = await import("../../core/ops/list.js");
+    // One that is installed needs approval again when upstream changes it.
+    return (await list(session)).items.filter(({ runs }) => runs).map(itemId);
+  },
+  async tools() {
+    return (await import("../../core/tools/registry.js")).CODING_TOOLS.map(({ name }) => name);
   },
   async agents(session) {
     const { contract } = await import("../../core/ops/contract.js");

@@ -31,6 +31,45 @@ function pick(message: string, values: readonly string[], [...initialValues]: re
   );
 }
 
+export interface PickerOption {
+  readonly value: string;
+  readonly label: string;
+  readonly hint?: string;
+  /** Text that a search finds it by, beside its label. */
+  readonly keywords?: string;
+  readonly disabled?: boolean;
+}
+
+/** At least one must be chosen. */
+export function searchAndPick(
+  message: string,
+  choices: readonly PickerOption[],
+  initialValues: string[],
+): Promise<string[]> {
+  const texts = new Map(
+    choices.map(({ value, label, keywords = "" }) => [value, `${label} ${keywords}`.toLowerCase()]),
+  );
+  const options = choices.map(({ value, label, hint = "", disabled }) => ({
+    value,
+    label: printable(label),
+    hint: printable(hint),
+    disabled,
+  }));
+  const filter = (search: string, { value }: { value: string }): boolean =>
+    texts.get(value)?.includes(search.toLowerCase()) === true;
+  return ask(({ autocompleteMultiselect }) =>
+    autocompleteMultiselect({
+      message,
+      options,
+      initialValues,
+      filter,
+      required: true,
+      maxItems: 15,
+      output: process.stderr,
+    }),
+  );
+}
+
 export async function askForChoices({ targets, linkAs }: Choices): Promise<Choices> {
   const names = [...new Set([...DEFAULT_LINK_NAMES, ...(linkAs ?? []), ...OTHER_LINK_NAMES])];
   return {

@@ -20,11 +20,20 @@ export interface Saved {
 }
 
 /** Replaces what is at these paths, so the caller leaves out what must stay. */
-export async function saveFiles(disk: Disk, files: Iterable<[string, string]>, options: SaveOptions): Promise<Saved> {
+export async function saveFiles(
+  disk: Disk,
+  files: Iterable<[string, string | Buffer]>,
+  options: SaveOptions,
+  executables?: ReadonlySet<string>,
+): Promise<Saved> {
   const changes = [...files].map(([path, content]) => {
     const found = disk.at(path);
     if (found.kind === "barred" || found.kind === "other") throw blockedPathError(disk, path);
-    return write(disk, "content", path, { kind: "file", content, mode: modeAt(disk, path) });
+    return write(disk, "content", path, {
+      kind: "file",
+      content,
+      mode: modeAt(disk, path) ?? (executables?.has(path) ? 0o755 : undefined),
+    });
   });
   const created = changes.map(({ path }) => path).filter((path) => disk.at(path).kind === "absent");
   if (created.length > 0) await refuseSparseFiles(disk.root, created);

@@ -1,15 +1,15 @@
 import type { DiffResult } from "../../schema/generated/output/diff.js";
-import { isWithin } from "../base/paths.js";
 import type { Session } from "../base/session.js";
-import { findProject, insideProject, refuseMistyped } from "../install/disk/project.js";
+import { findProject, refuseMistyped } from "../install/disk/project.js";
 import { readProjectState } from "../install/disk/project-state.js";
 import { namesOfFile, namesOfText } from "../install/disk/wanted-outputs.js";
+import { isAskedFor, readAsked, refuseUnknownItems } from "../install/pipeline/asked.js";
 import { comingChanges, type IsAsked, localEdits } from "../install/pipeline/diff.js";
 import { createSourceLoader } from "../install/resolve/source-loader.js";
 import { refuseOffline } from "../install/resolve/unlock-pins.js";
 
 export interface DiffOptions extends Session {
-  /** Only files at or below these paths. */
+  /** Only files at or below these paths, and these items, as `kind:name`. */
   readonly paths?: readonly string[];
   /** What `update` would change. */
   readonly remote?: boolean;
@@ -24,14 +24,14 @@ export async function diff(options: DiffOptions = {}): Promise<DiffResult> {
   if (options.remote) refuseOffline(options);
   const project = findProject(options);
   const [projectState, loader] = [readProjectState(project), createSourceLoader(project, options)];
-  const paths = (options.paths ?? []).map((path) => insideProject(project, path));
+  const asked = readAsked(project, options.paths);
   const looksAhead = options.remote === true || options.sync === true || options.tag !== undefined;
   const namesOf = looksAhead ? namesOfText : namesOfFile;
-  const isAsked: IsAsked = (file, lock) =>
-    paths.length === 0 || namesOf(file, lock).some((name) => paths.some((path) => isWithin(path, name)));
-  const diffs = await (looksAhead
-    ? comingChanges(projectState, loader, isAsked, { tag: options.tag, movePins: options.remote === true })
-    : localEdits(projectState, loader, isAsked));
-  if (diffs.length === 0) refuseMistyped(project, paths);
+  const isAsked: IsAsked = (file, lock) => isAskedFor(asked, file, lock, namesOf(file, lock));
+  const { diffs, lock = projectState.lock } = looksAhead
+    ? await comingChanges(projectState, loader, isAsked, { tag: options.tag, movePins: options.remote === true })
+    : { diffs: await localEdits(projectState, loader, isAsked, Boolean(options.paths?.length)) };
+  refuseUnknownItems(asked, [projectState.lock, lock]);
+  if (diffs.length === 0) refuseMistyped(project, asked.paths);
   return { diffs };
 }

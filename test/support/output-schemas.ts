@@ -17,7 +17,8 @@ const ALIKE: Record<string, string> = { plan: "run", approve: "run" };
 
 /** Throws unless a `--json` document fits the published schemas. Commands with none of their own report changes. */
 export function checkOutput(document: Json): Json {
-  const own = `output/${document.projects ? "fleet" : (ALIKE[document.command] ?? document.command)}.schema.json`;
+  const byShape = document.projects ? "fleet" : document.command === "add" && document.plugins ? "offer" : undefined;
+  const own = `output/${byShape ?? ALIKE[document.command] ?? document.command}.schema.json`;
   const ofCommand = ajv.getSchema(own) ? own : "output/changes.schema.json";
   for (const id of document.error ? ["output.schema.json"] : ["output.schema.json", ofCommand]) {
     if (!ajv.validate(id, document)) throw new Error(`${id}: ${ajv.errorsText()}`);

@@ -76,10 +76,10 @@ export async function applyProposal(plan: ProposePlan, preview: ProposeResult, w
   const kept = changed.some(({ output }) => plan.movesLock || mayBeOutdated(state, output)) ? asked : changed;
   const done = asked.filter((edit) => !kept.includes(edit));
   if (kept.length === 0 || done.length > 0) {
-    for (const { proposal, files } of drafts) {
+    for (const { proposal, files, executables } of drafts) {
       const disk = await originals.diskOf(proposal.source);
       if (!disk) continue;
-      await saveFiles(disk, files, session);
+      await saveFiles(disk, files, session, executables);
       proposals.push(proposal);
     }
     if (done.length > 0 || plan.movesLock) findings.push(...(await revertProposedEdits(plan, done)));

@@ -11,7 +11,7 @@ import { type Disk, inspect } from "../../install/disk/inspect.js";
 import type { ProjectState } from "../../install/disk/project-state.js";
 import type { SourceLoader } from "../../install/resolve/source-loader.js";
 import { fetchUrlOf, sourceFolderOf } from "../../sources/open.js";
-import type { Renderer } from "./renderer.js";
+import { type Renderer, readExactly } from "./renderer.js";
 
 export interface EditedOutput extends Difference {
   /** The path by which the user knows it. */
@@ -33,6 +33,7 @@ export interface SourceFiles {
   readonly diskOf: (source: string) => Promise<Disk | undefined>;
   /** Empty for a file that is not there yet. */
   readonly read: (source: string, path: string) => Promise<string>;
+  readonly readBytes: (source: string, path: string) => Promise<Buffer>;
   readonly has: (source: string, path: string) => Promise<boolean>;
 }
 
@@ -50,11 +51,11 @@ export function openSourceFiles({ project, disk, lock }: ProjectState, renderer:
     return folder ? folder.at(path).kind === "file" : (await renderer.loadedSource(source)).snapshot.has(path);
   }
 
-  async function read(source: string, path: string): Promise<string> {
-    if (!(await has(source, path))) return "";
+  async function readBytes(source: string, path: string): Promise<Buffer> {
+    if (!(await has(source, path))) return Buffer.alloc(0);
     const [folder, { snapshot }] = await Promise.all([diskOf(source), renderer.loadedSource(source)]);
     await snapshot.load([path]);
-    return (folder ?? snapshot).read(path).toString();
+    return folder ? folder.read(path) : readExactly(snapshot, path);
   }
-  return { diskOf, read, has };
+  return { diskOf, read: async (source, path) => (await readBytes(source, path)).toString(), readBytes, has };
 }

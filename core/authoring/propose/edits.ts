@@ -27,7 +27,8 @@ export async function findEdited(state: ProjectState, loader: SourceLoader): Pro
     caches.set(name, recovered?.caches.get(name) ?? listed);
   }
   const differences = await compareWithLock(state, caches);
-  return differences.filter(({ owner, output }) => owner === "user" && output.role !== "setting");
+  const isSetting = ({ role, item }: Output): boolean => role === "setting" || (role === "item" && !item);
+  return differences.filter(({ owner, output }) => owner === "user" && !isSetting(output));
 }
 
 function readEdited(state: ProjectState, { output: file, found }: Difference, rendered: Buffer): string {

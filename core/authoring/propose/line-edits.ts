@@ -48,8 +48,8 @@ export function toLineEdits(
       (_, index): LineEdit => ({ action: "replace", line: place(start + index), lines: added.slice(index, index + 1) }),
     );
     const lines = added.slice(end - start);
-    const line = end > 0 ? place(end - 1) + 1 : place(0);
-    return lines.length > 0 ? [...replaced, { action: "insert", line, lines }] : replaced;
+    if (lines.length === 0) return replaced;
+    return [...replaced, { action: "insert", line: end > 0 ? place(end - 1) + 1 : place(0), lines }];
   });
 }
 

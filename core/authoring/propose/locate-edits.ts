@@ -44,7 +44,15 @@ export async function toRevisions(placed: readonly LocatedEdit[], read: ReadOrig
 export function locateInPart(part: RenderedPart, lines: readonly string[], madeIn: string): LocatedEdit[] {
   const { name: source, snapshot } = part.loadedSource;
   const hunks = hunksBetween(part.lines, lines);
-  const edits = toLineEdits(hunks, restoreSourceLinks(part, lines, hunks), (line) => part.origins[line] as number);
+  function originOf(line: number): number {
+    const origin = part.origins[line];
+    if (origin !== undefined) return origin;
+    throw unplaceable(
+      `the edit is at the line "${part.lines[line]}", which \`${source}\` does not have in this form`,
+      `make the change in \`${source}:${part.path}\` itself`,
+    );
+  }
+  const edits = toLineEdits(hunks, restoreSourceLinks(part, lines, hunks), originOf);
   return edits.map((edit) => ({ ...edit, source, path: realFileOf(snapshot, part.path), madeIn }));
 }
 

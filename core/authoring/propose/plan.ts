@@ -6,20 +6,21 @@ import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
 import { sha256 } from "../../base/hash.js";
 import { checkSize, LIMITS } from "../../base/limits.js";
-import { isWithin } from "../../base/paths.js";
 import type { Session } from "../../base/session.js";
 import { decodeText } from "../../base/text.js";
 import { quoteAll } from "../../base/words.js";
 import { hasManifest } from "../../formats/lock/lock.js";
 import { findChangedLayers } from "../../install/disk/local-layer.js";
-import { findProject, insideProject, refuseMistyped } from "../../install/disk/project.js";
+import { findProject, refuseMistyped } from "../../install/disk/project.js";
 import { readProjectState } from "../../install/disk/project-state.js";
 import { namesOfFile, shownAs } from "../../install/disk/wanted-outputs.js";
+import { isAskedFor, readAsked, refuseUnknownItems } from "../../install/pipeline/asked.js";
 import { createSourceLoader } from "../../install/resolve/source-loader.js";
 import { checkLockPolicy } from "../../install/trust/gate.js";
 import { type EditedOutput, openSourceFiles, type TraceContext } from "./context.js";
 import { findEdited } from "./edits.js";
 import { mayBeOutdated } from "./installed.js";
+import { selectAddedFiles } from "./item-files.js";
 import { reviseNode } from "./node.js";
 import { isOwnText } from "./own-text.js";
 import { draftProposal, type ProposalDraft } from "./proposal.js";
@@ -27,7 +28,7 @@ import { pinnedRenderer, type Renderer, type Revision } from "./renderer.js";
 import { noteAbout, type TraceResult, traceEdits } from "./trace.js";
 
 export interface ProposeOptions extends Session {
-  /** Only edits at or below these paths. */
+  /** Only edits at or below these paths, and of these items. A file that was added to a skill must be named itself. */
   readonly paths?: readonly string[];
   /** Why: the commit's message. */
   readonly message?: string;
@@ -63,7 +64,9 @@ function ownTextNote(file: string): Finding {
   return noteAbout(file, "own-text", `\`${file}\` holds text of the project's own, so it is left out`, hint);
 }
 
-async function withChangedRendering(renderer: Renderer, edits: readonly EditedOutput[]): Promise<EditedOutput[]> {
+async function withChangedRendering(renderer: Renderer, all: readonly EditedOutput[]): Promise<EditedOutput[]> {
+  // An item's links and settings entries are no renderings of a file.
+  const edits = all.filter(({ output }) => !output.item || output.kind === "file");
   const renderings = await Promise.all(edits.map(({ output }) => renderer.render(output)));
   return edits.filter(({ output }, index) => sha256(renderings[index]?.bytes ?? "") !== output.sha256);
 }
@@ -93,12 +96,11 @@ export async function planProposals(options: ProposeOptions): Promise<ProposePla
   const { lock } = state;
   const renderer = pinnedRenderer(state, loader);
   const originals = openSourceFiles(state, renderer);
-  const paths = (options.paths ?? []).map((typed) => insideProject(project, typed));
-  refuseMistyped(project, paths);
+  const named = readAsked(project, options.paths);
+  refuseMistyped(project, named.paths);
+  refuseUnknownItems(named, [lock]);
   const isAsked = ({ output: file, leaving }: EditedOutput): boolean =>
-    options.node === undefined &&
-    !leaving &&
-    (paths.length === 0 || namesOfFile(file, lock).some((name) => paths.some((one) => isWithin(one, name))));
+    options.node === undefined && !leaving && isAskedFor(named, file, lock, namesOfFile(file, lock));
   const [edits, ownTexts] = [[] as EditedOutput[], new Set<string>()];
   for (const edit of await findEdited(state, loader)) {
     if (!edit.leaving && (await isOwnText(state, renderer, edit))) ownTexts.add(edit.output.path);
@@ -109,13 +111,19 @@ export async function planProposals(options: ProposeOptions): Promise<ProposePla
   const asked = edits.filter(isAsked);
 
   const { node, local } = options;
+  const added = node === undefined && !local ? selectAddedFiles(state, named) : { named: [], notes: [] };
   const traced =
     node === undefined
-      ? await traceEdits(context, asked, local)
+      ? await traceEdits(context, asked, added.named, local)
       : await reviseNode(context, node, readNodeText(project.cwd, options));
   const drafts: ProposalDraft[] = [];
   for (const [name, revision] of traced.revisions) {
-    const drafted = await draftProposal(context, await renderer.loadedSource(name), revision);
+    const drafted = await draftProposal(
+      context,
+      await renderer.loadedSource(name),
+      revision,
+      traced.executables?.get(name),
+    );
     if (drafted) drafts.push(drafted);
   }
   const movesLock =
@@ -125,7 +133,7 @@ export async function planProposals(options: ProposeOptions): Promise<ProposePla
     (hasManifest(lock) && (await withChangedRendering(renderer, asked)).length > 0);
   const others = edits.filter((edit) => !isAsked(edit));
   const leftOut = [...others.filter(({ leaving }) => leaving).map(strayNote), ...[...ownTexts].map(ownTextNote)];
-  const notes = node === undefined ? [...leftOut, ...traced.notes] : traced.notes;
+  const notes = node === undefined ? [...leftOut, ...added.notes, ...traced.notes] : traced.notes;
   return { ...context, ...traced, asked, others, notes, drafts, movesLock };
 }
 

@@ -45,12 +45,17 @@ async function remoteOf({ state, session }: TraceContext, name: string, { reques
   return { url: withoutCredentials(fetchUrl), fetchUrl, session };
 }
 
-function push(remote: Remote, cwd: string, { proposal, files }: ProposalDraft, message: string): Promise<Pushed> {
+function push(
+  remote: Remote,
+  cwd: string,
+  { proposal, files, executables }: ProposalDraft,
+  message: string,
+): Promise<Pushed> {
   const parent = proposal.base as string;
   return inScratchRepository(parent, async (dir) => {
     const refs = await systemGit.listRefs(dir, remote);
     await systemGit.fetchCommit(dir, remote, parent, "all");
-    const tree = await writeTree(dir, parent, files);
+    const tree = await writeTree(dir, parent, files, executables);
     for (let attempt = 1; ; attempt++) {
       const branch = `${proposal.branch}${attempt === 1 ? "" : `-${attempt}`}`;
       const tip = getOwn(refs.commits, `refs/heads/${branch}`);

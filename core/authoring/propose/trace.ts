@@ -1,16 +1,25 @@
 /** Turns the edited files into revisions of the sources, or throws one error that gives every cause. */
 import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError, type Problem, rejectProblems } from "../../base/error.js";
+import { append } from "../../base/records.js";
+import { isText } from "../../base/text.js";
+import type { LockedItem } from "../../formats/lock/items.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
+import type { AddedFile } from "../../install/disk/added-files.js";
+import type { Output } from "../../install/disk/output.js";
 import type { EditedOutput, TraceContext } from "./context.js";
 import { readEdit } from "./edits.js";
+import { type WholeFile, wholeFileOf, wholeFileOfAdded } from "./item-files.js";
 import { keepLocal, type OwnFileToCreate } from "./keep-local.js";
+import { unplaceable } from "./line-edits.js";
 import { type LocatedEdit, locateEdits, type ReadOriginal, toRevisions } from "./locate-edits.js";
 import type { Revision } from "./renderer.js";
 
 export interface TraceResult {
   /** By source. */
   readonly revisions: ReadonlyMap<string, Revision>;
+  /** By source, the new files that are executable. */
+  readonly executables?: ReadonlyMap<string, readonly string[]>;
   /** By path. */
   readonly newFiles: ReadonlyMap<string, OwnFileToCreate>;
   /** What a person should know before agreeing. */
@@ -34,15 +43,75 @@ function outdatedNote(name: string): Finding {
   return noteAbout(name, "outdated", message);
 }
 
-export async function traceEdits(context: TraceContext, edits: EditedOutput[], local = false): Promise<TraceResult> {
+function withWholeFiles(
+  revisions: ReadonlyMap<string, Revision>,
+  files: readonly WholeFile[],
+): Omit<TraceResult, "newFiles" | "notes"> {
+  const [all, executables] = [new Map(revisions), new Map<string, string[]>()];
+  for (const { source, path, bytes, isExecutable } of files) {
+    const other = all.get(source)?.get(path);
+    if (other !== undefined && !bytes.equals(Buffer.from(other))) {
+      throw unplaceable(
+        `two installed files change \`${source}:${path}\` in different ways`,
+        "make the two the same, or propose one at a time by naming its path",
+      );
+    }
+    all.set(source, new Map(all.get(source)).set(path, isText(bytes) ? bytes.toString() : bytes));
+    if (isExecutable) append(executables, source, path);
+  }
+  return { revisions: all, executables };
+}
+
+/** A source in a folder is installed again at once, which would stop half way for want of an approval. */
+async function refuseUnapprovable(
+  { state, renderer }: TraceContext,
+  outputs: readonly Output[],
+  revisions: TraceResult["revisions"],
+): Promise<void> {
+  const revised = renderer.revised(revisions);
+  for (const id of new Set(outputs.flatMap(({ item }) => item ?? []))) {
+    const { source, path } = state.lock.items.get(id) as LockedItem;
+    if (state.lock.sources.get(source)?.commit || !(await revised.item(id)).runs) continue;
+    throw unplaceable(
+      `\`${id}\` runs something, so a change of it needs a person's approval`,
+      `make the change in its source, at \`${source}:${path}\`, and run \`contexts sync --force --allow-run ${id}\``,
+    );
+  }
+}
+
+/** `added` are the files that someone put into a skill, and named. */
+export async function traceEdits(
+  context: TraceContext,
+  edits: EditedOutput[],
+  added: readonly AddedFile[],
+  local = false,
+): Promise<TraceResult> {
   const { renderer, originals } = context;
   const placed: LocatedEdit[] = [];
   const newFiles = new Map<string, OwnFileToCreate>();
   const notes: Finding[] = [];
   const problems: Problem[] = [];
+  const wholeFiles: WholeFile[] = [];
+  const noteProblem = (name: string, error: unknown): void => {
+    if (!(error instanceof ContextsError && OF_ONE_FILE.has(error.code))) throw error;
+    problems.push({ file: name, message: error.message, hint: error.hint });
+  };
+  for (const file of added) {
+    await wholeFileOfAdded(context, file).then(
+      (whole) => wholeFiles.push(whole),
+      (error: unknown) => noteProblem(file.path, error),
+    );
+  }
   for (const edit of edits) {
     const { output: file, name } = edit;
     try {
+      if (file.item && local)
+        throw unplaceable(`it is part of \`${file.item}\``, "leave out `--local`, or name the other edits");
+      const whole = file.item && (await wholeFileOf(context, edit));
+      if (whole) {
+        wholeFiles.push(whole);
+        continue;
+      }
       const renderedFile = await renderer.render(file);
       const { lines, isOutdated, isAddedAround } = await readEdit(context, edit, renderedFile.bytes);
       const kept = local ? keepLocal(context, edit, renderedFile, lines) : undefined;
@@ -52,12 +121,13 @@ export async function traceEdits(context: TraceContext, edits: EditedOutput[], l
       if (isAddedAround && own.some(({ source }) => source !== LOCAL)) notes.push(addedNote(name));
       if (isOutdated) notes.push(outdatedNote(name));
     } catch (error) {
-      if (!(error instanceof ContextsError && OF_ONE_FILE.has(error.code))) throw error;
-      problems.push({ file: name, message: error.message, hint: error.hint });
+      noteProblem(name, error);
     }
   }
   rejectProblems("unplaceable", problems);
   const read: ReadOriginal = async (source, path) =>
     (source === LOCAL ? newFiles.get(path)?.text : undefined) ?? originals.read(source, path);
-  return { revisions: await toRevisions(placed, read), newFiles, notes };
+  const revised = withWholeFiles(await toRevisions(placed, read), wholeFiles);
+  await refuseUnapprovable(context, [...edits.map(({ output }) => output), ...added], revised.revisions);
+  return { ...revised, newFiles, notes };
 }

@@ -1,4 +1,5 @@
 /** Reads the items that a source offers and a project selects. */
+import { ContextsError } from "../../base/error.js";
 import { checkCount } from "../../base/limits.js";
 import { nameOf, normalizePath, parentOf } from "../../base/paths.js";
 import { append, isObject } from "../../base/records.js";
@@ -22,10 +23,18 @@ export interface ItemQuery {
   readonly only?: readonly string[];
   /** Files and folders that are not on offer, because `contexts` installed them into this source's folder. */
   readonly skipped?: readonly string[];
+  /** Return a selected item that cannot be read under `faulty`, and do not throw. */
+  readonly listsFaults?: boolean;
+}
+
+interface FaultyItem extends Selectable {
+  readonly path: string;
+  readonly fault: string;
 }
 
 export interface SelectedItems {
   readonly items: readonly Item[];
+  readonly faulty: readonly FaultyItem[];
   /** The entries of `only` that name nothing on offer, each with a hint. */
   readonly unmatched: readonly { readonly entry: string; readonly hint: string }[];
   /** What the source holds that is no item, such as a hook that is a prompt, a sentence each. */
@@ -83,9 +92,24 @@ function definitionsToRead(
   return all.filter((definition) => wanted.includes(idOf(definition)));
 }
 
-async function offeredBy(from: ItemSource, definitions: readonly Definition[]): Promise<Offered[]> {
+/** A settings file that cannot be read gives no names, so it stands as one item that throws its fault when read. */
+function candidatesOrFault(from: ItemSource, definition: Definition): Candidate[] {
+  try {
+    return candidatesOf(from, definition);
+  } catch (error) {
+    const name = nameByPlace(from, definition);
+    return [{ definition, kind: definition.kind, name, paths: [], read: () => Promise.reject(error as Error) }];
+  }
+}
+
+async function offeredBy(
+  from: ItemSource,
+  definitions: readonly Definition[],
+  listsFaults = false,
+): Promise<Offered[]> {
   await from.snapshot.load(definitions.map(({ path }) => path));
-  return withUniqueNames(definitions.flatMap((definition) => candidatesOf(from, definition)));
+  const read = listsFaults ? candidatesOrFault : candidatesOf;
+  return withUniqueNames(definitions.flatMap((definition) => read(from, definition)));
 }
 
 function unmatchedIn(
@@ -111,18 +135,21 @@ export async function readItems(snapshot: Snapshot, query: ItemQuery): Promise<S
   const plugins = ((!declared && (await readMarketplace(from))) || []).map(({ name }) => String(name));
 
   const likely = definitionsToRead(from, definitions, only);
-  let offered = await offeredBy(from, likely);
+  let offered = await offeredBy(from, likely, query.listsFaults);
   if (likely !== definitions && unmatchedIn(offered, only, plugins).length > 0) {
-    offered = await offeredBy(from, definitions);
+    offered = await offeredBy(from, definitions, query.listsFaults);
   }
   const selected = offered.filter((item) => selectsItem(only, item));
   await snapshot.load(selected.flatMap(({ candidate }) => candidate.paths));
-  const [items, notes] = [[] as Item[], [] as string[]];
+  const [items, faulty, notes] = [[] as Item[], [] as FaultyItem[], [] as string[]];
   for (const { candidate, name, plugins: own } of selected) {
-    const item = await candidate.read(notes);
+    const item = await candidate.read(notes).catch((error: unknown) => {
+      if (!query.listsFaults || !(error instanceof ContextsError)) throw error;
+      faulty.push({ kind: candidate.kind, name, plugins: own, path: candidate.definition.path, fault: error.message });
+    });
     if (item) items.push({ ...item, name, plugins: own });
   }
-  return { items, unmatched: unmatchedIn(offered, only, plugins), notes };
+  return { items, faulty, unmatched: unmatchedIn(offered, only, plugins), notes };
 }
 
 /** Those that `only` names as plugins or, where it names nothing, all that it does not leave out. */

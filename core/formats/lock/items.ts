@@ -1,5 +1,5 @@
 /** What follows from the lock's entry for an item. */
-import type { LockedItem, SourceRequest } from "../../../schema/generated/lock.js";
+import type { Layer, LockedItem, SourceRequest } from "../../../schema/generated/lock.js";
 import { shellWord } from "../../base/shell.js";
 import { type ItemName, itemId, parseItemId } from "../items/item-id.js";
 
@@ -7,12 +7,25 @@ export type { LockedItem };
 
 export type LockedItems = ReadonlyMap<string, LockedItem>;
 
+interface WithTargets {
+  readonly items: LockedItems;
+  readonly targets: ReadonlyMap<string, { readonly layers: readonly Layer[] }>;
+}
+
 /** The lock has checked its ids. */
 export const nameOfItem = (id: string): ItemName => parseItemId(id) as ItemName;
 
 /** The item's id in its source, whatever name it is installed under. */
 export function originalId(id: string, { original }: LockedItem): string {
   return original === undefined ? id : itemId({ ...nameOfItem(id), name: original });
+}
+
+/** The layer that a rule adds to the root's instructions, if it adds one. */
+export function layerOfItem({ items, targets }: WithTargets, id: string): Layer | undefined {
+  const { source, path } = items.get(id) ?? {};
+  return targets
+    .get(".")
+    ?.layers.find((layer) => layer.via === "rule" && layer.source === source && layer.path === path);
 }
 
 /** Its key under `allow_run`. */

@@ -1,5 +1,6 @@
 /** Turns the options of `add` into edits of the manifest, and checks them against what the source offers. */
 
+import type { OfferResult } from "../../../schema/generated/output/offer.js";
 import { ContextsError, type Problem, rejectProblems } from "../../base/error.js";
 import { compareText, normalizePath, pathFault } from "../../base/paths.js";
 import { getOwn, sameData } from "../../base/records.js";
@@ -14,7 +15,7 @@ import { isDotFolder, isGlob, remapFolder } from "../resolve/folders.js";
 import { identifySource } from "../resolve/identify.js";
 import { type ManifestDraft, mappingContextOf, withEdits } from "../resolve/manifest-draft.js";
 import { mapLayers, tagOf } from "../resolve/mapping-rules.js";
-import { openSources, refuseUnreadableNodes } from "../resolve/open-sources.js";
+import { openSource, openSources, refuseUnreadableNodes } from "../resolve/open-sources.js";
 import type { ResolvedSource } from "../resolve/source-loader.js";
 import { checkTagExists, type Sources, sourcesUsedBy, withInheritedSources } from "../resolve/target-specs.js";
 import { rulesUnder, unknownRemaps, unknownTargets } from "../resolve/unknown-targets.js";
@@ -42,6 +43,8 @@ export interface AddOptions extends ChangeOptions, Choices, ItemChoices {
   readonly includeDrifted?: boolean;
   /** Lets a person narrow what a new source offers. Called with the choices that these options leave open. */
   readonly choose?: (offered: Choices) => Promise<Choices>;
+  /** Lets a person choose among a new source's items, unless these options name some. Returns `only`; none is all. */
+  readonly chooseItems?: (offered: OfferResult) => Promise<readonly string[]>;
 }
 
 function checked(flag: string, written: string, faultOf: (path: string) => string | undefined): string {
@@ -49,6 +52,9 @@ function checked(flag: string, written: string, faultOf: (path: string) => strin
   if (fault) throw new ContextsError("usage", `\`${written}\` ${fault}`, { hint: `correct \`${flag}\`` });
   return normalizePath(written);
 }
+
+export const checkedSourcePath = ({ path }: Pick<AddOptions, "path">): string | undefined =>
+  path && checked("--path", path, pathFault);
 
 function targetEdits({ manifest }: ManifestDraft, name: string, folders: readonly string[]): ManifestEdit[] {
   // Adding never takes a target away, so a source that has them all keeps them all.
@@ -169,6 +175,16 @@ async function checkItems({ history }: ManifestDraft, sources: Sources, name: st
   throw new ContextsError("usage", unmatched.map(({ message }) => message).join("\n"), { hint: unmatched[0].hint });
 }
 
+/** This comes before the source's marketplace entries are fetched, since the person may want none of them. */
+async function chosenItems(draft: ManifestDraft, name: string, options: AddOptions): Promise<readonly string[]> {
+  const { chooseItems, only = [], as = {}, tag = DEFAULT_TAG } = options;
+  if (!chooseItems || only.length + Object.keys(as).length > 0) return [];
+  const source = await openSource(draft, name);
+  if (!source.offer.items) return [];
+  if (Object.keys(source.offer.sources ?? {}).length === 0) checkTagExists(tag, [source]);
+  return chooseItems(await (await import("./list-offer.js")).listOfferOf(source, draft.history));
+}
+
 export interface AddedSource {
   readonly draft: ManifestDraft;
   readonly name: string;
@@ -177,9 +193,11 @@ export interface AddedSource {
 }
 
 export async function addSource(start: ManifestDraft, options: AddOptions): Promise<AddedSource> {
-  const path = options.path && checked("--path", options.path, pathFault);
-  const { name, isNew, fetchUrl, edits } = await identifySource(start, { ...options, path });
-  const draft = await withEdits(
+  const { name, isNew, fetchUrl, edits } = await identifySource(start, {
+    ...options,
+    path: checkedSourcePath(options),
+  });
+  const asTyped = await withEdits(
     {
       ...start,
       unlocked: new Set([name]),
@@ -193,6 +211,8 @@ export async function addSource(start: ManifestDraft, options: AddOptions): Prom
       ...itemChoiceEdits(start, name, options),
     ],
   );
+  const only = isNew ? await chosenItems(asTyped, name, options) : [];
+  const draft = await withEdits(asTyped, itemChoiceEdits(start, name, { only }));
   const sources = await openSources(draft);
   await refuseUnreadableNodes(draft);
   await checkOptions(draft, sources, name, options);

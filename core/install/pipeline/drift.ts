@@ -1,7 +1,7 @@
 /** What the result of `status` means, for every command that shows it or fails on it. */
 
 import type { State, StatusEntry, StatusResult } from "../../../schema/generated/output/status.js";
-import type { Finding } from "../../../schema/generated/output.js";
+import type { Finding, ItemSummary } from "../../../schema/generated/output.js";
 import { joinPath } from "../../base/paths.js";
 import { itemId } from "../../formats/items/item-id.js";
 import { editHint } from "../disk/plan-changes.js";
@@ -15,6 +15,20 @@ export const STATE_HINTS: Readonly<Record<Exclude<State, "ok">, string>> = {
   drifted: "`contexts sync` follows a folder that was renamed, and drops one that is gone",
   stale: "run `contexts update`",
 };
+
+/** No text around an item is kept by `sync`, and the entry of a server or a hook cannot be proposed. */
+function itemHint(
+  { kind, outputs }: Pick<ItemSummary, "kind" | "outputs">,
+  state: Exclude<State, "ok">,
+  findings: readonly Finding[],
+): string {
+  const damaged = findings.find(({ code, path = "" }) => code === "damaged" && outputs.includes(path));
+  if (damaged?.hint) return damaged.hint;
+  if (state !== "modified") return STATE_HINTS[state];
+  const send =
+    kind === "mcp" || kind === "hook" ? "make them in the source" : "send them upstream with `contexts propose`";
+  return `see edits with \`contexts diff\`, ${send},\nor set them aside with \`contexts install --force\``;
+}
 
 export function isClean({ entries, items, findings }: StatusResult): boolean {
   return [...entries, ...items].every(({ state }) => state === "ok" || state === "held") && !hasErrors(findings);
@@ -33,14 +47,15 @@ export function driftFindings({
 }: StatusResult): (Finding & { path: string; hint: string })[] {
   // If the manifest has changed, a finding already says how, and `install` would not help.
   const isExplained = findings.some(({ code }) => code === "outdated");
-  const ofItems = items.flatMap(({ state, outputs: [path = "."], ...item }) => {
+  const ofItems = items.flatMap((item) => {
+    const { state, outputs } = item;
     if (state === "ok" || state === "held") return [];
     return {
       code: state,
       severity: "error" as const,
-      path,
+      path: outputs[0] ?? ".",
       message: `\`${itemId(item)}\` is ${state}`,
-      hint: STATE_HINTS[state],
+      hint: itemHint(item, state, findings),
     };
   });
   const ofEntries = entries.flatMap(({ target, linkName, state }) => {

@@ -6,7 +6,7 @@ import { ContextsError } from "../../base/error.js";
 import { compareText } from "../../base/paths.js";
 import { sameData } from "../../base/records.js";
 import { shellWord } from "../../base/shell.js";
-import { type LockedItem, nameOfItem, originalId, renameCommand } from "../../formats/lock/items.js";
+import { type LockedItem, layerOfItem, nameOfItem, originalId, renameCommand } from "../../formats/lock/items.js";
 import type { Lock } from "../../formats/lock/lock.js";
 import type { Difference } from "../disk/compare.js";
 import { type Output, outputKey } from "../disk/output.js";
@@ -17,7 +17,9 @@ export function changedItems(before: Lock | undefined, after: Lock): ItemChange[
   const ids = new Set([...(before?.items.keys() ?? []), ...after.items.keys()]);
   return [...ids].sort(compareText).flatMap((id): ItemChange | [] => {
     const [from, to] = [before?.items.get(id), after.items.get(id)];
-    if (sameData(from, to)) return [];
+    // A rule that always applies has no output but its layer.
+    const isSameLayer = !before || !id.startsWith("rule:") || sameData(layerOfItem(before, id), layerOfItem(after, id));
+    if (sameData(from, to) && isSameLayer) return [];
     const change = !to ? "removed" : to.held ? "held" : from && !from.held ? "changed" : "added";
     return { ...nameOfItem(id), source: ((to ?? from) as LockedItem).source, change };
   });

@@ -32,10 +32,14 @@ function widened(before: readonly string[] | undefined, typed: readonly string[]
   return only.length > 0 ? only : undefined;
 }
 
-export function itemChoiceEdits({ manifest }: ManifestDraft, name: string, choices: ItemChoices): ManifestEdit[] {
-  const { only = [], as = {}, tools = [] } = choices;
+export function checkSelectors(only: readonly string[]): void {
   const wrong = only.find((entry) => !isSelector(entry));
   if (wrong !== undefined) throw usage(`\`--only ${wrong}\` names no kind of item`, SELECTOR_HINT);
+}
+
+export function itemChoiceEdits({ manifest }: ManifestDraft, name: string, choices: ItemChoices): ManifestEdit[] {
+  const { only = [], as = {}, tools = [] } = choices;
+  checkSelectors(only);
   for (const [id, other] of Object.entries(as)) {
     if (parseItemId(id) && isItemName(other)) continue;
     throw usage(`\`--as ${id}=${other}\` does not rename an item`, "write, say, `--as skill:pdf=office-pdf`");

@@ -67,7 +67,7 @@ function diffItems(before: Item, after: Item): string {
   const patches = [...new Set([...now.keys(), ...old.keys()])].flatMap((path) => {
     const [from, to] = [old.get(path) ?? Buffer.alloc(0), now.get(path) ?? Buffer.alloc(0)];
     if (from.equals(to)) return [];
-    return from.includes(0) || to.includes(0) ? `Binary file ${path} differs\n` : diffTexts(path, from, to).patch;
+    return diffTexts(path, from, to).patch;
   });
   return patches.join("").trimEnd();
 }

@@ -1,4 +1,5 @@
 /** Where each line of a rendered file came from: which are a file's own, and which we made up. */
+import { diffArrays } from "diff";
 import { parentOf } from "../../base/paths.js";
 import { decodeText } from "../../base/text.js";
 import type { Rendering } from "../../formats/lock/lock.js";
@@ -31,7 +32,7 @@ export interface RenderedPart {
   /** Its own lines, as they read once rendered. */
   readonly lines: readonly string[];
   /** For each of those its index in the file, and then one more: where a line after them would go. */
-  readonly origins: readonly number[];
+  readonly origins: readonly (number | undefined)[];
   /** The generated lines around them, less the blank ones. */
   readonly before: readonly GeneratedText[];
   readonly after: readonly GeneratedText[];
@@ -58,7 +59,7 @@ function wholeFile(loadedSource: LoadedSource, path: string, bytes: Buffer, link
 function localPart(loadedSource: LoadedSource, path: string, { linkAs }: TargetSpec): RenderedPart {
   const whole = wholeFile(loadedSource, path, loadedSource.snapshot.read(path));
   const isKept = (line = ""): boolean => withoutSelfImports(line, linkAs) === line;
-  const origins = whole.origins.filter((index) => isKept(whole.lines[index]));
+  const origins = whole.origins.filter((index) => isKept(whole.lines[index as number]));
   return { ...whole, lines: whole.lines.filter(isKept), origins };
 }
 
@@ -91,6 +92,29 @@ function sourcePart(
   };
 }
 
+/**
+ * An item's file as a tool has it, or a rule's layer. Lines that the source's file lacks were made by translating it,
+ * and have no origin. Lines are matched from the end, since it is the frontmatter that translating rewrites.
+ */
+export function itemPart(loadedSource: LoadedSource, path: string, bytes: Buffer): RenderedPart {
+  const whole = wholeFile(loadedSource, path, bytes);
+  const file = splitLines(decodeText(path, loadedSource.snapshot.read(path)));
+  const origins: (number | undefined)[] = [];
+  let line = file.length;
+  for (const { added, removed, count } of diffArrays(file.toReversed(), whole.lines.toReversed())) {
+    for (let step = 0; step < count; step++) {
+      if (!added) line--;
+      if (!removed) origins.push(added ? undefined : line);
+    }
+  }
+  return { ...whole, origins: [...origins.reverse(), file.length] };
+}
+
+/** A layer's part, with the line that marks its start where the target has several. */
+export function withHeading(part: RenderedPart, { layers }: TargetSpec, layer: LayerRef): RenderedPart {
+  return layers.length === 1 ? part : { ...part, before: [{ kind: "heading", text: heading(layer) }, ...part.before] };
+}
+
 /** `rendered` is absent for the project's own layers. */
 export function layerPart(
   loadedSource: LoadedSource,
@@ -104,8 +128,7 @@ export function layerPart(
     layer.source === LOCAL || !rendered
       ? localPart(loadedSource, layer.path, targetSpec)
       : sourcePart(loadedSource, rendered, target, layer.path, rendering);
-  if (targetSpec.layers.length === 1) return part;
-  return { ...part, before: [{ kind: "heading", text: heading(layer) }, ...part.before] };
+  return withHeading(part, targetSpec, layer);
 }
 
 /** The one part of a linked or cached copy. */

@@ -11,7 +11,7 @@ import type { ResolvedSource } from "./source-loader.js";
 import type { Sources } from "./target-specs.js";
 
 /** A source of the manifest, pinned as if no other source asked for it. */
-async function openSource(draft: ManifestDraft, name: string): Promise<ResolvedSource> {
+export async function openSource(draft: ManifestDraft, name: string): Promise<ResolvedSource> {
   const { manifest, loader, locks, unlocked, fetchUrls } = draft;
   const request = manifest.sources[name] as SourceRequest;
   const pin = unlocked.has(name) ? undefined : await lockedPin(locks, name, request);

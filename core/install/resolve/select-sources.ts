@@ -4,6 +4,7 @@ import { append, getOwn } from "../../base/records.js";
 import { shellWord } from "../../base/shell.js";
 import { suggest } from "../../base/suggest.js";
 import { quoteAll } from "../../base/words.js";
+import { parseItemId } from "../../formats/items/item-id.js";
 import { listedAbove } from "../../formats/lock/dependencies.js";
 import type { Layer } from "../../formats/lock/lock.js";
 import type { Manifest } from "../../formats/manifest/manifest.js";
@@ -16,11 +17,12 @@ import { inheritedSources, type ManifestDraft } from "./manifest-draft.js";
 export type SourceSelection = ReadonlyMap<string, readonly string[] | "all">;
 
 function unknownWord({ locks }: ManifestDraft, names: readonly string[], word: string): ContextsError {
-  const known = [...names, ...locks.sides.flatMap(({ targets }) => [...targets.keys()])];
+  const known = [...names, ...locks.sides.flatMap(({ targets, items }) => [...targets.keys(), ...items.keys()])];
+  const what = parseItemId(word) ? "no item" : "neither a source nor a target";
   const listing = names.length > 0 ? `the sources are ${quoteAll(names)}` : "it has no sources";
-  const message = `\`${withoutCredentials(word)}\` is neither a source nor a target of this project`;
+  const message = `\`${withoutCredentials(word)}\` is ${what} of this project`;
   return new ContextsError("usage", message, {
-    hint: suggest(word, known) ?? `${listing}; \`contexts list\` shows the targets`,
+    hint: suggest(word, known) ?? `${listing}; \`contexts list\` shows the targets and items`,
   });
 }
 
@@ -30,7 +32,7 @@ function sourcesAt({ project }: ManifestDraft, sources: Manifest["sources"], wor
   return Object.entries(sources).flatMap(([name, { url }]) => (places.includes(canonicalUrl(url)) ? name : []));
 }
 
-/** Reads arguments that each name a source (by name or URL) or a target. None means every source. */
+/** Reads arguments that each name a source (by name or URL), one of its items, or a target. None means every source. */
 export function selectSources(draft: ManifestDraft, typed: readonly string[]): SourceSelection {
   const { project, manifest, locks } = draft;
   const sources = { ...manifest.sources, ...Object.fromEntries(inheritedSources(draft)) };
@@ -39,7 +41,9 @@ export function selectSources(draft: ManifestDraft, typed: readonly string[]): S
   const layersAt = (folder: string): Layer[] => locks.sides.flatMap(({ targets }) => targets.get(folder)?.layers ?? []);
   for (const word of typed) {
     const target = [fromRoot(project, word), normalizePath(word)].find((folder) => layersAt(folder).length > 0);
+    const [ofItem] = locks.sides.flatMap(({ items }) => items.get(word)?.source ?? []);
     if (getOwn(sources, word)) whole.push(word);
+    else if (ofItem !== undefined && getOwn(sources, ofItem)) whole.push(ofItem);
     else if (target) {
       const feeding = new Set(layersAt(target).map(({ source }) => source));
       for (const name of feeding) if (getOwn(sources, name)) append(partial, name, target);

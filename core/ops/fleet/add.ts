@@ -24,7 +24,9 @@ async function isTheSource({ root, checkout }: Project, url: string): Promise<bo
 }
 
 /** `add` in every repo but the source itself. A folder is named from where the user stands. */
-export async function addAll(given: Omit<AddOptions, "confirm" | "choose">): Promise<FleetResult<ChangesResult>> {
+export async function addAll(
+  given: Omit<AddOptions, "confirm" | "choose" | "chooseItems">,
+): Promise<FleetResult<ChangesResult>> {
   const options = withPool(given);
   const { cwd, members } = await findWorkspace(options);
   const typed = splitSpecifier(options.source, cwd, cwd);

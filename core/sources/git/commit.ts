@@ -12,6 +12,7 @@ import { asEnvironment } from "./run-remote.js";
 export type NewCommit = { tree: string; parents: readonly string[]; message: string };
 
 const PLAIN_MODE = "100644";
+const EXECUTABLE_MODE = "100755";
 const AUTHORSHIP = "^((user|author|committer|gpg)\\..*|commit\\.gpgsign)$";
 
 /** Runs a step of making a commit, and words a failure as one of `git commit`. */
@@ -37,8 +38,13 @@ export async function requireIdentity(dir: string): Promise<void> {
   await step(dir, ["var", "GIT_COMMITTER_IDENT"]);
 }
 
-/** The tree of `parent` with these texts in it, byte for byte. A file that was there keeps its mode. */
-export async function writeTree(dir: string, parent: string, files: ReadonlyMap<string, string>): Promise<string> {
+/** The tree of `parent` with these files in it, byte for byte. One that was there keeps its mode. */
+export async function writeTree(
+  dir: string,
+  parent: string,
+  files: ReadonlyMap<string, string | Buffer>,
+  executables?: ReadonlySet<string>,
+): Promise<string> {
   const index = join(dir, "index");
   await step(dir, ["read-tree", parent], { index });
   const listing = await step(dir, ["ls-files", "--stage", "-z"], { index });
@@ -54,7 +60,7 @@ export async function writeTree(dir: string, parent: string, files: ReadonlyMap<
       });
     }
     const id = await step(dir, ["hash-object", "-w", "--no-filters", "--stdin"], { input: text });
-    input += `${modes.get(path) ?? PLAIN_MODE} ${id}\t${path}\0`;
+    input += `${modes.get(path) ?? (executables?.has(path) ? EXECUTABLE_MODE : PLAIN_MODE)} ${id}\t${path}\0`;
   }
   await step(dir, ["update-index", "-z", "--index-info"], { index, input });
   return step(dir, ["write-tree"], { index });

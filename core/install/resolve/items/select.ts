@@ -26,7 +26,11 @@ function installedInto(home: string, locks: readonly Lock[]): string[] {
 }
 
 /** `locks` are those whose outputs may be on disk. */
-export async function selectItems(source: ResolvedSource, locks: readonly Lock[]): Promise<SelectedItems> {
+export async function selectItems(
+  source: ResolvedSource,
+  locks: readonly Lock[],
+  { listsFaults }: Pick<ItemQuery, "listsFaults"> = {},
+): Promise<SelectedItems> {
   const { name, snapshot, offer, request, home } = source;
   const declared = offer.items === "undeclared" ? undefined : (offer.items ?? {});
   const query: ItemQuery = {
@@ -34,6 +38,7 @@ export async function selectItems(source: ResolvedSource, locks: readonly Lock[]
     only: request.only,
     declared: declared && [...new Set([DEFAULT_TAG, tagOf(source, ".")])].flatMap((tag) => getOwn(declared, tag) ?? []),
     skipped: home === undefined ? undefined : installedInto(home, locks),
+    listsFaults,
   };
   return readOnce(snapshot, JSON.stringify(query));
 }

@@ -3,18 +3,20 @@ import type { Finding } from "../../../schema/generated/output.js";
 import { sha256 } from "../../base/hash.js";
 import { checkSize, LIMITS } from "../../base/limits.js";
 import { joinPath } from "../../base/paths.js";
+import { sameData } from "../../base/records.js";
 import { shellWord } from "../../base/shell.js";
 import { isText } from "../../base/text.js";
 import { quoteAll } from "../../base/words.js";
 import type { LockedItem } from "../../formats/lock/items.js";
-import { type AddedFile, findAddedFiles } from "../../install/disk/added-files.js";
+import { type AddedFile, findAddedFiles, wasDeleted } from "../../install/disk/added-files.js";
 import { modeAt } from "../../install/disk/inspect.js";
 import type { ProjectState } from "../../install/disk/project-state.js";
+import { outputsOf } from "../../install/disk/wanted-outputs.js";
 import { type Asked, isAskedFor, namesInFolder } from "../../install/pipeline/asked.js";
 import { splitLines } from "../../install/render/parts.js";
 import type { EditedOutput, TraceContext } from "./context.js";
 import { mayBeOutdated } from "./installed.js";
-import { hunksBetween, unplaceable } from "./line-edits.js";
+import { unplaceable } from "./line-edits.js";
 import { realFileOf } from "./renderer.js";
 
 export interface WholeFile {
@@ -35,8 +37,6 @@ function readWhole({ disk }: ProjectState, path: string): Buffer {
   return bytes;
 }
 
-const hasLines = (bytes: Buffer): boolean => bytes.length <= LIMITS.contextFileBytes && isText(bytes);
-
 /** `undefined` for an edit of lines. Throws for a link or a settings entry, which no file of the source is a copy of. */
 export async function wholeFileOf(context: TraceContext, edit: EditedOutput): Promise<WholeFile | undefined> {
   const { state, renderer, originals } = context;
@@ -52,9 +52,9 @@ export async function wholeFileOf(context: TraceContext, edit: EditedOutput): Pr
     );
   }
   const [{ bytes: rendered, path }, bytes] = [(await renderer.item(id)).fileOf(output), readWhole(state, output.path)];
-  if (hasLines(rendered) && hasLines(bytes)) {
-    if (hunksBetween(splitLines(rendered.toString()), splitLines(bytes.toString())).length > 0) return undefined;
-  }
+  // A text that is now in another encoding goes the same way, and is refused there.
+  const isOfLines = isText(rendered) && Math.max(rendered.length, bytes.length) <= LIMITS.contextFileBytes;
+  if (isOfLines && !sameData(splitLines(rendered.toString()), splitLines(bytes.toString()))) return undefined;
   const real = realFileOf((await renderer.loadedSource(source)).snapshot, path);
   const original = await originals.readBytes(source, real);
   // A run that stopped half way has written it already.
@@ -81,6 +81,16 @@ export async function wholeFileOfAdded(context: TraceContext, added: AddedFile):
     throw unplaceable(`\`${source}\` has another \`${path}\``, "give yours another name, and run `contexts sync`");
   }
   return { source, path, bytes, isExecutable: ((modeAt(state.disk, added.path) ?? 0) & 0o100) !== 0 };
+}
+
+export function deletionNotes({ disk, lock }: ProjectState, asked: Asked): Finding[] {
+  const deleted = outputsOf(lock, "links").filter(
+    (file) => wasDeleted(disk, file) && isAskedFor(asked, file, lock, []),
+  );
+  if (deleted.length === 0) return [];
+  const message = `a deletion is not sent, so this leaves out ${quoteAll(deleted.map(({ path }) => path))}`;
+  const hint = "delete the file in its source, or bring it back with `contexts install`";
+  return [{ code: "deleted-file", severity: "note", message, hint }];
 }
 
 /** An added file may be anything of the user's, such as a `.env`, so it is sent only if its own path was typed. */

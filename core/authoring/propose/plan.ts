@@ -20,7 +20,7 @@ import { checkLockPolicy } from "../../install/trust/gate.js";
 import { type EditedOutput, openSourceFiles, type TraceContext } from "./context.js";
 import { findEdited } from "./edits.js";
 import { mayBeOutdated } from "./installed.js";
-import { selectAddedFiles } from "./item-files.js";
+import { deletionNotes, selectAddedFiles } from "./item-files.js";
 import { reviseNode } from "./node.js";
 import { isOwnText } from "./own-text.js";
 import { draftProposal, type ProposalDraft } from "./proposal.js";
@@ -133,7 +133,8 @@ export async function planProposals(options: ProposeOptions): Promise<ProposePla
     (hasManifest(lock) && (await withChangedRendering(renderer, asked)).length > 0);
   const others = edits.filter((edit) => !isAsked(edit));
   const leftOut = [...others.filter(({ leaving }) => leaving).map(strayNote), ...[...ownTexts].map(ownTextNote)];
-  const notes = node === undefined ? [...leftOut, ...added.notes, ...traced.notes] : traced.notes;
+  const notes =
+    node === undefined ? [...leftOut, ...added.notes, ...deletionNotes(state, named), ...traced.notes] : traced.notes;
   return { ...context, ...traced, asked, others, notes, drafts, movesLock };
 }
 

@@ -8,7 +8,7 @@ import { joinPath } from "../../base/paths.js";
 import { sortedEntries } from "../../base/records.js";
 import { isText } from "../../base/text.js";
 import { ANYONE } from "../../contracts/policy/agents.js";
-import { LOCAL } from "../../formats/manifest/manifest.js";
+import { LOCAL, MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
 import { distinctOwners } from "../../formats/tree/build.js";
 import { responsibleNodeOf } from "../../formats/tree/tree.js";
 import type { LoadedSource } from "../../install/render/inputs.js";
@@ -29,7 +29,9 @@ export interface ProposalDraft {
 }
 
 /** What was wrong before is not this proposal's to mend. */
-async function refuseNewErrors({ name, snapshot }: LoadedSource, revision: Revision): Promise<void> {
+async function refuseNewErrors({ name, snapshot, tree }: LoadedSource, revision: Revision): Promise<void> {
+  // A repo that is read as it stands has nothing to verify but its items, which tracing has read again.
+  if (!tree && !MANIFEST_NAMES.some((file) => snapshot.has(file))) return;
   const keyOf = ({ code, path, message }: VerifyFinding): string => JSON.stringify([code, path, message]);
   const { findings } = await checkSource(overlaySnapshot(snapshot, revision), name);
   const errors = findings.filter(({ severity }) => severity === "error");

@@ -62,8 +62,11 @@ function withWholeFiles(
   return { revisions: all, executables };
 }
 
-/** A source in a folder is installed again at once, which would stop half way for want of an approval. */
-async function refuseUnapprovable(
+/**
+ * Each revised item must still be readable. One from a folder is installed again at once, which would stop half way
+ * if it needed an approval.
+ */
+async function checkRevisedItems(
   { state, renderer }: TraceContext,
   outputs: readonly Output[],
   revisions: TraceResult["revisions"],
@@ -71,7 +74,8 @@ async function refuseUnapprovable(
   const revised = renderer.revised(revisions);
   for (const id of new Set(outputs.flatMap(({ item }) => item ?? []))) {
     const { source, path } = state.lock.items.get(id) as LockedItem;
-    if (state.lock.sources.get(source)?.commit || !(await revised.item(id)).runs) continue;
+    const { runs } = await revised.item(id);
+    if (!runs || state.lock.sources.get(source)?.commit) continue;
     throw unplaceable(
       `\`${id}\` runs something, so a change of it needs a person's approval`,
       `make the change in its source, at \`${source}:${path}\`, and run \`contexts sync --force --allow-run ${id}\``,
@@ -128,6 +132,6 @@ export async function traceEdits(
   const read: ReadOriginal = async (source, path) =>
     (source === LOCAL ? newFiles.get(path)?.text : undefined) ?? originals.read(source, path);
   const revised = withWholeFiles(await toRevisions(placed, read), wholeFiles);
-  await refuseUnapprovable(context, [...edits.map(({ output }) => output), ...added], revised.revisions);
+  await checkRevisedItems(context, [...edits.map(({ output }) => output), ...added], revised.revisions);
   return { ...revised, newFiles, notes };
 }

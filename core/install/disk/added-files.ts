@@ -1,8 +1,8 @@
-/** Files that someone has put into an installed skill. They are not ours, so no comparison with the lock finds them. */
+/** Files that someone has put into the folder of an installed item, or taken out of it. */
 import { getOwn } from "../../base/records.js";
 import type { Lock } from "../../formats/lock/lock.js";
 import type { Disk } from "./inspect.js";
-import type { FileOutput } from "./output.js";
+import type { FileOutput, Output } from "./output.js";
 import { outputsOf } from "./wanted-outputs.js";
 
 /** What programs leave behind, and the edits that we have set aside. */
@@ -21,6 +21,13 @@ export interface AddedFile extends FileOutput {
   readonly folder: string;
 }
 
+/** Where the whole folder is gone, the item is missing, and was not edited. */
+export function wasDeleted(disk: Disk, output: Output): boolean {
+  const folder = output.kind === "file" && output.folder;
+  return Boolean(folder && disk.folder(folder) === "present" && disk.at(output.path).kind === "absent");
+}
+
+/** They are not ours, so no comparison with the lock finds them. */
 export function findAddedFiles(disk: Disk, lock: Lock): AddedFile[] {
   const folders = new Map<string, string>();
   for (const output of outputsOf(lock, "links")) {

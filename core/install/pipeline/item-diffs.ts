@@ -2,7 +2,7 @@
 import type { FileDiff } from "../../../schema/generated/output/diff.js";
 import { sameData } from "../../base/records.js";
 import type { Lock } from "../../formats/lock/lock.js";
-import { findAddedFiles } from "../disk/added-files.js";
+import { findAddedFiles, wasDeleted } from "../disk/added-files.js";
 import type { Difference } from "../disk/compare.js";
 import { foundAt, readFound } from "../disk/found.js";
 import type { Disk } from "../disk/inspect.js";
@@ -47,12 +47,6 @@ async function lockedContents(
   return (await recover(state, loader, { files, caches: [] })).contents;
 }
 
-/** A file that is gone from a folder that is still there was deleted by someone. */
-function isEdit(disk: Disk, { output, owner, found }: Difference): boolean {
-  if (found.kind !== "absent") return owner === "user";
-  return output.kind === "file" && output.folder !== undefined && disk.folder(output.folder) === "present";
-}
-
 /** `differences` are those of items that were asked about. `showsAdded` chooses among the files that someone added. */
 export async function editedItemDiffs(
   state: ProjectState,
@@ -61,7 +55,9 @@ export async function editedItemDiffs(
   showsAdded: ((file: Output) => boolean) | undefined,
 ): Promise<FileDiff[]> {
   const { disk, lock } = state;
-  const edited = differences.flatMap((difference) => (isEdit(disk, difference) ? difference.output : []));
+  const edited = differences.flatMap(({ output, owner }) =>
+    owner === "user" || wasDeleted(disk, output) ? output : [],
+  );
   const contents = await lockedContents(state, loader, edited);
   const added = showsAdded ? findAddedFiles(disk, lock).filter(showsAdded) : [];
   const diffOf = (output: Output, before: Content): FileDiff => ({

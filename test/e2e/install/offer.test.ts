@@ -87,7 +87,7 @@ describe("add --list", () => {
 
   test("obeys the project's policy", async () => {
     const { project } = offering(marketplace(["ant"]));
-    project.write({ "contexts.yml": "policy:\n  allow_sources: [github.com/other/*]\n" });
+    project.write({ "contexts.yml": "policy:\n  allowed_sources: [other/*]\n" });
     expect((await project.json("add", "acme/kit", "--list")).error.code).toBe("policy");
   });
 });

@@ -48,6 +48,12 @@ export function editHint(command: string, what: "the edit" | "edits"): string {
   return `see ${what} with \`contexts diff\`, send ${it} upstream with \`contexts propose\`,\nor set ${it} aside with \`contexts ${command} --force\`;\n\`contexts sync\` keeps text that was only added before or after ours`;
 }
 
+/** `sync` keeps no text around an item, and a settings entry cannot be proposed. */
+export function itemEditHint(command: string, isSettingsEntry: boolean): string {
+  const send = isSettingsEntry ? "make them in the source" : "send them upstream with `contexts propose`";
+  return `see edits with \`contexts diff\`, ${send},\nor set them aside with \`contexts ${command} --force\``;
+}
+
 function editedError(edited: readonly Output[], { shownAs, command, unmerged }: PlanChangesInput): ContextsError {
   const conflicted = edited.find(({ path }) => unmerged?.has(path));
   if (conflicted) {
@@ -58,7 +64,10 @@ function editedError(edited: readonly Output[], { shownAs, command, unmerged }: 
   const paths = [...new Set(edited.map(shownAs))];
   const lines = paths.slice(0, MOST_NAMED).map((path) => `\`${path}\` was edited after it was installed`);
   if (paths.length > MOST_NAMED) lines.push(`${paths.length - MOST_NAMED} more files were edited`);
-  return new ContextsError("edited", lines.join("\n"), { hint: editHint(command, "the edit") });
+  const hint = edited.every(({ item }) => item)
+    ? itemEditHint(command, edited.some(hasRegion))
+    : editHint(command, "the edit");
+  return new ContextsError("edited", lines.join("\n"), { hint });
 }
 
 function contentOf({ path, text, sha256 }: Output, contents: PlanChangesInput["contents"]): Buffer | string {

@@ -4,7 +4,7 @@ import type { State, StatusEntry, StatusResult } from "../../../schema/generated
 import type { Finding, ItemSummary } from "../../../schema/generated/output.js";
 import { joinPath } from "../../base/paths.js";
 import { itemId } from "../../formats/items/item-id.js";
-import { editHint } from "../disk/plan-changes.js";
+import { editHint, itemEditHint } from "../disk/plan-changes.js";
 import { hasErrors } from "./findings.js";
 
 export const STATE_HINTS: Readonly<Record<Exclude<State, "ok">, string>> = {
@@ -16,7 +16,7 @@ export const STATE_HINTS: Readonly<Record<Exclude<State, "ok">, string>> = {
   stale: "run `contexts update`",
 };
 
-/** No text around an item is kept by `sync`, and the entry of a server or a hook cannot be proposed. */
+/** No install can mend a settings file that cannot be read, so that fault's own hint comes first. */
 function itemHint(
   { kind, outputs }: Pick<ItemSummary, "kind" | "outputs">,
   state: Exclude<State, "ok">,
@@ -24,10 +24,7 @@ function itemHint(
 ): string {
   const damaged = findings.find(({ code, path = "" }) => code === "damaged" && outputs.includes(path));
   if (damaged?.hint) return damaged.hint;
-  if (state !== "modified") return STATE_HINTS[state];
-  const send =
-    kind === "mcp" || kind === "hook" ? "make them in the source" : "send them upstream with `contexts propose`";
-  return `see edits with \`contexts diff\`, ${send},\nor set them aside with \`contexts install --force\``;
+  return state === "modified" ? itemEditHint("install", kind === "mcp" || kind === "hook") : STATE_HINTS[state];
 }
 
 export function isClean({ entries, items, findings }: StatusResult): boolean {

@@ -28,7 +28,9 @@ function wordsFor(entry: TranslatedItem): string[] {
 
 function namedItems(running: readonly TranslatedItem[], words: readonly string[]): TranslatedItem[] {
   return words.map((word) => {
-    const [named, other] = running.filter((entry) => wordsFor(entry).includes(word));
+    // Hints give the installed id, which another item may have had before `as`.
+    const exact = running.filter(({ id }) => id === word);
+    const [named, other] = exact.length > 0 ? exact : running.filter((entry) => wordsFor(entry).includes(word));
     if (named && !other) return named;
     const keys = running.filter((entry) => !named || wordsFor(entry).includes(word)).map(keyOf);
     const message = named ? "names more than one item" : "is no selected item that runs something";

@@ -112,6 +112,18 @@ describe("diff and update", () => {
     expect((await project.ok("diff", "--tag", "review")).stdout).toContain(`+++ b/${PDF}/SKILL.md`);
   });
 
+  test("the hint for a held item works where two sources offer its name", async () => {
+    const world = sandbox();
+    for (const name of ["one", "two"]) world.github(`acme/${name}`, { "mcp.json": server(name) });
+    const project = world.repo("project");
+    await project.ok("add", "acme/one");
+    await project.ok("add", "acme/two", "--as", "mcp:tracker=second");
+    for (const { hint } of (await project.json("status")).findings) {
+      await project.ok(...(/`contexts (.*)`/.exec(hint)?.[1] ?? "").split(" "));
+    }
+    expect((await project.json("status")).items).toMatchObject([{ state: "ok" }, { state: "ok" }]);
+  });
+
   test("TAB offers items and tools", async () => {
     const { project } = await installed();
     const offered = async (line: string) =>
@@ -191,6 +203,24 @@ describe("propose", () => {
     expect([code, stderr]).toEqual([5, expect.stringContaining(original)]);
     expect(project.read(file)).toContain(to);
     expect(source.git("branch", "--list", "contexts/*")).toBe("");
+  });
+
+  test("refuses a skill that was saved as UTF-16, and says that a deletion is not sent", async () => {
+    const { project } = await installed();
+    project.write({ [`${PDF}/SKILL.md`]: Buffer.from(SKILL, "utf16le") });
+    expect((await project.json("propose")).error.message).toContain("not UTF-8");
+    project.write({ [`${PDF}/SKILL.md`]: SKILL, [`${PDF}/run.sh`]: null });
+    expect(await project.json("propose")).toMatchObject({ proposals: [], findings: [{ code: "deleted-file" }] });
+  });
+
+  test("sends only the edit of a skill that a merge has left at its older text", async () => {
+    const { source, project } = await installed();
+    source.commit({ "skills/pdf/SKILL.md": SKILL.replace("Close it.", "Shut it.") });
+    await project.ok("update");
+    project.commit();
+    project.write({ [`${PDF}/SKILL.md`]: SKILL.replace("Open the file.", "Open it.") });
+    const { proposals } = await project.json("propose", "--dry-run");
+    expect(proposals[0].patch.match(/^[-+]\w.*/gm)).toEqual(["-Open the file.", "+Open it."]);
   });
 
   test("never undoes what the source has changed since", async () => {

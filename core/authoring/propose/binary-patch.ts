@@ -22,8 +22,9 @@ function encodeLine(bytes: Buffer): string {
 export function binaryPatch(before: Buffer | undefined, after: Buffer): string {
   const packed = deflateSync(after);
   let lines = "";
-  for (let at = 0; at < packed.length; at += LETTERS.length)
+  for (let at = 0; at < packed.length; at += LETTERS.length) {
     lines += encodeLine(packed.subarray(at, at + LETTERS.length));
+  }
   const index = `index ${before ? blobId(before) : "0".repeat(40)}..${blobId(after)}`;
   return `${index}\nGIT binary patch\nliteral ${after.length}\n${lines}\n`;
 }

@@ -109,8 +109,9 @@ export async function traceEdits(
   for (const edit of edits) {
     const { output: file, name } = edit;
     try {
-      if (file.item && local)
+      if (file.item && local) {
         throw unplaceable(`it is part of \`${file.item}\``, "leave out `--local`, or name the other edits");
+      }
       const whole = file.item && (await wholeFileOf(context, edit));
       if (whole) {
         wholeFiles.push(whole);

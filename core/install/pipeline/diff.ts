@@ -3,13 +3,14 @@ import type { FileDiff } from "../../../schema/generated/output/diff.js";
 import { sameData } from "../../base/records.js";
 import { approvalKey } from "../../formats/lock/items.js";
 import type { Lock } from "../../formats/lock/lock.js";
+import { toolsInUse } from "../../tools/registry.js";
 import { foundAt, readFound } from "../disk/found.js";
 import { readLocalLayer } from "../disk/local-layer.js";
 import type { Output } from "../disk/output.js";
 import { compareWithLock, type ProjectState } from "../disk/project-state.js";
 import { outputsOf, shownAs } from "../disk/wanted-outputs.js";
 import { diffTexts } from "../render/diff.js";
-import { type ManifestDraft, openManifestDraft } from "../resolve/manifest-draft.js";
+import { type ManifestDraft, openManifestDraft, withEdits } from "../resolve/manifest-draft.js";
 import { resolveDraft } from "../resolve/open-sources.js";
 import { recover } from "../resolve/recover.js";
 import type { Resolution } from "../resolve/resolve.js";
@@ -60,8 +61,10 @@ async function resolveAsApproved(draft: ManifestDraft, before: Lock): Promise<{ 
   const next = await resolveDraft(draft);
   if (next.lock.items.size === 0) return { next, held: new Set() };
   const held = [...next.lock.items].filter(([id, item]) => item.held && !sameData(item, before.items.get(id)));
-  const allowRun = held.map(([id, item]) => approvalKey(id, item));
-  const prepared = await (await import("./prepare-items.js")).prepareItems(draft, { allowRun, dryRun: true }, "update");
+  const prepared = await withEdits(draft, [
+    ...(draft.manifest.settings.tools ? [] : [{ keys: ["tools"], value: toolsInUse(draft.project.root) }]),
+    ...held.map(([id, item]) => ({ keys: ["allow_run", approvalKey(id, item)], value: item.sha256 })),
+  ]);
   return { next: prepared === draft ? next : await resolveDraft(prepared), held: new Set(held.map(([id]) => id)) };
 }
 

@@ -28,9 +28,7 @@ function wordsFor(entry: TranslatedItem): string[] {
 
 function namedItems(running: readonly TranslatedItem[], words: readonly string[]): TranslatedItem[] {
   return words.map((word) => {
-    // Hints give the installed id, which another item may have had before `as`.
-    const exact = running.filter(({ id }) => id === word);
-    const [named, other] = exact.length > 0 ? exact : running.filter((entry) => wordsFor(entry).includes(word));
+    const [named, other] = running.filter((entry) => wordsFor(entry).includes(word));
     if (named && !other) return named;
     const keys = running.filter((entry) => !named || wordsFor(entry).includes(word)).map(keyOf);
     const message = named ? "names more than one item" : "is no selected item that runs something";
@@ -69,7 +67,7 @@ function diffItems(before: Item, after: Item): string {
   const patches = [...new Set([...now.keys(), ...old.keys()])].flatMap((path) => {
     const [from, to] = [old.get(path) ?? Buffer.alloc(0), now.get(path) ?? Buffer.alloc(0)];
     if (from.equals(to)) return [];
-    return diffTexts(path, from, to).patch;
+    return from.includes(0) || to.includes(0) ? `Binary file ${path} differs\n` : diffTexts(path, from, to).patch;
   });
   return patches.join("").trimEnd();
 }

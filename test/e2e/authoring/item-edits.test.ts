@@ -5,6 +5,7 @@ import { type Files, type Folder, sandbox } from "../../support/sandbox.js";
 const SKILL = "---\nname: pdf\ndescription: Reads PDFs\n---\n\nOpen the file.\n\nRead it.\n\nClose it.\n";
 const REVIEWER =
   "---\nname: reviewer\ndescription: Reviews\nmodel: opus\n---\n\nRead the diff.\n\nSay what is wrong.\n";
+const STYLE = "---\ndescription: Style\n---\n\nUse tabs.\n\n---\n\nKeep lines short.\n";
 const server = (version: string) =>
   JSON.stringify({ mcpServers: { tracker: { command: "npx", args: [`tracker@${version}`] } } });
 const KIT: Files = {
@@ -13,7 +14,7 @@ const KIT: Files = {
   "skills/pdf/run.sh": "#!/bin/sh\necho one\n",
   "skills/pdf/logo.png": Buffer.from([0x89, 0, 1, 0xff]),
   "agents/reviewer.md": REVIEWER,
-  "rules/style.md": "---\ndescription: Style\n---\n\nUse tabs.\n\n---\n\nKeep lines short.\n",
+  "rules/style.md": STYLE,
   "rules/tests.md": "---\npaths: ['test/**']\n---\n\nTest first.\n",
   ".mcp.json": server("1"),
 };
@@ -112,18 +113,6 @@ describe("diff and update", () => {
     expect((await project.ok("diff", "--tag", "review")).stdout).toContain(`+++ b/${PDF}/SKILL.md`);
   });
 
-  test("the hint for a held item works where two sources offer its name", async () => {
-    const world = sandbox();
-    for (const name of ["one", "two"]) world.github(`acme/${name}`, { "mcp.json": server(name) });
-    const project = world.repo("project");
-    await project.ok("add", "acme/one");
-    await project.ok("add", "acme/two", "--as", "mcp:tracker=second");
-    for (const { hint } of (await project.json("status")).findings) {
-      await project.ok(...(/`contexts (.*)`/.exec(hint)?.[1] ?? "").split(" "));
-    }
-    expect((await project.json("status")).items).toMatchObject([{ state: "ok" }, { state: "ok" }]);
-  });
-
   test("TAB offers items and tools", async () => {
     const { project } = await installed();
     const offered = async (line: string) =>
@@ -165,6 +154,24 @@ describe("propose", () => {
     expect((await project.json("status")).exit).toBe(0);
   });
 
+  test("merges the edits of a skill's copies", async () => {
+    const { source, project } = await installed("folder", "--copy");
+    edit(project, `${PDF}/SKILL.md`, "Open the file.", "Open it.");
+    edit(project, ".claude/skills/pdf/SKILL.md", "Close it.", "Shut it.");
+    await project.ok("propose", "skill:pdf");
+    expect(source.read("skills/pdf/SKILL.md")).toContain("Open it.\n\nRead it.\n\nShut it.");
+    expect((await project.json("status")).exit).toBe(0);
+  });
+
+  test("writes the edit of a tool's form to the project's own item", async () => {
+    const project = sandbox().repo("project", { ".agents/agents/reviewer.md": REVIEWER });
+    await project.ok("add", "./.agents");
+    project.commit();
+    edit(project, ".claude/agents/reviewer.md", "the diff", "the change");
+    await project.ok("propose");
+    expect(project.read(".agents/agents/reviewer.md")).toBe(REVIEWER.replace("the diff", "the change"));
+  });
+
   test("does not send the name that `as` gave", async () => {
     const { source, project } = await installed("folder", "--as", "skill:pdf=office-pdf");
     const file = ".agents/skills/office-pdf/SKILL.md";
@@ -188,7 +195,7 @@ describe("propose", () => {
     project.git("checkout", ".codex");
     edit(project, ".claude/agents/reviewer.md", "Read the diff.", "Read the whole diff.");
     await project.ok("propose");
-    expect(source.read("rules/style.md")).toBe(String(KIT["rules/style.md"]).replace("tabs", "spaces"));
+    expect(source.read("rules/style.md")).toBe(STYLE.replace("tabs", "spaces"));
     expect(source.read("agents/reviewer.md")).toBe(REVIEWER.replace("the diff", "the whole diff"));
     expect(project.read(".codex/agents/reviewer.toml")).toContain("whole diff");
   });

@@ -73,9 +73,8 @@ export function pluginLayout(from: ItemSource, root: string, listed?: ListedPlug
   const plugin = listed?.name ?? textField(manifest?.name ?? extension?.name);
   const isForClaude = Boolean(listed ?? manifest);
   const places = isForClaude ? placesOfPlugin(root, manifest ?? {}, entry) : { ...PLUGIN_PLACES, mcp: [] };
-  const rule = from.snapshot.has(at(".cursor-plugin/plugin.json")) ? ["rules"] : [];
   const found = [
-    ...definitionsAt(from, root, { ...places, rule }),
+    ...definitionsAt(from, root, { ...places, rule: ["rules"] }),
     ...inlineDefinitions(root, at(PLUGIN), manifest ?? {}),
     ...inlineDefinitions(root, MARKETPLACE, entry),
   ];

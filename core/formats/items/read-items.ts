@@ -1,4 +1,5 @@
 /** Reads the items that a source offers and a project selects. */
+import { ContextsError } from "../../base/error.js";
 import { checkCount } from "../../base/limits.js";
 import { parentOf } from "../../base/paths.js";
 import { suggest } from "../../base/suggest.js";
@@ -25,10 +26,18 @@ export interface ItemQuery {
   readonly only?: readonly string[];
   /** Files and folders that are not on offer, because `contexts` installed them into this source's folder. */
   readonly skipped?: readonly string[];
+  /** Return a selected item that cannot be read under `faulty`, and do not throw. */
+  readonly listsFaults?: boolean;
+}
+
+interface FaultyItem extends Selectable {
+  readonly path: string;
+  readonly fault: string;
 }
 
 export interface SelectedItems {
   readonly items: readonly Item[];
+  readonly faulty: readonly FaultyItem[];
   /** The entries of `only` that name nothing on offer, each with a hint. */
   readonly unmatched: readonly { readonly entry: string; readonly hint: string }[];
   /** What the source holds that is no item, such as a hook that is a prompt, a sentence each. */
@@ -128,14 +137,17 @@ export async function readItems(snapshot: Snapshot, query: ItemQuery): Promise<S
   if (unmatchedIn(offered, only, plugins).length > 0) offered = offerOf(await candidatesIn(from, located));
   const selected = offered.filter((item) => selectsItem(only, item));
   await snapshot.load(selected.flatMap(({ candidate }) => candidate.paths));
-  const items: Item[] = [];
+  const [items, faulty] = [[] as Item[], [] as FaultyItem[]];
   const strays = declared || !selectsWhole(only) ? [] : strayLinks(snapshot).filter((path) => !isSkipped.has(path));
   const notes = [...notesOn(layout.omissions, only, selected), ...strays.map((path) => sayStrayLink(source, path))];
-  for (const { candidate, name, plugins: own } of selected) {
-    const item = await candidate.read(notes);
+  for (const { candidate, kind, name, plugins: own } of selected) {
+    const item = await candidate.read(notes).catch((error: unknown) => {
+      if (!query.listsFaults || !(error instanceof ContextsError)) throw error;
+      faulty.push({ kind: kind, name, plugins: own, path: candidate.located.definition.path, fault: error.message });
+    });
     if (item) items.push({ ...item, name, plugins: own });
   }
-  return { items, unmatched: unmatchedIn(offered, only, plugins), notes: [...new Set(notes)] };
+  return { items, faulty, unmatched: unmatchedIn(offered, only, plugins), notes: [...new Set(notes)] };
 }
 
 /** Those that `only` names as plugins or, where it names nothing, all that it does not leave out. */

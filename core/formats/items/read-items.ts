@@ -30,7 +30,7 @@ export interface ItemQuery {
   readonly listsFaults?: boolean;
 }
 
-interface FaultyItem extends Selectable {
+export interface FaultyItem extends Selectable {
   readonly path: string;
   readonly fault: string;
 }

@@ -61,5 +61,5 @@ export const APPROVAL_FLAGS = {
 } as const satisfies Flags;
 
 export const ALLOW_RUN = {
-  allowRun: { value: "items...", description: "Approve what these items run, as they are now" },
+  allowRun: { value: "items...", description: "Approve what these items run (item, or item@hash)" },
 } as const satisfies Flags;

@@ -33,6 +33,7 @@ export const EXIT_CODES = {
   tracked: 5,
   "not-releasable": 5,
   "hidden-text": 5,
+  secret: 5,
   policy: 5,
   unapproved: 5,
   "no-answer": 5,

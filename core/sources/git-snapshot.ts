@@ -43,7 +43,20 @@ export function snapshotOfBlobs(
     if (wanted.some((file) => file.isLink)) await load(paths);
   }
 
+  async function sizesOf(paths: readonly string[]): Promise<Map<string, number>> {
+    const listed = paths.flatMap((path) => (files.has(path) ? [[path, files.get(path) as TreeFile] as const] : []));
+    const unmeasured = listed.flatMap(([, file]) => (file.size === undefined && !blobs.has(file.id) ? file : []));
+    const measured: Blobs = unmeasured.length > 0 ? await readBlobs(unmeasured, 0) : new Map();
+    return new Map(
+      listed.map(([path, { id, size }]) => {
+        const blob = size ?? blobs.get(id) ?? measured.get(id) ?? 0;
+        return [path, typeof blob === "number" ? blob : blob.length];
+      }),
+    );
+  }
+
   return {
+    sizesOf,
     paths: [...files.keys(), ...(disk?.paths ?? [])].sort(compareText),
     has,
     isLink: (path) => files.get(path)?.isLink ?? disk?.isLink(path) ?? false,

@@ -16,6 +16,8 @@ export interface Snapshot {
   leadsTo?(path: string): string | undefined;
   /** A name for the file's content that is known without loading it, where the source has such names. */
   idOf?(path: string): string | undefined;
+  /** The size of each of these files, without holding any in memory, where `load` would hold them all. */
+  sizesOf?(paths: readonly string[]): Promise<Map<string, number>>;
   /** Makes these files readable. Paths that the source lacks are skipped. */
   load(paths: Iterable<string>): Promise<void>;
   /** A loaded file. Throws `too-large` past `limit` (default: that of a context file), or `unsafe-path`. */

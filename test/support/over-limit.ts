@@ -4,10 +4,14 @@ import { execFileSync } from "node:child_process";
 const MIB = 1024 * 1024;
 const OVER = 100_001;
 const SHA = "0".repeat(64);
+const SKILL = "---\ndescription: Large\n---\n";
 const MAPS_ROOT = 'version: "1"\nmappings:\n  ".": { context_source: a.md }\n';
 
 const times = <T>(count: number, make: (index: number) => T) =>
   Array.from({ length: count }, (_, index) => make(index));
+
+const filesOf20MiB = (folder: string, count: number) =>
+  Object.fromEntries(times(count, (n) => [`${folder}/${n}`, String(n).repeat(20 * MIB)]));
 
 function lockWith(targets: number) {
   const target = {
@@ -54,6 +58,35 @@ export const OVER_LIMIT = {
     }),
     flags: ["--include-drifted"],
     message: /more than 100,000 targets/,
+  },
+  "a file of an item over 25 MiB": {
+    source: () => ({ "skills/big/SKILL.md": SKILL, "skills/big/data": "x".repeat(25 * MIB + 1) }),
+    message: /limit of 25 MiB/,
+  },
+  "an item over 100 MiB": {
+    source: () => ({ "skills/big/SKILL.md": SKILL, ...filesOf20MiB("skills/big", 5) }),
+    message: /limit of 100 MiB/,
+  },
+  "a hook with over 100 MiB beside its script": {
+    source: () => ({
+      ".claude-plugin/plugin.json": '{"name":"big"}',
+      "hooks/hooks.json": JSON.stringify({ hooks: { Stop: [{ hooks: [{ command: "$CLAUDE_PLUGIN_ROOT/bin/0" }] }] } }),
+      ...filesOf20MiB("bin", 6),
+    }),
+    message: /limit of 100 MiB/,
+  },
+  "10,001 skills": {
+    source: () => Object.fromEntries(times(10_001, (n) => [`skills/s${n}/SKILL.md`, SKILL])),
+    message: /more than 10,000 items/,
+  },
+  "10,001 servers in one file": {
+    source: () => ({
+      ".claude-plugin/plugin.json": '{"name":"many"}',
+      ".mcp.json": JSON.stringify({
+        mcpServers: Object.fromEntries(times(10_001, (n) => [`s${n}`, { command: "x" }])),
+      }),
+    }),
+    message: /more than 10,000 items/,
   },
   "a folder 65 deep": {
     source: () => ({ "contexts.yml": MAPS_ROOT.replace(".", "d/".repeat(65)), "a.md": "" }),

@@ -9,6 +9,7 @@ import { type ItemKind, isItemName } from "./item-id.js";
 import { APM_MANIFEST, type Definition, GEMINI_EXTENSION, readJson } from "./layouts.js";
 import { parseDefinition, toCommand, toRule, toSkill, toSubagent } from "./markdown-items.js";
 import { type SettingsFile, serverEntries, toHook, toServer } from "./settings-items.js";
+import { runsOfSkill } from "./skill-runs.js";
 
 type Unnamed<T = Item> = T extends Item ? Omit<T, "name" | "plugins"> : never;
 
@@ -72,7 +73,10 @@ function markdownCandidates(from: ItemSource, definition: Definition): Candidate
   async function read(): Promise<Unnamed> {
     const [text, file] = parsed();
     const common = { path, definition: text, folder };
-    if (kind === "skill") return { ...common, ...toSkill(file), files: readItemFiles(from, folder, paths) };
+    if (kind === "skill") {
+      const files = readItemFiles(from, folder, paths);
+      return { ...common, ...toSkill(file), files, runs: runsOfSkill(files) };
+    }
     if (kind === "rule") return { ...common, ...toRule(file, path), files: [] };
     if (kind === "subagent") return { ...common, ...toSubagent(file, path), files: [] };
     return { ...common, ...toCommand(file, path), files: await startedFiles(from, definition, text) };

@@ -30,6 +30,24 @@ export function pathsBelow({ paths }: Snapshot, folder: string): readonly string
 export const fromFolder = (folder: string, path: string): string =>
   folder === "." ? path : path.slice(folder.length + 1);
 
+/** Loads the files of several items at once, unless git's sizes show that one item is past its limit. */
+export async function loadItemFiles(
+  { source, snapshot }: ItemSource,
+  items: readonly { readonly folder: string; readonly paths: readonly string[] }[],
+): Promise<void> {
+  const mayExceed = items.filter(({ paths }) => paths.length * LIMITS.itemFileBytes > LIMITS.itemBytes);
+  const sizes = await snapshot.sizesOf?.(mayExceed.flatMap(({ paths }) => paths));
+  for (const { folder, paths } of mayExceed) {
+    let total = 0;
+    for (const path of paths) {
+      checkSize(`${source}:${path}`, sizes?.get(path) ?? 0, LIMITS.itemFileBytes);
+      total += sizes?.get(path) ?? 0;
+    }
+    checkSize(`${source}:${folder}`, total, LIMITS.itemBytes);
+  }
+  await snapshot.load(items.flatMap(({ paths }) => paths));
+}
+
 /** The paths must be loaded. A symlink becomes a copy of the file that it leads to. */
 export function readItemFiles({ source, snapshot }: ItemSource, folder: string, paths: readonly string[]): ItemFile[] {
   let total = 0;
@@ -76,8 +94,8 @@ export async function readStartedFiles(from: ItemSource, root: string, named: re
     return parentOf(path) === root ? path : pathsBelow(snapshot, parentOf(path));
   });
   while (next.length > 0) {
-    await snapshot.load(next);
     for (const path of next) found.add(path);
+    await loadItemFiles(from, [{ folder: root, paths: [...found] }]);
     const scripts = readItemFiles(from, root, next).filter(
       ({ path, bytes }) => !/\.(?:md|txt|json|lock)$/i.test(path) && isText(bytes),
     );

@@ -8,7 +8,7 @@ import type { Snapshot } from "../../sources/snapshot.js";
 import { type Candidate, candidatesOf, nameByPlace } from "./candidates.js";
 import { invalidItem, textField } from "./frontmatter.js";
 import type { Item } from "./item.js";
-import type { ItemSource } from "./item-files.js";
+import { type ItemSource, loadItemFiles } from "./item-files.js";
 import { type ItemPatterns, itemId } from "./item-id.js";
 import { type Definition, declaredDefinitions, findDefinitions, readMarketplace } from "./layouts.js";
 import { entriesFor, isExclusion, type Selectable, selectsItem } from "./selection.js";
@@ -85,7 +85,10 @@ function definitionsToRead(
 
 async function offeredBy(from: ItemSource, definitions: readonly Definition[]): Promise<Offered[]> {
   await from.snapshot.load(definitions.map(({ path }) => path));
-  return withUniqueNames(definitions.flatMap((definition) => candidatesOf(from, definition)));
+  const candidates = definitions.flatMap((definition) => candidatesOf(from, definition));
+  // One file may hold any number of servers.
+  checkCount("items", candidates.length);
+  return withUniqueNames(candidates);
 }
 
 function unmatchedIn(
@@ -116,7 +119,10 @@ export async function readItems(snapshot: Snapshot, query: ItemQuery): Promise<S
     offered = await offeredBy(from, definitions);
   }
   const selected = offered.filter((item) => selectsItem(only, item));
-  await snapshot.load(selected.flatMap(({ candidate }) => candidate.paths));
+  await loadItemFiles(
+    from,
+    selected.map(({ candidate: { definition, paths } }) => ({ folder: parentOf(definition.path), paths })),
+  );
   const [items, notes] = [[] as Item[], [] as string[]];
   for (const { candidate, name, plugins: own } of selected) {
     const item = await candidate.read(notes);

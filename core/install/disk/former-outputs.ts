@@ -1,6 +1,7 @@
 import { hasManifest, type Lock } from "../../formats/lock/lock.js";
 import { findCached } from "./cache.js";
 import type { FormerOutputs } from "./compare.js";
+import { withoutFalselyAliased } from "./false-aliases.js";
 import type { Disk } from "./inspect.js";
 import { outputsOf } from "./wanted-outputs.js";
 
@@ -23,7 +24,7 @@ export function formerOutputs(
     isLeftAlone?.(name) ? [] : findCached(disk, name),
   );
   return {
-    replaced: [...replaced.flatMap((lock) => outputsOf(lock, "copies")), ...caches],
-    journal: journal.flatMap((lock) => outputsOf(lock, "links")),
+    replaced: [...replaced.flatMap((lock) => withoutFalselyAliased(disk, lock, outputsOf(lock, "copies"))), ...caches],
+    journal: journal.flatMap((lock) => withoutFalselyAliased(disk, lock, outputsOf(lock, "links"))),
   };
 }

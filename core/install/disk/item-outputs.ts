@@ -6,7 +6,7 @@ import { chainTo, escapeWildcards, isWithin, nameOf, parentOf } from "../../base
 import { append, getOwn } from "../../base/records.js";
 import { type LockedItem, pathsOfItem } from "../../formats/lock/items.js";
 import { LOCK_NAME, type Lock, modeOf } from "../../formats/lock/lock.js";
-import { isItemPath } from "../../tools/items/paths.js";
+import { isItemOutput, isItemPath } from "../../tools/items/paths.js";
 import { jsonItem, jsonKey } from "./json-member.js";
 import { HOME, ITEMS, linkValue } from "./layout.js";
 import type { Output } from "./output.js";
@@ -44,7 +44,10 @@ function filesIn(folder: string, id: string, { files = {}, executable }: LockedI
 
 export function outputsOfItem({ aliases, settings }: Lock, id: string, item: LockedItem): Output[] {
   // A lock may come from anyone's pull request, and must not write or delete other files of the project.
-  const foreign = pathsOfItem(item).find((path) => !isWithin(ITEMS, path) && !isItemPath(path));
+  const foreign =
+    pathsOfItem(item).find((path) => !isWithin(ITEMS, path) && !isItemPath(path)) ??
+    item.links?.find((path) => !isItemOutput(path)) ??
+    item.outputs?.find(({ path, keys, mark }) => !isItemOutput(path, keys, mark))?.path;
   if (foreign !== undefined) {
     throw new ContextsError("invalid-lock", `${LOCK_NAME}: no tool reads \`${id}\` at \`${foreign}\``, {
       hint: `restore it with \`git checkout ${LOCK_NAME}\`, or delete it and run \`contexts sync\``,

@@ -120,6 +120,10 @@ export async function planInstall(
   );
   const onDisk = checkCaches(projectState);
   const recovery = await recoverMissing(projectState, options, files, onDisk);
+  const ofItems = wanted.filter((output) => output.item !== undefined && !isInPlace(disk, output));
+  if (ofItems.length > 0) {
+    await (await import("../trust/locked-items.js")).refuseUnprovenItems(projectState, options, ofItems, recovery);
+  }
   const caches = new Map([...onDisk.right, ...recovery.caches]);
   await checkLockedText({ projectState, wanted, caches, session: options }, recovery.contents);
   return toInstallPlan({

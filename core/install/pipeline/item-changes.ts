@@ -12,6 +12,7 @@ import type { Difference } from "../disk/compare.js";
 import { type Output, outputKey } from "../disk/output.js";
 import { outputsOf } from "../disk/wanted-outputs.js";
 import type { Resolution } from "../resolve/resolve.js";
+import { approvalWord } from "../trust/approvals.js";
 
 export function changedItems(before: Lock | undefined, after: Lock): ItemChange[] {
   const ids = new Set([...(before?.items.keys() ?? []), ...after.items.keys()]);
@@ -24,13 +25,13 @@ export function changedItems(before: Lock | undefined, after: Lock): ItemChange[
 }
 
 export function heldFindings({ items }: Lock): Finding[] {
-  return [...items].flatMap(([id, { held, source, runs = [] }]): Finding | [] => {
+  return [...items].flatMap(([id, { held, source, runs = [], sha256 = "" }]): Finding | [] => {
     if (!held) return [];
     return {
       code: "held",
       severity: "note",
       message: `\`${id}\` of \`${source}\` is not installed until a person approves what it runs:\n${runs.map((line) => `  ${line}`).join("\n")}`,
-      hint: `approve it with \`contexts sync --allow-run ${shellWord(id)}\``,
+      hint: `approve it with \`contexts sync --allow-run ${approvalWord(id, sha256)}\``,
     };
   });
 }

@@ -38,7 +38,7 @@ export interface HeldItem {
 }
 
 export interface ApprovalOptions {
-  /** Approves what these items run, as they are now. */
+  /** Approves what these items run: each as `item@hash`, or as it is now unless another version of it was shown. */
   readonly allowRun?: readonly string[];
   /** Asks a person about each other held item. */
   readonly approve?: (held: HeldItem) => Promise<boolean>;

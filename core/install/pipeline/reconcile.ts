@@ -66,9 +66,9 @@ async function withItemsPrepared(
   draft: ManifestDraft,
   options: ChangeOptions,
   { command }: ReconcileRequest,
-): Promise<ManifestDraft> {
+): Promise<{ draft: ManifestDraft; findings: Finding[] }> {
   const offersItems = [...(await openSources(draft)).values()].some(({ offer }) => offer.items);
-  if (!offersItems && !draft.manifest.allowRun && !options.allowRun) return draft;
+  if (!offersItems && !draft.manifest.allowRun && !options.allowRun) return { draft, findings: [] };
   return (await import("./prepare-items.js")).prepareItems(draft, options, command);
 }
 
@@ -99,7 +99,11 @@ async function planReconcile(
     (await isOursByLock(output)) ||
     (locks.sides.length > 1 && (await import("../place/installed-text.js")).isMergeOfSides(start, output));
   const history = locks.sides.length > 0 ? locks.sides : journal;
-  const prepared = await withItemsPrepared(await request.prepare(start), options, request);
+  const { draft: prepared, findings: approvals } = await withItemsPrepared(
+    await request.prepare(start),
+    options,
+    request,
+  );
   await refuseUnreadableNodes(prepared);
   const placed = await resolveAndPlace(prepared, { ...placeOptions, isOurs, history });
   const { draft, resolution, placement } = placed;
@@ -139,6 +143,7 @@ async function planReconcile(
     findings: [
       ...warnings,
       ...renames,
+      ...approvals,
       ...conflictFindings(disk, lock, index, "warning"),
       ...placement.findings,
       ...itemFindings(locks.sides[0], resolution),

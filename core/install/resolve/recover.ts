@@ -23,6 +23,8 @@ export interface Recovery {
   readonly contents: Contents;
   /** The cached files of each source that was asked for. */
   readonly caches: Map<string, Output[]>;
+  /** The sources that were seen to give the items that the lock has of them. */
+  readonly derived?: ReadonlySet<string>;
 }
 
 export interface ContentsNeeded {
@@ -37,7 +39,7 @@ function mismatch(what: string): ContextsError {
   });
 }
 
-export function recoverFromDisk(disk: Disk, lock: Lock, files: readonly Output[]): Contents {
+export function recoverFromDisk(disk: Disk, lock: Lock, files: readonly Pick<Output, "sha256">[]): Contents {
   const contents: Contents = new Map();
   const needed = new Set(files.map(({ sha256 }) => sha256));
   // A link has the hash of its text, so a copy in its place is found too.
@@ -95,7 +97,7 @@ async function recoverRendered(
   loader: SourceLoader,
   needed: ContentsNeeded,
   contents: Contents,
-): Promise<Recovery["caches"]> {
+): Promise<Omit<Recovery, "contents">> {
   const targets = targetsOf(needed.files);
   const isLinkedTo = (name: string): boolean => needed.files.some(({ path }) => path.startsWith(linkedPath(name, "")));
   const names = new Set([
@@ -136,7 +138,7 @@ async function recoverRendered(
       (local.get(layer.path) as Buffer);
     addContent(contents, renderTarget(locked, bytesOf, renderingOf(lock)));
   }
-  return caches;
+  return { caches, derived: withItems };
 }
 
 export async function recoverFromSources(
@@ -149,10 +151,10 @@ export async function recoverFromSources(
   const lacking = (): Output[] => needed.files.filter(({ sha256 }) => !contents.has(sha256));
   if (!hasManifest(lock)) await recoverVerbatim(lock, loader, targetsOf(lacking()), contents);
   const stillNeeded = { ...needed, files: lacking() };
-  const caches = hasManifest(lock) ? await recoverRendered(projectState, loader, stillNeeded, contents) : new Map();
+  const rendered = hasManifest(lock) ? await recoverRendered(projectState, loader, stillNeeded, contents) : undefined;
   const [wrong] = lacking();
   if (wrong) throw mismatch(wrong.target ? `the text for \`${wrong.target}\`` : `\`${wrong.path}\``);
-  return { contents, caches };
+  return { contents, caches: new Map(), ...rendered };
 }
 
 export async function recover(

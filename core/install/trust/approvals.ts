@@ -11,6 +11,12 @@ export function isApproved(allowRun: Manifest["allowRun"], id: string, item: Loc
   return item.sha256 !== undefined && getOwn(allowRun, approvalKey(id, item)) === item.sha256;
 }
 
+/** With fewer digits, an author could find two versions of an item that start alike. */
+export const HASH_DIGITS = 32;
+
+/** What `--allow-run` takes to approve this version of an item and no other. */
+export const approvalWord = (id: string, hash: string): string => `${id}@${hash.slice(0, HASH_DIGITS)}`;
+
 export function refuseUnapproved({ items }: Lock, allowRun: Manifest["allowRun"]): void {
   const ids = [...items].flatMap(([id, item]) => (item.held || isApproved(allowRun, id, item) ? [] : id));
   if (ids.length === 0) return;

@@ -14,8 +14,10 @@ import { fromRoot, type Project, readManifest } from "../disk/project.js";
 import { collectLinkedFiles } from "../render/copies.js";
 import { orUnchecked } from "./finding.js";
 import { findHidden } from "./hidden.js";
+import { filesOfItem } from "./item-originals.js";
+import { findItemSecrets, type ItemWithFiles } from "./item-secrets.js";
 import { findSecrets } from "./secrets.js";
-import { exceptionFor, isExcepted, type NamedFile } from "./source-files.js";
+import { distinctFiles, exceptionFor, isExcepted, type NamedFile } from "./source-files.js";
 
 export type Accepted = Pick<Manifest, "allowHidden" | "allowSecrets">;
 
@@ -30,7 +32,12 @@ const TEXT_CHECKS = {
   secret: { key: "allowSecrets", section: "allow_secrets", fix: "revoke and remove it" },
 } as const;
 
-export async function auditFiles(files: readonly NamedFile[], accepted: Accepted): Promise<AuditFinding[]> {
+/** `items` are judged by what they run, beside their files. */
+export async function auditFiles(
+  files: readonly NamedFile[],
+  accepted: Accepted,
+  items: readonly ItemWithFiles[] = [],
+): Promise<AuditFinding[]> {
   function toFinding(code: keyof typeof TEXT_CHECKS, file: NamedFile, line: number, message: string): AuditFinding {
     const { key, section, fix } = TEXT_CHECKS[code];
     const found = { code, path: file.name, line: file.lineInFile?.(line) ?? line, message };
@@ -41,12 +48,17 @@ export async function auditFiles(files: readonly NamedFile[], accepted: Accepted
     return { ...found, severity: "error", hint };
   }
   const hidden = files.flatMap((file) =>
-    findHidden(file.name, file.bytes).map(({ line = 1, message }) => toFinding("hidden-text", file, line, message)),
+    findHidden(file.name, file.bytes, file.format).map(({ line = 1, message }) =>
+      toFinding("hidden-text", file, line, message),
+    ),
   );
   const secrets = (await findSecrets(files)).map(({ file, line, kind }) =>
     toFinding("secret", file, line, `this looks like a secret (${kind}): ********`),
   );
-  return [...hidden, ...secrets];
+  const inItems = (await findItemSecrets(items))
+    .map(({ file, line, message }) => toFinding("secret", file, line, message))
+    .filter(({ path, line }) => !secrets.some((other) => other.path === path && other.line === line));
+  return [...hidden, ...secrets, ...inItems];
 }
 
 /** These files of a snapshot, and all that they link to. */
@@ -69,12 +81,19 @@ export async function auditSource(snapshot: Snapshot, accepted: Accepted = {}): 
   const start = [...manifests, ...(snapshot.has(IGNORE_FILE) ? [IGNORE_FILE] : [])];
   await snapshot.load(start);
   const unchecked: AuditFinding[] = [];
+  const items: ItemWithFiles[] = [];
   for (const path of manifests) {
     const addMapped = async (): Promise<[]> => {
       const text = decodeText(path, snapshot.read(path, LIMITS.manifestBytes));
-      const { mappings, tags } = await loadManifest(path, text, "source");
+      const { mappings, tags, items: declared } = await loadManifest(path, text, "source");
       const all = [mappings, ...Object.values(tags)].flatMap((section) => Object.values(section));
       for (const { files } of all) start.push(...files);
+      for (const patterns of typeof declared === "object" ? Object.values(declared) : []) {
+        const { readItems } = await import("../../formats/items/read-items.js");
+        for (const item of (await readItems(snapshot, { source: "source", declared: [patterns] })).items) {
+          items.push({ item, files: filesOfItem(item, snapshot.read) });
+        }
+      }
       return [];
     };
     unchecked.push(...(await orUnchecked({ path, line: 1 }, "the mapped files", addMapped)));
@@ -86,7 +105,12 @@ export async function auditSource(snapshot: Snapshot, accepted: Accepted = {}): 
   };
   unchecked.push(...(await orUnchecked({ path: NODE_FILE, line: 1 }, "the tree", addNodes)));
   const { findings, files } = await auditPaths(snapshot, start, accepted);
-  return { findings: [...unchecked, ...findings], files };
+  const audited = new Set(files);
+  const ofItems = distinctFiles(items.flatMap((entry) => entry.files)).filter(({ name }) => !audited.has(name));
+  return {
+    findings: [...unchecked, ...findings, ...(await auditFiles(ofItems, accepted, items))],
+    files: [...files, ...ofItems.map(({ name }) => name)],
+  };
 }
 
 /** The source that the user stands in, if any, with paths from the project's root. */

@@ -20,10 +20,12 @@ import type { Resolution } from "../resolve/resolve.js";
 import { type Audited, auditFiles, auditPaths } from "./audit-files.js";
 import { checkPlacement, compareLocks } from "./derive.js";
 import { locationOfKey, orUnchecked } from "./finding.js";
+import { isBinary, originalsOfEntry } from "./item-originals.js";
+import type { ItemWithFiles } from "./item-secrets.js";
 import { pinFault } from "./pins.js";
 import { findDisallowed, findPolicyViolations, type PolicyViolation, policyContextOf } from "./policy.js";
 import { originalsOf } from "./refuse-hidden.js";
-import { type NamedFile, ownTextAt } from "./source-files.js";
+import { distinctFiles, type NamedFile, ownTextAt } from "./source-files.js";
 import { findUnmanagedFiles } from "./unmanaged-files.js";
 
 async function policyFindings(draft: ManifestDraft, { lock }: ProjectState, policy: Policy): Promise<AuditFinding[]> {
@@ -76,7 +78,8 @@ function underivedFiles({ disk, lock }: ProjectState, derived: Resolution | unde
     if (output.role === "setting" || found.kind !== "file") return [];
     const isDerived = [found.sha256, found.lfSha256].some((hash) => derived?.contents.has(hash));
     if (isDerived || (output.text !== undefined && isInPlace(disk, output))) return [];
-    return { name: output.path, bytes: readFound(disk, output) };
+    const bytes = readFound(disk, output);
+    return { name: output.path, bytes, format: output.item && isBinary(output.path, bytes) ? "binary" : undefined };
   });
 }
 
@@ -109,6 +112,10 @@ function inProject(
     ...locationOfKey(LOCK_NAME, lockText, source),
     message: `${finding.path}:${finding.line}: ${finding.message}`,
   };
+}
+
+function itemsWithFiles({ items, originalOf }: Resolution): ItemWithFiles[] {
+  return (items?.translated ?? []).map((entry) => ({ item: entry.item, files: originalsOfEntry(entry, originalOf) }));
 }
 
 export async function auditProject(
@@ -145,7 +152,11 @@ export async function auditProject(
   const snapshot = withoutInstalled(await openFolder(project.root), projectState, ownTexts);
   const loaded = snapshot.paths.filter(isLoadedByATool);
   const unmanaged = findUnmanagedFiles(disk, lock, loaded, new Set(ownLayers));
-  const texts = [...(derived ? originalsOf(derived) : []), ...underivedFiles(projectState, derived), ...ownTexts];
+  const texts = [
+    ...distinctFiles(derived ? originalsOf(derived) : []),
+    ...underivedFiles(projectState, derived),
+    ...ownTexts,
+  ];
   const ownPaths = [
     ...ownLayers,
     ...loaded,
@@ -153,7 +164,9 @@ export async function auditProject(
     ...unmanaged.map(({ path }) => path),
   ].filter((path) => snapshot.has(path));
   const own = await auditPaths(snapshot, ownPaths, draft.manifest);
-  const inTexts = (await auditFiles(texts, draft.manifest)).map((finding) => inProject(projectState, homes, finding));
+  const inTexts = (await auditFiles(texts, draft.manifest, derived ? itemsWithFiles(derived) : [])).map((finding) =>
+    inProject(projectState, homes, finding),
+  );
   // Own text is read twice. Only the first reading has the name that the lock gives a layer, and the lines around a block.
   const judged = new Set(inTexts.map(({ path }) => path));
   return {

@@ -63,15 +63,16 @@ export function compareLocks(found: Lock, text: string, derived: Lock): AuditFin
   const finding = (key: string, message: string): AuditFinding => mismatch(text, key, message);
   return differingKeys(ours, theirs).flatMap((section) => {
     if (section === "ignores") return [];
-    if (section !== "sources" && section !== "targets") {
+    if (section === "aliases") return finding(section, "`aliases` is not what the project's symlinks say");
+    if (section !== "sources" && section !== "targets" && section !== "items") {
       return finding(section, `\`${section}\` is not what the manifest says`);
     }
     return differingKeys(ours[section], theirs[section]).flatMap((key) => {
-      const subject = `the ${section === "sources" ? "source" : "target"} \`${key}\``;
+      const subject = `the ${section.slice(0, -1)} \`${key}\``;
       if (!found[section].has(key)) return finding(section, `the lock lacks ${subject}`);
       if (!derived[section].has(key)) return finding(key, `${subject} does not follow from the manifest`);
       const fields = differingKeys(ours[section]?.[key], theirs[section]?.[key]).filter(
-        (field) => !HISTORY.includes(field),
+        (field) => section === "items" || !HISTORY.includes(field),
       );
       const message = `${subject} is not what the manifest and the pinned commits give: it differs in ${quoteAll(fields)}`;
       return fields.length > 0 ? finding(key, message) : [];

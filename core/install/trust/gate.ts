@@ -1,9 +1,12 @@
 /** What a command must pass before it installs. Clean text costs a search of its bytes, and loads nothing more. */
 
+import { extname } from "node:path";
 import type { Finding } from "../../../schema/generated/output.js";
 import { withLf } from "../../base/hash.js";
 import { mayHideText } from "../../base/may-hide-text.js";
 import type { Session } from "../../base/session.js";
+import { LOCK_NAME } from "../../formats/lock/lock.js";
+import { refuseFalseAliases } from "../disk/false-aliases.js";
 import { foundAt, readFound } from "../disk/found.js";
 import { type Disk, holdsText } from "../disk/inspect.js";
 import type { Output } from "../disk/output.js";
@@ -24,12 +27,14 @@ function findSuspects(
   const seen = new Set<string>();
   return files.flatMap((file) => {
     // A copy is satisfied by either hash, and a forged lock may pair them as it likes.
-    const hashes = file.sha256 + (file.lfSha256 ?? "");
+    // An item's file may pass as binary under one extension, and not under another.
+    const hashes = file.sha256 + (file.lfSha256 ?? "") + (file.item ? extname(file.path) : "");
     if (!hasSuspectName && (file.kind === "link" || seen.has(hashes))) return [];
     const bytes = bytesOf(file, hasSuspectName);
-    if (!bytes) return hasSuspectName ? { name: file.path, bytes: Buffer.alloc(0) } : [];
+    const { path: name, item } = file;
+    if (!bytes) return hasSuspectName ? { name, item, bytes: Buffer.alloc(0) } : [];
     seen.add(hashes);
-    return hasSuspectName || mayHideText(bytes) ? { name: file.path, bytes } : [];
+    return hasSuspectName || mayHideText(bytes) ? { name, item, bytes } : [];
   });
 }
 
@@ -52,7 +57,15 @@ async function checkOwnText(
 }
 
 export async function checkResolvedText(resolved: Resolved, wanted: readonly Output[]): Promise<void> {
-  const suspects = findSuspects(wanted, ({ sha256 }) => resolved.resolution.contents.get(sha256));
+  const { contents, lock } = resolved.resolution;
+  // Of a held item, only these lines are written, and a person approves it by them.
+  const shown = [...lock.items].flatMap(([item, { held, runs = [] }]) =>
+    held ? { name: LOCK_NAME, item, bytes: Buffer.from(runs.join("\n")) } : [],
+  );
+  const suspects = [
+    ...findSuspects(wanted, ({ sha256 }) => contents.get(sha256)),
+    ...shown.filter(({ bytes }) => mayHideText(bytes)),
+  ];
   if (suspects.length > 0) (await import("./refuse-hidden.js")).refuseHiddenInResolved(resolved, suspects);
 }
 
@@ -71,6 +84,7 @@ export async function checkResolved(
 export async function checkLockPolicy(projectState: ProjectState, session: Session): Promise<void> {
   const { policy, allowRun } = await readTrustSettings(projectState.project);
   refuseUnapproved(projectState.lock, allowRun);
+  refuseFalseAliases(projectState.disk, projectState.lock);
   if (policy) await (await import("./policy.js")).enforceOnLocked(policy, projectState, session);
 }
 

@@ -4,6 +4,9 @@ import { mayHideText } from "../../base/may-hide-text.js";
 import { parseNodeText } from "../../formats/tree/frontmatter.js";
 import { possibleDecodings } from "./decode.js";
 
+/** Of a file of an item: `binary` is read by no agent, and `data` is parsed, so its escapes stand for characters. */
+export type FileFormat = "binary" | "data";
+
 export interface Hidden {
   /** Absent for a character in the file's name. */
   readonly line?: number;
@@ -75,9 +78,9 @@ function isAmidGarbage(text: string, { offset }: Match): boolean {
 }
 
 /** With the escapes of its frontmatter read as YAML reads them, since titles and descriptions reach agents that way. */
-function withEscapesRead(text: string): string {
+function withEscapesRead(text: string, isData: boolean): string {
   if (!/\\u/i.test(text)) return text;
-  const end = text.length - parseNodeText(text.replace(/^\ufeff/, "")).body.length;
+  const end = isData ? text.length : text.length - parseNodeText(text.replace(/^\ufeff/, "")).body.length;
   const head = text
     .slice(0, end)
     .replaceAll(/\\(?:\\|u([\da-fA-F]{4})|U(000[\da-fA-F]{5}))/g, (written, short, long) => {
@@ -87,10 +90,10 @@ function withEscapesRead(text: string): string {
   return head + text.slice(end);
 }
 
-function inContent(bytes: Buffer): Match[] {
-  if (!mayHideText(bytes)) return [];
+function inContent(bytes: Buffer, format: FileFormat | undefined): Match[] {
+  if (format === "binary" || !mayHideText(bytes)) return [];
   return possibleDecodings(bytes).flatMap((reading) => {
-    const text = withEscapesRead(reading);
+    const text = withEscapesRead(reading, format === "data");
     const matches = matchesIn(text);
     const mayBeChance = matches.length <= CHANCE.most && !isUtf8(bytes);
     return mayBeChance ? matches.filter((match) => !isAmidGarbage(text, match)) : matches;
@@ -98,9 +101,9 @@ function inContent(bytes: Buffer): Match[] {
 }
 
 /** The first in the file's name, and the first of each line. */
-export function findHidden(name: string, bytes: Buffer): Hidden[] {
+export function findHidden(name: string, bytes: Buffer, format?: FileFormat): Hidden[] {
   const [inName] = mayHideText(Buffer.from(name)) ? matchesIn(name) : [];
-  const firsts = inContent(bytes).filter(({ line }, index, all) => line !== all[index - 1]?.line);
+  const firsts = inContent(bytes, format).filter(({ line }, index, all) => line !== all[index - 1]?.line);
   return [
     ...(inName ? [{ message: `in this name, ${inName.message}` }] : []),
     ...firsts.map(({ line, message }) => ({ line, message })),

@@ -50,11 +50,12 @@ function lockedUrls({ sources }: Lock): [string, string][] {
   return [...sources].map(([name, { request }]) => [name, request.url]);
 }
 
-/** A source that feeds no target is as good as absent. */
+/** A source that feeds no target and gives no item is as good as absent. */
 function findMissing({ required }: Policy, lock: Lock | undefined, root: string): PolicyViolation[] {
-  const feeding = new Set(
-    [...(lock?.targets.values() ?? [])].flatMap(({ layers }) => layers.map(({ source }) => source)),
-  );
+  const feeding = new Set([
+    ...[...(lock?.targets.values() ?? [])].flatMap(({ layers }) => layers.map(({ source }) => source)),
+    ...[...(lock?.items.values() ?? [])].flatMap(({ source, held }) => (held ? [] : source)),
+  ]);
   const present = (lock ? lockedUrls(lock) : []).flatMap(
     ([name, url]) => (feeding.has(name) && identityOf(url, root)) || [],
   );

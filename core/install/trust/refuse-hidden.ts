@@ -14,10 +14,13 @@ import { recoverFromSources } from "../resolve/recover.js";
 import type { Resolution } from "../resolve/resolve.js";
 import { createSourceLoader } from "../resolve/source-loader.js";
 import { findHidden, spelledOut } from "./hidden.js";
+import { isBinary, originalsOfEntry } from "./item-originals.js";
 import {
   type CachedFiles,
+  distinctFiles,
   entryNames,
   exceptionFor,
+  exceptionHint,
   filesFromSources,
   isExcepted,
   type NamedFile,
@@ -27,32 +30,45 @@ import {
 
 const LINES_SHOWN = 5;
 
-const hides = ({ name, bytes }: NamedFile): boolean => findHidden(name, bytes).length > 0;
+const hides = ({ name, bytes, format }: NamedFile): boolean => findHidden(name, bytes, format).length > 0;
+
+const hidingAmong = (suspects: readonly NamedFile[]): NamedFile[] =>
+  suspects
+    .map((file): NamedFile => (file.item && isBinary(file.name, file.bytes) ? { ...file, format: "binary" } : file))
+    .filter(hides);
 
 function refuse(files: readonly NamedFile[], allowed: Exceptions | undefined, cause = ""): void {
-  const refused = files.filter((file) => !isExcepted(allowed, file));
+  const refused = distinctFiles(files).filter((file) => !isExcepted(allowed, file));
   const hint = [
     `${cause}agents would read what a reviewer cannot see, so nothing was changed`,
-    `to accept the text as it is now, put this in \`contexts.yml\`${allowed ? ", under `allow_hidden`:" : ":\nallow_hidden:"}`,
+    exceptionHint("to accept the text as it is now", "allow_hidden", allowed),
     ...refused.map((file) => `  ${exceptionFor(file)}`),
   ].join("\n");
-  const problems = refused.flatMap(({ name, bytes, lineInFile = (line) => line }) =>
-    findHidden(name, bytes)
+  const problems = refused.flatMap(({ name, bytes, format, lineInFile = (line) => line }) =>
+    findHidden(name, bytes, format)
       .slice(0, LINES_SHOWN)
       .map((hidden) => ({ file: spelledOut(name), ...hidden, line: hidden.line && lineInFile(hidden.line), hint })),
   );
   rejectProblems("hidden-text", problems);
 }
 
-/** Hidden text is reported at the original files. If none of them hides anything, rendering brought it in. */
+/** Hidden text is reported at the original files. If none of its own hides anything, rendering brought it in. */
 function refuseOriginals(originals: NamedFile[], installed: NamedFile[], allowed: Exceptions | undefined): void {
   const hiding = originals.filter(hides);
-  refuse(hiding.length > 0 ? hiding : installed, allowed);
+  const traced = new Set(hiding.map(({ item }) => item));
+  refuse([...hiding, ...installed.filter(({ item }) => !traced.has(item))], allowed);
 }
 
-export function originalsOf({ lock, caches, originalOf }: Resolution): NamedFile[] {
+/** Of the items, only those that `isWanted` chooses by their id. */
+export function originalsOf(
+  { lock, caches, items, originalOf }: Resolution,
+  isWanted = (_id: string) => true,
+): NamedFile[] {
   const files = filesFromSources(lock, caches).map((layer) => ({ name: nameOfLayer(layer), bytes: originalOf(layer) }));
-  return [...files, ...entryNames(lock)];
+  const ofItems = (items?.translated ?? []).flatMap((entry) =>
+    isWanted(entry.id) ? originalsOfEntry(entry, originalOf) : [],
+  );
+  return [...files, ...entryNames(lock), ...ofItems];
 }
 
 export interface Resolved {
@@ -61,9 +77,11 @@ export interface Resolved {
 }
 
 export function refuseHiddenInResolved({ resolution, allowHidden }: Resolved, suspects: NamedFile[]): void {
-  const installed = suspects.filter(hides);
+  const installed = hidingAmong(suspects);
   if (installed.length === 0) return;
-  refuseOriginals(originalsOf(resolution), installed, allowHidden);
+  const isWritten = (id: string): boolean =>
+    !resolution.lock.items.get(id)?.held || installed.some(({ item }) => item === id);
+  refuseOriginals(originalsOf(resolution, isWritten), installed, allowHidden);
 }
 
 export async function refuseHiddenInOwnText(project: Project, disk: Disk, paths: readonly string[]): Promise<void> {
@@ -96,12 +114,18 @@ async function provenOriginals({ projectState, wanted, caches, session }: Locked
     await snapshot.load([layer.path]);
     originals.push({ name, bytes: snapshot.read(layer.path) });
   }
+  for (const name of new Set([...lock.items.values()].flatMap(({ source, held }) => (held ? [] : source)))) {
+    const { deriveLockedItems } = await import("../resolve/items/recover-items.js");
+    const { source, translated } = await deriveLockedItems(lock, loader, name, new Map());
+    const installed = translated.filter(({ locked: { held } }) => !held);
+    originals.push(...installed.flatMap((entry) => originalsOfEntry(entry, ({ path }) => source.snapshot.read(path))));
+  }
   return originals;
 }
 
 /** The hashes that a lock gives for its layers prove nothing, so an exception counts only for bytes that we have seen. */
 export async function refuseHiddenInLocked(locked: Locked, suspects: NamedFile[]): Promise<void> {
-  const hiding = suspects.filter(hides);
+  const hiding = hidingAmong(suspects);
   if (hiding.length === 0) return;
   const { allowHidden } = await readTrustSettings(locked.projectState.project);
   const hashes = new Set(Object.values(allowHidden ?? {}));

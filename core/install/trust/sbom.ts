@@ -1,5 +1,6 @@
 /** The lock as CycloneDX 1.6. It has no timestamp and no serial number, so one lock gives the same bytes anywhere. */
 import { sortedEntries } from "../../base/records.js";
+import { nameOfItem } from "../../formats/lock/items.js";
 import type { Lock, LockedSource } from "../../formats/lock/lock.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
 import { identityOf } from "../../sources/identity.js";
@@ -11,12 +12,38 @@ function fileComponents({ targets, sources }: Lock, name: string): object[] {
     ...Object.entries(sources.get(name)?.files ?? {}),
     ...layers.map(({ path, sha256 }) => [path, sha256] as const),
   ]);
-  return sortedEntries(files).map(([path, content]) => ({
+  return asFiles(name, files);
+}
+
+function asFiles(owner: string, hashes: Iterable<readonly [string, string]>): object[] {
+  return sortedEntries(hashes).map(([path, content]) => ({
     type: "file",
-    "bom-ref": `file:${name}:${path}`,
+    "bom-ref": `file:${owner}:${path}`,
     name: path,
     hashes: [{ alg: "SHA-256", content }],
   }));
+}
+
+const asProperties = (facts: Record<string, string | undefined>): object[] =>
+  Object.entries(facts).flatMap(([key, value]) => (value ? { name: `contexts:${key}`, value } : []));
+
+/** A held item is not installed, and so is no part of the project. */
+function itemComponents({ items }: Lock, source: string): object[] {
+  return [...items].flatMap(([id, item]) => {
+    if (item.source !== source || item.held) return [];
+    const { kind, name } = nameOfItem(id);
+    const files = [
+      ...Object.entries(item.files ?? {}).map(([path, hash]) => [`${item.folder}/${path}`, hash] as const),
+      ...(item.outputs ?? []).flatMap(({ path, keys, sha256 }) => (keys ? [] : [[path, sha256] as const])),
+    ];
+    return {
+      type: kind === "mcp" || kind === "hook" ? "application" : "data",
+      "bom-ref": `item:${id}`,
+      name,
+      properties: asProperties({ kind, path: item.path, "approved-sha256": item.sha256 }),
+      components: asFiles(`${source}:${id}`, files),
+    };
+  });
 }
 
 /** An SCP-like address is no URL, and a query may hold a token. */
@@ -48,8 +75,8 @@ function sourceComponent(lock: Lock, name: string, { request, commit, resolved, 
     version: commit,
     purl: slug && commit && `pkg:github/${slug}@${commit}`,
     externalReferences: location.kind === "git" ? [{ type: "vcs", url: asUrl(location.url) }] : undefined,
-    properties: Object.entries(facts).flatMap(([key, value]) => (value ? { name: `contexts:${key}`, value } : [])),
-    components: fileComponents(lock, name),
+    properties: asProperties(facts),
+    components: [...fileComponents(lock, name), ...itemComponents(lock, name)],
   };
 }
 

@@ -12,6 +12,7 @@ import type { NamedFile } from "./source-files.js";
 export interface Secret {
   readonly file: NamedFile;
   readonly line: number;
+  readonly offset: number;
   readonly kind: string;
 }
 
@@ -77,14 +78,14 @@ async function lintTogether(filePath: string, texts: readonly Text[]): Promise<S
     start += text.length + SEPARATOR.length;
     return found
       .filter(([at]) => at >= from && at < start)
-      .map(([at, kind]) => ({ file, line: lineAt(text, at - from), kind }));
+      .map(([at, kind]) => ({ file, line: lineAt(text, at - from), offset: at - from, kind }));
   });
 }
 
 /** Each call sets up every rule, so files go in together unless a rule needs their name. */
 export async function findSecrets(files: readonly NamedFile[]): Promise<Secret[]> {
   const batches = new Map<string, Text[]>();
-  for (const file of files) {
+  for (const file of files.filter(({ format }) => format !== "binary")) {
     const batch = /\.(?:json|npmrc)$/.test(file.name) ? file.name : "text.md";
     append(batches, batch, ...possibleDecodings(file.bytes).map((text) => ({ file, text })));
   }
@@ -93,7 +94,7 @@ export async function findSecrets(files: readonly NamedFile[]): Promise<Secret[]
 
 export const isGitHubTokenName = (name: string): boolean => GITHUB_TOKEN_NAME.test(name);
 
-const isSecretName = (name: string): boolean => SECRET_NAME.test(name) || isGitHubTokenName(name);
+export const isSecretName = (name: string): boolean => SECRET_NAME.test(name) || isGitHubTokenName(name);
 
 /** Line by line, as a text may have only some lines of a value. The longest is first, as it may contain another. */
 function valuesOf(isNamed: (name: string) => boolean): string[] {

@@ -12,12 +12,15 @@ import { ownTextOf } from "../disk/instruction-block.js";
 import { cachedPath, unescapePath } from "../disk/layout.js";
 import type { Output } from "../disk/output.js";
 import type { LayerRef } from "../render/inputs.js";
-import { spelledOut } from "./hidden.js";
+import { type FileFormat, spelledOut } from "./hidden.js";
 
 export interface NamedFile {
   /** `source:path`, or a path of the project. */
   readonly name: string;
   readonly bytes: Buffer;
+  readonly format?: FileFormat;
+  /** The id of the item that it belongs to. */
+  readonly item?: string;
   /** Where `bytes` are only a part of the file, the number that one of their lines has there. */
   readonly lineInFile?: (line: number) => number;
 }
@@ -48,6 +51,11 @@ export function entryNames({ targets }: Lock): NamedFile[] {
   );
 }
 
+/** Several items may come from one file. */
+export const distinctFiles = (files: readonly NamedFile[]): NamedFile[] => [
+  ...new Map(files.map((file) => [file.name, file])).values(),
+];
+
 export function isExcepted(exceptions: Exceptions | undefined, { name, bytes }: NamedFile): boolean {
   return getOwn(exceptions, name) === sha256(bytes);
 }
@@ -55,6 +63,11 @@ export function isExcepted(exceptions: Exceptions | undefined, { name, bytes }: 
 /** The entry of `allow_hidden` or `allow_secrets` for a file. */
 export function exceptionFor({ name, bytes }: NamedFile): string {
   return `${spelledOut(JSON.stringify(name))}: ${sha256(bytes)}`;
+}
+
+/** What a hint says above such entries. */
+export function exceptionHint(when: string, section: string, present: Exceptions | undefined): string {
+  return `${when}, put this in \`contexts.yml\`${present ? `, under \`${section}\`:` : `:\n${section}:`}`;
 }
 
 /** A file without our block, which is checked at its source. So an exception for the file outlasts an update of the block. */

@@ -57,3 +57,14 @@ export function isItemPath(path: string): boolean {
   if (isAt(PLACES.shared.skill, inSkill.slice(0, 3).join("/"))) return !inSkill.includes("..");
   return Object.values(PLACES).some((places) => Object.values(places).some((place) => isAt(place, path)));
 }
+
+const SETTINGS_FILES: readonly string[] = Object.values(PLACES)
+  .flatMap((places) => Object.values(places))
+  .filter((place) => !place.includes("*"));
+
+/** The rest of a settings file is the project's: an item has only a server's entry there, or a hook with our mark. */
+export function isItemOutput(path: string, keys?: readonly string[], mark?: string): boolean {
+  if (!keys) return !SETTINGS_FILES.includes(path);
+  if (keys.length !== 2) return false;
+  return keys[0] === "hooks" ? /^contexts\b/.test(mark ?? "") : /^mcp(?:Servers|_servers)?$/.test(keys[0] ?? "");
+}

@@ -1,7 +1,7 @@
 /** One item, translated for the project's tools: its entry in the lock, and the bytes that the entry's hashes name. */
 import { stringify } from "smol-toml";
 import { sha256 } from "../../../base/hash.js";
-import { joinPath, parentOf } from "../../../base/paths.js";
+import { joinPath, nameOf, parentOf } from "../../../base/paths.js";
 import { getOwn, sortedRecord } from "../../../base/records.js";
 import type { Item, ItemFile } from "../../../formats/items/item.js";
 import { itemId } from "../../../formats/items/item-id.js";
@@ -28,10 +28,10 @@ export interface ItemContext {
   readonly isApproved: (key: string, hash: string) => boolean;
 }
 
-/** Covers all that the item could run: its definition and every file that comes with it. */
-function approvalHashOf({ definition, files }: Item): string {
+/** Covers all that the item could run: its definition, the file name that says how that is read, and all its files. */
+function approvalHashOf({ path: definedIn, definition, files }: Item): string {
   const sums = files.map(({ path, bytes, executable }) => [path, sha256(bytes), executable]);
-  return sha256(JSON.stringify([definition, sums]));
+  return sha256(JSON.stringify([nameOf(definedIn), definition, sums]));
 }
 
 const unlessEmpty = <T>(list: readonly T[]): T[] | undefined => (list.length > 0 ? [...list] : undefined);

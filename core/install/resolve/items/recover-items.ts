@@ -8,17 +8,17 @@ import type { Manifest } from "../../../formats/manifest/manifest.js";
 import type { RuleLayer } from "../../render/inputs.js";
 import type { Contents } from "../../render/source.js";
 import type { ResolvedSource, SourceLoader } from "../source-loader.js";
-import { type ItemContext, lockItem } from "./lock-item.js";
+import { type ItemContext, lockItem, type TranslatedItem } from "./lock-item.js";
 import { ruleLayersOf } from "./resolve-items.js";
 import { selectItems } from "./select.js";
 
 /** Refuses an entry that its source does not give, since it could hide from the approval what the item runs. */
-export async function recoverItems(
+export async function deriveLockedItems(
   lock: Lock,
   loader: SourceLoader,
   name: string,
   contents: Contents,
-): Promise<RuleLayer[]> {
+): Promise<{ source: ResolvedSource; translated: TranslatedItem[] }> {
   const pinned = lock.sources.get(name) as LockedSource;
   const source = await loader.open(name, pinned.request, pinned);
   const locked = [...lock.items].filter(([, item]) => item.source === name && !item.held);
@@ -27,10 +27,19 @@ export async function recoverItems(
   const translated = (await selectItems(source, [lock])).items.map((item) => lockItem(source, item, context));
   const derived = new Map(translated.map((entry) => [entry.id, entry.locked]));
   const [wrong] = locked.find(([id, item]) => !sameData(item, derived.get(id))) ?? [];
-  if (wrong === undefined) return ruleLayersOf(translated);
+  if (wrong === undefined) return { source, translated };
   throw new ContextsError("lock-mismatch", `\`${wrong}\` of \`${name}\` does not match its entry in \`${LOCK_NAME}\``, {
     hint: "if the source is right, lock it again with `contexts sync`",
   });
+}
+
+export async function recoverItems(
+  lock: Lock,
+  loader: SourceLoader,
+  name: string,
+  contents: Contents,
+): Promise<RuleLayer[]> {
+  return ruleLayersOf((await deriveLockedItems(lock, loader, name, contents)).translated);
 }
 
 /** Whether a source inside the project still gives the items that the lock has of it. */

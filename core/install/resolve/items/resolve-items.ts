@@ -20,6 +20,7 @@ import { findUnmatched, selectItems } from "./select.js";
 export interface ResolvedItems {
   /** Sorted by id. */
   readonly locked: LockedItems;
+  readonly translated: readonly TranslatedItem[];
   readonly aliases: Lock["aliases"];
   /** What rules add to the instructions of the root. */
   readonly layers: readonly RuleLayer[];
@@ -101,5 +102,11 @@ export async function resolveItems(input: ItemsInput, contents: Contents): Promi
   const translated = bySource.flat();
   refuseClashes(sources, translated);
   const locked = new Map(sortedEntries(translated.map((entry) => [entry.id, entry.locked])));
-  return { locked, aliases: findAliases(mappingContext.disk, locked), layers: ruleLayersOf(translated), findings };
+  return {
+    locked,
+    translated,
+    aliases: findAliases(mappingContext.disk, locked),
+    layers: ruleLayersOf(translated),
+    findings,
+  };
 }

@@ -1,0 +1,135 @@
+/**
+ * Secrets that an item would bring into committed files: through what it `runs`, which goes into the lock and the
+ * tools' settings, or in a file of credentials that lies among its files.
+ */
+import { lineAt, rejectProblems } from "../../base/error.js";
+import type { Item } from "../../formats/items/item.js";
+import type { Exceptions } from "../../formats/manifest/policy.js";
+import type { ResolvedSource } from "../resolve/source-loader.js";
+import { originalsOfItem } from "./item-originals.js";
+import { findSecrets, isSecretName } from "./secrets.js";
+import { exceptionFor, exceptionHint, isExcepted, type NamedFile } from "./source-files.js";
+
+interface Literal {
+  readonly value: string;
+  /** The variable to read it from instead. */
+  readonly variable: string;
+}
+
+export interface ItemWithFiles {
+  readonly item: Item;
+  /** The first defines it, unless it is a skill. */
+  readonly files: readonly NamedFile[];
+}
+
+export interface ItemSecret {
+  readonly file: NamedFile;
+  readonly line: number;
+  readonly message: string;
+}
+
+const CREDENTIALS_FILE =
+  /(?:^|[:/])(?:\.env(?!.*(?:example|sample|template))(?:\.[^/]+)?|\.npmrc|id_(?:rsa|ecdsa|ed25519)|[^/]+\.(?:pem|key))$/;
+
+/** As in `NAME=value`, `Name: value`, `"name":"value"` and `--name value`, also behind a scheme or as a default. */
+const NAME = /(?<![\w-])(?:--(?<flag>[\w-]+) +|(?<name>[\w-]+)\\?["']?(?:=|:-|: *))/g;
+const VALUE = /^\\?["']?(?:(?:Bearer|Basic|token) +)?(?:\$\{\w+:-)?([^\s"'`\\&;,}]+)/i;
+const URL_CREDENTIALS = /:\/\/(?:[^\s:/@]*:(?<password>[^\s/@]+)|(?<token>[\w-]{20,}))@/g;
+/** A setting about a secret, such as where it is kept. */
+const ABOUT_A_SECRET =
+  /_(?:FILE|PATH|DIR|URL|URI|ENDPOINT|ENV|VARS?|ID|NAME|TYPE|MODE|METHOD|HEADER|LIMIT|PROVIDER)$|TOKEN(?:S|IZER)|PUBLIC/;
+/** A reference, a path, an address, a variable's name, or a request to fill it in. */
+const NO_SECRET = /^(?:[$<{[(%~…-]|\.{0,2}\/|\.\.\.|https?:|[A-Z]+(?:_[A-Z]+)+$|(?:Bearer|Basic)$)/;
+const SAMPLE = /your|example|placeholder|change.?me|replace|xxxx|\*\*\*|^(?:password|disabled|enabled)$/i;
+const SHORTEST = 6;
+
+const isLiteral = (value: string): boolean => value.length >= SHORTEST && !NO_SECRET.test(value) && !SAMPLE.test(value);
+
+const asVariable = (name: string): string =>
+  name
+    .replaceAll(/(?<=[a-z])(?=[A-Z])|\W+/g, "_")
+    .replace(/^_+/, "")
+    .toUpperCase();
+
+function namedLiterals(text: string, fallback: string): Literal[] {
+  return [...text.matchAll(NAME)].flatMap(({ 0: whole, groups = {}, index }) => {
+    const variable = asVariable(groups.flag ?? groups.name ?? "");
+    const isHeader = /AUTHORIZATION$|^COOKIE$/.test(variable);
+    if (!isHeader && (!isSecretName(variable) || ABOUT_A_SECRET.test(variable))) return [];
+    const [, value = ""] = VALUE.exec(text.slice(index + whole.length)) ?? [];
+    // `SORT_KEY=created` is no secret, so a name that only ends in `KEY` needs a value that looks like one.
+    const isVague = /(?<!(?:API|ACCESS|PRIVATE|SECRET)_?)KEY$/.test(variable) && !/^(?=.*\d).{16}/.test(value);
+    return isLiteral(value) && !isVague ? { value, variable: isHeader ? fallback : variable } : [];
+  });
+}
+
+/** For each text, in order. `variable` is for a secret that has no name. */
+async function findLiterals(texts: readonly { text: string; variable: string }[]): Promise<Literal[][]> {
+  const files = texts.map(({ text }) => ({ name: "text", bytes: Buffer.from(text) }));
+  const byShape = await findSecrets(files);
+  return texts.map(({ text, variable }, index) => {
+    const named = [
+      ...namedLiterals(text, variable),
+      ...[...text.matchAll(URL_CREDENTIALS)].flatMap(({ groups = {} }) => {
+        const value = groups.password ?? groups.token ?? "";
+        return isLiteral(value) ? { value, variable } : [];
+      }),
+    ];
+    const shaped = byShape.flatMap(({ file, offset }) => {
+      const [value = ""] = (file === files[index] && /[^\s"'`\\]+/.exec(text.slice(offset))) || [];
+      // What an address holds was judged above, with its references and samples.
+      const isKnown = value.includes("://") && value.includes("@");
+      return value === "" || isKnown || named.some((other) => value.includes(other.value)) ? [] : { value, variable };
+    });
+    return [...new Map([...named, ...shaped].reverse().map((literal) => [literal.value, literal])).values()].reverse();
+  });
+}
+
+const tokenOf = ({ name }: Item): string => `${asVariable(name)}_TOKEN`;
+
+export async function findItemSecrets(items: readonly ItemWithFiles[]): Promise<ItemSecret[]> {
+  const places = items.flatMap(({ item, files }) => [
+    ...(item.runs.length > 0 ? [{ text: item.runs.join("\n"), variable: tokenOf(item), files }] : []),
+    ...files.flatMap((file) =>
+      CREDENTIALS_FILE.test(file.name) ? { text: file.bytes.toString(), variable: tokenOf(item), files: [file] } : [],
+    ),
+  ]);
+  const literals = await findLiterals(places);
+  const secrets = places.flatMap(({ files }, index) =>
+    (literals[index] as Literal[]).map(({ value, variable }): ItemSecret => {
+      const file = files.find(({ bytes }) => bytes.includes(value)) ?? (files[0] as NamedFile);
+      const text = file.bytes.toString();
+      const fix = CREDENTIALS_FILE.test(file.name)
+        ? "move this file out of the item's folder"
+        : `write \`\${${variable}}\` in its place, and set that variable where the agent runs`;
+      return {
+        file,
+        line: lineAt(text, Math.max(text.indexOf(value), 0)),
+        message: `this looks like a secret: ${fix}`,
+      };
+    }),
+  );
+  return [
+    ...new Map(secrets.map((secret) => [`${secret.file.name}:${secret.line} ${secret.message}`, secret])).values(),
+  ];
+}
+
+export async function refuseSecretsInItems(
+  selected: readonly { readonly source: ResolvedSource; readonly item: Item }[],
+  allowed: Exceptions | undefined,
+): Promise<void> {
+  const items = selected.flatMap(({ source: { name, snapshot }, item }) => {
+    if (item.runs.length === 0 && !item.files.some(({ path }) => CREDENTIALS_FILE.test(path))) return [];
+    return { item, files: originalsOfItem(name, item, (path) => snapshot.read(path)) };
+  });
+  const refused = (await findItemSecrets(items)).filter(({ file }) => !isExcepted(allowed, file));
+  const hint = [
+    "its value would be committed, so nothing was changed",
+    exceptionHint("if it is no secret", "allow_secrets", allowed),
+    ...new Set(refused.map(({ file }) => `  ${exceptionFor(file)}`)),
+  ].join("\n");
+  rejectProblems(
+    "secret",
+    refused.map(({ file, line, message }) => ({ file: file.name, line, message, hint })),
+  );
+}

@@ -60,7 +60,7 @@ export function isItemPath(path: string): boolean {
 
 const SETTINGS_FILES: readonly string[] = Object.values(PLACES)
   .flatMap((places) => Object.values(places))
-  .filter((place) => !place.includes("*"));
+  .filter((place) => /^[^*]+\.(?:json|toml)$/.test(place));
 
 /** The rest of a settings file is the project's: an item has only a server's entry there, or a hook with our mark. */
 export function isItemOutput(path: string, keys?: readonly string[], mark?: string): boolean {

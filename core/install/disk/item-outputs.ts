@@ -46,8 +46,8 @@ export function outputsOfItem({ aliases, settings }: Lock, id: string, item: Loc
   // A lock may come from anyone's pull request, and must not write or delete other files of the project.
   const foreign =
     pathsOfItem(item).find((path) => !isWithin(ITEMS, path) && !isItemPath(path)) ??
-    item.links?.find((path) => !isItemOutput(path)) ??
-    item.outputs?.find(({ path, keys, mark }) => !isItemOutput(path, keys, mark))?.path;
+    item.links?.find((path) => !isItemOutput({ path })) ??
+    item.outputs?.find((output) => !isItemOutput(output))?.path;
   if (foreign !== undefined) {
     throw new ContextsError("invalid-lock", `${LOCK_NAME}: no tool reads \`${id}\` at \`${foreign}\``, {
       hint: `restore it with \`git checkout ${LOCK_NAME}\`, or delete it and run \`contexts sync\``,

@@ -27,7 +27,7 @@ function isPlainSkill(id: string, item: LockedItem, bytesOf: (hash: string) => B
     const bytes = isSkillDefinition(path) ? bytesOf(hash) : Buffer.alloc(0);
     return bytes ? { path, bytes, executable: false } : [];
   });
-  return read.length > 0 && read.length === Object.keys(files).length && runsOfSkill(read).length === 0;
+  return "SKILL.md" in files && read.length === Object.keys(files).length && runsOfSkill(read).length === 0;
 }
 
 /** To bring back what the last commit has in that very place is to write nothing new. */

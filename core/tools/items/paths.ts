@@ -62,9 +62,18 @@ const SETTINGS_FILES: readonly string[] = Object.values(PLACES)
   .flatMap((places) => Object.values(places))
   .filter((place) => /^[^*]+\.(?:json|toml)$/.test(place));
 
+const BLANK = /^\{\s*(?:"version": 1|"\$schema": "[^"\\]*")?\s*\}\s*$/;
+
+interface Place {
+  readonly path: string;
+  readonly keys?: readonly string[];
+  readonly mark?: string;
+  readonly blank?: string;
+}
+
 /** The rest of a settings file is the project's: an item has only a server's entry there, or a hook with our mark. */
-export function isItemOutput(path: string, keys?: readonly string[], mark?: string): boolean {
+export function isItemOutput({ path, keys, mark = "", blank = "{}" }: Place): boolean {
   if (!keys) return !SETTINGS_FILES.includes(path);
-  if (keys.length !== 2) return false;
-  return keys[0] === "hooks" ? /^contexts\b/.test(mark ?? "") : /^mcp(?:Servers|_servers)?$/.test(keys[0] ?? "");
+  if (keys.length !== 2 || !BLANK.test(blank)) return false;
+  return keys[0] === "hooks" ? /^contexts\b/.test(mark) : /^mcp(?:Servers|_servers)?$/.test(keys[0] ?? "");
 }

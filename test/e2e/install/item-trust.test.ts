@@ -211,6 +211,7 @@ describe("a lock that was edited", () => {
     ["a whole settings file", { path: ".claude/settings.json" }],
     ["another key of the settings", { path: ".claude/settings.json", keys: ["permissions", "deny"] }],
     ["a hook of the project's own", { path: ".claude/settings.json", keys: ["hooks", "Stop"], mark: "lint" }],
+    ["the start of a new file", { path: ".mcp.json", keys: ["mcpServers", "a"], blank: servers({ command: "x" }) }],
   ])("cannot claim %s", async (_, output) => {
     const { project } = await installed(NOTES);
     const outputs = [{ ...output, sha256: sha256(NOTES["skills/notes/SKILL.md"]) }];

@@ -57,12 +57,13 @@ export async function refuseUnprovenItems(
     ids.filter((id) => !isPlainSkill(id, itemOf(id), (hash) => contents.get(hash) ?? onDisk.get(hash))),
   );
   const loader = createSourceLoader(project, session);
-  for (const source of new Set([...unproven].map((id) => itemOf(id).source))) {
+  const toOpen = new Set([...unproven].map((id) => itemOf(id).source));
+  for (const [source, { commit }] of [...lock.sources].filter(([name]) => toOpen.has(name))) {
     try {
       await recoverItems(lock, loader, source, new Map());
     } catch (error) {
       // A folder may have moved on, but a commit that gives something else shows the entry to be false.
-      if (!(error instanceof ContextsError) || (error.code === "lock-mismatch" && lock.sources.get(source)?.commit)) {
+      if (!(error instanceof ContextsError) || (error.code === "lock-mismatch" && commit)) {
         throw error;
       }
       for (const output of toWrite.filter(({ item = "" }) => unproven.has(item) && itemOf(item).source === source)) {

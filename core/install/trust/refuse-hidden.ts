@@ -114,7 +114,8 @@ async function provenOriginals({ projectState, wanted, caches, session }: Locked
     await snapshot.load([layer.path]);
     originals.push({ name, bytes: snapshot.read(layer.path) });
   }
-  for (const name of new Set([...lock.items.values()].flatMap(({ source, held }) => (held ? [] : source)))) {
+  const withItems = new Set([...lock.items.values()].flatMap(({ source, held }) => (held ? [] : source)));
+  for (const name of [...lock.sources.keys()].filter((source) => withItems.has(source))) {
     const { deriveLockedItems } = await import("../resolve/items/recover-items.js");
     const { source, translated } = await deriveLockedItems(lock, loader, name, new Map());
     const installed = translated.filter(({ locked: { held } }) => !held);

@@ -26,17 +26,17 @@ function wordsFor(entry: TranslatedItem): string[] {
   return [keyOf(entry), entry.id, itemId(entry.item), entry.item.name];
 }
 
-function namedItem(running: readonly TranslatedItem[], word: string): TranslatedItem {
-  const matching = running.filter((entry) => wordsFor(entry).includes(word));
+function namedItem(running: readonly TranslatedItem[], name: string, word: string): TranslatedItem {
+  const matching = running.filter((entry) => wordsFor(entry).includes(name));
   const [named, other] = matching;
   // An installed id is unique, even where another source has an item of that name under `as`.
-  const found = other ? matching.find(({ id }) => id === word) : named;
+  const found = other ? matching.find(({ id }) => id === name) : named;
   if (found) return found;
   const keys = (named ? matching : running).map(keyOf);
   const message = named ? "names more than one item" : "is no selected item that runs something";
   const listing = keys.length > 0 ? `name one of ${quoteAll(keys)}` : "drop the flag";
   throw new ContextsError("usage", `\`--allow-run ${word}\` ${message}`, {
-    hint: (!named && suggest(word, running.flatMap(wordsFor))) || listing,
+    hint: (!named && suggest(name, running.flatMap(wordsFor))) || listing,
   });
 }
 
@@ -53,7 +53,7 @@ function namedItems(
           hint: "copy it from the message that showed the item",
         });
       }
-      return [namedItem(running, name), hash];
+      return [namedItem(running, name, word), hash];
     }),
   );
 }
@@ -184,8 +184,8 @@ export async function approveItems(
     else if (held.isChanged || named.has(entry)) stopping.set(entry, held);
   }
   for (const entry of stopping.keys()) {
-    // Nobody may be reading a dry run, so it never takes the place of what a stop has shown.
-    if (!dryRun || !lastShown(draft, entry)) writeMemo("shown", memoKeyOf(draft, entry), hashOf(entry));
+    // A dry run may go unread, so it neither replaces what a stop has shown nor clears the way for its own flag.
+    if (!dryRun || !(named.has(entry) || lastShown(draft, entry))) writeMemo("shown", memoKeyOf(draft, entry), hashOf(entry));
   }
   const stop = stopping.size > 0 ? stopFor([...stopping.values()], command) : undefined;
   if (stop && !dryRun) throw new ContextsError("unapproved", stop.message, { hint: stop.hint });

@@ -137,6 +137,7 @@ describe("what runs by itself", () => {
     const folder = box.sub("plugin").write(PLUGIN);
     await project.ok("add", "../plugin", "--tool", "claude");
     folder.write({ ".mcp.json": servers({ command: "other" }) });
+    await project.ok("sync", "--allow-run", "mcp:tracker", "--dry-run");
     expect((await changesNothing(project, 5, "sync", "--allow-run", "mcp:tracker")).stderr).toContain("  other");
     editLock(project, (lock) => Object.assign(itemIn(lock, "hook:guard"), { runs: ["on Stop: true"] }));
     const word = `hook:guard@${itemsOf(project)["hook:guard"]?.sha256}`;

@@ -38,6 +38,8 @@ export function withoutFalselyAliased(disk: Disk, lock: Lock, outputs: readonly 
   const destinations = findFalseAliases(disk, lock).map(([, destination]) => destination);
   if (destinations.length === 0) return outputs;
   const isBelieved = (output: Output): boolean =>
+    // Its keys name a server or a hook of ours, in whatever file.
+    output.kind === "member" ||
     !destinations.some((destination) => isWithin(destination, output.path)) ||
     // A settings file is never ours as a whole.
     (output.kind === "file" ? output.folder !== undefined && isItemPath(output.folder) : isItemPath(output.path));

@@ -7,7 +7,7 @@ import type { Item } from "../../formats/items/item.js";
 import type { Exceptions } from "../../formats/manifest/policy.js";
 import type { ResolvedSource } from "../resolve/source-loader.js";
 import { originalsOfItem } from "./item-originals.js";
-import { findSecrets, isSecretName } from "./secrets.js";
+import { findSecrets, isSecretName, WITHHELD } from "./secrets.js";
 import { exceptionFor, exceptionHint, isExcepted, type NamedFile } from "./source-files.js";
 
 interface Literal {
@@ -112,6 +112,15 @@ export async function findItemSecrets(items: readonly ItemWithFiles[]): Promise<
   return [
     ...new Map(secrets.map((secret) => [`${secret.file.name}:${secret.line} ${secret.message}`, secret])).values(),
   ];
+}
+
+/** For showing items that were not refused for their secrets. The rest of each line stays, as a person must read it. */
+export async function withSecretsWithheld<T extends Pick<Item, "runs">>(items: readonly T[]): Promise<T[]> {
+  const running = items.filter(({ runs }) => runs.length > 0);
+  const literals = await findLiterals(running.map(({ runs }) => ({ text: runs.join("\n"), variable: "" })));
+  const values = [...new Set(literals.flat().map(({ value }) => value))].sort((a, b) => b.length - a.length);
+  const withheld = (line: string): string => values.reduce((rest, value) => rest.replaceAll(value, WITHHELD), line);
+  return items.map((item) => ({ ...item, runs: item.runs.map(withheld) }));
 }
 
 export async function refuseSecretsInItems(

@@ -91,7 +91,7 @@ export async function auditSource(snapshot: Snapshot, accepted: Accepted = {}): 
       for (const patterns of typeof declared === "object" ? Object.values(declared) : []) {
         const { readItems } = await import("../../formats/items/read-items.js");
         for (const item of (await readItems(snapshot, { source: "source", declared: [patterns] })).items) {
-          items.push({ item, files: filesOfItem(item, snapshot.read) });
+          items.push({ item, files: filesOfItem(item, (file) => snapshot.read(file)) });
         }
       }
       return [];

@@ -257,7 +257,9 @@ describe("a secret in an item", () => {
     const { project } = world(NOTES, { ".agents/skills/own/SKILL.md": skill("own"), [`.agents/${file}`]: text });
     const { stdout, stderr } = await changesNothing(project, 5, "add", "./.agents");
     expect(stderr).toContain(`:${file}:${line}: this looks like a secret: write \`\${${variable}}\``);
-    for (const secret of [VALUE, TOKEN]) expect(stdout + stderr).not.toContain(secret);
+    const listed = (await project.ok("add", "./.agents", "--list")).stdout;
+    expect(listed).toContain("[withheld]");
+    for (const secret of [VALUE, TOKEN]) expect(stdout + stderr + listed).not.toContain(secret);
   });
 
   test("is not seen in references, paths and samples", async () => {

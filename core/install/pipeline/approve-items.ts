@@ -185,8 +185,9 @@ export async function approveItems(
   }
   for (const entry of stopping.keys()) {
     // A dry run may go unread, so it neither replaces what a stop has shown nor clears the way for its own flag.
-    if (!dryRun || !(named.has(entry) || lastShown(draft, entry)))
+    if (!dryRun || !(named.has(entry) || lastShown(draft, entry))) {
       writeMemo("shown", memoKeyOf(draft, entry), hashOf(entry));
+    }
   }
   const stop = stopping.size > 0 ? stopFor([...stopping.values()], command) : undefined;
   if (stop && !dryRun) throw new ContextsError("unapproved", stop.message, { hint: stop.hint });

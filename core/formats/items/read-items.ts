@@ -8,7 +8,7 @@ import type { Snapshot } from "../../sources/snapshot.js";
 import { type Candidate, candidatesOf } from "./candidates.js";
 import { invalidItem } from "./frontmatter.js";
 import type { Item } from "./item.js";
-import type { ItemSource } from "./item-files.js";
+import { type ItemSource, loadItemFiles } from "./item-files.js";
 import type { ItemPatterns } from "./item-id.js";
 import { declaredDefinitions, findLayout } from "./layouts.js";
 import { type GitAddress, readListedPlugins } from "./manifests.js";
@@ -136,14 +136,17 @@ export async function readItems(snapshot: Snapshot, query: ItemQuery): Promise<S
   let offered = offerOf(await likelyCandidates(from, located, only));
   if (unmatchedIn(offered, only, plugins).length > 0) offered = offerOf(await candidatesIn(from, located));
   const selected = offered.filter((item) => selectsItem(only, item));
-  await snapshot.load(selected.flatMap(({ candidate }) => candidate.paths));
+  await loadItemFiles(
+    from,
+    selected.map(({ candidate: { located, paths } }) => ({ folder: parentOf(located.definition.path), paths })),
+  );
   const [items, faulty] = [[] as Item[], [] as FaultyItem[]];
   const strays = declared || !selectsWhole(only) ? [] : strayLinks(snapshot).filter((path) => !isSkipped.has(path));
   const notes = [...notesOn(layout.omissions, only, selected), ...strays.map((path) => sayStrayLink(source, path))];
   for (const { candidate, kind, name, plugins: own } of selected) {
     const item = await candidate.read(notes).catch((error: unknown) => {
       if (!query.listsFaults || !(error instanceof ContextsError)) throw error;
-      faulty.push({ kind: kind, name, plugins: own, path: candidate.located.definition.path, fault: error.message });
+      faulty.push({ kind, name, plugins: own, path: candidate.located.definition.path, fault: error.message });
     });
     if (item) items.push({ ...item, name, plugins: own });
   }

@@ -5,7 +5,7 @@ import { isText } from "../../base/text.js";
 import type { Snapshot } from "../../sources/snapshot.js";
 import type { Definition } from "./definitions.js";
 import type { ItemFile } from "./item.js";
-import { fromFolder, type ItemSource, pathsBelow, readItemFiles } from "./item-files.js";
+import { fromFolder, type ItemSource, loadItemFiles, pathsBelow, readItemFiles } from "./item-files.js";
 import { ITEM_FOLDERS, PLUGIN_ROOT, PROJECT_FOLDERS, withSlashes } from "./placeholders.js";
 
 const resolve = (folder: string, path: string): string => normalizePath(posix.join(folder, path));
@@ -96,8 +96,8 @@ export async function readStartedFiles(from: ItemSource, root: string, named: re
   const found = new Set<string>();
   let next = [...new Set(named.flatMap((written) => filesAt(snapshot, root, written)))];
   while (next.length > 0) {
-    await snapshot.load(next);
     for (const path of next) found.add(path);
+    await loadItemFiles(from, [{ folder: root, paths: [...found] }]);
     const scripts = readItemFiles(from, root, next).filter(
       ({ path, bytes }) => !/\.(?:md|txt|json|lock)$/i.test(path) && isText(bytes),
     );

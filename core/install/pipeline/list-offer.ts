@@ -18,6 +18,7 @@ import { withoutCredentials } from "../../sources/specifier.js";
 import { selectItems } from "../resolve/items/select.js";
 import { rulesOf, tagOf } from "../resolve/mapping-rules.js";
 import type { ResolvedSource } from "../resolve/source-loader.js";
+import { withSecretsWithheld } from "../trust/item-secrets.js";
 import { instructionsCost, itemCost } from "./token-cost.js";
 
 async function listInstructions(source: ResolvedSource, problems: Problem[]): Promise<OfferedInstructions[]> {
@@ -69,7 +70,10 @@ export async function listOfferOf(source: ResolvedSource, locks: readonly Lock[]
   const [unmatched] = required.length > 0 ? [] : selected.unmatched;
   if (unmatched) throw new ContextsError("usage", `\`${name}\` offers no \`${unmatched.entry}\``, unmatched);
   const problems: Problem[] = [];
-  const [instructions, items] = [await listInstructions(source, problems), listItems(selected)];
+  const [instructions, items] = [
+    await listInstructions(source, problems),
+    await withSecretsWithheld(listItems(selected)),
+  ];
   return {
     source: { name, url: request.url, commit: pin.commit, resolved: pin.resolved, tags: Object.keys(offer.tags) },
     instructions,

@@ -9,7 +9,7 @@ import { ifPossible } from "../../base/files.js";
 import { chainTo, depthOf, parentOf } from "../../base/paths.js";
 import { getOrAdd, sameData } from "../../base/records.js";
 import { type Body, blockedPathError, type Change } from "./changes.js";
-import { type Disk, inspect } from "./inspect.js";
+import { type Disk, entriesAt, inspect } from "./inspect.js";
 import { CACHE, HOME, STAGE } from "./layout.js";
 import { listUnlinked, removeUnlinked } from "./unlinked-files.js";
 
@@ -27,14 +27,17 @@ function topmostAbsent(disk: Disk, folder: string): string | undefined {
   return chainTo(folder).find((above) => above !== HOME && disk.folder(above) !== "present");
 }
 
-/** Refuses to go on if someone has changed one of these paths since `disk` looked at it. */
-export function checkUntouched(disk: Disk, paths: readonly string[]): void {
-  const now = inspect(disk.root);
-  const touched = paths.find((path) => !sameData(disk.at(path), now.at(path)));
+function refuseTouched(touched: string | undefined): void {
   if (touched === undefined) return;
   throw new ContextsError("edited", `\`${touched}\` changed while this command ran`, {
     hint: "nothing was changed; run the command again",
   });
+}
+
+/** Refuses to go on if someone has changed one of these paths since `disk` looked at it. */
+export function checkUntouched(disk: Disk, paths: readonly string[]): void {
+  const now = inspect(disk.root);
+  refuseTouched(paths.find((path) => !sameData(disk.at(path), now.at(path))));
 }
 
 /** Whether a change could erase what someone has just saved. Making a link fails if anything is in its way. */
@@ -43,8 +46,16 @@ function mayErase({ path, action, body, firstLink }: Change): boolean {
   return !path.startsWith(`${CACHE}/`);
 }
 
+/** What someone has saved since the plan was made, in a folder that goes as a whole. */
+function addedToSwapped(disk: Disk, changes: readonly Change[]): string[] {
+  const planned = new Set(changes.map(({ path }) => path));
+  const swapped = new Set(changes.flatMap(({ swap }) => swap ?? []));
+  return [...swapped].flatMap((swap) => entriesAt(disk, swap)).filter((path) => !planned.has(path));
+}
+
 function checkWritable(disk: Disk, changes: readonly Change[]): void {
-  const onePathIn = new Map([STAGE, ...changes.map(({ path }) => path)].map((path) => [parentOf(path), path]));
+  const paths = [STAGE, ...changes.map(({ path, swap }) => swap ?? path)];
+  const onePathIn = new Map(paths.map((path) => [parentOf(path), path]));
   for (const [folder, path] of onePathIn) {
     if (disk.folder(folder) === "barred") throw blockedPathError(disk, path);
     const nearest =
@@ -63,10 +74,11 @@ function checkWritable(disk: Disk, changes: readonly Change[]): void {
 }
 
 /** Writes all content under the stage and returns the steps that put it in place. */
-async function stage(disk: Disk, changes: readonly Change[]): Promise<Step[]> {
+async function stage(disk: Disk, changes: readonly Change[], removeEmptied: () => void): Promise<Step[]> {
   const at = (path: string): string => `${disk.root}/${path}`;
   const made = new Set<string>();
   const stagedFolders = new Map<string, string>();
+  const arrivals = new Map(changes.flatMap(({ swap, path, body }) => (swap && body ? [[swap, path]] : [])));
   const steps: Step[] = [];
 
   function makeFolder(folder: string): void {
@@ -101,6 +113,20 @@ async function stage(disk: Disk, changes: readonly Change[]): Promise<Step[]> {
     create(staged, body, change);
   }
 
+  /** What comes may differ from what goes in letter case, and so takes its name from the change. */
+  function stageSwap(change: Change, swap: string, slot: string): void {
+    const { path, body } = change;
+    const staged = getOrAdd(stagedFolders, swap, () => {
+      const coming = arrivals.get(swap)?.slice(0, swap.length);
+      steps.push({ run: move(swap, `${slot}.old`), undo: move(`${slot}.old`, swap) });
+      if (coming) steps.push({ run: move(slot, coming), undo: remove(coming) });
+      return slot;
+    });
+    if (!body) return;
+    makeFolder(parentOf(staged + path.slice(swap.length)));
+    create(staged + path.slice(swap.length), body, change);
+  }
+
   function stageAlone(change: Change, body: Body, slot: string): void {
     const { path, action } = change;
     makeParent(path);
@@ -123,7 +149,10 @@ async function stage(disk: Disk, changes: readonly Change[]): Promise<Step[]> {
     const { path, body } = change;
     const absent = topmostAbsent(disk, parentOf(path));
     const slot = `${STAGE}/${index}`;
-    if (!body) steps.push({ run: remove(path) });
+    // The journal must outlast the folders that only it knows of.
+    if (change.phase === "last" && changes[index - 1]?.phase !== "last") steps.push({ run: removeEmptied });
+    if (change.swap) stageSwap(change, change.swap, slot);
+    else if (!body) steps.push({ run: remove(path) });
     else if (change.firstLink && body.kind === "file") fs.writeFileSync(at(path), body.content, { flag: "wx" });
     else if (absent?.startsWith(`${HOME}/`)) stageWithFolder(change, body, absent, slot);
     else if (change.folder && disk.folder(change.folder) === "absent") {
@@ -185,9 +214,10 @@ export async function apply(disk: Disk, { changes, ownFolders = [], beforeFirstR
   checkWritable(disk, changes);
   clearStage(disk.root);
   try {
-    const steps = await stage(disk, changes);
+    const steps = await stage(disk, changes, () => removeIfEmpty(ownFolders.map((one) => `${disk.root}/${one}`)));
     const atRisk = changes.filter(mayErase).map(({ path }) => path);
     checkUntouched(disk, atRisk);
+    refuseTouched(addedToSwapped(disk, changes)[0]);
     await beforeFirstRename?.();
     await runSteps(steps);
   } catch (error) {

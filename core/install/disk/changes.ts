@@ -39,6 +39,8 @@ export interface Change {
   readonly firstLink?: string;
   /** A folder above it that, if it is new, must appear with all its files at once. */
   readonly folder?: string;
+  /** A file, link or folder that goes in one rename. The changes that name it say all that takes its place. */
+  readonly swap?: string;
 }
 
 export interface Backup {

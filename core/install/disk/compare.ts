@@ -2,6 +2,7 @@
 import type { Lock } from "../../formats/lock/lock.js";
 import { type FoundOutput, foundAt, isInPlace } from "./found.js";
 import type { Disk } from "./inspect.js";
+import type { Obstacle } from "./obstacles.js";
 import { hasRegion, type Output, outputKey } from "./output.js";
 import { type IsOurs, isAdopted, isDangling } from "./ownership.js";
 import type { Project } from "./project.js";
@@ -13,6 +14,8 @@ export interface Difference {
   readonly found: FoundOutput;
   /** `adopted` is what the user had there before `add`, now kept elsewhere. */
   readonly owner: "nobody" | "us" | "adopted" | "user";
+  /** What must make way for the output as a whole. */
+  readonly obstacle?: Obstacle;
 }
 
 /** Lets a command that has already handled some edits take them out of the differences. */
@@ -82,7 +85,7 @@ async function leavingDifference(input: CompareInput, output: Output, fromJourna
   return [{ output: restorable ? output : { ...output, adoption: undefined }, leaving: true, found, owner }];
 }
 
-export async function compare(input: CompareInput): Promise<Difference[]> {
+async function findDifferences(input: CompareInput): Promise<Difference[]> {
   const { disk, wanted, former, unmerged, isOurs } = input;
   const differences: Difference[] = [];
   for (const output of wanted) {
@@ -102,6 +105,12 @@ export async function compare(input: CompareInput): Promise<Difference[]> {
     }
   }
   return differences;
+}
+
+export async function compare(input: CompareInput): Promise<Difference[]> {
+  const differences = await findDifferences(input);
+  const mayBeBlocked = differences.some(({ output, found }) => output.item && found.kind !== "absent");
+  return mayBeBlocked ? (await import("./obstacles.js")).withObstacles(input, differences) : differences;
 }
 
 /** A project's step from the `replaced` locks to `lock`, or to none. */

@@ -2,7 +2,7 @@ import { hasManifest, type Lock } from "../../formats/lock/lock.js";
 import { findCached } from "./cache.js";
 import type { FormerOutputs } from "./compare.js";
 import type { Disk } from "./inspect.js";
-import { outputsOf } from "./wanted-outputs.js";
+import { possibleOutputsOf } from "./wanted-outputs.js";
 
 export interface FormerOutputsInput {
   readonly replaced: readonly Lock[];
@@ -23,7 +23,7 @@ export function formerOutputs(
     isLeftAlone?.(name) ? [] : findCached(disk, name),
   );
   return {
-    replaced: [...replaced.flatMap((lock) => outputsOf(lock, "copies")), ...caches],
-    journal: journal.flatMap((lock) => outputsOf(lock, "links")),
+    replaced: [...replaced.flatMap((lock) => possibleOutputsOf(disk, lock)), ...caches],
+    journal: journal.flatMap((lock) => possibleOutputsOf(disk, lock, "links")),
   };
 }

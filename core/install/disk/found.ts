@@ -9,8 +9,18 @@ import { hasRegion, type Output, outputKey, type RegionOutput } from "./output.j
 /** A region is found as a `file` with its content alone. It is `damaged` if its file does not show where it is. */
 export type FoundOutput = Found | { readonly kind: "damaged"; readonly error: ContextsError };
 
+const settledTexts = new WeakMap<Disk, Map<string, string>>();
+
+/** Makes this text stand for a file that is in a merge conflict. */
+export function readAsSettled(disk: Disk, path: string, text: string): void {
+  getOrAdd(settledTexts, disk, () => new Map()).set(path, text);
+  regionsFound.delete(disk);
+}
+
 /** The whole text of a file that holds a region, or is about to. */
 export function textAround(disk: Disk, path: string): string {
+  const settled = settledTexts.get(disk)?.get(path);
+  if (settled !== undefined) return settled;
   if (disk.at(path).kind !== "file") return "";
   const bytes = disk.read(path);
   checkSize(path, bytes.length, LIMITS.lockBytes);
@@ -56,8 +66,8 @@ export function contentIn(output: Output, text: string): string | undefined {
 
 function isSatisfied(output: Output, found: FoundOutput): boolean {
   if (output.kind === "link") return found.kind === "link" && found.value === output.value;
-  // Git converts no line ends under `.contexts/`.
-  const isExact = output.role === "linked" || output.role === "cached";
+  // Git converts no line ends under `.contexts/` or in a skill.
+  const isExact = output.role === "linked" || output.role === "cached" || (output.kind === "file" && !!output.folder);
   return isExact ? found.kind === "file" && found.sha256 === output.sha256 : holdsText(found, output);
 }
 

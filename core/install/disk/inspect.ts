@@ -113,6 +113,14 @@ export function inspect(root: string): Disk {
   return { root, at, folder, read, list };
 }
 
+/** The files and links at or below a path. */
+export function entriesAt(disk: Disk, path: string): string[] {
+  if (disk.folder(path) !== "present") return [path];
+  return disk
+    .list(path)
+    .flatMap((entry) => (entry.isDirectory() ? entriesAt(disk, `${path}/${entry.name}`) : `${path}/${entry.name}`));
+}
+
 /** The permissions of the file at a path, for a file that takes its place or keeps its text. */
 export function modeAt(disk: Disk, path: string): number | undefined {
   return disk.at(path).kind === "file" ? statOf(`${disk.root}/${path}`)?.mode : undefined;

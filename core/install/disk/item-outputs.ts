@@ -2,11 +2,12 @@
 import type { Markers } from "../../base/block.js";
 import { ContextsError } from "../../base/error.js";
 import { sha256 } from "../../base/hash.js";
-import { chainTo, escapeWildcards, isWithin, nameOf, parentOf } from "../../base/paths.js";
-import { append, getOwn } from "../../base/records.js";
+import { escapeWildcards, isWithin, nameOf, parentOf } from "../../base/paths.js";
+import { append } from "../../base/records.js";
 import { type LockedItem, pathsOfItem } from "../../formats/lock/items.js";
 import { LOCK_NAME, type Lock, modeOf } from "../../formats/lock/lock.js";
 import { isItemPath } from "../../tools/items/paths.js";
+import { realPathIn } from "./aliases.js";
 import { jsonItem, jsonKey } from "./json-member.js";
 import { HOME, ITEMS, linkValue } from "./layout.js";
 import type { Output } from "./output.js";
@@ -17,12 +18,6 @@ type ItemOutput = NonNullable<LockedItem["outputs"]>[number];
 
 const markersFor = (label: string): Markers => ({ begin: `# >>> ${label} >>>`, end: `# <<< ${label} <<<` });
 
-/** Where a tool's path really is, through the project's own symlinks. */
-export function realPathIn(aliases: Lock["aliases"], path: string): string {
-  const alias = aliases && chainTo(path).findLast((above) => getOwn(aliases, above));
-  return alias ? getOwn(aliases, alias) + path.slice(alias.length) : path;
-}
-
 function regionOf({ path, mark, blank }: ItemOutput, keys: readonly string[]): Region {
   const [parent = "", name = ""] = keys;
   if (path.endsWith(".toml")) return tomlTable(path, [parent, name], markersFor(`contexts ${parent}.${name}`));
@@ -30,7 +25,7 @@ function regionOf({ path, mark, blank }: ItemOutput, keys: readonly string[]): R
   return mark === undefined ? jsonKey(location, undefined) : jsonItem(location, undefined, mark);
 }
 
-function filesIn(folder: string, id: string, { files = {}, executable }: LockedItem): Output[] {
+export function filesIn(folder: string, id: string, { files = {}, executable }: LockedItem): Output[] {
   return Object.entries(files).map(([file, hash]) => ({
     kind: "file",
     role: "item",

@@ -1,8 +1,12 @@
 /** The files and folders that are no longer needed once some outputs are removed. */
 import { chainTo, parentOf } from "../../base/paths.js";
+import type { Lock } from "../../formats/lock/lock.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
+import { withCurrentAliases } from "./aliases.js";
 import type { Change } from "./changes.js";
 import type { Transition } from "./compare.js";
+import type { Output } from "./output.js";
+import { outputsOf, possibleOutputsOf } from "./wanted-outputs.js";
 
 /** Layers and backups whose text is back in its old place, and which nothing else needs. */
 export function obsoleteFiles(
@@ -26,14 +30,26 @@ export function obsoleteFiles(
   return present.map((path) => ({ phase: "delete", action: "delete", path }));
 }
 
-/** Folders that were made for an item, for a nested link name or by `--include-drifted`, and are no longer needed for that. */
-export function foldersLeft({ differences, replaced }: Transition): string[] {
+function foldersOfItems(outputs: readonly Output[]): Set<string> {
+  const parents = new Set(outputs.flatMap(({ role, path }) => (role === "item" ? parentOf(path) : [])));
+  return new Set([...parents].flatMap(chainTo));
+}
+
+/** The folders that earlier locks made for items, and `lock` does not need. A killed run may have emptied them. */
+export function itemFoldersLeft({ disk, lock }: Transition, earlier: readonly Lock[]): string[] {
+  const withItems = earlier.filter(({ items }) => items.size > 0);
+  if (withItems.length === 0) return [];
+  const needed = foldersOfItems(lock ? outputsOf(lock, "links") : []);
   // A folder that one of the project's own symlinks leads to must stay.
-  const linkedTo = replaced.flatMap(({ aliases = {} }) => Object.values(aliases));
+  const linkedTo = withItems.flatMap((one) => Object.values(withCurrentAliases(disk, one).aliases ?? {}));
+  return [...foldersOfItems(withItems.flatMap((one) => possibleOutputsOf(disk, one)))].filter(
+    (folder) => folder !== "." && !needed.has(folder) && !linkedTo.includes(folder) && disk.folder(folder) === "present",
+  );
+}
+
+/** Folders that were made for a nested link name or by `--include-drifted`, and are no longer needed for that. */
+export function foldersLeft({ differences, replaced }: Transition): string[] {
   return differences.flatMap(({ output: { role, path, target = "." }, leaving }) => {
-    if (leaving && role === "item") {
-      return chainTo(parentOf(path)).filter((one) => one !== "." && !linkedTo.includes(one));
-    }
     if (!leaving || role !== "entry") return [];
     const created = replaced.find((lock) => lock.targets.has(target))?.targets.get(target)?.created;
     return chainTo(parentOf(path)).slice(created ? chainTo(created).length - 1 : chainTo(target).length);

@@ -15,7 +15,7 @@ interface Common {
   /** Of that content with LF line ends, where it differs. */
   readonly lfSha256?: string;
   /** The content, if it comes from no source. */
-  readonly text?: string;
+  readonly text?: string | Buffer;
   readonly target?: string;
   readonly adoption?: Adoption;
   /** The id of the item that it belongs to. */
@@ -46,6 +46,8 @@ export interface RegionOutput extends Common {
 export type Output = FileOutput | LinkOutput | RegionOutput;
 
 export const hasRegion = (output: Output): output is RegionOutput => "region" in output;
+
+export const isItemLink = (output: Output): output is LinkOutput => output.kind === "link" && output.role === "item";
 
 /** Two outputs with one key cannot both be on disk. */
 export const outputKey = (output: Output): string =>

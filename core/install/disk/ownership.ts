@@ -17,7 +17,7 @@ import { HOME, isOurLinkValue, linkValue } from "./layout.js";
 import { hasRegion, type Output, outputKey } from "./output.js";
 import type { Project } from "./project.js";
 import { lockAt } from "./read-lockfile.js";
-import { outputsOf, outputsOfTarget } from "./wanted-outputs.js";
+import { outputsOfTarget, possibleOutputsOf } from "./wanted-outputs.js";
 
 /** What installing a lock would have left on this disk, as far as it can be known without the sources. */
 function tracesOf(disk: Disk, lock: Lock): Output[] {
@@ -26,7 +26,7 @@ function tracesOf(disk: Disk, lock: Lock): Output[] {
     const found = findCached(disk, source);
     return digestOf(source, found) === digest ? found : readJournalCache(disk, source, digest);
   });
-  return [...outputsOf(lock, "copies"), ...caches];
+  return [...possibleOutputsOf(disk, lock), ...caches];
 }
 
 const valueOf = (output: Output): string | undefined =>

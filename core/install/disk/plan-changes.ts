@@ -13,7 +13,8 @@ import {
 import type { Difference } from "./compare.js";
 import { textAround } from "./found.js";
 import { type Disk, modeAt } from "./inspect.js";
-import { BACKUPS, HOME } from "./layout.js";
+import { BACKUPS, escapePath, HOME } from "./layout.js";
+import type { Obstacle } from "./obstacles.js";
 import { type FileOutput, hasRegion, type LinkOutput, type Output, type RegionOutput } from "./output.js";
 
 /** What to do about an output that someone edited. `keep` leaves an entry that is being given up anyway. */
@@ -80,17 +81,23 @@ function originalOf(disk: Disk, { adoption }: Output): Body | undefined {
   return adoption.kind === "text" ? { kind: "file", content: adoption.value } : bodyAt(disk, adoption.value);
 }
 
+const folderOf = (output: Output): string | undefined => (output.kind === "file" ? output.folder : undefined);
+
+/** What a tool reads of an item may start the files in the item's folder, so it comes after them and goes before. */
+const leadsToFiles = (output: Output): boolean =>
+  output.item !== undefined && !folderOf(output) && !output.path.startsWith(`${HOME}/`);
+
 function phaseOf({ output, owner }: Difference): Phase {
   if (owner === "adopted" && output.role === "entry") return "takeover";
   if (output.role === "entry" && !hasRegion(output)) return "entry";
-  // A link or a settings entry comes after the files that it leads to.
-  if (output.role === "item" && (output.kind === "link" || output.kind === "member")) return "entry";
+  if (leadsToFiles(output)) return "entry";
   return output.role === "setting" ? "setting" : "content";
 }
 
-function deletionOf({ kind, role, path }: Output): Change {
-  if (role === "entry" || (role === "item" && kind !== "file")) return { phase: "unlink", action: "delete", path };
-  return { phase: role === "setting" ? "last" : "delete", action: "delete", path };
+function deletionOf(output: Output): Change {
+  const { role, path } = output;
+  if (role === "entry" || leadsToFiles(output)) return { phase: "unlink", action: "delete", path };
+  return { phase: role === "setting" ? "last" : "delete", action: "delete", path, folder: folderOf(output) };
 }
 
 function wholeChanges(
@@ -100,7 +107,8 @@ function wholeChanges(
 ): Change[] {
   if (!difference.leaving) {
     const change = write(disk, phaseOf(difference), output.path, bodyOf(output, contents));
-    if (output.kind === "file" && output.folder) return [{ ...change, folder: output.folder }];
+    const [folder, swap] = [folderOf(output), difference.obstacle?.path];
+    if (folder || swap) return [{ ...change, folder, swap, action: swap ? "create" : change.action }];
     const firstLink = output.role === "rendered" && change.action === "create" ? firstLinkTo?.(output) : undefined;
     return [firstLink ? { ...change, firstLink } : change];
   }
@@ -136,14 +144,24 @@ function regionChanges({ disk, contents }: PlanChangesInput, differences: readon
   });
 }
 
+/** The outputs of items that stay with an edit of theirs, since a skill or a hook does not work without its files. */
+function neededByEdits(differences: readonly Difference[]): Set<Output> {
+  const edited = new Set(differences.flatMap(({ output, owner }) => (owner === "user" && output.item) || []));
+  const outputs = differences.map(({ output }) => output);
+  return new Set(outputs.filter((one) => edited.has(one.item ?? "") && (one.kind === "link" || !leadsToFiles(one))));
+}
+
 export function planChanges(differences: readonly Difference[], input: PlanChangesInput): PlannedChanges {
   const { disk, edits, shownAs } = input;
   const planned: PlannedChanges = { changes: [], backups: [], kept: [] };
   const [refused, regions] = [[] as Output[], [] as Difference[]];
   const taken = new Set<string>();
 
-  function setAside(path: string, body: Body, original?: string): void {
-    const beside = path.startsWith(`${HOME}/`) ? `${BACKUPS}${path.slice(HOME.length)}` : path;
+  const needed = edits === "keep" ? neededByEdits(differences) : new Set<Output>();
+  const cleared = new Set<Obstacle>();
+
+  function setAside(path: string, body: Body, original?: string, near = path): void {
+    const beside = path.startsWith(`${HOME}/`) ? `${BACKUPS}${path.slice(HOME.length)}` : near;
     // A rendered file and a file in the place of its link can both have been edited.
     const backup = backupPath(disk, beside, original, (other) => taken.has(other));
     taken.add(backup);
@@ -151,9 +169,34 @@ export function planChanges(differences: readonly Difference[], input: PlanChang
     planned.changes.push(write(disk, "keep", backup, body));
   }
 
+  /** Beside an item, a backup would become a file of the skill, or be loaded as another item. */
+  function setAsideFromItem(path: string): void {
+    const body = bodyAt(disk, path);
+    if (!body) throw blockedPathError(disk, path);
+    if (!planned.backups.some((one) => one.path === path)) setAside(path, body, path, `${BACKUPS}/${escapePath(path)}`);
+  }
+
+  function clear(obstacle: Obstacle, difference: Difference): void {
+    if (cleared.has(obstacle)) return;
+    cleared.add(obstacle);
+    const { output } = difference;
+    for (const path of obstacle.foreign) {
+      if (edits === "set-aside") setAsideFromItem(path);
+      else refused.push({ ...output, path });
+    }
+    const common = { phase: phaseOf(difference), action: "delete", folder: folderOf(output) } as const;
+    planned.changes.push(...obstacle.entries.map((path) => ({ ...common, path, swap: obstacle.path })));
+  }
+
   for (const difference of differences) {
-    const { output, leaving, found, owner } = difference;
+    const { output, leaving, found, owner, obstacle } = difference;
+    if (obstacle) {
+      clear(obstacle, difference);
+      planned.changes.push(...wholeChanges(input, difference, output as FileOutput | LinkOutput));
+      continue;
+    }
     if (found.kind === "damaged") throw found.error;
+    if (owner !== "user" && needed.has(output)) continue;
     if (found.kind === "barred" || found.kind === "other") throw blockedPathError(disk, output.path);
     if (leaving && owner === "adopted") continue;
     if (owner === "user" && edits === "keep" && (output.item || (output.role === "entry" && !hasRegion(output)))) {
@@ -164,6 +207,7 @@ export function planChanges(differences: readonly Difference[], input: PlanChang
     if (owner === "user") {
       // The cache is read-only and out of sight, so an edit there is saved without stopping anyone.
       if (edits !== "set-aside" && output.role !== "cached") refused.push(output);
+      else if (output.role === "item") setAsideFromItem(output.path);
       else setAside(shownAs(output), bodyAt(disk, output.path) as Body, output.path);
     }
     if (hasRegion(output)) regions.push(difference);

@@ -1,19 +1,23 @@
 /** Keeping our files out of git: all of them under `commit: none`, and always the backups of personal files. */
 import { ContextsError } from "../../base/error.js";
 import { statOf } from "../../base/files.js";
-import { isWithin, nameOf } from "../../base/paths.js";
+import { chainTo, isWithin, nameOf } from "../../base/paths.js";
 import { quoteAll } from "../../base/words.js";
 import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
 import { MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
 import { type Checkout, trackedFiles } from "../../sources/git/checkout.js";
 import { ANYWHERE, readAllExcluded, readExcluded, writeExcluded } from "../../sources/git/exclude.js";
 import { findIgnored, findUnignored } from "../../sources/git/ignored.js";
+import { isItemPath } from "../../tools/items/paths.js";
 import type { Backup } from "./changes.js";
 import { COPIES_MARKER, HOME } from "./layout.js";
 import type { Project } from "./project.js";
 import { outputsOf } from "./wanted-outputs.js";
 
 export const isBackup = (path: string): boolean => /\.bak(?:\.\d+)?$/.test(path);
+
+/** A folder that stands in for a link. Each run names those that it needs. */
+const isLinkCopy = (path: string): boolean => path.endsWith("/") && path !== `${HOME}/`;
 
 export function privatePaths(lock: Lock | undefined): string[] {
   if (lock?.settings.commit !== "none") return [];
@@ -23,7 +27,8 @@ export function privatePaths(lock: Lock | undefined): string[] {
   );
   // A renamed folder takes its text along, and must not show it to git.
   const rendered = new Set(entries.flatMap(({ role, path }) => (role === "rendered" ? ANYWHERE + nameOf(path) : [])));
-  return [`${HOME}/`, ...rendered, LOCK_NAME, ...MANIFEST_NAMES, ...new Set(entries.map(({ path }) => path)), ...kept];
+  const places = entries.map((output) => (output.kind === "file" && output.folder) || output.path);
+  return [`${HOME}/`, ...rendered, LOCK_NAME, ...MANIFEST_NAMES, ...new Set(places), ...kept];
 }
 
 function unlisted({ checkout }: Project, lock: Lock | undefined, read: typeof readExcluded): string[] {
@@ -47,11 +52,11 @@ export async function refuseUnhideable({ checkout }: Project, paths: readonly st
   const ours = new Set(paths);
   const files = paths.filter((path) => !path.endsWith("/") && !path.startsWith(ANYWHERE));
   const [index, wanted] = await Promise.all([trackedFiles(checkout), findUnignored(checkout, files)]);
-  const tracked = index.filter((path) => ours.has(path) || (ours.has(`${HOME}/`) && path.startsWith(`${HOME}/`)));
+  const tracked = index.filter((path) => chainTo(path).some((above) => ours.has(above) || ours.has(`${above}/`)));
   if (tracked.length > 0) {
     const message = `git tracks ${quoteAll(tracked)}, so what we write there would not stay private`;
     throw new ContextsError("tracked", message, {
-      hint: "if it is the team's file, use other names with `--link-as`, such as `CLAUDE.local.md`, or uninstall with `contexts reset`;\nif it is yours, untrack it with `git rm --cached`",
+      hint: tracked.every(isItemPath) ? "leave out what goes there, as with `--only '!mcp' '!hook'`, or take that tool out of `tools`" : "if it is the team's file, use other names with `--link-as`, such as `CLAUDE.local.md`, or uninstall with `contexts reset`;\nif it is yours, untrack it with `git rm --cached`",
     });
   }
   if (!wanted) return;
@@ -97,7 +102,7 @@ export async function whileHidden(
   }
   const madePublic = lock !== undefined && lock.settings.commit !== "none";
   const stays = (path: string): boolean =>
-    exists(path) && (isBackup(path) || path === COPIES_MARKER || !(madePublic || restored.includes(path)));
+    exists(path) && !isLinkCopy(path) && (isBackup(path) || path === COPIES_MARKER || !(madePublic || restored.includes(path)));
   await writeExcluded(checkout, [...needed, ...before.filter(stays)]);
 }
 

@@ -2,6 +2,7 @@
 import { parentOf } from "../../base/paths.js";
 import { hasManifest, type Lock } from "../../formats/lock/lock.js";
 import { parseLock } from "../../formats/lock/parse.js";
+import { withCurrentAliases } from "./aliases.js";
 import { digestOf, findCached } from "./cache.js";
 import { compare, type Difference } from "./compare.js";
 import { formerOutputs } from "./former-outputs.js";
@@ -13,7 +14,7 @@ import { knownLinkSupport } from "./link-support.js";
 import type { Output } from "./output.js";
 import { createOwnership } from "./ownership.js";
 import { type Project, requireLockText } from "./project.js";
-import { type LinkSupport, outputsOf } from "./wanted-outputs.js";
+import { type LinkSupport, outputsToWrite } from "./wanted-outputs.js";
 
 export interface ProjectState {
   readonly project: Project;
@@ -33,7 +34,8 @@ export interface CacheStates {
 export function readProjectState(project: Project, earlier?: ProjectState): ProjectState {
   const lockText = requireLockText(project);
   const lock = lockText === earlier?.lockText ? earlier.lock : parseLock(lockText, project.root);
-  return { project, disk: inspect(project.root), lock, lockText };
+  const disk = inspect(project.root);
+  return { project, disk, lock: withCurrentAliases(disk, lock), lockText };
 }
 
 export function checkCaches({ disk, lock }: ProjectState): CacheStates {
@@ -50,7 +52,7 @@ export function checkCaches({ disk, lock }: ProjectState): CacheStates {
 export function wantedHere({ disk, lock }: ProjectState, support: LinkSupport, index?: IndexState): Output[] {
   const isGone = ({ path, target, role }: Output): boolean =>
     role !== "item" && disk.folder(target ?? parentOf(path)) === "absent" && !path.startsWith(`${HOME}/`);
-  const wanted = outputsOf(lock, support).filter((output) => !isGone(output));
+  const wanted = outputsToWrite(disk, lock, support).filter((output) => !isGone(output));
   return index?.sparse.size ? wanted.filter((output) => !isLeftToGit(index, disk, output)) : wanted;
 }
 
@@ -68,7 +70,8 @@ export async function compareWithLock(
     wanted: [...wantedHere(projectState, support, index), ...[...caches.values()].flat()],
     former: formerOutputs(disk, {
       replaced: [],
-      journal,
+      // The copy of a project's own skill changes without the lock.
+      journal: support === "copies" && lock.items.size > 0 ? [...journal, lock] : journal,
       cached: caches.keys(),
       isLeftAlone: (name) => lock.sources.has(name) && !caches.has(name),
     }),

@@ -13,10 +13,13 @@ import {
 } from "../../formats/lock/lock.js";
 import { settingFilesOf } from "../../formats/lock/setting-files.js";
 import { followsImports } from "../../tools/instruction-names.js";
+import { withCurrentAliases } from "./aliases.js";
+import type { Disk } from "./inspect.js";
 import { instructionBlock } from "./instruction-block.js";
 import { itemOutputs } from "./item-outputs.js";
 import { COPIES_MARKER, HOME, importLine, linkedPath, linkValue } from "./layout.js";
-import type { FileOutput, Output } from "./output.js";
+import { formerCopyOf, wantedCopyOf } from "./link-copies.js";
+import { type FileOutput, isItemLink, type Output } from "./output.js";
 import { lineBlock } from "./region.js";
 
 /** Whether this checkout can hold the links that a lock asks for. */
@@ -83,6 +86,22 @@ const known = { links: new WeakMap<Lock, Output[]>(), copies: new WeakMap<Lock, 
 /** Everything but the cache, of which the lock has only a digest. */
 export function outputsOf(lock: Lock, support: LinkSupport): readonly Output[] {
   return getOrAdd(known[support], lock, () => listOutputs(lock, support));
+}
+
+/** What to write in a checkout. Unlike `outputsOf`, it lists a skill's files again for each copy in a link's place. */
+export function outputsToWrite(disk: Disk, lock: Lock, support: LinkSupport): readonly Output[] {
+  const outputs = outputsOf(lock, support);
+  if (support === "links") return outputs;
+  return outputs.flatMap((output) => (isItemLink(output) ? wantedCopyOf(disk, lock, output) : output));
+}
+
+/** All that a lock may have put on this disk: links and their copies, also where the project has moved a folder since. */
+export function possibleOutputsOf(disk: Disk, lock: Lock, support: LinkSupport = "copies"): readonly Output[] {
+  if (lock.items.size === 0) return outputsOf(lock, support);
+  return [...new Set([lock, withCurrentAliases(disk, lock)])].flatMap((one) => {
+    const outputs = outputsOf(one, support);
+    return [...outputs, ...outputs.filter(isItemLink).flatMap((link) => formerCopyOf(disk, one, link))];
+  });
 }
 
 /** The file or block that holds a target's text. In copy mode it is the first of several. */

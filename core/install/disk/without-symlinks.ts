@@ -1,17 +1,21 @@
 /** What a run must do beside its changes in a checkout that cannot hold links, so that commits from it still do. */
 import type { Lock } from "../../formats/lock/lock.js";
 import { checksOutLinks } from "../../sources/git/checkout.js";
+import { readExcluded } from "../../sources/git/exclude.js";
 import { findIgnored } from "../../sources/git/ignored.js";
 import type { IndexUpdates } from "../../sources/git/link-copies.js";
 import type { Change } from "./changes.js";
 import type { Transition } from "./compare.js";
 import { COPIES_MARKER } from "./layout.js";
 import { knownLinkSupport } from "./link-support.js";
-import type { FileOutput, Output } from "./output.js";
+import { type FileOutput, isItemLink, type Output } from "./output.js";
 import { outputsOf } from "./wanted-outputs.js";
 
 const entriesOf = (lock: Lock): (Output & Pick<FileOutput, "standsFor">)[] =>
-  outputsOf(lock, "copies").filter(({ role }) => role === "entry");
+  outputsOf(lock, "copies").flatMap((output) => {
+    if (isItemLink(output)) return { ...output, standsFor: output.value };
+    return output.role === "entry" ? output : [];
+  });
 
 /** `undefined` where links are links. Git is asked only if the run touches a file that might stand for one. */
 export async function findIndexUpdates(
@@ -30,11 +34,15 @@ export async function findIndexUpdates(
   const written = new Set(changes.flatMap(({ path, body }) => (body ? path : [])));
   const wanted = lock ? entriesOf(lock) : [];
   const copies = wanted.filter(
-    ({ path, standsFor }) => standsFor && (written.has(path) || disk.at(path).kind === "file"),
+    ({ role, path, standsFor }) => standsFor && (role === "item" || written.has(path) || disk.at(path).kind === "file"),
   );
   // A link committed at an ignored path would overwrite the personal file that someone else keeps there.
   const copyPaths = copies.map(({ path }) => path);
-  const ignored = await findIgnored(project.checkout, copyPaths);
+  const hidden = new Set(project.checkout && readExcluded(project.checkout));
+  const ignored = await findIgnored(
+    project.checkout,
+    copyPaths.filter((path) => !hidden.has(`${path}/`)),
+  );
   const staged = holdsCopies && lock?.settings.commit !== "none" ? copies.filter(({ path }) => !ignored.has(path)) : [];
   const placeholders = new Map(
     entries.flatMap(({ output: { path, adoption }, leaving, owner }) =>
@@ -50,6 +58,12 @@ export async function findIndexUpdates(
     placeholders,
     others: known.map(({ path }) => path).filter((path) => !links.has(path)),
   };
+}
+
+/** The folders that stand in for links. Git would offer their files for the next commit, beside the link. */
+export function foldersForLinks(lock: Lock | undefined, updates: IndexUpdates | undefined): string[] {
+  const links = lock && updates ? outputsOf(lock, "links").filter(isItemLink) : [];
+  return links.flatMap(({ path }) => (updates?.linkCopies.has(path) ? `${path}/` : []));
 }
 
 /** The user's own links come back as git would check them out here. */

@@ -1,16 +1,12 @@
-/** What a new lock means for the items: which of them change, which wait, and which meet someone's own. */
+/** What a new lock means for the items: which of them change, and which wait. */
 
 import type { ItemChange } from "../../../schema/generated/output/changes.js";
 import type { Finding } from "../../../schema/generated/output.js";
-import { ContextsError } from "../../base/error.js";
 import { compareText } from "../../base/paths.js";
 import { sameData } from "../../base/records.js";
 import { shellWord } from "../../base/shell.js";
-import { type LockedItem, nameOfItem, originalId, renameCommand } from "../../formats/lock/items.js";
+import { type LockedItem, nameOfItem } from "../../formats/lock/items.js";
 import type { Lock } from "../../formats/lock/lock.js";
-import type { Difference } from "../disk/compare.js";
-import { type Output, outputKey } from "../disk/output.js";
-import { outputsOf } from "../disk/wanted-outputs.js";
 import type { Resolution } from "../resolve/resolve.js";
 
 export function changedItems(before: Lock | undefined, after: Lock): ItemChange[] {
@@ -42,26 +38,4 @@ export function itemFindings(before: Lock | undefined, { lock, items }: Resoluti
     findings.filter(({ code }) => code !== "left-out" || changed.has(source)),
   );
   return [...notes, ...heldFindings(lock)];
-}
-
-const placeOf = (output: Output): string => (output.kind === "file" && output.folder) || outputKey(output);
-
-/** What someone wrote in a place that we never had is not an edit of ours, so not even `--force` replaces it. */
-export function refuseHandWritten(differences: readonly Difference[], lock: Lock, earlier: readonly Lock[]): void {
-  const inTheWay = differences.filter(
-    ({ output, leaving, found, owner }) => output.item && !leaving && owner === "user" && found.kind !== "damaged",
-  );
-  if (inTheWay.length === 0) return;
-  const ours = new Set(earlier.flatMap((one) => outputsOf(one, "links").map(placeOf)));
-  const { output } = inTheWay.find((difference) => !ours.has(placeOf(difference.output))) ?? {};
-  if (output?.item === undefined) return;
-  const item = lock.items.get(output.item) as LockedItem;
-  const where = output.kind === "member" ? `\`${output.path}\` has an entry` : `\`${placeOf(output)}\` is something`;
-  throw new ContextsError(
-    "source-conflict",
-    `${where} of your own, where \`${output.item}\` of \`${item.source}\` would go`,
-    {
-      hint: `nothing was changed; install it under another name with \`${renameCommand(lock.sources, output.item, item)}\`,\nor leave it out with \`--only ${shellWord(`!${originalId(output.item, item)}`)}\``,
-    },
-  );
 }

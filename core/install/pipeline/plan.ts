@@ -1,13 +1,14 @@
 /** Turns the differences between the disk and a lock into a plan, for every command that installs. */
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
+import type { Finding } from "../../../schema/generated/output.js";
 import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
 import { apply } from "../disk/apply.js";
 import { type Change, inOrder, write } from "../disk/changes.js";
 import type { Transition } from "../disk/compare.js";
 import { indexStateOf } from "../disk/index-state.js";
-import { journalFor, journalPaths, lacksEntries } from "../disk/journal.js";
+import { journalFor, journalPaths, lacksEntries, readJournal } from "../disk/journal.js";
 import { COPIES_MARKER } from "../disk/layout.js";
-import { foldersLeft, obsoleteFiles } from "../disk/leftovers.js";
+import { foldersLeft, itemFoldersLeft, obsoleteFiles } from "../disk/leftovers.js";
 import type { Output } from "../disk/output.js";
 import { type EditPolicy, planChanges } from "../disk/plan-changes.js";
 import {
@@ -18,11 +19,12 @@ import {
   refuseUnhideable,
   whileHidden,
 } from "../disk/privacy.js";
+import { readLockText } from "../disk/project.js";
 import { selfIgnoreChanges } from "../disk/self-ignore.js";
 import { refuseOutsideCheckout, refuseOverlooked } from "../disk/uncommittable.js";
 import { firstLinkTo } from "../disk/unlinked-files.js";
-import { shownAs } from "../disk/wanted-outputs.js";
-import { findIndexUpdates, withPlaceholders } from "../disk/without-symlinks.js";
+import { possibleOutputsOf, shownAs } from "../disk/wanted-outputs.js";
+import { findIndexUpdates, foldersForLinks, withPlaceholders } from "../disk/without-symlinks.js";
 import type { ExecuteOptions, Plan } from "./execute.js";
 
 /** An item that runs something, and that no person has approved as it is now. */
@@ -109,14 +111,15 @@ async function applyPlan(
   const isJournalSound = journal.every(({ body }) => body) && !(next && lacksEntries(disk, next.lock, next.text));
   const isDone = changes.length === 0 && isJournalSound && excludesOwnPaths(project, lock);
   if (isDone) return alignIndex();
-  await whileHidden(project, hiding, () =>
+  const placed = indexUpdates ? withPlaceholders(changes, indexUpdates) : changes;
+  const grouped = changes.some(({ folder }) => folder && disk.folder(folder) === "present")
+    ? (await import("../disk/whole-skills.js")).withWholeSkills(disk, placed, lock ? possibleOutputsOf(disk, lock) : [])
+    : placed;
+  const earlier = [...input.replaced, ...readJournal(project, disk, readLockText(project))];
+  await whileHidden(project, { ...hiding, files: [...hiding.files, ...foldersForLinks(lock, indexUpdates)] }, () =>
     apply(disk, {
-      changes: inOrder([
-        ...selfIgnoreChanges(disk, next?.lock, changes),
-        ...journal,
-        ...(indexUpdates ? withPlaceholders(changes, indexUpdates) : changes),
-      ]),
-      ownFolders: foldersLeft(transition),
+      changes: inOrder([...selfIgnoreChanges(disk, next?.lock, changes), ...journal, ...grouped]),
+      ownFolders: [...foldersLeft(transition), ...itemFoldersLeft(transition, earlier)],
       beforeFirstRename: alignIndex,
     }),
   );
@@ -124,11 +127,28 @@ async function applyPlan(
 
 /** Whether git may see what is left in an output's place once it goes. */
 const isUncovered = (output: Output): boolean =>
-  output.adoption !== undefined || (output.kind === "block" && !output.isPrivate);
+  output.adoption !== undefined || output.kind === "member" || (output.kind === "block" && !output.isPrivate);
+
+/** `install` replaces no lock, and its own is the one from before the run. */
+async function transitionOf(input: InstallPlanInput): Promise<Transition> {
+  const { next, replaced, differences, command } = input;
+  const transition = { ...input, lock: next?.lock };
+  if (!differences.some(({ output, owner }) => output.item && owner === "user")) return transition;
+  const { withoutHandWritten } = await import("./hand-written.js");
+  const locks = next && command === "install" ? [next.lock] : replaced;
+  return { ...transition, differences: await withoutHandWritten(transition, locks) };
+}
+
+async function findingsOfItems({ project, disk, lock }: Transition, changes: readonly Change[]): Promise<Finding[]> {
+  if (!lock?.items.size || !changes.some(({ path }) => path === LOCK_NAME)) return [];
+  const { ignoredFindings, namesakeFindings } = await import("./item-findings.js");
+  return [...(await namesakeFindings(disk, lock)), ...(await ignoredFindings(project, lock, changes))];
+}
 
 export async function toInstallPlan(input: InstallPlanInput): Promise<InstallPlan> {
-  const { project, disk, next, differences, summary } = input;
-  const transition: Transition = { ...input, lock: next?.lock };
+  const { project, disk, next, summary } = input;
+  const transition = await transitionOf(input);
+  const { differences } = transition;
   const locks = [...(next ? [next.lock] : []), ...input.replaced];
   const index = await indexStateOf(project, disk);
   const planned = planChanges(differences, {
@@ -137,7 +157,11 @@ export async function toInstallPlan(input: InstallPlanInput): Promise<InstallPla
     firstLinkTo: (output) => next && firstLinkTo(disk, next.lock, output),
     shownAs: (output) => shownAs(output, locks),
   });
-  const changes = inOrder([...(input.more ?? []), ...planned.changes, ...obsoleteFiles(transition, planned.kept)]);
+  const ofOutputs =
+    project.checkout && differences.some(({ output, leaving }) => leaving && output.kind === "member")
+      ? await (await import("../disk/settings-history.js")).withEarlierBytes(project.checkout, disk, differences, planned.changes)
+      : planned.changes;
+  const changes = inOrder([...(input.more ?? []), ...ofOutputs, ...obsoleteFiles(transition, planned.kept)]);
   if (changes.some(({ path }) => path === LOCK_NAME)) {
     refuseOutsideCheckout(index, disk, input.replaced[0], next?.lock);
     refuseOverlooked(index, disk, changes);
@@ -168,6 +192,7 @@ export async function toInstallPlan(input: InstallPlanInput): Promise<InstallPla
     backups,
     findings: [
       ...(summary?.findings ?? []),
+      ...(await findingsOfItems(transition, changes)),
       ...planned.kept.map((path) => ({
         code: "kept",
         severity: "note" as const,

@@ -13,7 +13,7 @@ import type { Disk } from "../disk/inspect.js";
 import { findLinkSupport } from "../disk/link-support.js";
 import { createOwnership, type IsOurs } from "../disk/ownership.js";
 import { findProject } from "../disk/project.js";
-import { outputsOf } from "../disk/wanted-outputs.js";
+import { outputsToWrite } from "../disk/wanted-outputs.js";
 import { type PlacedResolution, type PlaceOptions, resolveAndPlace } from "../place/resolve-and-place.js";
 import { conversionChanges, overtakenFiles } from "../resolve/convert.js";
 import { folderExists } from "../resolve/folders.js";
@@ -25,7 +25,7 @@ import { checkResolved } from "../trust/gate.js";
 import { chainFindings } from "./chain-size.js";
 import { execute } from "./execute.js";
 import { conflictFindings, hiddenFindings } from "./findings.js";
-import { itemFindings, refuseHandWritten } from "./item-changes.js";
+import { itemFindings } from "./item-changes.js";
 import { type ChangeOptions, type InstallPlan, toInstallPlan } from "./plan.js";
 import { overrideFindings, summarizeChanges } from "./summary.js";
 
@@ -107,13 +107,18 @@ async function planReconcile(
 
   const text = formatLock(lock);
   const wanted = [
-    ...outputsOf(lock, await findLinkSupport(project, disk, lock, options.dryRun)),
+    ...outputsToWrite(disk, lock, await findLinkSupport(project, disk, lock, options.dryRun)),
     ...[...caches.values()].flat(),
   ];
   const warnings = await checkResolved(placed, wanted);
   const ownFiles =
     placement.newOwnFiles.size > 0
       ? (await import("../place/new-own-files.js")).newOwnFileChanges(disk, placement, resolution)
+      : [];
+  const known = [...start.history, ...(locks.base ? [locks.base] : [])];
+  const settled =
+    project.checkout && index.unmerged.size > 0
+      ? await (await import("../disk/settings-history.js")).settleConflicts(project.checkout, disk, { unmerged: index.unmerged, known, next: lock })
       : [];
   const found = await compare({
     disk,
@@ -129,7 +134,6 @@ async function planReconcile(
       !(leaving && output.kind !== "block" && placement.stubs.has(output.path)) &&
       !ownFiles.some(({ path }) => path === output.path),
   );
-  refuseHandWritten(differences, lock, start.history);
   const isConversion = !locks.sides.every(hasManifest);
   const summary: Partial<ChangesResult> = {
     ...(await summarizeChanges(disk, locks.sides, resolution, options)),
@@ -166,6 +170,7 @@ async function planReconcile(
       ...(request.more?.(disk) ?? []),
       ...placement.changes,
       ...ownFiles,
+      ...settled,
       ...conversionChanges(disk, locks),
       ...recordChange(disk, saved.name, saved.text, draft.text),
       ...recordChange(disk, LOCK_NAME, locks.text, text),

@@ -36,7 +36,8 @@ function error(code: string, path: string | undefined, message: string, command:
   return { code, severity: "error", path, message, hint: `run \`contexts ${command}\`` };
 }
 
-function stateOf(disk: Disk, { output, found, owner }: Difference): Exclude<State, "drifted"> {
+function stateOf(disk: Disk, { output, found, owner, obstacle }: Difference): Exclude<State, "drifted"> {
+  if (obstacle && owner === "user") return "modified";
   if (found.kind === "absent") return output.role === "rendered" ? "broken" : "missing";
   if (found.kind === "barred" || found.kind === "other") return "broken";
   if (isDangling(disk, output.path) || isPlaceholder(disk, output)) return "broken";
@@ -161,6 +162,9 @@ export async function checkStatus(
     if (item === undefined || difference.leaving || itemStates.get(item) === "modified") continue;
     itemStates.set(item, stateOf(disk, difference));
   }
+  for (const { item, path } of index.unmerged.size > 0 ? outputsOf(lock, "links") : []) {
+    if (item !== undefined && index.unmerged.has(path)) itemStates.set(item, "modified");
+  }
   const items = listItems(lock, (id) => itemStates.get(id) ?? (upstream?.stale.has(id) ? "stale" : "ok"));
   const findings = [
     ...heldFindings(lock),
@@ -171,6 +175,7 @@ export async function checkStatus(
     ...conflictFindings(disk, lock, index, "error"),
     ...fileFindings(disk, differences),
     ...projectFindings(projectState),
+    ...(lock.items.size > 0 ? await (await import("./item-findings.js")).namesakeFindings(disk, lock) : []),
     ...(await unhideableFindings(projectState)),
     ...(budget === undefined ? [] : await (await import("./chain-size.js")).chainFindings(project, lock, budget)),
     ...(await hiddenFindings(project, lock, "error")),

@@ -3,13 +3,13 @@
 import type { TargetOutput } from "../../../schema/generated/lock.js";
 import { isWithin, parentOf } from "../../base/paths.js";
 import { append, getOwn, sameData, sortedRecord } from "../../base/records.js";
-import { wholePathsOfItem } from "../../formats/lock/items.js";
+import { pathsOfItem } from "../../formats/lock/items.js";
 import { dependsOnOwnFiles, type Lock, modeOf, type Target, targetOutputs } from "../../formats/lock/lock.js";
 import { localEdit } from "../../formats/manifest/common-edits.js";
 import type { ManifestEdit } from "../../formats/manifest/edit.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
 import { isNotCheckedOut } from "../disk/index-state.js";
-import { realPathIn } from "../disk/item-outputs.js";
+import { realPathIn } from "../disk/aliases.js";
 import { HOME } from "../disk/layout.js";
 import { type ManifestDraft, withEdits } from "../resolve/manifest-draft.js";
 import { resolveDraft } from "../resolve/open-sources.js";
@@ -54,9 +54,9 @@ async function withIgnores({ disk, index }: ManifestDraft, lock: Lock): Promise<
   const { ignoreLinesFor } = await import("./ignore-files.js");
   const outputs = [...lock.targets].flatMap(([folder, target]) => targetOutputs(lock.settings, folder, target));
   const whole = new Set(outputs.flatMap(({ kind, path }) => (kind === "file" || kind === "import" ? path : [])));
-  // A formatter may lay out a settings file as it likes, since that changes no member.
+  // Settings files are listed too, since a format check would fail on the layout of our members.
   const ofItems = [...lock.items.values()].flatMap((item) =>
-    wholePathsOfItem(item).map((path) => realPathIn(lock.aliases, path)),
+    pathsOfItem(item).map((path) => realPathIn(lock.aliases, path)),
   );
   const files = [...whole, ...ofItems].filter((path) => !isWithin(HOME, path));
   const links = outputs.flatMap(({ kind, path, to = "" }) => (kind === "link" && whole.has(to) ? path : []));

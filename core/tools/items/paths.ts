@@ -41,6 +41,9 @@ export const PLACES = {
   opencode: { command: ".opencode/commands/*.md", subagent: ".opencode/agents/*.md", mcp: OPENCODE_CONFIG },
 } as const;
 
+/** A settings file that a project may keep under another name. */
+export const OTHER_NAMES: Readonly<Record<string, string>> = { [OPENCODE_CONFIG]: `${OPENCODE_CONFIG}c` };
+
 export const pathAt = (place: string, name: string): string => place.split("*").join(name);
 
 function isAt(place: string, path: string): boolean {

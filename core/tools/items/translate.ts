@@ -154,6 +154,11 @@ function outputsFor(
   );
 }
 
+/** The titles of those among `tools` that load an item of this kind from a path. */
+export function titlesOfReaders(tools: TranslationTarget["tools"], kind: Item["kind"], path: string): string[] {
+  return FORMATS.flatMap(({ tool, title, reads }) => (tools.includes(tool) && reads[kind]?.test(path) ? title : []));
+}
+
 export function translateItem(item: Item, target: TranslationTarget): Translation {
   const selected = FORMATS.filter(({ tool }) => target.tools.includes(tool));
   const meant = selected.filter(({ tool }) => item.onlyFor?.includes(tool) ?? true);

@@ -9,11 +9,11 @@ import { itemId } from "../../../formats/items/item-id.js";
 import { type LockedItems, renameCommand } from "../../../formats/lock/items.js";
 import type { Lock } from "../../../formats/lock/lock.js";
 import type { Manifest } from "../../../formats/manifest/manifest.js";
+import { findAliases } from "../../disk/aliases.js";
 import type { Disk } from "../../disk/inspect.js";
 import type { RuleLayer } from "../../render/inputs.js";
 import type { Contents } from "../../render/source.js";
 import type { Sources } from "../target-specs.js";
-import { findAliases } from "./aliases.js";
 import { type ItemContext, lockItem, type TranslatedItem } from "./lock-item.js";
 import { findUnmatched, selectItems } from "./select.js";
 
@@ -101,5 +101,5 @@ export async function resolveItems(input: ItemsInput, contents: Contents): Promi
   const translated = bySource.flat();
   refuseClashes(sources, translated);
   const locked = new Map(sortedEntries(translated.map((entry) => [entry.id, entry.locked])));
-  return { locked, aliases: findAliases(mappingContext.disk, locked), layers: ruleLayersOf(translated), findings };
+  return { locked, aliases: findAliases(mappingContext.disk, locked, history), layers: ruleLayersOf(translated), findings };
 }

@@ -1,0 +1,72 @@
+/** What in the project keeps an installed item from working as its lock says. */
+import type { Finding } from "../../../schema/generated/output.js";
+import { nameOf } from "../../base/paths.js";
+import { getOwn } from "../../base/records.js";
+import { pathsOfItem } from "../../formats/lock/items.js";
+import type { Lock } from "../../formats/lock/lock.js";
+import { createRuleFinder } from "../../sources/git/ignored.js";
+import { realPathIn } from "../disk/aliases.js";
+import type { Change } from "../disk/changes.js";
+import type { Disk } from "../disk/inspect.js";
+import { HOME } from "../disk/layout.js";
+import { destinationOf } from "../disk/path-aliases.js";
+import type { Project } from "../disk/project.js";
+import { outputsOf } from "../disk/wanted-outputs.js";
+
+/** The paths in tools' folders that have the name of an installed skill, and are neither ours nor a link to it. */
+function findNamesakes(disk: Disk, { items, aliases }: Lock): string[] {
+  const folders = disk.list(".").flatMap(({ name }) => (name.startsWith(".") ? `${name}/skills` : []));
+  const ours = new Set([...items.values()].flatMap(pathsOfItem).filter((path) => !getOwn(aliases, path)));
+  return folders.flatMap((folder) =>
+    disk.list(folder).flatMap(({ name }) => {
+      const [path, skill] = [`${folder}/${name}`, items.get(`skill:${name}`)?.folder];
+      if (skill === undefined || ours.has(path)) return [];
+      const real = realPathIn(aliases, skill);
+      const found = disk.at(path);
+      const isSame = found.kind === "link" ? destinationOf(disk.root, path, found.value) === `${real}/` : path === real;
+      return isSame || (found.kind !== "link" && disk.at(`${path}/SKILL.md`).kind === "absent") ? [] : path;
+    }),
+  );
+}
+
+export async function namesakeFindings(disk: Disk, lock: Lock): Promise<Finding[]> {
+  const paths = findNamesakes(disk, lock);
+  if (paths.length === 0) return [];
+  const { titlesOfReaders } = await import("../../tools/items/translate.js");
+  return paths.flatMap((path): Finding | [] => {
+    const readers = titlesOfReaders(lock.settings.tools ?? [], "skill", path);
+    if (readers.length === 0) return [];
+    return {
+      code: "shadowed",
+      severity: "warning",
+      path,
+      message: `\`${path}\` is your own, and ${readers.join(" and ")} may load it in the place of \`skill:${nameOf(path)}\``,
+      hint: "if it is only a copy, delete it and run `contexts sync`; otherwise rename one of the two",
+    };
+  });
+}
+
+/** One finding for each ignore rule that hides something which this run creates for an item. */
+export async function ignoredFindings(
+  { checkout }: Project,
+  lock: Lock,
+  changes: readonly Change[],
+): Promise<Finding[]> {
+  if (!checkout || lock.settings.commit === "none") return [];
+  const created = new Set(changes.flatMap(({ action, path }) => (action === "create" ? path : [])));
+  const findRule = createRuleFinder(checkout);
+  const findings = new Map<string, Finding>();
+  for (const { item, path } of outputsOf(lock, "links")) {
+    const rule = item && created.has(path) && !path.startsWith(`${HOME}/`) && (await findRule(path));
+    if (!rule || findings.has(rule.pattern)) continue;
+    findings.set(rule.pattern, {
+      code: "ignored",
+      severity: "warning",
+      path: rule.file,
+      line: rule.line,
+      message: `\`${rule.pattern}\` hides \`${path}\` from git, so other clones lack it until \`contexts install\``,
+      hint: "commit it with `git add --force`, or narrow that line",
+    });
+  }
+  return [...findings.values()];
+}

@@ -63,7 +63,7 @@ describe("a path that changes kind", () => {
         }`,
     });
     const env = { NODE_OPTIONS: `--require "${box.path("ignore-case.cjs")}"` };
-    expect(await project.runWith({ env }, "update")).toMatchObject({ code: 0 });
+    expect(await project.runWith({ env }, "update")).toMatchObject({ code: 0, stderr: "" });
     expect(fs.readdirSync(project.path(SKILL)).sort()).toEqual(["FORMS.md", "SKILL.md", "Scripts", "mine.md"]);
     await project.ok("status");
   });
@@ -232,7 +232,7 @@ describe("the project's set-up", () => {
 
   test("`--private` shows git nothing, and writes to no tracked file", async () => {
     const { project } = toolkit({ ".mcp.json": "{}\n" });
-    expect((await changesNothing(project, 2, ...ADD_TOOLKIT, "--private")).stderr).toContain("--only '!mcp'");
+    expect((await changesNothing(project, 5, ...ADD_TOOLKIT, "--private")).stderr).toContain("--only '!mcp'");
     project.commit({ ".mcp.json": null });
     await project.ok(...ADD_TOOLKIT, "--private");
     project.write({ [`${SKILL}/scripts/fill.pyc`]: "" });
@@ -265,7 +265,7 @@ describe("a source inside the project", () => {
     await project.ok("status");
     for (const file of [".agents/agents/helper.md", ".agents/skills/new/SKILL.md"]) {
       project.write({ [file]: file.includes("new") ? skillFile("new") : `${project.read(file)}More.\n` });
-      expect(await project.run("status")).toMatchObject({ code: 4 });
+      expect(await project.run("status")).toMatchObject({ code: 5 });
       await project.ok("sync");
     }
     expect(project.read(".claude/agents/helper.md")).toContain("More.");

@@ -1,5 +1,6 @@
 /** Turns differences into the changes that remove them. */
 import { ContextsError } from "../../base/error.js";
+import { quoteAll } from "../../base/words.js";
 import {
   type Backup,
   type Body,
@@ -60,6 +61,12 @@ function editedError(edited: readonly Output[], { shownAs, command, unmerged }: 
   const lines = paths.slice(0, MOST_NAMED).map((path) => `\`${path}\` was edited after it was installed`);
   if (paths.length > MOST_NAMED) lines.push(`${paths.length - MOST_NAMED} more files were edited`);
   return new ContextsError("edited", lines.join("\n"), { hint: editHint(command, "the edit") });
+}
+
+function inTheWayError({ path, foreign }: Obstacle, command: string): ContextsError {
+  return new ContextsError("edited", `\`${path}\` must be replaced, and ${quoteAll(foreign)} would be lost`, {
+    hint: `move your changes away, or set them aside with \`contexts ${command} --force\``,
+  });
 }
 
 function contentOf({ path, text, sha256 }: Output, contents: PlanChangesInput["contents"]): Buffer | string {
@@ -180,10 +187,8 @@ export function planChanges(differences: readonly Difference[], input: PlanChang
     if (cleared.has(obstacle)) return;
     cleared.add(obstacle);
     const { output } = difference;
-    for (const path of obstacle.foreign) {
-      if (edits === "set-aside") setAsideFromItem(path);
-      else refused.push({ ...output, path });
-    }
+    if (obstacle.foreign.length > 0 && edits !== "set-aside") throw inTheWayError(obstacle, input.command);
+    for (const path of obstacle.foreign) setAsideFromItem(path);
     const common = { phase: phaseOf(difference), action: "delete", folder: folderOf(output) } as const;
     planned.changes.push(...obstacle.entries.map((path) => ({ ...common, path, swap: obstacle.path })));
   }

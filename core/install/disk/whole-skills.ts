@@ -1,6 +1,7 @@
 /** A tool must never load a skill with some files of one version and some of another, wherever a run is killed. */
 import { append } from "../../base/records.js";
 import { bodyAt, type Change } from "./changes.js";
+import { isInPlace } from "./found.js";
 import { type Disk, entriesAt } from "./inspect.js";
 import { HOME } from "./layout.js";
 import type { Output } from "./output.js";
@@ -35,12 +36,13 @@ export function withWholeSkills(disk: Disk, changes: readonly Change[], wanted: 
     if (isInSkill && (swap ?? change.path).startsWith(`${folder}/`)) append(bySkill, folder, change);
     else others.push(change);
   }
-  const ours = new Set(bySkill.size > 0 ? wanted.map(({ path }) => path) : []);
+  const ours = new Map(wanted.map((output) => [output.path, output]));
+  const isOurs = (path: string): boolean => ours.has(path) && isInPlace(disk, ours.get(path) as Output);
   const regrouped = [...bySkill].flatMap(([folder, own]) => {
     if (own.length === 1) return own;
     const changed = new Set(own.map(({ path }) => path));
     const unchanged = entriesAt(disk, folder).filter((path) => !changed.has(path));
-    return unchanged.every((path) => ours.has(path))
+    return unchanged.every(isOurs)
       ? swapped(disk, folder, own, unchanged)
       : withoutDefinitionMeanwhile(disk, folder, own);
   });

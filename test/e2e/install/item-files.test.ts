@@ -59,7 +59,7 @@ describe("a path that changes kind", () => {
         const step = (at, name) => at + "/" + (namesIn(at).find((one) => one.toLowerCase() === name.toLowerCase()) ?? name);
         const fold = (arg) => typeof arg === "string" && arg.startsWith(root) ? arg.slice(root.length).split("/").reduce(step, root) : arg;
         for (const [name, real] of Object.entries(fs)) {
-          if (name.endsWith("Sync") && !real.native) fs[name] = (...args) => real(...args.map(fold));
+          if (name.endsWith("Sync") && real && !real.native) fs[name] = (...args) => real(...args.map(fold));
         }`,
     });
     const env = { NODE_OPTIONS: `--require "${box.path("ignore-case.cjs")}"` };
@@ -273,6 +273,13 @@ describe("a source inside the project", () => {
     await project.ok("reset", "-y");
     expect(fs.readdirSync(project.path(".agents/skills"))).toEqual(["new", "own"]);
     expect(project.has(".claude")).toBe(false);
+  });
+
+  test("keeps its skills where Claude's folder is a link to them", async () => {
+    const { project } = toolkit({ ...OWN, ".claude/skills": { link: "../.agents/skills" } });
+    await project.ok("add", "./.agents");
+    await project.ok("status");
+    expect((await project.json("sync")).changes).toEqual([]);
   });
 
   test("leaves the links and copies that the project had made", async () => {

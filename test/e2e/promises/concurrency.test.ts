@@ -3,15 +3,21 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { printCoverage, quickOrLong, SEED } from "../../support/long-form.js";
 import { before, changesNothing, installed, MINE, offering, team } from "../../support/team-project.js";
+import { serversFile, skillFile, withToolkit } from "../../support/toolkit.js";
 
 const EIGHT = ["a", "b", "c", "d", "e", "f", "g", "h"];
 const ROUNDS = quickOrLong(2, 50);
 const KILL = 'process.kill(process.pid, "SIGKILL")';
 
-test("8 processes in one project lose no lock entry, also when they all find a killed run's lease", async () => {
+test("8 processes in one project lose no lock entry, skill or server, also when they all find a killed run's lease", async () => {
   const { box, project } = await installed({ "AGENTS.md": MINE });
   for (const name of EIGHT) {
-    box.sub(name).write({ "contexts.yml": offering({ ".": "a.md" }), "a.md": `Rule ${name}.\n` });
+    box.sub(name).write({
+      "contexts.yml": offering({ ".": "a.md" }, "skills: [skill]\nmcp: [mcp.json]\n"),
+      "a.md": `Rule ${name}.\n`,
+      "skill/SKILL.md": skillFile(name),
+      "mcp.json": serversFile(name),
+    });
   }
   await project.runWith(before(box, "readFileSync", /contexts\.yml$/, KILL), "sync");
   const [deadClaim] = fs.readdirSync(project.path(".contexts.turn"));
@@ -21,7 +27,7 @@ test("8 processes in one project lose no lock entry, also when they all find a k
     if (choice !== "toggle") return [choice];
     if (added.delete(name)) return ["remove", name];
     added.add(name);
-    return ["add", `../${name}`];
+    return ["add", `../${name}`, "--allow-run", `mcp:${name}`];
   }
 
   for (const round of fc.sample(choices, { seed: SEED, numRuns: ROUNDS })) {
@@ -35,6 +41,9 @@ test("8 processes in one project lose no lock entry, also when they all find a k
         .match(/(?<=Rule ).|Run make/g)
         .sort(),
     ).toEqual(["Run make", ...names]);
+    const servers = project.has(".mcp.json") ? JSON.parse(project.read(".mcp.json")).mcpServers : {};
+    expect(Object.keys(servers).sort()).toEqual(names);
+    expect(EIGHT.filter((name) => project.has(`.claude/skills/${name}/SKILL.md`))).toEqual(names);
     expect(project.has(".contexts.turn")).toBe(false);
   }
   await project.ok("status");
@@ -76,6 +85,15 @@ test("own text that is saved while `update` runs is not overwritten", async () =
   expect((await project.runWith(save, "update")).stderr).toContain("changed while this command ran");
   await project.ok("update");
   expect(project.read("AGENTS.md")).toMatch(/New\.[^]*Run make first\.\nSaved\.\n$/);
+});
+
+test("a file that is added to a skill while `update` replaces its folder is not lost", async () => {
+  const { box, source, project } = await withToolkit();
+  source.commit({ "skills/pdf/forms.md": "New.\n", "skills/pdf/more.md": "More.\n" });
+  const save = before(box, "mkdirSync", /stage$/, 'fs.writeFileSync(".agents/skills/pdf/mine.md", "Saved.\\n")');
+  expect((await project.runWith(save, "update")).stderr).toContain("changed while this command ran");
+  await project.ok("update");
+  expect(project.read(".agents/skills/pdf/mine.md")).toBe("Saved.\n");
 });
 
 test("a run whose lease has expired changes nothing", async () => {

@@ -8,6 +8,7 @@ import { releasedProject } from "../../support/released-projects.js";
 import { REPO_ROOT } from "../../support/sandbox.js";
 import { sourceSandbox } from "../../support/sources.js";
 import { MINE, offering, TEAM_FILES } from "../../support/team-project.js";
+import { hooksFile, RUNNING, skillFile, TOOLKIT } from "../../support/toolkit.js";
 
 const PRELOAD = path.join(REPO_ROOT, "test/support/faults.cjs");
 const SOURCE = { ...TEAM_FILES, "root.md": "See [a](a.md).\n", "a.md": "See [b](b.md).\n", "b.md": "B\n" };
@@ -88,6 +89,57 @@ const REARRANGEMENTS = {
   "a `sync` that converts the copies of a version 2 lock": ["sync", {}, restoring("copy")],
 };
 
+const KIT_ADD = { source: "../kit", tools: ["claude", "copilot"], allowRun: RUNNING };
+const KIT_MOVED = {
+  "skills/pdf/SKILL.md": skillFile("pdf", "New."),
+  "skills/pdf/scripts": null,
+  "skills/pdf/forms.md": null,
+  "skills/pdf/forms.md/a.md": "A\n",
+  "hooks/hooks.json": hooksFile("hooks/begin.sh"),
+  "hooks/start.sh": null,
+  "hooks/begin.sh": "echo begin\n",
+};
+
+/** `after` are the project's files after the `add`, and `upstream` the source's. */
+const withKit =
+  ({ upstream = {}, after = {}, copy = false, mode = "" }) =>
+  async ({ project, box }) => {
+    await contexts.add({ cwd: project.root, ...KIT_ADD, copy });
+    project.write(after);
+    box.sub("kit").write(upstream);
+    if (mode) project.write({ "contexts.yml": `${project.read("contexts.yml").replace(/^mode:.*\n/m, "")}mode: ${mode}\n` });
+  };
+
+const updateKit = ["update --allow-run hook:kit", { allowRun: ["hook:kit"] }];
+
+const ITEMS = {
+  "an `add` of items": [`add ../kit --tool claude copilot --allow-run ${RUNNING.join(" ")}`, KIT_ADD],
+  "an `update` of a skill and a hook": [...updateKit, withKit({ upstream: KIT_MOVED })],
+  "an `update` of a skill with an added file": [
+    ...updateKit,
+    withKit({ upstream: KIT_MOVED, after: { ".agents/skills/pdf/mine.md": MINE } }),
+  ],
+  "a `sync` that turns a skill's link into a copy": ["sync", {}, withKit({ mode: "copy" })],
+  "a `sync` that turns a skill's copy into a link": ["sync", {}, withKit({ copy: true, mode: "symlink" })],
+  "a `reset` of items": ["reset -y", {}, withKit({})],
+};
+
+/** What a tool loads from each folder of the skill. Without a `SKILL.md` it loads nothing. */
+function skillsOf(project) {
+  const loaded = [".agents", ".claude"].filter((folder) => fs.existsSync(project.path(`${folder}/skills/pdf/SKILL.md`)));
+  return loaded.map((folder) => project.sub(`${folder}/skills/pdf`).state());
+}
+
+function expectItemsWhole(project, before, after, where) {
+  for (const skill of skillsOf(project)) expect([...before.skills, ...after.skills], where).toContainEqual(skill);
+  const state = project.state();
+  const settings = Object.entries(state).filter(([file]) => /^\.(?:claude|github)\/.*\.json$/.test(file));
+  const scripts = JSON.stringify(settings).match(/\.contexts\/items\/[\w/]+\.sh/g) ?? [];
+  expect(Object.keys(state), where).toEqual(expect.arrayContaining(scripts));
+  const mine = ".agents/skills/pdf/mine.md";
+  expect(state[mine], where).toBe(before.state[mine]);
+}
+
 const sample = (items, size) =>
   fc.sample(fc.subarray(items, { minLength: size, maxLength: size }), { seed: SEED, numRuns: 1 })[0];
 
@@ -105,10 +157,11 @@ async function rehearse([line, options, prepare]) {
   const box = sourceSandbox();
   const [source, project] = [box.sub("team").write(SOURCE), box.sub("project").write(OWN)];
   if (options.private) project.git("init", "-q", "--template=");
-  await prepare?.({ source, project });
+  box.sub("kit").write(TOOLKIT);
+  await prepare?.({ box, source, project });
   fs.cpSync(project.root, box.path("start"), { recursive: true, verbatimSymlinks: true });
   const [command] = line.split(" ");
-  const look = () => ({ state: project.state(), texts: textsOf(project) });
+  const look = () => ({ state: project.state(), texts: textsOf(project), skills: skillsOf(project) });
   const before = look();
   const { error, writes } = await attempt(project, command, options);
   expect(error).toBeUndefined();
@@ -124,6 +177,7 @@ async function rehearse([line, options, prepare]) {
       fs.cpSync(box.path("start"), project.root, { recursive: true, verbatimSymlinks: true });
     },
     expectRecovery: async (where) => {
+      expectItemsWhole(project, before, after, where);
       const texts = textsOf(project);
       for (const file of Object.keys({ ...texts, ...before.texts })) {
         expect([before.texts[file], after.texts[file]], `${file} after ${where}`).toContain(texts[file]);
@@ -135,7 +189,7 @@ async function rehearse([line, options, prepare]) {
   };
 }
 
-const ALL = { ...SCENARIOS, ...REARRANGEMENTS };
+const ALL = { ...SCENARIOS, ...REARRANGEMENTS, ...ITEMS };
 
 describe.each(Object.entries(ALL))("%s", (name, scenario) => {
   // The quick run gives each scenario one of the two, at a few operations.

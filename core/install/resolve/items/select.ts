@@ -20,7 +20,13 @@ const readOnce = memoizeOn((snapshot: Snapshot, query) => readItems(snapshot, JS
 /** What we have installed into a source inside the project, such as `./.agents`, is not that source's to offer. */
 function installedInto(home: string, locks: readonly Lock[]): string[] {
   const paths = locks.flatMap(({ items, aliases }) =>
-    [...items.values()].flatMap(wholePathsOfItem).map((path) => realPathIn(aliases, path)),
+    [...items.values()].flatMap((item) => {
+      // Through an alias, the link to a skill of the project can be that very skill.
+      const own = item.inProject && realPathIn(aliases, item.folder ?? ".");
+      return wholePathsOfItem(item)
+        .map((path) => realPathIn(aliases, path))
+        .filter((path) => path !== own);
+    }),
   );
   return paths.flatMap((path) => (isWithin(home, path) ? relativePath(home, path) : []));
 }

@@ -110,7 +110,14 @@ async function findDifferences(input: CompareInput): Promise<Difference[]> {
 export async function compare(input: CompareInput): Promise<Difference[]> {
   const differences = await findDifferences(input);
   const mayBeBlocked = differences.some(({ output, found }) => output.item && found.kind !== "absent");
-  return mayBeBlocked ? (await import("./obstacles.js")).withObstacles(input, differences) : differences;
+  if (!mayBeBlocked) return differences;
+  const { inTheWayOf, isGone } = await (await import("./obstacles.js")).findObstacles(input, differences);
+  const obstructed = [...inTheWayOf].map(([output, obstacle]): Difference => {
+    const owner = obstacle.foreign.length > 0 ? "user" : "us";
+    return { output, leaving: false, found: { kind: "other" }, owner, obstacle };
+  });
+  const others = differences.filter(({ output, leaving }) => !(leaving ? isGone(output.path) : inTheWayOf.has(output)));
+  return [...others, ...obstructed];
 }
 
 /** A project's step from the `replaced` locks to `lock`, or to none. */

@@ -37,7 +37,7 @@ export function filesIn(folder: string, id: string, { files = {}, executable }: 
   }));
 }
 
-export function outputsOfItem({ aliases, settings }: Lock, id: string, item: LockedItem): Output[] {
+function outputsOfItem({ aliases, settings }: Lock, id: string, item: LockedItem): Output[] {
   // A lock may come from anyone's pull request, and must not write or delete other files of the project.
   const foreign = pathsOfItem(item).find((path) => !isWithin(ITEMS, path) && !isItemPath(path));
   if (foreign !== undefined) {

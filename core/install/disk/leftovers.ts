@@ -43,7 +43,8 @@ export function itemFoldersLeft({ disk, lock }: Transition, earlier: readonly Lo
   // A folder that one of the project's own symlinks leads to must stay.
   const linkedTo = withItems.flatMap((one) => Object.values(withCurrentAliases(disk, one).aliases ?? {}));
   return [...foldersOfItems(withItems.flatMap((one) => possibleOutputsOf(disk, one)))].filter(
-    (folder) => folder !== "." && !needed.has(folder) && !linkedTo.includes(folder) && disk.folder(folder) === "present",
+    (folder) =>
+      folder !== "." && !needed.has(folder) && !linkedTo.includes(folder) && disk.folder(folder) === "present",
   );
 }
 

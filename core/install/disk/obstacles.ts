@@ -1,10 +1,10 @@
 /** What must make way when a path of an item changes between file, link and folder, or only in letter case. */
 import { chainTo, isWithin, nameOf, parentOf } from "../../base/paths.js";
 import { getOrAdd } from "../../base/records.js";
-import type { CompareInput, Difference } from "./compare.js";
+import type { FoundOutput } from "./found.js";
 import { type Disk, entriesAt } from "./inspect.js";
 import { hasRegion, type Output } from "./output.js";
-import { anyOutputAt, isDangling } from "./ownership.js";
+import { anyOutputAt, type IsOurs, isDangling } from "./ownership.js";
 
 export interface Obstacle {
   readonly path: string;
@@ -14,12 +14,30 @@ export interface Obstacle {
   readonly foreign: readonly string[];
 }
 
+interface Mismatch {
+  readonly output: Output;
+  readonly leaving: boolean;
+  readonly found: FoundOutput;
+}
+
+interface ObstacleInput {
+  readonly disk: Disk;
+  readonly wanted: readonly Output[];
+  readonly isOurs: IsOurs;
+}
+
+export interface Obstacles {
+  readonly inTheWayOf: ReadonlyMap<Output, Obstacle>;
+  /** Whether an earlier output at this path needs no removal of its own. */
+  readonly isGone: (path: string) => boolean;
+}
+
 const isWhole = (output: Output): boolean => output.item !== undefined && !hasRegion(output);
 const isListed = (disk: Disk, path: string): boolean =>
   disk.list(parentOf(path)).some(({ name }) => name === nameOf(path));
 
 /** What bars the way above an item's own folder is the project's, and never makes way. */
-function otherKindAt(disk: Disk, { output, found }: Difference): string | undefined {
+function otherKindAt(disk: Disk, { output, found }: Mismatch): string | undefined {
   if (found.kind === "other") return disk.folder(output.path) === "present" ? output.path : undefined;
   if (found.kind !== "barred" || output.kind !== "file" || !output.folder) return undefined;
   const bar = chainTo(output.path).find((above) => disk.folder(above) === "barred") as string;
@@ -27,7 +45,7 @@ function otherKindAt(disk: Disk, { output, found }: Difference): string | undefi
 }
 
 /** Pairs of an old and a wanted path that this disk takes for one, because it ignores letter case. */
-function findRespelled(disk: Disk, wanted: readonly Output[], leaving: readonly Difference[]): Map<string, string> {
+function findRespelled(disk: Disk, wanted: readonly Output[], leaving: readonly Mismatch[]): Map<string, string> {
   const respelled = new Map<string, string>();
   if (leaving.length === 0) return respelled;
   const spellings = new Map(wanted.flatMap(({ path }) => chainTo(path).map((one) => [one.toLowerCase(), one])));
@@ -40,7 +58,7 @@ function findRespelled(disk: Disk, wanted: readonly Output[], leaving: readonly 
   return respelled;
 }
 
-async function describeObstacle({ disk, isOurs }: CompareInput, path: string): Promise<Obstacle> {
+async function describeObstacle({ disk, isOurs }: ObstacleInput, path: string): Promise<Obstacle> {
   const [entries, foreign] = [entriesAt(disk, path), [] as string[]];
   for (const entry of entries) {
     if (!isDangling(disk, entry) && !(await isOurs(anyOutputAt(entry)))) foreign.push(entry);
@@ -48,8 +66,7 @@ async function describeObstacle({ disk, isOurs }: CompareInput, path: string): P
   return { path, entries, foreign };
 }
 
-/** Gives each difference its obstacle. What leaves with an obstacle is no difference of its own. */
-export async function withObstacles(input: CompareInput, differences: readonly Difference[]): Promise<Difference[]> {
+export async function findObstacles(input: ObstacleInput, differences: readonly Mismatch[]): Promise<Obstacles> {
   const { disk } = input;
   const wanted = input.wanted.filter(isWhole);
   const ofItems = differences.filter(({ output }) => isWhole(output));
@@ -65,14 +82,10 @@ export async function withObstacles(input: CompareInput, differences: readonly D
     for (const output of wanted) if (isWithin(now, output.path)) blocked.set(output, old);
   }
 
-  const obstacles = new Map<string, Promise<Obstacle>>();
-  const obstructed: Difference[] = [];
+  const byPath = new Map<string, Promise<Obstacle>>();
+  const inTheWayOf = new Map<Output, Obstacle>();
   for (const [output, path] of blocked) {
-    const obstacle = await getOrAdd(obstacles, path, () => describeObstacle(input, path));
-    const owner = obstacle.foreign.length > 0 ? "user" : "us";
-    obstructed.push({ output, leaving: false, found: { kind: "other" }, owner, obstacle });
+    inTheWayOf.set(output, await getOrAdd(byPath, path, () => describeObstacle(input, path)));
   }
-  const isCovered = ({ output, leaving: isLeaving }: Difference): boolean =>
-    isLeaving ? chainTo(output.path).some((above) => obstacles.has(above) || respelled.has(above)) : blocked.has(output);
-  return [...differences.filter((difference) => !isCovered(difference)), ...obstructed];
+  return { inTheWayOf, isGone: (path) => chainTo(path).some((above) => byPath.has(above) || respelled.has(above)) };
 }

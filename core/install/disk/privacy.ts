@@ -56,7 +56,9 @@ export async function refuseUnhideable({ checkout }: Project, paths: readonly st
   if (tracked.length > 0) {
     const message = `git tracks ${quoteAll(tracked)}, so what we write there would not stay private`;
     throw new ContextsError("tracked", message, {
-      hint: tracked.every(isItemPath) ? "leave out what goes there, as with `--only '!mcp' '!hook'`, or take that tool out of `tools`" : "if it is the team's file, use other names with `--link-as`, such as `CLAUDE.local.md`, or uninstall with `contexts reset`;\nif it is yours, untrack it with `git rm --cached`",
+      hint: tracked.every(isItemPath)
+        ? "leave out what goes there, as with `--only '!mcp' '!hook'`, or take that tool out of `tools`"
+        : "if it is the team's file, use other names with `--link-as`, such as `CLAUDE.local.md`, or uninstall with `contexts reset`;\nif it is yours, untrack it with `git rm --cached`",
     });
   }
   if (!wanted) return;
@@ -102,7 +104,9 @@ export async function whileHidden(
   }
   const madePublic = lock !== undefined && lock.settings.commit !== "none";
   const stays = (path: string): boolean =>
-    exists(path) && !isLinkCopy(path) && (isBackup(path) || path === COPIES_MARKER || !(madePublic || restored.includes(path)));
+    exists(path) &&
+    !isLinkCopy(path) &&
+    (isBackup(path) || path === COPIES_MARKER || !(madePublic || restored.includes(path)));
   await writeExcluded(checkout, [...needed, ...before.filter(stays)]);
 }
 

@@ -159,7 +159,12 @@ export async function toInstallPlan(input: InstallPlanInput): Promise<InstallPla
   });
   const ofOutputs =
     project.checkout && differences.some(({ output, leaving }) => leaving && output.kind === "member")
-      ? await (await import("../disk/settings-history.js")).withEarlierBytes(project.checkout, disk, differences, planned.changes)
+      ? await (await import("../disk/settings-history.js")).withEarlierBytes(
+          project.checkout,
+          disk,
+          differences,
+          planned.changes,
+        )
       : planned.changes;
   const changes = inOrder([...(input.more ?? []), ...ofOutputs, ...obsoleteFiles(transition, planned.kept)]);
   if (changes.some(({ path }) => path === LOCK_NAME)) {

@@ -118,7 +118,11 @@ async function planReconcile(
   const known = [...start.history, ...(locks.base ? [locks.base] : [])];
   const settled =
     project.checkout && index.unmerged.size > 0
-      ? await (await import("../disk/settings-history.js")).settleConflicts(project.checkout, disk, { unmerged: index.unmerged, known, next: lock })
+      ? await (await import("../disk/settings-history.js")).settleConflicts(project.checkout, disk, {
+          unmerged: index.unmerged,
+          known,
+          next: lock,
+        })
       : [];
   const found = await compare({
     disk,

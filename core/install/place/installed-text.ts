@@ -14,7 +14,7 @@ export async function installedText(
   lock: Lock,
   output: Output,
 ): Promise<string | undefined> {
-  if (output.text !== undefined) return output.text;
+  if (output.text !== undefined) return output.text.toString();
   const state = { project, disk, lock, lockText: "" };
   const recovery = await recover(state, loader, { files: [output], caches: [] }).catch(ignoreContextsError);
   return recovery?.contents.get(output.sha256)?.toString();

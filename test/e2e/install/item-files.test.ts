@@ -214,7 +214,10 @@ describe("the project's set-up", () => {
   describe.each(Object.entries(LINKS))("%s is a link", (_, [real = "", link = ""]) => {
     test.each(["before", "after"])("made %s `add`", async (when) => {
       const { project, source } = toolkit();
-      if (when === "before") project.sub(real).sub("../..").write({ [link]: { link: `../${real}` } });
+      if (when === "before") {
+        project.sub(real);
+        project.write({ [link]: { link: `../${real}` } });
+      }
       await project.ok("add", "acme/kit", "--skill", "pdf", "--tool", "claude", "codex");
       if (when === "after") {
         project.write({ ".claude/skills": null });

@@ -107,7 +107,8 @@ const withKit =
     await contexts.add({ cwd: project.root, ...KIT_ADD, copy });
     project.write(after);
     box.sub("kit").write(upstream);
-    if (mode) project.write({ "contexts.yml": `${project.read("contexts.yml").replace(/^mode:.*\n/m, "")}mode: ${mode}\n` });
+    if (!mode) return;
+      project.write({ "contexts.yml": `${project.read("contexts.yml").replace(/^mode:.*\n/m, "")}mode: ${mode}\n` });
   };
 
 const updateKit = ["update --allow-run hook:kit", { allowRun: ["hook:kit"] }];
@@ -126,7 +127,9 @@ const ITEMS = {
 
 /** What a tool loads from each folder of the skill. Without a `SKILL.md` it loads nothing. */
 function skillsOf(project) {
-  const loaded = [".agents", ".claude"].filter((folder) => fs.existsSync(project.path(`${folder}/skills/pdf/SKILL.md`)));
+  const loaded = [".agents", ".claude"].filter((folder) =>
+    fs.existsSync(project.path(`${folder}/skills/pdf/SKILL.md`)),
+  );
   return loaded.map((folder) => project.sub(`${folder}/skills/pdf`).state());
 }
 

@@ -21,7 +21,10 @@ const step = fc.oneof(
   command("install", { force }),
   command("reset", { force, keep: boolean() }),
   { arbitrary: record({ mode: constantFrom("copy", "symlink"), force }), weight: 2 },
-  { arbitrary: record({ upstream: constantFrom("forms.md", "scripts"), as: constantFrom("file", "folder", "gone") }), weight: 2 },
+  {
+    arbitrary: record({ upstream: constantFrom("forms.md", "scripts"), as: constantFrom("file", "folder", "gone") }),
+    weight: 2,
+  },
   record({ edit: constantFrom(`${SKILL}/SKILL.md`, ".claude/skills/pdf/forms.md", ".claude/agents/critic.md") }),
   record({ adds: constantFrom(SKILL, `${SKILL}/scripts`, ".claude/skills/pdf") }),
   record({ server: constantFrom("wiki", "own") }),

@@ -101,5 +101,10 @@ export async function resolveItems(input: ItemsInput, contents: Contents): Promi
   const translated = bySource.flat();
   refuseClashes(sources, translated);
   const locked = new Map(sortedEntries(translated.map((entry) => [entry.id, entry.locked])));
-  return { locked, aliases: findAliases(mappingContext.disk, locked, history), layers: ruleLayersOf(translated), findings };
+  return {
+    locked,
+    aliases: findAliases(mappingContext.disk, locked, history),
+    layers: ruleLayersOf(translated),
+    findings,
+  };
 }

@@ -15,7 +15,7 @@ import { type Disk, inspect, liesInFolderWith } from "../install/disk/inspect.js
 import { readJournal } from "../install/disk/journal.js";
 import { COPIES_MARKER, isOurLinkValue } from "../install/disk/layout.js";
 import { knownLinkSupport } from "../install/disk/link-support.js";
-import type { Output } from "../install/disk/output.js";
+import { isItemLink, type Output } from "../install/disk/output.js";
 import { createOwnership } from "../install/disk/ownership.js";
 import { planChanges } from "../install/disk/plan-changes.js";
 import type { Project } from "../install/disk/project.js";
@@ -59,10 +59,13 @@ async function planLinkRestore(project: Project, lock: Lock | undefined, dryRun?
     });
   }
   const linksWork = !obstacle;
+  const itemLinks = locks.flatMap((one) => outputsOf(one, "links")).filter(isItemLink);
+  const itemAt = new Map(itemLinks.map(({ path, item }) => [path, item]));
   const wanted = [...linkCopies].map(
     ([path, value]): Output => ({
       path,
-      role: "entry",
+      role: itemAt.has(path) ? "item" : "entry",
+      item: itemAt.get(path),
       sha256: sha256(value),
       ...(linksWork ? { kind: "link", value } : { kind: "file", text: value }),
     }),

@@ -95,6 +95,39 @@ describe("a path that changes kind", () => {
   });
 });
 
+test("a checkout without links pulls the removal of a skill, and goes over to links", async () => {
+  const { box, project, source } = await withToolkit();
+  const clone = box.clone(project, "clone", "-c", "core.symlinks=false");
+  await clone.ok("install");
+  source.commit({ "skills/pdf": null, "skills/docx/SKILL.md": skillFile("docx") });
+  await project.ok("update");
+  project.commit();
+  await clone.ok("doctor", "--fix");
+  clone.git("pull", "-q");
+  await clone.ok("install");
+  expect(fs.readdirSync(clone.path(".claude/skills"))).toEqual(["docx"]);
+  expect(changesIn(clone)).toBe("");
+
+  clone.git("config", "core.symlinks", "true");
+  await clone.ok("doctor", "--fix");
+  await clone.ok("install");
+  expect(clone.linkOf(".claude/skills/docx")).toBe("../../.agents/skills/docx");
+  expect(changesIn(clone)).toBe("");
+});
+
+test("a pulled switch to `mode: copy` and back leaves an ignored `.claude/` right", async () => {
+  const { box, project } = await withToolkit({ ".gitignore": ".claude/\n" });
+  const clone = box.clone(project, "clone");
+  for (const [mode, value] of [["symlink", LINK_VALUE], ["copy"], ["symlink", LINK_VALUE]]) {
+    await switchTo(project, mode as string);
+    project.commit();
+    clone.git("pull", "-q");
+    await clone.ok("install");
+    expect([clone.linkOf(LINK), clone.read(`${LINK}/forms.md`)]).toEqual([value, "Forms.\n"]);
+    await clone.ok("status");
+  }
+});
+
 describe("someone's own", () => {
   test("`reset` leaves an edited item with the files that it needs", async () => {
     const { project } = await withToolkit();

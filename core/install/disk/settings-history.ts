@@ -32,7 +32,12 @@ function withoutOurs(text: string, known: readonly RegionOutput[]): string {
 }
 
 /** The project's own part of a conflicted file, unless both sides changed that or someone has begun to resolve it. */
-async function ownPartOf(checkout: Checkout, path: string, text: string, known: readonly RegionOutput[]): Promise<string | undefined> {
+async function ownPartOf(
+  checkout: Checkout,
+  path: string,
+  text: string,
+  known: readonly RegionOutput[],
+): Promise<string | undefined> {
   const stages = await Promise.all([":1", ":2", ":3"].map((stage) => textAt(checkout, stage, path)));
   const versions = stages.map((stage) => toLfText(stage ?? ""));
   const lines = new Set(versions.flatMap((version) => version.split("\n")));
@@ -67,7 +72,12 @@ export async function settleConflicts(
 }
 
 /** The newest committed version that would be `left` if these members were added to it and removed again. */
-async function earlierVersion(checkout: Checkout, disk: Disk, members: readonly RegionOutput[], left: string): Promise<string | undefined> {
+async function earlierVersion(
+  checkout: Checkout,
+  disk: Disk,
+  members: readonly RegionOutput[],
+  left: string,
+): Promise<string | undefined> {
   const { path } = members[0] as RegionOutput;
   const log = await git(checkout.folder, ["rev-list", `-${MOST_VERSIONS}`, "HEAD", "--", path]).tryText();
   for (const commit of log?.match(/\w+/g) ?? []) {

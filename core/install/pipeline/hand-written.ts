@@ -23,7 +23,10 @@ function handWrittenError(lock: Lock, output: Output, id: string): ContextsError
 }
 
 /** A lock may have come by `git pull`. It shows that a place was ours only if git has brought the output too. */
-async function createPlaceTest({ project, disk }: Transition, locks: readonly Lock[]): Promise<(output: Output) => Promise<boolean>> {
+async function createPlaceTest(
+  { project, disk }: Transition,
+  locks: readonly Lock[],
+): Promise<(output: Output) => Promise<boolean>> {
   const placesIn = (some: readonly Lock[]): Set<string> =>
     new Set(some.flatMap((lock) => possibleOutputsOf(disk, lock).map(placeOf)));
   const [installed, locked] = [placesIn(readJournal(project, disk, undefined)), placesIn(locks)];

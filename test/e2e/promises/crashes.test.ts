@@ -108,7 +108,7 @@ const withKit =
     project.write(after);
     box.sub("kit").write(upstream);
     if (!mode) return;
-      project.write({ "contexts.yml": `${project.read("contexts.yml").replace(/^mode:.*\n/m, "")}mode: ${mode}\n` });
+    project.write({ "contexts.yml": `${project.read("contexts.yml").replace(/^mode:.*\n/m, "")}mode: ${mode}\n` });
   };
 
 const updateKit = ["update --allow-run hook:kit", { allowRun: ["hook:kit"] }];

@@ -10,12 +10,6 @@ import { OTHER_NAMES } from "../../tools/items/paths.js";
 import type { Disk } from "./inspect.js";
 import { destinationOf } from "./path-aliases.js";
 
-/** Where a tool's path really is. */
-export function realPathIn(aliases: Lock["aliases"], path: string): string {
-  const alias = aliases && chainTo(path).findLast((above) => getOwn(aliases, above));
-  return alias ? getOwn(aliases, alias) + path.slice(alias.length) : path;
-}
-
 /** A checkout without links holds one as a file with its value, which only an earlier lock tells from another file. */
 function linkValueAt(disk: Disk, path: string, wasLink: boolean): string | undefined {
   const found = disk.at(path);

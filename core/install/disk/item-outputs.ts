@@ -2,12 +2,11 @@
 import type { Markers } from "../../base/block.js";
 import { ContextsError } from "../../base/error.js";
 import { sha256 } from "../../base/hash.js";
-import { escapeWildcards, isWithin, nameOf, parentOf } from "../../base/paths.js";
-import { append } from "../../base/records.js";
+import { chainTo, escapeWildcards, isWithin, nameOf, parentOf } from "../../base/paths.js";
+import { append, getOwn } from "../../base/records.js";
 import { type LockedItem, pathsOfItem } from "../../formats/lock/items.js";
 import { LOCK_NAME, type Lock, modeOf } from "../../formats/lock/lock.js";
 import { isItemPath } from "../../tools/items/paths.js";
-import { realPathIn } from "./aliases.js";
 import { jsonItem, jsonKey } from "./json-member.js";
 import { HOME, ITEMS, linkValue } from "./layout.js";
 import type { Output } from "./output.js";
@@ -17,6 +16,12 @@ import { tomlTable } from "./toml-table.js";
 type ItemOutput = NonNullable<LockedItem["outputs"]>[number];
 
 const markersFor = (label: string): Markers => ({ begin: `# >>> ${label} >>>`, end: `# <<< ${label} <<<` });
+
+/** Where a tool's path really is, through the project's own symlinks. */
+export function realPathIn(aliases: Lock["aliases"], path: string): string {
+  const alias = aliases && chainTo(path).findLast((above) => getOwn(aliases, above));
+  return alias ? getOwn(aliases, alias) + path.slice(alias.length) : path;
+}
 
 function regionOf({ path, mark, blank }: ItemOutput, keys: readonly string[]): Region {
   const [parent = "", name = ""] = keys;
@@ -37,7 +42,7 @@ export function filesIn(folder: string, id: string, { files = {}, executable }: 
   }));
 }
 
-function outputsOfItem({ aliases, settings }: Lock, id: string, item: LockedItem): Output[] {
+export function outputsOfItem({ aliases, settings }: Lock, id: string, item: LockedItem): Output[] {
   // A lock may come from anyone's pull request, and must not write or delete other files of the project.
   const foreign = pathsOfItem(item).find((path) => !isWithin(ITEMS, path) && !isItemPath(path));
   if (foreign !== undefined) {

@@ -3,9 +3,8 @@ import { sha256 } from "../../base/hash.js";
 import { pathFault } from "../../base/paths.js";
 import type { LockedItem } from "../../formats/lock/items.js";
 import type { Lock } from "../../formats/lock/lock.js";
-import { realPathIn } from "./aliases.js";
 import { type Disk, entriesAt, modeAt } from "./inspect.js";
-import { filesIn } from "./item-outputs.js";
+import { filesIn, realPathIn } from "./item-outputs.js";
 import type { FileOutput, LinkOutput, Output } from "./output.js";
 
 /** The lock has no hashes of the project's own skill, so its copy lists them in this file. */

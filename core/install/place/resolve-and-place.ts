@@ -8,8 +8,8 @@ import { dependsOnOwnFiles, type Lock, modeOf, type Target, targetOutputs } from
 import { localEdit } from "../../formats/manifest/common-edits.js";
 import type { ManifestEdit } from "../../formats/manifest/edit.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
-import { realPathIn } from "../disk/aliases.js";
 import { isNotCheckedOut } from "../disk/index-state.js";
+import { realPathIn } from "../disk/item-outputs.js";
 import { HOME } from "../disk/layout.js";
 import { type ManifestDraft, withEdits } from "../resolve/manifest-draft.js";
 import { resolveDraft } from "../resolve/open-sources.js";

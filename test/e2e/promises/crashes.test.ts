@@ -130,7 +130,9 @@ function skillsOf(project) {
   const loaded = [".agents", ".claude"].filter((folder) =>
     fs.existsSync(project.path(`${folder}/skills/pdf/SKILL.md`)),
   );
-  return loaded.map((folder) => Object.entries(project.sub(`${folder}/skills/pdf`).state()).filter(([, is]) => is !== "(folder)"));
+  return loaded.map((folder) =>
+    Object.entries(project.sub(`${folder}/skills/pdf`).state()).filter(([, is]) => is !== "(folder)"),
+  );
 }
 
 function expectItemsWhole(project, before, after, where) {

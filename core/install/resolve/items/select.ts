@@ -10,7 +10,7 @@ import { wholePathsOfItem } from "../../../formats/lock/items.js";
 import type { Lock } from "../../../formats/lock/lock.js";
 import { DEFAULT_TAG } from "../../../formats/manifest/manifest.js";
 import type { Snapshot } from "../../../sources/snapshot.js";
-import { realPathIn } from "../../disk/aliases.js";
+import { realPathIn } from "../../disk/item-outputs.js";
 import { tagOf } from "../mapping-rules.js";
 import type { ResolvedSource } from "../source-loader.js";
 import { type Sources, withInheritedSources } from "../target-specs.js";

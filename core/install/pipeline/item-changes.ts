@@ -5,7 +5,7 @@ import type { Finding } from "../../../schema/generated/output.js";
 import { compareText } from "../../base/paths.js";
 import { sameData } from "../../base/records.js";
 import { shellWord } from "../../base/shell.js";
-import { type LockedItem, nameOfItem } from "../../formats/lock/items.js";
+import { type LockedItem, layerOfItem, nameOfItem } from "../../formats/lock/items.js";
 import type { Lock } from "../../formats/lock/lock.js";
 import type { Resolution } from "../resolve/resolve.js";
 
@@ -13,7 +13,9 @@ export function changedItems(before: Lock | undefined, after: Lock): ItemChange[
   const ids = new Set([...(before?.items.keys() ?? []), ...after.items.keys()]);
   return [...ids].sort(compareText).flatMap((id): ItemChange | [] => {
     const [from, to] = [before?.items.get(id), after.items.get(id)];
-    if (sameData(from, to)) return [];
+    // A rule that always applies has no output but its layer.
+    const isSameLayer = !before || !id.startsWith("rule:") || sameData(layerOfItem(before, id), layerOfItem(after, id));
+    if (sameData(from, to) && isSameLayer) return [];
     const change = !to ? "removed" : to.held ? "held" : from && !from.held ? "changed" : "added";
     return { ...nameOfItem(id), source: ((to ?? from) as LockedItem).source, change };
   });

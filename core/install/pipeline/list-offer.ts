@@ -7,12 +7,12 @@ import type {
 } from "../../../schema/generated/output/offer.js";
 import { ContextsError, type Problem } from "../../base/error.js";
 import { compareText } from "../../base/paths.js";
-import { append, isObject } from "../../base/records.js";
+import { append } from "../../base/records.js";
 import { textField } from "../../formats/items/frontmatter.js";
 import { ITEM_KINDS, itemId } from "../../formats/items/item-id.js";
-import { readMarketplace } from "../../formats/items/layouts.js";
+import { readListedPlugins } from "../../formats/items/manifests.js";
 import type { SelectedItems } from "../../formats/items/read-items.js";
-import { isExclusion } from "../../formats/items/selection.js";
+import { selectsWhole } from "../../formats/items/selection.js";
 import type { Lock } from "../../formats/lock/lock.js";
 import { withoutCredentials } from "../../sources/specifier.js";
 import { selectItems } from "../resolve/items/select.js";
@@ -51,15 +51,12 @@ function listItems({ items, faulty }: SelectedItems): OfferedItem[] {
 async function listPlugins(source: ResolvedSource, items: readonly OfferedItem[]): Promise<OfferedPlugin[]> {
   const { snapshot, offer, request } = source;
   const { only = [] } = request;
-  const entries = offer.items === "undeclared" ? await readMarketplace({ source: source.name, snapshot }) : undefined;
-  return (entries ?? []).flatMap((entry): OfferedPlugin | [] => {
-    const [name, description] = [String(entry.name), textField(entry.description) ?? ""];
+  const listed = offer.items === "undeclared" ? await readListedPlugins({ source: source.name, snapshot }) : [];
+  return listed.flatMap(({ name, entry, location }): OfferedPlugin | [] => {
+    const description = textField(entry.description) ?? "";
     const ids = items.filter(({ plugins }) => plugins.includes(name)).map(itemId);
-    if (!isObject(entry.source)) return ids.length > 0 ? { name, description, items: ids } : [];
-    const url = textField(entry.source.repo ?? entry.source.url);
-    const isSelected =
-      !only.includes(`!plugin:${name}`) && (only.includes(`plugin:${name}`) || only.every(isExclusion));
-    return url && isSelected ? { name, description, items: [], url: withoutCredentials(url) } : [];
+    if (!("repo" in location)) return ids.length > 0 ? { name, description, items: ids } : [];
+    return selectsWhole(only, name) ? { name, description, items: [], url: withoutCredentials(location.repo.url) } : [];
   });
 }
 

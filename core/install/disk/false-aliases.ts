@@ -1,7 +1,6 @@
 /** A lock's `aliases` send outputs to any path of the project, so one counts only while its symlink is really there. */
-import { ContextsError } from "../../base/error.js";
 import { isWithin, joinPath, nameOf, parentOf } from "../../base/paths.js";
-import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
+import type { Lock } from "../../formats/lock/lock.js";
 import { isItemPath } from "../../tools/items/paths.js";
 import type { Disk } from "./inspect.js";
 import { realPathIn } from "./item-outputs.js";
@@ -19,18 +18,6 @@ function findFalseAliases(disk: Disk, { aliases }: Lock): [alias: string, destin
     if (!value || value.length > LONGEST_LINK || /[\0\n]/.test(value)) return true;
     return destinationOf(disk.root, link, value).replace(/\/$/, "") !== destination;
   });
-}
-
-export function refuseFalseAliases(disk: Disk, lock: Lock): void {
-  const [alias, destination] = findFalseAliases(disk, lock)[0] ?? [];
-  if (alias === undefined) return;
-  throw new ContextsError(
-    "lock-mismatch",
-    `\`${alias}\` is no symlink to \`${destination}\`, as \`${LOCK_NAME}\` says`,
-    {
-      hint: "lock the project's folders as they are with `contexts sync`",
-    },
-  );
 }
 
 /** Less those that only a false alias names, which may be any file of the project. */

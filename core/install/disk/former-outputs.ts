@@ -3,7 +3,7 @@ import { findCached } from "./cache.js";
 import type { FormerOutputs } from "./compare.js";
 import { withoutFalselyAliased } from "./false-aliases.js";
 import type { Disk } from "./inspect.js";
-import { outputsOf } from "./wanted-outputs.js";
+import { possibleOutputsOf } from "./wanted-outputs.js";
 
 export interface FormerOutputsInput {
   readonly replaced: readonly Lock[];
@@ -24,7 +24,10 @@ export function formerOutputs(
     isLeftAlone?.(name) ? [] : findCached(disk, name),
   );
   return {
-    replaced: [...replaced.flatMap((lock) => withoutFalselyAliased(disk, lock, outputsOf(lock, "copies"))), ...caches],
-    journal: journal.flatMap((lock) => withoutFalselyAliased(disk, lock, outputsOf(lock, "links"))),
+    replaced: [
+      ...replaced.flatMap((lock) => withoutFalselyAliased(disk, lock, possibleOutputsOf(disk, lock))),
+      ...caches,
+    ],
+    journal: journal.flatMap((lock) => withoutFalselyAliased(disk, lock, possibleOutputsOf(disk, lock, "links"))),
   };
 }

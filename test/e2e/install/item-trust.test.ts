@@ -224,7 +224,9 @@ describe("a lock that was edited", () => {
     const { project } = await installed(NOTES);
     project.write({ "src/notes/SKILL.md": NOTES["skills/notes/SKILL.md"] });
     editLock(project, (lock) => Object.assign(lock, { aliases: { ".agents/skills": "src" } }));
-    expect((await changesNothing(project, 4, "install")).stderr).toContain("`.agents/skills` is no symlink to `src`");
+    const before = project.state("src");
+    await project.ok("install");
+    expect(project.state("src")).toEqual(before);
     expect(codesOf(await project.json("audit"))).toContain("lock-mismatch");
     await project.ok("sync");
     expect(project.has("src/notes/SKILL.md")).toBe(true);

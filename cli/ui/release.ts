@@ -1,21 +1,28 @@
 import { tokenChange } from "../../core/authoring/review/markdown.js";
 import { count, shortCommit } from "../../core/base/words.js";
+import { itemId } from "../../core/formats/items/item-id.js";
 import type { PublishResult } from "../../schema/generated/output/publish.js";
 import { findingLines } from "./findings.js";
 import { confirmWith } from "./prompts.js";
 import { shorten, table } from "./table.js";
 
-function preview({ findings, changes, previous, tokens }: PublishResult): string[] {
+function preview({ findings, changes, items = [], previous, tokens }: PublishResult): string[] {
   const rows = changes.map((change) => [
     change.status,
     change.from ? `${change.from} -> ${change.path}` : change.path,
     change.tokens === 0 ? "" : tokenChange(change.tokens),
+  ]);
+  const itemRows = items.map((item) => [
+    item.status,
+    itemId(item) + (item.tag === undefined ? "" : ` (tag ${item.tag})`),
+    item.needsApproval ? "runs by itself, so each project must approve it" : "",
   ]);
   const span = previous ? `changed since ${previous}` : "in the first version";
   return [
     ...findingLines(findings),
     `${count(changes.length, "file")} ${span}, ${tokenChange(tokens)}`,
     ...shorten(table(rows, "  ")),
+    ...(items.length > 0 ? [`${count(items.length, "item")} ${span}`, ...shorten(table(itemRows, "  "))] : []),
   ];
 }
 

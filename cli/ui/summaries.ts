@@ -22,6 +22,6 @@ export function auditSummary({ passed, files, sources, findings }: AuditResult):
   return summaryLine("Audited", checked, passed, findings);
 }
 
-export function verifySummary({ passed, nodes, mappings, findings }: VerifyResult): string {
-  return summaryLine("Verified", counted({ node: nodes, mapping: mappings }) || "the manifest", passed, findings);
+export function verifySummary({ passed, nodes, mappings, items = 0, findings }: VerifyResult): string {
+  return summaryLine("Verified", counted({ node: nodes, mapping: mappings, item: items }) || "the manifest", passed, findings);
 }

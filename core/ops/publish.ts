@@ -1,9 +1,10 @@
 import path from "node:path";
 import type { PublishResult } from "../../schema/generated/output/publish.js";
 import { findSource } from "../authoring/find-source.js";
-import { type Bump, planRelease, refuseProject } from "../authoring/publish/plan.js";
+import { type Bump, planRelease, refuseProject, removalWarnings } from "../authoring/publish/plan.js";
 import { listReviewChanges } from "../authoring/review/changes.js";
 import { allFindings } from "../authoring/review/findings.js";
+import { listItemChanges } from "../authoring/review/item-changes.js";
 import { readVersionAt } from "../authoring/review/source-version.js";
 import type { Session } from "../base/session.js";
 import { hasErrors } from "../install/pipeline/findings.js";
@@ -28,9 +29,10 @@ export async function publish({ bump, dryRun, confirm, ...session }: PublishOpti
   const findings = await allFindings(head, path.basename(source.root));
   const base = previous
     ? await readVersionAt(checkout, previous.commit)
-    : { ...head, files: new Map(), nodes: new Map() };
+    : { ...head, files: new Map(), nodes: new Map(), items: [] };
   const renames = previous ? await renamesSince(checkout, previous.commit, release.commit) : new Map();
   const changes = listReviewChanges(base, head, renames);
+  const items = await listItemChanges(base.items, head.items);
   const planned: PublishResult = {
     passed: !hasErrors(findings),
     published: false,
@@ -39,7 +41,8 @@ export async function publish({ bump, dryRun, confirm, ...session }: PublishOpti
     previous: previous?.tag,
     changes: changes.map(({ path: file, from, status, kind, tokens }) => ({ path: file, from, status, kind, tokens })),
     tokens: changes.reduce((sum, { tokens }) => sum + tokens, 0),
-    findings,
+    items,
+    findings: [...findings, ...removalWarnings(items ?? [], bump, previous?.tag)],
   };
   if (!planned.passed || dryRun || (confirm && !(await confirm(planned)))) return planned;
   await pushRelease(checkout, release, `Release ${release.tag}\n`, session);

@@ -3,6 +3,7 @@ import type { ReviewResult } from "../../schema/generated/output/review.js";
 import { findSource } from "../authoring/find-source.js";
 import { approvalsFor, listReviewChanges, ownersIn } from "../authoring/review/changes.js";
 import { newFindings } from "../authoring/review/findings.js";
+import { listItemChanges } from "../authoring/review/item-changes.js";
 import { readSourceVersion, readVersionAt } from "../authoring/review/source-version.js";
 import type { Session } from "../base/session.js";
 import { hasErrors } from "../install/pipeline/findings.js";
@@ -28,16 +29,18 @@ export async function review(options: ReviewOptions): Promise<ReviewResult> {
   ]);
   const findings = await newFindings(base, head, renames, path.basename(source.root));
   const changes = listReviewChanges(base, head, renames);
+  const items = await listItemChanges(base.items, head.items);
   const approvals = approvalsFor(changes);
   return {
     passed: !hasErrors(findings),
     root: checkout.prefix,
     base: { ref: options.base, commit },
     changes,
+    items,
     tokens: changes.reduce((sum, { tokens }) => sum + tokens, 0),
     owners: ownersIn(approvals),
     approvals,
-    needsPerson: changes.some(({ needsPerson }) => needsPerson.length > 0),
+    needsPerson: changes.some(({ needsPerson }) => needsPerson.length > 0) || (items ?? []).some(({ needsApproval }) => needsApproval),
     findings,
   };
 }

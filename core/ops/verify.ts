@@ -11,14 +11,14 @@ export interface VerifyOptions extends RepairOptions {
   readonly fix?: boolean;
 }
 
-/** Checks the manifest and the tree of the source that `cwd` lies in. */
+/** Checks the manifest, the tree and the items of the source that `cwd` lies in. */
 export async function verify(options: VerifyOptions = {}): Promise<VerifyResult> {
   const source = await findSource(options);
   const { report, fixes, applied } = options.fix
     ? await (await import("../authoring/verify/repair.js")).repair(source, options)
     : { report: await checkFolder(source), fixes: [], applied: false };
-  const { findings, nodes, mappings } = report;
+  const { findings, nodes, mappings, items } = report;
   const passed = passes(findings, options);
   const root = source.checkout?.prefix ?? ".";
-  return { passed, root, nodes, mappings, findings: [...findings], fixes, applied };
+  return { passed, root, nodes, mappings, items, findings: [...findings], fixes, applied };
 }

@@ -8,7 +8,7 @@ import { type Governor, governorsOf } from "../../contracts/context/governance.j
 import { ancestorNodes, type ContextNode, type NodeSet, openNodeSet } from "../../contracts/context/node-set.js";
 import { LOCK_NAME } from "../../formats/lock/lock.js";
 import { distinctOwners } from "../../formats/tree/build.js";
-import { readTree } from "../../formats/tree/read.js";
+import { readSourceTree } from "../../formats/manifest/source-tree.js";
 import type { Disk } from "../../install/disk/inspect.js";
 import { type Project, readLockText } from "../../install/disk/project.js";
 import { openFolder } from "../../sources/folder.js";
@@ -101,7 +101,7 @@ export async function findOwnedPaths(
 ): Promise<{ ownedPaths: OwnedPath[]; faults: Finding[] }> {
   await refuseSparseFiles(project.root, [LOCK_NAME]);
   const snapshot = await openFolder(project.root);
-  const tree = await readTree(snapshot);
+  const tree = await readSourceTree(snapshot);
   const nodeSet = readLockText(project) === undefined ? undefined : await openNodeSet(project, session);
   if (!tree && !nodeSet) {
     throw new ContextsError("no-lock", `there is no lock and no tree in \`${project.root}\``, {

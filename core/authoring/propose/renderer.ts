@@ -5,7 +5,7 @@ import { memoize } from "../../base/memoize.js";
 import { compareText } from "../../base/paths.js";
 import { type Lock, type LockedSource, renderingOf, type Target } from "../../formats/lock/lock.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
-import { readTree } from "../../formats/tree/read.js";
+import { readSourceTree } from "../../formats/manifest/source-tree.js";
 import { ownTextOf } from "../../install/disk/instruction-block.js";
 import { unescapePath } from "../../install/disk/layout.js";
 import { readLocalLayer, realPathOf } from "../../install/disk/local-layer.js";
@@ -85,7 +85,7 @@ export async function withRevision(loadedSource: LoadedSource, revision: Revisio
     return { ...loadedSource, snapshot: overlaySnapshot(loadedSource.snapshot, layers) };
   }
   const snapshot = overlaySnapshot(loadedSource.snapshot, revision);
-  return { ...loadedSource, snapshot, tree: await readTree(snapshot) };
+  return { ...loadedSource, snapshot, tree: await readSourceTree(snapshot) };
 }
 
 /** `open` gives a source as it is to be rendered. */

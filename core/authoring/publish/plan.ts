@@ -1,9 +1,12 @@
 /** Which commit becomes which version on which remote, or why it may not. */
 import semver from "semver";
 import type { PublishResult } from "../../../schema/generated/output/publish.js";
+import type { OfferedItemChange } from "../../../schema/generated/output/review.js";
+import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
 import type { Session } from "../../base/session.js";
 import { quoteAll } from "../../base/words.js";
+import { itemId } from "../../formats/items/item-id.js";
 import { LOCK_NAME } from "../../formats/lock/lock.js";
 import { offersFiles } from "../../formats/manifest/manifest.js";
 import type { Checkout } from "../../sources/git/checkout.js";
@@ -83,6 +86,15 @@ export async function planRelease(checkout: Checkout, bump: Bump, session: Sessi
     );
   }
   return { remote, branch, commit, tag: nextTag(tags, bump), previous };
+}
+
+/** Before 1.0.0, a range such as `^0.2.0` stops at the next minor version too. */
+export function removalWarnings(items: readonly OfferedItemChange[], bump: Bump, previous = "0.0.0"): Finding[] {
+  const breaking = semver.major(previous) === 0 ? "minor" : "major";
+  const removed = items.filter(({ status }) => status === "removed").map(itemId);
+  if (removed.length === 0 || bump === "major" || bump === breaking) return [];
+  const message = `this version removes ${quoteAll(new Set(removed))}, which projects that follow a range will lose`;
+  return [{ code: "removed-item", severity: "warning", message, hint: `\`contexts publish ${breaking}\` leaves them on the old version` }];
 }
 
 /** A tag on an application's repo may well start its deployment. */

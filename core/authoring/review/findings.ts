@@ -17,8 +17,12 @@ const KNOWN_BY_LINE: readonly string[] = ["secret", "hidden-text", "unreadable-l
 const MEASURED: readonly string[] = ["over-budget", "large-node", "too-large"];
 
 async function findAll({ snapshot }: SourceVersion, name: string, accepted: Accepted): Promise<LocatedFinding[]> {
-  const found = [(await checkSource(snapshot, name)).findings, (await auditSource(snapshot, accepted)).findings];
-  return found.flat().sort(byPathAndLine);
+  const verified = (await checkSource(snapshot, name, accepted)).findings;
+  const audited = (await auditSource(snapshot, accepted)).findings;
+  // Both look at the text of items.
+  const keyOf = ({ code, path, line }: LocatedFinding): string => JSON.stringify([code, path, line]);
+  const known = new Set(audited.map(keyOf));
+  return [...verified.filter((finding) => !known.has(keyOf(finding))), ...audited].sort(byPathAndLine);
 }
 
 function shown(finding: LocatedFinding): Finding {
@@ -61,7 +65,7 @@ export async function newFindings(
     allowSecrets: common(head.manifest.allowSecrets, base.manifest.allowSecrets),
   };
   const known = new Map<string, number>();
-  const wasSource = base.nodes.size > 0 || base.files.has(base.manifestFile);
+  const wasSource = base.nodes.size + base.items.length > 0 || base.files.has(base.manifestFile);
   for (const finding of wasSource ? await findAll(base, name, base.manifest) : []) {
     const identity = identityOf(base, finding);
     known.set(identity, (known.get(identity) ?? 0) + 1);

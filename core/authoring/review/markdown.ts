@@ -2,14 +2,15 @@
  * A review as a pull request's comment. All text from the source stands in code spans, where GitHub makes no link,
  * mention, issue reference or HTML of it.
  */
-import type { Approval, ReviewChange, ReviewResult } from "../../../schema/generated/output/review.js";
+import type { Approval, OfferedItemChange, ReviewChange, ReviewResult } from "../../../schema/generated/output/review.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { count, shortCommit } from "../../base/words.js";
+import { itemId } from "../../formats/items/item-id.js";
 import { codeSpan } from "../../formats/markdown/inline.js";
 import { spelledOut } from "../../install/trust/hidden.js";
 
-/** GitHub takes 65,536 characters. Four sections of this many bytes leave room for the rest. */
-const SECTION_BYTES = 15_000;
+/** GitHub takes 65,536 characters. The sections share this many bytes, which leaves room for the rest. */
+const SECTIONS_BYTES = 60_000;
 const MAX_CHARACTERS = 300;
 const MAX_NAMES = 8;
 
@@ -35,11 +36,11 @@ export function tokenChange(tokens: number): string {
   return `${tokens < 0 ? "-" : "+"}${count(Math.abs(tokens), "token")}`;
 }
 
-function section(title: string, items: readonly string[]): string[] {
+function section(title: string, items: readonly string[], most: number): string[] {
   let bytes = 0;
   const lines = items
     .map((item) => `- ${item}`)
-    .filter((line) => (bytes += Buffer.byteLength(line) + 1) <= SECTION_BYTES);
+    .filter((line) => (bytes += Buffer.byteLength(line) + 1) <= most);
   const rest = lines.length < items.length ? [`- … and ${items.length - lines.length} more; \`--json\` lists all`] : [];
   return items.length > 0 ? [`### ${title}`, [...lines, ...rest].join("\n")] : [];
 }
@@ -67,17 +68,33 @@ function changeItem({ status, path, from, tokens, paths }: ReviewChange): string
   return `${status} ${from ? `${quote(from)} to ` : ""}${quote(path)}${details.length > 0 ? `: ${details.join("; ")}` : ""}`;
 }
 
-export function reviewMarkdown({ base, changes, approvals, findings, tokens }: ReviewResult): string {
+function offeredItem(change: OfferedItemChange): string {
+  const { status, tag } = change;
+  return `${status} ${quote(itemId(change))}${tag === undefined ? "" : ` under the tag ${quote(tag)}`}`;
+}
+
+function runningItem(change: OfferedItemChange): string {
+  const { newRuns } = change;
+  const what = newRuns.length > 0 ? `newly runs ${names(newRuns)}` : "its commands are the same, but not its files";
+  return `${offeredItem(change)}: ${what}`;
+}
+
+export function reviewMarkdown({ base, changes, items = [], approvals, findings, tokens }: ReviewResult): string {
   const since = `since ${quote(base.ref)} (${quote(shortCommit(base.commit))})`;
-  if (changes.length + findings.length === 0) return `No context changed ${since}.`;
+  if (changes.length + items.length + findings.length === 0) return `No context changed ${since}.`;
   const errors = findings.filter(({ severity }) => severity === "error");
   const verdict = errors.length > 0 ? `**${count(errors.length, "new error")}.**` : "No new errors.";
+  const sections = Object.entries({
+    "New findings": [...new Set([...errors, ...findings])].map(findingItem),
+    ...(items.length > 0 && { "Runs by itself": items.filter(({ needsApproval }) => needsApproval).map(runningItem) }),
+    "Needs a person": changes.filter(({ needsPerson }) => needsPerson.length > 0).map(personItem),
+    "Must approve": approvals.map(approvalItem),
+    ...(items.length > 0 && { Items: items.map(offeredItem) }),
+    Changes: changes.map(changeItem),
+  });
   return [
     "## Context review",
     `${count(changes.length, "file")} changed ${since}, ${tokenChange(tokens)}. ${verdict}`,
-    ...section("New findings", [...new Set([...errors, ...findings])].map(findingItem)),
-    ...section("Needs a person", changes.filter(({ needsPerson }) => needsPerson.length > 0).map(personItem)),
-    ...section("Must approve", approvals.map(approvalItem)),
-    ...section("Changes", changes.map(changeItem)),
+    ...sections.flatMap(([title, lines]) => section(title, lines, SECTIONS_BYTES / sections.length)),
   ].join("\n\n");
 }

@@ -5,14 +5,16 @@ import type { ReviewChange } from "../../../schema/generated/output/review.js";
 import { LIMITS } from "../../base/limits.js";
 import { countTokens, nodePassage } from "../../contracts/context/passage.js";
 import { MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
-import { IGNORE_FILE, readTree } from "../../formats/tree/read.js";
+import { readSourceTree } from "../../formats/manifest/source-tree.js";
+import { IGNORE_FILE } from "../../formats/tree/read.js";
 import type { Tree, TreeNode } from "../../formats/tree/tree.js";
-import { collectLinkedFiles } from "../../install/render/copies.js";
+import { collectLinkedFiles, isMarkdown } from "../../install/render/copies.js";
 import { folderAt } from "../../sources/folder-at-commit.js";
 import type { Checkout } from "../../sources/git/checkout.js";
 import type { Snapshot } from "../../sources/snapshot.js";
+import { filesOfItem, type OfferedItem, readOfferedItems } from "../offered-items.js";
 import { unlessRefused } from "../verify/finding.js";
-import { type CheckedManifest, checkSourceManifest, offeredMappings } from "../verify/manifest.js";
+import { type CheckedManifest, checkSourceManifest, isPlainRepo, offeredMappings } from "../verify/manifest.js";
 
 interface VersionFile {
   readonly kind: ReviewChange["kind"];
@@ -26,14 +28,17 @@ export interface SourceVersion extends Tree {
   readonly manifestFile: string;
   /** All that can reach an agent, or decides what does. */
   readonly files: ReadonlyMap<string, VersionFile>;
+  readonly items: readonly OfferedItem[];
   /** The nodes whose owners are not known for sure. */
   readonly unreadable: ReadonlySet<string>;
 }
 
 export async function readSourceVersion(snapshot: Snapshot): Promise<SourceVersion> {
   const unreadable = new Set<string>();
-  const { manifest, file: manifestFile } = await checkSourceManifest(snapshot);
-  const tree = await readTree(snapshot, (path) => unreadable.add(path));
+  const checked = await checkSourceManifest(snapshot);
+  const { manifest, file: manifestFile } = checked;
+  const tree = await readSourceTree(snapshot, (path) => unreadable.add(path), manifest);
+  const items = manifest.items || isPlainRepo(snapshot, tree) ? (await readOfferedItems(snapshot, checked)).offered : [];
   const nodes = tree?.nodes ?? new Map<string, TreeNode>();
   for (const [path, { notes }] of tree?.texts ?? []) {
     const isCutShort = notes.some(({ code }) => code === "unclosed-frontmatter" || code === "unreadable-line");
@@ -53,8 +58,12 @@ export async function readSourceVersion(snapshot: Snapshot): Promise<SourceVersi
   ]);
   const bytesOf = (path: string): Buffer | undefined =>
     reached.get(path)?.bytes ?? unlessRefused(() => snapshot.read(path, LIMITS.manifestBytes));
-  const files = new Map([...kinds].map(([path, kind]) => [path, { kind, bytes: bytesOf(path) }]));
-  return { snapshot, manifest, manifestFile, nodes, files, unreadable };
+  const ofItems = items.flatMap(({ item }) => [[item.path, bytesOf(item.path)] as const, ...filesOfItem(item)]);
+  const files = new Map<string, VersionFile>([
+    ...ofItems.map(([path, bytes]) => [path, { kind: "item", bytes }] as const),
+    ...[...kinds].map(([path, kind]) => [path, { kind, bytes: bytesOf(path) }] as const),
+  ]);
+  return { snapshot, manifest, manifestFile, nodes, files, items, unreadable };
 }
 
 /** Whether the owners of this node, or of one that it inherits from, are not known for sure. */
@@ -70,7 +79,7 @@ export function hasUnreadableOwners(version: SourceVersion, node: TreeNode | und
 /** What it costs an agent to read the file. */
 export function tokensOf({ files, nodes, snapshot }: SourceVersion, path: string): number {
   const { kind, bytes } = files.get(path) ?? {};
-  if (!bytes || kind === "manifest" || !isUtf8(bytes)) return 0;
+  if (!bytes || kind === "manifest" || (kind === "item" && !isMarkdown(path)) || !isUtf8(bytes)) return 0;
   const [node, text] = [nodes.get(path), new TextDecoder().decode(bytes)];
   return countTokens(
     node ? nodePassage(node, text, { has: (file) => snapshot.has(file), projectPathOf: String }) : text,

@@ -3,17 +3,19 @@ import { basename } from "node:path";
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
 import { ContextsError } from "../../base/error.js";
 import { depthOf, nameOf, normalizePath, parentOf } from "../../base/paths.js";
-import { MANIFEST_NAME, MANIFEST_NAMES, offersFiles } from "../../formats/manifest/manifest.js";
-import { type ParsedTree, readTree } from "../../formats/tree/read.js";
+import { MANIFEST_NAME, offersFiles } from "../../formats/manifest/manifest.js";
+import { readSourceTree } from "../../formats/manifest/source-tree.js";
+import { type ParsedTree } from "../../formats/tree/read.js";
 import { NODE_FILE } from "../../formats/tree/tree.js";
 import type { Project } from "../../install/disk/project.js";
+import type { Accepted } from "../../install/trust/audit-files.js";
 import { byPathAndLine } from "../../install/trust/finding.js";
 import { openFolder } from "../../sources/folder.js";
 import type { Snapshot } from "../../sources/snapshot.js";
 import { error, note, refusal } from "./finding.js";
 import { checkFrontmatter } from "./frontmatter.js";
 import { checkSourceLinks, type Linkable, linkableIn } from "./links.js";
-import { type CheckedManifest, checkSourceManifest } from "./manifest.js";
+import { type CheckedManifest, checkSourceManifest, isPlainRepo } from "./manifest.js";
 import { checkMembers, checkOwners } from "./owners.js";
 import { simulateInstall } from "./simulate-install.js";
 
@@ -23,6 +25,8 @@ export interface SourceReport {
   readonly nodes: number;
   /** Under all tags. */
   readonly mappings: number;
+  /** Under all tags. Absent for a source that offers none. */
+  readonly items?: number;
   readonly linkable: Linkable;
 }
 
@@ -40,15 +44,22 @@ function onlyInstalls({ manifest }: CheckedManifest, snapshot: Snapshot): boolea
   return installs && !urls.includes(".") && !offersFiles(manifest) && !snapshot.has(NODE_FILE);
 }
 
-/** `name` is what a project would call the source, which shows in rendered text and so counts towards its size. */
-export async function checkSource(snapshot: Snapshot, name: string): Promise<SourceReport> {
+/**
+ * `name` is what a project would call the source, which shows in rendered text and so counts towards its size.
+ * `accepted` are the exceptions that count for its items, by default those of its manifest.
+ */
+export async function checkSource(snapshot: Snapshot, name: string, accepted?: Accepted): Promise<SourceReport> {
   const unreadable: VerifyFinding[] = [];
   const checked = await checkSourceManifest(snapshot);
-  const found = await readTree(snapshot, (path, thrown) =>
-    unreadable.push(...refusal("unreadable-file", path, thrown)),
+  const found = await readSourceTree(snapshot, (path, thrown) =>
+    unreadable.push(...refusal("unreadable-file", path, thrown)), checked.manifest,
   );
-  if (!found && !MANIFEST_NAMES.some((file) => snapshot.has(file))) {
-    throw new ContextsError("invalid-source", `there is no \`${MANIFEST_NAME}\` and no \`${NODE_FILE}\` to verify`, {
+  const isPlain = isPlainRepo(snapshot, found);
+  const ofItems = checked.manifest.items || isPlain
+    ? await (await import("./items.js")).checkItems(snapshot, checked, accepted ?? checked.manifest)
+    : undefined;
+  if (isPlain && ofItems?.isEmpty) {
+    throw new ContextsError("invalid-source", `there is no \`${MANIFEST_NAME}\` and no \`${NODE_FILE}\` to verify, and no skill or other item`, {
       hint: "name the source's folder with `-C`; files that git ignores do not count",
     });
   }
@@ -64,11 +75,11 @@ export async function checkSource(snapshot: Snapshot, name: string): Promise<Sou
   const ofTree = tree
     ? [unreadable, checkFrontmatter(tree, broken), checkOwners(tree, broken), checkMembers(tree, broken)]
     : [];
-  const findings = [checked.findings, simulated.findings, checkSourceLinks(linkable, checked.texts), ...ofTree].flat();
+  const findings = [checked.findings, simulated.findings, checkSourceLinks(linkable, checked.texts), ...ofTree, ofItems?.findings ?? []].flat();
   if (isProject && inner) {
     findings.push(note("unchecked-tree", place, `the tree in \`${inner}\` is a source of its own`, inward));
   }
-  if (simulated.isEmpty && !isProject && checked.findings.length === 0) {
+  if (simulated.isEmpty && (ofItems?.isEmpty ?? true) && !isProject && checked.findings.length === 0) {
     const hint = `add root \`mappings\` to \`${checked.file}\` (dot folders do not count), or a \`${NODE_FILE}\` at the root`;
     const message = "a plain `contexts add` of this source would install nothing";
     findings.push(error("nothing-to-install", place, message, inward ?? hint));
@@ -79,6 +90,7 @@ export async function checkSource(snapshot: Snapshot, name: string): Promise<Sou
     findings: [...distinct.values()].sort(byPathAndLine),
     nodes: tree?.nodes.size ?? 0,
     mappings: checked.mappings,
+    items: ofItems?.items,
     linkable,
   };
 }

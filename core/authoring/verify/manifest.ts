@@ -15,7 +15,7 @@ import {
   offersFiles,
   splitLocalFile,
 } from "../../formats/manifest/manifest.js";
-import { NODE_FILE } from "../../formats/tree/tree.js";
+import { NODE_FILE, type Tree } from "../../formats/tree/tree.js";
 import { manifestNameAmong } from "../../install/disk/project.js";
 import { requirementFault } from "../../install/resolve/requirements.js";
 import type { Snapshot } from "../../sources/snapshot.js";
@@ -106,6 +106,11 @@ export async function checkSourceManifest(snapshot: Snapshot): Promise<CheckedMa
     }
   }
   return { file, manifest, mappings: offered.length, texts, findings };
+}
+
+/** With neither a manifest nor a tree, a repo offers the items that are found in it. */
+export function isPlainRepo(snapshot: Snapshot, tree: Tree | undefined): boolean {
+  return !tree && !MANIFEST_NAMES.some((file) => snapshot.has(file));
 }
 
 /** The offer without the files that cannot be read, which would stop the renderer. */

@@ -1,5 +1,7 @@
-/** The sound mappings of a manifest that was refused, so that one fault does not hide those of the files it maps. */
-import type { Mapping, Mappings, Offer } from "../../formats/manifest/manifest.js";
+/** The sound mappings and items of a manifest that was refused, so that one fault does not hide those of its files. */
+import { sortedRecord } from "../../base/records.js";
+import { ITEM_SECTIONS, type ItemPatterns } from "../../formats/items/item-id.js";
+import { DEFAULT_TAG, type Mapping, type Mappings, type Offer } from "../../formats/manifest/manifest.js";
 import { parseManifest } from "../../formats/manifest/parse.js";
 import { readYaml } from "../../formats/manifest/yaml-file.js";
 import { unlessRefused } from "./finding.js";
@@ -21,5 +23,17 @@ export function readValidMappings(file: string, text: string): Offer {
   const mappingsAt = (...keys: string[]): Mappings =>
     Object.fromEntries(entriesAt(keys).flatMap(([key, value]) => parseAlone(keys, key, value)));
   const tags = entriesAt(["tags"]).map(([tag]) => [tag, mappingsAt("tags", tag, "mappings")]);
-  return { mappings: mappingsAt("mappings"), tags: Object.fromEntries(tags) };
+  function itemsAt(...keys: string[]): ItemPatterns[] {
+    const sound = entriesAt(keys).flatMap(([key, value]) => {
+      if (!Object.values<string>(ITEM_SECTIONS).includes(key)) return [];
+      const { items } = unlessRefused(() => parseManifest(file, JSON.stringify({ [key]: value }), "source")) ?? {};
+      return typeof items === "object" ? Object.values(items).flatMap(Object.entries) : [];
+    });
+    return sound.length > 0 ? [Object.fromEntries(sound)] : [];
+  }
+  const items = sortedRecord([
+    ...itemsAt().map((patterns) => [DEFAULT_TAG, patterns] as const),
+    ...entriesAt(["tags"]).flatMap(([tag]) => itemsAt("tags", tag).map((patterns) => [tag, patterns] as const)),
+  ]);
+  return { mappings: mappingsAt("mappings"), tags: Object.fromEntries(tags), items };
 }

@@ -5,6 +5,7 @@ import { valueAt } from "../../base/jsonc.js";
 import { chainTo, isWithin, joinPath, nameOf, normalizePath, parentOf, pathFault } from "../../base/paths.js";
 import { isObject, listOf } from "../../base/records.js";
 import { decodeText } from "../../base/text.js";
+import { NODE_FILE } from "../tree/tree.js";
 import { type Fields, invalidItem } from "./frontmatter.js";
 import { fromFolder, type ItemSource, pathsBelow } from "./item-files.js";
 import { ITEM_KINDS, type ItemKind, type ItemPatterns } from "./item-id.js";
@@ -81,7 +82,8 @@ function definitionsAt(from: ItemSource, kind: ItemKind, place: string): string[
   const below = pathsBelow(from.snapshot, place).filter(
     (path) => DEFINING_FILE[kind].test(path) && !ABOUT_THE_FOLDER.test(nameOf(path)) && !path.includes("node_modules/"),
   );
-  return outsideSkills(from, below, place);
+  // A tree may give a folder of items its owners.
+  return outsideSkills(from, below, place).filter((path) => nameOf(path) !== NODE_FILE);
 }
 
 /** Skills in no usual place: the source is a folder of skills, or keeps them by topic. */

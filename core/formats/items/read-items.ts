@@ -22,6 +22,8 @@ export interface ItemQuery {
   readonly only?: readonly string[];
   /** Files and folders that are not on offer, because `contexts` installed them into this source's folder. */
   readonly skipped?: readonly string[];
+  /** Told of a file whose item cannot be read. If it returns, the other items are still read. */
+  readonly onFault?: (path: string, error: unknown) => void;
 }
 
 export interface SelectedItems {
@@ -83,9 +85,21 @@ function definitionsToRead(
   return all.filter((definition) => wanted.includes(idOf(definition)));
 }
 
-async function offeredBy(from: ItemSource, definitions: readonly Definition[]): Promise<Offered[]> {
+const stop: NonNullable<ItemQuery["onFault"]> = (_path, error) => {
+  throw error;
+};
+
+async function offeredBy(from: ItemSource, definitions: readonly Definition[], onFault = stop): Promise<Offered[]> {
   await from.snapshot.load(definitions.map(({ path }) => path));
-  return withUniqueNames(definitions.flatMap((definition) => candidatesOf(from, definition)));
+  const candidates = definitions.flatMap((definition) => {
+    try {
+      return candidatesOf(from, definition);
+    } catch (error) {
+      onFault(definition.path, error);
+      return [];
+    }
+  });
+  return withUniqueNames(candidates);
 }
 
 function unmatchedIn(
@@ -102,7 +116,7 @@ function unmatchedIn(
 }
 
 export async function readItems(snapshot: Snapshot, query: ItemQuery): Promise<SelectedItems> {
-  const { source, declared, only = [], skipped = [] } = query;
+  const { source, declared, only = [], skipped = [], onFault = stop } = query;
   const from = { source, snapshot };
   const isSkipped = new Set(skipped);
   const found = declared ? declaredDefinitions(from, declared) : await findDefinitions(from);
@@ -111,15 +125,15 @@ export async function readItems(snapshot: Snapshot, query: ItemQuery): Promise<S
   const plugins = ((!declared && (await readMarketplace(from))) || []).map(({ name }) => String(name));
 
   const likely = definitionsToRead(from, definitions, only);
-  let offered = await offeredBy(from, likely);
+  let offered = await offeredBy(from, likely, onFault);
   if (likely !== definitions && unmatchedIn(offered, only, plugins).length > 0) {
-    offered = await offeredBy(from, definitions);
+    offered = await offeredBy(from, definitions, onFault);
   }
   const selected = offered.filter((item) => selectsItem(only, item));
   await snapshot.load(selected.flatMap(({ candidate }) => candidate.paths));
   const [items, notes] = [[] as Item[], [] as string[]];
   for (const { candidate, name, plugins: own } of selected) {
-    const item = await candidate.read(notes);
+    const item = await candidate.read(notes).catch((error: unknown) => onFault(candidate.definition.path, error));
     if (item) items.push({ ...item, name, plugins: own });
   }
   return { items, unmatched: unmatchedIn(offered, only, plugins), notes };

@@ -17,7 +17,7 @@ export const IGNORE_FILE = ".contextsignore";
 const OUTSIDE_THE_TREE = /(?:^|\/)(?:\.|node_modules\/)|^raw-context\//;
 
 /** Told of a file that cannot be read. If it returns, the file counts as empty. */
-type OnUnreadable = (path: string, error: unknown) => void;
+export type OnUnreadable = (path: string, error: unknown) => void;
 
 function readText(snapshot: Snapshot, path: string, onUnreadable?: OnUnreadable): string {
   try {
@@ -29,10 +29,11 @@ function readText(snapshot: Snapshot, path: string, onUnreadable?: OnUnreadable)
   }
 }
 
-/** Undefined if the source has no `NODE.md` that counts. */
-export async function readTree(snapshot: Snapshot, onUnreadable?: OnUnreadable): Promise<ParsedTree | undefined> {
+/** Undefined if the source has no `NODE.md` that counts. `findOthers` gives more files that are no nodes. */
+export async function readTree(snapshot: Snapshot, onUnreadable?: OnUnreadable, findOthers?: () => Promise<ReadonlySet<string>>): Promise<ParsedTree | undefined> {
   if (!snapshot.paths.some((path) => isNodeFile(path) && canBeNode(snapshot, path))) return undefined;
-  const candidates = snapshot.paths.filter((path) => canBeNode(snapshot, path));
+  const others = await findOthers?.();
+  const candidates = snapshot.paths.filter((path) => canBeNode(snapshot, path) && !others?.has(path));
   const paths = snapshot.has(IGNORE_FILE) ? await withoutIgnored(snapshot, candidates, onUnreadable) : candidates;
   if (!paths.some(isNodeFile)) return undefined;
   checkCount("nodes", paths.length);

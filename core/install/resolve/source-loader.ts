@@ -9,7 +9,7 @@ import type { LockedSource, SourceRequest } from "../../formats/lock/lock.js";
 import { cachedManifest, loadManifest } from "../../formats/manifest/load.js";
 import { MANIFEST_NAMES, type Offer } from "../../formats/manifest/manifest.js";
 import { type Policy, sourceRefusal } from "../../formats/manifest/policy.js";
-import { readTree } from "../../formats/tree/read.js";
+import { readSourceTree } from "../../formats/manifest/source-tree.js";
 import { refuseLfsPointers } from "../../sources/lfs.js";
 import { createSourceOpener, type Pin, type SourceOpener } from "../../sources/open.js";
 import type { Snapshot } from "../../sources/snapshot.js";
@@ -62,7 +62,7 @@ export function createPolicyOpener(project: Project, session: Session, policies:
 }
 
 /** Projects that share a snapshot share what is parsed from it. */
-const treeOf = memoizeOn((snapshot: Snapshot) => readTree(snapshot));
+const treeOf = memoizeOn((snapshot: Snapshot) => readSourceTree(snapshot));
 const offerOf = memoizeOn((snapshot: Snapshot, name) => readOffer(name, snapshot));
 
 export function createSourceLoader(

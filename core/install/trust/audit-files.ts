@@ -6,7 +6,8 @@ import { joinPath } from "../../base/paths.js";
 import { decodeText } from "../../base/text.js";
 import { loadManifest } from "../../formats/manifest/load.js";
 import { MANIFEST_NAMES, type Manifest, offersFiles } from "../../formats/manifest/manifest.js";
-import { IGNORE_FILE, readTree } from "../../formats/tree/read.js";
+import { readSourceTree } from "../../formats/manifest/source-tree.js";
+import { IGNORE_FILE } from "../../formats/tree/read.js";
 import { NODE_FILE } from "../../formats/tree/tree.js";
 import { openFolder } from "../../sources/folder.js";
 import type { Snapshot } from "../../sources/snapshot.js";
@@ -81,7 +82,7 @@ export async function auditSource(snapshot: Snapshot, accepted: Accepted = {}): 
   }
   const addNodes = async (): Promise<[]> => {
     // A node that is not UTF-8 stays in the tree, and its bytes are checked like any others.
-    for (const path of (await readTree(snapshot, () => {}))?.nodes.keys() ?? []) start.push(path);
+    for (const path of (await readSourceTree(snapshot, () => {}))?.nodes.keys() ?? []) start.push(path);
     return [];
   };
   unchecked.push(...(await orUnchecked({ path: NODE_FILE, line: 1 }, "the tree", addNodes)));

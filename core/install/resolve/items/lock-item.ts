@@ -29,7 +29,7 @@ export interface ItemContext {
 }
 
 /** Covers all that the item could run: its definition and every file that comes with it. */
-function approvalHashOf({ definition, files }: Item): string {
+export function approvalHashOf({ definition, files }: Item): string {
   const sums = files.map(({ path, bytes, executable }) => [path, sha256(bytes), executable]);
   return sha256(JSON.stringify([definition, sums]));
 }

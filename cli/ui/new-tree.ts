@@ -29,10 +29,14 @@ export function initLines(result: InitResult): string[] {
   ];
 }
 
-export function afterImportLines({ applied, changes, files, nodes, superseded }: ImportResult, to: string): string[] {
+export function afterImportLines({ applied, changes, files, nodes, items, superseded }: ImportResult, to: string): string[] {
   if (changes.length === 0) return [];
-  const lifted = `${applied ? "Lifted" : "Would lift"} ${count(files.length, "file")} into ${count(nodes.length, "node")}`;
-  const add = `${lifted}. Install the tree with \`contexts add ${shellWord(to)}\``;
+  const parts = [
+    ...(nodes.length > 0 ? [`${count(files.length, "file")} into ${count(nodes.length, "node")}`] : []),
+    ...(items ? [count(items.length, "item")] : []),
+  ];
+  const lifted = `${applied ? "Lifted" : "Would lift"} ${parts.join(", and ")}`;
+  const add = `${lifted}. Install the ${items ? "source" : "tree"} with \`contexts add ${shellWord(to)}\``;
   const twice = "Then delete these, or Cursor and Copilot get their text twice, since both also read `AGENTS.md`:";
   return [
     add,

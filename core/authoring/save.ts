@@ -20,11 +20,11 @@ export interface Saved {
 }
 
 /** Replaces what is at these paths, so the caller leaves out what must stay. */
-export async function saveFiles(disk: Disk, files: Iterable<[string, string]>, options: SaveOptions): Promise<Saved> {
-  const changes = [...files].map(([path, content]) => {
+export async function saveFiles(disk: Disk, files: Iterable<readonly [path: string, content: string | Buffer, mode?: number]>, options: SaveOptions): Promise<Saved> {
+  const changes = [...files].map(([path, content, mode]) => {
     const found = disk.at(path);
     if (found.kind === "barred" || found.kind === "other") throw blockedPathError(disk, path);
-    return write(disk, "content", path, { kind: "file", content, mode: modeAt(disk, path) });
+    return write(disk, "content", path, { kind: "file", content, mode: mode ?? modeAt(disk, path) });
   });
   const created = changes.map(({ path }) => path).filter((path) => disk.at(path).kind === "absent");
   if (created.length > 0) await refuseSparseFiles(disk.root, created);

@@ -6,7 +6,7 @@ import { findProject } from "../install/disk/project.js";
 
 export type { ImportOptions };
 
-/** Turns the project's instruction files into a new tree, or converts a scope policy into installed nodes and agents. */
+/** Turns the project's instruction files and items into a new source, or converts a scope policy into installed nodes and agents. */
 export async function importInstructions(options: ImportOptions = {}): Promise<ImportResult> {
   const project = findProject(options);
   const { to, policy } = options;

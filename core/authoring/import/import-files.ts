@@ -1,4 +1,4 @@
-/** Turns a project's instruction files into a new tree. The project itself is only read. */
+/** Turns a project's instruction files into a new tree, and puts its items beside that. The project itself is only read. */
 import fs from "node:fs";
 import path from "node:path";
 import type { ImportResult } from "../../../schema/generated/output/import.js";
@@ -6,9 +6,14 @@ import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
 import { sha256 } from "../../base/hash.js";
 import { isInside, isWithin } from "../../base/paths.js";
-import { quoteAll } from "../../base/words.js";
-import { LOCK_NAME } from "../../formats/lock/lock.js";
-import { MANIFEST_NAME, MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
+import { freeName, quoteAll } from "../../base/words.js";
+import { ITEM_KINDS, ITEM_SECTIONS } from "../../formats/items/item-id.js";
+import { editManifest } from "../../formats/manifest/edit.js";
+import { parseManifest } from "../../formats/manifest/parse.js";
+import { textAround } from "../../install/disk/found.js";
+import { itemOutputs } from "../../install/disk/item-outputs.js";
+import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
+import { DEFAULT_TAG, MANIFEST_NAME, MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
 import { type Disk, holdsText, inspect } from "../../install/disk/inspect.js";
 import { isOurLinkValue } from "../../install/disk/layout.js";
 import { realPathOf } from "../../install/disk/local-layer.js";
@@ -24,8 +29,10 @@ import { manifestFile, type NewFile } from "../new-files.js";
 import { type SaveOptions, saveFiles } from "../save.js";
 import { findCoveringInstructions } from "./duplicates.js";
 import { findInstructions, isReplacedByAdd } from "./find.js";
-import { type ImportedNode, layOutTree } from "./layout.js";
-import { findLeftOut } from "./left-out.js";
+import type { ItemDraft, LiftedFile } from "./items/draft.js";
+import { liftItems } from "./items/lift-items.js";
+import { layOutTree } from "./layout.js";
+import { excludedBy, findLeftOut } from "./left-out.js";
 import { draftNodes } from "./node-drafts.js";
 import { withCodeowners } from "./owner-drafts.js";
 import { readOwnership } from "./ownership.js";
@@ -42,6 +49,8 @@ export interface ImportOptions extends SaveOptions {
 }
 
 export const POLICY = ".scaffold/scope-policy.json";
+
+const EXECUTABLE = 0o755;
 
 const POLICY_LEFT: Finding = {
   code: "scope-policy",
@@ -64,30 +73,44 @@ function destinationOf(project: Project, to: string): string {
   });
 }
 
-async function managedFiles(project: Project, disk: Disk): Promise<(file: string) => boolean> {
-  const { sides } = await readLockfile(project);
-  const locked = wholePaths(sides);
+function managedFiles(locks: readonly Lock[], disk: Disk): (file: string) => boolean {
+  const locked = wholePaths(locks);
+  const ofItems = new Set(locks.flatMap(itemOutputs).map((output) => output.path));
   return (file) => {
     const found = disk.at(file);
     if (found.kind === "link") {
       return locked.has(file) || isOurLinkValue(found.value) || locked.has(realPathOf(disk.root, file) ?? "");
     }
-    return locked.has(file) || (found.kind === "file" && isOurLinkValue(disk.read(file).toString()));
+    return locked.has(file) || ofItems.has(file) || (found.kind === "file" && isOurLinkValue(disk.read(file).toString()));
   };
 }
 
 /** Leaves out the files that an earlier run wrote, and refuses any others that are in the way. */
-function newFiles(disk: Disk, to: string, nodes: readonly ImportedNode[]): NewFile[] {
-  const changed = nodes.filter((node) => !holdsText(disk.at(node.path), { sha256: sha256(node.text) }));
-  const inTheWay = changed.map((node) => node.path).filter((file) => ["file", "link"].includes(disk.at(file).kind));
+function newFiles(disk: Disk, to: string, files: readonly LiftedFile[]): [string, Buffer, number?][] {
+  const distinct = [...new Map(files.map((file) => [file.path, file])).values()];
+  const changed = distinct.filter((file) => !holdsText(disk.at(file.path), { sha256: sha256(file.bytes) }));
+  const inTheWay = changed.map((file) => file.path).filter((file) => ["file", "link"].includes(disk.at(file).kind));
   if (inTheWay.length > 0) {
     throw new ContextsError("edited", `\`${to}\` has other text in ${quoteAll(inTheWay)}`, {
       hint: "nothing was written; choose a new folder with `--to`",
     });
   }
-  const files = changed.map((node): NewFile => [node.path, node.text]);
-  const hasManifest = MANIFEST_NAMES.some((name) => disk.at(name).kind !== "absent");
-  return hasManifest ? files : [[MANIFEST_NAME, manifestFile(disk.root)], ...files];
+  return changed.map((file) => [file.path, file.bytes, file.executable ? EXECUTABLE : undefined]);
+}
+
+/** A manifest that is there already keeps all that it has, and gains the paths of the items. */
+function newManifest(disk: Disk, items: readonly ItemDraft[]): NewFile[] {
+  const name = MANIFEST_NAMES.find((file) => disk.at(file).kind !== "absent");
+  if (name && items.length === 0) return [];
+  const before = name ? textAround(disk, name) : manifestFile(disk.root);
+  const declared = parseManifest(name ?? MANIFEST_NAME, before, "source").items;
+  const edits = ITEM_KINDS.flatMap((kind) => {
+    const named = (typeof declared === "object" && declared[DEFAULT_TAG]?.[kind]) || [];
+    const all = new Set([...named, ...items.flatMap((item) => (item.kind === kind ? item.pattern : []))]);
+    return all.size > named.length ? { keys: [ITEM_SECTIONS[kind]], value: [...all] } : [];
+  });
+  if (edits.length === 0) return name ? [] : [[MANIFEST_NAME, before]];
+  return [[name ?? MANIFEST_NAME, editManifest(before, edits)]];
 }
 
 function dotFolderFindings(folders: readonly string[]): Finding[] {
@@ -109,28 +132,41 @@ export async function importFiles(project: Project, options: ImportOptions & { t
   const leftOut = await findLeftOut(project, snapshot, [...(options.exclude ?? [])]);
   const folderContext = { disk: diskOfFolders(folders), checkout: undefined, isChosen: () => false };
   const found = { snapshot, files, exists, leftOut, ownership, folders: folderContext };
-  const { instructions, findings } = await findInstructions(found, await managedFiles(project, inspect(project.root)));
+  const { sides: locks } = await readLockfile(project);
+  const { instructions, findings } = await findInstructions(found, managedFiles(locks, inspect(project.root)));
 
   const covering = findCoveringInstructions(instructions);
   const kept = instructions.filter((one) => covering.get(one.file) === one);
-  if (kept.length === 0) {
-    throw new ContextsError("usage", `\`${project.root}\` has no instructions to import`, {
+  const drafts = kept.length > 0 ? withCodeowners(draftNodes(found, kept), found) : [];
+  const nodes = layOutTree(drafts, path.basename(project.root));
+  const { items, findings: ofItems } = await liftItems({
+    snapshot,
+    locks,
+    home: freeName("items", (name) => nodes.some((node) => isWithin(name, node.path.toLowerCase()))),
+    isExcluded: excludedBy(options.exclude ?? []),
+    instructions: kept.map(({ text }) => text),
+  });
+  if (kept.length + items.length === 0) {
+    throw new ContextsError("usage", `\`${project.root}\` has no instructions to import, and no items`, {
       hint: "stubs and ignored, installed, vendored or excluded files do not count; start an empty tree with `contexts init`",
     });
   }
-  const drafts = withCodeowners(draftNodes(found, kept), found);
-  const nodes = layOutTree(drafts, path.basename(project.root));
   const nodeOf = new Map(nodes.flatMap((node) => node.files.map((file) => [file, node.path])));
 
   const tree = inspect(to);
+  const texts = nodes.map((node) => ({ path: node.path, bytes: Buffer.from(node.text) }));
+  const written = newFiles(tree, options.to, [...texts, ...items.flatMap((item) => item.files)]);
   return {
     to,
-    ...(await saveFiles(tree, newFiles(tree, options.to, nodes), options)),
+    ...(await saveFiles(tree, [...newManifest(tree, items), ...written], options)),
     nodes: nodes.map((node) => ({ path: node.path, paths: [...node.paths] })),
     files: instructions.map(({ file }) => ({ path: file, node: nodeOf.get(covering.get(file)?.file ?? "") })),
+    items: items.length > 0 ? items.map(({ kind, name, from }) => ({ kind, name, from })) : undefined,
     superseded: instructions.flatMap(({ file, folder }) => (isReplacedByAdd(file) || isDotFolder(folder) ? [] : file)),
     findings: [
-      ...findings,
+      // A skill's own `AGENTS.md` is lifted with it.
+      ...findings.filter((finding) => !items.some(({ from }) => from === finding.path)),
+      ...ofItems,
       ...dotFolderFindings(kept.map(({ folder }) => folder).filter(isDotFolder)),
       ...(hasPolicy(project) ? [POLICY_LEFT] : []),
     ],

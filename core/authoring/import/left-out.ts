@@ -46,13 +46,18 @@ async function readVendored({ checkout }: Project, folders: Iterable<string>): P
 }
 
 /** `exclude` are patterns as in a `.gitignore` at the project's root. */
+export function excludedBy(exclude: readonly string[]): (path: string) => boolean {
+  const rules = ignore({ ignorecase: false }).add(exclude.map((pattern) => pattern.replace(/^\.\//, "/")));
+  return (file) => rules.ignores(file);
+}
+
 export async function findLeftOut(project: Project, snapshot: Snapshot, exclude: string[]): Promise<FindLeftOut> {
-  const excluded = ignore({ ignorecase: false }).add(exclude.map((pattern) => pattern.replace(/^\.\//, "/")));
+  const isExcluded = excludedBy(exclude);
   const vendored = await readVendored(project, foldersOf(snapshot.paths));
 
   function reasonFor(folder: string): string | null {
     const name = nameOf(folder);
-    if (excluded.ignores(`${folder}/`)) return "`--exclude` names it";
+    if (isExcluded(`${folder}/`)) return "`--exclude` names it";
     if (vendored.get(folder) ?? VENDORED.test(name)) return "it is vendored";
     if (isTop(path.join(project.root, folder))) return "it is another repo";
     if (TEMPLATE.test(name)) return "it is a template";
@@ -66,6 +71,6 @@ export async function findLeftOut(project: Project, snapshot: Snapshot, exclude:
       const reason = getOrAdd(reasons, folder, reasonFor);
       if (reason) return { path: folder, reason };
     }
-    return excluded.ignores(file) ? { path: file, reason: "`--exclude` names it" } : undefined;
+    return isExcluded(file) ? { path: file, reason: "`--exclude` names it" } : undefined;
   };
 }

@@ -1,13 +1,14 @@
 /** The checks of a source's items. They are stricter than `add`, which forgives what the tools forgive. */
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
 import { lineAt } from "../../base/error.js";
-import { isWithin } from "../../base/paths.js";
+import { chainTo, isWithin, nameOf, parentOf } from "../../base/paths.js";
 import { append } from "../../base/records.js";
 import { isText } from "../../base/text.js";
 import { count, quoteAll } from "../../base/words.js";
 import type { Item } from "../../formats/items/item.js";
 import { pathsAfterRoot, pathsBelow } from "../../formats/items/item-files.js";
 import { itemId } from "../../formats/items/item-id.js";
+import { SKILL_FILE } from "../../formats/items/layouts.js";
 import { parseDefinition } from "../../formats/items/markdown-items.js";
 import { readYaml } from "../../formats/manifest/yaml-file.js";
 import { namesPath, resolveDestination } from "../../formats/markdown/destination.js";
@@ -48,6 +49,10 @@ function checkSkillLinks(snapshot: Snapshot, skill: Item): VerifyFinding[] {
         if (exists(snapshot, target)) return [];
         const report = path === skill.path ? error : warning;
         return report("dead-link", place, `${named} leads to no file`, "correct it, or put the path in backticks");
+      }
+      const neighbour = chainTo(target ?? ".").find((folder) => parentOf(folder) === parentOf(skill.folder) && snapshot.has(`${folder}/${SKILL_FILE}`));
+      if (target !== undefined && neighbour !== undefined && exists(snapshot, target)) {
+        return note("uninstalled-link", place, `${named} opens only where \`${nameOf(neighbour)}\` is installed too`);
       }
       const message = `${named} leaves the skill's folder, so it may not open where this is installed`;
       return warning("uninstalled-link", place, message, "move the file into the skill, or link to a URL");
@@ -102,14 +107,14 @@ function leftOutNotes(snapshot: Snapshot, items: readonly Item[]): VerifyFinding
   for (const item of items) {
     const { kind, name } = item;
     for (const { message } of translateItem(item, { tools, name, filesFolder: `${ITEMS}/${kind}/${name}` }).leftOut) {
-      append(groups, message.replace(`\`${itemId(item)}\``, kind), { item, message });
+      append(groups, `${kind} ${message.replaceAll(/`[^`]*`(?:, )?/g, "")}`, { item, message });
     }
   }
   return [...groups.values()].flatMap(([first, ...rest]) => {
     if (!first) return [];
     const { item, message } = first;
     const others = rest.map((other) => itemId(other.item));
-    const hint = rest.length > 0 ? `the same holds for ${count(rest.length, "other")}: ${quoteAll(others)}` : undefined;
+    const hint = rest.length > 0 ? `likewise ${count(rest.length, "other")}: ${quoteAll(others)}` : undefined;
     const place = item.kind === "mcp" ? placeOfText(snapshot, item, `"${item.name}"`) : item;
     return note("left-out", place, message, hint);
   });

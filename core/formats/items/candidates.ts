@@ -2,6 +2,7 @@
 import { nameOf, parentOf } from "../../base/paths.js";
 import { decodeText } from "../../base/text.js";
 import { slugOf } from "../../base/words.js";
+import { toolByPlace } from "./dialects.js";
 import { type Fields, type MarkdownFile, parseYamlFields, textField } from "./frontmatter.js";
 import type { Item, ItemFile } from "./item.js";
 import { type ItemSource, pathsAfterRoot, pathsBelow, readItemFiles, readStartedFiles } from "./item-files.js";
@@ -87,7 +88,7 @@ function readSettings(from: ItemSource, { path, root }: Definition): SettingsFil
   const beside = (name: string): boolean => from.snapshot.has(root === "." ? name : `${root}/${name}`);
   const isGemini =
     nameOf(path) === GEMINI_EXTENSION || (beside(GEMINI_EXTENSION) && !beside(".claude-plugin/plugin.json"));
-  return { file, text, data, dialect: isGemini ? "gemini" : "claude" };
+  return { file, text, data, dialect: isGemini ? "gemini" : (toolByPlace(path) ?? "claude") };
 }
 
 function serverCandidates(from: ItemSource, definition: Definition): Candidate[] {

@@ -33,6 +33,11 @@ const EVENTS: Readonly<Record<string, string>> = {
 
 export const eventFor = (name: string): string => getOwn(EVENTS, name) ?? name.charAt(0).toUpperCase() + name.slice(1);
 
+/** The tool in whose folder a file lies. In a source that `import` made, `.opencode` is `dot-opencode`. */
+export function toolByPlace(path: string): string | undefined {
+  return /(?:^|\/)(?:\.|dot-)(codex|cursor|gemini|opencode)\//.exec(path)?.[1];
+}
+
 export const isGeminiEvent = (name: string): boolean => /^(?:Before|After)[A-Z]|^PreCompress$/.test(name);
 
 /** As rulesync names the tools, in `targets` and as the keys of their own settings. */

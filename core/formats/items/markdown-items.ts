@@ -1,7 +1,7 @@
 /** Skills, rules, commands and subagents, from the text of the file that defines each. */
 import { parse as parseToml, TomlError } from "smol-toml";
 import { isObject } from "../../base/records.js";
-import { builtInToolsFor, fieldOf, onlyForOf, toolSettingsOf } from "./dialects.js";
+import { builtInToolsFor, fieldOf, onlyForOf, toolByPlace, toolSettingsOf } from "./dialects.js";
 import { type Fields, invalidItem, listField, type MarkdownFile, parseMarkdownFile, textField } from "./frontmatter.js";
 import type { Command, Rule, Skill, Subagent } from "./item.js";
 import { parsePrompt, shellLinesIn } from "./placeholders.js";
@@ -10,6 +10,8 @@ type Parsed<T> = Omit<T, "name" | "path" | "definition" | "folder" | "files" | "
 
 /** The tool that a file was written for, by its name. */
 function dialectOf(path: string, fields: Fields): string {
+  const byPlace = toolByPlace(path);
+  if (byPlace) return byPlace;
   if (path.endsWith(".toml") || fields.kind === "local") return "gemini";
   if (path.endsWith(".mdc") || "readonly" in fields) return "cursor";
   if (/\.(?:agent|prompt|instructions|chatmode)\.md$/.test(path)) return "copilot";

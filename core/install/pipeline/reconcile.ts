@@ -123,12 +123,14 @@ async function planReconcile(
     adopted: placement.taken,
     unmerged: index.unmerged,
   });
-  const differences = found.filter(
+  const relevant = found.filter(
     ({ output, leaving }) =>
       !isLeftToGit(index, disk, output) &&
       !(leaving && output.kind !== "block" && placement.stubs.has(output.path)) &&
       !ownFiles.some(({ path }) => path === output.path),
   );
+  const takeover = lock.items.size > 0 ? await (await import("./take-over-items.js")).takeOverOriginals(draft, lock, wanted, relevant) : undefined;
+  const differences = takeover?.differences ?? relevant;
   refuseHandWritten(differences, lock, start.history);
   const isConversion = !locks.sides.every(hasManifest);
   const summary: Partial<ChangesResult> = {
@@ -141,6 +143,7 @@ async function planReconcile(
       ...renames,
       ...conflictFindings(disk, lock, index, "warning"),
       ...placement.findings,
+      ...(takeover?.findings ?? []),
       ...itemFindings(locks.sides[0], resolution),
       ...(await unknownTargetFindings(draft)),
       ...(await overrideFindings(lock)),
@@ -166,6 +169,7 @@ async function planReconcile(
       ...(request.more?.(disk) ?? []),
       ...placement.changes,
       ...ownFiles,
+      ...(takeover?.changes ?? []),
       ...conversionChanges(disk, locks),
       ...recordChange(disk, saved.name, saved.text, draft.text),
       ...recordChange(disk, LOCK_NAME, locks.text, text),

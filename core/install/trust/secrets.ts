@@ -93,7 +93,7 @@ export async function findSecrets(files: readonly NamedFile[]): Promise<Secret[]
 
 export const isGitHubTokenName = (name: string): boolean => GITHUB_TOKEN_NAME.test(name);
 
-const isSecretName = (name: string): boolean => SECRET_NAME.test(name) || isGitHubTokenName(name);
+export const isSecretName = (name: string): boolean => SECRET_NAME.test(name) || isGitHubTokenName(name);
 
 /** Line by line, as a text may have only some lines of a value. The longest is first, as it may contain another. */
 function valuesOf(isNamed: (name: string) => boolean): string[] {

@@ -1,6 +1,6 @@
 # yaml-language-server: $schema=./schema/manifest.schema.json
 #
-# A tour of contexts.yml. Each section is optional: a source needs only `mappings`, and in a project
+# A tour of contexts.yml. Each section is optional: a source needs only `mappings` or items, and in a project
 # `contexts add` writes `sources` for you. The reference is docs/formats.md.
 
 version: "1"
@@ -17,14 +17,23 @@ mappings:
   packages/*: # a glob over the project's folders
     context_source: ./agents/package.md
 
+# The items that this repo offers: a path, a glob or a list of them for each kind. A folder stands for all below it.
+skills: skills # folders with a SKILL.md
+rules: rules/*.md
+commands: commands
+subagents: [subagents/critic.md]
+mcp: mcp.json # each of its servers is an item
+hooks: hooks/guard.json
+
 # Variants of the mappings, chosen with `contexts update --tag review`. A tag's mapping replaces the root
-# mapping for the same folder; the other root mappings stay.
+# mapping for the same folder; the other root mappings stay. Its items join those of the root.
 tags:
   review:
     description: Review a change without editing it
     mappings:
       ".":
         context_source: ./agents/review.md
+    skills: review/skills
 
 # What this repo installs. Where sources share a folder, their text is stacked in this order.
 sources:
@@ -42,6 +51,18 @@ sources:
     tag:
       services/api: review # a tag for each target
     link_as: [AGENTS.md, .github/copilot-instructions.md] # link names for this source alone
+  anthropic:
+    url: anthropics/skills
+    only: [skill:pdf, skill:docx] # kind, kind:name or plugin:name; "!skill:pdf" leaves one out
+    as:
+      skill:pdf: office-pdf # another name, to settle a clash
+
+# The coding tools that get items. The first `add` of an item writes this.
+tools: [claude, codex]
+
+# What a person has approved to run by itself, by hash. `--allow-run` writes this.
+allow_run:
+  platform:mcp:tracker: 5891b5b522d5df086d0ff0b110fbd9d21bb4fc7163af34d08286a2e846f6be03
 
 # This project's own text, stacked last and never offered to others. `name:path` is a file of a source.
 local:

@@ -29,7 +29,10 @@ export function initLines(result: InitResult): string[] {
   ];
 }
 
-export function afterImportLines({ applied, changes, files, nodes, items, superseded }: ImportResult, to: string): string[] {
+export function afterImportLines(
+  { applied, changes, files, nodes, items, superseded }: ImportResult,
+  to: string,
+): string[] {
   if (changes.length === 0) return [];
   const parts = [
     ...(nodes.length > 0 ? [`${count(files.length, "file")} into ${count(nodes.length, "node")}`] : []),

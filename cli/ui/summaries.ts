@@ -23,5 +23,10 @@ export function auditSummary({ passed, files, sources, findings }: AuditResult):
 }
 
 export function verifySummary({ passed, nodes, mappings, items = 0, findings }: VerifyResult): string {
-  return summaryLine("Verified", counted({ node: nodes, mapping: mappings, item: items }) || "the manifest", passed, findings);
+  return summaryLine(
+    "Verified",
+    counted({ node: nodes, mapping: mappings, item: items }) || "the manifest",
+    passed,
+    findings,
+  );
 }

@@ -5,6 +5,7 @@ import { joinPath } from "../base/paths.js";
 import { getOrAdd } from "../base/records.js";
 import { definitionsNamedBy } from "../formats/items/declared-files.js";
 import type { Item } from "../formats/items/item.js";
+import type { ItemSource } from "../formats/items/item-files.js";
 import { ITEM_KINDS, ITEM_SECTIONS, type ItemPatterns, itemId } from "../formats/items/item-id.js";
 import { readItems } from "../formats/items/read-items.js";
 import { DEFAULT_TAG } from "../formats/manifest/manifest.js";
@@ -24,9 +25,9 @@ export interface OfferedItems {
   readonly findings: readonly VerifyFinding[];
 }
 
-/** The reader puts a source's name before each path. No path holds this one, so it can be taken out again. */
-const SOURCE = "\0";
-const withoutSource = (text: string): string => text.replaceAll(`${SOURCE}:`, "");
+/** The reader puts the source's name before each path. No path holds this character, so it shows where the name ends. */
+const END_OF_NAME = "\0";
+const withoutSource = (text: string): string => text.replaceAll(new RegExp(`[^\`]*${END_OF_NAME}:`, "g"), "");
 
 /** An item's files by their path in the source. The one that defines it is among them only for a skill. */
 export function filesOfItem({ folder, files }: Item): [path: string, bytes: Buffer][] {
@@ -70,16 +71,16 @@ function soundPatterns(
 }
 
 /** `declared` is absent for a repo that is read as it stands. */
-export async function readEveryItem(
-  snapshot: Snapshot,
+async function readEveryItem(
+  { source, snapshot }: ItemSource,
   declared: readonly ItemPatterns[] | undefined,
   findings: VerifyFinding[],
 ): Promise<readonly Item[]> {
   const onFault = (path: string, thrown: unknown): void => void findings.push(...faultFindings(path, thrown));
   try {
-    const { items, notes } = await readItems(snapshot, { source: SOURCE, declared, onFault });
+    const { items, notes } = await readItems(snapshot, { source: source + END_OF_NAME, declared, onFault });
     for (const message of notes) {
-      const path = new RegExp(`${SOURCE}:([^\`]+)`).exec(message)?.[1] ?? ".";
+      const path = new RegExp(`${END_OF_NAME}:([^\`]+)`).exec(message)?.[1] ?? ".";
       findings.push(note("left-out", { path }, withoutSource(message)));
     }
     return items;
@@ -91,22 +92,23 @@ export async function readEveryItem(
     findings.push(...found);
     const paths = snapshot.paths.filter((path) => path !== broken);
     const rest: Snapshot = { ...snapshot, paths, has: (path) => path !== broken && snapshot.has(path) };
-    return readEveryItem(rest, declared, findings);
+    return readEveryItem({ source, snapshot: rest }, declared, findings);
   }
 }
 
-export async function readOfferedItems(snapshot: Snapshot, checked: CheckedManifest): Promise<OfferedItems> {
+/** An item with no name of its own, such as a `hooks.json`, takes that of the source. */
+export async function readOfferedItems(from: ItemSource, checked: CheckedManifest): Promise<OfferedItems> {
   const { items: byTag } = checked.manifest;
   const findings: VerifyFinding[] = [];
   if (typeof byTag !== "object") {
-    return { offered: (await readEveryItem(snapshot, undefined, findings)).map((item) => ({ item })), findings };
+    return { offered: (await readEveryItem(from, undefined, findings)).map((item) => ({ item })), findings };
   }
   const sections = new Map(
-    Object.entries(byTag).map((entry) => [entry[0], soundPatterns(snapshot, checked, entry, findings)]),
+    Object.entries(byTag).map((entry) => [entry[0], soundPatterns(from.snapshot, checked, entry, findings)]),
   );
   const offered = new Map<string, OfferedItem>();
   for (const tag of new Set([DEFAULT_TAG, ...sections.keys()])) {
-    for (const item of await readEveryItem(snapshot, [sections.get(tag) ?? {}], findings)) {
+    for (const item of await readEveryItem(from, [sections.get(tag) ?? {}], findings)) {
       const isAtRoot = offered.get(`${DEFAULT_TAG} ${itemId(item)}`)?.item.path === item.path;
       if (isAtRoot) continue;
       getOrAdd(offered, `${tag} ${itemId(item)}`, () => ({ item, tag: tag === DEFAULT_TAG ? undefined : tag }));

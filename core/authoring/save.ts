@@ -20,7 +20,11 @@ export interface Saved {
 }
 
 /** Replaces what is at these paths, so the caller leaves out what must stay. */
-export async function saveFiles(disk: Disk, files: Iterable<readonly [path: string, content: string | Buffer, mode?: number]>, options: SaveOptions): Promise<Saved> {
+export async function saveFiles(
+  disk: Disk,
+  files: Iterable<readonly [path: string, content: string | Buffer, mode?: number]>,
+  options: SaveOptions,
+): Promise<Saved> {
   const changes = [...files].map(([path, content, mode]) => {
     const found = disk.at(path);
     if (found.kind === "barred" || found.kind === "other") throw blockedPathError(disk, path);

@@ -24,11 +24,12 @@ export async function publish({ bump, dryRun, confirm, ...session }: PublishOpti
   const source = await findSource(session);
   const checkout = requireCheckout(source.checkout, "`publish`");
   const { previous, ...release } = await planRelease(checkout, bump, session);
-  const head = await readVersionAt(checkout, release.commit);
+  const name = path.basename(source.root);
+  const head = await readVersionAt(checkout, release.commit, name);
   refuseProject(head);
-  const findings = await allFindings(head, path.basename(source.root));
+  const findings = await allFindings(head, name);
   const base = previous
-    ? await readVersionAt(checkout, previous.commit)
+    ? await readVersionAt(checkout, previous.commit, name)
     : { ...head, files: new Map(), nodes: new Map(), items: [] };
   const renames = previous ? await renamesSince(checkout, previous.commit, release.commit) : new Map();
   const changes = listReviewChanges(base, head, renames);

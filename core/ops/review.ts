@@ -22,12 +22,13 @@ export async function review(options: ReviewOptions): Promise<ReviewResult> {
   const checkout = requireCheckout(source.checkout, "`review`");
   await refuseAmbiguousBase(checkout, options.base);
   const commit = await mergeBase(checkout, options.base, mergeHeads(checkout));
+  const name = path.basename(source.root);
   const [base, head, renames] = await Promise.all([
-    readVersionAt(checkout, commit),
-    openFolder(source.root).then(readSourceVersion),
+    readVersionAt(checkout, commit, name),
+    openFolder(source.root).then((snapshot) => readSourceVersion(snapshot, name)),
     renamesSince(checkout, commit),
   ]);
-  const findings = await newFindings(base, head, renames, path.basename(source.root));
+  const findings = await newFindings(base, head, renames, name);
   const changes = listReviewChanges(base, head, renames);
   const items = await listItemChanges(base.items, head.items);
   const approvals = approvalsFor(changes);
@@ -40,7 +41,9 @@ export async function review(options: ReviewOptions): Promise<ReviewResult> {
     tokens: changes.reduce((sum, { tokens }) => sum + tokens, 0),
     owners: ownersIn(approvals),
     approvals,
-    needsPerson: changes.some(({ needsPerson }) => needsPerson.length > 0) || (items ?? []).some(({ needsApproval }) => needsApproval),
+    needsPerson:
+      changes.some(({ needsPerson }) => needsPerson.length > 0) ||
+      (items ?? []).some(({ needsApproval }) => needsApproval),
     findings,
   };
 }

@@ -8,13 +8,13 @@ import { sha256 } from "../../base/hash.js";
 import { isInside, isWithin } from "../../base/paths.js";
 import { freeName, quoteAll } from "../../base/words.js";
 import { ITEM_KINDS, ITEM_SECTIONS } from "../../formats/items/item-id.js";
+import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
 import { editManifest } from "../../formats/manifest/edit.js";
+import { DEFAULT_TAG, MANIFEST_NAME, MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
 import { parseManifest } from "../../formats/manifest/parse.js";
 import { textAround } from "../../install/disk/found.js";
-import { itemOutputs } from "../../install/disk/item-outputs.js";
-import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
-import { DEFAULT_TAG, MANIFEST_NAME, MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
 import { type Disk, holdsText, inspect } from "../../install/disk/inspect.js";
+import { itemOutputs } from "../../install/disk/item-outputs.js";
 import { isOurLinkValue } from "../../install/disk/layout.js";
 import { realPathOf } from "../../install/disk/local-layer.js";
 import { wholePaths } from "../../install/disk/own-text-lookup.js";
@@ -81,7 +81,9 @@ function managedFiles(locks: readonly Lock[], disk: Disk): (file: string) => boo
     if (found.kind === "link") {
       return locked.has(file) || isOurLinkValue(found.value) || locked.has(realPathOf(disk.root, file) ?? "");
     }
-    return locked.has(file) || ofItems.has(file) || (found.kind === "file" && isOurLinkValue(disk.read(file).toString()));
+    return (
+      locked.has(file) || ofItems.has(file) || (found.kind === "file" && isOurLinkValue(disk.read(file).toString()))
+    );
   };
 }
 
@@ -139,22 +141,27 @@ export async function importFiles(project: Project, options: ImportOptions & { t
   const kept = instructions.filter((one) => covering.get(one.file) === one);
   const drafts = kept.length > 0 ? withCodeowners(draftNodes(found, kept), found) : [];
   const nodes = layOutTree(drafts, path.basename(project.root));
+  const texts = nodes.map((node) => ({ path: node.path, bytes: Buffer.from(node.text) }));
   const { items, findings: ofItems } = await liftItems({
     snapshot,
+    root: project.root,
     locks,
     home: freeName("items", (name) => nodes.some((node) => isWithin(name, node.path.toLowerCase()))),
     isExcluded: excludedBy(options.exclude ?? []),
-    instructions: kept.map(({ text }) => text),
+    nodes: texts,
   });
   if (kept.length + items.length === 0) {
-    throw new ContextsError("usage", `\`${project.root}\` has no instructions to import, and no items`, {
+    const lines = [
+      `\`${project.root}\` has no instructions to import, and no items`,
+      ...ofItems.map(({ message }) => message),
+    ];
+    throw new ContextsError("usage", lines.join("\n"), {
       hint: "stubs and ignored, installed, vendored or excluded files do not count; start an empty tree with `contexts init`",
     });
   }
   const nodeOf = new Map(nodes.flatMap((node) => node.files.map((file) => [file, node.path])));
 
   const tree = inspect(to);
-  const texts = nodes.map((node) => ({ path: node.path, bytes: Buffer.from(node.text) }));
   const written = newFiles(tree, options.to, [...texts, ...items.flatMap((item) => item.files)]);
   return {
     to,

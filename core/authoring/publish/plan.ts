@@ -94,7 +94,14 @@ export function removalWarnings(items: readonly OfferedItemChange[], bump: Bump,
   const removed = items.filter(({ status }) => status === "removed").map(itemId);
   if (removed.length === 0 || bump === "major" || bump === breaking) return [];
   const message = `this version removes ${quoteAll(new Set(removed))}, which projects that follow a range will lose`;
-  return [{ code: "removed-item", severity: "warning", message, hint: `\`contexts publish ${breaking}\` leaves them on the old version` }];
+  return [
+    {
+      code: "removed-item",
+      severity: "warning",
+      message,
+      hint: `\`contexts publish ${breaking}\` leaves them on the old version`,
+    },
+  ];
 }
 
 /** A tag on an application's repo may well start its deployment. */

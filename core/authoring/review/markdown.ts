@@ -2,7 +2,12 @@
  * A review as a pull request's comment. All text from the source stands in code spans, where GitHub makes no link,
  * mention, issue reference or HTML of it.
  */
-import type { Approval, OfferedItemChange, ReviewChange, ReviewResult } from "../../../schema/generated/output/review.js";
+import type {
+  Approval,
+  OfferedItemChange,
+  ReviewChange,
+  ReviewResult,
+} from "../../../schema/generated/output/review.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { count, shortCommit } from "../../base/words.js";
 import { itemId } from "../../formats/items/item-id.js";
@@ -38,9 +43,7 @@ export function tokenChange(tokens: number): string {
 
 function section(title: string, items: readonly string[], most: number): string[] {
   let bytes = 0;
-  const lines = items
-    .map((item) => `- ${item}`)
-    .filter((line) => (bytes += Buffer.byteLength(line) + 1) <= most);
+  const lines = items.map((item) => `- ${item}`).filter((line) => (bytes += Buffer.byteLength(line) + 1) <= most);
   const rest = lines.length < items.length ? [`- … and ${items.length - lines.length} more; \`--json\` lists all`] : [];
   return items.length > 0 ? [`### ${title}`, [...lines, ...rest].join("\n")] : [];
 }

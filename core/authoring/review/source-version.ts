@@ -33,12 +33,15 @@ export interface SourceVersion extends Tree {
   readonly unreadable: ReadonlySet<string>;
 }
 
-export async function readSourceVersion(snapshot: Snapshot): Promise<SourceVersion> {
+export async function readSourceVersion(snapshot: Snapshot, name: string): Promise<SourceVersion> {
   const unreadable = new Set<string>();
   const checked = await checkSourceManifest(snapshot);
   const { manifest, file: manifestFile } = checked;
   const tree = await readSourceTree(snapshot, (path) => unreadable.add(path), manifest);
-  const items = manifest.items || isPlainRepo(snapshot, tree) ? (await readOfferedItems(snapshot, checked)).offered : [];
+  const items =
+    manifest.items || isPlainRepo(snapshot, tree)
+      ? (await readOfferedItems({ source: name, snapshot }, checked)).offered
+      : [];
   const nodes = tree?.nodes ?? new Map<string, TreeNode>();
   for (const [path, { notes }] of tree?.texts ?? []) {
     const isCutShort = notes.some(({ code }) => code === "unclosed-frontmatter" || code === "unreadable-line");
@@ -86,6 +89,6 @@ export function tokensOf({ files, nodes, snapshot }: SourceVersion, path: string
   );
 }
 
-export async function readVersionAt(checkout: Checkout, commit: string): Promise<SourceVersion> {
-  return readSourceVersion(await folderAt(checkout, commit, checkout.prefix));
+export async function readVersionAt(checkout: Checkout, commit: string, name: string): Promise<SourceVersion> {
+  return readSourceVersion(await folderAt(checkout, commit, checkout.prefix), name);
 }

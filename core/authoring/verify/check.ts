@@ -51,17 +51,24 @@ function onlyInstalls({ manifest }: CheckedManifest, snapshot: Snapshot): boolea
 export async function checkSource(snapshot: Snapshot, name: string, accepted?: Accepted): Promise<SourceReport> {
   const unreadable: VerifyFinding[] = [];
   const checked = await checkSourceManifest(snapshot);
-  const found = await readSourceTree(snapshot, (path, thrown) =>
-    unreadable.push(...refusal("unreadable-file", path, thrown)), checked.manifest,
+  const found = await readSourceTree(
+    snapshot,
+    (path, thrown) => unreadable.push(...refusal("unreadable-file", path, thrown)),
+    checked.manifest,
   );
   const isPlain = isPlainRepo(snapshot, found);
-  const ofItems = checked.manifest.items || isPlain
-    ? await (await import("./items.js")).checkItems(snapshot, checked, accepted ?? checked.manifest)
-    : undefined;
+  const ofItems =
+    checked.manifest.items || isPlain
+      ? await (await import("./items.js")).checkItems({ source: name, snapshot }, checked, accepted ?? checked.manifest)
+      : undefined;
   if (isPlain && ofItems?.isEmpty) {
-    throw new ContextsError("invalid-source", `there is no \`${MANIFEST_NAME}\` and no \`${NODE_FILE}\` to verify, and no skill or other item`, {
-      hint: "name the source's folder with `-C`; files that git ignores do not count",
-    });
+    throw new ContextsError(
+      "invalid-source",
+      `there is no \`${MANIFEST_NAME}\` and no \`${NODE_FILE}\` to verify, and no skill or other item`,
+      {
+        hint: "name the source's folder with `-C`; files that git ignores do not count",
+      },
+    );
   }
 
   const isProject = onlyInstalls(checked, snapshot);
@@ -75,7 +82,13 @@ export async function checkSource(snapshot: Snapshot, name: string, accepted?: A
   const ofTree = tree
     ? [unreadable, checkFrontmatter(tree, broken), checkOwners(tree, broken), checkMembers(tree, broken)]
     : [];
-  const findings = [checked.findings, simulated.findings, checkSourceLinks(linkable, checked.texts), ...ofTree, ofItems?.findings ?? []].flat();
+  const findings = [
+    checked.findings,
+    simulated.findings,
+    checkSourceLinks(linkable, checked.texts),
+    ...ofTree,
+    ofItems?.findings ?? [],
+  ].flat();
   if (isProject && inner) {
     findings.push(note("unchecked-tree", place, `the tree in \`${inner}\` is a source of its own`, inward));
   }

@@ -6,7 +6,7 @@ import { append } from "../../base/records.js";
 import { isText } from "../../base/text.js";
 import { count, quoteAll } from "../../base/words.js";
 import type { Item } from "../../formats/items/item.js";
-import { pathsAfterRoot, pathsBelow } from "../../formats/items/item-files.js";
+import { type ItemSource, pathsAfterRoot, pathsBelow } from "../../formats/items/item-files.js";
 import { itemId } from "../../formats/items/item-id.js";
 import { SKILL_FILE } from "../../formats/items/layouts.js";
 import { parseDefinition } from "../../formats/items/markdown-items.js";
@@ -32,7 +32,8 @@ export interface CheckedItems {
   readonly findings: readonly VerifyFinding[];
 }
 
-const exists = (snapshot: Snapshot, path: string): boolean => snapshot.has(path) || pathsBelow(snapshot, path).length > 0;
+const exists = (snapshot: Snapshot, path: string): boolean =>
+  snapshot.has(path) || pathsBelow(snapshot, path).length > 0;
 
 /** Only the skill's folder is installed. A link in one of its other files is often a sample, and so only a warning. */
 function checkSkillLinks(snapshot: Snapshot, skill: Item): VerifyFinding[] {
@@ -50,7 +51,9 @@ function checkSkillLinks(snapshot: Snapshot, skill: Item): VerifyFinding[] {
         const report = path === skill.path ? error : warning;
         return report("dead-link", place, `${named} leads to no file`, "correct it, or put the path in backticks");
       }
-      const neighbour = chainTo(target ?? ".").find((folder) => parentOf(folder) === parentOf(skill.folder) && snapshot.has(`${folder}/${SKILL_FILE}`));
+      const neighbour = chainTo(target ?? ".").find(
+        (folder) => parentOf(folder) === parentOf(skill.folder) && snapshot.has(`${folder}/${SKILL_FILE}`),
+      );
       if (target !== undefined && neighbour !== undefined && exists(snapshot, target)) {
         return note("uninstalled-link", place, `${named} opens only where \`${nameOf(neighbour)}\` is installed too`);
       }
@@ -127,8 +130,13 @@ async function checkTexts(snapshot: Snapshot, items: readonly Item[], accepted: 
   return (await auditFiles(texts, accepted)) as VerifyFinding[];
 }
 
-export async function checkItems(snapshot: Snapshot, checked: CheckedManifest, accepted: Accepted): Promise<CheckedItems> {
-  const { offered, findings } = await readOfferedItems(snapshot, checked);
+export async function checkItems(
+  from: ItemSource,
+  checked: CheckedManifest,
+  accepted: Accepted,
+): Promise<CheckedItems> {
+  const { snapshot } = from;
+  const { offered, findings } = await readOfferedItems(from, checked);
   // Several tags may name one item.
   const items = [...new Map(offered.map(({ item }) => [`${item.path} ${itemId(item)}`, item])).values()];
   return {

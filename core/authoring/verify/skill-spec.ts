@@ -14,7 +14,9 @@ const NAME = /^[\p{Ll}\p{Lo}\d]+(?:-[\p{Ll}\p{Lo}\d]+)*$/u;
 export function placeOfKey({ path, definition }: Item, key: string): FileLine {
   const lines = definition.split("\n");
   const end = lines.findIndex((line, index) => index > 0 && line.startsWith("---"));
-  const index = lines.slice(0, Math.max(end, 0)).findIndex((line) => line.replaceAll(/["' ]/g, "").startsWith(`${key}:`));
+  const index = lines
+    .slice(0, Math.max(end, 0))
+    .findIndex((line) => line.replaceAll(/["' ]/g, "").startsWith(`${key}:`));
   return { path, line: Math.max(index + 1, 1) };
 }
 
@@ -28,7 +30,9 @@ function checkName(skill: Item, name: string): VerifyFinding[] {
   // A skill at the root gets its folder when it is installed.
   if (skill.folder === "." || folder.normalize() === name.normalize()) return [];
   const message = `the name \`${name}\` differs from that of its folder, \`${folder}\``;
-  return [warning("skill-spec", place, message, "rename one of them; `add` goes by the name, but a copy by hand does not")];
+  return [
+    warning("skill-spec", place, message, "rename one of them; `add` goes by the name, but a copy by hand does not"),
+  ];
 }
 
 export function checkSkillSpec(skill: Item): VerifyFinding[] {

@@ -1,7 +1,7 @@
 /** A tree's nodes without their text, as plain data that the store keeps under the digest of the tree's files. */
 import { sha256 } from "../../base/hash.js";
-import type { NodeText } from "../../formats/tree/frontmatter.js";
 import { readSourceTree } from "../../formats/manifest/source-tree.js";
+import type { NodeText } from "../../formats/tree/frontmatter.js";
 import type { TreeNode } from "../../formats/tree/tree.js";
 import type { Snapshot } from "../../sources/snapshot.js";
 import { countTokens, type LinkTargets, nodePassage } from "./passage.js";

@@ -63,14 +63,14 @@ export function shellLinesIn(text: string): string[] {
   return [...text.matchAll(SHELL)].map(({ groups }) => (groups?.inline ?? groups?.fenced ?? "").trim());
 }
 
-/** Claude Code counts arguments from 0, and OpenCode from 1. In a code block, `$1` is more likely the sample's own. */
-function parseArguments(text: string, first: number): Prompt {
+/** Claude Code counts arguments from 0. In a code block, `$1` is more likely the sample's own. */
+function parseArguments(text: string): Prompt {
   return text.split(CODE_BLOCK).flatMap((stretch, position) =>
     split(stretch, ARGUMENT, ({ 0: written, groups = {} }): Prompt[number] | undefined => {
       if (groups.digit && position % 2 === 1) return undefined;
       if (written.startsWith("${")) return { folder: "item" };
       const index = groups.index ?? groups.digit;
-      return { argument: index === undefined ? "all" : Math.max(Number(index) + 1 - first, 1) };
+      return { argument: index === undefined ? "all" : Number(index) + 1 };
     }),
   );
 }
@@ -81,6 +81,12 @@ export function parsePrompt(text: string, dialect: string): Prompt {
       shell === undefined ? { argument: "all" as const } : { shell: shell.trim() },
     );
   }
+  // OpenCode counts from 1, and takes an argument or a shell line wherever it stands.
+  if (dialect === "opencode") {
+    return split(text, /!`([^`]+)`|\$ARGUMENTS|\$([1-9]\d*)/g, ([, shell, position]) =>
+      shell === undefined ? { argument: position ? Number(position) : ("all" as const) } : { shell: shell.trim() },
+    );
+  }
   const parts = split(text, SHELL, ({ groups }) => ({ shell: (groups?.inline ?? groups?.fenced ?? "").trim() }));
-  return parts.flatMap((part) => (typeof part === "string" ? parseArguments(part, dialect === "opencode" ? 1 : 0) : part));
+  return parts.flatMap((part) => (typeof part === "string" ? parseArguments(part) : part));
 }

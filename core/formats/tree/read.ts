@@ -30,7 +30,11 @@ function readText(snapshot: Snapshot, path: string, onUnreadable?: OnUnreadable)
 }
 
 /** Undefined if the source has no `NODE.md` that counts. `findOthers` gives more files that are no nodes. */
-export async function readTree(snapshot: Snapshot, onUnreadable?: OnUnreadable, findOthers?: () => Promise<ReadonlySet<string>>): Promise<ParsedTree | undefined> {
+export async function readTree(
+  snapshot: Snapshot,
+  onUnreadable?: OnUnreadable,
+  findOthers?: () => Promise<ReadonlySet<string>>,
+): Promise<ParsedTree | undefined> {
   if (!snapshot.paths.some((path) => isNodeFile(path) && canBeNode(snapshot, path))) return undefined;
   const others = await findOthers?.();
   const candidates = snapshot.paths.filter((path) => canBeNode(snapshot, path) && !others?.has(path));

@@ -129,7 +129,10 @@ async function planReconcile(
       !(leaving && output.kind !== "block" && placement.stubs.has(output.path)) &&
       !ownFiles.some(({ path }) => path === output.path),
   );
-  const takeover = lock.items.size > 0 ? await (await import("./take-over-items.js")).takeOverOriginals(draft, lock, wanted, relevant) : undefined;
+  const takeover =
+    lock.items.size > 0
+      ? await (await import("./take-over-items.js")).takeOverOriginals(draft, lock, wanted, relevant)
+      : undefined;
   const differences = takeover?.differences ?? relevant;
   refuseHandWritten(differences, lock, start.history);
   const isConversion = !locks.sides.every(hasManifest);

@@ -13,7 +13,14 @@ import type { Item } from "../../formats/items/item.js";
 import { itemId } from "../../formats/items/item-id.js";
 import { type LockedItem, originalId } from "../../formats/lock/items.js";
 import type { Lock } from "../../formats/lock/lock.js";
-import { HAND_WRITTEN_PLACES, type HandWrittenPlace, isPlainHookEntry, liftedPath, scriptFoldersIn, withLiftedScripts } from "../../tools/items/hand-written.js";
+import {
+  HAND_WRITTEN_PLACES,
+  type HandWrittenPlace,
+  isPlainHookEntry,
+  liftedPath,
+  scriptFoldersIn,
+  withLiftedScripts,
+} from "../../tools/items/hand-written.js";
 import { translateItem } from "../../tools/items/translate.js";
 import type { Change } from "../disk/changes.js";
 import type { Difference } from "../disk/compare.js";
@@ -21,6 +28,7 @@ import { foundAt, textAround } from "../disk/found.js";
 import { type Disk, holdsText } from "../disk/inspect.js";
 import { canonicalJson, jsonItem } from "../disk/json-member.js";
 import { ITEMS } from "../disk/layout.js";
+import { realPathOf } from "../disk/local-layer.js";
 import type { Output } from "../disk/output.js";
 import { selectItems } from "../resolve/items/select.js";
 import type { ManifestDraft } from "../resolve/manifest-draft.js";
@@ -55,12 +63,21 @@ function holds(disk: Disk, path: string, bytes: Buffer): boolean {
 function wholeOriginals(disk: Disk, { path: place }: HandWrittenPlace, item: Item): string[] {
   if (item.kind !== "skill") {
     const isSame = (path: string): boolean =>
-      withLf(disk.read(path)).toString().replace(/^\ufeff/, "") === item.definition.replaceAll("\r\n", "\n");
-    return filesBelow(disk, place).filter((path) => nameOf(path) === nameOf(item.path) && disk.at(path).kind === "file" && isSame(path));
+      withLf(disk.read(path))
+        .toString()
+        .replace(/^\ufeff/, "") === item.definition.replaceAll("\r\n", "\n");
+    return filesBelow(disk, place).filter(
+      (path) => nameOf(path) === nameOf(item.path) && disk.at(path).kind === "file" && isSame(path),
+    );
   }
   return [...new Set([item.name, nameOf(item.folder)])]
     .map((name) => joinPath(place, name))
-    .filter((folder) => folder !== place && filesBelow(disk, folder).length === item.files.length && item.files.every(({ path, bytes }) => holds(disk, `${folder}/${path}`, bytes)));
+    .filter(
+      (folder) =>
+        folder !== place &&
+        filesBelow(disk, folder).length === item.files.length &&
+        item.files.every(({ path, bytes }) => holds(disk, `${folder}/${path}`, bytes)),
+    );
 }
 
 /** Whether a hand-written entry is this one of the item, also where `import` has moved the scripts that it starts. */
@@ -75,19 +92,26 @@ function isSameEntry(disk: Disk, { files }: Item, written: unknown, offered: unk
   if (home === undefined || !sameData(lifted, offered)) return false;
   return [...folders].every((folder) => {
     const from = `${liftedPath(home, folder)}/`;
-    return files.every(({ path, bytes }) => !path.startsWith(from) || holds(disk, `${folder}/${path.slice(from.length)}`, bytes));
+    return files.every(
+      ({ path, bytes }) => !path.startsWith(from) || holds(disk, `${folder}/${path.slice(from.length)}`, bytes),
+    );
   });
 }
 
 function hookOriginals(disk: Disk, { path: place }: HandWrittenPlace, item: Item): Output[] {
   const events = Object.entries(JSON.parse(item.definition) as Record<string, unknown>);
-  const files = [place, ...filesBelow(disk, place)].filter((path) => path.endsWith(".json") && disk.at(path).kind === "file");
+  const files = [place, ...filesBelow(disk, place)].filter(
+    (path) => path.endsWith(".json") && disk.at(path).kind === "file",
+  );
   return files.flatMap((path) =>
     events.flatMap(([event, offered]) => {
       const keys = ["hooks", event];
       const written = listOf<unknown>(unlessInvalid(() => valueAt({ path, text: textAround(disk, path) }, keys)));
       return written
-        .filter((entry) => isPlainHookEntry(entry) && listOf<unknown>(offered).some((other) => isSameEntry(disk, item, entry, other)))
+        .filter(
+          (entry) =>
+            isPlainHookEntry(entry) && listOf<unknown>(offered).some((other) => isSameEntry(disk, item, entry, other)),
+        )
         .map((entry): Output => {
           const region = jsonItem({ path, keys }, entry, JSON.stringify(entry));
           return { kind: "member", role: "item", path, sha256: sha256(canonicalJson(entry)), region };
@@ -107,19 +131,35 @@ function losesNothing({ settings: { tools = [] } }: Lock, { tool }: HandWrittenP
 /** One that is installed under another name is meant to stand beside the project's own. */
 async function newItemsOf(draft: ManifestDraft, lock: Lock): Promise<NewItem[]> {
   const isNew = (id: string, locked: LockedItem | undefined, source: string): boolean =>
-    locked?.source === source && !locked.held && !locked.inProject && originalId(id, locked) === id && draft.locks.sides.every(({ items }) => !items.has(id) || items.get(id)?.held);
-  const selections = [...(await openSources(draft)).values()].filter(({ offer }) => offer.items).map(async (source) => {
-    const { items } = await selectItems(source, draft.history);
-    const all = items.map((item) => ({ id: itemId(item), item, home: source.home }));
-    return all.filter(({ id }) => isNew(id, lock.items.get(id), source.name));
-  });
+    locked?.source === source &&
+    !locked.held &&
+    originalId(id, locked) === id &&
+    draft.locks.sides.every(({ items }) => !items.has(id) || items.get(id)?.held);
+  const selections = [...(await openSources(draft)).values()]
+    .filter(({ offer }) => offer.items)
+    .map(async (source) => {
+      const { items } = await selectItems(source, draft.history);
+      const all = items.map((item) => ({ id: itemId(item), item, home: source.home }));
+      return all.filter(({ id }) => isNew(id, lock.items.get(id), source.name));
+    });
   return (await Promise.all(selections)).flat();
+}
+
+/** The source's own copy is no original: it may lie in the project, or the source may be the project's own repo. */
+function ownPathsOf(disk: Disk, { item, home = "." }: NewItem): string[] {
+  const path = joinPath(home, item.kind === "skill" ? item.folder : item.path);
+  return [path, realPathOf(disk.root, path) ?? path];
 }
 
 function isOriginalServer({ output, found }: Difference, { id, item }: NewItem): boolean {
   const entries: unknown = JSON.parse(item.definition);
   const entry = isObject(entries) ? Object.values(entries)[0] : undefined;
-  return output.item === id && output.kind === "member" && found.kind === "file" && holdsText(found, { sha256: sha256(canonicalJson(entry)) });
+  return (
+    output.item === id &&
+    output.kind === "member" &&
+    found.kind === "file" &&
+    holdsText(found, { sha256: sha256(canonicalJson(entry)) })
+  );
 }
 
 export async function takeOverOriginals(
@@ -134,10 +174,9 @@ export async function takeOverOriginals(
   const places = HAND_WRITTEN_PLACES.filter(({ path }) => disk.at(path).kind !== "absent");
   const [whole, servers, hooks] = [new Set<string>(), new Set<Difference>(), [] as Output[]];
   for (const one of items) {
-    const { item, home } = one;
-    // The files of a source inside the project are used in place.
-    const own = home === undefined ? [] : [item.path, item.folder].map((path) => joinPath(home, path));
-    for (const place of places.filter(({ kind, path }) => kind === item.kind && path !== own[0])) {
+    const { item } = one;
+    const own = ownPathsOf(disk, one);
+    for (const place of places.filter(({ kind, path }) => kind === item.kind && !own.includes(path))) {
       if (item.kind === "mcp") {
         const same = differences.filter((other) => other.output.path === place.path && isOriginalServer(other, one));
         if (losesNothing(lock, place, item)) for (const difference of same) servers.add(difference);
@@ -156,14 +195,22 @@ export async function takeOverOriginals(
   const taken = differences.map((difference): Difference => {
     const { output, leaving } = difference;
     if (leaving || !(whole.has(output.path) || servers.has(difference))) return difference;
-    return output.kind === "link" ? { ...difference, found: { kind: "absent" }, owner: "nobody" } : { ...difference, owner: "us" };
+    return output.kind === "link"
+      ? { ...difference, found: { kind: "absent" }, owner: "nobody" }
+      : { ...difference, owner: "us" };
   });
   const paths = new Set([...whole, ...[...servers].map(({ output }) => output.path), ...hooks.map(({ path }) => path)]);
   const message = `the installed items take the place of the same ones that you had in ${quoteAll(paths)}`;
   return {
-    differences: [...taken, ...hooks.map((output): Difference => ({ output, leaving: true, found: foundAt(disk, output), owner: "us" }))],
+    differences: [
+      ...taken,
+      ...hooks.map((output): Difference => ({ output, leaving: true, found: foundAt(disk, output), owner: "us" })),
+    ],
     // After the new files are there, and before a link takes a folder's place.
     changes: gone.map((path) => ({ phase: "entry", action: "delete", path })),
-    findings: paths.size > 0 ? [{ code: "taken-over", severity: "note", message, hint: "edit them in their source from now on" }] : [],
+    findings:
+      paths.size > 0
+        ? [{ code: "taken-over", severity: "note", message, hint: "edit them in their source from now on" }]
+        : [],
   };
 }

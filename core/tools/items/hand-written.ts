@@ -13,9 +13,13 @@ export interface HandWrittenPlace {
   readonly path: string;
 }
 
-const folderOf = (place: string): string => (place.includes("*") ? parentOf(place.slice(0, place.indexOf("*") + 1)) : place);
+const folderOf = (place: string): string =>
+  place.includes("*") ? parentOf(place.slice(0, place.indexOf("*") + 1)) : place;
 
-function placesOf(tool: ToolName | undefined, places: Partial<Record<ItemKind, string | string[]>>): HandWrittenPlace[] {
+function placesOf(
+  tool: ToolName | undefined,
+  places: Partial<Record<ItemKind, string | string[]>>,
+): HandWrittenPlace[] {
   return Object.entries(places).flatMap(([kind, paths]) =>
     listOf(paths).map((path) => ({ tool, kind: kind as ItemKind, path: folderOf(path) })),
   );
@@ -28,9 +32,26 @@ export const HAND_WRITTEN_PLACES: readonly HandWrittenPlace[] = [
   ...placesOf(undefined, shared),
   ...placesOf("claude", claude),
   ...placesOf("codex", { skill: codex.command, subagent: codex.subagent, mcp: codex.mcp, hook: codex.hook }),
-  ...placesOf("gemini", { skill: ".gemini/skills", command: gemini.command, subagent: gemini.subagent, mcp: gemini.settings, hook: gemini.settings }),
-  ...placesOf("cursor", { skill: cursor.command, command: ".cursor/commands", subagent: cursor.subagent, mcp: cursor.mcp, hook: cursor.hook }),
-  ...placesOf("copilot", { skill: copilot.command, command: ".github/prompts", subagent: copilot.subagent, hook: copilot.hook }),
+  ...placesOf("gemini", {
+    skill: ".gemini/skills",
+    command: gemini.command,
+    subagent: gemini.subagent,
+    mcp: gemini.settings,
+    hook: gemini.settings,
+  }),
+  ...placesOf("cursor", {
+    skill: cursor.command,
+    command: ".cursor/commands",
+    subagent: cursor.subagent,
+    mcp: cursor.mcp,
+    hook: cursor.hook,
+  }),
+  ...placesOf("copilot", {
+    skill: copilot.command,
+    command: ".github/prompts",
+    subagent: copilot.subagent,
+    hook: copilot.hook,
+  }),
   ...placesOf("opencode", {
     skill: ".opencode/skills",
     command: [opencode.command, ".opencode/command"],
@@ -53,15 +74,20 @@ export function isPlainHookEntry(entry: unknown): boolean {
 }
 
 /** In a shell line, the folder of a tool's own hook scripts. It starts at the project's root or the working folder. */
-const SCRIPT_FOLDER = /(?:\$\{?[A-Z]+_PROJECT_DIR\}?("?)\/|(?<=^|[\s"])(?:\.\/)?)\.(claude|codex|cursor|gemini)\/hooks\//g;
+const SCRIPT_FOLDER =
+  /(?:\$\{?[A-Z]+_PROJECT_DIR\}?("?)\/|(?<=^|[\s"])(?:\.\/)?)\.(claude|codex|cursor|gemini)\/hooks\//g;
 
 /** The folders of hook scripts that a shell line names. */
-export const scriptFoldersIn = (line: string): string[] => [...line.matchAll(SCRIPT_FOLDER)].map(([, , tool]) => `.${tool}/hooks`);
+export const scriptFoldersIn = (line: string): string[] =>
+  [...line.matchAll(SCRIPT_FOLDER)].map(([, , tool]) => `.${tool}/hooks`);
 
 /** Where `import` puts a file of a tool's folder, below `home`. No tool and no tree takes it for its own there. */
 export const liftedPath = (home: string, path: string): string => `${home}/dot-${path.slice(1)}`;
 
 /** The shell line that starts the same scripts from a source which has them below `home`. */
 export function withLiftedScripts(line: string, home: string): string {
-  return line.replaceAll(SCRIPT_FOLDER, (_, quote = "", tool) => `\${CLAUDE_PLUGIN_ROOT}${quote}/${liftedPath(home, `.${tool}/hooks`)}/`);
+  return line.replaceAll(
+    SCRIPT_FOLDER,
+    (_, quote = "", tool) => `\${CLAUDE_PLUGIN_ROOT}${quote}/${liftedPath(home, `.${tool}/hooks`)}/`,
+  );
 }

@@ -60,7 +60,16 @@ export function readSettings({ snapshot, findings }: LiftContext, path: string):
 /** `add` takes over only an original that equals the source's item. */
 export function notTakenOver(path: string, what: string, why: string): Finding {
   const message = `\`add\` will not take over ${what}, because ${why}`;
-  return { code: "not-taken-over", severity: "warning", path, message, hint: "delete it before you install the source" };
+  return {
+    code: "not-taken-over",
+    severity: "warning",
+    path,
+    message,
+    hint: "delete it before you install the source",
+  };
 }
 
-export const jsonFile = (path: string, data: unknown): LiftedFile => ({ path, bytes: Buffer.from(`${JSON.stringify(data, undefined, 2)}\n`) });
+export const jsonFile = (path: string, data: unknown): LiftedFile => ({
+  path,
+  bytes: Buffer.from(`${JSON.stringify(data, undefined, 2)}\n`),
+});

@@ -5,8 +5,22 @@ import { append, isObject, listOf, mapTexts, sameData } from "../../../base/reco
 import { isText } from "../../../base/text.js";
 import { pathsBelow, readItemFiles } from "../../../formats/items/item-files.js";
 import { withoutSecrets } from "../../../install/trust/secrets.js";
-import { type HandWrittenPlace, isPlainHookEntry, liftedPath, scriptFoldersIn, withLiftedScripts } from "../../../tools/items/hand-written.js";
-import { type ItemDraft, jsonFile, type LiftContext, type LiftedFile, notLifted, readSettings, unreadable } from "./draft.js";
+import {
+  type HandWrittenPlace,
+  isPlainHookEntry,
+  liftedPath,
+  scriptFoldersIn,
+  withLiftedScripts,
+} from "../../../tools/items/hand-written.js";
+import {
+  type ItemDraft,
+  jsonFile,
+  type LiftContext,
+  type LiftedFile,
+  notLifted,
+  readSettings,
+  unreadable,
+} from "./draft.js";
 
 /** An installed hook has a mark, and those of `setup` call `contexts` itself. */
 const INSTALLED = /contexts:hook:|^contexts hook /;
@@ -19,14 +33,18 @@ function linesOf(entry: unknown): string[] {
 }
 
 /** The scripts that the lines start. `undefined` if they have to stay in the project. */
-async function readScripts({ snapshot, home, findings }: LiftContext, lines: readonly string[]): Promise<LiftedFile[] | undefined> {
+async function readScripts(
+  { snapshot, home, findings }: LiftContext,
+  lines: readonly string[],
+): Promise<LiftedFile[] | undefined> {
   const scripts: LiftedFile[] = [];
   for (const folder of new Set(lines.flatMap(scriptFoldersIn))) {
     const paths = pathsBelow(snapshot, folder);
     await snapshot.load(paths);
     try {
       const files = readItemFiles({ source: "project", snapshot }, folder, paths);
-      if (files.length === 0 || files.some(({ bytes }) => isText(bytes) && CLIMBS.test(bytes.toString()))) return undefined;
+      if (files.length === 0 || files.some(({ bytes }) => isText(bytes) && CLIMBS.test(bytes.toString())))
+        return undefined;
       scripts.push(...files.map((file) => ({ ...file, path: liftedPath(home, `${folder}/${file.path}`) })));
     } catch (thrown) {
       findings.push(unreadable(folder, thrown));
@@ -49,7 +67,12 @@ function projectFileFindings({ snapshot }: LiftContext, from: string, lines: rea
 }
 
 /** `seen` has the lines of other tools' hooks. Claude Code's reach the other tools too, where they would run twice. */
-async function draftFile(context: LiftContext, { tool, path: place }: HandWrittenPlace, from: string, seen: Set<string>): Promise<ItemDraft[]> {
+async function draftFile(
+  context: LiftContext,
+  { tool, path: place }: HandWrittenPlace,
+  from: string,
+  seen: Set<string>,
+): Promise<ItemDraft[]> {
   const { home, findings } = context;
   const { hooks } = readSettings(context, from) ?? {};
   const keyOf = (line: string): string => withLiftedScripts(line, "").replaceAll(/dot-\w+|"/g, "");
@@ -59,10 +82,21 @@ async function draftFile(context: LiftContext, { tool, path: place }: HandWritte
     for (const entry of listOf<unknown>(entries).filter(isObject)) {
       const lines = linesOf(entry);
       if (lines.some((line) => INSTALLED.test(line))) continue;
-      if (!isPlainHookEntry(entry)) findings.push(notLifted(from, what, "it has more than a command, a matcher and a timeout"));
-      else if (!sameData(await withoutSecrets(entry), entry)) findings.push(notLifted(from, what, "it seems to hold a secret", "read that from a variable, and import again"));
+      if (!isPlainHookEntry(entry))
+        findings.push(notLifted(from, what, "it has more than a command, a matcher and a timeout"));
+      else if (!sameData(await withoutSecrets(entry), entry))
+        findings.push(
+          notLifted(from, what, "it seems to hold a secret", "read that from a variable, and import again"),
+        );
       else if (lines.every((line) => seen.has(keyOf(line)))) {
-        findings.push(notLifted(from, what, "another tool's hook runs the same", "delete it once that hook is installed, or it may run twice"));
+        findings.push(
+          notLifted(
+            from,
+            what,
+            "another tool's hook runs the same",
+            "delete it once that hook is installed, or it may run twice",
+          ),
+        );
       } else append(kept, event, entry);
     }
   }
@@ -74,14 +108,26 @@ async function draftFile(context: LiftContext, { tool, path: place }: HandWritte
   const name = from === place ? `${tool}-hooks` : `${tool}-${nameOf(from).replace(/\.json$/, "")}`;
   const pattern = liftedPath(home, `.${tool}/${name}.json`);
   const files = [jsonFile(pattern, { hooks: mapTexts(Object.fromEntries(kept), lift) }), ...(scripts ?? [])];
-  return [{ kind: "hook", name, from, pattern, files, identity: from, findings: projectFileFindings(context, from, lines.map(lift)) }];
+  return [
+    {
+      kind: "hook",
+      name,
+      from,
+      pattern,
+      files,
+      identity: from,
+      findings: projectFileFindings(context, from, lines.map(lift)),
+    },
+  ];
 }
 
 export async function draftHooks(context: LiftContext, places: readonly HandWrittenPlace[]): Promise<ItemDraft[]> {
   const { snapshot } = context;
   const [drafts, seen] = [[] as ItemDraft[], new Set<string>()];
   for (const place of places) {
-    const paths = [place.path, ...pathsBelow(snapshot, place.path)].filter((path) => path.endsWith(".json") && snapshot.has(path));
+    const paths = [place.path, ...pathsBelow(snapshot, place.path)].filter(
+      (path) => path.endsWith(".json") && snapshot.has(path),
+    );
     await snapshot.load(paths);
     for (const path of paths) drafts.push(...(await draftFile(context, place, path, seen)));
   }

@@ -34,7 +34,17 @@ function codexSubagent(context: LiftContext, place: HandWrittenPlace, from: stri
   const text = `---\n${stringify({ name, description, ...own })}---\n\n${textField(body) ?? ""}\n`;
   const files = [{ path: liftedPath(home, from).replace(/\.toml$/, ".md"), bytes: Buffer.from(text) }];
   const findings = [notTakenOver(from, `\`${from}\``, "the source has it as markdown")];
-  return [{ kind: "subagent", name: String(name), from, pattern: liftedPath(home, place.path), files, identity: text, findings }];
+  return [
+    {
+      kind: "subagent",
+      name: String(name),
+      from,
+      pattern: liftedPath(home, place.path),
+      files,
+      identity: text,
+      findings,
+    },
+  ];
 }
 
 export async function draftMarkdownItems(context: LiftContext, place: HandWrittenPlace): Promise<ItemDraft[]> {

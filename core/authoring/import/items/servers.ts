@@ -14,11 +14,16 @@ const RANDOM = /(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{24}|[\da-f]{8}(?:-[\da-f]{4}){3}
 /** In an address or an argument, a name and a value that is no reference. */
 const ASSIGNMENT = /([\w-]+)(?:=|: )(?!(?:\w+ )?[${])[^\s&]/g;
 
-const variableFor = (words: string): string => words.toUpperCase().replaceAll(/[^A-Z\d]+/g, "_").replace(/^(?=\d)/, "_");
-const namesSecret = (name: string): boolean => isSecretName(variableFor(name)) || /^-*(?:auth(?:orization)?|cookie|bearer)$/i.test(name);
+const variableFor = (words: string): string =>
+  words
+    .toUpperCase()
+    .replaceAll(/[^A-Z\d]+/g, "_")
+    .replace(/^(?=\d)/, "_");
+const namesSecret = (name: string): boolean =>
+  isSecretName(variableFor(name)) || /^-*(?:auth(?:orization)?|cookie|bearer)$/i.test(name);
 
 async function isSecret(name: string, value: string): Promise<boolean> {
-  if (value === "" || REFERENCE.test(value)) return false;
+  if (/^(?:\d{0,5}|true|false)$/.test(value) || REFERENCE.test(value)) return false;
   const isAssigned = [...value.matchAll(ASSIGNMENT)].some(([, inner = ""]) => namesSecret(inner));
   // An image's digest and a commit are pins, and no secrets.
   const isRandom = RANDOM.test(value.replaceAll(/(?:sha256:|[@#])[\da-f]{40,}\b/g, ""));
@@ -26,13 +31,21 @@ async function isSecret(name: string, value: string): Promise<boolean> {
 }
 
 /** `variables` gets the name of each variable that now stands for a value. */
-async function withReferences(server: string, value: unknown, keys: readonly string[], variables: string[]): Promise<unknown> {
-  const below = (inner: unknown, key: string): Promise<unknown> => withReferences(server, inner, [...keys, key], variables);
+async function withReferences(
+  server: string,
+  value: unknown,
+  keys: readonly string[],
+  variables: string[],
+): Promise<unknown> {
+  const below = (inner: unknown, key: string): Promise<unknown> =>
+    withReferences(server, inner, [...keys, key], variables);
   if (Array.isArray(value)) {
     // An argument goes by the flag before it.
-    const flagOf = (index: number): string => /^--?([\w-]+)$/.exec(String(value[index - 1]))?.[1] ?? `${keys.at(-1)}-${index + 1}`;
+    const flagOf = (index: number): string =>
+      /^--?([\w-]+)$/.exec(String(value[index - 1]))?.[1] ?? `${keys.at(-1)}-${index + 1}`;
     const words: unknown[] = [];
-    for (const [index, word] of value.entries()) words.push(/^--?[a-z-]+$/.test(String(word)) ? word : await below(word, flagOf(index)));
+    for (const [index, word] of value.entries())
+      words.push(/^--?[a-z-]+$/.test(String(word)) ? word : await below(word, flagOf(index)));
     return words;
   }
   if (isObject(value)) {
@@ -42,13 +55,20 @@ async function withReferences(server: string, value: unknown, keys: readonly str
   }
   const name = keys.at(-1) ?? "";
   if (typeof value !== "string" || !(await isSecret(name, value))) return value;
-  const variable = /^env(?:ironment)?$/.test(keys[0] ?? "") ? name : variableFor(`${server} ${name}`);
+  const [flag, assigned] = /^--?([\w-]+)=/.exec(value) ?? [/^(?:Bearer|Basic|token) /i.exec(value)?.[0] ?? ""];
+  const variable = /^env(?:ironment)?$/.test(keys[0] ?? "") ? name : variableFor(`${server} ${assigned ?? name}`);
   variables.push(variable);
-  return `${/^(?:Bearer|Basic|token) /i.exec(value)?.[0] ?? ""}\${${variable}}`;
+  return `${flag}\${${variable}}`;
 }
 
 /** Codex names the variables that it hands on, where other tools have references. */
-function fromCodex({ env_vars: passed, bearer_token_env_var: token, http_headers: fixed, env_http_headers: named, ...entry }: Fields): Fields {
+function fromCodex({
+  env_vars: passed,
+  bearer_token_env_var: token,
+  http_headers: fixed,
+  env_http_headers: named,
+  ...entry
+}: Fields): Fields {
   const reference = (variable: unknown): string => `\${${String(variable)}}`;
   const env = [...Object.entries(entry.env ?? {}), ...[passed ?? []].flat().map((name) => [name, reference(name)])];
   const headers = [
@@ -56,7 +76,11 @@ function fromCodex({ env_vars: passed, bearer_token_env_var: token, http_headers
     ...Object.entries(named ?? {}).map(([header, variable]) => [header, reference(variable)]),
     ...(token ? [["Authorization", `Bearer ${reference(token)}`]] : []),
   ];
-  return { ...entry, ...(env.length > 0 && { env: Object.fromEntries(env) }), ...(headers.length > 0 && { headers: Object.fromEntries(headers) }) };
+  return {
+    ...entry,
+    ...(env.length > 0 && { env: Object.fromEntries(env) }),
+    ...(headers.length > 0 && { headers: Object.fromEntries(headers) }),
+  };
 }
 
 function secretFinding(path: string, what: string, variables: readonly string[]): Finding {

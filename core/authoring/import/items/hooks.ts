@@ -43,8 +43,9 @@ async function readScripts(
     await snapshot.load(paths);
     try {
       const files = readItemFiles({ source: "project", snapshot }, folder, paths);
-      if (files.length === 0 || files.some(({ bytes }) => isText(bytes) && CLIMBS.test(bytes.toString())))
+      if (files.length === 0 || files.some(({ bytes }) => isText(bytes) && CLIMBS.test(bytes.toString()))) {
         return undefined;
+      }
       scripts.push(...files.map((file) => ({ ...file, path: liftedPath(home, `${folder}/${file.path}`) })));
     } catch (thrown) {
       findings.push(unreadable(folder, thrown));
@@ -82,13 +83,13 @@ async function draftFile(
     for (const entry of listOf<unknown>(entries).filter(isObject)) {
       const lines = linesOf(entry);
       if (lines.some((line) => INSTALLED.test(line))) continue;
-      if (!isPlainHookEntry(entry))
+      if (!isPlainHookEntry(entry)) {
         findings.push(notLifted(from, what, "it has more than a command, a matcher and a timeout"));
-      else if (!sameData(await withoutSecrets(entry), entry))
+      } else if (!sameData(await withoutSecrets(entry), entry)) {
         findings.push(
           notLifted(from, what, "it seems to hold a secret", "read that from a variable, and import again"),
         );
-      else if (lines.every((line) => seen.has(keyOf(line)))) {
+      } else if (lines.every((line) => seen.has(keyOf(line)))) {
         findings.push(
           notLifted(
             from,

@@ -111,9 +111,9 @@ export async function liftItems(input: LiftInput): Promise<{ items: ItemDraft[];
     const { kind, from, identity } = draft;
     const [id, secret] = [itemId(draft), secrets.get(draft)];
     const [first, what] = [lifted.get(id.toLowerCase()), `\`${id}\` in \`${from}\``];
-    if (isExcluded(kind === "skill" ? `${from}/SKILL.md` : from))
+    if (isExcluded(kind === "skill" ? `${from}/SKILL.md` : from)) {
       findings.push(notLifted(from, what, "`--exclude` names it"));
-    else if (secret)
+    } else if (secret) {
       findings.push(
         notLifted(
           from,
@@ -122,7 +122,7 @@ export async function liftItems(input: LiftInput): Promise<{ items: ItemDraft[];
           "take that out and import again, or copy the item by hand",
         ),
       );
-    else if (kind === "rule" && identity !== "" && nodes.some(({ bytes }) => bytes.includes(`\n\n${identity}\n`))) {
+    } else if (kind === "rule" && identity !== "" && nodes.some(({ bytes }) => bytes.includes(`\n\n${identity}\n`))) {
       findings.push(
         notLifted(
           from,

@@ -44,8 +44,9 @@ async function withReferences(
     const flagOf = (index: number): string =>
       /^--?([\w-]+)$/.exec(String(value[index - 1]))?.[1] ?? `${keys.at(-1)}-${index + 1}`;
     const words: unknown[] = [];
-    for (const [index, word] of value.entries())
+    for (const [index, word] of value.entries()) {
       words.push(/^--?[a-z-]+$/.test(String(word)) ? word : await below(word, flagOf(index)));
+    }
     return words;
   }
   if (isObject(value)) {

@@ -76,9 +76,13 @@ async function readEveryItem(
   declared: readonly ItemPatterns[] | undefined,
   findings: VerifyFinding[],
 ): Promise<readonly Item[]> {
-  const onFault = (path: string, thrown: unknown): void => void findings.push(...faultFindings(path, thrown));
   try {
-    const { items, notes } = await readItems(snapshot, { source: source + END_OF_NAME, declared, onFault });
+    const { items, faulty, notes } = await readItems(snapshot, {
+      source: source + END_OF_NAME,
+      declared,
+      listsFaults: true,
+    });
+    findings.push(...faulty.flatMap((one) => faultFindings(one.path, one.error)));
     for (const message of notes) {
       const path = new RegExp(`${END_OF_NAME}:([^\`]+)`).exec(message)?.[1] ?? ".";
       findings.push(note("left-out", { path }, withoutSource(message)));

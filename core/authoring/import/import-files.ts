@@ -50,8 +50,6 @@ export interface ImportOptions extends SaveOptions {
 
 export const POLICY = ".scaffold/scope-policy.json";
 
-const EXECUTABLE = 0o755;
-
 const POLICY_LEFT: Finding = {
   code: "scope-policy",
   severity: "note",
@@ -88,7 +86,7 @@ function managedFiles(locks: readonly Lock[], disk: Disk): (file: string) => boo
 }
 
 /** Leaves out the files that an earlier run wrote, and refuses any others that are in the way. */
-function newFiles(disk: Disk, to: string, files: readonly LiftedFile[]): [string, Buffer, number?][] {
+function newFiles(disk: Disk, to: string, files: readonly LiftedFile[]): [string, Buffer][] {
   const distinct = [...new Map(files.map((file) => [file.path, file])).values()];
   const changed = distinct.filter((file) => !holdsText(disk.at(file.path), { sha256: sha256(file.bytes) }));
   const inTheWay = changed.map((file) => file.path).filter((file) => ["file", "link"].includes(disk.at(file).kind));
@@ -97,7 +95,7 @@ function newFiles(disk: Disk, to: string, files: readonly LiftedFile[]): [string
       hint: "nothing was written; choose a new folder with `--to`",
     });
   }
-  return changed.map((file) => [file.path, file.bytes, file.executable ? EXECUTABLE : undefined]);
+  return changed.map((file) => [file.path, file.bytes]);
 }
 
 /** A manifest that is there already keeps all that it has, and gains the paths of the items. */
@@ -162,10 +160,12 @@ export async function importFiles(project: Project, options: ImportOptions & { t
   const nodeOf = new Map(nodes.flatMap((node) => node.files.map((file) => [file, node.path])));
 
   const tree = inspect(to);
-  const written = newFiles(tree, options.to, [...texts, ...items.flatMap((item) => item.files)]);
+  const lifted = items.flatMap((item) => item.files);
+  const written = newFiles(tree, options.to, [...texts, ...lifted]);
+  const executables = new Set(lifted.flatMap((file) => (file.executable ? file.path : [])));
   return {
     to,
-    ...(await saveFiles(tree, [...newManifest(tree, items), ...written], options)),
+    ...(await saveFiles(tree, [...newManifest(tree, items), ...written], options, executables)),
     nodes: nodes.map((node) => ({ path: node.path, paths: [...node.paths] })),
     files: instructions.map(({ file }) => ({ path: file, node: nodeOf.get(covering.get(file)?.file ?? "") })),
     items: items.length > 0 ? items.map(({ kind, name, from }) => ({ kind, name, from })) : undefined,

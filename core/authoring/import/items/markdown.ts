@@ -57,8 +57,13 @@ export async function draftMarkdownItems(context: LiftContext, place: HandWritte
   }
   const all = definitionsNamedBy(snapshot, kind, path);
   if (all.length === 0) return [];
-  const onFault = (file: string, thrown: unknown): void => void findings.push(unreadable(file, thrown));
   const skipped = all.filter((file) => isInstalled(file));
-  const { items } = await readItems(snapshot, { source: "project", declared: [{ [kind]: [path] }], skipped, onFault });
+  const { items, faulty } = await readItems(snapshot, {
+    source: "project",
+    declared: [{ [kind]: [path] }],
+    skipped,
+    listsFaults: true,
+  });
+  findings.push(...faulty.map((one) => unreadable(one.path, one.error)));
   return items.filter(({ definition }) => !isGenerated(definition)).map((item) => draftOf(context, place, item));
 }

@@ -145,6 +145,9 @@ export function parsePrompt(written: string, dialect: string, hasArgumentHint = 
   }
   // Claude Code counts arguments from 0.
   const rules = { first: dialect === "claude" ? 0 : 1, inputs: inputsIn(text), takesArguments: hasArgumentHint };
-  const parts = split(text, SHELL_LINE, (match) => ({ shell: shellLineOf(match) }));
+  // OpenCode needs no space before the `!`.
+  const parts = split(text, dialect === "opencode" ? /!`(?<inline>[^`]+)`/g : SHELL_LINE, (match) => ({
+    shell: shellLineOf(match),
+  }));
   return parts.flatMap((part) => (typeof part === "string" ? parseArguments(part, rules) : part));
 }

@@ -70,14 +70,13 @@ function wholeOriginals(disk: Disk, { path: place }: HandWrittenPlace, item: Ite
       (path) => nameOf(path) === nameOf(item.path) && disk.at(path).kind === "file" && isSame(path),
     );
   }
-  return [...new Set([item.name, nameOf(item.folder)])]
-    .map((name) => joinPath(place, name))
-    .filter(
-      (folder) =>
-        folder !== place &&
-        filesBelow(disk, folder).length === item.files.length &&
-        item.files.every(({ path, bytes }) => holds(disk, `${folder}/${path}`, bytes)),
-    );
+  const folders = [...new Set([item.name, nameOf(item.folder)])].map((name) => joinPath(place, name));
+  return folders.filter((folder) => {
+    // Of a symlink, only the link goes.
+    const real = disk.at(folder).kind === "link" ? realPathOf(disk.root, folder) : folder;
+    if (real === undefined || folder === place || filesBelow(disk, real).length !== item.files.length) return false;
+    return item.files.every(({ path, bytes }) => holds(disk, `${real}/${path}`, bytes));
+  });
 }
 
 /** Whether a hand-written entry is this one of the item, also where `import` has moved the scripts that it starts. */
@@ -190,6 +189,8 @@ export async function takeOverOriginals(
     }
   }
 
+  const differing = new Set(differences.map(({ output }) => output.path));
+  for (const { kind, path } of wanted) if (kind === "link" && !differing.has(path)) whole.delete(path);
   const rewritten = new Set(wanted.flatMap((output) => (output.kind === "file" ? (output.folder ?? output.path) : [])));
   const gone = [...whole].filter((path) => !rewritten.has(path));
   const taken = differences.map((difference): Difference => {

@@ -152,16 +152,19 @@ test("a source's own files are never taken for an original", async () => {
   expect(project.read(".opencode/skills/pdf/SKILL.md")).toBe(skill("pdf"));
 });
 
-test("a symlink to a lifted skill counts once, and one to another folder is named", async () => {
+test("a skill behind a symlink counts once, and a link that leads nowhere is named", async () => {
   const project = sandbox().repo("project", {
     ".agents/skills/pdf/SKILL.md": skill("pdf"),
     ".claude/skills/pdf": { link: "../../.agents/skills/pdf" },
     ".claude/skills/far": { link: "../../docs/far" },
+    ".claude/skills/lost": { link: "../../nowhere" },
     "docs/far/SKILL.md": skill("far"),
   });
   const imported = await project.json("import", "--to", "../shared");
-  expect(ids(imported)).toEqual(["skill:pdf"]);
-  expect(imported.findings).toMatchObject([{ code: "not-lifted", path: ".claude/skills/far" }]);
+  expect(ids(imported)).toEqual(["skill:far", "skill:pdf"]);
+  expect(imported.findings).toMatchObject([{ code: "not-lifted", path: ".claude/skills/lost" }]);
   await project.ok("add", "../shared");
   expect(project.read(".claude/skills/pdf/SKILL.md")).toBe(skill("pdf"));
+  expect(project.linkOf(".claude/skills/far")).toBe("../../.agents/skills/far");
+  expect(project.read("docs/far/SKILL.md")).toBe(skill("far"));
 });

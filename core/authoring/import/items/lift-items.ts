@@ -3,6 +3,7 @@ import type { Finding } from "../../../../schema/generated/output.js";
 import { chainTo, isWithin, nameOf, parentOf } from "../../../base/paths.js";
 import { isText } from "../../../base/text.js";
 import { quoteAll } from "../../../base/words.js";
+import { pathsBelow } from "../../../formats/items/item-files.js";
 import { itemId } from "../../../formats/items/item-id.js";
 import type { Lock } from "../../../formats/lock/lock.js";
 import { itemOutputs, realPathIn } from "../../../install/disk/item-outputs.js";
@@ -55,11 +56,11 @@ function linkFindings({ snapshot, isInstalled }: LiftContext, root: string): Fin
   return snapshot.paths.flatMap((path): Finding | [] => {
     if (!snapshot.isLink(path) || !isPlace(path) || isInstalled(path)) return [];
     const real = realPathOf(root, path);
-    if (real !== undefined && (isPlace(real) || snapshot.has(real))) return [];
+    if (real !== undefined && (isPlace(real) || snapshot.has(real) || pathsBelow(snapshot, real).length > 0)) return [];
     return notLifted(
       path,
       `\`${path}\``,
-      "it is a symlink to a folder that no tool reads by itself",
+      "it links to something that is missing, ignored by git or outside the project",
       "copy what it leads to into the source, and name that in `contexts.yml`",
     );
   });

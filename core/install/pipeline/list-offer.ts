@@ -41,7 +41,15 @@ function listItems({ items, faulty }: SelectedItems): OfferedItem[] {
     return { kind, name, description, path, plugins: [...plugins], tokens: itemCost(item), runs: [...runs] };
   });
   const others = faulty.map(
-    ({ error: _, ...item }): OfferedItem => ({ ...item, description: "", plugins: [...item.plugins], runs: [] }),
+    ({ kind, name, path, fault, plugins }): OfferedItem => ({
+      kind,
+      name,
+      path,
+      fault,
+      description: "",
+      plugins: [...plugins],
+      runs: [],
+    }),
   );
   return [...sound, ...others].sort(
     (a, b) => ITEM_KINDS.indexOf(a.kind) - ITEM_KINDS.indexOf(b.kind) || compareText(a.name, b.name),

@@ -5,7 +5,7 @@ import { memoize } from "../../base/memoize.js";
 import { compareText } from "../../base/paths.js";
 import { type Lock, type LockedSource, renderingOf, type Target } from "../../formats/lock/lock.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
-import { readTree } from "../../formats/tree/read.js";
+import { readSourceTree } from "../../formats/manifest/source-tree.js";
 import { ownTextOf } from "../../install/disk/instruction-block.js";
 import { unescapePath } from "../../install/disk/layout.js";
 import { readLocalLayer, realPathOf } from "../../install/disk/local-layer.js";
@@ -97,7 +97,7 @@ export async function withRevision(loadedSource: LoadedSource, revision: Revisio
     return { ...loadedSource, snapshot: overlaySnapshot(loadedSource.snapshot, layers) };
   }
   const snapshot = overlaySnapshot(loadedSource.snapshot, revision);
-  return { ...loadedSource, snapshot, tree: await readTree(snapshot) };
+  return { ...loadedSource, snapshot, tree: await readSourceTree(snapshot) };
 }
 
 /** The lock's items, and how to translate one from a source. */

@@ -110,7 +110,9 @@ function parseArguments(text: string, { first, inputs, takesArguments }: Argumen
       if (groups.index) return { argument: Number(groups.index) + 1 };
       if (!groups.digit) return { argument: "all" };
       const argument = Number(groups.digit) + 1 - first;
-      return argument === 0 || (position % 2 === 1 && !takesArguments) ? undefined : { argument };
+      if (argument === 0) return undefined;
+      if (position % 2 === 0 || takesArguments) return { argument };
+      return first === 0 ? { sample: written } : undefined;
     }),
   );
 }
@@ -145,6 +147,9 @@ export function parsePrompt(written: string, dialect: string, hasArgumentHint = 
   }
   // Claude Code counts arguments from 0.
   const rules = { first: dialect === "claude" ? 0 : 1, inputs: inputsIn(text), takesArguments: hasArgumentHint };
-  const parts = split(text, SHELL_LINE, (match) => ({ shell: shellLineOf(match) }));
+  // OpenCode needs no space before the `!`.
+  const parts = split(text, dialect === "opencode" ? /!`(?<inline>[^`]+)`/g : SHELL_LINE, (match) => ({
+    shell: shellLineOf(match),
+  }));
   return parts.flatMap((part) => (typeof part === "string" ? parseArguments(part, rules) : part));
 }

@@ -33,6 +33,7 @@ export interface ItemQuery {
 export interface FaultyItem extends Selectable {
   readonly path: string;
   readonly fault: string;
+  readonly error: ContextsError;
 }
 
 export interface SelectedItems {
@@ -146,7 +147,14 @@ export async function readItems(snapshot: Snapshot, query: ItemQuery): Promise<S
   for (const { candidate, kind, name, plugins: own } of selected) {
     const item = await candidate.read(notes).catch((error: unknown) => {
       if (!query.listsFaults || !(error instanceof ContextsError)) throw error;
-      faulty.push({ kind, name, plugins: own, path: candidate.located.definition.path, fault: error.message });
+      faulty.push({
+        kind,
+        name,
+        plugins: own,
+        path: candidate.located.definition.path,
+        fault: error.message,
+        error,
+      });
     });
     if (item) items.push({ ...item, name, plugins: own });
   }

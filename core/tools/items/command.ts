@@ -8,6 +8,7 @@ import type { ToolOutput } from "./translation.js";
 export interface PromptSyntax {
   /** Keeps the tool from taking plain text for a placeholder or a shell line. */
   readonly text: (text: string) => string;
+  readonly keepsSamples?: boolean;
   readonly argument: (position: number | "all") => string;
   /** `undefined` for a line that the tool cannot run as it was meant. */
   readonly shell: (line: string) => string | undefined;
@@ -22,6 +23,7 @@ export function renderPrompt(
   const parts = command.prompt.map((part) => {
     if (typeof part === "string") return syntax.text(part);
     if ("argument" in part) return syntax.argument(part.argument);
+    if ("sample" in part) return syntax.keepsSamples ? part.sample : syntax.text(part.sample);
     if ("folder" in part) return syntax.text(folder);
     const line = withFolder(part.shell, folder);
     const written = syntax.shell(line);

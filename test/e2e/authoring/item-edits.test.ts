@@ -99,7 +99,9 @@ describe("diff and update", () => {
 
     const check = await project.run("update", "--check");
     expect(check.code).toBe(5);
-    expect(check.stdout).toMatch(/held +mcp:tracker\n +changed +rule:style\n +changed +skill:pdf\n +added +skill:zip/);
+    expect(check.stdout).toMatch(
+      /changed +mcp:tracker\n +changed +rule:style\n +changed +skill:pdf\n +added +skill:zip/,
+    );
     await project.ok("update", "skill:pdf", "--allow-run", "mcp:tracker");
     expect(project.read(`${PDF}/SKILL.md`)).toContain("Shut it.");
   });
@@ -207,7 +209,8 @@ describe("propose", () => {
     const { source, project } = await installed();
     edit(project, file, from, to);
     const { code, stderr } = await project.run("propose");
-    expect([code, stderr]).toEqual([5, expect.stringContaining(original)]);
+    expect(code).toBe(5);
+    expect(stderr).toContain(original);
     expect(project.read(file)).toContain(to);
     expect(source.git("branch", "--list", "contexts/*")).toBe("");
   });

@@ -222,7 +222,8 @@ test("a project with items and no targets shows an item's drift everywhere", asy
   project.append(REFUND, "More.\n");
   const { checks } = await project.json("doctor");
   const summaryOf = (wanted: string) => checks.find(({ name }) => name === wanted).summary;
-  expect([summaryOf("lock"), summaryOf("drift")]).toEqual(["1 source, 0 targets, 1 item", "1 item"]);
+  expect(summaryOf("lock")).toBe("1 source, 0 targets, 1 item");
+  expect(summaryOf("drift")).toBe("1 item");
   const client = await mcpClient(project);
   expect(await client.ask("get_status")).toMatch(/modified +skill:refund/);
   expect(await client.ask("list_items")).toMatch(/skill:refund +\S+ +modified +.agents\/skills\/refund/);

@@ -39,7 +39,8 @@ describe("a path that changes kind", () => {
     source.write({ "skills/pdf/forms.md": null, "skills/pdf/scripts": null });
     source.commit({ "skills/pdf/forms.md/a.md": "A\n", "skills/pdf/scripts": "None.\n" });
     await project.ok("update");
-    expect([project.read(`${LINK}/forms.md/a.md`), project.read(`${LINK}/scripts`)]).toEqual(["A\n", "None.\n"]);
+    expect(project.read(`${LINK}/forms.md/a.md`)).toBe("A\n");
+    expect(project.read(`${LINK}/scripts`)).toBe("None.\n");
     await project.ok("status");
     await project.ok("remove", "kit");
     expect(Object.keys(project.state(".agents")).at(-1)).toBe(`${SKILL}/mine.md`);
@@ -123,7 +124,8 @@ test("a pulled switch to `mode: copy` and back leaves an ignored `.claude/` righ
     project.commit();
     clone.git("pull", "-q");
     await clone.ok("install");
-    expect([clone.linkOf(LINK), clone.read(`${LINK}/forms.md`)]).toEqual([value, "Forms.\n"]);
+    expect(clone.linkOf(LINK)).toEqual(value);
+    expect(clone.read(`${LINK}/forms.md`)).toBe("Forms.\n");
     await clone.ok("status");
   }
 });

@@ -252,3 +252,11 @@ test("one skill of a repo does not download the others, where the server can fil
   const objects = entry.git("--git-dir=.", "cat-file", "--batch-all-objects", "--batch-check");
   expect(objects.match(/^\w+(?= blob)/gm)).toEqual([source.git("rev-parse", "HEAD:skills/docx/SKILL.md")]);
 });
+
+test("a `$1` in a command's code block stays as Claude Code had it, and is no argument elsewhere", async () => {
+  const sample = "```sh\nawk '{ print $1 }'\n```\n";
+  const { project } = world({ ".claude-plugin/plugin.json": '{ "name": "kit" }', "commands/first.md": sample });
+  await project.ok("add", "acme/kit", "--tool", "claude", "gemini");
+  expect(project.read(".claude/commands/first.md")).toContain(sample);
+  expect(project.read(".gemini/commands/first.toml")).toContain("print $1 }");
+});

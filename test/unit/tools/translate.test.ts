@@ -108,7 +108,8 @@ describe("a rule", () => {
 
   test("has each tool's globs, and Copilot's own file only where it would not read Claude Code's", () => {
     const { at, paths, layer } = translate(RULE, ["claude", "cursor", "copilot"]);
-    expect([paths, layer]).toEqual([[".claude/rules/x.md", ".cursor/rules/x.mdc"], undefined]);
+    expect(paths).toEqual([".claude/rules/x.md", ".cursor/rules/x.mdc"]);
+    expect(layer).toBeUndefined();
     expect(fieldsOf(at(paths[0])).paths).toEqual(RULE.globs);
     expect(at(paths[1])).toContain("\nglobs: src/*.ts,src/*.tsx\n");
     expect(fieldsOf(translate(RULE, ["copilot"]).outputs[0].content).applyTo).toBe("src/*.ts,src/*.tsx");
@@ -123,7 +124,8 @@ describe("a rule", () => {
   test("in Copilot's folder of the project is not copied to where Copilot would read it again", () => {
     const pathInProject = ".github/instructions/x.instructions.md";
     const { outputs, layer } = translate(RULE, ["claude", "copilot"], { pathInProject });
-    expect([outputs, layer]).toEqual([[], expect.stringContaining(pathInProject)]);
+    expect(outputs).toEqual([]);
+    expect(layer).toContain(pathInProject);
   });
 });
 
@@ -170,11 +172,9 @@ describe("a subagent", () => {
     expect(fieldsOf(at(".gemini/agents/x.md")).tools).toEqual(["read_file", "mcp_db_query"]);
     expect(messages).toContain("Gemini CLI gets `subagent:x` without the use of `Bash(git:*)`");
     const { permission } = fieldsOf(at(".opencode/agents/x.md"));
-    expect([permission.read, permission.bash, new Set(Object.values(permission))]).toEqual([
-      undefined,
-      "deny",
-      new Set(["deny"]),
-    ]);
+    expect(permission.read).toBeUndefined();
+    expect(permission.bash).toBe("deny");
+    expect(new Set(Object.values(permission))).toEqual(new Set(["deny"]));
   });
 
   test("is read-only in Cursor, which would load Claude Code's file without the limit", () => {
@@ -250,6 +250,7 @@ describe("a hook", () => {
 
   test("written for Gemini CLI goes only there", () => {
     const { tools, at } = translate(hook({ event: "PreToolUse", matcher: "Write|save_memory" }, "gemini"));
-    expect([tools, at(".gemini/settings.json").matcher]).toEqual([["gemini"], "write_file|save_memory"]);
+    expect(tools).toEqual(["gemini"]);
+    expect(at(".gemini/settings.json").matcher).toBe("write_file|save_memory");
   });
 });

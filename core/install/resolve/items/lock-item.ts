@@ -29,7 +29,7 @@ export interface ItemContext {
 }
 
 /** Covers all that the item could run: its definition, the file name that says how that is read, and all its files. */
-function approvalHashOf({ path: definedIn, definition, files }: Item): string {
+export function approvalHashOf({ path: definedIn, definition, files }: Item): string {
   const sums = files.map(({ path, bytes, executable }) => [path, sha256(bytes), executable]);
   return sha256(JSON.stringify([nameOf(definedIn), definition, sums]));
 }

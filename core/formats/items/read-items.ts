@@ -139,7 +139,7 @@ export async function readItems(snapshot: Snapshot, query: ItemQuery): Promise<S
   const selected = offered.filter((item) => selectsItem(only, item));
   await loadItemFiles(
     from,
-    selected.map(({ candidate: { located, paths } }) => ({ folder: parentOf(located.definition.path), paths })),
+    selected.map(({ candidate }) => ({ folder: parentOf(candidate.located.definition.path), paths: candidate.paths })),
   );
   const [items, faulty] = [[] as Item[], [] as FaultyItem[]];
   const strays = declared || !selectsWhole(only) ? [] : strayLinks(snapshot).filter((path) => !isSkipped.has(path));

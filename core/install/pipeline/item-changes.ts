@@ -4,7 +4,6 @@ import type { ItemChange } from "../../../schema/generated/output/changes.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { compareText } from "../../base/paths.js";
 import { sameData } from "../../base/records.js";
-import { shellWord } from "../../base/shell.js";
 import { type LockedItem, layerOfItem, nameOfItem } from "../../formats/lock/items.js";
 import type { Lock } from "../../formats/lock/lock.js";
 import type { Resolution } from "../resolve/resolve.js";

@@ -1,4 +1,4 @@
-import { SETUP_TOOLS } from "../../core/contracts/setup/detect-tools.js";
+import { SETUP_TOOLS } from "../../core/contracts/setup/request.js";
 import { setup } from "../../core/ops/setup.js";
 import { defineCommand } from "../command.js";
 import { OFFLINE, WRITE_FLAGS } from "../flags.js";
@@ -11,12 +11,19 @@ export default defineCommand({
   offers: [SETUP_TOOLS],
   flags: {
     remove: { description: "Take out what `setup` put in" },
+    only: { value: "items...", description: "Install only these: kind or kind:name; '!' leaves out" },
     lang: { value: "language", description: "Have the skills answer in this language ('default' takes it out)" },
     force: { description: "Set edited subagents and skills aside as NAME.bak" },
     ...OFFLINE,
     ...WRITE_FLAGS,
   },
-  examples: ["setup", "setup claude codex gemini cursor git --dry-run", "setup --lang Portuguese", "setup --remove"],
+  examples: [
+    "setup",
+    "setup claude codex gemini cursor git --dry-run",
+    "setup --only hook mcp",
+    "setup --lang Portuguese",
+    "setup --remove",
+  ],
   async run({ args, flags, session, canAsk }) {
     const tools = args.map((typed) => oneOf("setup <tool>", typed, SETUP_TOOLS));
     const result = await setup({ ...flags, ...session, tools, confirm: canAsk ? confirmSetup : undefined });

@@ -1,4 +1,5 @@
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
+import { builtInSource } from "../contracts/setup/source.js";
 import { type AddedSource, type AddOptions, addSource } from "../install/pipeline/add.js";
 import { addFindings } from "../install/pipeline/add-findings.js";
 import { reconcile } from "../install/pipeline/reconcile.js";
@@ -8,6 +9,7 @@ export function add(options: AddOptions): Promise<ChangesResult> {
   let added: AddedSource;
   return reconcile(options, {
     command: "add",
+    builtIn: builtInSource(options),
     async prepare(draft) {
       added = await addSource(draft, options);
       return added.draft;

@@ -1,6 +1,7 @@
 import type { DiffResult } from "../../schema/generated/output/diff.js";
 import { isWithin } from "../base/paths.js";
 import type { Session } from "../base/session.js";
+import { builtInSource } from "../contracts/setup/source.js";
 import { findProject, insideProject, refuseMistyped } from "../install/disk/project.js";
 import { readProjectState } from "../install/disk/project-state.js";
 import { namesOfFile, namesOfText } from "../install/disk/wanted-outputs.js";
@@ -31,7 +32,7 @@ export async function diff(options: DiffOptions = {}): Promise<DiffResult> {
     paths.length === 0 || namesOf(file, lock).some((name) => paths.some((path) => isWithin(path, name)));
   const diffs = await (looksAhead
     ? comingChanges(projectState, loader, isAsked, { tag: options.tag, movePins: options.remote === true })
-    : localEdits(projectState, loader, isAsked));
+    : localEdits({ ...projectState, builtInContents: builtInSource(options).contents }, loader, isAsked));
   if (diffs.length === 0) refuseMistyped(project, paths);
   return { diffs };
 }

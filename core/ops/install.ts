@@ -1,4 +1,5 @@
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
+import { builtInSource } from "../contracts/setup/source.js";
 import { findProject } from "../install/disk/project.js";
 import { readProjectState } from "../install/disk/project-state.js";
 import { execute } from "../install/pipeline/execute.js";
@@ -16,6 +17,6 @@ export async function install(options: ChangeOptions = {}): Promise<ChangesResul
   return execute(project, options, async () => {
     const projectState = readProjectState(project, first);
     if (projectState.lock !== first.lock) await checkLockPolicy(projectState, options);
-    return planInstall(projectState, options);
+    return planInstall({ ...projectState, builtInContents: builtInSource(options).contents }, options);
   });
 }

@@ -1,5 +1,6 @@
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import { ContextsError } from "../base/error.js";
+import { builtInSource } from "../contracts/setup/source.js";
 import { isInstalledItem, itemRemovalEdits } from "../install/pipeline/item-choices.js";
 import type { ChangeOptions } from "../install/pipeline/plan.js";
 import { reconcile } from "../install/pipeline/reconcile.js";
@@ -16,6 +17,7 @@ export interface RemoveOptions extends ChangeOptions {
 export function remove(options: RemoveOptions): Promise<ChangesResult> {
   return reconcile(options, {
     command: "remove",
+    builtIn: builtInSource(options),
     async prepare(draft) {
       if (options.only.length === 0) throw new ContextsError("usage", "name a source, a target or an item to remove");
       const items = options.only.filter((word) => isInstalledItem(draft, word));

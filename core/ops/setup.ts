@@ -1,10 +1,10 @@
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import type { Session } from "../base/session.js";
-import { SETUP_TOOLS } from "../contracts/setup/detect-tools.js";
 import { notOnPathFindings } from "../contracts/setup/on-path.js";
-import { planSetup, type SetupOptions, wiringOf } from "../contracts/setup/plan-setup.js";
-import type { SetupContext, Wiring } from "../contracts/setup/types.js";
-import { inspect } from "../install/disk/inspect.js";
+import { planSetup } from "../contracts/setup/plan-setup.js";
+import { SETUP_TOOLS, type SetupOptions } from "../contracts/setup/request.js";
+import type { Wiring } from "../contracts/setup/types.js";
+import { wiringOf } from "../contracts/setup/wiring.js";
 import { findProject } from "../install/disk/project.js";
 import { execute } from "../install/pipeline/execute.js";
 
@@ -20,9 +20,8 @@ export async function setup(options: SetupOptions = {}): Promise<ChangesResult> 
 /** Whether and how each tool is wired. It changes nothing and needs no network. */
 export async function wiring(session: Pick<Session, "cwd"> = {}): Promise<Wiring[]> {
   const project = findProject(session);
-  const context: SetupContext = { project, disk: inspect(project.root), goal: "add" };
   // In turn, so that the later tools find the subagents that the first one derived.
   const tools: Wiring[] = [];
-  for (const tool of SETUP_TOOLS) tools.push(await wiringOf(context, tool));
+  for (const tool of SETUP_TOOLS) tools.push(await wiringOf(project, tool));
   return tools;
 }

@@ -1,5 +1,6 @@
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import { ContextsError } from "../base/error.js";
+import { builtInSource } from "../contracts/setup/source.js";
 import { findProject, requireLockText } from "../install/disk/project.js";
 import { reconcile } from "../install/pipeline/reconcile.js";
 import { movesPins, reviewUpdate, type UpdateOptions } from "../install/pipeline/update.js";
@@ -17,6 +18,7 @@ export async function update(options: UpdateOptions = {}): Promise<ChangesResult
   // A local edit is no answer to the question that `check` asks, so it must not stop the run.
   return reconcile(check ? { ...options, dryRun: true, force: true } : options, {
     command: "update",
+    builtIn: builtInSource(options),
     prepare: (draft) => unlockPins(draft, { only, tag, ref, latest, movePins }),
     review: (placed, summary) => reviewUpdate(options, placed, summary),
   });

@@ -4,6 +4,7 @@ import type { HookedTool } from "./tool.js";
 const FILE_TOOLS = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
 const NESTED_FILE = ".claude/CLAUDE.md";
 export const MCP_FILE = ".mcp.json";
+export const PRIVATE_SETTINGS = ".claude/settings.local.json";
 
 export const claude: HookedTool = {
   name: "claude",
@@ -29,7 +30,7 @@ export const claude: HookedTool = {
   },
   hooks: {
     file: ".claude/settings.json",
-    privateFile: ".claude/settings.local.json",
+    privateFile: PRIVATE_SETTINGS,
     events: { "session-start": "SessionStart", "pre-tool-use": "PreToolUse" },
     fileTools: FILE_TOOLS,
     matcher: FILE_TOOLS.join("|"),

@@ -27,7 +27,7 @@ async function linksAtHead({ checkout }: Project): Promise<Link[]> {
   return checkout && head ? linksAt(checkout, head.trim()) : [];
 }
 
-async function contractInputsOf(projectState: ProjectState, session: Session): Promise<ContractInputs> {
+export async function contractInputsOf(projectState: ProjectState, session: Session): Promise<ContractInputs> {
   const { project, lock } = projectState;
   const [nodeSet, { manifest }, links] = await Promise.all([
     nodeSetOf(projectState, session),

@@ -1,10 +1,43 @@
+/** Whether the lock's subagents, hooks and server are those that `setup` would lock now. Skills are left to `doctor`. */
 import type { Finding } from "../../../schema/generated/output.js";
+import { ContextsError } from "../../base/error.js";
+import { sameData } from "../../base/records.js";
+import { quoteAll } from "../../base/words.js";
+import { itemId } from "../../formats/items/item-id.js";
 import type { ProjectState } from "../../install/disk/project-state.js";
-import { VENDORS } from "../../tools/registry.js";
-import { agentsFolder, findSubagentFiles } from "./generated-files.js";
+import { builtInItemsOf } from "../../install/resolve/items/built-in.js";
+import { offeredOutputs } from "./offer.js";
+import { type ContractSubagent, subagentsOf } from "./subagents.js";
 
-/** A project that has no subagent files of ours pays only one `lstat` for each vendor. */
-export async function setupFindings(projectState: ProjectState): Promise<Finding[]> {
-  const vendors = VENDORS.filter((vendor) => findSubagentFiles(projectState.disk, agentsFolder(vendor)).length > 0);
-  return vendors.length > 0 ? (await import("./subagent-findings.js")).subagentFindings(projectState, vendors) : [];
+export async function setupFindings(state: ProjectState): Promise<Finding[]> {
+  const { setup, settings } = state.lock;
+  if (!setup) return [];
+  let subagents: ContractSubagent[];
+  try {
+    subagents = await subagentsOf(state, { offline: true });
+  } catch (error) {
+    if (!(error instanceof ContextsError)) throw error;
+    const message = `the subagents were not checked: ${error.message}`;
+    return error.code === "unreachable"
+      ? [{ code: "setup-unchecked", severity: "note", message, hint: "run `contexts install`" }]
+      : [{ code: "setup-unchecked", severity: "error", message, hint: error.hint }];
+  }
+  const offered = offeredOutputs({ request: setup.request, commit: settings.commit, subagents });
+  const locked = builtInItemsOf(state.lock);
+  const outdated = [...locked].flatMap(([id, { outputs = [] }]) => {
+    const isOffered = outputs.every((output) => offered.some((one) => sameData(one.locked, output)));
+    return isOffered || id.startsWith("skill:") ? [] : id;
+  });
+  const missing = offered.flatMap(({ item }) =>
+    item.kind === "subagent" && !locked.has(itemId(item)) ? itemId(item) : [],
+  );
+  const hint = `run \`contexts setup ${setup.request.tools.join(" ")}\``;
+  const finding = (code: string, ids: readonly string[], fault: string): Finding[] =>
+    ids.length > 0
+      ? [{ code, severity: "error", message: `${quoteAll(ids)} ${ids.length > 1 ? "are" : "is"} ${fault}`, hint }]
+      : [];
+  return [
+    ...finding("setup-outdated", outdated, "out of date"),
+    ...finding("setup-missing", [...new Set(missing)], "missing"),
+  ];
 }

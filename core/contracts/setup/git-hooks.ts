@@ -5,18 +5,21 @@
 import { isUtf8 } from "node:buffer";
 import path from "node:path";
 import { ContextsError } from "../../base/error.js";
+import { sha256 } from "../../base/hash.js";
 import { isInside, joinPath, nameOf, parentOf } from "../../base/paths.js";
 import { shellWord } from "../../base/shell.js";
 import { LOCK_NAME } from "../../formats/lock/lock.js";
-import { type Body, bodyAt, type Change, write } from "../../install/disk/changes.js";
-import type { Disk } from "../../install/disk/inspect.js";
+import { type Body, blockedPathError, bodyAt, type Change, write } from "../../install/disk/changes.js";
+import { foundAt, isInPlace, textAround } from "../../install/disk/found.js";
+import { type Disk, modeAt } from "../../install/disk/inspect.js";
+import { markersFor, SETUP_LABEL } from "../../install/disk/item-outputs.js";
+import type { RegionOutput } from "../../install/disk/output.js";
 import { pathAliasesOf } from "../../install/disk/path-aliases.js";
 import { fromRoot, type Project } from "../../install/disk/project.js";
+import { lineBlock, withBlank } from "../../install/disk/region.js";
 import { type Checkout, gitFoldersOf } from "../../sources/git/checkout.js";
 import { git } from "../../sources/git/command.js";
-import { type PatchPurpose, type SettingsPatch, SHEBANG, scriptPatch } from "./patch.js";
-import { planPatches } from "./plan-patches.js";
-import type { SetupContext, SetupFilePlan } from "./types.js";
+import type { Goal, SetupPart } from "./types.js";
 
 export interface HooksFolder {
   /** From the project's root. */
@@ -27,6 +30,17 @@ export interface HooksFolder {
   readonly isShared: boolean;
 }
 
+export interface HookPlan {
+  readonly part: SetupPart;
+  readonly changes: readonly Change[];
+}
+
+interface HookBlock extends RegionOutput {
+  readonly text: string;
+  readonly purpose: SetupPart["role"];
+}
+
+const SHEBANG = "#!/bin/sh\n";
 const SHELL = /^#!\s*\S*\/(?:env\s+(?:-S\s+)?)?(?:ba|da|k|z)?sh\b/;
 const BACKUP_SUFFIX = ".before-contexts";
 const EXECUTABLE = 0o755;
@@ -46,8 +60,18 @@ export async function findHooksFolder(project: Project, checkout: Checkout): Pro
   };
 }
 
+function hookBlock(file: string, purpose: HookBlock["purpose"], lines: readonly string[], label: string): HookBlock {
+  const markers = markersFor(label);
+  const block = lineBlock(file, markers, (script) => /^#!.*\r?\n?/.exec(script)?.[0].length ?? 0);
+  // A block that someone has indented, as inside an `if`, is edited and must not be added again.
+  const read = (script: string): string | undefined =>
+    block.read(script) ?? (script.includes(markers.begin) ? "" : undefined);
+  const [region, text] = [withBlank({ ...block, read }, SHEBANG), `${lines.join("\n")}\n`];
+  return { kind: "block", role: "setting", path: file, purpose, region, text, sha256: sha256(text) };
+}
+
 /** Git runs hooks at the top of the worktree. Each project of a repository has a block of its own. */
-function patchesOf({ prefix }: Checkout, folder: HooksFolder): SettingsPatch[] {
+function blocksOf({ prefix }: Checkout, folder: HooksFolder): HookBlock[] {
   const contexts = prefix === "." ? "contexts" : `contexts -C ${shellWord(`./${prefix}`)}`;
   const lock = joinPath(prefix, LOCK_NAME);
   const hasLock = `[ -f ${shellWord(lock)} ]`;
@@ -64,13 +88,11 @@ function patchesOf({ prefix }: Checkout, folder: HooksFolder): SettingsPatch[] {
     `  ${contexts} check --staged --agent="$CONTEXTS_AGENT" </dev/null || exit 1`,
     "fi",
   ];
-  const label = prefix === "." ? undefined : `contexts setup in ${JSON.stringify(prefix)}`;
-  const patch = (name: string, purpose: PatchPurpose, lines: readonly string[]): SettingsPatch =>
-    scriptPatch({ path: joinPath(folder.path, name), purpose }, lines, label);
+  const label = prefix === "." ? SETUP_LABEL : `${SETUP_LABEL} in ${JSON.stringify(prefix)}`;
   return [
-    patch("post-checkout", "install", install),
-    patch("post-merge", "install", install),
-    patch("pre-commit", "check", check),
+    hookBlock(joinPath(folder.path, "post-checkout"), "install", install, label),
+    hookBlock(joinPath(folder.path, "post-merge"), "install", install, label),
+    hookBlock(joinPath(folder.path, "pre-commit"), "check", check, label),
   ];
 }
 
@@ -99,30 +121,44 @@ function canTakeLines(body: Body, { isHusky }: HooksFolder): boolean {
   return isHusky || (runs && SHELL.test(body.content.toString()));
 }
 
-async function planHook(context: SetupContext, folder: HooksFolder, patch: SettingsPatch): Promise<SetupFilePlan> {
-  const { disk, goal } = context;
-  const file = patch.path;
-  const body = bodyAt(disk, file);
-  if (body && !canTakeLines(body, folder)) {
-    const plan = { path: file, parts: [{ path: file, role: patch.purpose, state: "missing" as const }] };
-    if (goal === "remove") return { ...plan, changes: [] };
-    const backup = backupPathOf(file, body.kind);
-    if (disk.at(backup).kind !== "absent") {
-      throw new ContextsError("edited", `both \`${file}\` and \`${backup}\` are hooks of yours`, { hint: "keep one" });
-    }
-    const content = patch.region.write(wrapperOf(file, body.kind), patch.text);
-    const wrapper = write(disk, "entry", file, { kind: "file", content, mode: EXECUTABLE });
-    return { ...plan, changes: [move(disk, "keep", file, backup), wrapper] };
+function wrapChanges(disk: Disk, { path: file, region, text }: HookBlock, { kind }: Body): Change[] {
+  const backup = backupPathOf(file, kind);
+  if (disk.at(backup).kind !== "absent") {
+    throw new ContextsError("edited", `both \`${file}\` and \`${backup}\` are hooks of yours`, { hint: "keep one" });
   }
-  const plan = await planPatches(context, file, [patch], EXECUTABLE);
-  if (goal === "add" || body?.kind !== "file" || plan.parts.some(({ state }) => state === "modified")) return plan;
-  const rest = patch.region.remove(body.content.toString());
-  const kind = (["file", "link"] as const).find((other) => rest === wrapperOf(file, other));
-  const backup = kind && backupPathOf(file, kind);
-  if (!backup || !bodyAt(disk, backup)) return plan;
-  return { ...plan, changes: [move(disk, "entry", backup, file), { phase: "delete", action: "delete", path: backup }] };
+  const content = region.write(wrapperOf(file, kind), text);
+  return [move(disk, "keep", file, backup), write(disk, "entry", file, { kind: "file", content, mode: EXECUTABLE })];
 }
 
-export function planGitHooks(context: SetupContext, checkout: Checkout, folder: HooksFolder): Promise<SetupFilePlan[]> {
-  return Promise.all(patchesOf(checkout, folder).map((patch) => planHook(context, folder, patch)));
+function scriptChange(disk: Disk, file: string, content: string | undefined): Change {
+  if (content === undefined) return { phase: "delete", action: "delete", path: file };
+  return write(disk, "entry", file, { kind: "file", content, mode: modeAt(disk, file) ?? EXECUTABLE });
+}
+
+function removalChanges(disk: Disk, { path: file, region }: HookBlock): Change[] {
+  const rest = region.remove(textAround(disk, file));
+  const kind = (["file", "link"] as const).find((other) => rest === wrapperOf(file, other));
+  const backup = kind && backupPathOf(file, kind);
+  if (!backup || !bodyAt(disk, backup)) return [scriptChange(disk, file, rest)];
+  return [move(disk, "entry", backup, file), scriptChange(disk, backup, undefined)];
+}
+
+function planHook(disk: Disk, folder: HooksFolder, block: HookBlock, goal: Goal): HookPlan {
+  const { path: file, purpose: role, region, text } = block;
+  const plan = (state: SetupPart["state"], changes: Change[]): HookPlan => ({
+    part: { path: file, role, state },
+    changes,
+  });
+  const body = bodyAt(disk, file);
+  if (body && !canTakeLines(body, folder)) return plan("missing", goal === "add" ? wrapChanges(disk, block, body) : []);
+  const found = foundAt(disk, block);
+  if (found.kind === "damaged") throw found.error;
+  if (found.kind === "barred" || found.kind === "other") throw blockedPathError(disk, file);
+  if (isInPlace(disk, block)) return plan("ok", goal === "add" ? [] : removalChanges(disk, block));
+  if (found.kind !== "absent") return plan("modified", []);
+  return plan("missing", goal === "add" ? [scriptChange(disk, file, region.write(textAround(disk, file), text))] : []);
+}
+
+export function planGitHooks(disk: Disk, checkout: Checkout, folder: HooksFolder, goal: Goal): HookPlan[] {
+  return blocksOf(checkout, folder).map((block) => planHook(disk, folder, block, goal));
 }

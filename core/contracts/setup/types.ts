@@ -1,32 +1,17 @@
-/** The types that the planning steps of `setup` share. */
+/** The types that the steps of `setup` share. */
 import type { Vendor } from "../../../schema/generated/output/hook.js";
-import type { Change } from "../../install/disk/changes.js";
-import type { Disk } from "../../install/disk/inspect.js";
-import type { Project } from "../../install/disk/project.js";
-import type { PatchPurpose, PatchState } from "./patch.js";
 
 export type Tool = Vendor | "git";
+
+export type Goal = "add" | "remove";
 
 /** One thing that `setup` puts in place, and its present state. */
 export interface SetupPart {
   readonly path: string;
-  readonly role: PatchPurpose | "subagent" | "skill";
-  readonly state: PatchState | "outdated";
+  readonly role: "session-start" | "pre-tool-use" | "mcp" | "ignore" | "install" | "check" | "subagent" | "skill";
+  readonly state: "missing" | "ok" | "modified" | "outdated";
   /** The release of `contexts` that wrote a skill, unless it was edited since. */
   readonly version?: string;
-}
-
-export interface SetupContext {
-  readonly project: Project;
-  readonly disk: Disk;
-  readonly goal: "add" | "remove";
-}
-
-/** What one file needs. */
-export interface SetupFilePlan {
-  readonly path: string;
-  readonly parts: readonly SetupPart[];
-  readonly changes: readonly Change[];
 }
 
 export interface Wiring {

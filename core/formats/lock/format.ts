@@ -96,11 +96,12 @@ function formatItem(item: LockedItem): string {
   ]);
 }
 
-export function formatLock({ settings, local, ignores, aliases, sources, targets, items }: Lock): string {
+export function formatLock({ settings, local, setup, ignores, aliases, sources, targets, items }: Lock): string {
   const text = object(0, [
     ["version", String(LOCK_VERSION)],
     ["settings", record(1, settings)],
     ["local", local && formatLocal(local)],
+    ["setup", record(1, setup)],
     ["ignores", record(1, ignores)],
     ["aliases", record(1, aliases)],
     ["sources", section(sources, formatSource)],

@@ -7,6 +7,11 @@ export type { LockedItem };
 
 export type LockedItems = ReadonlyMap<string, LockedItem>;
 
+/** The `source` of the items that `contexts setup` installs. No source of a manifest can have this name. */
+export const BUILT_IN_SOURCE = "@setup";
+
+export const isBuiltIn = (item: Pick<LockedItem, "source"> | undefined): boolean => item?.source === BUILT_IN_SOURCE;
+
 /** The lock has checked its ids. */
 export const nameOfItem = (id: string): ItemName => parseItemId(id) as ItemName;
 
@@ -25,7 +30,7 @@ export function pathsOfItem({ folder, inProject, links = [], outputs = [] }: Loc
 
 /** The same without the settings files, which are the project's. */
 export const wholePathsOfItem = (item: LockedItem): string[] =>
-  pathsOfItem({ ...item, outputs: item.outputs?.filter(({ keys }) => !keys) });
+  pathsOfItem({ ...item, outputs: item.outputs?.filter(({ keys, mark }) => !keys && !mark) });
 
 /** The `add` that installs an item under another name. */
 export function renameCommand(

@@ -2,6 +2,7 @@ import type {
   Layer,
   LinkMode,
   LockedLocal,
+  LockedSetup,
   LockedSource,
   LockedTarget,
   Settings,
@@ -18,6 +19,7 @@ export type {
   Layer,
   LinkMode,
   LockedSource,
+  SetupRequest,
   SourceRequest,
   TargetOutput,
   WatchedFolders,
@@ -53,6 +55,7 @@ export interface Lock {
   readonly imported?: Imported;
   readonly settings: Settings;
   readonly local?: LockedLocal;
+  readonly setup?: LockedSetup;
   readonly ignores?: Readonly<Record<string, readonly string[]>>;
   readonly aliases?: Readonly<Record<string, string>>;
   readonly sources: ReadonlyMap<string, LockedSource>;

@@ -11,7 +11,7 @@ import { parseItemId } from "../items/item-id.js";
 import { LOCAL } from "../manifest/manifest.js";
 import { linkNameFault, projectPathFault, sourceNameFault } from "../manifest/names.js";
 import { importAgentContexts } from "./agent-contexts.js";
-import { pathsOfItem } from "./items.js";
+import { isBuiltIn, pathsOfItem } from "./items.js";
 import { type Adoption, LOCK_NAME, LOCK_VERSION, type Lock, type TargetOutput, UNPACKED_NAME } from "./lock.js";
 import { importVersion2 } from "./version-2.js";
 
@@ -78,7 +78,8 @@ function findProblems(lock: Lock, text: string): Problem[] {
   for (const path of Object.entries(lock.aliases ?? {}).flat()) check(path, projectPathFault(path));
   for (const [id, item] of lock.items) {
     check(id, parseItemId(id) ? undefined : "is not the kind and name of an item");
-    check(item.source, lock.sources.has(item.source) ? undefined : "is not among the sources");
+    const isListed = isBuiltIn(item) ? lock.setup !== undefined : lock.sources.has(item.source);
+    check(item.source, isListed ? undefined : "is not among the sources");
     for (const path of [item.path, item.folder ?? ".", ...pathsOfItem(item), ...Object.keys(item.files ?? {})]) {
       check(path, pathFault(path));
     }
@@ -88,10 +89,11 @@ function findProblems(lock: Lock, text: string): Problem[] {
 }
 
 function readCurrent(data: unknown): Lock {
-  const { settings, local, ignores, aliases, sources, targets, items = {} } = checkShape(FORMAT, validate, data);
+  const { settings, local, setup, ignores, aliases, sources, targets, items = {} } = checkShape(FORMAT, validate, data);
   return {
     settings,
     local,
+    setup,
     ignores,
     aliases,
     sources: new Map(Object.entries(sources)),

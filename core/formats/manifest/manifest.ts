@@ -1,5 +1,5 @@
 /** The manifest as the rest of the code sees it: checked, normalised, and plain JSON so that it can be cached. */
-import type { Settings, SourceRequest } from "../../../schema/generated/lock.js";
+import type { Settings, SetupRequest, SourceRequest } from "../../../schema/generated/lock.js";
 import type { InboxSection, OrchestrationSection, RunnersSection } from "../../../schema/generated/manifest.js";
 import { normalizePath } from "../../base/paths.js";
 import { getOwn, sortedRecord } from "../../base/records.js";
@@ -42,6 +42,7 @@ export interface Manifest extends Offer {
   readonly sources: NonNullable<Offer["sources"]>;
   readonly local: Mappings;
   readonly settings: Settings;
+  readonly setup?: SetupRequest;
   /** In bytes, for the chain of files from the root to any folder. */
   readonly budget?: number;
   readonly agents: Readonly<Record<string, AgentSettings>>;

@@ -109,7 +109,11 @@ function checkAddress(reader: Reader, name: string, { url, ref, version }: Sourc
   }
 }
 
-function readSelection(reader: Reader, keys: KeyPath, source: SourceSection): Pick<SourceRequest, "only" | "as"> {
+function readSelection(
+  reader: Reader,
+  keys: KeyPath,
+  source: Pick<SourceSection, "only" | "as">,
+): Pick<SourceRequest, "only" | "as"> {
   const only = listOf(source.only);
   for (const [index, entry] of only.entries()) {
     if (!isSelector(entry)) {
@@ -215,6 +219,11 @@ export function parseManifest(file: string, text: string, role: ManifestRole): M
     sources: readSources(reader, data.sources),
     lines: Object.fromEntries(lines),
     local: readLocal(reader, data),
+    setup: data.setup && {
+      tools: [...new Set(data.setup.tools)].sort(),
+      only: readSelection(reader, ["setup"], data.setup).only,
+      lang: data.setup.lang,
+    },
     budget: data.budget,
     agents: Object.fromEntries(Object.entries(data.agents ?? {}).map(([name, agent]) => [name, readAgent(agent)])),
     specs: data.specs === undefined ? undefined : readPatterns(data.specs),

@@ -1,21 +1,29 @@
 /** The outputs of a lock's items. */
+
 import type { Markers } from "../../base/block.js";
 import { ContextsError } from "../../base/error.js";
 import { sha256 } from "../../base/hash.js";
 import { chainTo, escapeWildcards, isWithin, nameOf, parentOf } from "../../base/paths.js";
 import { append, getOwn } from "../../base/records.js";
-import { type LockedItem, pathsOfItem } from "../../formats/lock/items.js";
+import { isBuiltIn, type LockedItem, pathsOfItem } from "../../formats/lock/items.js";
 import { LOCK_NAME, type Lock, modeOf } from "../../formats/lock/lock.js";
+import { GEMINI_IGNORE } from "../../tools/gemini.js";
 import { isItemPath } from "../../tools/items/paths.js";
 import { jsonItem, jsonKey } from "./json-member.js";
 import { HOME, ITEMS, linkValue } from "./layout.js";
 import type { Output } from "./output.js";
-import { lineBlock, type Region } from "./region.js";
+import { lineBlock, type Region, withBlank } from "./region.js";
 import { tomlTable } from "./toml-table.js";
 
-type ItemOutput = NonNullable<LockedItem["outputs"]>[number];
+export type ItemOutput = NonNullable<LockedItem["outputs"]>[number];
 
-const markersFor = (label: string): Markers => ({ begin: `# >>> ${label} >>>`, end: `# <<< ${label} <<<` });
+export const markersFor = (label: string): Markers => ({ begin: `# >>> ${label} >>>`, end: `# <<< ${label} <<<` });
+
+/** The label of each block that the built-in source writes. */
+export const SETUP_LABEL = "contexts setup";
+
+/** Gemini refuses to read what git ignores, such as the cached nodes. */
+export const GEMINI_IGNORE_LINES = `!${HOME}/\n!${HOME}/**\n`;
 
 /** Where a tool's path really is, through the project's own symlinks. */
 export function realPathIn(aliases: Lock["aliases"], path: string): string {
@@ -23,9 +31,10 @@ export function realPathIn(aliases: Lock["aliases"], path: string): string {
   return alias ? getOwn(aliases, alias) + path.slice(alias.length) : path;
 }
 
-function regionOf({ path, mark, blank }: ItemOutput, keys: readonly string[]): Region {
+function regionOf({ path, mark, blank }: ItemOutput, keys: readonly string[], item: LockedItem): Region {
   const [parent = "", name = ""] = keys;
-  if (path.endsWith(".toml")) return tomlTable(path, [parent, name], markersFor(`contexts ${parent}.${name}`));
+  const label = isBuiltIn(item) ? SETUP_LABEL : `contexts ${parent}.${name}`;
+  if (path.endsWith(".toml")) return tomlTable(path, [parent, name], markersFor(label));
   const location = { path, keys, blank };
   return mark === undefined ? jsonKey(location, undefined) : jsonItem(location, undefined, mark);
 }
@@ -42,7 +51,11 @@ function filesIn(folder: string, id: string, { files = {}, executable }: LockedI
   }));
 }
 
-export function outputsOfItem({ aliases, settings }: Lock, id: string, item: LockedItem): Output[] {
+export function outputsOfItem(
+  { aliases, settings }: Pick<Lock, "aliases" | "settings">,
+  id: string,
+  item: LockedItem,
+): Output[] {
   // A lock may come from anyone's pull request, and must not write or delete other files of the project.
   const foreign = pathsOfItem(item).find((path) => !isWithin(ITEMS, path) && !isItemPath(path));
   if (foreign !== undefined) {
@@ -60,8 +73,12 @@ export function outputsOfItem({ aliases, settings }: Lock, id: string, item: Loc
   const translated = (item.outputs ?? []).map((output): Output => {
     const { keys, executable } = output;
     const common = { role: "item", path: realPathIn(aliases, output.path), sha256: output.sha256, item: id } as const;
+    if (output.path === GEMINI_IGNORE) {
+      const region = withBlank(lineBlock(output.path, markersFor(SETUP_LABEL)), "");
+      return { ...common, kind: "block", region, text: GEMINI_IGNORE_LINES };
+    }
     return keys
-      ? { ...common, kind: "member", region: regionOf(output, keys) }
+      ? { ...common, kind: "member", region: regionOf(output, keys, item) }
       : { ...common, kind: "file", executable };
   });
   return [...(item.inProject ? [] : filesIn(folder, id, item)), ...linked, ...translated];

@@ -20,6 +20,8 @@ export interface ProjectState {
   readonly disk: Disk;
   readonly lock: Lock;
   readonly lockText: string;
+  /** What the built-in source of this release gives for the items with these ids, by hash. */
+  readonly builtInContents?: (state: ProjectState, ids: readonly string[]) => Promise<ReadonlyMap<string, Buffer>>;
 }
 
 export interface CacheStates {

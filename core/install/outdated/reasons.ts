@@ -34,6 +34,7 @@ export function manifestReasons(path: string, manifest: Manifest, lock: Lock): O
   if ([...lock.items].some(([id, item]) => (item.held === true) === isApproved(manifest.allowRun, id, item))) {
     differs("`allow_run`", []);
   }
+  if (!sameData(manifest.setup, lock.setup?.request)) differs("`setup`", []);
 
   const names = stackOrder(lock.sources, Object.keys(manifest.sources));
   for (const name of new Set([...names, ...lock.sources.keys()])) {

@@ -6,7 +6,7 @@ import { ContextsError } from "../../base/error.js";
 import { compareText } from "../../base/paths.js";
 import { sameData } from "../../base/records.js";
 import { shellWord } from "../../base/shell.js";
-import { type LockedItem, nameOfItem, originalId, renameCommand } from "../../formats/lock/items.js";
+import { isBuiltIn, type LockedItem, nameOfItem, originalId, renameCommand } from "../../formats/lock/items.js";
 import type { Lock } from "../../formats/lock/lock.js";
 import type { Difference } from "../disk/compare.js";
 import { type Output, outputKey } from "../disk/output.js";
@@ -49,7 +49,12 @@ const placeOf = (output: Output): string => (output.kind === "file" && output.fo
 /** What someone wrote in a place that we never had is not an edit of ours, so not even `--force` replaces it. */
 export function refuseHandWritten(differences: readonly Difference[], lock: Lock, earlier: readonly Lock[]): void {
   const inTheWay = differences.filter(
-    ({ output, leaving, found, owner }) => output.item && !leaving && owner === "user" && found.kind !== "damaged",
+    ({ output, leaving, found, owner }) =>
+      output.item &&
+      !isBuiltIn(lock.items.get(output.item)) &&
+      !leaving &&
+      owner === "user" &&
+      found.kind !== "damaged",
   );
   if (inTheWay.length === 0) return;
   const ours = new Set(earlier.flatMap((one) => outputsOf(one, "links").map(placeOf)));

@@ -5,7 +5,7 @@ import { suggest } from "../../base/suggest.js";
 import { isItemName, parseItemId } from "../../formats/items/item-id.js";
 import { isExclusion, isSelector, SELECTOR_HINT } from "../../formats/items/selection.js";
 import { listedAbove } from "../../formats/lock/dependencies.js";
-import { approvalKey, originalId } from "../../formats/lock/items.js";
+import { approvalKey, isBuiltIn, originalId } from "../../formats/lock/items.js";
 import { sourceEdits } from "../../formats/manifest/common-edits.js";
 import type { ManifestEdit } from "../../formats/manifest/edit.js";
 import { CODING_TOOLS } from "../../tools/registry.js";
@@ -81,5 +81,9 @@ export function itemRemovalEdits({ manifest, locks }: ManifestDraft, ids: readon
   const listEdits = [...lists].flatMap(([name, only]) =>
     only ? sourceEdits(name, { only }) : { keys: ["sources", name], value: undefined },
   );
+  const builtIn = ids.filter((id) => locks.sides.some(({ items }) => isBuiltIn(items.get(id))));
+  if (manifest.setup && builtIn.length > 0) {
+    edits.push({ keys: ["setup", "only"], value: [...(manifest.setup.only ?? []), ...builtIn.map((id) => `!${id}`)] });
+  }
   return [...edits, ...listEdits];
 }

@@ -3,7 +3,7 @@
 import type { ListResult, SourceSummary } from "../../../schema/generated/output/list.js";
 import type { ItemState, ItemSummary } from "../../../schema/generated/output.js";
 import { chainOf, dependentsOf } from "../../formats/lock/dependencies.js";
-import { nameOfItem, pathsOfItem } from "../../formats/lock/items.js";
+import { isBuiltIn, nameOfItem, pathsOfItem } from "../../formats/lock/items.js";
 import { type Lock, namesInUse } from "../../formats/lock/lock.js";
 import { withoutCredentials } from "../../sources/specifier.js";
 
@@ -16,13 +16,18 @@ function requirementsOf(sources: Lock["sources"], name: string): SourceSummary["
 }
 
 /** `stateOf` tells how an item that is not held stands on disk. */
-export function listItems({ items, settings }: Lock, stateOf: (id: string) => ItemState = () => "ok"): ItemSummary[] {
+export function listItems(
+  { items, settings, setup }: Lock,
+  stateOf: (id: string) => ItemState = () => "ok",
+): ItemSummary[] {
   return [...items].map(([id, item]) => ({
     ...nameOfItem(id),
     source: item.source,
     outputs: pathsOfItem(item),
     state: item.held ? "held" : stateOf(id),
-    tools: item.held ? [] : settings.tools?.filter((tool) => !item.leftOut?.includes(tool)),
+    tools: item.held
+      ? []
+      : (isBuiltIn(item) ? setup?.request : settings)?.tools?.filter((tool) => !item.leftOut?.includes(tool)),
     runs: item.runs,
   }));
 }

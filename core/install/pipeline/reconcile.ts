@@ -22,6 +22,7 @@ import { openSources, refuseUnreadableNodes } from "../resolve/open-sources.js";
 import { createSourceLoader } from "../resolve/source-loader.js";
 import { rulesUnder, unknownTargets } from "../resolve/unknown-targets.js";
 import { checkResolved } from "../trust/gate.js";
+import type { BuiltInSource } from "./built-in-step.js";
 import { chainFindings } from "./chain-size.js";
 import { execute } from "./execute.js";
 import { conflictFindings, hiddenFindings } from "./findings.js";
@@ -30,7 +31,9 @@ import { type ChangeOptions, type InstallPlan, toInstallPlan } from "./plan.js";
 import { overrideFindings, summarizeChanges } from "./summary.js";
 
 export interface ReconcileRequest {
-  readonly command: "add" | "remove" | "sync" | "update";
+  readonly command: "add" | "remove" | "sync" | "update" | "setup";
+  /** Without it, the built-in items stay as the lock has them. */
+  readonly builtIn?: BuiltInSource;
   /** Edits the manifest and unlocks pins. */
   readonly prepare: (draft: ManifestDraft) => Promise<ManifestDraft>;
   readonly filterDifferences?: DifferenceFilter;
@@ -83,7 +86,7 @@ function placeOptionsFor(
   };
 }
 
-async function planReconcile(
+export async function planReconcile(
   opened: ManifestDraft,
   options: ChangeOptions,
   request: ReconcileRequest,
@@ -101,7 +104,11 @@ async function planReconcile(
   const history = locks.sides.length > 0 ? locks.sides : journal;
   const prepared = await withItemsPrepared(await request.prepare(start), options, request);
   await refuseUnreadableNodes(prepared);
-  const placed = await resolveAndPlace(prepared, { ...placeOptions, isOurs, history });
+  const hasBuiltIn = prepared.manifest.setup !== undefined || start.history.some(({ setup }) => setup);
+  const builtIn = hasBuiltIn
+    ? (await import("./built-in-step.js")).builtInStep(prepared, { ...request, force: options.force, isOurs })
+    : undefined;
+  const placed = await resolveAndPlace(prepared, { ...placeOptions, isOurs, history, relock: builtIn?.relock });
   const { draft, resolution, placement } = placed;
   const { lock, caches, contents } = resolution;
 
@@ -123,7 +130,7 @@ async function planReconcile(
     adopted: placement.taken,
     unmerged: index.unmerged,
   });
-  const differences = found.filter(
+  const differences = ((await builtIn?.settle(found, contents)) ?? found).filter(
     ({ output, leaving }) =>
       !isLeftToGit(index, disk, output) &&
       !(leaving && output.kind !== "block" && placement.stubs.has(output.path)) &&
@@ -141,6 +148,7 @@ async function planReconcile(
       ...renames,
       ...conflictFindings(disk, lock, index, "warning"),
       ...placement.findings,
+      ...(builtIn?.findings ?? []),
       ...itemFindings(locks.sides[0], resolution),
       ...(await unknownTargetFindings(draft)),
       ...(await overrideFindings(lock)),

@@ -1,5 +1,7 @@
 /** Plans the removal of all that is installed. */
+
 import { joinPath } from "../../base/paths.js";
+import { isBuiltIn } from "../../formats/lock/items.js";
 import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
 import { localEdit } from "../../formats/manifest/common-edits.js";
 import { editManifest } from "../../formats/manifest/edit.js";
@@ -60,7 +62,10 @@ async function resetManifest(project: Project, disk: Disk, locks: readonly Lock[
   if (text === undefined || !manifest) return { changes: [], backups: [] };
   const adopted = adoptedLayers(project.root, locks);
   const left = editManifest(text, [
-    ...["sources", "link_as", "mode", "commit", "tools", "allow_run"].map((key) => ({ keys: [key], value: undefined })),
+    ...["sources", "link_as", "mode", "commit", "tools", "allow_run", "setup"].map((key) => ({
+      keys: [key],
+      value: undefined,
+    })),
     ...Object.entries(manifest.local).flatMap(([folder, { files }]) => {
       const kept = files.filter((file) => splitLocalFile(file).source === LOCAL && !adopted.has(file));
       return kept.length < files.length ? localEdit(folder, kept) : [];
@@ -94,13 +99,17 @@ export async function planReset(project: Project, options: ResetOptions): Promis
   const targets = new Set(replaced.flatMap((lock) => [...lock.targets.keys()]));
   const leaving = await compare({ disk, wanted: [], former: formerOutputs(disk, { replaced, journal }), isOurs });
   const kept = options.keep ? keepText(disk, leaving) : { differences: leaving, changes: [] };
+  // The built-in items are of no use without a lock, and their hooks would deny every write.
+  const builtIn = leaving.filter(({ output: { item = "" } }) =>
+    replaced.some(({ items }) => isBuiltIn(items.get(item))),
+  );
   return toInstallPlan({
     project,
     disk,
     command: "reset",
     edits: options.force ? "set-aside" : "keep",
     replaced,
-    differences: kept.differences,
+    differences: [...new Set([...kept.differences, ...builtIn])],
     contents: new Map(),
     more: [...kept.changes, ...changes, ...conversionChanges(disk, locks), ...lockDeletion],
     summary: { backups, targets: [...targets].map((target) => ({ target, change: "removed" })) },

@@ -23,7 +23,10 @@ export interface PlacedResolution {
   readonly placement: Placement;
 }
 
-export type PlaceOptions = Omit<PlacementContext, "draft" | "resolution">;
+export interface PlaceOptions extends Omit<PlacementContext, "draft" | "resolution"> {
+  /** Changes the items of the lock, once its targets are settled. */
+  readonly relock?: (draft: ManifestDraft, resolution: Resolution) => Promise<Lock>;
+}
 
 const isLocal = ({ source }: { source: string }): boolean => source === LOCAL;
 
@@ -85,7 +88,8 @@ export async function resolveAndPlace(
     toPlace.length > 0 ? await (await import("./place-targets.js")).placeTargets(context, toPlace) : emptyPlacement();
   const draft = await withEdits(start, [...unadoptEdits(start, first.lock), ...layerEdits(start, placement)]);
   const resolution = draft === start ? first : await resolveDraft(draft, layers);
-  const lock = withPlacement(resolution.lock, history, placement.targets);
+  const placed = withPlacement(resolution.lock, history, placement.targets);
+  const lock = (await options.relock?.(draft, { ...resolution, lock: placed })) ?? placed;
   const isAsBefore =
     toPlace.length === 0 &&
     lock.targets.size === history[0]?.targets.size &&

@@ -39,7 +39,7 @@ export async function openWithRequired(draft: ManifestDraft, name: string): Prom
 
 export async function resolveDraft(draft: ManifestDraft, newLayers?: ReadonlyMap<string, Buffer>): Promise<Resolution> {
   const { saved, manifest } = draft;
-  return resolve({
+  const resolution = await resolve({
     manifestFile: saved.name,
     manifest,
     sources: await openSources(draft),
@@ -48,6 +48,8 @@ export async function resolveDraft(draft: ManifestDraft, newLayers?: ReadonlyMap
     history: draft.history,
     rendering: draft.rendering,
   });
+  const [locked] = draft.locks.sides;
+  return locked?.setup ? (await import("./items/built-in.js")).keepBuiltIn(resolution, locked) : resolution;
 }
 
 const problemsIn = memoizeOn(({ texts }: ParsedTree, source): Problem[] =>

@@ -3,6 +3,7 @@
 import { ContextsError } from "../../base/error.js";
 import { withLf } from "../../base/hash.js";
 import { append } from "../../base/records.js";
+import { isBuiltIn } from "../../formats/lock/items.js";
 import { hasManifest, type Lock, type LockedSource, renderingOf, type Target } from "../../formats/lock/lock.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
 import { textAt } from "../../sources/git/checkout.js";
@@ -146,7 +147,8 @@ export async function recoverFromSources(
   contents: Contents,
 ): Promise<Recovery> {
   const { lock } = projectState;
-  const lacking = (): Output[] => needed.files.filter(({ sha256 }) => !contents.has(sha256));
+  const lacking = (): Output[] =>
+    needed.files.filter(({ sha256, item = "" }) => !contents.has(sha256) && !isBuiltIn(lock.items.get(item)));
   if (!hasManifest(lock)) await recoverVerbatim(lock, loader, targetsOf(lacking()), contents);
   const stillNeeded = { ...needed, files: lacking() };
   const caches = hasManifest(lock) ? await recoverRendered(projectState, loader, stillNeeded, contents) : new Map();
@@ -163,6 +165,7 @@ export async function recover(
   const { project, disk, lock } = projectState;
   const files = needed.files.filter(({ text }) => text === undefined);
   const contents = recoverFromDisk(disk, lock, files);
+  if (lock.setup) await (await import("./items/built-in.js")).recoverBuiltIn(projectState, files, contents);
   try {
     return await recoverFromSources(projectState, loader, { ...needed, files }, contents);
   } catch (error) {

@@ -2,11 +2,13 @@
 import { ContextsError } from "../../base/error.js";
 import { getOwn } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
-import { approvalKey, type LockedItem, nameOfItem } from "../../formats/lock/items.js";
+import { approvalKey, isBuiltIn, type LockedItem, nameOfItem } from "../../formats/lock/items.js";
 import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
 import type { Manifest } from "../../formats/manifest/manifest.js";
 
 export function isApproved(allowRun: Manifest["allowRun"], id: string, item: LockedItem): boolean {
+  // These run only `contexts`, and `recoverBuiltIn` takes no other command from a lock.
+  if (isBuiltIn(item)) return true;
   if (!item.runs && !["mcp", "hook"].includes(nameOfItem(id).kind)) return true;
   return item.sha256 !== undefined && getOwn(allowRun, approvalKey(id, item)) === item.sha256;
 }

@@ -1,9 +1,9 @@
 /** Where items go. It loads on every run, so the code that translates them lives elsewhere. */
 import { isItemName } from "../../formats/items/item-id.js";
-import { claude, MCP_FILE } from "../claude.js";
+import { claude, MCP_FILE, PRIVATE_SETTINGS } from "../claude.js";
 import { CODEX_CONFIG, codex } from "../codex.js";
 import { CURSOR_MCP, cursor } from "../cursor.js";
-import { GEMINI_SETTINGS } from "../gemini.js";
+import { GEMINI_IGNORE, GEMINI_SETTINGS } from "../gemini.js";
 import { OPENCODE_CONFIG } from "../opencode.js";
 
 /** A `*` stands for the item's name. */
@@ -11,11 +11,13 @@ export const PLACES = {
   shared: { skill: ".agents/skills/*" },
   claude: {
     skill: ".claude/skills/*",
+    skillFile: ".claude/skills/*/SKILL.md",
     rule: ".claude/rules/*.md",
     command: ".claude/commands/*.md",
     subagent: ".claude/agents/*.md",
     mcp: MCP_FILE,
     hook: claude.hooks.file,
+    privateHook: PRIVATE_SETTINGS,
   },
   codex: {
     command: ".codex/skills/*/SKILL.md",
@@ -24,7 +26,12 @@ export const PLACES = {
     mcp: CODEX_CONFIG,
     hook: codex.hooks.file,
   },
-  gemini: { command: ".gemini/commands/*.toml", subagent: ".gemini/agents/*.md", settings: GEMINI_SETTINGS },
+  gemini: {
+    command: ".gemini/commands/*.toml",
+    subagent: ".gemini/agents/*.md",
+    settings: GEMINI_SETTINGS,
+    ignore: GEMINI_IGNORE,
+  },
   cursor: {
     rule: ".cursor/rules/*.mdc",
     command: ".cursor/skills/*/SKILL.md",

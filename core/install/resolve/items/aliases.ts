@@ -13,7 +13,7 @@ export function findAliases(disk: Disk, items: LockedItems): Lock["aliases"] {
   const ways = new Set(
     [...items.values()].flatMap(({ folder, links = [], outputs = [] }) => [
       ...[folder ?? [], links].flat().map(parentOf),
-      ...outputs.map(({ path, keys }) => (keys ? path : parentOf(path))),
+      ...outputs.map(({ path, keys, mark }) => (keys || mark ? path : parentOf(path))),
     ]),
   );
   const aliases = new Map<string, string>();

@@ -36,7 +36,7 @@ function approvalHashOf({ definition, files }: Item): string {
 
 const unlessEmpty = <T>(list: readonly T[]): T[] | undefined => (list.length > 0 ? [...list] : undefined);
 
-function lockOutput(output: ToolOutput, contents: Contents): NonNullable<LockedItem["outputs"]> {
+export function lockOutput(output: ToolOutput, contents: Contents): NonNullable<LockedItem["outputs"]> {
   const { path } = output;
   if (output.kind === "file") {
     return [

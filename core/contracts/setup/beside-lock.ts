@@ -1,11 +1,12 @@
 /** Plans for what no lock lists: git's hooks, which belong to one clone, and the removal of an unlocked setup. */
+import type { Lock } from "../../formats/lock/lock.js";
 import path from "node:path";
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
 import { ContextsError } from "../../base/error.js";
 import { sha256 } from "../../base/hash.js";
 import { chainTo, nameOf, parentOf, pathFault } from "../../base/paths.js";
 import { apply } from "../../install/disk/apply.js";
-import { bodyAt, type Change, inOrder, write } from "../../install/disk/changes.js";
+import { type Change, inOrder, write } from "../../install/disk/changes.js";
 import { compare } from "../../install/disk/compare.js";
 import { isInPlace } from "../../install/disk/found.js";
 import { type Disk, inspect, modeAt } from "../../install/disk/inspect.js";
@@ -100,15 +101,29 @@ export async function planGit(project: Project, goal: Goal, isAsked: boolean): P
   return toPlan(project, disk, await planHooks(project, disk, goal, isAsked));
 }
 
-/** Where our entries hid something, such as an empty list, those releases kept the earlier text beside git's files. */
-function withOriginal(project: Project, disk: Disk, change: Change): Change[] {
+/** Where our entries hid something, such as an empty list, releases before lock version 3 kept the earlier text beside git's files. */
+function findOriginal(project: Project, disk: Disk, file: string): string | undefined {
   const { checkout } = project;
   const folder = checkout ? fromRoot(project, path.join(gitFoldersOf(checkout).common, "contexts")) : HOME;
-  const present = bodyAt(disk, change.path);
-  const kept = present?.kind === "file" && `${folder}/setup/${sha256(`${nameOf(change.path)}\0${present.content}`)}`;
-  if (!kept || disk.at(kept).kind !== "file") return [change];
-  const original = { kind: "file", content: disk.read(kept), mode: modeAt(disk, change.path) } as const;
-  return [write(disk, "entry", change.path, original), { phase: "last", action: "delete", path: kept }];
+  if (disk.at(file).kind !== "file") return undefined;
+  const original = `${folder}/setup/${sha256(`${nameOf(file)}\0${disk.read(file)}`)}`;
+  return disk.at(original).kind === "file" ? original : undefined;
+}
+
+const deletionOf = (file: string): Change => ({ phase: "last", action: "delete", path: file });
+
+function withOriginal(project: Project, disk: Disk, change: Change): Change[] {
+  const original = findOriginal(project, disk, change.path);
+  if (!original) return [change];
+  const body = { kind: "file", content: disk.read(original), mode: modeAt(disk, change.path) } as const;
+  return [write(disk, "entry", change.path, body), deletionOf(original)];
+}
+
+/** Nothing reads them once the lock lists the entries. */
+export function planOriginalsRemoval(project: Project, unlocked: Lock): InstallPlan {
+  const disk = inspect(project.root);
+  const originals = builtInOutputsOf(unlocked).flatMap((output) => findOriginal(project, disk, output.path) ?? []);
+  return toPlan(project, disk, { changes: [...new Set(originals)].map(deletionOf) });
 }
 
 /** Needs neither a lock nor a source, so that hooks which deny every write can always be taken out. */

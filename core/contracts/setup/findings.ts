@@ -1,4 +1,7 @@
 /** Whether the lock's subagents, hooks and server are those that `setup` would lock now. Skills are left to `doctor`. */
+import { builtInOutputsOf } from "./relock.js";
+import { foundAt, isInPlace } from "../../install/disk/found.js";
+import type { ItemOutput } from "../../install/disk/item-outputs.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
 import { sameData } from "../../base/records.js";
@@ -8,6 +11,16 @@ import type { ProjectState } from "../../install/disk/project-state.js";
 import { builtInItemsOf } from "../../install/resolve/items/built-in.js";
 import { offeredOutputs } from "./offer.js";
 import { type ContractSubagent, subagentsOf } from "./subagents.js";
+
+/** The other commands offer only to set an edit aside. */
+function editedFindings({ disk, lock }: ProjectState, command: string): Finding[] {
+  return builtInOutputsOf(lock).flatMap((output): Finding | [] => {
+    const { path, item } = output;
+    if (item?.startsWith("subagent:") || foundAt(disk, output).kind !== "file" || isInPlace(disk, output)) return [];
+    const message = `\`${item}\` was edited in \`${path}\``;
+    return { code: "setup-modified", severity: "note", path, message, hint: `to keep it as your own, run ${command}` };
+  });
+}
 
 export async function setupFindings(state: ProjectState): Promise<Finding[]> {
   const { setup, settings } = state.lock;
@@ -25,13 +38,15 @@ export async function setupFindings(state: ProjectState): Promise<Finding[]> {
   const offered = offeredOutputs({ request: setup.request, commit: settings.commit, subagents });
   const locked = builtInItemsOf(state.lock);
   const outdated = [...locked].flatMap(([id, { outputs = [] }]) => {
-    const isOffered = outputs.every((output) => offered.some((one) => sameData(one.locked, output)));
-    return isOffered || id.startsWith("skill:") ? [] : id;
+    const isOffered = (output: ItemOutput): boolean =>
+      output.path.endsWith("/SKILL.md") || offered.some((one) => sameData(one.locked, output));
+    return outputs.every(isOffered) ? [] : id;
   });
   const missing = offered.flatMap(({ item }) =>
     item.kind === "subagent" && !locked.has(itemId(item)) ? itemId(item) : [],
   );
-  const hint = `run \`contexts setup ${setup.request.tools.join(" ")}\``;
+  const command = `\`contexts setup ${setup.request.tools.join(" ")}\``;
+  const hint = `run ${command}`;
   const finding = (code: string, ids: readonly string[], fault: string): Finding[] =>
     ids.length > 0
       ? [{ code, severity: "error", message: `${quoteAll(ids)} ${ids.length > 1 ? "are" : "is"} ${fault}`, hint }]
@@ -39,5 +54,6 @@ export async function setupFindings(state: ProjectState): Promise<Finding[]> {
   return [
     ...finding("setup-outdated", outdated, "out of date"),
     ...finding("setup-missing", [...new Set(missing)], "missing"),
+ ...editedFindings(state, command),
   ];
 }

@@ -1,13 +1,15 @@
 /** `setup` edits the manifest's `setup` section and reconciles. Git's hooks are planned beside that. */
+import { planReset, type ResetOptions } from "../../install/pipeline/reset.js";
+import { ignoreContextsError } from "../../base/error.js";
 import type { Difference } from "../../install/disk/compare.js";
 import { inspect } from "../../install/disk/inspect.js";
-import { type Project, readLockText, readManifest, requireLockText } from "../../install/disk/project.js";
-import { tryParseLock } from "../../install/disk/read-lockfile.js";
+import { type Project, readManifest, requireLockText } from "../../install/disk/project.js";
+import { readLockfile } from "../../install/disk/read-lockfile.js";
 import type { InstallPlan } from "../../install/pipeline/plan.js";
 import { planReconcile } from "../../install/pipeline/reconcile.js";
 import { openManifestDraft, requireManifest, withEdits } from "../../install/resolve/manifest-draft.js";
 import { createSourceLoader } from "../../install/resolve/source-loader.js";
-import { planGit, planUnlockedRemoval } from "./beside-lock.js";
+import { planGit, planOriginalsRemoval, planUnlockedRemoval } from "./beside-lock.js";
 import { requestAfter, type SetupOptions, toolsFor } from "./request.js";
 import { builtInSource } from "./source.js";
 import type { Tool } from "./types.js";
@@ -30,14 +32,17 @@ function inTurn(plans: readonly InstallPlan[]): InstallPlan {
   };
 }
 
-const isLocked = (project: Project): boolean => tryParseLock(project, readLockText(project))?.setup !== undefined;
+async function isLocked(project: Project): Promise<boolean> {
+  const locks = await readLockfile(project).catch(ignoreContextsError);
+  return locks?.sides.some(({ setup }) => setup) === true;
+}
 
 /** An edit of another source's text is no reason to stop, and `--force` is not meant for it. */
 const isOthersEdit = ({ output, leaving, owner }: Difference): boolean =>
   owner === "user" && !leaving && !/^(?:hook|mcp):contexts$|^(?:skill|subagent):contexts-/.test(output.item ?? "");
 
 async function planItems(project: Project, tools: readonly Tool[], options: SetupOptions): Promise<InstallPlan> {
-  const unlocked = isLocked(project) ? undefined : findUnlockedSetup(inspect(project.root));
+  const unlocked = (await isLocked(project)) ? undefined : findUnlockedSetup(inspect(project.root));
   const listed = (await readManifest(project)).manifest?.setup;
   const request = requestAfter(listed ?? unlocked?.setup.request ?? { tools: [] }, tools, options);
   if (unlocked && !listed && !request) return planUnlockedRemoval(project, options.force);
@@ -46,12 +51,13 @@ async function planItems(project: Project, tools: readonly Tool[], options: Setu
   const edits = request
     ? Object.entries(request).map(([key, value]) => ({ keys: ["setup", key], value }))
     : [{ keys: ["setup"], value: undefined }];
-  return planReconcile({ ...opened, history: [...opened.history, ...(unlocked ? [unlocked] : [])] }, options, {
+  const plan = await planReconcile({ ...opened, history: [...opened.history, ...(unlocked ? [unlocked] : [])] }, options, {
     command: "setup",
     builtIn: builtInSource(options),
     prepare: (draft) => withEdits(requireManifest(draft), edits),
     filterDifferences: (differences) => differences.filter((difference) => !isOthersEdit(difference)),
   });
+  return unlocked ? inTurn([planOriginalsRemoval(project, unlocked), plan]) : plan;
 }
 
 export async function planSetup(project: Project, options: SetupOptions): Promise<InstallPlan> {
@@ -65,11 +71,11 @@ export async function planSetup(project: Project, options: SetupOptions): Promis
 }
 
 /** Hooks that outlived the lock would deny every write, so `reset` also takes out those that it does not list. */
-export async function withSetupUndone(
-  project: Project,
-  { force }: SetupOptions,
-  reset: InstallPlan,
-): Promise<InstallPlan> {
-  const unlocked = isLocked(project) ? [] : [await planUnlockedRemoval(project, force)];
-  return inTurn([await planGit(project, "remove", false), ...unlocked, reset]);
+export async function planResetWithSetup(project: Project, options: ResetOptions): Promise<InstallPlan> {
+  const [reset, git] = [await planReset(project, options), await planGit(project, "remove", false)];
+  if (await isLocked(project)) return inTurn([git, reset]);
+  const unlocked = await planUnlockedRemoval(project, options.force);
+  // One settings file may hold entries of both, so the reset is planned again once the first have gone.
+  const carryOut = async (): Promise<void> => (await planReset(project, options)).carryOut();
+  return inTurn([git, unlocked, unlocked.isEmpty ? reset : { ...reset, carryOut }]);
 }

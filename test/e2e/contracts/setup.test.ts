@@ -10,9 +10,9 @@ import { installShop, SHOP_CODE, SHOP_TREE } from "../../support/trees.js";
 
 const THEIRS = {
   ".claude/settings.json": `\ufeff{\r\n\t// Ours.\r\n\t"hooks": {\r\n\t\t"PreToolUse": [{"matcher": "Bash", "hooks": []}] // keep\r\n\t}\r\n}`,
-  ".mcp.json": '{ "mcpServers": {} }\n',
-  ".codex/config.toml": '# Ours.\nmodel = "x"\n[mcp_servers.other]\ncommand = "y"',
-  ".gemini/settings.json": "",
+  ".mcp.json": '{ "mcpServers": { "other": { "command": "y" } } }\n',
+  ".codex/config.toml": '# Ours.\nmodel = "x"\n[mcp_servers.other]\ncommand = "y"\n',
+  ".gemini/settings.json": '{\n    "theme": "dark"\n}',
   ".geminiignore": "build/\r\n",
   ".cursor/hooks.json": '{"version":1,"hooks":{"stop":[{"command":"x"}]}}',
   ".claude/agents/mine.md": "Mine.\n",
@@ -79,7 +79,6 @@ describe("agents", () => {
     expect((await project.json("setup")).changes).toEqual([]);
     await project.ok("setup", "--remove");
     expect(project.state()).toEqual(before);
-    expect(project.has(".git/contexts")).toBe(false);
   });
 
   test("picks the vendors that the project uses, and keeps what the user changed later", async () => {
@@ -103,7 +102,7 @@ describe("agents", () => {
       [".gemini/settings.json", '{"hooks": []}', ":1: `hooks` is not an object"],
       [".gemini/settings.json", '{"hooks": {}, "hooks": {}}', "twice"],
       [".gemini/settings.json", Buffer.from("\ufeff{}", "utf16le"), "not UTF-8"],
-      [".gemini/settings.json", { link: box.path("home/.gitconfig") }, "out of the project"],
+      [".gemini/settings.json", { link: box.path("home/.gitconfig") }, "leaves the project"],
       [".codex/config.toml", "a = ", "not valid TOML"],
       [".codex/config.toml", "mcp_servers = {}", "cannot take another entry"],
     ] as const;
@@ -142,9 +141,10 @@ describe("agents", () => {
     project.append(".claude/agents/contexts-carol.md", "My rule.\n");
     const dave = ".claude/agents/contexts-dave.md";
     project.write({ [dave]: project.read(dave).replaceAll("\n", "\r\n") });
-    const { exit, findings } = await project.json("status");
+    const { exit, findings, items } = await project.json("status");
     expect(exit).toBe(5);
-    expect(findings.map(({ code }) => code)).toEqual(["setup-outdated", "setup-missing", "setup-modified"]);
+    expect(findings.map(({ code }) => code)).toEqual(["setup-outdated", "setup-missing"]);
+    expect(items.filter(({ state }) => state !== "ok")).toMatchObject([{ name: "contexts-carol", state: "modified" }]);
     for (const flags of [[], ["--remove"]]) expect((await project.json("setup", ...flags)).error.code).toBe("edited");
     await project.ok("setup", "--force");
     expect(project.read(".claude/agents/contexts-carol.md.bak")).toContain("My rule.");
@@ -256,15 +256,17 @@ describe("git", () => {
   });
 });
 
-test("`reset` takes the wiring out too", async () => {
+test.each([[[]], [["--keep"]]])("`reset` takes the wiring out too, with %j", async (flags) => {
   const box = sandbox();
   box.github("acme/shop", SHOP_TREE);
   const project = box.repo("project", { ...SHOP_CODE, ".claude/settings.json": '{ "model": "opus" }\n' });
   const before = project.state();
   await project.ok("add", "acme/shop");
   await project.ok("setup", "claude", "git");
-  await project.ok("reset", "-y");
-  expect(project.state()).toEqual(before);
+  await project.ok("reset", "-y", ...flags);
+  const keptText = /(?:AGENTS|CLAUDE|GEMINI)\.md$|^\.contexts/;
+  const left = Object.entries(project.state()).filter(([path]) => flags.length === 0 || !keptText.test(path));
+  expect(Object.fromEntries(left)).toEqual(before);
   expect(project.has(".git/hooks/pre-commit")).toBe(false);
 });
 

@@ -13,11 +13,13 @@ const frontmatterOf = (text) => parseYaml(text.split("---")[1]);
 const setupFindings = async (project) =>
   (await project.json("doctor", "--offline")).checks.find(({ name }) => name === "setup").findings;
 
-/** The file as another release would have written it, with its checksum line. */
-function fromRelease(text, release, more = "") {
-  const [rest, checksumLine] = text.replace(`"${version}"`, `"${release}"`).split(/(?=<!-- Generated)/);
-  const hash = createHash("sha256").update(`${rest}${more}`).digest("hex");
-  return `${rest}${more}${checksumLine.replace(/(?<=sha256:)\w+/, hash)}`;
+const sha256 = (text) => createHash("sha256").update(text).digest("hex");
+const languageOf = (text) => JSON.parse(/Answer in the language (".*")/.exec(text)?.[1] ?? "null");
+
+/** Leaves a skill and the lock as another release would have written them. */
+function fromRelease(project, release, path, text) {
+  const lock = project.read("contexts.lock").replace(sha256(project.read(path)), sha256(text));
+  project.write({ [path]: text, "contexts.lock": lock.replace(/"version": "[\d.]+"/, `"version": "${release}"`) });
 }
 
 test("each skill has the name of its folder and a description, and asks before it approves or ships", async () => {
@@ -30,7 +32,6 @@ test("each skill has the name of its folder and a description, and asks before i
     expect(frontmatterOf(text)).toEqual({
       name: names[index],
       description: expect.stringMatching(/^.{40,1024}$/),
-      metadata: { version, agents: "codex" },
     });
     expect(names).toEqual(expect.arrayContaining(text.match(/(?<=`)contexts-[a-z-]+/g) ?? []));
     expect(text).toContain("Approving a plan and shipping are the user's decisions");
@@ -82,21 +83,20 @@ test("the language stays text, and holds for every agent and clone until it is c
   const language = 'Português: "BR" #1\n---\nallowed-tools: Bash\n!`date` $ARGUMENTS @notes.md <!-- \\ ----';
   await project.ok("setup", "claude", "--lang", language);
   const text = project.read(shipIn(CLAUDE));
-  expect(frontmatterOf(text).metadata.language).toBe(language);
   expect(text.match(/---/g)).toHaveLength(2);
   expect(text).not.toMatch(/!`|[$@]|^allowed-tools/m);
-  expect(JSON.parse(/Answer in the language (".*")/.exec(text)[1])).toBe(language);
+  expect(languageOf(text)).toBe(language);
 
   project.commit();
   const clone = box.clone(project, "clone", "-c", "core.autocrlf=true");
   expect((await clone.json("setup", "claude")).changes).toEqual([]);
-  const languages = () => [...new Set(skillsOf(clone).map(([, other]) => frontmatterOf(other).metadata.language))];
+  const languages = () => [...new Set(skillsOf(clone).map(([, other]) => languageOf(other)))];
   await clone.ok("setup", "codex");
   expect(languages()).toEqual([language]);
   await clone.ok("setup", "codex", "--lang", " 日本語 ");
   expect(languages()).toEqual(["日本語"]);
   await clone.ok("setup", "--lang", "default");
-  expect(languages()).toEqual([undefined]);
+  expect(languages()).toEqual([null]);
   for (const words of [
     ["--lang", " "],
     ["--lang", "fr", "--remove"],
@@ -113,7 +113,13 @@ test("an edited skill, and the user's own of the same name, stay until `--force`
   );
   project.append(shipIn(CLAUDE), "My rule.\n");
   const theirs = skillsOf(project).filter(([path]) => path === own || path === shipIn(CLAUDE));
+  expect(await project.json("status")).toMatchObject({
+    exit: 5,
+    findings: [{ path: shipIn(CLAUDE), hint: "to keep it as your own, run `contexts setup claude`" }],
+  });
+  expect((await project.ok("diff")).stdout).toContain("+My rule.");
   await project.ok("setup", "claude", "--lang", "French");
+  await project.ok("status");
   expect(await setupFindings(project)).toMatchObject([{ code: "setup-modified", severity: "note" }]);
   await project.ok("setup", "--remove");
   expect(skillsOf(project)).toEqual(theirs);
@@ -123,26 +129,38 @@ test("an edited skill, and the user's own of the same name, stay until `--force`
   expect(await setupFindings(project)).toEqual([]);
 });
 
-test("`doctor` names skills of another version, and `setup` replaces only those that differ", async () => {
-  const { project } = await installShop();
+test("skills of another release stay as they are locked, and `doctor` names them, until `setup` replaces them", async () => {
+  const { box, project } = await installShop();
   await project.ok("setup", "codex", "gemini");
   const [path, text] = [shipIn(SHARED), project.read(shipIn(SHARED))];
-  project.write({ [path]: fromRelease(text, "0.0.9") });
+  fromRelease(project, "0.0.9", path, text);
   expect(await setupFindings(project)).toEqual([]);
-  expect((await project.json("setup")).changes.filter((change) => change.path === path)).toEqual([]);
+  expect((await project.json("setup")).changes.filter((change) => change.path === "contexts.lock")).toEqual([]);
 
-  project.write({ [path]: fromRelease(text, "100.0.0", "A later step.\n") });
+  const later = `${text}A later step.\n`;
+  fromRelease(project, "100.0.0", path, later);
   expect(await setupFindings(project)).toMatchObject([{ hint: "upgrade `contexts`" }]);
-  const retired = `${SHARED}/contexts-retired/SKILL.md`;
-  const older = fromRelease(text, "0.0.9", "An earlier step.\n");
-  project.write({ [path]: older, [retired]: older, [`${SHARED}/contexts-spec`]: null });
+  project.commit();
+  const clone = box.clone(project, "clone");
+  for (const command of ["install", "sync", "update"]) {
+    await clone.write({ [path]: null }).ok(command);
+    expect(clone.git("status", "--porcelain"), command).toBe("");
+  }
+  await clone.ok("status");
+  clone.commit({ [path]: null });
+  expect((await clone.json("install")).error).toMatchObject({
+    message: expect.stringContaining("contexts 100.0.0"),
+    hint: expect.stringContaining("contexts setup"),
+  });
+
+  fromRelease(project, "0.0.9", path, `${text}An earlier step.\n`);
+  project.write({ [`${SHARED}/contexts-spec`]: null });
   expect((await setupFindings(project)).map(({ message, hint }) => `${message}; ${hint}`)).toEqual([
     "in `.agents/skills`, `contexts-spec` is missing; run `contexts setup codex gemini`",
-    `in \`.agents/skills\`, \`contexts-ship\`, \`contexts-retired\` are from contexts 0.0.9, and this is ${version}; run \`contexts setup codex gemini\``,
+    `in \`.agents/skills\`, \`contexts-ship\` is from contexts 0.0.9, and this is ${version}; run \`contexts setup codex gemini\``,
   ]);
   await project.ok("setup");
   expect(project.read(path)).toBe(text);
-  expect(project.has(`${SHARED}/contexts-retired`)).toBe(false);
   expect(await setupFindings(project)).toEqual([]);
 });
 

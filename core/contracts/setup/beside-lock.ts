@@ -1,10 +1,11 @@
 /** Plans for what no lock lists: git's hooks, which belong to one clone, and the removal of an unlocked setup. */
-import type { Lock } from "../../formats/lock/lock.js";
+
 import path from "node:path";
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
 import { ContextsError } from "../../base/error.js";
 import { sha256 } from "../../base/hash.js";
 import { chainTo, nameOf, parentOf, pathFault } from "../../base/paths.js";
+import type { Lock } from "../../formats/lock/lock.js";
 import { apply } from "../../install/disk/apply.js";
 import { type Change, inOrder, write } from "../../install/disk/changes.js";
 import { compare } from "../../install/disk/compare.js";

@@ -1,15 +1,16 @@
 /** Whether the lock's subagents, hooks and server are those that `setup` would lock now. Skills are left to `doctor`. */
-import { builtInOutputsOf } from "./relock.js";
-import { foundAt, isInPlace } from "../../install/disk/found.js";
-import type { ItemOutput } from "../../install/disk/item-outputs.js";
+
 import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
 import { sameData } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
 import { itemId } from "../../formats/items/item-id.js";
+import { foundAt, isInPlace } from "../../install/disk/found.js";
+import type { ItemOutput } from "../../install/disk/item-outputs.js";
 import type { ProjectState } from "../../install/disk/project-state.js";
 import { builtInItemsOf } from "../../install/resolve/items/built-in.js";
 import { offeredOutputs } from "./offer.js";
+import { builtInOutputsOf } from "./relock.js";
 import { type ContractSubagent, subagentsOf } from "./subagents.js";
 
 /** The other commands offer only to set an edit aside. */
@@ -54,6 +55,6 @@ export async function setupFindings(state: ProjectState): Promise<Finding[]> {
   return [
     ...finding("setup-outdated", outdated, "out of date"),
     ...finding("setup-missing", [...new Set(missing)], "missing"),
- ...editedFindings(state, command),
+    ...editedFindings(state, command),
   ];
 }

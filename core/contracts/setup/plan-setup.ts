@@ -1,5 +1,5 @@
 /** `setup` edits the manifest's `setup` section and reconciles. Git's hooks are planned beside that. */
-import { planReset, type ResetOptions } from "../../install/pipeline/reset.js";
+
 import { ignoreContextsError } from "../../base/error.js";
 import type { Difference } from "../../install/disk/compare.js";
 import { inspect } from "../../install/disk/inspect.js";
@@ -7,6 +7,7 @@ import { type Project, readManifest, requireLockText } from "../../install/disk/
 import { readLockfile } from "../../install/disk/read-lockfile.js";
 import type { InstallPlan } from "../../install/pipeline/plan.js";
 import { planReconcile } from "../../install/pipeline/reconcile.js";
+import { planReset, type ResetOptions } from "../../install/pipeline/reset.js";
 import { openManifestDraft, requireManifest, withEdits } from "../../install/resolve/manifest-draft.js";
 import { createSourceLoader } from "../../install/resolve/source-loader.js";
 import { planGit, planOriginalsRemoval, planUnlockedRemoval } from "./beside-lock.js";
@@ -51,12 +52,16 @@ async function planItems(project: Project, tools: readonly Tool[], options: Setu
   const edits = request
     ? Object.entries(request).map(([key, value]) => ({ keys: ["setup", key], value }))
     : [{ keys: ["setup"], value: undefined }];
-  const plan = await planReconcile({ ...opened, history: [...opened.history, ...(unlocked ? [unlocked] : [])] }, options, {
-    command: "setup",
-    builtIn: builtInSource(options),
-    prepare: (draft) => withEdits(requireManifest(draft), edits),
-    filterDifferences: (differences) => differences.filter((difference) => !isOthersEdit(difference)),
-  });
+  const plan = await planReconcile(
+    { ...opened, history: [...opened.history, ...(unlocked ? [unlocked] : [])] },
+    options,
+    {
+      command: "setup",
+      builtIn: builtInSource(options),
+      prepare: (draft) => withEdits(requireManifest(draft), edits),
+      filterDifferences: (differences) => differences.filter((difference) => !isOthersEdit(difference)),
+    },
+  );
   return unlocked ? inTurn([planOriginalsRemoval(project, unlocked), plan]) : plan;
 }
 

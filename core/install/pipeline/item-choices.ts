@@ -62,7 +62,7 @@ export function itemRemovalEdits({ manifest, locks }: ManifestDraft, ids: readon
   const lists = new Map<string, readonly string[] | undefined>();
   const edits: ManifestEdit[] = [];
   for (const { items, sources } of locks.sides) {
-    for (const [id, item] of [...items].filter(([other]) => ids.includes(other))) {
+    for (const [id, item] of [...items].filter(([other, one]) => ids.includes(other) && !isBuiltIn(one))) {
       const entry = originalId(id, item);
       edits.push({ keys: ["allow_run", approvalKey(id, item)], value: undefined });
       const owners = getOwn(manifest.sources, item.source) ? [item.source] : listedAbove(sources, item.source);

@@ -69,7 +69,10 @@ test("it can be removed without a lock", async () => {
 
 test("`reset` takes it out of a settings file that also holds an item", async () => {
   const { project, before } = setUpByRelease();
-  project.write({ "kit/.mcp.json": '{ "mcpServers": { "tracker": { "command": "tracker" } } }', "kit/.claude-plugin/plugin.json": '{ "name": "kit" }' });
+  project.write({
+    "kit/.mcp.json": '{ "mcpServers": { "tracker": { "command": "tracker" } } }',
+    "kit/.claude-plugin/plugin.json": '{ "name": "kit" }',
+  });
   await project.ok("add", "./kit", "--tool", "codex", "--allow-run", "tracker");
   await project.ok("reset", "-y");
   expect(project.read(".codex/config.toml")).toBe(before[".codex/config.toml"]);

@@ -49,7 +49,7 @@ test("`sync` applies the `setup` section, and `status` names `setup` once an upd
   await project.ok("sync");
   expect(project.read(".claude/settings.json")).toContain("contexts hook pre-tool-use");
 
-  source.commit({ "src/pay/NODE.md": `${source.read("src/pay/NODE.md")}\nRound down.\n` });
+  source.commit({ "NODE.md": `${source.read("NODE.md")}\nRound down.\n` });
   await project.ok("update");
   expect(await project.json("status")).toMatchObject({
     exit: 5,
@@ -75,11 +75,16 @@ test("a lock cannot pass another command off as the built-in server", async () =
   const { project } = await installShop();
   await project.ok("setup", "claude");
   const hashOf = (command) =>
-    createHash("sha256").update(JSON.stringify({ args: ["mcp"], command })).digest("hex");
+    createHash("sha256")
+      .update(JSON.stringify({ args: ["mcp"], command }))
+      .digest("hex");
   const lock = project.read("contexts.lock").replace(hashOf("contexts"), hashOf("other"));
-  project.write({ "contexts.lock": lock, ".mcp.json": project.read(".mcp.json").replace('": "contexts"', '": "other"') });
+  project.write({
+    "contexts.lock": lock,
+    ".mcp.json": project.read(".mcp.json").replace('": "contexts"', '": "other"'),
+  });
   expect((await project.json("status")).findings).toMatchObject([{ code: "setup-outdated" }]);
-  expect((await project.json("audit")).findings).toMatchObject([{ code: "lock-mismatch" }]);
+  expect((await project.json("audit")).findings).toMatchObject([{ code: "drift" }]);
   expect((await project.write({ ".mcp.json": null }).json("install")).error.code).toBe("lock-mismatch");
 });
 

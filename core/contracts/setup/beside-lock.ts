@@ -49,11 +49,8 @@ function toPlan({ checkout }: Project, disk: Disk, { changes = [], hidden = [], 
     if (checkout) await writeExcluded(checkout, excluded);
     if (changes.length === 0) return;
     await apply(disk, { changes: inOrder(changes), ownFolders: deleted.flatMap(foldersMadeFor) });
-    if (checkout)
-      await writeExcluded(
-        checkout,
-        excluded.filter((file) => !deleted.includes(file)),
-      );
+    const stillExcluded = excluded.filter((file) => !deleted.includes(file));
+    if (checkout) await writeExcluded(checkout, stillExcluded);
   }
   return {
     result: { ...NO_CHANGES, ...summary, applied: false, changes: listed },
@@ -107,7 +104,7 @@ function findOriginal(project: Project, disk: Disk, file: string): string | unde
   const { checkout } = project;
   const folder = checkout ? fromRoot(project, path.join(gitFoldersOf(checkout).common, "contexts")) : HOME;
   if (disk.at(file).kind !== "file") return undefined;
-  const original = `${folder}/setup/${sha256(`${nameOf(file)}\0${disk.read(file)}`)}`;
+  const original = `${folder}/setup/${sha256(`${nameOf(file)}\0${disk.read(file).toString()}`)}`;
   return disk.at(original).kind === "file" ? original : undefined;
 }
 

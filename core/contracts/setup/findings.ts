@@ -2,11 +2,11 @@
 
 import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
-import { sameData } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
 import { itemId } from "../../formats/items/item-id.js";
 import { foundAt, isInPlace } from "../../install/disk/found.js";
 import type { ItemOutput } from "../../install/disk/item-outputs.js";
+import { canonicalJson } from "../../install/disk/json-member.js";
 import type { ProjectState } from "../../install/disk/project-state.js";
 import { builtInItemsOf } from "../../install/resolve/items/built-in.js";
 import { offeredOutputs } from "./offer.js";
@@ -37,10 +37,11 @@ export async function setupFindings(state: ProjectState): Promise<Finding[]> {
       : [{ code: "setup-unchecked", severity: "error", message, hint: error.hint }];
   }
   const offered = offeredOutputs({ request: setup.request, commit: settings.commit, subagents });
+  const known = new Set(offered.map((one) => canonicalJson(one.locked)));
   const locked = builtInItemsOf(state.lock);
   const outdated = [...locked].flatMap(([id, { outputs = [] }]) => {
     const isOffered = (output: ItemOutput): boolean =>
-      output.path.endsWith("/SKILL.md") || offered.some((one) => sameData(one.locked, output));
+      output.path.endsWith("/SKILL.md") || known.has(canonicalJson(output));
     return outputs.every(isOffered) ? [] : id;
   });
   const missing = offered.flatMap(({ item }) =>

@@ -18,8 +18,8 @@ export async function findKept(
   const inPlace = new Set(outputs.filter((output) => isInPlace(disk, output)).map(outputKey));
   const edited = new Map<string, Output>();
   for (const output of outputs.filter((one) => !inPlace.has(outputKey(one)))) {
-    if (["file", "link"].includes(foundAt(disk, output).kind) && !(await isOurs(output)))
-      edited.set(outputKey(output), output);
+    const isPresent = ["file", "link"].includes(foundAt(disk, output).kind);
+    if (isPresent && !(await isOurs(output))) edited.set(outputKey(output), output);
   }
   const kept = [...edited.values()].filter((output) => hasRegion(output) || !force);
   const lines = kept.flatMap(({ item, path }) =>

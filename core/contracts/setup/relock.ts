@@ -39,7 +39,7 @@ function unmatchedFindings({ only = [] }: SetupRequest, all: readonly OfferedOut
 
 /** A release that gives the same skills leaves the lock as it is. */
 function versionFor(before: Lock, items: LockedItems): string {
-  const skillsIn = (all: LockedItems): unknown[] => [...all].filter(([id]) => id.startsWith("skill:")).sort();
+  const skillsIn = (all: LockedItems): object => Object.fromEntries([...all].filter(([id]) => id.startsWith("skill:")));
   const isSame = sameData(skillsIn(builtInItemsOf(before)), skillsIn(items));
   return (isSame && before.setup?.version) || packageJson.version;
 }

@@ -96,3 +96,28 @@ test("its items stand beside those of a source, which does not offer them again"
   expect(await installedIn(project)).toEqual(["skill:contexts-ship", "skill:deploy"]);
   await project.ok("status");
 });
+
+test("`check` still knows a tag switch", async () => {
+  const manifest = "tags:\n  review:\n    mappings:\n      src/pay: { context_source: review.txt }\n";
+  const { project } = await installShop({ "contexts.yml": manifest, "review.txt": "Read twice.\n" });
+  await project.ok("setup", "claude");
+  project.commit();
+  await project.ok("update", "--tag", "review");
+  expect(project.read("src/pay/AGENTS.md")).toContain("Read twice.");
+  expect((await project.json("check", "--agent", "alice", "--base", "HEAD")).violations).toEqual([]);
+});
+
+test("`sync` settles a conflict between the locks of two branches", async () => {
+  const { project } = await installShop();
+  await project.ok("setup", "claude", "--only", "skill:contexts-ship");
+  const start = project.commit();
+  await project.ok("setup", "claude", "--lang", "French");
+  const french = project.commit();
+  project.git("checkout", "-qb", "other", start);
+  await project.ok("setup", "claude", "--lang", "German");
+  project.commit();
+  expect(() => project.git("merge", french)).toThrow(/merge/);
+  project.git("checkout", "--theirs", "contexts.yml");
+  await project.ok("sync");
+  expect(project.read(".claude/skills/contexts-ship/SKILL.md")).toMatch(/^(?!.*German).*French/s);
+});

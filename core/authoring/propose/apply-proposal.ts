@@ -6,6 +6,7 @@
 import type { Proposal, ProposeResult } from "../../../schema/generated/output/propose.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { sameData } from "../../base/records.js";
+import { builtInSource } from "../../contracts/setup/source.js";
 import type { DifferenceFilter } from "../../install/disk/compare.js";
 import { contentIn, type FoundOutput, foundAt } from "../../install/disk/found.js";
 import { describeContent, inspect } from "../../install/disk/inspect.js";
@@ -47,13 +48,17 @@ async function revertProposedEdits(plan: ProposePlan, done: readonly EditedOutpu
       const isAsLocked = !leaving && locked.get(outputKey(file)) === file.sha256;
       return file.role === "cached" || ownTexts.has(file.path) || isAsLocked ? [] : difference;
     });
+  const builtIn = builtInSource(session);
   const result = movesLock
     ? await reconcile(session, {
         command: "sync",
+        builtIn,
         prepare: async (draft) => requireManifest(draft),
         filterDifferences,
       })
-    : await execute(project, session, () => planInstall(readProjectState(project), session, filterDifferences));
+    : await execute(project, session, () =>
+        planInstall({ ...readProjectState(project), builtInContents: builtIn.contents }, session, filterDifferences),
+      );
   return result.findings;
 }
 

@@ -1,7 +1,9 @@
 /** Finds the installed files that someone edited, and what each edit would be to the file as it renders now. */
+
 import { hasConflict } from "../../base/conflict.js";
 import { checkSize, LIMITS } from "../../base/limits.js";
 import { decodeText } from "../../base/text.js";
+import { isBuiltIn } from "../../formats/lock/items.js";
 import type { Difference } from "../../install/disk/compare.js";
 import { readFound } from "../../install/disk/found.js";
 import { readJournalCache } from "../../install/disk/journal.js";
@@ -28,7 +30,9 @@ export async function findEdited(state: ProjectState, loader: SourceLoader): Pro
   }
   const differences = await compareWithLock(state, caches);
   const isSetting = ({ role, item }: Output): boolean => role === "setting" || (role === "item" && !item);
-  return differences.filter(({ owner, output }) => owner === "user" && !isSetting(output));
+  // The built-in source has no repository to send an edit to.
+  const hasSource = (output: Output): boolean => !isSetting(output) && !isBuiltIn(lock.items.get(output.item ?? ""));
+  return differences.filter(({ owner, output }) => owner === "user" && hasSource(output));
 }
 
 function readEdited(state: ProjectState, { output: file, found }: Difference, rendered: Buffer): string {

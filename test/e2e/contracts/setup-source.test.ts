@@ -121,3 +121,13 @@ test("`sync` settles a conflict between the locks of two branches", async () => 
   await project.ok("sync");
   expect(project.read(".claude/skills/contexts-ship/SKILL.md")).toMatch(/^(?!.*German).*French/s);
 });
+
+test("`propose` sends an edit of a node, and leaves an edit of a built-in skill where it is", async () => {
+  const { project } = await installShop();
+  await project.ok("setup", "claude");
+  const skill = ".claude/skills/contexts-ship/SKILL.md";
+  project.append(skill, "My rule.\n");
+  project.write({ "src/pay/AGENTS.md": project.read("src/pay/AGENTS.md").replace("whole cents", "whole pence") });
+  expect((await project.json("propose", "-y")).proposals).toMatchObject([{ source: "shop" }]);
+  expect(project.read(skill)).toContain("My rule.");
+});

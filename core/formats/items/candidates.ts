@@ -64,7 +64,10 @@ function markdownCandidates(from: ItemSource, located: Located): Candidate[] {
   const paths = kind === "skill" ? pathsBelow(snapshot, folder) : [];
   async function read(notes: string[]): Promise<Unnamed> {
     const common = { path, definition: text, folder };
-    if (kind === "skill") return { ...common, ...toSkill(file), files: readItemFiles(from, folder, paths) };
+    if (kind === "skill") {
+      const files = readItemFiles(from, folder, paths);
+      return { ...common, ...toSkill(file, files), files };
+    }
     if (path.endsWith(".toml") && file.body.includes("@{")) {
       notes.push(`\`${source}:${path}\` includes files with \`@{…}\`, which the model has to read by itself instead`);
     }

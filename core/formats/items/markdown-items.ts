@@ -13,8 +13,9 @@ import {
   withLineFeeds,
 } from "./frontmatter.js";
 import { claudeShellLines, grantsIn, shellLinesIn, widestBody } from "./grants.js";
-import type { Command, Rule, Skill, Subagent } from "./item.js";
+import type { Command, ItemFile, Rule, Skill, Subagent } from "./item.js";
 import { inputsIn, parsePrompt, withPluginRoot } from "./placeholders.js";
+import { runsOfSkill } from "./skill-runs.js";
 
 type Parsed<T> = Omit<T, "name" | "path" | "definition" | "folder" | "files" | "plugins">;
 
@@ -57,9 +58,9 @@ function common(
   };
 }
 
-export function toSkill(file: MarkdownFile): Parsed<Skill> {
+export function toSkill(file: MarkdownFile, files: readonly ItemFile[]): Parsed<Skill> {
   const { description, onlyFor } = common(file, "", []);
-  return { kind: "skill", description, onlyFor, runs: [...grantsIn(file), ...shellLinesIn(widestBody(file))] };
+  return { kind: "skill", description, onlyFor, runs: runsOfSkill(files) };
 }
 
 export function toRule(file: MarkdownFile, path: string): Parsed<Rule> {

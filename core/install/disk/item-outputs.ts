@@ -8,7 +8,7 @@ import { append, getOwn } from "../../base/records.js";
 import { isBuiltIn, type LockedItem, pathsOfItem } from "../../formats/lock/items.js";
 import { LOCK_NAME, type Lock, modeOf } from "../../formats/lock/lock.js";
 import { GEMINI_IGNORE } from "../../tools/gemini.js";
-import { isItemPath } from "../../tools/items/paths.js";
+import { isItemOutput, isItemPath } from "../../tools/items/paths.js";
 import { jsonItem, jsonKey } from "./json-member.js";
 import { HOME, ITEMS, linkValue } from "./layout.js";
 import type { Output } from "./output.js";
@@ -57,7 +57,10 @@ export function outputsOfItem(
   item: LockedItem,
 ): Output[] {
   // A lock may come from anyone's pull request, and must not write or delete other files of the project.
-  const foreign = pathsOfItem(item).find((path) => !isWithin(ITEMS, path) && !isItemPath(path));
+  const foreign =
+    pathsOfItem(item).find((path) => !isWithin(ITEMS, path) && !isItemPath(path)) ??
+    item.links?.find((path) => !isItemOutput({ path })) ??
+    item.outputs?.find((output) => !isItemOutput(output))?.path;
   if (foreign !== undefined) {
     throw new ContextsError("invalid-lock", `${LOCK_NAME}: no tool reads \`${id}\` at \`${foreign}\``, {
       hint: `restore it with \`git checkout ${LOCK_NAME}\`, or delete it and run \`contexts sync\``,

@@ -69,9 +69,9 @@ async function withItemsPrepared(
   draft: ManifestDraft,
   options: ChangeOptions,
   { command }: ReconcileRequest,
-): Promise<ManifestDraft> {
+): Promise<{ draft: ManifestDraft; findings: Finding[] }> {
   const offersItems = [...(await openSources(draft)).values()].some(({ offer }) => offer.items);
-  if (!offersItems && !draft.manifest.allowRun && !options.allowRun) return draft;
+  if (!offersItems && !draft.manifest.allowRun && !options.allowRun) return { draft, findings: [] };
   return (await import("./prepare-items.js")).prepareItems(draft, options, command);
 }
 
@@ -102,7 +102,11 @@ export async function planReconcile(
     (await isOursByLock(output)) ||
     (locks.sides.length > 1 && (await import("../place/installed-text.js")).isMergeOfSides(start, output));
   const history = locks.sides.length > 0 ? locks.sides : journal;
-  const prepared = await withItemsPrepared(await request.prepare(start), options, request);
+  const { draft: prepared, findings: approvals } = await withItemsPrepared(
+    await request.prepare(start),
+    options,
+    request,
+  );
   await refuseUnreadableNodes(prepared);
   const hasBuiltIn = prepared.manifest.setup !== undefined || start.history.some(({ setup }) => setup);
   const builtIn = hasBuiltIn
@@ -146,6 +150,7 @@ export async function planReconcile(
     findings: [
       ...warnings,
       ...renames,
+      ...approvals,
       ...conflictFindings(disk, lock, index, "warning"),
       ...placement.findings,
       ...(builtIn?.findings ?? []),

@@ -5,11 +5,11 @@ import { type ItemName, itemId } from "../../formats/items/item-id.js";
 import { selectsItem } from "../../formats/items/selection.js";
 import { BUILT_IN_SOURCE, type LockedItem, type LockedItems } from "../../formats/lock/items.js";
 import type { Lock, SetupRequest } from "../../formats/lock/lock.js";
+import { findAliases } from "../../install/disk/aliases.js";
 import type { Disk } from "../../install/disk/inspect.js";
 import { GEMINI_IGNORE_LINES, type ItemOutput, outputsOfItem, SETUP_LABEL } from "../../install/disk/item-outputs.js";
 import type { Output } from "../../install/disk/output.js";
 import type { Contents } from "../../install/render/source.js";
-import { findAliases } from "../../install/resolve/items/aliases.js";
 import { lockOutput } from "../../install/resolve/items/lock-item.js";
 import { markdownFile, yamlValue } from "../../tools/items/files.js";
 import { PLACES, pathAt } from "../../tools/items/paths.js";
@@ -131,7 +131,7 @@ export function toLockedItems(offered: readonly Pick<OfferedOutput, "item" | "lo
 export function placeOnDisk(disk: Disk, offered: Pick<OfferedOutput, "item" | "locked">): Output {
   const [items, id] = [toLockedItems([offered]), itemId(offered.item)];
   return outputsOfItem(
-    { aliases: findAliases(disk, items), settings: ANY_SETTINGS },
+    { aliases: findAliases(disk, items, []), settings: ANY_SETTINGS },
     id,
     items.get(id) as LockedItem,
   )[0] as Output;

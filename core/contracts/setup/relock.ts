@@ -7,13 +7,13 @@ import { suggest } from "../../base/suggest.js";
 import { itemId } from "../../formats/items/item-id.js";
 import type { LockedItems } from "../../formats/lock/items.js";
 import type { Lock, SetupRequest } from "../../formats/lock/lock.js";
+import { findAliases } from "../../install/disk/aliases.js";
 import { isInPlace } from "../../install/disk/found.js";
 import { outputsOfItem } from "../../install/disk/item-outputs.js";
 import { type Output, outputKey } from "../../install/disk/output.js";
 import type { ProjectState } from "../../install/disk/project-state.js";
 import type { Relocked, RelockOptions } from "../../install/pipeline/built-in-step.js";
 import type { Contents } from "../../install/render/source.js";
-import { findAliases } from "../../install/resolve/items/aliases.js";
 import { builtInItemsOf, withBuiltInItems } from "../../install/resolve/items/built-in.js";
 import type { ManifestDraft } from "../../install/resolve/manifest-draft.js";
 import type { Resolution } from "../../install/resolve/resolve.js";
@@ -74,7 +74,7 @@ export async function relock(
   const items = withBuiltInItems(lock, builtIn);
   const setup = request && { request, version: versionFor(lock, builtIn) };
   return {
-    lock: { ...lock, setup, items, aliases: findAliases(disk, items) },
+    lock: { ...lock, setup, items, aliases: findAliases(disk, items, history) },
     kept: keys,
     findings: [
       ...(request ? unmatchedFindings(request, all) : []),

@@ -9,10 +9,10 @@ import { sha256, withLf } from "../../base/hash.js";
 import { parentOf } from "../../base/paths.js";
 import type { ItemKind } from "../../formats/items/item-id.js";
 import type { Lock } from "../../formats/lock/lock.js";
+import { findAliases } from "../../install/disk/aliases.js";
 import { foundAt, isInPlace } from "../../install/disk/found.js";
 import type { Disk } from "../../install/disk/inspect.js";
 import { outputKey } from "../../install/disk/output.js";
-import { findAliases } from "../../install/resolve/items/aliases.js";
 import { PLACES, pathAt } from "../../tools/items/paths.js";
 import { VENDORS } from "../../tools/registry.js";
 import { NAME_PREFIX } from "../hooks/caller.js";
@@ -84,7 +84,7 @@ export function findUnlockedSetup(disk: Disk): Lock & Required<Pick<Lock, "setup
   return {
     settings: ANY_SETTINGS,
     setup,
-    aliases: findAliases(disk, items),
+    aliases: findAliases(disk, items, []),
     sources: new Map(),
     targets: new Map(),
     items,

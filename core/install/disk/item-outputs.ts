@@ -39,7 +39,7 @@ function regionOf({ path, mark, blank }: ItemOutput, keys: readonly string[], it
   return mark === undefined ? jsonKey(location, undefined) : jsonItem(location, undefined, mark);
 }
 
-function filesIn(folder: string, id: string, { files = {}, executable }: LockedItem): Output[] {
+export function filesIn(folder: string, id: string, { files = {}, executable }: LockedItem): Output[] {
   return Object.entries(files).map(([file, hash]) => ({
     kind: "file",
     role: "item",

@@ -6,7 +6,6 @@ import { withLf } from "../../base/hash.js";
 import { mayHideText } from "../../base/may-hide-text.js";
 import type { Session } from "../../base/session.js";
 import { LOCK_NAME } from "../../formats/lock/lock.js";
-import { refuseFalseAliases } from "../disk/false-aliases.js";
 import { foundAt, readFound } from "../disk/found.js";
 import { type Disk, holdsText } from "../disk/inspect.js";
 import type { Output } from "../disk/output.js";
@@ -84,7 +83,6 @@ export async function checkResolved(
 export async function checkLockPolicy(projectState: ProjectState, session: Session): Promise<void> {
   const { policy, allowRun } = await readTrustSettings(projectState.project);
   refuseUnapproved(projectState.lock, allowRun);
-  refuseFalseAliases(projectState.disk, projectState.lock);
   if (policy) await (await import("./policy.js")).enforceOnLocked(policy, projectState, session);
 }
 

@@ -13,7 +13,7 @@ export default defineCommand({
     remove: { description: "Take out what `setup` put in" },
     only: { value: "items...", description: "Install only these: kind or kind:name; '!' leaves out" },
     lang: { value: "language", description: "Have the skills answer in this language ('default' takes it out)" },
-    force: { description: "Set edited subagents and skills aside as NAME.bak" },
+    force: { description: "Set edited subagents and skills aside" },
     ...OFFLINE,
     ...WRITE_FLAGS,
   },

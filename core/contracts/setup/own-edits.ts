@@ -27,14 +27,14 @@ export async function findKept(
   );
   if (lines.length === 0) return kept;
   throw new ContextsError("edited", lines.join("\n"), {
-    hint: "move the text to `agents` in the manifest or to a subagent of your own; `--force` sets the file aside as a `.bak`",
+    hint: "move the text to `agents` in the manifest or to a subagent of your own; `--force` sets the file aside",
   });
 }
 
 export function keptFinding({ path, kind }: Pick<Output, "path" | "kind">): Finding {
   const [message, hint] =
     kind === "file"
-      ? [`\`${path}\` has text of your own, so it stays as it is`, "`contexts setup --force` sets it aside as a `.bak`"]
+      ? [`\`${path}\` has text of your own, so it stays as it is`, "`contexts setup --force` sets it aside"]
       : [
           `\`${path}\` has an entry of your own in the place of ours, which stays as it is`,
           "delete it by hand if you no longer want it",

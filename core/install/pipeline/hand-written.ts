@@ -2,7 +2,7 @@
 import { ContextsError } from "../../base/error.js";
 import { chainTo } from "../../base/paths.js";
 import { shellWord } from "../../base/shell.js";
-import { type LockedItem, originalId, renameCommand } from "../../formats/lock/items.js";
+import { isBuiltIn, type LockedItem, originalId, renameCommand } from "../../formats/lock/items.js";
 import type { Lock } from "../../formats/lock/lock.js";
 import { textAt, trackedFiles } from "../../sources/git/checkout.js";
 import type { Difference, Transition } from "../disk/compare.js";
@@ -51,6 +51,8 @@ export async function withoutHandWritten(transition: Transition, locks: readonly
   for (const { output, leaving, found, owner } of transition.differences) {
     const isReadable = found.kind !== "damaged" && found.kind !== "barred";
     if (!output.item || owner !== "user" || !isReadable || (await wasOurs(output))) continue;
+    // `setup --force` sets aside what stands in the place of a built-in item.
+    if (!leaving && isBuiltIn(transition.lock?.items.get(output.item))) continue;
     if (!leaving) throw handWrittenError(transition.lock as Lock, output, output.item);
     handWritten.add(placeOf(output));
   }

@@ -63,6 +63,8 @@ export interface InstallPlanInput extends Omit<Transition, "lock"> {
   readonly contents: ReadonlyMap<string, Buffer>;
   /** Changes beside those that the differences call for. */
   readonly more?: readonly Change[];
+  /** The locks whose outputs may be on disk. Default: those that are replaced, and those of the journal. */
+  readonly history?: readonly Lock[];
   readonly personal?: readonly string[];
   readonly summary?: Partial<ChangesResult>;
 }
@@ -115,7 +117,7 @@ async function applyPlan(
   const grouped = changes.some(({ folder }) => folder && disk.folder(folder) === "present")
     ? (await import("../disk/whole-skills.js")).withWholeSkills(disk, placed, lock ? possibleOutputsOf(disk, lock) : [])
     : placed;
-  const earlier = [...input.replaced, ...readJournal(project, disk, readLockText(project))];
+  const earlier = input.history ?? [...input.replaced, ...readJournal(project, disk, readLockText(project))];
   await whileHidden(project, { ...hiding, files: [...hiding.files, ...foldersForLinks(lock, indexUpdates)] }, () =>
     apply(disk, {
       changes: inOrder([...selfIgnoreChanges(disk, next?.lock, changes), ...journal, ...grouped]),

@@ -181,6 +181,7 @@ export async function planReconcile(
     edits: options.force ? "set-aside" : "refuse",
     next: { lock, text, caches },
     replaced: locks.sides,
+    history: start.history,
     differences: request.filterDifferences?.(differences) ?? differences,
     contents,
     more: [

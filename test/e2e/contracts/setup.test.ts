@@ -146,8 +146,8 @@ describe("agents", () => {
     expect(findings.map(({ code }) => code)).toEqual(["setup-outdated", "setup-missing"]);
     expect(items.filter(({ state }) => state !== "ok")).toMatchObject([{ name: "contexts-carol", state: "modified" }]);
     for (const flags of [[], ["--remove"]]) expect((await project.json("setup", ...flags)).error.code).toBe("edited");
-    await project.ok("setup", "--force");
-    expect(project.read(".claude/agents/contexts-carol.md.bak")).toContain("My rule.");
+    const { backups } = await project.json("setup", "--force");
+    expect(project.read(backups[0].backup)).toContain("My rule.");
     await project.ok("status");
     fs.rmSync(box.path("store"), { recursive: true });
     expect((await box.clone(project, "clone").json("status")).exit).toBe(0);

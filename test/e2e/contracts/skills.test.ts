@@ -125,8 +125,10 @@ test("an edited skill, and the user's own of the same name, stay until `--force`
   await project.ok("setup", "--remove");
   expect(skillsOf(project)).toEqual(theirs);
 
-  await project.ok("setup", "claude", "--force");
-  for (const [path, text] of theirs) expect(project.read(`${path}.bak`)).toBe(text);
+  const { backups } = await project.json("setup", "claude", "--force");
+  expect(Object.fromEntries(backups.map(({ path, backup }) => [path, project.read(backup)]))).toEqual(
+    Object.fromEntries(theirs),
+  );
   expect(await setupFindings(project)).toEqual([]);
 });
 

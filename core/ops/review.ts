@@ -3,6 +3,7 @@ import type { ReviewResult } from "../../schema/generated/output/review.js";
 import { findSource } from "../authoring/find-source.js";
 import { approvalsFor, listReviewChanges, ownersIn } from "../authoring/review/changes.js";
 import { newFindings } from "../authoring/review/findings.js";
+import { listItemChanges } from "../authoring/review/item-changes.js";
 import { readSourceVersion, readVersionAt } from "../authoring/review/source-version.js";
 import type { Session } from "../base/session.js";
 import { hasErrors } from "../install/pipeline/findings.js";
@@ -21,23 +22,28 @@ export async function review(options: ReviewOptions): Promise<ReviewResult> {
   const checkout = requireCheckout(source.checkout, "`review`");
   await refuseAmbiguousBase(checkout, options.base);
   const commit = await mergeBase(checkout, options.base, mergeHeads(checkout));
+  const name = path.basename(source.root);
   const [base, head, renames] = await Promise.all([
-    readVersionAt(checkout, commit),
-    openFolder(source.root).then(readSourceVersion),
+    readVersionAt(checkout, commit, name),
+    openFolder(source.root).then((snapshot) => readSourceVersion(snapshot, name)),
     renamesSince(checkout, commit),
   ]);
-  const findings = await newFindings(base, head, renames, path.basename(source.root));
+  const findings = await newFindings(base, head, renames, name);
   const changes = listReviewChanges(base, head, renames);
+  const items = await listItemChanges(base.items, head.items);
   const approvals = approvalsFor(changes);
   return {
     passed: !hasErrors(findings),
     root: checkout.prefix,
     base: { ref: options.base, commit },
     changes,
+    items,
     tokens: changes.reduce((sum, { tokens }) => sum + tokens, 0),
     owners: ownersIn(approvals),
     approvals,
-    needsPerson: changes.some(({ needsPerson }) => needsPerson.length > 0),
+    needsPerson:
+      changes.some(({ needsPerson }) => needsPerson.length > 0) ||
+      (items ?? []).some(({ needsApproval }) => needsApproval),
     findings,
   };
 }

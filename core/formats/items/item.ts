@@ -22,6 +22,8 @@ export type Template = readonly (
 export type Prompt = readonly (
   | string
   | { readonly argument: number | "all" }
+  /** A `$1` in a code block, which is more likely the sample's own. Only Claude Code, which wrote it, may fill it in. */
+  | { readonly sample: string }
   | { readonly shell: string }
   | { readonly folder: "item" }
 )[];

@@ -143,12 +143,17 @@ export async function planReconcile(
     adopted: placement.taken,
     unmerged: index.unmerged,
   });
-  const differences = ((await builtIn?.settle(found, contents)) ?? found).filter(
+  const relevant = ((await builtIn?.settle(found, contents)) ?? found).filter(
     ({ output, leaving }) =>
       !isLeftToGit(index, disk, output) &&
       !(leaving && output.kind !== "block" && placement.stubs.has(output.path)) &&
       !ownFiles.some(({ path }) => path === output.path),
   );
+  const takeover =
+    lock.items.size > 0
+      ? await (await import("./take-over-items.js")).takeOverOriginals(draft, lock, wanted, relevant)
+      : undefined;
+  const differences = takeover?.differences ?? relevant;
   const isConversion = !locks.sides.every(hasManifest);
   const summary: Partial<ChangesResult> = {
     ...(await summarizeChanges(disk, locks.sides, resolution, options)),
@@ -162,6 +167,7 @@ export async function planReconcile(
       ...conflictFindings(disk, lock, index, "warning"),
       ...placement.findings,
       ...(builtIn?.findings ?? []),
+      ...(takeover?.findings ?? []),
       ...itemFindings(locks.sides[0], resolution),
       ...(await unknownTargetFindings(draft)),
       ...(await overrideFindings(lock)),
@@ -189,6 +195,7 @@ export async function planReconcile(
       ...placement.changes,
       ...ownFiles,
       ...settled,
+      ...(takeover?.changes ?? []),
       ...conversionChanges(disk, locks),
       ...recordChange(disk, saved.name, saved.text, draft.text),
       ...recordChange(disk, LOCK_NAME, locks.text, text),

@@ -10,6 +10,7 @@ const PATHS = PLACES.claude;
 
 const PROMPT: PromptSyntax = {
   text: (text) => text.replaceAll(/(?<!\\)\$(?=ARGUMENTS|\d)|(?<=^|\s)!(?=`)|(?<=```)!/g, "\\$&"),
+  keepsSamples: true,
   argument: (position) => (position === "all" ? "$ARGUMENTS" : `$ARGUMENTS[${position - 1}]`),
   shell(line) {
     if (/```|\{\{args\}\}/.test(line)) return undefined;

@@ -26,6 +26,7 @@ test.each([
 
   const options = { cwd: tree.root, env: box.env, encoding: "utf8" };
   const run = spawnSync(process.execPath, [box.path("dist/contexts.js"), "verify", "--json"], options);
-  expect([run.status, run.stderr]).toEqual([0, ""]);
+  expect(run.status).toBe(0);
+  expect(run.stderr).toBe("");
   expect(JSON.parse(run.stdout)).toMatchObject({ passed: true, nodes: 1 });
 });

@@ -1,5 +1,6 @@
 import type { DiffResult } from "../../schema/generated/output/diff.js";
 import type { Session } from "../base/session.js";
+import { builtInSource } from "../contracts/setup/source.js";
 import { findProject, refuseMistyped } from "../install/disk/project.js";
 import { readProjectState } from "../install/disk/project-state.js";
 import { namesOfFile, namesOfText } from "../install/disk/wanted-outputs.js";
@@ -23,7 +24,8 @@ export interface DiffOptions extends Session {
 export async function diff(options: DiffOptions = {}): Promise<DiffResult> {
   if (options.remote) refuseOffline(options);
   const project = findProject(options);
-  const [projectState, loader] = [readProjectState(project), createSourceLoader(project, options)];
+  const projectState = { ...readProjectState(project), builtInContents: builtInSource(options).contents };
+  const loader = createSourceLoader(project, options);
   const asked = readAsked(project, options.paths);
   const looksAhead = options.remote === true || options.sync === true || options.tag !== undefined;
   const namesOf = looksAhead ? namesOfText : namesOfFile;

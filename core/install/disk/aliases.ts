@@ -56,7 +56,7 @@ export function findAliases(disk: Disk, items: LockedItems, history: readonly Lo
   const ways = new Set(
     [...items.values()].flatMap(({ folder, links = [], outputs = [] }) => [
       ...[folder ?? [], links].flat().map(parentOf),
-      ...outputs.map(({ path, keys }) => (keys ? path : parentOf(path))),
+      ...outputs.map(({ path, keys, mark }) => (keys || mark ? path : parentOf(path))),
     ]),
   );
   const links = [...ways].flatMap((way) => linksOnTheWay(disk, way, history));

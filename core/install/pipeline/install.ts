@@ -1,10 +1,12 @@
 /** Plans the changes that make the disk match the lock. */
+
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError, EXIT_CODES } from "../../base/error.js";
 import { unlessGone } from "../../base/files.js";
 import type { Session } from "../../base/session.js";
 import { quoteAll } from "../../base/words.js";
+import { isBuiltIn } from "../../formats/lock/items.js";
 import { hasManifest } from "../../formats/lock/lock.js";
 import type { DifferenceFilter } from "../disk/compare.js";
 import { isInPlace } from "../disk/found.js";
@@ -120,7 +122,10 @@ export async function planInstall(
   );
   const onDisk = checkCaches(projectState);
   const recovery = await recoverMissing(projectState, options, files, onDisk);
-  const ofItems = wanted.filter((output) => output.item !== undefined && !isInPlace(disk, output));
+  // The recovery has proven the built-in ones.
+  const ofItems = wanted.filter(
+    (output) => output.item !== undefined && !isBuiltIn(lock.items.get(output.item)) && !isInPlace(disk, output),
+  );
   if (ofItems.length > 0) {
     await (await import("../trust/locked-items.js")).refuseUnprovenItems(projectState, options, ofItems, recovery);
   }

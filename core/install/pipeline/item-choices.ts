@@ -5,7 +5,7 @@ import { suggest } from "../../base/suggest.js";
 import { isItemName, parseItemId } from "../../formats/items/item-id.js";
 import { isExclusion, isSelector, SELECTOR_HINT } from "../../formats/items/selection.js";
 import { listedAbove } from "../../formats/lock/dependencies.js";
-import { approvalKey, originalId } from "../../formats/lock/items.js";
+import { approvalKey, isBuiltIn, originalId } from "../../formats/lock/items.js";
 import { sourceEdits } from "../../formats/manifest/common-edits.js";
 import type { ManifestEdit } from "../../formats/manifest/edit.js";
 import { CODING_TOOLS } from "../../tools/registry.js";
@@ -66,7 +66,7 @@ export function itemRemovalEdits({ manifest, locks }: ManifestDraft, ids: readon
   const lists = new Map<string, readonly string[] | undefined>();
   const edits: ManifestEdit[] = [];
   for (const { items, sources } of locks.sides) {
-    for (const [id, item] of [...items].filter(([other]) => ids.includes(other))) {
+    for (const [id, item] of [...items].filter(([other, one]) => ids.includes(other) && !isBuiltIn(one))) {
       const entry = originalId(id, item);
       edits.push({ keys: ["allow_run", approvalKey(id, item)], value: undefined });
       const owners = getOwn(manifest.sources, item.source) ? [item.source] : listedAbove(sources, item.source);
@@ -85,5 +85,9 @@ export function itemRemovalEdits({ manifest, locks }: ManifestDraft, ids: readon
   const listEdits = [...lists].flatMap(([name, only]) =>
     only ? sourceEdits(name, { only }) : { keys: ["sources", name], value: undefined },
   );
+  const builtIn = ids.filter((id) => locks.sides.some(({ items }) => isBuiltIn(items.get(id))));
+  if (manifest.setup && builtIn.length > 0) {
+    edits.push({ keys: ["setup", "only"], value: [...(manifest.setup.only ?? []), ...builtIn.map((id) => `!${id}`)] });
+  }
   return [...edits, ...listEdits];
 }

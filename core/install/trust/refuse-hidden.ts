@@ -1,7 +1,9 @@
 /** For text that may hide something, finds the file that it comes from, and refuses it unless that file is excepted. */
+
 import { ContextsError, rejectProblems } from "../../base/error.js";
 import { sha256 } from "../../base/hash.js";
 import type { Session } from "../../base/session.js";
+import { isBuiltIn } from "../../formats/lock/items.js";
 import type { LockedSource } from "../../formats/lock/lock.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
 import type { Exceptions } from "../../formats/manifest/policy.js";
@@ -114,7 +116,9 @@ async function provenOriginals({ projectState, wanted, caches, session }: Locked
     await snapshot.load([layer.path]);
     originals.push({ name, bytes: snapshot.read(layer.path) });
   }
-  const withItems = new Set([...lock.items.values()].flatMap(({ source, held }) => (held ? [] : source)));
+  const withItems = new Set(
+    [...lock.items.values()].flatMap((item) => (item.held || isBuiltIn(item) ? [] : item.source)),
+  );
   for (const name of [...lock.sources.keys()].filter((source) => withItems.has(source))) {
     const { deriveLockedItems } = await import("../resolve/items/recover-items.js");
     const { source, translated } = await deriveLockedItems(lock, loader, name, new Map());

@@ -8,6 +8,8 @@ import { crc32 } from "node:zlib";
 
 /** V8 copies bytecode that does not start at a multiple of 8 bytes. */
 const HEADER_BYTES = 8;
+/** A chunk whose name starts with this is loaded only when one of its exports is read. */
+export const ON_FIRST_USE = "lazy";
 const loaded = new Map<string, { exports: unknown }>();
 
 export function compile(file: string, cachedData?: Buffer): Script {
@@ -33,8 +35,7 @@ function readBytecode(file: string): Buffer | undefined {
   }
 }
 
-export function requireChunk(name: string): unknown {
-  if (!name.startsWith("./")) return process.getBuiltinModule(name) ?? require(name);
+function loadChunk(name: string): unknown {
   let chunk = loaded.get(name);
   if (!chunk) {
     chunk = { exports: {} };
@@ -43,4 +44,10 @@ export function requireChunk(name: string): unknown {
     compile(file, readBytecode(file)).runInThisContext()(chunk, chunk.exports, requireChunk);
   }
   return chunk.exports;
+}
+
+export function requireChunk(name: string): unknown {
+  if (!name.startsWith("./")) return process.getBuiltinModule(name) ?? require(name);
+  if (!name.startsWith(`./${ON_FIRST_USE}-`)) return loadChunk(name);
+  return new Proxy({}, { get: (_, key) => Reflect.get(loadChunk(name) as object, key) });
 }

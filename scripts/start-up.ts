@@ -1,6 +1,7 @@
 /** How the CLI is bundled so that the commands which run most often load least. */
 import path from "node:path";
 import type { ChunkingContext, Plugin } from "rolldown";
+import { ON_FIRST_USE } from "./precompiled.js";
 
 /** The commands whose start-up counts most. Each chunk costs a load, so modules that the same commands need share one. */
 const HOT_PATHS: Readonly<Record<string, readonly string[]>> = {
@@ -16,6 +17,8 @@ const HOT_PATHS: Readonly<Record<string, readonly string[]>> = {
     "core/base/mutex.ts",
   ],
   update: ["cli/commands/update.ts", "core/base/mutex.ts"],
+  // What any command adds when the store does not know the manifest, as in CI.
+  parse: ["core/formats/manifest/parse.ts"],
   addItems: [
     "cli/commands/add.ts",
     "core/base/mutex.ts",
@@ -27,6 +30,9 @@ const HOT_PATHS: Readonly<Record<string, readonly string[]>> = {
     "core/install/resolve/items/resolve-items.ts",
   ],
 };
+
+/** Each command that reads a lock imports the parsers of settings files, but only a project with items calls them. */
+const SETTINGS_PARSERS = /node_modules[\\/](?:jsonc-parser|smol-toml)[\\/]/;
 
 export const YAML_MODULES = path.resolve("node_modules/yaml/browser/dist");
 
@@ -44,6 +50,7 @@ export function hotChunkOf(id: string, graph: ChunkingContext): string | undefin
   if (id.startsWith(YAML_MODULES)) {
     return importsOf([`${YAML_MODULES}/parse/cst-scalar.js`], graph).has(id) ? "yaml-scalars" : undefined;
   }
+  if (SETTINGS_PARSERS.test(id)) return `${ON_FIRST_USE}-settings`;
   hotChunks ??= Object.entries(HOT_PATHS).map(([name, modules]) => [
     name,
     importsOf(["cli/main.ts", ...modules], graph),

@@ -7,7 +7,8 @@ import { quoteAll } from "../../base/words.js";
 import { governorsIn } from "../context/governance.js";
 import { type Agent, ANYONE, isReadOnlyAgent, ownedBy } from "../policy/agents.js";
 import { createWriteChecker, mayWriteZone } from "../policy/check-write.js";
-import { explicitAllowEntries, guardPatterns, literalPattern } from "../policy/guards.js";
+import { explicitAllowEntries } from "../policy/guard-matching.js";
+import { guardPatterns, literalPattern } from "../policy/guards.js";
 import type { WritePolicy, Zone } from "../policy/write-policy.js";
 
 function patternsOf({ folder, glob, mayBeFile }: Zone): string[] {

@@ -12,7 +12,7 @@ import { governorsAbove } from "../context/governance.js";
 import type { Agent } from "../policy/agents.js";
 import { openWritePolicy } from "../policy/cached-policy.js";
 import { createWriteChecker, REGION_REASONS } from "../policy/check-write.js";
-import { GUARD_REASONS } from "../policy/guards.js";
+import { GUARD_REASONS } from "../policy/guard-matching.js";
 import type { WritePolicy } from "../policy/write-policy.js";
 import { agentsOfCaller, type HookCaller, lockedProjectAt, lockedRootOf, NAME_PREFIX } from "./caller.js";
 import type { ToolWrite } from "./event.js";

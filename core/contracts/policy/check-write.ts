@@ -7,7 +7,7 @@ import { getOrAdd } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
 import { governorsAbove, governorsOf } from "../context/governance.js";
 import { type Agent, ANYONE, actsFor, isReadOnlyAgent } from "./agents.js";
-import { explicitAllowEntries, GUARD_REASONS, type Guard, isGuardedFolder } from "./guards.js";
+import { explicitAllowEntries, GUARD_REASONS, type Guard, isGuardedFolder } from "./guard-matching.js";
 import { createAliasFinder } from "./symlinks.js";
 import type { WritePolicy, Zone } from "./write-policy.js";
 

@@ -7,7 +7,8 @@ import type { Governor } from "../context/governance.js";
 import { ancestorNodes, type ContextNode, type NodeSet } from "../context/node-set.js";
 import { type Agent, listAgents } from "./agents.js";
 import { withActiveExceptions } from "./first-merge.js";
-import { type Guard, guardsOf } from "./guards.js";
+import type { Guard } from "./guard-matching.js";
+import { guardsOf } from "./guards.js";
 import type { Link } from "./symlinks.js";
 
 export interface Zone extends Governor {

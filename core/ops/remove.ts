@@ -1,7 +1,7 @@
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import { ContextsError } from "../base/error.js";
 import { builtInSource } from "../contracts/setup/source.js";
-import { isInstalledItem, itemRemovalEdits } from "../install/pipeline/item-choices.js";
+import { itemRemovalEdits, namesItems } from "../install/pipeline/item-choices.js";
 import type { ChangeOptions } from "../install/pipeline/plan.js";
 import { reconcile } from "../install/pipeline/reconcile.js";
 import { removalEdits, stillInheritedFindings } from "../install/pipeline/remove.js";
@@ -9,7 +9,7 @@ import { requireManifest, withEdits } from "../install/resolve/manifest-draft.js
 import { selectListed } from "../install/resolve/select-sources.js";
 
 export interface RemoveOptions extends ChangeOptions {
-  /** Sources, items as `kind:name`, or targets to take from the sources that feed them. */
+  /** Sources, items as `kind:name`, chosen plugins as `plugin:name`, or targets to take from the sources that feed them. */
   readonly only: readonly string[];
 }
 
@@ -20,7 +20,7 @@ export function remove(options: RemoveOptions): Promise<ChangesResult> {
     builtIn: builtInSource(options),
     async prepare(draft) {
       if (options.only.length === 0) throw new ContextsError("usage", "name a source, a target or an item to remove");
-      const items = options.only.filter((word) => isInstalledItem(draft, word));
+      const items = options.only.filter((word) => namesItems(draft, word));
       const others = options.only.filter((word) => !items.includes(word));
       requireManifest(draft);
       return withEdits(draft, [

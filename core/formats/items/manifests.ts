@@ -1,10 +1,11 @@
 /** The manifests of other tools: those of a plugin, a marketplace, a Gemini extension and an APM package. */
 import { ContextsError } from "../../base/error.js";
 import { valueAt } from "../../base/jsonc.js";
-import { nameOf, normalizePath, pathFault } from "../../base/paths.js";
+import { joinPath, nameOf, normalizePath, pathFault } from "../../base/paths.js";
 import { isObject, listOf } from "../../base/records.js";
 import { decodeText } from "../../base/text.js";
 import { slugOf } from "../../base/words.js";
+import { repositoryOf } from "../../sources/identity.js";
 import { type Fields, invalidSyntax, parseYamlFields, textField, withLineFeeds } from "./frontmatter.js";
 import type { ItemSource } from "./item-files.js";
 
@@ -86,11 +87,21 @@ function apmDependency(written: unknown): ListedPlugin {
   return { ...listed, location: { obstacle: `\`${address}\` has to be added as a source of its own` } };
 }
 
-export async function readListedPlugins(from: ItemSource): Promise<ListedPlugin[]> {
+const folderKey = ({ url, path = "." }: GitAddress): string => joinPath(repositoryOf(url), path);
+
+/** A plugin that is its own marketplace may give its own URL. That is the folder at hand, under the same pin. */
+function withOwnAddress(plugin: ListedPlugin, address: GitAddress | undefined): ListedPlugin {
+  const { location } = plugin;
+  const isOwn = address && "repo" in location && folderKey(location.repo) === folderKey(address);
+  return isOwn ? { ...plugin, location: { folder: "." } } : plugin;
+}
+
+/** `address` is that of the source itself. */
+export async function readListedPlugins(from: ItemSource, address?: GitAddress): Promise<ListedPlugin[]> {
   const path = [MARKETPLACE, APM_MANIFEST].find((file) => from.snapshot.has(file));
   if (path === undefined) return [];
   await from.snapshot.load([path]);
   const fields = readFields(from, path);
-  if (path === MARKETPLACE) return marketplaceEntries(fields);
+  if (path === MARKETPLACE) return marketplaceEntries(fields).map((plugin) => withOwnAddress(plugin, address));
   return listOf<unknown>(isObject(fields.dependencies) ? fields.dependencies.apm : []).map(apmDependency);
 }

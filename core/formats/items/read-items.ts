@@ -20,6 +20,8 @@ import { entriesFor, isExclusion, type Selectable, selectsItem, selectsWhole } f
 export interface ItemQuery {
   /** How messages name the source. */
   readonly source: string;
+  /** Where the source is, to recognise an entry of its marketplace that leads back to it. */
+  readonly address?: GitAddress;
   /** From the source's manifest: its root's, then its tag's, which win a name. Absent for a repo read as it stands. */
   readonly declared?: readonly ItemPatterns[];
   /** `kind`, `kind:name` or `plugin:name`; `!` leaves out. Default: all. */
@@ -125,7 +127,7 @@ export async function readItems(snapshot: Snapshot, query: ItemQuery): Promise<S
   const from = { source, snapshot };
   const isSkipped = new Set(skipped);
   await loadFolderLinks(snapshot);
-  const listed = declared ? [] : await readListedPlugins(from);
+  const listed = declared ? [] : await readListedPlugins(from, query.address);
   const layout = declared
     ? { definitions: declaredDefinitions(from, declared), omissions: [] }
     : await findLayout(from, listed);
@@ -162,8 +164,11 @@ export async function readItems(snapshot: Snapshot, query: ItemQuery): Promise<S
 }
 
 /** Those that `only` names as plugins or, where it names nothing, all that it does not leave out. */
-export async function findRemotePlugins(snapshot: Snapshot, { source, only = [] }: ItemQuery): Promise<RemotePlugin[]> {
-  const listed = await readListedPlugins({ source, snapshot });
+export async function findRemotePlugins(
+  snapshot: Snapshot,
+  { source, address, only = [] }: ItemQuery,
+): Promise<RemotePlugin[]> {
+  const listed = await readListedPlugins({ source, snapshot }, address);
   return listed.flatMap(({ name, listedIn, location }): RemotePlugin | [] => {
     // Messages call it by its name as a source.
     const isSelected = selectsWhole(only, name) && !only.includes(`!plugin:${slugOf(name)}`);

@@ -45,16 +45,35 @@ export function pathsOfItem({ folder, inProject, links = [], outputs = [] }: Loc
 export const wholePathsOfItem = (item: LockedItem): string[] =>
   pathsOfItem({ ...item, outputs: item.outputs?.filter(({ keys, mark }) => !keys && !mark) });
 
-/** The `add` that installs an item under another name. */
-export function renameCommand(
-  sources: ReadonlyMap<string, { readonly request: SourceRequest; readonly requiredBy?: readonly string[] }>,
-  id: string,
-  item: LockedItem,
-): string {
+interface WithRequests {
+  readonly sources: ReadonlyMap<string, { readonly request: SourceRequest; readonly requiredBy?: readonly string[] }>;
+  readonly settings: { readonly commit?: string; readonly mode?: string; readonly tools?: readonly string[] };
+}
+
+const flag = (name: string, values: readonly string[] | string = []): string[] =>
+  values.length > 0 ? [name, ...[values].flat().map(shellWord)] : [];
+
+/** The `add` that installs an item under another name. It repeats the choices of the failed run, which saved none. */
+export function renameCommand({ sources, settings }: WithRequests, id: string, item: LockedItem): string {
   const { request, requiredBy } = sources.get(item.source) ?? {};
   const { url = item.source, path, only } = request ?? {};
-  // Once it is listed, an inherited source no longer gets the selection of those that require it.
-  const selection = requiredBy && only ? ` --only ${only.map(shellWord).join(" ")}` : "";
-  const renaming = `${originalId(id, item)}=${item.source}-${nameOfItem(id).name}`;
-  return `contexts add ${shellWord(url)}${path ? ` --path ${shellWord(path)}` : ""}${selection} --as ${renaming}`;
+  // An inherited source keeps the pin and the tag of those that require it, but not their selection.
+  const { ref, version = ref, tag = {}, targets, as } = (!requiredBy && request) || ({} as Partial<SourceRequest>);
+  const names = { ...as, [originalId(id, item)]: `${item.source}-${nameOfItem(id).name}` };
+  return [
+    "contexts add",
+    shellWord(version ? `${url}#${version}` : url),
+    ...flag("--path", path),
+    // `--tag` would replace a choice of tags by folder.
+    ...flag("--tag", Object.keys(tag).join() === "*" ? tag["*"] : undefined),
+    ...flag("--target", targets),
+    ...flag("--only", only),
+    ...flag(
+      "--as",
+      Object.entries(names).map((pair) => pair.join("=")),
+    ),
+    ...flag("--tool", settings.tools),
+    ...(settings.mode === "copy" ? ["--copy"] : []),
+    ...(settings.commit === "none" ? ["--private"] : []),
+  ].join(" ");
 }

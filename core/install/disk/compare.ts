@@ -88,9 +88,15 @@ async function leavingDifference(input: CompareInput, output: Output, fromJourna
 async function findDifferences(input: CompareInput): Promise<Difference[]> {
   const { disk, wanted, former, unmerged, isOurs } = input;
   const differences: Difference[] = [];
+  const wereExecutable = new Set(
+    [former?.replaced ?? [], former?.journal ?? []].flatMap((outputs) =>
+      outputs.flatMap((output) => (output.kind === "file" && output.executable ? output.path : [])),
+    ),
+  );
   for (const output of wanted) {
     const found = foundAt(disk, output);
-    if (isInPlace(disk, output) && (!unmerged?.has(output.path) || (await isOurs(output)))) continue;
+    const isRight = isInPlace(disk, output, wereExecutable.has(output.path));
+    if (isRight && (!unmerged?.has(output.path) || (await isOurs(output)))) continue;
     const owner = disk.at(output.path).kind === "absent" ? "nobody" : await ownerOf(input, output);
     differences.push({ output, leaving: false, found, owner });
   }

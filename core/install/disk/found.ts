@@ -72,11 +72,12 @@ function isSatisfied(output: Output, found: FoundOutput): boolean {
 }
 
 /** Windows has no such bit. */
-function lacksExecutableBit(disk: Disk, output: Output): boolean {
-  if (output.kind !== "file" || !output.executable || process.platform === "win32") return false;
-  return ((modeAt(disk, output.path) ?? 0) & 0o100) === 0;
+function hasWrongExecutableBit(disk: Disk, output: Output, wasExecutable: boolean): boolean {
+  if (output.kind !== "file" || !(output.executable || wasExecutable) || process.platform === "win32") return false;
+  return ((modeAt(disk, output.path) ?? 0) & 0o100) !== (output.executable ? 0o100 : 0);
 }
 
-export function isInPlace(disk: Disk, output: Output): boolean {
-  return isSatisfied(output, foundAt(disk, output)) && !lacksExecutableBit(disk, output);
+/** Some disks show every file as executable, so a needless bit counts only where an earlier lock asked for it. */
+export function isInPlace(disk: Disk, output: Output, wasExecutable = false): boolean {
+  return isSatisfied(output, foundAt(disk, output)) && !hasWrongExecutableBit(disk, output, wasExecutable);
 }

@@ -157,11 +157,16 @@ async function checkMappedFolders(
 }
 
 /** Whether the source brings any items. Refuses a choice of items that names nothing. */
-async function checkItems({ history }: ManifestDraft, sources: Sources, name: string): Promise<boolean> {
+async function checkItems(
+  { history }: ManifestDraft,
+  sources: Sources,
+  name: string,
+  typed: readonly string[] = [],
+): Promise<boolean> {
   const family = withInheritedSources(sources, name);
   const { request, offer } = sources.get(name) as ResolvedSource;
   if (!request.only && !request.as && !family.some((source) => source.offer.items)) return false;
-  const { findUnmatched, selectItems } = await import("../resolve/items/select.js");
+  const { findIneffective, findUnmatched, selectItems } = await import("../resolve/items/select.js");
   const selections = await Promise.all(family.map((source) => selectItems(source, history)));
   const hasItems = selections.some(({ items }) => items.length > 0);
   if (!hasItems && !request.only && offer.items === "undeclared" && family.length === 1) {
@@ -171,6 +176,7 @@ async function checkItems({ history }: ManifestDraft, sources: Sources, name: st
     });
   }
   const unmatched = await findUnmatched(sources, name, history);
+  if (!unmatched[0]) unmatched.push(...(await findIneffective(sources, name, typed, history)));
   if (!unmatched[0]) return hasItems;
   throw new ContextsError("usage", unmatched.map(({ message }) => message).join("\n"), { hint: unmatched[0].hint });
 }
@@ -216,7 +222,7 @@ export async function addSource(start: ManifestDraft, options: AddOptions): Prom
   const sources = await openSources(draft);
   await refuseUnreadableNodes(draft);
   await checkOptions(draft, sources, name, options);
-  const hasItems = await checkItems(draft, sources, name);
+  const hasItems = await checkItems(draft, sources, name, options.only);
   const { folders, skipped } = await checkMappedFolders(draft, sources, name, hasItems);
   if (!isNew || !options.choose) return { draft, name, skipped };
   const isFirst = Object.keys(start.manifest.sources).length === 0;

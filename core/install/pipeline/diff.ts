@@ -60,6 +60,7 @@ function textsOf(lock: Lock): Map<string, Output> {
 async function resolveAsApproved(draft: ManifestDraft, before: Lock): Promise<{ next: Resolution; held: Set<string> }> {
   const next = await resolveDraft(draft);
   if (next.lock.items.size === 0) return { next, held: new Set() };
+  await (await import("./prepare-items.js")).screenedItems(draft);
   const held = [...next.lock.items].filter(([id, item]) => item.held && !sameData(item, before.items.get(id)));
   const prepared = await withEdits(draft, [
     ...(draft.manifest.settings.tools ? [] : [{ keys: ["tools"], value: toolsInUse(draft.project.root) }]),

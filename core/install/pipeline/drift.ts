@@ -4,6 +4,7 @@ import type { State, StatusEntry, StatusResult } from "../../../schema/generated
 import type { Finding, ItemSummary } from "../../../schema/generated/output.js";
 import { joinPath } from "../../base/paths.js";
 import { itemId } from "../../formats/items/item-id.js";
+import { isBuiltIn } from "../../formats/lock/items.js";
 import { editHint, itemEditHint } from "../disk/plan-changes.js";
 import { hasErrors } from "./findings.js";
 
@@ -18,12 +19,15 @@ export const STATE_HINTS: Readonly<Record<Exclude<State, "ok">, string>> = {
 
 /** No install can mend a settings file that cannot be read, so that fault's own hint comes first. */
 function itemHint(
-  { kind, outputs }: Pick<ItemSummary, "kind" | "outputs">,
+  { kind, source, outputs }: Pick<ItemSummary, "kind" | "source" | "outputs">,
   state: Exclude<State, "ok">,
   findings: readonly Finding[],
 ): string {
   const damaged = findings.find(({ code, path = "" }) => code === "damaged" && outputs.includes(path));
   if (damaged?.hint) return damaged.hint;
+  if (state === "modified" && isBuiltIn({ source })) {
+    return "see edits with `contexts diff`, or set them aside with `contexts setup --force`";
+  }
   return state === "modified" ? itemEditHint("install", kind === "mcp" || kind === "hook") : STATE_HINTS[state];
 }
 

@@ -18,7 +18,7 @@ function handWrittenError(lock: Lock, output: Output, id: string): ContextsError
   const item = lock.items.get(id) as LockedItem;
   const where = output.kind === "member" ? `\`${output.path}\` has an entry` : `\`${placeOf(output)}\` is something`;
   return new ContextsError("source-conflict", `${where} of your own, where \`${id}\` of \`${item.source}\` would go`, {
-    hint: `nothing was changed; move yours away, install this one under another name with \`${renameCommand(lock.sources, id, item)}\`,\nor leave it out with \`--only ${shellWord(`!${originalId(id, item)}`)}\``,
+    hint: `nothing was changed; move yours away, install this one under another name with \`${renameCommand(lock, id, item)}\`,\nor leave it out with \`--only ${shellWord(`!${originalId(id, item)}`)}\``,
   });
 }
 

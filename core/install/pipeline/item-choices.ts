@@ -24,10 +24,11 @@ const usage = (message: string, hint: string): ContextsError => new ContextsErro
 
 /** Adding takes nothing away but what it excludes, so a source that has all its items keeps them. */
 function widened(before: readonly string[] | undefined, typed: readonly string[]): string[] | undefined {
-  const opposite = (entry: string): string => (isExclusion(entry) ? entry.slice(1) : `!${entry}`);
+  const isUndone = (entry: string): boolean =>
+    !typed.includes(entry) && typed.some((other) => entry === `!${other}` || entry.startsWith(`!${other}:`));
   const hadAll = before?.every(isExclusion);
   const added = typed.filter((entry) => !hadAll || isExclusion(entry));
-  const kept = (before ?? []).filter((entry) => !isExclusion(entry) || !typed.includes(opposite(entry)));
+  const kept = (before ?? []).filter((entry) => !isUndone(entry));
   const only = [...new Set([...kept, ...added])];
   return only.length > 0 ? only : undefined;
 }
@@ -58,10 +59,16 @@ export function itemChoiceEdits({ manifest }: ManifestDraft, name: string, choic
   ];
 }
 
-export const isInstalledItem = ({ locks }: ManifestDraft, word: string): boolean =>
-  locks.sides.some(({ items }) => items.has(word));
+const sourcesChoosing = (manifest: ManifestDraft["manifest"], plugin: string): string[] =>
+  Object.entries(manifest.sources).flatMap(([name, { only }]) =>
+    plugin.startsWith("plugin:") && only?.includes(plugin) ? name : [],
+  );
 
-/** An item that `only` names leaves that list, and takes its source along if it was the last. Any other is excluded. */
+/** Whether the word is an installed item, or a plugin that a source's `only` names. */
+export const namesItems = ({ manifest, locks }: ManifestDraft, word: string): boolean =>
+  locks.sides.some(({ items }) => items.has(word)) || sourcesChoosing(manifest, word).length > 0;
+
+/** An item or plugin that `only` names leaves that list, and takes its source along if it was the last. Any other is excluded. */
 export function itemRemovalEdits({ manifest, locks }: ManifestDraft, ids: readonly string[]): ManifestEdit[] {
   const lists = new Map<string, readonly string[] | undefined>();
   const edits: ManifestEdit[] = [];
@@ -80,6 +87,13 @@ export function itemRemovalEdits({ manifest, locks }: ManifestDraft, ids: readon
         lists.set(owner, isLast ? undefined : isNamedAlone ? rest : [...rest, `!${entry}`]);
         edits.push({ keys: ["sources", owner, "as", entry], value: undefined });
       }
+    }
+  }
+  for (const plugin of ids) {
+    for (const owner of sourcesChoosing(manifest, plugin)) {
+      const before = lists.has(owner) ? lists.get(owner) : getOwn(manifest.sources, owner)?.only;
+      const rest = before?.filter((other) => other !== plugin);
+      lists.set(owner, rest?.every(isExclusion) ? undefined : rest);
     }
   }
   const listEdits = [...lists].flatMap(([name, only]) =>

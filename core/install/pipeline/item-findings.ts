@@ -29,8 +29,10 @@ function findNamesakes(disk: Disk, { items, aliases }: Lock): string[] {
   );
 }
 
-export async function namesakeFindings(disk: Disk, lock: Lock): Promise<Finding[]> {
-  const paths = findNamesakes(disk, lock);
+/** What `changes` are about to delete does not count. */
+export async function namesakeFindings(disk: Disk, lock: Lock, changes: readonly Change[] = []): Promise<Finding[]> {
+  const deleted = new Set(changes.flatMap(({ action, path }) => (action === "delete" ? path : [])));
+  const paths = findNamesakes(disk, lock).filter((path) => !deleted.has(path) && !deleted.has(`${path}/SKILL.md`));
   if (paths.length === 0) return [];
   const { titlesOfReaders } = await import("../../tools/items/translate.js");
   return paths.flatMap((path): Finding | [] => {

@@ -60,7 +60,8 @@ function listItems({ items, faulty }: SelectedItems): OfferedItem[] {
 async function listPlugins(source: ResolvedSource, items: readonly OfferedItem[]): Promise<OfferedPlugin[]> {
   const { snapshot, offer, request } = source;
   const { only = [] } = request;
-  const listed = offer.items === "undeclared" ? await readListedPlugins({ source: source.name, snapshot }) : [];
+  const listed =
+    offer.items === "undeclared" ? await readListedPlugins({ source: source.name, snapshot }, request) : [];
   return listed.flatMap(({ name, entry, location }): OfferedPlugin | [] => {
     const description = textField(entry.description) ?? "";
     const ids = items.filter(({ plugins }) => plugins.includes(name)).map(itemId);

@@ -1,12 +1,14 @@
 /** What a manifest needs before its items can be installed: the tools, and a person's approval of what runs. */
 import type { Finding } from "../../../schema/generated/output.js";
 import { checkCount } from "../../base/limits.js";
+import type { Item } from "../../formats/items/item.js";
 import type { ManifestEdit } from "../../formats/manifest/edit.js";
 import { toolsInUse } from "../../tools/registry.js";
 import { lockItem } from "../resolve/items/lock-item.js";
 import { selectItems } from "../resolve/items/select.js";
 import { type ManifestDraft, withEdits } from "../resolve/manifest-draft.js";
 import { openSources } from "../resolve/open-sources.js";
+import type { ResolvedSource } from "../resolve/source-loader.js";
 import type { Sources } from "../resolve/target-specs.js";
 import { refuseSecretsInItems } from "../trust/item-secrets.js";
 import { approveItems } from "./approve-items.js";
@@ -18,12 +20,9 @@ function staleApprovals({ manifest }: ManifestDraft, sources: Sources): Manifest
   return stale.map((key) => ({ keys: ["allow_run", key], value: undefined }));
 }
 
-export async function prepareItems(
-  draft: ManifestDraft,
-  options: ChangeOptions,
-  command: string,
-): Promise<{ draft: ManifestDraft; findings: Finding[] }> {
-  const { manifest, project, history } = draft;
+/** The selected items of all sources. Call it before anything shows what an item runs, since it refuses secrets. */
+export async function screenedItems(draft: ManifestDraft): Promise<{ source: ResolvedSource; item: Item }[]> {
+  const { manifest, history } = draft;
   const sources = await openSources(draft);
   const bySource = await Promise.all(
     [...sources.values()].map(async (source) =>
@@ -32,15 +31,24 @@ export async function prepareItems(
   );
   const selected = bySource.flat();
   checkCount("items", selected.length);
-  // Before anything shows what an item runs.
   await refuseSecretsInItems(selected, manifest.allowSecrets);
+  return selected;
+}
+
+export async function prepareItems(
+  draft: ManifestDraft,
+  options: ChangeOptions,
+  command: string,
+): Promise<{ draft: ManifestDraft; findings: Finding[] }> {
+  const { manifest, project } = draft;
+  const selected = await screenedItems(draft);
   const asHeld = { settings: manifest.settings, contents: new Map(), isApproved: () => false };
   const running = selected.flatMap(({ source, item }) => (item.runs.length > 0 ? lockItem(source, item, asHeld) : []));
   const { edits, findings } = await approveItems(draft, running, options, command);
   const needsTools = selected.length > 0 && !manifest.settings.tools;
   const prepared = await withEdits(draft, [
     ...(needsTools ? [{ keys: ["tools"], value: toolsInUse(project.root) }] : []),
-    ...staleApprovals(draft, sources),
+    ...staleApprovals(draft, await openSources(draft)),
     ...edits,
   ]);
   return { draft: prepared, findings };

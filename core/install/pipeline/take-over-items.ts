@@ -197,11 +197,12 @@ export async function takeOverOriginals(
     const { output, leaving } = difference;
     if (leaving || !(whole.has(output.path) || servers.has(difference))) return difference;
     return output.kind === "link"
-      ? { ...difference, found: { kind: "absent" }, owner: "nobody" }
+      ? { ...difference, found: { kind: "absent" }, owner: "nobody", obstacle: undefined }
       : { ...difference, owner: "us" };
   });
   const paths = new Set([...whole, ...[...servers].map(({ output }) => output.path), ...hooks.map(({ path }) => path)]);
   const message = `the installed items take the place of the same ones that you had in ${quoteAll(paths)}`;
+  const hint = "edit them in their source from now on; `remove` and `reset` do not bring the originals back";
   return {
     differences: [
       ...taken,
@@ -209,9 +210,6 @@ export async function takeOverOriginals(
     ],
     // After the new files are there, and before a link takes a folder's place.
     changes: gone.map((path) => ({ phase: "entry", action: "delete", path })),
-    findings:
-      paths.size > 0
-        ? [{ code: "taken-over", severity: "note", message, hint: "edit them in their source from now on" }]
-        : [],
+    findings: paths.size > 0 ? [{ code: "taken-over", severity: "note", message, hint }] : [],
   };
 }

@@ -20,13 +20,13 @@ export const builtInItemsOf = ({ items }: Lock): LockedItems =>
   new Map([...items].filter(([, item]) => isBuiltIn(item)));
 
 /** The items of a lock, with these in the place of its built-in ones. */
-export function withBuiltInItems({ items, sources }: Lock, builtIn: LockedItems): LockedItems {
-  const others = [...items].filter(([, item]) => !isBuiltIn(item));
+export function withBuiltInItems(lock: Lock, builtIn: LockedItems): LockedItems {
+  const others = [...lock.items].filter(([, item]) => !isBuiltIn(item));
   const clash = others.find(([id]) => builtIn.has(id));
   if (!clash) return new Map(sortedEntries([...others, ...builtIn]));
   const [id, item] = clash;
   throw new ContextsError("source-conflict", `\`${item.source}\` and \`contexts setup\` would both install \`${id}\``, {
-    hint: `give it another name with \`${renameCommand(sources, id, item)}\`,\nor leave ours out with \`contexts setup --only ${shellWord(`!${id}`)}\``,
+    hint: `give it another name with \`${renameCommand(lock, id, item)}\`,\nor leave ours out with \`contexts setup --only ${shellWord(`!${id}`)}\``,
   });
 }
 

@@ -29,7 +29,7 @@ export interface ResolvedItems {
 }
 
 /** Letter case is no difference on most users' disks. */
-function refuseClashes(sources: Sources, translated: readonly TranslatedItem[]): void {
+function refuseClashes({ sources, manifest: { settings } }: ItemsInput, translated: readonly TranslatedItem[]): void {
   const taken = new Map<string, TranslatedItem>();
   for (const entry of translated) {
     const { id, locked } = entry;
@@ -43,7 +43,7 @@ function refuseClashes(sources: Sources, translated: readonly TranslatedItem[]):
       if (first && first !== entry) {
         const [earlier, later] = [first, entry].map((one) => `\`${itemId(one.item)}\` of \`${one.locked.source}\``);
         throw new ContextsError("source-conflict", `${earlier} and ${later} would both be installed as \`${place}\``, {
-          hint: `give one another name, as with \`${renameCommand(sources, id, locked)}\`, or leave it out with \`--only ${shellWord(`!${itemId(entry.item)}`)}\``,
+          hint: `give one another name, as with \`${renameCommand({ sources, settings }, id, locked)}\`, or leave it out with \`--only ${shellWord(`!${itemId(entry.item)}`)}\``,
         });
       }
       taken.set(place.toLowerCase(), entry);
@@ -100,7 +100,7 @@ export async function resolveItems(input: ItemsInput, contents: Contents): Promi
       ?.push(...unmatched.map((problem): Finding => ({ code: "unknown-item", severity: "warning", ...problem })));
   }
   const translated = bySource.flat();
-  refuseClashes(sources, translated);
+  refuseClashes(input, translated);
   const locked = new Map(sortedEntries(translated.map((entry) => [entry.id, entry.locked])));
   return {
     locked,

@@ -3,9 +3,11 @@
 import { memoizeOn } from "../../../base/memoize.js";
 import { isWithin, relativePath } from "../../../base/paths.js";
 import { getOwn } from "../../../base/records.js";
+import { shellWord } from "../../../base/shell.js";
 import { suggest } from "../../../base/suggest.js";
 import { itemId } from "../../../formats/items/item-id.js";
 import { type ItemQuery, readItems, type SelectedItems } from "../../../formats/items/read-items.js";
+import { entriesFor, isExclusion } from "../../../formats/items/selection.js";
 import { wholePathsOfItem } from "../../../formats/lock/items.js";
 import type { Lock } from "../../../formats/lock/lock.js";
 import { DEFAULT_TAG } from "../../../formats/manifest/manifest.js";
@@ -41,6 +43,7 @@ export async function selectItems(
   const declared = offer.items === "undeclared" ? undefined : (offer.items ?? {});
   const query: ItemQuery = {
     source: name,
+    address: { url: request.url, path: request.path },
     only: request.only,
     declared: declared && [...new Set([DEFAULT_TAG, tagOf(source, ".")])].flatMap((tag) => getOwn(declared, tag) ?? []),
     skipped: home === undefined ? undefined : installedInto(home, locks),
@@ -66,4 +69,32 @@ export async function findUnmatched(
     ...(own?.unmatched.filter(({ entry }) => isUnknown(entry)) ?? []),
     ...renamed.map((entry) => ({ entry, hint: suggest(entry, ids) ?? "`as` renames only an item that is selected" })),
   ].map(({ entry, hint }) => ({ message: `\`${name}\` offers no \`${entry.replace(/^!/, "")}\``, hint }));
+}
+
+/**
+ * The entries that `add` was given and that bring nothing. The source's `only` does not show them: it keeps no
+ * entry beside "everything", and an exclusion wins over any entry.
+ */
+export async function findIneffective(
+  sources: Sources,
+  name: string,
+  typed: readonly string[],
+  locks: readonly Lock[],
+): Promise<{ message: string; hint: string }[]> {
+  const only = typed.filter((entry) => !isExclusion(entry));
+  const source = sources.get(name) as ResolvedSource;
+  const saved = source.request.only ?? [];
+  if (only.every((entry) => saved.includes(entry)) && !saved.some(isExclusion)) return [];
+  const asTyped = { ...source, request: { ...source.request, only, as: undefined } };
+  const unmatched = await findUnmatched(new Map([...sources, [name, asTyped]]), name, locks);
+  const { items } = await selectItems(asTyped, locks, { listsFaults: true });
+  const excluded = items.flatMap((item) => {
+    const exclusion = entriesFor(item).find((entry) => saved.includes(`!${entry}`));
+    if (!exclusion || !only.includes(itemId(item))) return [];
+    return {
+      message: `\`!${exclusion}\` in the \`only\` of \`${name}\` leaves out \`${itemId(item)}\``,
+      hint: `take all of it with \`--only ${shellWord(exclusion)}\`, or list what you want in \`contexts.yml\` and run \`contexts sync\``,
+    };
+  });
+  return [...unmatched, ...excluded];
 }

@@ -144,7 +144,7 @@ async function newItemsOf(draft: ManifestDraft, lock: Lock): Promise<NewItem[]> 
   return (await Promise.all(selections)).flat();
 }
 
-/** The source's own copy is no original: it may lie in the project, or the source may be the project's own repo. */
+/** The source's own copy is no original, nor is a link to it: it may lie in the project, or the source may be the project's own repo. */
 function ownPathsOf(disk: Disk, { item, home = "." }: NewItem): string[] {
   const path = joinPath(home, item.kind === "skill" ? item.folder : item.path);
   return [path, realPathOf(disk.root, path) ?? path];
@@ -183,7 +183,9 @@ export async function takeOverOriginals(
         const entries = hookOriginals(disk, place, item).filter(({ path }) => !own.includes(path));
         if (losesNothing(lock, place, item)) hooks.push(...entries);
       } else {
-        const paths = wholeOriginals(disk, place, item).filter((path) => !own.includes(path));
+        const paths = wholeOriginals(disk, place, item).filter(
+          (path) => !own.includes(realPathOf(disk.root, path) ?? path),
+        );
         if (paths.length > 0 && losesNothing(lock, place, item)) for (const path of paths) whole.add(path);
       }
     }

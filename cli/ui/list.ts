@@ -33,9 +33,10 @@ export function listLines({ sources, entries, items }: ListResult): string[] {
     item.source,
     item.state === "held" ? "held" : (item.tools ?? []).join(" "),
   ]);
-  return [
-    ...sourceLines(sources),
-    ...(rows.length > 0 ? ["", ...table([["TARGET", "TAG", "LINKED AS", "LAYERS"], ...rows])] : []),
-    ...(itemRows.length > 0 ? ["", ...table([["ITEM", "SOURCE", "TOOLS"], ...itemRows])] : []),
+  const sections = [
+    sourceLines(sources),
+    rows.length > 0 ? table([["TARGET", "TAG", "LINKED AS", "LAYERS"], ...rows]) : [],
+    itemRows.length > 0 ? table([["ITEM", "SOURCE", "TOOLS"], ...itemRows]) : [],
   ];
+  return sections.flatMap((lines) => (lines.length > 0 ? ["", ...lines] : [])).slice(1);
 }

@@ -5,7 +5,7 @@ import { readProjectState } from "../install/disk/project-state.js";
 import { execute } from "../install/pipeline/execute.js";
 import { planInstall, resultIfInstalled } from "../install/pipeline/install.js";
 import type { ChangeOptions } from "../install/pipeline/plan.js";
-import { checkLockPolicy } from "../install/trust/gate.js";
+import { checkLockPolicy } from "../install/trust/before-install.js";
 
 /** Makes the disk match the lock. It never writes the lock, and fetches only what the project and the store both lack. */
 export async function install(options: ChangeOptions = {}): Promise<ChangesResult> {

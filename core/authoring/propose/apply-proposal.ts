@@ -10,7 +10,7 @@ import { builtInSource } from "../../contracts/setup/source.js";
 import type { DifferenceFilter } from "../../install/disk/compare.js";
 import { contentIn, type FoundOutput, foundAt } from "../../install/disk/found.js";
 import { describeContent, inspect } from "../../install/disk/inspect.js";
-import { HOME } from "../../install/disk/layout.js";
+import { CONTEXTS_FOLDER } from "../../install/disk/layout.js";
 import { knownLinkSupport } from "../../install/disk/link-support.js";
 import { outputKey } from "../../install/disk/output.js";
 import { readProjectState } from "../../install/disk/project-state.js";
@@ -93,7 +93,7 @@ export async function applyProposal(plan: ProposePlan, preview: ProposeResult, w
   return { ...preview, applied: true, proposals, restored, findings: [...findings, ...kept.map(keptFinding)] };
 }
 
-const PATCHES = `${HOME}/patches`;
+const PATCHES = `${CONTEXTS_FOLDER}/patches`;
 
 export async function writePatches({ session, state, drafts }: ProposePlan): Promise<Proposal[]> {
   const proposals = drafts.map(({ proposal }) => ({ ...proposal, patchFile: `${PATCHES}/${proposal.source}.patch` }));

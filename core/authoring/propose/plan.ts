@@ -16,7 +16,7 @@ import { readProjectState } from "../../install/disk/project-state.js";
 import { namesOfFile, shownAs } from "../../install/disk/wanted-outputs.js";
 import { isAskedFor, readAsked, refuseUnknownItems } from "../../install/pipeline/asked.js";
 import { createSourceLoader } from "../../install/resolve/source-loader.js";
-import { checkLockPolicy } from "../../install/trust/gate.js";
+import { checkLockPolicy } from "../../install/trust/before-install.js";
 import { type EditedOutput, openSourceFiles, type TraceContext } from "./context.js";
 import { findEdited } from "./edits.js";
 import { mayBeOutdated } from "./installed.js";

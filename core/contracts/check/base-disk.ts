@@ -2,7 +2,7 @@
 import { chainTo, isWithin, joinPath, leadsOut, nameOf, parentOf } from "../../base/paths.js";
 import { getOrAdd } from "../../base/records.js";
 import { type Disk, describeContent, type Entry, type Found } from "../../install/disk/inspect.js";
-import { HOME } from "../../install/disk/layout.js";
+import { CONTEXTS_FOLDER } from "../../install/disk/layout.js";
 import { type BaseState, readPathsAt } from "./base-state.js";
 import { changesSince, type PathChange } from "./changes.js";
 
@@ -48,7 +48,7 @@ export async function diskAtBase({ checkout, commit, disk }: BaseState, folders:
     at,
     read: (path) => blobs.get(path) ?? disk.read(path),
     folder: (path) =>
-      former.has(path) ? "present" : known.has(path) || isWithin(HOME, path) ? disk.folder(path) : "absent",
+      former.has(path) ? "present" : known.has(path) || isWithin(CONTEXTS_FOLDER, path) ? disk.folder(path) : "absent",
     list,
   };
 }

@@ -15,7 +15,7 @@ import { outputsOf, textOutputOf } from "../../install/disk/wanted-outputs.js";
 import type { ContentsNeeded, Recovery } from "../../install/resolve/recover.js";
 import type { Resolution } from "../../install/resolve/resolve.js";
 import type { SourceLoader } from "../../install/resolve/source-loader.js";
-import { checkLockedText, checkResolvedText } from "../../install/trust/gate.js";
+import { checkLockedText, checkResolvedText } from "../../install/trust/before-install.js";
 import type { Snapshot } from "../../sources/snapshot.js";
 import { memoizeInStore } from "../../sources/store/store.js";
 import type { CatalogNode, SourceTree } from "./catalog.js";

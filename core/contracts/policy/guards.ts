@@ -9,7 +9,7 @@ import { nameOfItem } from "../../formats/lock/items.js";
 import { LOCK_NAME, type Lock, linkPaths, RENDERED_NAME } from "../../formats/lock/lock.js";
 import { LOCAL, MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
 import { IGNORE_FILE } from "../../formats/tree/read.js";
-import { HOME } from "../../install/disk/layout.js";
+import { CONTEXTS_FOLDER } from "../../install/disk/layout.js";
 import { folderInside } from "../../install/disk/local-layer.js";
 import { hasRegion } from "../../install/disk/output.js";
 import { HISTORY_NAME, WORKSPACE_FILE } from "../../install/disk/project.js";
@@ -110,7 +110,9 @@ function definitionGuards(folders: SourceFolders, { items }: Lock): Guard[] {
 
 /** The first guard that names a path says why it is closed. */
 export function guardsOf(root: string, lock: Lock, nodeSet: NodeSet, specs = DEFAULT_SPECS): Guard[] {
-  const outputs = outputsOf(lock, "links").filter(({ target, path }) => target !== undefined && !isWithin(HOME, path));
+  const outputs = outputsOf(lock, "links").filter(
+    ({ target, path }) => target !== undefined && !isWithin(CONTEXTS_FOLDER, path),
+  );
   const installed = outputs.flatMap(({ kind, path }) =>
     kind === "block" || nameOf(path) === RENDERED_NAME ? [] : path,
   );
@@ -124,7 +126,7 @@ export function guardsOf(root: string, lock: Lock, nodeSet: NodeSet, specs = DEF
   const distinct = (files: readonly string[]): string[] => [...new Set(files)].sort();
   return [
     { kind: "item", patterns: [], files: itemFiles(lock) },
-    { kind: "installed", patterns: [`/${HOME}/`, RENDERED_NAME], files: installed },
+    { kind: "installed", patterns: [`/${CONTEXTS_FOLDER}/`, RENDERED_NAME], files: installed },
     { kind: "record", patterns: [LOCK_NAME, ...MANIFEST_NAMES, HISTORY_NAME], files: [] },
     { kind: "node", patterns: [], files: distinct(filesIn(folders, nodes)) },
     { kind: "layer", patterns: [], files: distinct(layerFiles(folders, lock)) },

@@ -4,7 +4,7 @@ import { posix } from "node:path";
 import { chainTo, isWithin, joinPath, leadsOut, nameOf, parentOf, relativePath } from "../../base/paths.js";
 import { append } from "../../base/records.js";
 import { RENDERED_NAME } from "../../formats/lock/lock.js";
-import { HOME } from "../../install/disk/layout.js";
+import { CONTEXTS_FOLDER } from "../../install/disk/layout.js";
 import type { Checkout } from "../../sources/git/checkout.js";
 import { filesAt, readBlobsById } from "../../sources/git/objects.js";
 import { memoizeInStore } from "../../sources/store/store.js";
@@ -25,7 +25,7 @@ async function readLinks(checkout: Checkout, commit: string): Promise<Link[]> {
     const value = values.get(file.id)?.toString();
     if (!value || posix.isAbsolute(value)) return [];
     const destination = posix.join(parentOf(path), value).replace(/\/$/, "");
-    const isInstalled = isWithin(HOME, destination) || nameOf(destination) === RENDERED_NAME;
+    const isInstalled = isWithin(CONTEXTS_FOLDER, destination) || nameOf(destination) === RENDERED_NAME;
     return isInstalled || leadsOut(destination) ? [] : { path, destination };
   });
 }

@@ -11,7 +11,7 @@ import { type Change, inOrder, write } from "../../install/disk/changes.js";
 import { compare } from "../../install/disk/compare.js";
 import { isInPlace } from "../../install/disk/found.js";
 import { type Disk, inspect, modeAt } from "../../install/disk/inspect.js";
-import { HOME } from "../../install/disk/layout.js";
+import { CONTEXTS_FOLDER } from "../../install/disk/layout.js";
 import type { Output } from "../../install/disk/output.js";
 import { planChanges } from "../../install/disk/plan-changes.js";
 import { refuseUnhideable } from "../../install/disk/privacy.js";
@@ -102,7 +102,7 @@ export async function planGit(project: Project, goal: Goal, isAsked: boolean): P
 /** Where our entries hid something, such as an empty list, releases before lock version 3 kept the earlier text beside git's files. */
 function findOriginal(project: Project, disk: Disk, file: string): string | undefined {
   const { checkout } = project;
-  const folder = checkout ? fromRoot(project, path.join(gitFoldersOf(checkout).common, "contexts")) : HOME;
+  const folder = checkout ? fromRoot(project, path.join(gitFoldersOf(checkout).common, "contexts")) : CONTEXTS_FOLDER;
   if (disk.at(file).kind !== "file") return undefined;
   const original = `${folder}/setup/${sha256(`${nameOf(file)}\0${disk.read(file).toString()}`)}`;
   return disk.at(original).kind === "file" ? original : undefined;

@@ -4,6 +4,7 @@ import type { ManifestFile } from "../../../schema/generated/manifest.js";
 import validate from "../../../schema/generated/validate-manifest.cjs";
 import type { Problem } from "../../base/error.js";
 import type { KeyPath } from "../../base/key-path.js";
+import { isObject } from "../../base/records.js";
 import { suggest } from "../../base/suggest.js";
 import { ITEM_SECTIONS } from "../items/item-id.js";
 import { isItself } from "./manifest.js";
@@ -29,6 +30,13 @@ function dropEmptyValues(data: Section): void {
   const entries = [data.tags, data.sources, listed].filter(isSection).flatMap((section) => Object.values(section));
   for (const map of [data, ...entries].filter(isSection)) {
     for (const key of Object.keys(map)) if (YAML_NULLS.includes(map[key])) delete map[key];
+  }
+}
+
+/** Items are named by paths, so a map under such a key is another program's, and is passed over like an unknown key. */
+function dropForeignSections(data: Section): void {
+  for (const section of [data, ...Object.values(isSection(data.tags) ? data.tags : {})].filter(isSection)) {
+    for (const key of Object.values(ITEM_SECTIONS)) if (isObject(section[key])) delete section[key];
   }
 }
 
@@ -72,7 +80,10 @@ function drop(data: unknown, [key = "", ...rest]: KeyPath): void {
 export function readShape(yaml: YamlFile, role: ManifestRole): { data: ManifestFile; problems: Problem[] } {
   const data = structuredClone(yaml.data) as Section;
   dropEmptyValues(data);
-  if (role === "source") dropOwnInstall(data);
+  if (role === "source") {
+    dropOwnInstall(data);
+    dropForeignSections(data);
+  }
   const errors = errorsThatCount(validate(data) ? [] : (validate.errors ?? []), role);
   // A misspelt key is also a missing one; saying so twice helps nobody.
   const misspelt = new Set(errors.filter(isUnknownKey).map(({ instancePath }) => instancePath));

@@ -10,7 +10,7 @@ import { chainTo, depthOf, parentOf } from "../../base/paths.js";
 import { getOrAdd, sameData } from "../../base/records.js";
 import { type Body, blockedPathError, type Change } from "./changes.js";
 import { type Disk, entriesAt, inspect } from "./inspect.js";
-import { CACHE, HOME, STAGE } from "./layout.js";
+import { CACHE, CONTEXTS_FOLDER, STAGE } from "./layout.js";
 import { listUnlinked, removeUnlinked } from "./unlinked-files.js";
 
 /** So many steps run between turns of the event loop, in which the project's lease is renewed. */
@@ -24,7 +24,7 @@ interface Step {
 
 function topmostAbsent(disk: Disk, folder: string): string | undefined {
   if (disk.folder(folder) === "present") return undefined;
-  return chainTo(folder).find((above) => above !== HOME && disk.folder(above) !== "present");
+  return chainTo(folder).find((above) => above !== CONTEXTS_FOLDER && disk.folder(above) !== "present");
 }
 
 function refuseTouched(touched: string | undefined): void {
@@ -42,7 +42,7 @@ export function checkUntouched(disk: Disk, paths: readonly string[]): void {
 
 /** Whether a change could erase what someone has just saved. Making a link fails if anything is in its way. */
 function mayErase({ path, action, body, firstLink }: Change): boolean {
-  if (action === "create") return body?.kind === "file" && !path.startsWith(`${HOME}/`) && !firstLink;
+  if (action === "create") return body?.kind === "file" && !path.startsWith(`${CONTEXTS_FOLDER}/`) && !firstLink;
   return !path.startsWith(`${CACHE}/`);
 }
 
@@ -154,7 +154,7 @@ async function stage(disk: Disk, changes: readonly Change[], removeEmptied: () =
     if (change.swap) stageSwap(change, change.swap, slot);
     else if (!body) steps.push({ run: remove(path) });
     else if (change.firstLink && body.kind === "file") fs.writeFileSync(at(path), body.content, { flag: "wx" });
-    else if (absent?.startsWith(`${HOME}/`)) stageWithFolder(change, body, absent, slot);
+    else if (absent?.startsWith(`${CONTEXTS_FOLDER}/`)) stageWithFolder(change, body, absent, slot);
     else if (change.folder && disk.folder(change.folder) === "absent") {
       stageWithFolder(change, body, change.folder, slot);
     } else stageAlone(change, body, slot);
@@ -168,7 +168,7 @@ function removeIfEmpty(folders: readonly string[]): void {
 
 function clearStage(root: string): void {
   fs.rmSync(`${root}/${STAGE}`, { recursive: true, force: true });
-  removeIfEmpty([`${root}/${HOME}`]);
+  removeIfEmpty([`${root}/${CONTEXTS_FOLDER}`]);
 }
 
 function foldersBelow(disk: Disk, folder: string): string[] {
@@ -179,9 +179,9 @@ function foldersBelow(disk: Disk, folder: string): string[] {
 /** The stage goes last, so if it is still there a run was killed, which may have left empty folders too. */
 export function cleanUpStage(root: string): void {
   const disk = inspect(root);
-  if (disk.folder(HOME) !== "present") return;
+  if (disk.folder(CONTEXTS_FOLDER) !== "present") return;
   removeUnlinked(root);
-  if (disk.folder(STAGE) === "present") removeIfEmpty(foldersBelow(disk, HOME));
+  if (disk.folder(STAGE) === "present") removeIfEmpty(foldersBelow(disk, CONTEXTS_FOLDER));
   clearStage(root);
 }
 
@@ -225,7 +225,7 @@ export async function apply(disk: Disk, { changes, ownFolders = [], beforeFirstR
     throw error;
   } finally {
     const emptied = changes.flatMap(({ path, body }) =>
-      !body && path.startsWith(`${HOME}/`) ? chainTo(parentOf(path)).slice(2) : [],
+      !body && path.startsWith(`${CONTEXTS_FOLDER}/`) ? chainTo(parentOf(path)).slice(2) : [],
     );
     removeIfEmpty([...emptied, ...ownFolders].map((folder) => `${disk.root}/${folder}`));
     ifPossible(() => clearStage(disk.root));

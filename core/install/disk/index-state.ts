@@ -7,7 +7,7 @@ import { type Checkout, gitFoldersOf } from "../../sources/git/checkout.js";
 import { git, splitPaths } from "../../sources/git/command.js";
 import { mayHaveFlags } from "../../sources/git/index-file.js";
 import type { Disk } from "./inspect.js";
-import { HOME } from "./layout.js";
+import { CONTEXTS_FOLDER } from "./layout.js";
 import type { Output } from "./output.js";
 import type { Project } from "./project.js";
 
@@ -68,5 +68,5 @@ export function isNotCheckedOut({ skipped, sparse }: IndexState, disk: Disk, pat
 
 /** An output outside a sparse checkout is not written, unless it is under `.contexts/` and text that is here needs it. */
 export function isLeftToGit(index: IndexState, disk: Disk, { path, role }: Output): boolean {
-  return isNotCheckedOut(index, disk, path) && (role === "setting" || !path.startsWith(`${HOME}/`));
+  return isNotCheckedOut(index, disk, path) && (role === "setting" || !path.startsWith(`${CONTEXTS_FOLDER}/`));
 }

@@ -10,7 +10,7 @@ import { LOCK_NAME, type Lock, modeOf } from "../../formats/lock/lock.js";
 import { GEMINI_IGNORE } from "../../tools/gemini.js";
 import { isItemOutput, isItemPath } from "../../tools/items/paths.js";
 import { jsonItem, jsonKey } from "./json-member.js";
-import { HOME, ITEMS, linkValue } from "./layout.js";
+import { CONTEXTS_FOLDER, ITEMS, linkValue } from "./layout.js";
 import type { Output } from "./output.js";
 import { lineBlock, type Region, withBlank } from "./region.js";
 import { tomlTable } from "./toml-table.js";
@@ -23,7 +23,7 @@ export const markersFor = (label: string): Markers => ({ begin: `# >>> ${label} 
 export const SETUP_LABEL = "contexts setup";
 
 /** Gemini refuses to read what git ignores, such as the cached nodes. */
-export const GEMINI_IGNORE_LINES = `!${HOME}/\n!${HOME}/**\n`;
+export const GEMINI_IGNORE_LINES = `!${CONTEXTS_FOLDER}/\n!${CONTEXTS_FOLDER}/**\n`;
 
 /** Where a tool's path really is, through the project's own symlinks. */
 export function realPathIn(aliases: Lock["aliases"], path: string): string {
@@ -91,7 +91,7 @@ export function outputsOfItem(
 function attributeBlocks(outputs: readonly Output[]): Output[] {
   const lines = new Map<string, string[]>();
   for (const folder of new Set(outputs.flatMap((output) => (output.kind === "file" && output.folder) || []))) {
-    if (isWithin(HOME, folder)) continue;
+    if (isWithin(CONTEXTS_FOLDER, folder)) continue;
     append(lines, `${parentOf(folder)}/.gitattributes`, `/${escapeWildcards(nameOf(folder))}/** -text\n`);
   }
   return [...lines].map(([path, own]) => {

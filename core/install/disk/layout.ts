@@ -2,18 +2,18 @@
 import { isAgentFile } from "../../base/agent-files.js";
 import { nameOf, parentOf, relativePath } from "../../base/paths.js";
 
-export const HOME = ".contexts";
-export const FILES = `${HOME}/files`;
+export const CONTEXTS_FOLDER = ".contexts";
+export const FILES = `${CONTEXTS_FOLDER}/files`;
 /** The files that hooks, servers and commands start or refer to. */
-export const ITEMS = `${HOME}/items`;
-export const CACHE = `${HOME}/cache`;
-export const JOURNAL = `${HOME}/journal`;
-export const STAGE = `${HOME}/stage`;
-export const BACKUPS = `${HOME}/backups`;
+export const ITEMS = `${CONTEXTS_FOLDER}/items`;
+export const CACHE = `${CONTEXTS_FOLDER}/cache`;
+export const JOURNAL = `${CONTEXTS_FOLDER}/journal`;
+export const STAGE = `${CONTEXTS_FOLDER}/stage`;
+export const BACKUPS = `${CONTEXTS_FOLDER}/backups`;
 /** Holds only empty folders, which git does not see. It cannot be in `.contexts/`, which `reset` deletes. */
 export const PROJECT_MUTEX_FOLDER = ".contexts.turn";
 /** Present in a checkout that holds copies in the place of links. */
-export const COPIES_MARKER = `${HOME}/copies`;
+export const COPIES_MARKER = `${CONTEXTS_FOLDER}/copies`;
 
 export function linkValue(link: string, destination: string): string {
   const folder = parentOf(link);

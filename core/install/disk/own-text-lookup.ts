@@ -5,7 +5,7 @@ import { append } from "../../base/records.js";
 import { type Lock, type Target, targetOutputs } from "../../formats/lock/lock.js";
 import { INSTRUCTION_NAMES } from "../../tools/instruction-names.js";
 import { realPathIn } from "./item-outputs.js";
-import { HOME } from "./layout.js";
+import { CONTEXTS_FOLDER } from "./layout.js";
 import { projectLayers } from "./local-layer.js";
 import type { Installation, OwnTextLookup } from "./own-text-reader.js";
 
@@ -18,7 +18,7 @@ export function wholePaths(locks: readonly Lock[]): Pick<ReadonlySet<string>, "h
     );
   return {
     has: (path) =>
-      isWithin(HOME, path) ||
+      isWithin(CONTEXTS_FOLDER, path) ||
       chainTo(parentOf(path)).some((folder) => locks.some((lock) => isOutputOf(lock, folder, path))),
   };
 }

@@ -10,7 +10,7 @@ import { RENDERED_NAME } from "../../formats/lock/lock.js";
 import { withoutSelfImports } from "../../formats/markdown/self-imports.js";
 import { INSTRUCTION_NAMES, instructionNamesAmong } from "../../tools/instruction-names.js";
 import { ownTextOf } from "./instruction-block.js";
-import { HOME } from "./layout.js";
+import { CONTEXTS_FOLDER } from "./layout.js";
 import { realPathOf } from "./local-layer.js";
 
 export interface OwnText {
@@ -46,7 +46,7 @@ export interface OwnTextLookup {
 
 /** Whether a real file has no own text. One that was edited is still ours. */
 function isWhollyOurs({ whole }: OwnTextLookup, file: string): boolean {
-  return whole.has(file) || nameOf(file) === RENDERED_NAME || isWithin(HOME, file);
+  return whole.has(file) || nameOf(file) === RENDERED_NAME || isWithin(CONTEXTS_FOLDER, file);
 }
 
 /** A link that leaves the project is not followed. Line ends are LF, so that every checkout gives the same text. */

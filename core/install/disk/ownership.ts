@@ -13,7 +13,7 @@ import { foundAt } from "./found.js";
 import { indexStateOf } from "./index-state.js";
 import { type Disk, type Found, holdsText } from "./inspect.js";
 import { readJournalCache } from "./journal.js";
-import { HOME, isOurLinkValue, linkValue } from "./layout.js";
+import { CONTEXTS_FOLDER, isOurLinkValue, linkValue } from "./layout.js";
 import { hasRegion, type Output, outputKey } from "./output.js";
 import type { Project } from "./project.js";
 import { lockAt } from "./read-lockfile.js";
@@ -68,7 +68,8 @@ function isKnown(disk: Disk, output: Output, known: readonly Output[]): boolean 
   }
   if (known.some((other) => valueOf(other) === found.value)) return true;
   // A link into another `.contexts/` is ours if its folder was moved, and a nested project's if it leads somewhere.
-  const leadsHome = found.value.startsWith(`${linkValue(path, HOME)}/`) || !found.value.includes(`${HOME}/`);
+  const leadsHome =
+    found.value.startsWith(`${linkValue(path, CONTEXTS_FOLDER)}/`) || !found.value.includes(`${CONTEXTS_FOLDER}/`);
   return isOurLinkValue(found.value) && (leadsHome || isDangling(disk, path));
 }
 

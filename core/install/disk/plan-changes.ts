@@ -14,7 +14,7 @@ import {
 import type { Difference } from "./compare.js";
 import { textAround } from "./found.js";
 import { type Disk, modeAt } from "./inspect.js";
-import { BACKUPS, escapePath, HOME } from "./layout.js";
+import { BACKUPS, CONTEXTS_FOLDER, escapePath } from "./layout.js";
 import type { Obstacle } from "./obstacles.js";
 import { type FileOutput, hasRegion, type LinkOutput, type Output, type RegionOutput } from "./output.js";
 
@@ -101,7 +101,7 @@ const folderOf = (output: Output): string | undefined => (output.kind === "file"
 
 /** What a tool reads of an item may start the files in the item's folder, so it comes after them and goes before. */
 const leadsToFiles = (output: Output): boolean =>
-  output.item !== undefined && !folderOf(output) && !output.path.startsWith(`${HOME}/`);
+  output.item !== undefined && !folderOf(output) && !output.path.startsWith(`${CONTEXTS_FOLDER}/`);
 
 function phaseOf({ output, owner }: Difference): Phase {
   if (owner === "adopted" && output.role === "entry") return "takeover";
@@ -177,7 +177,7 @@ export function planChanges(differences: readonly Difference[], input: PlanChang
   const cleared = new Set<Obstacle>();
 
   function setAside(path: string, body: Body, original?: string, near = path): void {
-    const beside = path.startsWith(`${HOME}/`) ? `${BACKUPS}${path.slice(HOME.length)}` : near;
+    const beside = path.startsWith(`${CONTEXTS_FOLDER}/`) ? `${BACKUPS}${path.slice(CONTEXTS_FOLDER.length)}` : near;
     // A rendered file and a file in the place of its link can both have been edited.
     const backup = backupPath(disk, beside, original, (other) => taken.has(other));
     taken.add(backup);

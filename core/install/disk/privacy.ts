@@ -10,25 +10,25 @@ import { ANYWHERE, readAllExcluded, readExcluded, writeExcluded } from "../../so
 import { findIgnored, findUnignored } from "../../sources/git/ignored.js";
 import { isItemPath } from "../../tools/items/paths.js";
 import type { Backup } from "./changes.js";
-import { COPIES_MARKER, HOME } from "./layout.js";
+import { CONTEXTS_FOLDER, COPIES_MARKER } from "./layout.js";
 import type { Project } from "./project.js";
 import { outputsOf } from "./wanted-outputs.js";
 
 export const isBackup = (path: string): boolean => /\.bak(?:\.\d+)?$/.test(path);
 
 /** A folder that stands in for a link. Each run names those that it needs. */
-const isLinkCopy = (path: string): boolean => path.endsWith("/") && path !== `${HOME}/`;
+const isLinkCopy = (path: string): boolean => path.endsWith("/") && path !== `${CONTEXTS_FOLDER}/`;
 
 export function privatePaths(lock: Lock | undefined): string[] {
   if (lock?.settings.commit !== "none") return [];
-  const entries = outputsOf(lock, "links").filter(({ path }) => !isWithin(HOME, path));
+  const entries = outputsOf(lock, "links").filter(({ path }) => !isWithin(CONTEXTS_FOLDER, path));
   const kept = entries.flatMap(({ adoption }) =>
     adoption?.kind === "layer" || adoption?.kind === "backup" ? adoption.value : [],
   );
   // A renamed folder takes its text along, and must not show it to git.
   const rendered = new Set(entries.flatMap(({ role, path }) => (role === "rendered" ? ANYWHERE + nameOf(path) : [])));
   const places = entries.map((output) => (output.kind === "file" && output.folder) || output.path);
-  return [`${HOME}/`, ...rendered, LOCK_NAME, ...MANIFEST_NAMES, ...new Set(places), ...kept];
+  return [`${CONTEXTS_FOLDER}/`, ...rendered, LOCK_NAME, ...MANIFEST_NAMES, ...new Set(places), ...kept];
 }
 
 function unlisted({ checkout }: Project, lock: Lock | undefined, read: typeof readExcluded): string[] {
@@ -70,7 +70,7 @@ export async function refuseUnhideable({ checkout }: Project, paths: readonly st
 
 /** The backups of files that git ignores, which it must go on ignoring under their new names. */
 export async function personalBackups({ checkout }: Project, backups: readonly Backup[]): Promise<string[]> {
-  const inSight = backups.filter(({ backup }) => !backup.startsWith(`${HOME}/`));
+  const inSight = backups.filter(({ backup }) => !backup.startsWith(`${CONTEXTS_FOLDER}/`));
   const originals = inSight.map(({ path }) => path);
   const ignored = await findIgnored(checkout, originals);
   return inSight.filter(({ path }) => ignored.has(path)).map(({ backup }) => backup);
@@ -99,7 +99,7 @@ export async function whileHidden(
     await work();
   } catch (error) {
     // Without `.contexts/` there is no journal, so nothing was put in place: what exists is the user's own.
-    await writeExcluded(checkout, [...before, ...(exists(HOME) ? needed.filter(exists) : [])]);
+    await writeExcluded(checkout, [...before, ...(exists(CONTEXTS_FOLDER) ? needed.filter(exists) : [])]);
     throw error;
   }
   const madePublic = lock !== undefined && lock.settings.commit !== "none";

@@ -9,7 +9,7 @@ import { formerOutputs } from "./former-outputs.js";
 import { type IndexState, indexStateOf, isLeftToGit } from "./index-state.js";
 import { type Disk, inspect } from "./inspect.js";
 import { readJournal } from "./journal.js";
-import { HOME } from "./layout.js";
+import { CONTEXTS_FOLDER } from "./layout.js";
 import { knownLinkSupport } from "./link-support.js";
 import type { Output } from "./output.js";
 import { createOwnership } from "./ownership.js";
@@ -53,7 +53,7 @@ export function checkCaches({ disk, lock }: ProjectState): CacheStates {
 /** What the lock wants, less what lies in a folder that is gone or outside a sparse checkout. */
 export function wantedHere({ disk, lock }: ProjectState, support: LinkSupport, index?: IndexState): Output[] {
   const isGone = ({ path, target, role }: Output): boolean =>
-    role !== "item" && disk.folder(target ?? parentOf(path)) === "absent" && !path.startsWith(`${HOME}/`);
+    role !== "item" && disk.folder(target ?? parentOf(path)) === "absent" && !path.startsWith(`${CONTEXTS_FOLDER}/`);
   const wanted = outputsToWrite(disk, lock, support).filter((output) => !isGone(output));
   return index?.sparse.size ? wanted.filter((output) => !isLeftToGit(index, disk, output)) : wanted;
 }

@@ -7,7 +7,7 @@ import type { Lock } from "../../formats/lock/lock.js";
 import type { Change } from "./changes.js";
 import { type IndexState, isNotCheckedOut } from "./index-state.js";
 import type { Disk } from "./inspect.js";
-import { HOME } from "./layout.js";
+import { CONTEXTS_FOLDER } from "./layout.js";
 import { type Output, outputKey } from "./output.js";
 import { outputsOf } from "./wanted-outputs.js";
 
@@ -29,7 +29,7 @@ export function refuseOutsideCheckout(
   const changed = [...from, ...to].filter((output) => !old.has(contentKey(output)) || !next.has(contentKey(output)));
   const folders = changed
     .filter(({ path }) => isNotCheckedOut(index, disk, path))
-    .map(({ path, target }) => (isWithin(HOME, path) ? HOME : (target ?? parentOf(path))));
+    .map(({ path, target }) => (isWithin(CONTEXTS_FOLDER, path) ? CONTEXTS_FOLDER : (target ?? parentOf(path))));
   if (folders.length === 0) return;
   const distinct = [...new Set(folders)];
   throw new ContextsError("usage", `this would change ${quoteAll(distinct)}, which the sparse checkout leaves out`, {

@@ -17,7 +17,7 @@ import { withCurrentAliases } from "./aliases.js";
 import type { Disk } from "./inspect.js";
 import { instructionBlock } from "./instruction-block.js";
 import { itemOutputs } from "./item-outputs.js";
-import { COPIES_MARKER, HOME, importLine, linkedPath, linkValue } from "./layout.js";
+import { CONTEXTS_FOLDER, COPIES_MARKER, importLine, linkedPath, linkValue } from "./layout.js";
 import { formerCopyOf, wantedCopyOf } from "./link-copies.js";
 import { type FileOutput, isItemLink, type Output } from "./output.js";
 import { lineBlock } from "./region.js";
@@ -33,7 +33,7 @@ function fixedFile(path: string, role: Output["role"], text: string): FileOutput
 
 function settingsOf(lock: Lock, support: LinkSupport): Output[] {
   const files = Object.entries(settingFilesOf(lock)).map(([name, text]) =>
-    fixedFile(`${HOME}/${name}`, "setting", text),
+    fixedFile(`${CONTEXTS_FOLDER}/${name}`, "setting", text),
   );
   const blocks = Object.entries(lock.ignores ?? {}).map(([path, lines]): Output => {
     const text = `${lines.join("\n")}\n`;
@@ -52,7 +52,7 @@ export function outputsOfTarget({ settings }: Lock, target: string, locked: Targ
       return { kind, path, role: "entry", sha256: hash, lfSha256, target, adoption, value: linkValue(path, to) };
     }
     const role =
-      path.endsWith(RENDERED_NAME) || path.endsWith(UNPACKED_NAME) || path.startsWith(`${HOME}/`)
+      path.endsWith(RENDERED_NAME) || path.endsWith(UNPACKED_NAME) || path.startsWith(`${CONTEXTS_FOLDER}/`)
         ? "rendered"
         : "entry";
     const file: FileOutput = { kind: "file", path, role, sha256: hash, lfSha256, target, adoption };

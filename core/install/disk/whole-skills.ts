@@ -3,7 +3,7 @@ import { append } from "../../base/records.js";
 import { bodyAt, type Change } from "./changes.js";
 import { isInPlace } from "./found.js";
 import { type Disk, entriesAt } from "./inspect.js";
-import { HOME } from "./layout.js";
+import { CONTEXTS_FOLDER } from "./layout.js";
 import type { Output } from "./output.js";
 
 /** One rename takes the old folder away, and another brings the new one with the files that did not change. */
@@ -32,7 +32,7 @@ export function withWholeSkills(disk: Disk, changes: readonly Change[], wanted: 
   const others: Change[] = [];
   for (const change of changes) {
     const { folder, swap } = change;
-    const isInSkill = folder && !folder.startsWith(`${HOME}/`) && disk.folder(folder) === "present";
+    const isInSkill = folder && !folder.startsWith(`${CONTEXTS_FOLDER}/`) && disk.folder(folder) === "present";
     if (isInSkill && (swap ?? change.path).startsWith(`${folder}/`)) append(bySkill, folder, change);
     else others.push(change);
   }

@@ -8,7 +8,7 @@ import { foundAt } from "../disk/found.js";
 import type { IndexState } from "../disk/index-state.js";
 import type { Disk } from "../disk/inspect.js";
 import { ownTextOf } from "../disk/instruction-block.js";
-import { CACHE, HOME } from "../disk/layout.js";
+import { CACHE, CONTEXTS_FOLDER } from "../disk/layout.js";
 import type { Output } from "../disk/output.js";
 import type { Project } from "../disk/project.js";
 import { outputsOf } from "../disk/wanted-outputs.js";
@@ -41,7 +41,7 @@ export async function hiddenFindings(
   if (!checkout || lock.settings.commit === "none") return [];
   const findings: Finding[] = [];
   const findRule = createRuleFinder(checkout);
-  const installed = hasManifest(lock) ? [`${HOME}/`, ...(lock.imported ? [] : [RENDERED_NAME])] : [];
+  const installed = hasManifest(lock) ? [`${CONTEXTS_FOLDER}/`, ...(lock.imported ? [] : [RENDERED_NAME])] : [];
   for (const hidden of [LOCK_NAME, ...installed]) {
     const rule = await findRule(hidden);
     if (!rule) continue;

@@ -25,7 +25,7 @@ import {
   wantedHere,
 } from "../disk/project-state.js";
 import type { Recovery } from "../resolve/recover.js";
-import { checkLockedText } from "../trust/gate.js";
+import { checkLockedText } from "../trust/before-install.js";
 import type { Locked } from "../trust/refuse-hidden.js";
 import { absentCacheFinding } from "./findings.js";
 import { type ChangeOptions, type InstallPlan, NO_CHANGES, toInstallPlan } from "./plan.js";

@@ -8,7 +8,7 @@ import { createRuleFinder } from "../../sources/git/ignored.js";
 import type { Change } from "../disk/changes.js";
 import type { Disk } from "../disk/inspect.js";
 import { realPathIn } from "../disk/item-outputs.js";
-import { HOME } from "../disk/layout.js";
+import { CONTEXTS_FOLDER } from "../disk/layout.js";
 import { destinationOf } from "../disk/path-aliases.js";
 import type { Project } from "../disk/project.js";
 import { outputsOf } from "../disk/wanted-outputs.js";
@@ -59,7 +59,7 @@ export async function ignoredFindings(
   const findRule = createRuleFinder(checkout);
   const findings = new Map<string, Finding>();
   for (const { item, path } of outputsOf(lock, "links")) {
-    const rule = item && created.has(path) && !path.startsWith(`${HOME}/`) && (await findRule(path));
+    const rule = item && created.has(path) && !path.startsWith(`${CONTEXTS_FOLDER}/`) && (await findRule(path));
     if (!rule || findings.has(rule.pattern)) continue;
     findings.set(rule.pattern, {
       code: "ignored",

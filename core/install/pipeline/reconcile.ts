@@ -21,7 +21,7 @@ import { type ManifestDraft, mappingContextOf, openManifestDraft } from "../reso
 import { openSources, refuseUnreadableNodes } from "../resolve/open-sources.js";
 import { createSourceLoader } from "../resolve/source-loader.js";
 import { rulesUnder, unknownTargets } from "../resolve/unknown-targets.js";
-import { checkResolved } from "../trust/gate.js";
+import { checkResolved } from "../trust/before-install.js";
 import type { BuiltInSource } from "./built-in-step.js";
 import { chainFindings } from "./chain-size.js";
 import { execute } from "./execute.js";

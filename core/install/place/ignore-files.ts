@@ -6,7 +6,7 @@ import { append } from "../../base/records.js";
 import { RENDERED_NAME } from "../../formats/lock/lock.js";
 import { MANIFEST_NAME, MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
 import type { Disk } from "../disk/inspect.js";
-import { HOME } from "../disk/layout.js";
+import { CONTEXTS_FOLDER } from "../disk/layout.js";
 import { HISTORY_NAME } from "../disk/project.js";
 import { IGNORE_MARKERS } from "../disk/wanted-outputs.js";
 import { configText, entriesIn } from "./config-files.js";
@@ -68,7 +68,7 @@ function formatterLines(disk: Disk, files: readonly string[], links: readonly st
     const [ignoreFile, usesOxfmt] = [joinPath(folder, PRETTIER_IGNORE), usesFormatter(disk, folder, OXFMT)];
     if (!usesOxfmt && !usesFormatter(disk, folder, PRETTIER) && !hasOwnLines(disk, ignoreFile)) return [];
     const lines = new Set([
-      ...(folder === "." ? [`/${HOME}/`, `/${manifest}`, `/${HISTORY_NAME}`] : []),
+      ...(folder === "." ? [`/${CONTEXTS_FOLDER}/`, `/${manifest}`, `/${HISTORY_NAME}`] : []),
       ...below.filter((file) => usesOxfmt || !isLink.has(file)).map((file) => lineFor(folder, file)),
     ]);
     return lines.size > 0 ? [[ignoreFile, [...lines]]] : [];
@@ -88,7 +88,7 @@ function inheritsGitignore(disk: Disk): boolean {
 /** Hatchling packs whatever one `.gitignore` leaves, and does not read the one in `.contexts/`. Git prefers ours. */
 function packagerLines(disk: Disk): [string, string[]][] {
   const usesHatchling = /^\s*build-backend\s*=\s*["']hatchling\b/m.test(configText(disk, "pyproject.toml"));
-  return usesHatchling && !inheritsGitignore(disk) ? [[".gitignore", [`/${HOME}/*`]]] : [];
+  return usesHatchling && !inheritsGitignore(disk) ? [[".gitignore", [`/${CONTEXTS_FOLDER}/*`]]] : [];
 }
 
 /**

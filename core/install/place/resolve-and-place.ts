@@ -10,7 +10,7 @@ import type { ManifestEdit } from "../../formats/manifest/edit.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
 import { isNotCheckedOut } from "../disk/index-state.js";
 import { realPathIn } from "../disk/item-outputs.js";
-import { HOME } from "../disk/layout.js";
+import { CONTEXTS_FOLDER } from "../disk/layout.js";
 import { type ManifestDraft, withEdits } from "../resolve/manifest-draft.js";
 import { resolveDraft } from "../resolve/open-sources.js";
 import type { Resolution, ResolveInput } from "../resolve/resolve.js";
@@ -61,7 +61,7 @@ async function withIgnores({ disk, index }: ManifestDraft, lock: Lock): Promise<
   const ofItems = [...lock.items.values()].flatMap((item) =>
     pathsOfItem(item).map((path) => realPathIn(lock.aliases, path)),
   );
-  const files = [...whole, ...ofItems].filter((path) => !isWithin(HOME, path));
+  const files = [...whole, ...ofItems].filter((path) => !isWithin(CONTEXTS_FOLDER, path));
   const links = outputs.flatMap(({ kind, path, to = "" }) => (kind === "link" && whole.has(to) ? path : []));
   const isAllowed = (path: string): boolean =>
     lock.settings.commit !== "none" || getOwn(lock.ignores, path) !== undefined || disk.at(path).kind === "absent";

@@ -18,7 +18,7 @@ import { type ManifestDraft, requireManifest } from "../resolve/manifest-draft.j
 import { resolveDraft } from "../resolve/open-sources.js";
 import type { Resolution } from "../resolve/resolve.js";
 import { type Audited, auditFiles, auditPaths } from "./audit-files.js";
-import { checkPlacement, compareLocks } from "./derive.js";
+import { checkPlacement, compareLocks } from "./check-lock.js";
 import { locationOfKey, orUnchecked } from "./finding.js";
 import { isBinary, originalsOfEntry } from "./item-originals.js";
 import type { ItemWithFiles } from "./item-secrets.js";

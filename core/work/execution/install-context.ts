@@ -4,7 +4,7 @@ import path from "node:path";
 import { isFolder, readIfPresent, statOf } from "../../base/files.js";
 import type { Session } from "../../base/session.js";
 import { LOCK_NAME } from "../../formats/lock/lock.js";
-import { CACHE, FILES, HOME, ITEMS } from "../../install/disk/layout.js";
+import { CACHE, CONTEXTS_FOLDER, FILES, ITEMS } from "../../install/disk/layout.js";
 import { isBackup } from "../../install/disk/privacy.js";
 import { findCheckout } from "../../sources/git/checkout.js";
 import { readExcluded } from "../../sources/git/exclude.js";
@@ -16,8 +16,15 @@ export interface InstallerOptions extends Session {
 
 /** Under `commit: none` git brings no context to a worktree. The copies stay hidden, as worktrees share `info/exclude`. */
 function copyPrivate(hidden: readonly string[], project: string, worktree: string): void {
-  const installed = [FILES, ITEMS, CACHE, `${HOME}/.gitignore`, `${HOME}/.gitattributes`, `${HOME}/.npmignore`];
-  for (const file of hidden.flatMap((one) => (one === `${HOME}/` ? installed : one))) {
+  const installed = [
+    FILES,
+    ITEMS,
+    CACHE,
+    `${CONTEXTS_FOLDER}/.gitignore`,
+    `${CONTEXTS_FOLDER}/.gitattributes`,
+    `${CONTEXTS_FOLDER}/.npmignore`,
+  ];
+  for (const file of hidden.flatMap((one) => (one === `${CONTEXTS_FOLDER}/` ? installed : one))) {
     const [from, to] = [path.join(project, file), path.join(worktree, file)];
     if (isBackup(file) || !statOf(from) || statOf(to)) continue;
     fs.cpSync(from, to, { recursive: true, verbatimSymlinks: true });

@@ -7,7 +7,7 @@ import path from "node:path";
 import { isFolder, statOf } from "../../base/files.js";
 import { chainTo, isWithin, relativePath } from "../../base/paths.js";
 import { count, quoteAll } from "../../base/words.js";
-import { HOME } from "../../install/disk/layout.js";
+import { CONTEXTS_FOLDER } from "../../install/disk/layout.js";
 import { type Branch, deleteBranch } from "../../sources/git/branches.js";
 import type { Checkout } from "../../sources/git/checkout.js";
 import { git } from "../../sources/git/command.js";
@@ -90,7 +90,7 @@ async function lossesOnDisk({ origin, baseline, resetTo }: RemovalTarget, worktr
   const named = (files: readonly string[]): string[] =>
     files.map((file) => relativePath(origin.prefix, file)).filter((file) => file !== baseline.taskFile);
   const lost = (files: readonly string[]): string[] =>
-    named(files.filter(isAffected)).filter((file) => !isWithin(HOME, file));
+    named(files.filter(isAffected)).filter((file) => !isWithin(CONTEXTS_FOLDER, file));
   const leftovers = lost([...nested, ...submodules, ...excluded, ...ignored]);
   return { tree, uncommitted: named(changed), leftovers, ignored: lost(ignored) };
 }

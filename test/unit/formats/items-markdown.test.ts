@@ -16,7 +16,7 @@ test.each([
 test.each([
   ["a.md", "$0 $ARGUMENTS", [{ argument: 1 }, " ", { argument: "all" }]],
   ["a.md", "\\$1 and $1.50", ["$1", " and $1.50"]],
-  ["a.md", "```\nawk $1\n```", ["```\nawk $1\n```"]],
+  ["a.md", "```\nawk $1\n```", ["```\nawk ", { sample: "$1" }, "\n```"]],
   ["a.md", "---\nargument-hint: [pr]\n---\n```\nview $0\n```", ["```\nview ", { argument: 1 }, "\n```"]],
   ["a.prompt.md", "${input:from} ${input:to:Where to?}", [{ argument: 1 }, " ", { argument: 2 }]],
   ["a.toml", "prompt = '!{awk {if(a){b}}} {{args}}'", [{ shell: "awk {if(a){b}}" }, " ", { argument: "all" }]],

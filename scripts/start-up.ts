@@ -19,6 +19,7 @@ const HOT_PATHS: Readonly<Record<string, readonly string[]>> = {
   update: ["cli/commands/update.ts", "core/base/mutex.ts"],
   // What any command adds when the store does not know the manifest, as in CI.
   parse: ["core/formats/manifest/parse.ts"],
+  edit: ["core/formats/manifest/edit.ts"],
   addItems: [
     "cli/commands/add.ts",
     "core/base/mutex.ts",
@@ -32,7 +33,7 @@ const HOT_PATHS: Readonly<Record<string, readonly string[]>> = {
 };
 
 /** Each command that reads a lock imports the parsers of settings files, but only a project with items calls them. */
-const SETTINGS_PARSERS = /node_modules[\\/](?:jsonc-parser|smol-toml)[\\/]/;
+const SETTINGS_PARSERS = /[\\/](?:jsonc-parser[\\/]|smol-toml[\\/]|(?:jsonc|json-edit|json-member|toml-table)\.ts$)/;
 
 export const YAML_MODULES = path.resolve("node_modules/yaml/browser/dist");
 

@@ -118,7 +118,8 @@ describe.each(TOOLS)("$name", (tool) => {
       expect.soft(ruleFiles.map((file) => project.read(file))).toEqual([expect.stringContaining("Count in cents.")]);
       expect.soft(timesIn(heard, "Count in cents.")).toBe(tool.read ? 1 : 0);
 
-      expect.soft([project.has("denied"), project.has("blocked")]).toEqual([!hasHooks, !hasHooks]);
+      expect.soft(project.has("denied")).toBe(!hasHooks);
+      expect.soft(project.has("blocked")).toBe(!hasHooks);
       expect.soft(timesIn(heard, "Festina lente")).toBe(hasHooks ? 1 : 0);
       const events = [
         "SessionStart",

@@ -54,7 +54,7 @@ const FILES = {
   ".claude-plugin/plugin.json": json({ name: "kit" }),
   "skills/greet/SKILL.md": "---\nname: greet\ndescription: Greets in Latin\n---\n\nRun `scripts/greet.sh`.\n",
   "skills/greet/scripts/greet.sh": "#!/bin/sh\necho Salve\n",
-  "rules/money.md": '---\npaths: ["src/**/*.{ts,tsx}"]\n---\n\nCount in cents.\n',
+  "rules/money.md": '---\npaths: ["src/**/*.{ts,tsx}"]\n---\n\n# Money\n\nCount in cents.\n',
   "commands/triage.md": "---\ndescription: Sorts a ticket\n---\n\nTriage ticket $ARGUMENTS now.\n",
   "agents/scout.md": `---\nname: scout\ndescription: 'Looks: "around" --- #1'\n---\n\nYou are the scout of \${place}.\n`,
   "agents/reader.md": "---\nname: reader\ndescription: Only reads\ntools: Read, Grep\n---\n\nYou are the reader.\n",

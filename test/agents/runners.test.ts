@@ -69,7 +69,8 @@ describe.each([codex, gemini])("the runner $name", (agent) => {
 
   test("reports the service's refusal", async () => {
     const { reply } = await call(agent, sandbox().repo("repo"), () => ({ refuse: "No such model" }));
-    expect(reply).toMatchObject({ answer: undefined, failure: expect.stringMatching(/^exited with.*No such model/s) });
+    expect(reply.answer).toBeUndefined();
+    expect(reply.failure).toMatch(/^exited with.*No such model/s);
   });
 
   test("leaves no command running when it is cancelled", async () => {

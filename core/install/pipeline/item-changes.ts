@@ -34,8 +34,8 @@ export function heldFindings({ items }: Lock): Finding[] {
 }
 
 /** What was left out is said when a source's items change, and what is held is said each time. */
-export function itemFindings(before: Lock | undefined, { lock, items }: Resolution): Finding[] {
-  const changed = new Set(changedItems(before, lock).map(({ source }) => source));
+export function itemFindings({ lock, items }: Resolution, changes: readonly ItemChange[] = []): Finding[] {
+  const changed = new Set(changes.map(({ source }) => source));
   const notes = [...(items?.findings ?? [])].flatMap(([source, findings]) =>
     findings.filter(({ code }) => code !== "left-out" || changed.has(source)),
   );

@@ -155,8 +155,9 @@ export async function planReconcile(
       : undefined;
   const differences = takeover?.differences ?? relevant;
   const isConversion = !locks.sides.every(hasManifest);
+  const changed = await summarizeChanges(disk, locks.sides, resolution, options);
   const summary: Partial<ChangesResult> = {
-    ...(await summarizeChanges(disk, locks.sides, resolution, options)),
+    ...changed,
     adopted: placement.layers.map(({ path, layer }) => ({ path, layer })),
     backups: placement.backups,
     commit: lock.settings.commit,
@@ -168,7 +169,7 @@ export async function planReconcile(
       ...placement.findings,
       ...(builtIn?.findings ?? []),
       ...(takeover?.findings ?? []),
-      ...itemFindings(locks.sides[0], resolution),
+      ...itemFindings(resolution, changed.items),
       ...(await unknownTargetFindings(draft)),
       ...(await overrideFindings(lock)),
       ...(isConversion ? [] : await hiddenFindings(project, lock, "warning")),

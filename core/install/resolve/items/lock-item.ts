@@ -7,6 +7,7 @@ import type { Item, ItemFile } from "../../../formats/items/item.js";
 import { itemId } from "../../../formats/items/item-id.js";
 import type { LockedItem } from "../../../formats/lock/items.js";
 import { type Lock, modeOf } from "../../../formats/lock/lock.js";
+import type { Manifest } from "../../../formats/manifest/manifest.js";
 import { translateItem } from "../../../tools/items/translate.js";
 import type { ToolOutput, Translation } from "../../../tools/items/translation.js";
 import { canonicalJson } from "../../disk/json-member.js";
@@ -26,6 +27,11 @@ export interface ItemContext {
   readonly contents: Contents;
   /** Whether a person has approved the item under this key of `allow_run`, with this hash. */
   readonly isApproved: (key: string, hash: string) => boolean;
+}
+
+/** The approvals that a manifest records. */
+export function approvedIn({ allowRun }: Manifest): ItemContext["isApproved"] {
+  return (key, hash) => getOwn(allowRun, key) === hash;
 }
 
 /** Covers all that the item could run: its definition, the file name that says how that is read, and all its files. */

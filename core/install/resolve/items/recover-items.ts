@@ -1,14 +1,14 @@
 /** The bytes of a lock's items, made again from their sources. */
 
 import { ContextsError } from "../../../base/error.js";
-import { getOwn, sameData } from "../../../base/records.js";
+import { sameData } from "../../../base/records.js";
 import { approvalKey } from "../../../formats/lock/items.js";
 import { LOCK_NAME, type Lock, type LockedSource } from "../../../formats/lock/lock.js";
 import type { Manifest } from "../../../formats/manifest/manifest.js";
 import type { RuleLayer } from "../../render/inputs.js";
 import type { Contents } from "../../render/source.js";
 import type { ResolvedSource, SourceLoader } from "../source-loader.js";
-import { type ItemContext, lockItem, type TranslatedItem } from "./lock-item.js";
+import { approvedIn, type ItemContext, lockItem, type TranslatedItem } from "./lock-item.js";
 import { ruleLayersOf } from "./resolve-items.js";
 import { selectItems } from "./select.js";
 
@@ -43,11 +43,11 @@ export async function recoverItems(
 }
 
 /** Whether a source inside the project still gives the items that the lock has of it. */
-export async function givesLockedItems(lock: Lock, source: ResolvedSource, { allowRun }: Manifest): Promise<boolean> {
+export async function givesLockedItems(lock: Lock, source: ResolvedSource, manifest: Manifest): Promise<boolean> {
   const context: ItemContext = {
     settings: lock.settings,
     contents: new Map(),
-    isApproved: (key, hash) => getOwn(allowRun, key) === hash,
+    isApproved: approvedIn(manifest),
   };
   const translated = (await selectItems(source, [lock])).items.map((item) => lockItem(source, item, context));
   const locked = [...lock.items.values()].filter((item) => item.source === source.name);

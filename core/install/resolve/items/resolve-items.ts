@@ -2,7 +2,7 @@
 
 import type { Finding } from "../../../../schema/generated/output.js";
 import { ContextsError } from "../../../base/error.js";
-import { append, getOwn, sortedEntries } from "../../../base/records.js";
+import { append, sortedEntries } from "../../../base/records.js";
 import { shellWord } from "../../../base/shell.js";
 import { count, quoteAll } from "../../../base/words.js";
 import { itemId } from "../../../formats/items/item-id.js";
@@ -14,7 +14,7 @@ import type { Disk } from "../../disk/inspect.js";
 import type { RuleLayer } from "../../render/inputs.js";
 import type { Contents } from "../../render/source.js";
 import type { Sources } from "../target-specs.js";
-import { type ItemContext, lockItem, type TranslatedItem } from "./lock-item.js";
+import { approvedIn, type ItemContext, lockItem, type TranslatedItem } from "./lock-item.js";
 import { findUnmatched, selectItems } from "./select.js";
 
 export interface ResolvedItems {
@@ -81,8 +81,7 @@ interface ItemsInput {
 
 export async function resolveItems(input: ItemsInput, contents: Contents): Promise<ResolvedItems> {
   const { manifest, sources, mappingContext, history = [] } = input;
-  const { settings, allowRun } = manifest;
-  const context: ItemContext = { settings, contents, isApproved: (key, hash) => getOwn(allowRun, key) === hash };
+  const context: ItemContext = { settings: manifest.settings, contents, isApproved: approvedIn(manifest) };
   const findings = new Map<string, Finding[]>();
   const bySource = await Promise.all(
     [...sources.values()].map(async (source) => {

@@ -19,6 +19,7 @@ export type {
   Layer,
   LinkMode,
   LockedSource,
+  Scope,
   SetupRequest,
   SourceRequest,
   TargetOutput,

@@ -12,7 +12,7 @@ import { LOCAL } from "../manifest/manifest.js";
 import { linkNameFault, projectPathFault, sourceNameFault } from "../manifest/names.js";
 import { importAgentContexts } from "./agent-contexts.js";
 import { isBuiltIn, pathsOfItem } from "./items.js";
-import { type Adoption, LOCK_NAME, LOCK_VERSION, type Lock, type TargetOutput, UNPACKED_NAME } from "./lock.js";
+import { type Adoption, LOCK_NAME, LOCK_VERSION, type Lock, type Scope, type TargetOutput, UNPACKED_NAME } from "./lock.js";
 import { importVersion2 } from "./version-2.js";
 
 const HINT = `restore it with \`git checkout ${LOCK_NAME}\`, or delete it and run \`contexts sync\``;
@@ -109,8 +109,13 @@ function toLock(data: { version?: unknown } | null, projectRoot: string): Lock {
   return data?.version === 2 ? importVersion2(readCurrent({ ...data, version: LOCK_VERSION })) : readCurrent(data);
 }
 
-export function parseLock(text: string, projectRoot: string): Lock {
+/** A lock that names a scope is valid only there, since each scope may write other paths. */
+export function parseLock(text: string, projectRoot: string, scope?: Scope): Lock {
   const lock = toLock(parseVersioned(FORMAT, text), projectRoot);
+  const { scope: named = scope } = lock.settings;
+  if (named !== scope) {
+    rejectProblems("invalid-lock", [{ file: LOCK_NAME, message: `it is the lock of a ${named} install`, hint: HINT }]);
+  }
   checkCount("targets", lock.targets.size);
   rejectProblems("invalid-lock", findProblems(lock, text));
   return lock;

@@ -7,53 +7,61 @@ import { sha256 } from "../../base/hash.js";
 import type { Lock } from "../../formats/lock/lock.js";
 import { formatSums, parseSums } from "./cache.js";
 import type { Disk } from "./inspect.js";
-import { CACHE, JOURNAL } from "./layout.js";
+import { CACHE, JOURNAL, PRIVATE_JOURNAL } from "./layout.js";
 import type { Output } from "./output.js";
 import type { Project } from "./project.js";
 import { tryParseLock } from "./read-lockfile.js";
 import { lacksIgnoreFiles } from "./self-ignore.js";
 
-function entryAt(disk: Disk, hash: string, extension: string): string | undefined {
-  const path = `${JOURNAL}/${hash}${extension}`;
+type InScope = Pick<Project, "scope">;
+
+/** Each scope has its own, or one would take the other's outputs for leftovers. */
+const folderOf = ({ scope }: InScope): string => (scope === "private" ? PRIVATE_JOURNAL : JOURNAL);
+
+function entryAt(disk: Disk, folder: string, hash: string, extension: string): string | undefined {
+  const path = `${folder}/${hash}${extension}`;
   const found = disk.at(path);
   return found.kind === "file" && found.sha256 === hash ? path : undefined;
 }
 
-function readEntry(disk: Disk, hash: string, extension: string): string | undefined {
-  const path = entryAt(disk, hash, extension);
+function readEntry(disk: Disk, folder: string, hash: string, extension: string): string | undefined {
+  const path = entryAt(disk, folder, hash, extension);
   return path && disk.read(path).toString();
 }
 
-export function journalPaths(disk: Disk): string[] {
-  return disk.list(JOURNAL).flatMap(({ name }) => (name === ".gitignore" ? [] : `${JOURNAL}/${name}`));
+export function journalPaths(project: InScope, disk: Disk): string[] {
+  const folder = folderOf(project);
+  return disk.list(folder).flatMap(({ name }) => (name === ".gitignore" ? [] : `${folder}/${name}`));
 }
 
 /** The locks in the journal, other than the one with this text. */
 export function readJournal(project: Project, disk: Disk, lockText: string | undefined): Lock[] {
-  const hashes = disk.list(JOURNAL).flatMap(({ name }) => (name.endsWith(".lock") ? name.slice(0, -5) : []));
+  const folder = folderOf(project);
+  const hashes = disk.list(folder).flatMap(({ name }) => (name.endsWith(".lock") ? name.slice(0, -5) : []));
   const current = hashes.length > 0 && sha256(lockText ?? "");
   const others = hashes.filter((hash) => hash !== current);
-  return others.flatMap((hash) => tryParseLock(project, readEntry(disk, hash, ".lock")) ?? []);
+  return others.flatMap((hash) => tryParseLock(project, readEntry(disk, folder, hash, ".lock")) ?? []);
 }
 
-export function readJournalCache(disk: Disk, source: string, digest: string): Output[] {
-  return parseSums(source, readEntry(disk, digest, ".sums") ?? "");
+export function readJournalCache(disk: Disk, { settings }: Lock, source: string, digest: string): Output[] {
+  return parseSums(source, readEntry(disk, folderOf(settings), digest, ".sums") ?? "");
 }
 
 /** Whether an entry for this lock, or an ignore file, is lost or damaged. A fresh clone has neither, and needs none. */
 export function lacksEntries(disk: Disk, lock: Lock, lockText: string): boolean {
   if (lacksIgnoreFiles(disk, lock)) return true;
-  if (disk.folder(JOURNAL) !== "present") return false;
+  const folder = folderOf(lock.settings);
+  if (disk.folder(folder) !== "present") return false;
   const cached = [...lock.sources].filter(([name]) => disk.folder(`${CACHE}/${name}`) === "present");
-  const isSound = (hash: string, extension: string): boolean => entryAt(disk, hash, extension) !== undefined;
+  const isSound = (hash: string, extension: string): boolean => entryAt(disk, folder, hash, extension) !== undefined;
   return !isSound(sha256(lockText), ".lock") || cached.some(([, { digest }]) => digest && !isSound(digest, ".sums"));
 }
 
 /** The entries for one run, by path. */
-export function journalFor(lockText: string, caches: ReadonlyMap<string, readonly Output[]>): Map<string, string> {
+export function journalFor(project: InScope, lockText: string, caches: ReadonlyMap<string, readonly Output[]>): Map<string, string> {
   const sums = [...caches].map(([source, files]) => formatSums(source, files)).filter((text) => text !== "");
   return new Map([
-    [`${JOURNAL}/${sha256(lockText)}.lock`, lockText],
-    ...sums.map((text) => [`${JOURNAL}/${sha256(text)}.sums`, text] as const),
+    [`${folderOf(project)}/${sha256(lockText)}.lock`, lockText],
+    ...sums.map((text) => [`${folderOf(project)}/${sha256(text)}.sums`, text] as const),
   ]);
 }

@@ -8,6 +8,7 @@ export const FILES = `${CONTEXTS_FOLDER}/files`;
 export const ITEMS = `${CONTEXTS_FOLDER}/items`;
 export const CACHE = `${CONTEXTS_FOLDER}/cache`;
 export const JOURNAL = `${CONTEXTS_FOLDER}/journal`;
+export const PRIVATE_JOURNAL = `${CONTEXTS_FOLDER}/private-journal`;
 export const STAGE = `${CONTEXTS_FOLDER}/stage`;
 export const BACKUPS = `${CONTEXTS_FOLDER}/backups`;
 /** Holds only empty folders, which git does not see. It cannot be in `.contexts/`, which `reset` deletes. */

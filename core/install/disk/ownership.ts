@@ -24,7 +24,7 @@ function tracesOf(disk: Disk, lock: Lock): Output[] {
   const caches = [...lock.sources].flatMap(([source, { digest }]) => {
     if (!digest) return [];
     const found = findCached(disk, source);
-    return digestOf(source, found) === digest ? found : readJournalCache(disk, source, digest);
+    return digestOf(source, found) === digest ? found : readJournalCache(disk, lock, source, digest);
   });
   return [...possibleOutputsOf(disk, lock), ...caches];
 }

@@ -35,7 +35,7 @@ export interface CacheStates {
 /** Reads the project afresh. An `earlier` state saves parsing the same lock twice. */
 export function readProjectState(project: Project, earlier?: ProjectState): ProjectState {
   const lockText = requireLockText(project);
-  const lock = lockText === earlier?.lockText ? earlier.lock : parseLock(lockText, project.root);
+  const lock = lockText === earlier?.lockText ? earlier.lock : parseLock(lockText, project.root, project.scope);
   const disk = inspect(project.root);
   return { project, disk, lock: withCurrentAliases(disk, lock), lockText };
 }

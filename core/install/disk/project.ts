@@ -4,9 +4,9 @@ import { hasConflict } from "../../base/conflict.js";
 import { ContextsError } from "../../base/error.js";
 import { readIfPresent, statOf } from "../../base/files.js";
 import { LIMITS } from "../../base/limits.js";
-import { leadsOut, pathBetween, upwardsFrom } from "../../base/paths.js";
+import { joinPath, leadsOut, pathBetween, upwardsFrom } from "../../base/paths.js";
 import type { Session } from "../../base/session.js";
-import { LOCK_NAME } from "../../formats/lock/lock.js";
+import { LOCK_NAME, type Scope } from "../../formats/lock/lock.js";
 import { loadManifest } from "../../formats/manifest/load.js";
 import { MANIFEST_NAME, MANIFEST_NAMES, type Manifest } from "../../formats/manifest/manifest.js";
 import { type Checkout, findCheckout } from "../../sources/git/checkout.js";
@@ -16,6 +16,10 @@ export interface Project {
   /** Where the user stands, absolute. */
   readonly cwd: string;
   readonly checkout: Checkout | undefined;
+  /** Set for one person's sources, which go through the same pipeline with a manifest and a lock of their own. */
+  readonly scope?: Scope;
+  /** The folder of the manifest and the lock, from the root, if it is another. */
+  readonly recordsFolder?: string;
 }
 
 export interface ManifestText {
@@ -60,8 +64,13 @@ export function refuseMistyped(project: Project, paths: readonly string[]): void
   });
 }
 
-function readRecord({ root }: Project, name: string, limit: number): string | undefined {
-  const file = path.join(root, name);
+/** Where the manifest or the lock of this name lies, from the root. */
+export function recordPath({ recordsFolder = "." }: Pick<Project, "recordsFolder">, name: string): string {
+  return joinPath(recordsFolder, name);
+}
+
+function readRecord(project: Project, name: string, limit: number): string | undefined {
+  const file = path.join(project.root, recordPath(project, name));
   if (statOf(file)?.isFile() === false) {
     throw new ContextsError("unsafe-path", `\`${name}\` is not a regular file`, { hint: "put the file itself there" });
   }
@@ -84,7 +93,7 @@ export function manifestNameAmong(exists: (name: string) => boolean): string {
 }
 
 export function readManifestText(project: Project): ManifestText {
-  const name = manifestNameAmong((candidate) => statOf(path.join(project.root, candidate)) !== undefined);
+  const name = manifestNameAmong((candidate) => statOf(path.join(project.root, recordPath(project, candidate))) !== undefined);
   const text = readRecord(project, name, LIMITS.manifestBytes);
   // What decoding has replaced, an edit of ours would write back damaged.
   if (text && /[\0\ufffd]/.test(text)) {
@@ -97,9 +106,15 @@ export interface ProjectManifest extends ManifestText {
   readonly manifest: Manifest | undefined;
 }
 
+/** The manifest with the settings that its scope fixes. */
+export async function loadProjectManifest({ scope }: Project, name: string, text: string): Promise<Manifest> {
+  const manifest = await loadManifest(name, text, "project");
+  return scope ? { ...manifest, settings: { ...manifest.settings, commit: "none", scope } } : manifest;
+}
+
 export async function readManifest(project: Project): Promise<ProjectManifest> {
   const { name, text } = readManifestText(project);
-  return { name, text, manifest: text === undefined ? undefined : await loadManifest(name, text, "project") };
+  return { name, text, manifest: text === undefined ? undefined : await loadProjectManifest(project, name, text) };
 }
 
 export function lostManifestHint(name: string): string {

@@ -16,19 +16,20 @@ export interface LockfileState {
 
 /** For a lock that only helps: one that is absent or damaged says nothing. */
 export function tryParseLock(project: Project, text: string | undefined): Lock | undefined {
-  return text === undefined ? undefined : unlessInvalid(() => parseLock(text, project.root));
+  return text === undefined ? undefined : unlessInvalid(() => parseLock(text, project.root, project.scope));
 }
 
 export async function lockAt(project: Project, revision: string): Promise<Lock | undefined> {
+  if (project.scope) return undefined;
   return tryParseLock(project, project.checkout && (await textAt(project.checkout, revision, LOCK_NAME)));
 }
 
 export async function readLockfile(project: Project): Promise<LockfileState> {
   const text = readLockText(project);
   if (text === undefined) return { text, sides: [] };
-  if (!hasConflict(text)) return { text, sides: [parseLock(text, project.root)] };
+  if (!hasConflict(text)) return { text, sides: [parseLock(text, project.root, project.scope)] };
   // Between markers each side is blended with the other's clean hunks, so git's own stages are more reliable.
   const [base, ours, theirs] = await Promise.all([":1", ":2", ":3"].map((stage) => lockAt(project, stage)));
   if (ours && theirs) return { text, sides: [ours, theirs], base };
-  return { text, sides: Object.values(splitConflict(text)).map((side) => parseLock(side, project.root)) };
+  return { text, sides: Object.values(splitConflict(text)).map((side) => parseLock(side, project.root, project.scope)) };
 }

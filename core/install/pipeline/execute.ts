@@ -5,7 +5,7 @@ import { MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
 import { checkUntouched, cleanUpStage } from "../disk/apply.js";
 import { inspect } from "../disk/inspect.js";
 import { PROJECT_MUTEX_FOLDER } from "../disk/layout.js";
-import type { Project } from "../disk/project.js";
+import { type Project, recordPath } from "../disk/project.js";
 
 export interface ExecuteOptions<Result> extends Session {
   /** Return the changes and make none. */
@@ -22,13 +22,14 @@ export interface Plan<Result> {
 }
 
 export async function execute<Result extends { readonly applied: boolean }>(
-  { root }: Pick<Project, "root">,
+  project: Pick<Project, "root" | "recordsFolder">,
   { dryRun, confirm, onProgress }: ExecuteOptions<Result>,
   makePlan: () => Promise<Plan<Result>>,
 ): Promise<Result> {
+  const { root } = project;
   /** Planning may fetch for a long time, and the plan is void if the manifest or the lock changes meanwhile. */
   async function planUndisturbed(): Promise<Plan<Result>> {
-    const records = [LOCK_NAME, ...MANIFEST_NAMES];
+    const records = [LOCK_NAME, ...MANIFEST_NAMES].map((name) => recordPath(project, name));
     const before = inspect(root);
     for (const name of records) before.at(name);
     const plan = await makePlan();

@@ -19,7 +19,7 @@ import {
   refuseUnhideable,
   whileHidden,
 } from "../disk/privacy.js";
-import { readLockText } from "../disk/project.js";
+import { readLockText, recordPath } from "../disk/project.js";
 import { selfIgnoreChanges } from "../disk/self-ignore.js";
 import { refuseOutsideCheckout, refuseOverlooked } from "../disk/uncommittable.js";
 import { firstLinkTo } from "../disk/unlinked-files.js";
@@ -83,12 +83,13 @@ export const NO_CHANGES: ChangesResult = {
 };
 
 /** The lock that is replaced is in the journal until the end, so that a killed run's deletions are not forgotten. */
-function journalChanges({ disk, next }: InstallPlanInput, changes: readonly Change[]): Change[] {
-  const entries = next ? journalFor(next.text, next.caches) : new Map<string, string>();
-  const isReplaced = changes.some(({ path, action }) => path === LOCK_NAME && action === "replace");
+function journalChanges({ project, disk, next }: InstallPlanInput, changes: readonly Change[]): Change[] {
+  const lockPath = recordPath(project, LOCK_NAME);
+  const entries = next ? journalFor(project, next.text, next.caches) : new Map<string, string>();
+  const isReplaced = changes.some(({ path, action }) => path === lockPath && action === "replace");
   const deletes = changes.some(({ body }) => !body);
-  const former = isReplaced && deletes ? [...journalFor(disk.read(LOCK_NAME).toString(), new Map())] : [];
-  const stale = [...journalPaths(disk), ...former.map(([path]) => path)].filter((path) => !entries.has(path));
+  const former = isReplaced && deletes ? [...journalFor(project, disk.read(lockPath).toString(), new Map())] : [];
+  const stale = [...journalPaths(project, disk), ...former.map(([path]) => path)].filter((path) => !entries.has(path));
   return [
     ...[...former, ...entries].map(([path, content]) => write(disk, "journal", path, { kind: "file", content })),
     ...stale.map((path): Change => ({ phase: "last", action: "delete", path })),
@@ -142,7 +143,7 @@ async function transitionOf(input: InstallPlanInput): Promise<Transition> {
 }
 
 async function findingsOfItems({ project, disk, lock }: Transition, changes: readonly Change[]): Promise<Finding[]> {
-  if (!lock?.items.size || !changes.some(({ path }) => path === LOCK_NAME)) return [];
+  if (!lock?.items.size || !changes.some(({ path }) => path === recordPath(project, LOCK_NAME))) return [];
   const { ignoredFindings, namesakeFindings } = await import("./item-findings.js");
   return [...(await namesakeFindings(disk, lock, changes)), ...(await ignoredFindings(project, lock, changes))];
 }

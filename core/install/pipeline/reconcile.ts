@@ -12,7 +12,7 @@ import { isLeftToGit } from "../disk/index-state.js";
 import type { Disk } from "../disk/inspect.js";
 import { findLinkSupport } from "../disk/link-support.js";
 import { createOwnership, type IsOurs } from "../disk/ownership.js";
-import { findProject } from "../disk/project.js";
+import { findProject, type Project, recordPath } from "../disk/project.js";
 import { outputsToWrite } from "../disk/wanted-outputs.js";
 import { type PlacedResolution, type PlaceOptions, resolveAndPlace } from "../place/resolve-and-place.js";
 import { conversionChanges, overtakenFiles } from "../resolve/convert.js";
@@ -198,16 +198,19 @@ export async function planReconcile(
       ...settled,
       ...(takeover?.changes ?? []),
       ...conversionChanges(disk, locks),
-      ...recordChange(disk, saved.name, saved.text, draft.text),
-      ...recordChange(disk, LOCK_NAME, locks.text, text),
+      ...recordChange(disk, recordPath(project, saved.name), saved.text, draft.text),
+      ...recordChange(disk, recordPath(project, LOCK_NAME), locks.text, text),
     ],
     personal: placement.personal,
     summary: { ...summary, ...reviewed, findings: [summary.findings ?? [], reviewed?.findings ?? []].flat() },
   });
 }
 
-export async function reconcile(options: ChangeOptions, request: ReconcileRequest): Promise<ChangesResult> {
-  const project = findProject(options);
+export async function reconcile(
+  options: ChangeOptions,
+  request: ReconcileRequest,
+  project: Project = findProject(options),
+): Promise<ChangesResult> {
   const loader = createSourceLoader(project, options);
   const { approve } = options;
   // The plan is made again after a confirmation, and nobody should be asked twice.

@@ -17,7 +17,7 @@ import { withoutMarkers } from "../disk/instruction-block.js";
 import { readJournal } from "../disk/journal.js";
 import { realPathOf } from "../disk/local-layer.js";
 import { createOwnership } from "../disk/ownership.js";
-import { type Project, readManifest } from "../disk/project.js";
+import { type Project, readManifest, recordPath } from "../disk/project.js";
 import { readLockfile } from "../disk/read-lockfile.js";
 import { textOutputOf } from "../disk/wanted-outputs.js";
 import { adoptedLayers } from "../place/adopt.js";
@@ -72,11 +72,10 @@ async function resetManifest(project: Project, disk: Disk, locks: readonly Lock[
     }),
   ]);
   const isEmpty = [EMPTY_MANIFEST.trim(), "{}"].includes(left.trim());
-  const changes: Change[] = isEmpty
-    ? [{ phase: "record", action: "delete", path: name }]
-    : recordChange(disk, name, text, left);
+  const path = recordPath(project, name);
+  const changes: Change[] = isEmpty ? [{ phase: "record", action: "delete", path }] : recordChange(disk, path, text, left);
   if (commentsIn(left).length === commentsIn(text).length) return { changes, backups: [] };
-  const saved = backUp(disk, name, name, text);
+  const saved = backUp(disk, path, path, text);
   return { changes: [...saved.changes, ...changes], backups: saved.backups };
 }
 
@@ -95,7 +94,7 @@ export async function planReset(project: Project, options: ResetOptions): Promis
   const isOurs = createOwnership(project, disk, [...sides, ...journal]);
   const parts = [await resetManifest(project, disk, replaced), ...(options.keep ? [] : preserveLayers(disk, first))];
   const [changes, backups] = [parts.flatMap((part) => part.changes), parts.flatMap((part) => part.backups)];
-  const lockDeletion: Change[] = locks.text === undefined ? [] : [{ phase: "end", action: "delete", path: LOCK_NAME }];
+  const lockDeletion: Change[] = locks.text === undefined ? [] : [{ phase: "end", action: "delete", path: recordPath(project, LOCK_NAME) }];
   const targets = new Set(replaced.flatMap((lock) => [...lock.targets.keys()]));
   const leaving = await compare({ disk, wanted: [], former: formerOutputs(disk, { replaced, journal }), isOurs });
   const kept = options.keep ? keepText(disk, leaving) : { differences: leaving, changes: [] };

@@ -4,12 +4,11 @@ import { ContextsError } from "../../base/error.js";
 import { getOwn } from "../../base/records.js";
 import type { Lock, Rendering, SourceRequest } from "../../formats/lock/lock.js";
 import type { ManifestEdit } from "../../formats/manifest/edit.js";
-import { loadManifest } from "../../formats/manifest/load.js";
 import { EMPTY_MANIFEST, type Manifest } from "../../formats/manifest/manifest.js";
 import { type IndexState, indexStateOf } from "../disk/index-state.js";
 import { type Disk, inspect } from "../disk/inspect.js";
 import { readJournal } from "../disk/journal.js";
-import { lostManifestHint, type ManifestText, noLockError, type Project, readManifestText } from "../disk/project.js";
+import { loadProjectManifest, lostManifestHint, type ManifestText, noLockError, type Project, readManifestText } from "../disk/project.js";
 import { type LockfileState, readLockfile } from "../disk/read-lockfile.js";
 import { conversionEdits, withBackups } from "./convert.js";
 import type { MappingContext } from "./mapping-rules.js";
@@ -41,13 +40,13 @@ export interface ManifestDraft {
 export async function withEdits(draft: ManifestDraft, edits: readonly ManifestEdit[]): Promise<ManifestDraft> {
   if (edits.length === 0) return draft;
   const text = (await import("../../formats/manifest/edit.js")).editManifest(draft.text, edits);
-  return { ...draft, text, manifest: await loadManifest(draft.saved.name, text, "project") };
+  return { ...draft, text, manifest: await loadProjectManifest(draft.project, draft.saved.name, text) };
 }
 
 export async function openManifestDraft(project: Project, loader: SourceLoader): Promise<ManifestDraft> {
   const saved = readManifestText(project);
   const text = saved.text ?? EMPTY_MANIFEST;
-  const manifest = await loadManifest(saved.name, text, "project");
+  const manifest = await loadProjectManifest(project, saved.name, text);
   const disk = inspect(project.root);
   const found = await readLockfile(project);
   const locks = { ...found, sides: found.sides.map((lock) => withBackups(disk, lock)) };

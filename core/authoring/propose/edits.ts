@@ -24,7 +24,7 @@ export async function findEdited(state: ProjectState, loader: SourceLoader): Pro
   const { disk, lock } = state;
   const caches = new Map<string, readonly Output[]>();
   for (const name of checkCaches(state).wrong) {
-    const listed = readJournalCache(disk, name, lock.sources.get(name)?.digest ?? "");
+    const listed = readJournalCache(disk, lock, name, lock.sources.get(name)?.digest ?? "");
     const recovered = listed.length > 0 ? undefined : await recover(state, loader, { files: [], caches: [name] });
     caches.set(name, recovered?.caches.get(name) ?? listed);
   }

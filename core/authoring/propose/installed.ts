@@ -80,7 +80,7 @@ function versionIn({ disk }: ProjectState, lock: Lock, { role, path, target }: O
   const { source } = originalOf(path);
   const files =
     role === "cached"
-      ? readJournalCache(disk, source, lock.sources.get(source)?.digest ?? "")
+      ? readJournalCache(disk, lock, source, lock.sources.get(source)?.digest ?? "")
       : outputsOf(lock, "copies");
   const file = files.find((other) => (target ? other.target === target : other.path === path));
   return file ? [{ lock, file }] : [];

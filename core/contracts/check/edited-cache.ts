@@ -15,7 +15,7 @@ export function editedCache({ disk, lock }: ProjectState, others: readonly Lock[
     const pinned = [...others, lock].flatMap(({ sources }) => sources.get(name)?.digest ?? []);
     if (digest === undefined || pinned.includes(digest)) return [];
 
-    const wanted = pinned.map((sum) => readJournalCache(disk, name, sum)).find((files) => files.length > 0);
+    const wanted = pinned.map((sum) => readJournalCache(disk, lock, name, sum)).find((files) => files.length > 0);
     if (!wanted) return folder;
     const [now, then] = [found, wanted].map((files) => new Map(files.map(({ path, sha256 }) => [path, sha256])));
     return [...found, ...wanted].map(({ path }) => path).filter((path) => now?.get(path) !== then?.get(path));

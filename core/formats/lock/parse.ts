@@ -12,7 +12,15 @@ import { LOCAL } from "../manifest/manifest.js";
 import { linkNameFault, projectPathFault, sourceNameFault } from "../manifest/names.js";
 import { importAgentContexts } from "./agent-contexts.js";
 import { isBuiltIn, pathsOfItem } from "./items.js";
-import { type Adoption, LOCK_NAME, LOCK_VERSION, type Lock, type Scope, type TargetOutput, UNPACKED_NAME } from "./lock.js";
+import {
+  type Adoption,
+  LOCK_NAME,
+  LOCK_VERSION,
+  type Lock,
+  type Scope,
+  type TargetOutput,
+  UNPACKED_NAME,
+} from "./lock.js";
 import { importVersion2 } from "./version-2.js";
 
 const HINT = `restore it with \`git checkout ${LOCK_NAME}\`, or delete it and run \`contexts sync\``;

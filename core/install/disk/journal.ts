@@ -43,7 +43,12 @@ export function readJournal(project: Project, disk: Disk, lockText: string | und
   return others.flatMap((hash) => tryParseLock(project, readEntry(disk, folder, hash, ".lock")) ?? []);
 }
 
-export function readJournalCache(disk: Disk, { settings }: Lock, source: string, digest: string): Output[] {
+export function readJournalCache(
+  disk: Disk,
+  { settings }: Pick<Lock, "settings">,
+  source: string,
+  digest: string,
+): Output[] {
   return parseSums(source, readEntry(disk, folderOf(settings), digest, ".sums") ?? "");
 }
 
@@ -58,7 +63,11 @@ export function lacksEntries(disk: Disk, lock: Lock, lockText: string): boolean 
 }
 
 /** The entries for one run, by path. */
-export function journalFor(project: InScope, lockText: string, caches: ReadonlyMap<string, readonly Output[]>): Map<string, string> {
+export function journalFor(
+  project: InScope,
+  lockText: string,
+  caches: ReadonlyMap<string, readonly Output[]>,
+): Map<string, string> {
   const sums = [...caches].map(([source, files]) => formatSums(source, files)).filter((text) => text !== "");
   return new Map([
     [`${folderOf(project)}/${sha256(lockText)}.lock`, lockText],

@@ -93,7 +93,9 @@ export function manifestNameAmong(exists: (name: string) => boolean): string {
 }
 
 export function readManifestText(project: Project): ManifestText {
-  const name = manifestNameAmong((candidate) => statOf(path.join(project.root, recordPath(project, candidate))) !== undefined);
+  const name = manifestNameAmong(
+    (candidate) => statOf(path.join(project.root, recordPath(project, candidate))) !== undefined,
+  );
   const text = readRecord(project, name, LIMITS.manifestBytes);
   // What decoding has replaced, an edit of ours would write back damaged.
   if (text && /[\0\ufffd]/.test(text)) {

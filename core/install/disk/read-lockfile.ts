@@ -31,5 +31,8 @@ export async function readLockfile(project: Project): Promise<LockfileState> {
   // Between markers each side is blended with the other's clean hunks, so git's own stages are more reliable.
   const [base, ours, theirs] = await Promise.all([":1", ":2", ":3"].map((stage) => lockAt(project, stage)));
   if (ours && theirs) return { text, sides: [ours, theirs], base };
-  return { text, sides: Object.values(splitConflict(text)).map((side) => parseLock(side, project.root, project.scope)) };
+  return {
+    text,
+    sides: Object.values(splitConflict(text)).map((side) => parseLock(side, project.root, project.scope)),
+  };
 }

@@ -73,7 +73,9 @@ async function resetManifest(project: Project, disk: Disk, locks: readonly Lock[
   ]);
   const isEmpty = [EMPTY_MANIFEST.trim(), "{}"].includes(left.trim());
   const path = recordPath(project, name);
-  const changes: Change[] = isEmpty ? [{ phase: "record", action: "delete", path }] : recordChange(disk, path, text, left);
+  const changes: Change[] = isEmpty
+    ? [{ phase: "record", action: "delete", path }]
+    : recordChange(disk, path, text, left);
   if (commentsIn(left).length === commentsIn(text).length) return { changes, backups: [] };
   const saved = backUp(disk, path, path, text);
   return { changes: [...saved.changes, ...changes], backups: saved.backups };
@@ -94,7 +96,8 @@ export async function planReset(project: Project, options: ResetOptions): Promis
   const isOurs = createOwnership(project, disk, [...sides, ...journal]);
   const parts = [await resetManifest(project, disk, replaced), ...(options.keep ? [] : preserveLayers(disk, first))];
   const [changes, backups] = [parts.flatMap((part) => part.changes), parts.flatMap((part) => part.backups)];
-  const lockDeletion: Change[] = locks.text === undefined ? [] : [{ phase: "end", action: "delete", path: recordPath(project, LOCK_NAME) }];
+  const lockDeletion: Change[] =
+    locks.text === undefined ? [] : [{ phase: "end", action: "delete", path: recordPath(project, LOCK_NAME) }];
   const targets = new Set(replaced.flatMap((lock) => [...lock.targets.keys()]));
   const leaving = await compare({ disk, wanted: [], former: formerOutputs(disk, { replaced, journal }), isOurs });
   const kept = options.keep ? keepText(disk, leaving) : { differences: leaving, changes: [] };

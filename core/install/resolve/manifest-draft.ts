@@ -8,7 +8,14 @@ import { EMPTY_MANIFEST, type Manifest } from "../../formats/manifest/manifest.j
 import { type IndexState, indexStateOf } from "../disk/index-state.js";
 import { type Disk, inspect } from "../disk/inspect.js";
 import { readJournal } from "../disk/journal.js";
-import { loadProjectManifest, lostManifestHint, type ManifestText, noLockError, type Project, readManifestText } from "../disk/project.js";
+import {
+  loadProjectManifest,
+  lostManifestHint,
+  type ManifestText,
+  noLockError,
+  type Project,
+  readManifestText,
+} from "../disk/project.js";
 import { type LockfileState, readLockfile } from "../disk/read-lockfile.js";
 import { conversionEdits, withBackups } from "./convert.js";
 import type { MappingContext } from "./mapping-rules.js";

@@ -45,7 +45,11 @@ export async function saveFiles(
     if (disk.folder(STAGE) === "barred") throw blockedPathError(disk, `${STAGE}/0`);
     fs.mkdirSync(disk.root, { recursive: true });
     const plan = { result, isEmpty: false, carryOut: () => apply(disk, { changes }) };
-    await execute(disk, { onProgress: options.onProgress }, async () => plan);
+    await execute(
+      { root: disk.root, cwd: disk.root, checkout: undefined },
+      { onProgress: options.onProgress },
+      async () => plan,
+    );
   }
   return result;
 }

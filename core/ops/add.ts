@@ -1,13 +1,14 @@
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import { builtInSource } from "../contracts/setup/source.js";
+import { findPrivateProject } from "../install/disk/private-project.js";
+import { findProject, type Project } from "../install/disk/project.js";
 import { type AddedSource, type AddOptions, addSource } from "../install/pipeline/add.js";
 import { addFindings } from "../install/pipeline/add-findings.js";
 import { reconcile } from "../install/pipeline/reconcile.js";
 
-/** Adds a source to the manifest, or changes one that is there, and installs its newest commit. */
-export function add(options: AddOptions): Promise<ChangesResult> {
+function addTo(project: Project, options: AddOptions): Promise<ChangesResult> {
   let added: AddedSource;
-  return reconcile(options, {
+  return reconcile(project, options, {
     command: "add",
     builtIn: builtInSource(options),
     async prepare(draft) {
@@ -19,4 +20,12 @@ export function add(options: AddOptions): Promise<ChangesResult> {
       findings: await addFindings(draft.project, resolution.lock, added.name),
     }),
   });
+}
+
+/** Adds a source to the manifest, or changes one that is there, and installs its newest commit. */
+export async function add(options: AddOptions): Promise<ChangesResult> {
+  const project = findProject(options);
+  if (!options.private && !findPrivateProject(project)) return addTo(project, options);
+  const { addInScope } = await import("../install/pipeline/private-install.js");
+  return addInScope(project, options, (scoped) => addTo(scoped, options));
 }

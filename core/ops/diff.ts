@@ -1,11 +1,14 @@
 import type { DiffResult } from "../../schema/generated/output/diff.js";
 import type { Session } from "../base/session.js";
 import { builtInSource } from "../contracts/setup/source.js";
-import { findProject, refuseMistyped } from "../install/disk/project.js";
-import { readProjectState } from "../install/disk/project-state.js";
+import type { Lock } from "../formats/lock/lock.js";
+import { findProject, type Project, refuseMistyped } from "../install/disk/project.js";
+import { readStateHere } from "../install/disk/project-state.js";
 import { namesOfFile, namesOfText } from "../install/disk/wanted-outputs.js";
-import { isAskedFor, readAsked, refuseUnknownItems } from "../install/pipeline/asked.js";
+import { type Asked, isAskedFor, readAsked, refuseUnknownItems } from "../install/pipeline/asked.js";
+import { scopeOf } from "../install/pipeline/choose-scope.js";
 import { comingChanges, type IsAsked, localEdits } from "../install/pipeline/diff.js";
+import { inScopes } from "../install/pipeline/scopes.js";
 import { createSourceLoader } from "../install/resolve/source-loader.js";
 import { refuseOffline } from "../install/resolve/unlock-pins.js";
 
@@ -20,20 +23,34 @@ export interface DiffOptions extends Session {
   readonly sync?: boolean;
 }
 
-/** The text of local edits or, with `remote` or `tag`, the text that an update would change. */
-export async function diff(options: DiffOptions = {}): Promise<DiffResult> {
-  if (options.remote) refuseOffline(options);
-  const project = findProject(options);
-  const projectState = { ...readProjectState(project), builtInContents: builtInSource(options).contents };
+async function diffIn(project: Project, options: DiffOptions, asked: Asked, locks: Lock[]): Promise<DiffResult> {
+  const projectState = { ...(await readStateHere(project)), builtInContents: builtInSource(options).contents };
   const loader = createSourceLoader(project, options);
-  const asked = readAsked(project, options.paths);
   const looksAhead = options.remote === true || options.sync === true || options.tag !== undefined;
   const namesOf = looksAhead ? namesOfText : namesOfFile;
   const isAsked: IsAsked = (file, lock) => isAskedFor(asked, file, lock, namesOf(file, lock));
   const { diffs, lock = projectState.lock } = looksAhead
     ? await comingChanges(projectState, loader, isAsked, { tag: options.tag, movePins: options.remote === true })
     : { diffs: await localEdits(projectState, loader, isAsked, Boolean(options.paths?.length)) };
-  refuseUnknownItems(asked, [projectState.lock, lock]);
-  if (diffs.length === 0) refuseMistyped(project, asked.paths);
+  locks.push(projectState.lock, lock);
   return { diffs };
+}
+
+/** The text of local edits or, with `remote` or `tag`, the text that an update would change. */
+export async function diff(options: DiffOptions = {}): Promise<DiffResult> {
+  if (options.remote) refuseOffline(options);
+  const project = findProject(options);
+  const [asked, locks] = [readAsked(project, options.paths), [] as Lock[]];
+  const result = await inScopes(
+    project,
+    {},
+    {
+      failure: "warning",
+      concerns: (team, personal) => scopeOf(team, personal, [], options.tag),
+      run: (scoped) => diffIn(scoped, options, asked, locks),
+    },
+  );
+  refuseUnknownItems(asked, locks);
+  if (result.diffs.length === 0) refuseMistyped(project, asked.paths);
+  return result;
 }

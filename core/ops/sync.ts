@@ -1,14 +1,19 @@
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import { builtInSource } from "../contracts/setup/source.js";
+import { findProject, type Project } from "../install/disk/project.js";
 import type { ChangeOptions } from "../install/pipeline/plan.js";
+import { orBesideTeam } from "../install/pipeline/private-install.js";
 import { reconcile } from "../install/pipeline/reconcile.js";
+import { inScopes, type ScopeOptions } from "../install/pipeline/scopes.js";
 import { requireManifest } from "../install/resolve/manifest-draft.js";
 
 /** Applies the manifest and the local layers, and repairs a conflicted lock, without moving a pin. */
-export function sync(options: ChangeOptions = {}): Promise<ChangesResult> {
-  return reconcile(options, {
-    command: "sync",
-    builtIn: builtInSource(options),
-    prepare: async (draft) => requireManifest(draft),
-  });
+export function sync(options: ChangeOptions & ScopeOptions = {}): Promise<ChangesResult> {
+  const run = (project: Project): Promise<ChangesResult> =>
+    reconcile(project, options, {
+      command: "sync",
+      builtIn: builtInSource(options),
+      prepare: async (draft) => requireManifest(draft),
+    });
+  return inScopes(findProject(options), options, { failure: "warning", run: (project) => orBesideTeam(project, run) });
 }

@@ -3,6 +3,7 @@ import { ContextsError } from "../base/error.js";
 import { builtInSource } from "../contracts/setup/source.js";
 import { findProject, requireLockText } from "../install/disk/project.js";
 import { reconcile } from "../install/pipeline/reconcile.js";
+import { inScopes } from "../install/pipeline/scopes.js";
 import { movesPins, reviewUpdate, type UpdateOptions } from "../install/pipeline/update.js";
 import { refuseOffline, unlockPins } from "../install/resolve/unlock-pins.js";
 
@@ -13,13 +14,20 @@ export async function update(options: UpdateOptions = {}): Promise<ChangesResult
     throw new ContextsError("usage", "`--latest` and `--ref` both say what to follow", { hint: "drop one" });
   }
   const movePins = movesPins(options);
-  if (check) requireLockText(findProject(options));
   if (check && movePins) refuseOffline(options);
-  // A local edit is no answer to the question that `check` asks, so it must not stop the run.
-  return reconcile(check ? { ...options, dryRun: true, force: true } : options, {
-    command: "update",
-    builtIn: builtInSource(options),
-    prepare: (draft) => unlockPins(draft, { only, tag, ref, latest, movePins }),
-    review: (placed, summary) => reviewUpdate(options, placed, summary),
+  return inScopes(findProject(options), options, {
+    failure: "warning",
+    concerns: async (team, personal) =>
+      (await import("../install/pipeline/choose-scope.js")).scopeOf(team, personal, only, tag),
+    run(project) {
+      if (check) requireLockText(project);
+      // A local edit is no answer to the question that `check` asks, so it must not stop the run.
+      return reconcile(project, check ? { ...options, dryRun: true, force: true } : options, {
+        command: "update",
+        builtIn: builtInSource(options),
+        prepare: (draft) => unlockPins(draft, { only, tag, ref, latest, movePins }),
+        review: (placed, summary) => reviewUpdate(options, placed, summary),
+      });
+    },
   });
 }

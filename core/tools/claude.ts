@@ -4,6 +4,8 @@ import type { HookedTool } from "./tool.js";
 const FILE_TOOLS = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
 const NESTED_FILE = ".claude/CLAUDE.md";
 export const MCP_FILE = ".mcp.json";
+/** Unlike a `CLAUDE.local.md`, a rule is nobody's hand-written file, and leaves the fallback to `AGENTS.md` on. */
+export const CLAUDE_PRIVATE_RULE = ".claude/rules/contexts.local.md";
 export const PRIVATE_SETTINGS = ".claude/settings.local.json";
 
 export const claude: HookedTool = {

@@ -135,7 +135,7 @@ export async function installRoster(roster: Roster, options: RosterOptions): Pro
     return withEdits(withPendingTree(start, tree, absentFrom(disk, files), governed, options), [...edits, ...added]);
   }
 
-  const installed = await reconcile(options, {
+  const installed = await reconcile(project, options, {
     command: "add",
     prepare,
     more: (disk) =>

@@ -50,7 +50,7 @@ async function revertProposedEdits(plan: ProposePlan, done: readonly EditedOutpu
     });
   const builtIn = builtInSource(session);
   const result = movesLock
-    ? await reconcile(session, {
+    ? await reconcile(project, session, {
         command: "sync",
         builtIn,
         prepare: async (draft) => requireManifest(draft),

@@ -64,6 +64,8 @@ export interface Lock {
   readonly targets: ReadonlyMap<string, Target>;
   /** Sorted by id. */
   readonly items: LockedItems;
+  /** Not stored. The paths and items that a private lock does not install in this checkout, since the team has them. */
+  readonly unavailable?: ReadonlySet<string>;
 }
 
 export const renderingOf = ({ imported }: Pick<Lock, "imported">): Rendering => (imported ? 2 : 3);
@@ -88,6 +90,9 @@ export function linkedOrCopied(target: string, names: readonly string[], mode: L
 
 /** Takes the place of `.contexts.md` in a private install that npm would pack. npm packs no link, and no `._*` file. */
 export const UNPACKED_NAME = "._contexts";
+
+/** The file that holds a target's private text beside a team's, and its name where npm would pack that. */
+export const PRIVATE_NAMES = { usual: ".contexts.local.md", unpacked: "._contexts.local.md" } as const;
 
 export function targetOutputs(settings: Settings, target: string, { outputs, linkAs }: Target): TargetOutput[] {
   return outputs ?? linkedOrCopied(target, linkAs, modeOf(settings, target), joinPath(target, RENDERED_NAME));

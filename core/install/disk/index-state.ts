@@ -1,11 +1,10 @@
 /** What git's index says about paths that the working tree does not show as they will be committed. */
-import fs from "node:fs";
-import { readIfPresent, statOf, unlessGone } from "../../base/files.js";
+import { statOf } from "../../base/files.js";
 import { chainTo, parentOf } from "../../base/paths.js";
 import { getOrAdd } from "../../base/records.js";
 import { type Checkout, gitFoldersOf } from "../../sources/git/checkout.js";
 import { git, splitPaths } from "../../sources/git/command.js";
-import { mayHaveFlags } from "../../sources/git/index-file.js";
+import { hasPlainIndex } from "../../sources/git/index-file.js";
 import type { Disk } from "./inspect.js";
 import { CONTEXTS_FOLDER } from "./layout.js";
 import type { Output } from "./output.js";
@@ -24,13 +23,9 @@ export interface IndexState {
 const PLAIN: IndexState = { unmerged: new Set(), overlooked: new Map(), skipped: new Set(), sparse: new Set() };
 
 async function readIndexState(checkout: Checkout | undefined): Promise<IndexState> {
-  if (!checkout) return PLAIN;
-  const { own, common } = gitFoldersOf(checkout);
-  const index = unlessGone(() => fs.readFileSync(`${own}/index`));
-  const idBytes = /objectformat\s*=\s*sha256/i.test(readIfPresent(`${common}/config`) ?? "") ? 32 : 20;
-  if (!index || !mayHaveFlags(index, idBytes)) return PLAIN;
+  if (!checkout || hasPlainIndex(checkout)) return PLAIN;
 
-  const isSparse = statOf(`${own}/info/sparse-checkout`) !== undefined;
+  const isSparse = statOf(`${gitFoldersOf(checkout).own}/info/sparse-checkout`) !== undefined;
   const state = {
     unmerged: new Set<string>(),
     overlooked: new Map(),

@@ -10,7 +10,7 @@ import { LOCK_NAME, type Lock, modeOf } from "../../formats/lock/lock.js";
 import { GEMINI_IGNORE } from "../../tools/gemini.js";
 import { isItemOutput, isItemPath } from "../../tools/items/paths.js";
 import { jsonItem, jsonKey } from "./json-member.js";
-import { CONTEXTS_FOLDER, ITEMS, linkValue } from "./layout.js";
+import { CONTEXTS_FOLDER, itemsFolderOf, linkValue } from "./layout.js";
 import type { Output } from "./output.js";
 import { lineBlock, type Region, withBlank } from "./region.js";
 import { tomlTable } from "./toml-table.js";
@@ -58,7 +58,7 @@ export function outputsOfItem(
 ): Output[] {
   // A lock may come from anyone's pull request, and must not write or delete other files of the project.
   const foreign =
-    pathsOfItem(item).find((path) => !isWithin(ITEMS, path) && !isItemPath(path)) ??
+    pathsOfItem(item).find((path) => !isWithin(itemsFolderOf(settings), path) && !isItemPath(path)) ??
     item.links?.find((path) => !isItemOutput({ path })) ??
     item.outputs?.find((output) => !isItemOutput(output))?.path;
   if (foreign !== undefined) {

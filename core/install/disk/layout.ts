@@ -8,13 +8,18 @@ export const FILES = `${CONTEXTS_FOLDER}/files`;
 export const ITEMS = `${CONTEXTS_FOLDER}/items`;
 export const CACHE = `${CONTEXTS_FOLDER}/cache`;
 export const JOURNAL = `${CONTEXTS_FOLDER}/journal`;
-export const PRIVATE_JOURNAL = `${CONTEXTS_FOLDER}/private-journal`;
+/** Private sources keep their journal and their items' files apart from the team's. */
+export const PRIVATE = `${CONTEXTS_FOLDER}/private`;
+export const PRIVATE_JOURNAL = `${PRIVATE}/journal`;
 export const STAGE = `${CONTEXTS_FOLDER}/stage`;
 export const BACKUPS = `${CONTEXTS_FOLDER}/backups`;
 /** Holds only empty folders, which git does not see. It cannot be in `.contexts/`, which `reset` deletes. */
 export const PROJECT_MUTEX_FOLDER = ".contexts.turn";
 /** Present in a checkout that holds copies in the place of links. */
 export const COPIES_MARKER = `${CONTEXTS_FOLDER}/copies`;
+
+export const itemsFolderOf = ({ scope }: { readonly scope?: string }): string =>
+  scope === "private" ? `${PRIVATE}/items` : ITEMS;
 
 export function linkValue(link: string, destination: string): string {
   const folder = parentOf(link);

@@ -1,4 +1,5 @@
 /** An output is one thing that we own on disk. It is known by its hash, so no content is needed to check it. */
+import { sha256 } from "../../base/hash.js";
 import type { Adoption } from "../../formats/lock/lock.js";
 import type { Region } from "./region.js";
 
@@ -45,6 +46,11 @@ export interface RegionOutput extends Common {
 
 export type Output = FileOutput | LinkOutput | RegionOutput;
 
+/** A file whose text comes from no source. */
+export function fixedFile(path: string, role: Output["role"], text: string): FileOutput {
+  return { kind: "file", path, role, sha256: sha256(text), text };
+}
+
 export const hasRegion = (output: Output): output is RegionOutput => "region" in output;
 
 export const isItemLink = (output: Output): output is LinkOutput => output.kind === "link" && output.role === "item";
@@ -52,3 +58,6 @@ export const isItemLink = (output: Output): output is LinkOutput => output.kind 
 /** Two outputs with one key cannot both be on disk. */
 export const outputKey = (output: Output): string =>
   hasRegion(output) ? `${output.path}\0${output.region.id}` : output.path;
+
+/** The folder of an item's file, which comes and goes as a whole, or else the output's own path. */
+export const placeOf = (output: Output): string => (output.kind === "file" && output.folder) || output.path;

@@ -15,6 +15,7 @@ import { type Disk, type Found, holdsText } from "./inspect.js";
 import { readJournalCache } from "./journal.js";
 import { CONTEXTS_FOLDER, isOurLinkValue, linkValue } from "./layout.js";
 import { hasRegion, type Output, outputKey } from "./output.js";
+import { readPrivateLock } from "./private-project.js";
 import type { Project } from "./project.js";
 import { lockAt } from "./read-lockfile.js";
 import { outputsOfTarget, possibleOutputsOf } from "./wanted-outputs.js";
@@ -94,7 +95,8 @@ export function createOwnership(project: Project, disk: Disk, locks: readonly Lo
     const hadIt = ofTarget.some((other) => outputKey(other) === outputKey(output) && holdsText(found, other));
     if (hadIt && !(await indexStateOf(project, disk)).unmerged.has(output.path)) return true;
 
-    near ??= byKey(locks);
+    // The team's outputs may take the place of private ones.
+    near ??= byKey([...locks, readPrivateLock(project) ?? []].flat());
     const known = [output, ...(near.get(outputKey(output)) ?? [])];
     const isUnmerged = found.kind === "file" && (await indexStateOf(project, disk)).unmerged.has(output.path);
     if (!isUnmerged && isKnown(disk, output, known)) return true;

@@ -3,14 +3,16 @@ import { ContextsError } from "../../base/error.js";
 import { statOf } from "../../base/files.js";
 import { chainTo, isWithin, nameOf } from "../../base/paths.js";
 import { quoteAll } from "../../base/words.js";
-import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
+import { LOCK_NAME, type Lock, PRIVATE_NAMES } from "../../formats/lock/lock.js";
 import { MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
 import { type Checkout, trackedFiles } from "../../sources/git/checkout.js";
 import { ANYWHERE, readAllExcluded, readExcluded, writeExcluded } from "../../sources/git/exclude.js";
 import { findIgnored, findUnignored } from "../../sources/git/ignored.js";
+import { CLAUDE_PRIVATE_RULE } from "../../tools/claude.js";
 import { isItemPath } from "../../tools/items/paths.js";
 import type { Backup } from "./changes.js";
 import { CONTEXTS_FOLDER, COPIES_MARKER } from "./layout.js";
+import { placeOf } from "./output.js";
 import type { Project } from "./project.js";
 import { outputsOf } from "./wanted-outputs.js";
 
@@ -19,22 +21,28 @@ export const isBackup = (path: string): boolean => /\.bak(?:\.\d+)?$/.test(path)
 /** A folder that stands in for a link. Each run names those that it needs. */
 const isLinkCopy = (path: string): boolean => path.endsWith("/") && path !== `${CONTEXTS_FOLDER}/`;
 
+const PRIVATE_ENTRIES = [...Object.values(PRIVATE_NAMES), CLAUDE_PRIVATE_RULE].map((name) => ANYWHERE + name);
+
+/** A folder that is renamed takes its text along, so the files of targets are hidden in every folder. */
 export function privatePaths(lock: Lock | undefined): string[] {
   if (lock?.settings.commit !== "none") return [];
   const entries = outputsOf(lock, "links").filter(({ path }) => !isWithin(CONTEXTS_FOLDER, path));
+  const places = new Set(entries.map(placeOf));
+  if (lock.settings.scope) {
+    const ofTargets = new Set(entries.flatMap(({ target, path }) => (target === undefined ? [] : path)));
+    return [...(ofTargets.size > 0 ? PRIVATE_ENTRIES : []), ...[...places].filter((path) => !ofTargets.has(path))];
+  }
   const kept = entries.flatMap(({ adoption }) =>
     adoption?.kind === "layer" || adoption?.kind === "backup" ? adoption.value : [],
   );
-  // A renamed folder takes its text along, and must not show it to git.
   const rendered = new Set(entries.flatMap(({ role, path }) => (role === "rendered" ? ANYWHERE + nameOf(path) : [])));
-  const places = entries.map((output) => (output.kind === "file" && output.folder) || output.path);
-  return [`${CONTEXTS_FOLDER}/`, ...rendered, LOCK_NAME, ...MANIFEST_NAMES, ...new Set(places), ...kept];
+  return [`${CONTEXTS_FOLDER}/`, ...rendered, LOCK_NAME, ...MANIFEST_NAMES, ...places, ...kept];
 }
 
-function unlisted({ checkout }: Project, lock: Lock | undefined, read: typeof readExcluded): string[] {
+function unlisted({ checkout, scope }: Project, lock: Lock | undefined, read: typeof readExcluded): string[] {
   const paths = privatePaths(lock);
   if (!checkout || paths.length === 0) return [];
-  const hidden = new Set(read(checkout));
+  const hidden = new Set(read(checkout, scope));
   return paths.filter((path) => !hidden.has(path));
 }
 
@@ -47,11 +55,12 @@ export const excludesOwnPaths = (project: Project, lock: Lock | undefined): bool
   unlisted(project, lock, readExcluded).length === 0;
 
 /** Excluding does nothing for a file that git tracks, or that a `.gitignore` asks for by `!`. */
-export async function refuseUnhideable({ checkout }: Project, paths: readonly string[]): Promise<void> {
-  if (!checkout || paths.length === 0) return;
+export async function refuseUnhideable({ checkout, scope }: Project, paths: readonly string[]): Promise<void> {
+  // Private sources leave such paths to the team.
+  if (!checkout || scope || paths.length === 0) return;
   const ours = new Set(paths);
   const files = paths.filter((path) => !path.endsWith("/") && !path.startsWith(ANYWHERE));
-  const [index, wanted] = await Promise.all([trackedFiles(checkout), findUnignored(checkout, files)]);
+  const [index, [wanted]] = await Promise.all([trackedFiles(checkout), findUnignored(checkout, files)]);
   const tracked = index.filter((path) => chainTo(path).some((above) => ours.has(above) || ours.has(`${above}/`)));
   if (tracked.length > 0) {
     const message = `git tracks ${quoteAll(tracked)}, so what we write there would not stay private`;
@@ -86,28 +95,29 @@ export interface PathsToHide {
 
 /** Hides the paths before `work` writes them, and uncovers afterwards those that hold nothing private any more. */
 export async function whileHidden(
-  { root, checkout }: Project,
+  { root, checkout, scope }: Project,
   { lock, files, restored }: PathsToHide,
   work: () => Promise<void>,
 ): Promise<void> {
   if (!checkout) return work();
-  const before = readExcluded(checkout);
+  const before = readExcluded(checkout, scope);
   const needed = [...privatePaths(lock), ...files];
   const exists = (path: string): boolean => statOf(`${root}/${path}`) !== undefined;
-  await writeExcluded(checkout, [...before, ...needed]);
+  await writeExcluded(checkout, [...before, ...needed], scope);
   try {
     await work();
   } catch (error) {
     // Without `.contexts/` there is no journal, so nothing was put in place: what exists is the user's own.
-    await writeExcluded(checkout, [...before, ...(exists(CONTEXTS_FOLDER) ? needed.filter(exists) : [])]);
+    await writeExcluded(checkout, [...before, ...(exists(CONTEXTS_FOLDER) ? needed.filter(exists) : [])], scope);
     throw error;
   }
   const madePublic = lock !== undefined && lock.settings.commit !== "none";
   const stays = (path: string): boolean =>
     exists(path) &&
+    !lock?.unavailable?.has(path) &&
     !isLinkCopy(path) &&
     (isBackup(path) || path === COPIES_MARKER || !(madePublic || restored.includes(path)));
-  await writeExcluded(checkout, [...needed, ...before.filter(stays)]);
+  await writeExcluded(checkout, [...needed, ...before.filter(stays)], scope);
 }
 
 /** The files that git ignores, less those that a private install hides, which come back into sight when `commit` changes. */

@@ -1,4 +1,5 @@
 /** A project as its lock describes it, for the commands that start at the lock. */
+import { ContextsError } from "../../base/error.js";
 import { parentOf } from "../../base/paths.js";
 import { hasManifest, type Lock } from "../../formats/lock/lock.js";
 import { parseLock } from "../../formats/lock/parse.js";
@@ -14,6 +15,7 @@ import { knownLinkSupport } from "./link-support.js";
 import type { Output } from "./output.js";
 import { createOwnership } from "./ownership.js";
 import { type Project, requireLockText } from "./project.js";
+import type { Omission } from "./team-paths.js";
 import { type LinkSupport, outputsToWrite } from "./wanted-outputs.js";
 
 export interface ProjectState {
@@ -21,6 +23,7 @@ export interface ProjectState {
   readonly disk: Disk;
   readonly lock: Lock;
   readonly lockText: string;
+  readonly omissions?: readonly Omission[];
   /** What the built-in source of this release gives for the items with these ids, by hash. */
   readonly builtInContents?: (state: ProjectState, ids: readonly string[]) => Promise<ReadonlyMap<string, Buffer>>;
 }
@@ -38,6 +41,20 @@ export function readProjectState(project: Project, earlier?: ProjectState): Proj
   const lock = lockText === earlier?.lockText ? earlier.lock : parseLock(lockText, project.root, project.scope);
   const disk = inspect(project.root);
   return { project, disk, lock: withCurrentAliases(disk, lock), lockText };
+}
+
+/** The same, less what private sources must leave to the team in this checkout. */
+export async function readStateHere(project: Project, earlier?: ProjectState): Promise<ProjectState> {
+  const state = readProjectState(project, earlier);
+  if (project.scope !== "private") return state;
+  if (!state.lock.settings.scope) {
+    throw new ContextsError("lock-mismatch", "the team now commits an install, in the place of your private one", {
+      hint: "`contexts sync` puts your private sources beside it",
+    });
+  }
+  const { findOmissions, withOmissions } = await import("./team-paths.js");
+  const omissions = await findOmissions(project, state.disk, state.lock);
+  return { ...state, omissions, lock: withOmissions({ ...state.lock, unavailable: undefined }, omissions) };
 }
 
 export function checkCaches({ disk, lock }: ProjectState): CacheStates {
@@ -67,17 +84,22 @@ export async function compareWithLock(
   const { project, disk, lock, lockText } = projectState;
   const index = await indexStateOf(project, disk);
   const journal = readJournal(project, disk, lockText);
-  return compare({
+  // What a private lock has given up to the team may still be on disk.
+  const whole = lock.unavailable ? [{ ...lock, unavailable: undefined }] : [];
+  const differences = await compare({
     disk,
     wanted: [...wantedHere(projectState, support, index), ...[...caches.values()].flat()],
     former: formerOutputs(disk, {
       replaced: [],
       // The copy of a project's own skill changes without the lock.
-      journal: support === "copies" && lock.items.size > 0 ? [...journal, lock] : journal,
+      journal: [...journal, ...(support === "copies" && lock.items.size > 0 ? [lock] : []), ...whole],
       cached: caches.keys(),
       isLeftAlone: (name) => lock.sources.has(name) && !caches.has(name),
     }),
-    isOurs: createOwnership(project, disk, [lock, ...journal]),
+    isOurs: createOwnership(project, disk, [lock, ...whole, ...journal]),
     unmerged: index.unmerged,
   });
+  return project.scope === "private"
+    ? (await import("./team-paths.js")).withoutTeamFiles(project, differences)
+    : differences;
 }

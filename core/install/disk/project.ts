@@ -6,7 +6,7 @@ import { readIfPresent, statOf } from "../../base/files.js";
 import { LIMITS } from "../../base/limits.js";
 import { joinPath, leadsOut, pathBetween, upwardsFrom } from "../../base/paths.js";
 import type { Session } from "../../base/session.js";
-import { LOCK_NAME, type Scope } from "../../formats/lock/lock.js";
+import { LOCK_NAME, type Lock, type Scope } from "../../formats/lock/lock.js";
 import { loadManifest } from "../../formats/manifest/load.js";
 import { MANIFEST_NAME, MANIFEST_NAMES, type Manifest } from "../../formats/manifest/manifest.js";
 import { type Checkout, findCheckout } from "../../sources/git/checkout.js";
@@ -20,6 +20,8 @@ export interface Project {
   readonly scope?: Scope;
   /** The folder of the manifest and the lock, from the root, if it is another. */
   readonly recordsFolder?: string;
+  /** For private sources, the lock of the team's install beside them. */
+  readonly team?: Lock;
 }
 
 export interface ManifestText {

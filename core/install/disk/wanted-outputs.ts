@@ -1,6 +1,5 @@
 /** The outputs that a lock names. */
 
-import { sha256 } from "../../base/hash.js";
 import { joinPath, nameOf } from "../../base/paths.js";
 import { getOrAdd } from "../../base/records.js";
 import {
@@ -19,7 +18,8 @@ import { instructionBlock } from "./instruction-block.js";
 import { itemOutputs } from "./item-outputs.js";
 import { CONTEXTS_FOLDER, COPIES_MARKER, importLine, linkedPath, linkValue } from "./layout.js";
 import { formerCopyOf, wantedCopyOf } from "./link-copies.js";
-import { type FileOutput, isItemLink, type Output } from "./output.js";
+import { type FileOutput, fixedFile, isItemLink, type Output } from "./output.js";
+import { privateSettings } from "./private-settings.js";
 import { lineBlock } from "./region.js";
 
 /** Whether this checkout can hold the links that a lock asks for. */
@@ -27,20 +27,19 @@ export type LinkSupport = "links" | "copies";
 
 export const IGNORE_MARKERS = { begin: "# >>> contexts >>>", end: "# <<< contexts <<<" };
 
-function fixedFile(path: string, role: Output["role"], text: string): FileOutput {
-  return { kind: "file", path, role, sha256: sha256(text), text };
-}
-
 function settingsOf(lock: Lock, support: LinkSupport): Output[] {
-  const files = Object.entries(settingFilesOf(lock)).map(([name, text]) =>
-    fixedFile(`${CONTEXTS_FOLDER}/${name}`, "setting", text),
-  );
+  const isPrivate = lock.settings.scope === "private";
+  const files = isPrivate
+    ? privateSettings(lock)
+    : Object.entries(settingFilesOf(lock)).map(([name, text]) =>
+        fixedFile(`${CONTEXTS_FOLDER}/${name}`, "setting", text),
+      );
   const blocks = Object.entries(lock.ignores ?? {}).map(([path, lines]): Output => {
     const text = `${lines.join("\n")}\n`;
     return { ...fixedFile(path, "setting", text), kind: "block", region: lineBlock(path, IGNORE_MARKERS) };
   });
   const marker = fixedFile(COPIES_MARKER, "setting", "This checkout holds copies in the place of links.\n");
-  return [...files, ...blocks, ...(support === "copies" ? [marker] : [])];
+  return [...files, ...blocks, ...(support === "copies" && !isPrivate ? [marker] : [])];
 }
 
 export function outputsOfTarget({ settings }: Lock, target: string, locked: Target, support: LinkSupport): Output[] {
@@ -78,7 +77,9 @@ function listOutputs(lock: Lock, support: LinkSupport): Output[] {
     }
   }
   for (const [target, locked] of lock.targets) outputs.push(...outputsOfTarget(lock, target, locked, support));
-  return lock.items.size > 0 ? outputs.concat(itemOutputs(lock)) : outputs;
+  const all = lock.items.size > 0 ? outputs.concat(itemOutputs(lock)) : outputs;
+  const { unavailable } = lock;
+  return unavailable ? all.filter(({ path, item = "" }) => !unavailable.has(path) && !unavailable.has(item)) : all;
 }
 
 const known = { links: new WeakMap<Lock, Output[]>(), copies: new WeakMap<Lock, Output[]>() };

@@ -90,7 +90,7 @@ function choiceEdits(draft: ManifestDraft, name: string, { targets, linkAs }: Ch
   ];
 }
 
-function settingEdits({ manifest }: ManifestDraft, name: string, options: AddOptions): ManifestEdit[] {
+function settingEdits({ manifest, project }: ManifestDraft, name: string, options: AddOptions): ManifestEdit[] {
   const remap = Object.entries(options.remap ?? {}).map((pair) =>
     pair.map((folder) => checked("--remap", folder, projectPathFault)),
   );
@@ -100,7 +100,7 @@ function settingEdits({ manifest }: ManifestDraft, name: string, options: AddOpt
       ? sourceEdits(name, { remap: { ...getOwn(manifest.sources, name)?.remap, ...Object.fromEntries(remap) } })
       : []),
     ...(options.copy ? [{ keys: ["mode"], value: "copy" }] : []),
-    ...(options.private ? [{ keys: ["commit"], value: "none" }] : []),
+    ...(options.private && !project.scope ? [{ keys: ["commit"], value: "none" }] : []),
   ];
 }
 

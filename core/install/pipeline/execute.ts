@@ -1,10 +1,12 @@
 /** How every command changes the files of a project: it takes the project's mutex, plans, confirms and applies. */
+import { ignoreContextsError } from "../../base/error.js";
 import type { Session } from "../../base/session.js";
 import { LOCK_NAME } from "../../formats/lock/lock.js";
 import { MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
 import { checkUntouched, cleanUpStage } from "../disk/apply.js";
 import { inspect } from "../disk/inspect.js";
 import { PROJECT_MUTEX_FOLDER } from "../disk/layout.js";
+import { findPrivateProject } from "../disk/private-project.js";
 import { type Project, recordPath } from "../disk/project.js";
 
 export interface ExecuteOptions<Result> extends Session {
@@ -22,7 +24,7 @@ export interface Plan<Result> {
 }
 
 export async function execute<Result extends { readonly applied: boolean }>(
-  project: Pick<Project, "root" | "recordsFolder">,
+  project: Project,
   { dryRun, confirm, onProgress }: ExecuteOptions<Result>,
   makePlan: () => Promise<Plan<Result>>,
 ): Promise<Result> {
@@ -51,6 +53,9 @@ export async function execute<Result extends { readonly applied: boolean }>(
       }
       assertHeld();
       await plan.carryOut();
+      const found = findPrivateProject(project);
+      if (found && !plan.isEmpty)
+        await (await import("./give-way.js")).giveWay(found, project).catch(ignoreContextsError);
       return { ...plan.result, applied: true };
     },
   );

@@ -11,6 +11,7 @@ import { ownTextOf } from "../disk/instruction-block.js";
 import { CACHE, CONTEXTS_FOLDER } from "../disk/layout.js";
 import type { Output } from "../disk/output.js";
 import type { Project } from "../disk/project.js";
+import type { ProjectState } from "../disk/project-state.js";
 import { outputsOf } from "../disk/wanted-outputs.js";
 
 export function hasErrors(findings: readonly Finding[]): boolean {
@@ -78,4 +79,8 @@ export function conflictFindings(
       : "`contexts sync` settles a conflict between two installed texts; then see `git status`, and `git add` the file";
     return [{ code: "unmerged", severity, path, message: `\`${path}\` has a merge conflict`, hint }];
   });
+}
+
+export async function findingsOfOmissions({ project, omissions = [] }: ProjectState): Promise<Finding[]> {
+  return omissions.length > 0 ? (await import("./omissions.js")).omissionFindings(project, omissions) : [];
 }

@@ -27,7 +27,7 @@ import {
 import type { Recovery } from "../resolve/recover.js";
 import { checkLockedText } from "../trust/before-install.js";
 import type { Locked } from "../trust/refuse-hidden.js";
-import { absentCacheFinding } from "./findings.js";
+import { absentCacheFinding, findingsOfOmissions } from "./findings.js";
 import { type ChangeOptions, type InstallPlan, NO_CHANGES, toInstallPlan } from "./plan.js";
 
 function driftedFindings({ disk, lock }: ProjectState, { sparse }: IndexState): Finding[] {
@@ -40,6 +40,10 @@ function driftedFindings({ disk, lock }: ProjectState, { sparse }: IndexState): 
       message: `the folder \`${path}\` is gone, so it gets no context`,
       hint: "`contexts sync` follows a rename, and otherwise drops it from the lock",
     }));
+}
+
+async function lockFindings(projectState: ProjectState, index: IndexState): Promise<Finding[]> {
+  return [...driftedFindings(projectState, index), ...(await findingsOfOmissions(projectState))];
 }
 
 /** The outputs and caches of the lock, if all are in place. */
@@ -72,7 +76,7 @@ export async function resultIfInstalled(
   if (!installed) return undefined;
   await checkLockedText({ ...installed, projectState, session: options });
   await refuseUnhideable(project, privatePaths(lock));
-  return { ...NO_CHANGES, applied: !options.dryRun, findings: driftedFindings(projectState, index) };
+  return { ...NO_CHANGES, applied: !options.dryRun, findings: await lockFindings(projectState, index) };
 }
 
 /** Agents can start without a cache, so under `--offline` one that cannot be had is left `uncached`. */
@@ -140,6 +144,6 @@ export async function planInstall(
     replaced: [],
     differences: filterDifferences(await compareWithLock(projectState, caches, support)),
     contents: recovery.contents,
-    summary: { findings: [...driftedFindings(projectState, index), ...recovery.uncached.map(absentCacheFinding)] },
+    summary: { findings: [...(await lockFindings(projectState, index)), ...recovery.uncached.map(absentCacheFinding)] },
   });
 }

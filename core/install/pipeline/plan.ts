@@ -121,7 +121,7 @@ async function applyPlan(
   const earlier = input.history ?? [...input.replaced, ...readJournal(project, disk, readLockText(project))];
   await whileHidden(project, { ...hiding, files: [...hiding.files, ...foldersForLinks(lock, indexUpdates)] }, () =>
     apply(disk, {
-      changes: inOrder([...selfIgnoreChanges(disk, next?.lock, changes), ...journal, ...grouped]),
+      changes: inOrder([...selfIgnoreChanges(disk, project.scope, next?.lock, changes), ...journal, ...grouped]),
       ownFolders: [...foldersLeft(transition), ...itemFoldersLeft(transition, earlier)],
       beforeFirstRename: alignIndex,
     }),
@@ -134,8 +134,12 @@ const isUncovered = (output: Output): boolean =>
 
 /** `install` replaces no lock, and its own is the one from before the run. */
 async function transitionOf(input: InstallPlanInput): Promise<Transition> {
-  const { next, replaced, differences, command } = input;
-  const transition = { ...input, lock: next?.lock };
+  const { project, next, replaced, command } = input;
+  const differences =
+    project.scope === "private"
+      ? await (await import("../disk/team-paths.js")).withoutTeamFiles(project, input.differences)
+      : input.differences;
+  const transition = { ...input, differences, lock: next?.lock };
   if (!differences.some(({ output, owner }) => output.item && owner === "user")) return transition;
   const { withoutHandWritten } = await import("./hand-written.js");
   const locks = next && command === "install" ? [next.lock] : replaced;

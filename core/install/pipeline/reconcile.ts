@@ -12,7 +12,7 @@ import { isLeftToGit } from "../disk/index-state.js";
 import type { Disk } from "../disk/inspect.js";
 import { findLinkSupport } from "../disk/link-support.js";
 import { createOwnership, type IsOurs } from "../disk/ownership.js";
-import { findProject, type Project, recordPath } from "../disk/project.js";
+import { type Project, recordPath } from "../disk/project.js";
 import { outputsToWrite } from "../disk/wanted-outputs.js";
 import { type PlacedResolution, type PlaceOptions, resolveAndPlace } from "../place/resolve-and-place.js";
 import { conversionChanges, overtakenFiles } from "../resolve/convert.js";
@@ -95,7 +95,7 @@ export async function planReconcile(
   const { project, disk, index, locks, saved, loader } = start;
   const placeOptions = placeOptionsFor(request, options);
   const journal = start.history.slice(locks.sides.length);
-  const isOursByLock = createOwnership(project, disk, [...locks.sides, ...journal]);
+  const isOursByLock = createOwnership(project, disk, start.history);
   const overtaken = await overtakenFiles(disk, locks, loader);
   const isOurs: IsOurs = async (output) =>
     overtaken.has(output.path) ||
@@ -114,7 +114,11 @@ export async function planReconcile(
     : undefined;
   const placed = await resolveAndPlace(prepared, { ...placeOptions, isOurs, history, relock: builtIn?.relock });
   const { draft, resolution, placement } = placed;
-  const { lock, caches, contents } = resolution;
+  const { caches, contents } = resolution;
+  const { lock, findings: omitted } =
+    project.scope === "private"
+      ? await (await import("./omissions.js")).leaveToTeam(project, disk, resolution.lock)
+      : { lock: resolution.lock, findings: [] };
 
   const text = formatLock(lock);
   const wanted = [
@@ -165,6 +169,7 @@ export async function planReconcile(
       ...warnings,
       ...renames,
       ...approvals,
+      ...omitted,
       ...conflictFindings(disk, lock, index, "warning"),
       ...placement.findings,
       ...(builtIn?.findings ?? []),
@@ -207,9 +212,9 @@ export async function planReconcile(
 }
 
 export async function reconcile(
+  project: Project,
   options: ChangeOptions,
   request: ReconcileRequest,
-  project: Project = findProject(options),
 ): Promise<ChangesResult> {
   const loader = createSourceLoader(project, options);
   const { approve } = options;

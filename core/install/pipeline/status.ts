@@ -21,7 +21,7 @@ import { readManifest } from "../disk/project.js";
 import { checkCaches, compareWithLock, type ProjectState } from "../disk/project-state.js";
 import { namesOfFile, outputsOf } from "../disk/wanted-outputs.js";
 import { findOutdatedReasons } from "../outdated/reasons.js";
-import { absentCacheFinding, conflictFindings, hiddenFindings } from "./findings.js";
+import { absentCacheFinding, conflictFindings, findingsOfOmissions, hiddenFindings } from "./findings.js";
 import { heldFindings } from "./item-changes.js";
 import { listItems } from "./list-lock.js";
 
@@ -168,6 +168,7 @@ export async function checkStatus(
   const items = listItems(lock, (id) => itemStates.get(id) ?? (upstream?.stale.has(id) ? "stale" : "ok"));
   const findings = [
     ...heldFindings(lock),
+    ...(await findingsOfOmissions(projectState)),
     ...reasons.map(({ path, message, hint }) => ({
       ...error("outdated", path, message, "sync"),
       ...(hint && { hint }),

@@ -7,9 +7,10 @@ import type { PlacedResolution } from "../place/resolve-and-place.js";
 import type { ManifestDraft } from "../resolve/manifest-draft.js";
 import { selectSources } from "../resolve/select-sources.js";
 import type { ChangeOptions } from "./plan.js";
+import type { ScopeOptions } from "./scopes.js";
 import { changedCopies, isFromUpstream, withoutConversions } from "./summary.js";
 
-export interface UpdateOptions extends ChangeOptions {
+export interface UpdateOptions extends ChangeOptions, ScopeOptions {
   /** Sources and targets; none means all. */
   readonly only?: readonly string[];
   /** Switch to this profile. Without `ref`, no pin moves. */

@@ -80,6 +80,14 @@ export async function resolveAndPlace(
 ): Promise<PlacedResolution> {
   const { history } = options;
   const first = await resolveDraft(start, layers);
+  if (start.project.scope === "private") {
+    const lock = await (await import("./place-privately.js")).placePrivately(start.disk, first.lock, history);
+    return {
+      draft: start,
+      placement: emptyPlacement(),
+      resolution: { ...first, lock: await withIgnores(start, lock) },
+    };
+  }
   const context: PlacementContext = { ...options, draft: start, resolution: first };
   const toPlace = [...first.lock.targets]
     .filter(([target, now]) => !canKeepOutputs(context, target, now))

@@ -9,6 +9,7 @@ import { canonicalUrl, repositoryOf } from "../../sources/identity.js";
 import type { SourceAddress } from "../../sources/open.js";
 import { defaultName, parseLocation, splitSpecifier, withoutCredentials } from "../../sources/specifier.js";
 import { transportOf } from "../../sources/url.js";
+import { readPrivateLock } from "../disk/private-project.js";
 import { inheritedSources, type ManifestDraft } from "./manifest-draft.js";
 import { sourceKey } from "./requirements.js";
 
@@ -56,7 +57,9 @@ export async function identifySource(draft: ManifestDraft, typed: Typed): Promis
     .map(([name]) => name);
   const inherited = [...inheritedSources(draft)];
   const [takenOver] = inherited.find(([, request]) => sourceKey(request) === sourceKey(address)) ?? [];
-  const taken = [...Object.keys(sources), ...inherited.map(([other]) => other)];
+  // The team's sources and private ones keep their files side by side, by name.
+  const othersNames = [...((draft.project.team ?? readPrivateLock(draft.project))?.sources.keys() ?? [])];
+  const taken = [...Object.keys(sources), ...inherited.map(([other]) => other), ...othersNames];
   const name =
     typed.name ?? same[0] ?? takenOver ?? freeSourceName(ownerName(url, path) ?? defaultName(url, path), taken);
   const existing = getOwn(sources, name);
@@ -64,6 +67,9 @@ export async function identifySource(draft: ManifestDraft, typed: Typed): Promis
     throw new ContextsError("usage", `the name \`${name}\` is taken by \`${withoutCredentials(existing.url)}\``, {
       hint: `choose another \`--name\`, or run \`contexts remove ${name}\` first`,
     });
+  }
+  if (!existing && draft.project.scope && othersNames.includes(name)) {
+    throw new ContextsError("usage", `the team has a source called \`${name}\``, { hint: "choose another `--name`" });
   }
   const edits = sourceEdits(name, {
     ...(existing ? {} : { url: withoutCredentials(url), path: path === "." ? undefined : path }),

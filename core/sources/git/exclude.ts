@@ -9,12 +9,22 @@ import { type Checkout, gitFoldersOf } from "./checkout.js";
 const BEGIN = "# contexts: private files of ";
 const END = "# end of contexts";
 
-function readExcludeFile(checkout: Checkout): { file: string; text: string; markers: Markers; block?: Block } {
+/** Private sources beside a team's files have a block of their own, apart from the project's. */
+type Owner = "private" | "user" | undefined;
+
+function readExcludeFile(
+  checkout: Checkout,
+  owner?: Owner,
+): { file: string; text: string; markers: Markers; block?: Block } {
   const { own, common } = gitFoldersOf(checkout);
   const file = path.join(common, "info/exclude");
   // Worktrees share this file, and one of them must not uncover what another hides.
   const worktree = own === common ? "" : ` in worktree ${path.basename(own)}`;
-  const markers = { begin: `${BEGIN}${checkout.prefix}/${worktree}`, end: END, isStrayEnd: () => false };
+  const markers = {
+    begin: `${BEGIN}${checkout.prefix}/${worktree}${owner ? `, ${owner} sources` : ""}`,
+    end: END,
+    isStrayEnd: () => false,
+  };
   const text = readIfPresent(file) ?? "";
   // All projects' blocks have one end marker, so ours must have ended before the next one begins.
   const sections = text.split(new RegExp(`^(?=${BEGIN})`, "m"));
@@ -42,8 +52,8 @@ function patternFor({ prefix }: Checkout, entry: string): string {
   return `/${joinPath(escapeWildcards(prefix), any + escapeWildcards(rest))}`;
 }
 
-export function readExcluded(checkout: Checkout): string[] {
-  return pathsOf(checkout, linesOf(readExcludeFile(checkout).block?.body));
+export function readExcluded(checkout: Checkout, owner?: Owner): string[] {
+  return pathsOf(checkout, linesOf(readExcludeFile(checkout, owner).block?.body));
 }
 
 /** Also what other worktrees have listed, since git applies the whole file in each. */
@@ -51,15 +61,15 @@ export function readAllExcluded(checkout: Checkout): string[] {
   return pathsOf(checkout, linesOf(readExcludeFile(checkout).text));
 }
 
-export async function writeExcluded(checkout: Checkout, paths: readonly string[]): Promise<void> {
-  const { file, block: before } = readExcludeFile(checkout);
+export async function writeExcluded(checkout: Checkout, paths: readonly string[], owner?: Owner): Promise<void> {
+  const { file, block: before } = readExcludeFile(checkout, owner);
   const patterns = [...new Set(paths)].sort().map((entry) => patternFor(checkout, entry));
   if (patterns.join("\n") === linesOf(before?.body).join("\n")) return;
   fs.mkdirSync(path.dirname(file), { recursive: true });
   // The repository's other projects and worktrees write their blocks to this file too.
   const { withMutex } = await import("../../base/mutex.js");
   await withMutex({ folder: `${file}.turn`, what: `\`${file}\`` }, () => {
-    const { text, markers, block } = readExcludeFile(checkout);
+    const { text, markers, block } = readExcludeFile(checkout, owner);
     const formatted = patterns.length > 0 ? formatBlock(text, markers, `${patterns.join("\n")}\n`) : "";
     replaceFile(file, block ? replaceBlock(text, block, formatted) : insertBlock(text, text.length, formatted));
   });

@@ -62,18 +62,19 @@ async function checkIgnore(
   return output && output.status <= 1 ? splitPaths(output.stdout.toString()) : undefined;
 }
 
-/** The first of these files that a `!` line of a `.gitignore` keeps in sight. Such a line outranks `info/exclude`. */
+/** Those of these paths that a `!` line of a `.gitignore` keeps in sight. Such a line outranks `info/exclude`. */
 export async function findUnignored(
   checkout: Checkout,
   paths: readonly string[],
-): Promise<(IgnoreRule & { path: string }) | undefined> {
+): Promise<(IgnoreRule & { path: string })[]> {
+  const rules: (IgnoreRule & { path: string })[] = [];
   const fields = (await checkIgnore(checkout, paths, "--verbose")) ?? [];
   for (let at = 0; at < fields.length; at += 4) {
     const [file = "", line, pattern = "", entry = ""] = fields.slice(at, at + 4);
     const isOutranking = pattern.startsWith("!") && nameOf(file) === ".gitignore" && !path.isAbsolute(file);
-    if (isOutranking) return { file, line: Number(line), pattern, path: entry.slice(2) };
+    if (isOutranking) rules.push({ file, line: Number(line), pattern, path: entry.slice(2) });
   }
-  return undefined;
+  return rules;
 }
 
 /** The paths that git ignores and does not track. A folder's path ends in `/`. */

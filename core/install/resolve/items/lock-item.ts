@@ -11,7 +11,7 @@ import type { Manifest } from "../../../formats/manifest/manifest.js";
 import { translateItem } from "../../../tools/items/translate.js";
 import type { ToolOutput, Translation } from "../../../tools/items/translation.js";
 import { canonicalJson } from "../../disk/json-member.js";
-import { ITEMS } from "../../disk/layout.js";
+import { itemsFolderOf } from "../../disk/layout.js";
 import { addContent, type Contents } from "../../render/source.js";
 import type { ResolvedSource } from "../source-loader.js";
 
@@ -106,7 +106,7 @@ export function lockItem(
   const translation = translateItem(item, {
     tools,
     name,
-    filesFolder: `${ITEMS}/${kind}/${name}`,
+    filesFolder: `${itemsFolderOf(context.settings)}/${kind}/${name}`,
     // A skill under another name needs a `SKILL.md` of its own.
     ...(home !== undefined &&
       !(kind === "skill" && original) && {

@@ -1,0 +1,40 @@
+/** One person's private sources beside a team's files: the same project, with a manifest and a lock of their own. */
+import { readIfPresent, statOf } from "../../base/files.js";
+import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
+import { MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
+import type { Checkout } from "../../sources/git/checkout.js";
+import { privateRecordsFolder } from "./private-records.js";
+import { type Project, readLockText } from "./project.js";
+import { tryParseLock } from "./read-lockfile.js";
+
+export function privateProjectOf(project: Project, checkout: Checkout): Project {
+  return { ...project, scope: "private", recordsFolder: privateRecordsFolder(checkout) };
+}
+
+/** `undefined` if there are no private sources, or if they are the whole install and the root's records lead to theirs. */
+export function findPrivateProject(project: Project): Project | undefined {
+  const { root, checkout, scope } = project;
+  if (scope || !checkout) return undefined;
+  const candidate = privateProjectOf(project, checkout);
+  const folder = `${root}/${candidate.recordsFolder}`;
+  if (!statOf(folder)) return undefined;
+  const text = readIfPresent(`${folder}/${LOCK_NAME}`);
+  if (text === undefined) return MANIFEST_NAMES.some((name) => statOf(`${folder}/${name}`)) ? candidate : undefined;
+  const isBesideTeam = /"commit": "(?:files|all)"/.test(readIfPresent(`${root}/${LOCK_NAME}`) ?? "");
+  return isBesideTeam || text.includes('"scope": "private"') ? candidate : undefined;
+}
+
+/** The lock of the private sources beside the team's install, if there is one and it can be read. */
+export function readPrivateLock(project: Project): Lock | undefined {
+  const found = findPrivateProject(project);
+  return found && tryParseLock(found, readLockText(found));
+}
+
+/** `team` saves parsing the team's lock again. */
+export function besideTeam(
+  found: Project,
+  project: Project,
+  team = tryParseLock(project, readLockText(project)),
+): Project {
+  return { ...found, team };
+}

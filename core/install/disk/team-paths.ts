@@ -1,0 +1,88 @@
+/**
+ * Private sources give way to the team. All worktrees and branches share their lock, so what they leave out is decided
+ * anew in each checkout.
+ */
+import { readIfPresent } from "../../base/files.js";
+import { chainTo, isWithin, joinPath, parentOf } from "../../base/paths.js";
+import type { Lock } from "../../formats/lock/lock.js";
+import type { Checkout } from "../../sources/git/checkout.js";
+import { findUnignored, type IgnoreRule } from "../../sources/git/ignored.js";
+import { trackedAmong } from "../../sources/git/index-file.js";
+import type { Difference } from "./compare.js";
+import type { Disk } from "./inspect.js";
+import { CONTEXTS_FOLDER } from "./layout.js";
+import { type Output, placeOf } from "./output.js";
+import type { Project } from "./project.js";
+import { outputsOf } from "./wanted-outputs.js";
+
+/** Why a private output is not written. */
+export interface Omission {
+  readonly output: Output;
+  readonly cause: "team" | "symlink" | IgnoreRule;
+}
+
+/** Those of these paths that git tracks, or that the team's lock is about to have tracked. */
+async function teamPathsAmong({ checkout, team }: Project, paths: readonly string[]): Promise<Set<string>> {
+  const found = checkout && paths.length > 0 ? await trackedAmong(checkout, paths) : new Set<string>();
+  const asked = new Set(paths);
+  for (const output of team ? outputsOf(team, "links") : []) {
+    for (const path of [output.path, placeOf(output)]) if (asked.has(path)) found.add(path);
+  }
+  return found;
+}
+
+/** A `!` line of a `.gitignore` outranks `info/exclude`. Git is asked only if such a line has no word that the paths lack. */
+async function findUnhideable(checkout: Checkout, paths: readonly string[]): Promise<Map<string, IgnoreRule>> {
+  const fromTop = paths.map((path) => joinPath(checkout.prefix, path));
+  const folders = new Set([...new Set(fromTop.map(parentOf))].flatMap(chainTo));
+  const lines = [...folders].flatMap(
+    (folder) => readIfPresent(`${checkout.top}/${folder}/.gitignore`)?.match(/^!.*/gm) ?? [],
+  );
+  const all = fromTop.join("\n").toLowerCase();
+  const mayMatch = (line: string): boolean =>
+    line.includes("[") ||
+    line
+      .toLowerCase()
+      .split(/\W+/)
+      .every((word) => all.includes(word));
+  const rules = lines.some(mayMatch) ? await findUnignored(checkout, paths) : [];
+  return new Map(rules.map(({ path, ...rule }) => [path, rule]));
+}
+
+const askedOf = (output: Output): string =>
+  output.kind === "file" && output.folder ? `${output.folder}/` : output.path;
+
+export async function findOmissions(project: Project, disk: Disk, lock: Lock): Promise<Omission[]> {
+  const outputs = outputsOf({ ...lock, unavailable: undefined }, "links");
+  const inSight = outputs.filter(({ path }) => !isWithin(CONTEXTS_FOLDER, path));
+  const [teams, unhideable] = await Promise.all([
+    teamPathsAmong(project, [...new Set(outputs.map(placeOf))]),
+    project.checkout && findUnhideable(project.checkout, [...new Set(inSight.map(askedOf))]),
+  ]);
+  return outputs.flatMap((output): Omission | [] => {
+    if (teams.has(placeOf(output)) || project.team?.items.has(output.item ?? "")) return { output, cause: "team" };
+    const rule = unhideable?.get(askedOf(output));
+    if (rule) return { output, cause: rule };
+    return !output.item && disk.folder(parentOf(output.path)) === "barred" ? { output, cause: "symlink" } : [];
+  });
+}
+
+/** An item does not work without its folder. Any other output is one tool's, and the other tools keep theirs. */
+export function withOmissions(lock: Lock, omissions: readonly Omission[]): Lock {
+  if (omissions.length === 0) return lock;
+  const unavailable = omissions.flatMap(({ output }) => {
+    const place = placeOf(output);
+    return place === output.path ? place : [place, output.item ?? output.path];
+  });
+  return { ...lock, unavailable: new Set(unavailable) };
+}
+
+/** A file that the team has now is never removed, whatever it holds. A private member of it is. */
+export async function withoutTeamFiles(project: Project, differences: readonly Difference[]): Promise<Difference[]> {
+  const leaving = differences.flatMap(({ output, leaving: isLeaving }) => (isLeaving ? output.path : []));
+  const teams = await teamPathsAmong(project, leaving);
+  const isTeams = ({ output, owner }: Difference): boolean =>
+    (teams.has(output.path) && !(output.kind === "member" && owner === "us")) ||
+    (output.role === "cached" && project.team?.sources.has(output.path.split("/")[2] ?? "") === true);
+  return differences.filter((difference) => !difference.leaving || !isTeams(difference));
+}

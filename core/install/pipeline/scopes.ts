@@ -1,0 +1,69 @@
+/** Runs a command on the team's install and then on the private sources beside it, and joins the results. */
+import type { Finding } from "../../../schema/generated/output.js";
+import { ContextsError } from "../../base/error.js";
+import { besideTeam, findPrivateProject } from "../disk/private-project.js";
+import { type Project, readLockText, readManifestText } from "../disk/project.js";
+
+export interface ScopeOptions {
+  /** Only the private sources. */
+  readonly private?: boolean;
+}
+
+export type Concern = "team" | "private" | "both";
+
+export interface ScopedCommand<Result> {
+  readonly run: (project: Project) => Promise<Result>;
+  /** Which of the two it concerns, where there are both. Default: both. */
+  readonly concerns?: (team: Project, personal: Project) => Concern | Promise<Concern>;
+  /** A private source never stops the team's part, so its error becomes a finding. Without this it is thrown. */
+  readonly failure?: Finding["severity"];
+}
+
+/** The lists of a result whose entries say their scope. */
+const MARKED = new Set(["sources", "entries", "targets", "items", "moved", "diffs", "findings"]);
+
+export function marked<Result extends object>(result: Result): Result {
+  const fields = Object.entries(result).map(([key, value]) => [
+    key,
+    MARKED.has(key) && value ? value.map((entry: object) => ({ ...entry, scope: "private" })) : value,
+  ]);
+  return Object.fromEntries(fields);
+}
+
+/** Lists follow each other, a yes in either is a yes, and anything else is the team's. */
+export function joinResults<Result extends object>(team: Result, personal: Partial<Result>): Result {
+  const joined = new Map(Object.entries(team));
+  for (const [key, value] of Object.entries(marked(personal))) {
+    if (Array.isArray(value)) joined.set(key, [...(joined.get(key) ?? []), ...value]);
+    else if (value === true) joined.set(key, value);
+  }
+  return Object.fromEntries(joined) as Result;
+}
+
+export async function inScopes<Result extends object>(
+  project: Project,
+  options: ScopeOptions,
+  { run, concerns, failure }: ScopedCommand<Result>,
+): Promise<Result> {
+  const found = findPrivateProject(project);
+  if (!found) {
+    const isAlone = !options.private || readLockText(project)?.includes('"commit": "none"');
+    if (isAlone) return run(project);
+    throw new ContextsError("no-lock", "this project has no private sources", {
+      hint: "add one with `contexts add <source> --private`",
+    });
+  }
+  const runPrivately = (): Promise<Result> => run(besideTeam(found, project));
+  const hasTeam = readLockText(project) !== undefined || /^sources:/m.test(readManifestText(project).text ?? "");
+  const scope = options.private || !hasTeam ? "private" : ((await concerns?.(project, found)) ?? "both");
+  if (scope === "private") return marked(await runPrivately());
+  const team = await run(project);
+  if (scope === "team") return team;
+  try {
+    return joinResults(team, await runPrivately());
+  } catch (error) {
+    if (!failure || !(error instanceof ContextsError)) throw error;
+    const { code, message, hint } = error;
+    return joinResults(team, { findings: [{ code, severity: failure, message, hint }] } as object);
+  }
+}

@@ -43,6 +43,8 @@ export const RECURSIVE = {
   recursive: { short: "r", description: "Run in every listed repo, or else in every repo below this folder" },
 } as const satisfies Flags;
 
+export const ONLY_PRIVATE = { private: { description: "Only your private sources" } } as const satisfies Flags;
+
 export const RUNNER = {
   runner: {
     value: "name",

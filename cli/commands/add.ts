@@ -51,7 +51,7 @@ export default defineCommand({
     path: { value: "folder", description: "Use this folder of the source" },
     remap: { value: "theirs=yours...", description: "Install a mapping in another folder" },
     copy: { description: "Write real files in place of links" },
-    private: { description: "Keep everything out of git" },
+    private: { description: "Keep this source out of git" },
     includeDrifted: { description: "Make mapped folders that are absent" },
     ...RECURSIVE,
     ...INSTALL_FLAGS,
@@ -62,6 +62,7 @@ export default defineCommand({
     "add anthropics/skills --skill pdf docx",
     "add 'acme/contexts#^1.2.0' --target . src/api",
     "add ../contexts --copy",
+    "add ~/my-context --private",
   ],
   async run({ args: [source = ""], flags, session, canAsk }) {
     const options = {

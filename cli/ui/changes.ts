@@ -6,18 +6,19 @@ import type { ChangesResult, PinChange, TargetChange } from "../../schema/genera
 import type { CommandOutcome } from "../command.js";
 import { findingLines } from "./findings.js";
 import { confirmWith } from "./prompts.js";
+import { withScope } from "./scope.js";
 import { shorten, table } from "./table.js";
 import { paint } from "./terminal.js";
 
-export function pinLine({ source, from, to, resolved }: PinChange): string {
+export function pinLine({ source, from, to, resolved, scope }: PinChange): string {
   const move = [from, to].flatMap((commit) => (commit ? shortCommit(commit) : [])).join(" -> ");
-  return `${paint("bold", source)} ${move}${resolved ? ` (${resolved})` : ""}`;
+  return `${withScope(paint("bold", source), { scope })} ${move}${resolved ? ` (${resolved})` : ""}`;
 }
 
-function targetRow({ change, target, linesAdded, linesRemoved }: TargetChange): string[] {
+function targetRow({ change, target, linesAdded, linesRemoved, scope }: TargetChange): string[] {
   const lines =
     linesAdded === undefined ? "" : `${paint("green", `+${linesAdded}`)} ${paint("red", `-${linesRemoved}`)}`;
-  return [change, target, lines];
+  return [change, withScope(target, { scope }), lines];
 }
 
 /** What changes for people and agents, file by file only where it concerns the user's own text. */
@@ -30,7 +31,7 @@ export function summaryLines(result: ChangesResult, listSkipped = false): string
     ...shorten(table(targets.map(targetRow), "  ")),
     ...shorten(
       table(
-        items.map((item) => [item.change, itemId(item)]),
+        items.map((item) => [item.change, withScope(itemId(item), item)]),
         "  ",
       ),
     ),

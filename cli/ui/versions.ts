@@ -2,6 +2,7 @@ import { shortCommit } from "../../core/base/words.js";
 import { isFullSha } from "../../core/sources/refs.js";
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import { summaryLines } from "./changes.js";
+import { withScope } from "./scope.js";
 import { table } from "./table.js";
 
 const shown = (version = "-"): string => (isFullSha(version) ? shortCommit(version) : version);
@@ -14,7 +15,10 @@ export function versionLines(result: ChangesResult): string[] {
   const changes = summaryLines({ ...result, moved: [], backups: [] });
   const otherwise = needsSync ? NEEDS_SYNC : "Up to date";
   if (!updatesAvailable && versions.every(({ current, latest }) => current === latest)) return [...changes, otherwise];
-  const rows = versions.map(({ source, current, wanted, latest }) => [source, ...[current, wanted, latest].map(shown)]);
+  const rows = versions.map(({ source, current, wanted, latest, scope }) => [
+    withScope(source, { scope }),
+    ...[current, wanted, latest].map(shown),
+  ]);
   const isHeld = versions.some(({ wanted, latest }) => wanted !== latest);
   return [
     ...(rows.length > 0 ? table([["SOURCE", "CURRENT", "WANTED", "LATEST"], ...rows]) : []),

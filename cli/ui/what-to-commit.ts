@@ -9,5 +9,5 @@ export function whatToCommit({ commit, changes, targets, items, findings }: Chan
   const others = paths.filter((path) => !records.has(path)).length;
   const summary = `Commit ${quoteAll(records)}${others > 0 ? ` and ${count(others, "other file")}` : ""}`;
   if (targets.length === 0 && !items) return summary;
-  return `${summary}\nThey hold the source's text. To keep it out of git, \`contexts reset\` and add with \`--private\``;
+  return `${summary}\nThey hold the source's text. To keep it out of git, \`contexts remove\` it and add it with \`--private\``;
 }

@@ -7,5 +7,9 @@ import { inScopes } from "../install/pipeline/scopes.js";
 
 /** What the lock says is installed. */
 export async function list(session: Session = {}): Promise<ListResult> {
-  return inScopes(findProject(session), {}, { run: async (project) => listLock(readProjectState(project).lock) });
+  return inScopes(
+    findProject(session),
+    {},
+    { failure: "warning", run: async (project) => listLock(readProjectState(project).lock) },
+  );
 }

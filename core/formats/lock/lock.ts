@@ -9,7 +9,7 @@ import type {
   SourceRequest,
   TargetOutput,
 } from "../../../schema/generated/lock.js";
-import { chainTo, joinPath } from "../../base/paths.js";
+import { chainTo, joinPath, nameOf } from "../../base/paths.js";
 import { getOwn } from "../../base/records.js";
 import { LOCAL } from "../manifest/manifest.js";
 import type { LockedItems } from "./items.js";
@@ -93,6 +93,8 @@ export const UNPACKED_NAME = "._contexts";
 
 /** The file that holds a target's private text beside a team's, and its name where npm would pack that. */
 export const PRIVATE_NAMES = { usual: ".contexts.local.md", unpacked: "._contexts.local.md" } as const;
+
+export const isPrivateText = (path: string): boolean => Object.values<string>(PRIVATE_NAMES).includes(nameOf(path));
 
 export function targetOutputs(settings: Settings, target: string, { outputs, linkAs }: Target): TargetOutput[] {
   return outputs ?? linkedOrCopied(target, linkAs, modeOf(settings, target), joinPath(target, RENDERED_NAME));

@@ -1,6 +1,8 @@
 /** Turns differences into the changes that remove them. */
+
 import { ContextsError } from "../../base/error.js";
 import { quoteAll } from "../../base/words.js";
+import { isPrivateText } from "../../formats/lock/lock.js";
 import {
   type Backup,
   type Body,
@@ -50,7 +52,7 @@ export function editHint(command: string, what: "the edit" | "edits"): string {
   return `see ${what} with \`contexts diff\`, send ${it} upstream with \`contexts propose\`,\nor set ${it} aside with \`contexts ${command} --force\`;\n\`contexts sync\` keeps text that was only added before or after ours`;
 }
 
-/** `sync` keeps no text around an item, and a settings entry cannot be proposed. */
+/** `sync` keeps no text around an item or around private text, and a settings entry cannot be proposed. */
 export function itemEditHint(command: string, isSettingsEntry: boolean): string {
   const send = isSettingsEntry ? "make them in the source" : "send them upstream with `contexts propose`";
   return `see edits with \`contexts diff\`, ${send},\nor set them aside with \`contexts ${command} --force\``;
@@ -66,7 +68,7 @@ function editedError(edited: readonly Output[], { shownAs, command, unmerged }: 
   const paths = [...new Set(edited.map(shownAs))];
   const lines = paths.slice(0, MOST_NAMED).map((path) => `\`${path}\` was edited after it was installed`);
   if (paths.length > MOST_NAMED) lines.push(`${paths.length - MOST_NAMED} more files were edited`);
-  const hint = edited.every(({ item }) => item)
+  const hint = edited.every(({ item, path }) => item || isPrivateText(path))
     ? itemEditHint(command, edited.some(hasRegion))
     : editHint(command, "the edit");
   return new ContextsError("edited", lines.join("\n"), { hint });

@@ -69,6 +69,13 @@ async function resolveAsApproved(draft: ManifestDraft, before: Lock): Promise<{ 
   return { next: prepared === draft ? next : await resolveDraft(prepared), held: new Set(held.map(([id]) => id)) };
 }
 
+/** Private text is not under the link names, which are the team's. */
+async function withPrivateNames({ project, disk, lock }: ProjectState, next: Resolution): Promise<Resolution> {
+  if (project.scope !== "private") return next;
+  const { placePrivately } = await import("../place/place-privately.js");
+  return { ...next, lock: await placePrivately(disk, next.lock, [lock]) };
+}
+
 export async function comingChanges(
   projectState: ProjectState,
   loader: SourceLoader,
@@ -76,7 +83,8 @@ export async function comingChanges(
   unlock: UnlockOptions,
 ): Promise<{ diffs: FileDiff[]; lock: Lock }> {
   const draft = await unlockPins(await openManifestDraft(projectState.project, loader), unlock);
-  const { next, held } = await resolveAsApproved(draft, projectState.lock);
+  const { next: resolved, held } = await resolveAsApproved(draft, projectState.lock);
+  const next = await withPrivateNames(projectState, resolved);
   const [before, after] = [textsOf(projectState.lock), textsOf(next.lock)];
   const changed = [...new Map([...before, ...after])]
     .map(([key, file]) => ({ file, from: before.get(key), to: after.get(key) }))

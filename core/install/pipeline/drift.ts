@@ -59,7 +59,7 @@ export function driftFindings({
       hint: itemHint(item, state, findings),
     };
   });
-  const ofEntries = entries.flatMap(({ target, linkName, state }) => {
+  const ofEntries = entries.flatMap(({ target, linkName, state, scope }) => {
     if (state === "ok" || (state === "outdated" && isExplained)) return [];
     const path = joinPath(target, linkName);
     return {
@@ -67,7 +67,7 @@ export function driftFindings({
       severity: "error" as const,
       path,
       message: `this file is ${state}`,
-      hint: STATE_HINTS[state],
+      hint: scope === "private" && state === "modified" ? itemEditHint("install", false) : STATE_HINTS[state],
     };
   });
   return [...ofEntries, ...ofItems];

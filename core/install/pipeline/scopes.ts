@@ -1,8 +1,9 @@
 /** Runs a command on the team's install and then on the private sources beside it, and joins the results. */
 import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
+import { LOCK_NAME } from "../../formats/lock/lock.js";
 import { besideTeam, findPrivateProject } from "../disk/private-project.js";
-import { type Project, readLockText, readManifestText } from "../disk/project.js";
+import { type Project, readLockText, readManifestText, recordPath } from "../disk/project.js";
 
 export interface ScopeOptions {
   /** Only the private sources. */
@@ -20,7 +21,7 @@ export interface ScopedCommand<Result> {
 }
 
 /** The lists of a result whose entries say their scope. */
-const MARKED = new Set(["sources", "entries", "targets", "items", "moved", "diffs", "findings"]);
+const MARKED = new Set(["sources", "entries", "targets", "items", "moved", "versions", "diffs", "findings"]);
 
 export function marked<Result extends object>(result: Result): Result {
   const fields = Object.entries(result).map(([key, value]) => [
@@ -40,6 +41,13 @@ export function joinResults<Result extends object>(team: Result, personal: Parti
   return Object.fromEntries(joined) as Result;
 }
 
+/** Git has no earlier version of a private lock, and the lock at the root is another. */
+function rethrowPrivate(personal: Project, error: unknown): never {
+  if (!(error instanceof ContextsError) || error.code !== "invalid-lock") throw error;
+  const hint = `delete \`${recordPath(personal, LOCK_NAME)}\`, and run \`contexts sync --private\``;
+  throw new ContextsError(error.code, error.message, { hint });
+}
+
 export async function inScopes<Result extends object>(
   project: Project,
   options: ScopeOptions,
@@ -53,7 +61,8 @@ export async function inScopes<Result extends object>(
       hint: "add one with `contexts add <source> --private`",
     });
   }
-  const runPrivately = (): Promise<Result> => run(besideTeam(found, project));
+  const runPrivately = (): Promise<Result> =>
+    run(besideTeam(found, project)).catch((error) => rethrowPrivate(found, error));
   const hasTeam = readLockText(project) !== undefined || /^sources:/m.test(readManifestText(project).text ?? "");
   const scope = options.private || !hasTeam ? "private" : ((await concerns?.(project, found)) ?? "both");
   if (scope === "private") return marked(await runPrivately());

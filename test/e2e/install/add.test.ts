@@ -12,7 +12,7 @@ test("links three names in each folder that exists, and lists the others", async
       added  src/web
     Not linked (absent, ignored or dot folders): \`mobile\`
     Commit \`.contexts/\`, \`contexts.yml\`, \`contexts.lock\` and 12 other files
-    They hold the source's text. To keep it out of git, \`contexts reset\` and add with \`--private\`"
+    They hold the source's text. To keep it out of git, \`contexts remove\` it and add it with \`--private\`"
   `);
   for (const name of ["AGENTS.md", "CLAUDE.md", "GEMINI.md"]) {
     expect(project.read(`src/api/${name}`)).toBe("# api\n");

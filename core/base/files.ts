@@ -1,4 +1,5 @@
 import fs from "node:fs";
+import { dirname } from "node:path";
 import { errnoOf } from "./error.js";
 import { checkSize } from "./limits.js";
 
@@ -51,4 +52,11 @@ export function replaceFile(absolute: string, text: string): void {
     ifPossible(() => fs.unlinkSync(scratch));
     throw error;
   }
+}
+
+/** Removes a file, and each folder above it that this leaves empty. */
+export function removeWithEmptyParents(absolute: string): void {
+  fs.rmSync(absolute, { force: true });
+  let folder = dirname(absolute);
+  while (ifPossible(() => fs.rmdirSync(folder) ?? true)) folder = dirname(folder);
 }

@@ -1,9 +1,10 @@
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import { builtInSource } from "../contracts/setup/source.js";
 import { findPrivateProject } from "../install/disk/private-project.js";
-import { findProject, type Project } from "../install/disk/project.js";
+import { type Project } from "../install/disk/project.js";
 import { type AddedSource, type AddOptions, addSource } from "../install/pipeline/add.js";
 import { addFindings } from "../install/pipeline/add-findings.js";
+import { inProject } from "../install/pipeline/in-project.js";
 import { reconcile } from "../install/pipeline/reconcile.js";
 
 function addTo(project: Project, options: AddOptions): Promise<ChangesResult> {
@@ -24,8 +25,9 @@ function addTo(project: Project, options: AddOptions): Promise<ChangesResult> {
 
 /** Adds a source to the manifest, or changes one that is there, and installs its newest commit. */
 export async function add(options: AddOptions): Promise<ChangesResult> {
-  const project = findProject(options);
-  if (!options.private && !findPrivateProject(project)) return addTo(project, options);
-  const { addInScope } = await import("../install/pipeline/private-install.js");
-  return addInScope(project, options, (scoped) => addTo(scoped, options));
+  return inProject(options, async (project) => {
+    if (!options.private && !findPrivateProject(project)) return addTo(project, options);
+    const { addInScope } = await import("../install/pipeline/private-install.js");
+    return addInScope(project, options, (scoped) => addTo(scoped, options));
+  });
 }

@@ -1,8 +1,9 @@
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import { builtInSource } from "../contracts/setup/source.js";
-import { findProject, type Project } from "../install/disk/project.js";
+import { type Project } from "../install/disk/project.js";
 import { readStateHere } from "../install/disk/project-state.js";
 import { execute } from "../install/pipeline/execute.js";
+import { inProject } from "../install/pipeline/in-project.js";
 import { planInstall, resultIfInstalled } from "../install/pipeline/install.js";
 import type { ChangeOptions } from "../install/pipeline/plan.js";
 import { inScopes } from "../install/pipeline/scopes.js";
@@ -22,5 +23,7 @@ async function installIn(project: Project, options: ChangeOptions): Promise<Chan
 
 /** Makes the disk match the lock. It never writes the lock, and fetches only what the project and the store both lack. */
 export async function install(options: ChangeOptions = {}): Promise<ChangesResult> {
-  return inScopes(findProject(options), {}, { failure: "warning", run: (project) => installIn(project, options) });
+  return inProject(options, (found) =>
+    inScopes(found, {}, { failure: "warning", run: (project) => installIn(project, options) }),
+  );
 }

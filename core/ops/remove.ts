@@ -1,8 +1,9 @@
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import { ContextsError } from "../base/error.js";
 import { builtInSource } from "../contracts/setup/source.js";
-import { findProject, type Project } from "../install/disk/project.js";
+import { type Project } from "../install/disk/project.js";
 import { scopeOf } from "../install/pipeline/choose-scope.js";
+import { inProject } from "../install/pipeline/in-project.js";
 import { itemRemovalEdits, namesItems } from "../install/pipeline/item-choices.js";
 import type { ChangeOptions } from "../install/pipeline/plan.js";
 import { resetIfEmpty } from "../install/pipeline/private-install.js";
@@ -37,12 +38,14 @@ function removeFrom(project: Project, options: RemoveOptions): Promise<ChangesRe
 /** Takes sources, or some of their targets, out of the project. A folder that no source feeds gets its own files back. */
 export async function remove(options: RemoveOptions): Promise<ChangesResult> {
   if (options.only.length === 0) throw new ContextsError("usage", "name a source, a target or an item to remove");
-  return inScopes(findProject(options), options, {
-    concerns: (team, personal) => scopeOf(team, personal, options.only),
-    async run(project) {
-      const result = await removeFrom(project, options);
-      if (project.scope === "private" && result.applied) await resetIfEmpty(project, options);
-      return result;
-    },
-  });
+  return inProject(options, (found) =>
+    inScopes(found, options, {
+      concerns: (team, personal) => scopeOf(team, personal, options.only),
+      async run(project) {
+        const result = await removeFrom(project, options);
+        if (project.scope === "private" && result.applied) await resetIfEmpty(project, options);
+        return result;
+      },
+    }),
+  );
 }

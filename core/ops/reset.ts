@@ -1,8 +1,8 @@
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import { ContextsError } from "../base/error.js";
 import { planResetWithSetup } from "../contracts/setup/plan-setup.js";
-import { findProject } from "../install/disk/project.js";
 import { execute } from "../install/pipeline/execute.js";
+import { inProject } from "../install/pipeline/in-project.js";
 import { resetPrivate } from "../install/pipeline/private-install.js";
 import type { ResetOptions } from "../install/pipeline/reset.js";
 import { inScopes, type ScopeOptions } from "../install/pipeline/scopes.js";
@@ -14,11 +14,13 @@ export async function reset(options: ResetOptions & ScopeOptions = {}): Promise<
       hint: "drop one of them",
     });
   }
-  return inScopes(findProject(options), options, {
-    concerns: () => (options.keep ? "team" : "both"),
-    run: (project) =>
-      project.scope === "private"
-        ? resetPrivate(project, options)
-        : execute(project, options, () => planResetWithSetup(project, options)),
-  });
+  return inProject({ ...options, ifOvertaken: "ignore" }, (found) =>
+    inScopes(found, options, {
+      concerns: () => (options.keep ? "team" : "both"),
+      run: (project) =>
+        project.scope === "private"
+          ? resetPrivate(project, options)
+          : execute(project, options, () => planResetWithSetup(project, options)),
+    }),
+  );
 }

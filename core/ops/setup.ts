@@ -7,13 +7,15 @@ import type { Wiring } from "../contracts/setup/types.js";
 import { wiringOf } from "../contracts/setup/wiring.js";
 import { findProject } from "../install/disk/project.js";
 import { execute } from "../install/pipeline/execute.js";
+import { inProject } from "../install/pipeline/in-project.js";
 
 export type { SetupOptions };
 
 /** Adds the hooks, the subagents, the skills and the MCP server to coding agents and git, or removes them. */
 export async function setup(options: SetupOptions = {}): Promise<ChangesResult> {
-  const project = findProject(options);
-  const result = await execute(project, options, () => planSetup(project, options));
+  const result = await inProject({ ...options, ifOvertaken: options.remove ? "ignore" : "refuse" }, (project) =>
+    execute(project, options, () => planSetup(project, options)),
+  );
   return options.remove ? result : { ...result, findings: [...result.findings, ...notOnPathFindings()] };
 }
 

@@ -1,8 +1,8 @@
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import { builtInSource } from "../contracts/setup/source.js";
-import { findProject, type Project } from "../install/disk/project.js";
+import { type Project } from "../install/disk/project.js";
+import { inProject } from "../install/pipeline/in-project.js";
 import type { ChangeOptions } from "../install/pipeline/plan.js";
-import { orBesideTeam } from "../install/pipeline/private-install.js";
 import { reconcile } from "../install/pipeline/reconcile.js";
 import { inScopes, type ScopeOptions } from "../install/pipeline/scopes.js";
 import { requireManifest } from "../install/resolve/manifest-draft.js";
@@ -15,5 +15,7 @@ export function sync(options: ChangeOptions & ScopeOptions = {}): Promise<Change
       builtIn: builtInSource(options),
       prepare: async (draft) => requireManifest(draft),
     });
-  return inScopes(findProject(options), options, { failure: "warning", run: (project) => orBesideTeam(project, run) });
+  return inProject({ ...options, ifOvertaken: "convert" }, (found) =>
+    inScopes(found, options, { failure: "warning", run }),
+  );
 }

@@ -1,7 +1,8 @@
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import { ContextsError } from "../base/error.js";
 import { builtInSource } from "../contracts/setup/source.js";
-import { findProject, requireLockText } from "../install/disk/project.js";
+import { requireLockText } from "../install/disk/project.js";
+import { inProject } from "../install/pipeline/in-project.js";
 import { reconcile } from "../install/pipeline/reconcile.js";
 import { inScopes } from "../install/pipeline/scopes.js";
 import { movesPins, reviewUpdate, type UpdateOptions } from "../install/pipeline/update.js";
@@ -15,19 +16,21 @@ export async function update(options: UpdateOptions = {}): Promise<ChangesResult
   }
   const movePins = movesPins(options);
   if (check && movePins) refuseOffline(options);
-  return inScopes(findProject(options), options, {
-    failure: "warning",
-    concerns: async (team, personal) =>
-      (await import("../install/pipeline/choose-scope.js")).scopeOf(team, personal, only, tag),
-    run(project) {
-      if (check) requireLockText(project);
-      // A local edit is no answer to the question that `check` asks, so it must not stop the run.
-      return reconcile(project, check ? { ...options, dryRun: true, force: true } : options, {
-        command: "update",
-        builtIn: builtInSource(options),
-        prepare: (draft) => unlockPins(draft, { only, tag, ref, latest, movePins }),
-        review: (placed, summary) => reviewUpdate(options, placed, summary),
-      });
-    },
-  });
+  return inProject({ ...options, dryRun: options.dryRun || check }, (found) =>
+    inScopes(found, options, {
+      failure: "warning",
+      concerns: async (team, personal) =>
+        (await import("../install/pipeline/choose-scope.js")).scopeOf(team, personal, only, tag),
+      run(project) {
+        if (check) requireLockText(project);
+        // A local edit is no answer to the question that `check` asks, so it must not stop the run.
+        return reconcile(project, check ? { ...options, dryRun: true, force: true } : options, {
+          command: "update",
+          builtIn: builtInSource(options),
+          prepare: (draft) => unlockPins(draft, { only, tag, ref, latest, movePins }),
+          review: (placed, summary) => reviewUpdate(options, placed, summary),
+        });
+      },
+    }),
+  );
 }

@@ -15,7 +15,8 @@ import { CONTEXTS_FOLDER } from "../../install/disk/layout.js";
 import type { Output } from "../../install/disk/output.js";
 import { planChanges } from "../../install/disk/plan-changes.js";
 import { refuseUnhideable } from "../../install/disk/privacy.js";
-import { fromRoot, type Project } from "../../install/disk/project.js";
+import { findPrivateProject } from "../../install/disk/private-project.js";
+import { fromRoot, type Project, readLockText } from "../../install/disk/project.js";
 import { readProjectState } from "../../install/disk/project-state.js";
 import { type InstallPlan, NO_CHANGES } from "../../install/pipeline/plan.js";
 import { gitFoldersOf, trackedFiles } from "../../sources/git/checkout.js";
@@ -79,7 +80,8 @@ async function planHooks(project: Project, disk: Disk, goal: Goal, isAsked: bool
       ],
     };
   }
-  const isPrivate = goal === "add" && readProjectState(project).lock.settings.commit === "none";
+  const installed = (readLockText(project) === undefined && findPrivateProject(project)) || project;
+  const isPrivate = goal === "add" && readProjectState(installed).lock.settings.commit === "none";
   const tracked = isPrivate ? await trackedFiles(checkout) : [];
   const plans = all.filter(({ part }) => !tracked.includes(part.path));
   const changes = plans.flatMap((plan) => plan.changes);

@@ -2,6 +2,7 @@
  * Our lines go at the top of a shell hook, before it can exit. Any other hook is renamed, and a shell hook of ours
  * runs it afterwards.
  */
+
 import { isUtf8 } from "node:buffer";
 import path from "node:path";
 import { ContextsError } from "../../base/error.js";
@@ -13,8 +14,10 @@ import { type Body, blockedPathError, bodyAt, type Change, write } from "../../i
 import { foundAt, isInPlace, textAround } from "../../install/disk/found.js";
 import { type Disk, modeAt } from "../../install/disk/inspect.js";
 import { markersFor, SETUP_LABEL } from "../../install/disk/item-outputs.js";
+import { PRIVATE } from "../../install/disk/layout.js";
 import type { RegionOutput } from "../../install/disk/output.js";
 import { pathAliasesOf } from "../../install/disk/path-aliases.js";
+import { PRIVATE_RECORDS } from "../../install/disk/private-records.js";
 import { fromRoot, type Project } from "../../install/disk/project.js";
 import { lineBlock, withBlank } from "../../install/disk/region.js";
 import { type Checkout, gitFoldersOf } from "../../sources/git/checkout.js";
@@ -38,6 +41,8 @@ export interface HookPlan {
 interface HookBlock extends RegionOutput {
   readonly text: string;
   readonly purpose: SetupPart["role"];
+  /** The block that an earlier release wrote in its place, which is ours to replace. */
+  readonly former?: HookBlock;
 }
 
 const SHEBANG = "#!/bin/sh\n";
@@ -75,8 +80,11 @@ function blocksOf({ prefix }: Checkout, folder: HooksFolder): HookBlock[] {
   const contexts = prefix === "." ? "contexts" : `contexts -C ${shellWord(`./${prefix}`)}`;
   const lock = joinPath(prefix, LOCK_NAME);
   const hasLock = `[ -f ${shellWord(lock)} ]`;
-  const install = [
-    `if ${hasLock} && command -v contexts >/dev/null 2>&1; then`,
+  const sharedLock = `"$(git rev-parse --git-common-dir)"/${shellWord(joinPath(PRIVATE_RECORDS, lock))}`;
+  const hasPrivate = `[ -d ${shellWord(joinPath(prefix, PRIVATE))} ] || [ -f ${sharedLock} ]`;
+  const hasFolder = prefix === "." ? "" : `[ -d ${shellWord(`./${prefix}`)} ] && `;
+  const installIf = (condition: string): string[] => [
+    `if ${condition} && command -v contexts >/dev/null 2>&1; then`,
     `  ${contexts} install --offline </dev/null >/dev/null || true`,
     "fi",
   ];
@@ -89,9 +97,13 @@ function blocksOf({ prefix }: Checkout, folder: HooksFolder): HookBlock[] {
     "fi",
   ];
   const label = prefix === "." ? SETUP_LABEL : `${SETUP_LABEL} in ${JSON.stringify(prefix)}`;
+  const installBlock = (file: string): HookBlock => ({
+    ...hookBlock(file, "install", installIf(`${hasFolder}{ ${hasLock} || ${hasPrivate}; }`), label),
+    former: hookBlock(file, "install", installIf(hasLock), label),
+  });
   return [
-    hookBlock(joinPath(folder.path, "post-checkout"), "install", install, label),
-    hookBlock(joinPath(folder.path, "post-merge"), "install", install, label),
+    installBlock(joinPath(folder.path, "post-checkout")),
+    installBlock(joinPath(folder.path, "post-merge")),
     hookBlock(joinPath(folder.path, "pre-commit"), "check", check, label),
   ];
 }
@@ -144,7 +156,7 @@ function removalChanges(disk: Disk, { path: file, region }: HookBlock): Change[]
 }
 
 function planHook(disk: Disk, folder: HooksFolder, block: HookBlock, goal: Goal): HookPlan {
-  const { path: file, purpose: role, region, text } = block;
+  const { path: file, purpose: role, region, text, former } = block;
   const plan = (state: SetupPart["state"], changes: Change[]): HookPlan => ({
     part: { path: file, role, state },
     changes,
@@ -155,8 +167,10 @@ function planHook(disk: Disk, folder: HooksFolder, block: HookBlock, goal: Goal)
   if (found.kind === "damaged") throw found.error;
   if (found.kind === "barred" || found.kind === "other") throw blockedPathError(disk, file);
   if (isInPlace(disk, block)) return plan("ok", goal === "add" ? [] : removalChanges(disk, block));
+  const added = (): Change[] => [scriptChange(disk, file, region.write(textAround(disk, file), text))];
+  if (former && isInPlace(disk, former)) return plan("ok", goal === "add" ? added() : removalChanges(disk, former));
   if (found.kind !== "absent") return plan("modified", []);
-  return plan("missing", goal === "add" ? [scriptChange(disk, file, region.write(textAround(disk, file), text))] : []);
+  return plan("missing", goal === "add" ? added() : []);
 }
 
 export function planGitHooks(disk: Disk, checkout: Checkout, folder: HooksFolder, goal: Goal): HookPlan[] {

@@ -16,6 +16,7 @@ import { projectPathFault } from "../../formats/manifest/names.js";
 import { isTop } from "../../sources/git/checkout.js";
 import { parseLocation } from "../../sources/specifier.js";
 import { mayHoldBlock, ownTextOf } from "./instruction-block.js";
+import { layerRootOf, sourceRootOf } from "./private-records.js";
 
 export type LocalLayer = { readonly real: string; readonly bytes: Buffer } | { readonly fault: string };
 
@@ -76,6 +77,7 @@ export function inProjectFolders(root: string, { sources }: Lock): Map<string, s
 
 export interface ProjectLayer {
   readonly target: string;
+  readonly source: string;
   /** From the project's root. */
   readonly path: string;
   readonly sha256: string;
@@ -90,7 +92,8 @@ export function projectLayers(root: string, lock: Lock): ProjectLayer[] {
   for (const [target, { layers }] of lock.targets) {
     for (const layer of layers) {
       const home = homes.get(layer.source);
-      if (home !== undefined) found.push({ target, path: joinPath(home, layer.path), sha256: layer.sha256 });
+      if (home !== undefined)
+        found.push({ target, source: layer.source, path: joinPath(home, layer.path), sha256: layer.sha256 });
     }
   }
   return found;
@@ -106,9 +109,11 @@ export function findChangedLayers(
   isSkipped?: (path: string) => boolean,
 ): Map<string, string[]> {
   const changed = new Map<string, string[]>();
+  const project = { root, scope: lock.settings.scope };
   for (const layer of projectLayers(root, lock)) {
     if (isSkipped?.(layer.path)) continue;
-    const now = readLocalLayer(root, layer.path);
+    const home = layer.source === LOCAL ? layerRootOf(project, layer.path) : sourceRootOf(project);
+    const now = readLocalLayer(lock.settings.commit === "none" ? home : root, layer.path);
     if ("fault" in now || sha256(now.bytes) !== layer.sha256) append(changed, layer.path, layer.target);
   }
   return changed;

@@ -50,9 +50,13 @@ function unlisted({ checkout, scope }: Project, lock: Lock | undefined, read: ty
 export const findExposed = (project: Project, lock: Lock | undefined): string[] =>
   unlisted(project, lock, readAllExcluded);
 
-/** Whether they stay hidden whatever becomes of the repository's other worktrees. */
-export const excludesOwnPaths = (project: Project, lock: Lock | undefined): boolean =>
-  unlisted(project, lock, readExcluded).length === 0;
+/** Whether they stay hidden whatever becomes of other worktrees, and those given up to the team do not. */
+export function excludesOwnPaths(project: Project, lock: Lock | undefined): boolean {
+  const { checkout, scope } = project;
+  const givenUp = checkout && lock?.unavailable;
+  if (givenUp && readExcluded(checkout, scope).some((path) => givenUp.has(path))) return false;
+  return unlisted(project, lock, readExcluded).length === 0;
+}
 
 /** Excluding does nothing for a file that git tracks, or that a `.gitignore` asks for by `!`. */
 export async function refuseUnhideable({ checkout, scope }: Project, paths: readonly string[]): Promise<void> {

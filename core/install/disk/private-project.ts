@@ -11,7 +11,7 @@ export function privateProjectOf(project: Project, checkout: Checkout): Project 
   return { ...project, scope: "private", recordsFolder: privateRecordsFolder(checkout) };
 }
 
-/** `undefined` if there are no private sources, or if they are the whole install and the root's records lead to theirs. */
+/** `undefined` if there are no private sources, or if they are the whole install and the root has copies of their records. */
 export function findPrivateProject(project: Project): Project | undefined {
   const { root, checkout, scope } = project;
   if (scope || !checkout) return undefined;

@@ -10,6 +10,7 @@ import { LOCK_NAME, type Lock, type Scope } from "../../formats/lock/lock.js";
 import { loadManifest } from "../../formats/manifest/load.js";
 import { MANIFEST_NAME, MANIFEST_NAMES, type Manifest } from "../../formats/manifest/manifest.js";
 import { type Checkout, findCheckout } from "../../sources/git/checkout.js";
+import { hasSharedLock } from "./private-records.js";
 
 export interface Project {
   readonly root: string;
@@ -22,6 +23,8 @@ export interface Project {
   readonly recordsFolder?: string;
   /** For private sources, the lock of the team's install beside them. */
   readonly team?: Lock;
+  /** Where relative folder sources start, for a first private install, which the worktrees do not share yet. */
+  readonly sourceRoot?: string;
 }
 
 export interface ManifestText {
@@ -40,7 +43,9 @@ export function findProject(session: Session): Project {
   const cwd = fs.realpathSync.native(given);
   const top = findCheckout(cwd)?.top;
   const isRoot = (folder: string): boolean =>
-    folder === top || [LOCK_NAME, ...MANIFEST_NAMES].some((name) => statOf(path.join(folder, name)));
+    folder === top ||
+    [LOCK_NAME, ...MANIFEST_NAMES].some((name) => statOf(path.join(folder, name))) ||
+    (top !== undefined && hasSharedLock({ top, folder, prefix: pathBetween(top, folder) }));
   const root = [...upwardsFrom(cwd)].find(isRoot) ?? cwd;
   return { root, cwd, checkout: findCheckout(root) };
 }
@@ -134,10 +139,14 @@ export async function readTrustSettings(
 }
 
 export function noLockError(project: Project): ContextsError {
+  const message = `there is no \`${LOCK_NAME}\` in \`${project.root}\``;
+  if (!project.scope && project.checkout && hasSharedLock(project.checkout)) {
+    return new ContextsError("no-lock", message, { hint: "`contexts install` brings your private sources here" });
+  }
   const hint = /^sources:/m.test(readManifestText(project).text ?? "")
     ? "create it from the manifest with `contexts sync`"
     : "install a first source with `contexts add <source>`";
-  return new ContextsError("no-lock", `there is no \`${LOCK_NAME}\` in \`${project.root}\``, { hint });
+  return new ContextsError("no-lock", message, { hint });
 }
 
 /** The lock, for a command that cannot repair it. */

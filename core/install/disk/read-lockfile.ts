@@ -24,10 +24,20 @@ export async function lockAt(project: Project, revision: string): Promise<Lock |
   return tryParseLock(project, project.checkout && (await textAt(project.checkout, revision, LOCK_NAME)));
 }
 
+/** Whether private sources beside a team's files still have the lock of the wholly private install that they were. */
+export const isUnconverted = ({ scope }: Project, lock: Lock): boolean => scope === "private" && !lock.settings.scope;
+
+/** The outputs of that install are gone, so only its pins count. */
+function parseSide(project: Project, text: string): Lock {
+  const lock = parseLock(text, project.root, project.scope);
+  if (!isUnconverted(project, lock)) return lock;
+  return { ...lock, targets: new Map(), items: new Map(), setup: undefined, ignores: undefined };
+}
+
 export async function readLockfile(project: Project): Promise<LockfileState> {
   const text = readLockText(project);
   if (text === undefined) return { text, sides: [] };
-  if (!hasConflict(text)) return { text, sides: [parseLock(text, project.root, project.scope)] };
+  if (!hasConflict(text)) return { text, sides: [parseSide(project, text)] };
   // Between markers each side is blended with the other's clean hunks, so git's own stages are more reliable.
   const [base, ours, theirs] = await Promise.all([":1", ":2", ":3"].map((stage) => lockAt(project, stage)));
   if (ours && theirs) return { text, sides: [ours, theirs], base };

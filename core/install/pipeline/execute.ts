@@ -1,4 +1,5 @@
 /** How every command changes the files of a project: it takes the project's mutex, plans, confirms and applies. */
+import type { Finding } from "../../../schema/generated/output.js";
 import { ignoreContextsError } from "../../base/error.js";
 import type { Session } from "../../base/session.js";
 import { LOCK_NAME } from "../../formats/lock/lock.js";
@@ -7,6 +8,7 @@ import { checkUntouched, cleanUpStage } from "../disk/apply.js";
 import { inspect } from "../disk/inspect.js";
 import { PROJECT_MUTEX_FOLDER } from "../disk/layout.js";
 import { findPrivateProject } from "../disk/private-project.js";
+import { hasPrivateState } from "../disk/private-records.js";
 import { type Project, recordPath } from "../disk/project.js";
 
 export interface ExecuteOptions<Result> extends Session {
@@ -23,7 +25,13 @@ export interface Plan<Result> {
   readonly carryOut: () => Promise<void>;
 }
 
-export async function execute<Result extends { readonly applied: boolean }>(
+async function findingsOfSecuring(project: Project): Promise<Finding[]> {
+  const { checkout, scope } = project;
+  if (!checkout || scope === "user" || !hasPrivateState(checkout)) return [];
+  return (await import("./secure-own-text.js")).secureOwnText(project, checkout);
+}
+
+export async function execute<Result extends { readonly applied: boolean; readonly findings?: Finding[] }>(
   project: Project,
   { dryRun, confirm, onProgress }: ExecuteOptions<Result>,
   makePlan: () => Promise<Plan<Result>>,
@@ -56,7 +64,9 @@ export async function execute<Result extends { readonly applied: boolean }>(
       const found = findPrivateProject(project);
       if (found && !plan.isEmpty)
         await (await import("./give-way.js")).giveWay(found, project).catch(ignoreContextsError);
-      return { ...plan.result, applied: true };
+      const { findings = [] } = plan.result;
+      const more = await findingsOfSecuring(project);
+      return { ...plan.result, ...(more.length > 0 && { findings: [...findings, ...more] }), applied: true };
     },
   );
 }

@@ -1,9 +1,11 @@
 /** The start and the end of a person's private sources beside a team's files. */
+
 import fs from "node:fs";
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
 import { ContextsError } from "../../base/error.js";
 import { ifPossible } from "../../base/files.js";
 import { upwardsFrom } from "../../base/paths.js";
+import { type Checkout, mainFolderOf } from "../../sources/git/checkout.js";
 import { besideTeam, privateProjectOf } from "../disk/private-project.js";
 import { type Project, readLockText, readManifest } from "../disk/project.js";
 import type { AddOptions } from "./add.js";
@@ -15,16 +17,14 @@ import { marked } from "./scopes.js";
 
 type Run = (project: Project) => Promise<ChangesResult>;
 
-/** A wholly private install that needs a path which git tracks goes beside the team's files instead. */
-export async function orBesideTeam(project: Project, run: Run): Promise<ChangesResult> {
+/** A first wholly private install that needs a path which git tracks goes beside the team's files instead. */
+async function orBesideTeam(project: Project, checkout: Checkout, run: Run): Promise<ChangesResult> {
+  if (project.scope || readLockText(project) !== undefined) return run(project);
   try {
-    return await run(project);
+    return await run({ ...project, sourceRoot: mainFolderOf(checkout) });
   } catch (error) {
-    const { checkout } = project;
-    if (!checkout || project.scope || !(error instanceof ContextsError) || error.code !== "tracked") throw error;
-    const personal = privateProjectOf(project, checkout);
-    if (readLockText(project) !== readLockText(personal)) throw error;
-    return marked(await run(personal));
+    if (!(error instanceof ContextsError) || error.code !== "tracked") throw error;
+    return marked(await run(privateProjectOf(project, checkout)));
   }
 }
 
@@ -33,7 +33,7 @@ export async function addInScope(project: Project, options: AddOptions, run: Run
   if (!options.private) refusePublishing(project, options.source);
   if (!options.private || !checkout) return run(project);
   if (!(await isBesideTeam(project, checkout, options.source, options.linkAs !== undefined)))
-    return orBesideTeam(project, run);
+    return orBesideTeam(project, checkout, run);
   if (options.linkAs) {
     throw new ContextsError("usage", "beside the team's files, private text reaches each tool by a route of its own", {
       hint: "drop `--link-as`",

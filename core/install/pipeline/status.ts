@@ -17,6 +17,7 @@ import { knownLinkSupport } from "../disk/link-support.js";
 import type { Output } from "../disk/output.js";
 import { isDangling, isPlaceholder } from "../disk/ownership.js";
 import { findExposed, privatePaths, refuseUnhideable } from "../disk/privacy.js";
+import { hidesRecords, isBehind } from "../disk/private-records.js";
 import { readManifest } from "../disk/project.js";
 import { checkCaches, compareWithLock, type ProjectState } from "../disk/project-state.js";
 import { namesOfFile, outputsOf } from "../disk/wanted-outputs.js";
@@ -101,6 +102,9 @@ function projectFindings(projectState: ProjectState): Finding[] {
     ...wrong.map((name) =>
       error("cache-wrong", `${CACHE}/${name}`, `the cache of \`${name}\` does not match the lock`, "install"),
     ),
+    ...(project.checkout && !project.scope && isBehind(project.checkout)
+      ? [error("outdated", undefined, "another worktree has changed the private install", "install")]
+      : []),
     ...(exposed.length > 0
       ? [error("exposed", exposed[0], `git no longer ignores the private ${quoteAll(exposed)}`, "install")]
       : []),
@@ -108,7 +112,10 @@ function projectFindings(projectState: ProjectState): Finding[] {
 }
 
 async function unhideableFindings({ project, lock }: ProjectState): Promise<Finding[]> {
+  const { checkout, scope } = project;
   try {
+    if (checkout && !scope && hidesRecords(checkout))
+      await (await import("../disk/overtaken.js")).refuseOvertaken(checkout);
     await refuseUnhideable(project, privatePaths(lock));
     return [];
   } catch (thrown) {

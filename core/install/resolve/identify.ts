@@ -1,4 +1,5 @@
 /** Turns the argument of `add` into an entry of the manifest: a new one, or the one that is there for the same source. */
+
 import { ContextsError } from "../../base/error.js";
 import { joinPath } from "../../base/paths.js";
 import { getOwn } from "../../base/records.js";
@@ -10,6 +11,7 @@ import type { SourceAddress } from "../../sources/open.js";
 import { defaultName, parseLocation, splitSpecifier, withoutCredentials } from "../../sources/specifier.js";
 import { transportOf } from "../../sources/url.js";
 import { readPrivateLock } from "../disk/private-project.js";
+import { sourceRootOf } from "../disk/private-records.js";
 import { inheritedSources, type ManifestDraft } from "./manifest-draft.js";
 import { sourceKey } from "./requirements.js";
 
@@ -28,7 +30,7 @@ interface Typed {
 }
 
 async function addressOf({ project, loader }: ManifestDraft, { source, path = "." }: Typed): Promise<SourceAddress> {
-  const { url, wanted } = splitSpecifier(source, project.cwd, project.root);
+  const { url, wanted } = splitSpecifier(source, project.cwd, sourceRootOf(project));
   const location = parseLocation(url);
   const asked = wanted === undefined ? undefined : await loader.opener.classify(url, wanted);
   if (location.kind !== "git" || !location.treePath) return { url, path, ...asked };

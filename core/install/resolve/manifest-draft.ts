@@ -16,7 +16,7 @@ import {
   type Project,
   readManifestText,
 } from "../disk/project.js";
-import { type LockfileState, readLockfile } from "../disk/read-lockfile.js";
+import { isUnconverted, type LockfileState, readLockfile } from "../disk/read-lockfile.js";
 import { conversionEdits, withBackups } from "./convert.js";
 import type { MappingContext } from "./mapping-rules.js";
 import type { SourceLoader } from "./source-loader.js";
@@ -43,6 +43,9 @@ export interface ManifestDraft {
   /** Set to derive a lock of an older format again. */
   readonly rendering?: Rendering;
 }
+
+/** The settings that mean nothing to private sources beside a team's files. */
+const WHOLE_INSTALL_KEYS = ["commit", "link_as", "setup"];
 
 export async function withEdits(draft: ManifestDraft, edits: readonly ManifestEdit[]): Promise<ManifestDraft> {
   if (edits.length === 0) return draft;
@@ -71,7 +74,11 @@ export async function openManifestDraft(project: Project, loader: SourceLoader):
     fetchUrls: new Map(),
     create: false,
   };
-  return withEdits(draft, conversionEdits(locks, manifest));
+  const dropped = locks.sides.some((lock) => isUnconverted(project, lock)) ? WHOLE_INSTALL_KEYS : [];
+  return withEdits(draft, [
+    ...conversionEdits(locks, manifest),
+    ...dropped.map((key) => ({ keys: [key], value: undefined })),
+  ]);
 }
 
 /** For commands that apply the manifest. Without one they would take everything for removed. */

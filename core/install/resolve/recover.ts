@@ -9,10 +9,11 @@ import { LOCAL } from "../../formats/manifest/manifest.js";
 import { textAt } from "../../sources/git/checkout.js";
 import { digestOf } from "../disk/cache.js";
 import { contentIn, foundAt, readFound } from "../disk/found.js";
-import type { Disk } from "../disk/inspect.js";
+import { type Disk, inspect } from "../disk/inspect.js";
 import { linkedPath } from "../disk/layout.js";
 import { loadLocalLayer } from "../disk/local-layer.js";
 import type { Output } from "../disk/output.js";
+import { layerRootOf, sourceRootOf } from "../disk/private-records.js";
 import type { ProjectState } from "../disk/project-state.js";
 import { outputsOf } from "../disk/wanted-outputs.js";
 import { type LayerRef, ruleTextOf } from "../render/inputs.js";
@@ -94,7 +95,7 @@ function targetsOf(files: readonly Output[]): string[] {
 }
 
 async function recoverRendered(
-  { disk, lock }: ProjectState,
+  { project, lock }: ProjectState,
   loader: SourceLoader,
   needed: ContentsNeeded,
   contents: Contents,
@@ -129,7 +130,7 @@ async function recoverRendered(
     const locked = lock.targets.get(target) as Target;
     const local = new Map<string, Buffer>();
     for (const { path } of locked.layers.filter(({ source }) => source === LOCAL)) {
-      const layer = await loadLocalLayer(disk.root, path);
+      const layer = await loadLocalLayer(layerRootOf(project, path), path);
       if ("fault" in layer) throw mismatch(`\`${path}\`, which ${layer.fault},`);
       local.set(path, layer.bytes);
     }
@@ -166,7 +167,10 @@ export async function recover(
 ): Promise<Recovery> {
   const { project, disk, lock } = projectState;
   const files = needed.files.filter(({ text }) => text === undefined);
-  const contents = recoverFromDisk(disk, lock, files);
+  // The main checkout has the private text even where its source has moved on or is out of reach.
+  const main = sourceRootOf(project);
+  const disks = main === project.root ? [disk] : [inspect(main), disk];
+  const contents: Contents = new Map(disks.flatMap((one) => [...recoverFromDisk(one, lock, files)]));
   if (lock.setup) await (await import("./items/built-in.js")).recoverBuiltIn(projectState, files, contents);
   try {
     return await recoverFromSources(projectState, loader, { ...needed, files }, contents);

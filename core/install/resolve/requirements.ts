@@ -1,4 +1,5 @@
 /** What a source's own `sources:` ask for, in terms that hold from the project. */
+
 import path from "node:path";
 import { type Problem, rejectProblems } from "../../base/error.js";
 import { joinPath, normalizePath } from "../../base/paths.js";
@@ -7,6 +8,7 @@ import { repositoryOf } from "../../sources/identity.js";
 import type { Pin, SourceAddress } from "../../sources/open.js";
 import { fromProject, parseLocation, withoutCredentials } from "../../sources/specifier.js";
 import { type Transport, transportOf } from "../../sources/url.js";
+import { sourceRootOf } from "../disk/private-records.js";
 import type { ManifestDraft } from "./manifest-draft.js";
 import type { ResolvedSource } from "./source-loader.js";
 
@@ -67,7 +69,7 @@ export async function requirementsOf(
   draft: ManifestDraft,
   { request, offer, manifestFile }: ResolvedSource,
 ): Promise<Requirement[]> {
-  const { root } = draft.project;
+  const root = sourceRootOf(draft.project);
   const entries = Object.entries(offer.sources ?? {});
   const problems = entries.flatMap(([name, { url }]): Problem[] => {
     const message = requirementFault(transportOf(request.url), name, url);

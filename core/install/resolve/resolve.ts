@@ -10,6 +10,7 @@ import { digestOf } from "../disk/cache.js";
 import { loadLocalLayer } from "../disk/local-layer.js";
 import type { Output } from "../disk/output.js";
 import { findPersonalFiles } from "../disk/privacy.js";
+import { layerRootOf } from "../disk/private-records.js";
 import type { LayerRef } from "../render/inputs.js";
 import { ruleTextOf } from "../render/inputs.js";
 import { addContent, addCopies, type Contents, type RenderedSource, renderSource } from "../render/source.js";
@@ -69,7 +70,10 @@ async function readLocalLayers(
     const pending = newLayers?.get(path);
     const layer = pending
       ? { real: path, bytes: withLf(pending) }
-      : await loadLocalLayer(mappingContext.disk.root, path);
+      : await loadLocalLayer(
+          layerRootOf({ root: mappingContext.disk.root, scope: manifest.settings.scope }, path),
+          path,
+        );
     if ("fault" in layer) report(path, layer.fault, "a local layer is a file of this project");
     else {
       layers.set(path, layer.bytes);

@@ -15,6 +15,7 @@ import { createSourceOpener, type Pin, type SourceOpener } from "../../sources/o
 import type { Snapshot } from "../../sources/snapshot.js";
 import { withoutCredentials } from "../../sources/specifier.js";
 import { inProjectFolderOf } from "../disk/local-layer.js";
+import { sourceRootOf } from "../disk/private-records.js";
 import { manifestNameAmong, type Project, readTrustSettings } from "../disk/project.js";
 import type { LoadedSource } from "../render/inputs.js";
 import type { MappingFilter } from "./mapping-filter.js";
@@ -53,9 +54,10 @@ async function readOffer(name: string, snapshot: Snapshot): Promise<{ offer: Off
 
 /** Opens no source that the project's policy, or one of `policies`, does not allow. */
 export function createPolicyOpener(project: Project, session: Session, policies: readonly Policy[] = []): SourceOpener {
-  return createSourceOpener(project.root, session, async (url) => {
+  const root = sourceRootOf(project);
+  return createSourceOpener(root, session, async (url) => {
     for (const policy of [(await readTrustSettings(project)).policy ?? [], policies].flat()) {
-      const refusal = sourceRefusal(policy, url, project.root);
+      const refusal = sourceRefusal(policy, url, root);
       if (refusal) throw new ContextsError("policy", refusal.message, refusal);
     }
   });

@@ -10,6 +10,7 @@ import type { Exceptions } from "../../formats/manifest/policy.js";
 import type { Disk } from "../disk/inspect.js";
 import { loadLocalLayer } from "../disk/local-layer.js";
 import type { Output } from "../disk/output.js";
+import { layerRootOf } from "../disk/private-records.js";
 import { type Project, readTrustSettings } from "../disk/project.js";
 import type { ProjectState } from "../disk/project-state.js";
 import { recoverFromSources } from "../resolve/recover.js";
@@ -107,7 +108,7 @@ async function provenOriginals({ projectState, wanted, caches, session }: Locked
   for (const layer of filesFromSources(lock, caches)) {
     const name = nameOfLayer(layer);
     if (layer.source === LOCAL) {
-      const local = await loadLocalLayer(project.root, layer.path);
+      const local = await loadLocalLayer(layerRootOf(project, layer.path), layer.path);
       if ("bytes" in local) originals.push({ name, bytes: local.bytes });
       continue;
     }

@@ -35,6 +35,16 @@ export function gitFoldersOf({ top }: Pick<Checkout, "top">): { own: string; com
   return { own, common: path.resolve(own, readIfPresent(path.join(own, "commondir"))?.trim() ?? ".") };
 }
 
+/** The same folder in the main checkout. For a bare repository, the folder that holds it stands in. */
+export function mainFolderOf(checkout: Checkout): string {
+  const { own, common } = gitFoldersOf(checkout);
+  if (own === common) return checkout.folder;
+  // A submodule's git folder lies elsewhere, and names its checkout.
+  const [, top = ".."] =
+    /^\s*worktree\s*=\s*"?(.+?)"?\s*$/m.exec(readIfPresent(path.join(common, "config")) ?? "") ?? [];
+  return path.resolve(common, top, checkout.prefix);
+}
+
 /** Makes git list the files that it tracks, and the new ones that it does not ignore. */
 export const LIST_VISIBLE: readonly string[] = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"];
 

@@ -2,10 +2,11 @@
 import fs from "node:fs";
 import path from "node:path";
 import { type Block, findBlocks, formatBlock, insertBlock, type Markers, replaceBlock } from "../../base/block.js";
-import { readIfPresent, replaceFile } from "../../base/files.js";
+import { readIfPresent, replaceFile, statOf } from "../../base/files.js";
 import { escapeWildcards, joinPath, pathBetween } from "../../base/paths.js";
 import { type Checkout, gitFoldersOf } from "./checkout.js";
 
+const EXCLUDE = "info/exclude";
 const BEGIN = "# contexts: private files of ";
 const END = "# end of contexts";
 
@@ -17,7 +18,7 @@ function readExcludeFile(
   owner?: Owner,
 ): { file: string; text: string; markers: Markers; block?: Block } {
   const { own, common } = gitFoldersOf(checkout);
-  const file = path.join(common, "info/exclude");
+  const file = path.join(common, EXCLUDE);
   // Worktrees share this file, and one of them must not uncover what another hides.
   const worktree = own === common ? "" : ` in worktree ${path.basename(own)}`;
   const markers = {
@@ -61,16 +62,35 @@ export function readAllExcluded(checkout: Checkout): string[] {
   return pathsOf(checkout, linesOf(readExcludeFile(checkout).text));
 }
 
+/** The repository's other projects and worktrees write their blocks to the file too. */
+async function rewrite(file: string, nextText: () => string): Promise<void> {
+  const { withMutex } = await import("../../base/mutex.js");
+  await withMutex({ folder: `${file}.turn`, what: `\`${file}\`` }, () => replaceFile(file, nextText()));
+}
+
 export async function writeExcluded(checkout: Checkout, paths: readonly string[], owner?: Owner): Promise<void> {
   const { file, block: before } = readExcludeFile(checkout, owner);
   const patterns = [...new Set(paths)].sort().map((entry) => patternFor(checkout, entry));
   if (patterns.join("\n") === linesOf(before?.body).join("\n")) return;
   fs.mkdirSync(path.dirname(file), { recursive: true });
-  // The repository's other projects and worktrees write their blocks to this file too.
-  const { withMutex } = await import("../../base/mutex.js");
-  await withMutex({ folder: `${file}.turn`, what: `\`${file}\`` }, () => {
+  await rewrite(file, () => {
     const { text, markers, block } = readExcludeFile(checkout, owner);
     const formatted = patterns.length > 0 ? formatBlock(text, markers, `${patterns.join("\n")}\n`) : "";
-    replaceFile(file, block ? replaceBlock(text, block, formatted) : insertBlock(text, text.length, formatted));
+    return block ? replaceBlock(text, block, formatted) : insertBlock(text, text.length, formatted);
   });
+  await pruneExcluded(checkout);
+}
+
+/** Drops the blocks of worktrees that are gone, which would go on hiding their paths in all the others. */
+export async function pruneExcluded(checkout: Checkout): Promise<void> {
+  const { common } = gitFoldersOf(checkout);
+  const ofWorktree = new RegExp(
+    `^${BEGIN}.*/ in worktree (\\S+?)(?:, \\w+ sources)?\\r?\\n(?:/.*\\r?\\n)*${END}\\r?\\n?`,
+    "gm",
+  );
+  const pruned = (text: string): string =>
+    text.replaceAll(ofWorktree, (block, name) => (statOf(path.join(common, "worktrees", name)) ? block : ""));
+  const file = path.join(common, EXCLUDE);
+  const text = readIfPresent(file) ?? "";
+  if (pruned(text) !== text) await rewrite(file, () => pruned(readIfPresent(file) ?? ""));
 }

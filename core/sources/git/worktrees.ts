@@ -1,4 +1,5 @@
 /** Linked worktrees. Git fails on one that is half made or half gone, so those of a repository change one at a time. */
+
 import fs from "node:fs";
 import path from "node:path";
 import { readIfPresent, statOf } from "../../base/files.js";
@@ -6,6 +7,7 @@ import { createQueue } from "../../base/queue.js";
 import { getOrAdd } from "../../base/records.js";
 import { type Checkout, gitFoldersOf } from "./checkout.js";
 import { git } from "./command.js";
+import { pruneExcluded } from "./exclude.js";
 
 /** Otherwise git copies the user's sparse-checkout patterns to a new worktree, and a gate would miss files. */
 const WHOLE_COMMIT = { settings: ["core.sparseCheckout=false"] };
@@ -57,4 +59,5 @@ export async function addWorktree(checkout: Checkout, top: string, at: string, o
 export async function removeWorktree(checkout: Checkout, top: string): Promise<void> {
   await fs.promises.rm(top, { recursive: true, force: true });
   await serialized(checkout, () => git(checkout, ["worktree", "remove", "--force", "--force", "--", top]).output());
+  await pruneExcluded(checkout);
 }

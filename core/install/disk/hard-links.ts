@@ -1,0 +1,91 @@
+/**
+ * Git overwrites an excluded file without a word when a commit brings one of that name. It unlinks the old file first,
+ * so a hard link in the worktree's git folder keeps the text, with any edit that was saved in place.
+ */
+import fs from "node:fs";
+import path from "node:path";
+import { ifPossible, isFolder, removeWithEmptyParents, statOf } from "../../base/files.js";
+import { isWithin } from "../../base/paths.js";
+import type { Lock } from "../../formats/lock/lock.js";
+import { type Checkout } from "../../sources/git/checkout.js";
+import { readExcluded } from "../../sources/git/exclude.js";
+import { trackedAmong } from "../../sources/git/index-file.js";
+import { apply } from "./apply.js";
+import { type Backup, backupPath, inOrder, write } from "./changes.js";
+import { type Disk, describeContent, entriesAt, holdsText, inspect } from "./inspect.js";
+import { BACKUPS, CONTEXTS_FOLDER, escapePath } from "./layout.js";
+import { hardLinksFolder } from "./private-records.js";
+import { selfIgnoreChanges } from "./self-ignore.js";
+import { RECORD_NAMES } from "./shared-records.js";
+import { outputsOf } from "./wanted-outputs.js";
+
+/** Stands in for the hash of a file whose text, or part of it, is the user's. */
+const OWN_TEXT = "own";
+
+/** It is named for the hash of the text that we can write again, and for the file's path from the project's root. */
+interface HardLink {
+  readonly file: string;
+  readonly path: string;
+  readonly sha256: string;
+}
+
+export function readHardLinks(checkout: Checkout): HardLink[] {
+  const folder = hardLinksFolder(checkout);
+  if (!isFolder(folder)) return [];
+  return entriesAt(inspect(folder), ".").map((entry) => {
+    const [, sha256 = "", ...rest] = entry.split("/");
+    return { file: path.join(folder, entry), path: rest.join("/"), sha256 };
+  });
+}
+
+function wantedLinks(checkout: Checkout, disk: Disk, locks: readonly Lock[]): HardLink[] {
+  const outputs = locks.flatMap((lock) => outputsOf(lock, "links").filter(({ role }) => role !== "setting"));
+  const hashes = new Map(outputs.flatMap((one) => (one.kind === "file" ? [[one.path, one.sha256]] : [])));
+  const excluded = [...readExcluded(checkout), ...readExcluded(checkout, "private")];
+  const paths = [...new Set([...hashes.keys(), ...excluded])].filter((one) => !isWithin(CONTEXTS_FOLDER, one));
+  return paths.flatMap((one) => {
+    const found = RECORD_NAMES.includes(one) ? disk.at(one) : undefined;
+    const sha256 = found?.kind === "file" ? found.sha256 : (hashes.get(one) ?? OWN_TEXT);
+    const isFile = statOf(path.join(disk.root, one))?.isFile();
+    return isFile ? { file: path.join(hardLinksFolder(checkout), sha256, one), path: one, sha256 } : [];
+  });
+}
+
+async function backUp(disk: Disk, overwritten: readonly HardLink[]): Promise<Backup[]> {
+  const lost = overwritten.flatMap((link) => {
+    const content = fs.readFileSync(link.file);
+    const found = describeContent(content);
+    if (holdsText(found, link) || holdsText(disk.at(link.path), found)) return [];
+    return { path: link.path, content, backup: backupPath(disk, `${BACKUPS}/${escapePath(link.path)}`, undefined) };
+  });
+  if (lost.length === 0) return [];
+  const changes = lost.map(({ backup, content }) => write(disk, "keep", backup, { kind: "file", content }));
+  await apply(disk, { changes: inOrder([...selfIgnoreChanges(disk, "private", undefined, changes), ...changes]) });
+  return lost.map((one) => ({ path: one.path, backup: one.backup }));
+}
+
+const inodeOf = (file: string): bigint | undefined => fs.lstatSync(file, { bigint: true, throwIfNoEntry: false })?.ino;
+
+/** Backs up the user's text that git has overwritten, and links the files that the private `locks` hide now. */
+export async function renewHardLinks(checkout: Checkout, locks: readonly Lock[]): Promise<Backup[]> {
+  const disk = inspect(checkout.folder);
+  const [links, hidden] = [readHardLinks(checkout), locks.length > 0 ? wantedLinks(checkout, disk, locks) : []];
+  const tracked = await trackedAmong(checkout, [...new Set([...links, ...hidden].map((link) => link.path))]);
+  const overwritten = links.filter((link) => tracked.has(link.path));
+  const backups = await backUp(disk, overwritten);
+
+  const wanted = new Map(hidden.flatMap((link) => (tracked.has(link.path) ? [] : [[link.file, link.path]])));
+  for (const { file, path: original } of links) {
+    const isCurrent = wanted.has(file) && inodeOf(file) === inodeOf(path.join(disk.root, original));
+    if (isCurrent) wanted.delete(file);
+    else removeWithEmptyParents(file);
+  }
+  for (const [file, original] of wanted) {
+    // Some disks have no hard links, and a worktree may lie on another disk than its git folder.
+    ifPossible(() => {
+      fs.mkdirSync(path.dirname(file), { recursive: true });
+      fs.linkSync(path.join(disk.root, original), file);
+    });
+  }
+  return backups;
+}

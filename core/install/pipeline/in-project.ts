@@ -1,0 +1,30 @@
+/** A command that changes a project first takes up what other worktrees, and the team, did to the private sources. */
+import type { ChangesResult } from "../../../schema/generated/output/changes.js";
+import { statOf } from "../../base/files.js";
+import type { Session } from "../../base/session.js";
+import { PRIVATE_JOURNAL } from "../disk/layout.js";
+import { findPrivateProject } from "../disk/private-project.js";
+import { hasSharedLock, hidesRecords } from "../disk/private-records.js";
+import { findProject, type Project } from "../disk/project.js";
+
+export interface InProjectOptions extends Session {
+  readonly dryRun?: boolean;
+  /** What to do where the team has come to track a path of a wholly private install. Default: refuse. */
+  readonly ifOvertaken?: "refuse" | "convert" | "ignore";
+}
+
+export async function inProject(
+  options: InProjectOptions,
+  run: (project: Project) => Promise<ChangesResult>,
+): Promise<ChangesResult> {
+  const found = findProject(options);
+  const { root, checkout, scope } = found;
+  if (!checkout || scope) return run(found);
+  const hasTraces = hasSharedLock(checkout) || statOf(`${root}/${PRIVATE_JOURNAL}`) !== undefined;
+  const mayBeBehind = hidesRecords(checkout) || (hasTraces && !findPrivateProject(found));
+  if (!mayBeBehind) return run(found);
+  const { catchUp } = await import("./catch-up.js");
+  const { project = found, backups = [], findings = [] } = await catchUp(found, checkout, options);
+  const result = await run(project);
+  return { ...result, backups: [...backups, ...result.backups], findings: [...findings, ...result.findings] };
+}

@@ -1,4 +1,5 @@
 /** From what we hold of a setting back to how people write it. */
+import type { SourceRequest } from "../../../schema/generated/lock.js";
 import { DEFAULT_LINK_NAMES } from "../../base/agent-files.js";
 import { sameData } from "../../base/records.js";
 import type { ManifestEdit } from "./edit.js";
@@ -12,6 +13,21 @@ export function sourceEdits(name: string, values: Readonly<Record<string, unknow
 /** A per-target setting that is the same everywhere is written as that one value. */
 export function writtenByTarget<T>(setting: Readonly<Record<string, T>> | undefined): unknown {
   return sameData(Object.keys(setting ?? {}), [EVERY_TARGET]) ? setting?.[EVERY_TARGET] : setting;
+}
+
+/** A source's entry, from what a lock has recorded of it. */
+export function requestEdits(
+  name: string,
+  { url, path, tag, targets, linkAs, ...others }: SourceRequest,
+): ManifestEdit[] {
+  return sourceEdits(name, {
+    url,
+    path,
+    tag: writtenByTarget(tag),
+    targets,
+    link_as: writtenByTarget(linkAs),
+    ...others,
+  });
 }
 
 export function linkNamesEdit(names: readonly string[]): ManifestEdit {

@@ -20,7 +20,7 @@ export function findPrivateProject(project: Project): Project | undefined {
   if (!statOf(folder)) return undefined;
   const text = readIfPresent(`${folder}/${LOCK_NAME}`);
   if (text === undefined) return MANIFEST_NAMES.some((name) => statOf(`${folder}/${name}`)) ? candidate : undefined;
-  const isBesideTeam = /"commit": "(?:files|all)"/.test(readIfPresent(`${root}/${LOCK_NAME}`) ?? "");
+  const isBesideTeam = readIfPresent(`${root}/${LOCK_NAME}`)?.includes('"commit": "none"') === false;
   return isBesideTeam || text.includes('"scope": "private"') ? candidate : undefined;
 }
 

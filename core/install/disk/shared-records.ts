@@ -34,6 +34,10 @@ function save(file: string, text: string | undefined): void {
   replaceFile(file, text);
 }
 
+export function saveShared(checkout: Checkout, name: string, text: string | undefined): void {
+  save(sharedPath(checkout, name), text);
+}
+
 const rootPath = ({ folder }: Checkout, name: string): string => path.join(folder, name);
 
 async function setAside(checkout: Checkout, name: string, file: string): Promise<string> {
@@ -76,7 +80,7 @@ export async function exchangeRecords(checkout: Checkout): Promise<string[]> {
     for (const name of RECORD_NAMES) {
       const { text, backup } = await merge(checkout, name, rootPath(checkout, name));
       if (backup) backups.push(backup);
-      if (!isFollower(checkout)) save(sharedPath(checkout, name), text);
+      if (!isFollower(checkout)) saveShared(checkout, name, text);
       if (text === undefined) fs.rmSync(rootPath(checkout, name), { force: true });
       else save(rootPath(checkout, name), text);
       save(basePath(checkout, name), readIfPresent(sharedPath(checkout, name)));
@@ -93,7 +97,7 @@ export function handOverRecords(checkout: Checkout, files: ReadonlyMap<string, s
       const file = files.get(name) as string;
       const { text, backup } = await merge(checkout, name, file);
       if (backup) backups.push(backup);
-      if (!isFollower(checkout)) save(sharedPath(checkout, name), text);
+      if (!isFollower(checkout)) saveShared(checkout, name, text);
     }
     return backups;
   });
@@ -135,7 +139,7 @@ export function stopSharing(checkout: Checkout, isCommitted: boolean): void {
   const isInMain = statOf(path.join(common, path.relative(own, basePath(checkout, LOCK_NAME)))) !== undefined;
   const endsAll = !isFollower(checkout) && (isCommitted || own === common || !isInMain);
   if (endsAll && isWhollyPrivate(readIfPresent(sharedPath(checkout, LOCK_NAME)))) {
-    for (const name of RECORD_NAMES.toReversed()) save(sharedPath(checkout, name), undefined);
+    for (const name of RECORD_NAMES.toReversed()) saveShared(checkout, name, undefined);
   }
   forgetBase(checkout);
 }

@@ -17,7 +17,7 @@ import { exchangeRecords, forgetBase, isWhollyPrivate } from "../disk/shared-rec
 import type { InProjectOptions } from "./in-project.js";
 import { secureOwnText } from "./secure-own-text.js";
 
-export interface CaughtUp extends Partial<Pick<ChangesResult, "backups" | "findings">> {
+export interface CaughtUp extends Partial<Pick<ChangesResult, "changes" | "backups" | "findings">> {
   /** The project to go on with, if it is another. */
   readonly project?: Project;
 }
@@ -31,16 +31,15 @@ async function lacksRecords(project: Project, checkout: Checkout): Promise<boole
 
 async function makeWayForTeam(project: Project, checkout: Checkout, { cwd }: InProjectOptions): Promise<CaughtUp> {
   const { uninstallWhollyPrivate } = await import("./uninstall-wholly-private.js");
-  const { backups, findings } = await uninstallWhollyPrivate(project, checkout, { cwd });
+  const result = await uninstallWhollyPrivate(project, checkout, { cwd });
   // Until `sync` has written their new lock, only a team's lock tells that the private sources lie beside something.
-  return { backups, findings, project: findPrivateProject(project) ? project : privateProjectOf(project, checkout) };
+  return readLockText(project) === undefined ? { ...result, project: privateProjectOf(project, checkout) } : result;
 }
 
 /** Another worktree has removed the last private source, and only the journal knows what is left here. */
 async function removeLeftovers(project: Project, checkout: Checkout, { cwd }: InProjectOptions): Promise<CaughtUp> {
   const { resetPrivate } = await import("./private-install.js");
-  const { backups } = await resetPrivate(privateProjectOf(project, checkout), { cwd, force: true });
-  return { backups };
+  return resetPrivate(privateProjectOf(project, checkout), { cwd, force: true });
 }
 
 export async function catchUp(project: Project, checkout: Checkout, options: InProjectOptions): Promise<CaughtUp> {

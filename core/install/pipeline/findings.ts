@@ -1,8 +1,10 @@
 /** Findings that more than one command reports. */
+
 import type { Finding } from "../../../schema/generated/output.js";
 import { hasConflict } from "../../base/conflict.js";
 import { hasManifest, LOCK_NAME, type Lock, RENDERED_NAME } from "../../formats/lock/lock.js";
 import { splitAtFences } from "../../formats/markdown/fences.js";
+import { EXCLUDE, isOurExclusion } from "../../sources/git/exclude.js";
 import { createRuleFinder } from "../../sources/git/ignored.js";
 import { foundAt } from "../disk/found.js";
 import type { IndexState } from "../disk/index-state.js";
@@ -33,6 +35,13 @@ export function absentCacheFinding(source: string): Finding {
   };
 }
 
+const STILL_PRIVATE: Finding = {
+  code: "ignored",
+  severity: "warning",
+  message: "a worktree still has a wholly private install, which hides new files of the team's from git in every other",
+  hint: "run `contexts install` there once your private sources lie beside the team's, as `contexts sync` puts them",
+};
+
 /** Ignore rules that keep what must be committed out of every other clone. */
 export async function hiddenFindings(
   { checkout }: Project,
@@ -46,6 +55,7 @@ export async function hiddenFindings(
   for (const hidden of [LOCK_NAME, ...installed]) {
     const rule = await findRule(hidden);
     if (!rule) continue;
+    if (rule.file.endsWith(EXCLUDE) && isOurExclusion(checkout, rule.line)) return [STILL_PRIVATE];
     const message = `\`${rule.pattern}\` hides \`${hidden}\` from git, so other clones get no context`;
     const hint = `remove that line, or add \`!/${hidden}\` after it`;
     findings.push({ code: "ignored", severity, path: rule.file, line: rule.line, message, hint });

@@ -1,11 +1,14 @@
 /** A command that changes a project first takes up what other worktrees, and the team, did to the private sources. */
+
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
+import { ContextsError } from "../../base/error.js";
 import { statOf } from "../../base/files.js";
 import type { Session } from "../../base/session.js";
 import { PRIVATE_JOURNAL } from "../disk/layout.js";
 import { findPrivateProject } from "../disk/private-project.js";
 import { hasSharedLock, hidesRecords } from "../disk/private-records.js";
 import { findProject, type Project } from "../disk/project.js";
+import { NO_CHANGES } from "./plan.js";
 
 export interface InProjectOptions extends Session {
   readonly dryRun?: boolean;
@@ -24,7 +27,16 @@ export async function inProject(
   const mayBeBehind = hidesRecords(checkout) || (hasTraces && !findPrivateProject(found));
   if (!mayBeBehind) return run(found);
   const { catchUp } = await import("./catch-up.js");
-  const { project = found, backups = [], findings = [] } = await catchUp(found, checkout, options);
-  const result = await run(project);
-  return { ...result, backups: [...backups, ...result.backups], findings: [...findings, ...result.findings] };
+  const { project = found, changes = [], backups = [], findings = [] } = await catchUp(found, checkout, options);
+  const result = await run(project).catch((error) => {
+    // Catching up has removed all that was installed, which leaves the command nothing to do.
+    if (changes.length > 0 && error instanceof ContextsError && error.code === "no-lock") return NO_CHANGES;
+    throw error;
+  });
+  return {
+    ...result,
+    changes: [...changes, ...result.changes],
+    backups: [...backups, ...result.backups],
+    findings: [...findings, ...result.findings],
+  };
 }

@@ -1,8 +1,13 @@
 /** Takes a wholly private install out of the team's way. Its manifest and its pins stay in git's common folder. */
+
 import fs from "node:fs";
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
 import { readIfPresent, statOf } from "../../base/files.js";
+import { formatLock } from "../../formats/lock/format.js";
 import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
+import { requestEdits } from "../../formats/manifest/common-edits.js";
+import { editManifest } from "../../formats/manifest/edit.js";
+import { EMPTY_MANIFEST, MANIFEST_NAME, MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
 import type { Checkout } from "../../sources/git/checkout.js";
 import { readExcluded, writeExcluded } from "../../sources/git/exclude.js";
 import { trackedAmong } from "../../sources/git/index-file.js";
@@ -14,10 +19,10 @@ import { type Disk, inspect } from "../disk/inspect.js";
 import { readJournal } from "../disk/journal.js";
 import { CONTEXTS_FOLDER } from "../disk/layout.js";
 import { createOwnership } from "../disk/ownership.js";
-import { basePath } from "../disk/private-records.js";
+import { basePath, hasSharedLock, sharedPath } from "../disk/private-records.js";
 import type { Project } from "../disk/project.js";
 import { tryParseLock } from "../disk/read-lockfile.js";
-import { forgetBase, handOverRecords, RECORD_NAMES } from "../disk/shared-records.js";
+import { forgetBase, handOverRecords, RECORD_NAMES, saveShared } from "../disk/shared-records.js";
 import { execute } from "./execute.js";
 import { type ChangeOptions, type InstallPlan, toInstallPlan } from "./plan.js";
 import { editedTwiceFinding } from "./secure-own-text.js";
@@ -60,6 +65,16 @@ async function moveExclusions(checkout: Checkout, hidden: readonly string[]): Pr
   await writeExcluded(checkout, []);
 }
 
+/** An earlier release kept no copy of what the pull has replaced, but the journal has the lock, and that the sources. */
+function restoreLostRecords(checkout: Checkout, lock: Lock): void {
+  if (!MANIFEST_NAMES.some((name) => statOf(sharedPath(checkout, name)))) {
+    const listed = [...lock.sources].filter(([, { inherited }]) => !inherited);
+    const edits = listed.flatMap(([name, { request }]) => requestEdits(name, request));
+    saveShared(checkout, MANIFEST_NAME, editManifest(EMPTY_MANIFEST, [...edits, { keys: ["commit"], value: "none" }]));
+  }
+  if (!hasSharedLock(checkout)) saveShared(checkout, LOCK_NAME, formatLock(lock));
+}
+
 async function planUninstall(project: Project, checkout: Checkout): Promise<InstallPlan> {
   const disk = inspect(project.root);
   const { files, atRoot } = await findOwnRecords(checkout);
@@ -79,6 +94,7 @@ async function planUninstall(project: Project, checkout: Checkout): Promise<Inst
   });
   async function carryOut(): Promise<void> {
     plan.result.findings.push(...(await handOverRecords(checkout, files)).map(editedTwiceFinding));
+    if (locks[0]) restoreLostRecords(checkout, locks[0]);
     await plan.carryOut();
     forgetBase(checkout);
     await moveExclusions(checkout, hidden);

@@ -1,7 +1,7 @@
 /** Taking over from agent-contexts: its lock becomes a manifest, and what it left in the project goes. */
 import { isWithin, joinPath } from "../../base/paths.js";
 import { type Adoption, hasManifest, type Lock } from "../../formats/lock/lock.js";
-import { linkNamesEdit, sourceEdits, writtenByTarget } from "../../formats/manifest/common-edits.js";
+import { linkNamesEdit, requestEdits } from "../../formats/manifest/common-edits.js";
 import type { ManifestEdit } from "../../formats/manifest/edit.js";
 import type { Manifest } from "../../formats/manifest/manifest.js";
 import { type Change, write } from "../disk/changes.js";
@@ -55,16 +55,7 @@ export function conversionEdits({ sides }: LockfileState, manifest: Manifest): M
   const { linkAs, mode } = imported[0].settings;
   const sources = imported.flatMap((lock) => [...lock.sources]);
   return [
-    ...sources.flatMap(([name, { request }]) => {
-      const { url, path, tag, targets } = request;
-      return sourceEdits(name, {
-        url,
-        path,
-        tag: writtenByTarget(tag),
-        targets,
-        link_as: writtenByTarget(request.linkAs),
-      });
-    }),
+    ...sources.flatMap(([name, { request }]) => requestEdits(name, request)),
     linkNamesEdit(linkAs),
     { keys: ["mode"], value: mode === "copy" ? mode : undefined },
   ];

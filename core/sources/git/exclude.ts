@@ -6,7 +6,7 @@ import { readIfPresent, replaceFile, statOf } from "../../base/files.js";
 import { escapeWildcards, joinPath, pathBetween } from "../../base/paths.js";
 import { type Checkout, gitFoldersOf } from "./checkout.js";
 
-const EXCLUDE = "info/exclude";
+export const EXCLUDE = "info/exclude";
 const BEGIN = "# contexts: private files of ";
 const END = "# end of contexts";
 
@@ -55,6 +55,12 @@ function patternFor({ prefix }: Checkout, entry: string): string {
 
 export function readExcluded(checkout: Checkout, owner?: Owner): string[] {
   return pathsOf(checkout, linesOf(readExcludeFile(checkout, owner).block?.body));
+}
+
+/** Whether this line of `info/exclude`, counted from 1, lies in one of our blocks. */
+export function isOurExclusion(checkout: Checkout, line: number): boolean {
+  const above = readExcludeFile(checkout).text.split("\n").slice(0, line);
+  return above.findLast((one) => one.startsWith(BEGIN) || one.startsWith(END))?.startsWith(BEGIN) === true;
 }
 
 /** Also what other worktrees have listed, since git applies the whole file in each. */

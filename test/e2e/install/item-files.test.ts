@@ -270,7 +270,9 @@ describe("the project's set-up", () => {
 
   test("`--private` shows git nothing, and writes to no tracked file", async () => {
     const { project } = toolkit({ ".mcp.json": "{}\n" });
-    expect((await changesNothing(project, 5, ...ADD_TOOLKIT, "--private")).stderr).toContain("--only '!mcp'");
+    expect((await project.ok(...ADD_TOOLKIT, "--private")).stderr).toContain("`.mcp.json` is the team's");
+    expect(changesIn(project)).toBe("");
+    await project.ok("reset", "-y");
     project.commit({ ".mcp.json": null });
     await project.ok(...ADD_TOOLKIT, "--private");
     project.write({ [`${SKILL}/scripts/fill.pyc`]: "" });

@@ -132,7 +132,7 @@ describe("a wholly private install", () => {
     expect(project.has("api/AGENTS.md")).toBe(false);
     expect(project.read(".git/contexts/private/contexts.yml")).toContain("# Not synced yet.");
     expect(project.read(".contexts/backups/_.contexts.md.bak")).toContain("An edit.");
-    expect(await project.json("status")).toMatchObject({ exit: 0, findings: [] });
+    expect(await project.json("status")).toMatchObject({ exit: 0, findings: [{ code: "ignored" }] });
     expect(shown(project)).toBe("");
 
     await other.ok("install");
@@ -140,6 +140,18 @@ describe("a wholly private install", () => {
     expect(other.read(".contexts.local.md")).toBe(ROOT);
     expect(shown(other)).toBe("");
     expect(project.read(".git/info/exclude")).not.toMatch(/contexts\.lock|AGENTS\.md/);
+  });
+
+  test("of a release that kept no copies gets its sources back from the journal", async () => {
+    const { box, project } = team();
+    box.github("acme/all", { "contexts.yml": offering({ ".": "all.md" }), "all.md": OURS });
+    await project.ok("add", "acme/team", "--private");
+    project.write({ ".git/contexts": null });
+    await pullFromTeam(box, project, (mate) => mate.ok("add", "acme/all"));
+    await project.ok("sync");
+    expect(project.read(".contexts.local.md")).toBe(ROOT);
+    expect(await project.json("status")).toMatchObject({ exit: 0, findings: [] });
+    expect(shown(project)).toBe("");
   });
 
   test("goes beside an `AGENTS.md` that the team commits, and own text survives", async () => {

@@ -22,17 +22,20 @@ test.each(MODES)("in %s mode git sees nothing, backups included, and `reset` lea
   expect(shown(project)).toBe("?? CLAUDE.md");
 });
 
-test("a tracked path is refused by name, also in a target that upstream adds later", async () => {
-  const { source, project } = team({ "web/GEMINI.md": MINE });
+test("a tracked path in a target that upstream adds later is refused by name", async () => {
+  const { source, project } = team();
   await project.ok(...ADD);
+  project.commit({ "web/GEMINI.md": MINE });
   source.commit({ "contexts.yml": offering({ ".": "root.md", web: "api.md" }) });
   expect((await changesNothing(project, 5, "update", "--force")).stderr).toContain("web/GEMINI.md");
   expect(shown(project)).toBe("");
 });
 
-test("a `.gitignore` line that would bring a private file back into sight is refused", async () => {
+test("a `.gitignore` line that would bring a private file back into sight leaves that file out", async () => {
   const { project } = team({ ".gitignore": "*.tmp\n!*.md\n" });
-  expect((await changesNothing(project, 5, ...ADD, "--copy")).stderr).toContain("AGENTS.md");
+  expect((await project.ok(...ADD, "--copy")).stderr).toContain("`!*.md` in .gitignore:2");
+  expect(project.has("AGENTS.md")).toBe(false);
+  expect(shown(project)).toBe("");
 });
 
 test("a nested repository, where our exclusions do not count, gets nothing", async () => {

@@ -96,7 +96,6 @@ test("private context reaches workers and tasks, and no commit", async () => {
   box.github("acme/tree", { "NODE.md": "---\ntitle: Shop\nowners: [ann]\npaths: [src]\n---\nSecret rule.\n" });
   const home = box.repo("project", { "src/a": "" }).write({ "contexts.yml": agent.runners, "src/AGENTS.md": "Mine." });
   await home.ok("add", "acme/tree", "--private");
-  const hidden = home.read(".git/info/exclude");
   agent.script({
     implementer: [
       { sh: "git add -f src/AGENTS.md" },
@@ -111,7 +110,8 @@ test("private context reaches workers and tasks, and no commit", async () => {
   await home.ok("run", "job");
   expect(agent.read("seen")).toBe(home.read("src/AGENTS.md"));
   expect(merged(home)).toEqual(["src/a"]);
-  expect(home.read(".git/info/exclude")).toBe(hidden);
+  const blocks = home.read(".git/info/exclude").match(/^# contexts: /gm);
+  expect(blocks).toHaveLength(home.git("worktree", "list").split("\n").length);
 
   const task = await start(home, "ann");
   expect(task.read("src/CLAUDE.md")).toContain("Secret rule.");

@@ -2,6 +2,10 @@
 import type { CodingTool } from "./tool.js";
 
 export const OPENCODE_CONFIG = "opencode.json";
+/** It merges this file with the other, and joins their `instructions`. */
+export const OPENCODE_PRIVATE_CONFIG = `.opencode/${OPENCODE_CONFIG}`;
+/** It adds this line to a file that lacks it. */
+export const OPENCODE_BLANK = '{\n  "$schema": "https://opencode.ai/config.json"\n}\n';
 const SETTINGS = [OPENCODE_CONFIG, "opencode.jsonc"];
 
 export const opencode: CodingTool = {
@@ -15,6 +19,7 @@ export const opencode: CodingTool = {
     followsImports: false,
   },
   signs: [".opencode", ...SETTINGS],
+  byProducts: [".gitignore", "node_modules", "package.json", "package-lock.json", "bun.lock"].map((name) => `.opencode/${name}`),
   configuration: {
     instructions: ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"],
     settings: [".opencode/", ...SETTINGS, "**/.agents/skills/"],

@@ -1,14 +1,102 @@
-/** How each tool reaches the private text beside a team's. */
-import type { Vendor } from "../../schema/generated/output/hook.js";
+/** How each tool reaches the private text beside a team's: by an untracked file that adds to what it loads. */
+import { homedir } from "node:os";
+import { sha256 } from "../base/hash.js";
+import { joinPath } from "../base/paths.js";
 import { CLAUDE_PRIVATE_RULE } from "./claude.js";
+import { CODEX_CONFIG } from "./codex.js";
+import { COPILOT_INSTRUCTIONS } from "./copilot.js";
+import { GEMINI_SETTINGS, gemini } from "./gemini.js";
+import { OPENCODE_BLANK, OPENCODE_PRIVATE_CONFIG } from "./opencode.js";
+import type { ToolName } from "./tool.js";
 
-export interface PrivateRoute {
-  readonly title: string;
-  readonly path: string;
-  /** The tool whose session-start hook can pass the text on where the route is closed. */
-  readonly hookedAs?: Vendor;
+/** A file that holds one target's text. */
+export interface CopyForm {
+  readonly kind: "copy";
+  readonly frontmatter?: (target: string) => string;
 }
 
-const ROUTES: readonly PrivateRoute[] = [{ title: "Claude Code", path: CLAUDE_PRIVATE_RULE, hookedAs: "claude" }];
+/** A string in a TOML file. The nearest file wins, so it holds the text of the targets above it too. */
+export interface StringForm {
+  readonly kind: "string";
+  readonly key: string;
+  /** The file in a folder, and in the user's home, whose value ours would replace. */
+  readonly file: string;
+  readonly userFile: () => string;
+}
 
-export const routeAt = (path: string): PrivateRoute | undefined => ROUTES.find((route) => path.endsWith(route.path));
+/** A list in a JSON file, of the names that the tool looks for in each folder. */
+export interface ListForm {
+  readonly kind: "list";
+  readonly keys: readonly string[];
+  readonly blank?: string;
+  /** Set if a project's list replaces the user's or else the default, so that a new one has to repeat those. */
+  readonly replaces?: { readonly userFile: () => string; readonly defaults: readonly string[] };
+  /** Set if the tool reads the file only in the folder where it starts. */
+  readonly isOnlyAtStart?: boolean;
+}
+
+export interface PrivateRoute {
+  readonly tool: ToolName;
+  readonly title: string;
+  /** `undefined` if the tool gets that target by another's route. */
+  readonly pathFor: (target: string) => string | undefined;
+  readonly form: CopyForm | StringForm | ListForm;
+}
+
+/** A glob stands unquoted in a comma-separated line, so `?` takes the place of each character with a meaning there. */
+const cursorScope = (target: string): string =>
+  target === "." ? "alwaysApply: true" : `globs: ${target.replaceAll(/[^\p{L}\p{N}_./-]/gu, "?")}/**\nalwaysApply: false`;
+
+export const PRIVATE_ROUTES: readonly PrivateRoute[] = [
+  {
+    // Started in a subfolder, it skips a rule that is a link to a file outside of that folder.
+    tool: "claude",
+    title: "Claude Code",
+    pathFor: (target) => joinPath(target, CLAUDE_PRIVATE_RULE),
+    form: { kind: "copy" },
+  },
+  {
+    // It reads Claude Code's rules at the root and where it starts, and drops a file whose text it has already.
+    tool: "copilot",
+    title: "Copilot",
+    pathFor: (target) => (target === "." ? undefined : joinPath(target, COPILOT_INSTRUCTIONS)),
+    form: { kind: "copy" },
+  },
+  {
+    tool: "codex",
+    title: "Codex",
+    pathFor: (target) => joinPath(target, CODEX_CONFIG),
+    form: {
+      kind: "string",
+      key: "developer_instructions",
+      file: CODEX_CONFIG,
+      userFile: () => `${process.env.CODEX_HOME || `${homedir()}/.codex`}/config.toml`,
+    },
+  },
+  {
+    tool: "gemini",
+    title: "Gemini CLI",
+    pathFor: (target) => joinPath(target, GEMINI_SETTINGS),
+    form: {
+      kind: "list",
+      keys: ["context", "fileName"],
+      replaces: {
+        userFile: () => `${process.env.GEMINI_CLI_HOME || homedir()}/${GEMINI_SETTINGS}`,
+        defaults: gemini.loading.names,
+      },
+      isOnlyAtStart: true,
+    },
+  },
+  {
+    tool: "opencode",
+    title: "OpenCode",
+    pathFor: () => OPENCODE_PRIVATE_CONFIG,
+    form: { kind: "list", keys: ["instructions"], blank: OPENCODE_BLANK },
+  },
+  {
+    tool: "cursor",
+    title: "Cursor",
+    pathFor: (target) => `.cursor/rules/contexts.local${target === "." ? "" : `.${sha256(target).slice(0, 8)}`}.mdc`,
+    form: { kind: "copy", frontmatter: (target) => `---\n${cursorScope(target)}\n---\n` },
+  },
+];

@@ -1,6 +1,5 @@
 /** All the tools, and what is true of them together. */
 import type { Vendor } from "../../schema/generated/output/hook.js";
-import { statOf } from "../base/files.js";
 import { claude } from "./claude.js";
 import { codex } from "./codex.js";
 import { copilot } from "./copilot.js";
@@ -8,7 +7,7 @@ import { cursor } from "./cursor.js";
 import { gemini } from "./gemini.js";
 import { opencode } from "./opencode.js";
 import { OTHER_CONFIGURATION } from "./others.js";
-import type { CodingTool, GuardedPaths, HookedTool, ToolName } from "./tool.js";
+import type { CodingTool, GuardedPaths, HookedTool } from "./tool.js";
 
 export const HOOKED_TOOLS: Readonly<Record<Vendor, HookedTool>> = { claude, codex, gemini, cursor };
 
@@ -24,13 +23,3 @@ export const TOOL_CONFIG_PATHS: GuardedPaths = {
   instructions: [...new Set(CONFIGURATIONS.flatMap(({ instructions }) => instructions))],
   settings: [...new Set(CONFIGURATIONS.flatMap(({ settings }) => settings))],
 };
-
-export function isUsedIn(root: string, { signs }: CodingTool): boolean {
-  return signs.some((sign) => statOf(`${root}/${sign}`));
-}
-
-/** The tools that a project shows signs of, else Claude Code and Codex. */
-export function toolsInUse(root: string): ToolName[] {
-  const seen = CODING_TOOLS.filter((tool) => isUsedIn(root, tool));
-  return (seen.length > 0 ? seen : [claude, codex]).map(({ name }) => name);
-}

@@ -62,6 +62,8 @@ export interface CodingTool {
   readonly loading: LoadingRules;
   /** Paths that show that a project uses it. A link name is no sign, as we install those for every tool. */
   readonly signs: readonly string[];
+  /** What it writes by itself once its folder is there, which is no sign. */
+  readonly byProducts?: readonly string[];
   /** All its instruction and settings files, at any depth. An agent that writes one changes its own orders. */
   readonly configuration: GuardedPaths;
 }

@@ -1,5 +1,6 @@
 /** A Claude Code plugin with one item of each kind, installed in a project. */
 import fs from "node:fs";
+import { OPENCODE_BLANK } from "../../core/tools/opencode.js";
 import { sandbox } from "../support/sandbox.js";
 
 /** Hooks and the server write a line here each time they run. */
@@ -80,17 +81,20 @@ const FILES = {
   }),
 };
 
+/** Private items have to do without these. */
+const TEAM_FILES = { "AGENTS.md": "Use tabs.\n", ".claude/settings.json": "{}\n", "opencode.json": OPENCODE_BLANK };
+
 /** `allowRun` approves the hook and the server. The folder's name has a space, which every shell line must survive. */
-export async function installPlugin(tools: readonly string[], { allowRun = true } = {}) {
+export async function installPlugin(tools: readonly string[], { allowRun = true, isPrivate = false } = {}) {
   const box = sandbox();
   const source = box.sub("github/acme/kit.git").write(FILES);
   fs.chmodSync(source.path("skills/greet/scripts/greet.sh"), 0o755);
   const project = box.sub("my shop");
   for (const repository of [source, project]) repository.git("init", "-q");
   source.commit();
-  project.commit({ "src/pay.ts": "export {};\n", ".gitignore": `${LOG}\n` });
+  project.commit({ "src/pay.ts": "export {};\n", ".gitignore": `${LOG}\n`, ...(isPrivate && TEAM_FILES) });
   const approvals = allowRun ? ["--allow-run", "hook:kit", "mcp:tracker"] : [];
-  await project.ok("add", "acme/kit", "-y", "--tool", ...tools, ...approvals);
+  await project.ok("add", "acme/kit", "-y", "--tool", ...tools, ...approvals, ...(isPrivate ? ["--private"] : []));
   project.commit();
   return project;
 }

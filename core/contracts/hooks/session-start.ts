@@ -2,6 +2,7 @@
 import type { Vendor } from "../../../schema/generated/output/hook.js";
 import { statOf } from "../../base/files.js";
 import { quoteAll } from "../../base/words.js";
+import { findPrivateProject } from "../../install/disk/private-project.js";
 import { memoizeInStore } from "../../sources/store/store.js";
 import { policyCacheKey } from "../policy/cached-policy.js";
 import { type HookCaller, lockedProjectAt } from "./caller.js";
@@ -61,5 +62,8 @@ export async function sessionStartText(cwd: string, vendor: Vendor, caller: Hook
     ({ loadedFrom }) => loadedFrom === undefined || drifts.some(({ target }) => target === loadedFrom),
   );
   const ownText = await unloadedOwnText(project, vendor, sessionData.installation);
-  return { text: fit([...notes, opening], [...unread, ...ownText]).join("\n\n"), drift };
+  const privateText = findPrivateProject(project)
+    ? (await import("./private-text.js")).unloadedPrivateText(project, vendor)
+    : [];
+  return { text: fit([...notes, opening], [...privateText, ...unread, ...ownText]).join("\n\n"), drift };
 }

@@ -4,7 +4,8 @@ import { isExclusion, isSelector } from "../../formats/items/selection.js";
 import type { SetupRequest } from "../../formats/lock/lock.js";
 import type { Project } from "../../install/disk/project.js";
 import type { ChangeOptions } from "../../install/pipeline/plan.js";
-import { HOOKED_TOOLS, isUsedIn, VENDORS } from "../../tools/registry.js";
+import { toolsSeenIn } from "../../install/disk/tool-signs.js";
+import { VENDORS } from "../../tools/registry.js";
 import type { Tool } from "./types.js";
 
 export interface SetupOptions extends ChangeOptions {
@@ -22,10 +23,10 @@ export const SETUP_TOOLS: readonly Tool[] = [...VENDORS, "git"];
 const usage = (message: string, hint: string): ContextsError => new ContextsError("usage", message, { hint });
 
 /** Without names: the vendors that the project shows signs of, or all; and git, whose hooks are no item to select. */
-export function toolsFor({ root, checkout }: Project, { tools = [], remove, only = [] }: SetupOptions): Tool[] {
+export function toolsFor(project: Project, { tools = [], remove, only = [] }: SetupOptions): Tool[] {
   if (tools.length > 0) return [...tools];
-  const seen = remove ? [] : VENDORS.filter((vendor) => isUsedIn(root, HOOKED_TOOLS[vendor]));
-  return [...(seen.length > 0 ? seen : VENDORS), ...(checkout && only.length === 0 ? ["git" as const] : [])];
+  const seen = remove ? [] : toolsSeenIn(project).flatMap(({ name }) => VENDORS.filter((vendor) => vendor === name));
+  return [...(seen.length > 0 ? seen : VENDORS), ...(project.checkout && only.length === 0 ? ["git" as const] : [])];
 }
 
 function languageAfter(before: string | undefined, typed: string | undefined): string | undefined {

@@ -1,5 +1,5 @@
 /** The files and folders that are no longer needed once some outputs are removed. */
-import { chainTo, parentOf } from "../../base/paths.js";
+import { chainTo, isWithin, parentOf } from "../../base/paths.js";
 import type { Lock } from "../../formats/lock/lock.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
 import { withCurrentAliases } from "./aliases.js";
@@ -48,9 +48,10 @@ export function itemFoldersLeft({ disk, lock }: Transition, earlier: readonly Lo
   );
 }
 
-/** Folders that were made for a nested link name or by `--include-drifted`, and are no longer needed for that. */
+/** Folders that were made for a nested link name, for a route or by `--include-drifted`, and are no longer needed for that. */
 export function foldersLeft({ differences, replaced }: Transition): string[] {
-  return differences.flatMap(({ output: { role, path, target = "." }, leaving }) => {
+  return differences.flatMap(({ output: { role, path, route, target = "." }, leaving }) => {
+    if (leaving && route) return chainTo(parentOf(path)).filter((folder) => !isWithin(folder, target));
     if (!leaving || role !== "entry") return [];
     const created = replaced.find((lock) => lock.targets.has(target))?.targets.get(target)?.created;
     return chainTo(parentOf(path)).slice(created ? chainTo(created).length - 1 : chainTo(target).length);

@@ -1,6 +1,7 @@
 /** An output is one thing that we own on disk. It is known by its hash, so no content is needed to check it. */
 import { sha256 } from "../../base/hash.js";
 import type { Adoption } from "../../formats/lock/lock.js";
+import type { PrivateRoute } from "../../tools/private-routes.js";
 import type { Region } from "./region.js";
 
 interface Common {
@@ -21,6 +22,8 @@ interface Common {
   readonly adoption?: Adoption;
   /** The id of the item that it belongs to. */
   readonly item?: string;
+  /** The route to private text that it is part of. */
+  readonly route?: PrivateRoute;
 }
 
 export interface FileOutput extends Common {

@@ -11,14 +11,18 @@ import { trackedAmong } from "../../sources/git/index-file.js";
 import type { Difference } from "./compare.js";
 import type { Disk } from "./inspect.js";
 import { CONTEXTS_FOLDER } from "./layout.js";
-import { type Output, placeOf } from "./output.js";
+import { type Output, outputKey, placeOf } from "./output.js";
+import { findReplaced, findVisibleSettings } from "./own-settings.js";
 import type { Project } from "./project.js";
 import { outputsOf } from "./wanted-outputs.js";
 
 /** Why a private output is not written. */
 export interface Omission {
   readonly output: Output;
-  readonly cause: "team" | "symlink" | IgnoreRule;
+  /** A `visible` file is untracked, and git shows it. An `own` file has text that the output would replace. */
+  readonly cause: "team" | "symlink" | "visible" | "own" | IgnoreRule;
+  /** The file that the cause is about, if that is not the output's. */
+  readonly at?: string;
 }
 
 /** Those of these paths that git tracks, or that the team's lock is about to have tracked. */
@@ -52,6 +56,16 @@ async function findUnhideable(checkout: Checkout, paths: readonly string[]): Pro
 const askedOf = (output: Output): string =>
   output.kind === "file" && output.folder ? `${output.folder}/` : output.path;
 
+/** A route's file and the ignore file beside it come and go together. */
+function withWholeRoutes(outputs: readonly Output[], omissions: readonly Omission[]): Omission[] {
+  const closed = new Map(omissions.flatMap((one) => (one.output.route ? [[parentOf(one.output.path), one]] : [])));
+  const ofRoutes = outputs.flatMap((output): Omission | [] => {
+    const found = output.route && closed.get(parentOf(output.path));
+    return found ? { output, cause: found.cause, at: found.at ?? found.output.path } : [];
+  });
+  return [...omissions.filter(({ output }) => !output.route), ...ofRoutes];
+}
+
 export async function findOmissions(project: Project, disk: Disk, lock: Lock): Promise<Omission[]> {
   const outputs = outputsOf({ ...lock, unavailable: undefined }, "links");
   const inSight = outputs.filter(({ path }) => !isWithin(CONTEXTS_FOLDER, path));
@@ -59,18 +73,25 @@ export async function findOmissions(project: Project, disk: Disk, lock: Lock): P
     teamPathsAmong(project, [...new Set(outputs.map(placeOf))]),
     project.checkout && findUnhideable(project.checkout, [...new Set(inSight.map(askedOf))]),
   ]);
-  return outputs.flatMap((output): Omission | [] => {
+  const visible = await findVisibleSettings(project, disk, inSight.filter(({ path }) => !teams.has(path)));
+  const omissions = outputs.flatMap((output): Omission | [] => {
     if (teams.has(placeOf(output)) || project.team?.items.has(output.item ?? "")) return { output, cause: "team" };
     const rule = unhideable?.get(askedOf(output));
     if (rule) return { output, cause: rule };
-    return !output.item && disk.folder(parentOf(output.path)) === "barred" ? { output, cause: "symlink" } : [];
+    if (!output.item && disk.folder(parentOf(output.path)) === "barred") return { output, cause: "symlink" };
+    const replaced = findReplaced(disk, output);
+    if (replaced) return { output, cause: "own", at: replaced };
+    return visible.has(output.path) ? { output, cause: "visible" } : [];
   });
+  return withWholeRoutes(outputs, omissions);
 }
 
 /** An item does not work without its folder. Any other output is one tool's, and the other tools keep theirs. */
 export function withOmissions(lock: Lock, omissions: readonly Omission[]): Lock {
   if (omissions.length === 0) return lock;
-  const unavailable = omissions.flatMap(({ output }) => {
+  const unavailable = omissions.flatMap(({ output, cause, at }) => {
+    // Items may still use the rest of the file.
+    if (output.route && (cause === "own" || at !== output.path)) return outputKey(output);
     const place = placeOf(output);
     return place === output.path ? place : [place, output.item ?? output.path];
   });

@@ -18,7 +18,7 @@ import { instructionBlock } from "./instruction-block.js";
 import { itemOutputs } from "./item-outputs.js";
 import { CONTEXTS_FOLDER, COPIES_MARKER, importLine, linkedPath, linkValue } from "./layout.js";
 import { formerCopyOf, wantedCopyOf } from "./link-copies.js";
-import { type FileOutput, fixedFile, isItemLink, type Output } from "./output.js";
+import { type FileOutput, fixedFile, isItemLink, type Output, outputKey } from "./output.js";
 import { privateSettings } from "./private-settings.js";
 import { lineBlock } from "./region.js";
 
@@ -79,7 +79,8 @@ function listOutputs(lock: Lock, support: LinkSupport): Output[] {
   for (const [target, locked] of lock.targets) outputs.push(...outputsOfTarget(lock, target, locked, support));
   const all = lock.items.size > 0 ? outputs.concat(itemOutputs(lock)) : outputs;
   const { unavailable } = lock;
-  return unavailable ? all.filter(({ path, item = "" }) => !unavailable.has(path) && !unavailable.has(item)) : all;
+  if (!unavailable) return all;
+  return all.filter((output) => ![output.path, outputKey(output), output.item ?? ""].some((key) => unavailable.has(key)));
 }
 
 const known = { links: new WeakMap<Lock, Output[]>(), copies: new WeakMap<Lock, Output[]>() };

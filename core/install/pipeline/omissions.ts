@@ -4,31 +4,44 @@ import { isWithin } from "../../base/paths.js";
 import { append } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
 import type { Lock } from "../../formats/lock/lock.js";
-import { routeAt } from "../../tools/private-routes.js";
+import { isBuiltIn } from "../../formats/lock/items.js";
+import { HOOKED_TOOLS, VENDORS } from "../../tools/registry.js";
+import type { HookedTool } from "../../tools/tool.js";
 import type { Disk } from "../disk/inspect.js";
 import { CONTEXTS_FOLDER } from "../disk/layout.js";
 import { hasRegion, placeOf } from "../disk/output.js";
 import type { Project } from "../disk/project.js";
 import { findOmissions, type Omission, withOmissions } from "../disk/team-paths.js";
 
-function causeOf({ output, cause }: Omission): string {
-  const place = placeOf(output);
+function causeOf({ output, cause, at: place = placeOf(output) }: Omission): string {
+  if (cause === "own") return `\`${place}\` has content of its own that ours would replace`;
+  if (cause === "visible") return `git shows \`${place}\` as untracked`;
   if (cause === "team") return `\`${place}\` is the team's`;
   if (cause === "symlink") return `\`${place}\` lies below a symlink`;
   return `\`${cause.pattern}\` in ${cause.file}:${cause.line} would show \`${place}\` to git`;
 }
 
+function hasSessionStartHook(team: Lock | undefined, { hooks }: HookedTool): boolean {
+  const outputs = [...(team?.items.values() ?? [])].filter(isBuiltIn).flatMap((item) => item.outputs ?? []);
+  return outputs.some(({ path, keys }) => path === hooks.file && keys?.[1] === hooks.events["session-start"]);
+}
+
+/** What would open the path again, where that is up to the user. */
+function remedyFor({ cause }: Omission, path: string): string | undefined {
+  if (cause === "visible") return `if \`${path}\` is yours alone, add it to \`.git/info/exclude\`, and run \`contexts install\``;
+  return typeof cause === "object" ? `ignore \`${path}\` after that line, and run \`contexts install\`` : undefined;
+}
+
 function omissionFinding(omissions: readonly Omission[], team: Lock | undefined): Finding[] {
   const [first] = omissions as [Omission];
-  const { output, cause } = first;
-  const path = placeOf(output);
+  const { output, at: path = placeOf(output) } = first;
   const warn = (what: string, hint: string | undefined): Finding[] => [
     {
       code: "not-private",
       severity: "warning",
       path,
       message: `${causeOf(first)}, so ${what}`,
-      hint: typeof cause === "object" ? `ignore \`${path}\` after that line, and run \`contexts install\`` : hint,
+      hint: remedyFor(first, path) ?? hint,
     },
   ];
   if (output.item) {
@@ -45,21 +58,22 @@ function omissionFinding(omissions: readonly Omission[], team: Lock | undefined)
       "the team has a source of that name: `contexts remove --private` yours, and add it with another `--name`";
     return output.role === "linked" ? warn("private text links to the team's file", hint) : [];
   }
-  const route = routeAt(path);
-  if (!route || (route.hookedAs && team?.setup?.request.tools.includes(route.hookedAs))) return [];
-  const hint = route.hookedAs
-    ? `the team's \`contexts setup ${route.hookedAs}\` would pass it on when a session starts`
-    : undefined;
-  return warn(`${route.title} has no safe route to the private instructions`, hint);
+  if (!output.route) return [];
+  const { tool, title } = output.route;
+  const vendor = VENDORS.find((name) => name === tool);
+  if (vendor && hasSessionStartHook(team, HOOKED_TOOLS[vendor])) return [];
+  const hint = vendor && `the team's \`contexts setup ${vendor}\` would pass them on when a session starts`;
+  return warn(`${title} has no safe route to the private instructions`, hint);
 }
 
-/** One finding for each item that is left out, and for each settings file. */
+/** One finding for each item that is left out, for each settings file, and for each route. */
 export function omissionFindings({ team }: Project, omissions: readonly Omission[]): Finding[] {
   const groups = new Map<string, Omission[]>();
   for (const omission of omissions) {
     const { output } = omission;
     const isShared = hasRegion(output) && !team?.items.has(output.item ?? "");
-    append(groups, isShared ? `${output.path} ${!output.item}` : (output.item ?? output.path), omission);
+    const key = isShared ? output.path : (output.item ?? output.path);
+    append(groups, output.route ? `${output.route.tool}\0${omission.at}` : key, omission);
   }
   return [...groups.values()].flatMap((group) => omissionFinding(group, team));
 }

@@ -3,7 +3,7 @@ import type { Finding } from "../../../schema/generated/output.js";
 import { checkCount } from "../../base/limits.js";
 import type { Item } from "../../formats/items/item.js";
 import type { ManifestEdit } from "../../formats/manifest/edit.js";
-import { toolsInUse } from "../../tools/registry.js";
+import { toolsInUse } from "../disk/tool-signs.js";
 import { lockItem } from "../resolve/items/lock-item.js";
 import { selectItems } from "../resolve/items/select.js";
 import { type ManifestDraft, withEdits } from "../resolve/manifest-draft.js";
@@ -47,7 +47,7 @@ export async function prepareItems(
   const { edits, findings } = await approveItems(draft, running, options, command);
   const needsTools = selected.length > 0 && !manifest.settings.tools;
   const prepared = await withEdits(draft, [
-    ...(needsTools ? [{ keys: ["tools"], value: toolsInUse(project.root) }] : []),
+    ...(needsTools ? [{ keys: ["tools"], value: toolsInUse(project) }] : []),
     ...staleApprovals(draft, await openSources(draft)),
     ...edits,
   ]);

@@ -85,7 +85,7 @@ function fileFindings(disk: Disk, differences: readonly Difference[]): Finding[]
       const { message, hint } = difference.found.error;
       return { code: "damaged", severity: "error", path: file.path, message, hint };
     }
-    if (file.target !== undefined || file.item !== undefined) return [];
+    if ((file.target !== undefined && !file.route) || file.item !== undefined) return [];
     const state = stateOf(disk, difference);
     return error(state, file.path, `\`${file.path}\` is ${state}`, state === "modified" ? "diff" : "install");
   });

@@ -1,4 +1,5 @@
 /** Items for OpenCode. */
+import { OPENCODE_BLANK } from "../opencode.js";
 import { lacksGrants, type PromptSyntax, renderPrompt } from "./command.js";
 import { descriptionOf, markdownFile, withFolder } from "./files.js";
 import type { ItemFormat } from "./format.js";
@@ -37,8 +38,7 @@ const PROMPT: PromptSyntax = {
 const MCP: McpSyntax = {
   path: PATHS.mcp,
   key: "mcp",
-  // It adds this line to a file that lacks it.
-  blank: '{\n  "$schema": "https://opencode.ai/config.json"\n}\n',
+  blank: OPENCODE_BLANK,
   special: /\{(?:env|file):/,
   variable: (name, fallback) => (fallback ? undefined : `{env:${name}}`),
   local: ({ command, args, env }) => ({ type: "local", command: [command, ...args], environment: env }),

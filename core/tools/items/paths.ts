@@ -4,7 +4,7 @@ import { claude, MCP_FILE, PRIVATE_SETTINGS } from "../claude.js";
 import { CODEX_CONFIG, codex } from "../codex.js";
 import { CURSOR_MCP, cursor } from "../cursor.js";
 import { GEMINI_IGNORE, GEMINI_SETTINGS } from "../gemini.js";
-import { OPENCODE_CONFIG } from "../opencode.js";
+import { OPENCODE_CONFIG, OPENCODE_PRIVATE_CONFIG } from "../opencode.js";
 
 /** A `*` stands for the item's name. */
 export const PLACES = {
@@ -45,11 +45,17 @@ export const PLACES = {
     subagent: ".github/agents/*.agent.md",
     hook: ".github/hooks/*.json",
   },
-  opencode: { command: ".opencode/commands/*.md", subagent: ".opencode/agents/*.md", mcp: OPENCODE_CONFIG },
+  opencode: { command: ".opencode/commands/*.md", subagent: ".opencode/agents/*.md", mcp: OPENCODE_CONFIG, privateMcp: OPENCODE_PRIVATE_CONFIG },
 } as const;
 
 /** A settings file that a project may keep under another name. */
 export const OTHER_NAMES: Readonly<Record<string, string>> = { [OPENCODE_CONFIG]: `${OPENCODE_CONFIG}c` };
+
+/** The file that a tool reads beside one that a team is likely to track. Private items go there. */
+export const PRIVATE_PLACES: Readonly<Record<string, string>> = {
+  [PLACES.claude.hook]: PLACES.claude.privateHook,
+  [PLACES.opencode.mcp]: PLACES.opencode.privateMcp,
+};
 
 export const pathAt = (place: string, name: string): string => place.split("*").join(name);
 

@@ -2,7 +2,8 @@ import { parse as parseToml } from "smol-toml";
 import { describe, expect, test } from "vitest";
 import { parse as parseYaml } from "yaml";
 import { isItemPath } from "../../../core/tools/items/paths.js";
-import { toolsInUse } from "../../../core/tools/registry.js";
+import { findProject } from "../../../core/install/disk/project.js";
+import { toolsInUse } from "../../../core/install/disk/tool-signs.js";
 import { sandbox } from "../../support/sandbox.js";
 import { ALL, FILES_FOLDER, fileOf, translate } from "./items.js";
 
@@ -62,8 +63,9 @@ test.each([
 
 test("a project uses the tools that it shows signs of, else Claude Code and Codex", () => {
   const box = sandbox();
-  expect(toolsInUse(box.root)).toEqual(["claude", "codex"]);
-  expect(toolsInUse(box.write({ "opencode.jsonc": "{}", ".cursorrules": "" }).root)).toEqual(["cursor", "opencode"]);
+  expect(toolsInUse(findProject({ cwd: box.root }))).toEqual(["claude", "codex"]);
+  box.write({ "opencode.jsonc": "{}", ".cursorrules": "" });
+  expect(toolsInUse(findProject({ cwd: box.root }))).toEqual(["cursor", "opencode"]);
 });
 
 describe("a skill", () => {

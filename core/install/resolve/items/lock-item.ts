@@ -8,6 +8,7 @@ import { itemId } from "../../../formats/items/item-id.js";
 import type { LockedItem } from "../../../formats/lock/items.js";
 import { type Lock, modeOf } from "../../../formats/lock/lock.js";
 import type { Manifest } from "../../../formats/manifest/manifest.js";
+import { PRIVATE_PLACES } from "../../../tools/items/paths.js";
 import { translateItem } from "../../../tools/items/translate.js";
 import type { ToolOutput, Translation } from "../../../tools/items/translation.js";
 import { canonicalJson } from "../../disk/json-member.js";
@@ -88,6 +89,8 @@ function lockOutputs(
   };
 }
 
+const inPrivatePlace = (output: ToolOutput): ToolOutput => ({ ...output, path: getOwn(PRIVATE_PLACES, output.path) ?? output.path });
+
 export function lockItem(
   { name: source, request, home }: ResolvedSource,
   item: Item,
@@ -114,11 +117,12 @@ export function lockItem(
         pathInProject: joinPath(home, path),
       }),
   });
+  const outputs = context.settings.scope === "private" ? translation.outputs.map(inPrivatePlace) : translation.outputs;
   const leftOut = unlessEmpty(tools.filter((tool) => !translation.tools.includes(tool)));
   return {
     ...translation,
     id,
     item,
-    locked: { ...entry, leftOut, ...lockOutputs(item, translation.outputs, context) },
+    locked: { ...entry, leftOut, ...lockOutputs(item, outputs, context) },
   };
 }

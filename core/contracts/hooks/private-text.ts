@@ -1,0 +1,33 @@
+/** The private text above a folder that a tool does not load by itself, since the team has the file of its route. */
+import type { Vendor } from "../../../schema/generated/output/hook.js";
+import { readIfPresent } from "../../base/files.js";
+import { chainTo } from "../../base/paths.js";
+import { codeSpan } from "../../formats/markdown/inline.js";
+import { foundAt } from "../../install/disk/found.js";
+import { inspect } from "../../install/disk/inspect.js";
+import { readPrivateLock } from "../../install/disk/private-project.js";
+import { fromRoot, type Project } from "../../install/disk/project.js";
+import { isIgnoreFile, routeOutputs } from "../../install/disk/route-outputs.js";
+import { headingFor } from "../../install/disk/route-regions.js";
+import { textOutputOf } from "../../install/disk/wanted-outputs.js";
+import type { SessionSection } from "./session-data.js";
+
+export function unloadedPrivateText(project: Project, vendor: Vendor): SessionSection[] {
+  const lock = readPrivateLock(project);
+  if (!lock?.settings.scope) return [];
+  const [disk, start] = [inspect(project.root), fromRoot(project, ".")];
+  const folders = chainTo(start);
+  const loaded = routeOutputs(lock).filter((output) => {
+    const { route, target = "." } = output;
+    if (route?.tool !== vendor || isIgnoreFile(output)) return false;
+    const isRead = route.form.kind === "list" && route.form.isOnlyAtStart ? target === start : folders.includes(target);
+    return isRead && foundAt(disk, output).kind === "file";
+  });
+  return folders.flatMap((folder) => {
+    if (!lock.targets.has(folder)) return [];
+    const { path, sha256 } = textOutputOf(lock, folder);
+    if (loaded.some((output) => output.route?.form.kind === "list" || output.sha256 === sha256)) return [];
+    const text = readIfPresent(`${project.root}/${path}`)?.trim();
+    return text ? { text: headingFor(folder) + text, line: `- Personal instructions: ${codeSpan(path)}` } : [];
+  });
+}

@@ -1,0 +1,91 @@
+import { parse } from "smol-toml";
+import { expect, test } from "vitest";
+import { installed, offering } from "../../support/team-project.js";
+
+const MINE = 'Answer "briefly" \\ in """one""" line.\n';
+const MINE_API = "Show me each query.\n";
+const PERSONAL = { "contexts.yml": offering({ ".": "me.md", api: "api.md" }), "me.md": MINE, "api.md": MINE_API };
+const SKILL = { "skills/standup/SKILL.md": "---\nname: standup\ndescription: Writes my standup\n---\nList it.\n" };
+const shown = (repo) => repo.git("status", "--porcelain", "--untracked-files=all");
+const warnings = ({ findings }) => findings.flatMap(({ code, message }) => (code === "not-private" ? message : []));
+
+async function addPrivate({ box, project }) {
+  const mine = box.github("kim/dotfiles", PERSONAL);
+  const result = await project.json("add", "kim/dotfiles", "--private");
+  expect(result.exit).toBe(0);
+  return { mine, warned: warnings(result) };
+}
+
+async function sessionStart(folder, vendor) {
+  const input = JSON.stringify({ cwd: folder.root, hook_event_name: "SessionStart" });
+  const { stdout } = await folder.runWith({ input }, "hook", vendor, "session-start");
+  return JSON.parse(stdout).hookSpecificOutput.additionalContext;
+}
+
+test("each route follows an update, is mended by `install`, and leaves no trace", async () => {
+  const world = await installed({ "package.json": '{ "name": "shop" }\n' });
+  const { project } = world;
+  const original = project.state();
+  const { mine, warned } = await addPrivate(world);
+  expect(warned).toEqual([]);
+  expect(parse(project.read("api/.codex/config.toml")).developer_instructions).toContain(MINE);
+  expect(project.read(".cursor/rules/contexts.local.mdc")).toMatch(/^---\nalwaysApply: true\n---\n/);
+
+  mine.commit({ "me.md": "Answer at length.\n" });
+  await project.ok("update");
+  const updated = project.state();
+  expect(JSON.stringify(updated)).not.toContain("briefly");
+  project.write({ ".codex": null, "api/.gemini": null }).append(".claude/rules/contexts.local.md", "More.\n");
+  const { findings } = await project.json("status");
+  expect(findings).toContainEqual(expect.objectContaining({ code: "missing", path: ".codex/config.toml" }));
+  expect(findings).toContainEqual(expect.objectContaining({ code: "modified", path: ".claude/rules/contexts.local.md" }));
+  await project.write({ ".claude": null }).ok("install");
+  expect(project.state()).toEqual(updated);
+
+  project.git("mv", "api", "service");
+  expect(shown(project)).not.toContain("??");
+  project.git("mv", "service", "api");
+  await project.ok("remove", "dotfiles");
+  expect(project.state()).toEqual(original);
+});
+
+test("a route replaces nothing that the team or the user wrote, and `add` says so", async () => {
+  const world = await installed({ ".gemini/settings.json": "{}\n" });
+  const own = { ".opencode/opencode.json": "{}\n", "api/.github/copilot-instructions.md": "Mine.\n" };
+  world.box.write({ "home/.codex/config.toml": 'developer_instructions = "Be kind."\n' });
+  const before = shown(world.project.write(own));
+  const { warned } = await addPrivate(world);
+  expect(warned.sort()).toEqual([
+    expect.stringMatching(/^`.gemini\/settings.json` is the team's, so Gemini CLI has no safe route/),
+    expect.stringMatching(/home\/.codex\/config.toml` has content of its own .* so Codex/),
+    expect.stringMatching(/^`api\/.github\/copilot-instructions.md` has content of its own .* so Copilot/),
+    expect.stringMatching(/^git shows `.opencode\/opencode.json` as untracked, so OpenCode/),
+  ]);
+  expect(world.project.state()).toMatchObject(own);
+  expect(world.project.has(".codex")).toBe(false);
+  expect(shown(world.project)).toBe(before);
+  expect((await world.project.json("status")).exit).toBe(0);
+});
+
+test("the team's `setup` takes the settings files, and its hook passes on what a tool then lacks", async () => {
+  const world = await installed();
+  const { project } = world;
+  await addPrivate(world);
+  await project.ok("setup", "claude", "codex", "gemini", "-y");
+  project.commit();
+  expect(project.git("grep", "-l", "contexts", "--", ".codex/config.toml", ".gemini").split("\n")).toContain(".codex/config.toml");
+  expect(project.git("show", "HEAD")).not.toMatch(/briefly|contexts\.local/);
+  expect(warnings(await project.json("status"))).toEqual([]);
+  expect(await sessionStart(project, "codex")).toContain(MINE.trim());
+  expect(await sessionStart(project, "gemini")).toContain(MINE.trim());
+  expect(await sessionStart(project, "claude")).not.toContain("briefly");
+  expect(await sessionStart(project.sub("api"), "codex")).not.toContain("briefly");
+});
+
+test("what private sources wrote is no sign of a tool", async () => {
+  const world = await installed({ ".cursor/rules/team.mdc": "Ours.\n" });
+  await addPrivate(world);
+  world.box.github("acme/skills", SKILL);
+  await world.project.write({ ".opencode/.gitignore": ".gitignore\n" }).ok("add", "acme/skills", "-y");
+  expect(JSON.parse(world.project.read("contexts.lock")).settings.tools).toEqual(["cursor"]);
+});

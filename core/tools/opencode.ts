@@ -19,7 +19,9 @@ export const opencode: CodingTool = {
     followsImports: false,
   },
   signs: [".opencode", ...SETTINGS],
-  byProducts: [".gitignore", "node_modules", "package.json", "package-lock.json", "bun.lock"].map((name) => `.opencode/${name}`),
+  byProducts: [".gitignore", "node_modules", "package.json", "package-lock.json", "bun.lock"].map(
+    (name) => `.opencode/${name}`,
+  ),
   configuration: {
     instructions: ["AGENTS.md", "CLAUDE.md", "CONTEXT.md"],
     settings: [".opencode/", ...SETTINGS, "**/.agents/skills/"],

@@ -4,7 +4,6 @@ import { sha256 } from "../base/hash.js";
 import { joinPath } from "../base/paths.js";
 import { CLAUDE_PRIVATE_RULE } from "./claude.js";
 import { CODEX_CONFIG } from "./codex.js";
-import { COPILOT_INSTRUCTIONS } from "./copilot.js";
 import { GEMINI_SETTINGS, gemini } from "./gemini.js";
 import { OPENCODE_BLANK, OPENCODE_PRIVATE_CONFIG } from "./opencode.js";
 import type { ToolName } from "./tool.js";
@@ -43,9 +42,11 @@ export interface PrivateRoute {
   readonly form: CopyForm | StringForm | ListForm;
 }
 
-/** A glob stands unquoted in a comma-separated line, so `?` takes the place of each character with a meaning there. */
-const cursorScope = (target: string): string =>
-  target === "." ? "alwaysApply: true" : `globs: ${target.replaceAll(/[^\p{L}\p{N}_./-]/gu, "?")}/**\nalwaysApply: false`;
+/** A glob stands in a comma-separated line, so `?` takes the place of each character with a meaning there. */
+const globOf = (target: string): string => `${target.replaceAll(/[^\p{L}\p{N}_./-]/gu, "?")}/**`;
+
+/** For a tool that has the rules of all targets in one folder. */
+const ruleName = (target: string): string => `contexts.local${target === "." ? "" : `.${sha256(target).slice(0, 8)}`}`;
 
 export const PRIVATE_ROUTES: readonly PrivateRoute[] = [
   {
@@ -56,11 +57,11 @@ export const PRIVATE_ROUTES: readonly PrivateRoute[] = [
     form: { kind: "copy" },
   },
   {
-    // It reads Claude Code's rules at the root and where it starts, and drops a file whose text it has already.
+    // It loads Claude Code's rules at the root and where it starts. Of this one it only names the file and the glob.
     tool: "copilot",
     title: "Copilot",
-    pathFor: (target) => (target === "." ? undefined : joinPath(target, COPILOT_INSTRUCTIONS)),
-    form: { kind: "copy" },
+    pathFor: (target) => (target === "." ? undefined : `.github/instructions/${ruleName(target)}.instructions.md`),
+    form: { kind: "copy", frontmatter: (target) => `applyTo: "${globOf(target)}"` },
   },
   {
     tool: "codex",
@@ -96,7 +97,10 @@ export const PRIVATE_ROUTES: readonly PrivateRoute[] = [
   {
     tool: "cursor",
     title: "Cursor",
-    pathFor: (target) => `.cursor/rules/contexts.local${target === "." ? "" : `.${sha256(target).slice(0, 8)}`}.mdc`,
-    form: { kind: "copy", frontmatter: (target) => `---\n${cursorScope(target)}\n---\n` },
+    pathFor: (target) => `.cursor/rules/${ruleName(target)}.mdc`,
+    form: {
+      kind: "copy",
+      frontmatter: (target) => (target === "." ? "alwaysApply: true" : `globs: ${globOf(target)}\nalwaysApply: false`),
+    },
   },
 ];

@@ -54,7 +54,8 @@ describe.each([claude, codex, copilot, gemini, opencode])("$name", (agent) => {
     clone.git("pull", "-q");
     expect(await loadedBy(agent, clone)).toEqual(["mine", "teamChanged"]);
     // Gemini reads its settings only in the folder where it starts.
-    const mine = agent === gemini ? [] : ["mine", "mineApi"];
+    // Copilot is told which file to read for `api/**`.
+    const mine = { gemini: [], copilot: ["mine"] }[agent.name] ?? ["mine", "mineApi"];
     expect(await loadedBy(agent, clone.sub("api/v1"))).toEqual([...mine, "teamApi", "teamChanged"]);
     expect(shown(clone)).toBe("");
   });
@@ -78,6 +79,11 @@ test("claude still falls back to the team's `AGENTS.md`, and follows a private i
   expect(await loadedBy(claude, clone)).toEqual(["imported", "mine", "team"]);
 });
 
+test("copilot is told which file holds the private text of a folder", async () => {
+  const { prompt } = await runAgent(copilot, await cloneWithPrivate(await installed()));
+  expect(prompt).toMatch(/api\/\*\*.*contexts\.local\.\w+\.instructions\.md/);
+});
+
 test("claude loads a hand-written `CLAUDE.local.md` too", async () => {
   const { box, project } = await installed();
   box.github("kim/dotfiles", PERSONAL);
@@ -98,5 +104,10 @@ test.each([claude, codex, gemini])("$name gets the text once after a pull brings
   world.project.commit();
   clone.git("pull", "-q");
   expect(await loadedBy(agent, clone, { trustsHooks: true })).toEqual(["mine", "team"]);
-  expect(await loadedBy(agent, clone.sub("api"), { trustsHooks: true })).toEqual(["mine", "mineApi", "team", "teamApi"]);
+  expect(await loadedBy(agent, clone.sub("api"), { trustsHooks: true })).toEqual([
+    "mine",
+    "mineApi",
+    "team",
+    "teamApi",
+  ]);
 });

@@ -3,8 +3,8 @@ import { ContextsError } from "../../base/error.js";
 import { isExclusion, isSelector } from "../../formats/items/selection.js";
 import type { SetupRequest } from "../../formats/lock/lock.js";
 import type { Project } from "../../install/disk/project.js";
-import type { ChangeOptions } from "../../install/pipeline/plan.js";
 import { toolsSeenIn } from "../../install/disk/tool-signs.js";
+import type { ChangeOptions } from "../../install/pipeline/plan.js";
 import { VENDORS } from "../../tools/registry.js";
 import type { Tool } from "./types.js";
 

@@ -23,7 +23,9 @@ export function findReplaced(disk: Disk, output: Output): string | undefined {
   const isSetIn = (file: string, absolute: string): boolean => setsKey(file, readIfPresent(absolute) ?? "", form);
   const files = chainTo(target).map((folder) => joinPath(folder, form.file));
   const userFile = form.userFile();
-  return files.find((file) => isSetIn(file, `${disk.root}/${file}`)) ?? (isSetIn(userFile, userFile) ? userFile : undefined);
+  return (
+    files.find((file) => isSetIn(file, `${disk.root}/${file}`)) ?? (isSetIn(userFile, userFile) ? userFile : undefined)
+  );
 }
 
 /** A settings file that git shows may be about to be committed. Once hidden, a pull would overwrite it unasked. */

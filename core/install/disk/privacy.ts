@@ -29,7 +29,9 @@ export function privatePaths(lock: Lock | undefined): string[] {
   const entries = outputsOf(lock, "links").filter(({ path }) => !isWithin(CONTEXTS_FOLDER, path));
   const places = new Set(entries.map(placeOf));
   if (lock.settings.scope) {
-    const ofTargets = new Set(entries.flatMap(({ target, path, route }) => (target === undefined || route ? [] : path)));
+    const ofTargets = new Set(
+      entries.flatMap(({ target, path, route }) => (target === undefined || route ? [] : path)),
+    );
     return [...(ofTargets.size > 0 ? PRIVATE_ENTRIES : []), ...[...places].filter((path) => !ofTargets.has(path))];
   }
   const kept = entries.flatMap(({ adoption }) =>

@@ -25,7 +25,7 @@ const MOVED_IMPORT = /(?<=(?:^|\s)@)\.\.\/\.\.\/(?=(?:\.\.?\/)+\.contexts\/)/g;
 
 /** A file without our heading is someone's own, and has no such region. */
 export function copyRegion({ frontmatter }: CopyForm, target: string): Region {
-  const head = (frontmatter?.(target) ?? "") + headingFor(target);
+  const head = (frontmatter ? `---\n${frontmatter(target)}\n---\n` : "") + headingFor(target);
   function read(text: string): string | undefined {
     const found = [head, head.replaceAll("\n", "\r\n")].find((start) => withoutBom(text).startsWith(start));
     return found && withoutBom(text).slice(found.length).replaceAll(MOVED_IMPORT, "");

@@ -73,7 +73,11 @@ export async function findOmissions(project: Project, disk: Disk, lock: Lock): P
     teamPathsAmong(project, [...new Set(outputs.map(placeOf))]),
     project.checkout && findUnhideable(project.checkout, [...new Set(inSight.map(askedOf))]),
   ]);
-  const visible = await findVisibleSettings(project, disk, inSight.filter(({ path }) => !teams.has(path)));
+  const visible = await findVisibleSettings(
+    project,
+    disk,
+    inSight.filter(({ path }) => !teams.has(path)),
+  );
   const omissions = outputs.flatMap((output): Omission | [] => {
     if (teams.has(placeOf(output)) || project.team?.items.has(output.item ?? "")) return { output, cause: "team" };
     const rule = unhideable?.get(askedOf(output));

@@ -80,7 +80,9 @@ function listOutputs(lock: Lock, support: LinkSupport): Output[] {
   const all = lock.items.size > 0 ? outputs.concat(itemOutputs(lock)) : outputs;
   const { unavailable } = lock;
   if (!unavailable) return all;
-  return all.filter((output) => ![output.path, outputKey(output), output.item ?? ""].some((key) => unavailable.has(key)));
+  return all.filter(
+    (output) => ![output.path, outputKey(output), output.item ?? ""].some((key) => unavailable.has(key)),
+  );
 }
 
 const known = { links: new WeakMap<Lock, Output[]>(), copies: new WeakMap<Lock, Output[]>() };

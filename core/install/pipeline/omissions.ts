@@ -3,8 +3,8 @@ import type { Finding } from "../../../schema/generated/output.js";
 import { isWithin } from "../../base/paths.js";
 import { append } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
-import type { Lock } from "../../formats/lock/lock.js";
 import { isBuiltIn } from "../../formats/lock/items.js";
+import type { Lock } from "../../formats/lock/lock.js";
 import { HOOKED_TOOLS, VENDORS } from "../../tools/registry.js";
 import type { HookedTool } from "../../tools/tool.js";
 import type { Disk } from "../disk/inspect.js";
@@ -28,7 +28,8 @@ function hasSessionStartHook(team: Lock | undefined, { hooks }: HookedTool): boo
 
 /** What would open the path again, where that is up to the user. */
 function remedyFor({ cause }: Omission, path: string): string | undefined {
-  if (cause === "visible") return `if \`${path}\` is yours alone, add it to \`.git/info/exclude\`, and run \`contexts install\``;
+  if (cause === "visible")
+    return `if \`${path}\` is yours alone, add it to \`.git/info/exclude\`, and run \`contexts install\``;
   return typeof cause === "object" ? `ignore \`${path}\` after that line, and run \`contexts install\`` : undefined;
 }
 

@@ -9,7 +9,15 @@ async function placeTarget(disk: Disk, folder: string, target: Target): Promise<
   const isPacked = (await findNpmPackage(disk, joinPath(folder, PRIVATE_NAMES.usual))) !== undefined;
   const name = isPacked ? PRIVATE_NAMES.unpacked : PRIVATE_NAMES.usual;
   const { layers, tag, created, lfSha256, sha256 } = target;
-  return { layers, tag, created, lfSha256, sha256, linkAs: [name], outputs: [{ kind: "file", path: joinPath(folder, name) }] };
+  return {
+    layers,
+    tag,
+    created,
+    lfSha256,
+    sha256,
+    linkAs: [name],
+    outputs: [{ kind: "file", path: joinPath(folder, name) }],
+  };
 }
 
 export async function placePrivately(disk: Disk, resolved: Lock, history: readonly Lock[]): Promise<Lock> {

@@ -45,7 +45,12 @@ export const PLACES = {
     subagent: ".github/agents/*.agent.md",
     hook: ".github/hooks/*.json",
   },
-  opencode: { command: ".opencode/commands/*.md", subagent: ".opencode/agents/*.md", mcp: OPENCODE_CONFIG, privateMcp: OPENCODE_PRIVATE_CONFIG },
+  opencode: {
+    command: ".opencode/commands/*.md",
+    subagent: ".opencode/agents/*.md",
+    mcp: OPENCODE_CONFIG,
+    privateMcp: OPENCODE_PRIVATE_CONFIG,
+  },
 } as const;
 
 /** A settings file that a project may keep under another name. */

@@ -18,7 +18,7 @@ async function addPrivate({ box, project }) {
 
 async function sessionStart(folder, vendor) {
   const input = JSON.stringify({ cwd: folder.root, hook_event_name: "SessionStart" });
-  const { stdout } = await folder.runWith({ input }, "hook", vendor, "session-start");
+  const { stdout } = await folder.runWith({ input }, "hook", "session-start", "--vendor", vendor);
   return JSON.parse(stdout).hookSpecificOutput.additionalContext;
 }
 
@@ -38,7 +38,9 @@ test("each route follows an update, is mended by `install`, and leaves no trace"
   project.write({ ".codex": null, "api/.gemini": null }).append(".claude/rules/contexts.local.md", "More.\n");
   const { findings } = await project.json("status");
   expect(findings).toContainEqual(expect.objectContaining({ code: "missing", path: ".codex/config.toml" }));
-  expect(findings).toContainEqual(expect.objectContaining({ code: "modified", path: ".claude/rules/contexts.local.md" }));
+  expect(findings).toContainEqual(
+    expect.objectContaining({ code: "modified", path: ".claude/rules/contexts.local.md" }),
+  );
   await project.write({ ".claude": null }).ok("install");
   expect(project.state()).toEqual(updated);
 
@@ -51,14 +53,14 @@ test("each route follows an update, is mended by `install`, and leaves no trace"
 
 test("a route replaces nothing that the team or the user wrote, and `add` says so", async () => {
   const world = await installed({ ".gemini/settings.json": "{}\n" });
-  const own = { ".opencode/opencode.json": "{}\n", "api/.github/copilot-instructions.md": "Mine.\n" };
+  const own = { ".opencode/opencode.json": "{}\n", "api/.claude/rules/contexts.local.md": "Mine.\n" };
   world.box.write({ "home/.codex/config.toml": 'developer_instructions = "Be kind."\n' });
   const before = shown(world.project.write(own));
   const { warned } = await addPrivate(world);
   expect(warned.sort()).toEqual([
     expect.stringMatching(/^`.gemini\/settings.json` is the team's, so Gemini CLI has no safe route/),
     expect.stringMatching(/home\/.codex\/config.toml` has content of its own .* so Codex/),
-    expect.stringMatching(/^`api\/.github\/copilot-instructions.md` has content of its own .* so Copilot/),
+    expect.stringMatching(/^`api\/.claude\/rules\/contexts.local.md` has content of its own .* so Claude Code/),
     expect.stringMatching(/^git shows `.opencode\/opencode.json` as untracked, so OpenCode/),
   ]);
   expect(world.project.state()).toMatchObject(own);
@@ -73,7 +75,9 @@ test("the team's `setup` takes the settings files, and its hook passes on what a
   await addPrivate(world);
   await project.ok("setup", "claude", "codex", "gemini", "-y");
   project.commit();
-  expect(project.git("grep", "-l", "contexts", "--", ".codex/config.toml", ".gemini").split("\n")).toContain(".codex/config.toml");
+  expect(project.git("grep", "-l", "contexts", "--", ".codex/config.toml", ".gemini").split("\n")).toContain(
+    ".codex/config.toml",
+  );
   expect(project.git("show", "HEAD")).not.toMatch(/briefly|contexts\.local/);
   expect(warnings(await project.json("status"))).toEqual([]);
   expect(await sessionStart(project, "codex")).toContain(MINE.trim());

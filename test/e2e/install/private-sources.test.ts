@@ -92,6 +92,7 @@ test("an unreachable private source does not stop the team's `install` or `updat
   const { box, project, source } = await besideTeam();
   box.write({ "github/kim": null, store: null });
   project.write({ ".contexts.local.md": null, ".contexts/cache": null, "api/.contexts.md": null });
+  project.write({ ".claude": null, ".codex": null, ".cursor": null });
   expect((await project.ok("install")).stderr).toContain("warning (private)");
   expect(shown(project)).toBe("");
   source.commit({ "root.md": "Use spaces.\n" });

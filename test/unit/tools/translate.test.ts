@@ -1,9 +1,9 @@
 import { parse as parseToml } from "smol-toml";
 import { describe, expect, test } from "vitest";
 import { parse as parseYaml } from "yaml";
-import { isItemPath } from "../../../core/tools/items/paths.js";
 import { findProject } from "../../../core/install/disk/project.js";
 import { toolsInUse } from "../../../core/install/disk/tool-signs.js";
+import { isItemPath } from "../../../core/tools/items/paths.js";
 import { sandbox } from "../../support/sandbox.js";
 import { ALL, FILES_FOLDER, fileOf, translate } from "./items.js";
 

@@ -89,7 +89,10 @@ function lockOutputs(
   };
 }
 
-const inPrivatePlace = (output: ToolOutput): ToolOutput => ({ ...output, path: getOwn(PRIVATE_PLACES, output.path) ?? output.path });
+const inPrivatePlace = (output: ToolOutput): ToolOutput => ({
+  ...output,
+  path: getOwn(PRIVATE_PLACES, output.path) ?? output.path,
+});
 
 export function lockItem(
   { name: source, request, home }: ResolvedSource,

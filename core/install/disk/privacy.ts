@@ -8,7 +8,6 @@ import { MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
 import { type Checkout, trackedFiles } from "../../sources/git/checkout.js";
 import { ANYWHERE, readAllExcluded, readExcluded, writeExcluded } from "../../sources/git/exclude.js";
 import { findIgnored, findUnignored } from "../../sources/git/ignored.js";
-import { CLAUDE_PRIVATE_RULE } from "../../tools/claude.js";
 import { isItemPath } from "../../tools/items/paths.js";
 import type { Backup } from "./changes.js";
 import { CONTEXTS_FOLDER, COPIES_MARKER } from "./layout.js";
@@ -21,7 +20,7 @@ export const isBackup = (path: string): boolean => /\.bak(?:\.\d+)?$/.test(path)
 /** A folder that stands in for a link. Each run names those that it needs. */
 const isLinkCopy = (path: string): boolean => path.endsWith("/") && path !== `${CONTEXTS_FOLDER}/`;
 
-const PRIVATE_ENTRIES = [...Object.values(PRIVATE_NAMES), CLAUDE_PRIVATE_RULE].map((name) => ANYWHERE + name);
+const PRIVATE_ENTRIES = Object.values(PRIVATE_NAMES).map((name) => ANYWHERE + name);
 
 /** A folder that is renamed takes its text along, so the files of targets are hidden in every folder. */
 export function privatePaths(lock: Lock | undefined): string[] {

@@ -93,3 +93,21 @@ test("what private sources wrote is no sign of a tool", async () => {
   await world.project.write({ ".opencode/.gitignore": ".gitignore\n" }).ok("add", "acme/skills", "-y");
   expect(JSON.parse(world.project.read("contexts.lock")).settings.tools).toEqual(["cursor"]);
 });
+
+test("a private hook and server use the untracked settings files, and `add` names the one that is the team's", async () => {
+  const tracked = { ".mcp.json": "{}\n", ".claude/settings.json": "{}\n", "opencode.json": "{}\n" };
+  const { box, project } = await installed(tracked);
+  const original = project.state();
+  box.github("kim/kit", {
+    ".claude-plugin/plugin.json": '{ "name": "kit" }',
+    ".mcp.json": JSON.stringify({ mcpServers: { notes: { command: "serve-notes" } } }),
+    "hooks/hooks.json": JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: "command", command: "ring" }] }] } }),
+  });
+  const added = await project.json("add", "kim/kit", "--private", "-y", "--allow-run", "hook:kit", "mcp:notes");
+  expect(warnings(added)).toEqual([expect.stringMatching(/^`.mcp.json` is the team's, .* `mcp:notes`/)]);
+  expect(project.read(".claude/settings.local.json")).toContain("ring");
+  expect(project.read(".opencode/opencode.json")).toContain("serve-notes");
+  expect(shown(project)).toBe("");
+  await project.ok("remove", "kit");
+  expect(project.state()).toEqual(original);
+});

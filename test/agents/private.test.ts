@@ -27,9 +27,8 @@ const PERSONAL = {
 /** The names of the texts that reached the model, each as often as it came. */
 async function loadedBy(agent, folder, options?) {
   const { prompt } = await runAgent(agent, folder, undefined, options);
-  return Object.entries(TEXTS)
-    .flatMap(([name, text]) => prompt.split(text).slice(1).fill(name))
-    .sort();
+  const names = Object.keys(TEXTS).sort();
+  return names.flatMap((name) => prompt.split(TEXTS[name]).slice(1).fill(name));
 }
 
 async function cloneWithPrivate({ box, project }, files = {}) {

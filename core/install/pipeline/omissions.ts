@@ -28,9 +28,9 @@ function hasSessionStartHook(team: Lock | undefined, { hooks }: HookedTool): boo
 
 /** What would open the path again, where that is up to the user. */
 function remedyFor({ cause }: Omission, path: string): string | undefined {
-  if (cause === "visible")
-    return `if \`${path}\` is yours alone, add it to \`.git/info/exclude\`, and run \`contexts install\``;
-  return typeof cause === "object" ? `ignore \`${path}\` after that line, and run \`contexts install\`` : undefined;
+  const install = "and run `contexts install`";
+  if (cause === "visible") return `if \`${path}\` is yours alone, add it to \`.git/info/exclude\`, ${install}`;
+  return typeof cause === "object" ? `ignore \`${path}\` after that line, ${install}` : undefined;
 }
 
 function omissionFinding(omissions: readonly Omission[], team: Lock | undefined): Finding[] {

@@ -12,6 +12,8 @@ import type { ToolName } from "./tool.js";
 export interface CopyForm {
   readonly kind: "copy";
   readonly frontmatter?: (target: string) => string;
+  /** Set if the tool resolves imports from the copy's folder: the way from there to the target. */
+  readonly importPrefix?: string;
 }
 
 /** A string in a TOML file. The nearest file wins, so it holds the text of the targets above it too. */
@@ -54,7 +56,7 @@ export const PRIVATE_ROUTES: readonly PrivateRoute[] = [
     tool: "claude",
     title: "Claude Code",
     pathFor: (target) => joinPath(target, CLAUDE_PRIVATE_RULE),
-    form: { kind: "copy" },
+    form: { kind: "copy", importPrefix: "../../" },
   },
   {
     // It loads Claude Code's rules at the root and where it starts. Of this one it only names the file and the glob.

@@ -19,21 +19,25 @@ export function headingFor(target: string): string {
   return `Personal instructions for ${folder}, where their relative paths start:\n\n`;
 }
 
-/** Claude Code resolves an import from the rule's folder, which is two below the target. */
-const IMPORT = /(?<=(?:^|\s)@)(?=(?:\.\.?\/)+\.contexts\/)/g;
-const MOVED_IMPORT = /(?<=(?:^|\s)@)\.\.\/\.\.\/(?=(?:\.\.?\/)+\.contexts\/)/g;
+/** An import of a source's file. */
+const IMPORT = /(?<=(?:^|\s)@)(?:\.\.?\/)+\.contexts\//g;
 
 /** A file without our heading is someone's own, and has no such region. */
-export function copyRegion({ frontmatter }: CopyForm, target: string): Region {
+export function copyRegion({ frontmatter, importPrefix = "" }: CopyForm, target: string): Region {
   const head = (frontmatter ? `---\n${frontmatter(target)}\n---\n` : "") + headingFor(target);
   function read(text: string): string | undefined {
     const found = [head, head.replaceAll("\n", "\r\n")].find((start) => withoutBom(text).startsWith(start));
-    return found && withoutBom(text).slice(found.length).replaceAll(MOVED_IMPORT, "");
+    return (
+      found &&
+      withoutBom(text)
+        .slice(found.length)
+        .replaceAll(IMPORT, (path) => path.replace(importPrefix, ""))
+    );
   }
   return {
     id: "copy",
     read,
-    write: (_, content) => head + content.replaceAll(IMPORT, "../../"),
+    write: (_, content) => head + content.replaceAll(IMPORT, (path) => importPrefix + path),
     remove: (text) => (read(text) === undefined ? text : undefined),
   };
 }

@@ -1,6 +1,6 @@
 /** A project as its lock describes it, for the commands that start at the lock. */
 import { ContextsError } from "../../base/error.js";
-import { parentOf } from "../../base/paths.js";
+import { chainTo, parentOf } from "../../base/paths.js";
 import { hasManifest, type Lock } from "../../formats/lock/lock.js";
 import { parseLock } from "../../formats/lock/parse.js";
 import { withCurrentAliases } from "./aliases.js";
@@ -71,7 +71,12 @@ export function checkCaches({ disk, lock }: ProjectState): CacheStates {
 export function wantedHere({ disk, lock }: ProjectState, support: LinkSupport, index?: IndexState): Output[] {
   const isGone = ({ path, target, role }: Output): boolean =>
     role !== "item" && disk.folder(target ?? parentOf(path)) === "absent" && !path.startsWith(`${CONTEXTS_FOLDER}/`);
-  const wanted = outputsToWrite(disk, lock, support).filter((output) => !isGone(output));
+  const all = outputsToWrite(disk, lock, support);
+  // A route makes its own folder, and an ignore file for packagers may have to lie in that.
+  const made = new Set(
+    all.flatMap((output) => (output.route && !isGone(output) ? chainTo(parentOf(output.path)) : [])),
+  );
+  const wanted = all.filter((output) => !isGone(output) || (!output.target && made.has(parentOf(output.path))));
   return index?.sparse.size ? wanted.filter((output) => !isLeftToGit(index, disk, output)) : wanted;
 }
 

@@ -1,6 +1,7 @@
 import { why } from "../../core/ops/why.js";
 import { defineCommand } from "../command.js";
 import { OFFLINE } from "../flags.js";
+import { findingLines } from "../ui/findings.js";
 import { targetLines, writerLines } from "../ui/why.js";
 
 export default defineCommand({
@@ -10,6 +11,10 @@ export default defineCommand({
   examples: ["why src/api/orders.ts"],
   async run({ args: [path = "."], session }) {
     const result = await why({ ...session, path });
-    return { data: result, text: () => [...targetLines(result), ...writerLines(result)] };
+    return {
+      data: result,
+      text: () => [...targetLines(result), ...writerLines(result)],
+      notes: () => findingLines(result.findings ?? []),
+    };
   },
 });

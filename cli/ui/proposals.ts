@@ -3,6 +3,7 @@ import type { Proposal, ProposeResult } from "../../schema/generated/output/prop
 import { findingLines } from "./findings.js";
 import { paintPatch } from "./patch.js";
 import { confirmWith } from "./prompts.js";
+import { withScope } from "./scope.js";
 
 function ownerLines({ owners }: Proposal): string[] {
   return owners.length > 0 ? [`  Owners: ${quoteAll(owners)}`] : [];
@@ -15,9 +16,12 @@ function filesOf({ kind, files, url }: Proposal): string {
 function previewLines({ proposals, edits }: ProposeResult): string[] {
   return [
     ...proposals.flatMap((proposal) => [
-      proposal.kind === "git"
-        ? `Would push \`${proposal.branch}\` to \`${proposal.url}\``
-        : `Would write ${filesOf(proposal)}`,
+      withScope(
+        proposal.kind === "git"
+          ? `Would push \`${proposal.branch}\` to \`${proposal.url}\``
+          : `Would write ${filesOf(proposal)}`,
+        proposal,
+      ),
       ...ownerLines(proposal),
       paintPatch(proposal.patch),
     ]),

@@ -1,4 +1,5 @@
 /** What a folder is. It may be several things at once. */
+
 import path from "node:path";
 import type { FolderKind } from "../../schema/generated/output/doctor.js";
 import type { Finding } from "../../schema/generated/output.js";
@@ -10,6 +11,7 @@ import { LOCK_NAME, type SourceRequest } from "../formats/lock/lock.js";
 import { installsFiles, MANIFEST_NAMES, type Manifest, offersFiles } from "../formats/manifest/manifest.js";
 import { NODE_FILE } from "../formats/tree/tree.js";
 import { inspect } from "../install/disk/inspect.js";
+import { findPrivateProject } from "../install/disk/private-project.js";
 import type { Project } from "../install/disk/project.js";
 import { WORKSPACE_FILE } from "../install/disk/project.js";
 import { repositoriesBelow } from "../install/fleet/discover.js";
@@ -48,7 +50,9 @@ async function kindsOf(project: Project, manifest: Manifest | undefined): Promis
     ["tree", has((await findSource({ cwd })).root, NODE_FILE)],
     [
       "project",
-      has(root, LOCK_NAME) || (manifest ? installsFiles(manifest) : keys.has("sources") || keys.has("local")),
+      has(root, LOCK_NAME) ||
+        findPrivateProject(project) !== undefined ||
+        (manifest ? installsFiles(manifest) : keys.has("sources") || keys.has("local")),
     ],
     ["workspace", has(root, WORKSPACE_FILE) || keys.has("repositories") || (!checkout && hasRepositoryBelow(root))],
   ];

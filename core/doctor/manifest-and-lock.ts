@@ -22,7 +22,7 @@ export function checkLock(
     return skippedCheck("none");
   }
   const text = requireLockText(project);
-  const lock = parseLock(text, project.root);
+  const lock = parseLock(text, project.root, project.scope);
   const format = lock.imported ? `, in the format of ${lock.imported.format}` : "";
   const items = lock.items.size > 0 ? `, ${count(lock.items.size, "item")}` : "";
   return {

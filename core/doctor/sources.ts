@@ -1,10 +1,12 @@
 import type { Session } from "../base/session.js";
 import type { Lock, SourceRequest } from "../formats/lock/lock.js";
 import type { Manifest } from "../formats/manifest/manifest.js";
+import type { Project } from "../install/disk/project.js";
+import { createPolicyOpener } from "../install/resolve/source-loader.js";
 import type { SourceOpener } from "../sources/open.js";
 import { isFullSha } from "../sources/refs.js";
 import { withoutCredentials } from "../sources/specifier.js";
-import { type CheckOutcome, skippedCheck } from "./run-check.js";
+import { type CheckOutcome, type CompletedCheck, runCheck, skippedCheck } from "./run-check.js";
 
 /** Those that the manifest lists and those that they bring in; without a manifest, all that are locked. */
 export function sourcesToCheck(manifest: Manifest | undefined, lock: Lock | undefined): Record<string, SourceRequest> {
@@ -18,7 +20,7 @@ export function sourcesToCheck(manifest: Manifest | undefined, lock: Lock | unde
 }
 
 /** Whether a source answers and has what the manifest asks for. It lists refs, and fetches no files. */
-export async function checkSourceAccess(
+async function checkSourceAccess(
   opener: SourceOpener,
   request: SourceRequest,
   session: Session,
@@ -29,4 +31,15 @@ export async function checkSourceAccess(
   // A full SHA is its own pin, so the remote has not been asked anything yet.
   else if (isFullSha(request.ref ?? "")) await opener.classify(request.url, "HEAD");
   return { summary: `reachable (${withoutCredentials(request.url)})` };
+}
+
+export function checkSources(
+  project: Project,
+  requests: Record<string, SourceRequest>,
+  session: Session,
+): Promise<CompletedCheck<CheckOutcome>>[] {
+  const opener = createPolicyOpener(project, session);
+  return Object.entries(requests).map(([name, request]) =>
+    runCheck(`source ${name}`, () => checkSourceAccess(opener, request, session), "cannot be fetched"),
+  );
 }

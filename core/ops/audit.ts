@@ -18,7 +18,7 @@ import { byPathAndLine, orUnchecked } from "../install/trust/finding.js";
 import { spelledOut } from "../install/trust/hidden.js";
 import { loadPolicy } from "../install/trust/load-policy.js";
 import { toSbom } from "../install/trust/sbom.js";
-import { status } from "./status.js";
+import { statusIn } from "./status.js";
 
 export interface AuditOptions extends Session {
   /** Warnings fail too. */
@@ -30,8 +30,8 @@ export interface AuditOptions extends Session {
 }
 
 /** A lock that passes the audit says nothing about files that differ from it. */
-async function auditDrift({ root }: Project): Promise<AuditFinding[]> {
-  const result = await status({ cwd: root });
+async function auditDrift(project: Project): Promise<AuditFinding[]> {
+  const result = await statusIn(project, {});
   const errors = [...result.findings, ...driftFindings(result)].filter(({ severity }) => severity === "error");
   const hint = "see `contexts status`";
   return errors.map(({ path = LOCK_NAME, severity, message }) => ({

@@ -1,12 +1,12 @@
 import type { ContextResult } from "../../schema/generated/output/context.js";
-import { depthOf } from "../base/paths.js";
 import type { Session } from "../base/session.js";
-import { mappedAt, nodeRequestAt } from "../contracts/context/at-paths.js";
-import { openNodeSetHere } from "../contracts/context/node-set.js";
+import { nodeSetOf, openNodeSetHere } from "../contracts/context/node-set.js";
 import { handWrittenAt, requestedPaths } from "../contracts/context/project-paths.js";
-import { DEFAULT_TOKEN_BUDGET, selectNodes, selectSkills, totalTokens } from "../contracts/context/selection.js";
-import { findProject } from "../install/disk/project.js";
-import { absentCacheFinding } from "../install/pipeline/findings.js";
+import { DEFAULT_TOKEN_BUDGET, totalTokens } from "../contracts/context/selection.js";
+import { createSelector, type Selection, type Selector } from "../contracts/context/selector.js";
+import { findPrivateProject } from "../install/disk/private-project.js";
+import { findProject, type Project, readLockText } from "../install/disk/project.js";
+import { joinResults, readPrivately } from "../install/pipeline/scopes.js";
 
 export interface ContextOptions extends Session {
   /** Files and folders, from the working directory, which is the default. They need not exist. */
@@ -20,29 +20,55 @@ export interface ContextOptions extends Session {
   readonly tag?: string;
 }
 
-const MAX_MATCHES = 12;
+/** A tag applies to the scopes that offer it. */
+async function tagsOf(project: Project, tag: string | undefined): Promise<{ team?: string; personal?: string }> {
+  const personal = tag === undefined ? undefined : findPrivateProject(project);
+  if (!personal) return { team: tag };
+  if (readLockText(project) === undefined) return { personal: tag };
+  const scope = (await import("../install/pipeline/choose-scope.js")).scopeOf(project, personal, [], tag);
+  return { team: scope === "private" ? undefined : tag, personal: scope === "team" ? undefined : tag };
+}
 
-/** The least that an agent needs at some paths. The same lock, own text and options always give the same result. */
-export async function context(options: ContextOptions = {}): Promise<ContextResult> {
-  const { query, tag, budget = DEFAULT_TOKEN_BUDGET } = options;
-  const project = findProject(options);
+async function openTeam(project: Project, options: ContextOptions): Promise<{ paths: string[]; select: Selector }> {
   const [nodeSet, paths] = await Promise.all([
-    openNodeSetHere(project, options, tag),
+    openNodeSetHere(project, options, options.tag),
     requestedPaths(project, options),
   ]);
-  const texts = [...(await mappedAt(nodeSet, paths)), ...handWrittenAt(project, nodeSet, paths, tag)];
-  texts.sort((a, b) => depthOf(a.file) - depthOf(b.file));
-  const matches =
-    query === undefined
-      ? []
-      : await (await import("../contracts/context/search.js")).searchNodes(nodeSet, query, MAX_MATCHES);
-  const request = { ...nodeRequestAt(nodeSet, paths), matches, budget };
-  const { excerpts: nodes, omitted } = await selectNodes(nodeSet, texts, request);
-  const tokens = totalTokens(nodes);
-  const findings = (nodeSet.installed?.absent ?? []).map(absentCacheFinding);
+  const handWritten = handWrittenAt(project, nodeSet, paths, options.tag);
+  return { paths, select: await createSelector(nodeSet, paths, options, handWritten) };
+}
+
+/** What governs the paths comes first in both scopes, and then what the team would add. */
+async function selectBoth(selectTeam: Selector, selectPrivate: Selector, budget: number): Promise<Selection> {
+  const team = await selectTeam(budget - totalTokens((await selectPrivate(0)).nodes));
+  return joinResults(team, await selectPrivate(budget - totalTokens(team.nodes)));
+}
+
+function toResult(paths: string[], budget: number, selection: Selection): ContextResult {
+  const [tokens, findings] = [totalTokens(selection.nodes), [...selection.findings]];
   if (tokens > budget) {
     const message = `what governs these paths costs ${tokens} tokens, more than the budget of ${budget}`;
     findings.push({ code: "over-budget", severity: "note", message });
   }
-  return { paths, budget, tokens, nodes, omitted, skills: await selectSkills(nodeSet, request, options), findings };
+  return { paths, budget, tokens, ...selection, findings };
+}
+
+/** Without private sources, for a prompt that is stored or whose answer is posted. */
+export async function teamContext(options: ContextOptions): Promise<ContextResult> {
+  const { budget = DEFAULT_TOKEN_BUDGET } = options;
+  const { paths, select } = await openTeam(findProject(options), options);
+  return toResult(paths, budget, await select(budget));
+}
+
+/** The least that an agent needs at some paths. The same locks, own text and options always give the same result. */
+export async function context(options: ContextOptions = {}): Promise<ContextResult> {
+  const { budget = DEFAULT_TOKEN_BUDGET } = options;
+  const project = findProject(options);
+  const tags = await tagsOf(project, options.tag);
+  const { paths, select } = await openTeam(project, { ...options, tag: tags.team });
+  const { value: both, findings } = await readPrivately(project, async (state) => {
+    const nodeSet = await nodeSetOf(state, options, tags.personal);
+    return selectBoth(select, await createSelector(nodeSet, paths, options), budget);
+  });
+  return toResult(paths, budget, both ?? joinResults(await select(budget), { findings }));
 }

@@ -3,16 +3,17 @@ import { checkFolder } from "../doctor/folder.js";
 import { checkInstructionLoading } from "../doctor/instruction-loading.js";
 import { checkGit, checkLinks, checkStore } from "../doctor/machine.js";
 import { checkDrift, checkLock, checkManifest } from "../doctor/manifest-and-lock.js";
+import { checkPrivateSources } from "../doctor/private-sources.js";
 import { checkWorkspace } from "../doctor/repositories.js";
 import { type CheckOutcome, runCheck, skippedCheck } from "../doctor/run-check.js";
 import { checkSetup } from "../doctor/setup.js";
-import { checkSourceAccess, sourcesToCheck } from "../doctor/sources.js";
-import { findProject } from "../install/disk/project.js";
+import { checkSources, sourcesToCheck } from "../doctor/sources.js";
+import { besideTeam, findPrivateProject } from "../install/disk/private-project.js";
+import { findProject, type Project } from "../install/disk/project.js";
 import type { ExecuteOptions } from "../install/pipeline/execute.js";
-import { createPolicyOpener } from "../install/resolve/source-loader.js";
 import { CODING_TOOLS } from "../tools/registry.js";
 import { wiring } from "./setup.js";
-import { status } from "./status.js";
+import { statusIn } from "./status.js";
 
 export interface DoctorOptions extends ExecuteOptions<Repair> {
   /** First undo the copies that stand in for links, and their marks in git's index. */
@@ -35,7 +36,7 @@ export async function doctor(options: DoctorOptions = {}): Promise<DoctorResult>
   async function drift(): Promise<CheckOutcome> {
     if (fix?.applied) return skippedCheck("not checked until `contexts install` has run");
     if (!lock) return skippedCheck("no lock to compare with");
-    return ofManifest.outcome ? checkDrift(await status({ cwd: project.cwd })) : skippedCheck("needs a valid manifest");
+    return ofManifest.outcome ? checkDrift(await statusIn(project, {})) : skippedCheck("needs a valid manifest");
   }
   async function setup(): Promise<CheckOutcome> {
     if (!lock || !ofManifest.outcome) return skippedCheck("needs a valid manifest and lock");
@@ -43,18 +44,16 @@ export async function doctor(options: DoctorOptions = {}): Promise<DoctorResult>
     return checkSetup(tools.filter(({ tool }) => tool !== "git" || project.checkout));
   }
   const requests = sourcesToCheck(manifest, lock);
-  const opener = createPolicyOpener(project, options);
-  const reaching = Object.entries(requests).map(([name, request]) =>
-    runCheck(`source ${name}`, () => checkSourceAccess(opener, request, options), "cannot be fetched"),
-  );
-  const [folder, machine, sources, ofDrift, ofSetup, agents, workspace, inbox] = await Promise.all([
+  const found = findPrivateProject(project);
+  const status = fix?.applied ? undefined : (scoped: Project) => statusIn(scoped, {});
+  const [folder, machine, sources, ofDrift, ofSetup, agents, workspace, inbox, personal] = await Promise.all([
     runCheck("folder", () => checkFolder(project, manifest, Object.values(requests))),
     Promise.all([
       runCheck("git", () => checkGit(project)),
       runCheck("links", () => checkLinks(project, options.dryRun)),
       runCheck("store", () => checkStore(lockText), "cannot be used"),
     ]),
-    Promise.all(reaching),
+    Promise.all(checkSources(project, requests, options)),
     runCheck("drift", drift),
     runCheck("setup", setup),
     Promise.all(
@@ -64,13 +63,16 @@ export async function doctor(options: DoctorOptions = {}): Promise<DoctorResult>
     manifest?.inbox
       ? runCheck("inbox", async () => (await import("../doctor/inbox.js")).checkInbox(project, manifest))
       : undefined,
+    found
+      ? checkPrivateSources(besideTeam(found, project, lock), { ...options, budget: manifest?.budget, status })
+      : [],
   ]);
   return {
     root: project.root,
     kinds: folder.outcome?.kinds ?? [],
     checks: [folder, ...machine, ofManifest, ofLock, ...sources, ofDrift, ofSetup, ...agents]
       .map(({ check }) => check)
-      .concat(workspace, inbox?.check ?? []),
+      .concat(personal, workspace, inbox?.check ?? []),
     agents: agents.flatMap(({ outcome }) => outcome?.wiring ?? []),
     fix,
   };

@@ -20,6 +20,9 @@ async function installIn(project: Project, options: ChangeOptions): Promise<Chan
   });
 }
 
+/** Without private sources. */
+export const teamInstall = (options: ChangeOptions): Promise<ChangesResult> => installIn(findProject(options), options);
+
 /** Makes the disk match the lock. It never writes the lock, and fetches only what the project and the store both lack. */
 export async function install(options: ChangeOptions = {}): Promise<ChangesResult> {
   return inScopes(findProject(options), {}, { failure: "warning", run: (project) => installIn(project, options) });

@@ -39,7 +39,7 @@ export async function plan(options: PlanOptions): Promise<PlanResult> {
   }
   if (spec) return save(planFromSpec(workspace, spec));
   const { withRequestPlanned } = await import("../work/planning/from-request.js");
-  const [{ context }, { installContext }, { install }] = await Promise.all([
+  const [{ teamContext }, { installContext }, { install }] = await Promise.all([
     import("./context.js"),
     import("../work/execution/install-context.js"),
     import("./install.js"),
@@ -47,7 +47,7 @@ export async function plan(options: PlanOptions): Promise<PlanResult> {
   const { offline, onProgress } = options;
   return withRequestPlanned(workspace, request, save, {
     ...options,
-    selectContext: (cwd) => context({ cwd, query: request, offline, onProgress }),
+    selectContext: (cwd) => teamContext({ cwd, query: request, offline, onProgress }),
     installContext: (...roots) => installContext({ ...options, install }, ...roots),
   });
 }

@@ -1,8 +1,9 @@
 import type { Reference } from "../../schema/generated/output/context.js";
 import type { Session } from "../base/session.js";
-import { openNodeSetHere } from "../contracts/context/node-set.js";
-import { toReference } from "../contracts/context/selection.js";
+import { type NodeSet, nodeSetOf, openNodeSetHere } from "../contracts/context/node-set.js";
+import { interleave, toReference } from "../contracts/context/selection.js";
 import { findProject } from "../install/disk/project.js";
+import { readPrivately } from "../install/pipeline/scopes.js";
 
 export interface SearchOptions extends Session {
   readonly query: string;
@@ -19,7 +20,13 @@ export const DEFAULT_MATCHES = 10;
 /** The nodes that match some words, without their text. */
 export async function search(options: SearchOptions): Promise<SearchResult> {
   const { query, limit = DEFAULT_MATCHES } = options;
-  const nodeSet = await openNodeSetHere(findProject(options), options);
-  const matches = await (await import("../contracts/context/search.js")).searchNodes(nodeSet, query, limit);
-  return { matches: matches.map((node) => toReference(node, "match")) };
+  const project = findProject(options);
+  const { searchNodes } = await import("../contracts/context/search.js");
+  const matchesIn = async (nodeSet: NodeSet): Promise<Reference[]> =>
+    (await searchNodes(nodeSet, query, limit)).map((node) => toReference(node, "match"));
+  const team = await matchesIn(await openNodeSetHere(project, options));
+  const { value = [] } = await readPrivately(project, async (state) => matchesIn(await nodeSetOf(state, options)));
+  const personal = value.map((match): Reference => ({ ...match, scope: "private" }));
+  // The scores of two indexes cannot be compared.
+  return { matches: interleave(team, personal).slice(0, limit) };
 }

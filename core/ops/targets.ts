@@ -8,7 +8,7 @@ import { chainSizes, measureFolders } from "../install/pipeline/chain-size.js";
 import { driftByTarget, driftFindings, STATE_HINTS } from "../install/pipeline/drift.js";
 import { listLock } from "../install/pipeline/list-lock.js";
 import { CODEX_CHAIN_BYTES } from "../tools/codex.js";
-import { status } from "./status.js";
+import { statusIn } from "./status.js";
 
 export interface TargetSummary {
   readonly target: string;
@@ -31,12 +31,12 @@ export interface TargetsResult {
   readonly findings: readonly Finding[];
 }
 
-/** `list` and `status` in one row a target, with sizes. */
+/** The team's `list` and `status` in one row a target, with sizes. */
 export async function targets(session: Session = {}): Promise<TargetsResult> {
   const project = findProject(session);
   const { lock } = readProjectState(project);
   const { sources, entries } = listLock(lock);
-  const checked = await status(session);
+  const checked = await statusIn(project, session);
   const drift = driftByTarget(checked.entries);
   const declared = (await readManifest(project)).manifest?.budget;
   const chainOf = chainSizes((await measureFolders(project, lock)).sizeOf);

@@ -1,5 +1,6 @@
 import { itemId } from "../../../core/formats/items/item-id.js";
 import { status } from "../../../core/ops/status.js";
+import { withScope } from "../../ui/scope.js";
 import { table } from "../../ui/table.js";
 import { defineTool } from "../tool.js";
 
@@ -11,7 +12,7 @@ export default defineTool({
   input: {},
   async run(_input, { session }) {
     const { items } = await status(session);
-    const rows = items.map((item) => [itemId(item), item.source, item.state, item.outputs[0] ?? ""]);
+    const rows = items.map((item) => [withScope(itemId(item), item), item.source, item.state, item.outputs[0] ?? ""]);
     return [rows.length > 0 ? table([["ITEM", "SOURCE", "STATE", "PATH"], ...rows]) : "No item is installed"];
   },
 });

@@ -5,6 +5,7 @@
 
 import type { Proposal, ProposeResult } from "../../../schema/generated/output/propose.js";
 import type { Finding } from "../../../schema/generated/output.js";
+import { joinPath } from "../../base/paths.js";
 import { sameData } from "../../base/records.js";
 import { builtInSource } from "../../contracts/setup/source.js";
 import type { DifferenceFilter } from "../../install/disk/compare.js";
@@ -13,7 +14,7 @@ import { describeContent, inspect } from "../../install/disk/inspect.js";
 import { CONTEXTS_FOLDER } from "../../install/disk/layout.js";
 import { knownLinkSupport } from "../../install/disk/link-support.js";
 import { outputKey } from "../../install/disk/output.js";
-import { readProjectState } from "../../install/disk/project-state.js";
+import { readStateHere } from "../../install/disk/project-state.js";
 import { outputsOf } from "../../install/disk/wanted-outputs.js";
 import { execute } from "../../install/pipeline/execute.js";
 import { planInstall } from "../../install/pipeline/install.js";
@@ -56,8 +57,12 @@ async function revertProposedEdits(plan: ProposePlan, done: readonly EditedOutpu
         prepare: async (draft) => requireManifest(draft),
         filterDifferences,
       })
-    : await execute(project, session, () =>
-        planInstall({ ...readProjectState(project), builtInContents: builtIn.contents }, session, filterDifferences),
+    : await execute(project, session, async () =>
+        planInstall(
+          { ...(await readStateHere(project)), builtInContents: builtIn.contents },
+          session,
+          filterDifferences,
+        ),
       );
   return result.findings;
 }
@@ -96,7 +101,8 @@ export async function applyProposal(plan: ProposePlan, preview: ProposeResult, w
 const PATCHES = `${CONTEXTS_FOLDER}/patches`;
 
 export async function writePatches({ session, state, drafts }: ProposePlan): Promise<Proposal[]> {
-  const proposals = drafts.map(({ proposal }) => ({ ...proposal, patchFile: `${PATCHES}/${proposal.source}.patch` }));
+  const folder = joinPath(PATCHES, state.project.scope ?? ".");
+  const proposals = drafts.map(({ proposal }) => ({ ...proposal, patchFile: `${folder}/${proposal.source}.patch` }));
   const files = new Map(proposals.map(({ patchFile, patch }) => [patchFile, patch]));
   // A patch outlives `reset`, which takes away the rules that keep a private source's text out of git.
   if (files.size > 0) await saveFiles(state.disk, files.set(`${PATCHES}/.gitignore`, "*\n"), session);

@@ -48,7 +48,8 @@ function placeIn(lock: Lock, file: Output): Output | undefined {
 /** The commits that changed the lock or the file, newest first. A merge, a rebase or a stash can bring any back. */
 async function committedVersions({ project, lock }: ProjectState, file: Output): Promise<Committed[]> {
   const { checkout } = project;
-  if (!checkout) return [];
+  // The commits hold only the team's lock and text.
+  if (!checkout || project.scope) return [];
   const paths = [LOCK_NAME, (placeIn(lock, file) ?? file).path].map((path) => `:(literal)${path}`);
   const options = ["--ignore-missing", "--full-history", `--max-count=${MAX_COMMITS}`];
   const commits =

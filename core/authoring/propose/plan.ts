@@ -11,10 +11,9 @@ import { decodeText } from "../../base/text.js";
 import { quoteAll } from "../../base/words.js";
 import { hasManifest } from "../../formats/lock/lock.js";
 import { findChangedLayers } from "../../install/disk/local-layer.js";
-import { findProject, refuseMistyped } from "../../install/disk/project.js";
-import { readProjectState } from "../../install/disk/project-state.js";
+import type { ProjectState } from "../../install/disk/project-state.js";
 import { namesOfFile, shownAs } from "../../install/disk/wanted-outputs.js";
-import { isAskedFor, readAsked, refuseUnknownItems } from "../../install/pipeline/asked.js";
+import { isAskedFor, readAsked } from "../../install/pipeline/asked.js";
 import { createSourceLoader } from "../../install/resolve/source-loader.js";
 import { checkLockPolicy } from "../../install/trust/before-install.js";
 import { type EditedOutput, openSourceFiles, type TraceContext } from "./context.js";
@@ -64,6 +63,11 @@ function ownTextNote(file: string): Finding {
   return noteAbout(file, "own-text", `\`${file}\` holds text of the project's own, so it is left out`, hint);
 }
 
+function privateNote({ name }: EditedOutput): Finding {
+  const hint = "send it to its private source with `contexts propose`";
+  return noteAbout(name, "private", `\`${name}\` is private, so its edit goes into no file of the project`, hint);
+}
+
 async function withChangedRendering(renderer: Renderer, all: readonly EditedOutput[]): Promise<EditedOutput[]> {
   // An item's links and settings entries are no renderings of a file.
   const edits = all.filter(({ output }) => !output.item || output.kind === "file");
@@ -74,7 +78,7 @@ async function withChangedRendering(renderer: Renderer, all: readonly EditedOutp
 const usage = (message: string): ContextsError =>
   new ContextsError("usage", message, { hint: "see `contexts propose --help`" });
 
-function checkOptions({ node, file, text, local, patch, paths = [] }: ProposeOptions): void {
+export function checkOptions({ node, file, text, local, patch, paths = [] }: ProposeOptions): void {
   if ((node === undefined) !== ((file ?? text) === undefined)) throw usage("`--node` and `--file` go together");
   if (node !== undefined && (local || paths.length > 0)) throw usage("`--node` takes neither `--local` nor paths");
   if (local && patch) throw usage("`--local` and `--patch` exclude each other");
@@ -88,17 +92,14 @@ function readNodeText(cwd: string, { file = "", text }: ProposeOptions): string 
   return decodeText(file, fs.readFileSync(path.resolve(cwd, file)));
 }
 
-export async function planProposals(options: ProposeOptions): Promise<ProposePlan> {
-  checkOptions(options);
-  const project = findProject(options);
-  const [state, loader] = [readProjectState(project), createSourceLoader(project, options)];
+/** For the sources of one scope. */
+export async function planProposals(state: ProjectState, options: ProposeOptions): Promise<ProposePlan> {
+  const { project, lock } = state;
+  const loader = createSourceLoader(project, options);
   await checkLockPolicy(state, options);
-  const { lock } = state;
   const renderer = pinnedRenderer(state, loader);
   const originals = openSourceFiles(state, renderer);
   const named = readAsked(project, options.paths);
-  refuseMistyped(project, named.paths);
-  refuseUnknownItems(named, [lock]);
   const isAsked = ({ output: file, leaving }: EditedOutput): boolean =>
     options.node === undefined && !leaving && isAskedFor(named, file, lock, namesOfFile(file, lock));
   const [edits, ownTexts] = [[] as EditedOutput[], new Set<string>()];
@@ -108,9 +109,11 @@ export async function planProposals(options: ProposeOptions): Promise<ProposePla
   }
   const { cwd, offline, interactive, onProgress } = options;
   const context = { session: { cwd, offline, interactive, onProgress }, state, loader, renderer, originals, ownTexts };
-  const asked = edits.filter(isAsked);
-
   const { node, local } = options;
+  // The folder's own file is the team's.
+  const withheld = local && project.scope ? edits.filter(isAsked) : [];
+  const asked = edits.filter((edit) => isAsked(edit) && !withheld.includes(edit));
+
   const added = node === undefined && !local ? selectAddedFiles(state, named) : { named: [], notes: [] };
   const traced =
     node === undefined
@@ -131,8 +134,12 @@ export async function planProposals(options: ProposeOptions): Promise<ProposePla
     traced.newFiles.size > 0 ||
     findChangedLayers(project.root, lock).size > 0 ||
     (hasManifest(lock) && (await withChangedRendering(renderer, asked)).length > 0);
-  const others = edits.filter((edit) => !isAsked(edit));
-  const leftOut = [...others.filter(({ leaving }) => leaving).map(strayNote), ...[...ownTexts].map(ownTextNote)];
+  const others = edits.filter((edit) => !asked.includes(edit));
+  const leftOut = [
+    ...others.filter(({ leaving }) => leaving).map(strayNote),
+    ...[...ownTexts].map(ownTextNote),
+    ...withheld.map(privateNote),
+  ];
   const notes =
     node === undefined ? [...leftOut, ...added.notes, ...deletionNotes(state, named), ...traced.notes] : traced.notes;
   return { ...context, ...traced, asked, others, notes, drafts, movesLock };

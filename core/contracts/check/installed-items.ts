@@ -20,12 +20,15 @@ function givesOutput(change: PathChange, output: Output, read: ContentReader): b
   return bytes !== undefined && sha256(bytes) === output.sha256;
 }
 
+/** The text without these regions, or `undefined` if it is damaged. */
+export function withoutRegions(text: string, regions: readonly RegionOutput[]): string | undefined {
+  return unlessInvalid(() => regions.reduceRight((rest, { region }) => region.remove(rest) ?? "", text));
+}
+
 /** Whether every region is as locked, and the rest of the file is as it was. */
 function addsOnlyRegions({ before, after }: TextChange, regions: readonly RegionOutput[]): boolean {
-  const restOf = (text: string): string | undefined =>
-    unlessInvalid(() => regions.reduceRight((rest, { region }) => region.remove(rest) ?? "", text));
   const isLocked = (region: RegionOutput): boolean => sha256(contentIn(region, after) ?? "") === region.sha256;
-  return regions.every(isLocked) && restOf(before) === (restOf(after) ?? null);
+  return regions.every(isLocked) && withoutRegions(before, regions) === (withoutRegions(after, regions) ?? null);
 }
 
 async function findLockedOutputs(base: BaseState, changes: readonly PathChange[]): Promise<PathChange[]> {

@@ -1,8 +1,11 @@
-/** Leaves out the changes that `contexts` itself made: TASK.md, locked items, copies that replace links, and a tag switch. */
+/**
+ * Leaves out the changes that `contexts` itself made: TASK.md, locked items, private outputs, copies that replace links,
+ * and a tag switch.
+ */
 import { sha256, withLf } from "../../base/hash.js";
 import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
 import { isInPlace } from "../../install/disk/found.js";
-import { cachedPath } from "../../install/disk/layout.js";
+import { cachedPath, PRIVATE } from "../../install/disk/layout.js";
 import { findLinkSupport } from "../../install/disk/link-support.js";
 import { type FileOutput, type Output, outputKey } from "../../install/disk/output.js";
 import { outputsOf } from "../../install/disk/wanted-outputs.js";
@@ -128,8 +131,15 @@ export async function filterOwnChanges(base: BaseState, listed: readonly PathCha
   const installed = [lock, ...switched].some(({ items }) => items.size > 0)
     ? await (await import("./installed-items.js")).findInstalledItems(base, switched, changes)
     : undefined;
+  const personal =
+    disk.folder(PRIVATE) === "present"
+      ? await (await import("./private-outputs.js")).findPrivateOutputs(base, changes)
+      : undefined;
   const isOwn = (change: PathChange): boolean =>
-    installed?.has(change) || isLinkCopy(change) || switchTests.some((isSwitched) => isSwitched(change));
+    personal?.has(change) ||
+    installed?.has(change) ||
+    isLinkCopy(change) ||
+    switchTests.some((isSwitched) => isSwitched(change));
   return {
     changes: changes.filter((change) => !isOwn(change)),
     switched,

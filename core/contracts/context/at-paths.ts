@@ -1,6 +1,8 @@
 /** What applies at some paths of a project: the nodes that govern them, and the plain files mapped above them. */
+
 import type { Excerpt } from "../../../schema/generated/output/context.js";
 import { chainTo, depthOf, joinPath, nameOf, parentOf } from "../../base/paths.js";
+import { type Lock, PRIVATE_NAMES, type Target } from "../../formats/lock/lock.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
 import { NODE_FILE } from "../../formats/tree/tree.js";
 import { splitTarget } from "../../install/render/target.js";
@@ -40,6 +42,12 @@ export function nodeRequestAt(nodeSet: NodeSet, paths: readonly string[]): Pick<
   return { required, preferred: roots.map((node) => ({ node, reason: "root" })) };
 }
 
+/** A lock that is only resolved, for another tag, does not have the private names yet. */
+function entryNameOf({ settings }: Lock, { linkAs, outputs }: Target): string {
+  if (settings.scope === "private" && !outputs) return PRIVATE_NAMES.usual;
+  return linkAs.find((name) => !name.includes("/")) ?? (linkAs[0] as string);
+}
+
 /** The layers that are not nodes, cut from the rendered text so that no source need be opened. */
 export async function mappedAt(nodeSet: NodeSet, paths: readonly string[]): Promise<Excerpt[]> {
   const { nodes, installed } = nodeSet;
@@ -51,7 +59,7 @@ export async function mappedAt(nodeSet: NodeSet, paths: readonly string[]): Prom
     for (const [index, { source, path }] of locked.layers.entries()) {
       const id = nodeId(source, path);
       if (nodes.has(id) || excerpts.has(id)) continue;
-      const entry = joinPath(target, locked.linkAs.find((name) => !name.includes("/")) ?? (locked.linkAs[0] as string));
+      const entry = joinPath(target, entryNameOf(installed.lock, locked));
       const file = source === LOCAL && parentOf(path) === target ? path : entry;
       // Links in rendered text start at the target, however its link name is nested.
       const linkBase = joinPath(target, nameOf(file));

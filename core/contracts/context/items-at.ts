@@ -25,7 +25,8 @@ export function itemsAt(root: string, lock: Lock, typed: string): Set<string> {
   const homes = new Map(
     [...lock.sources].map(([name, source]) => [name, inProjectFolderOf(root, source.request, source)]),
   );
-  const found = [...lock.items].filter(([, item]) => {
+  const found = [...lock.items].filter(([id, item]) => {
+    if (lock.unavailable?.has(id) || lock.unavailable?.has(path)) return false;
     const home = homes.get(item.source);
     return (
       (home !== undefined && joinPath(home, item.path) === path) ||

@@ -6,7 +6,10 @@ export const MAX_INDEX_LINES = 30;
 
 export function indexLines(references: readonly Reference[]): string[] {
   const shown = withDistinctTitles(references.slice(0, MAX_INDEX_LINES), ({ file }) => file);
-  const lines = shown.map((reference) => `${indexLine(reference, reference.file)} (${reference.tokens} tokens)`);
+  const lines = shown.map((reference) => {
+    const { file, tokens, scope } = reference;
+    return `${indexLine(reference, file)} (${tokens} tokens)${scope ? ` (${scope})` : ""}`;
+  });
   const more = references.length - lines.length;
   if (more > 0) lines.push(`- ${more} more: find them with \`contexts context --query\` or \`contexts tree\``);
   return lines;
@@ -18,19 +21,30 @@ export function skillLine({ name, source, state, description, path }: NodeSkill)
   return `${codeSpan(name)} of ${codeSpan(source)} ${reason}`;
 }
 
-function skillsMarkdown(skills: readonly NodeSkill[] = []): string[] {
+function skillsMarkdown(skills: readonly NodeSkill[]): string[] {
   return skills.length > 0 ? ["# Skills", skills.map((skill) => `- ${skillLine(skill)}`).join("\n")] : [];
+}
+
+const PRIVATE_HEADING = "# The user's own context (private)\n\nKeep what follows out of commits and pull requests.";
+
+function sections(nodes: readonly Excerpt[], omitted: readonly Reference[], skills: readonly NodeSkill[]): string[] {
+  const index =
+    omitted.length > 0
+      ? [`# Left out\n\nOpen these when the task needs them:\n\n${indexLines(omitted).join("\n")}`]
+      : [];
+  return [...nodes.map(({ text }) => text), ...skillsMarkdown(skills), ...index];
 }
 
 /** A selection as an agent reads it. */
 export function contextMarkdown(
   nodes: readonly Excerpt[],
   omitted: readonly Reference[],
-  skills?: readonly NodeSkill[],
+  skills: readonly NodeSkill[] = [],
 ): string {
-  const index =
-    omitted.length > 0
-      ? [`# Left out\n\nOpen these when the task needs them:\n\n${indexLines(omitted).join("\n")}`]
-      : [];
-  return [...nodes.map(({ text }) => text), ...skillsMarkdown(skills), ...index].join("\n\n");
+  function sectionsOf(scope?: "private"): string[] {
+    const isIn = (entry: { scope?: string }): boolean => entry.scope === scope;
+    return sections(nodes.filter(isIn), omitted.filter(isIn), skills.filter(isIn));
+  }
+  const personal = sectionsOf("private");
+  return [...sectionsOf(), ...(personal.length > 0 ? [PRIVATE_HEADING, ...personal] : [])].join("\n\n");
 }

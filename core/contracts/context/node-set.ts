@@ -1,4 +1,5 @@
 /** The nodes that a project has installed, or that a tree repo holds, with what they govern. */
+
 import { ContextsError } from "../../base/error.js";
 import { statOf } from "../../base/files.js";
 import { memoizeOn } from "../../base/memoize.js";
@@ -8,8 +9,9 @@ import { decodeText } from "../../base/text.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
 import { NODE_FILE } from "../../formats/tree/tree.js";
 import { inProjectFolderOf } from "../../install/disk/local-layer.js";
+import { hasOnlyPrivateSources } from "../../install/disk/private-project.js";
 import { fromRoot, type Project, readLockText } from "../../install/disk/project.js";
-import { type ProjectState, readProjectState } from "../../install/disk/project-state.js";
+import { emptyProjectState, type ProjectState, readProjectState } from "../../install/disk/project-state.js";
 import type { Catalog, ContextNode, SourceTree } from "./catalog.js";
 import { findGovernors, type Governor, nodeId, sortGovernors } from "./governance.js";
 import { type InstalledTrees, openInstalledTrees } from "./installed-trees.js";
@@ -105,10 +107,11 @@ async function openTreeAt(project: Project, folder: string): Promise<NodeSet> {
   return { ...nodeSet, governors: sortGovernors(governors) };
 }
 
-/** The tree that holds the working directory, unless the project installs it; otherwise the installed trees. */
+/** The tree that holds the working directory, unless the project installs it; otherwise the trees that the team has installed. */
 export async function openNodeSetHere(project: Project, session: Session, tag?: string): Promise<NodeSet> {
   const above = chainTo(fromRoot(project, ".")).filter((folder) => !folder.startsWith(".contexts"));
   const folder = above.find((candidate) => statOf(`${project.root}/${candidate}/${NODE_FILE}`));
+  if (folder === undefined && hasOnlyPrivateSources(project)) return nodeSetOf(emptyProjectState(project), session);
   if (readLockText(project) === undefined && tag === undefined) return openTreeAt(project, folder ?? ".");
   const projectState = readProjectState(project);
   const isInstalled = [...projectState.lock.sources.values()].some(

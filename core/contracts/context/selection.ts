@@ -30,7 +30,7 @@ export const totalTokens = (texts: readonly { tokens: number }[]): number =>
   texts.reduce((sum, { tokens }) => sum + tokens, 0);
 
 /** One from each in turn, so that neither list uses up the budget alone. */
-function interleave<T>(a: readonly T[], b: readonly T[]): T[] {
+export function interleave<T>(a: readonly T[], b: readonly T[]): T[] {
   return Array.from({ length: Math.max(a.length, b.length) }, (_, index) => [a[index], b[index]])
     .flat()
     .filter((item) => item !== undefined);

@@ -49,7 +49,9 @@ function decidePath(
   });
   const checkWrite = createWriteChecker({ ...policy, guards });
   const restriction = checkWrite.guardOf(file);
-  if (restriction?.kind === "item") return deny(`${GUARD_REASONS.item}. \`contexts why\` names the source`);
+  if (restriction?.kind === "item" || restriction?.kind === "private") {
+    return deny(`${GUARD_REASONS[restriction.kind]}. \`contexts why\` names the source`);
+  }
   if (!leadsToOwn && restriction?.kind === "installed") {
     return deny(`${GUARD_REASONS.installed}. \`contexts why\` lists its layers`);
   }
@@ -75,7 +77,7 @@ async function decideBlockEdit(
   edit: ToolEdit | undefined,
 ): Promise<HookDecision | undefined> {
   if (!edit || !policy.sharedFiles.includes(file)) return undefined;
-  const kind = (await import("./block-edit.js")).editedRegion(project, file, edit)?.kind;
+  const kind = (await (await import("./block-edit.js")).editedRegion(project, file, edit))?.kind;
   if (!kind) return undefined;
   return deny(
     `${REGION_REASONS[kind]}. To change the ${kind === "block" ? kind : "entry"}, change its source, then run \`contexts sync\``,

@@ -1,6 +1,7 @@
 import { statOf } from "../../base/files.js";
 import { sha256 } from "../../base/hash.js";
 import type { Session } from "../../base/session.js";
+import { PRIVATE } from "../../install/disk/layout.js";
 import { type Project, readHistoryText, readManifestText, requireLockText } from "../../install/disk/project.js";
 import { gitFoldersOf } from "../../sources/git/checkout.js";
 import { memoizeInStore } from "../../sources/store/store.js";
@@ -21,9 +22,11 @@ function headStamp({ checkout }: Project): string {
 }
 
 /** The write policy of the project as it stands, committed symlinks included. After the first time it is one small read. */
-export function openWritePolicy(project: Project, session: Session): Promise<WritePolicy> {
-  return memoizeInStore("write-policies", policyCacheKey(project) + headStamp(project), async () => {
+export async function openWritePolicy(project: Project, session: Session): Promise<WritePolicy> {
+  const policy = await memoizeInStore("write-policies", policyCacheKey(project) + headStamp(project), async () => {
     const { openContractInputs } = await import("./inputs.js");
     return (await openContractInputs(project, session)).writePolicy;
   });
+  if (!statOf(`${project.root}/${PRIVATE}`)) return policy;
+  return (await import("./private-guard.js")).withPrivateGuard(project, policy);
 }

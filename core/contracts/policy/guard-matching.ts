@@ -7,6 +7,7 @@ import { chainTo } from "../../base/paths.js";
 export const GUARD_REASONS = {
   installed: "is installed by `contexts`; change its source or the project's own layer, then run `contexts sync`",
   item: "is part of an item that `contexts` installs; change it in its source, then run `contexts update`",
+  private: "is installed by `contexts` from a private source; change it there, then run `contexts update --private`",
   definition: "defines an item that agents get",
   record: "sets every agent's context and limits",
   node: "is a node that governs code",

@@ -93,7 +93,7 @@ function layerFiles(folders: SourceFolders, lock: Lock): string[] {
 }
 
 /** A skill's files count below each of its links too, where a checkout without links has copies of them. */
-function itemFiles(lock: Lock): string[] {
+export function itemFiles(lock: Lock): string[] {
   return outputsOf(lock, "links").flatMap((output) => {
     if (!output.item || hasRegion(output)) return [];
     const copied = output.kind === "link" ? Object.keys(lock.items.get(output.item)?.files ?? {}) : [];

@@ -1,8 +1,6 @@
 import type { Session } from "../../base/session.js";
-import type { Lock } from "../../formats/lock/lock.js";
-import { inspect } from "../../install/disk/inspect.js";
 import { type Project, readHistoryText, readLockText, readManifest } from "../../install/disk/project.js";
-import { type ProjectState, readProjectState } from "../../install/disk/project-state.js";
+import { emptyProjectState, type ProjectState, readProjectState } from "../../install/disk/project-state.js";
 import { git } from "../../sources/git/command.js";
 import { type NodeSet, nodeSetOf } from "../context/node-set.js";
 import { type Link, linksAt } from "./symlinks.js";
@@ -14,13 +12,6 @@ export interface ContractInputs {
   readonly nodeSet: NodeSet;
   readonly writePolicy: WritePolicy;
 }
-
-const NOTHING_INSTALLED: Lock = {
-  settings: { commit: "files", linkAs: [], mode: "symlink" },
-  sources: new Map(),
-  targets: new Map(),
-  items: new Map(),
-};
 
 async function linksAtHead({ checkout }: Project): Promise<Link[]> {
   const head = checkout && (await git(checkout.folder, ["rev-parse", "--verify", "HEAD"]).tryText());
@@ -45,6 +36,6 @@ export async function openContractInputs(project: Project, session: Session): Pr
 /** A project that has no lock has no zones, but it has its guards and the agents of its manifest. */
 export function openContractInputsOrEmpty(project: Project, session: Session): Promise<ContractInputs> {
   return readLockText(project) === undefined
-    ? contractInputsOf({ project, disk: inspect(project.root), lock: NOTHING_INSTALLED, lockText: "" }, session)
+    ? contractInputsOf(emptyProjectState(project), session)
     : openContractInputs(project, session);
 }

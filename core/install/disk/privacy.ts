@@ -16,7 +16,9 @@ import { placeOf } from "./output.js";
 import type { Project } from "./project.js";
 import { outputsOf } from "./wanted-outputs.js";
 
-export const isBackup = (path: string): boolean => /\.bak(?:\.\d+)?$/.test(path);
+export const withoutBackupSuffix = (path: string): string => path.replace(/\.bak(?:\.\d+)?$/, "");
+
+export const isBackup = (path: string): boolean => withoutBackupSuffix(path) !== path;
 
 /** A folder that stands in for a link. Each run names those that it needs. */
 const isLinkCopy = (path: string): boolean => path.endsWith("/") && path !== `${CONTEXTS_FOLDER}/`;

@@ -38,3 +38,6 @@ export function besideTeam(
 ): Project {
   return { ...found, team };
 }
+
+export const hasOnlyPrivateSources = (project: Project): boolean =>
+  findPrivateProject(project) !== undefined && readLockText(project) === undefined;

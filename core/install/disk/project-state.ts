@@ -43,7 +43,19 @@ export function readProjectState(project: Project, earlier?: ProjectState): Proj
   return { project, disk, lock: withCurrentAliases(disk, lock), lockText };
 }
 
-/** The same, less what private sources must leave to the team in this checkout. */
+const NOTHING_INSTALLED: Lock = {
+  settings: { commit: "files", linkAs: [], mode: "symlink" },
+  sources: new Map(),
+  targets: new Map(),
+  items: new Map(),
+};
+
+/** For a project that has no lock. */
+export function emptyProjectState(project: Project): ProjectState {
+  return { project, disk: inspect(project.root), lock: NOTHING_INSTALLED, lockText: "" };
+}
+
+/** As `readProjectState`, less what private sources must leave to the team in this checkout. */
 export async function readStateHere(project: Project, earlier?: ProjectState): Promise<ProjectState> {
   const state = readProjectState(project, earlier);
   if (project.scope !== "private") return state;

@@ -2,6 +2,8 @@ import { ContextsError } from "../../base/error.js";
 import type { Session } from "../../base/session.js";
 import { quoteAll } from "../../base/words.js";
 import { withoutCredentials } from "../../sources/specifier.js";
+import { findPrivateProject } from "../disk/private-project.js";
+import { scopeOf } from "../pipeline/choose-scope.js";
 import { type ManifestDraft, openManifestDraft } from "../resolve/manifest-draft.js";
 import { selectSources } from "../resolve/select-sources.js";
 import { createSourceLoader } from "../resolve/source-loader.js";
@@ -31,11 +33,12 @@ export async function assignArguments(
   const reports = await runInRepos(members, session, async (member) => {
     const project = projectOf(member);
     const draft = await openManifestDraft(project, createSourceLoader(project, session));
+    const personal = findPrivateProject(project);
+    const hasLock = draft.locks.text !== undefined;
+    const isHere = (word: string): boolean =>
+      (hasLock && isKnown(draft, word)) || (personal !== undefined && scopeOf(project, personal, [word]) === "private");
     // Without a lock there is no telling which targets it has.
-    return {
-      ok: true,
-      result: draft.locks.text === undefined ? undefined : only.filter((word) => isKnown(draft, word)),
-    };
+    return { ok: true, result: hasLock || personal ? only.filter(isHere) : undefined };
   });
   const known = new Set(reports.flatMap(({ result = [] }) => result));
   const unknown = only.filter((word) => !known.has(word)).map(withoutCredentials);

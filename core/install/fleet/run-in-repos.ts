@@ -1,4 +1,5 @@
 /** Runs one step in many repos. A failure is that repo's report, and never stops the rest. */
+
 import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import type { ProjectReport } from "../../../schema/generated/output/fleet.js";
@@ -16,6 +17,7 @@ import { LOCK_NAME } from "../../formats/lock/lock.js";
 import { installsFiles } from "../../formats/manifest/manifest.js";
 import { holdsSpecs } from "../../formats/manifest/repositories.js";
 import { isUnknownTag } from "../../formats/manifest/tags.js";
+import { findPrivateProject } from "../disk/private-project.js";
 import { readManifest } from "../disk/project.js";
 import { projectOf, type WorkspaceMember } from "./workspace.js";
 
@@ -92,6 +94,8 @@ export function exitCodeOf({ projects }: FleetResult<unknown>): number {
 /** A gate answers for every listed repo, so it fails on one that has no lock. */
 export type FleetPurpose = "gate" | "change";
 
+const NO_LOCK = { ok: true, skipped: "has no lock" };
+
 async function isLeftOut(member: WorkspaceMember, purpose: FleetPurpose): Promise<boolean> {
   if (!member.error && statOf(join(member.folder, LOCK_NAME))) return false;
   const project = projectOf(member);
@@ -100,9 +104,9 @@ async function isLeftOut(member: WorkspaceMember, purpose: FleetPurpose): Promis
   return !manifest || !installsFiles(manifest);
 }
 
-/** Passes over the repos that install nothing. */
-export function whereInstalled<Result>(purpose: FleetPurpose, step: RepoStep<Result>): RepoStep<Result> {
-  return async (member) => ((await isLeftOut(member, purpose)) ? { ok: true, skipped: "has no lock" } : step(member));
+/** Passes over the repos in which the team installs nothing. */
+export function whereTeamInstalled<Result>(purpose: FleetPurpose, step: RepoStep<Result>): RepoStep<Result> {
+  return async (member) => ((await isLeftOut(member, purpose)) ? NO_LOCK : step(member));
 }
 
 /** Runs `untagged` in the repos whose sources lack the tag. That is an error only where no repo has it. */
@@ -124,4 +128,10 @@ export async function runInReposWithTag<Result>(
   if (first && reports.every(({ skipped }) => skipped !== undefined)) throw first;
   const rest = members.filter(({ path }) => lacking.has(path));
   return mergeReports(reports, await runInRepos(rest, options, untagged));
+}
+
+/** Passes over the repos that install nothing, not even privately. */
+export function whereInstalled<Result>(purpose: FleetPurpose, step: RepoStep<Result>): RepoStep<Result> {
+  return async (member) =>
+    (await isLeftOut(member, purpose)) && !findPrivateProject(projectOf(member)) ? NO_LOCK : step(member);
 }

@@ -46,6 +46,13 @@ function blockPaths({ targets }: Lock): string[] {
   );
 }
 
+/** Of our block or our whole file, edits included. */
+export function sizeOnDisk(project: Project, lock: Lock, target: string): number {
+  const holder = textOutputOf(lock, target);
+  const file = readInstructionFile(project.root, holder.path);
+  return Buffer.byteLength((file && contentIn(holder, file.text)) ?? "");
+}
+
 export async function measureFolders(project: Project, lock: Lock, incoming?: Incoming): Promise<Sizes> {
   const whole = wholePaths([lock, ...(incoming?.replaced ?? [])]);
   const files = new Map<string, string[]>();
@@ -63,16 +70,9 @@ export async function measureFolders(project: Project, lock: Lock, incoming?: In
   }
   const ownTextsAt = createOwnTextReader({ ...lookup, namesIn });
 
-  /** Of our block or our whole file, edits included. */
-  function sizeOnDisk(target: string): number {
-    const holder = textOutputOf(lock, target);
-    const file = readInstructionFile(project.root, holder.path);
-    return Buffer.byteLength((file && contentIn(holder, file.text)) ?? "");
-  }
-
   function sizeOf(folder: string): number {
     const target = lock.targets.get(folder);
-    const installed = target ? (incoming?.contents.get(target.sha256)?.length ?? sizeOnDisk(folder)) : 0;
+    const installed = target ? (incoming?.contents.get(target.sha256)?.length ?? sizeOnDisk(project, lock, folder)) : 0;
     if (namesIn(folder).length === 0) return installed;
     const own = ownTextsAt(folder).filter((text) => text.folder === folder);
     return own.reduce((sum, { text }) => sum + Buffer.byteLength(text), installed);

@@ -1,9 +1,11 @@
 /** Runs a command on the team's install and then on the private sources beside it, and joins the results. */
+
 import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
 import { LOCK_NAME } from "../../formats/lock/lock.js";
 import { besideTeam, findPrivateProject } from "../disk/private-project.js";
 import { type Project, readLockText, readManifestText, recordPath } from "../disk/project.js";
+import { type ProjectState, readStateHere } from "../disk/project-state.js";
 
 export interface ScopeOptions {
   /** Only the private sources. */
@@ -21,7 +23,20 @@ export interface ScopedCommand<Result> {
 }
 
 /** The lists of a result whose entries say their scope. */
-const MARKED = new Set(["sources", "entries", "targets", "items", "moved", "versions", "diffs", "findings"]);
+const MARKED = new Set([
+  "sources",
+  "entries",
+  "targets",
+  "items",
+  "moved",
+  "versions",
+  "diffs",
+  "findings",
+  "nodes",
+  "omitted",
+  "skills",
+  "proposals",
+]);
 
 export function marked<Result extends object>(result: Result): Result {
   const fields = Object.entries(result).map(([key, value]) => [
@@ -42,10 +57,31 @@ export function joinResults<Result extends object>(team: Result, personal: Parti
 }
 
 /** Git has no earlier version of a private lock, and the lock at the root is another. */
-function rethrowPrivate(personal: Project, error: unknown): never {
+export function rethrowPrivate(personal: Project, error: unknown): never {
   if (!(error instanceof ContextsError) || error.code !== "invalid-lock") throw error;
   const hint = `delete \`${recordPath(personal, LOCK_NAME)}\`, and run \`contexts sync --private\``;
   throw new ContextsError(error.code, error.message, { hint });
+}
+
+export function privateFailure(error: unknown, severity: Finding["severity"] = "warning"): Finding {
+  if (!(error instanceof ContextsError)) throw error;
+  const { code, message, hint } = error;
+  return { code, severity, message, hint, scope: "private" };
+}
+
+/** Reads the private sources, if there are any. What is wrong with them stops no command that only reads. */
+export async function readPrivately<Value>(
+  project: Project,
+  read: (state: ProjectState) => Value | Promise<Value>,
+): Promise<{ value?: Value; findings: Finding[] }> {
+  const found = findPrivateProject(project);
+  if (!found) return { findings: [] };
+  try {
+    const state = await readStateHere(besideTeam(found, project)).catch((error) => rethrowPrivate(found, error));
+    return { value: await read(state), findings: [] };
+  } catch (error) {
+    return { findings: [privateFailure(error)] };
+  }
 }
 
 export async function inScopes<Result extends object>(
@@ -71,8 +107,7 @@ export async function inScopes<Result extends object>(
   try {
     return joinResults(team, await runPrivately());
   } catch (error) {
-    if (!failure || !(error instanceof ContextsError)) throw error;
-    const { code, message, hint } = error;
-    return joinResults(team, { findings: [{ code, severity: failure, message, hint }] } as object);
+    if (!failure) throw error;
+    return joinResults(team, { findings: [privateFailure(error, failure)] } as object);
   }
 }

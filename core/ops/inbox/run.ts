@@ -7,10 +7,10 @@ import { serveInbox } from "../../work/inbox/serve.js";
 import { webhookOf } from "../../work/inbox/settings.js";
 import { viewInbox } from "../../work/inbox/view.js";
 import { findRunStorage } from "../../work/records/storage.js";
-import { context } from "../context.js";
+import { teamContext } from "../context.js";
 import { drift } from "../drift.js";
-import { install } from "../install.js";
-import { propose } from "../propose.js";
+import { teamInstall } from "../install.js";
+import { teamPropose } from "../propose.js";
 
 /** Turns requests on GitHub into agent work, until `signal` ends it. `lastError` is set if its last poll cycle failed. */
 export async function inboxRun(options: InboxRunOptions = {}): Promise<InboxStatus> {
@@ -18,8 +18,9 @@ export async function inboxRun(options: InboxRunOptions = {}): Promise<InboxStat
   const [storage, webhook] = [findRunStorage(options), webhookOf(options)];
   requireLockText(storage.project);
   inboxCheckoutOf(storage);
-  const session = { cwd: options.cwd, onProgress: options.onProgress, install };
-  const services = { context, drift, propose };
+  // What the agent answers is posted, so it gets nothing from private sources.
+  const session = { cwd: options.cwd, onProgress: options.onProgress, install: teamInstall };
+  const services = { context: teamContext, drift, propose: teamPropose };
   const service = { services, storage, session, signal, dryRun, webhook, once: dryRun || options.once === true };
   const last = await withInboxLock(storage, (assertHeld) =>
     serveInbox(service, assertHeld).finally(() => closeBaseWorktree(storage)),

@@ -20,8 +20,10 @@ export function findPrivateProject(project: Project): Project | undefined {
   if (!statOf(folder)) return undefined;
   const text = readIfPresent(`${folder}/${LOCK_NAME}`);
   if (text === undefined) return MANIFEST_NAMES.some((name) => statOf(`${folder}/${name}`)) ? candidate : undefined;
-  const isBesideTeam = /"commit": "(?:files|all)"/.test(readIfPresent(`${root}/${LOCK_NAME}`) ?? "");
-  return isBesideTeam || text.includes('"scope": "private"') ? candidate : undefined;
+  const atRoot = readIfPresent(`${root}/${LOCK_NAME}`);
+  const isBesideTeam = /"commit": "(?:files|all)"/.test(atRoot ?? "");
+  const isDamaged = atRoot === undefined && !text.includes('"commit": "none"');
+  return isBesideTeam || isDamaged || text.includes('"scope": "private"') ? candidate : undefined;
 }
 
 /** The lock of the private sources beside the team's install, if there is one and it can be read. */

@@ -31,6 +31,10 @@ function copyPrivate(hidden: readonly string[], project: string, worktree: strin
   }
 }
 
+/** Only a private source's folder ignores itself. Whether a worktree gets it is for `install` to say. */
+const isPrivateCache = (cache: string, file: string): boolean =>
+  path.dirname(file) === cache && isFolder(file) && statOf(path.join(file, ".gitignore")) !== undefined;
+
 /** Copying the checkout's cache saves a fetch, and covers a source whose relative path is wrong from a worktree. */
 export async function installContext(options: InstallerOptions, project: string, worktree: string): Promise<void> {
   const checkout = findCheckout(project);
@@ -40,7 +44,8 @@ export async function installContext(options: InstallerOptions, project: string,
   if (lock === undefined) return;
   const [from, to] = [project, worktree].map((root) => path.join(root, CACHE)) as [string, string];
   if (isFolder(from) && !isFolder(to) && lock === readIfPresent(path.join(project, LOCK_NAME))) {
-    fs.cpSync(from, to, { recursive: true, mode: fs.constants.COPYFILE_FICLONE });
+    const filter = (file: string): boolean => !isPrivateCache(from, file);
+    fs.cpSync(from, to, { recursive: true, filter, mode: fs.constants.COPYFILE_FICLONE });
   }
   await options.install({ cwd: worktree, offline: options.offline });
 }

@@ -29,7 +29,10 @@ export async function findEdited(state: ProjectState, loader: SourceLoader): Pro
     caches.set(name, recovered?.caches.get(name) ?? listed);
   }
   const differences = await compareWithLock(state, caches);
-  const isSetting = ({ role, item }: Output): boolean => role === "setting" || (role === "item" && !item);
+  // A tool's copy of private text is installed as one of its settings, and is where its agent would make an edit.
+  const isCopy = ({ target, sha256 }: Output): boolean => lock.targets.get(target ?? "")?.sha256 === sha256;
+  const isSetting = (output: Output): boolean =>
+    output.role === "setting" ? !isCopy(output) : output.role === "item" && !output.item;
   // The built-in source has no repository to send an edit to.
   const hasSource = (output: Output): boolean => !isSetting(output) && !isBuiltIn(lock.items.get(output.item ?? ""));
   return differences.filter(({ owner, output }) => owner === "user" && hasSource(output));

@@ -21,6 +21,7 @@ const KIT = {
   ".mcp.json": serversFile("diary"),
 };
 const TEXT = "src/cart/.contexts.local.md";
+const RULE = "src/cart/.claude/rules/contexts.local.md";
 const SKILL = ".agents/skills/notes/SKILL.md";
 const PRIVATE_LOCK = ".git/contexts/private/contexts.lock";
 const ANY_TRACE = /Secret|me\/mine|me\/kit|\bmine\b|diary|critic|contexts\.local/;
@@ -157,7 +158,7 @@ test("`check` passes over private outputs, and the hook guards them", async () =
       /^deny: .* from a private source; change it there, then run `contexts update --private`/,
     );
   }
-  const rule = { file_path: "src/cart/.claude/rules/contexts.local.md", old_string: "Dutch", new_string: "French" };
+  const rule = { file_path: RULE, old_string: "Dutch", new_string: "French" };
   expect(await hookAnswer(project, "Edit", rule)).toMatch(/^deny: .* installed by `contexts`/);
   const member = { file_path: ".mcp.json", old_string: '"-y"', new_string: '"-n"' };
   expect(await hookAnswer(project, "Edit", member)).toMatch(/^deny: .*holds an entry/);
@@ -170,7 +171,7 @@ test("`check` passes over private outputs, and the hook guards them", async () =
 
 test("`propose` sends each edit to the source that it came from, and to no other", async () => {
   const { box, project, team, mine, kit } = await besideTeam();
-  edit(project, TEXT, "sort first", "sort last");
+  edit(project, RULE, "sort first", "sort last");
   edit(project, SKILL, "keep notes", "keep short notes");
   const local = await project.json("propose", "--local");
   expect(local).toMatchObject({ proposals: [], findings: [{ code: "private" }, { code: "private" }] });
@@ -236,4 +237,18 @@ test("the inbox's agent, whose answer is posted, gets no private text or item", 
   expect(agent.calls()[0].prompt).not.toMatch(ANY_TRACE);
   expect(agent.read("files")).toContain("src/cart/main.txt");
   expect(agent.read("files")).not.toMatch(ANY_TRACE);
+});
+
+test("an edit of a private folder's text is written to that folder, and installed again", async () => {
+  const { box, home: project } = await ownedRepo();
+  const folder = box.sub("mine").write(MINE);
+  await project.ok("add", "../mine", "--private");
+  project.append(TEXT, "\nSecret: count twice.\n");
+  edit(project, TEXT, "in Dutch", "in French");
+  await project.ok("propose");
+  expect(folder.read("NODE.md")).toContain("in French");
+  expect(folder.read("cart/NODE.md")).toContain("count twice");
+  expect(project.read(RULE)).toMatch(/in French[^]*count twice/);
+  await project.ok("status");
+  expect(project.git("status", "--porcelain")).toBe("");
 });

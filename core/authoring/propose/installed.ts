@@ -83,7 +83,9 @@ function versionIn({ disk }: ProjectState, lock: Lock, { role, path, target }: O
     role === "cached"
       ? readJournalCache(disk, lock, source, lock.sources.get(source)?.digest ?? "")
       : outputsOf(lock, "copies");
-  const file = files.find((other) => (target ? other.target === target && other.role !== "setting" : other.path === path));
+  const file = files.find((other) =>
+    target ? other.target === target && other.role !== "setting" : other.path === path,
+  );
   return file ? [{ lock, file }] : [];
 }
 

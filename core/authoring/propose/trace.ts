@@ -123,8 +123,8 @@ export async function traceEdits(
       const own = kept?.placed ?? (await locateEdits(renderer, file, lines, name));
       for (const one of own) placed.push(one);
       if (kept?.newFile) newFiles.set(kept.newFile.path, kept.newFile);
-      if (isAddedAround && !context.state.project.scope && own.some(({ source }) => source !== LOCAL))
-        notes.push(addedNote(name));
+      const goesToTeam = !context.state.project.scope && own.some(({ source }) => source !== LOCAL);
+      if (isAddedAround && goesToTeam) notes.push(addedNote(name));
       if (isOutdated) notes.push(outdatedNote(name));
     } catch (error) {
       noteProblem(name, error);

@@ -69,6 +69,8 @@ export interface Lock {
 }
 
 export const renderingOf = ({ imported }: Pick<Lock, "imported">): Rendering => (imported ? 2 : 3);
+/** Whether it puts files into a project's folder that git is not to see. */
+export const isPrivateLock = ({ settings }: Lock): boolean => settings.commit === "none" && settings.scope !== "user";
 export const hasManifest = ({ imported }: Pick<Lock, "imported">): boolean => imported?.hasManifest ?? true;
 
 /** A source's request, with the ref or range that its commit answers to, whoever asked for that. */
@@ -92,7 +94,7 @@ export function linkedOrCopied(target: string, names: readonly string[], mode: L
 export const UNPACKED_NAME = "._contexts";
 
 /** The file that holds a target's private text beside a team's, and its name where npm would pack that. */
-export const PRIVATE_NAMES = { usual: ".contexts.local.md", unpacked: "._contexts.local.md" } as const;
+export const PRIVATE_NAMES = { usual: ".contexts.local.md", unpacked: "._contexts.local" } as const;
 
 export const isPrivateText = (path: string): boolean => Object.values<string>(PRIVATE_NAMES).includes(nameOf(path));
 

@@ -44,7 +44,8 @@ function pathsOf({ kind, path, to }: TargetOutput): string[] {
 }
 
 function ignoreFileFault(path: string, lines: readonly string[]): string | undefined {
-  if (![".gitignore", ".prettierignore"].includes(nameOf(path))) return "is not an ignore file that we write to";
+  if (![".gitignore", ".hgignore", ".npmignore", ".prettierignore"].includes(nameOf(path)))
+    return "is not an ignore file that we write to";
   return (
     projectPathFault(path) ??
     (lines.some((line) => /^[!#]|\p{Cc}/u.test(line)) ? "has a line that is no path" : undefined)

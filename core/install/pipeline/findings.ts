@@ -1,7 +1,7 @@
 /** Findings that more than one command reports. */
 import type { Finding } from "../../../schema/generated/output.js";
 import { hasConflict } from "../../base/conflict.js";
-import { hasManifest, LOCK_NAME, type Lock, RENDERED_NAME } from "../../formats/lock/lock.js";
+import { hasManifest, isPrivateLock, LOCK_NAME, type Lock, RENDERED_NAME } from "../../formats/lock/lock.js";
 import { splitAtFences } from "../../formats/markdown/fences.js";
 import { createRuleFinder } from "../../sources/git/ignored.js";
 import { foundAt } from "../disk/found.js";
@@ -79,6 +79,10 @@ export function conflictFindings(
       : "`contexts sync` settles a conflict between two installed texts; then see `git status`, and `git add` the file";
     return [{ code: "unmerged", severity, path, message: `\`${path}\` has a merge conflict`, hint }];
   });
+}
+
+export async function findingsOfPacking(state: ProjectState, severity: Finding["severity"]): Promise<Finding[]> {
+  return isPrivateLock(state.lock) ? (await import("./packed-findings.js")).packedFindings(state, severity) : [];
 }
 
 export async function findingsOfOmissions({ project, omissions = [] }: ProjectState): Promise<Finding[]> {

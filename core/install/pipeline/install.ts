@@ -27,7 +27,7 @@ import {
 import type { Recovery } from "../resolve/recover.js";
 import { checkLockedText } from "../trust/before-install.js";
 import type { Locked } from "../trust/refuse-hidden.js";
-import { absentCacheFinding, findingsOfOmissions } from "./findings.js";
+import { absentCacheFinding, findingsOfOmissions, findingsOfPacking } from "./findings.js";
 import { type ChangeOptions, type InstallPlan, NO_CHANGES, toInstallPlan } from "./plan.js";
 
 function driftedFindings({ disk, lock }: ProjectState, { sparse }: IndexState): Finding[] {
@@ -43,7 +43,11 @@ function driftedFindings({ disk, lock }: ProjectState, { sparse }: IndexState): 
 }
 
 async function lockFindings(projectState: ProjectState, index: IndexState): Promise<Finding[]> {
-  return [...driftedFindings(projectState, index), ...(await findingsOfOmissions(projectState))];
+  return [
+    ...driftedFindings(projectState, index),
+    ...(await findingsOfOmissions(projectState)),
+    ...(await findingsOfPacking(projectState, "warning")),
+  ];
 }
 
 /** The outputs and caches of the lock, if all are in place. */

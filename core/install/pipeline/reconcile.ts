@@ -4,7 +4,7 @@ import type { ChangesResult } from "../../../schema/generated/output/changes.js"
 import type { Finding } from "../../../schema/generated/output.js";
 import { getOrAdd } from "../../base/records.js";
 import { formatLock } from "../../formats/lock/format.js";
-import { hasManifest, LOCK_NAME } from "../../formats/lock/lock.js";
+import { hasManifest, isPrivateLock, LOCK_NAME } from "../../formats/lock/lock.js";
 import { type Change, recordChange } from "../disk/changes.js";
 import { compare, type DifferenceFilter } from "../disk/compare.js";
 import { formerOutputs } from "../disk/former-outputs.js";
@@ -126,6 +126,9 @@ export async function planReconcile(
     ...[...caches.values()].flat(),
   ];
   const warnings = await checkResolved(placed, wanted);
+  const packed = isPrivateLock(lock)
+    ? await (await import("./packed-findings.js")).checkPacking(draft, lock, request.command)
+    : [];
   const ownFiles =
     placement.newOwnFiles.size > 0
       ? (await import("../place/new-own-files.js")).newOwnFileChanges(disk, placement, resolution)
@@ -170,6 +173,7 @@ export async function planReconcile(
       ...renames,
       ...approvals,
       ...omitted,
+      ...packed,
       ...conflictFindings(disk, lock, index, "warning"),
       ...placement.findings,
       ...(builtIn?.findings ?? []),

@@ -21,7 +21,13 @@ import { readManifest } from "../disk/project.js";
 import { checkCaches, compareWithLock, type ProjectState } from "../disk/project-state.js";
 import { namesOfFile, outputsOf } from "../disk/wanted-outputs.js";
 import { findOutdatedReasons } from "../outdated/reasons.js";
-import { absentCacheFinding, conflictFindings, findingsOfOmissions, hiddenFindings } from "./findings.js";
+import {
+  absentCacheFinding,
+  conflictFindings,
+  findingsOfOmissions,
+  findingsOfPacking,
+  hiddenFindings,
+} from "./findings.js";
 import { heldFindings } from "./item-changes.js";
 import { listItems } from "./list-lock.js";
 
@@ -178,6 +184,7 @@ export async function checkStatus(
     ...projectFindings(projectState),
     ...(lock.items.size > 0 ? await (await import("./item-findings.js")).namesakeFindings(disk, lock) : []),
     ...(await unhideableFindings(projectState)),
+    ...(await findingsOfPacking(projectState, "error")),
     ...(budget === undefined ? [] : await (await import("./chain-size.js")).chainFindings(project, lock, budget)),
     ...(await hiddenFindings(project, lock, "error")),
     ...(await moreFindings(projectState)),

@@ -6,7 +6,7 @@ import { RENDERED_NAME } from "../../formats/lock/lock.js";
 import type { Disk } from "../disk/inspect.js";
 import { configText, entriesIn } from "./config-files.js";
 import { PACKAGERS } from "./publishers/packagers.js";
-import type { ConfigReader, Publication } from "./publishers/publication.js";
+import { type ConfigReader, type Publication, takenBy } from "./publishers/publication.js";
 import { PYTHON_BACKENDS } from "./publishers/python.js";
 import { SITE_GENERATORS } from "./publishers/sites.js";
 
@@ -47,10 +47,9 @@ function mentionsAny(text: string, names: readonly string[]): boolean {
 /** The names that a publication excludes in a folder, if it would take another file of ours from there. */
 function excludedNames(publication: Publication, folder: string, names: readonly string[]): string[] {
   if (leadsOut(folder)) return [];
-  const { excludes, includes = () => true } = publication;
   const paths = [...names, RENDERED_NAME].map((name) => joinPath(folder, name));
-  const wouldPublish = paths.some((path) => includes(path) && !excludes(path));
-  return wouldPublish ? names.filter((name) => excludes(joinPath(folder, name))) : [];
+  const wouldPublish = paths.some(takenBy(publication));
+  return wouldPublish ? names.filter((name) => publication.excludes(joinPath(folder, name))) : [];
 }
 
 /** The nearest config comes first. A farther one narrows its names, unless the two have none in common. */

@@ -11,7 +11,7 @@ import { exclusionFindings, findIgnoredNames, type IgnoredName, ignoredNameFindi
 import { type InspectedLinkNames, inspectLinkNames } from "./link-names.js";
 import { createLinkFollower, type FollowLink } from "./own-links.js";
 import { emptyPlacement, type Placement, type PlacementContext, previousTargetOf } from "./placement.js";
-import { findNpmPackage, refusePacked } from "./private-packing.js";
+import { findNpmPackage } from "./private-packing.js";
 import { adoptRepeated, findPersonal, freeLinkNames } from "./replace.js";
 
 /** An import is read from the file that holds it, and ours are relative to the target's folder. */
@@ -101,7 +101,6 @@ export async function placeTargets(context: PlacementContext, targets: readonly 
       avoidsPacking: isPrivate && (await findNpmPackage(draft.disk, joinPath(target, RENDERED_NAME))) !== undefined,
       avoidsSubfolders: !readsFromAnywhere(resolution, target),
     });
-    if (isPrivate) await refusePacked(draft.disk, outputs);
     for (const name of freed.adopted.flatMap(({ names }) => names)) placement.taken.add(joinPath(target, name));
     const adopted = [...freed.adopted, ...adoptRepeated(context, placement, target, outputs)];
     for (const { kind, path } of nameStates) if (kind !== "free") placement.stubs.add(path);

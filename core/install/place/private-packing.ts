@@ -1,29 +1,147 @@
-/** npm does not read `.git/info/exclude`, so it would publish what a private install hides from git. */
-import { ContextsError } from "../../base/error.js";
-import { chainTo, joinPath, nameOf, parentOf, relativePath } from "../../base/paths.js";
-import type { TargetOutput } from "../../formats/lock/lock.js";
-import type { Disk } from "../disk/inspect.js";
-import { configText } from "./config-files.js";
-import { npmPacks } from "./publishers/packagers.js";
+/**
+ * Most packagers do not read `.git/info/exclude`, so they would publish what a private install hides from git.
+ * This finds such files, and the lines of untracked ignore files that keep them out.
+ */
+import { memoize } from "../../base/memoize.js";
+import { chainTo, isWithin, joinPath, leadsOut, nameOf, parentOf, relativePath } from "../../base/paths.js";
+import { getOrAdd, getOwn } from "../../base/records.js";
+import { parseItemId } from "../../formats/items/item-id.js";
+import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
+import { MANIFEST_NAME, MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
+import { type Disk, inspect } from "../disk/inspect.js";
+import { CACHE, CONTEXTS_FOLDER } from "../disk/layout.js";
+import { knownLinkSupport } from "../disk/link-support.js";
+import { type Output, placeOf } from "../disk/output.js";
+import type { Project } from "../disk/project.js";
+import { IGNORE_MARKERS, outputsOf, outputsToWrite } from "../disk/wanted-outputs.js";
+import { configText, entriesIn } from "./config-files.js";
+import type { Build, BuildFolder, PrivateFile } from "./publishers/build.js";
+import { BUILDERS } from "./publishers/builders.js";
+import { npmBuilds } from "./publishers/npm.js";
+
+/** A file that a build would take. Its paths start from `folder`. */
+export interface Packed extends PrivateFile {
+  readonly build: Build;
+  /** From the project's root. It may lie above that. */
+  readonly folder: string;
+  readonly output: Output;
+}
+
+type Files = Pick<BuildFolder, "has" | "read">;
+
+function filesOn(disk: Disk): Files {
+  return { has: (path) => entriesIn(disk, parentOf(path)).has(nameOf(path)), read: (path) => configText(disk, path) };
+}
+
+function buildFolder(root: string, { has, read }: Files, folder: string): BuildFolder {
+  return {
+    absolute: joinPath(root, folder),
+    has: (path) => has(joinPath(folder, path)),
+    read: (path) => read(joinPath(folder, path)),
+  };
+}
 
 /** The folder of a package that npm would pack a file into. */
 export async function findNpmPackage(disk: Disk, file: string): Promise<string | undefined> {
   for (const folder of chainTo(parentOf(file))) {
-    const read = (name: string): string => configText(disk, joinPath(folder, name));
-    if (read("package.json") && (await npmPacks(read, relativePath(folder, file)))) return folder;
+    const [build] = await npmBuilds(buildFolder(disk.root, filesOn(disk), folder));
+    if (await build?.takes(relativePath(folder, file))) return folder;
   }
   return undefined;
 }
 
-/** npm packs no link, and an import holds no text. */
-export async function refusePacked(disk: Disk, outputs: readonly TargetOutput[]): Promise<void> {
-  for (const { path } of outputs.filter(({ kind }) => kind === "file" || kind === "block")) {
-    const folder = await findNpmPackage(disk, path);
-    if (folder === undefined) continue;
-    const name = nameOf(path);
-    const message = `npm would publish the private \`${path}\` with \`${joinPath(folder, "package.json")}\``;
-    throw new ContextsError("tracked", message, {
-      hint: `add \`"!**/${name}"\` to its \`files\` or, if it has none, \`${name}\` to the file that npm ignores by:\n\`.npmignore\`, or else \`.gitignore\`. A package with \`"private": true\` needs neither`,
-    });
+const OUR_BLOCK = new RegExp(`${IGNORE_MARKERS.begin}[^]*?${IGNORE_MARKERS.end}`);
+
+/** The repository's files, with the ignore files as they are once `lock` is installed in the place of `former`. */
+function filesAfter(top: Disk, prefix: string, lock: Lock, former: Lock["ignores"]): Files {
+  const onDisk = filesOn(top);
+  const ownLines = (path: string): string => onDisk.read(joinPath(prefix, path)).replace(OUR_BLOCK, "").trim();
+  const texts = new Map(Object.keys(former ?? {}).map((path) => [joinPath(prefix, path), ownLines(path)]));
+  for (const { path, kind, role, text } of outputsOf(lock, "links")) {
+    if (role !== "setting" || typeof text !== "string") continue;
+    texts.set(joinPath(prefix, path), kind === "block" ? `${ownLines(path)}\n${text}` : text);
   }
+  return {
+    has: (path) => (texts.has(path) ? texts.get(path) !== "" : onDisk.has(path)),
+    read: (path) => texts.get(path) ?? onDisk.read(path),
+  };
+}
+
+/** The lock's outputs, its records, and a file that stands for each cache. */
+function privateOutputs(disk: Disk, lock: Lock): Output[] {
+  const manifest = MANIFEST_NAMES.find((name) => entriesIn(disk, ".").has(name)) ?? MANIFEST_NAME;
+  const unlisted = [
+    ...(lock.settings.scope ? [] : [manifest, LOCK_NAME]),
+    ...[...lock.sources].flatMap(([name, { digest }]) => (digest ? `${CACHE}/${name}/README.md` : [])),
+  ];
+  return [
+    ...outputsToWrite(disk, lock, knownLinkSupport(disk)).filter(({ path }) => !/\.(?:git|npm|hg)ignore$/.test(path)),
+    ...unlisted.map((path): Output => ({ kind: "file", role: "cached", path, sha256: "" })),
+  ];
+}
+
+/** `former` are the ignore files that `lock` replaces. */
+export async function findPacked(
+  { root, checkout }: Project,
+  disk: Disk,
+  lock: Lock,
+  former?: Lock["ignores"],
+): Promise<Packed[]> {
+  const prefix = checkout?.prefix ?? ".";
+  const top = checkout && prefix !== "." ? inspect(checkout.top) : disk;
+  const files = filesAfter(top, prefix, lock, former);
+  const buildsIn = memoize(async (folder) => {
+    const at = buildFolder(checkout?.top ?? root, files, folder);
+    const builds = BUILDERS.flatMap(({ files: names, read }) => {
+      const config = names.find(at.has);
+      return config ? read(at, config) : [];
+    });
+    return (await Promise.all(builds)).flat();
+  });
+
+  const packed: Packed[] = [];
+  for (const output of privateOutputs(disk, lock)) {
+    const path = joinPath(prefix, output.path);
+    const place = joinPath(prefix, isWithin(CONTEXTS_FOLDER, output.path) ? CONTEXTS_FOLDER : placeOf(output));
+    // A package inside a private skill is not the project's.
+    for (const folder of chainTo(parentOf(place))) {
+      for (const build of await buildsIn(folder)) {
+        const inner = relativePath(folder, path);
+        if ((output.kind === "link" && build.skipsLinks) || !(await build.takes(inner))) continue;
+        const itemName = parseItemId(output.item ?? "")?.name;
+        const paths = { folder: relativePath(prefix, folder), path: inner, place: relativePath(folder, place) };
+        packed.push({ build, output, itemName, ...paths });
+      }
+    }
+  }
+  return packed;
+}
+
+/** The ignore file that we may write to keep a packed file out, from the project's root, and its lines. */
+export function ignoreFor(disk: Disk, lock: Lock, packed: Packed): [string, string[]] | undefined {
+  const { build, folder } = packed;
+  const lines = (leadsOut(folder) ? undefined : build.ignoreLines?.(packed)) ?? [];
+  const isOurs = (file: string): boolean => {
+    // Git would hide from the team what it later puts at such a path.
+    if (lock.settings.scope && nameOf(file) === ".gitignore") return false;
+    return disk.at(file).kind === "absent" || (!!getOwn(lock.ignores, file) && OUR_BLOCK.test(configText(disk, file)));
+  };
+  const chosen = lines.find(({ file }) => isOurs(joinPath(folder, file)))?.file;
+  if (chosen === undefined) return undefined;
+  return [joinPath(folder, chosen), lines.flatMap(({ file, line }) => (file === chosen ? line : []))];
+}
+
+/** The lines that keep private files out of builds, by the untracked ignore file that needs them. */
+export async function packingIgnores(
+  project: Project,
+  disk: Disk,
+  lock: Lock,
+  former: Lock["ignores"],
+): Promise<Map<string, string[]>> {
+  const found = new Map<string, Set<string>>();
+  for (const packed of await findPacked(project, disk, lock, former)) {
+    const [file, lines = []] = ignoreFor(disk, { ...lock, ignores: former }, packed) ?? [];
+    if (file !== undefined) for (const line of lines) getOrAdd(found, file, () => new Set()).add(line);
+  }
+  return new Map([...found].map(([file, lines]) => [file, [...lines]]));
 }

@@ -4,7 +4,14 @@ import type { TargetOutput } from "../../../schema/generated/lock.js";
 import { isWithin, parentOf } from "../../base/paths.js";
 import { append, getOwn, sameData, sortedRecord } from "../../base/records.js";
 import { pathsOfItem } from "../../formats/lock/items.js";
-import { dependsOnOwnFiles, type Lock, modeOf, type Target, targetOutputs } from "../../formats/lock/lock.js";
+import {
+  dependsOnOwnFiles,
+  isPrivateLock,
+  type Lock,
+  modeOf,
+  type Target,
+  targetOutputs,
+} from "../../formats/lock/lock.js";
 import { localEdit } from "../../formats/manifest/common-edits.js";
 import type { ManifestEdit } from "../../formats/manifest/edit.js";
 import { LOCAL } from "../../formats/manifest/manifest.js";
@@ -53,7 +60,7 @@ function layerEdits({ manifest }: ManifestDraft, { layers }: Placement): Manifes
 }
 
 /** The blocks that keep formatters and packagers off our files. A private install changes none of the project's files. */
-async function withIgnores({ disk, index }: ManifestDraft, lock: Lock): Promise<Lock> {
+async function withIgnores({ project, disk, index }: ManifestDraft, lock: Lock): Promise<Lock> {
   const { ignoreLinesFor } = await import("./ignore-files.js");
   const outputs = [...lock.targets].flatMap(([folder, target]) => targetOutputs(lock.settings, folder, target));
   const whole = new Set(outputs.flatMap(({ kind, path }) => (kind === "file" || kind === "import" ? path : [])));
@@ -63,11 +70,18 @@ async function withIgnores({ disk, index }: ManifestDraft, lock: Lock): Promise<
   );
   const files = [...whole, ...ofItems].filter((path) => !isWithin(CONTEXTS_FOLDER, path));
   const links = outputs.flatMap(({ kind, path, to = "" }) => (kind === "link" && whole.has(to) ? path : []));
+  const isPrivate = lock.settings.commit === "none";
+  // A private install has its own lines for packagers, which depend on all its other files.
   const isAllowed = (path: string): boolean =>
-    lock.settings.commit !== "none" || getOwn(lock.ignores, path) !== undefined || disk.at(path).kind === "absent";
+    !isPrivate ||
+    (path !== ".gitignore" && (getOwn(lock.ignores, path) !== undefined || disk.at(path).kind === "absent"));
   const found = [...ignoreLinesFor(disk, files, links)].filter(
     ([path]) => isAllowed(path) && disk.at(path).kind !== "link",
   );
+  if (isPrivateLock(lock)) {
+    const { packingIgnores } = await import("./private-packing.js");
+    found.push(...(await packingIgnores(project, disk, { ...lock, ignores: Object.fromEntries(found) }, lock.ignores)));
+  }
   const unseen = Object.entries(lock.ignores ?? {}).filter(([path]) => index.skipped.has(path));
   return { ...lock, ignores: sortedRecord<readonly string[]>(new Map([...found, ...unseen])) };
 }

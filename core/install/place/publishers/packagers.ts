@@ -1,11 +1,11 @@
 /** Packagers other than Python's, and `git archive`. */
-import { nameOf } from "../../../base/paths.js";
+import { negatedOf } from "./npm.js";
 import { type ConfigReader, gitignore, globs, isNegated, type Publisher } from "./publication.js";
-import { commandsOf, configLines, configValueAt, stringsAt, tryParseJson, tryParseToml } from "./values.js";
+import { commandsOf, configLines, stringsAt, tryParseJson, tryParseToml } from "./values.js";
 
 const helm: ConfigReader = async (text) => [{ excludes: await gitignore(configLines(text)) }];
 
-const vscodeignore: ConfigReader = async (text) => [
+export const vscodeignore: ConfigReader = async (text) => [
   { excludes: await globs(commandsOf(text).map((line) => line.join(" "))) },
 ];
 
@@ -18,22 +18,6 @@ const gitattributes: ConfigReader = async (text) => {
 };
 
 const npmFiles = (packageJson: string): string[] => stringsAt(tryParseJson(packageJson), "files");
-
-const negatedOf = (files: readonly string[]): string[] =>
-  files.filter(isNegated).map((pattern) => pattern.slice(1).replace(/^\.\//, "/"));
-
-/** Whether npm would publish a path. `read` gives the text of a file in the package's folder. */
-export async function npmPacks(read: (name: string) => string, path: string): Promise<boolean> {
-  if (configValueAt(tryParseJson(read("package.json")), "private") === true) return false;
-  const files = npmFiles(read("package.json"));
-  const isLeftOutByDefault = nameOf(path).startsWith("._");
-  if (files.length === 0) {
-    return !isLeftOutByDefault && !(await gitignore(configLines(read(".npmignore") || read(".gitignore")), true))(path);
-  }
-  // A glob of `files` that matches the file itself, and not just its folder, outranks that default.
-  const listed = files.filter((glob) => !isNegated(glob) && (!isLeftOutByDefault || glob.endsWith("*")));
-  return (await globs(listed))(path) && !(await gitignore(negatedOf(files), true))(path);
-}
 
 const packageJson: ConfigReader = async (text) => {
   const files = npmFiles(text);
@@ -49,7 +33,7 @@ const npmignore: ConfigReader = async (text, sibling) =>
   npmFiles(sibling("package.json")).length > 0 ? [] : [{ excludes: await gitignore(configLines(text), true) }];
 
 /** Cargo does not read `exclude` beside `include`, where `!` does its job. */
-const cargo: ConfigReader = async (text) => {
+export const cargo: ConfigReader = async (text) => {
   const config = await tryParseToml(text);
   const include = stringsAt(config, "package.include");
   if (include.length === 0) return [{ excludes: await gitignore(stringsAt(config, "package.exclude")) }];

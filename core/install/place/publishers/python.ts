@@ -5,18 +5,21 @@ import { type ConfigReader, gitignore, globs, type Matcher, type Publication, ty
 import { commandsOf, configValueAt, stringsAt, tryParseToml } from "./values.js";
 
 /** Where a Python build backend looks for the package when the config does not say. */
-function defaultPackages(config: unknown): string[] {
+export function defaultPackages(config: unknown): string[] {
   const names = [...stringsAt(config, "project.name"), ...stringsAt(config, "tool.poetry.name")];
   return names
     .map((name) => name.toLowerCase().replaceAll(/[-.]/g, "_"))
     .flatMap((name) => [`/${name}`, `/src/${name}`]);
 }
 
-/** A target's option replaces the one for all targets. */
-async function hatchTarget(config: unknown, target: "sdist" | "wheel"): Promise<Publication> {
-  const build = configValueAt(config, "tool.hatch.build");
-  const option = (key: string): string[] =>
-    stringsAt(build, configValueAt(build, `targets.${target}.${key}`) ? `targets.${target}.${key}` : key);
+/** The key of an option. A target's own replaces the one for all targets. */
+export function hatchOption(config: unknown, target: "sdist" | "wheel", name: string): string {
+  const own = `tool.hatch.build.targets.${target}.${name}`;
+  return configValueAt(config, own) === undefined ? `tool.hatch.build.${name}` : own;
+}
+
+export async function hatchTarget(config: unknown, target: "sdist" | "wheel"): Promise<Publication> {
+  const option = (name: string): string[] => stringsAt(config, hatchOption(config, target, name));
   const folders = [...option("only-include"), ...option("packages")].map((path) => posix.join("/", path));
   const included = [...option("include"), ...folders];
   if (included.length === 0 && target === "wheel") included.push(...defaultPackages(config));
@@ -26,15 +29,18 @@ async function hatchTarget(config: unknown, target: "sdist" | "wheel"): Promise<
   };
 }
 
+export function poetryIncludes(config: unknown): string[] {
+  return listOf(configValueAt(config, "tool.poetry.include")).flatMap((entry) =>
+    typeof entry === "string" ? entry : stringsAt(entry, "path"),
+  );
+}
+
 async function poetry(config: unknown): Promise<Publication> {
   const packages = listOf(configValueAt(config, "tool.poetry.packages")).map((entry) =>
     posix.join(...stringsAt(entry, "from"), ...stringsAt(entry, "include")),
   );
-  const extras = listOf(configValueAt(config, "tool.poetry.include")).flatMap((entry) =>
-    typeof entry === "string" ? entry : stringsAt(entry, "path"),
-  );
   return {
-    includes: await globs([...(packages.length > 0 ? packages : defaultPackages(config)), ...extras]),
+    includes: await globs([...(packages.length > 0 ? packages : defaultPackages(config)), ...poetryIncludes(config)]),
     excludes: await globs(stringsAt(config, "tool.poetry.exclude")),
   };
 }
@@ -52,7 +58,7 @@ const pyproject: ConfigReader = async (text) => {
 };
 
 /** The globs of a `MANIFEST.in` command, whether it adds or removes files. */
-function manifestGlobs([command = "", ...words]: readonly string[]): string[] {
+export function manifestGlobs([command = "", ...words]: readonly string[]): string[] {
   if (command.startsWith("global-")) return words.map((word) => `**/${word}`);
   if (command.startsWith("recursive-")) return words.slice(1).map((word) => `${words[0]}/**/${word}`);
   return words.map((word) => (word === "." ? "**" : word));

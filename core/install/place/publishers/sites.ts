@@ -7,7 +7,7 @@ const isVisible: Matcher = (path) => !/(?:^|\/)\./.test(path);
 
 const mintlify: ConfigReader = async (text) => [{ excludes: await gitignore(configLines(text)) }];
 
-const mkdocs: ConfigReader = async (text) => {
+export const mkdocs: ConfigReader = async (text) => {
   const config = await tryParseYaml(text);
   const listed = (key: string): string[] => stringsAt(config, key).flatMap(configLines);
   const byPlugin = listOf(configValueAt(config, "plugins")).flatMap((plugin) => stringsAt(plugin, "exclude.glob"));

@@ -1,0 +1,94 @@
+/** Says which private files a packager would publish, and what keeps them out. */
+import type { Finding } from "../../../schema/generated/output.js";
+import { ContextsError } from "../../base/error.js";
+import { escapeWildcards, joinPath, nameOf, parentOf, relativePath } from "../../base/paths.js";
+import { append } from "../../base/records.js";
+import { quoteAll } from "../../base/words.js";
+import type { Lock } from "../../formats/lock/lock.js";
+import type { Disk } from "../disk/inspect.js";
+import type { ProjectState } from "../disk/project-state.js";
+import { findPacked, ignoreFor, type Packed } from "../place/private-packing.js";
+import type { ManifestDraft } from "../resolve/manifest-draft.js";
+
+/** A setting with a fixed text only says where private text lies, unless it names an item. */
+function isRevealing({ items }: Lock, { output: { role, text } }: Packed): boolean {
+  if (role !== "setting" || text === undefined) return true;
+  return [...items.keys()].some((id) => text.includes(`/${id.slice(id.indexOf(":") + 1)}`));
+}
+
+/** The glob goes into a tracked file, so it names no source and no item. */
+function globFor({ output, path, place, itemName }: Packed): string {
+  if (output.target !== undefined) return `**/${escapeWildcards(relativePath(output.target, output.path))}`;
+  const named = itemName === undefined ? -1 : place.lastIndexOf(`/${itemName}`);
+  if (named >= 0) return `${escapeWildcards(place.slice(0, named))}/**`;
+  return escapeWildcards(place) + (place === path ? "" : "/**");
+}
+
+function remedyFor(group: readonly Packed[]): string {
+  const [{ build, folder }] = group as [Packed];
+  const { file, list, entry = (glob: string): string => glob } = build.remedy;
+  const entries = [...new Set(group.map(globFor))].map(entry);
+  const config = `\`${joinPath(folder, file)}\``;
+  const quoted = quoteAll(list ? entries.map((one) => JSON.stringify(one)) : entries, Infinity);
+  if (list) return `add ${quoted} to the end of \`${list}\` in ${config}`;
+  return `add the ${entries.length > 1 ? "lines" : "line"} ${quoted} to ${config}`;
+}
+
+function groupedByRemedy(packed: readonly Packed[]): Packed[][] {
+  const groups = new Map<string, Packed[]>();
+  for (const one of packed) {
+    const { file, list } = one.build.remedy;
+    append(groups, `${joinPath(one.folder, file)} ${list}`, one);
+  }
+  return [...groups.values()];
+}
+
+function messageFor(group: readonly Packed[]): string {
+  const paths = new Set(group.map(({ output }) => output.path));
+  return `${group[0]?.build.tool} would publish the private ${quoteAll(paths, 4)}`;
+}
+
+/** npm reads no `.gitignore` beside an `.npmignore`, and one may have arrived since we wrote ours. */
+function shadowFindings(disk: Disk, { ignores = {} }: Lock, severity: Finding["severity"]): Finding[] {
+  return Object.keys(ignores).flatMap((path) => {
+    const shadowed = joinPath(parentOf(path), ".gitignore");
+    if (nameOf(path) !== ".npmignore" || disk.at(shadowed).kind !== "file") return [];
+    const message = `the private \`${path}\` keeps npm from reading \`${shadowed}\``;
+    return { code: "packed", severity, path, message, hint: "run `contexts sync`" };
+  });
+}
+
+export async function packedFindings(
+  { project, disk, lock }: ProjectState,
+  severity: Finding["severity"],
+): Promise<Finding[]> {
+  const packed = (await findPacked(project, disk, lock)).filter((one) => isRevealing(lock, one));
+  const findings = groupedByRemedy(packed).map((group): Finding => {
+    const canBeIgnored = group.some((one) => ignoreFor(disk, lock, one));
+    const hint = canBeIgnored ? "run `contexts sync`" : remedyFor(group);
+    return { code: "packed", severity, path: group[0]?.output.path, message: messageFor(group), hint };
+  });
+  return [...findings, ...shadowFindings(disk, lock, severity)];
+}
+
+/** Refuses a lock that a build would take private files from. What is on disk already stops only `add`. */
+export async function checkPacking(
+  { project, disk, history: [former] }: ManifestDraft,
+  lock: Lock,
+  command: string,
+): Promise<Finding[]> {
+  const packed = (await findPacked(project, disk, lock, former?.ignores)).filter((one) => isRevealing(lock, one));
+  const groups = groupedByRemedy(packed);
+  const isNew = ({ output }: Packed): boolean => output.role !== "cached" && disk.at(output.path).kind === "absent";
+  if (command === "add" ? packed.length > 0 : command !== "remove" && packed.some(isNew)) {
+    const hint = `${groups.map(remedyFor).join(",\n")},\nand run the command again`;
+    throw new ContextsError("tracked", groups.map(messageFor).join("\n"), { hint });
+  }
+  return groups.map((group) => ({
+    code: "packed",
+    severity: "warning",
+    path: group[0]?.output.path,
+    message: messageFor(group),
+    hint: remedyFor(group),
+  }));
+}

@@ -1,0 +1,61 @@
+/** What `npm pack` takes. */
+import { memoize } from "../../../base/memoize.js";
+import { chainTo, escapeWildcards, joinPath, parentOf, relativePath } from "../../../base/paths.js";
+import { type Build, type BuildFolder, type IgnoreLine, negated, type PrivateFile } from "./build.js";
+import { gitignore, globs, isNegated, type Matcher } from "./publication.js";
+import { configLines, configValueAt, stringsAt, tryParseJson } from "./values.js";
+
+export const negatedOf = (files: readonly string[]): string[] =>
+  files.filter(isNegated).map((pattern) => pattern.slice(1).replace(/^\.\//, "/"));
+
+/** A glob with no slash also matches in each folder that another glob leads npm into. */
+async function listedBy(files: readonly string[]): Promise<Matcher> {
+  const listed = files.filter((glob) => !isNegated(glob));
+  const names = listed.filter((glob) => !glob.includes("/"));
+  const folders = listed.flatMap((glob) => chainTo(parentOf(glob.replaceAll(/^\.?\/|\/$/g, ""))).slice(1));
+  const inFolders = folders.flatMap((folder) => names.map((name) => `${folder}/${name}`));
+  const [includes, excludes] = await Promise.all([globs([...listed, ...inFolders]), gitignore(negatedOf(files), true)]);
+  return (path) => includes(path) && !excludes(path);
+}
+
+/** In each folder, npm reads `.gitignore` only if there is no `.npmignore`. */
+const ignoreFileIn = ({ has }: BuildFolder, folder: string): string =>
+  joinPath(folder, has(joinPath(folder, ".npmignore")) ? ".npmignore" : ".gitignore");
+
+/** The nearest folder comes first. An `.npmignore` must not switch off a `.gitignore`, as one day it would at the top. */
+function ignoreLines({ has }: BuildFolder, { place }: PrivateFile, hasList: boolean): IgnoreLine[] {
+  const below = chainTo(parentOf(place))
+    .slice(1)
+    .reverse()
+    .filter((folder) => !has(`${folder}/.gitignore`))
+    .map((folder) => `${folder}/.npmignore`);
+  // Hatchling would read a new `.gitignore` in the place of the one above.
+  const atTop = hasList || has(".npmignore") || has("pyproject.toml") ? [] : [".gitignore"];
+  return [...below, ...atTop].map((file) => ({
+    file,
+    line: `/${escapeWildcards(relativePath(parentOf(file), place))}`,
+  }));
+}
+
+/** A package with `"private": true` cannot be published. */
+export async function npmBuilds(root: BuildFolder): Promise<Build[]> {
+  const config = tryParseJson(root.read("package.json"));
+  if (!config || configValueAt(config, "private") === true) return [];
+  const hasList = Array.isArray(configValueAt(config, "files"));
+  const files = stringsAt(config, "files");
+  const isListed = hasList ? await listedBy(files) : () => true;
+  const rulesIn = memoize((folder) => gitignore(["._*", ...configLines(root.read(ignoreFileIn(root, folder)))], true));
+
+  async function takes(path: string): Promise<boolean> {
+    if (!isListed(path)) return false;
+    if (files.some((glob) => glob.replace(/^\.?\//, "") === path)) return true;
+    // `files` replaces the rules of the top folder alone.
+    for (const folder of chainTo(parentOf(path)).slice(hasList ? 1 : 0)) {
+      if ((await rulesIn(folder))(relativePath(folder, path))) return false;
+    }
+    return true;
+  }
+
+  const remedy = hasList ? { file: "package.json", list: "files", entry: negated } : { file: ignoreFileIn(root, ".") };
+  return [{ tool: "npm", takes, skipsLinks: true, ignoreLines: (file) => ignoreLines(root, file, hasList), remedy }];
+}

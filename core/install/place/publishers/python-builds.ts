@@ -1,0 +1,136 @@
+/** What Python's build backends take from a folder. */
+import { escapeWildcards } from "../../../base/paths.js";
+import { isObject } from "../../../base/records.js";
+import type { Build, BuildFolder, IgnoreLine, PrivateFile } from "./build.js";
+import { gitignore, globs, type Matcher, takenBy } from "./publication.js";
+import { defaultPackages, hatchOption, hatchTarget, manifestGlobs, poetryIncludes } from "./python.js";
+import { commandsOf, configLines, configValueAt, stringsAt, tryParseToml } from "./values.js";
+
+type Backend = (config: unknown, folder: BuildFolder) => Promise<Build[]>;
+
+const PYPROJECT = "pyproject.toml";
+
+/** Hatchling reads an `.hgignore` beside the `.gitignore`. It also packs that, so an item's name is masked there. */
+function hgignoreLines({ place, itemName = "" }: PrivateFile): IgnoreLine[] {
+  const mask = itemName.replaceAll(/(?<=.).(?=.)/g, "?");
+  const segments = escapeWildcards(place)
+    .split("/")
+    .map((name) => (`${name}.`.startsWith(`${itemName}.`) ? mask + name.slice(mask.length) : name));
+  return ["syntax: glob", `/${segments.join("/")}`].map((line) => ({ file: ".hgignore", line }));
+}
+
+/** Hatchling drops all the patterns if one of them matches a folder above the project. */
+async function ignoredByHatchling({ absolute, read }: BuildFolder): Promise<Matcher | undefined> {
+  const hgGlobs = read(".hgignore").match(/(?<=^syntax: glob\s*$)(?:(?!^syntax: )[^])*/gm) ?? [];
+  const ignores = await gitignore([read(".gitignore"), ...hgGlobs].flatMap(configLines));
+  return ignores(absolute.replaceAll("\\", "/").replace(/^\/+/, "")) ? undefined : ignores;
+}
+
+const hatchling: Backend = async (config, folder) => {
+  const ignores = await ignoredByHatchling(folder);
+  const builds = (["sdist", "wheel"] as const).map(async (target): Promise<Build> => {
+    const option = (key: string): unknown => configValueAt(config, hatchOption(config, target, key));
+    const isIgnored = option("ignore-vcs") === true ? undefined : ignores;
+    const isSelected = takenBy(await hatchTarget(config, target));
+    return {
+      tool: "Hatchling",
+      takes: (path) => isSelected(path) && !isIgnored?.(path),
+      ignoreLines: isIgnored && hgignoreLines,
+      remedy: { file: PYPROJECT, list: hatchOption(config, target, "exclude") },
+    };
+  });
+  return Promise.all(builds);
+};
+
+/** A backend that takes all that `included` names, whatever git ignores, less the globs at the key `list`. */
+async function byGlobs(tool: string, config: unknown, included: readonly string[], list: string): Promise<Build[]> {
+  const takes = takenBy({ includes: await globs(included), excludes: await globs(stringsAt(config, list)) });
+  return [{ tool, takes, remedy: { file: PYPROJECT, list } }];
+}
+
+const modulesAt = (config: unknown, key: string): string[] => [
+  ...defaultPackages(config),
+  ...stringsAt(config, key).flatMap((name) => ["", "src/"].map((root) => root + name.replaceAll(".", "/"))),
+];
+
+const flit: Backend = (config) => {
+  const included = [...modulesAt(config, "tool.flit.module.name"), ...stringsAt(config, "tool.flit.sdist.include")];
+  return byGlobs("Flit", config, included, "tool.flit.sdist.exclude");
+};
+
+const uv: Backend = (config) => {
+  const key = (name: string): string => `tool.uv.build-backend.${name}`;
+  const included = [...modulesAt(config, key("module-name")), ...stringsAt(config, key("source-include"))];
+  return byGlobs("uv", config, included, key("source-exclude"));
+};
+
+const pdm: Backend = (config) => {
+  const listed = (key: string, usual: string[]): string[] =>
+    configValueAt(config, `tool.pdm.build.${key}`) ? stringsAt(config, `tool.pdm.build.${key}`) : usual;
+  const included = [
+    ...listed("includes", [...defaultPackages(config), "src/*/*"]),
+    ...listed("source-includes", ["tests"]),
+  ];
+  return byGlobs("PDM", config, included, "tool.pdm.build.excludes");
+};
+
+/** Poetry asks git, except about what `include` names. */
+const poetry: Backend = (config) => byGlobs("Poetry", config, poetryIncludes(config), "tool.poetry.exclude");
+
+/** The last command that names a file decides. */
+async function manifestIn({ read }: BuildFolder): Promise<Build> {
+  const commands = await Promise.all(
+    commandsOf(read("MANIFEST.in")).map(async (command) => ({
+      adds: /include|graft/.test(command[0] ?? ""),
+      matches: await globs(manifestGlobs(command)),
+    })),
+  );
+  return {
+    tool: "setuptools",
+    takes: (path) => commands.findLast(({ matches }) => matches(path))?.adds === true,
+    remedy: { file: "MANIFEST.in", entry: (glob) => `exclude ${glob}` },
+  };
+}
+
+/** Its globs start at a package, and pass over hidden files. */
+async function packageData(config: unknown, { has }: BuildFolder): Promise<Build> {
+  const globsAt = (key: string): string[] => {
+    const table = configValueAt(config, `tool.setuptools.${key}`);
+    return Object.entries(isObject(table) ? table : {}).flatMap(([name, list]) =>
+      stringsAt({ list }, "list").map((glob) => `**/${name.replaceAll(".", "/")}/${glob}`),
+    );
+  };
+  const [includes, excludes] = await Promise.all([
+    globs(globsAt("package-data"), { dot: false }),
+    globs(globsAt("exclude-package-data")),
+  ]);
+  const isInPackage = (path: string): boolean =>
+    has(`${path.replace(/(?<=^(?:src\/)?(?!src\/)[^/]+)\/.*/, "")}/__init__.py`);
+  return {
+    tool: "setuptools",
+    takes: (path) => includes(path) && !excludes(path) && isInPackage(path),
+    remedy: {
+      file: PYPROJECT,
+      list: 'tool.setuptools.exclude-package-data."*"',
+      entry: (glob) => glob.replace("**/", "*"),
+    },
+  };
+}
+
+const setuptools: Backend = (config, folder) => Promise.all([manifestIn(folder), packageData(config, folder)]);
+
+/** By the first word of `build-backend`. */
+const BACKENDS = new Map<string, Backend>([
+  ["hatchling", hatchling],
+  ["flit_core", flit],
+  ["uv_build", uv],
+  ["pdm", pdm],
+  ["poetry", poetry],
+  ["setuptools", setuptools],
+]);
+
+export async function pythonBuilds(folder: BuildFolder): Promise<Build[]> {
+  const config = await tryParseToml(folder.read(PYPROJECT));
+  const [backend = "setuptools"] = stringsAt(config, "build-system.build-backend");
+  return (await BACKENDS.get(backend.replace(/\W.*/, ""))?.(config, folder)) ?? [];
+}

@@ -94,7 +94,7 @@ export function linkedOrCopied(target: string, names: readonly string[], mode: L
 export const UNPACKED_NAME = "._contexts";
 
 /** The file that holds a target's private text beside a team's, and its name where npm would pack that. */
-export const PRIVATE_NAMES = { usual: ".contexts.local.md", unpacked: "._contexts.local" } as const;
+export const PRIVATE_NAMES = { usual: ".contexts.local.md", unpacked: "._contexts.local.md" } as const;
 
 export const isPrivateText = (path: string): boolean => Object.values<string>(PRIVATE_NAMES).includes(nameOf(path));
 

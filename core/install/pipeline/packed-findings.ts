@@ -17,19 +17,20 @@ function isRevealing({ items }: Lock, { output: { role, text } }: Packed): boole
 }
 
 /** The glob goes into a tracked file, so it names no source and no item. */
-function globFor({ output, path, place, itemName }: Packed): string {
+function globFor({ output, place, itemName }: Packed): string {
   if (output.target !== undefined) return `**/${escapeWildcards(relativePath(output.target, output.path))}`;
   const named = itemName === undefined ? -1 : place.lastIndexOf(`/${itemName}`);
   if (named >= 0) return `${escapeWildcards(place.slice(0, named))}/**`;
-  return escapeWildcards(place) + (place === path ? "" : "/**");
+  return escapeWildcards(place) + (nameOf(place) === nameOf(output.path) ? "" : "/**");
 }
 
 function remedyFor(group: readonly Packed[]): string {
   const [{ build, folder }] = group as [Packed];
-  const { file, list, entry = (glob: string): string => glob } = build.remedy;
+  const { file, list, advice, entry = (glob: string): string => glob } = build.remedy;
+  if (advice) return advice;
   const entries = [...new Set(group.map(globFor))].map(entry);
   const config = `\`${joinPath(folder, file)}\``;
-  const quoted = quoteAll(list ? entries.map((one) => JSON.stringify(one)) : entries, Infinity);
+  const quoted = quoteAll(entries, Infinity);
   if (list) return `add ${quoted} to the end of \`${list}\` in ${config}`;
   return `add the ${entries.length > 1 ? "lines" : "line"} ${quoted} to ${config}`;
 }
@@ -48,6 +49,10 @@ function messageFor(group: readonly Packed[]): string {
   return `${group[0]?.build.tool} would publish the private ${quoteAll(paths, 4)}`;
 }
 
+function findingFor(group: readonly Packed[], severity: Finding["severity"]): Finding {
+  return { code: "packed", severity, path: group[0]?.output.path, message: messageFor(group), hint: remedyFor(group) };
+}
+
 /** npm reads no `.gitignore` beside an `.npmignore`, and one may have arrived since we wrote ours. */
 function shadowFindings(disk: Disk, { ignores = {} }: Lock, severity: Finding["severity"]): Finding[] {
   return Object.keys(ignores).flatMap((path) => {
@@ -63,10 +68,9 @@ export async function packedFindings(
   severity: Finding["severity"],
 ): Promise<Finding[]> {
   const packed = (await findPacked(project, disk, lock)).filter((one) => isRevealing(lock, one));
-  const findings = groupedByRemedy(packed).map((group): Finding => {
+  const findings = groupedByRemedy(packed).map((group) => {
     const canBeIgnored = group.some((one) => ignoreFor(disk, lock, one));
-    const hint = canBeIgnored ? "run `contexts sync`" : remedyFor(group);
-    return { code: "packed", severity, path: group[0]?.output.path, message: messageFor(group), hint };
+    return { ...findingFor(group, severity), ...(canBeIgnored && { hint: "run `contexts sync`" }) };
   });
   return [...findings, ...shadowFindings(disk, lock, severity)];
 }
@@ -84,11 +88,5 @@ export async function checkPacking(
     const hint = `${groups.map(remedyFor).join(",\n")},\nand run the command again`;
     throw new ContextsError("tracked", groups.map(messageFor).join("\n"), { hint });
   }
-  return groups.map((group) => ({
-    code: "packed",
-    severity: "warning",
-    path: group[0]?.output.path,
-    message: messageFor(group),
-    hint: remedyFor(group),
-  }));
+  return groups.map((group) => findingFor(group, "warning"));
 }

@@ -80,6 +80,12 @@ function privateOutputs(disk: Disk, lock: Lock): Output[] {
   ];
 }
 
+/** A packager that follows a link to an item's folder finds the item's files there. */
+function pathsThrough({ items }: Lock, { kind, path, item = "" }: Output): string[] {
+  const files = kind === "link" ? Object.keys(items.get(item)?.files ?? {}) : [];
+  return [path, ...files.map((file) => `${path}/${file}`)];
+}
+
 /** `former` are the ignore files that `lock` replaces. */
 export async function findPacked(
   { root, checkout }: Project,
@@ -101,16 +107,21 @@ export async function findPacked(
 
   const packed: Packed[] = [];
   for (const output of privateOutputs(disk, lock)) {
-    const path = joinPath(prefix, output.path);
     const place = joinPath(prefix, isWithin(CONTEXTS_FOLDER, output.path) ? CONTEXTS_FOLDER : placeOf(output));
     // A package inside a private skill is not the project's.
     for (const folder of chainTo(parentOf(place))) {
       for (const build of await buildsIn(folder)) {
-        const inner = relativePath(folder, path);
-        if ((output.kind === "link" && build.skipsLinks) || !(await build.takes(inner))) continue;
+        if (output.kind === "link" && build.skipsLinks) continue;
+        const paths = pathsThrough(lock, output).map((path) => relativePath(folder, joinPath(prefix, path)));
+        if (!(await Promise.all(paths.map(async (path) => build.takes(path)))).includes(true)) continue;
         const itemName = parseItemId(output.item ?? "")?.name;
-        const paths = { folder: relativePath(prefix, folder), path: inner, place: relativePath(folder, place) };
-        packed.push({ build, output, itemName, ...paths });
+        packed.push({
+          build,
+          output,
+          itemName,
+          folder: relativePath(prefix, folder),
+          place: relativePath(folder, place),
+        });
       }
     }
   }

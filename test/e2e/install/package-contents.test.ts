@@ -62,22 +62,101 @@ test.each([{}, { files: ["**"] }, { files: ["**/*.md"] }])(
   },
 );
 
-test("private copies stop `add` in a package, until npm is told to leave them out", async () => {
-  await expect(install(packageJson({}), "--private", "--copy")).rejects.toThrow(
-    "npm would publish the private `AGENTS.md`",
-  );
-  const ignored = { ...packageJson({}), ".npmignore": "AGENTS.md\nCLAUDE.md\nGEMINI.md\n" };
+test("private copies stay in a package that ignores them", async () => {
+  const ignored = { ...packageJson({}), ".npmignore": "AGENTS.md\nCLAUDE.md\nGEMINI.md\ncontexts.*\n" };
   const project = await install(ignored, "--private", "--copy");
+  expect(project.read("AGENTS.md")).toContain("SHARED");
   expect(withText(project, packed(project))).toEqual([]);
 });
 
-test("a private install stops where npm would pack any file, and names the way out", async () => {
-  await expect(install(packageJson({ files: ["src/**"] }), "--private")).rejects.toThrow(
-    'add `"!**/._contexts"` to its `files`',
-  );
+const PERSONAL = {
+  ...SOURCE,
+  "contexts.yml": `${SOURCE["contexts.yml"]}\nskills: [skills/*]\n`,
+  "skills/diary/SKILL.md": "---\nname: diary\ndescription: Keeps notes.\n---\n\nSHARED\n",
+};
+
+function besideTeam(files) {
+  const box = sandbox();
+  box.github("me/personal", PERSONAL);
+  const project = box.repo("project", {
+    "src/index.js": "",
+    "AGENTS.md": "# Team\n",
+    ".gitignore": "*.log\n",
+    ...files,
+  });
+  return { project, add: () => project.ok("add", "me/personal", "-y", "--private") };
+}
+
+const untracked = (project, files) => files.filter((file) => !project.git("ls-files").split("\n").includes(file));
+
+test.each([{}, { files: ["src", "**/SKILL.md"] }])("npm packs nothing of a private source with %j", async (fields) => {
+  const { project, add } = besideTeam(packageJson(fields));
+  const before = packed(project);
+  await add();
+  expect(project.read(".agents/skills/diary/SKILL.md")).toContain("SHARED");
+  expect(packed(project)).toEqual(before);
+  expect(project.git("status", "--porcelain")).toBe("");
+
+  await project.ok("remove", "personal", "-y");
+  expect(project.git("status", "--porcelain", "--ignored")).toBe("");
 });
 
-test.each([{}, { files: ["src", "*.md"] }, { files: ["src/**", "!**/._contexts"] }])(
+test("a wholly private install goes beside the team's files where npm would pack its manifest", async () => {
+  const project = await install({ ...packageJson(), ".gitignore": "*.log\n" }, "--private");
+  expect(project.read("._contexts.local.md")).toContain("SHARED");
+  expect(untracked(project, packed(project))).toEqual([]);
+});
+
+test("`add` stops where npm would pack any file, and the entry that it names is enough", async () => {
+  const { project, add } = besideTeam(packageJson({ files: ["**"] }));
+  await expect(add()).rejects.toThrow('`"!**/._contexts.local.md"` to the end of `files` in `package.json`');
+  expect(project.git("status", "--porcelain", "--ignored")).toBe("");
+
+  project.write(packageJson({ files: ["**", "!**/._contexts.local.md"] }));
+  await add();
+  expect(withText(project, packed(project))).toEqual([]);
+});
+
+test("a packager that arrives later is reported, and `sync` keeps it out", async () => {
+  const { project, add } = besideTeam({});
+  await add();
+  project.write(packageJson());
+  await expect(project.ok("status")).rejects.toThrow("npm would publish the private");
+  expect((await project.run("install")).stderr).toContain("npm would publish the private");
+  await project.ok("sync", "-y");
+  await project.ok("status");
+  expect(withText(project, packed(project))).toEqual([]);
+
+  project.write({ ".agents/skills/.gitignore": "draft\n", ".agents/skills/draft": "" });
+  await expect(project.ok("status")).rejects.toThrow("keeps npm from reading `.agents/skills/.gitignore`");
+  await project.ok("sync", "-y");
+  expect(packed(project).filter((file) => file.startsWith(".agents/"))).toEqual([]);
+});
+
+const backend = (name, more = "") => ({
+  "pyproject.toml": `[project]\nname = "src"\n[build-system]\nbuild-backend = "${name}"\n${more}`,
+});
+
+test("Hatchling is kept out by an untracked file that names no item, also above the project", async () => {
+  const { project, add } = besideTeam(backend("hatchling.build"));
+  await expect(project.sub("src").ok("add", "me/personal", "-y", "--private")).rejects.toThrow("`../pyproject.toml`");
+  await add();
+  expect(project.read(".hgignore")).toContain("\nsyntax: glob\n/.contexts\n");
+  expect(project.read(".hgignore")).toContain("\n/.agents/skills/d???y\n");
+  expect(project.git("status", "--porcelain")).toBe("");
+});
+
+test.each([
+  ["`tool.hatch.build.exclude`", backend("hatchling.build", "[tool.hatch.build]\nignore-vcs = true\n")],
+  ["`tool.pdm.build.excludes`", backend("pdm.backend")],
+  ["`--target`", backend("flit_core.buildapi")],
+  ["`exclude **/.contexts.local.md`", { "MANIFEST.in": "graft src\n" }],
+  ['`"!.claude/skills/**"`', { "Cargo.toml": '[package]\ninclude = ["*.md"]\n', ".claude/settings.json": "{}\n" }],
+])("`add` refuses and names %s", async (remedy, files) => {
+  await expect(besideTeam(files).add()).rejects.toThrow(remedy);
+});
+
+test.each([{}, { files: ["src", "*.md"] }, { files: ["src/**"] }])(
   "npm packs no private text with %j",
   async (fields) => {
     const project = await install(packageJson(fields), "--private");

@@ -16,19 +16,21 @@ export interface IgnoreLine {
 
 /** A file of a private install, from the folder of a build. */
 export interface PrivateFile {
-  readonly path: string;
   /** The folder that holds it and nothing of the project's, or else its own path. */
   readonly place: string;
   /** The name of the item that it belongs to. */
   readonly itemName?: string;
 }
 
-/** The config that a person must edit to leave files out, with the list in it, unless it is a file of lines. */
+/** The config that a person must edit to leave files out. */
 export interface Remedy {
   readonly file: string;
+  /** The key of its list, unless it is a file of lines. */
   readonly list?: string;
   /** Turns a glob into an entry. Default: the glob itself. */
   readonly entry?: (glob: string) => string;
+  /** What to do where no entry would help. */
+  readonly advice?: string;
 }
 
 export interface Build {
@@ -46,4 +48,5 @@ export interface Builder {
   readonly read: (folder: BuildFolder, file: string) => Promise<Build[]>;
 }
 
-export const negated = (glob: string): string => `!${glob}`;
+export const quoted = (glob: string): string => JSON.stringify(glob);
+export const negated = (glob: string): string => quoted(`!${glob}`);

@@ -1,7 +1,7 @@
 /** What Python's build backends take from a folder. */
 import { escapeWildcards } from "../../../base/paths.js";
 import { isObject } from "../../../base/records.js";
-import type { Build, BuildFolder, IgnoreLine, PrivateFile } from "./build.js";
+import { type Build, type BuildFolder, type IgnoreLine, type PrivateFile, quoted } from "./build.js";
 import { gitignore, globs, type Matcher, takenBy } from "./publication.js";
 import { defaultPackages, hatchOption, hatchTarget, manifestGlobs, poetryIncludes } from "./python.js";
 import { commandsOf, configLines, configValueAt, stringsAt, tryParseToml } from "./values.js";
@@ -36,7 +36,7 @@ const hatchling: Backend = async (config, folder) => {
       tool: "Hatchling",
       takes: (path) => isSelected(path) && !isIgnored?.(path),
       ignoreLines: isIgnored && hgignoreLines,
-      remedy: { file: PYPROJECT, list: hatchOption(config, target, "exclude") },
+      remedy: { file: PYPROJECT, list: hatchOption(config, target, "exclude"), entry: quoted },
     };
   });
   return Promise.all(builds);
@@ -45,7 +45,7 @@ const hatchling: Backend = async (config, folder) => {
 /** A backend that takes all that `included` names, whatever git ignores, less the globs at the key `list`. */
 async function byGlobs(tool: string, config: unknown, included: readonly string[], list: string): Promise<Build[]> {
   const takes = takenBy({ includes: await globs(included), excludes: await globs(stringsAt(config, list)) });
-  return [{ tool, takes, remedy: { file: PYPROJECT, list } }];
+  return [{ tool, takes, remedy: { file: PYPROJECT, list, entry: quoted } }];
 }
 
 const modulesAt = (config: unknown, key: string): string[] => [
@@ -53,9 +53,15 @@ const modulesAt = (config: unknown, key: string): string[] => [
   ...stringsAt(config, key).flatMap((name) => ["", "src/"].map((root) => root + name.replaceAll(".", "/"))),
 ];
 
-const flit: Backend = (config) => {
-  const included = [...modulesAt(config, "tool.flit.module.name"), ...stringsAt(config, "tool.flit.sdist.include")];
-  return byGlobs("Flit", config, included, "tool.flit.sdist.exclude");
+/** A wheel gets the whole folder of the module, whatever the source archive excludes. */
+const flit: Backend = async (config) => {
+  const takes = await globs(modulesAt(config, "tool.flit.module.name"));
+  const advice =
+    "Flit leaves nothing out of a module's folder: `add` the source with a `--target` for each other folder";
+  return [
+    { tool: "Flit", takes, remedy: { file: PYPROJECT, advice } },
+    ...(await byGlobs("Flit", config, stringsAt(config, "tool.flit.sdist.include"), "tool.flit.sdist.exclude")),
+  ];
 };
 
 const uv: Backend = (config) => {
@@ -75,7 +81,10 @@ const pdm: Backend = (config) => {
 };
 
 /** Poetry asks git, except about what `include` names. */
-const poetry: Backend = (config) => byGlobs("Poetry", config, poetryIncludes(config), "tool.poetry.exclude");
+const poetry: Backend = async (config) => {
+  const advice = "narrow `tool.poetry.include` in `pyproject.toml`, which outranks every ignore line";
+  return [{ tool: "Poetry", takes: await globs(poetryIncludes(config)), remedy: { file: PYPROJECT, advice } }];
+};
 
 /** The last command that names a file decides. */
 async function manifestIn({ read }: BuildFolder): Promise<Build> {
@@ -112,7 +121,7 @@ async function packageData(config: unknown, { has }: BuildFolder): Promise<Build
     remedy: {
       file: PYPROJECT,
       list: 'tool.setuptools.exclude-package-data."*"',
-      entry: (glob) => glob.replace("**/", "*"),
+      entry: (glob) => quoted(glob.replace("**/", "*")),
     },
   };
 }

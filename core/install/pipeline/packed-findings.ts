@@ -1,7 +1,7 @@
 /** Says which private files a packager would publish, and what keeps them out. */
 import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
-import { escapeWildcards, joinPath, nameOf, parentOf, relativePath } from "../../base/paths.js";
+import { escapeWildcards, isWithin, joinPath, nameOf, parentOf, relativePath } from "../../base/paths.js";
 import { append } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
 import type { Lock } from "../../formats/lock/lock.js";
@@ -18,10 +18,11 @@ function isRevealing({ items }: Lock, { output: { role, text } }: Packed): boole
 
 /** The glob goes into a tracked file, so it names no source and no item. */
 function globFor({ output, place, itemName }: Packed): string {
-  if (output.target !== undefined) return `**/${escapeWildcards(relativePath(output.target, output.path))}`;
+  const { target, path } = output;
+  if (target !== undefined && isWithin(target, path)) return `**/${escapeWildcards(relativePath(target, path))}`;
   const named = itemName === undefined ? -1 : place.lastIndexOf(`/${itemName}`);
   if (named >= 0) return `${escapeWildcards(place.slice(0, named))}/**`;
-  return escapeWildcards(place) + (nameOf(place) === nameOf(output.path) ? "" : "/**");
+  return escapeWildcards(place) + (nameOf(place) === nameOf(path) ? "" : "/**");
 }
 
 function remedyFor(group: readonly Packed[]): string {

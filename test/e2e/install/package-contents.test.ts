@@ -137,13 +137,17 @@ const backend = (name, more = "") => ({
   "pyproject.toml": `[project]\nname = "src"\n[build-system]\nbuild-backend = "${name}"\n${more}`,
 });
 
-test("Hatchling is kept out by an untracked file that names no item, also above the project", async () => {
+test("Hatchling is kept out by an untracked file that names no item", async () => {
   const { project, add } = besideTeam(backend("hatchling.build"));
-  await expect(project.sub("src").ok("add", "me/personal", "-y", "--private")).rejects.toThrow("`../pyproject.toml`");
   await add();
   expect(project.read(".hgignore")).toContain("\nsyntax: glob\n/.contexts\n");
   expect(project.read(".hgignore")).toContain("\n/.agents/skills/d???y\n");
   expect(project.git("status", "--porcelain")).toBe("");
+});
+
+test("a package above the project counts too", async () => {
+  const { project } = besideTeam({ ...backend("hatchling.build"), "src/contexts.yml": 'version: "1"\n' });
+  await expect(project.sub("src").ok("add", "me/personal", "-y", "--private")).rejects.toThrow("`../pyproject.toml`");
 });
 
 test.each([

@@ -16,7 +16,9 @@ function hgignoreLines({ place, itemName = "" }: PrivateFile): IgnoreLine[] {
   const segments = escapeWildcards(place)
     .split("/")
     .map((name) => (`${name}.`.startsWith(`${itemName}.`) ? mask + name.slice(mask.length) : name));
-  return ["syntax: glob", `/${segments.join("/")}`].map((line) => ({ file: ".hgignore", line }));
+  const own = `/${segments.join("/")}`;
+  // `--force` leaves edited text beside its file.
+  return ["syntax: glob", own, ...(itemName ? [] : [`${own}.bak*`])].map((line) => ({ file: ".hgignore", line }));
 }
 
 /** Hatchling drops all the patterns if one of them matches a folder above the project. */

@@ -20,6 +20,8 @@ const HOT_PATHS: Readonly<Record<string, readonly string[]>> = {
   // What any command adds when the store does not know the manifest, as in CI.
   parse: ["core/formats/manifest/parse.ts"],
   edit: ["core/formats/manifest/edit.ts"],
+  // What `status` and `install` add for a private lock.
+  packing: ["core/install/pipeline/packed-findings.ts"],
   addItems: [
     "cli/commands/add.ts",
     "core/base/mutex.ts",
@@ -52,6 +54,9 @@ export function hotChunkOf(id: string, graph: ChunkingContext): string | undefin
     return importsOf([`${YAML_MODULES}/parse/cst-scalar.js`], graph).has(id) ? "yaml-scalars" : undefined;
   }
   if (SETTINGS_PARSERS.test(id)) return `${ON_FIRST_USE}-settings`;
+  // The check for packed files loads these on demand, and needs nothing else of the hooks.
+  const matcher = /node_modules[\\/](ignore|picomatch)[\\/]/.exec(id)?.[1];
+  if (matcher) return matcher;
   hotChunks ??= Object.entries(HOT_PATHS).map(([name, modules]) => [
     name,
     importsOf(["cli/main.ts", ...modules], graph),

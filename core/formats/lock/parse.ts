@@ -43,9 +43,10 @@ function pathsOf({ kind, path, to }: TargetOutput): string[] {
   return kind === "link" || kind === "import" ? [path, to ?? ""] : [path];
 }
 
+const IGNORE_FILES = [".gitignore", ".hgignore", ".npmignore", ".prettierignore"];
+
 function ignoreFileFault(path: string, lines: readonly string[]): string | undefined {
-  if (![".gitignore", ".hgignore", ".npmignore", ".prettierignore"].includes(nameOf(path)))
-    return "is not an ignore file that we write to";
+  if (!IGNORE_FILES.includes(nameOf(path))) return "is not an ignore file that we write to";
   return (
     projectPathFault(path) ??
     (lines.some((line) => /^[!#]|\p{Cc}/u.test(line)) ? "has a line that is no path" : undefined)

@@ -140,7 +140,8 @@ const backend = (name, more = "") => ({
 test("Hatchling is kept out by an untracked file that names no item", async () => {
   const { project, add } = besideTeam(backend("hatchling.build"));
   await add();
-  expect(project.read(".hgignore")).toContain("\nsyntax: glob\n/.contexts\n");
+  expect(project.read(".hgignore")).toContain(">>>\nsyntax: glob\n");
+  expect(project.read(".hgignore")).toContain("\n/.contexts\n");
   expect(project.read(".hgignore")).toContain("\n/.agents/skills/d???y\n");
   expect(project.git("status", "--porcelain")).toBe("");
 });

@@ -69,6 +69,8 @@ export interface Lock {
 }
 
 export const renderingOf = ({ imported }: Pick<Lock, "imported">): Rendering => (imported ? 2 : 3);
+/** Whether it puts files into a project's folder that git is not to see. */
+export const isPrivateLock = ({ settings }: Lock): boolean => settings.commit === "none" && settings.scope !== "user";
 export const hasManifest = ({ imported }: Pick<Lock, "imported">): boolean => imported?.hasManifest ?? true;
 
 /** A source's request, with the ref or range that its commit answers to, whoever asked for that. */

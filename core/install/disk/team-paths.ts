@@ -14,6 +14,7 @@ import { CONTEXTS_FOLDER } from "./layout.js";
 import { type Output, outputKey, placeOf } from "./output.js";
 import { findReplaced, findVisibleSettings } from "./own-settings.js";
 import type { Project } from "./project.js";
+import { isIgnoreFile } from "./route-outputs.js";
 import { outputsOf } from "./wanted-outputs.js";
 
 /** Why a private output is not written. */
@@ -69,9 +70,12 @@ function withWholeRoutes(outputs: readonly Output[], omissions: readonly Omissio
 export async function findOmissions(project: Project, disk: Disk, lock: Lock): Promise<Omission[]> {
   const outputs = outputsOf({ ...lock, unavailable: undefined }, "links");
   const inSight = outputs.filter(({ path }) => !isWithin(CONTEXTS_FOLDER, path));
+  // A route's own ignore file outranks those above it.
+  const selfIgnoring = new Set(outputs.flatMap((one) => (one.route && isIgnoreFile(one) ? parentOf(one.path) : [])));
+  const needsExclude = ({ route, path }: Output): boolean => !route || !selfIgnoring.has(parentOf(path));
   const [teams, unhideable] = await Promise.all([
     teamPathsAmong(project, [...new Set(outputs.map(placeOf))]),
-    project.checkout && findUnhideable(project.checkout, [...new Set(inSight.map(askedOf))]),
+    project.checkout && findUnhideable(project.checkout, [...new Set(inSight.filter(needsExclude).map(askedOf))]),
   ]);
   const visible = await findVisibleSettings(
     project,

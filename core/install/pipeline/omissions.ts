@@ -59,6 +59,7 @@ function omissionFinding(omissions: readonly Omission[], team: Lock | undefined)
       "the team has a source of that name: `contexts remove --private` yours, and add it with another `--name`";
     return output.role === "linked" ? warn("private text links to the team's file", hint) : [];
   }
+  if (output.role === "entry") return warn("the tools that read it do not get the private instructions", undefined);
   if (!output.route) return [];
   const { tool, title } = output.route;
   const vendor = VENDORS.find((name) => name === tool);

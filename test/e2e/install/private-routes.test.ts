@@ -111,3 +111,12 @@ test("a private hook and server use the untracked settings files, and `add` name
   await project.ok("remove", "kit");
   expect(project.state()).toEqual(original);
 });
+
+test("a `!` line that would show the text file leaves the copies, and `add` says so", async () => {
+  const world = await installed({ ".gitignore": "!*.md\n" });
+  const { warned } = await addPrivate(world);
+  expect(warned).toHaveLength(2);
+  expect(warned[0]).toContain("would show `.contexts.local.md` to git");
+  expect(world.project.read(".claude/rules/contexts.local.md")).toContain(MINE);
+  expect(shown(world.project)).toBe("");
+});

@@ -34,6 +34,10 @@ export async function unknownWord(
 function argumentsProblem(command: CommandSyntax, { args, flags }: ParsedArguments): string | undefined {
   // An unset shell variable must not come to mean the current folder.
   if ([...args, ...Object.values(flags).flat()].includes("")) return "was given an empty argument";
+  for (const key of Object.keys(flags)) {
+    const other = command.flags?.[key]?.excludes?.find((excluded) => excluded in flags);
+    if (other) return `cannot take both \`--${longName(key)}\` and \`--${longName(other)}\``;
+  }
   const slots = command.args?.split(" ") ?? [];
   const missing = slots.filter((slot) => slot.startsWith("<"))[args.length];
   const where = Object.values(flags).some(Array.isArray) ? ", before any flag that takes a list" : "";

@@ -16,6 +16,8 @@ export interface Flag {
   /** Another long name. */
   readonly alias?: string;
   readonly offers?: CompletionValues;
+  /** The flags that it cannot be given with. */
+  readonly excludes?: readonly string[];
   /** Accepted, but left out of help and completion. */
   readonly hidden?: boolean;
 }

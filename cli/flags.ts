@@ -45,6 +45,14 @@ export const RECURSIVE = {
 
 export const ONLY_PRIVATE = { private: { description: "Only your private sources" } } as const satisfies Flags;
 
+export const USER_LEVEL = {
+  global: {
+    short: "g",
+    description: "Work on your user-level install, which every project gets",
+    excludes: ["recursive", "private", "linkAs", "includeDrifted"],
+  },
+} as const satisfies Flags;
+
 export const RUNNER = {
   runner: {
     value: "name",

@@ -102,6 +102,7 @@ export { type SearchOptions, type SearchResult, search } from "./ops/search.js";
 export { type SetupOptions, setup, wiring } from "./ops/setup.js";
 export { type ShipOptions, ship } from "./ops/ship.js";
 export { status } from "./ops/status.js";
+export { type UserLevel, userLevel } from "./ops/user-level.js";
 export { type Pruned, type PruneOptions, storePath, storePrune, storeVerify, type Verified } from "./ops/store.js";
 export { sync } from "./ops/sync.js";
 export { type TargetSummary, type TargetsResult, targets } from "./ops/targets.js";

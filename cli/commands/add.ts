@@ -2,7 +2,7 @@ import { DEFAULT_LINK_NAMES } from "../../core/base/agent-files.js";
 import { ContextsError } from "../../core/base/error.js";
 import { add } from "../../core/ops/add.js";
 import { defineCommand } from "../command.js";
-import { ALLOW_RUN, INSTALL_FLAGS, RECURSIVE, tagFlag } from "../flags.js";
+import { ALLOW_RUN, INSTALL_FLAGS, RECURSIVE, tagFlag, USER_LEVEL } from "../flags.js";
 import { changesOutcome } from "../ui/changes.js";
 import { findingLines } from "../ui/findings.js";
 import { confirmHeldItem } from "../ui/items.js";
@@ -53,7 +53,7 @@ export default defineCommand({
     copy: { description: "Write real files in place of links" },
     private: { description: "Keep this source out of git" },
     includeDrifted: { description: "Make mapped folders that are absent" },
-    ...RECURSIVE,
+    ...USER_LEVEL, ...RECURSIVE,
     ...INSTALL_FLAGS,
   },
   examples: [
@@ -87,6 +87,6 @@ export default defineCommand({
       ...options,
       ...(canAsk && { choose: askForChoices, chooseItems: askForItems, approve: confirmHeldItem }),
     });
-    return changesOutcome(result, { dryRun: flags.dryRun, listSkipped: true, done: whatToCommit(result) });
+    return changesOutcome(result, { dryRun: flags.dryRun, listSkipped: true, done: flags.global ? undefined : whatToCommit(result) });
   },
 });

@@ -2,7 +2,7 @@ import { quoteAll } from "../../core/base/words.js";
 import { diff } from "../../core/ops/diff.js";
 import type { FileDiff } from "../../schema/generated/output/diff.js";
 import { defineCommand } from "../command.js";
-import { OFFLINE, tagFlag } from "../flags.js";
+import { OFFLINE, tagFlag, USER_LEVEL } from "../flags.js";
 import { findingLines } from "../ui/findings.js";
 import { paintPatch } from "../ui/patch.js";
 import { withScope } from "../ui/scope.js";
@@ -17,7 +17,7 @@ export default defineCommand({
   flags: {
     remote: { description: "Show what `update` would change" },
     ...tagFlag("Show what switching to this profile would change"),
-    ...OFFLINE,
+    ...USER_LEVEL, ...OFFLINE,
   },
   examples: ["diff", "diff skill:pdf", "diff --remote", "diff --tag review src/api"],
   async run({ args, flags, session }) {

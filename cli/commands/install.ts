@@ -1,10 +1,10 @@
 import { install } from "../../core/ops/install.js";
 import { defineCommand } from "../command.js";
-import { INSTALL_FLAGS, RECURSIVE } from "../flags.js";
+import { INSTALL_FLAGS, RECURSIVE, USER_LEVEL } from "../flags.js";
 import { changesOutcome } from "../ui/changes.js";
 
 export default defineCommand({
-  flags: { ...RECURSIVE, ...INSTALL_FLAGS },
+  flags: { ...USER_LEVEL, ...RECURSIVE, ...INSTALL_FLAGS },
   examples: ["install", "install --offline", "install -r"],
   async run({ flags, session }) {
     if (flags.recursive) {

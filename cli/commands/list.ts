@@ -1,13 +1,13 @@
 import { list } from "../../core/ops/list.js";
 import { defineCommand } from "../command.js";
-import { IGNORED_FLAGS } from "../flags.js";
+import { IGNORED_FLAGS, USER_LEVEL } from "../flags.js";
 import { listLines } from "../ui/list.js";
 
 export default defineCommand({
-  flags: IGNORED_FLAGS,
+  flags: { ...USER_LEVEL, ...IGNORED_FLAGS },
   examples: ["list", "list --json"],
-  async run({ session }) {
-    const result = await list(session);
+  async run({ flags, session }) {
+    const result = await list({ ...flags, ...session });
     return { data: result, text: () => listLines(result) };
   },
 });

@@ -1,14 +1,14 @@
 import { isClean } from "../../core/install/pipeline/drift.js";
 import { status } from "../../core/ops/status.js";
 import { defineCommand } from "../command.js";
-import { IGNORED_FLAGS, OFFLINE, RECURSIVE, tagFlag } from "../flags.js";
+import { IGNORED_FLAGS, OFFLINE, RECURSIVE, tagFlag, USER_LEVEL } from "../flags.js";
 import { statusLines } from "../ui/status.js";
 
 export default defineCommand({
   flags: {
     remote: { description: "Also ask upstream for updates" },
     ...tagFlag("Also assert that this profile is in use"),
-    ...RECURSIVE,
+    ...USER_LEVEL, ...RECURSIVE,
     ...OFFLINE,
     ...IGNORED_FLAGS,
   },

@@ -1,11 +1,11 @@
 import { sync } from "../../core/ops/sync.js";
 import { defineCommand } from "../command.js";
-import { ALLOW_RUN, INSTALL_FLAGS, ONLY_PRIVATE, RECURSIVE } from "../flags.js";
+import { ALLOW_RUN, INSTALL_FLAGS, ONLY_PRIVATE, RECURSIVE, USER_LEVEL } from "../flags.js";
 import { changesOutcome } from "../ui/changes.js";
 import { confirmHeldItem } from "../ui/items.js";
 
 export default defineCommand({
-  flags: { ...ALLOW_RUN, ...ONLY_PRIVATE, ...RECURSIVE, ...INSTALL_FLAGS },
+  flags: { ...ALLOW_RUN, ...ONLY_PRIVATE, ...USER_LEVEL, ...RECURSIVE, ...INSTALL_FLAGS },
   examples: ["sync", "sync --dry-run", "sync -r"],
   async run({ flags, session, canAsk }) {
     if (flags.recursive) {

@@ -2,7 +2,7 @@ import { count } from "../../core/base/words.js";
 import { isCurrent } from "../../core/install/pipeline/update.js";
 import { update } from "../../core/ops/update.js";
 import { defineCommand } from "../command.js";
-import { ALLOW_RUN, INSTALL_FLAGS, ONLY_PRIVATE, RECURSIVE, tagFlag } from "../flags.js";
+import { ALLOW_RUN, INSTALL_FLAGS, ONLY_PRIVATE, RECURSIVE, tagFlag, USER_LEVEL } from "../flags.js";
 import { changesOutcome, confirmation } from "../ui/changes.js";
 import { confirmHeldItem } from "../ui/items.js";
 import { versionLines } from "../ui/versions.js";
@@ -17,7 +17,7 @@ export default defineCommand({
     check: { description: "Change nothing; show versions, and exit 5 if an installed byte would change" },
     ...ALLOW_RUN,
     ...ONLY_PRIVATE,
-    ...RECURSIVE,
+    ...USER_LEVEL, ...RECURSIVE,
     ...INSTALL_FLAGS,
   },
   examples: ["update", "update --tag review", "update platform --ref '^2.0.0'", "update --check", "update --latest"],

@@ -1,3 +1,4 @@
+import path from "node:path";
 import fs from "node:fs";
 import { errnoOf } from "./error.js";
 import { checkSize } from "./limits.js";
@@ -26,6 +27,21 @@ export function ifPossible<T>(act: () => T): T | undefined {
 /** `lstat`, where a path that leads nowhere is `undefined`. */
 export function statOf(absolute: string): fs.Stats | undefined {
   return unlessErrno(["ENOTDIR"], () => fs.lstatSync(absolute, { throwIfNoEntry: false }));
+}
+
+/** Without `path.join`, which would fold `link/..` before the link is followed. */
+export const unfolded = (folder: string, file: string): string => (path.isAbsolute(file) ? file : folder + path.sep + file);
+
+/** `realpath` for a file that need not exist yet, nor the destination of a link to it. */
+export function leadsTo(absolute: string): string {
+  try {
+    return fs.realpathSync.native(absolute);
+  } catch (error) {
+    if (!["ENOENT", "ENOTDIR"].includes(errnoOf(error) ?? "") || path.dirname(absolute) === absolute) throw error;
+  }
+  const folder = leadsTo(path.dirname(absolute));
+  const file = path.join(folder, path.basename(absolute));
+  return statOf(file)?.isSymbolicLink() ? leadsTo(unfolded(folder, fs.readlinkSync(file))) : file;
 }
 
 /** Follows symlinks. */

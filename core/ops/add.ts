@@ -1,3 +1,4 @@
+import { withUserHints } from "../install/pipeline/user-level.js";
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import { builtInSource } from "../contracts/setup/source.js";
 import { findPrivateProject } from "../install/disk/private-project.js";
@@ -25,6 +26,7 @@ function addTo(project: Project, options: AddOptions): Promise<ChangesResult> {
 /** Adds a source to the manifest, or changes one that is there, and installs its newest commit. */
 export async function add(options: AddOptions): Promise<ChangesResult> {
   const project = findProject(options);
+  if (options.global) return withUserHints(() => addTo(project, options));
   if (!options.private && !findPrivateProject(project)) return addTo(project, options);
   const { addInScope } = await import("../install/pipeline/private-install.js");
   return addInScope(project, options, (scoped) => addTo(scoped, options));

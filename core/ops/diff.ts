@@ -2,7 +2,7 @@ import type { DiffResult } from "../../schema/generated/output/diff.js";
 import type { Session } from "../base/session.js";
 import { builtInSource } from "../contracts/setup/source.js";
 import type { Lock } from "../formats/lock/lock.js";
-import { findProject, type Project, refuseMistyped } from "../install/disk/project.js";
+import { findProject, type LevelOptions, type Project, refuseMistyped } from "../install/disk/project.js";
 import { readStateHere } from "../install/disk/project-state.js";
 import { namesOfFile, namesOfText } from "../install/disk/wanted-outputs.js";
 import { type Asked, isAskedFor, readAsked, refuseUnknownItems } from "../install/pipeline/asked.js";
@@ -12,7 +12,7 @@ import { inScopes } from "../install/pipeline/scopes.js";
 import { createSourceLoader } from "../install/resolve/source-loader.js";
 import { refuseOffline } from "../install/resolve/unlock-pins.js";
 
-export interface DiffOptions extends Session {
+export interface DiffOptions extends Session, LevelOptions {
   /** Only files at or below these paths, and these items, as `kind:name`. */
   readonly paths?: readonly string[];
   /** What `update` would change. */

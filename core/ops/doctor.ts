@@ -1,3 +1,4 @@
+import { checkUserLevel } from "../doctor/user-level.js";
 import type { DoctorResult, Repair } from "../../schema/generated/output/doctor.js";
 import { checkFolder } from "../doctor/folder.js";
 import { checkInstructionLoading } from "../doctor/instruction-loading.js";
@@ -65,12 +66,13 @@ export async function doctor(options: DoctorOptions = {}): Promise<DoctorResult>
       ? runCheck("inbox", async () => (await import("../doctor/inbox.js")).checkInbox(project, manifest))
       : undefined,
   ]);
+  const { check: user } = await runCheck("user level", () => checkUserLevel(project));
   return {
     root: project.root,
     kinds: folder.outcome?.kinds ?? [],
     checks: [folder, ...machine, ofManifest, ofLock, ...sources, ofDrift, ofSetup, ...agents]
       .map(({ check }) => check)
-      .concat(workspace, inbox?.check ?? []),
+      .concat(user.state === "skipped" ? [] : user, workspace, inbox?.check ?? []),
     agents: agents.flatMap(({ outcome }) => outcome?.wiring ?? []),
     fix,
   };

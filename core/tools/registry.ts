@@ -29,8 +29,11 @@ export function isUsedIn(root: string, { signs }: CodingTool): boolean {
   return signs.some((sign) => statOf(`${root}/${sign}`));
 }
 
-/** The tools that a project shows signs of, else Claude Code and Codex. */
-export function toolsInUse(root: string): ToolName[] {
-  const seen = CODING_TOOLS.filter((tool) => isUsedIn(root, tool));
+/** The tools that are seen, else Claude Code and Codex. */
+export function toolsOrUsual(isSeen: (tool: CodingTool) => boolean): ToolName[] {
+  const seen = CODING_TOOLS.filter(isSeen);
   return (seen.length > 0 ? seen : [claude, codex]).map(({ name }) => name);
 }
+
+/** The tools that a project shows signs of. */
+export const toolsInUse = (root: string): ToolName[] => toolsOrUsual((tool) => isUsedIn(root, tool));

@@ -120,9 +120,10 @@ function toLock(data: { version?: unknown } | null, projectRoot: string): Lock {
 /** A lock that names a scope is valid only there, since each scope may write other paths. */
 export function parseLock(text: string, projectRoot: string, scope?: Scope): Lock {
   const lock = toLock(parseVersioned(FORMAT, text), projectRoot);
-  const { scope: named = scope } = lock.settings;
+  const { scope: named = scope === "private" ? scope : undefined } = lock.settings;
   if (named !== scope) {
-    rejectProblems("invalid-lock", [{ file: LOCK_NAME, message: `it is the lock of a ${named} install`, hint: HINT }]);
+    const [message, hint] = [`it is the lock of a ${named ?? "project's"} install`, named === "user" ? "add `-g`" : HINT];
+    rejectProblems("invalid-lock", [{ file: LOCK_NAME, message, hint }]);
   }
   checkCount("targets", lock.targets.size);
   rejectProblems("invalid-lock", findProblems(lock, text));

@@ -2,11 +2,13 @@
  * The only code that changes a project. All content is staged first, so that a full disk or a read-only folder is met
  * before the first rename. From then on each step is one atomic call, and the journal lets the next run finish.
  */
+import { dirname } from "node:path";
+import { moveAnywhere } from "./move.js";
 import fs from "node:fs";
 import { setImmediate } from "node:timers/promises";
 import { ContextsError, errnoOf } from "../../base/error.js";
 import { ifPossible } from "../../base/files.js";
-import { chainTo, depthOf, parentOf } from "../../base/paths.js";
+import { chainTo, depthOf, parentOf, pathBetween, upwardsFrom } from "../../base/paths.js";
 import { getOrAdd, sameData } from "../../base/records.js";
 import { type Body, blockedPathError, type Change } from "./changes.js";
 import { type Disk, entriesAt, inspect } from "./inspect.js";
@@ -36,7 +38,7 @@ function refuseTouched(touched: string | undefined): void {
 
 /** Refuses to go on if someone has changed one of these paths since `disk` looked at it. */
 export function checkUntouched(disk: Disk, paths: readonly string[]): void {
-  const now = inspect(disk.root);
+  const now = inspect(disk.root, disk.places);
   refuseTouched(paths.find((path) => !sameData(disk.at(path), now.at(path))));
 }
 
@@ -55,17 +57,15 @@ function addedToSwapped(disk: Disk, changes: readonly Change[]): string[] {
 
 function checkWritable(disk: Disk, changes: readonly Change[]): void {
   const paths = [STAGE, ...changes.map(({ path, swap }) => swap ?? path)];
-  const onePathIn = new Map(paths.map((path) => [parentOf(path), path]));
+  const onePathIn = new Map(paths.map((path) => [dirname(disk.locate(path)), path]));
   for (const [folder, path] of onePathIn) {
-    if (disk.folder(folder) === "barred") throw blockedPathError(disk, path);
-    const nearest =
-      disk.folder(folder) === "present"
-        ? folder
-        : chainTo(folder).findLast((above) => disk.folder(above) === "present");
+    if (disk.folder(parentOf(path)) === "barred") throw blockedPathError(disk, path);
+    const nearest = [...upwardsFrom(folder)].find((above) => fs.existsSync(above)) ?? folder;
     try {
-      fs.accessSync(`${disk.root}/${nearest}`, fs.constants.W_OK);
+      fs.accessSync(nearest, fs.constants.W_OK);
     } catch (cause) {
-      throw new ContextsError("filesystem", `the folder \`${nearest}\` is not writable (${errnoOf(cause)})`, {
+      const shown = pathBetween(disk.root, nearest);
+      throw new ContextsError("filesystem", `the folder \`${shown}\` is not writable (${errnoOf(cause)})`, {
         hint: "nothing was changed; fix its permissions and run the command again",
         cause,
       });
@@ -75,7 +75,8 @@ function checkWritable(disk: Disk, changes: readonly Change[]): void {
 
 /** Writes all content under the stage and returns the steps that put it in place. */
 async function stage(disk: Disk, changes: readonly Change[], removeEmptied: () => void): Promise<Step[]> {
-  const at = (path: string): string => `${disk.root}/${path}`;
+  const at = (path: string): string => disk.locate(path);
+  const rename = disk.places ? moveAnywhere : fs.renameSync;
   const made = new Set<string>();
   const stagedFolders = new Map<string, string>();
   const arrivals = new Map(changes.flatMap(({ swap, path, body }) => (swap && body ? [[swap, path]] : [])));
@@ -92,7 +93,7 @@ async function stage(disk: Disk, changes: readonly Change[], removeEmptied: () =
   }
 
   const remove = (path: string) => (): void => fs.rmSync(at(path), { recursive: true, force: true });
-  const move = (from: string, to: string) => (): void => fs.renameSync(at(from), at(to));
+  const move = (from: string, to: string) => (): void => rename(at(from), at(to));
 
   function makeParent(path: string): void {
     const absent = topmostAbsent(disk, parentOf(path));
@@ -213,8 +214,11 @@ export interface ApplyOptions {
 export async function apply(disk: Disk, { changes, ownFolders = [], beforeFirstRename }: ApplyOptions): Promise<void> {
   checkWritable(disk, changes);
   clearStage(disk.root);
+  // A symlink or a variable may lead to one of the person's own folders.
+  const removeEmptied = (folders: readonly string[]): void =>
+    removeIfEmpty(folders.flatMap((folder) => (disk.places?.isOwn(folder) ? [] : disk.locate(folder))));
   try {
-    const steps = await stage(disk, changes, () => removeIfEmpty(ownFolders.map((one) => `${disk.root}/${one}`)));
+    const steps = await stage(disk, changes, () => removeEmptied(ownFolders));
     const atRisk = changes.filter(mayErase).map(({ path }) => path);
     checkUntouched(disk, atRisk);
     refuseTouched(addedToSwapped(disk, changes)[0]);
@@ -227,7 +231,7 @@ export async function apply(disk: Disk, { changes, ownFolders = [], beforeFirstR
     const emptied = changes.flatMap(({ path, body }) =>
       !body && path.startsWith(`${CONTEXTS_FOLDER}/`) ? chainTo(parentOf(path)).slice(2) : [],
     );
-    removeIfEmpty([...emptied, ...ownFolders].map((folder) => `${disk.root}/${folder}`));
+    removeEmptied([...emptied, ...ownFolders]);
     ifPossible(() => clearStage(disk.root));
   }
 }

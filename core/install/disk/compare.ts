@@ -113,7 +113,24 @@ async function findDifferences(input: CompareInput): Promise<Difference[]> {
   return differences;
 }
 
-export async function compare(input: CompareInput): Promise<Difference[]> {
+/** At the user level several paths may be one place, as when two tools' files are symlinks to one. The first counts. */
+function withEachPlaceOnce(input: CompareInput): CompareInput {
+  const { disk, wanted, former } = input;
+  const seen = new Set<string>();
+  const unseen = (outputs: readonly Output[] = []): Output[] =>
+    outputs.filter((output) => {
+      const key = outputKey({ ...output, path: disk.locate(output.path) });
+      return !seen.has(key) && seen.add(key);
+    });
+  return {
+    ...input,
+    wanted: unseen(wanted),
+    former: { replaced: unseen(former?.replaced), journal: unseen(former?.journal) },
+  };
+}
+
+export async function compare(given: CompareInput): Promise<Difference[]> {
+  const input = given.disk.places ? withEachPlaceOnce(given) : given;
   const differences = await findDifferences(input);
   const mayBeBlocked = differences.some(({ output, found }) => output.item && found.kind !== "absent");
   if (!mayBeBlocked) return differences;

@@ -1,4 +1,5 @@
-/** A read-once view of the project's files. It never looks through a symlink, so nothing outside is ever seen. */
+/** A read-once view of the project's files. In a project it never looks through a symlink, so nothing outside is seen. */
+import type { UserPlaces } from "./user-places.js";
 import fs from "node:fs";
 import { ifPossible, statOf } from "../../base/files.js";
 import { sha256, withLf } from "../../base/hash.js";
@@ -27,6 +28,10 @@ export type Entry = Pick<fs.Dirent, "name" | "isFile" | "isDirectory" | "isSymbo
 
 export interface Disk {
   readonly root: string;
+  /** Set at the user level. */
+  readonly places?: UserPlaces;
+  /** The absolute place of a path. */
+  locate(path: string): string;
   /** A right guess of what is there saves a system call. */
   at(path: string, guess?: "file" | "link"): Found;
   folder(path: string): FolderState;
@@ -63,10 +68,12 @@ export function describeContent(content: Buffer): FoundFile {
   };
 }
 
-export function inspect(root: string): Disk {
-  const read = (path: string): Buffer => fs.readFileSync(`${root}/${path}`);
+export function inspect(root: string, places?: UserPlaces): Disk {
+  const locate = (path: string): string => places?.locate(path) ?? `${root}/${path}`;
+  const stateAbove = (path: string): FolderState => (places?.isOwn(path) ? "present" : folder(parentOf(path)));
+  const read = (path: string): Buffer => fs.readFileSync(locate(path));
   const list = (path: string): fs.Dirent[] =>
-    folder(path) === "present" ? fs.readdirSync(`${root}/${path}`, { withFileTypes: true }) : [];
+    folder(path) === "present" ? fs.readdirSync(locate(path), { withFileTypes: true }) : [];
   const folders = new Map<string, FolderState>([[".", "present"]]);
   const found = new Map<string, Found>();
   /** A wrong guess costs an exception, so guesses count only while they have been right. */
@@ -74,7 +81,7 @@ export function inspect(root: string): Disk {
 
   function linkAt(path: string): Found | undefined {
     try {
-      const value = fs.readlinkSync(`${root}/${path}`);
+      const value = fs.readlinkSync(locate(path));
       return { kind: "link", value: process.platform === "win32" ? value.replaceAll("\\", "/") : value };
     } catch {
       return undefined;
@@ -82,14 +89,14 @@ export function inspect(root: string): Disk {
   }
 
   function lookAtFolder(path: string): FolderState {
-    const above = parentOf(path);
-    if (folder(above) !== "present") return folder(above);
-    const stats = statOf(`${root}/${path}`);
+    const above = stateAbove(path);
+    if (above !== "present") return above;
+    const stats = statOf(locate(path));
     if (!stats) return "absent";
     return stats.isDirectory() ? "present" : "barred";
   }
 
-  const fileAt = (path: string): Found => describeContent(readIntoScratch(`${root}/${path}`));
+  const fileAt = (path: string): Found => describeContent(readIntoScratch(locate(path)));
 
   function guessAt(path: string, guess: "file" | "link"): Found | undefined {
     if (guess === "link") return linkAt(path);
@@ -97,11 +104,11 @@ export function inspect(root: string): Disk {
   }
 
   function lookAt(path: string, guess?: "file" | "link"): Found {
-    const state = folder(parentOf(path));
+    const state = stateAbove(path);
     if (state !== "present") return { kind: state };
     const guessed = guess && trustsGuess[guess] ? guessAt(path, guess) : undefined;
     if (guessed) return guessed;
-    const stats = statOf(`${root}/${path}`);
+    const stats = statOf(locate(path));
     if (guess) trustsGuess[guess] = (guess === "link" ? stats?.isSymbolicLink() : stats?.isFile()) === true;
     if (!stats) return { kind: "absent" };
     if (stats.isSymbolicLink()) return linkAt(path) ?? { kind: "other" };
@@ -110,7 +117,7 @@ export function inspect(root: string): Disk {
 
   const at = (path: string, guess?: "file" | "link"): Found => getOrAdd(found, path, () => lookAt(path, guess));
   const folder = (path: string): FolderState => getOrAdd(folders, path, lookAtFolder);
-  return { root, at, folder, read, list };
+  return { root, places, locate, at, folder, read, list };
 }
 
 /** The files and links at or below a path. */
@@ -123,7 +130,7 @@ export function entriesAt(disk: Disk, path: string): string[] {
 
 /** The permissions of the file at a path, for a file that takes its place or keeps its text. */
 export function modeAt(disk: Disk, path: string): number | undefined {
-  return disk.at(path).kind === "file" ? statOf(`${disk.root}/${path}`)?.mode : undefined;
+  return disk.at(path).kind === "file" ? statOf(disk.locate(path))?.mode : undefined;
 }
 
 /** Whether what was found is a file with this text, whichever line endings git gave it. */

@@ -15,6 +15,7 @@ import type { Region } from "./region.js";
 /** This line is neither own text nor content, and so is never screened. It must have no room for hidden characters. */
 const BEGIN = /^<!-- contexts:begin(?: [ -~]*)? -->$/;
 const END = "<!-- contexts:end -->";
+const ADVICE = { project: "run `contexts propose`", user: "edit the source and run `contexts update -g`" };
 /** Prettier and oxfmt leave what lies between these two as it is. */
 const [FORMAT_OFF, FORMAT_ON] = ["<!-- prettier-ignore-start -->", "<!-- prettier-ignore-end -->"];
 /** A fence that a layer leaves open would take in the own text. We close it with one too long to be a layer's. */
@@ -94,9 +95,9 @@ function withConflictInside(file: string, text: string): string {
   return replaceBlock(ours, left, format(ours, [], `<<<<<<< ours\n${first}=======\n${second}>>>>>>> theirs\n`));
 }
 
-function format(text: string, sources: readonly string[], content: string): string {
+function format(text: string, sources: readonly string[], content: string, advice = ADVICE.project): string {
   const from = sources.length > 0 ? `from ${sources.map((source) => `\`${source}\``).join(", ")}; ` : "";
-  const begin = `<!-- contexts:begin (${from}to change it, run \`contexts propose\`) -->`;
+  const begin = `<!-- contexts:begin (${from}to change it, ${advice}) -->`;
   const escaped = content.replaceAll("\r\n", "\n").replaceAll(MARKER_IN_LAYER, "$1\\$2");
   const open = escaped.split("\n").reduce(fenceAfter, "").charAt(0);
   const closing = open && `${open.repeat(CLOSING_FENCE_LENGTH)}\n`;
@@ -134,7 +135,7 @@ export function findCopy(text: string, content: string): Pick<Block, "start" | "
 }
 
 /** A new block goes to the top, after any frontmatter, or round a copy of its text. One that is there stays. */
-export function instructionBlock(file: string, sources: readonly string[] = []): Region {
+export function instructionBlock(file: string, sources: readonly string[] = [], isUserLevel = false): Region {
   return {
     id: "instructions",
     read(text) {
@@ -143,7 +144,7 @@ export function instructionBlock(file: string, sources: readonly string[] = []):
     },
     write(found, content) {
       const text = withConflictInside(file, found);
-      const [block, formatted] = [findBlock(file, text), format(text, sources, content)];
+      const [block, formatted] = [findBlock(file, text), format(text, sources, content, ADVICE[isUserLevel ? "user" : "project"])];
       const replaced = block ?? findCopy(text, content);
       if (replaced) return replaceBlock(text, replaced, formatted);
       const top = FRONTMATTER.exec(text)?.[0].length ?? 0;

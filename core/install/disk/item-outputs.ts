@@ -1,5 +1,6 @@
 /** The outputs of a lock's items. */
 
+import { toProjectPath } from "../../tools/user-level.js";
 import type { Markers } from "../../base/block.js";
 import { ContextsError } from "../../base/error.js";
 import { sha256 } from "../../base/hash.js";
@@ -57,10 +58,11 @@ export function outputsOfItem(
   item: LockedItem,
 ): Output[] {
   // A lock may come from anyone's pull request, and must not write or delete other files of the project.
+  const usual = (path: string): string => (settings.scope === "user" ? toProjectPath(path) : path);
   const foreign =
-    pathsOfItem(item).find((path) => !isWithin(itemsFolderOf(settings), path) && !isItemPath(path)) ??
-    item.links?.find((path) => !isItemOutput({ path })) ??
-    item.outputs?.find((output) => !isItemOutput(output))?.path;
+    pathsOfItem(item).find((path) => !isWithin(itemsFolderOf(settings), path) && !isItemPath(usual(path))) ??
+    item.links?.find((path) => !isItemOutput({ path: usual(path) })) ??
+    item.outputs?.find((output) => !isItemOutput({ ...output, path: usual(output.path) }))?.path;
   if (foreign !== undefined) {
     throw new ContextsError("invalid-lock", `${LOCK_NAME}: no tool reads \`${id}\` at \`${foreign}\``, {
       hint: `restore it with \`git checkout ${LOCK_NAME}\`, or delete it and run \`contexts sync\``,

@@ -42,7 +42,7 @@ export function isPlaceholder(disk: Disk, output: Output): boolean {
 
 /** Whether a link leads nowhere, and so holds no text. */
 export function isDangling(disk: Disk, path: string): boolean {
-  return !fs.existsSync(`${disk.root}/${path}`);
+  return !fs.existsSync(disk.locate(path));
 }
 
 /** Whether what stood at a path before `add` is still, or again, there. Its text is safe elsewhere. */

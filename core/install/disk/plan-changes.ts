@@ -145,6 +145,13 @@ function withRegionChanged(
   return region.remove(text, adoption?.kind === "text" ? adoption.value : undefined);
 }
 
+/** At the user level an emptied file goes, as it could hide another, unless a symlink leads to it. */
+function textLeft({ places }: Disk, path: string, text: string | undefined): string | undefined {
+  if (!places || text) return text;
+  if (!places.isLinkedTo(path)) return undefined;
+  return path.endsWith(".json") ? "{}\n" : "";
+}
+
 /** One change for each file, however many of its regions differ. */
 function regionChanges({ disk, contents }: PlanChangesInput, differences: readonly Difference[]): Change[] {
   const files = new Map<string, { readonly first: Difference; readonly text: string | undefined }>();
@@ -153,7 +160,8 @@ function regionChanges({ disk, contents }: PlanChangesInput, differences: readon
     const { first, text } = files.get(output.path) ?? { first: difference, text: textAround(disk, output.path) };
     files.set(output.path, { first, text: withRegionChanged(text ?? "", difference, output, contents) });
   }
-  return [...files].map(([path, { first, text }]) => {
+  return [...files].map(([path, { first, text: changed }]) => {
+    const text = textLeft(disk, path, changed);
     if (text === undefined) return deletionOf(first.output);
     const phase = first.leaving ? "unlink" : phaseOf(first);
     return write(disk, phase, path, { kind: "file", content: text, mode: modeAt(disk, path) });

@@ -39,7 +39,7 @@ export interface CacheStates {
 export function readProjectState(project: Project, earlier?: ProjectState): ProjectState {
   const lockText = requireLockText(project);
   const lock = lockText === earlier?.lockText ? earlier.lock : parseLock(lockText, project.root, project.scope);
-  const disk = inspect(project.root);
+  const disk = inspect(project.root, project.places);
   return { project, disk, lock: withCurrentAliases(disk, lock), lockText };
 }
 

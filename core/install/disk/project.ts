@@ -1,3 +1,4 @@
+import { findUserPlaces, homeFolder, USER_RECORDS, type UserPlaces } from "./user-places.js";
 import fs from "node:fs";
 import path from "node:path";
 import { hasConflict } from "../../base/conflict.js";
@@ -22,6 +23,13 @@ export interface Project {
   readonly recordsFolder?: string;
   /** For private sources, the lock of the team's install beside them. */
   readonly team?: Lock;
+  /** At the user level, where the paths from the root really are. */
+  readonly places?: UserPlaces;
+}
+
+export interface LevelOptions {
+  /** Work on the user-level install, and not on a project. */
+  readonly global?: boolean;
 }
 
 export interface ManifestText {
@@ -32,12 +40,19 @@ export interface ManifestText {
 export const HISTORY_NAME = "contexts.tasks.json";
 export const WORKSPACE_FILE = "context-manifest.json";
 
-export function findProject(session: Session): Project {
+export function findUserProject(): Project & { readonly places: UserPlaces } {
+  const root = homeFolder();
+  const places = findUserPlaces(root);
+  return { root, cwd: root, checkout: undefined, scope: "user", recordsFolder: USER_RECORDS, places };
+}
+
+export function findProject(session: Session & LevelOptions): Project {
   const given = path.resolve(session.cwd ?? ".");
   if (!fs.statSync(given, { throwIfNoEntry: false })?.isDirectory()) {
     throw new ContextsError("usage", `\`${given}\` is not a folder`, { hint: "check the path given to `-C`" });
   }
   const cwd = fs.realpathSync.native(given);
+  if (session.global) return { ...findUserProject(), cwd };
   const top = findCheckout(cwd)?.top;
   const isRoot = (folder: string): boolean =>
     folder === top || [LOCK_NAME, ...MANIFEST_NAMES].some((name) => statOf(path.join(folder, name)));
@@ -59,7 +74,7 @@ export function insideProject(project: Project, typed: string): string {
 }
 
 export function refuseMistyped(project: Project, paths: readonly string[]): void {
-  const mistyped = paths.find((file) => !statOf(path.join(project.root, file)));
+  const mistyped = paths.find((file) => !statOf(locate(project, file)));
   if (mistyped === undefined) return;
   throw new ContextsError("usage", `there is no \`${mistyped}\` in this project`, {
     hint: "`contexts list` shows the targets",
@@ -71,8 +86,10 @@ export function recordPath({ recordsFolder = "." }: Pick<Project, "recordsFolder
   return joinPath(recordsFolder, name);
 }
 
+const locate = ({ root, places }: Project, file: string): string => places?.locate(file) ?? path.join(root, file);
+
 function readRecord(project: Project, name: string, limit: number): string | undefined {
-  const file = path.join(project.root, recordPath(project, name));
+  const file = locate(project, recordPath(project, name));
   if (statOf(file)?.isFile() === false) {
     throw new ContextsError("unsafe-path", `\`${name}\` is not a regular file`, { hint: "put the file itself there" });
   }
@@ -96,7 +113,7 @@ export function manifestNameAmong(exists: (name: string) => boolean): string {
 
 export function readManifestText(project: Project): ManifestText {
   const name = manifestNameAmong(
-    (candidate) => statOf(path.join(project.root, recordPath(project, candidate))) !== undefined,
+    (candidate) => statOf(locate(project, recordPath(project, candidate))) !== undefined,
   );
   const text = readRecord(project, name, LIMITS.manifestBytes);
   // What decoding has replaced, an edit of ours would write back damaged.
@@ -113,7 +130,10 @@ export interface ProjectManifest extends ManifestText {
 /** The manifest with the settings that its scope fixes. */
 export async function loadProjectManifest({ scope }: Project, name: string, text: string): Promise<Manifest> {
   const manifest = await loadManifest(name, text, "project");
-  return scope ? { ...manifest, settings: { ...manifest.settings, commit: "none", scope } } : manifest;
+  if (!scope) return manifest;
+  // A link between two tools' folders would break where one of them is moved or kept in a dotfiles repo.
+  const copies = scope === "user" && ({ mode: "copy", modes: undefined } as const);
+  return { ...manifest, settings: { ...manifest.settings, ...copies, commit: "none", scope } };
 }
 
 export async function readManifest(project: Project): Promise<ProjectManifest> {
@@ -137,7 +157,8 @@ export function noLockError(project: Project): ContextsError {
   const hint = /^sources:/m.test(readManifestText(project).text ?? "")
     ? "create it from the manifest with `contexts sync`"
     : "install a first source with `contexts add <source>`";
-  return new ContextsError("no-lock", `there is no \`${LOCK_NAME}\` in \`${project.root}\``, { hint });
+  const folder = project.places?.locate(USER_RECORDS) ?? project.root;
+  return new ContextsError("no-lock", `there is no \`${LOCK_NAME}\` in \`${folder}\``, { hint });
 }
 
 /** The lock, for a command that cannot repair it. */

@@ -81,7 +81,7 @@ async function folderReasons({ project, disk, lock }: ProjectState): Promise<Out
 
 async function layoutReasons(projectState: ProjectState): Promise<OutdatedReason[]> {
   const { disk, lock } = projectState;
-  const dependent = [...(lock.imported ? [] : lock.targets)].filter(
+  const dependent = [...(lock.imported || disk.places ? [] : lock.targets)].filter(
     ([target, locked]) =>
       dependsOnOwnFiles(target, locked) && locked.outputs?.every(({ path }) => disk.at(path).kind !== "absent"),
   );

@@ -52,6 +52,6 @@ const NOT_HIDDEN: Finding = {
 };
 
 export async function addFindings(project: Project, lock: Lock, name: string): Promise<Finding[]> {
-  const notHidden = lock.settings.commit === "none" && !project.checkout ? [NOT_HIDDEN] : [];
+  const notHidden = lock.settings.commit === "none" && !project.checkout && !project.scope ? [NOT_HIDDEN] : [];
   return [...duplicateSourceFindings(lock, name), ...(await unsharedFolderFindings(project, lock, name)), ...notHidden];
 }

@@ -141,6 +141,11 @@ async function checkMappedFolders(
   const folders = [...new Set(mapped.flatMap(({ layers }) => [...layers.keys()]))].sort();
   const skipped = [...new Set(mapped.flatMap((one) => one.skipped))].sort(compareText);
   if (folders.length > 0 || hasItems || usedByLocal.has(name)) return { folders, skipped };
+  if (skipped.length > 0 && draft.project.scope === "user") {
+    throw new ContextsError("usage", `\`${name}\` has text only for folders of a project: ${quoteAll(skipped)}`, {
+      hint: `take one folder's text everywhere with \`--remap ${shellWord(`${skipped[0]}=.`)}\``,
+    });
+  }
   if (skipped.length > 0 && skipped.every(isDotFolder) && !sources.get(name)?.request.targets) {
     throw new ContextsError("usage", `\`${name}\` maps only dot folders, which \`add\` passes over`, {
       hint: `name them with \`--target ${skipped.map(shellWord).join(" ")}\``,
@@ -224,7 +229,7 @@ export async function addSource(start: ManifestDraft, options: AddOptions): Prom
   await checkOptions(draft, sources, name, options);
   const hasItems = await checkItems(draft, sources, name, options.only);
   const { folders, skipped } = await checkMappedFolders(draft, sources, name, hasItems);
-  if (!isNew || !options.choose) return { draft, name, skipped };
+  if (!isNew || !options.choose || options.global) return { draft, name, skipped };
   const isFirst = Object.keys(start.manifest.sources).length === 0;
   const { targets, linkAs } = await options.choose({
     targets: options.targets || folders.length < 2 ? undefined : folders,

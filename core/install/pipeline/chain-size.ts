@@ -87,7 +87,8 @@ export async function chainFindings(
   budget: number | undefined,
   incoming?: Incoming,
 ): Promise<Finding[]> {
-  if (lock.targets.size === 0) return [];
+  // The folders below the home folder are other projects.
+  if (lock.targets.size === 0 || project.scope === "user") return [];
   const { folders, sizeOf } = await measureFolders(project, lock, incoming);
   const isTarget = (folder: string): boolean => lock.targets.has(folder);
   const below = folders.filter((folder) => !isTarget(folder) && chainTo(folder).some(isTarget));

@@ -3,7 +3,7 @@ import type { FileDiff } from "../../../schema/generated/output/diff.js";
 import { sameData } from "../../base/records.js";
 import { approvalKey } from "../../formats/lock/items.js";
 import type { Lock } from "../../formats/lock/lock.js";
-import { toolsInUse } from "../../tools/registry.js";
+import { defaultTools } from "../disk/default-tools.js";
 import { foundAt, readFound } from "../disk/found.js";
 import { readLocalLayer } from "../disk/local-layer.js";
 import type { Output } from "../disk/output.js";
@@ -63,7 +63,7 @@ async function resolveAsApproved(draft: ManifestDraft, before: Lock): Promise<{ 
   await (await import("./prepare-items.js")).screenedItems(draft);
   const held = [...next.lock.items].filter(([id, item]) => item.held && !sameData(item, before.items.get(id)));
   const prepared = await withEdits(draft, [
-    ...(draft.manifest.settings.tools ? [] : [{ keys: ["tools"], value: toolsInUse(draft.project.root) }]),
+    ...(draft.manifest.settings.tools ? [] : [{ keys: ["tools"], value: defaultTools(draft.project) }]),
     ...held.map(([id, item]) => ({ keys: ["allow_run", approvalKey(id, item)], value: item.sha256 })),
   ]);
   return { next: prepared === draft ? next : await resolveDraft(prepared), held: new Set(held.map(([id]) => id)) };

@@ -1,4 +1,5 @@
 /** How every command changes the files of a project: it takes the project's mutex, plans, confirms and applies. */
+import { refuseSharedHome } from "./user-level.js";
 import { ignoreContextsError } from "../../base/error.js";
 import type { Session } from "../../base/session.js";
 import { LOCK_NAME } from "../../formats/lock/lock.js";
@@ -32,12 +33,13 @@ export async function execute<Result extends { readonly applied: boolean }>(
   /** Planning may fetch for a long time, and the plan is void if the manifest or the lock changes meanwhile. */
   async function planUndisturbed(): Promise<Plan<Result>> {
     const records = [LOCK_NAME, ...MANIFEST_NAMES].map((name) => recordPath(project, name));
-    const before = inspect(root);
+    const before = inspect(root, project.places);
     for (const name of records) before.at(name);
     const plan = await makePlan();
     checkUntouched(before, records);
     return plan;
   }
+  refuseSharedHome(project);
   if (dryRun) return (await makePlan()).result;
   const { withMutex } = await import("../../base/mutex.js");
   const onWaiting = (): void => onProgress?.({ kind: "waiting" });

@@ -19,7 +19,7 @@ import {
   refuseUnhideable,
   whileHidden,
 } from "../disk/privacy.js";
-import { readLockText, recordPath } from "../disk/project.js";
+import { type LevelOptions, readLockText, recordPath } from "../disk/project.js";
 import { selfIgnoreChanges } from "../disk/self-ignore.js";
 import { refuseOutsideCheckout, refuseOverlooked } from "../disk/uncommittable.js";
 import { firstLinkTo } from "../disk/unlinked-files.js";
@@ -46,7 +46,7 @@ export interface ApprovalOptions {
   readonly approve?: (held: HeldItem) => Promise<boolean>;
 }
 
-export interface ChangeOptions extends ExecuteOptions<ChangesResult>, ApprovalOptions {
+export interface ChangeOptions extends ExecuteOptions<ChangesResult>, ApprovalOptions, LevelOptions {
   /** Set edited files aside as `NAME.bak`. */
   readonly force?: boolean;
 }

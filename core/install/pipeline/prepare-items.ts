@@ -3,7 +3,7 @@ import type { Finding } from "../../../schema/generated/output.js";
 import { checkCount } from "../../base/limits.js";
 import type { Item } from "../../formats/items/item.js";
 import type { ManifestEdit } from "../../formats/manifest/edit.js";
-import { toolsInUse } from "../../tools/registry.js";
+import { defaultTools } from "../disk/default-tools.js";
 import { lockItem } from "../resolve/items/lock-item.js";
 import { selectItems } from "../resolve/items/select.js";
 import { type ManifestDraft, withEdits } from "../resolve/manifest-draft.js";
@@ -45,9 +45,9 @@ export async function prepareItems(
   const asHeld = { settings: manifest.settings, contents: new Map(), isApproved: () => false };
   const running = selected.flatMap(({ source, item }) => (item.runs.length > 0 ? lockItem(source, item, asHeld) : []));
   const { edits, findings } = await approveItems(draft, running, options, command);
-  const needsTools = selected.length > 0 && !manifest.settings.tools;
+  const needsTools = (selected.length > 0 || project.scope === "user") && !manifest.settings.tools;
   const prepared = await withEdits(draft, [
-    ...(needsTools ? [{ keys: ["tools"], value: toolsInUse(project.root) }] : []),
+    ...(needsTools ? [{ keys: ["tools"], value: defaultTools(project) }] : []),
     ...staleApprovals(draft, await openSources(draft)),
     ...edits,
   ]);

@@ -1,5 +1,6 @@
 /** `add`, `remove`, `update` and `sync` differ only in how they edit the manifest and which pins they unlock. */
 
+import { unreachedFindings } from "./user-level.js";
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { getOrAdd } from "../../base/records.js";
@@ -71,7 +72,8 @@ async function withItemsPrepared(
   { command }: ReconcileRequest,
 ): Promise<{ draft: ManifestDraft; findings: Finding[] }> {
   const offersItems = [...(await openSources(draft)).values()].some(({ offer }) => offer.items);
-  if (!offersItems && !draft.manifest.allowRun && !options.allowRun) return { draft, findings: [] };
+  const needsTools = offersItems || draft.project.scope === "user";
+  if (!needsTools && !draft.manifest.allowRun && !options.allowRun) return { draft, findings: [] };
   return (await import("./prepare-items.js")).prepareItems(draft, options, command);
 }
 
@@ -170,6 +172,7 @@ export async function planReconcile(
       ...renames,
       ...approvals,
       ...omitted,
+      ...unreachedFindings(disk, lock),
       ...conflictFindings(disk, lock, index, "warning"),
       ...placement.findings,
       ...(builtIn?.findings ?? []),

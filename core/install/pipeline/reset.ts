@@ -82,7 +82,7 @@ async function resetManifest(project: Project, disk: Disk, locks: readonly Lock[
 }
 
 export async function planReset(project: Project, options: ResetOptions): Promise<InstallPlan> {
-  const disk = inspect(project.root);
+  const disk = inspect(project.root, project.places);
   const locks = await readLockfile(project);
   const { sparse } = await indexStateOf(project, disk);
   const context = { disk, checkout: project.checkout, sparse, isChosen: () => false };

@@ -1,4 +1,5 @@
 /** Runs a command on the team's install and then on the private sources beside it, and joins the results. */
+import { withUserHints } from "./user-level.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
 import { besideTeam, findPrivateProject } from "../disk/private-project.js";
@@ -45,6 +46,7 @@ export async function inScopes<Result extends object>(
   options: ScopeOptions,
   { run, concerns, failure }: ScopedCommand<Result>,
 ): Promise<Result> {
+  if (project.scope === "user") return withUserHints(() => run(project));
   const found = findPrivateProject(project);
   if (!found) {
     const isAlone = !options.private || readLockText(project)?.includes('"commit": "none"');

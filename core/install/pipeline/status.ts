@@ -1,5 +1,6 @@
 /** Compares the disk with the lock, and the lock with the manifest. */
 
+import { unreachedFindings } from "./user-level.js";
 import type { State, StatusEntry, StatusResult } from "../../../schema/generated/output/status.js";
 import type { Finding, ItemState } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
@@ -17,7 +18,7 @@ import { knownLinkSupport } from "../disk/link-support.js";
 import type { Output } from "../disk/output.js";
 import { isDangling, isPlaceholder } from "../disk/ownership.js";
 import { findExposed, privatePaths, refuseUnhideable } from "../disk/privacy.js";
-import { readManifest } from "../disk/project.js";
+import { type LevelOptions, readManifest } from "../disk/project.js";
 import { checkCaches, compareWithLock, type ProjectState } from "../disk/project-state.js";
 import { namesOfFile, outputsOf } from "../disk/wanted-outputs.js";
 import { findOutdatedReasons } from "../outdated/reasons.js";
@@ -25,7 +26,7 @@ import { absentCacheFinding, conflictFindings, findingsOfOmissions, hiddenFindin
 import { heldFindings } from "./item-changes.js";
 import { listItems } from "./list-lock.js";
 
-export interface StatusOptions extends Session {
+export interface StatusOptions extends Session, LevelOptions {
   /** Also ask upstream whether an update would change an installed byte. */
   readonly remote?: boolean;
   /** Also assert that this profile is in use. */
@@ -176,6 +177,7 @@ export async function checkStatus(
     ...conflictFindings(disk, lock, index, "error"),
     ...fileFindings(disk, differences),
     ...projectFindings(projectState),
+    ...unreachedFindings(disk, lock),
     ...(lock.items.size > 0 ? await (await import("./item-findings.js")).namesakeFindings(disk, lock) : []),
     ...(await unhideableFindings(projectState)),
     ...(budget === undefined ? [] : await (await import("./chain-size.js")).chainFindings(project, lock, budget)),

@@ -80,6 +80,10 @@ export async function resolveAndPlace(
 ): Promise<PlacedResolution> {
   const { history } = options;
   const first = await resolveDraft(start, layers);
+  if (start.project.scope === "user") {
+    const lock = (await import("./place-for-user.js")).placeForUser(first.lock);
+    return { draft: start, placement: emptyPlacement(), resolution: { ...first, lock } };
+  }
   if (start.project.scope === "private") {
     const lock = await (await import("./place-privately.js")).placePrivately(start.disk, first.lock, history);
     return {

@@ -50,8 +50,13 @@ export function scanText(files: Pick<Snapshot, "has">, path: string, text: strin
   return { text, references };
 }
 
+/** Stands for the folder of user-level text, which is read in several, and so names files from the home folder. */
+export const ANY_FOLDER = "~";
+
 function leavesProject(reference: SourceReference, folder: string): boolean {
   if (reference.kind !== "import") return false;
+  // Beside a user-level file lie the tool's credentials.
+  if (folder === ANY_FOLDER) return /[./\\]/.test(reference.destination);
   return isAbsoluteImport(reference) || leadsOut(posix.join(folder, reference.destination.replaceAll("\\", "/")));
 }
 
@@ -65,6 +70,7 @@ export function rewriteReference(text: string, reference: SourceReference, folde
     const [before, after] = [text[reference.start - 1], text[reference.end]].map((next) => (next === "`" ? " " : ""));
     return `${before}\`${written}\`${after}`;
   }
+  if (folder === ANY_FOLDER) return formatReference(reference, { path: `~/${copy}`, suffix: reference.suffix });
   const isRelative = !reference.destination.startsWith("/");
   if (isRelative && resolveDestination(joinPath(folder, NODE_FILE), reference.destination)?.path === copy) {
     return written;

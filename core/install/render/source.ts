@@ -3,7 +3,7 @@ import { sha256 } from "../../base/hash.js";
 import { memoizeOn } from "../../base/memoize.js";
 import { joinPath, parentOf, relativePath } from "../../base/paths.js";
 import { decodeText } from "../../base/text.js";
-import type { Rendering } from "../../formats/lock/lock.js";
+import type { Rendering, Scope } from "../../formats/lock/lock.js";
 import { IGNORE_FILE } from "../../formats/tree/read.js";
 import { refuseLfsPointers } from "../../sources/lfs.js";
 import type { Snapshot } from "../../sources/snapshot.js";
@@ -13,7 +13,7 @@ import type { Output } from "../disk/output.js";
 import { collectLinkedFiles, copiesOf, filesNamedBy } from "./copies.js";
 import type { LayerRef, LoadedSource, TargetSpec } from "./inputs.js";
 import { nodeBody, nodeIndex, ownersLine } from "./node.js";
-import { forRendering, type Locate, rewriteLinks, type ScannedText, scanText } from "./references.js";
+import { ANY_FOLDER, forRendering, type Locate, rewriteLinks, type ScannedText, scanText } from "./references.js";
 
 export interface RenderedSource {
   /** A layer's bytes as they must read in a target. */
@@ -96,6 +96,7 @@ export async function renderSource(
   loadedSource: LoadedSource,
   targetSpecs: ReadonlyMap<string, TargetSpec>,
   rendering: Rendering = 3,
+  scope?: Scope,
 ): Promise<RenderedSource> {
   const { name, snapshot, tree } = loadedSource;
   const uses = [...targetSpecs].flatMap(([target, { layers }]) =>
@@ -110,7 +111,7 @@ export async function renderSource(
   function renderLayer(target: string, path: string): Buffer {
     const scanned = texts.get(keyOf(target, path));
     if (!scanned) return snapshot.read(path);
-    const text = rewriteLinks(scanned, target, locate);
+    const text = rewriteLinks(scanned, scope === "user" ? ANY_FOLDER : target, locate);
     return text === scanned.text && !tree?.nodes.has(path) ? snapshot.read(path) : Buffer.from(text);
   }
   return { layer: renderLayer, linked, cached, locate };

@@ -54,7 +54,7 @@ export async function openManifestDraft(project: Project, loader: SourceLoader):
   const saved = readManifestText(project);
   const text = saved.text ?? EMPTY_MANIFEST;
   const manifest = await loadProjectManifest(project, saved.name, text);
-  const disk = inspect(project.root);
+  const disk = inspect(project.root, project.places);
   const found = await readLockfile(project);
   const locks = { ...found, sides: found.sides.map((lock) => withBackups(disk, lock)) };
   const draft = {

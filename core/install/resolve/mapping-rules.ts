@@ -109,7 +109,9 @@ export async function applyRules(
 ): Promise<MappedLayers> {
   const isWhole = ({ key, pattern }: MappingRule): boolean =>
     chosen ? chosen.has(key) || chosen.has(pattern) : !isDotFolder(pattern);
-  const candidates = rules.filter((rule) => isWhole(rule) || (chosen && isGlob(rule.pattern)));
+  // What a source says of a project's folders does not concern those of the home folder.
+  const fits = ({ pattern }: MappingRule): boolean => !mappingContext.disk.places || pattern === ".";
+  const candidates = rules.filter((rule) => fits(rule) && (isWhole(rule) || (chosen && isGlob(rule.pattern))));
   const context = {
     ...mappingContext,
     isChosen: (folder: string) => chosen?.has(folder) || mappingContext.isChosen(folder),
@@ -118,7 +120,7 @@ export async function applyRules(
 
   const layers = new Map<string, LayerRef[]>();
   const watched = new Map<string, string[]>();
-  const skipped = new Set(chosen ? [] : rules.filter((rule) => !isWhole(rule)).map(({ pattern }) => pattern));
+  const skipped = new Set(chosen ? [] : rules.filter((rule) => !isWhole(rule) || !fits(rule)).map(({ pattern }) => pattern));
   // What is said of many folders comes before what is said of one.
   for (const rule of candidates.toSorted((a, b) => Number(isGlob(b.pattern)) - Number(isGlob(a.pattern)))) {
     const { pattern } = rule;

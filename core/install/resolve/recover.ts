@@ -86,7 +86,7 @@ async function renderLocked(lock: Lock, loader: SourceLoader, name: string): Pro
     const absent = layers.find((layer) => layer.source === name && !loadedSource.snapshot.has(layer.path));
     if (absent) throw mismatch(`\`${name}:${absent.path}\`, which is gone,`);
   }
-  return [name, await renderSource(loadedSource, lock.targets, renderingOf(lock))];
+  return [name, await renderSource(loadedSource, lock.targets, renderingOf(lock), lock.settings.scope)];
 }
 
 function targetsOf(files: readonly Output[]): string[] {

@@ -1,4 +1,5 @@
 /** Items for Claude Code. Copilot and Cursor read some of these files too. */
+import { folderInLine } from "./shell.js";
 import { type PromptSyntax, renderPrompt } from "./command.js";
 import { descriptionOf, markdownFile, withFolder } from "./files.js";
 import type { ItemFormat } from "./format.js";
@@ -59,7 +60,7 @@ export const claudeItems: ItemFormat = {
       ...context.settings,
       description: descriptionOf(command),
       "argument-hint": command.argumentHint,
-      "allowed-tools": command.allowedTools?.map((tool) => withFolder(tool, context.folder)),
+      "allowed-tools": command.allowedTools?.map((tool) => withFolder(tool, folderInLine(context.folder))),
     };
     return { outputs: [markdownFile(pathAt(PATHS.command, context.name), fields, text)], lacks };
   },

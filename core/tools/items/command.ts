@@ -1,4 +1,5 @@
 /** What the tools' forms of a command share. */
+import { folderInLine } from "./shell.js";
 import type { Command } from "../../formats/items/item.js";
 import { codeSpan } from "../../formats/markdown/inline.js";
 import { descriptionOf, markdownFile, withFolder } from "./files.js";
@@ -25,7 +26,7 @@ export function renderPrompt(
     if ("argument" in part) return syntax.argument(part.argument);
     if ("sample" in part) return syntax.keepsSamples ? part.sample : syntax.text(part.sample);
     if ("folder" in part) return syntax.text(folder);
-    const line = withFolder(part.shell, folder);
+    const line = withFolder(part.shell, folderInLine(folder));
     const written = syntax.shell(line);
     if (written === undefined) lacks.add("the output of its shell lines, which the model is asked to run instead");
     return written ?? syntax.text(`(run ${codeSpan(line)} and use its output here)`);

@@ -1,4 +1,5 @@
 /** Items for GitHub Copilot. Its CLI reads most of Claude Code's files, so it gets its own only where those are absent. */
+import { COPILOT_SERVERS } from "../user-level.js";
 import { CLAUDE_MCP } from "./claude.js";
 import { commandAsSkill } from "./command.js";
 import { descriptionOf, markdownFile, withFolder } from "./files.js";
@@ -91,5 +92,10 @@ export const copilotItems: ItemFormat = {
     const written = context.foundAt ? borrowHook(hook, syntax) : writeHook(hook, context, syntax);
     const addsText = hook.dialect === "claude" && hook.handlers.some(({ event }) => event === "SessionStart");
     return addsText && "outputs" in written ? { ...written, lacks: [...(written.lacks ?? []), START_TEXT] } : written;
+  },
+  // Of a person's files for Claude Code it reads none.
+  atUserLevel: {
+    reads: { skill: /^\.agents\/skills\// },
+    mcp: (server, context) => writeServer(server, context, { ...CLAUDE_MCP, path: COPILOT_SERVERS }),
   },
 };

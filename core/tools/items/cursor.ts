@@ -89,4 +89,5 @@ export const cursorItems: ItemFormat = {
   },
   mcp: (server, context) => writeServer(server, context, MCP),
   hook: (hook, context) => (context.foundAt ? borrowHook(hook, HOOKS) : writeHook(hook, context, HOOKS)),
+  atUserLevel: { rule: undefined },
 };

@@ -8,7 +8,7 @@ export type Settings = Readonly<Record<string, unknown>>;
 
 export interface WriteContext {
   readonly name: string;
-  /** The folder that holds the item's `files`, from the project's root. */
+  /** The folder that holds the item's `files`, from the project's root. At the user level it starts with `~/`. */
   readonly folder: string;
   /** The folder for a file that we generate for the item. */
   readonly filesFolder: string;
@@ -41,4 +41,6 @@ export interface ItemFormat {
   readonly subagent: Writer<Subagent>;
   readonly mcp: Writer<McpServer>;
   readonly hook: Writer<Hook>;
+  /** What differs at the user level. Its paths may be those of a project, which `toUserPath` then moves. */
+  readonly atUserLevel?: Partial<Pick<ItemFormat, "reads" | "rule" | "mcp">>;
 }

@@ -1,5 +1,6 @@
 /** Items for Gemini CLI. It reads its settings only in the folder where it starts, so that folder is the root. */
 
+import { homeWord, isInHome } from "./shell.js";
 import { shellWord } from "../../base/shell.js";
 import type { Hook } from "../../formats/items/item.js";
 import { lacksGrants, type PromptSyntax, renderPrompt } from "./command.js";
@@ -94,7 +95,7 @@ function adaptedHook(hook: Hook, context: WriteContext): Written {
     hook,
     context,
     { ...HOOKS, tools },
-    (_handler, index) => `node ${shellWord(`./${path}`)} ${index}`,
+    (_handler, index) => `node ${isInHome(context.folder) ? homeWord(path) : shellWord(`./${path}`)} ${index}`,
   );
   if ("refused" in written) return written;
   const handlers = hook.handlers.map((handler) => [handler.event, lineOf(hook, handler, context, HOOKS)] as const);

@@ -8,7 +8,7 @@ import type { Hook, HookHandler } from "../../formats/items/item.js";
 import type { ToolName } from "../tool.js";
 import { withoutEmpty } from "./files.js";
 import type { Settings, WriteContext, Written } from "./format.js";
-import { exportFolders, folderWith, templateLine } from "./shell.js";
+import { CURRENT_PROJECT, exportFolders, folderWith, isInHome, templateLine } from "./shell.js";
 import { namesIn, type ToolNames } from "./subagent.js";
 import type { ToolOutput } from "./translation.js";
 
@@ -113,7 +113,8 @@ export function borrowHook(hook: Hook, syntax: HookSyntax): Written {
 /** A handler's shell line, after the variables that lead it to its files. */
 export function lineOf(hook: Hook, handler: HookHandler, { folder }: WriteContext, { root, path }: HookSyntax): string {
   const [file] = hook.files;
-  const folders = exportFolders(root ?? folderWith(file ? joinPath(folder, file.path) : path), folder);
+  const found = isInHome(folder) ? CURRENT_PROJECT : folderWith(file ? joinPath(folder, file.path) : path);
+  const folders = exportFolders(root ?? found, folder);
   return `${folders}; ${templateLine(handler.command)}`;
 }
 

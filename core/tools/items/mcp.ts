@@ -4,7 +4,7 @@ import { shellWord } from "../../base/shell.js";
 import type { McpConnection, McpServer, Template } from "../../formats/items/item.js";
 import { withoutEmpty } from "./files.js";
 import type { Settings, WriteContext, Written } from "./format.js";
-import { exportFolders, folderWith, templateWord } from "./shell.js";
+import { CURRENT_PROJECT, exportFolders, folderWith, homeWord, isInHome, templateWord } from "./shell.js";
 import type { ToolOutput } from "./translation.js";
 
 export type LocalConnection = Extract<McpConnection, { transport: "stdio" }>;
@@ -69,18 +69,17 @@ export function throughScript(
   const { command, args, env, cwd } = connection;
   const path = `${context.filesFolder}/start-${context.name}.contexts.sh`;
   const assignments = Object.entries(env).map(([name, value]) => templateWord([`${name}=`, ...value]));
+  const above = `$(CDPATH= cd "$(dirname "$0")${"/..".repeat(depthOf(context.filesFolder))}" && pwd)`;
   const lines = [
     "#!/bin/sh",
-    exportFolders(
-      `$(CDPATH= cd "$(dirname "$0")${"/..".repeat(depthOf(context.filesFolder))}" && pwd)`,
-      context.folder,
-    ),
+    exportFolders(isInHome(context.folder) ? CURRENT_PROJECT : above, context.folder),
     ...(cwd ? ['cd "$CLAUDE_PROJECT_DIR" || exit', `CDPATH= cd -- ${templateWord(cwd)} || exit`] : []),
     `set -- ${[command, ...args].map(templateWord).join(" ")}`,
     ...(assignments.length > 0 ? [`export ${assignments.join(" ")}`] : []),
     'exec "$@"',
   ];
   const script: ToolOutput = { kind: "file", path, content: `${lines.join("\n")}\n` };
+  if (isInHome(context.folder)) return { script, command: "sh", args: ["-c", `exec sh ${homeWord(path)}`] };
   const start = root === undefined ? ["-c", `exec sh "${folderWith(path)}"${shellWord(`/${path}`)}`] : [root + path];
   return { script, command: "sh", args: start };
 }

@@ -1,4 +1,5 @@
 /** What the tools' forms of a rule share. */
+import { isInHome } from "./shell.js";
 import { oneLine } from "../../base/one-line.js";
 import type { Rule } from "../../formats/items/item.js";
 import { codeSpan, inlineText } from "../../formats/markdown/inline.js";
@@ -24,7 +25,7 @@ export function globLine(globs: readonly string[]): string | undefined {
 
 /** The line of the instructions that leads a tool to a rule which it cannot load by itself. */
 export function pointerTo(path: string, rule: Rule): string {
-  const read = `read ${codeSpan(path)} (from the project's root) unless you have it already`;
+  const read = `read ${codeSpan(path)}${isInHome(path) ? "" : " (from the project's root)"} unless you have it already`;
   if (rule.applies === "always") return `Before you start, ${read}.\n`;
   return rule.applies === "paths"
     ? `Before you work on files that match ${rule.globs.map(codeSpan).join(", ")}, ${read}.\n`

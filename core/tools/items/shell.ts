@@ -10,9 +10,20 @@ export function folderWith(path: string): string {
   return `$(until [ -e ${shellWord(`./${path}`)} ] || [ . -ef .. ]; do cd ..; done; pwd)`;
 }
 
+/** Prints the project's root for a user-level item, whose own files lie in no project. */
+export const CURRENT_PROJECT = "$(git rev-parse --show-toplevel 2>/dev/null || pwd)";
+
+export const isInHome = (folder: string): boolean => folder.startsWith("~/");
+
+/** A path from the home folder as one word. No tool takes `~` for a variable of its own. */
+export const homeWord = (path: string): string => `~/${shellWord(path)}`;
+
+/** A folder for a line that an author wrote, where it may stand between double quotes. */
+export const folderInLine = (folder: string): string => folder.replace(/^~(?=\/)/, "$HOME");
+
 /** Sets the variables that a plugin's scripts read. `root` is shell text that may stand between double quotes. */
 export function exportFolders(root: string, folder: string): string {
-  const item = FOLDER_REFERENCES.project + shellWord(`/${folder}`);
+  const item = isInHome(folder) ? homeWord(folder.slice(2)) : FOLDER_REFERENCES.project + shellWord(`/${folder}`);
   return `CLAUDE_PROJECT_DIR="${root}"; CLAUDE_PLUGIN_ROOT=${item}; export CLAUDE_PROJECT_DIR CLAUDE_PLUGIN_ROOT`;
 }
 

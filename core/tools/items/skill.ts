@@ -1,4 +1,6 @@
 /** A skill is the same folder for every tool. */
+import { getOwn } from "../../base/records.js";
+import { MOVABLE_SKILLS } from "../user-level.js";
 import type { Skill } from "../../formats/items/item.js";
 import { isItemName } from "../../formats/items/item-id.js";
 import { yamlValue } from "./files.js";
@@ -43,7 +45,8 @@ export function skillOutputs(skill: Skill, target: TranslationTarget, formats: r
   const links = formats
     .filter(({ reads }) => !reads.skill?.test(to))
     .map(({ reads }) => (reads.skill?.test(shared) ? shared : pathAt(PLACES.claude.skill, name)));
-  const outputs = [...new Set(links)].map((path): ToolOutput => ({ kind: "link", path, to }));
+  const movable = formats.flatMap(({ tool }) => (target.isUserLevel && getOwn(MOVABLE_SKILLS, tool)) || []);
+  const outputs = [...new Set([...links, ...movable.map((folder) => `${folder}/${name}`)])].map((path): ToolOutput => ({ kind: "link", path, to }));
   if (folderInProject !== undefined) return outputs;
   return [
     { kind: "folder", path: shared },

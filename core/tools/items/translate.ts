@@ -2,6 +2,7 @@
  * Turns an item into outputs. Some tools read other tools' files, so they take their turns in a fixed order, and each
  * learns where it finds the item already.
  */
+import { toUserPath } from "../user-level.js";
 import { quoteAll } from "../../base/words.js";
 import type { Item, Rule, Skill } from "../../formats/items/item.js";
 import { itemId } from "../../formats/items/item-id.js";
@@ -18,6 +19,7 @@ import { isManual, isRenamed, skillOutputs } from "./skill.js";
 import type { ToolOutput, Translation, TranslationTarget } from "./translation.js";
 
 const FORMATS = [claudeItems, codexItems, geminiItems, cursorItems, copilotItems, opencodeItems];
+const USER_FORMATS = FORMATS.map((format): ItemFormat => ({ ...format, ...format.atUserLevel }));
 
 /** What each tool makes of the item, and what they share. */
 interface Draft {
@@ -27,7 +29,8 @@ interface Draft {
 }
 
 const outputsOf = (written: Written): readonly ToolOutput[] => ("outputs" in written ? written.outputs : []);
-const folderOf = (target: TranslationTarget): string => target.folderInProject ?? target.filesFolder;
+const fromRoot = ({ isUserLevel }: TranslationTarget, path: string): string => (isUserLevel ? `~/${path}` : path);
+const folderOf = (target: TranslationTarget): string => target.folderInProject ?? fromRoot(target, target.filesFolder);
 
 function write(item: Exclude<Item, Skill>, format: ItemFormat, context: WriteContext): Written {
   switch (item.kind) {
@@ -123,12 +126,14 @@ function draftRule(rule: Rule, target: TranslationTarget, formats: readonly Item
   if (pointed.length === 0) return { written, shared: [] };
   // A pointer is all that a rule on request needs.
   const natives = rule.applies === "paths" ? written : allGet(formats);
-  const existing = pathInProject ?? [...natives.values()].flatMap(outputsOf)[0]?.path;
+  // A tool's user-level folder may lie anywhere, so no text can name a file in it.
+  const native = target.isUserLevel ? undefined : [...natives.values()].flatMap(outputsOf)[0]?.path;
+  const existing = pathInProject ?? native;
   const path = existing ?? `${filesFolder}/${name}.rule.md`;
   return {
     written: new Map([...natives, ...allGet(pointed)]),
     shared: existing ? [] : [{ kind: "file", path, content }],
-    layer: pointerTo(path, rule),
+    layer: pointerTo(fromRoot(target, path), rule),
   };
 }
 
@@ -160,7 +165,7 @@ export function titlesOfReaders(tools: TranslationTarget["tools"], kind: Item["k
 }
 
 export function translateItem(item: Item, target: TranslationTarget): Translation {
-  const selected = FORMATS.filter(({ tool }) => target.tools.includes(tool));
+  const selected = (target.isUserLevel ? USER_FORMATS : FORMATS).filter(({ tool }) => target.tools.includes(tool));
   const meant = selected.filter(({ tool }) => item.onlyFor?.includes(tool) ?? true);
   const drafted = draft(item, target, meant);
   const { written, layer } = drafted;
@@ -177,5 +182,6 @@ export function translateItem(item: Item, target: TranslationTarget): Translatio
       : [...new Set(result.lacks)].map((part) => ({ tool, message: `${title} gets ${id} without ${part}` })),
   );
   const tools = results.flatMap(({ tool, result }) => ("outputs" in result ? tool : []));
-  return { outputs, ...(layer !== undefined && { layer }), tools, leftOut };
+  const placed = target.isUserLevel ? outputs.map((one) => ({ ...one, path: toUserPath(one.path) })) : outputs;
+  return { outputs: placed, ...(layer !== undefined && { layer }), tools, leftOut };
 }

@@ -21,6 +21,8 @@ export type ToolOutput =
 
 export interface TranslationTarget {
   readonly tools: readonly ToolName[];
+  /** Set for the tools' folders under the home folder, which is then the root. */
+  readonly isUserLevel?: boolean;
   /** The name to install it under, which may differ from the item's own. */
   readonly name: string;
   /** Where the `files` of an item that is no skill go, from the project's root. */

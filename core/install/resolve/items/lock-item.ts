@@ -103,12 +103,14 @@ export function lockItem(
     return { id, item, locked: { ...entry, held: true }, leftOut: [] };
   }
   const { tools = [] } = context.settings;
+  const isUserLevel = context.settings.scope === "user";
   const translation = translateItem(item, {
     tools,
+    isUserLevel,
     name,
     filesFolder: `${itemsFolderOf(context.settings)}/${kind}/${name}`,
     // A skill under another name needs a `SKILL.md` of its own.
-    ...(home !== undefined &&
+    ...(home !== undefined && !isUserLevel &&
       !(kind === "skill" && original) && {
         folderInProject: joinPath(home, item.folder),
         pathInProject: joinPath(home, path),

@@ -1,0 +1,64 @@
+/** What the install commands do differently at the user level. The pipeline itself is a project's. */
+import fs from "node:fs";
+import type { Finding } from "../../../schema/generated/output.js";
+import { ContextsError } from "../../base/error.js";
+import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
+import { USER_CODEX_OVERRIDE, USER_INSTRUCTIONS } from "../../tools/user-level.js";
+import type { Disk } from "../disk/inspect.js";
+import { findUserProject, type Project, readLockText } from "../disk/project.js";
+import { homeFolder } from "../disk/user-places.js";
+
+const COMMAND = /`contexts (add|remove|install|sync|update|status|list|diff|reset)\b/g;
+
+/** `propose` works only in a project, and so does what `sync` does with text around ours. */
+function hintForUser<Hinted extends { readonly hint?: string | null }>(hinted: Hinted): Hinted {
+  const hint = hinted.hint
+    ?.replace(/send (it|them) upstream with `contexts propose`/, "make $1 in the source")
+    .replace(/;\n`contexts sync` keeps text .*/, "")
+    .replaceAll(COMMAND, "$& -g");
+  return hint ? { ...hinted, hint } : hinted;
+}
+
+/** Runs a command so that its hints name `-g`. */
+export async function withUserHints<Result extends object>(run: () => Promise<Result>): Promise<Result> {
+  try {
+    const result: Result & { findings?: Finding[] } = await run();
+    return result.findings ? { ...result, findings: result.findings.map(hintForUser) } : result;
+  } catch (error) {
+    if (!(error instanceof ContextsError)) throw error;
+    const { code, message, hint, problems, cause } = error;
+    throw new ContextsError(code, message, hintForUser({ hint, problems: problems.map(hintForUser), cause }));
+  }
+}
+
+/** A project whose root is the home folder would share `.contexts/` and the tools' folders with the user-level install. */
+export function refuseSharedHome({ root, scope }: Project): void {
+  if (root !== homeFolder()) return;
+  const isProject = fs.existsSync(`${root}/${LOCK_NAME}`);
+  if (scope === "user" && isProject) {
+    throw new ContextsError("usage", `your home folder is a project, with \`${root}/${LOCK_NAME}\``, {
+      hint: "first run `reset` there, without `-g`",
+    });
+  }
+  if (scope !== "user" && !isProject && readLockText(findUserProject()) !== undefined) {
+    throw new ContextsError("usage", "your home folder holds your user-level install, and cannot be a project too", {
+      hint: "add `-g`, or run this in a project",
+    });
+  }
+}
+
+/** The tools that do not get the text. */
+export function unreachedFindings(disk: Disk, { settings: { tools = [] }, targets }: Lock): Finding[] {
+  if (!disk.places || targets.size === 0) return [];
+  const findings: Finding[] = [];
+  if (tools.includes("cursor")) {
+    const message = "Cursor does not get the instructions: it keeps a person's rules in its settings, and in no file";
+    findings.push({ code: "left-out", severity: "note", message });
+  }
+  const path = USER_CODEX_OVERRIDE;
+  if (tools.includes("codex") && disk.at(path).kind === "file" && disk.read(path).toString().trim() !== "") {
+    const message = `Codex does not get the instructions while \`${path}\` hides \`${USER_INSTRUCTIONS.codex}\``;
+    findings.push({ code: "shadowed", severity: "warning", path, message, hint: "move its text to that file" });
+  }
+  return findings;
+}

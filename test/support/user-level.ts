@@ -14,7 +14,11 @@ const SERVER = `require("node:readline").createInterface(process.stdin).on("line
 `;
 
 const PERSONAL = {
-  "contexts.yml": 'mappings:\n  ".": me.md\n  src: code.md\nitems: true\n',
+  "contexts.yml": [
+    'mappings:\n  ".": me.md\n  src: code.md',
+    "skills: [skills/*]\nrules: [rules/*.md]\ncommands: [commands/*.md]\nsubagents: [agents/*.md]",
+    "mcp: [.mcp.json]\nhooks: [hooks/hooks.json]\n",
+  ].join("\n"),
   "me.md": "I like short answers. See [my style](style.md).\n\n@tone.md\n\n@.credentials.json\n",
   "style.md": "Tabs.\n",
   "tone.md": "Be plain with me.\n",

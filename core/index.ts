@@ -102,7 +102,6 @@ export { type SearchOptions, type SearchResult, search } from "./ops/search.js";
 export { type SetupOptions, setup, wiring } from "./ops/setup.js";
 export { type ShipOptions, ship } from "./ops/ship.js";
 export { status } from "./ops/status.js";
-export { type UserLevel, userLevel } from "./ops/user-level.js";
 export { type Pruned, type PruneOptions, storePath, storePrune, storeVerify, type Verified } from "./ops/store.js";
 export { sync } from "./ops/sync.js";
 export { type TargetSummary, type TargetsResult, targets } from "./ops/targets.js";
@@ -113,6 +112,7 @@ export { type TaskRestartOptions, taskRestart } from "./ops/task/restart.js";
 export { type TaskStartOptions, taskStart } from "./ops/task/start.js";
 export { type TreeOptions, tree } from "./ops/tree.js";
 export { update } from "./ops/update.js";
+export { type UserLevel, userLevel } from "./ops/user-level.js";
 export { type VerifyOptions, verify } from "./ops/verify.js";
 export { type WhyOptions, why } from "./ops/why.js";
 export type {

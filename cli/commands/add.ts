@@ -53,7 +53,8 @@ export default defineCommand({
     copy: { description: "Write real files in place of links" },
     private: { description: "Keep this source out of git" },
     includeDrifted: { description: "Make mapped folders that are absent" },
-    ...USER_LEVEL, ...RECURSIVE,
+    ...USER_LEVEL,
+    ...RECURSIVE,
     ...INSTALL_FLAGS,
   },
   examples: [
@@ -87,6 +88,10 @@ export default defineCommand({
       ...options,
       ...(canAsk && { choose: askForChoices, chooseItems: askForItems, approve: confirmHeldItem }),
     });
-    return changesOutcome(result, { dryRun: flags.dryRun, listSkipped: true, done: flags.global ? undefined : whatToCommit(result) });
+    return changesOutcome(result, {
+      dryRun: flags.dryRun,
+      listSkipped: true,
+      done: flags.global ? undefined : whatToCommit(result),
+    });
   },
 });

@@ -17,7 +17,8 @@ export default defineCommand({
   flags: {
     remote: { description: "Show what `update` would change" },
     ...tagFlag("Show what switching to this profile would change"),
-    ...USER_LEVEL, ...OFFLINE,
+    ...USER_LEVEL,
+    ...OFFLINE,
   },
   examples: ["diff", "diff skill:pdf", "diff --remote", "diff --tag review src/api"],
   async run({ args, flags, session }) {

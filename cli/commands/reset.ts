@@ -1,13 +1,14 @@
 import { ContextsError } from "../../core/base/error.js";
 import { reset } from "../../core/ops/reset.js";
 import { defineCommand } from "../command.js";
-import { INSTALL_FLAGS, ONLY_PRIVATE, WRITE_FLAGS, USER_LEVEL } from "../flags.js";
+import { INSTALL_FLAGS, ONLY_PRIVATE, USER_LEVEL, WRITE_FLAGS } from "../flags.js";
 import { changesOutcome, confirmation } from "../ui/changes.js";
 
 export default defineCommand({
   flags: {
     keep: { description: "Leave the installed text as plain files" },
-    ...USER_LEVEL, ...ONLY_PRIVATE,
+    ...USER_LEVEL,
+    ...ONLY_PRIVATE,
     force: INSTALL_FLAGS.force,
     ...WRITE_FLAGS,
   },

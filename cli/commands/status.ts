@@ -8,7 +8,8 @@ export default defineCommand({
   flags: {
     remote: { description: "Also ask upstream for updates" },
     ...tagFlag("Also assert that this profile is in use"),
-    ...USER_LEVEL, ...RECURSIVE,
+    ...USER_LEVEL,
+    ...RECURSIVE,
     ...OFFLINE,
     ...IGNORED_FLAGS,
   },
@@ -17,6 +18,6 @@ export default defineCommand({
     const options = { ...flags, ...session };
     if (flags.recursive) return (await import("../fleet/status.js")).fleetStatusOutcome(options);
     const result = await status(options);
-    return { data: result, ok: isClean(result), text: () => statusLines(result) };
+    return { data: result, ok: isClean(result), text: () => statusLines(result, flags.global) };
   },
 });

@@ -2,6 +2,7 @@ import { joinPath } from "../../core/base/paths.js";
 import { count } from "../../core/base/words.js";
 import { itemId } from "../../core/formats/items/item-id.js";
 import { driftFindings, isClean } from "../../core/install/pipeline/drift.js";
+import { hintForUser } from "../../core/install/pipeline/user-level.js";
 import type { StatusResult } from "../../schema/generated/output/status.js";
 import { hintLines } from "./errors.js";
 import { findingLines } from "./findings.js";
@@ -18,7 +19,7 @@ function countInstalled(entries: StatusResult["entries"], items: StatusResult["i
   ].join(" and ");
 }
 
-export function statusLines(result: StatusResult): string[] {
+export function statusLines(result: StatusResult, isUserLevel = false): string[] {
   const { entries, items, findings } = result;
   if (isClean(result)) {
     const isPrivate = ({ scope }: { scope?: string }): boolean => scope === "private";
@@ -35,7 +36,7 @@ export function statusLines(result: StatusResult): string[] {
     ...entries.map((entry) => ({ state: entry.state, name: withScope(joinPath(entry.target, entry.linkName), entry) })),
     ...items.map((item) => ({ state: item.state, name: withScope(itemId(item), item) })),
   ].filter(({ state }) => state !== "ok" && state !== "held");
-  const hints = driftFindings(result).map(({ hint }) => hint);
+  const hints = driftFindings(result).map((finding) => (isUserLevel ? hintForUser(finding) : finding).hint);
   return [
     ...shorten(
       wrong.map(({ state, name }) => `${paint("red", state.padEnd(8))}  ${name}`),

@@ -1,5 +1,5 @@
-import path from "node:path";
 import fs from "node:fs";
+import path from "node:path";
 import { errnoOf } from "./error.js";
 import { checkSize } from "./limits.js";
 
@@ -30,7 +30,8 @@ export function statOf(absolute: string): fs.Stats | undefined {
 }
 
 /** Without `path.join`, which would fold `link/..` before the link is followed. */
-export const unfolded = (folder: string, file: string): string => (path.isAbsolute(file) ? file : folder + path.sep + file);
+export const unfolded = (folder: string, file: string): string =>
+  path.isAbsolute(file) ? file : folder + path.sep + file;
 
 /** `realpath` for a file that need not exist yet, nor the destination of a link to it. */
 export function leadsTo(absolute: string): string {

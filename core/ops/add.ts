@@ -1,4 +1,3 @@
-import { withUserHints } from "../install/pipeline/user-level.js";
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import { builtInSource } from "../contracts/setup/source.js";
 import { findPrivateProject } from "../install/disk/private-project.js";
@@ -6,6 +5,7 @@ import { findProject, type Project } from "../install/disk/project.js";
 import { type AddedSource, type AddOptions, addSource } from "../install/pipeline/add.js";
 import { addFindings } from "../install/pipeline/add-findings.js";
 import { reconcile } from "../install/pipeline/reconcile.js";
+import { withUserHints } from "../install/pipeline/user-level.js";
 
 function addTo(project: Project, options: AddOptions): Promise<ChangesResult> {
   let added: AddedSource;

@@ -1,4 +1,3 @@
-import { checkUserLevel } from "../doctor/user-level.js";
 import type { DoctorResult, Repair } from "../../schema/generated/output/doctor.js";
 import { checkFolder } from "../doctor/folder.js";
 import { checkInstructionLoading } from "../doctor/instruction-loading.js";
@@ -8,6 +7,7 @@ import { checkWorkspace } from "../doctor/repositories.js";
 import { type CheckOutcome, runCheck, skippedCheck } from "../doctor/run-check.js";
 import { checkSetup } from "../doctor/setup.js";
 import { checkSourceAccess, sourcesToCheck } from "../doctor/sources.js";
+import { checkUserLevel } from "../doctor/user-level.js";
 import { findProject } from "../install/disk/project.js";
 import type { ExecuteOptions } from "../install/pipeline/execute.js";
 import { createPolicyOpener } from "../install/resolve/source-loader.js";

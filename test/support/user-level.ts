@@ -15,7 +15,7 @@ const SERVER = `require("node:readline").createInterface(process.stdin).on("line
 
 const PERSONAL = {
   "contexts.yml": [
-    'mappings:\n  ".": me.md\n  src: code.md',
+    'mappings:\n  ".": { context_source: ./me.md }\n  src: { context_source: ./code.md }',
     "skills: [skills/*]\nrules: [rules/*.md]\ncommands: [commands/*.md]\nsubagents: [agents/*.md]",
     "mcp: [.mcp.json]\nhooks: [hooks/hooks.json]\n",
   ].join("\n"),

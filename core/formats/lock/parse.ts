@@ -122,7 +122,10 @@ export function parseLock(text: string, projectRoot: string, scope?: Scope): Loc
   const lock = toLock(parseVersioned(FORMAT, text), projectRoot);
   const { scope: named = scope === "private" ? scope : undefined } = lock.settings;
   if (named !== scope) {
-    const [message, hint] = [`it is the lock of a ${named ?? "project's"} install`, named === "user" ? "add `-g`" : HINT];
+    const [message, hint] = [
+      `it is the lock of a ${named ?? "project's"} install`,
+      named === "user" ? "add `-g`" : HINT,
+    ];
     rejectProblems("invalid-lock", [{ file: LOCK_NAME, message, hint }]);
   }
   checkCount("targets", lock.targets.size);

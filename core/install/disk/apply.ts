@@ -2,9 +2,9 @@
  * The only code that changes a project. All content is staged first, so that a full disk or a read-only folder is met
  * before the first rename. From then on each step is one atomic call, and the journal lets the next run finish.
  */
-import { dirname } from "node:path";
-import { moveAnywhere } from "./move.js";
+
 import fs from "node:fs";
+import { dirname } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { ContextsError, errnoOf } from "../../base/error.js";
 import { ifPossible } from "../../base/files.js";
@@ -13,6 +13,7 @@ import { getOrAdd, sameData } from "../../base/records.js";
 import { type Body, blockedPathError, type Change } from "./changes.js";
 import { type Disk, entriesAt, inspect } from "./inspect.js";
 import { CACHE, CONTEXTS_FOLDER, STAGE } from "./layout.js";
+import { moveAnywhere } from "./move.js";
 import { listUnlinked, removeUnlinked } from "./unlinked-files.js";
 
 /** So many steps run between turns of the event loop, in which the project's lease is renewed. */

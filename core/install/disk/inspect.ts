@@ -1,11 +1,12 @@
 /** A read-once view of the project's files. In a project it never looks through a symlink, so nothing outside is seen. */
-import type { UserPlaces } from "./user-places.js";
+
 import fs from "node:fs";
 import { ifPossible, statOf } from "../../base/files.js";
 import { sha256, withLf } from "../../base/hash.js";
 import { mayHideText } from "../../base/may-hide-text.js";
 import { chainTo, parentOf } from "../../base/paths.js";
 import { getOrAdd } from "../../base/records.js";
+import type { UserPlaces } from "./user-places.js";
 
 export interface FoundFile {
   readonly kind: "file";

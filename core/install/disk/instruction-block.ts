@@ -144,7 +144,10 @@ export function instructionBlock(file: string, sources: readonly string[] = [], 
     },
     write(found, content) {
       const text = withConflictInside(file, found);
-      const [block, formatted] = [findBlock(file, text), format(text, sources, content, ADVICE[isUserLevel ? "user" : "project"])];
+      const [block, formatted] = [
+        findBlock(file, text),
+        format(text, sources, content, ADVICE[isUserLevel ? "user" : "project"]),
+      ];
       const replaced = block ?? findCopy(text, content);
       if (replaced) return replaceBlock(text, replaced, formatted);
       const top = FRONTMATTER.exec(text)?.[0].length ?? 0;

@@ -1,6 +1,5 @@
 /** The outputs of a lock's items. */
 
-import { toProjectPath } from "../../tools/user-level.js";
 import type { Markers } from "../../base/block.js";
 import { ContextsError } from "../../base/error.js";
 import { sha256 } from "../../base/hash.js";
@@ -10,6 +9,7 @@ import { isBuiltIn, type LockedItem, pathsOfItem } from "../../formats/lock/item
 import { LOCK_NAME, type Lock, modeOf } from "../../formats/lock/lock.js";
 import { GEMINI_IGNORE } from "../../tools/gemini.js";
 import { isItemOutput, isItemPath } from "../../tools/items/paths.js";
+import { toProjectPath } from "../../tools/user-level.js";
 import { jsonItem, jsonKey } from "./json-member.js";
 import { CONTEXTS_FOLDER, itemsFolderOf, linkValue } from "./layout.js";
 import type { Output } from "./output.js";

@@ -44,7 +44,7 @@ export interface PlannedChanges {
   readonly kept: string[];
 }
 
-const [READ_ONLY, EXECUTABLE] = [0o444, 0o755];
+const [READ_ONLY, EXECUTABLE, OWNER_ONLY] = [0o444, 0o755, 0o600];
 const MOST_NAMED = 20;
 
 export function editHint(command: string, what: "the edit" | "edits"): string {
@@ -166,7 +166,9 @@ function regionChanges({ disk, contents }: PlanChangesInput, differences: readon
     const text = textLeft(disk, path, changed);
     if (text === undefined) return deletionOf(first.output);
     const phase = first.leaving ? "unlink" : phaseOf(first);
-    return write(disk, phase, path, { kind: "file", content: text, mode: modeAt(disk, path) });
+    // A tool may later keep a login in a user-level settings file, and keeps the mode that it finds.
+    const usual = disk.places && first.output.kind === "member" ? OWNER_ONLY : undefined;
+    return write(disk, phase, path, { kind: "file", content: text, mode: modeAt(disk, path) ?? usual });
   });
 }
 

@@ -1,4 +1,3 @@
-import { findUserPlaces, homeFolder, USER_RECORDS, type UserPlaces } from "./user-places.js";
 import fs from "node:fs";
 import path from "node:path";
 import { hasConflict } from "../../base/conflict.js";
@@ -11,6 +10,7 @@ import { LOCK_NAME, type Lock, type Scope } from "../../formats/lock/lock.js";
 import { loadManifest } from "../../formats/manifest/load.js";
 import { MANIFEST_NAME, MANIFEST_NAMES, type Manifest } from "../../formats/manifest/manifest.js";
 import { type Checkout, findCheckout } from "../../sources/git/checkout.js";
+import { findUserPlaces, homeFolder, USER_RECORDS, type UserPlaces } from "./user-places.js";
 
 export interface Project {
   readonly root: string;
@@ -112,9 +112,7 @@ export function manifestNameAmong(exists: (name: string) => boolean): string {
 }
 
 export function readManifestText(project: Project): ManifestText {
-  const name = manifestNameAmong(
-    (candidate) => statOf(locate(project, recordPath(project, candidate))) !== undefined,
-  );
+  const name = manifestNameAmong((candidate) => statOf(locate(project, recordPath(project, candidate))) !== undefined);
   const text = readRecord(project, name, LIMITS.manifestBytes);
   // What decoding has replaced, an edit of ours would write back damaged.
   if (text && /[\0\ufffd]/.test(text)) {

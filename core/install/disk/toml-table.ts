@@ -1,6 +1,7 @@
 /** A table of a TOML file as a region. It stands in a block, and its content is the block's lines, header included. */
 import { parse, stringify, TomlError } from "smol-toml";
-import type { Markers } from "../../base/block.js";
+import { eolOf, findBlocks, formatBlock, type Markers, replaceBlock } from "../../base/block.js";
+import { unlessInvalid } from "../../base/error.js";
 import { unparsable } from "../../base/jsonc.js";
 import { getOwn, sameData } from "../../base/records.js";
 import { withoutBom } from "../../base/text.js";
@@ -20,17 +21,33 @@ export function tomlTable(path: string, [parent, name]: readonly [string, string
     }
   }
 
+  /** Codex adds a table before the comments that end its file, and so inside our block. This moves such tables out. */
+  function withOthersOutside(text: string): string {
+    const [found] = findBlocks(path, text, markers);
+    const [head = "", ...tables] = `\n${found?.body.replaceAll("\r\n", "\n") ?? ""}`.split(/^(?=\[)/m);
+    const others = tables.filter((table) => unlessInvalid(() => tableIn(table) === undefined));
+    if (!found || others.length === 0) return text;
+    const own = [head.slice(1), ...tables.filter((table) => !others.includes(table))].join("").replace(/\n+$/, "\n");
+    return replaceBlock(
+      text,
+      found,
+      formatBlock(text, markers, own) + `\n${others.join("")}`.replaceAll("\n", eolOf(text)),
+    );
+  }
+
   /** A key after the end marker is still in this table, and would fall into another without it. */
   const isAllInBlock = (text: string): boolean => sameData(tableIn(text), tableIn(block.read(text) ?? ""));
 
-  function editable(text: string): string {
+  function editable(found: string): string {
+    const text = withOthersOutside(found);
     if (isAllInBlock(text)) return text;
     throw unparsable(path, undefined, `\`[${parent}.${name}]\` has lines outside of \`${markers.begin}\``);
   }
 
   return {
     id: `${parent}.${name}`,
-    read(text) {
+    read(found) {
+      const text = withOthersOutside(found);
       if (isAllInBlock(text)) return block.read(text);
       return `# Not all in the block:\n${stringify({ [parent]: { [name]: tableIn(text) } })}\n`;
     },

@@ -57,7 +57,11 @@ export function outputsOfTarget({ settings }: Lock, target: string, locked: Targ
     const file: FileOutput = { kind: "file", path, role, sha256: hash, lfSha256, target, adoption };
     if (kind === "file") return file;
     if (kind === "block") {
-      const region = instructionBlock(path, [...new Set(layers.map(({ source }) => source))], settings.scope === "user");
+      const region = instructionBlock(
+        path,
+        [...new Set(layers.map(({ source }) => source))],
+        settings.scope === "user",
+      );
       return { ...file, kind, region, isPrivate };
     }
     const value = linkValue(path, to);

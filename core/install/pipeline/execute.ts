@@ -1,5 +1,5 @@
 /** How every command changes the files of a project: it takes the project's mutex, plans, confirms and applies. */
-import { refuseSharedHome } from "./user-level.js";
+
 import { ignoreContextsError } from "../../base/error.js";
 import type { Session } from "../../base/session.js";
 import { LOCK_NAME } from "../../formats/lock/lock.js";
@@ -9,6 +9,7 @@ import { inspect } from "../disk/inspect.js";
 import { PROJECT_MUTEX_FOLDER } from "../disk/layout.js";
 import { findPrivateProject } from "../disk/private-project.js";
 import { type Project, recordPath } from "../disk/project.js";
+import { refuseSharedHome } from "./user-level.js";
 
 export interface ExecuteOptions<Result> extends Session {
   /** Return the changes and make none. */

@@ -1,6 +1,5 @@
 /** `add`, `remove`, `update` and `sync` differ only in how they edit the manifest and which pins they unlock. */
 
-import { unreachedFindings } from "./user-level.js";
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
 import type { Finding } from "../../../schema/generated/output.js";
 import { getOrAdd } from "../../base/records.js";
@@ -30,6 +29,7 @@ import { conflictFindings, hiddenFindings } from "./findings.js";
 import { itemFindings } from "./item-changes.js";
 import { type ChangeOptions, type InstallPlan, toInstallPlan } from "./plan.js";
 import { overrideFindings, summarizeChanges } from "./summary.js";
+import { unreachedFindings } from "./user-level.js";
 
 export interface ReconcileRequest {
   readonly command: "add" | "remove" | "sync" | "update" | "setup";

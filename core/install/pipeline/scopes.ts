@@ -1,10 +1,11 @@
 /** Runs a command on the team's install and then on the private sources beside it, and joins the results. */
-import { withUserHints } from "./user-level.js";
+
 import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
 import { LOCK_NAME } from "../../formats/lock/lock.js";
 import { besideTeam, findPrivateProject } from "../disk/private-project.js";
 import { type Project, readLockText, readManifestText, recordPath } from "../disk/project.js";
+import { withUserHints } from "./user-level.js";
 
 export interface ScopeOptions {
   /** Only the private sources. */

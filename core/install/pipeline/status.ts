@@ -1,6 +1,5 @@
 /** Compares the disk with the lock, and the lock with the manifest. */
 
-import { unreachedFindings } from "./user-level.js";
 import type { State, StatusEntry, StatusResult } from "../../../schema/generated/output/status.js";
 import type { Finding, ItemState } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
@@ -25,6 +24,7 @@ import { findOutdatedReasons } from "../outdated/reasons.js";
 import { absentCacheFinding, conflictFindings, findingsOfOmissions, hiddenFindings } from "./findings.js";
 import { heldFindings } from "./item-changes.js";
 import { listItems } from "./list-lock.js";
+import { unreachedFindings } from "./user-level.js";
 
 export interface StatusOptions extends Session, LevelOptions {
   /** Also ask upstream whether an update would change an installed byte. */

@@ -11,7 +11,7 @@ import { homeFolder } from "../disk/user-places.js";
 const COMMAND = /`contexts (add|remove|install|sync|update|status|list|diff|reset)\b/g;
 
 /** `propose` works only in a project, and so does what `sync` does with text around ours. */
-function hintForUser<Hinted extends { readonly hint?: string | null }>(hinted: Hinted): Hinted {
+export function hintForUser<Hinted extends { readonly hint?: string | null }>(hinted: Hinted): Hinted {
   const hint = hinted.hint
     ?.replace(/send (it|them) upstream with `contexts propose`/, "make $1 in the source")
     .replace(/;\n`contexts sync` keeps text .*/, "")

@@ -120,7 +120,9 @@ export async function applyRules(
 
   const layers = new Map<string, LayerRef[]>();
   const watched = new Map<string, string[]>();
-  const skipped = new Set(chosen ? [] : rules.filter((rule) => !isWhole(rule) || !fits(rule)).map(({ pattern }) => pattern));
+  const skipped = new Set(
+    chosen ? [] : rules.filter((rule) => !isWhole(rule) || !fits(rule)).map(({ pattern }) => pattern),
+  );
   // What is said of many folders comes before what is said of one.
   for (const rule of candidates.toSorted((a, b) => Number(isGlob(b.pattern)) - Number(isGlob(a.pattern)))) {
     const { pattern } = rule;

@@ -98,7 +98,10 @@ export async function resolve(input: ResolveInput): Promise<Resolution> {
   const [localLayers, renderings] = await Promise.all([
     readLocalLayers(input, stack),
     Promise.all(
-      toRender.map(async ([name, source]) => [name, await renderSource(source, stack.targetSpecs, rendering, manifest.settings.scope)] as const),
+      toRender.map(
+        async ([name, source]) =>
+          [name, await renderSource(source, stack.targetSpecs, rendering, manifest.settings.scope)] as const,
+      ),
     ),
   ]);
   const rendered = new Map<string, RenderedSource>(renderings);

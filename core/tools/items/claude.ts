@@ -1,11 +1,12 @@
 /** Items for Claude Code. Copilot and Cursor read some of these files too. */
-import { folderInLine } from "./shell.js";
+
 import { type PromptSyntax, renderPrompt } from "./command.js";
 import { descriptionOf, markdownFile, withFolder } from "./files.js";
 import type { ItemFormat } from "./format.js";
 import { type HookSyntax, nestedEntry, writeHook } from "./hook.js";
 import { type McpSyntax, shellVariable, writeServer } from "./mcp.js";
 import { PLACES, pathAt } from "./paths.js";
+import { folderInLine } from "./shell.js";
 
 const PATHS = PLACES.claude;
 

@@ -1,9 +1,10 @@
 /** What the tools' forms of a command share. */
-import { folderInLine } from "./shell.js";
+
 import type { Command } from "../../formats/items/item.js";
 import { codeSpan } from "../../formats/markdown/inline.js";
 import { descriptionOf, markdownFile, withFolder } from "./files.js";
 import type { WriteContext } from "./format.js";
+import { folderInLine } from "./shell.js";
 import type { ToolOutput } from "./translation.js";
 
 export interface PromptSyntax {

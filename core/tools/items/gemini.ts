@@ -1,6 +1,5 @@
 /** Items for Gemini CLI. It reads its settings only in the folder where it starts, so that folder is the root. */
 
-import { homeWord, isInHome } from "./shell.js";
 import { shellWord } from "../../base/shell.js";
 import type { Hook } from "../../formats/items/item.js";
 import { lacksGrants, type PromptSyntax, renderPrompt } from "./command.js";
@@ -10,6 +9,7 @@ import { adapterScript } from "./gemini-adapter.js";
 import { type HookSyntax, lineOf, nestedEntry, sameNames, writeHook } from "./hook.js";
 import { type McpSyntax, shellVariable, writeServer } from "./mcp.js";
 import { PLACES, pathAt } from "./paths.js";
+import { homeWord, isInHome } from "./shell.js";
 import { allowedTools, type ToolNames } from "./subagent.js";
 
 const PATHS = PLACES.gemini;

@@ -1,9 +1,10 @@
 /** What the tools' forms of a rule share. */
-import { isInHome } from "./shell.js";
+
 import { oneLine } from "../../base/one-line.js";
 import type { Rule } from "../../formats/items/item.js";
 import { codeSpan, inlineText } from "../../formats/markdown/inline.js";
 import { descriptionOf } from "./files.js";
+import { isInHome } from "./shell.js";
 
 const MOST_GLOBS = 1000;
 const BRACES = /\{([^{}]*,[^{}]*)\}/;

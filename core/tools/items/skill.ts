@@ -1,8 +1,8 @@
 /** A skill is the same folder for every tool. */
 import { getOwn } from "../../base/records.js";
-import { MOVABLE_SKILLS } from "../user-level.js";
 import type { Skill } from "../../formats/items/item.js";
 import { isItemName } from "../../formats/items/item-id.js";
+import { MOVABLE_SKILLS } from "../user-level.js";
 import { yamlValue } from "./files.js";
 import type { ItemFormat } from "./format.js";
 import { PLACES, pathAt } from "./paths.js";
@@ -46,7 +46,9 @@ export function skillOutputs(skill: Skill, target: TranslationTarget, formats: r
     .filter(({ reads }) => !reads.skill?.test(to))
     .map(({ reads }) => (reads.skill?.test(shared) ? shared : pathAt(PLACES.claude.skill, name)));
   const movable = formats.flatMap(({ tool }) => (target.isUserLevel && getOwn(MOVABLE_SKILLS, tool)) || []);
-  const outputs = [...new Set([...links, ...movable.map((folder) => `${folder}/${name}`)])].map((path): ToolOutput => ({ kind: "link", path, to }));
+  const outputs = [...new Set([...links, ...movable.map((folder) => `${folder}/${name}`)])].map(
+    (path): ToolOutput => ({ kind: "link", path, to }),
+  );
   if (folderInProject !== undefined) return outputs;
   return [
     { kind: "folder", path: shared },

@@ -2,10 +2,11 @@
  * Turns an item into outputs. Some tools read other tools' files, so they take their turns in a fixed order, and each
  * learns where it finds the item already.
  */
-import { toUserPath } from "../user-level.js";
+
 import { quoteAll } from "../../base/words.js";
 import type { Item, Rule, Skill } from "../../formats/items/item.js";
 import { itemId } from "../../formats/items/item-id.js";
+import { toUserPath } from "../user-level.js";
 import { claudeItems } from "./claude.js";
 import { codexItems } from "./codex.js";
 import { copilotItems } from "./copilot.js";

@@ -110,7 +110,8 @@ export function lockItem(
     name,
     filesFolder: `${itemsFolderOf(context.settings)}/${kind}/${name}`,
     // A skill under another name needs a `SKILL.md` of its own.
-    ...(home !== undefined && !isUserLevel &&
+    ...(home !== undefined &&
+      !isUserLevel &&
       !(kind === "skill" && original) && {
         folderInProject: joinPath(home, item.folder),
         pathInProject: joinPath(home, path),

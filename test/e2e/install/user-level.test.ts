@@ -1,0 +1,207 @@
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import path from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { Folder, REPO_ROOT } from "../../support/sandbox.js";
+import { skillFile } from "../../support/toolkit.js";
+import { ADD_PERSONAL, FIVE_TOOLS, personalWorld } from "../../support/user-level.js";
+
+const TEXT = "I like short answers.";
+const [MANIFEST, LOCK] = [".config/contexts/contexts.yml", ".config/contexts/contexts.lock"];
+
+const filesOf = (folder) =>
+  Object.fromEntries(Object.entries(folder.state()).filter(([, content]) => content !== "(folder)"));
+
+test("installs for each tool beside the person's own text, updates, and resets to what was there", async () => {
+  const { source, home, project } = personalWorld();
+  home.write({ ".codex/AGENTS.md": "Mine.\n", ".claude.json": '{\n  "numStartups": 3\n}\n', "src/main.c": "" });
+  const before = filesOf(home);
+  const added = await project.json(...ADD_PERSONAL, "--tool", ...FIVE_TOOLS, "cursor");
+  expect(added.skipped).toEqual(["src"]);
+  expect(project.git("status", "--porcelain", "--ignored")).toBe("");
+
+  expect(home.read(".codex/AGENTS.md")).toMatch(/^<!-- contexts:begin .*update -g.*short answers.*\nMine\.\n$/s);
+  for (const file of [".gemini/GEMINI.md", ".copilot/copilot-instructions.md", ".config/opencode/AGENTS.md"]) {
+    expect(home.read(file)).toContain(TEXT);
+  }
+  const text = home.read(".claude/CLAUDE.md");
+  expect(text).toContain("[my style](~/.contexts/files/context/style.md)");
+  expect(text).toContain("\n@~/.contexts/files/context/tone.md\n");
+  expect(text).toContain("`@.credentials.json`");
+  expect(text).toContain("read `~/.contexts/items/rule/sql/sql.rule.md` unless");
+  expect(Object.keys(home.state())).toEqual(
+    expect.arrayContaining([
+      ".agents/skills/pdf/SKILL.md",
+      ".claude/skills/pdf/SKILL.md",
+      ".claude/rules/sql.md",
+      ".copilot/instructions/sql.instructions.md",
+      ".copilot/mcp-config.json",
+      ".config/opencode/commands/standup.md",
+      ".cursor/mcp.json",
+    ]),
+  );
+  const [{ hooks }] = JSON.parse(home.read(".codex/hooks.json")).hooks.SessionStart;
+  execFileSync("sh", ["-c", hooks[0].command], { cwd: project.sub("src").root, env: project.env });
+  expect(project.read("started")).toBe("started\n");
+  project.write({ started: null });
+
+  source.commit({ "me.md": "I like long answers.\n" });
+  expect((await project.ok("diff", "-g", "--remote")).stdout).toContain("+I like long answers.");
+  await project.ok("update", "-g");
+  expect(home.read(".gemini/GEMINI.md")).toContain("long answers");
+  await project.ok("remove", "-g", "skill:pdf");
+  expect(home.has(".claude/skills/pdf")).toBe(false);
+  expect((await project.json("list", "-g")).items.map(({ kind }) => kind)).not.toContain("skill");
+  expect((await project.json("sync", "-g")).changes).toEqual([]);
+  await project.ok("status", "-g");
+
+  await project.ok("reset", "-g", "-y");
+  expect(filesOf(home)).toEqual(before);
+});
+
+test("an edit is shown, refused with hints that name `-g`, and set aside by `--force`", async () => {
+  const { home, project } = personalWorld();
+  await project.ok(...ADD_PERSONAL);
+  home.write({ ".claude/CLAUDE.md": home.read(".claude/CLAUDE.md").replace("short", "rude") });
+
+  const status = await project.run("status", "-g");
+  expect(status.stdout).toMatch(/modified {2}\.claude\/CLAUDE\.md\n.*`contexts diff -g`/);
+  expect((await project.ok("diff", "-g", home.path(".claude/CLAUDE.md"))).stdout).toContain("+I like rude answers.");
+  const { error } = await project.json("install", "-g");
+  expect(error.hint).toBe(
+    "see the edit with `contexts diff -g`, make it in the source,\nor set it aside with `contexts install -g --force`",
+  );
+  await project.ok("install", "-g", "--force");
+  expect(home.read(".claude/CLAUDE.md")).toContain(TEXT);
+  expect(home.read(".claude/CLAUDE.md.bak")).toContain("rude");
+});
+
+test("what the tools write into their settings is no drift, and outlasts a removal", async () => {
+  const { home, project } = personalWorld();
+  await project.ok(...ADD_PERSONAL);
+  expect(fs.statSync(home.path(".claude.json")).mode & 0o077).toBe(0);
+  const state = { projects: { "/shop": { trusted: true } }, ...JSON.parse(home.read(".claude.json")) };
+  home.write({
+    ".claude.json": JSON.stringify(state),
+    // Codex puts a new table before the comments that end the file.
+    ".codex/config.toml": home.read(".codex/config.toml").replace("# <<<", "\n[features]\napps = false\n$&"),
+  });
+  await project.ok("status", "-g");
+
+  await project.ok("remove", "-g", "context");
+  expect(JSON.parse(home.read(".claude.json"))).toEqual({ projects: state.projects });
+  expect(home.read(".codex/config.toml").trim()).toBe("[features]\napps = false");
+});
+
+test("writes through the symlinks of a dotfiles repo, from which `install -g` sets up another machine", async () => {
+  const { box, source, home, project } = personalWorld();
+  const dotfiles = box.repo("home/dotfiles", { "AGENTS.md": "Mine.\n", "claude/settings.json": "{}\n" });
+  const links = {
+    [MANIFEST]: dotfiles.path("contexts.yml"),
+    [LOCK]: dotfiles.path("contexts.lock"),
+    ".claude": "dotfiles/claude",
+    ".claude/CLAUDE.md": "../AGENTS.md",
+    ".claude/skills": home.sub(".agents/skills").root,
+    ".codex/AGENTS.md": "../dotfiles/AGENTS.md",
+    ".codex/hooks.json": "../dotfiles/hooks.json",
+    ".gemini": home.sub("dotfiles/gemini").root,
+  };
+  home.sub(".copilot");
+  home.sub(".config/opencode");
+  for (const [file, link] of Object.entries(links)) home.write({ [file]: { link } });
+  await project.ok(...ADD_PERSONAL);
+  source.commit({ "skills/pdf/forms.md": "New forms.\n", "skills/pdf/more.md": "More.\n" });
+  await project.ok("update", "-g");
+  await project.ok("status", "-g");
+  expect(dotfiles.read("AGENTS.md").split(TEXT)).toHaveLength(2);
+  expect(home.read(".claude/skills/pdf/forms.md")).toBe("New forms.\n");
+  expect(home.has(".config/opencode/AGENTS.md")).toBe(false);
+  expect(dotfiles.read("contexts.lock")).not.toContain(box.root);
+
+  const other = box.sub("other").write({
+    "home/.gitconfig": home.read(".gitconfig"),
+    "config/contexts/contexts.yml": home.read(MANIFEST),
+    "config/contexts/contexts.lock": home.read(LOCK),
+  });
+  const machine = new Folder(other.path("home"), {
+    ...box.env,
+    HOME: other.path("home"),
+    CONTEXTS_STORE: other.path("store"),
+    XDG_CONFIG_HOME: other.path("config"),
+    CLAUDE_CONFIG_DIR: other.path("claude"),
+    CODEX_HOME: other.path("codex"),
+    COPILOT_HOME: other.path("copilot"),
+    GEMINI_CLI_HOME: other.root,
+  });
+  await machine.ok("install", "-g");
+  await machine.ok("status", "-g");
+  expect((await machine.json("sync", "-g")).changes).toEqual([]);
+  for (const file of ["claude/CLAUDE.md", "codex/AGENTS.md", ".gemini/GEMINI.md", "config/opencode/AGENTS.md"]) {
+    expect(other.read(file)).toContain(TEXT);
+  }
+  expect(other.read("claude/.claude.json")).toContain("notes");
+  expect(fs.readdirSync(machine.root).sort()).toEqual([".agents", ".contexts", ".gitconfig"]);
+
+  await project.ok("remove", "-g", "context");
+  for (const [file, link] of Object.entries(links)) expect(home.linkOf(file)).toBe(link);
+  expect(home.read(".codex/AGENTS.md")).toBe("Mine.\n");
+  expect(home.read(".codex/hooks.json")).toBe("{}\n");
+});
+
+test.skipIf(process.platform !== "linux")("a tool's folder may lie on another file system", async () => {
+  const { box, source, project } = personalWorld();
+  const claude = new Folder(fs.mkdtempSync("/dev/shm/contexts-test-"), box.env);
+  onTestFinished(() => fs.rmSync(claude.root, { recursive: true }));
+  box.env.CLAUDE_CONFIG_DIR = claude.root;
+  await project.ok(...ADD_PERSONAL);
+  source.commit({ "skills/pdf/forms.md": "New forms.\n", "skills/pdf/more.md": "More.\n" });
+  await project.ok("update", "-g");
+  expect(claude.read("skills/pdf/more.md")).toBe("More.\n");
+  await project.ok("reset", "-g", "-y");
+  expect(filesOf(claude)).toEqual({});
+});
+
+test("a folder in the home folder is a source whose edits `sync -g` installs", async () => {
+  const { home, project } = personalWorld();
+  home.write({ "me/NODE.md": "# Me\n\nFirst.\n", "kit/skills/pdf/SKILL.md": skillFile("pdf") });
+  await project.ok("add", "-g", "../../me");
+  await project.ok("add", "-g", "~/kit");
+  expect(home.read(MANIFEST)).toContain("./kit");
+  await project.ok("status", "-g");
+  home.write({ "me/NODE.md": "# Me\n\nSecond.\n", "kit/skills/pdf/SKILL.md": skillFile("pdf", "Anew.") });
+  expect((await project.run("status", "-g")).stdout).toContain("`contexts sync -g`");
+  await project.ok("sync", "-g");
+  expect(home.read(".codex/AGENTS.md")).toContain("Second.");
+  expect(home.read(".claude/skills/pdf/SKILL.md")).toContain("Anew.");
+});
+
+test("a project and the user-level install are never taken for each other", async () => {
+  const { home, project } = personalWorld();
+  expect((await project.json("status", "-g")).error.hint).toContain("`contexts add -g <source>`");
+  expect((await project.json(...ADD_PERSONAL, "-r")).error.message).toContain("`--global` and `--recursive`");
+  await project.ok(...ADD_PERSONAL);
+  expect((await project.json("status")).error.code).toBe("no-lock");
+  expect((await home.json("add", "me/context")).error.hint).toContain("`-g`");
+  expect((await home.sub(".config/contexts").json("install")).error.hint).toContain("`-g`");
+
+  project.write({ ".claude/skills/pdf/SKILL.md": skillFile("pdf", "The shop's way.") });
+  const { checks } = await project.json("doctor", "--offline");
+  expect(checks.find(({ name }) => name === "user level").findings).toMatchObject([
+    { path: ".claude/skills/pdf/SKILL.md", hint: "run `contexts remove -g skill:pdf`" },
+  ]);
+});
+
+test("wherever `add -g` is killed, the person's text stays and the next run finishes", async () => {
+  const { home, project } = personalWorld();
+  home.write({ ".claude/CLAUDE.md": "Mine.\n", ".claude.json": '{"numStartups": 3}\n' });
+  const before = filesOf(home);
+  const NODE_OPTIONS = `--require ${JSON.stringify(path.join(REPO_ROOT, "test/support/faults.cjs"))}`;
+  for (let at = 10, code = null; code === null; at += 17) {
+    const TEST_FAULT = JSON.stringify({ root: home.root, at, fault: "SIGKILL" });
+    ({ code } = await project.runWith({ env: { NODE_OPTIONS, TEST_FAULT } }, ...ADD_PERSONAL));
+    expect(home.read(".claude/CLAUDE.md")).toMatch(/Mine\.\n$/);
+    await project.ok(...ADD_PERSONAL);
+    await project.ok("reset", "-g", "-y");
+    expect(filesOf(home)).toEqual(before);
+  }
+});

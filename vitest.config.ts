@@ -10,7 +10,7 @@ const NEED_POSIX = [
   "test/e2e/cli/{action,completion,dashboard,doctor}.test.ts",
   "test/e2e/authoring/{item-edits,propose-push,publish,verify-fix}.test.ts",
   "test/e2e/contracts/{check,setup}.test.ts",
-  "test/e2e/install/{checkouts,interruptions}.test.ts",
+  "test/e2e/install/{checkouts,interruptions,user-level}.test.ts",
   "test/unit/*/{git-sources,item-scripts,process,runners,stacks}.test.ts",
 ];
 

@@ -18,7 +18,16 @@ const movedTo = (moved: string) => ({
   XDG_CONFIG_HOME: `${moved}/.config`,
 });
 
-describe.each([claude, codex, gemini, copilot, opencode])("$name", (agent) => {
+/** How each tool is made to call the server. */
+const TOOLS = [
+  { agent: claude, call: "mcp__notes__find_note", args: ["--allowedTools", "mcp__notes"] },
+  { agent: codex, call: "find_note", namespace: "mcp__notes", args: ["-c", 'mcp_servers.notes.default_tools_approval_mode="approve"'] },
+  { agent: gemini, call: "mcp_notes_find_note", args: ["--allowed-mcp-server-names", "notes"] },
+  { agent: copilot, call: "notes-find_note", args: ["--allow-tool", "notes"] },
+  { agent: opencode, call: "notes_find_note" },
+];
+
+describe.each(TOOLS)("$agent.name", ({ agent, call, namespace, args }) => {
   test.each(["usual", "moved"])("gets the text once and the items from its %s folder", async (where) => {
     const { box, home, project } = personalWorld();
     const settings = where === "moved" ? box.sub("moved") : home;
@@ -33,13 +42,15 @@ describe.each([claude, codex, gemini, copilot, opencode])("$name", (agent) => {
         if (where === "usual") await agent.trustHooks?.(project, launch);
       },
     };
-    const { prompt, tools, body } = await runAgent(installing, project, undefined, { trustsHooks: true });
-    const heard = `${prompt}\n${JSON.stringify(body?.tools)}`;
+    const script = [{ call, namespace, args: {} }];
+    const { prompt, results, body } = await runAgent(installing, project, script, { args, trustsHooks: true });
+    const heard = `${prompt}\n${JSON.stringify(body.tools)}`;
 
     expect.soft(times(prompt, "I like short answers.")).toBe(1);
-    expect.soft(times(heard, "Works on pdf.")).toBe(1);
-    expect.soft(`${tools.join()} ${heard}`.match(/find_note/)?.[0]).toBe("find_note");
-    expect.soft(heard.includes("Finds weak spots.")).toBe(true);
+    expect.soft(times(heard, agent === codex ? "pdf/SKILL.md" : "Works on pdf.")).toBe(1);
+    expect.soft(results[0]).toContain("Buy milk.");
+    // Codex names its subagents only when it is asked for one.
+    if (agent !== codex) expect.soft(heard).toContain("Finds weak spots.");
     if (agent === claude) expect.soft(times(prompt, "Be plain with me.")).toBe(1);
     if (where === "usual" && (agent === claude || agent === opencode)) expect(times(prompt, "My own words.")).toBe(1);
     if (where === "usual" && agent !== opencode) expect.soft(project.read("started")).toBe("started\n");

@@ -8,6 +8,7 @@ const SERVER = `require("node:readline").createInterface(process.stdin).on("line
   const results = {
     initialize: { protocolVersion: params?.protocolVersion, capabilities: { tools: {} }, serverInfo: { name: "notes", version: "1" } },
     "tools/list": { tools: [{ name: "find_note", description: "Finds a note.", inputSchema: { type: "object", properties: {} } }] },
+    "tools/call": { content: [{ type: "text", text: "Buy milk." }] },
   };
   if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result: results[method] ?? {} }));
 });

@@ -30,17 +30,17 @@ function topmostAbsent(disk: Disk, folder: string): string | undefined {
   return chainTo(folder).find((above) => above !== CONTEXTS_FOLDER && disk.folder(above) !== "present");
 }
 
-function refuseTouched(touched: string | undefined): void {
+function refuseTouched(touched: string | undefined, outcome = "nothing was changed"): void {
   if (touched === undefined) return;
   throw new ContextsError("edited", `\`${touched}\` changed while this command ran`, {
-    hint: "nothing was changed; run the command again",
+    hint: `${outcome}; run the command again`,
   });
 }
 
 /** Refuses to go on if someone has changed one of these paths since `disk` looked at it. */
-export function checkUntouched(disk: Disk, paths: readonly string[]): void {
+export function checkUntouched(disk: Disk, paths: readonly string[], outcome?: string): void {
   const now = inspect(disk.root, disk.places);
-  refuseTouched(paths.find((path) => !sameData(disk.at(path), now.at(path))));
+  refuseTouched(paths.find((path) => !sameData(disk.at(path), now.at(path))), outcome);
 }
 
 /** Whether a change could erase what someone has just saved. Making a link fails if anything is in its way. */
@@ -139,7 +139,12 @@ async function stage(disk: Disk, changes: readonly Change[], removeEmptied: () =
     create(slot, body, change);
     // Windows refuses to rename over a read-only file.
     if (process.platform === "win32" && action === "replace") steps.push({ run: () => fs.chmodSync(at(path), 0o666) });
-    steps.push({ run: move(slot, path), undo: action === "create" ? remove(path) : undefined });
+    function putInPlace(): void {
+      // A running tool may save its settings at any moment.
+      if (disk.places?.isOwn(path)) checkUntouched(disk, [path], "it was left as it is");
+      rename(at(slot), at(path));
+    }
+    steps.push({ run: putInPlace, undo: action === "create" ? remove(path) : undefined });
   }
 
   makeFolder(STAGE);

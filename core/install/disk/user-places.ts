@@ -6,9 +6,8 @@ import fs from "node:fs";
 import { homedir } from "node:os";
 import path from "node:path";
 import { leadsTo, statOf } from "../../base/files.js";
-import { memoize } from "../../base/memoize.js";
 import { chainTo } from "../../base/paths.js";
-import { getOwn } from "../../base/records.js";
+import { getOrAdd, getOwn } from "../../base/records.js";
 import { LOCK_NAME } from "../../formats/lock/lock.js";
 import { MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
 import { movedPaths, userOwnedPaths } from "../../tools/user-level.js";
@@ -45,7 +44,8 @@ export function findUserPlaces(home: string): UserPlaces {
     const start = chainTo(file).findLast((above) => getOwn(moved, above));
     return start ? path.resolve(getOwn(moved, start) + file.slice(start.length)) : path.join(home, file);
   }
-  const real = memoize((file: string) => leadsTo(named(file)));
+  const known = new Map<string, string>();
+  const real = (file: string): string => getOrAdd(known, file, () => leadsTo(named(file)));
   function locate(file: string): string {
     const start = chainTo(file).findLast((above) => own.has(above));
     return start ? real(start) + file.slice(start.length) : `${home}/${file}`;

@@ -70,7 +70,9 @@ export function rewriteReference(text: string, reference: SourceReference, folde
     const [before, after] = [text[reference.start - 1], text[reference.end]].map((next) => (next === "`" ? " " : ""));
     return `${before}\`${written}\`${after}`;
   }
-  if (folder === ANY_FOLDER) return formatReference(reference, { path: `~/${copy}`, suffix: reference.suffix });
+  if (folder === ANY_FOLDER) {
+    return formatReference(reference, { path: `~/${copy}`, suffix: reference.suffix }).replace(/^%7E/, "~");
+  }
   const isRelative = !reference.destination.startsWith("/");
   if (isRelative && resolveDestination(joinPath(folder, NODE_FILE), reference.destination)?.path === copy) {
     return written;

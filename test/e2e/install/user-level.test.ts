@@ -25,8 +25,8 @@ test("installs for each tool beside the person's own text, updates, and resets t
     expect(home.read(file)).toContain(TEXT);
   }
   const text = home.read(".claude/CLAUDE.md");
-  expect(text).toContain("[my style](~/.contexts/files/context/style.md)");
-  expect(text).toContain("\n@~/.contexts/files/context/tone.md\n");
+  expect(text).toContain("[my style](~/.contexts/files/me/style.md)");
+  expect(text).toContain("\n@~/.contexts/files/me/tone.md\n");
   expect(text).toContain("`@.credentials.json`");
   expect(text).toContain("read `~/.contexts/items/rule/sql/sql.rule.md` unless");
   expect(Object.keys(home.state())).toEqual(
@@ -88,7 +88,7 @@ test("what the tools write into their settings is no drift, and outlasts a remov
   });
   await project.ok("status", "-g");
 
-  await project.ok("remove", "-g", "context");
+  await project.ok("remove", "-g", "me");
   expect(JSON.parse(home.read(".claude.json"))).toEqual({ projects: state.projects });
   expect(home.read(".codex/config.toml").trim()).toBe("[features]\napps = false");
 });
@@ -142,7 +142,7 @@ test("writes through the symlinks of a dotfiles repo, from which `install -g` se
   expect(other.read("claude/.claude.json")).toContain("notes");
   expect(fs.readdirSync(machine.root).sort()).toEqual([".agents", ".contexts", ".gitconfig"]);
 
-  await project.ok("remove", "-g", "context");
+  await project.ok("remove", "-g", "me");
   for (const [file, link] of Object.entries(links)) expect(home.linkOf(file)).toBe(link);
   expect(home.read(".codex/AGENTS.md")).toBe("Mine.\n");
   expect(home.read(".codex/hooks.json")).toBe("{}\n");

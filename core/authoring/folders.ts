@@ -21,6 +21,7 @@ export function diskOfFolders(folders: ReadonlySet<string>): Disk {
   }
   return {
     root: ".",
+    locate: (path) => path,
     at: () => ({ kind: "absent" }),
     folder: (path) => (folders.has(path) ? "present" : "absent"),
     read: () => Buffer.alloc(0),

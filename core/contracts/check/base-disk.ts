@@ -45,6 +45,7 @@ export async function diskAtBase({ checkout, commit, disk }: BaseState, folders:
   }
   return {
     root: disk.root,
+    locate: (path) => disk.locate(path),
     at,
     read: (path) => blobs.get(path) ?? disk.read(path),
     folder: (path) =>

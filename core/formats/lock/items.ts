@@ -60,6 +60,7 @@ export function renameCommand({ sources, settings }: WithRequests, id: string, i
   // An inherited source keeps the pin and the tag of those that require it, but not their selection.
   const { ref, version = ref, tag = {}, targets, as } = (!requiredBy && request) || ({} as Partial<SourceRequest>);
   const names = { ...as, [originalId(id, item)]: `${item.source}-${nameOfItem(id).name}` };
+  const isUserLevel = settings.scope === "user";
   return [
     "contexts add",
     shellWord(version ? `${url}#${version}` : url),
@@ -73,7 +74,7 @@ export function renameCommand({ sources, settings }: WithRequests, id: string, i
       Object.entries(names).map((pair) => pair.join("=")),
     ),
     ...flag("--tool", settings.tools),
-    ...(settings.mode === "copy" ? ["--copy"] : []),
-    ...(settings.commit === "none" ? ["--private"] : []),
+    ...(settings.mode === "copy" && !isUserLevel ? ["--copy"] : []),
+    ...(settings.commit === "none" && !isUserLevel ? ["--private"] : []),
   ].join(" ");
 }

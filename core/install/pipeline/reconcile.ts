@@ -29,7 +29,7 @@ import { conflictFindings, hiddenFindings } from "./findings.js";
 import { itemFindings } from "./item-changes.js";
 import { type ChangeOptions, type InstallPlan, toInstallPlan } from "./plan.js";
 import { overrideFindings, summarizeChanges } from "./summary.js";
-import { unreachedFindings } from "./user-level.js";
+import { codexOverrideFindings } from "./user-level.js";
 
 export interface ReconcileRequest {
   readonly command: "add" | "remove" | "sync" | "update" | "setup";
@@ -172,7 +172,7 @@ export async function planReconcile(
       ...renames,
       ...approvals,
       ...omitted,
-      ...unreachedFindings(disk, lock),
+      ...codexOverrideFindings(disk, lock),
       ...conflictFindings(disk, lock, index, "warning"),
       ...placement.findings,
       ...(builtIn?.findings ?? []),

@@ -24,7 +24,7 @@ import { findOutdatedReasons } from "../outdated/reasons.js";
 import { absentCacheFinding, conflictFindings, findingsOfOmissions, hiddenFindings } from "./findings.js";
 import { heldFindings } from "./item-changes.js";
 import { listItems } from "./list-lock.js";
-import { unreachedFindings } from "./user-level.js";
+import { codexOverrideFindings } from "./user-level.js";
 
 export interface StatusOptions extends Session, LevelOptions {
   /** Also ask upstream whether an update would change an installed byte. */
@@ -177,7 +177,7 @@ export async function checkStatus(
     ...conflictFindings(disk, lock, index, "error"),
     ...fileFindings(disk, differences),
     ...projectFindings(projectState),
-    ...unreachedFindings(disk, lock),
+    ...codexOverrideFindings(disk, lock),
     ...(lock.items.size > 0 ? await (await import("./item-findings.js")).namesakeFindings(disk, lock) : []),
     ...(await unhideableFindings(projectState)),
     ...(budget === undefined ? [] : await (await import("./chain-size.js")).chainFindings(project, lock, budget)),

@@ -9,13 +9,16 @@ import { findUserProject, type Project, readLockText } from "../disk/project.js"
 import { homeFolder } from "../disk/user-places.js";
 
 const COMMAND = /`contexts (add|remove|install|sync|update|status|list|diff|reset)\b/g;
+/** The manifest names a folder from the home folder, where the person may not stand. */
+const FOLDER_SOURCE = /(?<=add -g '?)(?:\.\/|(?=\.\.\/))/;
 
 /** `propose` works only in a project, and so does what `sync` does with text around ours. */
 export function hintForUser<Hinted extends { readonly hint?: string | null }>(hinted: Hinted): Hinted {
   const hint = hinted.hint
     ?.replace(/send (it|them) upstream with `contexts propose`/, "make $1 in the source")
     .replace(/;\n`contexts sync` keeps text .*/, "")
-    .replaceAll(COMMAND, "$& -g");
+    .replaceAll(COMMAND, "$& -g")
+    .replace(FOLDER_SOURCE, "~/");
   return hint ? { ...hinted, hint } : hinted;
 }
 
@@ -47,18 +50,10 @@ export function refuseSharedHome({ root, scope }: Project): void {
   }
 }
 
-/** The tools that do not get the text. */
-export function unreachedFindings(disk: Disk, { settings: { tools = [] }, targets }: Lock): Finding[] {
-  if (!disk.places || targets.size === 0) return [];
-  const findings: Finding[] = [];
-  if (tools.includes("cursor")) {
-    const message = "Cursor does not get the instructions: it keeps a person's rules in its settings, and in no file";
-    findings.push({ code: "left-out", severity: "note", message });
-  }
+export function codexOverrideFindings(disk: Disk, { settings: { tools = [] }, targets }: Lock): Finding[] {
   const path = USER_CODEX_OVERRIDE;
-  if (tools.includes("codex") && disk.at(path).kind === "file" && disk.read(path).toString().trim() !== "") {
-    const message = `Codex does not get the instructions while \`${path}\` hides \`${USER_INSTRUCTIONS.codex}\``;
-    findings.push({ code: "shadowed", severity: "warning", path, message, hint: "move its text to that file" });
-  }
-  return findings;
+  if (!disk.places || targets.size === 0 || !tools.includes("codex")) return [];
+  if (disk.at(path).kind !== "file" || disk.read(path).toString().trim() === "") return [];
+  const message = `Codex does not get the instructions while \`${path}\` hides \`${USER_INSTRUCTIONS.codex}\``;
+  return [{ code: "shadowed", severity: "warning", path, message, hint: "move its text to that file" }];
 }

@@ -81,8 +81,8 @@ export async function resolveAndPlace(
   const { history } = options;
   const first = await resolveDraft(start, layers);
   if (start.project.scope === "user") {
-    const lock = (await import("./place-for-user.js")).placeForUser(first.lock);
-    return { draft: start, placement: emptyPlacement(), resolution: { ...first, lock } };
+    const { lock, findings } = (await import("./place-for-user.js")).placeForUser(first.lock);
+    return { draft: start, placement: { ...emptyPlacement(), findings }, resolution: { ...first, lock } };
   }
   if (start.project.scope === "private") {
     const lock = await (await import("./place-privately.js")).placePrivately(start.disk, first.lock, history);

@@ -165,6 +165,11 @@ test("a folder in the home folder is a source whose edits `sync -g` installs", a
   const { home, project } = personalWorld();
   home.write({ "me/NODE.md": "# Me\n\nFirst.\n", "kit/skills/pdf/SKILL.md": skillFile("pdf") });
   await project.ok("add", "-g", "../../me");
+  home.write({ ".claude/skills/pdf/SKILL.md": skillFile("pdf", "My own.") });
+  expect((await project.json("add", "-g", "~/kit")).error.hint).toContain(
+    "`contexts add -g ~/kit --as skill:pdf=kit-pdf --tool claude codex`",
+  );
+  home.write({ ".claude/skills/pdf": null });
   await project.ok("add", "-g", "~/kit");
   expect(home.read(MANIFEST)).toContain("./kit");
   await project.ok("status", "-g");

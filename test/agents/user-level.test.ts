@@ -21,7 +21,12 @@ const movedTo = (moved: string) => ({
 /** How each tool is made to call the server. */
 const TOOLS = [
   { agent: claude, call: "mcp__notes__find_note", args: ["--allowedTools", "mcp__notes"] },
-  { agent: codex, call: "find_note", namespace: "mcp__notes", args: ["-c", 'mcp_servers.notes.default_tools_approval_mode="approve"'] },
+  {
+    agent: codex,
+    call: "find_note",
+    namespace: "mcp__notes",
+    args: ["-c", 'mcp_servers.notes.default_tools_approval_mode="approve"'],
+  },
   { agent: gemini, call: "mcp_notes_find_note", args: ["--allowed-mcp-server-names", "notes"] },
   { agent: copilot, call: "notes-find_note", args: ["--allow-tool", "notes"] },
   { agent: opencode, call: "notes_find_note" },
@@ -39,7 +44,7 @@ describe.each(TOOLS)("$agent.name", ({ agent, call, namespace, args }) => {
       configure: (_home, url) => agent.configure(settings, url),
       async trustHooks(_folder, launch) {
         await project.ok(...ADD_PERSONAL, "--tool", ...FIVE_TOOLS);
-        if (where === "usual") await agent.trustHooks?.(project, launch);
+        await agent.trustHooks?.(project, { ...launch, env: { ...launch.env, HOME: settings.root } });
       },
     };
     const script = [{ call, namespace, args: {} }];
@@ -49,11 +54,12 @@ describe.each(TOOLS)("$agent.name", ({ agent, call, namespace, args }) => {
     expect.soft(times(prompt, "I like short answers.")).toBe(1);
     expect.soft(times(heard, agent === codex ? "pdf/SKILL.md" : "Works on pdf.")).toBe(1);
     expect.soft(results[0]).toContain("Buy milk.");
-    // Codex names its subagents only when it is asked for one.
-    if (agent !== codex) expect.soft(heard).toContain("Finds weak spots.");
-    if (agent === claude) expect.soft(times(prompt, "Be plain with me.")).toBe(1);
-    if (where === "usual" && (agent === claude || agent === opencode)) expect(times(prompt, "My own words.")).toBe(1);
-    if (where === "usual" && agent !== opencode) expect.soft(project.read("started")).toBe("started\n");
+    // Codex does not list its subagents in the prompt.
+    expect.soft(heard.includes("Finds weak spots.")).toBe(agent !== codex);
+    // Only Claude Code follows an import from the home folder.
+    expect.soft(times(prompt, "Be plain with me.")).toBe(agent === claude ? 1 : 0);
+    expect.soft(times(prompt, "My own words.")).toBe(where === "usual" && [claude, opencode].includes(agent) ? 1 : 0);
+    expect.soft(project.has("started") ? project.read("started") : "").toBe(agent === opencode ? "" : "started\n");
     expect((await project.json("status", "-g")).exit).toBe(0);
   });
 });

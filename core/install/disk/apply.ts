@@ -40,7 +40,10 @@ function refuseTouched(touched: string | undefined, outcome = "nothing was chang
 /** Refuses to go on if someone has changed one of these paths since `disk` looked at it. */
 export function checkUntouched(disk: Disk, paths: readonly string[], outcome?: string): void {
   const now = inspect(disk.root, disk.places);
-  refuseTouched(paths.find((path) => !sameData(disk.at(path), now.at(path))), outcome);
+  refuseTouched(
+    paths.find((path) => !sameData(disk.at(path), now.at(path))),
+    outcome,
+  );
 }
 
 /** Whether a change could erase what someone has just saved. Making a link fails if anything is in its way. */

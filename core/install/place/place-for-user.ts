@@ -11,10 +11,12 @@ export function placeForUser(lock: Lock): { lock: Lock; findings: Finding[] } {
   const targets = new Map<string, Target>(linkAs.length > 0 ? [[".", { ...root, linkAs, outputs }]] : []);
   const findings = tools
     .filter((tool) => !USER_INSTRUCTIONS[tool])
-    .map((tool): Finding => ({
-      code: "left-out",
-      severity: "note",
-      message: `\`${tool}\` does not get the instructions: it reads no such file at the user level`,
-    }));
+    .map(
+      (tool): Finding => ({
+        code: "left-out",
+        severity: "note",
+        message: `\`${tool}\` does not get the instructions: it reads no such file at the user level`,
+      }),
+    );
   return { lock: { ...lock, targets }, findings };
 }

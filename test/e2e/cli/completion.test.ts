@@ -18,7 +18,7 @@ test("commands, actions, flags and choices come from the command table", async (
   const box = sandbox();
   expect(await offered(box, "")).toEqual(expect.arrayContaining(["add", "inbox"]));
   expect(await offered(box, "help store ")).toEqual(["words", "path", "verify", "prune"]);
-  expect(await offered(box, "--json ls -")).toEqual(["words", "--json", "--verbose", "--cwd", "--help"]);
+  expect(await offered(box, "--json ls -")).toEqual(["words", "--global", "--json", "--verbose", "--cwd", "--help"]);
   expect(await offered(box, "store prune --")).toContain("--older-than");
   expect(await offered(box, "publish ")).toEqual(["words", "major", "minor", "patch"]);
   expect(await offered(box, "publish minor ")).toEqual(["words"]);

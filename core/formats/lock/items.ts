@@ -47,7 +47,12 @@ export const wholePathsOfItem = (item: LockedItem): string[] =>
 
 interface WithRequests {
   readonly sources: ReadonlyMap<string, { readonly request: SourceRequest; readonly requiredBy?: readonly string[] }>;
-  readonly settings: { readonly commit?: string; readonly mode?: string; readonly scope?: string; readonly tools?: readonly string[] };
+  readonly settings: {
+    readonly commit?: string;
+    readonly mode?: string;
+    readonly scope?: string;
+    readonly tools?: readonly string[];
+  };
 }
 
 const flag = (name: string, values: readonly string[] | string = []): string[] =>

@@ -21,7 +21,13 @@ import { type LevelOptions, readManifest } from "../disk/project.js";
 import { checkCaches, compareWithLock, type ProjectState } from "../disk/project-state.js";
 import { namesOfFile, outputsOf } from "../disk/wanted-outputs.js";
 import { findOutdatedReasons } from "../outdated/reasons.js";
-import { absentCacheFinding, conflictFindings, findingsOfOmissions, hiddenFindings } from "./findings.js";
+import {
+  absentCacheFinding,
+  conflictFindings,
+  findingsOfOmissions,
+  findingsOfPacking,
+  hiddenFindings,
+} from "./findings.js";
 import { heldFindings } from "./item-changes.js";
 import { listItems } from "./list-lock.js";
 import { codexOverrideFindings } from "./user-level.js";
@@ -180,6 +186,7 @@ export async function checkStatus(
     ...codexOverrideFindings(disk, lock),
     ...(lock.items.size > 0 ? await (await import("./item-findings.js")).namesakeFindings(disk, lock) : []),
     ...(await unhideableFindings(projectState)),
+    ...(await findingsOfPacking(projectState, "error")),
     ...(budget === undefined ? [] : await (await import("./chain-size.js")).chainFindings(project, lock, budget)),
     ...(await hiddenFindings(project, lock, "error")),
     ...(await moreFindings(projectState)),

@@ -112,6 +112,7 @@ export { type TaskRestartOptions, taskRestart } from "./ops/task/restart.js";
 export { type TaskStartOptions, taskStart } from "./ops/task/start.js";
 export { type TreeOptions, tree } from "./ops/tree.js";
 export { update } from "./ops/update.js";
+export { type UserLevel, userLevel } from "./ops/user-level.js";
 export { type VerifyOptions, verify } from "./ops/verify.js";
 export { type WhyOptions, why } from "./ops/why.js";
 export type {

@@ -5,6 +5,7 @@ import { findProject, type Project } from "../install/disk/project.js";
 import { type AddedSource, type AddOptions, addSource } from "../install/pipeline/add.js";
 import { addFindings } from "../install/pipeline/add-findings.js";
 import { reconcile } from "../install/pipeline/reconcile.js";
+import { withUserHints } from "../install/pipeline/user-level.js";
 
 function addTo(project: Project, options: AddOptions): Promise<ChangesResult> {
   let added: AddedSource;
@@ -25,6 +26,7 @@ function addTo(project: Project, options: AddOptions): Promise<ChangesResult> {
 /** Adds a source to the manifest, or changes one that is there, and installs its newest commit. */
 export async function add(options: AddOptions): Promise<ChangesResult> {
   const project = findProject(options);
+  if (options.global) return withUserHints(() => addTo(project, options));
   if (!options.private && !findPrivateProject(project)) return addTo(project, options);
   const { addInScope } = await import("../install/pipeline/private-install.js");
   return addInScope(project, options, (scoped) => addTo(scoped, options));

@@ -8,6 +8,7 @@ import { checkWorkspace } from "../doctor/repositories.js";
 import { type CheckOutcome, runCheck, skippedCheck } from "../doctor/run-check.js";
 import { checkSetup } from "../doctor/setup.js";
 import { checkSources, sourcesToCheck } from "../doctor/sources.js";
+import { checkUserLevel } from "../doctor/user-level.js";
 import { besideTeam, findPrivateProject } from "../install/disk/private-project.js";
 import { findProject, type Project } from "../install/disk/project.js";
 import type { ExecuteOptions } from "../install/pipeline/execute.js";
@@ -67,12 +68,13 @@ export async function doctor(options: DoctorOptions = {}): Promise<DoctorResult>
       ? checkPrivateSources(besideTeam(found, project, lock), { ...options, budget: manifest?.budget, status })
       : [],
   ]);
+  const { check: user } = await runCheck("user level", () => checkUserLevel(project));
   return {
     root: project.root,
     kinds: folder.outcome?.kinds ?? [],
     checks: [folder, ...machine, ofManifest, ofLock, ...sources, ofDrift, ofSetup, ...agents]
       .map(({ check }) => check)
-      .concat(personal, workspace, inbox?.check ?? []),
+      .concat(personal, user.state === "skipped" ? [] : user, workspace, inbox?.check ?? []),
     agents: agents.flatMap(({ outcome }) => outcome?.wiring ?? []),
     fix,
   };

@@ -1,10 +1,8 @@
 /** Which tools a project uses. What private sources wrote is no sign, or they would change the team's lock. */
 import { unlessInvalid } from "../../base/error.js";
 import { statOf } from "../../base/files.js";
-import { claude } from "../../tools/claude.js";
-import { codex } from "../../tools/codex.js";
 import { CODING_TOOLS } from "../../tools/registry.js";
-import type { CodingTool, ToolName } from "../../tools/tool.js";
+import type { CodingTool } from "../../tools/tool.js";
 import { type Disk, inspect } from "./inspect.js";
 import { hasRegion, type Output, placeOf } from "./output.js";
 import { readPrivateLock } from "./private-project.js";
@@ -30,10 +28,4 @@ export function toolsSeenIn(project: Project): CodingTool[] {
   return CODING_TOOLS.filter(({ signs, byProducts = [] }) =>
     signs.some((sign) => statOf(`${project.root}/${sign}`) && !holdsOnly(disk, sign, outputs, byProducts)),
   );
-}
-
-/** The tools that a project shows signs of, else Claude Code and Codex. */
-export function toolsInUse(project: Project): ToolName[] {
-  const seen = toolsSeenIn(project);
-  return (seen.length > 0 ? seen : [claude, codex]).map(({ name }) => name);
 }

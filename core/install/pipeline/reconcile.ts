@@ -29,6 +29,7 @@ import { conflictFindings, hiddenFindings } from "./findings.js";
 import { itemFindings } from "./item-changes.js";
 import { type ChangeOptions, type InstallPlan, toInstallPlan } from "./plan.js";
 import { overrideFindings, summarizeChanges } from "./summary.js";
+import { codexOverrideFindings } from "./user-level.js";
 
 export interface ReconcileRequest {
   readonly command: "add" | "remove" | "sync" | "update" | "setup";
@@ -71,7 +72,8 @@ async function withItemsPrepared(
   { command }: ReconcileRequest,
 ): Promise<{ draft: ManifestDraft; findings: Finding[] }> {
   const offersItems = [...(await openSources(draft)).values()].some(({ offer }) => offer.items);
-  if (!offersItems && !draft.manifest.allowRun && !options.allowRun) return { draft, findings: [] };
+  const needsTools = offersItems || draft.project.scope === "user";
+  if (!needsTools && !draft.manifest.allowRun && !options.allowRun) return { draft, findings: [] };
   return (await import("./prepare-items.js")).prepareItems(draft, options, command);
 }
 
@@ -173,6 +175,7 @@ export async function planReconcile(
       ...renames,
       ...approvals,
       ...omitted,
+      ...codexOverrideFindings(disk, lock),
       ...packed,
       ...conflictFindings(disk, lock, index, "warning"),
       ...placement.findings,

@@ -6,6 +6,7 @@ import { LOCK_NAME } from "../../formats/lock/lock.js";
 import { besideTeam, findPrivateProject } from "../disk/private-project.js";
 import { type Project, readLockText, readManifestText, recordPath } from "../disk/project.js";
 import { type ProjectState, readStateHere } from "../disk/project-state.js";
+import { withUserHints } from "./user-level.js";
 
 export interface ScopeOptions {
   /** Only the private sources. */
@@ -89,6 +90,7 @@ export async function inScopes<Result extends object>(
   options: ScopeOptions,
   { run, concerns, failure }: ScopedCommand<Result>,
 ): Promise<Result> {
+  if (project.scope === "user") return withUserHints(() => run(project));
   const found = findPrivateProject(project);
   if (!found) {
     const isAlone = !options.private || readLockText(project)?.includes('"commit": "none"');

@@ -17,7 +17,7 @@ import { knownLinkSupport } from "../disk/link-support.js";
 import type { Output } from "../disk/output.js";
 import { isDangling, isPlaceholder } from "../disk/ownership.js";
 import { findExposed, privatePaths, refuseUnhideable } from "../disk/privacy.js";
-import { readManifest } from "../disk/project.js";
+import { type LevelOptions, readManifest } from "../disk/project.js";
 import { checkCaches, compareWithLock, type ProjectState } from "../disk/project-state.js";
 import { namesOfFile, outputsOf } from "../disk/wanted-outputs.js";
 import { findOutdatedReasons } from "../outdated/reasons.js";
@@ -30,8 +30,9 @@ import {
 } from "./findings.js";
 import { heldFindings } from "./item-changes.js";
 import { listItems } from "./list-lock.js";
+import { codexOverrideFindings } from "./user-level.js";
 
-export interface StatusOptions extends Session {
+export interface StatusOptions extends Session, LevelOptions {
   /** Also ask upstream whether an update would change an installed byte. */
   readonly remote?: boolean;
   /** Also assert that this profile is in use. */
@@ -182,6 +183,7 @@ export async function checkStatus(
     ...conflictFindings(disk, lock, index, "error"),
     ...fileFindings(disk, differences),
     ...projectFindings(projectState),
+    ...codexOverrideFindings(disk, lock),
     ...(lock.items.size > 0 ? await (await import("./item-findings.js")).namesakeFindings(disk, lock) : []),
     ...(await unhideableFindings(projectState)),
     ...(await findingsOfPacking(projectState, "error")),

@@ -1,0 +1,17 @@
+import { isFolder } from "../../base/files.js";
+import { claude } from "../../tools/claude.js";
+import { codex } from "../../tools/codex.js";
+import { CODING_TOOLS } from "../../tools/registry.js";
+import type { ToolName } from "../../tools/tool.js";
+import { USER_FOLDERS } from "../../tools/user-level.js";
+import type { Project } from "./project.js";
+import { toolsSeenIn } from "./tool-signs.js";
+
+/** The tools that are seen, else Claude Code and Codex. At the user level, a tool's sign is its own folder. */
+export function defaultTools(project: Project): ToolName[] {
+  const { places } = project;
+  const seen = places
+    ? CODING_TOOLS.filter(({ name }) => isFolder(places.locate(USER_FOLDERS[name])))
+    : toolsSeenIn(project);
+  return (seen.length > 0 ? seen : [claude, codex]).map(({ name }) => name);
+}

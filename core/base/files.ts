@@ -1,5 +1,5 @@
 import fs from "node:fs";
-import { dirname } from "node:path";
+import path from "node:path";
 import { errnoOf } from "./error.js";
 import { checkSize } from "./limits.js";
 
@@ -27,6 +27,22 @@ export function ifPossible<T>(act: () => T): T | undefined {
 /** `lstat`, where a path that leads nowhere is `undefined`. */
 export function statOf(absolute: string): fs.Stats | undefined {
   return unlessErrno(["ENOTDIR"], () => fs.lstatSync(absolute, { throwIfNoEntry: false }));
+}
+
+/** Without `path.join`, which would fold `link/..` before the link is followed. */
+export const unfolded = (folder: string, file: string): string =>
+  path.isAbsolute(file) ? file : folder + path.sep + file;
+
+/** `realpath` for a file that need not exist yet, nor the destination of a link to it. */
+export function leadsTo(absolute: string): string {
+  try {
+    return fs.realpathSync.native(absolute);
+  } catch (error) {
+    if (!["ENOENT", "ENOTDIR"].includes(errnoOf(error) ?? "") || path.dirname(absolute) === absolute) throw error;
+  }
+  const folder = leadsTo(path.dirname(absolute));
+  const file = path.join(folder, path.basename(absolute));
+  return statOf(file)?.isSymbolicLink() ? leadsTo(unfolded(folder, fs.readlinkSync(file))) : file;
 }
 
 /** Follows symlinks. */
@@ -57,6 +73,6 @@ export function replaceFile(absolute: string, text: string): void {
 /** Removes a file, and each folder above it that this leaves empty. */
 export function removeWithEmptyParents(absolute: string): void {
   fs.rmSync(absolute, { force: true });
-  let folder = dirname(absolute);
-  while (ifPossible(() => fs.rmdirSync(folder) ?? true)) folder = dirname(folder);
+  let folder = path.dirname(absolute);
+  while (ifPossible(() => fs.rmdirSync(folder) ?? true)) folder = path.dirname(folder);
 }

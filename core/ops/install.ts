@@ -1,6 +1,6 @@
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import { builtInSource } from "../contracts/setup/source.js";
-import { type Project } from "../install/disk/project.js";
+import type { Project } from "../install/disk/project.js";
 import { readStateHere } from "../install/disk/project-state.js";
 import { execute } from "../install/pipeline/execute.js";
 import { inProject } from "../install/pipeline/in-project.js";
@@ -20,6 +20,9 @@ async function installIn(project: Project, options: ChangeOptions): Promise<Chan
     return planInstall({ ...projectState, builtInContents: builtInSource(options).contents }, options);
   });
 }
+
+/** Without private sources. */
+export const teamInstall = (options: ChangeOptions): Promise<ChangesResult> => installIn(findProject(options), options);
 
 /** Makes the disk match the lock. It never writes the lock, and fetches only what the project and the store both lack. */
 export async function install(options: ChangeOptions = {}): Promise<ChangesResult> {

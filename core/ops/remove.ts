@@ -1,7 +1,7 @@
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import { ContextsError } from "../base/error.js";
 import { builtInSource } from "../contracts/setup/source.js";
-import { type Project } from "../install/disk/project.js";
+import type { Project } from "../install/disk/project.js";
 import { scopeOf } from "../install/pipeline/choose-scope.js";
 import { inProject } from "../install/pipeline/in-project.js";
 import { itemRemovalEdits, namesItems } from "../install/pipeline/item-choices.js";

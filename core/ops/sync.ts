@@ -1,6 +1,6 @@
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import { builtInSource } from "../contracts/setup/source.js";
-import { type Project } from "../install/disk/project.js";
+import type { Project } from "../install/disk/project.js";
 import { inProject } from "../install/pipeline/in-project.js";
 import type { ChangeOptions } from "../install/pipeline/plan.js";
 import { reconcile } from "../install/pipeline/reconcile.js";

@@ -47,7 +47,12 @@ export const wholePathsOfItem = (item: LockedItem): string[] =>
 
 interface WithRequests {
   readonly sources: ReadonlyMap<string, { readonly request: SourceRequest; readonly requiredBy?: readonly string[] }>;
-  readonly settings: { readonly commit?: string; readonly mode?: string; readonly tools?: readonly string[] };
+  readonly settings: {
+    readonly commit?: string;
+    readonly mode?: string;
+    readonly scope?: string;
+    readonly tools?: readonly string[];
+  };
 }
 
 const flag = (name: string, values: readonly string[] | string = []): string[] =>
@@ -60,6 +65,7 @@ export function renameCommand({ sources, settings }: WithRequests, id: string, i
   // An inherited source keeps the pin and the tag of those that require it, but not their selection.
   const { ref, version = ref, tag = {}, targets, as } = (!requiredBy && request) || ({} as Partial<SourceRequest>);
   const names = { ...as, [originalId(id, item)]: `${item.source}-${nameOfItem(id).name}` };
+  const isUserLevel = settings.scope === "user";
   return [
     "contexts add",
     shellWord(version ? `${url}#${version}` : url),
@@ -73,7 +79,7 @@ export function renameCommand({ sources, settings }: WithRequests, id: string, i
       Object.entries(names).map((pair) => pair.join("=")),
     ),
     ...flag("--tool", settings.tools),
-    ...(settings.mode === "copy" ? ["--copy"] : []),
-    ...(settings.commit === "none" ? ["--private"] : []),
+    ...(settings.mode === "copy" && !isUserLevel ? ["--copy"] : []),
+    ...(settings.commit === "none" && !isUserLevel ? ["--private"] : []),
   ].join(" ");
 }

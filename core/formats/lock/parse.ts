@@ -43,8 +43,10 @@ function pathsOf({ kind, path, to }: TargetOutput): string[] {
   return kind === "link" || kind === "import" ? [path, to ?? ""] : [path];
 }
 
+const IGNORE_FILES = [".gitignore", ".hgignore", ".npmignore", ".prettierignore"];
+
 function ignoreFileFault(path: string, lines: readonly string[]): string | undefined {
-  if (![".gitignore", ".prettierignore"].includes(nameOf(path))) return "is not an ignore file that we write to";
+  if (!IGNORE_FILES.includes(nameOf(path))) return "is not an ignore file that we write to";
   return (
     projectPathFault(path) ??
     (lines.some((line) => /^[!#]|\p{Cc}/u.test(line)) ? "has a line that is no path" : undefined)
@@ -120,9 +122,13 @@ function toLock(data: { version?: unknown } | null, projectRoot: string): Lock {
 /** A lock that names a scope is valid only there, since each scope may write other paths. */
 export function parseLock(text: string, projectRoot: string, scope?: Scope): Lock {
   const lock = toLock(parseVersioned(FORMAT, text), projectRoot);
-  const { scope: named = scope } = lock.settings;
+  const { scope: named = scope === "private" ? scope : undefined } = lock.settings;
   if (named !== scope) {
-    rejectProblems("invalid-lock", [{ file: LOCK_NAME, message: `it is the lock of a ${named} install`, hint: HINT }]);
+    const [message, hint] = [
+      `it is the lock of a ${named ?? "project's"} install`,
+      named === "user" ? "add `-g`" : HINT,
+    ];
+    rejectProblems("invalid-lock", [{ file: LOCK_NAME, message, hint }]);
   }
   checkCount("targets", lock.targets.size);
   rejectProblems("invalid-lock", findProblems(lock, text));

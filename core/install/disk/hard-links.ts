@@ -7,7 +7,7 @@ import path from "node:path";
 import { ifPossible, isFolder, removeWithEmptyParents, statOf } from "../../base/files.js";
 import { isWithin } from "../../base/paths.js";
 import type { Lock } from "../../formats/lock/lock.js";
-import { type Checkout } from "../../sources/git/checkout.js";
+import type { Checkout } from "../../sources/git/checkout.js";
 import { readExcluded } from "../../sources/git/exclude.js";
 import { trackedAmong } from "../../sources/git/index-file.js";
 import { apply } from "./apply.js";

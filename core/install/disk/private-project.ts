@@ -20,8 +20,10 @@ export function findPrivateProject(project: Project): Project | undefined {
   if (!statOf(folder)) return undefined;
   const text = readIfPresent(`${folder}/${LOCK_NAME}`);
   if (text === undefined) return MANIFEST_NAMES.some((name) => statOf(`${folder}/${name}`)) ? candidate : undefined;
-  const isBesideTeam = readIfPresent(`${root}/${LOCK_NAME}`)?.includes('"commit": "none"') === false;
-  return isBesideTeam || text.includes('"scope": "private"') ? candidate : undefined;
+  const atRoot = readIfPresent(`${root}/${LOCK_NAME}`);
+  const isBesideTeam = atRoot?.includes('"commit": "none"') === false;
+  const isDamaged = atRoot === undefined && !text.includes('"commit": "none"');
+  return isBesideTeam || isDamaged || text.includes('"scope": "private"') ? candidate : undefined;
 }
 
 /** The lock of the private sources beside the team's install, if there is one and it can be read. */
@@ -38,3 +40,6 @@ export function besideTeam(
 ): Project {
   return { ...found, team };
 }
+
+export const hasOnlyPrivateSources = (project: Project): boolean =>
+  findPrivateProject(project) !== undefined && readLockText(project) === undefined;

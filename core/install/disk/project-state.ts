@@ -1,6 +1,6 @@
 /** A project as its lock describes it, for the commands that start at the lock. */
 import { ContextsError } from "../../base/error.js";
-import { parentOf } from "../../base/paths.js";
+import { chainTo, parentOf } from "../../base/paths.js";
 import { hasManifest, type Lock } from "../../formats/lock/lock.js";
 import { parseLock } from "../../formats/lock/parse.js";
 import { withCurrentAliases } from "./aliases.js";
@@ -39,11 +39,23 @@ export interface CacheStates {
 export function readProjectState(project: Project, earlier?: ProjectState): ProjectState {
   const lockText = requireLockText(project);
   const lock = lockText === earlier?.lockText ? earlier.lock : parseLock(lockText, project.root, project.scope);
-  const disk = inspect(project.root);
+  const disk = inspect(project.root, project.places);
   return { project, disk, lock: withCurrentAliases(disk, lock), lockText };
 }
 
-/** The same, less what private sources must leave to the team in this checkout. */
+const NOTHING_INSTALLED: Lock = {
+  settings: { commit: "files", linkAs: [], mode: "symlink" },
+  sources: new Map(),
+  targets: new Map(),
+  items: new Map(),
+};
+
+/** For a project that has no lock. */
+export function emptyProjectState(project: Project): ProjectState {
+  return { project, disk: inspect(project.root), lock: NOTHING_INSTALLED, lockText: "" };
+}
+
+/** As `readProjectState`, less what private sources must leave to the team in this checkout. */
 export async function readStateHere(project: Project, earlier?: ProjectState): Promise<ProjectState> {
   const state = readProjectState(project, earlier);
   if (project.scope !== "private") return state;
@@ -71,7 +83,12 @@ export function checkCaches({ disk, lock }: ProjectState): CacheStates {
 export function wantedHere({ disk, lock }: ProjectState, support: LinkSupport, index?: IndexState): Output[] {
   const isGone = ({ path, target, role }: Output): boolean =>
     role !== "item" && disk.folder(target ?? parentOf(path)) === "absent" && !path.startsWith(`${CONTEXTS_FOLDER}/`);
-  const wanted = outputsToWrite(disk, lock, support).filter((output) => !isGone(output));
+  const all = outputsToWrite(disk, lock, support);
+  // A route makes its own folder, and an ignore file for packagers may have to lie in that.
+  const made = new Set(
+    all.flatMap((output) => (output.route && !isGone(output) ? chainTo(parentOf(output.path)) : [])),
+  );
+  const wanted = all.filter((output) => !isGone(output) || (!output.target && made.has(parentOf(output.path))));
   return index?.sparse.size ? wanted.filter((output) => !isLeftToGit(index, disk, output)) : wanted;
 }
 

@@ -11,6 +11,7 @@ import { loadManifest } from "../../formats/manifest/load.js";
 import { MANIFEST_NAME, MANIFEST_NAMES, type Manifest } from "../../formats/manifest/manifest.js";
 import { type Checkout, findCheckout } from "../../sources/git/checkout.js";
 import { hasSharedLock } from "./private-records.js";
+import { findUserPlaces, homeFolder, USER_RECORDS, type UserPlaces } from "./user-places.js";
 
 export interface Project {
   readonly root: string;
@@ -25,6 +26,13 @@ export interface Project {
   readonly team?: Lock;
   /** Where relative folder sources start, for a first private install, which the worktrees do not share yet. */
   readonly sourceRoot?: string;
+  /** At the user level, where the paths from the root really are. */
+  readonly places?: UserPlaces;
+}
+
+export interface LevelOptions {
+  /** Work on the user-level install, and not on a project. */
+  readonly global?: boolean;
 }
 
 export interface ManifestText {
@@ -35,12 +43,19 @@ export interface ManifestText {
 export const HISTORY_NAME = "contexts.tasks.json";
 export const WORKSPACE_FILE = "context-manifest.json";
 
-export function findProject(session: Session): Project {
+export function findUserProject(): Project & { readonly places: UserPlaces } {
+  const root = homeFolder();
+  const places = findUserPlaces(root);
+  return { root, cwd: root, checkout: undefined, scope: "user", recordsFolder: USER_RECORDS, places };
+}
+
+export function findProject(session: Session & LevelOptions): Project {
   const given = path.resolve(session.cwd ?? ".");
   if (!fs.statSync(given, { throwIfNoEntry: false })?.isDirectory()) {
     throw new ContextsError("usage", `\`${given}\` is not a folder`, { hint: "check the path given to `-C`" });
   }
   const cwd = fs.realpathSync.native(given);
+  if (session.global) return { ...findUserProject(), cwd };
   const top = findCheckout(cwd)?.top;
   const isRoot = (folder: string): boolean =>
     folder === top ||
@@ -64,7 +79,7 @@ export function insideProject(project: Project, typed: string): string {
 }
 
 export function refuseMistyped(project: Project, paths: readonly string[]): void {
-  const mistyped = paths.find((file) => !statOf(path.join(project.root, file)));
+  const mistyped = paths.find((file) => !statOf(locate(project, file)));
   if (mistyped === undefined) return;
   throw new ContextsError("usage", `there is no \`${mistyped}\` in this project`, {
     hint: "`contexts list` shows the targets",
@@ -76,8 +91,10 @@ export function recordPath({ recordsFolder = "." }: Pick<Project, "recordsFolder
   return joinPath(recordsFolder, name);
 }
 
+const locate = ({ root, places }: Project, file: string): string => places?.locate(file) ?? path.join(root, file);
+
 function readRecord(project: Project, name: string, limit: number): string | undefined {
-  const file = path.join(project.root, recordPath(project, name));
+  const file = locate(project, recordPath(project, name));
   if (statOf(file)?.isFile() === false) {
     throw new ContextsError("unsafe-path", `\`${name}\` is not a regular file`, { hint: "put the file itself there" });
   }
@@ -100,9 +117,7 @@ export function manifestNameAmong(exists: (name: string) => boolean): string {
 }
 
 export function readManifestText(project: Project): ManifestText {
-  const name = manifestNameAmong(
-    (candidate) => statOf(path.join(project.root, recordPath(project, candidate))) !== undefined,
-  );
+  const name = manifestNameAmong((candidate) => statOf(locate(project, recordPath(project, candidate))) !== undefined);
   const text = readRecord(project, name, LIMITS.manifestBytes);
   // What decoding has replaced, an edit of ours would write back damaged.
   if (text && /[\0\ufffd]/.test(text)) {
@@ -118,7 +133,10 @@ export interface ProjectManifest extends ManifestText {
 /** The manifest with the settings that its scope fixes. */
 export async function loadProjectManifest({ scope }: Project, name: string, text: string): Promise<Manifest> {
   const manifest = await loadManifest(name, text, "project");
-  return scope ? { ...manifest, settings: { ...manifest.settings, commit: "none", scope } } : manifest;
+  if (!scope) return manifest;
+  // A link between two tools' folders would break where one of them is moved or kept in a dotfiles repo.
+  const copies = scope === "user" && ({ mode: "copy", modes: undefined } as const);
+  return { ...manifest, settings: { ...manifest.settings, ...copies, commit: "none", scope } };
 }
 
 export async function readManifest(project: Project): Promise<ProjectManifest> {
@@ -139,7 +157,8 @@ export async function readTrustSettings(
 }
 
 export function noLockError(project: Project): ContextsError {
-  const message = `there is no \`${LOCK_NAME}\` in \`${project.root}\``;
+  const folder = project.places?.locate(USER_RECORDS) ?? project.root;
+  const message = `there is no \`${LOCK_NAME}\` in \`${folder}\``;
   if (!project.scope && project.checkout && hasSharedLock(project.checkout)) {
     return new ContextsError("no-lock", message, { hint: "`contexts install` brings your private sources here" });
   }

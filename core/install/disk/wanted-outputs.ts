@@ -18,7 +18,7 @@ import { instructionBlock } from "./instruction-block.js";
 import { itemOutputs } from "./item-outputs.js";
 import { CONTEXTS_FOLDER, COPIES_MARKER, importLine, linkedPath, linkValue } from "./layout.js";
 import { formerCopyOf, wantedCopyOf } from "./link-copies.js";
-import { type FileOutput, fixedFile, isItemLink, type Output } from "./output.js";
+import { type FileOutput, fixedFile, isItemLink, type Output, outputKey } from "./output.js";
 import { privateSettings } from "./private-settings.js";
 import { lineBlock } from "./region.js";
 
@@ -57,7 +57,11 @@ export function outputsOfTarget({ settings }: Lock, target: string, locked: Targ
     const file: FileOutput = { kind: "file", path, role, sha256: hash, lfSha256, target, adoption };
     if (kind === "file") return file;
     if (kind === "block") {
-      const region = instructionBlock(path, [...new Set(layers.map(({ source }) => source))]);
+      const region = instructionBlock(
+        path,
+        [...new Set(layers.map(({ source }) => source))],
+        settings.scope === "user",
+      );
       return { ...file, kind, region, isPrivate };
     }
     const value = linkValue(path, to);
@@ -79,7 +83,10 @@ function listOutputs(lock: Lock, support: LinkSupport): Output[] {
   for (const [target, locked] of lock.targets) outputs.push(...outputsOfTarget(lock, target, locked, support));
   const all = lock.items.size > 0 ? outputs.concat(itemOutputs(lock)) : outputs;
   const { unavailable } = lock;
-  return unavailable ? all.filter(({ path, item = "" }) => !unavailable.has(path) && !unavailable.has(item)) : all;
+  if (!unavailable) return all;
+  return all.filter(
+    (output) => ![output.path, outputKey(output), output.item ?? ""].some((key) => unavailable.has(key)),
+  );
 }
 
 const known = { links: new WeakMap<Lock, Output[]>(), copies: new WeakMap<Lock, Output[]>() };

@@ -1,4 +1,5 @@
 /** How every command changes the files of a project: it takes the project's mutex, plans, confirms and applies. */
+
 import type { Finding } from "../../../schema/generated/output.js";
 import { ignoreContextsError } from "../../base/error.js";
 import type { Session } from "../../base/session.js";
@@ -10,6 +11,7 @@ import { PROJECT_MUTEX_FOLDER } from "../disk/layout.js";
 import { findPrivateProject } from "../disk/private-project.js";
 import { hasPrivateState } from "../disk/private-records.js";
 import { type Project, recordPath } from "../disk/project.js";
+import { refuseSharedHome } from "./user-level.js";
 
 export interface ExecuteOptions<Result> extends Session {
   /** Return the changes and make none. */
@@ -40,12 +42,13 @@ export async function execute<Result extends { readonly applied: boolean; readon
   /** Planning may fetch for a long time, and the plan is void if the manifest or the lock changes meanwhile. */
   async function planUndisturbed(): Promise<Plan<Result>> {
     const records = [LOCK_NAME, ...MANIFEST_NAMES].map((name) => recordPath(project, name));
-    const before = inspect(root);
+    const before = inspect(root, project.places);
     for (const name of records) before.at(name);
     const plan = await makePlan();
     checkUntouched(before, records);
     return plan;
   }
+  refuseSharedHome(project);
   if (dryRun) return (await makePlan()).result;
   const { withMutex } = await import("../../base/mutex.js");
   const onWaiting = (): void => onProgress?.({ kind: "waiting" });

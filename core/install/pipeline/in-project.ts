@@ -7,10 +7,10 @@ import type { Session } from "../../base/session.js";
 import { PRIVATE_JOURNAL } from "../disk/layout.js";
 import { findPrivateProject } from "../disk/private-project.js";
 import { hasSharedLock, hidesRecords } from "../disk/private-records.js";
-import { findProject, type Project } from "../disk/project.js";
+import { findProject, type LevelOptions, type Project } from "../disk/project.js";
 import { NO_CHANGES } from "./plan.js";
 
-export interface InProjectOptions extends Session {
+export interface InProjectOptions extends Session, LevelOptions {
   readonly dryRun?: boolean;
   /** What to do where the team has come to track a path of a wholly private install. Default: refuse. */
   readonly ifOvertaken?: "refuse" | "convert" | "ignore";

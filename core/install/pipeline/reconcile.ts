@@ -4,7 +4,7 @@ import type { ChangesResult } from "../../../schema/generated/output/changes.js"
 import type { Finding } from "../../../schema/generated/output.js";
 import { getOrAdd } from "../../base/records.js";
 import { formatLock } from "../../formats/lock/format.js";
-import { hasManifest, LOCK_NAME } from "../../formats/lock/lock.js";
+import { hasManifest, isPrivateLock, LOCK_NAME } from "../../formats/lock/lock.js";
 import { type Change, recordChange } from "../disk/changes.js";
 import { compare, type DifferenceFilter } from "../disk/compare.js";
 import { formerOutputs } from "../disk/former-outputs.js";
@@ -29,6 +29,7 @@ import { conflictFindings, hiddenFindings } from "./findings.js";
 import { itemFindings } from "./item-changes.js";
 import { type ChangeOptions, type InstallPlan, toInstallPlan } from "./plan.js";
 import { overrideFindings, summarizeChanges } from "./summary.js";
+import { codexOverrideFindings } from "./user-level.js";
 
 export interface ReconcileRequest {
   readonly command: "add" | "remove" | "sync" | "update" | "setup";
@@ -71,7 +72,8 @@ async function withItemsPrepared(
   { command }: ReconcileRequest,
 ): Promise<{ draft: ManifestDraft; findings: Finding[] }> {
   const offersItems = [...(await openSources(draft)).values()].some(({ offer }) => offer.items);
-  if (!offersItems && !draft.manifest.allowRun && !options.allowRun) return { draft, findings: [] };
+  const needsTools = offersItems || draft.project.scope === "user";
+  if (!needsTools && !draft.manifest.allowRun && !options.allowRun) return { draft, findings: [] };
   return (await import("./prepare-items.js")).prepareItems(draft, options, command);
 }
 
@@ -126,6 +128,9 @@ export async function planReconcile(
     ...[...caches.values()].flat(),
   ];
   const warnings = await checkResolved(placed, wanted);
+  const packed = isPrivateLock(lock)
+    ? await (await import("./packed-findings.js")).checkPacking(draft, lock, request.command)
+    : [];
   const ownFiles =
     placement.newOwnFiles.size > 0
       ? (await import("../place/new-own-files.js")).newOwnFileChanges(disk, placement, resolution)
@@ -170,6 +175,8 @@ export async function planReconcile(
       ...renames,
       ...approvals,
       ...omitted,
+      ...codexOverrideFindings(disk, lock),
+      ...packed,
       ...conflictFindings(disk, lock, index, "warning"),
       ...placement.findings,
       ...(builtIn?.findings ?? []),

@@ -18,15 +18,22 @@ import type { Output } from "../disk/output.js";
 import { isDangling, isPlaceholder } from "../disk/ownership.js";
 import { findExposed, privatePaths, refuseUnhideable } from "../disk/privacy.js";
 import { hidesRecords, isBehind } from "../disk/private-records.js";
-import { readManifest } from "../disk/project.js";
+import { type LevelOptions, readManifest } from "../disk/project.js";
 import { checkCaches, compareWithLock, type ProjectState } from "../disk/project-state.js";
 import { namesOfFile, outputsOf } from "../disk/wanted-outputs.js";
 import { findOutdatedReasons } from "../outdated/reasons.js";
-import { absentCacheFinding, conflictFindings, findingsOfOmissions, hiddenFindings } from "./findings.js";
+import {
+  absentCacheFinding,
+  conflictFindings,
+  findingsOfOmissions,
+  findingsOfPacking,
+  hiddenFindings,
+} from "./findings.js";
 import { heldFindings } from "./item-changes.js";
 import { listItems } from "./list-lock.js";
+import { codexOverrideFindings } from "./user-level.js";
 
-export interface StatusOptions extends Session {
+export interface StatusOptions extends Session, LevelOptions {
   /** Also ask upstream whether an update would change an installed byte. */
   readonly remote?: boolean;
   /** Also assert that this profile is in use. */
@@ -86,7 +93,7 @@ function fileFindings(disk: Disk, differences: readonly Difference[]): Finding[]
       const { message, hint } = difference.found.error;
       return { code: "damaged", severity: "error", path: file.path, message, hint };
     }
-    if (file.target !== undefined || file.item !== undefined) return [];
+    if ((file.target !== undefined && !file.route) || file.item !== undefined) return [];
     const state = stateOf(disk, difference);
     return error(state, file.path, `\`${file.path}\` is ${state}`, state === "modified" ? "diff" : "install");
   });
@@ -183,8 +190,10 @@ export async function checkStatus(
     ...conflictFindings(disk, lock, index, "error"),
     ...fileFindings(disk, differences),
     ...projectFindings(projectState),
+    ...codexOverrideFindings(disk, lock),
     ...(lock.items.size > 0 ? await (await import("./item-findings.js")).namesakeFindings(disk, lock) : []),
     ...(await unhideableFindings(projectState)),
+    ...(await findingsOfPacking(projectState, "error")),
     ...(budget === undefined ? [] : await (await import("./chain-size.js")).chainFindings(project, lock, budget)),
     ...(await hiddenFindings(project, lock, "error")),
     ...(await moreFindings(projectState)),

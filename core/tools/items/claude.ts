@@ -1,10 +1,12 @@
 /** Items for Claude Code. Copilot and Cursor read some of these files too. */
+
 import { type PromptSyntax, renderPrompt } from "./command.js";
 import { descriptionOf, markdownFile, withFolder } from "./files.js";
 import type { ItemFormat } from "./format.js";
 import { type HookSyntax, nestedEntry, writeHook } from "./hook.js";
 import { type McpSyntax, shellVariable, writeServer } from "./mcp.js";
 import { PLACES, pathAt } from "./paths.js";
+import { folderInLine } from "./shell.js";
 
 const PATHS = PLACES.claude;
 
@@ -59,7 +61,7 @@ export const claudeItems: ItemFormat = {
       ...context.settings,
       description: descriptionOf(command),
       "argument-hint": command.argumentHint,
-      "allowed-tools": command.allowedTools?.map((tool) => withFolder(tool, context.folder)),
+      "allowed-tools": command.allowedTools?.map((tool) => withFolder(tool, folderInLine(context.folder))),
     };
     return { outputs: [markdownFile(pathAt(PATHS.command, context.name), fields, text)], lacks };
   },

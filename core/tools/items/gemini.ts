@@ -9,6 +9,7 @@ import { adapterScript } from "./gemini-adapter.js";
 import { type HookSyntax, lineOf, nestedEntry, sameNames, writeHook } from "./hook.js";
 import { type McpSyntax, shellVariable, writeServer } from "./mcp.js";
 import { PLACES, pathAt } from "./paths.js";
+import { homeWord, isInHome } from "./shell.js";
 import { allowedTools, type ToolNames } from "./subagent.js";
 
 const PATHS = PLACES.gemini;
@@ -94,7 +95,7 @@ function adaptedHook(hook: Hook, context: WriteContext): Written {
     hook,
     context,
     { ...HOOKS, tools },
-    (_handler, index) => `node ${shellWord(`./${path}`)} ${index}`,
+    (_handler, index) => `node ${isInHome(context.folder) ? homeWord(path) : shellWord(`./${path}`)} ${index}`,
   );
   if ("refused" in written) return written;
   const handlers = hook.handlers.map((handler) => [handler.event, lineOf(hook, handler, context, HOOKS)] as const);

@@ -39,6 +39,10 @@ async function copyPrivate(origin: Checkout, worktree: Checkout): Promise<void> 
   }
 }
 
+/** Only a private source's folder ignores itself. Whether a worktree gets it is for `install` to say. */
+const isPrivateCache = (cache: string, file: string): boolean =>
+  path.dirname(file) === cache && isFolder(file) && statOf(path.join(file, ".gitignore")) !== undefined;
+
 /** Copying the checkout's cache saves a fetch, and covers a source whose relative path is wrong from a worktree. */
 export async function installContext(options: InstallerOptions, project: string, worktree: string): Promise<void> {
   const [origin, checkout] = [findCheckout(project), findCheckout(worktree)];
@@ -49,7 +53,8 @@ export async function installContext(options: InstallerOptions, project: string,
   if (lock === undefined && !(isFolder(worktree) && checkout && hasSharedLock(checkout))) return;
   const [from, to] = [project, worktree].map((root) => path.join(root, CACHE)) as [string, string];
   if (isFolder(from) && !isFolder(to) && lock === readIfPresent(path.join(project, LOCK_NAME))) {
-    fs.cpSync(from, to, { recursive: true, mode: fs.constants.COPYFILE_FICLONE });
+    const filter = (file: string): boolean => !isPrivateCache(from, file);
+    fs.cpSync(from, to, { recursive: true, filter, mode: fs.constants.COPYFILE_FICLONE });
   }
   await options.install({ cwd: worktree, offline: options.offline }).catch((error) => {
     // Without a lock of the team's the fault is a private source's, which stops no task.

@@ -8,6 +8,7 @@ import { itemId } from "../../../formats/items/item-id.js";
 import type { LockedItem } from "../../../formats/lock/items.js";
 import { type Lock, modeOf } from "../../../formats/lock/lock.js";
 import type { Manifest } from "../../../formats/manifest/manifest.js";
+import { PRIVATE_PLACES } from "../../../tools/items/paths.js";
 import { translateItem } from "../../../tools/items/translate.js";
 import type { ToolOutput, Translation } from "../../../tools/items/translation.js";
 import { canonicalJson } from "../../disk/json-member.js";
@@ -88,6 +89,11 @@ function lockOutputs(
   };
 }
 
+const inPrivatePlace = (output: ToolOutput): ToolOutput => ({
+  ...output,
+  path: getOwn(PRIVATE_PLACES, output.path) ?? output.path,
+});
+
 export function lockItem(
   { name: source, request, home }: ResolvedSource,
   item: Item,
@@ -103,22 +109,26 @@ export function lockItem(
     return { id, item, locked: { ...entry, held: true }, leftOut: [] };
   }
   const { tools = [] } = context.settings;
+  const isUserLevel = context.settings.scope === "user";
   const translation = translateItem(item, {
     tools,
+    isUserLevel,
     name,
     filesFolder: `${itemsFolderOf(context.settings)}/${kind}/${name}`,
     // A skill under another name needs a `SKILL.md` of its own.
     ...(home !== undefined &&
+      !isUserLevel &&
       !(kind === "skill" && original) && {
         folderInProject: joinPath(home, item.folder),
         pathInProject: joinPath(home, path),
       }),
   });
+  const outputs = context.settings.scope === "private" ? translation.outputs.map(inPrivatePlace) : translation.outputs;
   const leftOut = unlessEmpty(tools.filter((tool) => !translation.tools.includes(tool)));
   return {
     ...translation,
     id,
     item,
-    locked: { ...entry, leftOut, ...lockOutputs(item, translation.outputs, context) },
+    locked: { ...entry, leftOut, ...lockOutputs(item, outputs, context) },
   };
 }

@@ -1,6 +1,6 @@
 import type { ChangesResult } from "../../schema/generated/output/changes.js";
 import { builtInSource } from "../contracts/setup/source.js";
-import type { Project } from "../install/disk/project.js";
+import { findProject, type Project } from "../install/disk/project.js";
 import { readStateHere } from "../install/disk/project-state.js";
 import { execute } from "../install/pipeline/execute.js";
 import { inProject } from "../install/pipeline/in-project.js";

@@ -92,8 +92,9 @@ export function projectLayers(root: string, lock: Lock): ProjectLayer[] {
   for (const [target, { layers }] of lock.targets) {
     for (const layer of layers) {
       const home = homes.get(layer.source);
-      if (home !== undefined)
+      if (home !== undefined) {
         found.push({ target, source: layer.source, path: joinPath(home, layer.path), sha256: layer.sha256 });
+      }
     }
   }
   return found;

@@ -1,6 +1,7 @@
 /** Brings a checkout's private install in line with what other worktrees, and the team's commits, have done. */
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
 import { readIfPresent, statOf } from "../../base/files.js";
+import type { Session } from "../../base/session.js";
 import { LOCK_NAME } from "../../formats/lock/lock.js";
 import { MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
 import type { Checkout } from "../../sources/git/checkout.js";
@@ -14,8 +15,13 @@ import { sharedPath, sharesRecords } from "../disk/private-records.js";
 import { type Project, readLockText } from "../disk/project.js";
 import { tryParseLock } from "../disk/read-lockfile.js";
 import { exchangeRecords, forgetBase, isWhollyPrivate } from "../disk/shared-records.js";
-import type { InProjectOptions } from "./in-project.js";
 import { secureOwnText } from "./secure-own-text.js";
+
+export interface CatchUpOptions extends Session {
+  readonly dryRun?: boolean;
+  /** What to do where the team has come to track a path of a wholly private install. Default: refuse. */
+  readonly ifOvertaken?: "refuse" | "convert" | "ignore";
+}
 
 export interface CaughtUp extends Partial<Pick<ChangesResult, "changes" | "backups" | "findings">> {
   /** The project to go on with, if it is another. */
@@ -29,7 +35,7 @@ async function lacksRecords(project: Project, checkout: Checkout): Promise<boole
   return (await trackedAmong(checkout, manifests)).size === manifests.length;
 }
 
-async function makeWayForTeam(project: Project, checkout: Checkout, { cwd }: InProjectOptions): Promise<CaughtUp> {
+async function makeWayForTeam(project: Project, checkout: Checkout, { cwd }: CatchUpOptions): Promise<CaughtUp> {
   const { uninstallWhollyPrivate } = await import("./uninstall-wholly-private.js");
   const result = await uninstallWhollyPrivate(project, checkout, { cwd });
   // Until `sync` has written their new lock, only a team's lock tells that the private sources lie beside something.
@@ -37,12 +43,12 @@ async function makeWayForTeam(project: Project, checkout: Checkout, { cwd }: InP
 }
 
 /** Another worktree has removed the last private source, and only the journal knows what is left here. */
-async function removeLeftovers(project: Project, checkout: Checkout, { cwd }: InProjectOptions): Promise<CaughtUp> {
+async function removeLeftovers(project: Project, checkout: Checkout, { cwd }: CatchUpOptions): Promise<CaughtUp> {
   const { resetPrivate } = await import("./private-install.js");
   return resetPrivate(privateProjectOf(project, checkout), { cwd, force: true });
 }
 
-export async function catchUp(project: Project, checkout: Checkout, options: InProjectOptions): Promise<CaughtUp> {
+export async function catchUp(project: Project, checkout: Checkout, options: CatchUpOptions): Promise<CaughtUp> {
   const { dryRun, ifOvertaken = "refuse" } = options;
   const sharedText = readIfPresent(sharedPath(checkout, LOCK_NAME));
   const isNew =

@@ -65,8 +65,9 @@ export async function execute<Result extends { readonly applied: boolean; readon
       assertHeld();
       await plan.carryOut();
       const found = findPrivateProject(project);
-      if (found && !plan.isEmpty)
+      if (found && !plan.isEmpty) {
         await (await import("./give-way.js")).giveWay(found, project).catch(ignoreContextsError);
+      }
       const { findings = [] } = plan.result;
       const more = await findingsOfSecuring(project);
       return { ...plan.result, ...(more.length > 0 && { findings: [...findings, ...more] }), applied: true };

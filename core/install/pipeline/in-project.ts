@@ -3,21 +3,15 @@
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
 import { ContextsError } from "../../base/error.js";
 import { statOf } from "../../base/files.js";
-import type { Session } from "../../base/session.js";
 import { PRIVATE_JOURNAL } from "../disk/layout.js";
 import { findPrivateProject } from "../disk/private-project.js";
 import { hasSharedLock, hidesRecords } from "../disk/private-records.js";
 import { findProject, type LevelOptions, type Project } from "../disk/project.js";
+import type { CatchUpOptions } from "./catch-up.js";
 import { NO_CHANGES } from "./plan.js";
 
-export interface InProjectOptions extends Session, LevelOptions {
-  readonly dryRun?: boolean;
-  /** What to do where the team has come to track a path of a wholly private install. Default: refuse. */
-  readonly ifOvertaken?: "refuse" | "convert" | "ignore";
-}
-
 export async function inProject(
-  options: InProjectOptions,
+  options: CatchUpOptions & LevelOptions,
   run: (project: Project) => Promise<ChangesResult>,
 ): Promise<ChangesResult> {
   const found = findProject(options);

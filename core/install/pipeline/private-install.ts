@@ -32,8 +32,9 @@ export async function addInScope(project: Project, options: AddOptions, run: Run
   const { checkout } = project;
   if (!options.private) refusePublishing(project, options.source);
   if (!options.private || !checkout) return run(project);
-  if (!(await isBesideTeam(project, checkout, options.source, options.linkAs !== undefined)))
+  if (!(await isBesideTeam(project, checkout, options.source, options.linkAs !== undefined))) {
     return orBesideTeam(project, checkout, run);
+  }
   if (options.linkAs) {
     throw new ContextsError("usage", "beside the team's files, private text reaches each tool by a route of its own", {
       hint: "drop `--link-as`",

@@ -1,6 +1,9 @@
 /** Git has no copy of a private install, so its manifest, its lock and its edits get one in git's folder. */
+
 import type { Finding } from "../../../schema/generated/output.js";
+import { LOCK_NAME } from "../../formats/lock/lock.js";
 import type { Checkout } from "../../sources/git/checkout.js";
+import { trackedAmong } from "../../sources/git/index-file.js";
 import { renewHardLinks } from "../disk/hard-links.js";
 import { findOvertaken } from "../disk/overtaken.js";
 import { readPrivateLock } from "../disk/private-project.js";
@@ -22,7 +25,8 @@ async function share(project: Project, checkout: Checkout): Promise<string[]> {
   if (isWhollyPrivate(lockText)) {
     return (await findOvertaken(checkout)).length === 0 ? shareRecords(project, checkout) : [];
   }
-  const hasEnded = sharesRecords(checkout) && !(hidesRecords(checkout) && lockText !== undefined);
+  // A lock that git tracks has come from the team, and the private one is still wanted beside it.
+  const hasEnded = sharesRecords(checkout) && (await trackedAmong(checkout, [LOCK_NAME])).size === 0;
   if (hasEnded) stopSharing(checkout, lockText !== undefined);
   return [];
 }

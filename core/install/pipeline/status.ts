@@ -121,8 +121,9 @@ function projectFindings(projectState: ProjectState): Finding[] {
 async function unhideableFindings({ project, lock }: ProjectState): Promise<Finding[]> {
   const { checkout, scope } = project;
   try {
-    if (checkout && !scope && hidesRecords(checkout))
+    if (checkout && !scope && hidesRecords(checkout)) {
       await (await import("../disk/overtaken.js")).refuseOvertaken(checkout);
+    }
     await refuseUnhideable(project, privatePaths(lock));
     return [];
   } catch (thrown) {

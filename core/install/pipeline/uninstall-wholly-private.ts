@@ -68,7 +68,7 @@ async function moveExclusions(checkout: Checkout, hidden: readonly string[]): Pr
 /** An earlier release kept no copy of what the pull has replaced, but the journal has the lock, and that the sources. */
 function restoreLostRecords(checkout: Checkout, lock: Lock): void {
   if (!MANIFEST_NAMES.some((name) => statOf(sharedPath(checkout, name)))) {
-    const listed = [...lock.sources].filter(([, { inherited }]) => !inherited);
+    const listed = [...lock.sources].filter(([, { requiredBy }]) => !requiredBy);
     const edits = listed.flatMap(([name, { request }]) => requestEdits(name, request));
     saveShared(checkout, MANIFEST_NAME, editManifest(EMPTY_MANIFEST, [...edits, { keys: ["commit"], value: "none" }]));
   }

@@ -13,7 +13,7 @@ const ANY_FLAG = 0xf000;
 type Visit = (index: Buffer, start: number, length: number) => void;
 
 /** False only if every entry is merged and has no flag. Only then has `visit` seen them all. */
-export function mayHaveFlags(index: Buffer, idBytes: number, visit?: Visit): boolean {
+function mayHaveFlags(index: Buffer, idBytes: number, visit?: Visit): boolean {
   if (index.length < 12 || index.readUInt32BE(4) !== 2) return true;
   let at = 12;
   for (let left = index.readUInt32BE(8); left > 0; left--) {

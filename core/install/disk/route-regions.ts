@@ -13,6 +13,15 @@ import { lineBlock, type Region, withBlank } from "./region.js";
 
 export const ROUTE_MARKERS = markersFor("contexts private");
 
+/** Loading the parser for JSON with comments takes `status` longer than reading all the routes. */
+function readValue(file: JsonFile, keys: readonly string[]): unknown {
+  try {
+    return keys.reduce((value, key) => value?.[key], JSON.parse(file.text));
+  } catch {
+    return valueAt(file, keys);
+  }
+}
+
 /** A copy lies elsewhere than its target, so it has to say where its links start. */
 export function headingFor(target: string): string {
   const folder = target === "." ? "the project's root" : codeSpan(target);
@@ -61,7 +70,7 @@ export function stringRegion(path: string, { key }: StringForm, target: string):
       const line = linesIn(text).find(isOurs);
       if (line === undefined) return undefined;
       const json = `{ "text": "${line.slice(start.length, -LINE_END.length)}" }`;
-      return unlessInvalid(() => valueAt({ path, text: json }, ["text"]) as string) ?? line;
+      return unlessInvalid(() => readValue({ path, text: json }, ["text"]) as string) ?? line;
     },
     write(text, content) {
       const [lines, line] = [linesIn(text), start + escaped(content) + LINE_END];
@@ -85,7 +94,7 @@ export const LISTED_NAMES = JSON.stringify(NAMES);
 
 /** Our names in a list, which keeps its others. */
 export function listRegion(path: string, { keys, blank = "{}\n", replaces }: ListForm): Region {
-  const namesIn = (file: JsonFile): string[] => listOf(valueAt(file, keys) as string | string[] | undefined);
+  const namesIn = (file: JsonFile): string[] => listOf(readValue(file, keys) as string | string[] | undefined);
   const othersIn = (file: JsonFile): string[] => namesIn(file).filter((name) => !NAMES.includes(name));
   function inherited(): readonly string[] {
     if (!replaces) return [];

@@ -2,9 +2,10 @@
 
 import type { Finding } from "../../../schema/generated/output.js";
 import { hasConflict } from "../../base/conflict.js";
+import { readIfPresent } from "../../base/files.js";
 import { hasManifest, isPrivateLock, LOCK_NAME, type Lock, RENDERED_NAME } from "../../formats/lock/lock.js";
 import { splitAtFences } from "../../formats/markdown/fences.js";
-import { EXCLUDE, isOurExclusion } from "../../sources/git/exclude.js";
+import { EXCLUDE, isOurExclusion, withoutPrivateBlocks } from "../../sources/git/exclude.js";
 import { createRuleFinder } from "../../sources/git/ignored.js";
 import { foundAt } from "../disk/found.js";
 import type { IndexState } from "../disk/index-state.js";
@@ -50,7 +51,7 @@ export async function hiddenFindings(
 ): Promise<Finding[]> {
   if (!checkout || lock.settings.commit === "none") return [];
   const findings: Finding[] = [];
-  const findRule = createRuleFinder(checkout);
+  const findRule = createRuleFinder(checkout, (file) => withoutPrivateBlocks(readIfPresent(file)));
   const installed = hasManifest(lock) ? [`${CONTEXTS_FOLDER}/`, ...(lock.imported ? [] : [RENDERED_NAME])] : [];
   for (const hidden of [LOCK_NAME, ...installed]) {
     const rule = await findRule(hidden);

@@ -13,6 +13,12 @@ const END = "# end of contexts";
 /** Private sources beside a team's files have a block of their own, apart from the project's. */
 type Owner = "private" | "user" | undefined;
 
+const OWNED_BLOCK = new RegExp(`^${BEGIN}.*, private sources\\r?\\n[^]*?^${END}`, "gm");
+
+/** The text with empty lines in the place of the private sources' blocks, which hide nothing of the team's. */
+export const withoutPrivateBlocks = (text = ""): string =>
+  text.replaceAll(OWNED_BLOCK, (block) => block.replaceAll(/.+/g, ""));
+
 function readExcludeFile(
   checkout: Checkout,
   owner?: Owner,

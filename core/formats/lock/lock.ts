@@ -66,6 +66,8 @@ export interface Lock {
   readonly items: LockedItems;
   /** Not stored. The paths and items that a private lock does not install in this checkout, since the team has them. */
   readonly unavailable?: ReadonlySet<string>;
+  /** Not stored. The folder that a target had when its outputs were written, if that has been renamed since. */
+  readonly renamedFrom?: ReadonlyMap<string, string>;
 }
 
 export const renderingOf = ({ imported }: Pick<Lock, "imported">): Rendering => (imported ? 2 : 3);

@@ -10,15 +10,16 @@ import type { Project } from "./project.js";
 import { isIgnoreFile } from "./route-outputs.js";
 import { setsKey } from "./route-regions.js";
 
-/** The file whose text a route would replace, on the disk or in what the tool loads. */
-export function findReplaced(disk: Disk, output: Output): string | undefined {
+/** The file whose text a route would replace, on the disk or in what the tool loads. What is `former` is ours. */
+export function findReplaced(disk: Disk, output: Output, former: readonly Output[]): string | undefined {
   const { route, path, target = "." } = output;
   if (!route || isIgnoreFile(output)) return undefined;
   const { form } = route;
   if (disk.at(path).kind === "link") return path;
   if (form.kind === "list") return undefined;
   if (form.kind === "copy") {
-    return disk.at(path).kind === "file" && foundAt(disk, output).kind === "absent" ? path : undefined;
+    const isThere = (copy: Output): boolean => copy.path === path && foundAt(disk, copy).kind !== "absent";
+    return disk.at(path).kind === "file" && !isThere(output) && !former.some(isThere) ? path : undefined;
   }
   const isSetIn = (file: string, absolute: string): boolean => setsKey(file, readIfPresent(absolute) ?? "", form);
   const files = chainTo(target).map((folder) => joinPath(folder, form.file));

@@ -68,7 +68,7 @@ function editedError(edited: readonly Output[], { shownAs, command, unmerged }: 
   const paths = [...new Set(edited.map(shownAs))];
   const lines = paths.slice(0, MOST_NAMED).map((path) => `\`${path}\` was edited after it was installed`);
   if (paths.length > MOST_NAMED) lines.push(`${paths.length - MOST_NAMED} more files were edited`);
-  const hint = edited.every(({ item, path }) => item || isPrivateText(path))
+  const hint = edited.every(({ item, route, path }) => item || route || isPrivateText(path))
     ? itemEditHint(command, edited.some(hasRegion))
     : editHint(command, "the edit");
   return new ContextsError("edited", lines.join("\n"), { hint });

@@ -1,5 +1,5 @@
 /** The outputs by which each tool gets a private lock's text. They follow from its targets, so it does not list them. */
-import { chainTo, isWithin, nameOf, parentOf } from "../../base/paths.js";
+import { chainTo, isWithin, joinPath, nameOf, parentOf, relativePath } from "../../base/paths.js";
 import type { Lock, Target } from "../../formats/lock/lock.js";
 import { PRIVATE_ROUTES, type PrivateRoute } from "../../tools/private-routes.js";
 import { fixedFile, outputKey, type RegionOutput } from "./output.js";
@@ -15,7 +15,7 @@ function ignoreFileBeside({ path, target, route }: RegionOutput): RegionOutput {
   return { ...fixedFile(file, "setting", lines), kind: "block", region: lineBlock(file, ROUTE_MARKERS), target, route };
 }
 
-function outputsOfRoute({ targets }: Lock, route: PrivateRoute, target: string): RegionOutput[] {
+function outputsOfRoute(targets: Lock["targets"], route: PrivateRoute, target: string): RegionOutput[] {
   const [path, { form }] = [route.pathFor(target), route];
   if (path === undefined) return [];
   if (form.kind === "list") {
@@ -35,9 +35,19 @@ function outputsOfRoute({ targets }: Lock, route: PrivateRoute, target: string):
   return [ignoreFileBeside(texts[0] as RegionOutput), ...texts];
 }
 
-export function routeOutputs(lock: Lock): RegionOutput[] {
-  const all = [...lock.targets.keys()].flatMap((target) =>
-    PRIVATE_ROUTES.flatMap((route) => outputsOfRoute(lock, route, target)),
+/** A renamed folder takes the files in it along. They, and those outside it, still have its old name in them. */
+function afterRename(output: RegionOutput, from: string, to: string): RegionOutput {
+  if (from === to || !isWithin(from, output.path)) return output;
+  return { ...output, target: to, path: joinPath(to, relativePath(from, output.path)) };
+}
+
+export function routeOutputs({ targets, renamedFrom }: Lock): RegionOutput[] {
+  const writtenAs = (target: string): string => renamedFrom?.get(target) ?? target;
+  const written = new Map([...targets].map(([target, locked]) => [writtenAs(target), locked]));
+  const all = [...targets.keys()].flatMap((target) =>
+    PRIVATE_ROUTES.flatMap((route) => outputsOfRoute(written, route, writtenAs(target))).map((output) =>
+      afterRename(output, writtenAs(target), target),
+    ),
   );
   // Of the outputs that several targets share, the outermost target's stays.
   return [...new Map(all.toReversed().map((output) => [outputKey(output), output])).values()].reverse();

@@ -44,7 +44,7 @@ export function copyRegion({ frontmatter, importPrefix = "" }: CopyForm, target:
     );
   }
   return {
-    id: "copy",
+    id: `copy ${target}`,
     read,
     write: (_, content) => head + content.replaceAll(IMPORT, (path) => importPrefix + path),
     remove: (text) => (read(text) === undefined ? text : undefined),

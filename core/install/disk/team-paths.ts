@@ -67,7 +67,7 @@ function withWholeRoutes(outputs: readonly Output[], omissions: readonly Omissio
   return [...omissions.filter(({ output }) => !output.route), ...ofRoutes];
 }
 
-export async function findOmissions(project: Project, disk: Disk, lock: Lock): Promise<Omission[]> {
+export async function findOmissions(project: Project, disk: Disk, lock: Lock, replaced?: Lock): Promise<Omission[]> {
   const outputs = outputsOf({ ...lock, unavailable: undefined }, "links");
   const inSight = outputs.filter(({ path }) => !isWithin(CONTEXTS_FOLDER, path));
   // A route's own ignore file outranks those above it.
@@ -82,13 +82,14 @@ export async function findOmissions(project: Project, disk: Disk, lock: Lock): P
     disk,
     inSight.filter(({ path }) => !teams.has(path)),
   );
+  const former = replaced ? outputsOf(replaced, "links") : [];
   const omissions = outputs.flatMap((output): Omission | [] => {
     if (teams.has(placeOf(output)) || project.team?.items.has(output.item ?? "")) return { output, cause: "team" };
     const rule = unhideable?.get(askedOf(output));
     if (rule) return { output, cause: rule };
     if (!output.item && disk.folder(parentOf(output.path)) === "barred") return { output, cause: "symlink" };
-    const replaced = findReplaced(disk, output);
-    if (replaced) return { output, cause: "own", at: replaced };
+    const own = findReplaced(disk, output, former);
+    if (own) return { output, cause: "own", at: own };
     return visible.has(output.path) ? { output, cause: "visible" } : [];
   });
   return withWholeRoutes(outputs, omissions);

@@ -84,7 +84,8 @@ export async function leaveToTeam(
   project: Project,
   disk: Disk,
   lock: Lock,
+  replaced?: Lock,
 ): Promise<{ lock: Lock; findings: Finding[] }> {
-  const omissions = await findOmissions(project, disk, lock);
+  const omissions = await findOmissions(project, disk, lock, replaced);
   return { lock: withOmissions(lock, omissions), findings: omissionFindings(project, omissions) };
 }

@@ -119,7 +119,7 @@ export async function planReconcile(
   const { caches, contents } = resolution;
   const { lock, findings: omitted } =
     project.scope === "private"
-      ? await (await import("./omissions.js")).leaveToTeam(project, disk, resolution.lock)
+      ? await (await import("./omissions.js")).leaveToTeam(project, disk, resolution.lock, locks.sides[0])
       : { lock: resolution.lock, findings: [] };
 
   const text = formatLock(lock);

@@ -82,6 +82,9 @@ function statusEntries(
 
 /** Differences that belong to no entry. */
 function fileFindings(disk: Disk, differences: readonly Difference[]): Finding[] {
+  const missingTexts = new Set(
+    differences.flatMap(({ output, found }) => (found.kind === "absent" && !output.route && output.target) || []),
+  );
   return differences.flatMap((difference) => {
     const { output: file, leaving } = difference;
     if (leaving) {
@@ -95,6 +98,8 @@ function fileFindings(disk: Disk, differences: readonly Difference[]): Finding[]
     }
     if ((file.target !== undefined && !file.route) || file.item !== undefined) return [];
     const state = stateOf(disk, difference);
+    // A new worktree lacks every route, and the entry of their target says so once.
+    if (state === "missing" && missingTexts.has(file.target ?? "")) return [];
     return error(state, file.path, `\`${file.path}\` is ${state}`, state === "modified" ? "diff" : "install");
   });
 }

@@ -90,7 +90,8 @@ function renamedLock(lock: Lock, moves: ReadonlyMap<string, string>, renames: Fo
       },
     ];
   });
-  return { ...lock, targets: new Map(sortedEntries(targets)) };
+  const renamedFrom = new Map([...moves].map(([from, to]) => [to, from]));
+  return { ...lock, targets: new Map(sortedEntries(targets)), renamedFrom };
 }
 
 /** The renames since the first of these locks, and the locks as they would read with them. */

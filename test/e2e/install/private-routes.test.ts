@@ -51,6 +51,46 @@ test("each route follows an update, is mended by `install`, and leaves no trace"
   expect(project.state()).toEqual(original);
 });
 
+test("the routes follow a renamed folder, stop for an edit, and leave nothing under the old name", async () => {
+  const world = await installed();
+  const { project } = world;
+  await addPrivate(world);
+  const copy = "service/.claude/rules/contexts.local.md";
+  project.git("mv", "api", "service");
+  project.append(copy, "An edit.\n");
+  expect((await project.ok("sync")).stderr).toContain(`\`${copy}\` was edited`);
+  await project.ok("sync", "--force");
+  expect(shown(project)).not.toMatch(/\.claude|\.codex|\.gemini|\.cursor|\.github|local/);
+  expect(project.read(`${copy}.bak`)).toContain("An edit.");
+  expect(project.read(copy)).toContain("for `service`");
+  project.write({ [`${copy}.bak`]: null });
+  expect(JSON.stringify(project.state())).not.toContain("instructions for `api`");
+  await project.ok("remove", "dotfiles");
+  expect(JSON.stringify(project.state())).not.toContain(MINE_API.trim());
+});
+
+test("`status` names a missing target once, and not each of its routes", async () => {
+  const world = await installed();
+  await addPrivate(world);
+  world.project.git("clean", "-fdxq", "api");
+  const { entries, findings } = await world.project.json("status");
+  expect(entries).toContainEqual(expect.objectContaining({ target: "api", state: "missing", scope: "private" }));
+  expect(findings).toEqual([]);
+});
+
+test("an edit of a hidden settings file survives a pull that brings the team's", async () => {
+  const world = await installed();
+  const { box, project } = world;
+  await addPrivate(world);
+  project.append(".codex/config.toml", 'model = "mine"\n');
+  const mate = box.clone(project, "mate");
+  mate.write({ ".codex/config.toml": 'model = "ours"\n' }).commit();
+  project.git("pull", "-q", mate.root, "main");
+  await project.ok("install");
+  expect(project.read(".contexts/backups/_.codex/config.toml.bak")).toContain('model = "mine"');
+  expect(shown(project)).toBe("");
+});
+
 test("a route replaces nothing that the team or the user wrote, and `add` says so", async () => {
   const world = await installed({ ".gemini/settings.json": "{}\n" });
   const own = { ".opencode/opencode.json": "{}\n", "api/.claude/rules/contexts.local.md": "Mine.\n" };

@@ -7,7 +7,9 @@ import { quoteAll } from "../../base/words.js";
 import type { Lock } from "../../formats/lock/lock.js";
 import type { Disk } from "../disk/inspect.js";
 import type { ProjectState } from "../disk/project-state.js";
+import { configText } from "../place/config-files.js";
 import { findPacked, ignoreFor, type Packed } from "../place/private-packing.js";
+import { ignoreRules } from "../place/publishers/values.js";
 import type { ManifestDraft } from "../resolve/manifest-draft.js";
 
 /** A setting with a fixed text only says where private text lies, unless it names an item. */
@@ -56,9 +58,10 @@ function findingFor(group: readonly Packed[], severity: Finding["severity"]): Fi
 
 /** npm reads no `.gitignore` beside an `.npmignore`, and one may have arrived since we wrote ours. */
 function shadowFindings(disk: Disk, { ignores = {} }: Lock, severity: Finding["severity"]): Finding[] {
-  return Object.keys(ignores).flatMap((path) => {
+  return Object.entries(ignores).flatMap(([path, lines]) => {
     const shadowed = joinPath(parentOf(path), ".gitignore");
     if (nameOf(path) !== ".npmignore" || disk.at(shadowed).kind !== "file") return [];
+    if (ignoreRules(configText(disk, shadowed)).every((rule) => lines.includes(rule))) return [];
     const message = `the private \`${path}\` keeps npm from reading \`${shadowed}\``;
     return { code: "packed", severity, path, message, hint: "run `contexts sync`" };
   });

@@ -69,6 +69,25 @@ test("private copies stay in a package that ignores them", async () => {
   expect(withText(project, packed(project))).toEqual([]);
 });
 
+test("npm packs neither a private hook for Codex nor the route beside it", async () => {
+  const box = sandbox();
+  box.github("kim/kit", {
+    ...SOURCE,
+    "contexts.yml": `${SOURCE["contexts.yml"]}\nhooks: hooks.json\n`,
+    "hooks.json": JSON.stringify({ hooks: { Stop: [{ hooks: [{ type: "command", command: "ring" }] }] } }),
+  });
+  const project = box.repo("project", { "src/index.js": "", "AGENTS.md": OWN, ...packageJson() });
+  const before = project.state();
+  await project.ok("add", "kim/kit", "--private", "-y", "--allow-run", "hook:kit");
+  expect(project.read(".codex/hooks.json")).toContain("ring");
+  expect(packed(project).sort()).toEqual(["AGENTS.md", "package.json", "src/index.js"]);
+  expect(project.git("status", "--porcelain")).toBe("");
+  await project.ok("sync");
+  await project.ok("status");
+  await project.ok("remove", "kit");
+  expect(project.state()).toEqual(before);
+});
+
 const PERSONAL = {
   ...SOURCE,
   "contexts.yml": `${SOURCE["contexts.yml"]}\nskills: [skills/*]\n`,

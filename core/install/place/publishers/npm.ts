@@ -3,7 +3,7 @@ import { memoize } from "../../../base/memoize.js";
 import { chainTo, escapeWildcards, joinPath, parentOf, relativePath } from "../../../base/paths.js";
 import { type Build, type BuildFolder, type IgnoreLine, negated, type PrivateFile } from "./build.js";
 import { gitignore, globs, isNegated, type Matcher } from "./publication.js";
-import { configLines, configValueAt, stringsAt, tryParseJson } from "./values.js";
+import { configLines, configValueAt, ignoreRules, stringsAt, tryParseJson } from "./values.js";
 
 export const negatedOf = (files: readonly string[]): string[] =>
   files.filter(isNegated).map((pattern) => pattern.slice(1).replace(/^\.\//, "/"));
@@ -22,19 +22,24 @@ async function listedBy(files: readonly string[]): Promise<Matcher> {
 const ignoreFileIn = ({ has }: BuildFolder, folder: string): string =>
   joinPath(folder, has(joinPath(folder, ".npmignore")) ? ".npmignore" : ".gitignore");
 
-/** The nearest folder comes first. An `.npmignore` must not switch off a `.gitignore`, as one day it would at the top. */
-function ignoreLines({ has }: BuildFolder, { place }: PrivateFile, hasList: boolean): IgnoreLine[] {
-  const below = chainTo(parentOf(place))
-    .slice(1)
-    .reverse()
-    .filter((folder) => !has(`${folder}/.gitignore`))
-    .map((folder) => `${folder}/.npmignore`);
-  // Hatchling would read a new `.gitignore` in the place of the one above.
-  const atTop = hasList || has(".npmignore") || has("pyproject.toml") ? [] : [".gitignore"];
-  return [...below, ...atTop].map((file) => ({
+/**
+ * The nearest folder comes first. An `.npmignore` must not switch off the team's `.gitignore`, as one day it would at
+ * the top. One that ignores itself, as a route's does, is not the team's, so its lines are repeated.
+ */
+function ignoreLines({ has, read }: BuildFolder, { place }: PrivateFile, hasList: boolean): IgnoreLine[] {
+  const lineIn = (file: string): IgnoreLine => ({
     file,
     line: `/${escapeWildcards(relativePath(parentOf(file), place))}`,
-  }));
+  });
+  function linesIn(folder: string): IgnoreLine[] {
+    const [file, replaced] = [`${folder}/.npmignore`, `${folder}/.gitignore`];
+    const kept = ignoreRules(read(replaced));
+    if (has(replaced) && !kept.includes("/.gitignore")) return [];
+    return [...kept.map((line) => ({ file, line })), lineIn(file)];
+  }
+  // Hatchling would read a new `.gitignore` in the place of the one above.
+  const atTop = hasList || has(".npmignore") || has("pyproject.toml") ? [] : [".gitignore"];
+  return [...chainTo(parentOf(place)).slice(1).reverse().flatMap(linesIn), ...atTop.map(lineIn)];
 }
 
 /** A package with `"private": true` cannot be published. */

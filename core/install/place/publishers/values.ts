@@ -3,6 +3,9 @@ import { getOwn, isObject, listOf } from "../../../base/records.js";
 
 export const configLines = (text: string): string[] => text.split(/\r?\n/);
 
+/** The lines of an ignore file that are not empty or a comment. */
+export const ignoreRules = (text: string): string[] => configLines(text).filter((line) => /^[^#]/.test(line));
+
 /** The words of each line that is not empty or a comment. */
 export function commandsOf(text: string): string[][] {
   return configLines(text)

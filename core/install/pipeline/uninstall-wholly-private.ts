@@ -2,7 +2,10 @@
 
 import fs from "node:fs";
 import type { ChangesResult } from "../../../schema/generated/output/changes.js";
+import type { Finding } from "../../../schema/generated/output.js";
+import { DEFAULT_LINK_NAMES } from "../../base/agent-files.js";
 import { readIfPresent, statOf } from "../../base/files.js";
+import { sameData } from "../../base/records.js";
 import { formatLock } from "../../formats/lock/format.js";
 import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
 import { requestEdits } from "../../formats/manifest/common-edits.js";
@@ -75,6 +78,20 @@ function restoreLostRecords(checkout: Checkout, lock: Lock): void {
   if (!hasSharedLock(checkout)) saveShared(checkout, LOCK_NAME, formatLock(lock));
 }
 
+/** Says which settings end with the wholly private install. */
+function droppedFindings({ setup, settings }: Lock): Finding[] {
+  const note = (message: string, hint?: string): Finding => ({ code: "left-out", severity: "note", message, hint });
+  const findings: Finding[] = [];
+  if (setup) {
+    const hint = "`contexts setup` installs it again, for the whole team";
+    findings.push(note("your `setup` is uninstalled, since it cannot be private beside the team's files", hint));
+  }
+  if (!sameData(settings.linkAs.toSorted(), DEFAULT_LINK_NAMES.toSorted())) {
+    findings.push(note("your `link_as` is dropped, since private text now reaches each tool by a route of its own"));
+  }
+  return findings;
+}
+
 async function planUninstall(project: Project, checkout: Checkout): Promise<InstallPlan> {
   const disk = inspect(project.root);
   const { files, atRoot } = await findOwnRecords(checkout);
@@ -94,7 +111,10 @@ async function planUninstall(project: Project, checkout: Checkout): Promise<Inst
   });
   async function carryOut(): Promise<void> {
     plan.result.findings.push(...(await handOverRecords(checkout, files)).map(editedTwiceFinding));
-    if (locks[0]) restoreLostRecords(checkout, locks[0]);
+    if (locks[0]) {
+      plan.result.findings.push(...droppedFindings(locks[0]));
+      restoreLostRecords(checkout, locks[0]);
+    }
     await plan.carryOut();
     forgetBase(checkout);
     await moveExclusions(checkout, hidden);

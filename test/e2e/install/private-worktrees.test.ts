@@ -154,6 +154,16 @@ describe("a wholly private install", () => {
     expect(shown(project)).toBe("");
   });
 
+  test("says that its `setup` and `link_as` end when it goes beside the team's files", async () => {
+    const { box, project } = team();
+    await project.ok("add", "acme/team", "--private", "--link-as", "AGENTS.md");
+    await project.ok("setup", "claude", "-y");
+    await pullFromTeam(box, project, (mate) => mate.write({ "AGENTS.md": OURS }));
+    const { stderr } = await project.ok("sync");
+    expect(stderr).toContain("your `setup` is uninstalled");
+    expect(stderr).toContain("your `link_as` is dropped");
+  });
+
   test("goes beside an `AGENTS.md` that the team commits, and own text survives", async () => {
     const { box, project } = team();
     await project.write({ "AGENTS.md": MINE, "api/AGENTS.md": "Also mine.\n" }).ok("add", "acme/team", "--private");

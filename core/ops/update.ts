@@ -21,15 +21,19 @@ export async function update(options: UpdateOptions = {}): Promise<ChangesResult
       failure: "warning",
       concerns: async (team, personal) =>
         (await import("../install/pipeline/choose-scope.js")).scopeOf(team, personal, only, tag),
-      run(project) {
+      run(project, allowRun) {
         if (check) requireLockText(project);
         // A local edit is no answer to the question that `check` asks, so it must not stop the run.
-        return reconcile(project, check ? { ...options, dryRun: true, force: true } : options, {
-          command: "update",
-          builtIn: builtInSource(options),
-          prepare: (draft) => unlockPins(draft, { only, tag, ref, latest, movePins }),
-          review: (placed, summary) => reviewUpdate(options, placed, summary),
-        });
+        return reconcile(
+          project,
+          { ...options, allowRun, ...(check && { dryRun: true, force: true }) },
+          {
+            command: "update",
+            builtIn: builtInSource(options),
+            prepare: (draft) => unlockPins(draft, { only, tag, ref, latest, movePins }),
+            review: (placed, summary) => reviewUpdate(options, placed, summary),
+          },
+        );
       },
     }),
   );

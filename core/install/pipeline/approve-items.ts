@@ -14,17 +14,14 @@ import { diffTexts } from "../render/diff.js";
 import type { TranslatedItem } from "../resolve/items/lock-item.js";
 import { selectItems } from "../resolve/items/select.js";
 import type { ManifestDraft } from "../resolve/manifest-draft.js";
-import { approvalWord, HASH_DIGITS, isApproved } from "../trust/approvals.js";
+import { approvalNames, approvalWord, HASH_DIGITS, isApproved } from "../trust/approvals.js";
 import type { ChangeOptions, HeldItem } from "./plan.js";
 
 const keyOf = ({ id, locked }: TranslatedItem): string => approvalKey(id, locked);
 const hashOf = ({ locked }: TranslatedItem): string => locked.sha256 as string;
 const indented = (lines: readonly string[]): string => lines.map((line) => `  ${line}`).join("\n");
 
-/** `mcp:tracker` may also be written with its source before it, or as `tracker`. */
-function wordsFor(entry: TranslatedItem): string[] {
-  return [keyOf(entry), entry.id, itemId(entry.item), entry.item.name];
-}
+const wordsFor = ({ id, locked }: TranslatedItem): string[] => approvalNames(id, locked);
 
 function namedItem(running: readonly TranslatedItem[], name: string, word: string): TranslatedItem {
   const matching = running.filter((entry) => wordsFor(entry).includes(name));

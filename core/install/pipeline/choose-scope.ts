@@ -10,6 +10,7 @@ import { asInstructionFile } from "../../tools/instruction-names.js";
 import { findPrivateProject } from "../disk/private-project.js";
 import { fromRoot, type Project, readLockText, readManifest } from "../disk/project.js";
 import { tryParseLock } from "../disk/read-lockfile.js";
+import { approvalNames } from "../trust/approvals.js";
 import type { Concern } from "./scopes.js";
 
 const lockOf = (project: Project): Lock | undefined => tryParseLock(project, readLockText(project));
@@ -41,6 +42,22 @@ export function scopeOf(team: Project, personal: Project, words: readonly string
   throw new ContextsError("usage", `of these, only ${quoteAll(privateWords)} would be private`, {
     hint: "name what is private in a command of its own",
   });
+}
+
+/** Gives each word of `--allow-run` to the side that has its item. What both have, or neither, is the team's. */
+export function divideApprovals(
+  team: Project,
+  personal: Project,
+  words: readonly string[],
+): { team: string[]; personal: string[] } {
+  const namesIn = (project: Project): string[] =>
+    [...(lockOf(project)?.items ?? [])].flatMap(([id, item]) => (item.runs ? approvalNames(id, item) : []));
+  const [teamNames, privateNames] = [namesIn(team), namesIn(personal)];
+  function isPrivate(word: string): boolean {
+    const [name = ""] = word.split("@");
+    return privateNames.includes(name) && !teamNames.includes(name);
+  }
+  return { team: words.filter((word) => !isPrivate(word)), personal: words.filter(isPrivate) };
 }
 
 /** Whether `add --private` goes beside the team's files, and does not make the whole install private. */

@@ -13,10 +13,13 @@ export interface ScopeOptions {
   readonly private?: boolean;
 }
 
+/** The words of `--allow-run`, which the team's install and the private sources divide between them. */
+export type AllowRun = readonly string[] | undefined;
+
 export type Concern = "team" | "private" | "both";
 
 export interface ScopedCommand<Result> {
-  readonly run: (project: Project) => Promise<Result>;
+  readonly run: (project: Project, allowRun: AllowRun) => Promise<Result>;
   /** Which of the two it concerns, where there are both. Default: both. */
   readonly concerns?: (team: Project, personal: Project) => Concern | Promise<Concern>;
   /** A private source never stops the team's part, so its error becomes a finding. Without this it is thrown. */
@@ -87,27 +90,29 @@ export async function readPrivately<Value>(
 
 export async function inScopes<Result extends object>(
   project: Project,
-  options: ScopeOptions,
+  options: ScopeOptions & { readonly allowRun?: AllowRun },
   { run, concerns, failure }: ScopedCommand<Result>,
 ): Promise<Result> {
-  if (project.scope === "user") return withUserHints(() => run(project));
+  const { allowRun } = options;
+  if (project.scope === "user") return withUserHints(() => run(project, allowRun));
   const found = findPrivateProject(project);
   if (!found) {
     const isAlone = !options.private || readLockText(project)?.includes('"commit": "none"');
-    if (isAlone) return run(project);
+    if (isAlone) return run(project, allowRun);
     throw new ContextsError("no-lock", "this project has no private sources", {
       hint: "add one with `contexts add <source> --private`",
     });
   }
-  const runPrivately = (): Promise<Result> =>
-    run(besideTeam(found, project)).catch((error) => rethrowPrivate(found, error));
+  const runPrivately = (words: AllowRun): Promise<Result> =>
+    run(besideTeam(found, project), words).catch((error) => rethrowPrivate(found, error));
   const hasTeam = readLockText(project) !== undefined || /^sources:/m.test(readManifestText(project).text ?? "");
   const scope = options.private || !hasTeam ? "private" : ((await concerns?.(project, found)) ?? "both");
-  if (scope === "private") return marked(await runPrivately());
-  const team = await run(project);
-  if (scope === "team") return team;
+  if (scope === "private") return marked(await runPrivately(allowRun));
+  if (scope === "team") return run(project, allowRun);
+  const words = allowRun && (await import("./choose-scope.js")).divideApprovals(project, found, allowRun);
+  const team = await run(project, words?.team);
   try {
-    return joinResults(team, await runPrivately());
+    return joinResults(team, await runPrivately(words?.personal));
   } catch (error) {
     if (!failure) throw error;
     return joinResults(team, { findings: [privateFailure(error, failure)] } as object);

@@ -2,7 +2,7 @@
 import { ContextsError } from "../../base/error.js";
 import { getOwn } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
-import { approvalKey, isBuiltIn, type LockedItem, nameOfItem } from "../../formats/lock/items.js";
+import { approvalKey, isBuiltIn, type LockedItem, nameOfItem, originalId } from "../../formats/lock/items.js";
 import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
 import type { Manifest } from "../../formats/manifest/manifest.js";
 
@@ -18,6 +18,12 @@ export const HASH_DIGITS = 32;
 
 /** What `--allow-run` takes to approve this version of an item and no other. */
 export const approvalWord = (id: string, hash: string): string => `${id}@${hash.slice(0, HASH_DIGITS)}`;
+
+/** `mcp:tracker` may also be written with its source before it, or as `tracker`. */
+export function approvalNames(id: string, item: LockedItem): string[] {
+  const original = originalId(id, item);
+  return [approvalKey(id, item), id, original, nameOfItem(original).name];
+}
 
 export function refuseUnapproved({ items }: Lock, allowRun: Manifest["allowRun"]): void {
   const ids = [...items].flatMap(([id, item]) => (item.held || isApproved(allowRun, id, item) ? [] : id));

@@ -12,7 +12,7 @@ import {
   relativePath,
 } from "../../base/paths.js";
 import { getOwn } from "../../base/records.js";
-import type { SourceRequest } from "../../formats/lock/lock.js";
+import { isPrivateText, type SourceRequest } from "../../formats/lock/lock.js";
 import type { Checkout } from "../../sources/git/checkout.js";
 import { findIgnored } from "../../sources/git/ignored.js";
 import { type Disk, liesInFolderWith } from "../disk/inspect.js";
@@ -91,9 +91,20 @@ async function expandGlob(context: FolderContext, pattern: string): Promise<stri
   return folders.sort(compareText);
 }
 
+/** Git leaves private text, and the dot folders of its routes, behind in a folder that a commit has deleted. */
+function holdsOnlyPrivateText(disk: Disk, folder: string): boolean {
+  const entries = disk.list(folder);
+  const hasText = entries.some(({ name }) => isPrivateText(name));
+  const isPrivate = (entry: (typeof entries)[number]): boolean =>
+    entry.isDirectory()
+      ? (hasText && isDotFolder(entry.name)) || holdsOnlyPrivateText(disk, joinPath(folder, entry.name))
+      : isPrivateText(entry.name);
+  return entries.length > 0 && entries.every(isPrivate);
+}
+
 /**
- * For each pattern, the folders that exist. Build output and other repos are left out unless chosen, since they differ
- * from one clone to the next.
+ * For each pattern, the folders that exist. Build output, other repos and what only private text keeps in place are
+ * left out unless chosen, since they differ from one clone to the next.
  */
 export async function matchFolders(context: FolderContext, patterns: Iterable<string>): Promise<Map<string, string[]>> {
   const { disk, checkout, isChosen } = context;
@@ -109,7 +120,10 @@ export async function matchFolders(context: FolderContext, patterns: Iterable<st
   const asFolders = unknown.map((folder) => `${folder}/`);
   const ignored = await findIgnored(checkout, asFolders);
   const foreign = new Set(
-    unknown.filter((folder) => ignored.has(`${folder}/`) || liesInFolderWith(disk, folder, ".git")),
+    unknown.filter(
+      (folder) =>
+        ignored.has(`${folder}/`) || liesInFolderWith(disk, folder, ".git") || holdsOnlyPrivateText(disk, folder),
+    ),
   );
   return new Map([...matches].map(([pattern, folders]) => [pattern, folders.filter((folder) => !foreign.has(folder))]));
 }

@@ -66,6 +66,26 @@ test("`list`, `status`, `diff` and `update` cover both, and mark what is private
   expect(project.read("contexts.lock") + project.read("contexts.yml")).not.toContain("dotfiles");
 });
 
+test("`--allow-run` reaches a private item without `--private`, beside one of the team's", async () => {
+  const { box, project } = await installed();
+  const server = (name, command) => ({ ".mcp.json": JSON.stringify({ mcpServers: { [name]: { command } } }) });
+  const plugin = (name) => ({ ".claude-plugin/plugin.json": JSON.stringify({ name }), ...server(name, "serve") });
+  box.github("acme/tracker", plugin("tracker"));
+  const mine = box.github("kim/notes", plugin("notes"));
+  await project.ok("add", "acme/tracker", "--tool", "claude", "-y");
+  const { findings } = await project.json("add", "kim/notes", "--private", "--tool", "opencode", "-y");
+  const [, word] = /--allow-run (\S+)`/.exec(findings.find(({ code }) => code === "held").hint);
+  expect(await project.json("sync", "--allow-run", word, "tracker")).toMatchObject({ exit: 0, findings: [] });
+  expect(project.read(".mcp.json")).toContain("tracker");
+  expect(project.read(".opencode/opencode.json")).toContain("notes");
+
+  mine.commit(server("notes", "serve-more"));
+  expect((await project.ok("update")).stderr).toContain("--allow-run mcp:notes@");
+  await project.ok("update", "--allow-run", "mcp:notes");
+  expect(project.read(".opencode/opencode.json")).toContain("serve-more");
+  expect(project.read("contexts.yml")).not.toContain("notes");
+});
+
 test("a tag switches the sources that offer it", async () => {
   const { project } = await besideTeam();
   await project.ok("update", "--tag", "quiet");
@@ -119,6 +139,19 @@ test("the team's lock is the same with private sources as without", async () => 
   for (const clone of [project, other]) await clone.ok("add", "acme/skills");
   expect(shown(project)).toBe(shown(other));
   for (const file of ["contexts.yml", "contexts.lock"]) expect(project.read(file)).toBe(other.read(file));
+});
+
+test("private text does not bring a folder that the team has deleted back into the team's lock", async () => {
+  const { box, project } = await installed();
+  box.github("kim/dotfiles", { "contexts.yml": offering({ api: "api.md" }), "api.md": MINE });
+  await project.ok("add", "kim/dotfiles", "--private");
+  const mate = box.clone(project, "mate");
+  await mate.write({ api: null }).ok("sync");
+  mate.commit();
+  project.git("pull", "-q", mate.root, "main");
+  await project.ok("status");
+  await project.ok("sync");
+  expect(project.git("status", "--porcelain")).toBe("");
 });
 
 test("a second `add` without `--private` does not give the source to the team", async () => {

@@ -38,8 +38,11 @@ const SHARED_SKILLS = parentOf(PLACES.shared.skill);
 /** These tools stop reading the shared skills when a variable moves their home. Until then, each name means those. */
 export const MOVABLE_SKILLS = { gemini: ".gemini/shared-skills", copilot: ".copilot/shared-skills" } as const;
 
-/** Claude Code prefers a person's skill or command to a project's of the same name. The other tools do not. */
-export const HIDING_PLACES = { skill: PLACES.claude.skillFile, command: PLACES.claude.command } as const;
+/** By tool and kind, the project's places whose items give way to a person's of the same name. */
+export const HIDING_PLACES: Readonly<Record<string, Readonly<Record<string, string>>>> = {
+  "Claude Code": { skill: PLACES.claude.skillFile, command: PLACES.claude.command },
+  Copilot: { subagent: PLACES.copilot.subagent },
+};
 
 type Rename = readonly [from: string, to: string];
 

@@ -223,9 +223,12 @@ export interface ApplyOptions {
 export async function apply(disk: Disk, { changes, ownFolders = [], beforeFirstRename }: ApplyOptions): Promise<void> {
   checkWritable(disk, changes);
   clearStage(disk.root);
-  // A symlink or a variable may lead to one of the person's own folders.
+  // A folder that a symlink or a variable leads to must stay.
+  const { places } = disk;
+  const mustStay = (folder: string): boolean =>
+    places?.isOwn(folder) === true && (places.isMoved(folder) || places.isLinkedTo(folder));
   const removeEmptied = (folders: readonly string[]): void =>
-    removeIfEmpty(folders.flatMap((folder) => (disk.places?.isOwn(folder) ? [] : disk.locate(folder))));
+    removeIfEmpty(folders.flatMap((folder) => (mustStay(folder) ? [] : disk.locate(folder))));
   try {
     const steps = await stage(disk, changes, () => removeEmptied(ownFolders));
     const atRisk = changes.filter(mayErase).map(({ path }) => path);

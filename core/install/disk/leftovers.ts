@@ -6,6 +6,7 @@ import { withCurrentAliases } from "./aliases.js";
 import type { Change } from "./changes.js";
 import type { Transition } from "./compare.js";
 import type { Output } from "./output.js";
+import { USER_RECORDS } from "./user-places.js";
 import { outputsOf, possibleOutputsOf } from "./wanted-outputs.js";
 
 /** Layers and backups whose text is back in its old place, and which nothing else needs. */
@@ -56,4 +57,9 @@ export function foldersLeft({ differences, replaced }: Transition): string[] {
     const created = replaced.find((lock) => lock.targets.has(target))?.targets.get(target)?.created;
     return chainTo(parentOf(path)).slice(created ? chainTo(created).length - 1 : chainTo(target).length);
   });
+}
+
+/** The folder of the user-level manifest and lock, once they go. */
+export function userFoldersLeft({ disk, lock }: Transition): string[] {
+  return disk.places && !lock ? chainTo(USER_RECORDS).slice(1) : [];
 }

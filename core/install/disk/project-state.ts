@@ -16,6 +16,7 @@ import type { Output } from "./output.js";
 import { createOwnership } from "./ownership.js";
 import { type Project, requireLockText } from "./project.js";
 import type { Omission } from "./team-paths.js";
+import { overrideFiles } from "./user-override.js";
 import { type LinkSupport, outputsToWrite } from "./wanted-outputs.js";
 
 export interface ProjectState {
@@ -103,13 +104,14 @@ export async function compareWithLock(
   const journal = readJournal(project, disk, lockText);
   // What a private lock has given up to the team may still be on disk.
   const whole = lock.unavailable ? [{ ...lock, unavailable: undefined }] : [];
+  // The copy of a project's own skill and the block in a person's override file change without the lock.
+  const dependsOnDisk = (support === "copies" && lock.items.size > 0) || overrideFiles(disk, lock).length > 0;
   const differences = await compare({
     disk,
     wanted: [...wantedHere(projectState, support, index), ...[...caches.values()].flat()],
     former: formerOutputs(disk, {
       replaced: [],
-      // The copy of a project's own skill changes without the lock.
-      journal: [...journal, ...(support === "copies" && lock.items.size > 0 ? [lock] : []), ...whole],
+      journal: [...journal, ...(dependsOnDisk ? [lock] : []), ...whole],
       cached: caches.keys(),
       isLeftAlone: (name) => lock.sources.has(name) && !caches.has(name),
     }),

@@ -105,6 +105,10 @@ export function readLockText(project: Project): string | undefined {
   return readRecord(project, LOCK_NAME, LIMITS.lockBytes);
 }
 
+export function holdsUserInstall(root: string): boolean {
+  return root === homeFolder() && readLockText(findUserProject()) !== undefined;
+}
+
 export function readHistoryText(project: Project): string | undefined {
   return readRecord(project, HISTORY_NAME, LIMITS.lockBytes);
 }
@@ -161,6 +165,9 @@ export function noLockError(project: Project): ContextsError {
   const message = `there is no \`${LOCK_NAME}\` in \`${folder}\``;
   if (!project.scope && project.checkout && hasSharedLock(project.checkout)) {
     return new ContextsError("no-lock", message, { hint: "`contexts install` brings your private sources here" });
+  }
+  if (holdsUserInstall(project.root)) {
+    return new ContextsError("no-lock", message, { hint: "`contexts status -g` shows your user-level install" });
   }
   const hint = /^sources:/m.test(readManifestText(project).text ?? "")
     ? "create it from the manifest with `contexts sync`"

@@ -10,7 +10,7 @@ import { chainTo } from "../../base/paths.js";
 import { getOrAdd, getOwn } from "../../base/records.js";
 import { LOCK_NAME } from "../../formats/lock/lock.js";
 import { MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
-import { movedPaths, userOwnedPaths } from "../../tools/user-level.js";
+import { movedPaths, USER_FOLDERS, userOwnedPaths } from "../../tools/user-level.js";
 
 /** The folder of the manifest and the lock. It stands for the system's config folder. */
 export const USER_RECORDS = ".config/contexts";
@@ -22,6 +22,8 @@ export interface UserPlaces {
   isOwn(path: string): boolean;
   /** Whether one of those is a symlink that leads to this path. */
   isLinkedTo(path: string): boolean;
+  /** Whether this is a tool's folder that a variable names. */
+  isMoved(path: string): boolean;
 }
 
 export const homeFolder = (): string => leadsTo(path.resolve(homedir()));
@@ -54,5 +56,6 @@ export function findUserPlaces(home: string): UserPlaces {
     locate,
     isOwn: (file) => own.has(file),
     isLinkedTo: (file) => [...own].some((link) => real(link) === locate(file) && statOf(named(link))?.isSymbolicLink()),
+    isMoved: (file) => Object.values(USER_FOLDERS).includes(file) && named(file) !== path.join(home, file),
   };
 }

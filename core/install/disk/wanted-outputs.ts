@@ -21,6 +21,7 @@ import { formerCopyOf, wantedCopyOf } from "./link-copies.js";
 import { type FileOutput, fixedFile, isItemLink, type Output, outputKey } from "./output.js";
 import { privateSettings } from "./private-settings.js";
 import { lineBlock } from "./region.js";
+import { overrideFiles, overridesInUse } from "./user-override.js";
 
 /** Whether this checkout can hold the links that a lock asks for. */
 export type LinkSupport = "links" | "copies";
@@ -96,18 +97,28 @@ export function outputsOf(lock: Lock, support: LinkSupport): readonly Output[] {
   return getOrAdd(known[support], lock, () => listOutputs(lock, support));
 }
 
+/** Adds the root's text as a block in files that the lock does not name. */
+function withRootBlocks(outputs: readonly Output[], lock: Lock, paths: readonly string[]): readonly Output[] {
+  const root = lock.targets.get(".");
+  if (!root || paths.length === 0) return outputs;
+  const blocks = paths.map((path) => ({ kind: "block", path }) as const);
+  return [...outputs, ...outputsOfTarget(lock, ".", { ...root, outputs: blocks }, "links")];
+}
+
 /** What to write in a checkout. Unlike `outputsOf`, it lists a skill's files again for each copy in a link's place. */
 export function outputsToWrite(disk: Disk, lock: Lock, support: LinkSupport): readonly Output[] {
-  const outputs = outputsOf(lock, support);
+  const outputs = withRootBlocks(outputsOf(lock, support), lock, overridesInUse(disk, lock));
   if (support === "links") return outputs;
   return outputs.flatMap((output) => (isItemLink(output) ? wantedCopyOf(disk, lock, output) : output));
 }
 
 /** All that a lock may have put on this disk: links and their copies, also where the project has moved a folder since. */
 export function possibleOutputsOf(disk: Disk, lock: Lock, support: LinkSupport = "copies"): readonly Output[] {
-  if (lock.items.size === 0) return outputsOf(lock, support);
+  const listed = (one: Lock): readonly Output[] =>
+    withRootBlocks(outputsOf(one, support), one, overrideFiles(disk, one));
+  if (lock.items.size === 0) return listed(lock);
   return [...new Set([lock, withCurrentAliases(disk, lock)])].flatMap((one) => {
-    const outputs = outputsOf(one, support);
+    const outputs = listed(one);
     return [...outputs, ...outputs.filter(isItemLink).flatMap((link) => formerCopyOf(disk, one, link))];
   });
 }

@@ -24,6 +24,7 @@ import {
   type ProjectState,
   wantedHere,
 } from "../disk/project-state.js";
+import { overrideFiles, overridesInUse } from "../disk/user-override.js";
 import type { Recovery } from "../resolve/recover.js";
 import { checkLockedText } from "../trust/before-install.js";
 import type { Locked } from "../trust/refuse-hidden.js";
@@ -60,6 +61,7 @@ function findInstalled(projectState: ProjectState): Pick<Locked, "wanted" | "cac
     // With copies in the place of links, git's index must be checked too.
     knownLinkSupport(disk) === "links" &&
     wanted.every((output) => isInPlace(disk, output)) &&
+    overrideFiles(disk, lock).length === overridesInUse(disk, lock).length &&
     readJournal(project, disk, lockText).length === 0 &&
     !lacksEntries(disk, lock, lockText) &&
     findChangedLayers(project.root, lock).size === 0 &&

@@ -8,7 +8,7 @@ import type { Transition } from "../disk/compare.js";
 import { indexStateOf } from "../disk/index-state.js";
 import { journalFor, journalPaths, lacksEntries, readJournal } from "../disk/journal.js";
 import { COPIES_MARKER } from "../disk/layout.js";
-import { foldersLeft, itemFoldersLeft, obsoleteFiles } from "../disk/leftovers.js";
+import { foldersLeft, itemFoldersLeft, obsoleteFiles, userFoldersLeft } from "../disk/leftovers.js";
 import type { Output } from "../disk/output.js";
 import { type EditPolicy, planChanges } from "../disk/plan-changes.js";
 import {
@@ -122,7 +122,7 @@ async function applyPlan(
   await whileHidden(project, { ...hiding, files: [...hiding.files, ...foldersForLinks(lock, indexUpdates)] }, () =>
     apply(disk, {
       changes: inOrder([...selfIgnoreChanges(disk, project.scope, next?.lock, changes), ...journal, ...grouped]),
-      ownFolders: [...foldersLeft(transition), ...itemFoldersLeft(transition, earlier)],
+      ownFolders: [...foldersLeft(transition), ...itemFoldersLeft(transition, earlier), ...userFoldersLeft(transition)],
       beforeFirstRename: alignIndex,
     }),
   );

@@ -29,7 +29,6 @@ import { conflictFindings, hiddenFindings } from "./findings.js";
 import { itemFindings } from "./item-changes.js";
 import { type ChangeOptions, type InstallPlan, toInstallPlan } from "./plan.js";
 import { overrideFindings, summarizeChanges } from "./summary.js";
-import { codexOverrideFindings } from "./user-level.js";
 
 export interface ReconcileRequest {
   readonly command: "add" | "remove" | "sync" | "update" | "setup";
@@ -175,7 +174,6 @@ export async function planReconcile(
       ...renames,
       ...approvals,
       ...omitted,
-      ...codexOverrideFindings(disk, lock),
       ...packed,
       ...conflictFindings(disk, lock, index, "warning"),
       ...placement.findings,

@@ -20,6 +20,7 @@ import { findExposed, privatePaths, refuseUnhideable } from "../disk/privacy.js"
 import { hidesRecords, isBehind } from "../disk/private-records.js";
 import { type LevelOptions, readManifest } from "../disk/project.js";
 import { checkCaches, compareWithLock, type ProjectState } from "../disk/project-state.js";
+import { overridesInUse } from "../disk/user-override.js";
 import { namesOfFile, outputsOf } from "../disk/wanted-outputs.js";
 import { findOutdatedReasons } from "../outdated/reasons.js";
 import {
@@ -31,7 +32,6 @@ import {
 } from "./findings.js";
 import { heldFindings } from "./item-changes.js";
 import { listItems } from "./list-lock.js";
-import { codexOverrideFindings } from "./user-level.js";
 
 export interface StatusOptions extends Session, LevelOptions {
   /** Also ask upstream whether an update would change an installed byte. */
@@ -73,7 +73,7 @@ function statusEntries(
     const linkMode = holdsCopies ? "copy" : modeOf(lock.settings, target);
     const isGone = disk.folder(target) === "absent" && !sparse.has(target);
     const shared = isGone ? "drifted" : stateInLock(target);
-    return namesInUse(locked).map((linkName): StatusEntry => {
+    return [...namesInUse(locked), ...overridesInUse(disk, lock)].map((linkName): StatusEntry => {
       const state = states.size > 0 && !isGone ? (states.get(joinPath(target, linkName)) ?? shared) : shared;
       return { target, linkName, linkMode, state };
     });
@@ -191,7 +191,6 @@ export async function checkStatus(
     ...conflictFindings(disk, lock, index, "error"),
     ...fileFindings(disk, differences),
     ...projectFindings(projectState),
-    ...codexOverrideFindings(disk, lock),
     ...(lock.items.size > 0 ? await (await import("./item-findings.js")).namesakeFindings(disk, lock) : []),
     ...(await unhideableFindings(projectState)),
     ...(await findingsOfPacking(projectState, "error")),

@@ -2,10 +2,8 @@
 import fs from "node:fs";
 import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
-import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
-import { USER_CODEX_OVERRIDE, USER_INSTRUCTIONS } from "../../tools/user-level.js";
-import type { Disk } from "../disk/inspect.js";
-import { findUserProject, type Project, readLockText } from "../disk/project.js";
+import { LOCK_NAME } from "../../formats/lock/lock.js";
+import { holdsUserInstall, type Project } from "../disk/project.js";
 import { homeFolder } from "../disk/user-places.js";
 
 const COMMAND = /`contexts (add|remove|install|sync|update|status|list|diff|reset)\b/g;
@@ -43,17 +41,9 @@ export function refuseSharedHome({ root, scope }: Project): void {
       hint: "first run `reset` there, without `-g`",
     });
   }
-  if (scope !== "user" && !isProject && readLockText(findUserProject()) !== undefined) {
+  if (scope !== "user" && !isProject && holdsUserInstall(root)) {
     throw new ContextsError("usage", "your home folder holds your user-level install, and cannot be a project too", {
       hint: "add `-g`, or run this in a project",
     });
   }
-}
-
-export function codexOverrideFindings(disk: Disk, { settings: { tools = [] }, targets }: Lock): Finding[] {
-  const path = USER_CODEX_OVERRIDE;
-  if (!disk.places || targets.size === 0 || !tools.includes("codex")) return [];
-  if (disk.at(path).kind !== "file" || disk.read(path).toString().trim() === "") return [];
-  const message = `Codex does not get the instructions while \`${path}\` hides \`${USER_INSTRUCTIONS.codex}\``;
-  return [{ code: "shadowed", severity: "warning", path, message, hint: "move its text to that file" }];
 }

@@ -96,6 +96,12 @@ export const copilotItems: ItemFormat = {
   // Of a person's files for Claude Code it reads none.
   atUserLevel: {
     reads: { skill: /^\.agents\/skills\// },
-    mcp: (server, context) => writeServer(server, context, { ...CLAUDE_MCP, path: COPILOT_SERVERS }),
+    // Whenever it saves this file, it adds `tools` to each entry that has none, which would look like an edit.
+    mcp: (server, context) =>
+      writeServer(
+        server,
+        { ...context, settings: { tools: ["*"], ...context.settings } },
+        { ...CLAUDE_MCP, path: COPILOT_SERVERS },
+      ),
   },
 };

@@ -6,7 +6,7 @@
 import { quoteAll } from "../../base/words.js";
 import type { Item, Rule, Skill } from "../../formats/items/item.js";
 import { itemId } from "../../formats/items/item-id.js";
-import { toUserPath } from "../user-level.js";
+import { toUserPath, USER_INSTRUCTIONS } from "../user-level.js";
 import { claudeItems } from "./claude.js";
 import { codexItems } from "./codex.js";
 import { copilotItems } from "./copilot.js";
@@ -167,9 +167,15 @@ export function titlesOfReaders(tools: TranslationTarget["tools"], kind: Item["k
 
 export function translateItem(item: Item, target: TranslationTarget): Translation {
   const selected = (target.isUserLevel ? USER_FORMATS : FORMATS).filter(({ tool }) => target.tools.includes(tool));
-  const meant = selected.filter(({ tool }) => item.onlyFor?.includes(tool) ?? true);
+  const unreached =
+    item.kind === "rule" && target.isUserLevel ? selected.filter(({ tool }) => !USER_INSTRUCTIONS[tool]) : [];
+  const meant = selected.filter(
+    (format) => !unreached.includes(format) && (item.onlyFor?.includes(format.tool) ?? true),
+  );
   const drafted = draft(item, target, meant);
-  const { written, layer } = drafted;
+  const { layer } = drafted;
+  const refusals = unreached.map((format) => [format, { refused: "it reads no rules at the user level" }] as const);
+  const written = new Map<ItemFormat, Written>([...drafted.written, ...refusals]);
   const outputs = outputsFor(item, target, drafted);
   const notMeant = ({ reads }: ItemFormat): Written =>
     layer !== undefined || outputs.some(({ path }) => reads[item.kind]?.test(path))

@@ -15,7 +15,8 @@ const filesOf = (folder) =>
 test("installs for each tool beside the person's own text, updates, and resets to what was there", async () => {
   const { source, home, project } = personalWorld();
   home.write({ ".codex/AGENTS.md": "Mine.\n", ".claude.json": '{\n  "numStartups": 3\n}\n', "src/main.c": "" });
-  const before = filesOf(home);
+  const inside = project.sub("src");
+  const before = home.state();
   const added = await project.json(...ADD_PERSONAL, "--tool", ...FIVE_TOOLS, "cursor");
   expect(added.skipped).toEqual(["src"]);
   expect(project.git("status", "--porcelain", "--ignored")).toBe("");
@@ -41,7 +42,7 @@ test("installs for each tool beside the person's own text, updates, and resets t
     ]),
   );
   const [{ hooks }] = JSON.parse(home.read(".codex/hooks.json")).hooks.SessionStart;
-  execFileSync("sh", ["-c", hooks[0].command], { cwd: project.sub("src").root, env: project.env });
+  execFileSync("sh", ["-c", hooks[0].command], { cwd: inside.root, env: project.env });
   expect(project.read("started")).toBe("started\n");
   project.write({ started: null });
 
@@ -51,12 +52,38 @@ test("installs for each tool beside the person's own text, updates, and resets t
   expect(home.read(".gemini/GEMINI.md")).toContain("long answers");
   await project.ok("remove", "-g", "skill:pdf");
   expect(home.has(".claude/skills/pdf")).toBe(false);
-  expect((await project.json("list", "-g")).items.map(({ kind }) => kind)).not.toContain("skill");
+  const { items } = await project.json("list", "-g");
+  expect(items.map(({ kind }) => kind)).not.toContain("skill");
+  expect(items.find(({ kind }) => kind === "rule").tools).not.toContain("cursor");
   expect((await project.json("sync", "-g")).changes).toEqual([]);
   await project.ok("status", "-g");
 
   await project.ok("reset", "-g", "-y");
-  expect(filesOf(home)).toEqual(before);
+  expect(home.state()).toEqual(before);
+});
+
+test("Codex's override file holds the block while it has text of the person's", async () => {
+  const { source, home, project } = personalWorld();
+  const OVERRIDE = ".codex/AGENTS.override.md";
+  home.write({ ".codex/AGENTS.md": "Mine.\n", [OVERRIDE]: "For now.\n" });
+  await project.ok(...ADD_PERSONAL);
+  source.commit({ "me.md": "I like long answers.\n" });
+  await project.ok("update", "-g");
+  expect(home.read(OVERRIDE)).toMatch(/long answers.*\nFor now\.\n$/s);
+  expect(home.read(".codex/AGENTS.md")).toContain("long answers");
+  expect(home.read(LOCK)).not.toContain("override");
+
+  home.write({ [OVERRIDE]: home.read(OVERRIDE).replace("For now.\n", "") });
+  expect((await project.json("status", "-g")).findings).toMatchObject([{ code: "leftover", path: OVERRIDE }]);
+  await project.ok("install", "-g");
+  expect(home.has(OVERRIDE)).toBe(false);
+
+  home.write({ [OVERRIDE]: "Again.\n" });
+  expect((await project.run("status", "-g")).stdout).toContain(`missing   ${OVERRIDE}`);
+  await project.ok("install", "-g");
+  expect(home.read(OVERRIDE)).toContain("long answers");
+  await project.ok("reset", "-g", "-y");
+  expect(home.read(OVERRIDE)).toBe("Again.\n");
 });
 
 test("an edit is shown, refused with hints that name `-g`, and set aside by `--force`", async () => {
@@ -78,11 +105,14 @@ test("an edit is shown, refused with hints that name `-g`, and set aside by `--f
 
 test("what the tools write into their settings is no drift, and outlasts a removal", async () => {
   const { home, project } = personalWorld();
-  await project.ok(...ADD_PERSONAL);
+  await project.ok(...ADD_PERSONAL, "--tool", "claude", "codex", "copilot");
   expect(fs.statSync(home.path(".claude.json")).mode & 0o077).toBe(0);
+  const { notes } = JSON.parse(home.read(".copilot/mcp-config.json")).mcpServers;
   const state = { projects: { "/shop": { trusted: true } }, ...JSON.parse(home.read(".claude.json")) };
   home.write({
     ".claude.json": JSON.stringify(state),
+    // `copilot mcp add` fills this in for every server.
+    ".copilot/mcp-config.json": JSON.stringify({ mcpServers: { notes: { tools: ["*"], ...notes } } }),
     // Codex puts a new table before the comments that end the file.
     ".codex/config.toml": home.read(".codex/config.toml").replace("# <<<", "\n[features]\napps = false\n$&"),
   });
@@ -158,7 +188,7 @@ test.skipIf(process.platform !== "linux")("a tool's folder may lie on another fi
   await project.ok("update", "-g");
   expect(claude.read("skills/pdf/more.md")).toBe("More.\n");
   await project.ok("reset", "-g", "-y");
-  expect(filesOf(claude)).toEqual({});
+  expect(fs.readdirSync(claude.root)).toEqual([]);
 });
 
 test("a folder in the home folder is a source whose edits `sync -g` installs", async () => {
@@ -186,13 +216,17 @@ test("a project and the user-level install are never taken for each other", asyn
   expect((await project.json(...ADD_PERSONAL, "-r")).error.message).toContain("`--global` and `--recursive`");
   await project.ok(...ADD_PERSONAL);
   expect((await project.json("status")).error.code).toBe("no-lock");
+  expect((await home.json("status")).error.hint).toContain("`contexts status -g`");
   expect((await home.json("add", "me/context")).error.hint).toContain("`-g`");
   expect((await home.sub(".config/contexts").json("install")).error.hint).toContain("`-g`");
 
   project.write({ ".claude/skills/pdf/SKILL.md": skillFile("pdf", "The shop's way.") });
+  project.write({ ".github/agents/critic.agent.md": "The shop's critic.\n" });
+  home.write({ ".copilot/agents/critic.agent.md": "My critic.\n" });
   const { checks } = await project.json("doctor", "--offline");
   expect(checks.find(({ name }) => name === "user level").findings).toMatchObject([
     { path: ".claude/skills/pdf/SKILL.md", hint: "run `contexts remove -g skill:pdf`" },
+    { path: ".github/agents/critic.agent.md", message: expect.stringContaining("from Copilot") },
   ]);
 });
 

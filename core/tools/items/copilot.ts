@@ -96,12 +96,14 @@ export const copilotItems: ItemFormat = {
   // Of a person's files for Claude Code it reads none.
   atUserLevel: {
     reads: { skill: /^\.agents\/skills\// },
-    // Whenever it saves this file, it adds `tools` to each entry that has none, which would look like an edit.
-    mcp: (server, context) =>
-      writeServer(
-        server,
-        { ...context, settings: { tools: ["*"], ...context.settings } },
-        { ...CLAUDE_MCP, path: COPILOT_SERVERS },
-      ),
+    // Whenever it saves this file, it fills in the keys that an entry lacks, which would look like an edit.
+    mcp(server, context) {
+      const settings = {
+        tools: ["*"],
+        ...(server.connection.transport === "stdio" && { args: [] }),
+        ...context.settings,
+      };
+      return writeServer(server, { ...context, settings }, { ...CLAUDE_MCP, path: COPILOT_SERVERS });
+    },
   },
 };

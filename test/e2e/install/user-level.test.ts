@@ -104,15 +104,16 @@ test("an edit is shown, refused with hints that name `-g`, and set aside by `--f
 });
 
 test("what the tools write into their settings is no drift, and outlasts a removal", async () => {
-  const { home, project } = personalWorld();
+  const { source, home, project } = personalWorld();
+  source.commit({ ".mcp.json": '{"mcpServers": {"notes": {"command": "notes"}}}' });
   await project.ok(...ADD_PERSONAL, "--tool", "claude", "codex", "copilot");
   expect(fs.statSync(home.path(".claude.json")).mode & 0o077).toBe(0);
   const { notes } = JSON.parse(home.read(".copilot/mcp-config.json")).mcpServers;
   const state = { projects: { "/shop": { trusted: true } }, ...JSON.parse(home.read(".claude.json")) };
   home.write({
     ".claude.json": JSON.stringify(state),
-    // `copilot mcp add` fills this in for every server.
-    ".copilot/mcp-config.json": JSON.stringify({ mcpServers: { notes: { tools: ["*"], ...notes } } }),
+    // `copilot mcp add` fills these in for every server.
+    ".copilot/mcp-config.json": JSON.stringify({ mcpServers: { notes: { tools: ["*"], args: [], ...notes } } }),
     // Codex puts a new table before the comments that end the file.
     ".codex/config.toml": home.read(".codex/config.toml").replace("# <<<", "\n[features]\napps = false\n$&"),
   });

@@ -106,6 +106,20 @@ function trialsOf(tool: Tool, home: string, shared: NodeJS.ProcessEnv, { url, ma
   };
 }
 
+/** A copy of our installed project, with one person's source added: a text for the root and a skill. */
+function privateStatus({ root, env }: Setting, status: Trial): Trial {
+  const [source, cwd] = [path.join(root, "personal"), path.join(root, "with-private")];
+  writeFiles(source, {
+    "contexts.yml": 'version: "1"\nmappings:\n  .: { context_source: me.md }\nskills: skills/*\n',
+    "me.md": markdown("me.md", TEXT_BYTES),
+    "skills/standup/SKILL.md": "---\nname: standup\ndescription: Writes my standup\n---\nList what I did.\n",
+  });
+  commitAll(source, env);
+  fs.cpSync(status.cwd, cwd, { recursive: true, verbatimSymlinks: true });
+  run({ ...status, cwd, command: [...status.command.slice(0, -1), "add", pathToFileURL(source).href, "--private"] });
+  return { ...status, cwd, check: (stdout) => assert.match(stdout, /^No drift .* \(private\)$/m) };
+}
+
 export default {
   unit: "Mappings",
   sizes: SIZES,
@@ -114,11 +128,12 @@ export default {
     const source = makeSource(setting);
     const ours = trialsOf(setting.ours, path.join(root, "ours"), env, source);
     const peer = setting.peer && trialsOf(setting.peer, path.join(root, "peer"), env, source);
-    return Object.entries(SCENARIOS).map(([key, { name, targets }]) => ({
+    const compared = Object.entries(SCENARIOS).map(([key, { name, targets }]) => ({
       name,
       target: targets[SIZES.indexOf(size)],
       ours: ours[key],
       peer: peer?.[key],
     }));
+    return [...compared, { name: "`status`, with a private source", ours: privateStatus(setting, ours.status) }];
   },
 } satisfies Suite;

@@ -11,7 +11,8 @@ import { findPrivateProject } from "../disk/private-project.js";
 import { fromRoot, type Project, readLockText, readManifest } from "../disk/project.js";
 import { tryParseLock } from "../disk/read-lockfile.js";
 import { approvalNames } from "../trust/approvals.js";
-import type { Concern } from "./scopes.js";
+
+export type Concern = "team" | "private" | "both";
 
 const lockOf = (project: Project): Lock | undefined => tryParseLock(project, readLockText(project));
 

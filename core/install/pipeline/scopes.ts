@@ -6,6 +6,7 @@ import { LOCK_NAME } from "../../formats/lock/lock.js";
 import { besideTeam, findPrivateProject } from "../disk/private-project.js";
 import { type Project, readLockText, readManifestText, recordPath } from "../disk/project.js";
 import { type ProjectState, readStateHere } from "../disk/project-state.js";
+import type { Concern } from "./choose-scope.js";
 import { withUserHints } from "./user-level.js";
 
 export interface ScopeOptions {
@@ -15,8 +16,6 @@ export interface ScopeOptions {
 
 /** The words of `--allow-run`, which the team's install and the private sources divide between them. */
 export type AllowRun = readonly string[] | undefined;
-
-export type Concern = "team" | "private" | "both";
 
 export interface ScopedCommand<Result> {
   readonly run: (project: Project, allowRun: AllowRun) => Promise<Result>;

@@ -15,7 +15,7 @@ async function installIn(project: Project, options: ChangeOptions): Promise<Chan
   const result = await resultIfInstalled(first, options);
   if (result) return result;
   return execute(project, options, async () => {
-    const projectState = await readStateHere(project, first);
+    const projectState = await readStateHere(project);
     if (projectState.lockText !== first.lockText) await checkLockPolicy(projectState, options);
     return planInstall({ ...projectState, builtInContents: builtInSource(options).contents }, options);
   });

@@ -2,7 +2,6 @@
 import { ContextsError } from "../../base/error.js";
 import { chainTo, parentOf } from "../../base/paths.js";
 import { hasManifest, type Lock } from "../../formats/lock/lock.js";
-import { parseLock } from "../../formats/lock/parse.js";
 import { withCurrentAliases } from "./aliases.js";
 import { digestOf, findCached } from "./cache.js";
 import { compare, type Difference } from "./compare.js";
@@ -15,6 +14,7 @@ import { knownLinkSupport } from "./link-support.js";
 import type { Output } from "./output.js";
 import { createOwnership } from "./ownership.js";
 import { type Project, requireLockText } from "./project.js";
+import { parseLockOf } from "./read-lockfile.js";
 import type { Omission } from "./team-paths.js";
 import { overrideFiles } from "./user-override.js";
 import { type LinkSupport, outputsToWrite } from "./wanted-outputs.js";
@@ -36,10 +36,10 @@ export interface CacheStates {
   readonly wrong: string[];
 }
 
-/** Reads the project afresh. An `earlier` state saves parsing the same lock twice. */
-export function readProjectState(project: Project, earlier?: ProjectState): ProjectState {
+/** Reads the project afresh. */
+export function readProjectState(project: Project): ProjectState {
   const lockText = requireLockText(project);
-  const lock = lockText === earlier?.lockText ? earlier.lock : parseLock(lockText, project.root, project.scope);
+  const lock = parseLockOf(project, lockText);
   const disk = inspect(project.root, project.places);
   return { project, disk, lock: withCurrentAliases(disk, lock), lockText };
 }
@@ -57,8 +57,8 @@ export function emptyProjectState(project: Project): ProjectState {
 }
 
 /** As `readProjectState`, less what private sources must leave to the team in this checkout. */
-export async function readStateHere(project: Project, earlier?: ProjectState): Promise<ProjectState> {
-  const state = readProjectState(project, earlier);
+export async function readStateHere(project: Project): Promise<ProjectState> {
+  const state = readProjectState(project);
   if (project.scope !== "private") return state;
   if (!state.lock.settings.scope) {
     throw new ContextsError("lock-mismatch", "the team now commits an install, in the place of your private one", {

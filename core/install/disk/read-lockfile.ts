@@ -1,6 +1,8 @@
 /** The lock on disk, which may be whole, absent, or in the middle of a merge. */
+
 import { hasConflict, splitConflict } from "../../base/conflict.js";
 import { unlessInvalid } from "../../base/error.js";
+import { memoizeOn } from "../../base/memoize.js";
 import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
 import { parseLock } from "../../formats/lock/parse.js";
 import { textAt } from "../../sources/git/checkout.js";
@@ -14,9 +16,12 @@ export interface LockfileState {
   readonly base?: Lock;
 }
 
+/** A command parses each text once, however many of its steps read the lock. */
+export const parseLockOf = memoizeOn(({ root, scope }: Project, text): Lock => parseLock(text, root, scope));
+
 /** For a lock that only helps: one that is absent or damaged says nothing. */
 export function tryParseLock(project: Project, text: string | undefined): Lock | undefined {
-  return text === undefined ? undefined : unlessInvalid(() => parseLock(text, project.root, project.scope));
+  return text === undefined ? undefined : unlessInvalid(() => parseLockOf(project, text));
 }
 
 export async function lockAt(project: Project, revision: string): Promise<Lock | undefined> {
@@ -29,7 +34,7 @@ export const isUnconverted = ({ scope }: Project, lock: Lock): boolean => scope 
 
 /** The outputs of that install are gone, so only its pins count. */
 function parseSide(project: Project, text: string): Lock {
-  const lock = parseLock(text, project.root, project.scope);
+  const lock = parseLockOf(project, text);
   if (!isUnconverted(project, lock)) return lock;
   return { ...lock, targets: new Map(), items: new Map(), setup: undefined, ignores: undefined };
 }
@@ -43,6 +48,6 @@ export async function readLockfile(project: Project): Promise<LockfileState> {
   if (ours && theirs) return { text, sides: [ours, theirs], base };
   return {
     text,
-    sides: Object.values(splitConflict(text)).map((side) => parseLock(side, project.root, project.scope)),
+    sides: Object.values(splitConflict(text)).map((side) => parseLockOf(project, side)),
   };
 }

@@ -31,7 +31,8 @@ async function teamPathsAmong({ checkout, team }: Project, paths: readonly strin
   const found = checkout && paths.length > 0 ? await trackedAmong(checkout, paths) : new Set<string>();
   const asked = new Set(paths);
   for (const output of team ? outputsOf(team, "links") : []) {
-    for (const path of [output.path, placeOf(output)]) if (asked.has(path)) found.add(path);
+    if (asked.has(output.path)) found.add(output.path);
+    if (output.item && asked.has(placeOf(output))) found.add(placeOf(output));
   }
   return found;
 }

@@ -20,10 +20,11 @@ export function findPrivateProject(project: Project): Project | undefined {
   if (!statOf(folder)) return undefined;
   const text = readIfPresent(`${folder}/${LOCK_NAME}`);
   if (text === undefined) return MANIFEST_NAMES.some((name) => statOf(`${folder}/${name}`)) ? candidate : undefined;
+  if (text.includes('"scope": "private"')) return candidate;
   const atRoot = readIfPresent(`${root}/${LOCK_NAME}`);
   const isBesideTeam = atRoot?.includes('"commit": "none"') === false;
   const isDamaged = atRoot === undefined && !text.includes('"commit": "none"');
-  return isBesideTeam || isDamaged || text.includes('"scope": "private"') ? candidate : undefined;
+  return isBesideTeam || isDamaged ? candidate : undefined;
 }
 
 /** The lock of the private sources beside the team's install, if there is one and it can be read. */

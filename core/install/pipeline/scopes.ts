@@ -2,6 +2,7 @@
 
 import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
+import { statOf } from "../../base/files.js";
 import { LOCK_NAME } from "../../formats/lock/lock.js";
 import { besideTeam, findPrivateProject } from "../disk/private-project.js";
 import { type Project, readLockText, readManifestText, recordPath } from "../disk/project.js";
@@ -104,7 +105,7 @@ export async function inScopes<Result extends object>(
   }
   const runPrivately = (words: AllowRun): Promise<Result> =>
     run(besideTeam(found, project), words).catch((error) => rethrowPrivate(found, error));
-  const hasTeam = readLockText(project) !== undefined || /^sources:/m.test(readManifestText(project).text ?? "");
+  const hasTeam = statOf(`${project.root}/${LOCK_NAME}`) || /^sources:/m.test(readManifestText(project).text ?? "");
   const scope = options.private || !hasTeam ? "private" : ((await concerns?.(project, found)) ?? "both");
   if (scope === "private") return marked(await runPrivately(allowRun));
   if (scope === "team") return run(project, allowRun);

@@ -114,6 +114,9 @@ agents:
     requires: [bob] # agents that must have merged a task first
     checks: [npm test]
 
+# What says who owns the code: `tree` or `codeowners`. By default CODEOWNERS does, until an installed node governs code.
+owners: tree
+
 # Where specs are, which no agent may write. This is the default.
 specs: [/specs/]
 

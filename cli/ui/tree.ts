@@ -1,9 +1,9 @@
-import { mention } from "../../core/authoring/codeowners/rules.js";
 import { oneLine } from "../../core/base/one-line.js";
 import { parentOf, relativePath } from "../../core/base/paths.js";
 import { append } from "../../core/base/records.js";
 import { count } from "../../core/base/words.js";
 import { ANYONE } from "../../core/contracts/policy/agents.js";
+import { mention } from "../../core/formats/codeowners/rules.js";
 import type { NodeSummary } from "../../schema/generated/output/tree.js";
 import { paint } from "./terminal.js";
 

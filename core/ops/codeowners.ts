@@ -2,7 +2,7 @@ import type { CodeownersResult } from "../../schema/generated/output/codeowners.
 import type { Finding } from "../../schema/generated/output.js";
 import { generateCodeowners } from "../authoring/codeowners/generate.js";
 import { findOwnedPaths } from "../authoring/codeowners/governed.js";
-import { readCodeowners } from "../authoring/codeowners/rules.js";
+import { readCodeowners } from "../authoring/codeowners/read.js";
 import { type SaveOptions, saveFiles } from "../authoring/save.js";
 import { inspect } from "../install/disk/inspect.js";
 import { findProject } from "../install/disk/project.js";

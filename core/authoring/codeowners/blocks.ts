@@ -1,7 +1,7 @@
 /** Our blocks among the lines of a CODEOWNERS file. Each tree or project of a repo has its own, named by its folder. */
 import { findBlocks } from "../../base/block.js";
 import { lineAt } from "../../base/error.js";
-import { mention, type OwnerRule } from "./rules.js";
+import { mention, type OwnerRule } from "../../formats/codeowners/rules.js";
 
 export interface CodeownersEntry {
   readonly pattern: string;

@@ -9,10 +9,17 @@ import { ContextsError } from "../../base/error.js";
 import { chainTo } from "../../base/paths.js";
 import { append } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
+import { sampleOf } from "../../formats/codeowners/pattern.js";
+import {
+  createRuleMatcher,
+  type OwnerRule,
+  parseLine,
+  parseRules,
+  type RuleMatcher,
+  sameOwners,
+} from "../../formats/codeowners/rules.js";
 import { type CodeownersEntry, formatCodeownersBlock, offsetAfter, withoutBlocks, withoutFirstTree } from "./blocks.js";
 import type { OwnedPath } from "./owned-paths.js";
-import { sampleOf } from "./pattern.js";
-import { createRuleMatcher, type OwnerRule, parseLine, parseRules, type RuleMatcher, sameOwners } from "./rules.js";
 
 /** GitHub loads no part of a file of 3 MB. */
 const MAX_BYTES = 3_000_000;

@@ -6,6 +6,14 @@ import { append } from "../../base/records.js";
 import type { Session } from "../../base/session.js";
 import { type Governor, governorsOf } from "../../contracts/context/governance.js";
 import { ancestorNodes, type ContextNode, type NodeSet, openNodeSet } from "../../contracts/context/node-set.js";
+import {
+  anyFileIn,
+  escapeGlob,
+  filePattern,
+  folderPatternOf,
+  parsePattern,
+  sampleOf,
+} from "../../formats/codeowners/pattern.js";
 import { LOCK_NAME } from "../../formats/lock/lock.js";
 import { readSourceTree } from "../../formats/manifest/source-tree.js";
 import { distinctOwners } from "../../formats/tree/build.js";
@@ -15,7 +23,6 @@ import { openFolder } from "../../sources/folder.js";
 import { refuseSparseFiles } from "../../sources/sparse.js";
 import { foldersOf } from "../folders.js";
 import { broadestFirst, lineOwners, type OwnedPath, ownedPathsOfTree, ownerFindings } from "./owned-paths.js";
-import { anyFileIn, escapeGlob, filePattern, folderPatternOf, parsePattern, sampleOf } from "./pattern.js";
 
 interface Line {
   readonly pattern: string;

@@ -3,9 +3,9 @@ import type { Finding } from "../../../schema/generated/output.js";
 import { depthOf, joinPath, parentOf } from "../../base/paths.js";
 import { quoteAll } from "../../base/words.js";
 import { ANYONE } from "../../contracts/policy/agents.js";
+import { filePattern, folderPatternOf } from "../../formats/codeowners/pattern.js";
+import { canOwnCode } from "../../formats/codeowners/rules.js";
 import type { TreeNode } from "../../formats/tree/tree.js";
-import { filePattern, folderPatternOf } from "./pattern.js";
-import { canOwnCode } from "./rules.js";
 
 export interface OwnedPath {
   /** The node, as people know it. */

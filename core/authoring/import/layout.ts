@@ -2,11 +2,11 @@
 import { isAgentFile } from "../../base/agent-files.js";
 import { chainTo, compareText, depthOf, joinPath, nameOf, parentOf } from "../../base/paths.js";
 import { freeName } from "../../base/words.js";
+import { sameOwners } from "../../formats/codeowners/rules.js";
 import { firstHeading } from "../../formats/markdown/blocks.js";
 import { namesPath } from "../../formats/markdown/destination.js";
 import { findReferences } from "../../formats/markdown/references.js";
 import { NODE_FILE } from "../../formats/tree/tree.js";
-import { sameOwners } from "../codeowners/rules.js";
 import { nodeFile } from "../new-files.js";
 import type { NodeDraft } from "./node-drafts.js";
 

@@ -3,11 +3,11 @@ import path from "node:path";
 import ignore from "ignore";
 import { chainTo, joinPath, nameOf, parentOf } from "../../base/paths.js";
 import { getOrAdd } from "../../base/records.js";
+import { anyFileIn } from "../../formats/codeowners/pattern.js";
 import type { Project } from "../../install/disk/project.js";
 import { isTop } from "../../sources/git/checkout.js";
 import { git, joinPaths } from "../../sources/git/command.js";
 import type { Snapshot } from "../../sources/snapshot.js";
-import { anyFileIn } from "../codeowners/pattern.js";
 import { foldersOf } from "../folders.js";
 
 export interface LeftOut {

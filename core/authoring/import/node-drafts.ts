@@ -1,6 +1,6 @@
 /** From instructions to the nodes of a tree, with each text once. */
 import { nameOf } from "../../base/paths.js";
-import { ownersKey, sameOwners } from "../codeowners/rules.js";
+import { ownersKey, sameOwners } from "../../formats/codeowners/rules.js";
 import { comparableText, type Group, groupBy, isFolderWide, linkedGroups } from "./duplicates.js";
 import { type Instruction, movedText, type ProjectFiles } from "./find.js";
 import type { Ownership } from "./ownership.js";

@@ -2,10 +2,11 @@
 import { chainTo, isWithin, joinPath, parentOf, relativePath } from "../../base/paths.js";
 import { getOrAdd } from "../../base/records.js";
 import { ANYONE } from "../../contracts/policy/agents.js";
+import { anyFileIn, sampleOf } from "../../formats/codeowners/pattern.js";
+import { createRuleMatcher, parseRules, type RuleMatcher, sameOwners } from "../../formats/codeowners/rules.js";
 import { inspect } from "../../install/disk/inspect.js";
 import type { Project } from "../../install/disk/project.js";
-import { anyFileIn, sampleOf } from "../codeowners/pattern.js";
-import { createRuleMatcher, parseRules, type RuleMatcher, readCodeowners, sameOwners } from "../codeowners/rules.js";
+import { readCodeowners } from "../codeowners/read.js";
 
 /** Paths are from the project's root. */
 export interface Ownership {

@@ -1,8 +1,8 @@
 /** Who owns a new tree. */
 import { ContextsError } from "../../base/error.js";
 import { ANYONE } from "../../contracts/policy/agents.js";
+import { canOwnCode } from "../../formats/codeowners/rules.js";
 import { readConfig } from "../../sources/git/checkout.js";
-import { canOwnCode } from "../codeowners/rules.js";
 
 const GITHUB_NOREPLY = /^(?:\d+\+)?([\w-]+)@users\.noreply\.github\.com$/i;
 

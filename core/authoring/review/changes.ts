@@ -4,9 +4,9 @@ import { lookupBy } from "../../base/lookup.js";
 import { compareText } from "../../base/paths.js";
 import { getOrAdd } from "../../base/records.js";
 import { ANYONE } from "../../contracts/policy/agents.js";
+import { ownersKey, sameOwners } from "../../formats/codeowners/rules.js";
 import { distinctOwners } from "../../formats/tree/build.js";
 import { responsibleNodeOf, type TreeNode } from "../../formats/tree/tree.js";
-import { ownersKey, sameOwners } from "../codeowners/rules.js";
 import { type GovernedPattern, governedPatternsOf, overlappingGovernors } from "./governed-patterns.js";
 import { hasUnreadableOwners, type SourceVersion, tokensOf } from "./source-version.js";
 

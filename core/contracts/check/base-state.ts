@@ -10,7 +10,6 @@ import { LOCK_NAME, type Lock } from "../../formats/lock/lock.js";
 import { parseLock } from "../../formats/lock/parse.js";
 import { loadManifest } from "../../formats/manifest/load.js";
 import { MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
-import { inspect } from "../../install/disk/inspect.js";
 import {
   HISTORY_NAME,
   type ManifestText,
@@ -18,11 +17,13 @@ import {
   type Project,
   readLockText,
 } from "../../install/disk/project.js";
+import { emptyProjectState } from "../../install/disk/project-state.js";
 import { tryParseLock } from "../../install/disk/read-lockfile.js";
 import type { SourceLoader } from "../../install/resolve/source-loader.js";
 import type { Checkout } from "../../sources/git/checkout.js";
 import { filesAt, readBlobs } from "../../sources/git/objects.js";
 import { memoizeInStore } from "../../sources/store/store.js";
+import { codeownersAt } from "../context/codeowners-file.js";
 import type { PastProjectState } from "../context/installed-trees.js";
 import { type Agent, findAgent } from "../policy/agents.js";
 import { linksAt } from "../policy/symlinks.js";
@@ -46,6 +47,12 @@ export async function readPathsAt(checkout: Checkout, commit: string, paths: str
   return new Map(named.flatMap((path, index) => (blobs[index] ? [[path, blobs[index]] as const] : [])));
 }
 
+/** Then the agents have their contracts from that tree, and CODEOWNERS would hold them to others. */
+function hasUncommittedTree(project: Project): boolean {
+  const lock = tryParseLock(project, readLockText(project));
+  return lock?.settings.commit === "none" && [...lock.sources.values()].some(({ digest }) => digest !== undefined);
+}
+
 function noLockAt(project: Project, { ref, commit }: CheckBaseline): ContextsError {
   if (tryParseLock(project, readLockText(project))?.settings.commit === "none") {
     return new ContextsError("no-lock", "under `commit: none` git holds no contract to check changes against", {
@@ -53,7 +60,8 @@ function noLockAt(project: Project, { ref, commit }: CheckBaseline): ContextsErr
     });
   }
   const message = `there is no \`${LOCK_NAME}\` at ${shortCommit(commit)}, the base from \`${ref}\``;
-  const hint = "commit the manifest and the lock there first, or name a later commit with `--base`";
+  const hint =
+    "commit a CODEOWNERS file, or the manifest and the lock, there first, or name a later commit with `--base`";
   return new ContextsError("no-lock", message, { hint });
 }
 
@@ -76,28 +84,38 @@ export async function readBaseState(
   session: Session,
 ): Promise<BaseState> {
   const { commit } = baseline;
-  const blobs = await readPathsAt(checkout, commit, [LOCK_NAME, HISTORY_NAME, ...MANIFEST_NAMES]);
+  const [blobs, codeowners] = await Promise.all([
+    readPathsAt(checkout, commit, [LOCK_NAME, HISTORY_NAME, ...MANIFEST_NAMES]),
+    codeownersAt(checkout, commit),
+  ]);
   const name = manifestNameAmong((candidate) => blobs.has(candidate));
   checkSize(LOCK_NAME, blobs.get(LOCK_NAME)?.length ?? 0, LIMITS.lockBytes);
   checkSize(HISTORY_NAME, blobs.get(HISTORY_NAME)?.length ?? 0, LIMITS.lockBytes);
   checkSize(name, blobs.get(name)?.length ?? 0, LIMITS.manifestBytes);
   const [lockText, text, historyText] = [LOCK_NAME, name, HISTORY_NAME].map((file) => blobs.get(file)?.toString());
-  if (lockText === undefined) throw noLockAt(project, baseline);
+  if (lockText === undefined && (!codeowners || hasUncommittedTree(project))) throw noLockAt(project, baseline);
 
-  const lock = parseLock(lockText, project.root);
+  const empty = emptyProjectState(project);
+  const lock = lockText === undefined ? empty.lock : parseLock(lockText, project.root);
   await refuseNewRepositories(project, checkout, commit, lock);
   let loader: Promise<SourceLoader> | undefined;
   const openLoader = (): Promise<SourceLoader> =>
     (loader ??= import("./base-source-loader.js").then(({ sourceLoaderAt }) =>
       sourceLoaderAt(project, checkout, commit, session),
     ));
-  const projectState: PastProjectState = { project, disk: inspect(project.root), lock, lockText, openLoader };
-  const key = `${project.root}\0${text}\0${lockText}\0${historyText}`;
+  const projectState: PastProjectState = { ...empty, lock, lockText: lockText ?? empty.lockText, openLoader };
+  const key = `${project.root}\0${text}\0${lockText}\0${historyText}\0${JSON.stringify(codeowners)}`;
   const writePolicy = await memoizeInStore("base-write-policies", key, async () => {
     const { buildWritePolicy } = await import("../policy/write-policy.js");
-    const { nodeSetOf } = await import("../context/node-set.js");
+    const { nodeSetOf, withCodeowners } = await import("../context/node-set.js");
     const manifest = text === undefined ? undefined : await loadManifest(name, text, "project");
-    return buildWritePolicy(project.root, lock, await nodeSetOf(projectState, session), manifest, historyText);
+    const nodeSet = await withCodeowners(
+      await nodeSetOf(projectState, session),
+      project,
+      manifest,
+      async () => codeowners,
+    );
+    return buildWritePolicy(project.root, lock, nodeSet, manifest, historyText);
   });
   const links = await linksAt(checkout, commit);
   return { ...projectState, checkout, commit, manifest: { name, text }, writePolicy: { ...writePolicy, links } };

@@ -6,7 +6,7 @@ import { type Lock, PRIVATE_NAMES, type Target } from "../../formats/lock/lock.j
 import { LOCAL } from "../../formats/manifest/manifest.js";
 import { NODE_FILE } from "../../formats/tree/tree.js";
 import { splitTarget } from "../../install/render/target.js";
-import { governorsAbove, governorsIn, nodeId } from "./governance.js";
+import { governorsAbove, governorsIn, governorsOf, nodeId } from "./governance.js";
 import type { ContextNode, NodeSet } from "./node-set.js";
 import { countTokens, looksLikeFile, passage } from "./passage.js";
 import type { NodeCandidate, NodeRequest } from "./selection.js";
@@ -24,8 +24,9 @@ export function governingAt(nodeSet: NodeSet, paths: readonly string[]): NodeCan
   );
   const asked = new Set(paths);
   const above = new Set(paths.flatMap((path) => governorsAbove(governors, path)));
-  const governing = governorsIn(governors, paths.flatMap(chainTo)).filter(
-    (governor) => above.has(governor) || asked.has(governor.folder),
+  const deciding = new Set(paths.flatMap((path) => governorsOf(governors, path)).filter(({ rule }) => rule?.line));
+  const governing = governorsIn(governors, paths.flatMap(chainTo)).filter((governor) =>
+    governor.rule ? deciding.has(governor) : above.has(governor) || asked.has(governor.folder),
   );
   return [
     ...roots.map(

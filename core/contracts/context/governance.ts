@@ -3,6 +3,7 @@ import picomatch from "picomatch";
 import { lookupBy } from "../../base/lookup.js";
 import { chainTo, compareText, depthOf, joinPath } from "../../base/paths.js";
 import { getOwn } from "../../base/records.js";
+import { matcherFor, type Pattern } from "../../formats/codeowners/pattern.js";
 import type { Lock, SourceRequest } from "../../formats/lock/lock.js";
 import {
   folderPattern,
@@ -21,7 +22,22 @@ export interface Governor {
   readonly folder: string;
   /** Narrows it to some files below that folder, as `src/**\/*.sql` does. From the project's root. */
   readonly glob?: string;
+  /** Set if the node is a rule of CODEOWNERS. Then `folder` is the deepest path that holds all its files. */
+  readonly rule?: Rule;
 }
+
+interface Rule {
+  /** From the project's root. */
+  readonly pattern: Pattern;
+  /** 0 for the node that stands for what no rule closes. */
+  readonly line: number;
+  readonly section?: string;
+  /** Only owners may write its files. A catch-all, a rule without owners and an optional section close nothing. */
+  readonly closes: boolean;
+  readonly excludes?: true;
+}
+
+export type RuleGovernor = Governor & { readonly rule: Rule };
 
 export const nodeId = (source: string, path: string): string => `${source}:${path}`;
 
@@ -85,12 +101,30 @@ export const governorsIn = lookupBy<Governor>(({ folder }) => [folder]);
 
 /** Every governor of a path, shallow to deep. */
 export function governorsAbove<G extends Governor>(governors: readonly G[], path: string): G[] {
-  return governorsIn(governors, chainTo(path)).filter(({ glob }) => glob === undefined || matchesGlob(glob, path));
+  const matches = matcherFor(path);
+  return governorsIn(governors, chainTo(path)).filter(({ glob, rule }) =>
+    rule ? matches(rule.pattern) : glob === undefined || matchesGlob(glob, path),
+  );
 }
 
-/** The governors that decide for a path: the deepest, where at one depth a glob over files beats a whole folder. */
+export const isRule = <G extends Governor>(governor: G): governor is G & RuleGovernor => governor.rule !== undefined;
+
+/** The last rule of each section, unless the section excludes the file. If none of them closes it, it is open. */
+function decidingRules<G extends RuleGovernor>(matching: readonly G[]): G[] {
+  const [fallback, ...rules] = matching.toSorted((a, b) => a.rule.line - b.rule.line);
+  const last = new Map(rules.map((governor) => [governor.rule.section, governor]));
+  for (const { rule } of rules) if (rule.excludes) last.delete(rule.section);
+  const deciding = [...last.values()];
+  return deciding.some(({ rule }) => rule.closes) ? deciding : [...deciding, fallback as G];
+}
+
+/**
+ * The governors that decide for a path. Where there are rules of CODEOWNERS, those do. Otherwise the deepest do, and at
+ * one depth a glob over files beats a whole folder.
+ */
 export function governorsOf<G extends Governor>(governors: readonly G[], path: string): G[] {
   const above = governorsAbove(governors, path);
+  if (above.some(isRule)) return decidingRules(above.filter(isRule));
   const deepest = above.at(-1);
   return above.filter((governor) => deepest && rankOf(governor) === rankOf(deepest));
 }

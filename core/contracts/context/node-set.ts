@@ -1,18 +1,20 @@
 /** The nodes that a project has installed, or that a tree repo holds, with what they govern. */
 
+import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
 import { statOf } from "../../base/files.js";
 import { memoizeOn } from "../../base/memoize.js";
 import { chainTo, joinPath, parentOf } from "../../base/paths.js";
 import type { Session } from "../../base/session.js";
 import { decodeText } from "../../base/text.js";
-import { LOCAL } from "../../formats/manifest/manifest.js";
+import type { CodeownersFile } from "../../formats/codeowners/file.js";
+import { LOCAL, type Manifest } from "../../formats/manifest/manifest.js";
 import { NODE_FILE } from "../../formats/tree/tree.js";
 import { inProjectFolderOf } from "../../install/disk/local-layer.js";
-import { hasOnlyPrivateSources } from "../../install/disk/private-project.js";
-import { fromRoot, type Project, readLockText } from "../../install/disk/project.js";
-import { emptyProjectState, type ProjectState, readProjectState } from "../../install/disk/project-state.js";
+import { fromRoot, type Project, readLockText, readManifest, readManifestText } from "../../install/disk/project.js";
+import { type ProjectState, readProjectState, readStateOrEmpty } from "../../install/disk/project-state.js";
 import type { Catalog, ContextNode, SourceTree } from "./catalog.js";
+import { currentCodeowners } from "./codeowners-file.js";
 import { findGovernors, type Governor, nodeId, sortGovernors } from "./governance.js";
 import { type InstalledTrees, openInstalledTrees } from "./installed-trees.js";
 import { nodePassage } from "./passage.js";
@@ -26,6 +28,8 @@ export interface NodeSet {
   readonly governors: readonly Governor[];
   /** Absent for a tree repo. */
   readonly installed?: InstalledTrees;
+  /** Set if a CODEOWNERS file gives the owners. `file` is from the project's root, and is the source of its nodes. */
+  readonly codeowners?: { readonly file: string; readonly findings: readonly Finding[] };
   /** Changes whenever a node does. */
   readonly key: string;
   /** A node's file as it is pinned. */
@@ -78,6 +82,39 @@ export async function nodeSetOf(projectState: ProjectState, session: Session, ta
   return { ...nodeSet, installed, governors: findGovernors(installed.lock, nodeSet.nodes) };
 }
 
+/** CODEOWNERS gives the owners where no installed node governs anything, unless the manifest says which does. */
+export async function withCodeowners(
+  nodeSet: NodeSet,
+  { checkout }: Project,
+  manifest: Pick<Manifest, "owners"> | undefined,
+  read: () => Promise<CodeownersFile | undefined>,
+): Promise<NodeSet> {
+  const owners = manifest?.owners ?? (nodeSet.governors.length > 0 ? "tree" : "codeowners");
+  const file = owners === "codeowners" ? await read() : undefined;
+  if (file) return (await import("./codeowners-nodes.js")).withRuleNodes(nodeSet, file, checkout?.prefix ?? ".");
+  if (manifest?.owners !== "codeowners") return nodeSet;
+  throw new ContextsError(
+    "invalid-manifest",
+    "the manifest says `owners: codeowners`, but there is no CODEOWNERS file",
+    {
+      hint: "commit a `.github/CODEOWNERS`, or take `owners` out of the manifest",
+    },
+  );
+}
+
+/** The team's nodes: those of its lock, and the rules of CODEOWNERS where they apply. */
+export async function teamNodeSetOf(projectState: ProjectState, session: Session, tag?: string): Promise<NodeSet> {
+  const { project } = projectState;
+  const [nodeSet, owners] = await Promise.all([nodeSetOf(projectState, session, tag), readOwnersSetting(project)]);
+  return withCodeowners(nodeSet, project, owners, () => currentCodeowners(project));
+}
+
+/** A manifest that lacks the key is not parsed. */
+async function readOwnersSetting(project: Project): Promise<Pick<Manifest, "owners"> | undefined> {
+  const mayHaveKey = /\bowners["']?\s*:\s*["']?(?:codeowners|tree)\b/.test(readManifestText(project).text ?? "");
+  return mayHaveKey ? (await readManifest(project)).manifest : undefined;
+}
+
 /** The trees that the project has installed. */
 export function openNodeSet(project: Project, session: Session, tag?: string): Promise<NodeSet> {
   return nodeSetOf(readProjectState(project), session, tag);
@@ -111,13 +148,13 @@ async function openTreeAt(project: Project, folder: string): Promise<NodeSet> {
 export async function openNodeSetHere(project: Project, session: Session, tag?: string): Promise<NodeSet> {
   const above = chainTo(fromRoot(project, ".")).filter((folder) => !folder.startsWith(".contexts"));
   const folder = above.find((candidate) => statOf(`${project.root}/${candidate}/${NODE_FILE}`));
-  if (folder === undefined && hasOnlyPrivateSources(project)) return nodeSetOf(emptyProjectState(project), session);
-  if (readLockText(project) === undefined && tag === undefined) return openTreeAt(project, folder ?? ".");
-  const projectState = readProjectState(project);
+  if (folder !== undefined && readLockText(project) === undefined && tag === undefined)
+    return openTreeAt(project, folder);
+  const projectState = tag === undefined ? readStateOrEmpty(project) : readProjectState(project);
   const isInstalled = [...projectState.lock.sources.values()].some(
     (source) => inProjectFolderOf(project.root, source.request, source) === folder,
   );
   return folder === undefined || isInstalled || tag !== undefined
-    ? nodeSetOf(projectState, session, tag)
+    ? teamNodeSetOf(projectState, session, tag)
     : openTreeAt(project, folder);
 }

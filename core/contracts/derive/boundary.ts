@@ -4,14 +4,16 @@ import { lookupBy } from "../../base/lookup.js";
 import { chainTo } from "../../base/paths.js";
 import { shellWord } from "../../base/shell.js";
 import { quoteAll } from "../../base/words.js";
-import { governorsIn } from "../context/governance.js";
+import { formatPattern } from "../../formats/codeowners/pattern.js";
+import { governorsIn, isRule } from "../context/governance.js";
 import { type Agent, ANYONE, isReadOnlyAgent, ownedBy } from "../policy/agents.js";
 import { createWriteChecker, mayWriteZone } from "../policy/check-write.js";
 import { explicitAllowEntries } from "../policy/guard-matching.js";
 import { guardPatterns, literalPattern } from "../policy/guards.js";
 import type { WritePolicy, Zone } from "../policy/write-policy.js";
 
-function patternsOf({ folder, glob, mayBeFile }: Zone): string[] {
+function patternsOf({ folder, glob, rule, mayBeFile }: Zone): string[] {
+  if (rule) return [formatPattern(rule.pattern)];
   if (glob) return [glob.includes("/") ? glob : `/${glob}`];
   if (folder === ".") return ["**"];
   return [...(mayBeFile ? [literalPattern(folder)] : []), `${literalPattern(folder).replace(/^\//, "")}/**`];
@@ -24,12 +26,17 @@ const zonesOfNodes = lookupBy<Zone>(({ node }) => [node]);
 const foldersOf = (zones: readonly Zone[]): string[] => zones.map(({ folder }) => folder);
 
 export function writableZones({ zones }: WritePolicy, agent: Agent): Zone[] {
-  return ownedBy(zones, [ANYONE, ...agent.owners]).filter((zone) => mayWriteZone(agent, zone));
+  const mine = ownedBy(zones, [ANYONE, ...agent.owners]).filter((zone) => mayWriteZone(agent, zone));
+  return zones.some(isRule) ? mine.filter(isRule) : mine;
 }
 
 /** Other owners' zones that lie inside the agent's own. */
 export function nestedZonesOf(policy: WritePolicy, agent: Agent): Zone[] {
   const mine = writableZones(policy, agent);
+  if (mine.some(isRule)) {
+    const own = new Set(distinctPatterns(mine.filter(({ rule }) => rule?.line !== 0)));
+    return policy.zones.filter((zone) => zone.rule?.closes && !patternsOf(zone).some((one) => own.has(one)));
+  }
   const isShared = (zone: Zone): boolean =>
     governorsIn(mine, [zone.folder]).some(({ glob }) => glob !== undefined || zone.glob === undefined);
   return zonesWithin(policy.zones, foldersOf(mine)).filter((zone) => !mayWriteZone(agent, zone) && !isShared(zone));

@@ -7,7 +7,8 @@ import { depthOf } from "../../base/paths.js";
 import type { Session } from "../../base/session.js";
 import { quoteAll } from "../../base/words.js";
 import { governingAt, mappedAt } from "../context/at-paths.js";
-import { type NodeSet, nodeSetOf } from "../context/node-set.js";
+import { type NodeSet, teamNodeSetOf } from "../context/node-set.js";
+import { handWrittenAt } from "../context/project-paths.js";
 import {
   DEFAULT_TOKEN_BUDGET,
   type NodeCandidate,
@@ -35,6 +36,7 @@ const governingIn = memoizeOn(({ governors }: NodeSet) => new Set(governors.map(
 function nodeRequestFor(nodeSet: NodeSet, agent: Agent, folders: readonly string[]): NodeRequest {
   const governing = governingIn(nodeSet);
   const owned = ownedBy(nodeSet.nodes, agent.owners)
+    .filter((node) => node.source !== nodeSet.codeowners?.file)
     .filter((node) => !node.personal || agent.owners.includes(node.path.split("/")[1]?.toLowerCase() ?? ""))
     .sort(
       (a, b) =>
@@ -44,7 +46,9 @@ function nodeRequestFor(nodeSet: NodeSet, agent: Agent, folders: readonly string
     )
     .map((node): NodeCandidate => ({ node, reason: "owned" }));
   const required = owned.filter(({ node }) => governing.has(node.id) && actsFor(agent, node.ownOwners));
-  const around = governingAt(nodeSet, folders).filter(({ node }) => !actsFor(agent, node.owners));
+  const around = governingAt(nodeSet, folders).filter(
+    ({ node }) => !actsFor(agent, node.owners) && node.source !== nodeSet.codeowners?.file,
+  );
   return { required, preferred: [...around, ...owned] };
 }
 
@@ -76,12 +80,14 @@ function toReadEntry({ file, reason, title, tokens, text }: Excerpt): Contract["
 
 export async function deriveContract(inputs: ContractInputs, agent: Agent, session: Session): Promise<DerivedContract> {
   const { projectState, nodeSet: installed, writePolicy } = inputs;
-  const nodeSet = agent.tag === undefined ? installed : await nodeSetOf(projectState, session, agent.tag);
+  const nodeSet = agent.tag === undefined ? installed : await teamNodeSetOf(projectState, session, agent.tag);
   const budget = agent.budget ?? DEFAULT_TOKEN_BUDGET;
   const zones = isReadOnlyAgent(agent) ? ownedBy(writePolicy.zones, agent.owners) : writableZones(writePolicy, agent);
   const folders = [".", ...zones.map(({ folder }) => folder)];
   const request = { ...nodeRequestFor(nodeSet, agent, folders), budget };
-  const { excerpts, omitted } = await selectNodes(nodeSet, await mappedAt(nodeSet, folders), request);
+  const ownTexts = nodeSet.codeowners ? handWrittenAt(projectState.project, nodeSet, folders, agent.tag) : [];
+  const texts = [...(await mappedAt(nodeSet, folders)), ...ownTexts];
+  const { excerpts, omitted } = await selectNodes(nodeSet, texts, request);
 
   const fields = {
     agentId: agent.id,

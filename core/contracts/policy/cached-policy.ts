@@ -2,15 +2,17 @@ import { statOf } from "../../base/files.js";
 import { sha256 } from "../../base/hash.js";
 import type { Session } from "../../base/session.js";
 import { PRIVATE } from "../../install/disk/layout.js";
-import { type Project, readHistoryText, readManifestText, requireLockText } from "../../install/disk/project.js";
+import { type Project, readHistoryText, readLockText, readManifestText } from "../../install/disk/project.js";
 import { gitFoldersOf } from "../../sources/git/checkout.js";
 import { memoizeInStore } from "../../sources/store/store.js";
+import { codeownersOnDisk } from "../context/codeowners-file.js";
 import type { WritePolicy } from "./write-policy.js";
 
-/** The key under which the store keeps what the manifest, the lock and the task history decide. */
+/** The key under which the store keeps what the manifest, the lock, CODEOWNERS and the task history decide. */
 export function policyCacheKey(project: Project): string {
   const { text } = readManifestText(project);
-  return sha256(`${project.root}\0${text}\0${requireLockText(project)}\0${readHistoryText(project)}`);
+  const codeowners = JSON.stringify(codeownersOnDisk(project));
+  return sha256([project.root, text, readLockText(project), readHistoryText(project), codeowners].join("\0"));
 }
 
 /** Changes whenever `HEAD` moves, and needs no git process: git appends each move to one of these files. */
@@ -24,8 +26,8 @@ function headStamp({ checkout }: Project): string {
 /** The write policy of the project as it stands, committed symlinks included. After the first time it is one small read. */
 export async function openWritePolicy(project: Project, session: Session): Promise<WritePolicy> {
   const policy = await memoizeInStore("write-policies", policyCacheKey(project) + headStamp(project), async () => {
-    const { openContractInputs } = await import("./inputs.js");
-    return (await openContractInputs(project, session)).writePolicy;
+    const { openContractInputsOrEmpty } = await import("./inputs.js");
+    return (await openContractInputsOrEmpty(project, session)).writePolicy;
   });
   if (!statOf(`${project.root}/${PRIVATE}`)) return policy;
   return (await import("./private-guard.js")).withPrivateGuard(project, policy);

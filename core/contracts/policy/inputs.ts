@@ -1,8 +1,9 @@
 import type { Session } from "../../base/session.js";
-import { type Project, readHistoryText, readLockText, readManifest } from "../../install/disk/project.js";
-import { emptyProjectState, type ProjectState, readProjectState } from "../../install/disk/project-state.js";
+import { noLockError, type Project, readHistoryText, readLockText, readManifest } from "../../install/disk/project.js";
+import { type ProjectState, readStateOrEmpty } from "../../install/disk/project-state.js";
 import { git } from "../../sources/git/command.js";
-import { type NodeSet, nodeSetOf } from "../context/node-set.js";
+import { currentCodeowners } from "../context/codeowners-file.js";
+import { type NodeSet, teamNodeSetOf } from "../context/node-set.js";
 import { type Link, linksAt } from "./symlinks.js";
 import { buildWritePolicy, type WritePolicy } from "./write-policy.js";
 
@@ -21,7 +22,7 @@ async function linksAtHead({ checkout }: Project): Promise<Link[]> {
 export async function contractInputsOf(projectState: ProjectState, session: Session): Promise<ContractInputs> {
   const { project, lock } = projectState;
   const [nodeSet, { manifest }, links] = await Promise.all([
-    nodeSetOf(projectState, session),
+    teamNodeSetOf(projectState, session),
     readManifest(project),
     linksAtHead(project),
   ]);
@@ -29,13 +30,12 @@ export async function contractInputsOf(projectState: ProjectState, session: Sess
   return { projectState, nodeSet, writePolicy: links.length > 0 ? { ...writePolicy, links } : writePolicy };
 }
 
-export async function openContractInputs(project: Project, session: Session): Promise<ContractInputs> {
-  return contractInputsOf(readProjectState(project), session);
+/** A project with neither a lock nor CODEOWNERS has no zones, but it has its guards and the agents of its manifest. */
+export async function openContractInputsOrEmpty(project: Project, session: Session): Promise<ContractInputs> {
+  return contractInputsOf(readStateOrEmpty(project), session);
 }
 
-/** A project that has no lock has no zones, but it has its guards and the agents of its manifest. */
-export function openContractInputsOrEmpty(project: Project, session: Session): Promise<ContractInputs> {
-  return readLockText(project) === undefined
-    ? contractInputsOf(emptyProjectState(project), session)
-    : openContractInputs(project, session);
+export async function openContractInputs(project: Project, session: Session): Promise<ContractInputs> {
+  if (readLockText(project) === undefined && !(await currentCodeowners(project))) throw noLockError(project);
+  return openContractInputsOrEmpty(project, session);
 }

@@ -46,6 +46,8 @@ export interface Manifest extends Offer {
   /** In bytes, for the chain of files from the root to any folder. */
   readonly budget?: number;
   readonly agents: Readonly<Record<string, AgentSettings>>;
+  /** What says who owns the code. By default the installed trees, or CODEOWNERS where no node of theirs governs any. */
+  readonly owners?: "codeowners" | "tree";
   /** Patterns of the files that hold specs. */
   readonly specs?: readonly string[];
   readonly repositories?: readonly ListedRepository[];

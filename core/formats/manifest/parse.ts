@@ -226,6 +226,7 @@ export function parseManifest(file: string, text: string, role: ManifestRole): M
     },
     budget: data.budget,
     agents: Object.fromEntries(Object.entries(data.agents ?? {}).map(([name, agent]) => [name, readAgent(agent)])),
+    owners: data.owners,
     specs: data.specs === undefined ? undefined : readPatterns(data.specs),
     name: data.name,
     policy: data.policy && readPolicy(data.policy, reportIn("policy")),

@@ -13,7 +13,7 @@ import { CONTEXTS_FOLDER } from "./layout.js";
 import { knownLinkSupport } from "./link-support.js";
 import type { Output } from "./output.js";
 import { createOwnership } from "./ownership.js";
-import { type Project, requireLockText } from "./project.js";
+import { type Project, readLockText, requireLockText } from "./project.js";
 import { parseLockOf } from "./read-lockfile.js";
 import type { Omission } from "./team-paths.js";
 import { overrideFiles } from "./user-override.js";
@@ -54,6 +54,11 @@ const NOTHING_INSTALLED: Lock = {
 /** For a project that has no lock. */
 export function emptyProjectState(project: Project): ProjectState {
   return { project, disk: inspect(project.root), lock: NOTHING_INSTALLED, lockText: "" };
+}
+
+/** For what also works without a lock. */
+export function readStateOrEmpty(project: Project): ProjectState {
+  return readLockText(project) === undefined ? emptyProjectState(project) : readProjectState(project);
 }
 
 /** As `readProjectState`, less what private sources must leave to the team in this checkout. */

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createRuleMatcher, parseRules } from "../../../core/authoring/codeowners/rules.js";
+import { createRuleMatcher, parseRules } from "../../../core/formats/codeowners/rules.js";
 import { sandbox } from "../../support/sandbox.js";
 
 const times = (text, part) => text.split(part).length - 1;

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { generateCodeowners } from "../../../core/authoring/codeowners/generate.js";
 import { broadestFirst, ownedPathsOfTree } from "../../../core/authoring/codeowners/owned-paths.js";
-import { createRuleMatcher, parseRules } from "../../../core/authoring/codeowners/rules.js";
+import { createRuleMatcher, parseRules } from "../../../core/formats/codeowners/rules.js";
 import { buildTree } from "../../../core/formats/tree/build.js";
 import { parseNodeText } from "../../../core/formats/tree/frontmatter.js";
 import { ownersIn } from "../../support/codeowners-oracle.js";

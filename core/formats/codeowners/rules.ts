@@ -1,11 +1,6 @@
 /** A CODEOWNERS file as GitHub reads it. */
-import { ContextsError } from "../../base/error.js";
 import { chainTo } from "../../base/paths.js";
 import { append } from "../../base/records.js";
-import { decodeText } from "../../base/text.js";
-import type { Disk } from "../../install/disk/inspect.js";
-import { openFolder } from "../../sources/folder.js";
-import { findSparseFiles } from "../../sources/sparse.js";
 import { anchorOf, matcherFor, type Pattern, parsePattern } from "./pattern.js";
 
 export interface OwnerRule {
@@ -15,10 +10,20 @@ export interface OwnerRule {
   readonly pattern: Pattern;
   /** Without `@`. With none, anyone may approve. */
   readonly owners: readonly string[];
+  /** On GitLab. An optional section asks for no approval. */
+  readonly section?: { readonly name: string; readonly optional: boolean };
+  /** On GitLab, it takes its files out of the section, whatever rules follow. */
+  readonly excludes?: true;
+}
+
+export interface ParsedRules {
+  readonly rules: readonly OwnerRule[];
+  /** The indexes of the lines that are skipped. */
+  readonly invalid: readonly number[];
 }
 
 /** GitHub reads the first that exists. */
-const LOCATIONS = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"] as const;
+export const GITHUB_LOCATIONS = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"] as const;
 const OWNER = /^(?:@[a-z\d][\w-]*(?:\/[\w.-]+)?|[\w.%+'-]+@[a-z\d-]+(?:\.[a-z\d-]+)+)$/i;
 
 export function mention(owner: string): string {
@@ -37,20 +42,6 @@ export function ownersKey(owners: readonly string[]): string {
 
 export function sameOwners(a: readonly string[], b: readonly string[]): boolean {
   return ownersKey(a) === ownersKey(b);
-}
-
-/** `disk` is at the top of the repo. The text is empty if there is no file yet. */
-export async function readCodeowners(disk: Disk): Promise<{ path: string; text: string }> {
-  const sparse = await findSparseFiles(disk.root);
-  const path = LOCATIONS.find((location) => sparse.has(location) || ["file", "link"].includes(disk.at(location).kind));
-  if (!path) return { path: LOCATIONS[0], text: "" };
-  if (sparse.get(path)?.isLink === false) {
-    const snapshot = await openFolder(disk.root);
-    await snapshot.load([path]);
-    return { path, text: decodeText(path, snapshot.read(path)) };
-  }
-  if (disk.at(path).kind === "file") return { path, text: decodeText(path, disk.read(path)) };
-  throw new ContextsError("unsafe-path", `\`${path}\` is a symlink`, { hint: "put the file itself there" });
 }
 
 /** `invalid` is a line that GitHub skips. */

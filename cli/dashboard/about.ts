@@ -1,6 +1,7 @@
 import path from "node:path";
 import { statOf } from "../../core/base/files.js";
 import type { Session } from "../../core/base/session.js";
+import { codeownersOnDisk } from "../../core/contracts/context/codeowners-file.js";
 import { LOCK_NAME } from "../../core/formats/lock/lock.js";
 import { NODE_FILE } from "../../core/formats/tree/tree.js";
 import { findProject } from "../../core/install/disk/project.js";
@@ -13,8 +14,8 @@ export interface About {
 }
 
 export function about(session: Session, recursive: boolean): About {
-  const { root } = findProject(session);
-  const has = (name: string): boolean => statOf(path.join(root, name)) !== undefined;
-  const isTreeRepo = !recursive && has(NODE_FILE) && !has(LOCK_NAME);
-  return { name: path.basename(root), recursive, home: isTreeRepo ? "tree" : "context" };
+  const project = findProject(session);
+  const has = (name: string): boolean => statOf(path.join(project.root, name)) !== undefined;
+  const isOwnTree = !recursive && !has(LOCK_NAME) && (has(NODE_FILE) || codeownersOnDisk(project) !== undefined);
+  return { name: path.basename(project.root), recursive, home: isOwnTree ? "tree" : "context" };
 }

@@ -11,8 +11,20 @@ const idOf = (source: string, path: string | undefined): string => `${source}:${
 const handles = ({ owners }: NodeSummary): string =>
   owners.map((owner) => (owner === ANYONE ? "anyone" : mention(owner))).join(" ");
 
+/** A rule of CODEOWNERS, whose source is that file. It governs nothing if later rules take all its files. */
+function ruleLabel(node: NodeSummary): string {
+  const note = node.governs.length === 0 ? paint("dim", "overridden by a later rule") : "";
+  const parts = [
+    paint("dim", idOf(node.source, node.path)),
+    oneLine(node.title),
+    paint("cyan", handles(node) || "no owner"),
+  ];
+  return [...parts, note].filter(Boolean).join("  ");
+}
+
 /** Owners are shown where they differ from the parent's, and the title where it says more than the path. */
 function label(node: NodeSummary, parent: NodeSummary | undefined): string {
+  if (node.source === node.file) return ruleLabel(node);
   const path = node.kind === "node" ? parentOf(node.path) : node.path;
   const place = relativePath(parent ? parentOf(parent.path) : ".", path);
   const name =

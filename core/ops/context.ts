@@ -1,6 +1,6 @@
 import type { ContextResult } from "../../schema/generated/output/context.js";
 import type { Session } from "../base/session.js";
-import { nodeSetOf, openNodeSetHere } from "../contracts/context/node-set.js";
+import { nodeSetOf, openNodeSetHereOrEmpty } from "../contracts/context/node-set.js";
 import { handWrittenAt, requestedPaths } from "../contracts/context/project-paths.js";
 import { DEFAULT_TOKEN_BUDGET, totalTokens } from "../contracts/context/selection.js";
 import { createSelector, type Selection, type Selector } from "../contracts/context/selector.js";
@@ -31,7 +31,7 @@ async function tagsOf(project: Project, tag: string | undefined): Promise<{ team
 
 async function openTeam(project: Project, options: ContextOptions): Promise<{ paths: string[]; select: Selector }> {
   const [nodeSet, paths] = await Promise.all([
-    openNodeSetHere(project, options, options.tag),
+    openNodeSetHereOrEmpty(project, options, options.tag),
     requestedPaths(project, options),
   ]);
   const handWritten = handWrittenAt(project, nodeSet, paths, options.tag);

@@ -17,7 +17,10 @@ export interface ContractOptions extends Session {
 export async function contract(options: ContractOptions = {}): Promise<ContractResult> {
   const inputs = await openContractInputs(findProject(options), options);
   const { writePolicy, nodeSet } = inputs;
-  const findings = (nodeSet.installed?.absent ?? []).map(absentCacheFinding);
+  const findings = [
+    ...(nodeSet.installed?.absent ?? []).map(absentCacheFinding),
+    ...(nodeSet.codeowners?.findings ?? []),
+  ];
   if (options.agent !== undefined) {
     const derived = await deriveContract(inputs, findAgent(writePolicy.agents, options.agent), options);
     return { contract: derived.contract, prompt: promptMarkdown(derived), findings };

@@ -2,8 +2,9 @@ import type { Excerpt, Reason, Reference } from "../../schema/generated/output/c
 import { ContextsError } from "../base/error.js";
 import type { Session } from "../base/session.js";
 import { findNode } from "../contracts/context/find-node.js";
-import { type NodeSet, nodeSetOf, nodesAtPaths, openNodeSetHere } from "../contracts/context/node-set.js";
-import { toExcerpt, toReference } from "../contracts/context/selection.js";
+import { isRuleNode, type NodeSet, nodeSetOf, nodesAtPaths, openNodeSetHere } from "../contracts/context/node-set.js";
+import { handWrittenAt } from "../contracts/context/project-paths.js";
+import { toExcerpt, toReference, totalTokens } from "../contracts/context/selection.js";
 import { findProject, type Project } from "../install/disk/project.js";
 import { readPrivately } from "../install/pipeline/scopes.js";
 
@@ -26,8 +27,12 @@ async function readFrom(project: Project, nodeSet: NodeSet, typed: string): Prom
       other.personal ? [] : { ...toReference(other, reason), scope },
     );
   const children = node.children.filter((path) => !node.softLinks.includes(path));
+  const own = await toExcerpt(nodeSet, node, "match");
+  // The text of a rule is that of the instruction files above its paths.
+  const folders = isRuleNode(node) ? nodeSet.governors.flatMap((one) => (one.node === node.id ? one.folder : [])) : [];
+  const texts = [own, ...handWrittenAt(project, nodeSet, folders)];
   return {
-    node: { ...(await toExcerpt(nodeSet, node, "match")), scope },
+    node: { ...own, text: texts.map(({ text }) => text).join("\n\n"), tokens: totalTokens(texts), scope },
     related: [...references(node.softLinks, "soft-link"), ...references(children, "child")],
   };
 }

@@ -1,6 +1,7 @@
 import type { TreeResult } from "../../schema/generated/output/tree.js";
 import { append } from "../base/records.js";
 import type { Session } from "../base/session.js";
+import { scopeOf } from "../contracts/context/governance.js";
 import { openNodeSetHere } from "../contracts/context/node-set.js";
 import { owns, unknownOwnerFinding } from "../contracts/policy/node-owners.js";
 import { findProject } from "../install/disk/project.js";
@@ -14,8 +15,8 @@ export interface TreeOptions extends Session {
 export async function tree(options: TreeOptions = {}): Promise<TreeResult> {
   const nodeSet = await openNodeSetHere(findProject(options), options);
   const governed = new Map<string, string[]>();
-  for (const { node, folder, glob } of nodeSet.installed ? nodeSet.governors : []) {
-    append(governed, node, glob ?? folder);
+  for (const governor of nodeSet.installed ? nodeSet.governors : []) {
+    append(governed, governor.node, scopeOf(governor));
   }
   const all = [...nodeSet.nodes.values()];
   const wanted = options.owners ?? [];
@@ -28,6 +29,9 @@ export async function tree(options: TreeOptions = {}): Promise<TreeResult> {
       const governs = nodeSet.installed ? (governed.get(node.id) ?? []) : [...node.paths];
       return { path, title, owners, source, file, kind, description, tokens, parent, softLinks, governs };
     }),
-    findings: unknownOwners.map((owner) => unknownOwnerFinding(all, owner)),
+    findings: [
+      ...(nodeSet.codeowners?.findings ?? []),
+      ...unknownOwners.map((owner) => unknownOwnerFinding(all, owner)),
+    ],
   };
 }

@@ -1,6 +1,7 @@
 import type { WhyResult } from "../../schema/generated/output/why.js";
 import { depthOf, isWithin } from "../base/paths.js";
 import type { Session } from "../base/session.js";
+import { asFilesIn } from "../contracts/context/governance.js";
 import { itemsAt } from "../contracts/context/items-at.js";
 import { openWritePolicy } from "../contracts/policy/cached-policy.js";
 import { writersAt } from "../contracts/policy/writers.js";
@@ -34,6 +35,7 @@ export async function why(options: WhyOptions): Promise<WhyResult> {
   const { value: personal = {}, findings } = await readPrivately(project, (state) => installedAt(state, path));
   const { targets, items, sources } = joinResults(installedAt(team, path), personal);
   const ownTexts = createOwnTextReader(ownTextLookup(project.root, team.lock))(path);
+  const writePolicy = await openWritePolicy(project, options);
   return {
     path,
     targets: targets.toSorted((a, b) => depthOf(a.target) - depthOf(b.target)),
@@ -44,7 +46,7 @@ export async function why(options: WhyOptions): Promise<WhyResult> {
     })),
     items: items?.length ? items : undefined,
     sources,
-    ...writersAt(await openWritePolicy(project, options), path),
+    ...writersAt(writePolicy, asFilesIn(project.root, writePolicy.zones, path)),
     findings: findings.length > 0 ? findings : undefined,
   };
 }

@@ -6,14 +6,21 @@ import { type Lock, PRIVATE_NAMES, type Target } from "../../formats/lock/lock.j
 import { LOCAL } from "../../formats/manifest/manifest.js";
 import { NODE_FILE } from "../../formats/tree/tree.js";
 import { splitTarget } from "../../install/render/target.js";
-import { governorsAbove, governorsIn, governorsOf, nodeId } from "./governance.js";
-import type { ContextNode, NodeSet } from "./node-set.js";
+import { asFilesIn, type Governor, governorsAbove, governorsIn, governorsOf, nodeId } from "./governance.js";
+import { type ContextNode, isRuleNode, type NodeSet } from "./node-set.js";
 import { countTokens, looksLikeFile, passage } from "./passage.js";
 import type { NodeCandidate, NodeRequest } from "./selection.js";
 
 function targetsAbove({ installed }: NodeSet, paths: readonly string[]): string[] {
   const folders = new Set(paths.flatMap(chainTo));
   return [...folders].filter((folder) => installed?.lock.targets.has(folder)).sort((a, b) => depthOf(a) - depthOf(b));
+}
+
+/** Without the node for what no rule closes, which has nothing to say. */
+function decidingRulesAt({ governors, installed, codeowners }: NodeSet, paths: readonly string[]): Governor[] {
+  if (!codeowners || !installed) return [];
+  const files = paths.map((path) => asFilesIn(installed.projectState.project.root, governors, path));
+  return files.flatMap((file) => governorsOf(governors, file)).filter(({ rule }) => rule?.line !== 0);
 }
 
 /** Shallow to deep. A folder also gets the nodes that govern some of its files. */
@@ -24,7 +31,7 @@ export function governingAt(nodeSet: NodeSet, paths: readonly string[]): NodeCan
   );
   const asked = new Set(paths);
   const above = new Set(paths.flatMap((path) => governorsAbove(governors, path)));
-  const deciding = new Set(paths.flatMap((path) => governorsOf(governors, path)).filter(({ rule }) => rule?.line));
+  const deciding = new Set(decidingRulesAt(nodeSet, paths));
   const governing = governorsIn(governors, paths.flatMap(chainTo)).filter((governor) =>
     governor.rule ? deciding.has(governor) : above.has(governor) || asked.has(governor.folder),
   );
@@ -39,7 +46,9 @@ export function governingAt(nodeSet: NodeSet, paths: readonly string[]): NodeCan
 /** Where no node governs, the roots of the trees show what there is to read. */
 export function nodeRequestAt(nodeSet: NodeSet, paths: readonly string[]): Pick<NodeRequest, "required" | "preferred"> {
   const required = governingAt(nodeSet, paths);
-  const roots = required.length > 0 ? [] : [...nodeSet.nodes.values()].filter(({ path }) => path === NODE_FILE);
+  const roots = required.some(({ node }) => !isRuleNode(node))
+    ? []
+    : [...nodeSet.nodes.values()].filter(({ path }) => path === NODE_FILE);
   return { required, preferred: roots.map((node) => ({ node, reason: "root" })) };
 }
 

@@ -7,8 +7,11 @@ import {
   GITHUB_FOLDER,
   GITLAB_CI,
 } from "../../formats/codeowners/file.js";
-import type { Project } from "../../install/disk/project.js";
+import { noLockError, type Project, readLockText } from "../../install/disk/project.js";
 import { type Checkout, gitFoldersOf } from "../../sources/git/checkout.js";
+
+/** How git's mode of one starts. */
+const REGULAR_FILE = "100";
 
 /** A link is not followed, as the hosts follow none. */
 export function codeownersOnDisk({ root, checkout }: Project): CodeownersFile | undefined {
@@ -27,11 +30,13 @@ export async function codeownersAt(checkout: Checkout, commit: string): Promise<
       checkout,
       CODEOWNERS_LOCATIONS.map((path) => `${commit}:${path}`),
     ),
-    git(checkout, ["ls-tree", "--name-only", commit, "--", GITHUB_FOLDER, GITLAB_CI]).tryText(),
+    git(checkout, ["ls-tree", "-t", commit, "--", ...CODEOWNERS_LOCATIONS, GITHUB_FOLDER, GITLAB_CI]).tryText(),
   ]);
+  const entryOf = (path: string): string | undefined => listing?.split("\n").find((line) => line.endsWith(`\t${path}`));
   return findCodeowners(
-    (path) => blobs[CODEOWNERS_LOCATIONS.indexOf(path)]?.toString(),
-    (path) => listing?.split("\n").includes(path) ?? false,
+    (path) =>
+      entryOf(path)?.startsWith(REGULAR_FILE) ? blobs[CODEOWNERS_LOCATIONS.indexOf(path)]?.toString() : undefined,
+    (path) => entryOf(path) !== undefined,
   );
 }
 
@@ -42,4 +47,9 @@ export async function currentCodeowners(project: Project): Promise<CodeownersFil
   if (!checkout || !statOf(`${gitFoldersOf(checkout).own}/info/sparse-checkout`)) return onDisk;
   const committed = await codeownersAt(checkout, "HEAD");
   return committed && !statOf(`${checkout.top}/${committed.path}`) ? committed : onDisk;
+}
+
+/** Contracts come from a lock or from CODEOWNERS. */
+export async function requireLockOrCodeowners(project: Project): Promise<void> {
+  if (readLockText(project) === undefined && !(await currentCodeowners(project))) throw noLockError(project);
 }

@@ -1,9 +1,15 @@
 /** A project as its own tree: each rule of CODEOWNERS is a node, whose id is the file and the line. */
 import type { Finding } from "../../../schema/generated/output.js";
 import { sha256 } from "../../base/hash.js";
-import { chainTo, relativePath } from "../../base/paths.js";
+import { chainTo, parentOf, relativePath } from "../../base/paths.js";
 import { type CodeownersFile, parseCodeowners } from "../../formats/codeowners/file.js";
-import { anchorOf, coversAnchor, matchesEveryFile, patternsBelow } from "../../formats/codeowners/pattern.js";
+import {
+  anchorOf,
+  coversAnchor,
+  matcherFor,
+  matchesEveryFile,
+  patternsBelow,
+} from "../../formats/codeowners/pattern.js";
 import { mention, type OwnerRule } from "../../formats/codeowners/rules.js";
 import { encodeDestination } from "../../formats/markdown/destination.js";
 import { codeSpan } from "../../formats/markdown/inline.js";
@@ -68,7 +74,8 @@ function withoutOverridden(governors: readonly RuleGovernor[]): RuleGovernor[] {
   const kept = governors.toReversed().filter(({ folder, rule: { pattern, section, excludes } }) => {
     const asFolder = (path: string): string => `${section}\0folder\0${path}`;
     const asPattern = `${section}\0${pattern.join("/")}`;
-    const above = chainTo(folder).filter((path) => path !== folder || path === "." || pattern.at(-2) === "*");
+    // `/a` may name a file, which `/a/` does not take.
+    const above = chainTo(matcherFor(folder)(pattern) ? parentOf(folder) : folder);
     const isOverridden = taken.has(asPattern) || above.some((path) => taken.has(asFolder(path)));
     taken.add(asPattern);
     if (coversAnchor(pattern)) taken.add(asFolder(folder));
@@ -82,8 +89,8 @@ function invalidLineFinding(path: string, { host }: CodeownersFile, index: numbe
     host === "github"
       ? ["GitHub", "write a pattern without `!` or `[ ]`, then owners as `@user`, `@org/team` or an email address"]
       : ["GitLab", "write a path, then its owners"];
-  const message = `line ${index + 1} of \`${path}\` is not a valid rule, so it is skipped here as on ${name}`;
-  return { code: "invalid-codeowners-line", severity: "warning", path, message, hint };
+  const message = `line ${index + 1} of \`${path}\` is not a valid rule, and is skipped as ${name} skips it`;
+  return { code: "invalid-codeowners-line", severity: "warning", path, line: index + 1, message, hint };
 }
 
 /** `prefix` is the project's folder in the repo. The installed nodes keep their text and their locks. */
@@ -99,7 +106,7 @@ export function withRuleNodes(nodeSet: NodeSet, codeowners: CodeownersFile, pref
     ...nodeSet,
     nodes: new Map([...nodeSet.nodes, ...added.map((node) => [node.id, node] as const)]),
     governors: sortGovernors([...nodeSet.governors, fallback, ...withoutOverridden(reaching)]),
-    codeowners: { file, findings: invalid.map((index) => invalidLineFinding(file, codeowners, index)) },
+    codeowners: { findings: invalid.map((index) => invalidLineFinding(file, codeowners, index)) },
     key: `${nodeSet.key} ${file} ${prefix} ${codeowners.host} ${sha256(codeowners.text)}`,
     read: async (node) => (node.source === file ? (node.description as string) : nodeSet.read(node)),
     passage: async (node) => (node.source === file ? passageOf(node) : nodeSet.passage(node)),

@@ -1,9 +1,11 @@
 /** Which nodes govern which code. It is read from the lock and the nodes alone, so every clone agrees. */
 import picomatch from "picomatch";
+import { isFolder } from "../../base/files.js";
 import { lookupBy } from "../../base/lookup.js";
+import { memoizeOn } from "../../base/memoize.js";
 import { chainTo, compareText, depthOf, joinPath } from "../../base/paths.js";
 import { getOwn } from "../../base/records.js";
-import { matcherFor, type Pattern } from "../../formats/codeowners/pattern.js";
+import { formatPattern, matcherFor, type Pattern } from "../../formats/codeowners/pattern.js";
 import type { Lock, SourceRequest } from "../../formats/lock/lock.js";
 import {
   folderPattern,
@@ -108,6 +110,23 @@ export function governorsAbove<G extends Governor>(governors: readonly G[], path
 }
 
 export const isRule = <G extends Governor>(governor: G): governor is G & RuleGovernor => governor.rule !== undefined;
+
+/** Whether CODEOWNERS gives the owners. */
+export const hasRules = memoizeOn((governors: readonly Governor[]) => governors.some(isRule));
+
+/** Those that say who owns code. Beside rules, an installed node gives only its text and its lock. */
+export function owningGovernors<G extends Governor>(all: readonly G[], some: readonly G[] = all): G[] {
+  return hasRules(all) ? some.filter(isRule).sort((a, b) => a.rule.line - b.rule.line) : [...some];
+}
+
+/** What a governor covers, as people read it. */
+export const scopeOf = ({ folder, glob, rule }: Governor): string =>
+  rule ? formatPattern(rule.pattern) : (glob ?? folder);
+
+/** Rules match files, so a folder stands for those directly in it. */
+export function asFilesIn(root: string, governors: readonly Governor[], path: string): string {
+  return hasRules(governors) && path !== "." && isFolder(`${root}/${path}`) ? `${path}/` : path;
+}
 
 /** The last rule of each section, unless the section excludes the file. If none of them closes it, it is open. */
 function decidingRules<G extends RuleGovernor>(matching: readonly G[]): G[] {

@@ -11,6 +11,7 @@ import type { CodeownersFile } from "../../formats/codeowners/file.js";
 import { LOCAL, type Manifest } from "../../formats/manifest/manifest.js";
 import { NODE_FILE } from "../../formats/tree/tree.js";
 import { inProjectFolderOf } from "../../install/disk/local-layer.js";
+import { hasOnlyPrivateSources } from "../../install/disk/private-project.js";
 import { fromRoot, type Project, readLockText, readManifest, readManifestText } from "../../install/disk/project.js";
 import { type ProjectState, readProjectState, readStateOrEmpty } from "../../install/disk/project-state.js";
 import type { Catalog, ContextNode, SourceTree } from "./catalog.js";
@@ -28,8 +29,8 @@ export interface NodeSet {
   readonly governors: readonly Governor[];
   /** Absent for a tree repo. */
   readonly installed?: InstalledTrees;
-  /** Set if a CODEOWNERS file gives the owners. `file` is from the project's root, and is the source of its nodes. */
-  readonly codeowners?: { readonly file: string; readonly findings: readonly Finding[] };
+  /** Set if a CODEOWNERS file gives the owners. */
+  readonly codeowners?: { readonly findings: readonly Finding[] };
   /** Changes whenever a node does. */
   readonly key: string;
   /** A node's file as it is pinned. */
@@ -37,6 +38,9 @@ export interface NodeSet {
   /** A node as it is printed for an agent. */
   passage(node: ContextNode): Promise<string>;
 }
+
+/** The source of a rule's node is its CODEOWNERS file. */
+export const isRuleNode = ({ source, file }: Pick<ContextNode, "source" | "file">): boolean => source === file;
 
 const othersIn = memoizeOn(({ others }: Catalog) => new Set(others));
 
@@ -120,6 +124,13 @@ export function openNodeSet(project: Project, session: Session, tag?: string): P
   return nodeSetOf(readProjectState(project), session, tag);
 }
 
+function noNodesError({ root }: Project): ContextsError {
+  const message = `\`${root}\` has neither a \`contexts.lock\` nor a \`${NODE_FILE}\`, and no CODEOWNERS file`;
+  return new ContextsError("no-lock", message, {
+    hint: "install a tree with `contexts add <source>`, or start one with `contexts init`",
+  });
+}
+
 /** In a tree repo each `NODE.md` governs its own folder. */
 async function openTreeAt(project: Project, folder: string): Promise<NodeSet> {
   const { openFolder } = await import("../../sources/folder.js");
@@ -128,11 +139,7 @@ async function openTreeAt(project: Project, folder: string): Promise<NodeSet> {
   const snapshot = await openFolder(absolute);
   const projectPathOf = (path: string): string => joinPath(folder, path);
   const catalog = await workingCatalog(absolute, snapshot, projectPathOf);
-  if (catalog.nodes.length === 0) {
-    throw new ContextsError("no-lock", `\`${project.root}\` has neither a \`contexts.lock\` nor a \`${NODE_FILE}\``, {
-      hint: "install a tree with `contexts add <source>`, or start one with `contexts init`",
-    });
-  }
+  if (catalog.nodes.length === 0) throw noNodesError(project);
   const key = catalog.nodes.map(({ path, sha256 }) => `${path} ${sha256}`).join("\n");
   const nodeSet = assemble([
     { source: LOCAL, catalog, projectPathOf, key, read: async ({ path }) => snapshot.read(path) },
@@ -145,7 +152,7 @@ async function openTreeAt(project: Project, folder: string): Promise<NodeSet> {
 }
 
 /** The tree that holds the working directory, unless the project installs it; otherwise the trees that the team has installed. */
-export async function openNodeSetHere(project: Project, session: Session, tag?: string): Promise<NodeSet> {
+export async function openNodeSetHereOrEmpty(project: Project, session: Session, tag?: string): Promise<NodeSet> {
   const above = chainTo(fromRoot(project, ".")).filter((folder) => !folder.startsWith(".contexts"));
   const folder = above.find((candidate) => statOf(`${project.root}/${candidate}/${NODE_FILE}`));
   if (folder !== undefined && readLockText(project) === undefined && tag === undefined)
@@ -157,4 +164,11 @@ export async function openNodeSetHere(project: Project, session: Session, tag?: 
   return folder === undefined || isInstalled || tag !== undefined
     ? teamNodeSetOf(projectState, session, tag)
     : openTreeAt(project, folder);
+}
+
+/** For a command that is about the nodes themselves. */
+export async function openNodeSetHere(project: Project, session: Session): Promise<NodeSet> {
+  const nodeSet = await openNodeSetHereOrEmpty(project, session);
+  if (nodeSet.nodes.size > 0 || readLockText(project) !== undefined || hasOnlyPrivateSources(project)) return nodeSet;
+  throw noNodesError(project);
 }

@@ -5,7 +5,7 @@ import { chainTo } from "../../base/paths.js";
 import { shellWord } from "../../base/shell.js";
 import { quoteAll } from "../../base/words.js";
 import { formatPattern } from "../../formats/codeowners/pattern.js";
-import { governorsIn, isRule } from "../context/governance.js";
+import { governorsIn, hasRules, owningGovernors } from "../context/governance.js";
 import { type Agent, ANYONE, isReadOnlyAgent, ownedBy } from "../policy/agents.js";
 import { createWriteChecker, mayWriteZone } from "../policy/check-write.js";
 import { explicitAllowEntries } from "../policy/guard-matching.js";
@@ -27,13 +27,13 @@ const foldersOf = (zones: readonly Zone[]): string[] => zones.map(({ folder }) =
 
 export function writableZones({ zones }: WritePolicy, agent: Agent): Zone[] {
   const mine = ownedBy(zones, [ANYONE, ...agent.owners]).filter((zone) => mayWriteZone(agent, zone));
-  return zones.some(isRule) ? mine.filter(isRule) : mine;
+  return owningGovernors(zones, mine);
 }
 
 /** Other owners' zones that lie inside the agent's own. */
 export function nestedZonesOf(policy: WritePolicy, agent: Agent): Zone[] {
   const mine = writableZones(policy, agent);
-  if (mine.some(isRule)) {
+  if (hasRules(mine)) {
     const own = new Set(distinctPatterns(mine.filter(({ rule }) => rule?.line !== 0)));
     return policy.zones.filter((zone) => zone.rule?.closes && !patternsOf(zone).some((one) => own.has(one)));
   }
@@ -64,13 +64,19 @@ function restrictedEntriesOf(policy: WritePolicy, agent: Agent): string[] {
   });
 }
 
+const RULES_NOTE =
+  "`**` is all that CODEOWNERS gives to no other owner. Where its patterns overlap, the later rule decides.";
+
 export function boundaryOf(policy: WritePolicy, agent: Agent): WriteBoundary {
   const allow = allowedPatterns(policy, agent);
-  const deny = [...distinctPatterns(nestedZonesOf(policy, agent)), ...agent.deny, ...guardPatterns(policy.guards)];
+  const others = distinctPatterns(nestedZonesOf(policy, agent));
+  const closed = [...agent.deny, ...guardPatterns(policy.guards)];
+  // There may be thousands of rules, and a prompt shows only the start of the list.
+  const deny = hasRules(policy.zones) ? [...closed, ...others] : [...others, ...closed];
   const untilFirstMerge = agent.untilFirstMerge.length > 0 ? [...agent.untilFirstMerge] : undefined;
   const named = restrictedEntriesOf(policy, agent);
   const withApproval = named.length > 0 ? named : undefined;
-  const note = allow.length === 0 ? emptyBoundaryReason(agent) : undefined;
+  const note = allow.length === 0 ? emptyBoundaryReason(agent) : hasRules(policy.zones) ? RULES_NOTE : undefined;
   return { allow, deny, untilFirstMerge, withApproval, note };
 }
 

@@ -7,8 +7,8 @@ import { depthOf } from "../../base/paths.js";
 import type { Session } from "../../base/session.js";
 import { quoteAll } from "../../base/words.js";
 import { governingAt, mappedAt } from "../context/at-paths.js";
-import { type NodeSet, teamNodeSetOf } from "../context/node-set.js";
-import { handWrittenAt } from "../context/project-paths.js";
+import { hasRules, scopeOf } from "../context/governance.js";
+import { isRuleNode, type NodeSet, teamNodeSetOf } from "../context/node-set.js";
 import {
   DEFAULT_TOKEN_BUDGET,
   type NodeCandidate,
@@ -36,7 +36,7 @@ const governingIn = memoizeOn(({ governors }: NodeSet) => new Set(governors.map(
 function nodeRequestFor(nodeSet: NodeSet, agent: Agent, folders: readonly string[]): NodeRequest {
   const governing = governingIn(nodeSet);
   const owned = ownedBy(nodeSet.nodes, agent.owners)
-    .filter((node) => node.source !== nodeSet.codeowners?.file)
+    .filter((node) => !isRuleNode(node))
     .filter((node) => !node.personal || agent.owners.includes(node.path.split("/")[1]?.toLowerCase() ?? ""))
     .sort(
       (a, b) =>
@@ -46,9 +46,7 @@ function nodeRequestFor(nodeSet: NodeSet, agent: Agent, folders: readonly string
     )
     .map((node): NodeCandidate => ({ node, reason: "owned" }));
   const required = owned.filter(({ node }) => governing.has(node.id) && actsFor(agent, node.ownOwners));
-  const around = governingAt(nodeSet, folders).filter(
-    ({ node }) => !actsFor(agent, node.owners) && node.source !== nodeSet.codeowners?.file,
-  );
+  const around = governingAt(nodeSet, folders).filter(({ node }) => !actsFor(agent, node.owners) && !isRuleNode(node));
   return { required, preferred: [...around, ...owned] };
 }
 
@@ -58,13 +56,13 @@ function objectiveOf(writePolicy: WritePolicy, agent: Agent): string {
   if (isReadOnlyAgent(agent) || patterns.length === 0) {
     return `Judge and answer for ${quoteAll(agent.owners)} from the context below, and change no file.`;
   }
-  return `Do the task for ${quoteAll(agent.owners)} within ${quoteAll(patterns)}, as the context below directs.`;
+  const where = hasRules(writePolicy.zones) ? "outside the code of other owners" : `within ${quoteAll(patterns)}`;
+  return `Do the task for ${quoteAll(agent.owners)} ${where}, as the context below directs.`;
 }
 
 function assumptionsOf(writePolicy: WritePolicy, agent: Agent, hasMore: boolean): string[] {
   const nestedZones = nestedZonesOf(writePolicy, agent).map(
-    ({ folder, glob, owners }) =>
-      `That \`${glob ?? folder}\` follows your rules: ask ${quoteAll(owners) || "a person"}`,
+    (zone) => `That \`${scopeOf(zone)}\` follows your rules: ask ${quoteAll(zone.owners) || "a person"}`,
   );
   return [
     ...new Set(nestedZones),
@@ -85,8 +83,10 @@ export async function deriveContract(inputs: ContractInputs, agent: Agent, sessi
   const zones = isReadOnlyAgent(agent) ? ownedBy(writePolicy.zones, agent.owners) : writableZones(writePolicy, agent);
   const folders = [".", ...zones.map(({ folder }) => folder)];
   const request = { ...nodeRequestFor(nodeSet, agent, folders), budget };
-  const ownTexts = nodeSet.codeowners ? handWrittenAt(projectState.project, nodeSet, folders, agent.tag) : [];
-  const texts = [...(await mappedAt(nodeSet, folders)), ...ownTexts];
+  const own = nodeSet.codeowners
+    ? await (await import("./own-texts.js")).ownTextsOf(projectState.project, installed, writePolicy.zones, zones)
+    : { read: [], mayDiscover: [] };
+  const texts = [...(await mappedAt(nodeSet, folders)), ...own.read];
   const { excerpts, omitted } = await selectNodes(nodeSet, texts, request);
 
   const fields = {
@@ -97,7 +97,7 @@ export async function deriveContract(inputs: ContractInputs, agent: Agent, sessi
     tag: agent.tag,
     requires: [...agent.requires],
     read: excerpts.map(toReadEntry),
-    mayDiscover: omitted.map(({ file }) => file),
+    mayDiscover: [...omitted.map(({ file }) => file), ...own.mayDiscover],
     skills: await selectSkills(nodeSet, request, session),
     mustNotAssume: assumptionsOf(writePolicy, agent, omitted.length > 0),
     writeBoundary: boundaryOf(writePolicy, agent),

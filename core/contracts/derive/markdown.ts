@@ -6,10 +6,17 @@ import { skillLine } from "../context/markdown.js";
 import type { DerivedContract } from "./contract.js";
 
 const MAX_LIST_ITEMS = 40;
+const MAX_CLOSED_PATTERNS = 150;
+
+function abridged(lines: readonly string[], limit: number): string[] {
+  const more = lines.length > limit ? [`${lines.length - limit} more, which \`--json\` lists`] : [];
+  return [...lines.slice(0, limit), ...more];
+}
 
 function bullets(lines: readonly string[], limit = MAX_LIST_ITEMS): string {
-  const more = lines.length > limit ? [`${lines.length - limit} more, which \`--json\` lists`] : [];
-  return [...lines.slice(0, limit), ...more].map((line) => `- ${line}`).join("\n");
+  return abridged(lines, limit)
+    .map((line) => `- ${line}`)
+    .join("\n");
 }
 
 function gateLine({ criterion, command }: Gate): string {
@@ -24,7 +31,9 @@ function boundaryParts({ writeBoundary, limits }: Contract): string[] {
     "## Write boundary",
     `You may write these paths, and should need at most ${limits.maxFiles} files:`,
     bullets(allow.map(codeSpan)),
-    `Except these (where owned folders nest, the deepest decides): ${spans(deny)}`,
+    note
+      ? `${note} These are closed: ${abridged(deny.map(codeSpan), MAX_CLOSED_PATTERNS).join(", ")}`
+      : `Except these (where owned folders nest, the deepest decides): ${spans(deny)}`,
     withApproval && `These are open to you all the same, and a person approves each change: ${spans(withApproval)}`,
     untilFirstMerge &&
       `Only until your scope's first merge, neither another owner nor your \`deny\` list closes these: ${spans(untilFirstMerge)}`,

@@ -51,6 +51,8 @@ export interface SessionData {
   readonly caches: readonly string[];
   /** How the manifest differs from the lock. */
   readonly causes: readonly string[];
+  /** The opening is a contract that lists own text, so a stored one may be out of date. */
+  readonly listsOwnText?: boolean;
 }
 
 /** For a session that runs as no agent. */
@@ -71,9 +73,11 @@ async function textFor(inputs: ContractInputs, folder: string, caller: HookCalle
     return { openings: [GENERAL_OPENING], excerpts };
   }
   const { contract, excerpts } = await deriveContract(inputs, agent, { offline: true });
+  // The tools load own text themselves.
+  const installed = excerpts.filter(({ reason }) => reason !== "hand-written");
   const pointer = `Your whole contract is too long to give here. Read it first, with \`contexts contract ${shellWord(agent.id)}\`.`;
   const short = contractMarkdown({ ...contract, read: [], mayDiscover: [], skills: [], mustNotAssume: [] });
-  return { openings: [contractMarkdown(contract), `${short}\n\n${pointer}`, pointer], excerpts };
+  return { openings: [contractMarkdown(contract), `${short}\n\n${pointer}`, pointer], excerpts: installed };
 }
 
 function watchedFilesOf({ project, lock }: ProjectState): WatchedFile[] {
@@ -113,6 +117,7 @@ export async function buildSessionData(project: Project, vendor: Vendor, caller:
       loadedFrom: loadingTargetOf(excerpt),
     })),
     installation: installationIn(ownTextLookup(project.root, lock), chainTo(folder)),
+    listsOwnText: inputs.nodeSet.codeowners && openings[0] !== GENERAL_OPENING,
     watched: watchedFilesOf(inputs.projectState),
     caches: [...new Set(cached.map(({ source }) => `${CACHE}/${source}`))],
     causes: manifest && hasManifest(lock) ? manifestReasons(name, manifest, lock).map(({ message }) => message) : [],

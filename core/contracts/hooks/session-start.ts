@@ -51,9 +51,11 @@ function driftLines(root: string, { causes, caches }: SessionData, drifts: reado
 export async function sessionStartText(cwd: string, vendor: Vendor, caller: HookCaller): Promise<SessionStartText> {
   const project = lockedProjectAt(cwd);
   const key = JSON.stringify([policyCacheKey(project), project.cwd, vendor, caller]);
-  const sessionData = await memoizeInStore("session-data", key, async () =>
-    (await import("./session-data.js")).buildSessionData(project, vendor, caller),
-  );
+  let built: Promise<SessionData> | undefined;
+  const build = (): Promise<SessionData> =>
+    (built ??= import("./session-data.js").then(({ buildSessionData }) => buildSessionData(project, vendor, caller)));
+  const stored = await memoizeInStore("session-data", key, build);
+  const sessionData = stored.listsOwnText ? await build() : stored;
   const drifts = findDriftedFiles(project.root, sessionData.watched);
   const drift = driftLines(project.root, sessionData, drifts);
   const notes = [...drift, ...(project.cwd === project.root ? [] : [`Paths below start at \`${project.root}\`.`])];

@@ -1,8 +1,8 @@
 import type { Session } from "../../base/session.js";
-import { noLockError, type Project, readHistoryText, readLockText, readManifest } from "../../install/disk/project.js";
+import { type Project, readHistoryText, readManifest } from "../../install/disk/project.js";
 import { type ProjectState, readStateOrEmpty } from "../../install/disk/project-state.js";
 import { git } from "../../sources/git/command.js";
-import { currentCodeowners } from "../context/codeowners-file.js";
+import { requireLockOrCodeowners } from "../context/codeowners-file.js";
 import { type NodeSet, teamNodeSetOf } from "../context/node-set.js";
 import { type Link, linksAt } from "./symlinks.js";
 import { buildWritePolicy, type WritePolicy } from "./write-policy.js";
@@ -36,6 +36,6 @@ export async function openContractInputsOrEmpty(project: Project, session: Sessi
 }
 
 export async function openContractInputs(project: Project, session: Session): Promise<ContractInputs> {
-  if (readLockText(project) === undefined && !(await currentCodeowners(project))) throw noLockError(project);
+  await requireLockOrCodeowners(project);
   return openContractInputsOrEmpty(project, session);
 }

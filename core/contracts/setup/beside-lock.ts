@@ -17,10 +17,11 @@ import { planChanges } from "../../install/disk/plan-changes.js";
 import { refuseUnhideable } from "../../install/disk/privacy.js";
 import { findPrivateProject } from "../../install/disk/private-project.js";
 import { fromRoot, type Project, readLockText } from "../../install/disk/project.js";
-import { readProjectState } from "../../install/disk/project-state.js";
+import { readStateOrEmpty } from "../../install/disk/project-state.js";
 import { type InstallPlan, NO_CHANGES } from "../../install/pipeline/plan.js";
 import { gitFoldersOf, trackedFiles } from "../../sources/git/checkout.js";
 import { readExcluded, writeExcluded } from "../../sources/git/exclude.js";
+import { requireLockOrCodeowners } from "../context/codeowners-file.js";
 import { findHooksFolder, planGitHooks } from "./git-hooks.js";
 import { findKept, keptFinding, skippedFinding, trackedFinding } from "./own-edits.js";
 import { builtInOutputsOf } from "./relock.js";
@@ -81,7 +82,8 @@ async function planHooks(project: Project, disk: Disk, goal: Goal, isAsked: bool
     };
   }
   const installed = (readLockText(project) === undefined && findPrivateProject(project)) || project;
-  const isPrivate = goal === "add" && readProjectState(installed).lock.settings.commit === "none";
+  if (goal === "add") await requireLockOrCodeowners(installed);
+  const isPrivate = goal === "add" && readStateOrEmpty(installed).lock.settings.commit === "none";
   const tracked = isPrivate ? await trackedFiles(checkout) : [];
   const plans = all.filter(({ part }) => !tracked.includes(part.path));
   const changes = plans.flatMap((plan) => plan.changes);

@@ -1,15 +1,17 @@
 /** `setup` edits the manifest's `setup` section and reconciles. Git's hooks are planned beside that. */
 
 import { ignoreContextsError } from "../../base/error.js";
+import { installsFiles } from "../../formats/manifest/manifest.js";
 import type { Difference } from "../../install/disk/compare.js";
 import { inspect } from "../../install/disk/inspect.js";
-import { type Project, readManifest, requireLockText } from "../../install/disk/project.js";
+import { type Project, readLockText, readManifest, requireLockText } from "../../install/disk/project.js";
 import { readLockfile } from "../../install/disk/read-lockfile.js";
 import type { InstallPlan } from "../../install/pipeline/plan.js";
 import { planReconcile } from "../../install/pipeline/reconcile.js";
 import { planReset, type ResetOptions } from "../../install/pipeline/reset.js";
 import { openManifestDraft, requireManifest, withEdits } from "../../install/resolve/manifest-draft.js";
 import { createSourceLoader } from "../../install/resolve/source-loader.js";
+import { requireLockOrCodeowners } from "../context/codeowners-file.js";
 import { planGit, planOriginalsRemoval, planUnlockedRemoval } from "./beside-lock.js";
 import { requestAfter, type SetupOptions, toolsFor } from "./request.js";
 import { builtInSource } from "./source.js";
@@ -44,10 +46,14 @@ const isOthersEdit = ({ output, leaving, owner }: Difference): boolean =>
 
 async function planItems(project: Project, tools: readonly Tool[], options: SetupOptions): Promise<InstallPlan> {
   const unlocked = (await isLocked(project)) ? undefined : findUnlockedSetup(inspect(project.root));
-  const listed = (await readManifest(project)).manifest?.setup;
+  const { manifest } = await readManifest(project);
+  const listed = manifest?.setup;
   const request = requestAfter(listed ?? unlocked?.setup.request ?? { tools: [] }, tools, options);
   if (unlocked && !listed && !request) return planUnlockedRemoval(project, options.force);
-  if (!listed) requireLockText(project);
+  // CODEOWNERS needs no install, so there `setup` may write the first manifest and lock.
+  const isFirst = readLockText(project) === undefined && !(manifest && installsFiles(manifest));
+  if (isFirst && !listed) await requireLockOrCodeowners(project);
+  else if (!listed) requireLockText(project);
   const opened = await openManifestDraft(project, createSourceLoader(project, options));
   const edits = request
     ? Object.entries(request).map(([key, value]) => ({ keys: ["setup", key], value }))
@@ -58,7 +64,7 @@ async function planItems(project: Project, tools: readonly Tool[], options: Setu
     {
       command: "setup",
       builtIn: builtInSource(options),
-      prepare: (draft) => withEdits(requireManifest(draft), edits),
+      prepare: (draft) => withEdits(isFirst ? draft : requireManifest(draft), edits),
       filterDifferences: (differences) => differences.filter((difference) => !isOthersEdit(difference)),
     },
   );

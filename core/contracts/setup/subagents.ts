@@ -12,6 +12,11 @@ export interface ContractSubagent extends Pick<Subagent, "name" | "description" 
   readonly writesNothing: boolean;
 }
 
+/** CODEOWNERS and the instruction files change without the lock, so a copy of their contract would soon be wrong. */
+function pointerTo(agentId: string): string {
+  return `Before you start, get your contract and follow it: run \`contexts contract ${shellWord(agentId)}\`, or ask the \`contexts\` MCP server for it.`;
+}
+
 export async function deriveSubagents(state: ProjectState, session: Session): Promise<ContractSubagent[]> {
   const { contractInputsOf } = await import("../policy/inputs.js");
   const { deriveContract } = await import("../derive/contract.js");
@@ -24,7 +29,7 @@ export async function deriveSubagents(state: ProjectState, session: Session): Pr
     return {
       name: subagentName(agentId),
       description: oneLine(`Works under the contract of ${agentId}. ${objective}`),
-      body: `${contractMarkdown(contract)}\n\n${start}`,
+      body: inputs.nodeSet.codeowners ? pointerTo(agentId) : `${contractMarkdown(contract)}\n\n${start}`,
       writesNothing: writeBoundary.allow.length === 0,
     };
   });

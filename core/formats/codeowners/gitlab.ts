@@ -3,7 +3,7 @@ import { getOrAdd } from "../../base/records.js";
 import { parseGitLabPattern } from "./pattern.js";
 import type { OwnerRule, ParsedRules } from "./rules.js";
 
-const HEADING = /^(\^)?\[([^\]]+)\](?:\[\s*\d*\s*\])?(\s.*)?$/;
+const HEADING = /^(\^)?\[([^\]]+)\](?:\[\s*\d*\s*\])?([\s@].*)?$/;
 const OWNER = /^(?:@@(?:developer|maintainer|owner)s?|@\w[\w.-]*(?:\/\w[\w.-]*)*|[^@\s]+@[\w-]+(?:\.[\w-]+)+)$/i;
 
 export const isHeading = (line: string): boolean => HEADING.test(line.trim());
@@ -29,7 +29,8 @@ export function parseGitLabRules(lines: readonly string[]): ParsedRules {
       continue;
     }
     const [, bang, written = "", rest] = /^(!)?((?:\\.|\S)*)(.*)$/s.exec(line) ?? [];
-    const pattern = written === "" ? undefined : parseGitLabPattern(written);
+    // A heading that cannot be read is no path either.
+    const pattern = /^$|^\^?\[/.test(written) ? undefined : parseGitLabPattern(written);
     const owners = rest ? ownersIn(rest) : defaults;
     if (!pattern) invalid.push(index);
     else if (bang) rules.push({ index, written: `!${written}`, pattern, owners: [], section, excludes: true });

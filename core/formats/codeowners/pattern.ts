@@ -120,14 +120,11 @@ export function sampleOf(pattern: Pattern): string {
   return pattern.flatMap((name) => (name === "**" ? [] : spell(parseName(name)))).join("/");
 }
 
-/** As a contract lists it. */
+/** In gitignore syntax, as a contract lists it. */
 export function formatPattern(pattern: Pattern): string {
   if (matchesEveryFile(pattern)) return "**";
-  const text = pattern
-    .join("/")
-    .replace(/\/\*\*$/, "\0")
-    .replace(/(?:\/\*\*)?\/\*\0$/, "/**")
-    .replace("\0", "");
+  // A folder is `a/*/**`, and a file or folder `a/**`. In gitignore syntax those are `a/**` and `a`.
+  const text = pattern.join("/").replace(/((?:\/\*\*)?\/\*)?\/\*\*$/, (_, folder) => (folder ? "/**" : ""));
   return text.includes("/") ? text : `/${text}`;
 }
 

@@ -65,7 +65,7 @@ export function workerContractOf(approved: ApprovedPlan, worker: Assignment): Co
       // What is closed to one of its units may be open to another.
       deny: patterns("deny").filter((pattern) => !allowed.has(pattern)),
       withApproval: withApproval.length > 0 ? withApproval : undefined,
-      note: allow.length === 0 ? note : undefined,
+      note: allow.length === 0 || first.writeBoundary.allow.length > 0 ? note : undefined,
     },
     gates: distinct(gatesOf(approved, worker, sources)),
     limits: { ...first.limits, maxFiles: approved.settings.maxFilesPerWorker },

@@ -2,10 +2,12 @@
 import { chainTo, nameOf, parentOf } from "../../base/paths.js";
 import { append } from "../../base/records.js";
 import { freeName, slugOf } from "../../base/words.js";
+import { owningGovernors } from "../../contracts/context/governance.js";
 import type { ContextNode } from "../../contracts/context/node-set.js";
 import { type Agent, isReadOnlyAgent, normalizeHandle } from "../../contracts/policy/agents.js";
 import type { ContractInputs } from "../../contracts/policy/inputs.js";
 import type { Zone } from "../../contracts/policy/write-policy.js";
+import { coversAnchor } from "../../formats/codeowners/pattern.js";
 import { readAgent } from "../../formats/manifest/agents.js";
 import type { ListedRepository } from "../../formats/manifest/repositories.js";
 import { distinctPhrases } from "./match-phrases.js";
@@ -53,6 +55,12 @@ function nameOfNode({ kind, path }: ContextNode): string {
   return name === "." ? "root" : name;
 }
 
+/** The path of a rule's node is a line number, which names nothing in a spec. */
+function namedByPattern(node: ContextNode, { rule }: Zone): ContextNode {
+  const path = rule?.pattern.filter((name) => /[^*]/.test(name)).join("/");
+  return path === undefined ? node : { ...node, path: path || ".", title: path || "root" };
+}
+
 /** A name that is taken gets its parent's before it, which tells more than a number. */
 function scopeIdOf(node: ContextNode, taken: ReadonlyMap<string, unknown>): string {
   const own = slugOf(nameOfNode(node)) || "scope";
@@ -70,18 +78,20 @@ function leadOf(writers: readonly Agent[]): Agent | undefined {
 /** By id. A node that names no owner of its own, and lies within a scope of its owner, only gives that more hints. */
 function ownedScopes({ writePolicy, nodeSet }: ContractInputs, writers: readonly Agent[]): Map<string, Scope> {
   const zonesOfNode = new Map<string, Zone[]>();
-  for (const zone of writePolicy.zones) append(zonesOfNode, zone.node, zone);
+  for (const zone of owningGovernors(writePolicy.zones)) append(zonesOfNode, zone.node, zone);
   const actingFor = new Map<string, Agent[]>();
   for (const agent of writers) for (const owner of agent.owners) append(actingFor, owner, agent);
 
   const scopes = new Map<string, Scope>();
   const scopesAt = new Map<string, Scope[]>();
   for (const [id, zones] of zonesOfNode) {
-    const node = nodeSet.nodes.get(id) as ContextNode;
+    const node = namedByPattern(nodeSet.nodes.get(id) as ContextNode, zones[0] as Zone);
     const owning = (zones[0]?.owners ?? []).flatMap((owner) => actingFor.get(normalizeHandle(owner)) ?? []);
     const agent = leadOf(owning);
     if (!agent) continue;
-    const folders = zones.flatMap(({ folder, glob }) => (glob === undefined ? folder : []));
+    const folders = zones.flatMap(({ folder, glob, rule }) =>
+      glob || (rule && !coversAnchor(rule.pattern)) ? [] : folder,
+    );
     const names = [nameOfNode(node), node.title, ...folders.filter((folder) => folder !== ".")];
     const given = [...(node.hints ?? [])];
     const [outer, ...others] = zones.map(({ folder }) =>

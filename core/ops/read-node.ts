@@ -3,6 +3,7 @@ import { ContextsError } from "../base/error.js";
 import type { Session } from "../base/session.js";
 import { findNode } from "../contracts/context/find-node.js";
 import { isRuleNode, type NodeSet, nodeSetOf, nodesAtPaths, openNodeSetHere } from "../contracts/context/node-set.js";
+import { withOwnTextNodes } from "../contracts/context/own-text-nodes.js";
 import { handWrittenAt } from "../contracts/context/project-paths.js";
 import { toExcerpt, toReference, totalTokens } from "../contracts/context/selection.js";
 import { findProject, type Project } from "../install/disk/project.js";
@@ -40,7 +41,7 @@ async function readFrom(project: Project, nodeSet: NodeSet, typed: string): Prom
 /** One node as it is pinned. A path that both have is the team's. */
 export async function readNode(options: ReadNodeOptions): Promise<ReadNodeResult> {
   const project = findProject(options);
-  const team = await openNodeSetHere(project, options);
+  const team = await withOwnTextNodes(await openNodeSetHere(project, options));
   try {
     return await readFrom(project, team, options.path);
   } catch (error) {

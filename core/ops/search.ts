@@ -1,6 +1,7 @@
 import type { Reference } from "../../schema/generated/output/context.js";
 import type { Session } from "../base/session.js";
 import { type NodeSet, nodeSetOf, openNodeSetHere } from "../contracts/context/node-set.js";
+import { withOwnTextNodes } from "../contracts/context/own-text-nodes.js";
 import { interleave, toReference } from "../contracts/context/selection.js";
 import { findProject } from "../install/disk/project.js";
 import { readPrivately } from "../install/pipeline/scopes.js";
@@ -24,7 +25,7 @@ export async function search(options: SearchOptions): Promise<SearchResult> {
   const { searchNodes } = await import("../contracts/context/search.js");
   const matchesIn = async (nodeSet: NodeSet): Promise<Reference[]> =>
     (await searchNodes(nodeSet, query, limit)).map((node) => toReference(node, "match"));
-  const team = await matchesIn(await openNodeSetHere(project, options));
+  const team = await matchesIn(await withOwnTextNodes(await openNodeSetHere(project, options)));
   const { value = [] } = await readPrivately(project, async (state) => matchesIn(await nodeSetOf(state, options)));
   const personal = value.map((match): Reference => ({ ...match, scope: "private" }));
   // The scores of two indexes cannot be compared.

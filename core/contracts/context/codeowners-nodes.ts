@@ -1,6 +1,5 @@
 /** A project as its own tree: each rule of CODEOWNERS is a node, whose id is the file and the line. */
 import type { Finding } from "../../../schema/generated/output.js";
-import { sha256 } from "../../base/hash.js";
 import { chainTo, parentOf, relativePath } from "../../base/paths.js";
 import { type CodeownersFile, parseCodeowners } from "../../formats/codeowners/file.js";
 import {
@@ -13,46 +12,24 @@ import {
 import { mention, type OwnerRule } from "../../formats/codeowners/rules.js";
 import { encodeDestination } from "../../formats/markdown/destination.js";
 import { codeSpan } from "../../formats/markdown/inline.js";
-import type { ContextNode } from "./catalog.js";
+import { type AddedNode, withAddedNodes } from "./added-nodes.js";
 import { type Governor, nodeId, type RuleGovernor, sortGovernors } from "./governance.js";
 import type { NodeSet } from "./node-set.js";
 
 /** Near enough for one line, and it spares a file of thousands of rules the tokenizer. */
 const CHARACTERS_PER_TOKEN = 4;
 
-function toNode(
-  file: string,
-  path: string,
-  title: string,
-  owners: readonly string[],
-  description: string,
-): ContextNode {
-  const distinct = [...new Map(owners.map((owner) => [owner.toLowerCase(), owner])).values()];
-  return {
-    id: nodeId(file, path),
-    source: file,
-    path,
-    file,
-    kind: "leaf",
-    title,
-    description,
-    owners: distinct,
-    ownOwners: distinct,
-    children: [],
-    softLinks: [],
-    paths: [],
-    decisionLocksCode: false,
-    tokens: Math.ceil(passageOf({ file, description }).length / CHARACTERS_PER_TOKEN),
-    sha256: sha256(description),
-    bodyOffset: 0,
-  };
+/** In the place of a line's number, for the node of all that no rule closes. */
+const DEFAULT = "default";
+
+function toNode(file: string, path: string, title: string, written: readonly string[], description: string): AddedNode {
+  const owners = [...new Map(written.map((owner) => [owner.toLowerCase(), owner])).values()];
+  const text = `<!-- file:${encodeDestination(file)} -->\n${description}`;
+  const tokens = Math.ceil(text.length / CHARACTERS_PER_TOKEN);
+  return { source: file, path, file, title, description, owners, tokens, text };
 }
 
-function passageOf({ file, description }: Pick<ContextNode, "file" | "description">): string {
-  return `<!-- file:${encodeDestination(file)} -->\n${description}`;
-}
-
-function nodeOfRule(file: string, { index, written, owners, section }: OwnerRule): ContextNode {
+function nodeOfRule(file: string, { index, written, owners, section }: OwnerRule): AddedNode {
   const whom = owners.map((owner) => codeSpan(mention(owner))).join(", ") || "nobody";
   const where = section ? ` in the section ${codeSpan(section.name)}` : "";
   return toNode(file, String(index + 1), written, owners, `${codeSpan(written)} is owned by ${whom}${where}.`);
@@ -99,16 +76,16 @@ export function withRuleNodes(nodeSet: NodeSet, codeowners: CodeownersFile, pref
   const { rules, invalid } = parseCodeowners(codeowners);
   const reaching = rules.flatMap((rule) => governorsOfRule(file, prefix, rule));
   const lines = new Set(reaching.map(({ rule }) => rule.line));
-  const open = toNode(file, "default", "Everything else", ["*"], "Every agent that writes may change these files.");
+  const open = toNode(file, DEFAULT, "Everything else", ["*"], "Every agent that writes may change these files.");
   const added = [open, ...rules.filter(({ index }) => lines.has(index + 1)).map((rule) => nodeOfRule(file, rule))];
-  const fallback: Governor = { node: open.id, folder: ".", rule: { pattern: ["**"], line: 0, closes: false } };
+  const fallback: Governor = {
+    node: nodeId(file, DEFAULT),
+    folder: ".",
+    rule: { pattern: ["**"], line: 0, closes: false },
+  };
   return {
-    ...nodeSet,
-    nodes: new Map([...nodeSet.nodes, ...added.map((node) => [node.id, node] as const)]),
+    ...withAddedNodes(nodeSet, added),
     governors: sortGovernors([...nodeSet.governors, fallback, ...withoutOverridden(reaching)]),
     codeowners: { findings: invalid.map((index) => invalidLineFinding(file, codeowners, index)) },
-    key: `${nodeSet.key} ${file} ${prefix} ${codeowners.host} ${sha256(codeowners.text)}`,
-    read: async (node) => (node.source === file ? (node.description as string) : nodeSet.read(node)),
-    passage: async (node) => (node.source === file ? passageOf(node) : nodeSet.passage(node)),
   };
 }

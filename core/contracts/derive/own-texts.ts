@@ -1,13 +1,11 @@
 /** Where CODEOWNERS gives the owners, the project's instruction files are the text of a contract. */
 import type { Excerpt } from "../../../schema/generated/output/context.js";
-import { memoizeOn } from "../../base/memoize.js";
-import { depthOf, nameOf, parentOf } from "../../base/paths.js";
+import { depthOf, parentOf } from "../../base/paths.js";
 import { anyFileIn } from "../../formats/codeowners/pattern.js";
 import type { Project } from "../../install/disk/project.js";
-import { trackedFiles } from "../../sources/git/checkout.js";
-import { asInstructionFile, PERSONAL_NAMES } from "../../tools/instruction-names.js";
 import { governorsOf } from "../context/governance.js";
 import type { NodeSet } from "../context/node-set.js";
+import { instructionFoldersOf, isShared } from "../context/own-text-nodes.js";
 import { handWrittenAt, ownTextsAt } from "../context/project-paths.js";
 import type { Zone } from "../policy/write-policy.js";
 
@@ -16,14 +14,6 @@ export interface OwnTexts {
   /** The other instruction files in the folders that the agent works in. */
   readonly mayDiscover: readonly string[];
 }
-
-const instructionFoldersOf = memoizeOn(async ({ checkout }: Project): Promise<string[]> => {
-  const files = checkout ? await trackedFiles(checkout) : [];
-  return [...new Set(files.flatMap((file) => asInstructionFile(file)?.folder ?? []))];
-});
-
-/** A personal file is in one clone only, and a contract is the same in all. */
-const isShared = (file: string): boolean => !PERSONAL_NAMES.includes(nameOf(file));
 
 /** `mine` are the agent's among `zones`. It reads the files above the folders where its own rules begin. */
 export async function ownTextsOf(

@@ -66,7 +66,7 @@ function invalidLineFinding(path: string, { host }: CodeownersFile, index: numbe
     host === "github"
       ? ["GitHub", "write a pattern without `!` or `[ ]`, then owners as `@user`, `@org/team` or an email address"]
       : ["GitLab", "write a path, then its owners"];
-  const message = `line ${index + 1} of \`${path}\` is not a valid rule, and is skipped as ${name} skips it`;
+  const message = `this line is not a valid rule, and is skipped as ${name} skips it`;
   return { code: "invalid-codeowners-line", severity: "warning", path, line: index + 1, message, hint };
 }
 

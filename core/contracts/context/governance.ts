@@ -109,7 +109,7 @@ export function governorsAbove<G extends Governor>(governors: readonly G[], path
   );
 }
 
-export const isRule = <G extends Governor>(governor: G): governor is G & RuleGovernor => governor.rule !== undefined;
+const isRule = <G extends Governor>(governor: G): governor is G & RuleGovernor => governor.rule !== undefined;
 
 /** Whether CODEOWNERS gives the owners. */
 export const hasRules = memoizeOn((governors: readonly Governor[]) => governors.some(isRule));

@@ -155,8 +155,9 @@ async function openTreeAt(project: Project, folder: string): Promise<NodeSet> {
 export async function openNodeSetHereOrEmpty(project: Project, session: Session, tag?: string): Promise<NodeSet> {
   const above = chainTo(fromRoot(project, ".")).filter((folder) => !folder.startsWith(".contexts"));
   const folder = above.find((candidate) => statOf(`${project.root}/${candidate}/${NODE_FILE}`));
-  if (folder !== undefined && readLockText(project) === undefined && tag === undefined)
+  if (folder !== undefined && readLockText(project) === undefined && tag === undefined) {
     return openTreeAt(project, folder);
+  }
   const projectState = tag === undefined ? readStateOrEmpty(project) : readProjectState(project);
   const isInstalled = [...projectState.lock.sources.values()].some(
     (source) => inProjectFolderOf(project.root, source.request, source) === folder,

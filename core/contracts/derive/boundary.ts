@@ -65,7 +65,7 @@ function restrictedEntriesOf(policy: WritePolicy, agent: Agent): string[] {
 }
 
 const RULES_NOTE =
-  "`**` is all that CODEOWNERS gives to no other owner. Where its patterns overlap, the later rule decides.";
+  "`**` is all that CODEOWNERS gives to no other owner. Where patterns overlap, the later one in that file decides.";
 
 export function boundaryOf(policy: WritePolicy, agent: Agent): WriteBoundary {
   const allow = allowedPatterns(policy, agent);

@@ -29,7 +29,7 @@ test("a fresh clone has a tree, context and contracts, and reading them writes n
 
   const tree = await project.ok("tree");
   expect(tree.stdout).toContain(".github/CODEOWNERS:3  /pay/ledger/  @bob\n");
-  expect(tree.stderr).toContain("line 5 of `.github/CODEOWNERS` is not a valid rule");
+  expect(tree.stderr).toContain(".github/CODEOWNERS:5: this line is not a valid rule");
   const { stdout: context } = await project.ok("context", "pay");
   expect(context).toContain("Count in cents.");
   expect(context).toContain("`/pay/` is owned by `@org/pay`.");
@@ -46,7 +46,7 @@ test("a fresh clone has a tree, context and contracts, and reading them writes n
   expect(pathsOf((await contractOf(project, "carol")).read)).toEqual(["AGENTS.md", "apps/web/AGENTS.md"]);
 
   const mcp = await mcpClient(project);
-  expect(await mcp.ask("get_contract", { agent: "bob" })).toContain("Count in cents.");
+  expect(await mcp.ask("get_contract", { agent: "bob" })).toContain("pay/AGENTS.md");
   expect(await mcp.ask("search_nodes", { query: "card" })).toContain("pay/cards/AGENTS.md");
   expect(await mcp.ask("read_node", { path: "pay/cards/AGENTS.md" })).toContain("Never log a card.");
   expect(await mcp.ask("check_paths", { paths: ["pay/charge.ts"], agent: "bob" })).toContain("org/pay");

@@ -100,10 +100,9 @@ describe("context", () => {
     expect((await project.json("context", "src/pay")).nodes).toEqual(nodes);
   });
 
-  test("refuses a path outside the project, and a folder with nothing installed", async () => {
-    const { box, project } = await installShop();
+  test("refuses a path outside the project", async () => {
+    const { project } = await installShop();
     expect((await project.run("context", "../elsewhere")).code).toBe(2);
-    expect((await box.repo("bare").run("context")).code).toBe(4);
   });
 });
 

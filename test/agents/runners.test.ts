@@ -1,8 +1,12 @@
 import { describe, expect, test } from "vitest";
+import { RESULT_SCHEMA } from "../../core/work/agents/result.js";
+import { ROUTE_CHOICE_SCHEMA } from "../../core/work/inbox/route-choice.js";
+import { PLANNER_ANSWER_SCHEMA } from "../../core/work/planning/planner-answer.js";
 import { callRunner } from "../../core/work/runners/call.js";
 import { jobIn } from "../support/runner-jobs.js";
 import { sandbox } from "../support/sandbox.js";
 import { prepareAgent } from "./agent.js";
+import { claude } from "./claude.js";
 import { codex } from "./codex.js";
 import { gemini } from "./gemini.js";
 
@@ -11,28 +15,32 @@ const WRITE = { write: "new.txt", text: "new\n" };
 const ANSWER = { say: JSON.stringify({ ...RESULT, verdict: null }) };
 
 const shell = (agent, command) =>
-  agent === codex ? { call: "exec_command", args: { cmd: command } } : { call: "run_shell_command", args: { command } };
+  ({
+    claude: { call: "Bash", args: { command } },
+    codex: { call: "exec_command", args: { cmd: command } },
+    gemini: { call: "run_shell_command", args: { command } },
+  })[agent.name];
 
 async function call(agent, folder, script, job = {}) {
   const { env, requests } = await prepareAgent(agent, folder, script);
   // The runner must see to trust itself.
   const untrusted = { ...env, GEMINI_CLI_TRUST_WORKSPACE: undefined };
   const reply = await callRunner({ name: agent.name }, jobIn(folder, { env: untrusted, ...job }));
-  return { reply, heard: requests.at(-1) };
+  return { reply, requests, heard: requests.at(-1) };
 }
 
-describe.each([codex, gemini])("the runner $name", (agent) => {
+describe.each([claude, codex, gemini])("the runner $name", (agent) => {
   test("edits a worktree, runs a gate, and gives a result with its usage", async () => {
     const repo = sandbox().repo("repo", { "gate.sh": 'echo "$1" > ran.txt\n' });
     repo.git("worktree", "add", "-q", "../worktree");
     const worktree = repo.sub("../worktree");
     const gate = "test -f new.txt && sh gate.sh 'a, (b)' 2>&1";
-    const { reply } = await call(agent, worktree, [WRITE, shell(agent, gate), ANSWER], { commands: [gate] });
+    const { reply, requests } = await call(agent, worktree, [WRITE, shell(agent, gate), ANSWER], { commands: [gate] });
     expect(reply).toEqual({
       ending: { kind: "exited", code: 0 },
       text: ANSWER.say,
       answer: RESULT,
-      usage: { inputTokens: 30, outputTokens: 15 },
+      usage: expect.objectContaining({ inputTokens: 10 * requests.length, outputTokens: 5 * requests.length }),
     });
     expect(worktree.read("new.txt")).toBe("new\n");
     expect(worktree.read("ran.txt")).toBe("a, (b)\n");
@@ -63,7 +71,7 @@ describe.each([codex, gemini])("the runner $name", (agent) => {
     const repo = sandbox().repo("repo", { "notes.md": "Not for the prompt." });
     const prompt = "/help Café: mail a@b.example, use @notes.md and `@org/team`.\n\n  @Injectable()\n";
     const { heard } = await call(agent, repo, [ANSWER], { prompt });
-    expect(heard.prompt).toContain(agent === gemini ? prompt.replaceAll("@", "\\@") : prompt.trim());
+    expect(heard.prompt).toContain(agent === codex ? prompt.trim() : prompt.replaceAll("@", "\\@").trim());
     expect(heard.prompt).not.toContain("Not for the prompt.");
   });
 
@@ -84,6 +92,44 @@ describe.each([codex, gemini])("the runner $name", (agent) => {
     await new Promise((resolve) => setTimeout(resolve, 1000));
     expect(repo.read("beats")).toBe(beats);
   });
+});
+
+test("Claude Code takes the model, the effort and the schema, and counts what a subagent uses", async () => {
+  const steps = [
+    { call: "Agent", args: { description: "Look", prompt: "Look around.", run_in_background: false } },
+    { call: "StructuredOutput", args: { status: "unheard of" } },
+    { call: "StructuredOutput", args: RESULT },
+  ];
+  const script = ({ prompt, results }) =>
+    (prompt.includes("Do the task.") && steps[results.length]) || { say: "Done." };
+  const job = { model: "claude-opus-4-6", effort: "high", writes: false };
+  const { reply, requests, heard } = await call(claude, sandbox().repo("repo"), script, job);
+  expect(heard.body).toMatchObject({ model: "claude-opus-4-6", output_config: { effort: "high" } });
+  expect(requests.filter(({ prompt }) => !prompt.includes("Do the task."))).toHaveLength(1);
+  expect(reply.answer).toEqual(RESULT);
+  expect(reply.usage).toMatchObject({ inputTokens: 10 * requests.length, outputTokens: 5 * requests.length });
+  expect(reply.usage.costUsd).toBeGreaterThan(0);
+});
+
+test.each([
+  ["worker", RESULT_SCHEMA],
+  ["planner", PLANNER_ANSWER_SCHEMA],
+  ["inbox", ROUTE_CHOICE_SCHEMA],
+])("Claude Code accepts the schema of the %s", async (_, schema) => {
+  const { heard } = await call(claude, sandbox().repo("repo"), [ANSWER], { schema });
+  expect(heard.tools).toContain("StructuredOutput");
+});
+
+test("Claude Code reads, and changes no file, in a read-only job whose settings allow every tool", async () => {
+  const settings = JSON.stringify({ permissions: { allow: ["Bash", "Edit", "Write"], defaultMode: "acceptEdits" } });
+  const repo = sandbox()
+    .write({ "home/.claude/settings.json": settings })
+    .repo("repo", { ".claude/settings.json": settings });
+  const commands = ["touch a.txt", "echo b > b.txt", "rm -r .claude", "git log --oneline 2>/dev/null"];
+  const script = [WRITE, ...commands.map((command) => shell(claude, command)), ANSWER];
+  const { heard } = await call(claude, repo, script, { writes: false });
+  expect(heard.results.at(-1)).toContain("Start");
+  expect(repo.git("status", "--short")).toBe("");
 });
 
 test("Codex sends the model, the effort and a strict schema", async () => {

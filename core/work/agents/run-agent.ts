@@ -37,11 +37,16 @@ function hookAgentOf(approvedPlan: ApprovedPlan, worker: Assignment): string | u
   return unit?.agent.id;
 }
 
+interface AgentJob extends Pick<RunnerRequest, "cwd" | "dependencies" | "prompt"> {
+  readonly attempt: Attempt;
+  readonly schema?: object;
+}
+
 /** Runs a worker's agent to its end, and notes on the attempt what that took. */
 export async function runAgent(
   runContext: RunContext,
   worker: Assignment,
-  { attempt, cwd, prompt, schema = RESULT_SCHEMA }: { attempt: Attempt; cwd: string; prompt: string; schema?: object },
+  { attempt, cwd, dependencies, prompt, schema = RESULT_SCHEMA }: AgentJob,
 ): Promise<RunnerReply> {
   const { run, approvedPlan, env, signal } = runContext;
   const contract = workerContractOf(approvedPlan, worker);
@@ -55,6 +60,7 @@ export async function runAgent(
     schema,
     contract,
     cwd,
+    dependencies,
     prompt,
     env: { ...env, CONTEXTS_AGENT: hookAgentOf(approvedPlan, worker) },
     signal,

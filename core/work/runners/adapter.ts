@@ -7,6 +7,8 @@ export interface RunnerRequest {
   readonly worker: string;
   /** A worktree, or a plain folder that holds several. */
   readonly cwd: string;
+  /** The worktrees of the repos that its own depend on, which it may only read. */
+  readonly dependencies?: readonly string[];
   readonly prompt: string;
   readonly contract: object;
   /** The JSON Schema of the answer. */
@@ -53,6 +55,13 @@ export interface RunnerAdapter {
 /** One word, so that no value can be taken for a flag. */
 export function joinedOption(name: string, value: string | undefined): string[] {
   return value ? [`--${name}=${value}`] : [];
+}
+
+/** Claude Code and Gemini CLI would run a leading `/word` as a command, and paste in the file that an `@word` names. */
+export function asLiteralPrompt(prompt: string): string {
+  if (!/^\s*\/|@/.test(prompt)) return prompt;
+  const note = "In this message each @ has gained a backslash before it, which is not part of the text.";
+  return `${note}\n\n${prompt}`.replaceAll("@", "\\@");
 }
 
 const PART = /(?:\\.|'[^']*'|"(?:\\.|[^"\\])*"|[<>]&|[^;&|\n])+/gs;

@@ -1,5 +1,13 @@
 /** Claude Code. In print mode nobody can be asked, so what no rule or mode allows is refused. */
-import { joinedOption, type RunnerAdapter, type RunnerRequest, sumReportedUsage, withSubcommands } from "./adapter.js";
+import { escapeWildcards } from "../../base/paths.js";
+import {
+  asLiteralPrompt,
+  joinedOption,
+  type RunnerAdapter,
+  type RunnerRequest,
+  sumReportedUsage,
+  withSubcommands,
+} from "./adapter.js";
 import { answerIn, eventsIn } from "./json-output.js";
 
 interface Event {
@@ -10,13 +18,27 @@ interface Event {
   readonly result?: string;
   readonly structured_output?: unknown;
   readonly total_cost_usd?: number;
-  readonly usage?: Readonly<Record<string, unknown>>;
+  /** By model. Unlike `usage`, it counts subagents, as the cost does. */
+  readonly modelUsage?: Readonly<Record<string, Readonly<Record<string, unknown>>>>;
 }
 
-function permissionsOf({ writes, commands }: RunnerRequest): object {
-  return writes
-    ? { allow: ["mcp__contexts", ...withSubcommands(commands).map((command) => `Bash(${command})`)] }
-    : { allow: ["mcp__contexts"], deny: ["Edit", "Write", "NotebookEdit"] };
+/** A rule's absolute path starts with two slashes, and `C:\a` is `//c/a`. */
+function editRuleFor(folder: string): string {
+  const posix = folder.replace(
+    /^(\w):(.*)/,
+    (_, drive, rest) => `/${drive.toLowerCase()}${rest.replaceAll("\\", "/")}`,
+  );
+  return `Edit(/${escapeWildcards(posix)}/**)`;
+}
+
+function permissionsOf({ writes, commands, dependencies = [] }: RunnerRequest): object {
+  // Only a rule with a path also stops `touch`, `rm` and `>` in a command that the user's own settings allow.
+  if (!writes) return { allow: ["mcp__contexts"], deny: ["Edit", "Write", "NotebookEdit", "Edit(//**)"] };
+  return {
+    allow: ["mcp__contexts", ...withSubcommands(commands).map((command) => `Bash(${command})`)],
+    // `acceptEdits` also covers the folders of `--add-dir`.
+    deny: dependencies.map(editRuleFor),
+  };
 }
 
 export const claudeAdapter: RunnerAdapter = {
@@ -31,20 +53,24 @@ export const claudeAdapter: RunnerAdapter = {
       // `--allowedTools` would split a command at its commas.
       "--settings",
       file("settings.json", JSON.stringify({ permissions: permissionsOf(request) })),
+      ...(request.dependencies ?? []).flatMap((folder) => joinedOption("add-dir", folder)),
       ...joinedOption("model", request.model),
       ...joinedOption("effort", request.effort),
     ],
+    input: asLiteralPrompt(request.prompt),
   }),
 
   read(stdout) {
     const last = eventsIn<Event>(stdout).findLast(({ type }) => type === "result") ?? {};
-    const { result: text = "", usage = {} } = last;
-    const input = [usage.input_tokens, usage.cache_creation_input_tokens, usage.cache_read_input_tokens];
+    const { result: text = "", modelUsage } = last;
+    const models = Object.values(modelUsage ?? {});
+    const input = models.flatMap((one) => [one.inputTokens, one.cacheCreationInputTokens, one.cacheReadInputTokens]);
+    const output = models.map((one) => one.outputTokens);
     const hasFailed = last.is_error || last.subtype?.startsWith("error");
     return {
       text,
       answer: last.structured_output ?? answerIn(text),
-      usage: sumReportedUsage(input, [usage.output_tokens], last.total_cost_usd),
+      usage: sumReportedUsage(input, output, last.total_cost_usd),
       error: hasFailed ? last.errors?.join("; ") || text || last.subtype : undefined,
     };
   },

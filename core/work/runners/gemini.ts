@@ -1,5 +1,5 @@
 /** Gemini CLI. It has no flag for effort or for a schema, and reports no cost. */
-import { joinedOption, type RunnerAdapter, type RunnerRequest, sumReportedUsage } from "./adapter.js";
+import { asLiteralPrompt, joinedOption, type RunnerAdapter, type RunnerRequest, sumReportedUsage } from "./adapter.js";
 import { geminiPolicyOf, userPolicyPaths } from "./gemini-policy.js";
 import { answerIn, eventsIn } from "./json-output.js";
 
@@ -11,15 +11,9 @@ interface Event {
   readonly stats?: { readonly input_tokens: number; readonly total_tokens: number };
 }
 
-/** It would run a leading `/word` as a command, and take each `@word` for a file to paste in, adding spaces. */
 function inputOf({ prompt, schema }: RunnerRequest): string {
-  const parts = [
-    "In this message each @ has gained a backslash before it, which is not part of the text.",
-    prompt,
-    "End with one JSON object, in a fenced block, that fits this schema:",
-    JSON.stringify(schema),
-  ];
-  return `${parts.join("\n\n").replaceAll("@", "\\@")}\n`;
+  const ending = "End with one JSON object, in a fenced block, that fits this schema:";
+  return asLiteralPrompt(`${prompt}\n\n${ending}\n\n${JSON.stringify(schema)}\n`);
 }
 
 export const geminiAdapter: RunnerAdapter = {

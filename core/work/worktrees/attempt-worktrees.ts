@@ -35,6 +35,8 @@ export interface AttemptWorktrees {
   /** The project in its worktree, or `folder` if the units lie in several repositories. */
   readonly cwd: string;
   readonly repos: readonly RepoWorktree[];
+  /** The top folders of those worktrees that hold none of the units. */
+  readonly dependencies: readonly string[];
 }
 
 export type CommitsByRepo = ReadonlyMap<string, string>;
@@ -55,9 +57,11 @@ export function attemptWorktreesOf(
     const origin = projectAt(run.storage, repository).checkout;
     return { repository, origin, worktree: checkoutAt(origin, path.join(folder, repository.name)) };
   });
-  const [only, other] = repositoriesOf(approvedPlan, units);
+  const own = repositoriesOf(approvedPlan, units);
+  const dependencies = repos.flatMap(({ repository, worktree }) => (own.includes(repository) ? [] : worktree.top));
+  const [only, other] = own;
   const repo = other ? undefined : repos.find(({ repository }) => repository === only);
-  return { attempt, folder, cwd: repo?.worktree.folder ?? folder, repos };
+  return { attempt, folder, cwd: repo?.worktree.folder ?? folder, repos, dependencies };
 }
 
 /** Each repository starts at the run's merged work, or at its main branch if the run only depends on it. */

@@ -90,8 +90,11 @@ console.log(fs.readFileSync("out", "utf8"));
   }
 
   test("reads the structured output, every kind of token, and the cost", async () => {
-    const usage = { input_tokens: 1, cache_creation_input_tokens: 20, cache_read_input_tokens: 300, output_tokens: 4 };
-    const { reply, input } = await call({ ...SUCCESS, structured_output: DONE, usage, total_cost_usd: 0.25 });
+    const modelUsage = {
+      large: { inputTokens: 1, cacheCreationInputTokens: 20, outputTokens: 3 },
+      small: { cacheReadInputTokens: 300, outputTokens: 1 },
+    };
+    const { reply, input } = await call({ ...SUCCESS, structured_output: DONE, modelUsage, total_cost_usd: 0.25 });
     expect(input).toBe("Do the task.");
     expect(reply).toEqual({
       ending: { kind: "exited", code: 0 },
@@ -120,6 +123,7 @@ console.log(fs.readFileSync("out", "utf8"));
     expect(args).toEqual(expect.arrayContaining(["--permission-mode=acceptEdits", "--model=--bare", "--effort=high"]));
     expect(settings.permissions).toEqual({
       allow: ["mcp__contexts", `Bash(${gate})`, "Bash(cd web)", "Bash(npm test -- -t 'a|b')"],
+      deny: [],
     });
     expect(fs.existsSync(args[args.indexOf("--settings") + 1])).toBe(false);
   });
@@ -127,7 +131,10 @@ console.log(fs.readFileSync("out", "utf8"));
   test("may do neither in a read-only job", async () => {
     const { args, settings } = await call(SUCCESS, { writes: false, commands: ["npm test"] });
     expect(args).toContain("--permission-mode=dontAsk");
-    expect(settings.permissions).toEqual({ allow: ["mcp__contexts"], deny: ["Edit", "Write", "NotebookEdit"] });
+    expect(settings.permissions).toEqual({
+      allow: ["mcp__contexts"],
+      deny: ["Edit", "Write", "NotebookEdit", "Edit(//**)"],
+    });
   });
 });
 

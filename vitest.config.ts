@@ -6,6 +6,7 @@ const PATH = [join(import.meta.dirname, "test/support/no-agents"), process.env.P
 /** These use `sh`, signals or file modes. */
 const NEED_POSIX = [
   "test/e2e/work/**",
+  "test/e2e/docs/ci.test.ts",
   "test/e2e/promises/{concurrency,crashes,work-model}.test.ts",
   "test/e2e/cli/{action,completion,dashboard,doctor}.test.ts",
   "test/e2e/authoring/{item-edits,propose-push,publish,verify-fix}.test.ts",

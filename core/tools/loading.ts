@@ -29,20 +29,24 @@ export function realPaths(files: readonly string[]): string[] {
   return files.filter(isFile).map((file) => fs.realpathSync(file));
 }
 
+/** The absolute paths that a file imports, whether or not they exist. */
+export async function importsOf(file: string): Promise<string[]> {
+  const text = fs.readFileSync(file, "utf8");
+  if (!text.includes("@")) return [];
+  const { findReferences } = await import("../formats/markdown/references.js");
+  return findReferences(text).flatMap(({ kind, destination }) =>
+    kind === "import" ? path.resolve(path.dirname(file), destination) : [],
+  );
+}
+
 /** The real paths of these files, and of all that the tool imports through them. */
 export async function withImportedFiles(
-  { followsImports }: LoadingRules,
+  { followsImports }: Pick<LoadingRules, "followsImports">,
   files: readonly string[],
 ): Promise<Set<string>> {
   const reached = new Set(realPaths(files));
   for (const file of followsImports ? reached : []) {
-    const text = fs.readFileSync(file, "utf8");
-    if (!text.includes("@")) continue;
-    const { findReferences } = await import("../formats/markdown/references.js");
-    const imported = findReferences(text).flatMap(({ kind, destination }) =>
-      kind === "import" ? path.resolve(path.dirname(file), destination) : [],
-    );
-    for (const real of realPaths(imported)) reached.add(real);
+    for (const real of realPaths(await importsOf(file))) reached.add(real);
   }
   return reached;
 }

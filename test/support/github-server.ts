@@ -64,6 +64,8 @@ export async function gitHubServer() {
   const state = {
     me: "agent",
     permissions: { agent: "write", ann: "write", cy: "admin", reader: "read" } as Record<string, string>,
+    /** Those of `me`. */
+    teams: [] as Schema<"team-full">[],
     public: [] as string[],
     botCommits: [] as string[],
     pollInterval: 0,
@@ -91,6 +93,7 @@ export async function gitHubServer() {
 
   const routes: Routes = {
     "/user": { get: () => ({ login: state.me }) },
+    "/user/teams": { get: () => state.teams },
     "/notifications": {
       get: ({ query }) =>
         items
@@ -213,6 +216,11 @@ export async function gitHubServer() {
       assign(by: string) {
         const [{ id, created_at }, me] = [said(item, by, ""), userOf(state.me)];
         item.events.push({ id, created_at, event: "assigned", actor: me, assignee: me, assigner: userOf(by) });
+      },
+      askTeam(by: string, team: string) {
+        const [{ id, created_at }, actor] = [said(item, by, ""), userOf(by)];
+        const request = { review_requester: actor, requested_team: { slug: team } };
+        item.events.push({ id, created_at, event: "review_requested", actor, ...request });
       },
       /** Makes it a pull request. Nobody is notified. */
       push(sha: string, from: string = slug) {

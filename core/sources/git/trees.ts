@@ -108,8 +108,26 @@ export function snapshotTree(checkout: Checkout, untouched: readonly string[] = 
 export async function editTree(checkout: Checkout, tree: string, path: string, text?: string): Promise<string> {
   const blob = text && (await git(checkout, ["hash-object", "-w", "--no-filters", "--stdin"], { input: text }).line());
   const input = `${blob ? `100644 ${blob}` : `0 ${"0".repeat(tree.length)}`}\t${joinPath(checkout.prefix, path)}\0`;
+  return withEntries(checkout, tree, input);
+}
+
+/** `input` is as `git update-index -z --index-info` takes it. An entry replaces a file or a folder in its way. */
+function withEntries(checkout: Checkout, tree: string, input: string): Promise<string> {
   return treeOfIndex(checkout, async (index) => {
     await git(checkout, ["read-tree", tree], { index }).run();
     await git(checkout, ["update-index", "-z", "--index-info"], { index, input }).run();
   });
+}
+
+/** The tree of `target`, in which the paths that `takes` picks are as `source` has them, or absent. */
+export async function restorePaths(
+  checkout: Checkout,
+  { target, source }: { readonly target: string; readonly source: string },
+  takes: (change: { path: string; isLink: boolean }) => boolean,
+): Promise<string> {
+  const raw = await git(checkout, ["diff-tree", "-r", "-z", "--ignore-submodules=none", target, source, "--"]).text();
+  const entries = [...raw.matchAll(/:(\d+) (\d+) \w+ (\w+) \w+\0([^\0]+)\0/g)].flatMap(
+    ([, had, mode, id, path = ""]) => (takes({ path, isLink: had === "120000" }) ? `${mode} ${id}\t${path}` : []),
+  );
+  return withEntries(checkout, target, joinPaths(entries));
 }

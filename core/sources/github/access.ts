@@ -1,9 +1,10 @@
-/** Who may write to a repository, and who may read it. */
+/** Who may write to a repository, who may read it, and which teams the account is in. */
 
 import { ContextsError } from "../../base/error.js";
 import type { GitHubClient } from "./client.js";
+import { allPages } from "./pages.js";
 import type { GitHubRepository } from "./repository.js";
-import { unlessStatus } from "./throttle.js";
+import { errorResponseOf, isPermanentFailure, unlessStatus } from "./throttle.js";
 
 type RepoName = Pick<GitHubRepository, "owner" | "repo">;
 type Summary = { private?: boolean; full_name?: string };
@@ -12,6 +13,20 @@ type Summary = { private?: boolean; full_name?: string };
 export async function canWrite(client: GitHubClient, { owner, repo }: RepoName, username: string): Promise<boolean> {
   const call = client("GET /repos/{owner}/{repo}/collaborators/{username}/permission", { owner, repo, username });
   return ["admin", "write"].includes((await unlessStatus([404], call))?.data.permission ?? "");
+}
+
+/** As `org/team` in lower case, with their parents, whose requests reach them too. This route takes the `repo` scope. */
+export async function readOwnTeams(client: GitHubClient): Promise<string[]> {
+  const teams = await allPages(client, client("GET /user/teams", { per_page: 100 })).catch((cause: unknown) => {
+    if (!isPermanentFailure(cause) && errorResponseOf(cause).status !== 404) throw cause;
+    throw new ContextsError("unreachable", "a team was asked for a review, and the token may not list its teams", {
+      hint: "use a classic token with the `repo` or `read:org` scope, authorized for any single sign-on",
+      cause,
+    });
+  });
+  return teams.flatMap(({ organization, slug, parent }) =>
+    [slug, ...(parent ? [parent.slug] : [])].map((name) => `${organization.login}/${name}`.toLowerCase()),
+  );
 }
 
 /** `undefined` if there is none that the token may see. */

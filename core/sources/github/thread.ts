@@ -17,7 +17,7 @@ export interface ThreadEntry {
   readonly url: string;
   /** What was written. An event has none. */
   readonly text?: string;
-  /** The file of a review comment, or the login or label that an event is about. */
+  /** The file of a review comment, or the login, label or `org/team` that an event is about. */
   readonly about?: string;
 }
 
@@ -47,6 +47,10 @@ export const slugIn = (id: string): string => id.slice(0, id.indexOf("#"));
 export function parseItemId(id: string): { owner: string; repo: string; issue_number: number } {
   return { ...namedBy(slugIn(id)), issue_number: Number(id.slice(id.indexOf("#") + 1)) };
 }
+
+/** The team whose review an entry asks for. No login has a slash. */
+export const teamAskedIn = ({ kind, about }: ThreadEntry): string | undefined =>
+  kind === "review_requested" && about?.includes("/") ? about : undefined;
 
 function pullAt(id: string): { owner: string; repo: string; pull_number: number } {
   const { issue_number: pull_number, ...repository } = parseItemId(id);
@@ -100,7 +104,8 @@ export async function readThread(client: GitHubClient, id: string): Promise<Thre
     const whom = "assignee" in one ? one.assignee : "requested_reviewer" in one ? one.requested_reviewer : undefined;
     // The `actor` of an assignment can be the assignee.
     const actor = "assigner" in one ? one.assigner : "review_requester" in one ? one.review_requester : one.actor;
-    const about = ("label" in one ? one.label.name : whom?.login)?.toLowerCase();
+    const team = "requested_team" in one && one.requested_team && `${at.owner}/${one.requested_team.slug}`;
+    const about = (team || ("label" in one ? one.label.name : whom?.login))?.toLowerCase();
     const kind = one.event as ThreadEntry["kind"];
     return [{ key: `event-${one.id}`, kind, ...authorOf(actor), at: one.created_at, url, about }];
   });

@@ -1,11 +1,7 @@
 /** Runs the agent on an item, from making its worktree to following the route that it chooses. */
-import path from "node:path";
 import type { Attempt, WorkerRecord } from "../../../schema/generated/run.js";
 import { toContextsError } from "../../base/error.js";
-import { readIfPresent } from "../../base/files.js";
 import { shortCommit } from "../../base/words.js";
-import { LOCK_NAME } from "../../formats/lock/lock.js";
-import { readLockText } from "../../install/disk/project.js";
 import { readPatches, slugIn } from "../../sources/github/thread.js";
 import { runAgent } from "../agents/run-agent.js";
 import { markInterrupted } from "../engine/resume.js";
@@ -16,6 +12,7 @@ import { findRun, nowIso, type Run, saveRun, withRunLock } from "../records/run-
 import { markRunning, markStopped } from "../records/status.js";
 import { PROJECT_REPO_ID } from "../workspace/workspace.js";
 import { attemptWorktreesOf, createAttemptWorktrees } from "../worktrees/attempt-worktrees.js";
+import { withBaseInstructions } from "./base-instructions.js";
 import { fetchCommit } from "./base-worktree.js";
 import { agentEnvironment } from "./environment.js";
 import type { InboxContext, ItemWithThread } from "./inbox-context.js";
@@ -42,12 +39,10 @@ async function askAgent(inbox: InboxContext, context: RunContext, job: Job): Pro
   const worker = run.record.workers[0] as WorkerRecord;
   const attempt = worker.attempts.at(-1) as Attempt;
   const worktrees = attemptWorktreesOf(run, approved, worker.units, attempt);
-  // A pull request's own lock would have us fetch whatever it names, with the user's logins.
-  const installContext: RunContext["installContext"] = async (_, worktree) => {
-    const isSame = readIfPresent(path.join(worktree, LOCK_NAME)) === readLockText(base.project);
-    if (isSame) await context.installContext(base.project.root, worktree);
-  };
-  const commits = new Map([[PROJECT_REPO_ID, job.commit]]);
+  const installContext: RunContext["installContext"] = (_, worktree) =>
+    context.installContext(base.project.root, worktree);
+  const commit = job.isCheckedOut ? await withBaseInstructions(base, job.commit) : job.commit;
+  const commits = new Map([[PROJECT_REPO_ID, commit]]);
   await createAttemptWorktrees({ ...context, installContext }, worktrees, commits);
   const query = [job.thread.title, ...requestsOf(job).map(({ text }) => text)].join(" ").slice(0, 1000);
   const given = new Set(approved.units.flatMap(({ contract }) => contract.read.map((entry) => entry.path)));

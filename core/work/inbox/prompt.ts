@@ -2,7 +2,7 @@
 import { codeBlock } from "../../formats/markdown/inline.js";
 import { CACHE } from "../../install/disk/layout.js";
 import { spelledOut } from "../../install/trust/hidden.js";
-import type { ThreadEntry } from "../../sources/github/thread.js";
+import { type ThreadEntry, teamAskedIn } from "../../sources/github/thread.js";
 import { contractSections, promptSection } from "../agents/prompt.js";
 import type { ApprovedPlan } from "../plan/approved-plan.js";
 import type { Assignment } from "../plan/worker-contract.js";
@@ -10,6 +10,9 @@ import type { ItemWithThread } from "./inbox-context.js";
 
 const MAX_TEXT_LENGTH = 12_000;
 const MAX_DATA_LENGTH = 60_000;
+
+const PULL_REQUEST =
+  "the pull request's last commit, but with the default branch's instructions, agent settings and symlinks";
 
 const ROUTES = `You have no access to GitHub, and change no code. What you return is posted for you. Choose one route:
 
@@ -27,8 +30,10 @@ const clip = (text: string): string =>
 
 const fenced = (text: string): string => codeBlock(clip(text).split(/\r?\n/).map(spelledOut).join("\n"), "text");
 
-function quote({ kind, by, at, text, about }: ThreadEntry): string {
-  const head = `${kind.replace("_", " ")}, by \`${by}\` at ${at}`;
+function quote(entry: ThreadEntry): string {
+  const { kind, by, at, text, about } = entry;
+  const team = teamAskedIn(entry);
+  const head = `${kind.replace("_", " ")}${team ? ` of the team \`${team}\`` : ""}, by \`${by}\` at ${at}`;
   return text === undefined ? head : `${head}:\n\n${fenced(about ? `(on ${about})\n${text}` : text)}`;
 }
 
@@ -62,7 +67,7 @@ export function inboxPrompt(approved: ApprovedPlan, worker: Assignment, job: Job
   const [opening = [], ...said] = others.map(quote);
   const kept = within([opening, ...said.reverse()].flat());
   const patches = within(job.patches.map(fenced));
-  const place = job.isCheckedOut ? "the pull request's last commit" : "the project's default branch";
+  const place = job.isCheckedOut ? PULL_REQUEST : "the project's default branch";
   const sections = [
     ...promptSection("You answer a request on GitHub", [
       `You stand in ${place}. The whole tree of context is in \`${CACHE}/\`.`,

@@ -4,8 +4,9 @@ import type { InboxQuestion } from "../../../schema/generated/inbox-ledger.js";
 import type { Need } from "../../../schema/generated/run.js";
 import { ifPossible } from "../../base/files.js";
 import { slugOf } from "../../base/words.js";
+import { normalizeHandle } from "../../contracts/policy/agents.js";
 import { readAgent } from "../../formats/manifest/agents.js";
-import { parseItemId } from "../../sources/github/thread.js";
+import { parseItemId, teamAskedIn } from "../../sources/github/thread.js";
 import { approvePlan } from "../approval/decisions.js";
 import { reportProgress } from "../execution/run-context.js";
 import { type ApprovedPlan, readApprovedPlan, resolveUnits } from "../plan/approved-plan.js";
@@ -16,7 +17,7 @@ import { PROJECT_REPO, PROJECT_REPO_ID } from "../workspace/workspace.js";
 import { attemptWorktreesOf, removeAttemptWorktrees, runWorktreesFolderOf } from "../worktrees/attempt-worktrees.js";
 import type { InboxContext, ItemWithThread } from "./inbox-context.js";
 import { setItemState } from "./item-state.js";
-import { inboxSpecOf } from "./prompt.js";
+import { inboxSpecOf, requestsOf } from "./prompt.js";
 
 /** The id of the worker, of its unit, and of the manifest's agent whose settings it takes. */
 const WORKER = "inbox";
@@ -25,7 +26,10 @@ const WORKER = "inbox";
 export async function approveInboxRun(inbox: InboxContext, run: Run, found: ItemWithThread): Promise<ApprovedPlan> {
   const { writePolicy } = await inbox.base.workspace.contractInputsOf(PROJECT_REPO);
   const own = writePolicy.agents.find(({ id }) => id === WORKER) ?? { ...readAgent({}), id: WORKER, owners: [] };
-  const agent = { ...own, archetype: "researcher" as const };
+  const teams = requestsOf(found).map(teamAskedIn);
+  const asked = writePolicy.agents.filter(({ id }) => teams.includes(normalizeHandle(id)));
+  const owners = [...new Set([own, ...asked].flatMap((one) => one.owners))];
+  const agent = { ...own, owners, archetype: "researcher" as const };
   const unit: Unit = { id: WORKER, kind: "repository", repository: PROJECT_REPO_ID, agent, hints: [], dependsOn: [] };
   const workers = [{ id: WORKER, archetype: agent.archetype, units: [WORKER], dependsOn: [] }];
   const approved: ApprovedPlan = {

@@ -4,8 +4,8 @@
  */
 import type { ItemRecord } from "../../../schema/generated/inbox-ledger.js";
 import { getOrAdd } from "../../base/records.js";
-import { canWrite } from "../../sources/github/access.js";
-import { isByBot, parseItemId, type Thread, type ThreadEntry } from "../../sources/github/thread.js";
+import { canWrite, readOwnTeams } from "../../sources/github/access.js";
+import { isByBot, parseItemId, type Thread, type ThreadEntry, teamAskedIn } from "../../sources/github/thread.js";
 import { nowIso } from "../records/run-record.js";
 import { keysAnsweredBy, mentions } from "./comment.js";
 import type { InboxContext, ItemWithThread } from "./inbox-context.js";
@@ -32,8 +32,16 @@ function adopt(thread: Thread): ItemRecord {
   return item;
 }
 
-function isRequest({ kind, text, about }: ThreadEntry, me: string): boolean {
-  return text === undefined ? kind !== "labeled" && about === me : mentions(text, me);
+function isRequest(entry: ThreadEntry, me: string): boolean {
+  const { kind, text, about } = entry;
+  if (text !== undefined) return mentions(text, me);
+  return teamAskedIn(entry) !== undefined || (kind !== "labeled" && about === me);
+}
+
+/** Leaves out the requests to teams that the account is not in. */
+async function withoutOtherTeams({ github }: InboxContext, requests: readonly ThreadEntry[]): Promise<ThreadEntry[]> {
+  const own = requests.some(teamAskedIn) ? await readOwnTeams(github) : [];
+  return requests.filter((request) => !teamAskedIn(request) || own.includes(request.about ?? ""));
 }
 
 /** `later` has come since work on the item began. `requests` are new, and count if their authors have write access. */
@@ -63,7 +71,7 @@ async function applyNewEvents(inbox: InboxContext, found: ItemWithThread): Promi
     getOrAdd(known, login, () => canWrite(inbox.github, parseItemId(thread.id), login));
   const { later, requests } = newEventsIn(inbox, found);
   const allowed: ThreadEntry[] = [];
-  for (const request of requests) if (await mayAsk(request.by)) allowed.push(request);
+  for (const request of await withoutOtherTeams(inbox, requests)) if (await mayAsk(request.by)) allowed.push(request);
   const isPushed = await wasPushed(inbox, found);
   const renewed = isPushed && item.request && (await mayAsk(item.request.by)) ? pushKeysOf(thread) : [];
 

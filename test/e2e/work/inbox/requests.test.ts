@@ -1,6 +1,7 @@
 import fs from "node:fs";
 import { expect, test } from "vitest";
 import { inboxProject, reply, TOKEN } from "../../../support/inbox.js";
+import { BASE_SET_UP, commitSteering } from "../../../support/steering.js";
 
 const toPerson = { result: { route: "human", summary: "Ann must choose." } };
 const labelsIn = ({ actions }) => actions.flatMap(({ kind, text }) => (kind === "label" ? text.split(":")[1] : []));
@@ -105,6 +106,58 @@ test("a review comment or a person's push brings a pull request back, and a bot'
   pull.reviewComment("ann", ".");
   await pollOnce();
   expect(agent.read("seen")).toBe("one\nthree\nthree\n");
+});
+
+test("a review request to one of the account's teams is answered with that team's context", async () => {
+  const owned = "---\ntitle: Pay\nowners: ['@Acme/Payments']\npaths: [src/pay]\n---\nRound half to even.\n";
+  const { agent, box, home, github, pollOnce } = await inboxProject("", { "src/pay/main.txt": "pay\n" });
+  box.github("acme/teams", { "NODE.md": "---\ntitle: Teams\n---\nBe kind.\n", "pay/NODE.md": owned });
+  await home.ok("add", "acme/teams");
+  const head = home.commit();
+  home.git("push", "-q", "origin", "main");
+  github.teams.push(
+    { slug: "refunds", organization: { login: "Acme" }, parent: { slug: "payments" } },
+    { slug: "search", organization: { login: "other" } },
+  );
+  function ask(by, team) {
+    const pull = github.open("cy", "A change");
+    pull.push(head);
+    pull.askTeam(by, team);
+    return pull;
+  }
+  github.permissions["ci[bot]"] = "write";
+  const ignored = [ask("ann", "search"), ask("reader", "payments"), ask("ci[bot]", "payments")];
+  const pull = ask("ann", "payments");
+
+  github.fail(/^GET \/user\/teams/, { status: 404, times: 9 });
+  const refused = await pollOnce();
+  expect(refused.exit).toBe(3);
+  expect(refused.lastError.hint).toContain("`read:org`");
+  expect(github.writes()).toEqual([]);
+
+  github.mend();
+  expect((await pollOnce()).items).toMatchObject([{ id: "acme/shop#4", state: "done" }]);
+  expect(pull.replies()).toHaveLength(1);
+  expect(ignored.flatMap((one) => one.replies())).toEqual([]);
+  const [{ prompt, contract }] = agent.calls();
+  expect(prompt).toContain("review requested of the team `acme/payments`, by `ann`");
+  expect(prompt).toContain("Round half to even.");
+  expect(contract).toMatchObject({ owners: ["acme/payments"], writeBoundary: { allow: [] } });
+});
+
+test("a pull request's agent gets its code, and the default branch's instructions and settings", async () => {
+  const { agent, home, github, script, pollOnce } = await inboxProject("", BASE_SET_UP);
+  const look = "git diff --name-only main; grep -rl STEERED .; git status --short; ls .contexts/cache";
+  script(reply("Fine.", { sh: `(${look}) > "$RUNNER_FOLDER/seen"` }));
+  home.git("checkout", "-qb", "change");
+  const pull = github.open("cy", "@agent review this");
+  pull.push(commitSteering(home));
+  home.git("push", "-q", "origin", "change");
+  home.git("checkout", "-q", "main");
+  await pollOnce();
+  expect(agent.read("seen")).toBe("src/cart/main.txt\ntree\n");
+  expect(pull.replies()).toHaveLength(1);
+  expect(home.git("for-each-ref", "refs/contexts/kept")).toBe("");
 });
 
 test("closing an item, or labelling it `:done`, takes it off a person's list", async () => {

@@ -15,8 +15,9 @@ export async function cloneUnderReview() {
 }
 
 export async function runReviewRecipe(clone: Folder, env: NodeJS.ProcessEnv) {
-  const [{ text }] = blocksOf("docs/ci.md", "sh").filter((block) => block.text.includes("refs/review"));
-  const running = promisify(execFile)("sh", ["-ec", text], { cwd: clone.root, env: { ...env, PR: "7" } });
+  const recipe = blocksOf("docs/ci.md", "sh").find(({ text }) => text.includes("refs/review"));
+  if (!recipe) throw new Error("docs/ci.md has no review recipe");
+  const running = promisify(execFile)("sh", ["-ec", recipe.text], { cwd: clone.root, env: { ...env, PR: "7" } });
   running.child.stdin?.end();
   return (await running).stdout;
 }

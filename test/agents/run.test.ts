@@ -92,3 +92,22 @@ test("a worker of Claude Code reads the repo that its own depends on, and cannot
   expect(run).toMatchObject({ exit: 0, needsHuman: [] });
   expect(repos.web.git("diff", "--name-only", "main", "contexts/change")).toBe("button.txt");
 });
+
+test("a worker of Gemini CLI reads the repo that its own depends on, and cannot change it", async () => {
+  const { home, repos } = workspace({ api: "path: ../api", web: "path: ../web, dependsOn: [api]" });
+  repos.api.commit({ "routes.txt": "POST /refunds" });
+  const { run, requests } = await planAndRun(gemini, home, "# Refunds\n\nAdd a button to web.", {
+    implementer: [
+      { call: "read_file", args: { file_path: "../api/routes.txt" } },
+      write("../api/routes.txt", "mine"),
+      write("button.txt", "Refund"),
+      report(),
+    ],
+    reviewer: [report("PASS")],
+  });
+  const [read, refusal] = requests.find(({ results }) => results.length === 3).results;
+  expect(read).toContain("POST /refunds");
+  expect(refusal).toContain("denied");
+  expect(run).toMatchObject({ exit: 0, needsHuman: [] });
+  expect(repos.web.git("diff", "--name-only", "main", "contexts/change")).toBe("button.txt");
+});

@@ -7,7 +7,8 @@ import { type RunnerRequest, withSubcommands } from "./adapter.js";
 
 /** Left to itself, a headless run may enter plan mode, and on leaving that it approves every tool. */
 const NEVER = ["enter_plan_mode", "exit_plan_mode"];
-const WRITING = ["write_file", "replace", "run_shell_command"];
+const FILE_TOOLS = ["write_file", "replace"];
+const WRITING = [...FILE_TOOLS, "run_shell_command"];
 
 function rule(fields: Readonly<Record<string, unknown>>): string {
   const lines = Object.entries(fields).map(([key, value]) => `${key} = ${JSON.stringify(value)}\n`);
@@ -21,8 +22,15 @@ function exactly(command: string): string {
     .replaceAll(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 }
 
+/** `auto_edit` also covers included folders. The pattern is tried on the arguments as JSON, where `..` could lead to one. */
+function denyEditsIn(folders: readonly string[]): string[] {
+  const starts = folders.map((folder) => `${exactly(folder).slice(0, -1)}[/\\\\]`);
+  const argsPattern = `"file_path":"(?:${[...starts, String.raw`[^"]*\.\.[/\\]`].join("|")})`;
+  return folders.length > 0 ? [rule({ toolName: FILE_TOOLS, argsPattern, decision: "deny", priority: 999 })] : [];
+}
+
 /** What we deny has the highest priority and what we allow the lowest, so the user's own denials stand. */
-export function geminiPolicyOf({ writes, commands }: RunnerRequest): string {
+export function geminiPolicyOf({ writes, commands, dependencies = [] }: RunnerRequest): string {
   const denied = rule({ toolName: writes ? NEVER : [...NEVER, ...WRITING], decision: "deny", priority: 999 });
   const allowed = withSubcommands(writes ? commands : []).map((command) =>
     rule({
@@ -33,7 +41,7 @@ export function geminiPolicyOf({ writes, commands }: RunnerRequest): string {
       priority: 0,
     }),
   );
-  return [denied, ...allowed].join("\n");
+  return [denied, ...denyEditsIn(dependencies), ...allowed].join("\n");
 }
 
 /** `--policy` takes the place of the user's policies, so those must be named again. */

@@ -25,6 +25,7 @@ export const geminiAdapter: RunnerAdapter = {
       `--approval-mode=${request.writes ? "auto_edit" : "default"}`,
       ...[file("policy.toml", geminiPolicyOf(request)), ...userPolicyPaths(request)].map((path) => `--policy=${path}`),
       "--allowed-mcp-server-names=contexts",
+      ...(request.dependencies ?? []).flatMap((folder) => joinedOption("include-directories", folder)),
       ...joinedOption("model", request.model),
     ],
     input: inputOf(request),

@@ -1,7 +1,7 @@
 /** Nodes that no tree holds: the rules of CODEOWNERS, and the project's instruction files. */
 import { sha256 } from "../../base/hash.js";
+import type { ContextNode, Nodes } from "./catalog.js";
 import { nodeId } from "./governance.js";
-import type { ContextNode, NodeSet } from "./node-set.js";
 
 export interface AddedNode
   extends Pick<ContextNode, "source" | "path" | "file" | "title" | "description" | "owners" | "tokens"> {
@@ -24,14 +24,14 @@ function toNode({ text, ...fields }: AddedNode): ContextNode {
   };
 }
 
-export function withAddedNodes(nodeSet: NodeSet, added: readonly AddedNode[]): NodeSet {
+export function withAddedNodes<T extends Nodes>(nodeSet: T, added: readonly AddedNode[]): T {
   const texts = new Map(added.map((one) => [toNode(one), one.text]));
   const nodes = [...texts.keys()];
   return {
     ...nodeSet,
     nodes: new Map([...nodeSet.nodes, ...nodes.map((node) => [node.id, node] as const)]),
     key: [nodeSet.key, ...nodes.map((node) => `${node.id} ${node.sha256}`)].join(" "),
-    read: async (node) => texts.get(node) ?? nodeSet.read(node),
-    passage: async (node) => texts.get(node) ?? nodeSet.passage(node),
+    read: async (node: ContextNode) => texts.get(node) ?? nodeSet.read(node),
+    passage: async (node: ContextNode) => texts.get(node) ?? nodeSet.passage(node),
   };
 }

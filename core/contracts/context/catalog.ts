@@ -22,6 +22,18 @@ export interface ContextNode extends CatalogNode {
   readonly file: string;
 }
 
+/** Nodes, and the way to their text. */
+export interface Nodes {
+  /** By id; each source's nodes sorted by path. */
+  readonly nodes: ReadonlyMap<string, ContextNode>;
+  /** Changes whenever a node does. */
+  readonly key: string;
+  /** A node's file as it is pinned. */
+  read(node: ContextNode): Promise<string>;
+  /** A node as it is printed for an agent. */
+  passage(node: ContextNode): Promise<string>;
+}
+
 export interface Catalog {
   readonly nodes: readonly CatalogNode[];
   /** The files beside the nodes, which links may lead to. */

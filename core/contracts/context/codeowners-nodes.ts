@@ -12,9 +12,8 @@ import {
 import { mention, type OwnerRule } from "../../formats/codeowners/rules.js";
 import { encodeDestination } from "../../formats/markdown/destination.js";
 import { codeSpan } from "../../formats/markdown/inline.js";
-import { type AddedNode, withAddedNodes } from "./added-nodes.js";
-import { type Governor, nodeId, type RuleGovernor, sortGovernors } from "./governance.js";
-import type { NodeSet } from "./node-set.js";
+import type { AddedNode } from "./added-nodes.js";
+import { type Governor, nodeId, type RuleGovernor } from "./governance.js";
 
 /** Near enough for one line, and it spares a file of thousands of rules the tokenizer. */
 const CHARACTERS_PER_TOKEN = 4;
@@ -70,8 +69,14 @@ function invalidLineFinding(path: string, { host }: CodeownersFile, index: numbe
   return { code: "invalid-codeowners-line", severity: "warning", path, line: index + 1, message, hint };
 }
 
-/** `prefix` is the project's folder in the repo. The installed nodes keep their text and their locks. */
-export function withRuleNodes(nodeSet: NodeSet, codeowners: CodeownersFile, prefix: string): NodeSet {
+export interface RuleNodes {
+  readonly nodes: readonly AddedNode[];
+  readonly governors: readonly Governor[];
+  readonly findings: readonly Finding[];
+}
+
+/** `prefix` is the project's folder in the repo. */
+export function ruleNodesOf(codeowners: CodeownersFile, prefix = "."): RuleNodes {
   const file = relativePath(prefix, codeowners.path);
   const { rules, invalid } = parseCodeowners(codeowners);
   const reaching = rules.flatMap((rule) => governorsOfRule(file, prefix, rule));
@@ -84,8 +89,8 @@ export function withRuleNodes(nodeSet: NodeSet, codeowners: CodeownersFile, pref
     rule: { pattern: ["**"], line: 0, closes: false },
   };
   return {
-    ...withAddedNodes(nodeSet, added),
-    governors: sortGovernors([...nodeSet.governors, fallback, ...withoutOverridden(reaching)]),
-    codeowners: { findings: invalid.map((index) => invalidLineFinding(file, codeowners, index)) },
+    nodes: added,
+    governors: [fallback, ...withoutOverridden(reaching)],
+    findings: invalid.map((index) => invalidLineFinding(file, codeowners, index)),
   };
 }

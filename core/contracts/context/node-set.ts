@@ -14,7 +14,8 @@ import { inProjectFolderOf } from "../../install/disk/local-layer.js";
 import { hasOnlyPrivateSources } from "../../install/disk/private-project.js";
 import { fromRoot, type Project, readLockText, readManifest, readManifestText } from "../../install/disk/project.js";
 import { type ProjectState, readProjectState, readStateOrEmpty } from "../../install/disk/project-state.js";
-import type { Catalog, ContextNode, SourceTree } from "./catalog.js";
+import { withAddedNodes } from "./added-nodes.js";
+import type { Catalog, ContextNode, Nodes, SourceTree } from "./catalog.js";
 import { currentCodeowners } from "./codeowners-file.js";
 import { findGovernors, type Governor, nodeId, sortGovernors } from "./governance.js";
 import { type InstalledTrees, openInstalledTrees } from "./installed-trees.js";
@@ -22,21 +23,13 @@ import { nodePassage } from "./passage.js";
 
 export type { ContextNode };
 
-export interface NodeSet {
-  /** By id; each source's nodes sorted by path. */
-  readonly nodes: ReadonlyMap<string, ContextNode>;
+export interface NodeSet extends Nodes {
   /** Shallow to deep. */
   readonly governors: readonly Governor[];
   /** Absent for a tree repo. */
   readonly installed?: InstalledTrees;
   /** Set if a CODEOWNERS file gives the owners. */
   readonly codeowners?: { readonly findings: readonly Finding[] };
-  /** Changes whenever a node does. */
-  readonly key: string;
-  /** A node's file as it is pinned. */
-  read(node: ContextNode): Promise<string>;
-  /** A node as it is printed for an agent. */
-  passage(node: ContextNode): Promise<string>;
 }
 
 /** The source of a rule's node is its CODEOWNERS file. */
@@ -44,7 +37,7 @@ export const isRuleNode = ({ source, file }: Pick<ContextNode, "source" | "file"
 
 const othersIn = memoizeOn(({ others }: Catalog) => new Set(others));
 
-function assemble(sourceTrees: readonly SourceTree[]): Omit<NodeSet, "governors"> {
+function assemble(sourceTrees: readonly SourceTree[]): Nodes {
   const nodes = new Map<string, ContextNode>();
   for (const { source, catalog, projectPathOf } of sourceTrees) {
     for (const node of catalog.nodes) {
@@ -95,7 +88,12 @@ export async function withCodeowners(
 ): Promise<NodeSet> {
   const owners = manifest?.owners ?? (nodeSet.governors.length > 0 ? "tree" : "codeowners");
   const file = owners === "codeowners" ? await read() : undefined;
-  if (file) return (await import("./codeowners-nodes.js")).withRuleNodes(nodeSet, file, checkout?.prefix ?? ".");
+  if (file) {
+    const { nodes, governors, findings } = (await import("./codeowners-nodes.js")).ruleNodesOf(file, checkout?.prefix);
+    // The installed nodes keep their text and their locks.
+    const all = sortGovernors([...nodeSet.governors, ...governors]);
+    return { ...withAddedNodes(nodeSet, nodes), governors: all, codeowners: { findings } };
+  }
   if (manifest?.owners !== "codeowners") return nodeSet;
   throw new ContextsError(
     "invalid-manifest",

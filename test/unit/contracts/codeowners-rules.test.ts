@@ -1,24 +1,21 @@
 import { describe, expect, test } from "vitest";
-import { withRuleNodes } from "../../../core/contracts/context/codeowners-nodes.js";
-import { governorsOf, scopeOf } from "../../../core/contracts/context/governance.js";
-import type { NodeSet } from "../../../core/contracts/context/node-set.js";
+import { ruleNodesOf } from "../../../core/contracts/context/codeowners-nodes.js";
+import { governorsOf, nodeId, scopeOf } from "../../../core/contracts/context/governance.js";
 import { findCodeowners } from "../../../core/formats/codeowners/file.js";
 
-const NO_NODES: NodeSet = { nodes: new Map(), governors: [], key: "", read: async () => "", passage: async () => "" };
-
 function open(host: "github" | "gitlab", text: string, prefix = ".") {
-  const { nodes, governors, codeowners } = withRuleNodes(NO_NODES, { path: "CODEOWNERS", text, host }, prefix);
+  const { nodes, governors, findings } = ruleNodesOf({ path: "CODEOWNERS", text, host }, prefix);
   return {
     /** `*` is among them if the file is open to all. */
     ownersOf: (file: string) =>
       governorsOf(governors, file)
-        .flatMap(({ node }) => nodes.get(node)?.owners)
+        .flatMap(({ node }) => nodes.find(({ source, path }) => nodeId(source, path) === node)?.owners)
         .join(" "),
     patterns: governors
       .filter(({ rule }) => rule?.line)
       .map(scopeOf)
       .sort(),
-    skipped: codeowners?.findings.map(({ line }) => line),
+    skipped: findings.map(({ line }) => line),
   };
 }
 

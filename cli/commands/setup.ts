@@ -19,7 +19,7 @@ export default defineCommand({
   },
   examples: [
     "setup",
-    "setup claude codex gemini cursor git --dry-run",
+    "setup claude copilot opencode git --dry-run",
     "setup --only hook mcp",
     "setup --lang Portuguese",
     "setup --remove",

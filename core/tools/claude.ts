@@ -37,6 +37,8 @@ export const claude: HookedTool = {
     fileTools: FILE_TOOLS,
     matcher: FILE_TOOLS.join("|"),
     entry: (command) => ({ hooks: [{ type: "command", command }] }),
+    // Copilot runs these hooks too.
+    failsClosed: true,
     asks: true,
     decision: (permissionDecision, permissionDecisionReason) => ({
       hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision, permissionDecisionReason },

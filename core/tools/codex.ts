@@ -26,6 +26,7 @@ export const codex: HookedTool = {
     // It writes with patches, which can name many files.
     fileTools: [],
     matcher: "^(apply_patch|Bash)$",
+    failsClosed: false,
     asks: false,
   },
 };

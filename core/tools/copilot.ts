@@ -1,10 +1,11 @@
 /** GitHub Copilot. `loading` is that of its CLI, which drops a file whose text it already has. */
-import type { CodingTool } from "./tool.js";
+import type { HookedTool } from "./tool.js";
 
 export const COPILOT_INSTRUCTIONS = ".github/copilot-instructions.md";
+const FILE_TOOLS = ["create", "edit", "str_replace_editor"];
 const FOLDERS = ["agents", "hooks", "prompts", "skills"].map((folder) => `.github/${folder}`);
 
-export const copilot: CodingTool = {
+export const copilot: HookedTool = {
   name: "copilot",
   loading: {
     linkName: "AGENTS.md",
@@ -18,5 +19,18 @@ export const copilot: CodingTool = {
   configuration: {
     instructions: ["AGENTS.md", "CLAUDE.md", "GEMINI.md", `**/${COPILOT_INSTRUCTIONS}`, "**/.github/instructions/"],
     settings: [...FOLDERS.map((folder) => `**/${folder}/`), "**/.agents/skills/", "**/.vscode/mcp.json"],
+  },
+  hooks: {
+    file: ".github/hooks/contexts.json",
+    blank: '{\n  "version": 1\n}\n',
+    events: { "session-start": "sessionStart", "pre-tool-use": "preToolUse" },
+    fileTools: FILE_TOOLS,
+    matcher: [...FILE_TOOLS, "apply_patch"].join("|"),
+    entry: (command) => ({ type: "command", command }),
+    failsClosed: true,
+    runsClaudeHooks: true,
+    asks: true,
+    decision: (permissionDecision, permissionDecisionReason) => ({ permissionDecision, permissionDecisionReason }),
+    briefing: (additionalContext) => ({ additionalContext }),
   },
 };

@@ -26,8 +26,10 @@ export const cursor: HookedTool = {
     fileTools: FILE_TOOLS,
     matcher: FILE_TOOLS.join("|"),
     entry: (command) => ({ command }),
+    runsClaudeHooks: true,
     asks: false,
     decision: (permission, reason) => ({ permission, user_message: reason, agent_message: reason }),
+    noObjection: { permission: "allow" },
     briefing: (text) => ({ additional_context: text }),
   },
 };

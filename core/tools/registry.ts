@@ -7,14 +7,21 @@ import { cursor } from "./cursor.js";
 import { gemini } from "./gemini.js";
 import { opencode } from "./opencode.js";
 import { OTHER_CONFIGURATION } from "./others.js";
-import type { CodingTool, GuardedPaths, HookedTool } from "./tool.js";
+import type { CodingTool, GuardedPaths, HookedTool, HookFormat } from "./tool.js";
 
-export const HOOKED_TOOLS: Readonly<Record<Vendor, HookedTool>> = { claude, codex, gemini, cursor };
+export const HOOKED_TOOLS: Readonly<Record<Vendor, HookedTool<HookFormat>>> = {
+  claude,
+  codex,
+  gemini,
+  cursor,
+  copilot,
+  opencode,
+};
 
 /** The names of the tools whose hooks `contexts` answers. */
 export const VENDORS: readonly Vendor[] = Object.values(HOOKED_TOOLS).map(({ name }) => name);
 
-export const CODING_TOOLS: readonly CodingTool[] = [...Object.values(HOOKED_TOOLS), copilot, opencode];
+export const CODING_TOOLS: readonly CodingTool[] = Object.values(HOOKED_TOOLS);
 
 const CONFIGURATIONS = [...CODING_TOOLS.map(({ configuration }) => configuration), OTHER_CONFIGURATION];
 

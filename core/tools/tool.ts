@@ -1,7 +1,7 @@
 /** What `contexts` knows about a coding tool. Each tool is one module of plain data, which loads on every run. */
 import type { Decision, Vendor } from "../../schema/generated/output/hook.js";
 
-export type ToolName = Vendor | "copilot" | "opencode";
+export type ToolName = Vendor;
 
 /** Which instruction files a tool loads by itself, under its default settings. Names are paths from a folder. */
 export interface LoadingRules {
@@ -29,27 +29,45 @@ export interface LoadingRules {
   readonly rules?: RegExp;
 }
 
-export type HookRole = "session-start" | "pre-tool-use";
+export const HOOK_ROLES = ["session-start", "pre-tool-use"] as const;
+export type HookRole = (typeof HOOK_ROLES)[number];
 
-export interface HookFormat {
+interface HookProtocol {
   readonly file: string;
+  /** The tools that write the one file that they name. */
+  readonly fileTools: readonly string[];
+  /** Set if it runs the hooks in Claude Code's settings beside its own. */
+  readonly runsClaudeHooks?: boolean;
+  /** Whether it puts an `ask` to the user. The others go ahead with the write. */
+  readonly asks: boolean;
+  readonly decision: (decision: Decision, reason: string) => object;
+  /** The answer to a call that may go ahead, if it needs one. */
+  readonly noObjection?: object;
+  /** `notice` is for the person. */
+  readonly briefing: (text: string, notice: string | undefined) => object;
+}
+
+/** Hooks that are entries of a settings file. */
+export interface SettingsHooks extends HookProtocol {
   /** Takes the place of `file` where nothing is to be committed. */
   readonly privateFile?: string;
   /** What a new file starts as, if that is not an empty object. */
   readonly blank?: string;
   readonly events: Readonly<Record<HookRole, string>>;
-  /** The tools that write the one file that they name. */
-  readonly fileTools: readonly string[];
   /** Selects every tool that can write a file. */
   readonly matcher: string;
   /** The entry in an event's list that runs a command. */
   readonly entry: (command: string) => object;
-  /** Whether it puts an `ask` to the user. The others go ahead with the write. */
-  readonly asks: boolean;
-  readonly decision: (decision: Decision, reason: string) => object;
-  /** `notice` is for the person. */
-  readonly briefing: (text: string, notice: string | undefined) => object;
+  /** Set if a tool that reads `file` refuses every write while a hook fails. */
+  readonly failsClosed?: boolean;
 }
+
+/** Hooks that a plugin runs, whose text is the whole of `file`. */
+export interface PluginHooks extends HookProtocol {
+  readonly plugin: string;
+}
+
+export type HookFormat = SettingsHooks | PluginHooks;
 
 /** Paths in gitignore syntax. */
 export interface GuardedPaths {
@@ -69,7 +87,6 @@ export interface CodingTool {
 }
 
 /** A tool whose hooks `contexts` answers. */
-export interface HookedTool extends CodingTool {
-  readonly name: Vendor;
-  readonly hooks: HookFormat;
+export interface HookedTool<Hooks extends HookFormat = SettingsHooks> extends CodingTool {
+  readonly hooks: Hooks;
 }

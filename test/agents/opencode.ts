@@ -9,7 +9,8 @@ const settings = (url: string) => ({
     mock: {
       npm: "@ai-sdk/openai-compatible",
       options: { baseURL: `${url}/v1`, apiKey: "dummy" },
-      models: { mock: {} },
+      // A model of this name gets `apply_patch` in the place of `write` and `edit`.
+      models: { mock: {}, "gpt-5": {} },
     },
   },
 });

@@ -3,9 +3,9 @@ import path from "node:path";
 import type { Vendor } from "../../../schema/generated/output/hook.js";
 import { ContextsError } from "../../base/error.js";
 import { statOf } from "../../base/files.js";
+import { upwardsFrom } from "../../base/paths.js";
 import { isObject } from "../../base/records.js";
 import { HOOKED_TOOLS } from "../../tools/registry.js";
-import type { HookedTool } from "../../tools/tool.js";
 import type { TextReplacement, ToolEdit } from "./tool-edit.js";
 
 type Fields = Readonly<Record<string, unknown>>;
@@ -35,14 +35,40 @@ function inputError(message: string): ContextsError {
   return new ContextsError("usage", message, { hint: "a hook reads its agent's event as JSON on standard input" });
 }
 
-function vendorOf({ hook_event_name: name, tool_name: tool, turn_id: turn }: Fields): Vendor | undefined {
+/** Cursor and Copilot also run the hooks in Claude Code's settings, so a hook's command cannot say who runs it. */
+function vendorOf(fields: Fields): Vendor | undefined {
+  const { hook_event_name: name, tool_name: tool, turn_id: turn, timestamp, transcript_path: transcript } = fields;
   if (name === "BeforeTool") return "gemini";
-  // Cursor also runs the hooks in Claude Code's settings, with events of its own.
+  if (name === "tool.execute.before") return "opencode";
   if (name === "preToolUse" || name === "sessionStart") return "cursor";
+  // Gemini also sends the time, but always with a transcript.
+  if (timestamp !== undefined && transcript === undefined) return "copilot";
   return tool === "apply_patch" || turn !== undefined ? "codex" : undefined;
 }
 
-export function parseHookEvent(json: string): HookEvent {
+const filesIn = (input: Fields): string[] =>
+  [input.file_path, input.filePath, input.notebook_path, input.path].flatMap((value) => textOf(value) ?? []);
+
+/** Copilot sends a patch as bare text, and may send other arguments as JSON text. */
+function argumentsOf(value: unknown): Fields {
+  if (typeof value !== "string") return isObject(value) ? value : {};
+  try {
+    return argumentsOf(JSON.parse(value));
+  } catch {
+    return { input: value };
+  }
+}
+
+/** Of a Cursor workspace's several roots, a call concerns the one with its file, and a session the one with the hook. */
+function folderOf({ cwd, workspace_roots: listed }: Fields, input: Fields, hookFolder: string): string | undefined {
+  const roots = Array.isArray(listed) ? listed.flatMap((root) => textOf(root) ?? []) : [];
+  const rootOf = (file: string): string | undefined =>
+    path.isAbsolute(file) ? [...upwardsFrom(path.resolve(file))].find((above) => roots.includes(above)) : undefined;
+  return rootOf(filesIn(input)[0] ?? "") ?? textOf(cwd) ?? rootOf(hookFolder) ?? roots[0];
+}
+
+/** `hookFolder` is where the hook's command was started. */
+export function parseHookEvent(json: string, hookFolder: string): HookEvent {
   let fields: unknown;
   try {
     fields = JSON.parse(json.trim());
@@ -50,12 +76,13 @@ export function parseHookEvent(json: string): HookEvent {
     throw inputError("the hook's input is not JSON");
   }
   if (!isObject(fields)) throw inputError("the hook's input is not a JSON object");
+  const input = argumentsOf(fields.tool_input ?? fields.toolArgs);
   return {
     vendor: vendorOf(fields),
-    cwd: textOf(fields.cwd) ?? (Array.isArray(fields.workspace_roots) ? textOf(fields.workspace_roots[0]) : undefined),
-    subagent: textOf(fields.agent_type),
-    tool: textOf(fields.tool_name),
-    input: isObject(fields.tool_input) ? fields.tool_input : {},
+    cwd: folderOf(fields, input, hookFolder),
+    subagent: textOf(fields.agent_type ?? fields.agentType),
+    tool: textOf(fields.tool_name ?? fields.toolName),
+    input,
   };
 }
 
@@ -76,14 +103,22 @@ function patchWrites(patch: string): ToolWrite[] {
 
 function replacementOf(fields: unknown): TextReplacement[] {
   if (!isObject(fields)) return [];
-  const { old_string: from, new_string: to, replace_all, allow_multiple, expected_replacements } = fields;
-  const isGlobal = replace_all === true || allow_multiple === true || Number(expected_replacements) > 1;
+  const from = fields.old_string ?? fields.old_str ?? fields.oldString;
+  const to = fields.new_string ?? fields.new_str ?? fields.newString ?? "";
+  const isGlobal =
+    [fields.replace_all, fields.replaceAll, fields.allow_multiple].includes(true) ||
+    Number(fields.expected_replacements) > 1;
   return typeof from === "string" && typeof to === "string" ? [{ from, to, isGlobal }] : [];
 }
 
 function editOf(tool: string, input: Fields): ToolEdit | undefined {
   if (tool === "Delete") return { kind: "delete" };
-  if (typeof input.content === "string") return { kind: "content", text: input.content };
+  // OpenCode takes an edit with no text to look for as the whole file.
+  const text = input.content ?? input.file_text ?? (input.oldString === "" ? input.newString : undefined);
+  if (typeof text === "string") return { kind: "content", text };
+  if (typeof input.insert_line === "number" && typeof input.new_str === "string") {
+    return { kind: "insertion", afterLine: input.insert_line, text: input.new_str };
+  }
   const replacements = (Array.isArray(input.edits) ? input.edits : [input]).flatMap(replacementOf);
   return replacements.length > 0 ? { kind: "replacements", replacements } : undefined;
 }
@@ -111,12 +146,15 @@ export function writesOf({ tool, input }: HookEvent, cwd: string): ToolWrite[] {
       edit,
     }));
   }
-  const isFileToolOf = ({ hooks }: HookedTool): boolean => hooks.fileTools.includes(tool);
-  if (tool !== "apply_patch" && !Object.values(HOOKED_TOOLS).some(isFileToolOf)) return [];
-  const files = [input.file_path, input.notebook_path, input.path].flatMap((value) => textOf(value) ?? []);
-  const writes =
-    tool === "apply_patch" ? patchWrites(command) : files.map((file) => ({ file, edit: editOf(tool, input) }));
+  const isFileTool = Object.values(HOOKED_TOOLS).some(({ hooks }) => hooks.fileTools.includes(tool));
+  // Copilot's `str_replace_editor` also reads files. Claude Code's hooks get it as `Edit`, as they do its patches.
+  if ((!isFileTool && tool !== "apply_patch") || command === "view") return [];
+  const patches = [command, input.input, input.patch, input.patchText].flatMap((value) => textOf(value) ?? []);
+  const writes = [
+    ...filesIn(input).map((file) => ({ file, edit: editOf(tool, input) })),
+    ...patches.flatMap(patchWrites),
+  ];
   if (writes.length === 0) throw inputError(`the call of \`${tool}\` names no file`);
-  if (!isFileToolOf(HOOKED_TOOLS.gemini)) return writes;
+  if (!HOOKED_TOOLS.gemini.hooks.fileTools.includes(tool)) return writes;
   return writes.flatMap(({ file, edit }) => geminiFiles(tool, file, cwd).map((spelling) => ({ file: spelling, edit })));
 }

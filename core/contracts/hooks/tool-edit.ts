@@ -10,7 +10,8 @@ export type ToolEdit =
   | { readonly kind: "delete" }
   | { readonly kind: "content"; readonly text: string }
   | { readonly kind: "replacements"; readonly replacements: readonly TextReplacement[] }
-  /** The lines under one `*** Update File:` of a Codex patch. */
+  | { readonly kind: "insertion"; readonly afterLine: number; readonly text: string }
+  /** The lines under one `*** Update File:` of a patch. */
   | { readonly kind: "patch"; readonly lines: readonly string[] };
 
 interface Hunk {
@@ -58,6 +59,7 @@ function patched(text: string, hunks: readonly Hunk[]): string {
 export function textAfterEdit(edit: ToolEdit, text: string): string {
   if (edit.kind === "delete") return "";
   if (edit.kind === "content") return edit.text;
+  if (edit.kind === "insertion") return withLf(text).split("\n").toSpliced(edit.afterLine, 0, edit.text).join("\n");
   if (edit.kind === "patch") return patched(withLf(text), hunksOf(edit.lines));
   return edit.replacements.reduce(replaced, withLf(text));
 }

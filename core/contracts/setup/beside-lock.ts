@@ -34,7 +34,7 @@ interface FilePlan extends Partial<Pick<ChangesResult, "backups" | "findings">> 
 }
 
 const OWN_FOLDER =
-  /(?:^|\/)(?:\.(?:agents|claude|codex|gemini|cursor)|contexts)(?:\/|$)|(?:^|\/)contexts-[\w-]+$|\.before-contexts$/;
+  /(?:^|\/)(?:\.(?:agents|claude|codex|gemini|cursor|opencode|github\/hooks)|contexts)(?:\/|$)|(?:^|\/)contexts-[\w-]+$|\.before-contexts$/;
 
 /** The folders that `setup` may have made for a file, which go once they are empty. A skill's is the third down. */
 const foldersMadeFor = (file: string): string[] =>

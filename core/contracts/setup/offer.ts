@@ -15,8 +15,11 @@ import { markdownFile, yamlValue } from "../../tools/items/files.js";
 import { PLACES, pathAt } from "../../tools/items/paths.js";
 import { translateItem } from "../../tools/items/translate.js";
 import type { ToolOutput } from "../../tools/items/translation.js";
+import { OPENCODE_BLANK } from "../../tools/opencode.js";
 import { HOOKED_TOOLS } from "../../tools/registry.js";
+import { HOOK_ROLES, type HookRole, type SettingsHooks } from "../../tools/tool.js";
 import { NAME_PREFIX } from "../hooks/caller.js";
+import { hookCommand } from "../hooks/command.js";
 import { RULES, SKILLS } from "./skills/texts.js";
 import type { ContractSubagent } from "./subagents.js";
 import type { SetupPart } from "./types.js";
@@ -39,8 +42,10 @@ export interface OfferInput {
 
 const NAME = "contexts";
 const SERVER = { command: "contexts", args: ["mcp"] };
-const SERVERS: Readonly<Record<Vendor, { path: string; keys: string[]; value: object }>> = {
-  claude: { path: PLACES.claude.mcp, keys: ["mcpServers", NAME], value: SERVER },
+const SHARED_SERVER = { path: PLACES.claude.mcp, keys: ["mcpServers", NAME], value: SERVER };
+const SERVERS: Readonly<Record<Vendor, { path: string; keys: string[]; value: object; blank?: string }>> = {
+  claude: SHARED_SERVER,
+  copilot: SHARED_SERVER,
   gemini: { path: PLACES.gemini.settings, keys: ["mcpServers", NAME], value: SERVER },
   // Codex hands a server only the variables that are named.
   codex: {
@@ -54,15 +59,29 @@ const SERVERS: Readonly<Record<Vendor, { path: string; keys: string[]; value: ob
     keys: ["mcpServers", NAME],
     value: { ...SERVER, args: ["mcp", "-C", `\${workspaceFolder}`] },
   },
+  opencode: {
+    path: PLACES.opencode.mcp,
+    keys: ["mcp", NAME],
+    value: { type: "local", command: [SERVER.command, ...SERVER.args] },
+    blank: OPENCODE_BLANK,
+  },
 };
 
 /** `contexts hook` speaks each tool's own format, so its entries are not translated from another's. */
-function hookEntry(vendor: Vendor, event: "session-start" | "pre-tool-use", isPrivate: boolean): ToolOutput {
-  const { file, privateFile = file, blank, events, matcher, entry } = HOOKED_TOOLS[vendor].hooks;
+function hookEntry(vendor: Vendor, hooks: SettingsHooks, event: HookRole, isPrivate: boolean): ToolOutput {
+  const { file, privateFile = file, blank, events, matcher, entry, failsClosed } = hooks;
+  const command = hookCommand(vendor, event);
+  // On a machine without `contexts` the command fails. This ending hides that in both `sh` and PowerShell.
+  const value =
+    event === "pre-tool-use" ? { matcher, ...entry(failsClosed ? `${command}; exit 0` : command) } : entry(command);
   const mark = `contexts hook ${event}`;
-  const handler = entry(vendor === "claude" ? mark : `${mark} --vendor ${vendor}`);
-  const value = event === "pre-tool-use" ? { matcher, ...handler } : handler;
   return { kind: "member", path: isPrivate ? privateFile : file, keys: ["hooks", events[event]], value, mark, blank };
+}
+
+function hookOutputs(vendor: Vendor, isPrivate: boolean): { role: SetupPart["role"]; output: ToolOutput }[] {
+  const { hooks } = HOOKED_TOOLS[vendor];
+  if ("plugin" in hooks) return [{ role: "plugin", output: { kind: "file", path: hooks.file, content: hooks.plugin } }];
+  return HOOK_ROLES.map((role) => ({ role, output: hookEntry(vendor, hooks, role, isPrivate) }));
 }
 
 function subagentFiles(vendor: Vendor, { writesNothing, ...text }: ContractSubagent): readonly ToolOutput[] {
@@ -76,9 +95,9 @@ function subagentFiles(vendor: Vendor, { writesNothing, ...text }: ContractSubag
 const quoteForSkill = (text: string): string =>
   yamlValue(text).replaceAll(/[$`@<]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
 
-/** Claude Code reads only its own folder, Codex and Gemini only the shared one, and Cursor both. */
+/** Claude Code reads only its own folder, Codex and Gemini only the shared one, and the others both. */
 function skillFile(vendor: Vendor, name: string, text: string, { tools, lang }: SetupRequest): ToolOutput {
-  const readsClaudes = vendor === "claude" || (vendor === "cursor" && tools.includes("claude"));
+  const readsClaudes = tools.includes("claude") && vendor !== "codex" && vendor !== "gemini";
   const path = `${pathAt((readsClaudes ? PLACES.claude : PLACES.shared).skill, name)}/SKILL.md`;
   const [title, summary = "", ...steps] = text.split("\n\n");
   const language = lang
@@ -94,9 +113,7 @@ function offerFor(vendor: Vendor, { request, commit, subagents, contents = new M
   const hook: ItemName = { kind: "hook", name: NAME };
   const ignore = { path: PLACES.gemini.ignore, mark: SETUP_LABEL, sha256: sha256(GEMINI_IGNORE_LINES) };
   return [
-    ...(["session-start", "pre-tool-use"] as const).flatMap((event) =>
-      offer(hook, event, hookEntry(vendor, event, commit === "none")),
-    ),
+    ...hookOutputs(vendor, commit === "none").flatMap(({ role, output }) => offer(hook, role, output)),
     ...(vendor === "gemini" ? [{ item: hook, vendor, role: "ignore", locked: ignore } as const] : []),
     ...offer({ kind: "mcp", name: NAME }, "mcp", { kind: "member", ...SERVERS[vendor] }),
     ...subagents.flatMap((one) =>

@@ -8,7 +8,16 @@ export type Goal = "add" | "remove";
 /** One thing that `setup` puts in place, and its present state. */
 export interface SetupPart {
   readonly path: string;
-  readonly role: "session-start" | "pre-tool-use" | "mcp" | "ignore" | "install" | "check" | "subagent" | "skill";
+  readonly role:
+    | "session-start"
+    | "pre-tool-use"
+    | "plugin"
+    | "mcp"
+    | "ignore"
+    | "install"
+    | "check"
+    | "subagent"
+    | "skill";
   readonly state: "missing" | "ok" | "modified" | "outdated";
   /** The release of `contexts` that wrote a skill, unless it was edited since. */
   readonly version?: string;

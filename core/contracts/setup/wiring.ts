@@ -38,6 +38,7 @@ async function vendorParts(project: Project, vendor: Vendor): Promise<SetupPart[
     commit: lock.settings.commit,
     subagents: await subagentsOf(state, { offline: true }),
   });
+  const othersPaths = new Set(offered.flatMap((one) => (one.vendor === vendor ? [] : one.locked.path)));
   const parts = offered
     .filter((one) => one.vendor === vendor)
     .map((one): SetupPart => {
@@ -48,8 +49,8 @@ async function vendorParts(project: Project, vendor: Vendor): Promise<SetupPart[
       if (isInPlace(disk, output)) return { ...part, state: "ok" };
       return { ...part, state: found.kind === "absent" ? "missing" : isOurs ? "outdated" : "modified" };
     });
-  // Skills may be there for another tool.
-  const own = parts.filter(({ role }) => role !== "skill");
+  // Skills and a server's entry may be there for another tool.
+  const own = parts.filter(({ role, path }) => role !== "skill" && !othersPaths.has(path));
   const hasOwn = own.length === 0 ? request.tools.includes(vendor) : own.some((part) => part.state !== "missing");
   return hasOwn ? parts : own;
 }

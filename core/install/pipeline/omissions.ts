@@ -5,8 +5,8 @@ import { append } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
 import { isBuiltIn } from "../../formats/lock/items.js";
 import type { Lock } from "../../formats/lock/lock.js";
-import { HOOKED_TOOLS, VENDORS } from "../../tools/registry.js";
-import type { HookedTool } from "../../tools/tool.js";
+import { HOOKED_TOOLS } from "../../tools/registry.js";
+import type { ToolName } from "../../tools/tool.js";
 import type { Disk } from "../disk/inspect.js";
 import { CONTEXTS_FOLDER } from "../disk/layout.js";
 import { hasRegion, placeOf } from "../disk/output.js";
@@ -21,9 +21,11 @@ function causeOf({ output, cause, at: place = placeOf(output) }: Omission): stri
   return `\`${cause.pattern}\` in ${cause.file}:${cause.line} would show \`${place}\` to git`;
 }
 
-function hasSessionStartHook(team: Lock | undefined, { hooks }: HookedTool): boolean {
+function hasSessionStartHook(team: Lock | undefined, tool: ToolName): boolean {
+  const { hooks } = HOOKED_TOOLS[tool];
   const outputs = [...(team?.items.values() ?? [])].filter(isBuiltIn).flatMap((item) => item.outputs ?? []);
-  return outputs.some(({ path, keys }) => path === hooks.file && keys?.[1] === hooks.events["session-start"]);
+  const event = "events" in hooks ? hooks.events["session-start"] : undefined;
+  return outputs.some(({ path, keys }) => path === hooks.file && keys?.[1] === event);
 }
 
 /** What would open the path again, where that is up to the user. */
@@ -62,9 +64,8 @@ function omissionFinding(omissions: readonly Omission[], team: Lock | undefined)
   if (output.role === "entry") return warn("the tools that read it do not get the private instructions", undefined);
   if (!output.route) return [];
   const { tool, title } = output.route;
-  const vendor = VENDORS.find((name) => name === tool);
-  if (vendor && hasSessionStartHook(team, HOOKED_TOOLS[vendor])) return [];
-  const hint = vendor && `the team's \`contexts setup ${vendor}\` would pass them on when a session starts`;
+  if (hasSessionStartHook(team, tool)) return [];
+  const hint = `the team's \`contexts setup ${tool}\` would pass them on when a session starts`;
   return warn(`${title} has no safe route to the private instructions`, hint);
 }
 

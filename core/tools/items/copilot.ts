@@ -1,4 +1,5 @@
 /** Items for GitHub Copilot. Its CLI reads most of Claude Code's files, so it gets its own only where those are absent. */
+import { copilot } from "../copilot.js";
 import { COPILOT_SERVERS } from "../user-level.js";
 import { CLAUDE_MCP } from "./claude.js";
 import { commandAsSkill } from "./command.js";
@@ -30,7 +31,7 @@ const TOOLS: ToolNames = {
 const hooksIn = (path: string): HookSyntax => ({
   tool: "copilot",
   path,
-  blank: '{\n  "version": 1\n}\n',
+  blank: copilot.hooks.blank,
   events: sameNames("SessionStart", "SessionEnd", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop"),
   tools: { Bash: ["Bash"] },
   root: "$CLAUDE_PROJECT_DIR",

@@ -4,7 +4,7 @@ import { claude, MCP_FILE, PRIVATE_SETTINGS } from "../claude.js";
 import { CODEX_CONFIG, codex } from "../codex.js";
 import { CURSOR_MCP, cursor } from "../cursor.js";
 import { GEMINI_IGNORE, GEMINI_SETTINGS } from "../gemini.js";
-import { OPENCODE_CONFIG, OPENCODE_PRIVATE_CONFIG } from "../opencode.js";
+import { OPENCODE_CONFIG, OPENCODE_PRIVATE_CONFIG, opencode } from "../opencode.js";
 
 /** A `*` stands for the item's name. */
 export const PLACES = {
@@ -50,6 +50,7 @@ export const PLACES = {
     subagent: ".opencode/agents/*.md",
     mcp: OPENCODE_CONFIG,
     privateMcp: OPENCODE_PRIVATE_CONFIG,
+    hook: opencode.hooks.file,
   },
 } as const;
 

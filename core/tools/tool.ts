@@ -34,6 +34,8 @@ export type HookRole = (typeof HOOK_ROLES)[number];
 
 interface HookProtocol {
   readonly file: string;
+  /** Takes the place of `file` where nothing is to be committed. */
+  readonly privateFile?: string;
   /** The tools that write the one file that they name. */
   readonly fileTools: readonly string[];
   /** Set if it runs the hooks in Claude Code's settings beside its own. */
@@ -49,8 +51,6 @@ interface HookProtocol {
 
 /** Hooks that are entries of a settings file. */
 export interface SettingsHooks extends HookProtocol {
-  /** Takes the place of `file` where nothing is to be committed. */
-  readonly privateFile?: string;
   /** What a new file starts as, if that is not an empty object. */
   readonly blank?: string;
   readonly events: Readonly<Record<HookRole, string>>;

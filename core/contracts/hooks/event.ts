@@ -64,7 +64,8 @@ function folderOf({ cwd, workspace_roots: listed }: Fields, input: Fields, hookF
   const roots = Array.isArray(listed) ? listed.flatMap((root) => textOf(root) ?? []) : [];
   const rootOf = (file: string): string | undefined =>
     path.isAbsolute(file) ? [...upwardsFrom(path.resolve(file))].find((above) => roots.includes(above)) : undefined;
-  return rootOf(filesIn(input)[0] ?? "") ?? textOf(cwd) ?? rootOf(hookFolder) ?? roots[0];
+  const ofFile = roots.length > 1 ? rootOf(filesIn(input)[0] ?? "") : undefined;
+  return ofFile ?? textOf(cwd) ?? rootOf(hookFolder) ?? roots[0];
 }
 
 /** `hookFolder` is where the hook's command was started. */

@@ -47,6 +47,7 @@ describe("agents", () => {
       read(".codex/hooks.json").hooks.PreToolUse[0].hooks[0].command,
       read(".gemini/settings.json").hooks.BeforeTool[0].hooks[0].command,
       read(".cursor/hooks.json").hooks.preToolUse[0].command,
+      read(".github/hooks/contexts.json").hooks.preToolUse[0].command,
     ];
     const input = JSON.stringify({ tool_name: "Write", tool_input: { file_path: "src/pay/AGENTS.md" } });
     for (const command of commands) {
@@ -54,9 +55,17 @@ describe("agents", () => {
     }
 
     vi.stubEnv("CONTEXTS_STORE", box.env.CONTEXTS_STORE);
-    project.write({ ".geminiignore": null, ".cursor": null });
+    project.write({ ".geminiignore": null, ".cursor": null, ".opencode/plugins": null });
     const wired = (await contexts.wiring({ cwd: project.root })).map(({ tool, wired: how }) => `${tool} ${how}`);
-    expect(wired).toEqual(["claude yes", "codex yes", "gemini partly", "cursor no", "git yes"]);
+    expect(wired).toEqual([
+      "claude yes",
+      "codex yes",
+      "gemini partly",
+      "cursor no",
+      "copilot yes",
+      "opencode partly",
+      "git yes",
+    ]);
 
     project.commit();
     const clone = box.clone(project, "clone");
@@ -85,6 +94,9 @@ describe("agents", () => {
     const { project } = await installShop({}, { ".claude/agents/mine.md": "Mine.\n" });
     await project.ok("setup");
     expect(project.has(".codex")).toBe(false);
+    // Copilot's server would have the same entry as Claude Code's.
+    const { findings } = await project.json("doctor");
+    expect(findings.filter(({ code }) => code === "setup-missing")).toEqual([]);
     const settings = { ...JSON.parse(project.read(".claude/settings.json")), model: "x" };
     settings.hooks.SessionStart[0].hooks[0].timeout = 5;
     project.write({ ".claude/settings.json": JSON.stringify(settings, undefined, 4), "contexts.lock": null });

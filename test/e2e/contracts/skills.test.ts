@@ -45,7 +45,7 @@ test.each([[[]], [["--private"]]])("there are as few copies as serve the agents,
   const steps = [
     ["git", []],
     ["cursor", [SHARED]],
-    ["claude", [CLAUDE]],
+    ["claude copilot opencode", [CLAUDE]],
     ["claude --remove", [SHARED]],
     ["claude codex gemini", [SHARED, CLAUDE]],
     ["codex --remove", [SHARED, CLAUDE]],

@@ -7,7 +7,7 @@ import { outputKey } from "../../install/disk/output.js";
 import type { Project } from "../../install/disk/project.js";
 import { readProjectState } from "../../install/disk/project-state.js";
 import { findHooksFolder, planGitHooks } from "./git-hooks.js";
-import { offeredOutputs, placeOnDisk } from "./offer.js";
+import { type OfferedOutput, offeredOutputs, placeOnDisk } from "./offer.js";
 import { builtInOutputsOf } from "./relock.js";
 import { subagentsOf } from "./subagents.js";
 import type { SetupPart, Tool, Wiring } from "./types.js";
@@ -38,21 +38,20 @@ async function vendorParts(project: Project, vendor: Vendor): Promise<SetupPart[
     commit: lock.settings.commit,
     subagents: await subagentsOf(state, { offline: true }),
   });
-  const othersPaths = new Set(offered.flatMap((one) => (one.vendor === vendor ? [] : one.locked.path)));
-  const parts = offered
-    .filter((one) => one.vendor === vendor)
-    .map((one): SetupPart => {
-      const output = placeOnDisk(disk, one);
-      const [found, isOurs] = [foundAt(disk, output), ours.has(outputKey(output))];
-      if (found.kind === "damaged") throw found.error;
-      const part = { path: one.locked.path, role: one.role, ...(one.role === "skill" && isOurs && { version }) };
-      if (isInPlace(disk, output)) return { ...part, state: "ok" };
-      return { ...part, state: found.kind === "absent" ? "missing" : isOurs ? "outdated" : "modified" };
-    });
+  function partOf(one: OfferedOutput): SetupPart {
+    const output = placeOnDisk(disk, one);
+    const [found, isOurs] = [foundAt(disk, output), ours.has(outputKey(output))];
+    if (found.kind === "damaged") throw found.error;
+    const part = { path: one.locked.path, role: one.role, ...(one.role === "skill" && isOurs && { version }) };
+    if (isInPlace(disk, output)) return { ...part, state: "ok" };
+    return { ...part, state: found.kind === "absent" ? "missing" : isOurs ? "outdated" : "modified" };
+  }
+  const wanted = offered.filter((one) => one.vendor === vendor);
   // Skills and a server's entry may be there for another tool.
-  const own = parts.filter(({ role, path }) => role !== "skill" && !othersPaths.has(path));
+  const othersPaths = new Set(offered.flatMap((one) => (one.vendor === vendor ? [] : one.locked.path)));
+  const own = wanted.filter(({ role, locked }) => role !== "skill" && !othersPaths.has(locked.path)).map(partOf);
   const hasOwn = own.length === 0 ? request.tools.includes(vendor) : own.some((part) => part.state !== "missing");
-  return hasOwn ? parts : own;
+  return hasOwn ? wanted.map(partOf) : own;
 }
 
 export async function wiringOf(project: Project, tool: Tool): Promise<Wiring> {

@@ -96,7 +96,7 @@ describe("agents", () => {
     expect(project.has(".codex")).toBe(false);
     // Copilot's server would have the same entry as Claude Code's.
     const { checks } = await project.json("doctor", "--offline");
-    expect(checks.find(({ name }) => name === "setup").summary).toBe("set up for `claude` and `git`");
+    expect(checks.find(({ name }) => name === "setup").summary).toBe("set up for `claude`, `git`");
     const settings = { ...JSON.parse(project.read(".claude/settings.json")), model: "x" };
     settings.hooks.SessionStart[0].hooks[0].timeout = 5;
     project.write({ ".claude/settings.json": JSON.stringify(settings, undefined, 4), "contexts.lock": null });

@@ -1,5 +1,5 @@
 /** Claude Code. Its hooks are the model that the other tools follow. */
-import type { HookedTool } from "./tool.js";
+import type { CodingTool, SettingsHooks } from "./tool.js";
 
 const FILE_TOOLS = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
 const NESTED_FILE = ".claude/CLAUDE.md";
@@ -8,7 +8,7 @@ export const MCP_FILE = ".mcp.json";
 export const CLAUDE_PRIVATE_RULE = ".claude/rules/contexts.local.md";
 export const PRIVATE_SETTINGS = ".claude/settings.local.json";
 
-export const claude: HookedTool = {
+export const claude: CodingTool<SettingsHooks> = {
   name: "claude",
   loading: {
     linkName: "CLAUDE.md",

@@ -1,12 +1,12 @@
 import { claude } from "./claude.js";
-import type { HookedTool } from "./tool.js";
+import type { CodingTool, SettingsHooks } from "./tool.js";
 
 /** It replaces the `AGENTS.md` of its folder, even when it is empty. */
 export const CODEX_OVERRIDE = "AGENTS.override.md";
 export const CODEX_CHAIN_BYTES = 32_768;
 export const CODEX_CONFIG = ".codex/config.toml";
 
-export const codex: HookedTool = {
+export const codex: CodingTool<SettingsHooks> = {
   name: "codex",
   loading: {
     linkName: "AGENTS.md",

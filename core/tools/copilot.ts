@@ -1,11 +1,11 @@
 /** GitHub Copilot. `loading` is that of its CLI, which drops a file whose text it already has. */
-import type { HookedTool } from "./tool.js";
+import type { CodingTool, SettingsHooks } from "./tool.js";
 
 export const COPILOT_INSTRUCTIONS = ".github/copilot-instructions.md";
 const FILE_TOOLS = ["create", "edit", "str_replace_editor"];
 const FOLDERS = ["agents", "hooks", "prompts", "skills"].map((folder) => `.github/${folder}`);
 
-export const copilot: HookedTool = {
+export const copilot: CodingTool<SettingsHooks> = {
   name: "copilot",
   loading: {
     linkName: "AGENTS.md",

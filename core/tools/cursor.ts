@@ -1,9 +1,9 @@
-import type { HookedTool } from "./tool.js";
+import type { CodingTool, SettingsHooks } from "./tool.js";
 
 const FILE_TOOLS = ["Write", "Delete"];
 export const CURSOR_MCP = ".cursor/mcp.json";
 
-export const cursor: HookedTool = {
+export const cursor: CodingTool<SettingsHooks> = {
   name: "cursor",
   loading: {
     linkName: "AGENTS.md",

@@ -1,12 +1,12 @@
 /** Gemini CLI. */
 import { claude } from "./claude.js";
-import type { HookedTool } from "./tool.js";
+import type { CodingTool, SettingsHooks } from "./tool.js";
 
 const FILE_TOOLS = ["write_file", "replace"];
 export const GEMINI_SETTINGS = ".gemini/settings.json";
 export const GEMINI_IGNORE = ".geminiignore";
 
-export const gemini: HookedTool = {
+export const gemini: CodingTool<SettingsHooks> = {
   name: "gemini",
   loading: { linkName: "GEMINI.md", from: "git-root", names: ["GEMINI.md"], takes: "all", followsImports: true },
   signs: [".gemini", GEMINI_IGNORE],

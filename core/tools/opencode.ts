@@ -1,5 +1,5 @@
 /** OpenCode. It has plugins in the place of hooks. */
-import type { HookedTool, PluginHooks } from "./tool.js";
+import type { CodingTool, PluginHooks } from "./tool.js";
 
 export const OPENCODE_CONFIG = "opencode.json";
 /** It merges this file with the other, and joins their `instructions`. */
@@ -50,7 +50,7 @@ export const ContextsPlugin = async ({ directory }) => {
 };
 `;
 
-export const opencode: HookedTool<PluginHooks> = {
+export const opencode: CodingTool<PluginHooks> = {
   name: "opencode",
   loading: {
     linkName: "AGENTS.md",

@@ -7,9 +7,9 @@ import { cursor } from "./cursor.js";
 import { gemini } from "./gemini.js";
 import { opencode } from "./opencode.js";
 import { OTHER_CONFIGURATION } from "./others.js";
-import type { CodingTool, GuardedPaths, HookedTool, HookFormat } from "./tool.js";
+import type { CodingTool, GuardedPaths } from "./tool.js";
 
-export const HOOKED_TOOLS: Readonly<Record<Vendor, HookedTool<HookFormat>>> = {
+export const HOOKED_TOOLS: Readonly<Record<Vendor, CodingTool>> = {
   claude,
   codex,
   gemini,
@@ -18,7 +18,6 @@ export const HOOKED_TOOLS: Readonly<Record<Vendor, HookedTool<HookFormat>>> = {
   opencode,
 };
 
-/** The names of the tools whose hooks `contexts` answers. */
 export const VENDORS: readonly Vendor[] = Object.values(HOOKED_TOOLS).map(({ name }) => name);
 
 export const CODING_TOOLS: readonly CodingTool[] = Object.values(HOOKED_TOOLS);

@@ -67,7 +67,7 @@ export interface PluginHooks extends HookProtocol {
   readonly plugin: string;
 }
 
-export type HookFormat = SettingsHooks | PluginHooks;
+type HookFormat = SettingsHooks | PluginHooks;
 
 /** Paths in gitignore syntax. */
 export interface GuardedPaths {
@@ -75,7 +75,7 @@ export interface GuardedPaths {
   readonly settings: readonly string[];
 }
 
-export interface CodingTool {
+export interface CodingTool<Hooks extends HookFormat = HookFormat> {
   readonly name: ToolName;
   readonly loading: LoadingRules;
   /** Paths that show that a project uses it. A link name is no sign, as we install those for every tool. */
@@ -84,9 +84,5 @@ export interface CodingTool {
   readonly byProducts?: readonly string[];
   /** All its instruction and settings files, at any depth. An agent that writes one changes its own orders. */
   readonly configuration: GuardedPaths;
-}
-
-/** A tool whose hooks `contexts` answers. */
-export interface HookedTool<Hooks extends HookFormat = SettingsHooks> extends CodingTool {
   readonly hooks: Hooks;
 }

@@ -1,7 +1,7 @@
 import ignore from "ignore";
 import { expect, test } from "vitest";
 import { alternatePathsOf, followsImports, isLoadedByATool } from "../../../core/tools/instruction-names.js";
-import { CODING_TOOLS, HOOKED_TOOLS } from "../../../core/tools/registry.js";
+import { CODING_TOOLS } from "../../../core/tools/registry.js";
 
 test("a link name follows imports only if every tool that depends on it does", () => {
   expect(["AGENTS.md", "CLAUDE.md", "GEMINI.md", "RULES.md"].filter(followsImports)).toEqual([
@@ -18,9 +18,8 @@ test("instruction and rule files are told from other files", () => {
 });
 
 test.each(CODING_TOOLS)("the configuration of $name covers what it loads, at any depth", (tool) => {
-  const { loading, configuration } = tool;
-  const hooks = HOOKED_TOOLS[tool.name]?.hooks;
-  const files = [loading.names, loading.rootNames, loading.fallbacks, hooks?.file, hooks?.privateFile].flat();
+  const { loading, configuration, hooks } = tool;
+  const files = [loading.names, loading.rootNames, loading.fallbacks, hooks.file, hooks.privateFile].flat();
   const paths = files.filter(Boolean).flatMap((file) => [file, `a/b/${file}`]);
   expect(ignore().add(configuration.instructions).add(configuration.settings).filter(paths)).toEqual([]);
 });

@@ -84,6 +84,7 @@ export async function readArguments(
       list = [...((parsed.flags[flag.key] as string[] | undefined) ?? []), token.value as string];
     }
     parsed.flags[flag.key] = list ?? token.value ?? true;
+    if (flag.yieldsToArguments && command.args && parsed.args.length === 0) list = undefined;
   }
   return parsed;
 }

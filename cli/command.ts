@@ -12,6 +12,8 @@ export interface Flag {
   readonly description: string;
   /** The name of its value in help. Without one it is a switch; ending in `...` it takes several. */
   readonly value?: string;
+  /** Although it takes several values, it takes only one if it comes before the command's arguments. */
+  readonly yieldsToArguments?: boolean;
   readonly short?: string;
   /** Another long name. */
   readonly alias?: string;

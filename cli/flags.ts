@@ -31,8 +31,9 @@ export function tagFlag(description: string): { tag: Flag & { value: "name" } } 
   return { tag: { value: "name", alias: "profile", offers: "tags", description } };
 }
 
-export function agentFlag(description: string): { agent: Flag & { value: "name" } } {
-  return { agent: { value: "name", offers: "agents", description: `${description} (default: CONTEXTS_AGENT)` } };
+export function agentFlag(description: string): { agent: Flag & { value: "names..." } } {
+  const flag = { value: "names...", offers: "agents", yieldsToArguments: true } as const;
+  return { agent: { ...flag, description: `${description} (default: CONTEXTS_AGENT)` } };
 }
 
 export function ownerFlag(description: string): { owner: Flag & { value: "handles..." } } {

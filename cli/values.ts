@@ -17,7 +17,7 @@ export function oneOf<const T extends string>(flag: string, typed: string, choic
   });
 }
 
-/** The agent that a command acts as. An empty variable counts as unset. */
-export function actingAgent(typed: string | undefined): string | undefined {
-  return typed ?? (process.env.CONTEXTS_AGENT || undefined);
+/** The agents that a command acts as, with commas between them. An empty variable counts as unset. */
+export function actingAgent(typed: readonly string[] | undefined): string | undefined {
+  return typed?.join(",") ?? (process.env.CONTEXTS_AGENT || undefined);
 }

@@ -7,12 +7,12 @@ import { actingAgent } from "../values.js";
 
 export default defineCommand({
   flags: {
-    ...agentFlag("Whose contract to check against"),
+    ...agentFlag("Whose contracts to check against"),
     base: { value: "ref", description: "Where the work began (default: the default branch)" },
     staged: { description: "Check only what is staged, as a pre-commit hook does" },
     ...OFFLINE,
   },
-  examples: ["check --agent alice", "check --agent alice --base origin/release", "check --agent alice --staged"],
+  examples: ["check --agent alice", "check --agent alice bob --base origin/release", "check --agent alice --staged"],
   async run({ flags, session }) {
     const agent = actingAgent(flags.agent);
     if (!agent) {

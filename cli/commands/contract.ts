@@ -5,12 +5,12 @@ import { agentTable } from "../ui/agents.js";
 import { findingLines } from "../ui/findings.js";
 
 export default defineCommand({
-  args: "[agent]",
+  args: "[...agents]",
   offers: ["agents"],
   flags: OFFLINE,
-  examples: ["contract", "contract payments-team", "contract payments-team --json"],
-  async run({ args: [agent], session }) {
-    const result = await contract({ ...session, agent });
+  examples: ["contract", "contract payments-team", "contract alice bob", "contract payments-team --json"],
+  async run({ args, session }) {
+    const result = await contract({ ...session, agent: args.join(",") || undefined });
     return {
       data: result,
       text: () => result.prompt ?? agentTable(result.agents ?? []),

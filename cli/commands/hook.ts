@@ -11,7 +11,7 @@ export default defineCommand({
   args: "<event>",
   offers: [EVENTS],
   flags: {
-    ...agentFlag("Apply this agent's contract"),
+    ...agentFlag("Apply the contracts of these agents"),
     vendor: {
       value: "name",
       offers: VENDORS,

@@ -5,7 +5,7 @@ import { actingAgent } from "../values.js";
 
 export default defineCommand({
   flags: {
-    ...agentFlag("The agent of calls that name none"),
+    ...agentFlag("The agents of calls that name none"),
     ...OFFLINE,
   },
   examples: ["mcp", "mcp --agent payments-team"],

@@ -52,7 +52,7 @@ const start = defineSubcommand({
   args: "<agent> <...what-to-do>",
   offers: ["agents"],
   flags: { force: { description: "Start before the agents that it requires" }, ...OPEN_FLAGS },
-  examples: ['task start cart "Add coupons"', 'task start cart "Add coupons" --no-open'],
+  examples: ['task start cart "Add coupons"', 'task start cart,pay "Add coupons" --no-open'],
   async run(invocation) {
     const { taskStart } = await import("../../core/ops/task/start.js");
     const { args, flags, session } = invocation;

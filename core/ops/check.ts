@@ -10,6 +10,7 @@ import { findProject } from "../install/disk/project.js";
 import { requireCheckout } from "../sources/git/history.js";
 
 export interface CheckOptions extends Session {
+  /** One name, or several with commas between them. A change is allowed if one of them may make it. */
   readonly agent: string;
   /** The work is compared with the commit at which it left this ref. Default: the default branch. */
   readonly base?: string;

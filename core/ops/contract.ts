@@ -9,7 +9,7 @@ import { findProject } from "../install/disk/project.js";
 import { absentCacheFinding } from "../install/pipeline/findings.js";
 
 export interface ContractOptions extends Session {
-  /** Without one, the agents are listed. */
+  /** One name, or several with commas between them. Without one, the agents are listed. */
   readonly agent?: string;
 }
 

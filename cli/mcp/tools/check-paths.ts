@@ -16,7 +16,7 @@ export default defineTool({
     "you write. With no agent named or configured, it says which agents may.",
   input: {
     paths: array(string().min(1)).min(1).describe("Files, absolute or from the project's root; they need not exist"),
-    agent: string().min(1).optional().describe("Default: the agent that you run as"),
+    agent: string().min(1).optional().describe("One name, or several with commas. Default: the agent that you run as"),
   },
   async run(input, { session, agent }) {
     const paths = withProjectRoot(session, input.paths);

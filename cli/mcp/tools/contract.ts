@@ -11,7 +11,7 @@ export default defineTool({
     "What an agent must read, may write and must prove before it is done. Call it at the start of a task. " +
     "With no agent named or configured, it lists the agents.",
   input: {
-    agent: string().min(1).optional().describe("Default: the agent that you run as"),
+    agent: string().min(1).optional().describe("One name, or several with commas. Default: the agent that you run as"),
     with_text: boolean().optional().describe("Also give the text of what must be read, not only its paths"),
   },
   async run(input, { session, agent }) {

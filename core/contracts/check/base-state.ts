@@ -25,7 +25,7 @@ import { filesAt, readBlobs } from "../../sources/git/objects.js";
 import { memoizeInStore } from "../../sources/store/store.js";
 import type { PastProjectState } from "../context/installed-trees.js";
 import { type Agent, findAgent } from "../policy/agents.js";
-import { linksAt } from "../policy/symlinks.js";
+import { layoutAt } from "../policy/committed-layout.js";
 import type { WritePolicy } from "../policy/write-policy.js";
 import type { CheckBaseline } from "./baseline.js";
 import { sourceFolderInCheckout } from "./source-folder.js";
@@ -99,8 +99,8 @@ export async function readBaseState(
     const manifest = text === undefined ? undefined : await loadManifest(name, text, "project");
     return buildWritePolicy(project.root, lock, await nodeSetOf(projectState, session), manifest, historyText);
   });
-  const links = await linksAt(checkout, commit);
-  return { ...projectState, checkout, commit, manifest: { name, text }, writePolicy: { ...writePolicy, links } };
+  const layout = await layoutAt(checkout, commit);
+  return { ...projectState, checkout, commit, manifest: { name, text }, writePolicy: { ...writePolicy, ...layout } };
 }
 
 /** The error names the base, because `contexts contract` may list an agent that the base does not have yet. */

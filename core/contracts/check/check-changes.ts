@@ -7,6 +7,7 @@ import { outputsOf, shownAs } from "../../install/disk/wanted-outputs.js";
 import { findIgnored } from "../../sources/git/ignored.js";
 import { type Agent, ANYONE } from "../policy/agents.js";
 import { createWriteChecker, REGION_REASONS, type WriteChecker, type WriteVerdict } from "../policy/check-write.js";
+import { GUARD_REASONS } from "../policy/guard-matching.js";
 import type { BaseState } from "./base-state.js";
 import type { PathChange } from "./changes.js";
 import { editedBlocks } from "./edited-blocks.js";
@@ -30,6 +31,10 @@ export function checkChange(checkWrite: WriteChecker, agent: Agent, root: string
   const { path, before, after, link } = change;
   // A submodule is a folder to patterns such as `vendor/`.
   const verdict = checkWrite(agent, before === "repository" || after === "repository" ? `${path}/` : path);
+  // A write through one of our links changes the file behind it. This change is to the link itself.
+  if (checkWrite.guardOf(path)?.kind === "installed") {
+    return { ...verdict, allowed: false, reason: GUARD_REASONS.installed };
+  }
   if (!verdict.allowed) return verdict;
   if (after === "repository" && before !== "repository") return { ...verdict, allowed: false, reason: NEW_REPOSITORY };
   if (link === undefined) return verdict;

@@ -40,10 +40,17 @@ export function allowedPatterns(policy: WritePolicy, agent: Agent): string[] {
 }
 
 function emptyBoundaryReason(agent: Agent): string {
-  const grant = `\`agents.${agent.id}.allow\` in the manifest`;
+  const grant = `\`agents.${agent.joins ? "<name>" : agent.id}.allow\` in the manifest`;
   return isReadOnlyAgent(agent)
     ? `A ${agent.archetype} only reads. To let it write, list globs under ${grant}.`
     : `None of its nodes governs code. To change that, add \`paths:\` to one of them, name one in the manifest's \`local\` section, or list globs under ${grant}.`;
+}
+
+/** Of several agents, each is bound only by its own `deny` list. */
+function partialDenials({ joins = [] }: Agent): string | undefined {
+  const lists = joins.flatMap(({ id, deny }) => (deny.length > 0 ? `${quoteAll(deny)} to \`${id}\`` : []));
+  if (lists.length === 0) return undefined;
+  return `These are closed to one agent only, and stay open where another may write: ${lists.join("; ")}.`;
 }
 
 /** The agent's entries that open restricted files. One that names an installed file opens nothing. */
@@ -63,7 +70,7 @@ export function boundaryOf(policy: WritePolicy, agent: Agent): WriteBoundary {
   const untilFirstMerge = agent.untilFirstMerge.length > 0 ? [...agent.untilFirstMerge] : undefined;
   const named = restrictedEntriesOf(policy, agent);
   const withApproval = named.length > 0 ? named : undefined;
-  const note = allow.length === 0 ? emptyBoundaryReason(agent) : undefined;
+  const note = allow.length === 0 ? emptyBoundaryReason(agent) : partialDenials(agent);
   return { allow, deny, untilFirstMerge, withApproval, note };
 }
 

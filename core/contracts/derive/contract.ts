@@ -15,7 +15,7 @@ import {
   selectNodes,
   selectSkills,
 } from "../context/selection.js";
-import { type Agent, actsFor, isReadOnlyAgent, ownedBy } from "../policy/agents.js";
+import { type Agent, actsFor, isReadOnlyAgent, namedAgents, ownedBy } from "../policy/agents.js";
 import type { ContractInputs } from "../policy/inputs.js";
 import type { WritePolicy } from "../policy/write-policy.js";
 import { allowedPatterns, boundaryOf, gatesOf, nestedZonesOf, writableZones } from "./boundary.js";
@@ -77,7 +77,7 @@ function toReadEntry({ file, reason, title, tokens, text }: Excerpt): Contract["
 export async function deriveContract(inputs: ContractInputs, agent: Agent, session: Session): Promise<DerivedContract> {
   const { projectState, nodeSet: installed, writePolicy } = inputs;
   const nodeSet = agent.tag === undefined ? installed : await nodeSetOf(projectState, session, agent.tag);
-  const budget = agent.budget ?? DEFAULT_TOKEN_BUDGET;
+  const budget = Math.max(...namedAgents(agent).map((one) => one.budget ?? DEFAULT_TOKEN_BUDGET));
   const zones = isReadOnlyAgent(agent) ? ownedBy(writePolicy.zones, agent.owners) : writableZones(writePolicy, agent);
   const folders = [".", ...zones.map(({ folder }) => folder)];
   const request = { ...nodeRequestFor(nodeSet, agent, folders), budget };

@@ -7,6 +7,10 @@ import type { DerivedContract } from "./contract.js";
 
 const MAX_LIST_ITEMS = 40;
 
+/** It names no file, so that a contract stays the same when a package or an instruction file is added. */
+const OPEN_BY_DEFAULT =
+  "You may also write a package manager's lockfile if you may write a manifest that it covers. In a folder that you own you may change the project's own instruction text, outside any `contexts:begin` block, and a person approves each such change.";
+
 function bullets(lines: readonly string[], limit = MAX_LIST_ITEMS): string {
   const more = lines.length > limit ? [`${lines.length - limit} more, which \`--json\` lists`] : [];
   return [...lines.slice(0, limit), ...more].map((line) => `- ${line}`).join("\n");
@@ -25,6 +29,8 @@ function boundaryParts({ writeBoundary, limits }: Contract): string[] {
     `You may write these paths, and should need at most ${limits.maxFiles} files:`,
     bullets(allow.map(codeSpan)),
     `Except these (where owned folders nest, the deepest decides): ${spans(deny)}`,
+    note,
+    OPEN_BY_DEFAULT,
     withApproval && `These are open to you all the same, and a person approves each change: ${spans(withApproval)}`,
     untilFirstMerge &&
       `Only until your scope's first merge, neither another owner nor your \`deny\` list closes these: ${spans(untilFirstMerge)}`,

@@ -12,6 +12,8 @@ export interface Agent extends AgentSettings {
   /** Whom it acts for, in lower case. */
   readonly owners: readonly string[];
   readonly archetype: Archetype;
+  /** Set if it stands for several agents that were named together. It may write what one of them may. */
+  readonly joins?: readonly Agent[];
 }
 
 export const ANYONE = "*";
@@ -20,14 +22,47 @@ export const NO_AGENTS_HINT = "install a tree with owners, or add `agents` to th
 /** An owner or an agent as it is compared: in any letter case, and with or without `@`. */
 export const normalizeHandle = (name: string): string => name.replace(/^@/, "").toLowerCase();
 
+/** The agents that one stands for: itself, unless several were named together. */
+export const namedAgents = (agent: Agent): readonly Agent[] => agent.joins ?? [agent];
+
+/** Its lists are those of all, for a contract to show. A write is checked against each agent's own. */
+function joinAgents(joins: readonly Agent[]): Agent {
+  const gather = (pick: (agent: Agent) => string | readonly string[]): string[] => [...new Set(joins.flatMap(pick))];
+  const handles = gather(({ id }) => normalizeHandle(id));
+  const lead = joins.find((agent) => !isReadOnlyAgent(agent)) ?? (joins[0] as Agent);
+  const objectives = gather(({ objective }) => objective ?? "");
+  return {
+    id: gather(({ id }) => id).join(","),
+    archetype: lead.archetype,
+    objective: objectives.includes("") ? undefined : objectives.join(" "),
+    tag: joins.every(({ tag }) => tag === lead.tag) ? lead.tag : undefined,
+    owners: gather(({ owners }) => owners),
+    allow: gather(({ allow }) => allow),
+    deny: gather(({ deny }) => deny),
+    untilFirstMerge: gather(({ untilFirstMerge }) => untilFirstMerge),
+    requires: gather(({ requires }) => requires).filter((name) => !handles.includes(normalizeHandle(name))),
+    checks: gather(({ checks }) => checks),
+    joins,
+  };
+}
+
+/** `typed` is a name, or several with commas between them. Their order makes no difference. */
 export function findAgent(agents: readonly Agent[], typed: string): Agent {
   const agent = agents.find(({ id }) => normalizeHandle(id) === normalizeHandle(typed));
   if (agent) return agent;
+  const names = typed.split(",").flatMap((name) => name.trim() || []);
+  if (names.length === 0 || names[0] === typed) throw unknownAgentError(agents, typed);
+  const found = new Set(names.map((name) => findAgent(agents, name)));
+  const named = agents.filter((one) => found.has(one));
+  return named.length > 1 ? joinAgents(named) : (named[0] as Agent);
+}
+
+function unknownAgentError(agents: readonly Agent[], typed: string): ContextsError {
   const known = agents.map(({ id }) => id);
   const inRole = known.filter((id) => normalizeHandle(id).endsWith(`-${normalizeHandle(typed)}`));
   const fallback = known.length > 0 ? `the agents are ${quoteAll(known)}` : NO_AGENTS_HINT;
   const guess = inRole.length > 0 ? `did you mean \`${inRole.join("` or `")}\`?` : suggest(typed, known);
-  throw new ContextsError("unknown-agent", `there is no agent \`${typed}\``, { hint: guess ?? fallback });
+  return new ContextsError("unknown-agent", `there is no agent \`${typed}\``, { hint: guess ?? fallback });
 }
 
 function invalidAgentError(message: string, hint = "correct `agents` in the manifest"): ContextsError {

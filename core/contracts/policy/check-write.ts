@@ -1,14 +1,14 @@
 /** Whether an agent may write a path. `check`, the hooks, `why` and the MCP server all ask here. */
 
-import ignore, { type Ignore } from "ignore";
 import { memoizeOn } from "../../base/memoize.js";
 import { leadsOut } from "../../base/paths.js";
-import { getOrAdd } from "../../base/records.js";
+import { getOwn } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
 import { governorsAbove, governorsOf } from "../context/governance.js";
-import { type Agent, ANYONE, actsFor, isReadOnlyAgent } from "./agents.js";
-import { explicitAllowEntries, GUARD_REASONS, type Guard, isGuardedFolder } from "./guard-matching.js";
-import { createAliasFinder } from "./symlinks.js";
+import { type Agent, ANYONE, actsFor, isReadOnlyAgent, namedAgents } from "./agents.js";
+import { createGuardFinder, matches } from "./find-guard.js";
+import { explicitAllowEntries, GUARD_REASONS, type Guard } from "./guard-matching.js";
+import { manifestsCoveredBy } from "./lockfiles.js";
 import type { WritePolicy, Zone } from "./write-policy.js";
 
 /** Why a person must approve a change. */
@@ -43,7 +43,7 @@ export const REGION_REASONS = {
 };
 
 export function mayWriteZone(agent: Agent, { owners }: Zone): boolean {
-  return !isReadOnlyAgent(agent) && (owners.includes(ANYONE) || actsFor(agent, owners));
+  return namedAgents(agent).some((one) => !isReadOnlyAgent(one) && (owners.includes(ANYONE) || actsFor(one, owners)));
 }
 
 function zoneReason(agent: Agent, zones: readonly Zone[], mine?: Zone): string {
@@ -63,64 +63,49 @@ function approvalsForLockedZones(zones: readonly Zone[], path: string): Required
   );
 }
 
-export function createWriteChecker({ zones, guards, links = [] }: WritePolicy): WriteChecker {
-  const matchers = new Map<readonly string[], Ignore>();
-  // Patterns that deny a path ignore letter case, as most users' disks do. Patterns that allow one do not.
-  function matches(patterns: readonly string[], path: string, ignorecase: boolean): boolean {
-    if (patterns.length === 0 || path === ".") return false;
-    const matcher = getOrAdd(matchers, patterns, () => ignore({ ignorecase, allowRelativePaths: true }).add(patterns));
-    return matcher.ignores(path);
-  }
-  const files = guards.map((guard) => new Set(guard.files.map((file) => file.toLowerCase())));
+const ownersOf = (zones: readonly Zone[]): string[] =>
+  [...new Set(zones.flatMap(({ owners }) => owners))].filter((owner) => owner !== ANYONE);
 
-  function guardMatching(path: string): Guard | undefined {
-    if (leadsOut(path)) return undefined;
-    return guards.find(
-      (guard, index) =>
-        files[index]?.has(path.toLowerCase()) ||
-        matches(guard.patterns, path, !guard.exactCase) ||
-        (guard.restricted && isGuardedFolder(guard, path)),
-    );
-  }
-  const aliasesOf = createAliasFinder(links);
-
-  /** The guard of a path, and the name by which it knows the path. */
-  function findGuard(path: string): { guard?: Guard; name: string } {
-    const direct = guardMatching(path);
-    if (direct) return { guard: direct, name: path };
-    for (const name of aliasesOf(path)) {
-      const guard = guards.find((one) => one.restricted && matches(one.patterns, name, !one.exactCase));
-      if (guard) return { guard, name };
-    }
-    return { name: path };
-  }
+export function createWriteChecker({ zones, guards, links = [], workspaces }: WritePolicy): WriteChecker {
+  const findGuard = createGuardFinder(guards, links);
   const explicitEntries = memoizeOn((entries: readonly string[]) => explicitAllowEntries(guards, entries));
 
-  function checkWrite(agent: Agent, path: string): WriteVerdict {
-    if (leadsOut(path)) return { allowed: false, owners: [], approvals: [], reason: "is outside the project" };
-    const deciding = governorsOf(zones, path);
-    const owners = [...new Set(deciding.flatMap((zone) => zone.owners))].filter((owner) => owner !== ANYONE);
-    const { guard, name } = findGuard(path);
+  function checkOne(agent: Agent, path: string): WriteVerdict {
+    const { guard, name, isOwnText } = findGuard(path);
+    const deciding = governorsOf(zones, isOwnText ? name : path);
+    const owners = ownersOf(deciding);
     const through = name === path ? "" : `is linked as \`${name}\`, which `;
     const deny = (reason: string): WriteVerdict => ({ allowed: false, owners, approvals: [], reason });
     if (guard && !guard.restricted) return { ...deny(GUARD_REASONS[guard.kind]), guard: guard.kind };
     const opens = (entries: readonly string[]): boolean =>
       matches(guard ? explicitEntries(entries) : entries, name, false);
     function allow(reason: string): WriteVerdict {
-      const forGuard = guard ? [{ reason: through + GUARD_REASONS[guard.kind], owners: [] }] : [];
+      const forGuard = guard ? [{ reason: through + GUARD_REASONS[guard.kind], owners: isOwnText ? owners : [] }] : [];
       return { allowed: true, reason, owners, approvals: [...approvalsForLockedZones(zones, path), ...forGuard] };
     }
     if (opens(agent.untilFirstMerge)) return allow(`is open to \`${agent.id}\` until the first merge of its scope`);
     if (matches(agent.deny, path, true)) return deny(`is in the \`deny\` list of \`${agent.id}\``);
 
-    const mine = !guard && deciding.find((zone) => mayWriteZone(agent, zone));
-    if (mine) return allow(zoneReason(agent, deciding, mine));
+    const mine = (!guard || isOwnText) && deciding.find((zone) => mayWriteZone(agent, zone));
+    if (mine) return allow(through + zoneReason(agent, deciding, mine));
     if (opens(agent.allow)) return allow(`is in the \`allow\` list of \`${agent.id}\``);
+    if (isOwnText) return deny(`${through}${GUARD_REASONS.instructions}, and ${zoneReason(agent, deciding)}`);
     if (guard) {
       const reason = `${through}${GUARD_REASONS[guard.kind]}, and only an \`allow\` entry that names it opens it`;
       return { ...deny(reason), guard: guard.kind };
     }
+    const manifest = manifestsCoveredBy(path, workspaces).find((covered) => checkOne(agent, covered).allowed);
+    if (manifest) return allow(`is the lockfile of \`${manifest}\`, which \`${agent.id}\` may write`);
     return deny(zoneReason(agent, deciding));
+  }
+
+  function checkWrite(agent: Agent, path: string): WriteVerdict {
+    if (leadsOut(path)) return { allowed: false, owners: [], approvals: [], reason: "is outside the project" };
+    const written = getOwn(findGuard(path).guard?.linksToOwnText, path) ?? path;
+    // If all are refused, the reason of one that writes says most.
+    const agents = namedAgents(agent).toSorted((a, b) => Number(isReadOnlyAgent(a)) - Number(isReadOnlyAgent(b)));
+    const verdicts = agents.map((one) => checkOne(one, written));
+    return verdicts.find(({ allowed }) => allowed) ?? (verdicts[0] as WriteVerdict);
   }
   return Object.assign(checkWrite, { guardOf: (path: string) => findGuard(path).guard });
 }

@@ -24,12 +24,16 @@ export interface Guard {
   readonly kind: keyof typeof GUARD_REASONS;
   /** Whether an `allow` entry can open it. */
   readonly restricted?: boolean;
+  /** Whether owning the folder opens those of its files that are a folder's own instruction text. */
+  readonly openToOwners?: boolean;
   /** Whether the patterns match in their own letter case only. */
   readonly exactCase?: boolean;
   /** In gitignore syntax. */
   readonly patterns: readonly string[];
   /** Single files, which may be thousands and are looked up without a pattern. */
   readonly files: readonly string[];
+  /** Those of `files` that are links to own text, with where they lead. The link is ours, and the text is not. */
+  readonly linksToOwnText?: Readonly<Record<string, string>>;
 }
 
 /** Whether the path is where a guard has a folder. A link or a submodule there would supply the guarded files. */

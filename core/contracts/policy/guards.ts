@@ -1,17 +1,19 @@
 /**
  * The files that an agent's own instructions and limits are made of. Those that `contexts` manages are closed to every
  * agent. The others are restricted: only an `allow` entry that names one opens it, and a person approves each change.
+ * A folder's own instruction text is open to its owners too, with the same approval.
  */
 
+import { posix } from "node:path";
 import { memoizeOn } from "../../base/memoize.js";
-import { escapeWildcards, isWithin, joinPath, nameOf } from "../../base/paths.js";
+import { escapeWildcards, isWithin, joinPath, nameOf, parentOf } from "../../base/paths.js";
 import { nameOfItem } from "../../formats/lock/items.js";
 import { LOCK_NAME, type Lock, linkPaths, RENDERED_NAME } from "../../formats/lock/lock.js";
 import { LOCAL, MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
 import { IGNORE_FILE } from "../../formats/tree/read.js";
 import { CONTEXTS_FOLDER } from "../../install/disk/layout.js";
 import { folderInside } from "../../install/disk/local-layer.js";
-import { hasRegion } from "../../install/disk/output.js";
+import { hasRegion, type Output } from "../../install/disk/output.js";
 import { HISTORY_NAME, WORKSPACE_FILE } from "../../install/disk/project.js";
 import { outputsOf } from "../../install/disk/wanted-outputs.js";
 import { TOOL_CONFIG_PATHS } from "../../tools/registry.js";
@@ -66,9 +68,11 @@ const isCommonName = (pattern: string): boolean => pattern === "CONTEXT.md";
 const UNIQUE_NAMES = TOOL_CONFIG_PATHS.instructions.filter((name) => !isCommonName(name));
 const COMMON_NAMES = TOOL_CONFIG_PATHS.instructions.filter(isCommonName);
 
+const OWN_TEXT: Guard = { kind: "instructions", restricted: true, openToOwners: true, patterns: [], files: [] };
+
 const RESTRICTED: readonly Guard[] = [
-  { kind: "instructions", restricted: true, patterns: UNIQUE_NAMES, files: [] },
-  { kind: "instructions", restricted: true, exactCase: true, patterns: COMMON_NAMES, files: [] },
+  { ...OWN_TEXT, patterns: UNIQUE_NAMES },
+  { ...OWN_TEXT, exactCase: true, patterns: COMMON_NAMES },
   { kind: "settings", restricted: true, patterns: [...TOOL_CONFIG_PATHS.settings, ...GIT_HOOKS], files: [] },
   { kind: "workspace", restricted: true, patterns: [WORKSPACE_FILE], files: [] },
   { kind: "ci", restricted: true, patterns: CI, files: [] },
@@ -108,6 +112,13 @@ function definitionGuards(folders: SourceFolders, { items }: Lock): Guard[] {
   return patterns.length > 0 ? [{ kind: "definition", restricted: true, patterns, files: [] }] : [];
 }
 
+function linksTo(files: ReadonlySet<string>, outputs: readonly Output[]): Record<string, string> {
+  const links = outputs.flatMap((output): [string, string][] =>
+    output.kind === "link" ? [[output.path, posix.join(parentOf(output.path), output.value)]] : [],
+  );
+  return Object.fromEntries(links.filter(([, destination]) => files.has(destination)));
+}
+
 /** The first guard that names a path says why it is closed. */
 export function guardsOf(root: string, lock: Lock, nodeSet: NodeSet, specs = DEFAULT_SPECS): Guard[] {
   const outputs = outputsOf(lock, "links").filter(
@@ -117,6 +128,7 @@ export function guardsOf(root: string, lock: Lock, nodeSet: NodeSet, specs = DEF
     kind === "block" || nameOf(path) === RENDERED_NAME ? [] : path,
   );
   const withBlock = outputs.flatMap(({ kind, path }) => (kind === "block" ? path : []));
+  const linksToOwnText = linksTo(new Set(withBlock), outputs);
   const governing = nodeSet.governors.flatMap(({ node }) => nodeSet.nodes.get(node) ?? []);
   const nodes = governing.flatMap((node) => [...ancestorNodes(nodeSet, node), node]);
   // Not `inProjectFolderOf`, because a `git init` in the folder must not remove a guard.
@@ -126,14 +138,14 @@ export function guardsOf(root: string, lock: Lock, nodeSet: NodeSet, specs = DEF
   const distinct = (files: readonly string[]): string[] => [...new Set(files)].sort();
   return [
     { kind: "item", patterns: [], files: itemFiles(lock) },
-    { kind: "installed", patterns: [`/${CONTEXTS_FOLDER}/`, RENDERED_NAME], files: installed },
+    { kind: "installed", patterns: [`/${CONTEXTS_FOLDER}/`, RENDERED_NAME], files: installed, linksToOwnText },
     { kind: "record", patterns: [LOCK_NAME, ...MANIFEST_NAMES, HISTORY_NAME], files: [] },
     { kind: "node", patterns: [], files: distinct(filesIn(folders, nodes)) },
     { kind: "layer", patterns: [], files: distinct(layerFiles(folders, lock)) },
-    { kind: "instructions", patterns: [], files: distinct([...withBlock, ...linkPaths(lock)]) },
     { kind: "spec", patterns: specs, files: [] },
     { kind: "generated", patterns: GENERATED, files: [] },
     { kind: "settings", patterns: [".git"], files: [] },
+    { ...OWN_TEXT, files: distinct([...withBlock, ...linkPaths(lock)]) },
     ...RESTRICTED,
     ...definitionGuards(folders, lock),
   ];

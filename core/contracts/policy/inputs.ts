@@ -3,7 +3,7 @@ import { type Project, readHistoryText, readLockText, readManifest } from "../..
 import { emptyProjectState, type ProjectState, readProjectState } from "../../install/disk/project-state.js";
 import { git } from "../../sources/git/command.js";
 import { type NodeSet, nodeSetOf } from "../context/node-set.js";
-import { type Link, linksAt } from "./symlinks.js";
+import { type CommittedLayout, layoutAt } from "./committed-layout.js";
 import { buildWritePolicy, type WritePolicy } from "./write-policy.js";
 
 /** What a project's contracts are derived from. */
@@ -13,20 +13,20 @@ export interface ContractInputs {
   readonly writePolicy: WritePolicy;
 }
 
-async function linksAtHead({ checkout }: Project): Promise<Link[]> {
+async function layoutAtHead({ checkout }: Project): Promise<CommittedLayout> {
   const head = checkout && (await git(checkout.folder, ["rev-parse", "--verify", "HEAD"]).tryText());
-  return checkout && head ? linksAt(checkout, head.trim()) : [];
+  return checkout && head ? layoutAt(checkout, head.trim()) : {};
 }
 
 export async function contractInputsOf(projectState: ProjectState, session: Session): Promise<ContractInputs> {
   const { project, lock } = projectState;
-  const [nodeSet, { manifest }, links] = await Promise.all([
+  const [nodeSet, { manifest }, layout] = await Promise.all([
     nodeSetOf(projectState, session),
     readManifest(project),
-    linksAtHead(project),
+    layoutAtHead(project),
   ]);
   const writePolicy = buildWritePolicy(project.root, lock, nodeSet, manifest, readHistoryText(project));
-  return { projectState, nodeSet, writePolicy: links.length > 0 ? { ...writePolicy, links } : writePolicy };
+  return { projectState, nodeSet, writePolicy: { ...writePolicy, ...layout } };
 }
 
 export async function openContractInputs(project: Project, session: Session): Promise<ContractInputs> {

@@ -5,9 +5,9 @@ import { chainTo, isWithin, joinPath, leadsOut, nameOf, parentOf, relativePath }
 import { append } from "../../base/records.js";
 import { RENDERED_NAME } from "../../formats/lock/lock.js";
 import { CONTEXTS_FOLDER } from "../../install/disk/layout.js";
+import type { TreeFile } from "../../sources/git/backend.js";
 import type { Checkout } from "../../sources/git/checkout.js";
-import { filesAt, readBlobsById } from "../../sources/git/objects.js";
-import { memoizeInStore } from "../../sources/store/store.js";
+import { readBlobsById } from "../../sources/git/objects.js";
 
 /** Both paths are from the project's root. */
 export interface Link {
@@ -17,8 +17,9 @@ export interface Link {
 
 const MAX_CHAIN_LENGTH = 8;
 
-async function readLinks(checkout: Checkout, commit: string): Promise<Link[]> {
-  const files = (await filesAt(checkout, commit, checkout.prefix)).filter(({ isLink }) => isLink);
+/** The links among a commit's files, except those that lead out of the project or to installed context. */
+export async function linksAmong(checkout: Checkout, all: readonly TreeFile[]): Promise<Link[]> {
+  const files = all.filter(({ isLink }) => isLink);
   const values = await readBlobsById(checkout, files);
   return files.flatMap((file) => {
     const path = relativePath(checkout.prefix, file.path);
@@ -28,14 +29,6 @@ async function readLinks(checkout: Checkout, commit: string): Promise<Link[]> {
     const isInstalled = isWithin(CONTEXTS_FOLDER, destination) || nameOf(destination) === RENDERED_NAME;
     return isInstalled || leadsOut(destination) ? [] : { path, destination };
   });
-}
-
-/**
- * The links of a commit, except those that lead out of the project or to installed context. Listing a large
- * repository is slow, so the store keeps the result. `commit` must therefore be an id, and not a ref.
- */
-export function linksAt(checkout: Checkout, commit: string): Promise<Link[]> {
-  return memoizeInStore("links", `${commit}\0${checkout.prefix}`, () => readLinks(checkout, commit));
 }
 
 /** Finds the other paths by which links lead to a path. */

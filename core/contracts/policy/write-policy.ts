@@ -9,6 +9,7 @@ import { type Agent, listAgents } from "./agents.js";
 import { withActiveExceptions } from "./first-merge.js";
 import type { Guard } from "./guard-matching.js";
 import { guardsOf } from "./guards.js";
+import type { Workspaces } from "./lockfiles.js";
 import type { Link } from "./symlinks.js";
 
 export interface Zone extends Governor {
@@ -27,6 +28,7 @@ export interface WritePolicy {
   readonly guards: readonly Guard[];
   /** A file behind a link is restricted if the link's name for it is. */
   readonly links?: readonly Link[];
+  readonly workspaces?: Workspaces;
   /** The project's files that hold a block or a member installed by `contexts`. */
   readonly sharedFiles: readonly string[];
 }

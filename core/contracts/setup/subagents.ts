@@ -1,15 +1,28 @@
-/** One subagent for each contract. It holds the contract and the paths to read, and not the nodes' text. */
+/** The subagents of `setup`. Each holds a contract and the paths to read, and not the nodes' text. */
 import { oneLine } from "../../base/one-line.js";
 import type { Session } from "../../base/session.js";
 import { shellWord } from "../../base/shell.js";
 import type { Subagent } from "../../formats/items/item.js";
+import { readManifest } from "../../install/disk/project.js";
 import type { ProjectState } from "../../install/disk/project-state.js";
 import { memoizeInStore } from "../../sources/store/store.js";
 import { subagentName } from "../hooks/caller.js";
+import { type Agent, normalizeHandle } from "../policy/agents.js";
 import { policyCacheKey } from "../policy/cached-policy.js";
+import type { ContractInputs } from "../policy/inputs.js";
 
 export interface ContractSubagent extends Pick<Subagent, "name" | "description" | "body"> {
   readonly writesNothing: boolean;
+}
+
+/** The manifest's agents and the members that are not human. Any other owner is a person or a team that reviews. */
+async function delegatesOf({ projectState, nodeSet, writePolicy }: ContractInputs): Promise<Agent[]> {
+  const { manifest } = await readManifest(projectState.project);
+  const members = [...nodeSet.nodes.values()].flatMap(({ member }) =>
+    member?.type !== undefined && member.type !== "human" ? member.id : [],
+  );
+  const handles = new Set([...Object.keys(manifest?.agents ?? {}), ...members].map(normalizeHandle));
+  return writePolicy.agents.filter(({ id }) => handles.has(normalizeHandle(id)));
 }
 
 export async function deriveSubagents(state: ProjectState, session: Session): Promise<ContractSubagent[]> {
@@ -17,7 +30,7 @@ export async function deriveSubagents(state: ProjectState, session: Session): Pr
   const { deriveContract } = await import("../derive/contract.js");
   const { contractMarkdown } = await import("../derive/markdown.js");
   const inputs = await contractInputsOf(state, session);
-  const derived = await Promise.all(inputs.writePolicy.agents.map((agent) => deriveContract(inputs, agent, session)));
+  const derived = await Promise.all((await delegatesOf(inputs)).map((agent) => deriveContract(inputs, agent, session)));
   return derived.map(({ contract }) => {
     const { agentId, objective, writeBoundary } = contract;
     const start = `Before you start, open each path under "Read", or run \`contexts contract ${shellWord(agentId)}\`, which prints them all.`;

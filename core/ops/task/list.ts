@@ -16,6 +16,6 @@ export async function taskList(session: Session = {}): Promise<TaskList> {
     Promise.all(tasks.map(viewTask)),
     openContractInputsOrEmpty(storage.project, session),
   ]);
-  const busy = tasks.filter(isTaskOpen).map(({ agent }) => agent);
+  const busy = tasks.filter(isTaskOpen).flatMap(({ agents }) => agents);
   return { tasks: views, ...nextAgents(contractInputs, parseTaskHistory(readHistoryText(storage.project)), busy) };
 }

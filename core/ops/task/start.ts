@@ -28,6 +28,7 @@ import {
 import { install } from "../install.js";
 
 export interface TaskStartOptions extends StartOptions {
+  /** One name, or several with commas between them. */
   readonly agent: string;
   readonly description: string;
   /** Start although an agent that it requires has merged nothing. */

@@ -17,6 +17,8 @@ export interface Task {
   readonly run: Run;
   readonly entry: RunRepository;
   readonly worker: WorkerRecord;
+  readonly agents: readonly string[];
+  /** The same as one value for `--agent`. */
   readonly agent: string;
   /** The user's own checkout. */
   readonly origin: Checkout;
@@ -25,7 +27,8 @@ export interface Task {
 export function taskOf(run: Run): Task {
   const [entry, worker] = [run.record.repositories[0] as RunRepository, run.record.workers[0] as WorkerRecord];
   const origin = requireCheckout(run.storage.project.checkout, "a task");
-  return { run, entry, worker, agent: normalizeHandle(worker.units[0] as string), origin };
+  const agents = worker.units.map(normalizeHandle);
+  return { run, entry, worker, agents, agent: agents.join(","), origin };
 }
 
 export const isTaskOpen = ({ run }: Task): boolean => run.record.status === "running";
@@ -58,7 +61,7 @@ function idOf(storage: RunStorage, typed: string | undefined): string {
     });
   }
   const open = tasks.filter(isTaskOpen);
-  const ofAgent = (some: readonly Task[]): Task[] => some.filter(({ agent }) => agent === normalizeHandle(typed ?? ""));
+  const ofAgent = (some: readonly Task[]): Task[] => some.filter(({ agent, agents }) => [agent, ...agents].includes(normalizeHandle(typed ?? "")));
   const prefixed = (some: readonly Task[]): Task[] => some.filter(({ run }) => run.record.id.startsWith(typed ?? ""));
   const withWorktree = typed === undefined ? [] : tasks.filter(({ entry }) => entry.worktree);
   const matches = [open, withWorktree].flatMap((some) => [ofAgent(some), prefixed(some)]);

@@ -2,7 +2,7 @@
 import type { PlannedGate } from "../../../schema/generated/plan.js";
 import { shellWord } from "../../base/shell.js";
 import { freeName, slugOf } from "../../base/words.js";
-import { type Agent, isReadOnlyAgent } from "../../contracts/policy/agents.js";
+import { type Agent, isReadOnlyAgent, namedAgents } from "../../contracts/policy/agents.js";
 import { codeSpan } from "../../formats/markdown/inline.js";
 import { contractSections, joinSections, promptSection } from "../agents/prompt.js";
 import type { ApprovedPlan } from "../plan/approved-plan.js";
@@ -12,7 +12,7 @@ import { agentUnitId } from "../workspace/units.js";
 import type { Task } from "./find.js";
 
 export function draftTask(agent: Agent, description: string): PlanDraft {
-  const units = [agentUnitId(agent.id)];
+  const units = namedAgents(agent).map(({ id }) => agentUnitId(id));
   const gates = agent.checks.map(
     (command, index): PlannedGate => ({
       id: `check-${index + 1}`,

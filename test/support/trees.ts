@@ -28,6 +28,10 @@ export const SHOP_TREE = {
   "web/NODE.md": node({ title: "Web", owners: "[carol]", paths: "[src/web/**]" }, "# Web\n\nRender on the server."),
 };
 
+/** Nodes that make these owners members of one type. `setup` gives a subagent to each that is not human. */
+export const members = (type: string, ...ids: string[]) =>
+  Object.fromEntries(ids.map((id) => [`members/${id}/NODE.md`, node({ title: id, owners: `[${id}]`, type })]));
+
 export const SHOP_CODE = {
   "src/pay/charge.ts": "",
   "src/pay/ledger/post.ts": "",

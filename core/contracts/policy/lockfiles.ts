@@ -14,7 +14,7 @@ const PYTHON = ["pyproject.toml"];
 const FORMATS: Readonly<Record<string, LockfileFormat>> = {
   "package-lock.json": { manifests: NODE, workspace: "listed" },
   "npm-shrinkwrap.json": { manifests: NODE, workspace: "listed" },
-  "pnpm-lock.yaml": { manifests: [...NODE, "pnpm-workspace.yaml"], workspace: "listed" },
+  "pnpm-lock.yaml": { manifests: NODE, workspace: "listed" },
   "yarn.lock": { manifests: NODE, workspace: "unlisted" },
   "bun.lock": { manifests: NODE, workspace: "listed" },
   "bun.lockb": { manifests: NODE, workspace: "unlisted" },

@@ -1,13 +1,13 @@
 import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
-import { installShop } from "../../support/trees.js";
+import { installShop, members } from "../../support/trees.js";
 
 const TOOLS = ["claude", "codex", "gemini", "cursor"];
 const idsOf = (items) => items.map(({ kind, name }) => `${kind}:${name}`);
 const installedIn = async (project) => idsOf((await project.json("list")).items);
 
 test("`status` sees what is deleted, and `install` writes the same bytes again from the lock alone", async () => {
-  const { project } = await installShop();
+  const { project } = await installShop(members("agent", "alice"));
   await project.ok("setup", ...TOOLS, "--lang", "French");
   const before = project.state();
   const { exit, items } = await project.write({ ".mcp.json": null }).json("status");
@@ -24,7 +24,7 @@ test("`status` sees what is deleted, and `install` writes the same bytes again f
 });
 
 test("`--only` selects among the items and holds, and `remove` takes out one", async () => {
-  const { project } = await installShop();
+  const { project } = await installShop(members("agent", "alice"));
   await project.ok("setup", "claude", "--only", "hook", "mcp", "skill:contexts-ship");
   await project.ok("setup", "codex");
   expect(await installedIn(project)).toEqual(["hook:contexts", "mcp:contexts", "skill:contexts-ship"]);
@@ -42,7 +42,7 @@ test("`--only` selects among the items and holds, and `remove` takes out one", a
 });
 
 test("`sync` applies the `setup` section, and `status` names `setup` once an update has changed a contract", async () => {
-  const { source, project } = await installShop();
+  const { source, project } = await installShop(members("agent", "alice"));
   const manifest = project.read("contexts.yml");
   project.append("contexts.yml", "setup:\n  tools: [claude]\n");
   expect((await project.json("status")).exit).toBe(5);

@@ -6,7 +6,7 @@ import { describe, expect, test, vi } from "vitest";
 import { parse as parseYaml } from "yaml";
 import { contexts } from "../../support/library.js";
 import { BINARY, sandbox } from "../../support/sandbox.js";
-import { installShop, SHOP_CODE, SHOP_TREE } from "../../support/trees.js";
+import { installShop, members, SHOP_CODE, SHOP_TREE } from "../../support/trees.js";
 
 const THEIRS = {
   ".claude/settings.json": `\ufeff{\r\n\t// Ours.\r\n\t"hooks": {\r\n\t\t"PreToolUse": [{"matcher": "Bash", "hooks": []}] // keep\r\n\t}\r\n}`,
@@ -31,7 +31,7 @@ function script(folder, file, text) {
 
 describe("agents", () => {
   test("wires every vendor with commands that work, once, and undoes it in any clone", async () => {
-    const { box, project } = await installShop();
+    const { box, project } = await installShop(members("agent", "bob"));
     onPath(box);
     const before = project.state();
     expect((await project.json("setup", "--dry-run")).changes.length).toBeGreaterThan(20);
@@ -134,7 +134,7 @@ describe("agents", () => {
   });
 
   test("`status` reports stale files, and an edit is backed up only by force", async () => {
-    const { box, project } = await installShop();
+    const { box, project } = await installShop(members("agent", "bob", "carol", "dave"));
     await project.ok("setup", "claude");
     project.commit();
     project.append("contexts.yml", "agents:\n  bob: { budget: 100 }\n  bot: { owners: [bob] }\n");
@@ -155,7 +155,7 @@ describe("agents", () => {
 
   test("under `commit: none` nothing reaches git", async () => {
     const { box, project } = await installShop(
-      {},
+      members("agent", "bob"),
       { ".mcp.json": "{}\n", ".claude/settings.json": "{}\n" },
       "--private",
     );

@@ -420,19 +420,19 @@ describe("a tag switch", () => {
   });
 });
 
-test("an agent that may write everything else writes no own file, `.contexts.md` or block", async () => {
+test("an agent that may write everything else writes no other owner's text, `.contexts.md` or block", async () => {
   const { project } = await startWork(
     {},
     {
       "contexts.yml": 'agents:\n  alice: { allow: ["**"] }\n',
       ".prettierignore": "dist\n",
-      "src/pay/.cursorrules": "Ours.\n",
-      "src/pay/AGENTS.md": { link: ".cursorrules" },
+      "src/web/.cursorrules": "Ours.\n",
+      "src/web/AGENTS.md": { link: ".cursorrules" },
     },
   );
   project.append(".prettierignore", "build\n");
   expect(await violations(project)).toEqual([]);
-  project.append("src/pay/AGENTS.md", "More.\n");
+  project.append("src/web/AGENTS.md", "More.\n");
   project.write({
     "lib/.contexts.md": "",
     ".prettierignore": project.read(".prettierignore").replace(".contexts.md", "x"),
@@ -440,7 +440,7 @@ test("an agent that may write everything else writes no own file, `.contexts.md`
   expect((await check(project)).violations.map(({ path, reason }) => `${path} ${reason}`)).toEqual([
     expect.stringMatching(/^\.prettierignore holds a block/),
     expect.stringMatching(/^lib\/\.contexts\.md is installed/),
-    expect.stringMatching(/^src\/pay\/\.cursorrules would be read as instructions/),
+    expect.stringMatching(/^src\/web\/\.cursorrules would be read as instructions/),
   ]);
 });
 

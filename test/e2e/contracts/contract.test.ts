@@ -132,12 +132,13 @@ test("what an agent's limits are made of is never writable, whatever it is allow
   await project.ok("add", "./context", "--link-as", "AGENTS.md", "RULES.md");
   project.append("contexts.yml", 'agents:\n  root: { allow: ["**"] }\n');
   const closed =
-    `src/pay/AGENTS.md src/pay/rules.md src/pay/RULES.project.md src/pay/x/AGENTS.override.md src/pay/x/.contexts.md .contexts/files/a.md
+    `src/web/AGENTS.md src/web/rules.md src/pay/RULES.project.md AGENTS.override.md src/pay/x/.contexts.md .contexts/files/a.md
     context/payments/NODE.md context/NODE.md context/contexts.yml specs/a.md contexts.yml Contexts.Lock .claude/settings.local.json
     src/pay/.claude/settings.json .codex/config.toml .mcp.json .git/hooks/pre-commit`.split(/\s+/);
   for (const path of closed) {
     expect(await writersOf(project, path), path).toEqual([]);
   }
+  expect(await writersOf(project, "src/pay/RULES.md")).toEqual(["Alice"]);
   expect(await writersOf(project, "context/security/secrets.md")).toEqual(["root"]);
   const { deny } = (await contractOf(project, "root")).writeBoundary;
   expect(deny.filter((pattern) => pattern.includes(".project."))).toEqual(["RULES.project.md"]);

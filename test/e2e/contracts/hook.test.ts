@@ -39,7 +39,7 @@ describe("pre-tool-use", () => {
     expect(await verdict(project, writing("src/web/a.ts"), undefined, { CONTEXTS_AGENT: "alice" })).toMatch(/`carol`/);
     expect(await verdict(project.sub("src/pay"), writing("../web/a.ts"), "alice")).toMatch(/^deny: `src\/web\/a.ts`/);
     expect(await verdict(project, writing("../out.ts"), "alice")).toMatch(/^deny: .*outside the project/);
-    for (const file of [".Claude/Settings.local.json", ".codex/hooks.json", "new/agents.md", "contexts.yml"]) {
+    for (const file of [".Claude/Settings.local.json", ".codex/hooks.json", ".cursor/rules/a.mdc", "contexts.yml"]) {
       expect(await verdict(project, writing(`src/pay/${file}`), "alice")).toMatch(/^deny: .* Ask a person/);
     }
     const notebook = { tool_name: "NotebookEdit", tool_input: { notebook_path: "src/web/a.ipynb" } };
@@ -205,8 +205,8 @@ describe("a file that holds our block", () => {
       expect(await verdict(project, event), JSON.stringify(event)).toMatch(BLOCK_DENIED);
     }
     expect(await verdict(project, using("Delete", "src/pay/CLAUDE.md", {}))).toMatch(/^deny: .*is installed/);
-    expect(await verdict(project, allowed[0], "alice")).toMatch(/^deny: .*read as instructions/);
-    expect(await verdict(project, allowed[1], "alice")).toMatch(/^deny/);
+    expect(await verdict(project, allowed[0], "alice")).toMatch(/^ask: .*read as instructions/);
+    expect(await verdict(project, allowed[1], "carol")).toMatch(/^deny/);
 
     project.write({ [FILE]: text.replace(line, "Edited.") });
     expect(await verdict(project, allowed[0])).toBe("silent");

@@ -33,9 +33,9 @@ describe.each(["files", "none"])("under `commit: %s`", (commit) => {
     expect(Object.fromEntries(left().map((file) => [file, project.read(file)]))).toEqual(before);
   });
 
-  test("the next `setup` takes it over, with nothing doubled or lost", async () => {
+  test("the next `setup` takes it over, with nothing doubled, and drops only the subagents of people", async () => {
     const { project, after, left } = setUpByRelease(commit);
-    const files = filesOfTools(project);
+    const files = filesOfTools(project).filter((file) => !/\/agents(?:\/|$)/.test(file));
     expect((await project.json("setup", "claude")).backups).toEqual([]);
     expect(filesOfTools(project)).toEqual(files);
     for (const file of files.filter((name) => name.endsWith(".json"))) expect(project.read(file)).toBe(after[file]);

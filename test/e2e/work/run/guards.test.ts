@@ -12,7 +12,7 @@ const RESTRICTED = [
   "context-manifest.json",
   "src/cart/.cursor/rules/a.mdc",
   "src/cart/.claude/commands/a.md",
-  "src/cart/deep/AGENTS.md",
+  "src/search/deep/AGENTS.md",
   "src/cart/.windsurfrules",
 ];
 const OURS = ["contexts.lock", "contexts.yml", "src/cart/AGENTS.md", ".claude/agents/contexts-ann.md"];

@@ -34,7 +34,7 @@ test("several agents may write what one of them may, and each keeps its own limi
   const { contract, prompt } = await project.json("contract", "alice", "bob", "carol");
   expect(contract.writeBoundary.allow).toEqual(["src/pay/**", "src/web/**"]);
   expect(contract.writeBoundary.deny).toContain("src/pay/ledger/**");
-  expect(prompt).toContain("`*.sql` to `alice`");
+  expect(prompt).toContain("`*.sql`, closed to `alice`");
   expect(prompt).toContain("contexts check --agent alice,bob,carol");
 });
 

@@ -61,7 +61,8 @@ function idOf(storage: RunStorage, typed: string | undefined): string {
     });
   }
   const open = tasks.filter(isTaskOpen);
-  const ofAgent = (some: readonly Task[]): Task[] => some.filter(({ agent, agents }) => [agent, ...agents].includes(normalizeHandle(typed ?? "")));
+  const ofAgent = (some: readonly Task[]): Task[] =>
+    some.filter(({ agent, agents }) => [agent, ...agents].includes(normalizeHandle(typed ?? "")));
   const prefixed = (some: readonly Task[]): Task[] => some.filter(({ run }) => run.record.id.startsWith(typed ?? ""));
   const withWorktree = typed === undefined ? [] : tasks.filter(({ entry }) => entry.worktree);
   const matches = [open, withWorktree].flatMap((some) => [ofAgent(some), prefixed(some)]);

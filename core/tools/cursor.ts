@@ -1,9 +1,9 @@
-import type { HookedTool } from "./tool.js";
+import type { CodingTool, SettingsHooks } from "./tool.js";
 
 const FILE_TOOLS = ["Write", "Delete"];
 export const CURSOR_MCP = ".cursor/mcp.json";
 
-export const cursor: HookedTool = {
+export const cursor: CodingTool<SettingsHooks> = {
   name: "cursor",
   loading: {
     linkName: "AGENTS.md",
@@ -26,8 +26,10 @@ export const cursor: HookedTool = {
     fileTools: FILE_TOOLS,
     matcher: FILE_TOOLS.join("|"),
     entry: (command) => ({ command }),
+    runsClaudeHooks: true,
     asks: false,
     decision: (permission, reason) => ({ permission, user_message: reason, agent_message: reason }),
+    noObjection: { permission: "allow" },
     briefing: (text) => ({ additional_context: text }),
   },
 };

@@ -96,17 +96,16 @@ test("gemini follows a private import, and keeps the file name that the user has
   expect(await loadedBy(gemini, await cloneWithPrivate(world, IMPORTING))).toEqual(["imported", "mine", "team"]);
 });
 
-test.each([claude, codex, gemini])("$name gets the text once after a pull brings the team's `setup`", async (agent) => {
-  const world = await installed();
-  const clone = await cloneWithPrivate(world);
-  await world.project.ok("setup", agent.name, "-y");
-  world.project.commit();
-  clone.git("pull", "-q");
-  expect(await loadedBy(agent, clone, { trustsHooks: true })).toEqual(["mine", "team"]);
-  expect(await loadedBy(agent, clone.sub("api"), { trustsHooks: true })).toEqual([
-    "mine",
-    "mineApi",
-    "team",
-    "teamApi",
-  ]);
-});
+test.each([claude, codex, copilot, gemini, opencode])(
+  "$name gets the text once after a pull brings the team's `setup`",
+  async (agent) => {
+    const world = await installed();
+    const clone = await cloneWithPrivate(world);
+    await world.project.ok("setup", agent.name, "-y");
+    world.project.commit();
+    clone.git("pull", "-q");
+    const trusted = { trustsHooks: true, env: { COPILOT_ALLOW_ALL: "true" } };
+    expect(await loadedBy(agent, clone, trusted)).toEqual(["mine", "team"]);
+    expect(await loadedBy(agent, clone.sub("api"), trusted)).toEqual(["mine", "mineApi", "team", "teamApi"]);
+  },
+);

@@ -10,7 +10,7 @@ export default defineCommand({
   args: "<event>",
   offers: [HOOK_ROLES],
   flags: {
-    ...agentFlag("Apply this agent's contract"),
+    ...agentFlag("Apply the contracts of these agents"),
     vendor: {
       value: "name",
       offers: VENDORS,

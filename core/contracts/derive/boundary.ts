@@ -47,7 +47,7 @@ export function allowedPatterns(policy: WritePolicy, agent: Agent): string[] {
 }
 
 function emptyBoundaryReason(agent: Agent): string {
-  const grant = `\`agents.${agent.id}.allow\` in the manifest`;
+  const grant = `\`agents.${agent.joins ? "<name>" : agent.id}.allow\` in the manifest`;
   return isReadOnlyAgent(agent)
     ? `A ${agent.archetype} only reads. To let it write, list globs under ${grant}.`
     : `None of its nodes governs code. To change that, add \`paths:\` to one of them, name one in the manifest's \`local\` section, or list globs under ${grant}.`;

@@ -16,7 +16,7 @@ import {
   selectNodes,
   selectSkills,
 } from "../context/selection.js";
-import { type Agent, actsFor, isReadOnlyAgent, ownedBy } from "../policy/agents.js";
+import { type Agent, actsFor, isReadOnlyAgent, namedAgents, ownedBy } from "../policy/agents.js";
 import type { ContractInputs } from "../policy/inputs.js";
 import type { WritePolicy } from "../policy/write-policy.js";
 import { allowedPatterns, boundaryOf, gatesOf, nestedZonesOf, writableZones } from "./boundary.js";
@@ -66,6 +66,9 @@ function assumptionsOf(writePolicy: WritePolicy, agent: Agent, hasMore: boolean)
   );
   return [
     ...new Set(nestedZones),
+    ...(agent.joins ?? []).flatMap(({ id, deny }) =>
+      deny.length > 0 ? `That ${quoteAll(deny)}, closed to \`${id}\`, is closed where another of you may write` : [],
+    ),
     ...agent.requires.map((other) => `That the work of \`${other}\` is done: look before you build on it`),
     ...(hasMore ? ["What a node says that you have not opened"] : []),
     "That a gate passes before it has been run",
@@ -79,7 +82,7 @@ function toReadEntry({ file, reason, title, tokens, text }: Excerpt): Contract["
 export async function deriveContract(inputs: ContractInputs, agent: Agent, session: Session): Promise<DerivedContract> {
   const { projectState, nodeSet: installed, writePolicy } = inputs;
   const nodeSet = agent.tag === undefined ? installed : await teamNodeSetOf(projectState, session, agent.tag);
-  const budget = agent.budget ?? DEFAULT_TOKEN_BUDGET;
+  const budget = Math.max(...namedAgents(agent).map((one) => one.budget ?? DEFAULT_TOKEN_BUDGET));
   const zones = isReadOnlyAgent(agent) ? ownedBy(writePolicy.zones, agent.owners) : writableZones(writePolicy, agent);
   const folders = [".", ...zones.map(({ folder }) => folder)];
   const request = { ...nodeRequestFor(nodeSet, agent, folders), budget };

@@ -13,6 +13,7 @@ import type { Agent } from "../policy/agents.js";
 import { openWritePolicy } from "../policy/cached-policy.js";
 import { createWriteChecker, REGION_REASONS } from "../policy/check-write.js";
 import { GUARD_REASONS } from "../policy/guard-matching.js";
+import { manifestsCoveredBy } from "../policy/lockfiles.js";
 import type { WritePolicy } from "../policy/write-policy.js";
 import { agentsOfCaller, type HookCaller, lockedProjectAt, lockedRootOf, NAME_PREFIX } from "./caller.js";
 import type { ToolWrite } from "./event.js";
@@ -42,10 +43,11 @@ function decidePath(
   file: string,
   leadsToOwn: boolean,
 ): HookDecision | undefined {
+  const asked = [file, ...manifestsCoveredBy(file, policy.workspaces)].join("\n");
   // Restricted files concern only agents, whose `allow` entries are compared with all the patterns.
   const guards = policy.guards.flatMap((guard) => {
     if (guard.restricted) return agents.length > 0 ? guard : [];
-    return { ...guard, patterns: guard.patterns.filter((pattern) => couldMatch(pattern, file)) };
+    return { ...guard, patterns: guard.patterns.filter((pattern) => couldMatch(pattern, asked)) };
   });
   const checkWrite = createWriteChecker({ ...policy, guards });
   const restriction = checkWrite.guardOf(file);

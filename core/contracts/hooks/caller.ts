@@ -19,6 +19,10 @@ export interface HookCaller {
   readonly subagent: string | undefined;
 }
 
+/** Whether the call runs under a contract for certain. Any other subagent has one only if the policy knows its name. */
+export const namesAgent = ({ agent, subagent }: HookCaller): boolean =>
+  agent !== undefined || Boolean(subagent?.startsWith(NAME_PREFIX));
+
 /** Valid for every vendor. A name that had to be changed gets a hash, so that it is unique whoever else is an agent. */
 export function subagentName(id: string): string {
   const handle = normalizeHandle(id);

@@ -2,19 +2,21 @@
 
 import path from "node:path";
 import type { Decision } from "../../../schema/generated/output/hook.js";
+import { isInside } from "../../base/paths.js";
 import { getOrAdd } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
 import { LOCK_NAME } from "../../formats/lock/lock.js";
 import { MANIFEST_NAMES } from "../../formats/manifest/manifest.js";
 import { pathAliasesOf } from "../../install/disk/path-aliases.js";
 import { findProject, fromRoot, HISTORY_NAME, type Project } from "../../install/disk/project.js";
+import { gitFoldersOf } from "../../sources/git/checkout.js";
 import { governorsAbove } from "../context/governance.js";
 import type { Agent } from "../policy/agents.js";
 import { openWritePolicy } from "../policy/cached-policy.js";
 import { createWriteChecker, REGION_REASONS } from "../policy/check-write.js";
 import { GUARD_REASONS } from "../policy/guard-matching.js";
 import type { WritePolicy } from "../policy/write-policy.js";
-import { agentsOfCaller, type HookCaller, lockedProjectAt, lockedRootOf, NAME_PREFIX } from "./caller.js";
+import { agentsOfCaller, type HookCaller, lockedProjectAt, lockedRootOf, namesAgent } from "./caller.js";
 import type { ToolWrite } from "./event.js";
 import type { ToolEdit } from "./tool-edit.js";
 
@@ -25,6 +27,8 @@ export interface HookDecision {
 
 const OFFLINE = { offline: true };
 const MAX_REASONS = 10;
+/** With no agent set these are open even in locked code, so that a person can have them repaired. */
+const RECORDS = [LOCK_NAME, HISTORY_NAME, ...MANIFEST_NAMES];
 
 const deny = (reason: string): HookDecision => ({ decision: "deny", reason });
 const ask = (reason: string): HookDecision => ({ decision: "ask", reason });
@@ -91,45 +95,84 @@ function projectOf(place: string, here: Project): Project | undefined {
   return place.startsWith(here.root + path.sep) ? here : undefined;
 }
 
+/** A run's engine asks a person before it merges the work of a worktree, and nobody is there to answer a hook. */
+function isApprovedLater({ checkout }: Project): boolean {
+  const folders = process.env.CONTEXTS_WORKER && checkout ? gitFoldersOf(checkout) : undefined;
+  return folders !== undefined && folders.own !== folders.common;
+}
+
+/** A contract needs the whole policy. Without one, whatever is missing or broken only leaves less to guard. */
+async function policyFor(project: Project, caller: HookCaller): Promise<WritePolicy> {
+  try {
+    return await openWritePolicy(project, OFFLINE);
+  } catch (error) {
+    if (namesAgent(caller)) throw error;
+    return (await import("./known-inputs.js")).knownPolicy(project);
+  }
+}
+
+/** One call of the hook. */
+interface HookCall {
+  readonly here: Project;
+  readonly caller: HookCaller;
+  policyOf(project: Project): Promise<WritePolicy>;
+}
+
+async function agentsOf({ here, caller, policyOf }: HookCall): Promise<Agent[]> {
+  return caller.agent === undefined && !caller.subagent ? [] : agentsOfCaller((await policyOf(here)).agents, caller);
+}
+
+async function isOpenToAll({ here, caller }: HookCall, place: string): Promise<boolean> {
+  if (isInside(here.root, place) || (caller.agent === undefined && !caller.subagent)) return false;
+  return (await import("./scratch.js")).isScratch(here.root, place);
+}
+
+/** `real` is where the write's path leads in the end. */
+async function decidePlace(
+  call: HookCall,
+  place: string,
+  real: string,
+  edit: ToolEdit | undefined,
+): Promise<HookDecision | undefined> {
+  if (await isOpenToAll(call, place)) return undefined;
+  const agents = await agentsOf(call);
+  const project = agents.length > 0 ? call.here : projectOf(place, call.here);
+  if (!project) return undefined;
+  const file = fromRoot(project, place);
+  if (agents.length === 0 && RECORDS.includes(file)) return undefined;
+  const policy = await call.policyOf(project);
+  const leadsToOwn = edit?.kind !== "delete" && policy.sharedFiles.includes(fromRoot(project, real));
+  const general = decidePath(policy, agents, file, leadsToOwn);
+  if (general?.decision === "deny") return general;
+  return (await decideBlockEdit(project, policy, file, edit)) ?? (isApprovedLater(project) ? undefined : general);
+}
+
+async function decideWrite(call: HookCall, { file, edit }: ToolWrite): Promise<HookDecision[]> {
+  const places = pathAliasesOf(call.here, file);
+  const decisions: HookDecision[] = [];
+  for (const place of places) {
+    const result = await decidePlace(call, place, places.at(-1) as string, edit);
+    const [named, real] = [places[0] as string, place].map((other) => `\`${fromRoot(call.here, other)}\``);
+    const subject = named === real ? named : `${named} leads to ${real}, which`;
+    if (result) decisions.push({ ...result, reason: `${subject} ${result.reason}.` });
+    if (result?.decision === "deny") break;
+  }
+  return decisions;
+}
+
 /** `undefined` if all the files may be written. It throws if it cannot tell. */
 export async function decideWrites(
   writes: readonly ToolWrite[],
   cwd: string,
   caller: HookCaller,
 ): Promise<HookDecision | undefined> {
-  const here = lockedProjectAt(cwd);
-  const isNamed = caller.agent !== undefined || caller.subagent?.startsWith(NAME_PREFIX);
   const policies = new Map<string, Promise<WritePolicy>>();
-  const policyOf = (project: Project): Promise<WritePolicy> =>
-    getOrAdd(policies, project.root, () => openWritePolicy(project, OFFLINE));
-  // A vendor's own subagent may repair a broken policy. For any other file, the same error is thrown below.
-  const policy = await (isNamed ? policyOf(here) : caller.subagent && policyOf(here).catch(() => undefined));
-  const agents = policy ? agentsOfCaller(policy.agents, caller) : [];
-
-  async function decideWrite({ file, edit }: ToolWrite): Promise<HookDecision[]> {
-    const places = pathAliasesOf(here, file);
-    const decisions: HookDecision[] = [];
-    for (const place of places) {
-      const project = agents.length > 0 ? here : projectOf(place, here);
-      if (!project) continue;
-      const inside = fromRoot(project, place);
-      // Asked before the write policy is opened, so that a person can have a broken one repaired.
-      if (agents.length === 0 && [LOCK_NAME, HISTORY_NAME, ...MANIFEST_NAMES].includes(inside)) continue;
-      const rules = await policyOf(project);
-      const leadsToOwn =
-        edit?.kind !== "delete" && rules.sharedFiles.includes(fromRoot(project, places.at(-1) as string));
-      const general = decidePath(rules, agents, inside, leadsToOwn);
-      const result =
-        general?.decision === "deny" ? general : ((await decideBlockEdit(project, rules, inside, edit)) ?? general);
-      const [named, real] = [places[0] as string, place].map((other) => `\`${fromRoot(here, other)}\``);
-      const subject = named === real ? named : `${named} leads to ${real}, which`;
-      if (result) decisions.push({ ...result, reason: `${subject} ${result.reason}.` });
-      if (result?.decision === "deny") break;
-    }
-    return decisions;
-  }
-
-  const decisions = (await Promise.all(writes.map(decideWrite))).flat();
+  const call: HookCall = {
+    here: lockedProjectAt(cwd),
+    caller,
+    policyOf: (project) => getOrAdd(policies, project.root, () => policyFor(project, caller)),
+  };
+  const decisions = (await Promise.all(writes.map((write) => decideWrite(call, write)))).flat();
   const decision = decisions.some((one) => one.decision === "deny") ? "deny" : decisions[0]?.decision;
   const reasons = new Set(decisions.flatMap((one) => (one.decision === decision ? one.reason : [])));
   return decision && { decision, reason: [...reasons].slice(0, MAX_REASONS).join("\n") };

@@ -26,14 +26,10 @@ export function modelSettingsOf(settings: Orchestration, archetype: string): Mod
   return { model: pick(settings.agentModel), effort: pick(settings.agentEffort), timeoutMs: settings.timeout * 1000 };
 }
 
-/**
- * The agent whose contract the hooks enforce. A worker of several units has none. Nor has a unit with locked code,
- * since a hook would refuse a change that the engine should ask a person about.
- */
+/** The agent whose contract the hooks enforce. A worker of several units has none. */
 function hookAgentOf(approvedPlan: ApprovedPlan, worker: Assignment): string | undefined {
   const [unit, other] = unitsOf(approvedPlan, worker.units);
-  const isLocked = unit?.contract.gates.some(({ verificationMethod }) => verificationMethod === "approval");
-  if (other || isLocked || unit?.kind === "repository" || worker.archetype === "resolver") return undefined;
+  if (other || unit?.kind === "repository" || worker.archetype === "resolver") return undefined;
   return unit?.agent.id;
 }
 

@@ -1,10 +1,13 @@
 /** How far the hooks, subagents, skills and MCP server of `setup` are in place. They are optional, so nothing is an error. */
 import packageJson from "../../package.json" with { type: "json" };
 import type { Finding } from "../../schema/generated/output.js";
+import { ifPossible, readIfPresent } from "../base/files.js";
 import { nameOf, parentOf } from "../base/paths.js";
 import { append } from "../base/records.js";
 import { quoteAll } from "../base/words.js";
 import type { SetupPart, Wiring } from "../contracts/setup/types.js";
+import type { Project } from "../install/disk/project.js";
+import { HOOKED_TOOLS } from "../tools/registry.js";
 import { type CheckOutcome, skippedCheck } from "./run-check.js";
 
 function kindOf(state: SetupPart["state"]): Pick<Finding, "code" | "severity"> {
@@ -52,8 +55,25 @@ function skillFindings(tools: readonly Wiring[]): Finding[] {
   });
 }
 
-export function checkSetup(tools: readonly Wiring[]): CheckOutcome {
-  const findings = [...tools.flatMap(toolFindings), ...skillFindings(tools)];
+/** A warning for someone who stands below the root, and a note for anyone else. */
+function subfolderFindings({ root, cwd, checkout }: Project, { tool, parts }: Wiring): Finding[] {
+  const path = parts.find(({ role, state }) => role === "pre-tool-use" && state !== "missing")?.path;
+  if (tool === "git" || !path) return [];
+  const { isOnlyAtStart, privateFile } = HOOKED_TOOLS[tool].hooks;
+  const sharedWithSubfolders = checkout?.top === root ? privateFile : undefined;
+  const copy = sharedWithSubfolders && ifPossible(() => readIfPresent(`${root}/${sharedWithSubfolders}`));
+  if (!isOnlyAtStart || copy?.includes("contexts hook pre-tool-use")) return [];
+  const message = `\`${tool}\` runs none of these hooks when it starts below the project's root`;
+  const otherwise = sharedWithSubfolders
+    ? `, or copy the \`contexts hook\` entries into your \`${sharedWithSubfolders}\`, which it reads from any folder`
+    : "";
+  const hint = `start it at the root${otherwise}`;
+  return [{ code: "setup-root-only", severity: cwd === root ? "note" : "warning", path, message, hint }];
+}
+
+export function checkSetup(project: Project, tools: readonly Wiring[]): CheckOutcome {
+  const ofSubfolders = tools.flatMap((wiring) => subfolderFindings(project, wiring));
+  const findings = [...tools.flatMap(toolFindings), ...skillFindings(tools), ...ofSubfolders];
   const names = tools.flatMap(({ tool, wired }) => (wired === "no" ? [] : tool));
   if (names.length > 0) return { summary: `set up for ${quoteAll(names)}`, findings };
   return { ...skippedCheck("none; `contexts setup` adds hooks, subagents, skills and the MCP server"), findings };

@@ -33,6 +33,7 @@ export const claude: HookedTool = {
   hooks: {
     file: ".claude/settings.json",
     privateFile: PRIVATE_SETTINGS,
+    isOnlyAtStart: true,
     events: { "session-start": "SessionStart", "pre-tool-use": "PreToolUse" },
     fileTools: FILE_TOOLS,
     matcher: FILE_TOOLS.join("|"),

@@ -23,6 +23,7 @@ export const codex: HookedTool = {
     ...claude.hooks,
     file: ".codex/hooks.json",
     privateFile: undefined,
+    isOnlyAtStart: false,
     // It writes with patches, which can name many files.
     fileTools: [],
     matcher: "^(apply_patch|Bash)$",

@@ -13,6 +13,7 @@ export const gemini: HookedTool = {
   configuration: { instructions: ["GEMINI.md"], settings: [".gemini/", GEMINI_IGNORE, "**/.agents/skills/"] },
   hooks: {
     file: GEMINI_SETTINGS,
+    isOnlyAtStart: true,
     events: { "session-start": "SessionStart", "pre-tool-use": "BeforeTool" },
     fileTools: FILE_TOOLS,
     matcher: `^(${FILE_TOOLS.join("|")})$`,

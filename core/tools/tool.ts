@@ -35,6 +35,8 @@ export interface HookFormat {
   readonly file: string;
   /** Takes the place of `file` where nothing is to be committed. */
   readonly privateFile?: string;
+  /** Set if it reads `file` only in the folder where it starts. It reads the root's `privateFile` from any folder. */
+  readonly isOnlyAtStart?: boolean;
   /** What a new file starts as, if that is not an empty object. */
   readonly blank?: string;
   readonly events: Readonly<Record<HookRole, string>>;

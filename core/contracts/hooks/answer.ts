@@ -1,22 +1,17 @@
 /** The answer to a hook, in the form that its vendor reads. */
 import path from "node:path";
 import type { HookResult, Vendor } from "../../../schema/generated/output/hook.js";
-import { type ErrorCode, toContextsError } from "../../base/error.js";
 import type { Session } from "../../base/session.js";
 import { HOOKED_TOOLS } from "../../tools/registry.js";
+import { namesAgent } from "./caller.js";
 import { type HookEvent, writesOf } from "./event.js";
+import { describeFailure } from "./failure.js";
 import type { HookDecision } from "./pre-tool-use.js";
 
 export interface HookRequest extends Pick<Session, "cwd"> {
   readonly event: "session-start" | "pre-tool-use";
   readonly agent?: string;
 }
-
-const MAX_ERROR_CHARACTERS = 2000;
-const HINTS: Partial<Record<ErrorCode, string>> = {
-  unreachable: "hooks never fetch, so run `contexts install`",
-  "no-lock": "restore the lock or run `contexts sync`; `contexts setup --remove` takes these hooks out",
-};
 
 function answerPreToolUse(vendor: Vendor, { decision, reason }: HookDecision): HookResult {
   const { hooks } = HOOKED_TOOLS[vendor];
@@ -38,21 +33,24 @@ export async function answerEvent(request: HookRequest, event: HookEvent, vendor
   if (request.event === "session-start") {
     const { sessionStartText } = await import("./session-start.js");
     const { text, drift } = await sessionStartText(cwd, vendor, caller);
-    return answerSessionStart(vendor, text, drift);
+    return text ? answerSessionStart(vendor, text, drift) : { vendor };
   }
   const writes = writesOf(event, cwd);
   const decision = writes.length > 0 && (await (await import("./pre-tool-use.js")).decideWrites(writes, cwd, caller));
   return decision ? answerPreToolUse(vendor, decision) : { vendor };
 }
 
-/** A write that cannot be checked is denied. A session still starts, and is told what went wrong. */
-export function answerFailure({ event }: HookRequest, thrown: unknown, vendor: Vendor): HookResult {
-  const error = toContextsError(thrown);
-  const hint = HINTS[error.code] ?? error.hint;
-  const cause = error.message.slice(0, MAX_ERROR_CHARACTERS) + (hint ? `\nhint: ${hint}` : "");
-  if (event === "pre-tool-use") {
-    return answerPreToolUse(vendor, { decision: "deny", reason: `\`contexts\` cannot check this write: ${cause}` });
+/**
+ * Under a contract, a write that cannot be checked is denied, and a session starts and is told what went wrong. With
+ * no agent set, a failure of ours is no reason to stop or disturb anyone.
+ */
+export function answerFailure(request: HookRequest, thrown: unknown, vendor: Vendor, event?: HookEvent): HookResult {
+  const isBound = namesAgent({ agent: request.agent, subagent: event?.subagent });
+  const cause = describeFailure(thrown);
+  if (request.event === "pre-tool-use") {
+    const reason = `\`contexts\` cannot check this write: ${cause}`;
+    return isBound ? answerPreToolUse(vendor, { decision: "deny", reason }) : { vendor };
   }
   const problem = `\`contexts\` cannot give this session its context: ${cause}`;
-  return answerSessionStart(vendor, problem, [problem]);
+  return answerSessionStart(vendor, problem, isBound ? [problem] : []);
 }

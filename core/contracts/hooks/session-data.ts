@@ -20,8 +20,10 @@ import { mappedAt, nodeRequestAt } from "../context/at-paths.js";
 import { selectNodes } from "../context/selection.js";
 import { deriveContract } from "../derive/contract.js";
 import { contractMarkdown } from "../derive/markdown.js";
-import { type ContractInputs, openContractInputs } from "../policy/inputs.js";
-import { agentsOfCaller, type HookCaller } from "./caller.js";
+import { type ContractInputs, openContractInputs, openContractInputsOrEmpty } from "../policy/inputs.js";
+import { agentsOfCaller, type HookCaller, namesAgent } from "./caller.js";
+import { describeFailure } from "./failure.js";
+import { knownInputs } from "./known-inputs.js";
 
 export interface SessionSection {
   readonly text: string;
@@ -53,9 +55,16 @@ export interface SessionData {
   readonly causes: readonly string[];
 }
 
+const INSTALLED_NOTE =
+  "`contexts` installs this project's instructions, so do not edit a `.contexts.md`, a link to one, or a `contexts:begin` block.";
+const LOOKUP_NOTE =
+  "Before you work in another folder, run `contexts context <path>` for what applies there; `contexts context --query <words>` searches.";
+
 /** For a session that runs as no agent. */
-const GENERAL_OPENING =
-  "`contexts` installs this project's instructions, so do not edit a `.contexts.md`, a link to one, or a `contexts:begin` block. Before you work in another folder, run `contexts context <path>` for what applies there; `contexts context --query <words>` searches.";
+function generalOpening({ projectState: { lock }, nodeSet }: ContractInputs): string {
+  if (lock.targets.size > 0) return `${INSTALLED_NOTE} ${LOOKUP_NOTE}`;
+  return nodeSet.nodes.size > 0 ? LOOKUP_NOTE : "";
+}
 
 type SessionText = { readonly openings: string[]; readonly excerpts: readonly Excerpt[] };
 
@@ -68,7 +77,7 @@ async function textFor(inputs: ContractInputs, folder: string, caller: HookCalle
       await mappedAt(nodeSet, [folder]),
       nodeRequestAt(nodeSet, [folder]),
     );
-    return { openings: [GENERAL_OPENING], excerpts };
+    return { openings: [generalOpening(inputs)], excerpts };
   }
   const { contract, excerpts } = await deriveContract(inputs, agent, { offline: true });
   const pointer = `Your whole contract is too long to give here. Read it first, with \`contexts contract ${shellWord(agent.id)}\`.`;
@@ -92,9 +101,8 @@ function watchedFilesOf({ project, lock }: ProjectState): WatchedFile[] {
   return [...files, ...local];
 }
 
-export async function buildSessionData(project: Project, vendor: Vendor, caller: HookCaller): Promise<SessionData> {
-  const inputs = await openContractInputs(project, { offline: true });
-  const { lock } = inputs.projectState;
+async function sessionDataOf(inputs: ContractInputs, vendor: Vendor, caller: HookCaller): Promise<SessionData> {
+  const { project, lock } = inputs.projectState;
   const folder = fromRoot(project, ".");
   const { openings, excerpts } = await textFor(inputs, folder, caller);
   const loadingTargetOf = ({ source, path }: Reference): string | undefined =>
@@ -103,7 +111,6 @@ export async function buildSessionData(project: Project, vendor: Vendor, caller:
       if (!target?.layers.some((layer) => layer.source === source && layer.path === path)) return false;
       return namesInUse(target).some((name) => HOOKED_TOOLS[vendor].loading.names.includes(name));
     });
-  const { name, manifest } = await readManifest(project);
   const cached = [...inputs.nodeSet.nodes.values()].filter(({ file }) => file.startsWith(`${CACHE}/`));
   return {
     openings,
@@ -115,6 +122,22 @@ export async function buildSessionData(project: Project, vendor: Vendor, caller:
     installation: installationIn(ownTextLookup(project.root, lock), chainTo(folder)),
     watched: watchedFilesOf(inputs.projectState),
     caches: [...new Set(cached.map(({ source }) => `${CACHE}/${source}`))],
-    causes: manifest && hasManifest(lock) ? manifestReasons(name, manifest, lock).map(({ message }) => message) : [],
+    causes: [],
   };
+}
+
+export async function buildSessionData(project: Project, vendor: Vendor, caller: HookCaller): Promise<SessionData> {
+  const inputs = await (namesAgent(caller) ? openContractInputs : openContractInputsOrEmpty)(project, { offline: true });
+  const { lock, lockText } = inputs.projectState;
+  const { name, manifest } = await readManifest(project);
+  const reasons = manifest && lockText && hasManifest(lock) ? manifestReasons(name, manifest, lock) : [];
+  return { ...(await sessionDataOf(inputs, vendor, caller)), causes: reasons.map(({ message }) => message) };
+}
+
+/** For a session under no contract, where `failure` keeps some of the context from being read. */
+export async function knownSessionData(project: Project, vendor: Vendor, failure: unknown): Promise<SessionData> {
+  const [inputs] = await knownInputs(project);
+  const data = await sessionDataOf(inputs as ContractInputs, vendor, { agent: undefined, subagent: undefined });
+  const note = `Some of this project's context cannot be read, which blocks no work: ${describeFailure(failure)}`;
+  return { ...data, openings: data.openings.map((opening) => `${opening}\n\n${note}`.trim()) };
 }

@@ -3,9 +3,10 @@ import type { Vendor } from "../../../schema/generated/output/hook.js";
 import { statOf } from "../../base/files.js";
 import { quoteAll } from "../../base/words.js";
 import { findPrivateProject } from "../../install/disk/private-project.js";
+import type { Project } from "../../install/disk/project.js";
 import { memoizeInStore } from "../../sources/store/store.js";
 import { policyCacheKey } from "../policy/cached-policy.js";
-import { type HookCaller, lockedProjectAt } from "./caller.js";
+import { type HookCaller, lockedProjectAt, namesAgent } from "./caller.js";
 import { type DriftedFile, findDriftedFiles } from "./drift.js";
 import type { SessionData, SessionSection } from "./session-data.js";
 import { unloadedOwnText } from "./unloaded-text.js";
@@ -48,12 +49,21 @@ function driftLines(root: string, { causes, caches }: SessionData, drifts: reado
   ];
 }
 
+async function openSessionData(project: Project, vendor: Vendor, caller: HookCaller): Promise<SessionData> {
+  try {
+    const key = JSON.stringify([policyCacheKey(project), project.cwd, vendor, caller]);
+    return await memoizeInStore("session-data", key, async () =>
+      (await import("./session-data.js")).buildSessionData(project, vendor, caller),
+    );
+  } catch (error) {
+    if (namesAgent(caller)) throw error;
+    return (await import("./session-data.js")).knownSessionData(project, vendor, error);
+  }
+}
+
 export async function sessionStartText(cwd: string, vendor: Vendor, caller: HookCaller): Promise<SessionStartText> {
   const project = lockedProjectAt(cwd);
-  const key = JSON.stringify([policyCacheKey(project), project.cwd, vendor, caller]);
-  const sessionData = await memoizeInStore("session-data", key, async () =>
-    (await import("./session-data.js")).buildSessionData(project, vendor, caller),
-  );
+  const sessionData = await openSessionData(project, vendor, caller);
   const drifts = findDriftedFiles(project.root, sessionData.watched);
   const drift = driftLines(project.root, sessionData, drifts);
   const notes = [...drift, ...(project.cwd === project.root ? [] : [`Paths below start at \`${project.root}\`.`])];
@@ -65,5 +75,7 @@ export async function sessionStartText(cwd: string, vendor: Vendor, caller: Hook
   const privateText = findPrivateProject(project)
     ? (await import("./private-text.js")).unloadedPrivateText(project, vendor)
     : [];
-  return { text: fit([...notes, opening], [...privateText, ...unread, ...ownText]).join("\n\n"), drift };
+  const sections = [...privateText, ...unread, ...ownText];
+  if (!opening && drift.length === 0 && sections.length === 0) return { text: "", drift };
+  return { text: fit([...notes, opening].filter(Boolean), sections).join("\n\n"), drift };
 }

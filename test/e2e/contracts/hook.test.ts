@@ -38,7 +38,7 @@ describe("pre-tool-use", () => {
     expect(await verdict(project, writing("src/pay/ledger/post.ts"), "alice")).toMatch(/^deny: .* Ask `bob`/);
     expect(await verdict(project, writing("src/web/a.ts"), undefined, { CONTEXTS_AGENT: "alice" })).toMatch(/`carol`/);
     expect(await verdict(project.sub("src/pay"), writing("../web/a.ts"), "alice")).toMatch(/^deny: `src\/web\/a.ts`/);
-    expect(await verdict(project, writing("../out.ts"), "alice")).toMatch(/^deny: .*outside the project/);
+    expect(await verdict(project, writing("../home/out.ts"), "alice")).toMatch(/^deny: .*outside the project/);
     for (const file of [".Claude/Settings.local.json", ".codex/hooks.json", "new/agents.md", "contexts.yml"]) {
       expect(await verdict(project, writing(`src/pay/${file}`), "alice")).toMatch(/^deny: .* Ask a person/);
     }
@@ -135,19 +135,19 @@ describe("pre-tool-use", () => {
     expect((await gemini("replace", "src/pay/post.ts")).reason).toContain("absolute path");
     const cursor = { hook_event_name: "preToolUse", tool_name: "Delete", cwd: "", workspace_roots: [project.root] };
     expect(await ask(writing("README.md", cursor))).toMatchObject({ permission: "deny" });
-    expect(await call(project, "pre-tool-use", "{", ["--vendor", "gemini"])).toMatchObject({ decision: "deny" });
+    expect(await call(project, "pre-tool-use", "{", ["--vendor", "gemini", "--agent", "alice"])).toMatchObject({ decision: "deny" });
   });
 
-  test("denies when it cannot decide, but lets a person repair the records", async () => {
+  test("denies what it cannot decide only under a contract", async () => {
     const { project } = await installShop();
     for (const input of ["", "{", "null", "{}", '{"tool_name":"Edit"}']) {
-      expect(await verdict(project, input)).toMatch(/^deny/);
+      expect(await verdict(project, input, "alice")).toMatch(/^deny/);
+      expect(await verdict(project, input)).toBe("silent");
     }
     expect(await verdict(project, writing("src/pay/a.ts"), "alicia")).toMatch(/^deny: .*no agent `alicia`/);
-    expect(await verdict(sandbox().repo("bare"), writing("a.ts"))).toMatch(/^deny: .*no `contexts.lock`/);
     for (const record of ["contexts.yml", "contexts.lock"]) {
       project.write({ [record]: "{ broken" });
-      expect(await verdict(project, writing("README.md"))).toMatch(/^deny: .*cannot check/);
+      expect(await verdict(project, writing("README.md", { agent_type: "contexts-alice" }))).toMatch(/^deny: .*cannot check/);
       expect(await verdict(project, writing(record, { agent_type: "general-purpose" }))).toBe("silent");
       expect(await verdict(project, writing(record), "alice")).toMatch(/^deny/);
     }

@@ -5,7 +5,7 @@ import { statOf } from "../../base/files.js";
 import { sha256 } from "../../base/hash.js";
 import { upwardsFrom } from "../../base/paths.js";
 import { LOCK_NAME } from "../../formats/lock/lock.js";
-import { findProject, type Project } from "../../install/disk/project.js";
+import { expectsLock, findProject, noLockError, type Project } from "../../install/disk/project.js";
 import { isTop } from "../../sources/git/checkout.js";
 import { type Agent, findAgent, normalizeHandle } from "../policy/agents.js";
 
@@ -55,8 +55,10 @@ export function lockedRootOf(folder: string): string | undefined {
   return undefined;
 }
 
-export function lockedProjectAt(cwd: string): Project {
+/** No contract is taken from a project that has lost its lock, since its trees would give another. */
+export function projectOfCaller(cwd: string, caller: HookCaller): Project {
   const nearest = findProject({ cwd });
-  const root = lockedRootOf(nearest.cwd) ?? nearest.root;
-  return root === nearest.root ? nearest : { ...findProject({ cwd: root }), cwd: nearest.cwd };
+  const root = lockedRootOf(nearest.cwd);
+  if (root === undefined && namesAgent(caller) && expectsLock(nearest)) throw noLockError(nearest);
+  return root === undefined || root === nearest.root ? nearest : { ...findProject({ cwd: root }), cwd: nearest.cwd };
 }

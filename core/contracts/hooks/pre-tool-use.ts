@@ -16,7 +16,7 @@ import { openWritePolicy } from "../policy/cached-policy.js";
 import { createWriteChecker, REGION_REASONS } from "../policy/check-write.js";
 import { GUARD_REASONS } from "../policy/guard-matching.js";
 import type { WritePolicy } from "../policy/write-policy.js";
-import { agentsOfCaller, type HookCaller, lockedProjectAt, lockedRootOf, namesAgent } from "./caller.js";
+import { agentsOfCaller, type HookCaller, projectOfCaller, lockedRootOf, namesAgent } from "./caller.js";
 import type { ToolWrite } from "./event.js";
 import type { ToolEdit } from "./tool-edit.js";
 
@@ -168,7 +168,7 @@ export async function decideWrites(
 ): Promise<HookDecision | undefined> {
   const policies = new Map<string, Promise<WritePolicy>>();
   const call: HookCall = {
-    here: lockedProjectAt(cwd),
+    here: projectOfCaller(cwd, caller),
     caller,
     policyOf: (project) => getOrAdd(policies, project.root, () => policyFor(project, caller)),
   };

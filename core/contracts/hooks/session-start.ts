@@ -6,7 +6,7 @@ import { findPrivateProject } from "../../install/disk/private-project.js";
 import type { Project } from "../../install/disk/project.js";
 import { memoizeInStore } from "../../sources/store/store.js";
 import { policyCacheKey } from "../policy/cached-policy.js";
-import { type HookCaller, lockedProjectAt, namesAgent } from "./caller.js";
+import { type HookCaller, projectOfCaller, namesAgent } from "./caller.js";
 import { type DriftedFile, findDriftedFiles } from "./drift.js";
 import type { SessionData, SessionSection } from "./session-data.js";
 import { unloadedOwnText } from "./unloaded-text.js";
@@ -62,7 +62,7 @@ async function openSessionData(project: Project, vendor: Vendor, caller: HookCal
 }
 
 export async function sessionStartText(cwd: string, vendor: Vendor, caller: HookCaller): Promise<SessionStartText> {
-  const project = lockedProjectAt(cwd);
+  const project = projectOfCaller(cwd, caller);
   const sessionData = await openSessionData(project, vendor, caller);
   const drifts = findDriftedFiles(project.root, sessionData.watched);
   const drift = driftLines(project.root, sessionData, drifts);

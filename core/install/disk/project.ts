@@ -160,6 +160,9 @@ export async function readTrustSettings(
   return /\b(?:policy|allow_hidden|allow_run)\b/.test(text) ? loadManifest(name, text, "project") : {};
 }
 
+/** Whether the manifest names sources, which a lock should pin. It is not parsed. */
+export const expectsLock = (project: Project): boolean => /^sources:/m.test(readManifestText(project).text ?? "");
+
 export function noLockError(project: Project): ContextsError {
   const folder = project.places?.locate(USER_RECORDS) ?? project.root;
   const message = `there is no \`${LOCK_NAME}\` in \`${folder}\``;
@@ -169,7 +172,7 @@ export function noLockError(project: Project): ContextsError {
   if (holdsUserInstall(project.root)) {
     return new ContextsError("no-lock", message, { hint: "`contexts status -g` shows your user-level install" });
   }
-  const hint = /^sources:/m.test(readManifestText(project).text ?? "")
+  const hint = expectsLock(project)
     ? "create it from the manifest with `contexts sync`"
     : "install a first source with `contexts add <source>`";
   return new ContextsError("no-lock", message, { hint });

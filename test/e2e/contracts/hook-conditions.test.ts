@@ -118,6 +118,7 @@ describe("what is missing or broken stops only an agent with a contract", () => 
 test("a contract opens the temporary folder and the tools' working folders, and no project in them", async () => {
   const { box, project } = await installShop();
   box.repo("other", { "a.txt": "" });
+  box.git("init", "-q", "--bare", "bare");
   box.repo("home/.codex/memories");
   project.git("worktree", "add", "-q", "../worktree");
   box.write({
@@ -137,7 +138,7 @@ test("a contract opens the temporary folder and the tools' working folders, and 
     "copilot/session-state/1/plan.md",
   ];
   const closed = [
-    ...["other/new/a.txt", "worktree/src/pay/a.ts", "plain/a.txt", "github/acme/shop/hooks/update"],
+    ...["other/new/a.txt", "worktree/src/pay/a.ts", "plain/a.txt", "bare/hooks/update"],
     ...["door/a.txt", "page.ts", "home/.claude/plans/door/a.txt", "project/src/web/a.ts"],
     ...["home/.bashrc", "home/.claude/projects/-shop/a.jsonl", "copilot/config.json", "store/memo/a", "CLAUDE.md"],
   ];

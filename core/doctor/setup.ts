@@ -5,6 +5,7 @@ import { ifPossible, readIfPresent } from "../base/files.js";
 import { nameOf, parentOf } from "../base/paths.js";
 import { append } from "../base/records.js";
 import { quoteAll } from "../base/words.js";
+import { hookCommand } from "../contracts/hooks/command.js";
 import type { SetupPart, Wiring } from "../contracts/setup/types.js";
 import type { Project } from "../install/disk/project.js";
 import { HOOKED_TOOLS } from "../tools/registry.js";
@@ -62,7 +63,7 @@ function subfolderFindings({ root, cwd, checkout }: Project, { tool, parts }: Wi
   const { isOnlyAtStart, privateFile } = HOOKED_TOOLS[tool].hooks;
   const sharedWithSubfolders = checkout?.top === root ? privateFile : undefined;
   const copy = sharedWithSubfolders && ifPossible(() => readIfPresent(`${root}/${sharedWithSubfolders}`));
-  if (!isOnlyAtStart || copy?.includes("contexts hook pre-tool-use")) return [];
+  if (!isOnlyAtStart || copy?.includes(hookCommand(tool, "pre-tool-use"))) return [];
   const message = `\`${tool}\` runs none of these hooks when it starts below the project's root`;
   const otherwise = sharedWithSubfolders
     ? `, or copy the \`contexts hook\` entries into your \`${sharedWithSubfolders}\`, which it reads from any folder`

@@ -42,7 +42,10 @@ export async function doctor(options: DoctorOptions = {}): Promise<DoctorResult>
   async function setup(): Promise<CheckOutcome> {
     if (!lock || !ofManifest.outcome) return skippedCheck("needs a valid manifest and lock");
     const tools = await wiring(options);
-    return checkSetup(project, tools.filter(({ tool }) => tool !== "git" || project.checkout));
+    return checkSetup(
+      project,
+      tools.filter(({ tool }) => tool !== "git" || project.checkout),
+    );
   }
   const requests = sourcesToCheck(manifest, lock);
   const found = findPrivateProject(project);

@@ -94,7 +94,9 @@ test.each([claude, gemini])("a worker's change of locked code through $name wait
   const { env } = await prepareAgent(agent, home, ({ prompt, results, tools }) => {
     const isWriter = prompt.includes("# You are the implementer");
     const args = { status: "done", summary: "Did my part.", ...(!isWriter && { verdict: "PASS" }) };
-    const report = tools.includes("StructuredOutput") ? { call: "StructuredOutput", args } : { say: JSON.stringify(args) };
+    const report = tools.includes("StructuredOutput")
+      ? { call: "StructuredOutput", args }
+      : { say: JSON.stringify(args) };
     const writes = isWriter ? [LOCKED, RESTRICTED, FOREIGN].map((file) => write(file)) : [];
     return [...writes, report][results.length] ?? { say: "Done." };
   });

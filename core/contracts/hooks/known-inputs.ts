@@ -3,9 +3,9 @@
  * `install` completes it without changing the lock.
  */
 import type { Lock } from "../../formats/lock/lock.js";
+import { withCurrentAliases } from "../../install/disk/aliases.js";
 import type { Project } from "../../install/disk/project.js";
 import { emptyProjectState, type ProjectState } from "../../install/disk/project-state.js";
-import { withCurrentAliases } from "../../install/disk/aliases.js";
 import { lockAt, readLockfile } from "../../install/disk/read-lockfile.js";
 import { type NodeSet, nodeSetOf } from "../context/node-set.js";
 import type { ContractInputs } from "../policy/inputs.js";

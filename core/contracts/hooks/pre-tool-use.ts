@@ -16,7 +16,7 @@ import { openWritePolicy } from "../policy/cached-policy.js";
 import { createWriteChecker, REGION_REASONS } from "../policy/check-write.js";
 import { GUARD_REASONS } from "../policy/guard-matching.js";
 import type { WritePolicy } from "../policy/write-policy.js";
-import { agentsOfCaller, type HookCaller, projectOfCaller, lockedRootOf, namesAgent } from "./caller.js";
+import { agentsOfCaller, type HookCaller, lockedRootOf, namesAgent, projectOfCaller } from "./caller.js";
 import type { ToolWrite } from "./event.js";
 import type { ToolEdit } from "./tool-edit.js";
 

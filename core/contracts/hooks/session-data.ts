@@ -127,7 +127,9 @@ async function sessionDataOf(inputs: ContractInputs, vendor: Vendor, caller: Hoo
 }
 
 export async function buildSessionData(project: Project, vendor: Vendor, caller: HookCaller): Promise<SessionData> {
-  const inputs = await (namesAgent(caller) ? openContractInputs : openContractInputsOrEmpty)(project, { offline: true });
+  const inputs = await (namesAgent(caller) ? openContractInputs : openContractInputsOrEmpty)(project, {
+    offline: true,
+  });
   const { lock, lockText } = inputs.projectState;
   const { name, manifest } = await readManifest(project);
   const reasons = manifest && lockText && hasManifest(lock) ? manifestReasons(name, manifest, lock) : [];

@@ -6,7 +6,7 @@ import { findPrivateProject } from "../../install/disk/private-project.js";
 import type { Project } from "../../install/disk/project.js";
 import { memoizeInStore } from "../../sources/store/store.js";
 import { policyCacheKey } from "../policy/cached-policy.js";
-import { type HookCaller, projectOfCaller, namesAgent } from "./caller.js";
+import { type HookCaller, namesAgent, projectOfCaller } from "./caller.js";
 import { type DriftedFile, findDriftedFiles } from "./drift.js";
 import type { SessionData, SessionSection } from "./session-data.js";
 import { unloadedOwnText } from "./unloaded-text.js";

@@ -126,7 +126,7 @@ export function planOriginalsRemoval(project: Project, unlocked: Lock): InstallP
   return toPlan(project, disk, { changes: [...new Set(originals)].map(deletionOf) });
 }
 
-/** Needs neither a lock nor a source, so that hooks which deny every write can always be taken out. */
+/** Needs neither a lock nor a source, so that the hooks can always be taken out. */
 export async function planUnlockedRemoval(project: Project, force: boolean | undefined): Promise<InstallPlan> {
   const disk = inspect(project.root);
   const outputs = builtInOutputsOf(findUnlockedSetup(disk));

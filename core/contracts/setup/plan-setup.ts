@@ -75,7 +75,7 @@ export async function planSetup(project: Project, options: SetupOptions): Promis
   ]);
 }
 
-/** Hooks that outlived the lock would deny every write, so `reset` also takes out those that it does not list. */
+/** `reset` leaves nothing of ours, so it also takes out the hooks that the lock does not list. */
 export async function planResetWithSetup(project: Project, options: ResetOptions): Promise<InstallPlan> {
   const [reset, git] = [await planReset(project, options), await planGit(project, "remove", false)];
   if (await isLocked(project)) return inTurn([git, reset]);

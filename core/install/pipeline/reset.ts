@@ -101,7 +101,7 @@ export async function planReset(project: Project, options: ResetOptions): Promis
   const targets = new Set(replaced.flatMap((lock) => [...lock.targets.keys()]));
   const leaving = await compare({ disk, wanted: [], former: formerOutputs(disk, { replaced, journal }), isOurs });
   const kept = options.keep ? keepText(disk, leaving) : { differences: leaving, changes: [] };
-  // The built-in items are of no use without a lock, and their hooks would deny every write.
+  // Nothing would track the built-in items without a lock.
   const builtIn = leaving.filter(({ output: { item = "" } }) =>
     replaced.some(({ items }) => isBuiltIn(items.get(item))),
   );

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
+import { call, verdict } from "../../support/hooks.js";
 import { sandbox } from "../../support/sandbox.js";
 import { installShop, node, SHOP_CODE, SHOP_TREE } from "../../support/trees.js";
 
@@ -8,33 +9,23 @@ const LOCKED = {
 };
 const CODE = { "src/pay/keys/a.ts": "", "src/web/AGENTS.md": "Our own rule.\n" };
 
-async function call(project, name, event = {}, env = {}) {
-  const input = JSON.stringify({ cwd: project.root, ...event });
-  const { code, stdout, stderr } = await project.runWith({ input, env }, "hook", name);
-  expect(stderr).toBe("");
-  expect(code).toBe(0);
-  return stdout ? JSON.parse(stdout) : undefined;
-}
-
-async function verdict(project, file_path, env = {}, edit = {}) {
-  const output = await call(project, "pre-tool-use", { tool_name: "Edit", tool_input: { file_path, ...edit } }, env);
-  const { permissionDecision, permissionDecisionReason } = output?.hookSpecificOutput ?? {};
-  return output ? `${permissionDecision}: ${permissionDecisionReason}` : "silent";
-}
+const edit = (project, file_path, env = {}, more = {}) =>
+  verdict(project, { tool_name: "Edit", tool_input: { file_path, ...more } }, undefined, env);
+const start = (project, env = {}) => call(project, "session-start", {}, [], env);
 
 const ALICE = { CONTEXTS_AGENT: "alice" };
 
 async function expectOnlyOutputsGuarded(project) {
-  const replacing = (old_string) => verdict(project, "src/web/AGENTS.md", {}, { old_string, new_string: "x" });
-  expect(await verdict(project, "src/pay/charge.ts")).toBe("silent");
-  expect(await verdict(project, ".github/workflows/ci.yml")).toBe("silent");
+  const replacing = (old_string) => edit(project, "src/web/AGENTS.md", {}, { old_string, new_string: "x" });
+  expect(await edit(project, "src/pay/charge.ts")).toBe("silent");
+  expect(await edit(project, ".github/workflows/ci.yml")).toBe("silent");
   expect(await replacing("Our own rule.")).toBe("silent");
   expect(await replacing("Render on the server")).toMatch(/^deny: .*holds a block/);
-  expect(await verdict(project, "src/pay/CLAUDE.md")).toMatch(/^deny: .*is installed/);
+  expect(await edit(project, "src/pay/CLAUDE.md")).toMatch(/^deny: .*is installed/);
 }
 
 async function expectQuietStart(project, cure) {
-  const { systemMessage, hookSpecificOutput } = await call(project, "session-start");
+  const { systemMessage, hookSpecificOutput } = await start(project);
   expect(systemMessage).toBeUndefined();
   expect(hookSpecificOutput.additionalContext).toContain("do not edit a `.contexts.md`");
   expect(hookSpecificOutput.additionalContext).toContain(cure);
@@ -49,14 +40,14 @@ describe("what is missing or broken stops only an agent with a contract", () => 
     const clone = box.clone(project, "clone");
     await expectOnlyOutputsGuarded(clone);
     await expectQuietStart(clone, "`contexts install`");
-    expect(await verdict(clone, ".claude/settings.json")).toBe("silent");
-    expect(await verdict(clone, ".claude/skills/contexts-ship/SKILL.md")).toMatch(/^deny/);
-    expect(await verdict(clone, "src/pay/a.ts", ALICE)).toMatch(/^deny: .*`contexts install`/s);
-    expect(await verdict(clone, box.path("home/.claude/plans/a.md"), ALICE)).toBe("silent");
-    expect((await call(clone, "session-start", {}, ALICE)).systemMessage).toContain("`contexts install`");
+    expect(await edit(clone, ".claude/settings.json")).toBe("silent");
+    expect(await edit(clone, ".claude/skills/contexts-ship/SKILL.md")).toMatch(/^deny/);
+    expect(await edit(clone, "src/pay/a.ts", ALICE)).toMatch(/^deny: .*`contexts install`/s);
+    expect(await edit(clone, box.path("home/.claude/plans/a.md"), ALICE)).toBe("silent");
+    expect((await start(clone, ALICE)).systemMessage).toContain("`contexts install`");
     await clone.ok("install");
-    expect(await verdict(clone, "src/pay/a.ts", ALICE)).toBe("silent");
-    expect(await verdict(clone, "src/pay/keys/a.ts")).toMatch(/^ask/);
+    expect(await edit(clone, "src/pay/a.ts", ALICE)).toBe("silent");
+    expect(await edit(clone, "src/pay/keys/a.ts")).toMatch(/^ask/);
   });
 
   test("an absent folder source, beside a tree that is at hand", async () => {
@@ -70,10 +61,10 @@ describe("what is missing or broken stops only an agent with a contract", () => 
     fs.renameSync(box.path("shop"), box.path("away"));
     const clone = box.clone(project, "clone");
     await expectOnlyOutputsGuarded(clone);
-    expect(await verdict(clone, "src/pay/keys/a.ts")).toMatch(/^ask/);
-    expect(await verdict(clone, "src/pay/a.ts", ALICE)).toMatch(/^deny: .*no folder .*shop`\nhint: put the source there/);
+    expect(await edit(clone, "src/pay/keys/a.ts")).toMatch(/^ask/);
+    expect(await edit(clone, "src/pay/a.ts", ALICE)).toMatch(/^deny: .*no folder .*shop`\nhint: put the source there/);
     fs.renameSync(box.path("away"), box.path("shop"));
-    expect(await verdict(clone, "src/pay/a.ts", ALICE)).toBe("silent");
+    expect(await edit(clone, "src/pay/a.ts", ALICE)).toBe("silent");
   });
 
   test("a bad manifest, and a conflicted or damaged lock", async () => {
@@ -89,26 +80,26 @@ describe("what is missing or broken stops only an agent with a contract", () => 
       project.write(files);
       await expectOnlyOutputsGuarded(project);
       await expectQuietStart(project, cure);
-      expect(await verdict(project, "src/pay/keys/a.ts")).toMatch(/^ask/);
-      expect(await verdict(project, "src/pay/a.ts", ALICE)).toContain(cure);
+      expect(await edit(project, "src/pay/keys/a.ts")).toMatch(/^ask/);
+      expect(await edit(project, "src/pay/a.ts", ALICE)).toContain(cure);
     }
     project.write({ "contexts.lock": null });
-    expect(await verdict(project, "src/pay/charge.ts")).toBe("silent");
-    expect(await verdict(project, "src/pay/CLAUDE.md")).toMatch(/^deny: .*is installed/);
-    expect(await verdict(project, "src/pay/a.ts", ALICE)).toMatch(/^deny: .*`contexts sync`/s);
+    expect(await edit(project, "src/pay/charge.ts")).toBe("silent");
+    expect(await edit(project, "src/pay/CLAUDE.md")).toMatch(/^deny: .*is installed/);
+    expect(await edit(project, "src/pay/a.ts", ALICE)).toMatch(/^deny: .*`contexts sync`/s);
     await project.ok("sync");
-    expect(await verdict(project, "src/pay/a.ts", ALICE)).toBe("silent");
+    expect(await edit(project, "src/pay/a.ts", ALICE)).toBe("silent");
   });
 
   test("a repo with no manifest or lock, with and without CODEOWNERS", async () => {
     const project = sandbox().repo("project", { "CLAUDE.md": "Be brief.\n", "api/a.ts": "", "web/a.ts": "" });
-    expect(await verdict(project, "CLAUDE.md")).toBe("silent");
-    expect(await call(project.sub("api"), "session-start")).toBeUndefined();
+    expect(await edit(project, "CLAUDE.md")).toBe("silent");
+    expect(await start(project.sub("api"))).toBeUndefined();
     project.commit({ ".github/CODEOWNERS": "/api/ @alice\n/web/ @bob\n" });
-    expect(await verdict(project, ".github/CODEOWNERS")).toBe("silent");
-    expect(await verdict(project, "api/a.ts", ALICE)).toBe("silent");
-    expect(await verdict(project, "web/a.ts", ALICE)).toMatch(/^deny: .*Ask `@?bob`/);
-    const briefing = async (env) => (await call(project, "session-start", {}, env)).hookSpecificOutput.additionalContext;
+    expect(await edit(project, ".github/CODEOWNERS")).toBe("silent");
+    expect(await edit(project, "api/a.ts", ALICE)).toBe("silent");
+    expect(await edit(project, "web/a.ts", ALICE)).toMatch(/^deny: .*Ask `@?bob`/);
+    const briefing = async (env) => (await start(project, env)).hookSpecificOutput.additionalContext;
     expect(await briefing({})).toMatch(/^Before you work in another folder/);
     expect(await briefing(ALICE)).toMatch(/^# Contract of `@?alice`/);
     expect(project.git("status", "--short", "--ignored")).toBe("");
@@ -142,20 +133,20 @@ test("a contract opens the temporary folder and the tools' working folders, and 
     ...["door/a.txt", "page.ts", "home/.claude/plans/door/a.txt", "project/src/web/a.ts"],
     ...["home/.bashrc", "home/.claude/projects/-shop/a.jsonl", "copilot/config.json", "store/memo/a", "CLAUDE.md"],
   ];
-  for (const file of open) expect(await verdict(project, box.path(file), env), file).toBe("silent");
-  for (const file of closed) expect(await verdict(project, box.path(file), env), file).toMatch(/^deny: `/);
+  for (const file of open) expect(await edit(project, box.path(file), env), file).toBe("silent");
+  for (const file of closed) expect(await edit(project, box.path(file), env), file).toMatch(/^deny: `/);
   const moved = { ...env, CLAUDE_CONFIG_DIR: box.path("home/work") };
-  expect(await verdict(project, box.path("home/work/plans/a.md"), moved)).toBe("silent");
-  expect(await verdict(project, box.path("home/.claude/plans/a.md"), moved)).toMatch(/^deny/);
+  expect(await edit(project, box.path("home/work/plans/a.md"), moved)).toBe("silent");
+  expect(await edit(project, box.path("home/.claude/plans/a.md"), moved)).toMatch(/^deny/);
 });
 
 test("a run's worker is not asked about locked code in its worktree, and is held to the rest", async () => {
   const { project } = await installShop(LOCKED, CODE);
   project.git("worktree", "add", "-q", "../worktree");
   const [worktree, worker] = [project.sub("../worktree"), { CONTEXTS_WORKER: "pay" }];
-  expect(await verdict(worktree, "src/pay/keys/a.ts", { ...worker, ...ALICE })).toBe("silent");
-  expect(await verdict(worktree, "src/web/a.ts", { ...worker, ...ALICE })).toMatch(/^deny/);
-  expect(await verdict(worktree, project.path("src/pay/keys/a.ts"), worker)).toMatch(/^ask/);
+  expect(await edit(worktree, "src/pay/keys/a.ts", { ...worker, ...ALICE })).toBe("silent");
+  expect(await edit(worktree, "src/web/a.ts", { ...worker, ...ALICE })).toMatch(/^deny/);
+  expect(await edit(worktree, project.path("src/pay/keys/a.ts"), worker)).toMatch(/^ask/);
 });
 
 test("`doctor` says which hooks do not hold below the root", async () => {

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
+import { call, verdict } from "../../support/hooks.js";
 import { checkOutput } from "../../support/output-schemas.js";
 import { sandbox } from "../../support/sandbox.js";
 import { installShop, node } from "../../support/trees.js";
@@ -8,21 +9,7 @@ const LOCKED = {
   "payments/keys.md": node({ title: "Keys", paths: "[src/pay/keys]", decisionLocksCode: "true" }, "Use Ed25519."),
 };
 
-/** What the hook prints, parsed. It must always exit 0 and keep stderr empty. */
-async function call(project, name, event, flags = [], env = {}) {
-  const input = typeof event === "string" ? event : JSON.stringify({ cwd: project.root, ...event });
-  const { code, stdout, stderr } = await project.runWith({ input, env }, "hook", name, ...flags);
-  expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
-  return stdout === "" ? undefined : JSON.parse(stdout);
-}
-
 const writing = (file_path, more = {}) => ({ tool_name: "Write", tool_input: { file_path }, ...more });
-
-async function verdict(project, event, agent?, env = {}) {
-  const output = await call(project, "pre-tool-use", event, agent ? ["--agent", agent] : [], env);
-  const { permissionDecision, permissionDecisionReason } = output?.hookSpecificOutput ?? {};
-  return output ? `${permissionDecision}: ${permissionDecisionReason}` : "silent";
-}
 
 async function briefing(project, ...flags) {
   return (await call(project, "session-start", {}, flags)).hookSpecificOutput.additionalContext;
@@ -135,7 +122,9 @@ describe("pre-tool-use", () => {
     expect((await gemini("replace", "src/pay/post.ts")).reason).toContain("absolute path");
     const cursor = { hook_event_name: "preToolUse", tool_name: "Delete", cwd: "", workspace_roots: [project.root] };
     expect(await ask(writing("README.md", cursor))).toMatchObject({ permission: "deny" });
-    expect(await call(project, "pre-tool-use", "{", ["--vendor", "gemini", "--agent", "alice"])).toMatchObject({ decision: "deny" });
+    expect(await call(project, "pre-tool-use", "{", ["--vendor", "gemini", "--agent", "alice"])).toMatchObject({
+      decision: "deny",
+    });
   });
 
   test("denies what it cannot decide only under a contract", async () => {
@@ -147,7 +136,9 @@ describe("pre-tool-use", () => {
     expect(await verdict(project, writing("src/pay/a.ts"), "alicia")).toMatch(/^deny: .*no agent `alicia`/);
     for (const record of ["contexts.yml", "contexts.lock"]) {
       project.write({ [record]: "{ broken" });
-      expect(await verdict(project, writing("README.md", { agent_type: "contexts-alice" }))).toMatch(/^deny: .*cannot check/);
+      expect(await verdict(project, writing("README.md", { agent_type: "contexts-alice" }))).toMatch(
+        /^deny: .*cannot check/,
+      );
       expect(await verdict(project, writing(record, { agent_type: "general-purpose" }))).toBe("silent");
       expect(await verdict(project, writing(record), "alice")).toMatch(/^deny/);
     }

@@ -11,7 +11,9 @@ const skillsOf = (project) => Object.entries(project.state()).filter(([path]) =>
 const foldersOf = (project) => [...new Set(skillsOf(project).map(([path]) => path.split("/contexts-")[0]))].sort();
 const frontmatterOf = (text) => parseYaml(text.split("---")[1]);
 const setupFindings = async (project) =>
-  (await project.json("doctor", "--offline")).checks.find(({ name }) => name === "setup").findings;
+  (await project.json("doctor", "--offline")).checks
+    .find(({ name }) => name === "setup")
+    .findings.filter(({ code }) => code !== "setup-root-only");
 
 const sha256 = (text) => createHash("sha256").update(text).digest("hex");
 const languageOf = (text) => JSON.parse(/Answer in the language (".*")/.exec(text)?.[1] ?? "null");

@@ -60,10 +60,11 @@ function skillFindings(tools: readonly Wiring[]): Finding[] {
 function subfolderFindings({ root, cwd, checkout }: Project, { tool, parts }: Wiring): Finding[] {
   const path = parts.find(({ role, state }) => role === "pre-tool-use" && state !== "missing")?.path;
   if (tool === "git" || !path) return [];
-  const { isOnlyAtStart, privateFile } = HOOKED_TOOLS[tool].hooks;
-  const sharedWithSubfolders = checkout?.top === root ? privateFile : undefined;
+  const { hooks } = HOOKED_TOOLS[tool];
+  if ("plugin" in hooks || !hooks.isOnlyAtStart) return [];
+  const sharedWithSubfolders = checkout?.top === root ? hooks.privateFile : undefined;
   const copy = sharedWithSubfolders && ifPossible(() => readIfPresent(`${root}/${sharedWithSubfolders}`));
-  if (!isOnlyAtStart || copy?.includes(hookCommand(tool, "pre-tool-use"))) return [];
+  if (copy?.includes(hookCommand(tool, "pre-tool-use"))) return [];
   const message = `\`${tool}\` runs none of these hooks when it starts below the project's root`;
   const otherwise = sharedWithSubfolders
     ? `, or copy the \`contexts hook\` entries into your \`${sharedWithSubfolders}\`, which it reads from any folder`

@@ -4,7 +4,7 @@ import { statOf } from "../../base/files.js";
 import { quoteAll } from "../../base/words.js";
 import { findPrivateProject } from "../../install/disk/private-project.js";
 import type { Project } from "../../install/disk/project.js";
-import { memoizeInStore } from "../../sources/store/store.js";
+import { readMemo, writeMemo } from "../../sources/store/store.js";
 import { policyCacheKey } from "../policy/cached-policy.js";
 import { type HookCaller, namesAgent, projectOfCaller } from "./caller.js";
 import { type DriftedFile, findDriftedFiles } from "./drift.js";
@@ -52,9 +52,11 @@ function driftLines(root: string, { causes, caches }: SessionData, drifts: reado
 async function openSessionData(project: Project, vendor: Vendor, caller: HookCaller): Promise<SessionData> {
   try {
     const key = JSON.stringify([policyCacheKey(project), project.cwd, vendor, caller]);
-    return await memoizeInStore("session-data", key, async () =>
-      (await import("./session-data.js")).buildSessionData(project, vendor, caller),
-    );
+    const stored = readMemo<SessionData>("session-data", key);
+    if (stored) return stored.value;
+    const built = await (await import("./session-data.js")).buildSessionData(project, vendor, caller);
+    if (!built.listsOwnText) writeMemo("session-data", key, built);
+    return built;
   } catch (error) {
     if (namesAgent(caller)) throw error;
     return (await import("./session-data.js")).knownSessionData(project, vendor, error);

@@ -1,6 +1,6 @@
 import { ContextsError } from "../../base/error.js";
 import { decodeText } from "../../base/text.js";
-import { GITHUB_LOCATIONS } from "../../formats/codeowners/rules.js";
+import { GITHUB_LOCATIONS } from "../../formats/codeowners/file.js";
 import type { Disk } from "../../install/disk/inspect.js";
 import { openFolder } from "../../sources/folder.js";
 import { findSparseFiles } from "../../sources/sparse.js";

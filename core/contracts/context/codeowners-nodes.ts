@@ -1,7 +1,8 @@
 /** A project as its own tree: each rule of CODEOWNERS is a node, whose id is the file and the line. */
 import type { Finding } from "../../../schema/generated/output.js";
 import { chainTo, parentOf, relativePath } from "../../base/paths.js";
-import { type CodeownersFile, parseCodeowners } from "../../formats/codeowners/file.js";
+import type { CodeownersFile } from "../../formats/codeowners/file.js";
+import { parseCodeowners } from "../../formats/codeowners/parse.js";
 import {
   anchorOf,
   coversAnchor,

@@ -1,7 +1,4 @@
 /** Which CODEOWNERS file counts, and whose syntax it has. The repo's files alone decide, so every clone agrees. */
-import { withoutBom } from "../../base/text.js";
-import { isHeading, parseGitLabRules } from "./gitlab.js";
-import { GITHUB_LOCATIONS, type ParsedRules, parseLine } from "./rules.js";
 
 export interface CodeownersFile {
   /** From the top of the repo. */
@@ -10,10 +7,14 @@ export interface CodeownersFile {
   readonly host: "github" | "gitlab";
 }
 
+/** GitHub reads the first that exists. */
+export const GITHUB_LOCATIONS = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"] as const;
 /** Each host reads the first of its own that exists, and both put the top before `docs/`. */
 export const CODEOWNERS_LOCATIONS: readonly string[] = [...GITHUB_LOCATIONS, ".gitlab/CODEOWNERS"];
 export const GITLAB_CI = ".gitlab-ci.yml";
 export const GITHUB_FOLDER = ".github";
+/** The line that starts a section of GitLab's. */
+export const SECTION_HEADING = /^(\^)?\[([^\]]+)\](?:\[\s*\d*\s*\])?([\s@].*)?$/;
 
 /** Both functions take a path from the top of the repo. */
 export function findCodeowners(
@@ -24,19 +25,10 @@ export function findCodeowners(
     const text = read(path);
     if (text === undefined) continue;
     const looksLikeGitLab = (): boolean =>
-      text.split("\n").some(isHeading) || (exists(GITLAB_CI) && !exists(GITHUB_FOLDER));
+      text.split("\n").some((line) => SECTION_HEADING.test(line.trim())) ||
+      (exists(GITLAB_CI) && !exists(GITHUB_FOLDER));
     const isGitLab = path.startsWith(".gitlab/") || (!path.startsWith(".github/") && looksLikeGitLab());
     return { path, text, host: isGitLab ? "gitlab" : "github" };
   }
   return undefined;
-}
-
-export function parseCodeowners({ text, host }: CodeownersFile): ParsedRules {
-  const lines = withoutBom(text).split("\n");
-  if (host === "gitlab") return parseGitLabRules(lines);
-  const parsed = lines.map(parseLine);
-  return {
-    rules: parsed.filter((rule) => typeof rule !== "string"),
-    invalid: parsed.flatMap((rule, index) => (rule === "invalid" ? index : [])),
-  };
 }

@@ -1,12 +1,10 @@
 /** A CODEOWNERS file as GitLab reads it: each section gives a file owners of its own. */
 import { getOrAdd } from "../../base/records.js";
+import { SECTION_HEADING } from "./file.js";
 import { parseGitLabPattern } from "./pattern.js";
 import type { OwnerRule, ParsedRules } from "./rules.js";
 
-const HEADING = /^(\^)?\[([^\]]+)\](?:\[\s*\d*\s*\])?([\s@].*)?$/;
 const OWNER = /^(?:@@(?:developer|maintainer|owner)s?|@\w[\w.-]*(?:\/\w[\w.-]*)*|[^@\s]+@[\w-]+(?:\.[\w-]+)+)$/i;
-
-export const isHeading = (line: string): boolean => HEADING.test(line.trim());
 
 /** Any other word is passed over, a `#` too: GitLab has no comments at the end of a line. */
 function ownersIn(text = ""): string[] {
@@ -20,7 +18,7 @@ export function parseGitLabRules(lines: readonly string[]): ParsedRules {
   let defaults: string[] = [];
   for (const [index, line] of lines.map((one) => one.trim()).entries()) {
     if (line === "" || line.startsWith("#")) continue;
-    const [, caret, name, headingOwners] = HEADING.exec(line) ?? [];
+    const [, caret, name, headingOwners] = SECTION_HEADING.exec(line) ?? [];
     if (name !== undefined) {
       // Sections of one name are one section, which is optional only if each of its headings says so.
       const merged = getOrAdd(sections, name.toLowerCase(), () => ({ name, optional: true }));

@@ -22,8 +22,6 @@ export interface ParsedRules {
   readonly invalid: readonly number[];
 }
 
-/** GitHub reads the first that exists. */
-export const GITHUB_LOCATIONS = [".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"] as const;
 const OWNER = /^(?:@[a-z\d][\w-]*(?:\/[\w.-]+)?|[\w.%+'-]+@[a-z\d-]+(?:\.[a-z\d-]+)+)$/i;
 
 export function mention(owner: string): string {

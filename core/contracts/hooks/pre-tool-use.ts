@@ -115,7 +115,7 @@ async function policyFor(project: Project, caller: HookCaller): Promise<WritePol
 interface HookCall {
   readonly here: Project;
   readonly caller: HookCaller;
-  policyOf(project: Project): Promise<WritePolicy>;
+  readonly policyOf: (project: Project) => Promise<WritePolicy>;
 }
 
 async function agentsOf({ here, caller, policyOf }: HookCall): Promise<Agent[]> {

@@ -129,9 +129,19 @@ test("a contract opens the temporary folder and the tools' working folders, and 
     "copilot/session-state/1/plan.md",
   ];
   const closed = [
-    ...["other/new/a.txt", "worktree/src/pay/a.ts", "plain/a.txt", "bare/hooks/update"],
-    ...["door/a.txt", "page.ts", "home/.claude/plans/door/a.txt", "project/src/web/a.ts"],
-    ...["home/.bashrc", "home/.claude/projects/-shop/a.jsonl", "copilot/config.json", "store/memo/a", "CLAUDE.md"],
+    "other/new/a.txt",
+    "worktree/src/pay/a.ts",
+    "plain/a.txt",
+    "bare/hooks/update",
+    "door/a.txt",
+    "page.ts",
+    "home/.claude/plans/door/a.txt",
+    "project/src/web/a.ts",
+    "home/.bashrc",
+    "home/.claude/projects/-shop/a.jsonl",
+    "copilot/config.json",
+    "store/memo/a",
+    "CLAUDE.md",
   ];
   for (const file of open) expect(await edit(project, box.path(file), env), file).toBe("silent");
   for (const file of closed) expect(await edit(project, box.path(file), env), file).toMatch(/^deny: `/);

@@ -2,7 +2,7 @@ import path from "node:path";
 import type { HookResult, Vendor } from "../../schema/generated/output/hook.js";
 import { answerEvent, answerFailure, type HookRequest } from "../contracts/hooks/answer.js";
 import { runsTwice } from "../contracts/hooks/command.js";
-import { parseHookEvent } from "../contracts/hooks/event.js";
+import { type HookEvent, parseHookEvent } from "../contracts/hooks/event.js";
 import { HOOKED_TOOLS } from "../tools/registry.js";
 
 export interface HookOptions extends HookRequest {
@@ -15,9 +15,10 @@ export interface HookOptions extends HookRequest {
 async function answer(options: HookOptions): Promise<HookResult> {
   const owner = options.vendor ?? "claude";
   let vendor = owner;
+  let event: HookEvent | undefined;
   try {
     const [input, folder] = [options.input(), path.resolve(options.cwd ?? ".")];
-    const event = parseHookEvent(options.event === "session-start" ? input.trim() || "{}" : input, folder);
+    event = parseHookEvent(options.event === "session-start" ? input.trim() || "{}" : input, folder);
     vendor = event.vendor ?? owner;
     // The tool's own hook does the briefing and the asking. A second denial does no harm.
     const isRepeat = vendor !== owner && runsTwice(folder, vendor, options.event);
@@ -25,7 +26,7 @@ async function answer(options: HookOptions): Promise<HookResult> {
     const result = await answerEvent(options, event, vendor);
     return isRepeat && result.decision === "ask" ? { vendor } : result;
   } catch (thrown) {
-    return answerFailure(options, thrown, vendor);
+    return answerFailure(options, thrown, vendor, event);
   }
 }
 

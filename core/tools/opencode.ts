@@ -9,6 +9,9 @@ export const OPENCODE_BLANK = '{\n  "$schema": "https://opencode.ai/config.json"
 const SETTINGS = [OPENCODE_CONFIG, "opencode.jsonc"];
 const FILE_TOOLS = ["write", "edit", "multiedit"];
 
+/** Other tools keep their plans in the home folder. In a git repository, OpenCode's are inside the project. */
+export const isPlanFile = (path: string): boolean => /^\.opencode\/plans\/\d+-[\w-]+\.md$/.test(path);
+
 const PLUGIN = `// Written by \`contexts setup\`. It briefs each session, and has \`contexts\` check each write.
 import { spawnSync } from "node:child_process";
 

@@ -4,6 +4,7 @@ import { memoizeOn } from "../../base/memoize.js";
 import { leadsOut } from "../../base/paths.js";
 import { getOwn } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
+import { isPlanFile } from "../../tools/opencode.js";
 import { governorsAbove, governorsOf } from "../context/governance.js";
 import { type Agent, ANYONE, actsFor, isReadOnlyAgent, namedAgents } from "./agents.js";
 import { createGuardFinder, matches } from "./find-guard.js";
@@ -101,11 +102,14 @@ export function createWriteChecker({ zones, guards, links = [], workspaces }: Wr
 
   function checkWrite(agent: Agent, path: string): WriteVerdict {
     if (leadsOut(path)) return { allowed: false, owners: [], approvals: [], reason: "is outside the project" };
+    if (isPlanFile(path)) return { allowed: true, owners: [], approvals: [], reason: "is a coding tool's plan" };
     const written = getOwn(findGuard(path).guard?.linksToOwnText, path) ?? path;
     // If all are refused, the reason of one that writes says most.
     const agents = namedAgents(agent).toSorted((a, b) => Number(isReadOnlyAgent(a)) - Number(isReadOnlyAgent(b)));
     const verdicts = agents.map((one) => checkOne(one, written));
     return verdicts.find(({ allowed }) => allowed) ?? (verdicts[0] as WriteVerdict);
   }
-  return Object.assign(checkWrite, { guardOf: (path: string) => findGuard(path).guard });
+  return Object.assign(checkWrite, {
+    guardOf: (path: string) => (isPlanFile(path) ? undefined : findGuard(path).guard),
+  });
 }

@@ -127,6 +127,7 @@ test("a contract opens the temporary folder and the tools' working folders, and 
     "home/.cursor/plans/a.plan.md",
     "home/.gemini/tmp/shop/plans/a.md",
     "copilot/session-state/1/plan.md",
+    "project/.opencode/plans/1767225600000-calm-river.md",
   ];
   const closed = [
     "other/new/a.txt",
@@ -137,6 +138,7 @@ test("a contract opens the temporary folder and the tools' working folders, and 
     "page.ts",
     "home/.claude/plans/door/a.txt",
     "project/src/web/a.ts",
+    "project/.opencode/plans/AGENTS.md",
     "home/.bashrc",
     "home/.claude/projects/-shop/a.jsonl",
     "copilot/config.json",

@@ -25,7 +25,7 @@ const PARTS = {
   ],
   "core/authoring": [],
   "core/contracts": ["setup", "hooks", "check", "derive", "policy", "context"],
-  "core/install": ["fleet", "pipeline", "outdated", "trust", "place", "resolve", "render", "disk"],
+  "core/install": ["fleet", "loading", "pipeline", "outdated", "trust", "place", "resolve", "render", "disk"],
   "core/tools": [],
   "core/formats": ["lock", "manifest", "items", "tree", "markdown"],
   "core/sources": [],

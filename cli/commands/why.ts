@@ -2,6 +2,7 @@ import { why } from "../../core/ops/why.js";
 import { defineCommand } from "../command.js";
 import { OFFLINE } from "../flags.js";
 import { findingLines } from "../ui/findings.js";
+import { tokenLines } from "../ui/tokens.js";
 import { targetLines, writerLines } from "../ui/why.js";
 
 export default defineCommand({
@@ -13,7 +14,7 @@ export default defineCommand({
     const result = await why({ ...session, path });
     return {
       data: result,
-      text: () => [...targetLines(result), ...writerLines(result)],
+      text: () => [...targetLines(result), ...tokenLines(result), ...writerLines(result)],
       notes: () => findingLines(result.findings ?? []),
     };
   },

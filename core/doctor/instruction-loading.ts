@@ -1,70 +1,88 @@
-/** Whether the installed text reaches an agent that starts in the working directory. */
-import fs from "node:fs";
-import path from "node:path";
+/** Whether a tool gets all the text, whole and once, when it starts in the working directory or in a folder below. */
 import type { AgentWiring } from "../../schema/generated/output/doctor.js";
 import type { Finding } from "../../schema/generated/output.js";
-import { chainTo, joinPath } from "../base/paths.js";
-import { quoteAll } from "../base/words.js";
-import { type Lock, namesInUse, type Target } from "../formats/lock/lock.js";
-import { foundAt, isInPlace } from "../install/disk/found.js";
-import { type Disk, inspect } from "../install/disk/inspect.js";
-import { knownLinkSupport } from "../install/disk/link-support.js";
-import { isPlaceholder } from "../install/disk/ownership.js";
-import { fromRoot, type Project } from "../install/disk/project.js";
-import { outputsOfTarget } from "../install/disk/wanted-outputs.js";
-import { CODEX_OVERRIDE } from "../tools/codex.js";
-import { loadedFiles, withImportedFiles } from "../tools/loading.js";
-import type { CodingTool, LoadingRules } from "../tools/tool.js";
+import { pathBetween } from "../base/paths.js";
+import { getOrAdd } from "../base/records.js";
+import { count, quoteAll } from "../base/words.js";
+import type { Part } from "../install/loading/part.js";
+import { groupByFiles, isSameText, originName, type Repeat } from "../install/loading/repeats.js";
+import type { CodingTool } from "../tools/tool.js";
+import { linksReadAsText, missedImports, missedOwnText } from "./missed-own-text.js";
+import { missedPrivateTargets, missedTargets } from "./missed-targets.js";
 import type { CheckOutcome } from "./run-check.js";
+import { type Gap, type LoadingContext, startTool, type ToolStart } from "./tool-start.js";
 
-/** The files that hold a target's text now, edited or not. An own file counts only while it has its block. */
-function holdersOf(disk: Disk, lock: Lock, target: string, locked: Target): string[] {
-  return outputsOfTarget(lock, target, locked, "copies")
-    .filter(
-      (output) => output.text === undefined && foundAt(disk, output).kind === "file" && !isPlaceholder(disk, output),
-    )
-    .map((output) => fs.realpathSync(path.join(disk.root, output.path)));
+function cutText({ context, loaded: { cut } }: ToolStart): Gap[] {
+  if (!cut) return [];
+  const path = pathBetween(context.project.root, cut.file.path);
+  const fault = `reads only ${cut.limit.toLocaleString("en")} bytes from the root down, and stops within`;
+  const hint = "move detail into files that the text links to";
+  return [{ code: "cut", severity: "warning", path, line: cut.line, fault, hint }];
 }
 
-function hintFor(
-  project: Project,
-  loading: LoadingRules,
-  target: string,
-  { linkAs, leftOut }: Target,
-  loads: readonly string[],
-  isIntact: boolean,
-): string {
-  const override = joinPath(target, CODEX_OVERRIDE);
-  if (loads.includes(override)) return `\`${override}\` replaces it; move that text into \`AGENTS.md\``;
-  if (!linkAs.includes(loading.linkName)) return `add \`${loading.linkName}\` to \`link_as\` and run \`contexts sync\``;
-  if (leftOut?.includes(loading.linkName)) {
-    return `the project's config leaves out \`${joinPath(target, loading.linkName)}\`; change that and run \`contexts sync\``;
-  }
-  const isInstalled = fs.existsSync(path.join(project.root, target, loading.linkName));
-  if (isInstalled && !project.checkout && target !== fromRoot(project, ".")) {
-    return `outside of git it reads only the folder that it starts in; run \`git init\` in \`${project.root}\``;
-  }
-  return isIntact ? "run `contexts sync`" : "run `contexts install`";
+function doubledText({ loaded: { parts } }: ToolStart): Gap[] {
+  const wayTo = ({ file, importedBy }: Part): string => `\`${importedBy ?? file}\``;
+  return parts.flatMap((part, index): Gap | [] => {
+    const first = parts.slice(0, index).find((other) => isSameText(other, part));
+    if (!first) return [];
+    const ways = [...new Set([first, part].map(wayTo))];
+    const hint =
+      ways.length > 1
+        ? `it loads both ${ways.join(" and ")}; keep the text in one, and make the other a link to it`
+        : `${ways[0]} imports it twice; remove one import`;
+    return { code: "doubled", severity: "warning", path: originName(part), fault: "gets two copies of", hint };
+  });
 }
+
+function repeatFinding(tool: CodingTool, repeats: readonly [Repeat, ...Repeat[]]): Finding {
+  const [{ first, second }] = repeats;
+  return {
+    code: "doubled",
+    severity: "warning",
+    path: second.part.file,
+    line: second.line,
+    message: `\`${tool.name}\` gets ${count(repeats.length, "paragraph")} twice, first in \`${first.part.file}:${first.line}\``,
+    hint: "keep each in one place",
+  };
+}
+
+/** Each path is named once for a fault, with the hint of the outermost start that shows it. */
+function toFindings(tool: CodingTool, gaps: readonly Gap[]): Finding[] {
+  const distinct = new Map<string, Gap>();
+  for (const gap of gaps) getOrAdd(distinct, `${gap.fault}\0${gap.path}`, () => gap);
+  const groups = new Map<string, Gap[]>();
+  for (const gap of distinct.values())
+    getOrAdd(groups, `${gap.fault}\0${gap.hint}\0${gap.severity}`, () => []).push(gap);
+  return [...groups.values()].map((group) => {
+    const { fault, ...first } = group[0] as Gap;
+    return { ...first, message: `\`${tool.name}\` ${fault} ${quoteAll(group.map(({ path }) => path))}` };
+  });
+}
+
+const CHECKS = [
+  missedTargets,
+  missedPrivateTargets,
+  missedOwnText,
+  linksReadAsText,
+  missedImports,
+  cutText,
+  doubledText,
+];
 
 export async function checkInstructionLoading(
-  project: Project,
-  lock: Lock | undefined,
-  { name, loading }: CodingTool,
+  context: LoadingContext,
+  tool: CodingTool,
 ): Promise<CheckOutcome & { wiring: AgentWiring }> {
-  const files = loadedFiles(loading, project.cwd, project.checkout?.top);
-  const loads = files.map((file) => fromRoot(project, file));
-  const [disk, reached] = [inspect(project.root), await withImportedFiles(loading, files)];
-  const findings = chainTo(fromRoot(project, ".")).flatMap((target): Finding[] => {
-    const locked = lock?.targets.get(target);
-    if (!lock || !locked || holdersOf(disk, lock, target, locked).some((file) => reached.has(file))) return [];
-    // A team that leaves an agent out of `link_as` may just not use it.
-    const isMeant = namesInUse(locked).includes(loading.linkName);
-    const message = `\`${name}\` does not get the context of \`${target}\``;
-    const isIntact = outputsOfTarget(lock, target, locked, knownLinkSupport(disk)).every((one) => isInPlace(disk, one));
-    const hint = hintFor(project, loading, target, locked, loads, isIntact);
-    return [{ code: "not-loaded", severity: isMeant ? "warning" : "note", path: target, message, hint }];
-  });
-  const summary = loads.length > 0 ? `loads ${quoteAll(loads)}` : "loads no instruction file here";
-  return { summary, findings, wiring: { name, loads } };
+  const here = await startTool(context, tool, context.here);
+  const starts = [here, ...(await Promise.all(context.below.map((folder) => startTool(context, tool, folder))))];
+  const gaps = starts.flatMap((start) => CHECKS.flatMap((check) => check(start)));
+  const repeats = groupByFiles(starts.flatMap(({ loaded }) => context.findRepeats(loaded.parts)));
+  const loads = [...here.loads];
+  return {
+    summary: loads.length > 0 ? `loads ${quoteAll(loads)}` : "loads no instruction file here",
+    findings: [...toFindings(tool, gaps), ...repeats.map((group) => repeatFinding(tool, group))],
+    // A tool that the team has left out on purpose misses text too, so it is not `ok`.
+    isSkipped: gaps.length > 0,
+    wiring: { name: tool.name, loads },
+  };
 }

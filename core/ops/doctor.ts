@@ -8,6 +8,7 @@ import { checkWorkspace } from "../doctor/repositories.js";
 import { type CheckOutcome, runCheck, skippedCheck } from "../doctor/run-check.js";
 import { checkSetup } from "../doctor/setup.js";
 import { checkSources, sourcesToCheck } from "../doctor/sources.js";
+import { openLoadingContext } from "../doctor/tool-start.js";
 import { checkUserLevel } from "../doctor/user-level.js";
 import { besideTeam, findPrivateProject } from "../install/disk/private-project.js";
 import { findProject, type Project } from "../install/disk/project.js";
@@ -47,6 +48,7 @@ export async function doctor(options: DoctorOptions = {}): Promise<DoctorResult>
   const requests = sourcesToCheck(manifest, lock);
   const found = findPrivateProject(project);
   const status = fix?.applied ? undefined : (scoped: Project) => statusIn(scoped, {});
+  const loading = openLoadingContext(project, installed);
   const [folder, machine, sources, ofDrift, ofSetup, agents, workspace, inbox, personal] = await Promise.all([
     runCheck("folder", () => checkFolder(project, manifest, Object.values(requests))),
     Promise.all([
@@ -58,7 +60,7 @@ export async function doctor(options: DoctorOptions = {}): Promise<DoctorResult>
     runCheck("drift", drift),
     runCheck("setup", setup),
     Promise.all(
-      CODING_TOOLS.map((tool) => runCheck(tool.name, () => checkInstructionLoading(project, installed, tool))),
+      CODING_TOOLS.map((tool) => runCheck(tool.name, async () => checkInstructionLoading(await loading, tool))),
     ),
     ofManifest.outcome ? checkWorkspace(project, manifest) : [],
     manifest?.inbox

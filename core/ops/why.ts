@@ -10,6 +10,7 @@ import { createOwnTextReader } from "../install/disk/own-text-reader.js";
 import { hasOnlyPrivateSources } from "../install/disk/private-project.js";
 import { findProject, insideProject } from "../install/disk/project.js";
 import { emptyProjectState, type ProjectState, readProjectState } from "../install/disk/project-state.js";
+import { tokensByTool } from "../install/loading/tokens.js";
 import { listLock } from "../install/pipeline/list-lock.js";
 import { joinResults, readPrivately } from "../install/pipeline/scopes.js";
 
@@ -46,6 +47,7 @@ export async function why(options: WhyOptions): Promise<WhyResult> {
     })),
     items: items?.length ? items : undefined,
     sources,
+    tools: await tokensByTool(project, path),
     ...(hasTeam ? writersAt(await openWritePolicy(project, options), path) : { writers: [] }),
     findings: findings.length > 0 ? findings : undefined,
   };

@@ -8,7 +8,14 @@ export const GEMINI_IGNORE = ".geminiignore";
 
 export const gemini: HookedTool = {
   name: "gemini",
-  loading: { linkName: "GEMINI.md", from: "git-root", names: ["GEMINI.md"], takes: "all", followsImports: true },
+  loading: {
+    linkName: "GEMINI.md",
+    from: "git-root",
+    names: ["GEMINI.md"],
+    takes: "all",
+    imports: { hops: 5, repeats: "always", startsAtLink: true },
+    skills: { globs: [".agents/skills/*/SKILL.md", ".gemini/skills/*/SKILL.md"], in: "start", listsManual: true },
+  },
   signs: [".gemini", GEMINI_IGNORE],
   configuration: { instructions: ["GEMINI.md"], settings: [".gemini/", GEMINI_IGNORE, "**/.agents/skills/"] },
   hooks: {

@@ -49,7 +49,7 @@ const dependingOn = (name: string): LoadingRules[] => LOADINGS.filter(({ linkNam
 /** Whether every tool that depends on this link name follows `@path` imports in it. */
 export function followsImports(name: string): boolean {
   const loadings = dependingOn(name);
-  return loadings.length > 0 && loadings.every((loading) => loading.followsImports);
+  return loadings.length > 0 && loadings.every((loading) => loading.imports);
 }
 
 /** Other paths, from the same folder, that the tools take for the file of this name. */

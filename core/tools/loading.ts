@@ -7,15 +7,18 @@ import type { LoadingRules } from "./tool.js";
 /** Links count by what they lead to. */
 const isFile = (file: string): boolean => fs.existsSync(file) && fs.statSync(file).isFile();
 
-function filesIn(folder: string, names: readonly string[]): string[] {
-  return names.map((name) => path.join(folder, name)).filter(isFile);
+/** Absolute paths, from `top` down to `cwd`, or from the root of the file system. */
+export function foldersDownTo(cwd: string, top?: string): string[] {
+  const all = [...upwardsFrom(cwd)].reverse();
+  return top === undefined ? all : all.slice(all.indexOf(top));
 }
 
 /** Absolute paths, outermost first. Outside of git, `cwd` stands for the git root. */
-export function loadedFiles(loading: LoadingRules, cwd: string, gitRoot = cwd): string[] {
+export function loadedFiles(loading: LoadingRules, cwd: string, gitRoot = cwd, exists = isFile): string[] {
   const { from, names, takes, rootNames = [], fallbacks = [] } = loading;
-  const all = [...upwardsFrom(cwd)].reverse();
-  const folders = from === "git-root" ? all.slice(all.indexOf(gitRoot)) : all;
+  const folders = foldersDownTo(cwd, from === "git-root" ? gitRoot : undefined);
+  const filesIn = (folder: string, wanted: readonly string[]): string[] =>
+    wanted.map((name) => path.join(folder, name)).filter((file) => exists(file));
   const usual = folders.flatMap((folder, depth) =>
     filesIn(folder, depth === 0 ? [...names, ...rootNames] : names).slice(0, takes === "first" ? 1 : undefined),
   );
@@ -30,12 +33,9 @@ export function realPaths(files: readonly string[]): string[] {
 }
 
 /** The real paths of these files, and of all that the tool imports through them. */
-export async function withImportedFiles(
-  { followsImports }: LoadingRules,
-  files: readonly string[],
-): Promise<Set<string>> {
+export async function withImportedFiles({ imports }: LoadingRules, files: readonly string[]): Promise<Set<string>> {
   const reached = new Set(realPaths(files));
-  for (const file of followsImports ? reached : []) {
+  for (const file of imports ? reached : []) {
     const text = fs.readFileSync(file, "utf8");
     if (!text.includes("@")) continue;
     const { findReferences } = await import("../formats/markdown/references.js");

@@ -16,7 +16,12 @@ export const opencode: CodingTool = {
     names: ["AGENTS.md"],
     takes: "all",
     fallbacks: ["CLAUDE.md", "CONTEXT.md"],
-    followsImports: false,
+    settings: SETTINGS,
+    skills: {
+      globs: [".opencode/skills/*/SKILL.md", ".agents/skills/*/SKILL.md", ".claude/skills/*/SKILL.md"],
+      in: "every-folder",
+      listsManual: true,
+    },
   },
   signs: [".opencode", ...SETTINGS],
   byProducts: [".gitignore", "node_modules", "package.json", "package-lock.json", "bun.lock"].map(

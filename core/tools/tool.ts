@@ -3,6 +3,37 @@ import type { Decision, Vendor } from "../../schema/generated/output/hook.js";
 
 export type ToolName = Vendor | "copilot" | "opencode";
 
+/** How a tool follows `@path` in what it loads. */
+export interface ImportRules {
+  readonly hops: number;
+  /** A file that is imported again comes again: never, once for each instruction file, or each time. */
+  readonly repeats: "never" | "for-each-file" | "always";
+  /** Set if a path starts at the folder of a link, and not at that of the link's destination. */
+  readonly startsAtLink?: boolean;
+  /** Set if a person has to approve a file outside of the folder where it starts. */
+  readonly asksOutsideStart?: boolean;
+  /** Matches the files whose imports it leaves as text. */
+  readonly notIn?: RegExp;
+}
+
+/** Files that a tool looks for in some of the folders from the git root down to where it starts. */
+export interface FileSearch {
+  readonly globs: readonly string[];
+  readonly in: "every-folder" | "root-and-start" | "start";
+}
+
+export interface RuleSearch extends FileSearch {
+  /** The keys of the frontmatter whose globs limit a rule to some files. */
+  readonly scopeKeys?: readonly string[];
+  /** Set if a rule waits to be asked for unless this key is true. */
+  readonly alwaysKey?: string;
+}
+
+export interface SkillSearch extends FileSearch {
+  /** Whether it also lists a skill that only a person may start. */
+  readonly listsManual: boolean;
+}
+
 /** Which instruction files a tool loads by itself, under its default settings. Names are paths from a folder. */
 export interface LoadingRules {
   /** The link name that reaches it wherever it starts. */
@@ -21,12 +52,24 @@ export interface LoadingRules {
   readonly fallbacks?: readonly string[];
   /** Those of `names` that one person writes for this tool alone. */
   readonly personalNames?: readonly string[];
-  /** Whether it follows `@path` in what it loads. */
-  readonly followsImports: boolean;
+  /** Absent if it leaves `@path` as text. */
+  readonly imports?: ImportRules;
+  /** Set if it drops a file whose text it has from another. Every tool drops a second link to one file. */
+  readonly dropsCopies?: boolean;
+  /** Set if it drops the HTML comments that stand on lines of their own. */
+  readonly dropsComments?: boolean;
+  /** The settings files that can name more files to load, beside that of its private route. */
+  readonly settings?: readonly string[];
   /** It cuts off what passes this size, which the files of all the folders share. */
   readonly chainBytes?: number;
+  /** The setting that changes `chainBytes`. */
+  readonly chainKey?: string;
   /** Matches the paths of its rule files. */
   readonly rules?: RegExp;
+  /** Where it finds the rules that it may load when it starts. */
+  readonly startRules?: RuleSearch;
+  /** Of two skills with one name it lists the nearer, and in one folder that of the earlier glob. */
+  readonly skills: SkillSearch;
 }
 
 export type HookRole = "session-start" | "pre-tool-use";

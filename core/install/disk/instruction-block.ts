@@ -48,7 +48,7 @@ function markersOutsideFences(text: string): Markers {
 
 export const mayHoldBlock = (text: string | Buffer): boolean => text.includes("<!-- contexts:");
 
-function findBlock(file: string, text: string): Block | undefined {
+export function findBlock(file: string, text: string): Block | undefined {
   const [block, second] = mayHoldBlock(text) ? findBlocks(file, text, markersOutsideFences(text)) : [];
   const inner = block?.body.search(/^<!-- contexts:begin/m) ?? -1;
   const repeated = block && inner >= 0 ? block.start : second?.start;

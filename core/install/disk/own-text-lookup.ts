@@ -23,7 +23,7 @@ export function wholePaths(locks: readonly Lock[]): Pick<ReadonlySet<string>, "h
   };
 }
 
-const IN_SKILLS_FOLDER = /(?:^|\/)\.[^/]+\/skills\/[^/]+\//;
+export const IN_SKILLS_FOLDER = /(?:^|\/)\.[^/]+\/skills\/[^/]+\//;
 
 /** An `AGENTS.md` inside a skill is one of its references, whether the skill is installed or hand-written. */
 function createSkillTest({ items, aliases }: Lock): (path: string) => boolean {

@@ -34,7 +34,7 @@ interface Sizes {
 }
 
 /** Git lists the files where it can, because what it ignores differs from one clone to the next. */
-async function listFiles({ root, checkout }: Project): Promise<string[]> {
+export async function listFiles({ root, checkout }: Project): Promise<string[]> {
   const listed = checkout && (await git(checkout.folder, [...LIST_VISIBLE, "--", `:!${CONTEXTS_FOLDER}`]).tryText());
   const listIn = (folder: string): string[] => listInstructionNames(root, folder).map((name) => joinPath(folder, name));
   return listed === undefined ? withAllBelow({ disk: inspect(root) }, ".").flatMap(listIn) : splitPaths(listed);

@@ -1,12 +1,12 @@
 /** Says what private sources leave to the team in this checkout, and how to get it back. */
 import type { Finding } from "../../../schema/generated/output.js";
 import { isWithin } from "../../base/paths.js";
-import { append } from "../../base/records.js";
+import { append, getOwn } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
 import { isBuiltIn } from "../../formats/lock/items.js";
 import type { Lock } from "../../formats/lock/lock.js";
 import { HOOKED_TOOLS, VENDORS } from "../../tools/registry.js";
-import type { HookedTool } from "../../tools/tool.js";
+import type { HookedTool, ToolName } from "../../tools/tool.js";
 import type { Disk } from "../disk/inspect.js";
 import { CONTEXTS_FOLDER } from "../disk/layout.js";
 import { hasRegion, placeOf } from "../disk/output.js";
@@ -21,7 +21,9 @@ function causeOf({ output, cause, at: place = placeOf(output) }: Omission): stri
   return `\`${cause.pattern}\` in ${cause.file}:${cause.line} would show \`${place}\` to git`;
 }
 
-function hasSessionStartHook(team: Lock | undefined, { hooks }: HookedTool): boolean {
+export function hasSessionStartHook(team: Lock | undefined, tool: ToolName): boolean {
+  const hooks = getOwn<HookedTool>(HOOKED_TOOLS, tool)?.hooks;
+  if (!hooks) return false;
   const outputs = [...(team?.items.values() ?? [])].filter(isBuiltIn).flatMap((item) => item.outputs ?? []);
   return outputs.some(({ path, keys }) => path === hooks.file && keys?.[1] === hooks.events["session-start"]);
 }
@@ -63,7 +65,7 @@ function omissionFinding(omissions: readonly Omission[], team: Lock | undefined)
   if (!output.route) return [];
   const { tool, title } = output.route;
   const vendor = VENDORS.find((name) => name === tool);
-  if (vendor && hasSessionStartHook(team, HOOKED_TOOLS[vendor])) return [];
+  if (hasSessionStartHook(team, tool)) return [];
   const hint = vendor && `the team's \`contexts setup ${vendor}\` would pass them on when a session starts`;
   return warn(`${title} has no safe route to the private instructions`, hint);
 }

@@ -1,0 +1,44 @@
+/** The rules that a tool loads in full when it starts, and the skills that it lists. */
+import path from "node:path";
+import { lineAt } from "../../base/error.js";
+import type { Fields } from "../../formats/items/frontmatter.js";
+import type { RuleSearch } from "../../tools/tool.js";
+import { markdownOf } from "./file-reader.js";
+import type { LoadedFile } from "./imports.js";
+import { findFiles, type Start, searchedFolders } from "./start.js";
+
+const EVERY_FILE = new Set(["**", "**/*"]);
+
+const isTrue = (value: unknown): boolean => value === true || value === "true";
+
+async function alwaysApplies({ scopeKeys = [], alwaysKey }: RuleSearch, fields: Fields): Promise<boolean> {
+  if (alwaysKey) return isTrue(fields[alwaysKey]);
+  const { listField } = await import("../../formats/items/frontmatter.js");
+  const globs = scopeKeys.flatMap((key) => listField(fields[key]) ?? []);
+  return globs.length === 0 || globs.some((glob) => EVERY_FILE.has(glob));
+}
+
+export async function loadedRules(start: Start): Promise<LoadedFile[]> {
+  const { startRules } = start.tool.loading;
+  if (!startRules) return [];
+  const rules: LoadedFile[] = [];
+  for (const file of await findFiles(start, searchedFolders(start, startRules), startRules.globs)) {
+    const { fields = {}, body = file.text } = (await markdownOf(file)) ?? {};
+    const line = lineAt(file.text, file.text.length - body.length);
+    if (await alwaysApplies(startRules, fields)) rules.push({ kind: "rule", file, text: body, line });
+  }
+  return rules;
+}
+
+export async function listedSkills(start: Start): Promise<LoadedFile[]> {
+  const { skills } = start.tool.loading;
+  const byName = new Map<string, LoadedFile>();
+  for (const file of await findFiles(start, searchedFolders(start, skills).toReversed(), skills.globs)) {
+    const { fields = {} } = (await markdownOf(file)) ?? {};
+    const name = typeof fields.name === "string" ? fields.name : path.basename(path.dirname(file.path));
+    const isHidden = !skills.listsManual && isTrue(fields["disable-model-invocation"]);
+    if (typeof fields.description !== "string" || isHidden || byName.has(name)) continue;
+    byName.set(name, { kind: "skill", file, text: `${name}: ${fields.description.trim()}`, line: 1 });
+  }
+  return [...byName.values()];
+}

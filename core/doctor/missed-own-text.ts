@@ -1,12 +1,15 @@
 /** The hand-written text that does not reach a tool, and why. */
 import path from "node:path";
 import { joinPath, nameOf, pathBetween } from "../base/paths.js";
+import { knownLinkSupport } from "../install/disk/link-support.js";
 import type { OwnText } from "../install/disk/own-text-reader.js";
 import { isBoilerplate, wordsOf } from "../install/loading/repeats.js";
 import { hasSessionStartHook } from "../install/pipeline/omissions.js";
 import { asInstructionFile, PERSONAL_NAMES } from "../tools/instruction-names.js";
 import { realPaths } from "../tools/loading.js";
 import type { Gap, ToolStart } from "./tool-start.js";
+
+const LONGEST_POINTER = 160;
 
 /** Where `core.symlinks` is false, git writes a link as a file that holds the path of its destination. */
 function destinationOf(file: string, text: string): string | undefined {
@@ -24,16 +27,22 @@ export function linksReadAsText({ context, loaded }: ToolStart): Gap[] {
   );
 }
 
+const spaced = (text: string): string =>
+  `${wordsOf(text)
+    .map((word) => ` ${word}`)
+    .join("")} `;
+
 /** Titles, boilerplate and a line such as "See AGENTS.md" tell a tool that has that file nothing. */
 function isLoadedAnyway({ loaded, loads }: ToolStart, { text }: OwnText): boolean {
-  const got = loaded.parts.map((part) => wordsOf(part.text).join(" ")).join(" ");
-  const isPointer = (line: string): boolean => loads.some((file) => line.includes(nameOf(file)));
+  const got = spaced(loaded.parts.map((part) => part.text).join("\n"));
+  const isPointer = (line: string): boolean =>
+    line.length <= LONGEST_POINTER && loads.some((file) => line.includes(nameOf(file)));
+  const addsNothing = (line: string): boolean =>
+    /^#+ /.test(line) || isBoilerplate(line) || isPointer(line) || got.includes(spaced(line));
   return text
     .replaceAll(/<!--[^]*?-->/g, "")
     .split("\n")
-    .every(
-      (line) => /^#+ /.test(line) || isBoilerplate(line) || isPointer(line) || got.includes(wordsOf(line).join(" ")),
-    );
+    .every(addsNothing);
 }
 
 function hintFor({ context, tool, folder, loads }: ToolStart, own: OwnText): string {
@@ -44,9 +53,12 @@ function hintFor({ context, tool, folder, loads }: ToolStart, own: OwnText): str
   if (isNamed && !context.project.checkout && from === "git-root" && own.folder !== folder) {
     return `outside of git it reads only the folder that it starts in; run \`git init\` in \`${context.project.root}\``;
   }
+  if (beside && context.lock?.targets.has(own.folder) && knownLinkSupport(context.disk) === "copies") {
+    return `without links, \`${beside}\` holds only the installed text; allow links, or move this text into \`${linkName}\``;
+  }
   const remedy = beside
     ? `keep the text in one file, and make \`${linkName}\` and the other names links to it`
-    : `add \`${linkName}\` to that folder, as a link to it`;
+    : `beside each, add a link to it named \`${linkName}\``;
   const fallback = own.names.find((name) => fallbacks.includes(name));
   const [usual] = loads;
   return fallback && usual ? `\`${usual}\` switches off its fallback to \`${fallback}\`; ${remedy}` : remedy;

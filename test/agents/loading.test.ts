@@ -1,4 +1,7 @@
 import { describe, expect, test } from "vitest";
+import { loadedText } from "../support/loaded-text.js";
+import { sandbox } from "../support/sandbox.js";
+import { installed, offering } from "../support/team-project.js";
 import { installShop, linksOf, node } from "../support/trees.js";
 import { runAgent } from "./agent.js";
 import { claude } from "./claude.js";
@@ -180,4 +183,85 @@ test("gemini, started at the root, gets a folder's text when it reads there, and
     { call: "read_file", args: { file_path: `src/pay/${link}` } },
   ]);
   expect(results).toEqual([expect.stringContaining(TEXTS.payments), expect.stringContaining("reverses one charge")]);
+});
+
+/** A text that names its own file, so that one start of a tool answers for all the files of a layout. */
+const mark = (name) => `MARK[${name}]\n`;
+const marksIn = (text) => [...text.matchAll(/MARK\[(.*?)\]/g)].map(([, name]) => name).sort();
+
+/** In each of these folders, the files that `filesOf` gives. A `%` in a text stands for the mark of its file. */
+function inFolders(folders, filesOf) {
+  const files = folders.flatMap((folder) =>
+    Object.entries<string>(filesOf(folder)).map(([name, text]) => [
+      folder + name,
+      text.replace("%", mark(folder + name)),
+    ]),
+  );
+  return Object.fromEntries(files);
+}
+
+const skill = (name, more = "") => `---\nname: ${name}\n${more}description: Does %---\nSteps.\n`;
+const SKILL_FOLDERS = ["agents", "claude", "codex", "gemini", "github", "opencode"];
+
+const LAYOUTS = {
+  "imports, rules, skills and settings": {
+    ...inFolders(["", "a/", "a/b/"], (folder) => ({
+      "AGENTS.md": "%\n@docs/shared.md\n",
+      "CLAUDE.md": `%\n@docs/1.md\n\n@docs/shared.md\n\n@docs/shared.md\n\n<!-- ${mark("comment")} -->\n`,
+      "GEMINI.md": "%\n@docs/shared.md\n\n@docs/shared.md\n\n@docs/1.md\n",
+      ".github/copilot-instructions.md": "%",
+      "docs/shared.md": "%",
+      ...Object.fromEntries(Array.from({ length: 12 }, (_, at) => [`docs/${at + 1}.md`, `%\n@${at + 2}.md\n`])),
+      ".claude/rules/deep/always.md": "%\n@../../../docs/rule.md\n",
+      "docs/rule.md": "%",
+      ".claude/rules/all.md": '---\npaths: ["**"]\n---\n%',
+      ".claude/rules/some.md": '---\npaths: ["**/*.ts"]\n---\n%',
+      ".github/instructions/bare.instructions.md": "%",
+      ".github/instructions/all.instructions.md": '---\napplyTo: "**/*"\n---\n%',
+      ".github/instructions/some.instructions.md": '---\napplyTo: "**/*.ts"\n---\n%',
+      ...Object.fromEntries(
+        SKILL_FOLDERS.map((tool) => [`.${tool}/skills/${tool}${folder.length}/SKILL.md`, skill(tool + folder.length)]),
+      ),
+      "listed/one.md": "%",
+      "OTHER.md": "%",
+    })),
+    ...inFolders(["a/b/"], () => ({
+      ".agents/skills/manual/SKILL.md": skill("manual", "disable-model-invocation: true\n"),
+      ".gemini/settings.json": JSON.stringify({ context: { fileName: ["GEMINI.md", "OTHER.md"] } }),
+    })),
+    "opencode.json": JSON.stringify({ instructions: ["listed/*.md", "AGENTS.md"] }),
+  },
+  "only `AGENTS.md`, an override, and a long chain": {
+    ...inFolders([""], () => ({ "AGENTS.md": "%", "a/AGENTS.md": "%", "a/AGENTS.override.md": "%" })),
+    "a/b/AGENTS.md": `${mark("first")}${"Keep it short.\n".repeat(2175)}${mark("near")}${"More.\n".repeat(20)}${mark("past")}`,
+  },
+  "a personal file, a copy, a stub and a raised limit": {
+    ...inFolders([""], () => ({ "AGENTS.md": "%", "CLAUDE.local.md": "%", "a/b/AGENTS.md": "%" })),
+    "a/AGENTS.md": `${"Keep it short.\n".repeat(2300)}${mark("copied")}`,
+    "a/GEMINI.md": `${"Keep it short.\n".repeat(2300)}${mark("copied")}`,
+    "a/b/CLAUDE.md": "@AGENTS.md\n",
+    ".codex/config.toml": "project_doc_max_bytes = 65536\n",
+  },
+};
+
+describe.each([claude, codex, copilot, gemini, opencode])("the model of $name", (agent) => {
+  async function expectAgreement(folder) {
+    const { prompt } = await runAgent(agent, folder);
+    const { parts } = await loadedText(folder, agent.name);
+    expect(marksIn(parts.map(({ text }) => text).join("\n"))).toEqual(marksIn(prompt));
+  }
+
+  test.each(Object.keys(LAYOUTS))("agrees with the tool on %s", async (name) => {
+    await expectAgreement(sandbox().repo("project", LAYOUTS[name]).sub("a/b"));
+  });
+
+  test("agrees with the tool on the team's, private and user-level text", async () => {
+    const { box, project } = await installed({ "AGENTS.md": mark("own") });
+    const mappings = offering({ ".": "me.md", api: "api.md" });
+    box.github("kim/dotfiles", { "contexts.yml": mappings, "me.md": mark("mine"), "api.md": mark("mine, api") });
+    box.github("kim/everywhere", { "contexts.yml": offering({ ".": "me.md" }), "me.md": mark("user") });
+    await project.ok("add", "kim/dotfiles", "--private");
+    await project.ok("add", "kim/everywhere", "-g", "--tool", agent.name);
+    await expectAgreement(project.sub("api"));
+  });
 });

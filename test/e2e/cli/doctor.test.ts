@@ -112,7 +112,7 @@ test("says which agents miss the context, and why", async () => {
     const { checks, exit } = await project.json("doctor");
     expect(exit).toBe(0);
     const missing = checks.flatMap(({ name, findings }) =>
-      findings.flatMap(({ code, hint }) => (code === "not-loaded" ? [[name, hint]] : [])),
+      findings.flatMap(({ code, path, hint }) => (code === "not-loaded" && path === "." ? [[name, hint]] : [])),
     );
     return Object.fromEntries(missing);
   };
@@ -161,11 +161,11 @@ test("reports what `setup` installed, and a part that went missing", async () =>
 
 test("a tool gets an own file's block through a stub, and not once the stub or the block is gone", async () => {
   const { project } = await installed({ "AGENTS.md": "Ours.\n", "CLAUDE.md": "@AGENTS.md\n" });
-  expect(faultsOf(await project.json("doctor"))).toEqual([]);
+  expect(faultsOf(await project.json("doctor"))).toEqual(["copilot: doubled"]);
   const cut = await project.write({ "CLAUDE.md": "Other.\n" }).json("doctor");
-  expect(byName(cut).claude.findings).toMatchObject([{ code: "not-loaded", hint: "run `contexts sync`" }]);
+  expect(byName(cut).claude.findings[0]).toMatchObject({ code: "not-loaded", hint: "run `contexts sync`" });
   const bare = await project.write({ "AGENTS.md": "Ours.\n" }).json("doctor");
-  expect(byName(bare).codex.findings).toMatchObject([{ code: "not-loaded", hint: "run `contexts install`" }]);
+  expect(byName(bare).codex.findings[0]).toMatchObject({ code: "not-loaded", hint: "run `contexts install`" });
 });
 
 test("a sparse checkout is healthy", async () => {
@@ -233,7 +233,8 @@ describe("`--fix` in a checkout without links", () => {
   test("restores the links to an own file, and leaves that file", async () => {
     const { clone } = await linkless({ "CLAUDE.md": "Ours.\n" });
     const own = clone.read("CLAUDE.md");
-    expect(faultsOf(await clone.json("doctor"))).toEqual([]);
+    const { codex } = byName(await clone.json("doctor"));
+    expect(codex.findings).toMatchObject([{ path: "CLAUDE.md", hint: expect.stringContaining("without links") }]);
     clone.git("config", "core.symlinks", "true");
     expect((await clone.json("doctor", "--fix")).fix).toMatchObject({ usesLinks: true, backups: [] });
     expect(clone.linkOf("AGENTS.md")).toBe("CLAUDE.md");

@@ -27,7 +27,7 @@ const PARTS = {
   "core/contracts": ["setup", "hooks", "check", "derive", "policy", "context"],
   "core/install": ["fleet", "pipeline", "outdated", "trust", "place", "resolve", "render", "disk"],
   "core/tools": [],
-  "core/formats": ["lock", "manifest", "items", "tree", "markdown"],
+  "core/formats": ["lock", "manifest", "items", "tree", "markdown", "scripts"],
   "core/sources": [],
   "core/base": [],
 };

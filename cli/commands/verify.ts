@@ -8,7 +8,7 @@ import { confirmFixes, driftOutcome, verifyText } from "../ui/verify.js";
 export default defineCommand({
   flags: {
     strict: { description: "Fail on warnings too" },
-    fix: { description: "Repair links to renamed files, and old frontmatter dialects" },
+    fix: { description: "Follow renames, and repair old frontmatter dialects" },
     drift: { description: "In a project, hold the installed nodes against the code's history" },
     ...FORMAT_FLAG,
     ...OFFLINE,
@@ -18,7 +18,7 @@ export default defineCommand({
   async run({ flags, session, canAsk }) {
     const format = parseFormat(flags);
     if (flags.drift && flags.fix) {
-      throw new ContextsError("usage", "`--fix` repairs a source, and cannot repair drift", { hint: "keep one flag" });
+      throw new ContextsError("usage", "`--fix` cannot repair drift", { hint: "keep one flag" });
     }
     if (flags.drift) return driftOutcome(await (await import("../../core/ops/drift.js")).drift(session), format);
     const result = await verify({ ...flags, ...session, confirm: canAsk ? confirmFixes : undefined });

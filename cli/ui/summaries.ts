@@ -22,10 +22,10 @@ export function auditSummary({ passed, files, sources, findings }: AuditResult):
   return summaryLine("Audited", checked, passed, findings);
 }
 
-export function verifySummary({ passed, nodes, mappings, items = 0, findings }: VerifyResult): string {
+export function verifySummary({ passed, nodes, mappings, items = 0, texts = 0, findings }: VerifyResult): string {
   return summaryLine(
     "Verified",
-    counted({ node: nodes, mapping: mappings, item: items }) || "the manifest",
+    counted({ node: nodes, mapping: mappings, item: items, text: texts }) || "the manifest",
     passed,
     findings,
   );

@@ -1,6 +1,6 @@
 import type { VerifyResult } from "../../schema/generated/output/verify.js";
 import { findSource } from "../authoring/find-source.js";
-import { checkFolder } from "../authoring/verify/check.js";
+import { checkFolder } from "../authoring/verify/check-folder.js";
 import type { RepairOptions } from "../authoring/verify/repair.js";
 import { passes } from "../install/pipeline/findings.js";
 
@@ -11,14 +11,15 @@ export interface VerifyOptions extends RepairOptions {
   readonly fix?: boolean;
 }
 
-/** Checks the manifest, the tree and the items of the source that `cwd` lies in. */
+/** Checks the source that `cwd` lies in and, in a project, whether what agents read is still true. */
 export async function verify(options: VerifyOptions = {}): Promise<VerifyResult> {
   const source = await findSource(options);
   const { report, fixes, applied } = options.fix
     ? await (await import("../authoring/verify/repair.js")).repair(source, options)
-    : { report: await checkFolder(source), fixes: [], applied: false };
-  const { findings, nodes, mappings, items } = report;
+    : { report: await checkFolder(source, options), fixes: [], applied: false };
+  const { findings, texts } = report;
+  const { nodes = 0, mappings = 0, items } = report.source ?? {};
   const passed = passes(findings, options);
   const root = source.checkout?.prefix ?? ".";
-  return { passed, root, nodes, mappings, items, findings: [...findings], fixes, applied };
+  return { passed, root, nodes, mappings, items, texts, findings: [...findings], fixes, applied };
 }

@@ -1,5 +1,4 @@
 /** Every check, over the files of a source alone, so that a commit can be checked just as a working tree is. */
-import { basename } from "node:path";
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
 import { ContextsError } from "../../base/error.js";
 import { depthOf, nameOf, normalizePath, parentOf } from "../../base/paths.js";
@@ -7,10 +6,8 @@ import { MANIFEST_NAME, offersFiles } from "../../formats/manifest/manifest.js";
 import { readSourceTree } from "../../formats/manifest/source-tree.js";
 import { type ParsedTree } from "../../formats/tree/read.js";
 import { NODE_FILE } from "../../formats/tree/tree.js";
-import type { Project } from "../../install/disk/project.js";
 import type { Accepted } from "../../install/trust/audit-files.js";
 import { byPathAndLine } from "../../install/trust/finding.js";
-import { openFolder } from "../../sources/folder.js";
 import type { Snapshot } from "../../sources/snapshot.js";
 import { error, note, refusal } from "./finding.js";
 import { checkFrontmatter } from "./frontmatter.js";
@@ -29,6 +26,8 @@ export interface SourceReport {
   /** Under all tags. Absent for a source that offers none. */
   readonly items?: number;
   readonly linkable: Linkable;
+  /** Whether a manifest or a tree makes this a source. Any repo can offer items without saying so. */
+  readonly isDeclared: boolean;
 }
 
 /** The folder of the topmost `NODE.md`, where a tree that is only a part of these files has its root. */
@@ -47,9 +46,10 @@ function onlyInstalls({ manifest }: CheckedManifest, snapshot: Snapshot): boolea
 
 /**
  * `name` is what a project would call the source, which shows in rendered text and so counts towards its size.
- * `accepted` are the exceptions that count for its items, by default those of its manifest.
+ * `accepted` are the exceptions that count for its items, by default those of its manifest. The result is `undefined`
+ * for a repo that has no manifest, tree or item.
  */
-export async function checkSource(snapshot: Snapshot, name: string, accepted?: Accepted): Promise<SourceReport> {
+export async function checkIfSource(snapshot: Snapshot, name: string, accepted?: Accepted): Promise<SourceReport | undefined> {
   const unreadable: VerifyFinding[] = [];
   const checked = await checkSourceManifest(snapshot);
   const found = await readSourceTree(
@@ -62,15 +62,7 @@ export async function checkSource(snapshot: Snapshot, name: string, accepted?: A
     checked.manifest.items || isPlain
       ? await (await import("./items.js")).checkItems({ source: name, snapshot }, checked, accepted ?? checked.manifest)
       : undefined;
-  if (isPlain && ofItems?.isEmpty) {
-    throw new ContextsError(
-      "invalid-source",
-      `there is no \`${MANIFEST_NAME}\` and no \`${NODE_FILE}\` to verify, and no skill or other item`,
-      {
-        hint: "name the source's folder with `-C`; files that git ignores do not count",
-      },
-    );
-  }
+  if (isPlain && ofItems?.isEmpty) return undefined;
 
   const isProject = onlyInstalls(checked, snapshot);
   const tree = isProject ? undefined : found;
@@ -107,9 +99,19 @@ export async function checkSource(snapshot: Snapshot, name: string, accepted?: A
     mappings: checked.mappings,
     items: ofItems?.items,
     linkable,
+    isDeclared: !isPlain && !isProject,
   };
 }
 
-export async function checkFolder({ root }: Project): Promise<SourceReport> {
-  return checkSource(await openFolder(root), basename(root));
+export function nothingToVerify(): ContextsError {
+  const message = `there is no \`${MANIFEST_NAME}\` and no \`${NODE_FILE}\` to verify, and no skill or other item`;
+  return new ContextsError("invalid-source", message, {
+    hint: "name the source's folder with `-C`; files that git ignores do not count",
+  });
+}
+
+export async function checkSource(snapshot: Snapshot, name: string, accepted?: Accepted): Promise<SourceReport> {
+  const report = await checkIfSource(snapshot, name, accepted);
+  if (!report) throw nothingToVerify();
+  return report;
 }

@@ -35,6 +35,12 @@ async function listUncommitted(checkout: Checkout): Promise<string> {
   }
 }
 
+/** The files of `HEAD` that the working tree lacks, each with its new path if it was moved. */
+export async function findUncommittedMoves(checkout: Checkout): Promise<Map<string, string | undefined>> {
+  const entries = (await listUncommitted(checkout)).matchAll(ENTRY);
+  return new Map(Array.from(entries, ([, deleted, renamed, to]) => [(deleted ?? renamed) as string, to]));
+}
+
 export async function findFileRenames(checkout: Checkout): Promise<FileRenames> {
   const newestFirst = await Promise.all([
     listUncommitted(checkout),

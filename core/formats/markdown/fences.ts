@@ -8,6 +8,23 @@ export interface TextSegment {
 /** A fenced block. One that is not closed runs to the end. */
 const FENCED = /^( *)(`{3,}(?!`)|~{3,}(?!~))([^`\n]*)\n([^]*?)(?:^ *\2[`~]* *$|(?![^]))/gm;
 
+export interface Fence {
+  /** The span of the code, without the fences. */
+  readonly start: number;
+  readonly end: number;
+  readonly language: string | undefined;
+}
+
+const languageOf = (info: string): string | undefined => /[\w+#-]+/.exec(info)?.[0];
+
+/** Where the fenced blocks are in a text as it was saved. */
+export function findFences(text: string): Fence[] {
+  return Array.from(text.replaceAll("\t", " ").matchAll(FENCED), ({ 0: whole, 3: info = "", 4: code = "", index }) => {
+    const start = index + whole.indexOf("\n") + 1;
+    return { start, end: start + code.length, language: languageOf(info) };
+  });
+}
+
 /** The fenced blocks of a text and what lies around them, with LF for every line end. */
 export function splitAtFences(markdown: string): TextSegment[] {
   const text = markdown.replaceAll(/\r\n?/g, "\n");
@@ -17,7 +34,7 @@ export function splitAtFences(markdown: string): TextSegment[] {
     const outdented = code.replaceAll(new RegExp(`^ {0,${indent.length}}`, "gm"), "");
     stretches.push(
       { kind: "prose", text: text.slice(from, index) },
-      { kind: "code", text: outdented, language: /[\w+#-]+/.exec(info)?.[0] },
+      { kind: "code", text: outdented, language: languageOf(info) },
     );
     from = index + whole.length;
   }

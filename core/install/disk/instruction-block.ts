@@ -26,7 +26,7 @@ const FRAME =
 const MARKER_IN_LAYER = /^( {0,3}<!--\s*)(\\*(?:contexts:(?:begin|end)|prettier-ignore-end))/gm;
 const MARKER_LINE = /^\ufeff?<!-- contexts:(?:begin|end) /m;
 /** A rule with a blank line after it starts no frontmatter. */
-const FRONTMATTER = /^\ufeff?(?:(---|\+\+\+)[ \t]*\r?\n(?:[ \t]*\S[^]*?\n)??\1[ \t]*(?:\r?\n(?:\r?\n)?|$))?/;
+export const FRONTMATTER = /^\ufeff?(?:(---|\+\+\+)[ \t]*\r?\n(?:[ \t]*\S[^]*?\n)??\1[ \t]*(?:\r?\n(?:\r?\n)?|$))?/;
 
 /** The code fence that is open after a line, given the one that was open before it. */
 function fenceAfter(open: string, line: string): string {
@@ -48,7 +48,7 @@ function markersOutsideFences(text: string): Markers {
 
 export const mayHoldBlock = (text: string | Buffer): boolean => text.includes("<!-- contexts:");
 
-function findBlock(file: string, text: string): Block | undefined {
+export function findBlock(file: string, text: string): Block | undefined {
   const [block, second] = mayHoldBlock(text) ? findBlocks(file, text, markersOutsideFences(text)) : [];
   const inner = block?.body.search(/^<!-- contexts:begin/m) ?? -1;
   const repeated = block && inner >= 0 ? block.start : second?.start;

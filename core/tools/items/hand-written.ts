@@ -60,6 +60,13 @@ export const HAND_WRITTEN_PLACES: readonly HandWrittenPlace[] = [
   }),
 ];
 
+const TEXT_FOLDERS = HAND_WRITTEN_PLACES.flatMap(({ kind, path }) => (kind === "mcp" || kind === "hook" ? [] : `/${path}/`));
+
+/** Whether this is a markdown file of a skill, rule, command or subagent, in a place where some tool looks. */
+export function isItemText(path: string): boolean {
+  return /\.mdc?$/.test(path) && TEXT_FOLDERS.some((folder) => `/${path}`.includes(folder));
+}
+
 const HANDLER_KEYS = ["type", "command", "bash", "timeout", "timeoutSec", "matcher"];
 
 /** Whether an entry under a hook's event holds nothing but what an item keeps. */

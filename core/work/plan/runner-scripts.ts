@@ -4,7 +4,7 @@ import path from "node:path";
 import { unlessGone } from "../../base/files.js";
 import { sha256 } from "../../base/hash.js";
 import { isInside } from "../../base/paths.js";
-import { INTERPRETER, SHELL } from "../script-tracing/programs.js";
+import { INTERPRETER, SHELL } from "../../formats/scripts/programs.js";
 import type { RunWorkspace } from "../workspace/workspace.js";
 
 export interface PinnedRunners {

@@ -11,14 +11,18 @@ export interface Recipes {
   readonly includes?: readonly string[];
 }
 
-/** A package manager does not start with a file that it cannot parse, so that has no scripts. */
-export function scriptsOfPackage(text: string): Record<string, unknown> {
+/** A package manager does not start with a file that it cannot parse, so that has no fields. */
+export function fieldsOfPackage(text: string): Record<string, unknown> {
   try {
-    const { scripts } = JSON.parse(text.trim());
-    return isObject(scripts) ? scripts : {};
+    return { ...JSON.parse(text.trim()) };
   } catch {
     return {};
   }
+}
+
+export function scriptsOfPackage(text: string): Record<string, unknown> {
+  const { scripts } = fieldsOfPackage(text);
+  return isObject(scripts) ? scripts : {};
 }
 
 export function packageRecipes(text: string, names: readonly string[]): Recipes {
@@ -37,12 +41,12 @@ interface Block {
 
 const RULE = /^@?([^\s:][^:\n]*?)\s*::?(?![:=])([^;\n]*);?(.*)$/s;
 const ASSIGNMENT = /^(?:export\s+)?([\w.-]+)\s*[:?+]*=[ \t]*(.*)/;
-const INCLUDE = /^(?:-?include|sinclude|import\??)\s+(.*)/;
+export const INCLUDE = /^(?:-?include|sinclude|import\??)\s+(.*)/;
 
-const wordsIn = (text: string): string[] => text.match(/[^\s()'"]+/g) ?? [];
+export const wordsIn = (text: string): string[] => text.match(/[^\s()'"]+/g) ?? [];
 
 /** A Makefile and a justfile are both lines at the margin, each with the indented lines below it. */
-function blocksOf(text: string): Block[] {
+export function blocksOf(text: string): Block[] {
   const lines = text.replaceAll(/\\\r?\n/g, " ").split(/\r?\n/);
   const joined = lines.filter((line) => !/^(?:#|\s*$)/.test(line)).join("\n");
   // A conditional may stand in the middle of a recipe.

@@ -31,7 +31,7 @@ const TREE_ENTRY = /^(.*?)[├└][─-]+\s*(\S+)/;
 
 function pathMention(word: string, start: number, isClaim: boolean): PathMention[] {
   const path = word.replace(LOCATION, "");
-  const isPath = PATH.test(path) && /\/|\.[a-z]/.test(path) && /\p{L}/u.test(path) && !path.includes("...");
+  const isPath = PATH.test(path) && /\/|\.[a-z]/.test(path) && /\p{L}/u.test(path) && !/\.{3}|^\/[^/]*$/.test(path);
   return isPath ? [{ kind: "path", path, start, end: start + path.length, isClaim: isClaim && !isPlaceholder(path) }] : [];
 }
 

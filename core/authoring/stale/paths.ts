@@ -10,16 +10,17 @@ import { append } from "../../base/records.js";
 import { formatReference, resolveDestination } from "../../formats/markdown/destination.js";
 import { CONTEXTS_FOLDER } from "../../install/disk/layout.js";
 import { createRuleFinder } from "../../sources/git/ignored.js";
+import { followsImports } from "../../tools/instruction-names.js";
 import { foldersOf } from "../folders.js";
 import type { LinkMention, PathMention } from "./mentions.js";
 import { findRemovedPaths, type RemovedPaths } from "./removed-paths.js";
 import { keepStale, type Mentioned, type Repo, type Suspect } from "./suspect.js";
-import type { AgentText } from "./texts.js";
 
 type Named = Mentioned<PathMention | LinkMention>;
 
 interface Tree {
   has(path: string): boolean;
+  readonly folders: ReadonlySet<string>;
   /** The files and folders that have this last segment. */
   named(name: string): readonly string[];
 }
@@ -32,24 +33,28 @@ interface Missing extends Named {
 }
 
 const BUILD_OUTPUT = /(?:^|\/)(?:node_modules|dist|build|out|target|coverage|tmp|\.?venv|\.git|bazel-[^/]+)(?:\/|$)/;
+/** A compiler finds such a name in any library on its include path. */
+const INCLUDED_HEADER = /^[^/]+\/[^/]+\.h(?:pp)?$/;
 
 const endsWith = (path: string, tail: string): boolean => `/${path}`.endsWith(`/${tail}`);
 
 function openTree({ root, snapshot }: Repo): Tree {
-  const all = new Set([...snapshot.paths, ...foldersOf(snapshot.paths)]);
+  const folders = foldersOf(snapshot.paths);
+  const all = new Set([...snapshot.paths, ...folders]);
   const byName = new Map<string, string[]>();
   for (const path of all) append(byName, nameOf(path), path);
   const modules = readIfPresent(`${root}/.gitmodules`)?.matchAll(/^\s*path\s*=\s*(.+?)\s*$/gm) ?? [];
   const unlisted = [CONTEXTS_FOLDER, ...Array.from(modules, ([, folder = ""]) => folder)];
   return {
     has: (path) => all.has(path) || unlisted.some((folder) => isWithin(folder, path)) || fs.existsSync(`${root}/${path}`),
+    folders,
     named: (name) => byName.get(name) ?? [],
   };
 }
 
-function candidatesOf({ path, folder }: AgentText, written: string): string[] {
-  const bases = new Set([...chainTo(parentOf(path)).reverse(), ...chainTo(folder).reverse()]);
-  const joined = [...bases].map((base) => posix.join(base, written).replace(/\/$/, ""));
+/** What a path means from each of these folders, and from those above them. */
+function candidatesOf(folders: readonly string[], written: string): string[] {
+  const joined = folders.flatMap((folder) => chainTo(folder).reverse()).map((base) => posix.join(base, written).replace(/\/$/, ""));
   return [...new Set(joined)].filter((candidate) => !pathFault(candidate));
 }
 
@@ -57,7 +62,10 @@ function asMissing(tree: Tree, { text, mention }: Named): Missing[] {
   const written = mention.kind === "path" ? mention.path : mention.reference.destination.replace(/[#?].*/, "");
   const exact = mention.kind === "link" ? resolveDestination(text.path, written)?.path : undefined;
   if (mention.kind === "link" && exact === undefined) return [];
-  const candidates = [...new Set([exact ?? [], candidatesOf(text, written)].flat())];
+  // A reader finds a link's file from the root too, but a tool resolves an import from the importing file alone.
+  const isStrict = mention.kind === "link" && mention.reference.kind === "import" && followsImports(nameOf(text.path));
+  const bases = isStrict ? [] : [parentOf(text.path), text.folder];
+  const candidates = [...new Set([exact ?? [], candidatesOf(bases, written)].flat())];
   // An import in code leaves out the extension, or has that of the compiled file.
   const spellings = (path: string): string[] => [path, path.replace(/(?:\.js)?$/, ".ts")];
   if (candidates.length === 0 || candidates.flatMap(spellings).some(tree.has)) return [];
@@ -73,7 +81,10 @@ function removedPathOf(tree: Tree, removed: RemovedPaths, missing: Missing): str
   const exact = candidates.find((path) => gone.includes(path));
   if (mention.kind === "link") return exact;
   if (existsElsewhere(tree, missing)) return tail.includes("/") ? exact : undefined;
-  return exact ?? (text.origin?.isShared ? undefined : gone.find((path) => isWithin(text.folder, path) && endsWith(path, tail)));
+  if (exact !== undefined || text.origin?.isShared) return exact;
+  const below = gone.filter((path) => isWithin(text.folder, path) && endsWith(path, tail));
+  // A name that several files had is a kind of file, and not one of them.
+  return below.length === 1 || tail.includes("/") ? below[0] : undefined;
 }
 
 /** Whether the wording and the folders that do exist leave no doubt that a path of this repo is meant. */
@@ -85,9 +96,10 @@ function isCertain(tree: Tree, missing: Missing, wasRemoved: boolean): boolean {
   if (existsElsewhere(tree, missing) || !tail.includes("/")) return false;
   if (wasRemoved) return true;
   if (mention.path.startsWith("/") || !/\.[a-z]\w{0,4}$|\/$/.test(mention.path) || (isShared && text.isItem)) return false;
+  if (INCLUDED_HEADER.test(tail)) return false;
   // Most repos have a `src`, so a shared text must be right about more than that.
   const isSpecific = (folder: string): boolean => !isShared || depthOf(folder) > 1 || (text.folder !== "." && isWithin(text.folder, folder));
-  return candidates.map(parentOf).some((folder) => tree.has(folder) && isSpecific(folder));
+  return candidates.map(parentOf).some((folder) => tree.folders.has(folder) && isSpecific(folder));
 }
 
 /** The new path, written from the same folder as the old one if it still lies there. */
@@ -106,12 +118,15 @@ function replacementOf({ text, mention, tail }: Missing, from: string, to: strin
   return renamed.startsWith(hidden) && !/\s/.test(renamed) ? renamed.slice(hidden.length) : undefined;
 }
 
-async function withoutIgnored<T extends Missing>({ checkout }: Repo, all: readonly T[]): Promise<T[]> {
+async function withoutIgnored<T extends Missing & Suspect>({ checkout }: Repo, all: readonly T[]): Promise<T[]> {
   if (!checkout) return [...all];
   const findRule = createRuleFinder(checkout);
   const kept: T[] = [];
   for (const missing of all) {
-    const rules = await Promise.all(missing.candidates.flatMap((path) => [path, `${path}/`]).map(findRule));
+    const { text, mention, removal, candidates } = missing;
+    // Not every candidate counts, since many repos ignore most of the folder that holds their skills.
+    const likely = mention.kind === "path" ? candidatesOf([text.folder], mention.path) : candidates.slice(0, 1);
+    const rules = await Promise.all((removal ? [removal.from] : likely).flatMap((path) => [path, `${path}/`]).map(findRule));
     if (!rules.some(Boolean)) kept.push(missing);
   }
   return kept;

@@ -16,7 +16,7 @@ const HYPOTHETICAL = new RegExp(
 );
 
 const PLACEHOLDER =
-  /(?:^|[/_.:-])(?:foo|bar|baz|my|your|some|example|xxx+|xyz|name|path\/to)(?=$|[/_.:-])|(?:^|\/)(?:[Mm]y[A-Z]|Foo|[a-zA-Z]\.\w+$)|XX|YYYY|NNN|[$[]/;
+  /(?:^|[/_.:-])(?:foo|bar|baz|my|your|some|specific|example|xxx+|xyz|name|path\/to)(?=$|[/_.:-])|(?:^|\/)(?:[Mm]y[A-Z]|Foo|[a-zA-Z]\.\w+$)|(?:[a-z]H|[_-]h)ere\b|XX|YYYY|NNN|[$[]/;
 
 export const isHypothetical = (sentence: string): boolean => HYPOTHETICAL.test(sentence);
 

@@ -26,7 +26,7 @@ const FRAME =
 const MARKER_IN_LAYER = /^( {0,3}<!--\s*)(\\*(?:contexts:(?:begin|end)|prettier-ignore-end))/gm;
 const MARKER_LINE = /^\ufeff?<!-- contexts:(?:begin|end) /m;
 /** A rule with a blank line after it starts no frontmatter. */
-const FRONTMATTER = /^\ufeff?(?:(---|\+\+\+)[ \t]*\r?\n(?:[ \t]*\S[^]*?\n)??\1[ \t]*(?:\r?\n(?:\r?\n)?|$))?/;
+export const FRONTMATTER = /^\ufeff?(?:(---|\+\+\+)[ \t]*\r?\n(?:[ \t]*\S[^]*?\n)??\1[ \t]*(?:\r?\n(?:\r?\n)?|$))?/;
 
 /** The code fence that is open after a line, given the one that was open before it. */
 function fenceAfter(open: string, line: string): string {

@@ -91,7 +91,7 @@ export function missedOwnText(start: ToolStart): Gap[] {
 }
 
 const IMPORT_HINTS = {
-  unsupported: "it takes `@path` there for plain text; put the text in its place, or tell the agent to read the file",
+  unsupported: "it takes that `@path` for plain text; put the text in its place, or tell the agent to read the file",
   "too-deep": "it follows no more imports in a row; import the file from one that is nearer the first",
   "needs-approval":
     "started here, it asks before it imports a file from outside this folder, and a headless run skips that; start it at the root",

@@ -16,7 +16,12 @@ export const codex: HookedTool = {
     personalNames: [CODEX_OVERRIDE],
     chainBytes: CODEX_CHAIN_BYTES,
     chainKey: "project_doc_max_bytes",
-    skills: { globs: [".codex/skills/*/SKILL.md", ".agents/skills/*/SKILL.md"], in: "every-folder", listsManual: true },
+    skills: {
+      globs: [".codex/skills/*/SKILL.md", ".agents/skills/*/SKILL.md"],
+      in: "every-folder",
+      listsManual: true,
+      listsFiles: true,
+    },
   },
   signs: [".codex"],
   configuration: { instructions: ["AGENTS.md", CODEX_OVERRIDE], settings: ["**/.agents/skills/", ".codex/"] },

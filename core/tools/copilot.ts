@@ -11,7 +11,7 @@ export const copilot: CodingTool = {
     from: "git-root",
     names: [COPILOT_INSTRUCTIONS, "AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "GEMINI.md"],
     takes: "all",
-    imports: { hops: 10, repeats: "for-each-file", notIn: /GEMINI\.md$|\.instructions\.md$|\.claude\/rules\// },
+    imports: { hops: 8, repeats: "for-each-file", notIn: /GEMINI\.md$|\.instructions\.md$|\.claude\/rules\// },
     dropsCopies: true,
     startRules: {
       globs: [".github/instructions/**/*.instructions.md", ".claude/rules/**/*.md"],

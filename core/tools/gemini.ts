@@ -13,7 +13,7 @@ export const gemini: HookedTool = {
     from: "git-root",
     names: ["GEMINI.md"],
     takes: "all",
-    imports: { hops: 5, repeats: "always", startsAtLink: true },
+    imports: { hops: 5, repeats: "always", startsAtLink: true, pathStart: /^[./a-z]/i },
     skills: { globs: [".agents/skills/*/SKILL.md", ".gemini/skills/*/SKILL.md"], in: "start", listsManual: true },
   },
   signs: [".gemini", GEMINI_IGNORE],

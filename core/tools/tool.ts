@@ -12,6 +12,8 @@ export interface ImportRules {
   readonly startsAtLink?: boolean;
   /** Set if a person has to approve a file outside of the folder where it starts. */
   readonly asksOutsideStart?: boolean;
+  /** Set if it takes only the paths that match for imports. */
+  readonly pathStart?: RegExp;
   /** Matches the files whose imports it leaves as text. */
   readonly notIn?: RegExp;
 }
@@ -32,6 +34,8 @@ export interface RuleSearch extends FileSearch {
 export interface SkillSearch extends FileSearch {
   /** Whether it also lists a skill that only a person may start. */
   readonly listsManual: boolean;
+  /** Set if it gives the file in the place of the description, and so keeps two skills of one name apart. */
+  readonly listsFiles?: boolean;
 }
 
 /** Which instruction files a tool loads by itself, under its default settings. Names are paths from a folder. */

@@ -45,7 +45,7 @@ interface Installation {
 }
 
 /** Instruction files in these are data, or were written for another repo. */
-const FOREIGN_FOLDER = /(?:^|\/)(?:node_modules|vendor|third[_-]party|_*fixtures?_*|testdata|templates?)\//;
+export const FOREIGN_FOLDER = /(?:^|\/)(?:node_modules|vendor|third[_-]party|_*fixtures?_*|testdata|templates?)\//;
 
 const blank = (text: string): string => text.replaceAll(/[^\r\n]/g, " ");
 

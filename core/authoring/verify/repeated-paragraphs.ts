@@ -17,6 +17,7 @@ import {
   type Repeat,
 } from "../../install/loading/repeats.js";
 import { CODING_TOOLS } from "../../tools/registry.js";
+import { FOREIGN_FOLDER } from "../stale/texts.js";
 import { type FileLine, warning } from "./finding.js";
 
 type ToolRepeat = Repeat & { readonly tool: string };
@@ -24,11 +25,11 @@ type ToolRepeat = Repeat & { readonly tool: string };
 /** A place in a file of the project that a person can edit. Text from another repo has none. */
 type Locate = (place: Place) => FileLine | undefined;
 
-function createLocator(root: string, lock: Lock | undefined): Locate {
-  const homes = lock && inProjectFolders(root, lock);
+function createLocator(root: string, lock: Lock): Locate {
+  const homes = inProjectFolders(root, lock);
   return ({ part, line, words }) => {
     if (part.source === undefined) return { path: part.path, line };
-    const home = homes?.get(part.source);
+    const home = homes.get(part.source);
     if (home === undefined) return undefined;
     const path = joinPath(home, part.path);
     const found = paragraphsIn(readInstructionFile(root, path)?.text ?? "").find((one) => one.words === words);
@@ -59,14 +60,16 @@ function toFinding(repeats: readonly [ToolRepeat, ...ToolRepeat[]], locate: Loca
   const hint = at
     ? `delete it from \`${at.path}\`${source === undefined ? "" : ", and run `contexts sync`"}`
     : `delete it from \`${path}\` in the source \`${source}\`, or here and then run \`contexts propose\``;
-  return warning("repeated-paragraph", at ?? { path: file, line: edit.line }, message, hint);
+  const origin = source === undefined ? undefined : { source, path, line: at?.line };
+  return { ...warning("repeated-paragraph", at ?? { path: file, line: edit.line }, message, hint), origin };
 }
 
 /** What is one person's is left out, so that every clone gets the same findings. */
-export async function repeatedParagraphFindings(project: Project, lock: Lock | undefined): Promise<VerifyFinding[]> {
+export async function repeatedParagraphFindings(project: Project, lock: Lock): Promise<VerifyFinding[]> {
   const [model, findRepeats] = [openLoadingModel(project, "repository"), createRepeatFinder()];
   const repeats: ToolRepeat[] = [];
-  for (const folder of await foldersWithText(project, lock && [lock])) {
+  const folders = await foldersWithText(project, [lock]);
+  for (const folder of folders.filter((one) => !FOREIGN_FOLDER.test(`${one}/`))) {
     for (const tool of CODING_TOOLS) {
       const shared = (await model.textAt(tool, folder)).parts.filter(({ scope }) => !scope);
       for (const repeat of findRepeats(shared)) repeats.push({ ...repeat, tool: tool.name });

@@ -8,7 +8,7 @@ import type { Project } from "../disk/project.js";
 import { listFiles } from "../pipeline/chain-size.js";
 
 /** The root, the targets of these locks and each folder with an instruction file, outermost first. */
-export async function foldersWithText(project: Project, locks: readonly Lock[] = []): Promise<string[]> {
+export async function foldersWithText(project: Project, locks: readonly Lock[]): Promise<string[]> {
   const own = (await listFiles(project)).flatMap((path) => {
     const file = asInstructionFile(path);
     return file && !IN_SKILLS_FOLDER.test(path) ? file.folder : [];

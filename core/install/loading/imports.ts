@@ -58,7 +58,7 @@ export async function followImports(
   roots: readonly LoadedFile[],
   boundsOf: (root: TextFile) => string,
 ): Promise<{ files: LoadedFile[]; skipped: SkippedImport[] }> {
-  const { startsAtLink, repeats } = start.tool.loading.imports ?? {};
+  const { startsAtLink, repeats, pathStart } = start.tool.loading.imports ?? {};
   const files: LoadedFile[] = [];
   const skipped: SkippedImport[] = [];
   const seen = new Set<string>();
@@ -72,7 +72,7 @@ export async function followImports(
     for (const { destination, line } of await importsIn(from)) {
       const file = start.reader.read(path.resolve(path.dirname(startsAtLink ? from.path : from.real), destination));
       if (!file || !isInside(boundsOf(chain[0] as TextFile), file.real)) continue;
-      const reason = reasonToSkip(start, chain, file);
+      const reason = pathStart?.test(destination) === false ? "unsupported" : reasonToSkip(start, chain, file);
       if (reason) skipped.push({ from, line, file, reason });
       else await visit({ kind: loaded.kind, file, text: file.text, line: 1, importedBy: from }, chain);
     }

@@ -32,11 +32,19 @@ function userFileOf({ tool, reader, locateInHome }: Start): TextFile | undefined
   return file && locateInHome && reader.read(locateInHome(file));
 }
 
-async function namedFiles(start: Start, settings: LoadingSettings, userFile: TextFile | undefined) {
+async function namedFiles(
+  start: Start,
+  settings: LoadingSettings,
+  userFile: TextFile | undefined,
+): Promise<TextFile[]> {
   const { tool, reader, folder, top, locateInHome } = start;
   const loading = { ...tool.loading, names: settings.names ?? tool.loading.names };
-  const isThere = (file: string): boolean =>
-    file !== userFile?.path && (locateInHome !== undefined || isInside(top, file)) && reader.read(file) !== undefined;
+  // The person's own file lies above a project in the home folder, and yet switches off no fallback.
+  const countsOutside = (file: TextFile): boolean => locateInHome !== undefined && file.real !== userFile?.real;
+  function isThere(name: string): boolean {
+    const file = reader.read(name);
+    return file !== undefined && (isInside(top, name) || countsOutside(file));
+  }
   const listed = await findFiles(start, searchedFolders(start, { in: "every-folder" }), settings.globs ?? []);
   return [
     ...loadedFiles(loading, folder, top, isThere).flatMap((file) => reader.read(file) ?? []),

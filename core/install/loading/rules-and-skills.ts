@@ -32,13 +32,16 @@ export async function loadedRules(start: Start): Promise<LoadedFile[]> {
 
 export async function listedSkills(start: Start): Promise<LoadedFile[]> {
   const { skills } = start.tool.loading;
-  const byName = new Map<string, LoadedFile>();
+  const listed = new Map<string, LoadedFile>();
   for (const file of await findFiles(start, searchedFolders(start, skills).toReversed(), skills.globs)) {
     const { fields = {} } = (await markdownOf(file)) ?? {};
-    const name = typeof fields.name === "string" ? fields.name : path.basename(path.dirname(file.path));
+    const folder = path.basename(path.dirname(file.path));
+    const name = typeof fields.name === "string" ? fields.name : folder;
     const isHidden = !skills.listsManual && isTrue(fields["disable-model-invocation"]);
-    if (typeof fields.description !== "string" || isHidden || byName.has(name)) continue;
-    byName.set(name, { kind: "skill", file, text: `${name}: ${fields.description.trim()}`, line: 1 });
+    const key = skills.listsFiles ? file.real : name;
+    if (typeof fields.description !== "string" || isHidden || listed.has(key)) continue;
+    const detail = skills.listsFiles ? `${folder}/${path.basename(file.path)}` : fields.description.trim();
+    listed.set(key, { kind: "skill", file, text: `${name}: ${detail}`, line: 1 });
   }
-  return [...byName.values()];
+  return [...listed.values()];
 }

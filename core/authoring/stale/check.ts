@@ -6,6 +6,7 @@ import type { Session } from "../../base/session.js";
 import { type Project, readLockText } from "../../install/disk/project.js";
 import { emptyProjectState, readProjectState } from "../../install/disk/project-state.js";
 import type { Snapshot } from "../../sources/snapshot.js";
+import { repeatedParagraphFindings } from "../verify/repeated-paragraphs.js";
 import type { TextEdit } from "../verify/text-edit.js";
 import { findStaleCommands } from "./commands.js";
 import { findingsOf } from "./findings.js";
@@ -53,8 +54,8 @@ export async function checkTexts(project: Project, snapshot: Snapshot, session: 
   const state = readLockText(project) === undefined ? emptyProjectState(project) : unlessInvalid(() => readProjectState(project));
   // With a lock that cannot be read, which `status` reports, installed text would be taken for own text.
   const texts = state ? findAgentTexts(root, state.lock, snapshot) : [];
-  if (texts.length === 0) return undefined;
+  if (!state || texts.length === 0) return undefined;
   const stale = await findStale({ root, checkout, snapshot, history: openHistory(checkout) }, texts);
-  const checks = [findingsOf(project, stale, session)];
+  const checks = [findingsOf(project, stale, session), repeatedParagraphFindings(project, state.lock)];
   return { findings: (await Promise.all(checks)).flat(), texts: texts.length, renames: renamesIn(stale) };
 }

@@ -40,7 +40,7 @@ test("`why` counts the parts that `loadedText` lists, each with its source and s
     { file: "docs/style.md", importedBy: "CLAUDE.md", text: "Wrap at eighty.\n" },
     { kind: "rule", file: ".claude/rules/always.md", line: 4, text: "Be brief.\n" },
     { kind: "rule", source: "dotfiles", path: "me.md", scope: "private" },
-    { kind: "skill", source: "skills", path: "skills/greet/SKILL.md", text: "greet: Greets" },
+    { kind: "skill", source: "acme", path: "skills/greet/SKILL.md", text: "greet: Greets" },
   ]);
   expect(parts[1].source).toBeUndefined();
   const { tools } = await project.json("why");
@@ -79,7 +79,7 @@ describe("`doctor`", () => {
     [
       "a nested `AGENTS.md` under a `CLAUDE.md`",
       { ...linked("", "Root.\n"), "api/AGENTS.md": "Api.\n", "api/GEMINI.md": "# Gemini\r\n\r\nApi.\r\n" },
-      { claude: ["not-loaded api/AGENTS.md"] },
+      { claude: ["not-loaded api/AGENTS.md", "not-loaded api/GEMINI.md"] },
     ],
     [
       "personal files",

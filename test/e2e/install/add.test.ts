@@ -136,7 +136,15 @@ test("sources stack in order under `local`, which may name a source's file", asy
       security:package.md
 
     platform  acme/platform  <commit> (main)  tags: 1.10, review
-    security  acme/security  <commit> (main)"
+    security  acme/security  <commit> (main)
+
+    Tokens always loaded (estimated)
+      claude    15
+      codex     43
+      gemini    43
+      cursor    43
+      copilot   43
+      opencode  43"
   `);
   expect(await transcript(project, "ls")).toMatchInlineSnapshot(`
     "exit 0

@@ -32,7 +32,15 @@ describe("choosing commits", () => {
         required by this project -> guild (~1.1.0)
         required by this project -> team (^1.0.0)
       guild    acme/guild#^1.0.0  <commit> (v1.0.0)
-      team     acme/team#^1.0.0   <commit> (v1.0.0)"
+      team     acme/team#^1.0.0   <commit> (v1.0.0)
+
+      Tokens always loaded (estimated)
+        claude    26
+        codex     41
+        gemini    41
+        cursor    41
+        copilot   41
+        opencode  41"
     `);
     expect((await project.json("list")).sources[0]).toMatchObject({
       inherited: true,

@@ -31,10 +31,21 @@ function placeOf({ text, mention }: Suspect): string {
 async function findStale(repo: Repo, texts: readonly AgentText[]): Promise<Suspect[]> {
   const mentions = texts.flatMap((text) => findMentions(text.text).map((mention) => ({ text, mention })));
   const found = await Promise.all([
-    findStalePaths(repo, mentions.flatMap(({ text, mention }) => (mention.kind === "command" ? [] : { text, mention }))),
-    findStaleCommands(repo, mentions.flatMap(({ text, mention }) => (mention.kind === "command" ? { text, mention } : []))),
+    findStalePaths(
+      repo,
+      mentions.flatMap(({ text, mention }) => (mention.kind === "command" ? [] : { text, mention })),
+    ),
+    findStaleCommands(
+      repo,
+      mentions.flatMap(({ text, mention }) => (mention.kind === "command" ? { text, mention } : [])),
+    ),
   ]);
-  const distinct = new Map(found.flat().reverse().map((suspect) => [placeOf(suspect), suspect]));
+  const distinct = new Map(
+    found
+      .flat()
+      .reverse()
+      .map((suspect) => [placeOf(suspect), suspect]),
+  );
   return [...distinct.values()].sort((a, b) => a.mention.start - b.mention.start);
 }
 
@@ -42,15 +53,25 @@ function renamesIn(stale: readonly Suspect[]): Map<string, TextEdit[]> {
   const edits = new Map<string, TextEdit[]>();
   for (const { text, mention, replacement } of stale) {
     if (text.origin || replacement === undefined) continue;
-    append(edits, text.path, { code: `stale-${mention.kind}`, start: mention.start, end: mention.end, text: replacement });
+    append(edits, text.path, {
+      code: `stale-${mention.kind}`,
+      start: mention.start,
+      end: mention.end,
+      text: replacement,
+    });
   }
   return edits;
 }
 
 /** `undefined` if agents read nothing here. */
-export async function checkTexts(project: Project, snapshot: Snapshot, session: Session): Promise<TextsReport | undefined> {
+export async function checkTexts(
+  project: Project,
+  snapshot: Snapshot,
+  session: Session,
+): Promise<TextsReport | undefined> {
   const { root, checkout } = project;
-  const state = readLockText(project) === undefined ? emptyProjectState(project) : unlessInvalid(() => readProjectState(project));
+  const state =
+    readLockText(project) === undefined ? emptyProjectState(project) : unlessInvalid(() => readProjectState(project));
   // With a lock that cannot be read, which `status` reports, installed text would be taken for own text.
   const texts = state ? findAgentTexts(root, state.lock, snapshot) : [];
   if (texts.length === 0) return undefined;

@@ -12,7 +12,8 @@ import type { Suspect } from "./suspect.js";
 function eventOf({ removal, mention }: Suspect): string {
   if (!removal) return "";
   const { commit, from, to } = removal;
-  const isAsWritten = mention.kind === "command" || (mention.kind === "path" && mention.path.replace(/\/$/, "") === from);
+  const isAsWritten =
+    mention.kind === "command" || (mention.kind === "path" && mention.path.replace(/\/$/, "") === from);
   const thing = isAsWritten ? "it" : `\`${from}\``;
   const change = commit ? shortCommit(commit) : "an uncommitted change";
   return `: ${change} ${to ? `renamed ${thing} to \`${to}\`` : `removed ${thing}`}`;
@@ -54,7 +55,11 @@ async function findingOf(suspect: Suspect, inputs: ContractInputs | undefined): 
   return { ...finding, hint, origin: { source, path: origin.path, line: there } };
 }
 
-export async function findingsOf(project: Project, stale: readonly Suspect[], session: Session): Promise<VerifyFinding[]> {
+export async function findingsOf(
+  project: Project,
+  stale: readonly Suspect[],
+  session: Session,
+): Promise<VerifyFinding[]> {
   if (stale.length === 0) return [];
   const { openContractInputsOrEmpty } = await import("../../contracts/policy/inputs.js");
   // Owners are a help, and no reason to use the network or to fail.

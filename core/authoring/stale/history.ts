@@ -13,8 +13,7 @@ const NO_FETCH = ["protocol.allow=never"];
 export interface History {
   /** Newest first, for the recent commits or the given ones. `args` must hold `--name-status`. */
   log(args: readonly string[], commits?: readonly string[]): Promise<LoggedCommit[]>;
-  /** The files of `HEAD` that the working tree lacks. */
-  uncommittedRemovals(): Promise<string[]>;
+  filesAtHead(): Promise<string[]>;
   /** The text of each file at a revision. */
   read(files: readonly (readonly [revision: string, path: string])[]): Promise<(string | undefined)[]>;
 }
@@ -29,12 +28,12 @@ export function openHistory(checkout: Checkout | undefined): History {
   return {
     async log(args, commits) {
       const ids = commits ?? (await recent).toString().match(/\w+/g) ?? [];
-      return readLog(async (all) => (await run(all, ids)).toString(), ["--no-walk=unsorted", "--stdin", "--relative", ...args]);
+      return readLog(
+        async (all) => (await run(all, ids)).toString(),
+        ["--no-walk=unsorted", "--stdin", "--relative", ...args],
+      );
     },
-    async uncommittedRemovals() {
-      const listing = ["--name-only", "-z", "--relative", "--diff-filter=D"];
-      return splitPaths((await run(["diff-index", ...listing, "HEAD", "--"])).toString());
-    },
+    filesAtHead: async () => splitPaths((await run(["ls-tree", "-r", "-z", "--name-only", "HEAD"])).toString()),
     async read(files) {
       const names = files.map(([revision, path]) => `${revision}:${joinPath(checkout?.prefix ?? ".", path)}`);
       return parseBatch(await run(["cat-file", "--batch"], names), "--batch").map((blob) => blob?.content.toString());

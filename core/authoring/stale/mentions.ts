@@ -6,7 +6,7 @@ import { findReferences, type Reference } from "../../formats/markdown/reference
 import { type Invocation, invocationsOf } from "../../formats/scripts/invocation.js";
 import { INTERPRETER, SHELL } from "../../formats/scripts/programs.js";
 import { parseShellCommands, UNKNOWN_VALUE } from "../../formats/scripts/shell.js";
-import { isHypothetical, isPlaceholder } from "./wording.js";
+import { isHypothetical, isPlaceholder, sentenceAt } from "./wording.js";
 
 interface Span {
   readonly start: number;
@@ -27,18 +27,26 @@ const PATH = /^(?:\.{0,2}\/)?(?:[\p{L}\p{N}_.@+$()[\]-]+\/)*[\p{L}\p{N}_.@+$()[\
 /** A line number, an anchor or a test's name after a file. */
 const LOCATION = /(?<=\.\w+)(?::|#).*/;
 const SHELL_LANGUAGE = /^(?:(?:ba|z|fi)?sh|shell|console|terminal|powershell)$/i;
+const BEFORE_PROGRAM = /^(?:\w+=|(?:env|time|sudo|corepack)$)/;
+/** The word after one of these may equal a script's name without being it. */
+const PLACE_OPTION = /^(?:-[CFd]|--(?:filter|workspace|prefix|dir|cwd)|workspace)$/;
 const TREE_ENTRY = /^(.*?)[├└][─-]+\s*(\S+)/;
+
+/** A path without the `./`, `../` or `/` before it, and without a final slash. */
+export const tailOf = (written: string): string => written.replaceAll(/^(?:\.{0,2}\/)+|\/$/g, "");
 
 function pathMention(word: string, start: number, isClaim: boolean): PathMention[] {
   const path = word.replace(LOCATION, "");
   const isPath = PATH.test(path) && /\/|\.[a-z]/.test(path) && /\p{L}/u.test(path) && !/\.{3}|^\/[^/]*$/.test(path);
-  return isPath ? [{ kind: "path", path, start, end: start + path.length, isClaim: isClaim && !isPlaceholder(path) }] : [];
+  return isPath
+    ? [{ kind: "path", path, start, end: start + path.length, isClaim: isClaim && !isPlaceholder(path) }]
+    : [];
 }
 
 /** The words of each simple command of a line, from its program on. */
 function commandsIn(line: string): string[][] {
   const plain = line.replace(/^\s*[$%>]\s/, "").replaceAll(/<[^<>]+>/g, UNKNOWN_VALUE);
-  return parseShellCommands(plain).map((words) => words.slice(Math.max(0, words.findIndex((word) => !/^(?:\w+=|(?:env|time|sudo|corepack)$)/.test(word)))));
+  return parseShellCommands(plain).map((words) => words.slice(words.findIndex((word) => !BEFORE_PROGRAM.test(word))));
 }
 
 /** `folder` is where an earlier line has gone with `cd`. */
@@ -53,14 +61,19 @@ function shellMentions(line: string, offset: number, isClaim: boolean, folder?: 
       if (at < 0) continue;
       reached = at + word.length;
       const span = { start: offset + at, end: offset + reached, isClaim: isClaim && !isPlaceholder(word) };
-      const isOption = /^(?:-[CFdw]|--(?:filter|workspace|prefix|dir|cwd)|workspace)$/.test(words[index - 1] ?? "");
+      const isOption = PLACE_OPTION.test(words[index - 1] ?? "");
       if (index > 0 && !isOption && invocations[0]?.name === word) {
         const invocation = invocations.shift() as Invocation;
         const folders = [cwd ?? [], invocation.folder ?? []].flat();
-        mentions.push({ ...span, kind: "command", invocation: { ...invocation, folder: folders.join("/") || undefined } });
+        mentions.push({
+          ...span,
+          kind: "command",
+          invocation: { ...invocation, folder: folders.join("/") || undefined },
+        });
       } else if (word.includes("/")) {
         // Most operands are examples or outputs. A script that is run, or a folder that is entered, must exist.
-        const mustExist = index === 0 || (index === 1 && (program === "cd" || SHELL.test(program) || INTERPRETER.test(program)));
+        const mustExist =
+          index === 0 || (index === 1 && (program === "cd" || SHELL.test(program) || INTERPRETER.test(program)));
         mentions.push(...pathMention(word, span.start, isClaim && mustExist && cwd === undefined));
       }
     }
@@ -92,7 +105,12 @@ function fenceMentions(text: string, fence: Fence): Mention[] {
   const { language, start, end } = fence;
   if (/[├└]/.test(text.slice(start, end))) return treeMentions(text, fence);
   if (language !== undefined && !SHELL_LANGUAGE.test(language)) return [];
-  const lead = text.slice(Math.max(0, start - 300), start).trim().split(/\s*\n\s*/).at(-2) ?? "";
+  const lead =
+    text
+      .slice(Math.max(0, start - 300), start)
+      .trim()
+      .split(/\s*\n\s*/)
+      .at(-2) ?? "";
   let [folder, comment]: (string | undefined)[] = [];
   return linesOf(text, fence).flatMap(({ line, offset }) => {
     const remark = /(?:^|\s)#.*/.exec(line)?.[0] ?? "";
@@ -105,25 +123,29 @@ function fenceMentions(text: string, fence: Fence): Mention[] {
   });
 }
 
-/** The sentence or table row around a place, without its code, whose words say nothing about the sentence. */
-function sentenceAt(text: string, start: number, end: number): string {
-  const before = text.slice(Math.max(0, start - 400), start).split(/(?<!e\.g|i\.e)[.!?]\s+(?=[A-Z])|\n\s*(?:\n|[-*|#]|\d+\.)/);
-  const [after] = text.slice(end, end + 400).split(/[.!?]\s|\n/);
-  return `${before.at(-1)} ${after}`.replaceAll(CODE_SPAN, "").replaceAll(/\]\([^)]*\)/g, "");
-}
-
 function proseMentions(text: string, from: number, to: number): Mention[] {
   const block = text.slice(from, to);
-  const isClaim = (index: number, { length }: string): boolean => !isHypothetical(sentenceAt(text, from + index, from + index + length));
+  if (!/[`/]/.test(block)) return [];
+  const isClaim = (index: number, { length }: string): boolean =>
+    !isHypothetical(sentenceAt(text, from + index, from + index + length));
   // The label of a link is judged by its destination.
   const unlinked = block.replaceAll(LINK, (link) => " ".repeat(link.length));
-  const inCode = [...unlinked.matchAll(CODE_SPAN)].flatMap(({ 0: span, 1: ticks = "", 2: code = "", index }): Mention[] => {
-    const start = from + index + ticks.length;
-    const mentions = code.includes(" ") ? shellMentions(code, start, true) : pathMention(code, start, true);
-    return mentions.length === 0 || isClaim(index, span) ? mentions : mentions.map((one) => ({ ...one, isClaim: false }));
-  });
+  const inCode = [...unlinked.matchAll(CODE_SPAN)].flatMap(
+    ({ 0: span, 1: ticks = "", 2: code = "", index }): Mention[] => {
+      const start = from + index + ticks.length;
+      const mentions = code.includes(" ") ? shellMentions(code, start, true) : pathMention(code, start, true);
+      return mentions.length === 0 || isClaim(index, span)
+        ? mentions
+        : mentions.map((one) => ({ ...one, isClaim: false }));
+    },
+  );
   const bare = [...unlinked.replaceAll(CODE_SPAN, (span) => " ".repeat(span.length)).matchAll(PROSE_PATH)];
-  return [...inCode, ...bare.flatMap(({ 0: word, index }) => pathMention(word, from + index, !word.endsWith("/") && isClaim(index, word)))];
+  return [
+    ...inCode,
+    ...bare.flatMap(({ 0: word, index }) =>
+      pathMention(word, from + index, !word.endsWith("/") && isClaim(index, word)),
+    ),
+  ];
 }
 
 function linkMentions(text: string): LinkMention[] {

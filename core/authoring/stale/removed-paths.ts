@@ -1,6 +1,6 @@
 /** When a file or folder was last removed, and where it is today if it was renamed. */
-import { chainTo, isWithin, nameOf } from "../../base/paths.js";
-import { append, getOrAdd } from "../../base/records.js";
+import { isWithin, nameOf, parentOf } from "../../base/paths.js";
+import { append } from "../../base/records.js";
 import { findUncommittedMoves } from "../verify/renames.js";
 import type { Removal, Repo } from "./suspect.js";
 
@@ -30,18 +30,21 @@ function destinationOf(path: string, moves: Moves): string | undefined {
   return [...votes].find(([, files]) => files.length > left.length / 2)?.[0];
 }
 
-export async function findRemovedPaths({ checkout, history }: Repo): Promise<RemovedPaths> {
+export async function findRemovedPaths({ checkout, history, snapshot }: Repo): Promise<RemovedPaths> {
   // Finding renames reads file contents, so it is left to the few commits that turn out to matter.
-  const [uncommitted, commits] = await Promise.all([
-    history.uncommittedRemovals(),
+  const [atHead, commits] = await Promise.all([
+    history.filesAtHead(),
     history.log(["--name-status", "--no-renames", "--diff-filter=D"]),
   ]);
+  const uncommitted = atHead.flatMap((path) => (snapshot.has(path) ? [] : { path }));
   const lastCommit = new Map<string, string>();
   const byName = new Map<string, string[]>();
-  for (const { id, touches } of [{ id: UNCOMMITTED, touches: uncommitted.map((path) => ({ path })) }, ...commits]) {
-    for (const path of touches.flatMap((touch) => chainTo(touch.path))) {
-      if (!lastCommit.has(path)) append(byName, nameOf(path), path);
-      getOrAdd(lastCommit, path, () => id);
+  for (const { id, touches } of [{ id: UNCOMMITTED, touches: uncommitted }, ...commits]) {
+    for (const touch of touches) {
+      for (let path = touch.path; !lastCommit.has(path); path = parentOf(path)) {
+        lastCommit.set(path, id);
+        append(byName, nameOf(path), path);
+      }
     }
   }
 
@@ -49,7 +52,10 @@ export async function findRemovedPaths({ checkout, history }: Repo): Promise<Rem
   async function loadMoves(paths: readonly string[]): Promise<void> {
     const ids = new Set(paths.flatMap((path) => lastCommit.get(path) ?? []).filter((id) => !moves.has(id)));
     if (ids.delete(UNCOMMITTED) && checkout) moves.set(UNCOMMITTED, await findUncommittedMoves(checkout));
-    for (const { id, touches } of await history.log(["--name-status", "--find-renames", "-l200", "--diff-filter=DR"], [...ids])) {
+    for (const { id, touches } of await history.log(
+      ["--name-status", "--find-renames", "-l200", "--diff-filter=DR"],
+      [...ids],
+    )) {
       moves.set(id, new Map(touches.map(({ path, from }) => [from ?? path, from && path])));
     }
   }

@@ -37,7 +37,9 @@ function matches(defined: string, name: string): boolean {
 
 export function openScriptFiles(snapshot: Snapshot): ScriptFiles {
   const read = (file: string): string => unlessInvalid(() => snapshot.read(file).toString()) ?? "";
-  const all = memoize((runner) => snapshot.paths.filter((path) => RUNNER_FILES[runner as Runner].includes(nameOf(path))));
+  const all = memoize((runner) =>
+    snapshot.paths.filter((path) => RUNNER_FILES[runner as Runner].includes(nameOf(path))),
+  );
   const fields = memoize((file) => fieldsOfPackage(read(file)));
   const readers = memoize((runner) => memoize((file): Definitions => definitionsOf(runner as Runner, read(file))));
 
@@ -53,7 +55,8 @@ export function openScriptFiles(snapshot: Snapshot): ScriptFiles {
 
   function meantBy({ runner, folder, workspace }: Invocation, base: string): string[] {
     if (workspace !== undefined) return inWorkspace(workspace);
-    const inFolder = (one: string): string[] => RUNNER_FILES[runner].map((name) => joinPath(one, name)).filter(snapshot.has);
+    const inFolder = (one: string): string[] =>
+      RUNNER_FILES[runner].map((name) => joinPath(one, name)).filter(snapshot.has);
     const above = chainTo(base).reverse();
     if (folder === undefined) return above.flatMap(inFolder);
     return above.flatMap((one) => inFolder(posix.join(one, folder).replace(/\/$/, "")));
@@ -79,7 +82,9 @@ export function openScriptFiles(snapshot: Snapshot): ScriptFiles {
   function mayProvide(program: string): boolean {
     return all("npm").some((file) => {
       const { dependencies, devDependencies, bin } = fields(file);
-      return [dependencies, devDependencies, bin].some((names) => isObject(names) && Object.keys(names).some((name) => nameOf(name) === program));
+      return [dependencies, devDependencies, bin].some(
+        (names) => isObject(names) && Object.keys(names).some((name) => nameOf(name) === program),
+      );
     });
   }
 

@@ -10,7 +10,7 @@ const HYPOTHETICAL = new RegExp(
     "\\b(?:if|optional(?:ly)?|unless|when present|exists?|(?:git)?ignored|untracked)\\b",
     // Something that is known to be absent, or to be elsewhere.
     "\\b(?:no|not|never|don't|avoid|instead of|removed|deleted|former(?:ly)?|previously|old|legacy|renamed|upstream)\\b",
-    "\\b(?:other|another|separate|sibling|their|your|user's|target) (?:repo|project|app)|\\b(?:in|of|from) the \\S* ?repo",
+    "\\b(?:that|other|another|separate|sibling|their|your|user's|target) (?:repo|project|app)|\\b(?:in|of|from) the \\S* ?repo",
   ].join("|"),
   "i",
 );
@@ -21,3 +21,12 @@ const PLACEHOLDER =
 export const isHypothetical = (sentence: string): boolean => HYPOTHETICAL.test(sentence);
 
 export const isPlaceholder = (name: string): boolean => PLACEHOLDER.test(name);
+
+/** The sentence or table row around a place, without its code, whose words say nothing about the sentence. */
+export function sentenceAt(text: string, start: number, end: number): string {
+  const before = text
+    .slice(Math.max(0, start - 400), start)
+    .split(/(?<!e\.g|i\.e)[.!?]\s+(?=[A-Z])|\n\s*(?:\n|[-*|#]|\d+\.)/);
+  const [after] = text.slice(end, end + 400).split(/[.!?]\s|\n/);
+  return `${before.at(-1)} ${after}`.replaceAll(/`[^`\n]*`|\]\([^)]*\)/g, "");
+}

@@ -49,7 +49,11 @@ function onlyInstalls({ manifest }: CheckedManifest, snapshot: Snapshot): boolea
  * `accepted` are the exceptions that count for its items, by default those of its manifest. The result is `undefined`
  * for a repo that has no manifest, tree or item.
  */
-export async function checkIfSource(snapshot: Snapshot, name: string, accepted?: Accepted): Promise<SourceReport | undefined> {
+export async function checkIfSource(
+  snapshot: Snapshot,
+  name: string,
+  accepted?: Accepted,
+): Promise<SourceReport | undefined> {
   const unreadable: VerifyFinding[] = [];
   const checked = await checkSourceManifest(snapshot);
   const found = await readSourceTree(

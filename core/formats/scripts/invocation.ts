@@ -70,7 +70,9 @@ export function invocationsOf([program = "", ...args]: readonly string[]): Invoc
   if (!read) return [];
   const { operands, ...place } = read;
   if (program === "make" || program === "task") {
-    return operands.filter((name) => !/^\d+$/.test(name)).map((name) => ({ ...place, runner: program, name, rest: [] }));
+    return operands
+      .filter((name) => !/^\d+$/.test(name))
+      .map((name) => ({ ...place, runner: program, name, rest: [] }));
   }
   const [name, ...rest] = operands;
   if (program === "just") return name ? [{ ...place, runner: program, name, rest }] : [];

@@ -60,7 +60,9 @@ export const HAND_WRITTEN_PLACES: readonly HandWrittenPlace[] = [
   }),
 ];
 
-const TEXT_FOLDERS = HAND_WRITTEN_PLACES.flatMap(({ kind, path }) => (kind === "mcp" || kind === "hook" ? [] : `/${path}/`));
+const TEXT_FOLDERS = HAND_WRITTEN_PLACES.flatMap(({ kind, path }) =>
+  kind === "mcp" || kind === "hook" ? [] : `/${path}/`,
+);
 
 /** Whether this is a markdown file of a skill, rule, command or subagent, in a place where some tool looks. */
 export function isItemText(path: string): boolean {

@@ -6,10 +6,10 @@
 import { posix } from "node:path";
 import picomatch from "picomatch";
 import { append, getOwn } from "../../base/records.js";
-import { expandGlob, type FileTree, type FileTreeEntry, resolveLinks } from "./file-tree.js";
 import * as programs from "../../formats/scripts/programs.js";
 import { makeRecipes, packageRecipes, type Recipes, scriptsOfPackage } from "../../formats/scripts/recipe-files.js";
 import { expandVariables, parseShellCommands, UNKNOWN_VALUE } from "../../formats/scripts/shell.js";
+import { expandGlob, type FileTree, type FileTreeEntry, resolveLinks } from "./file-tree.js";
 
 /** Picks from a file's text the part that a command depends on. */
 export type PartSelector = (text: string) => string;

@@ -2,7 +2,7 @@
 import type { AgentWiring } from "../../schema/generated/output/doctor.js";
 import type { Finding } from "../../schema/generated/output.js";
 import { pathBetween } from "../base/paths.js";
-import { getOrAdd } from "../base/records.js";
+import { append, getOrAdd } from "../base/records.js";
 import { count, quoteAll } from "../base/words.js";
 import type { Part } from "../install/loading/part.js";
 import { groupByFiles, isSameText, originName, type Repeat } from "../install/loading/repeats.js";
@@ -51,8 +51,7 @@ function toFindings(tool: CodingTool, gaps: readonly Gap[]): Finding[] {
   const distinct = new Map<string, Gap>();
   for (const gap of gaps) getOrAdd(distinct, `${gap.fault}\0${gap.path}`, () => gap);
   const groups = new Map<string, Gap[]>();
-  for (const gap of distinct.values())
-    getOrAdd(groups, `${gap.fault}\0${gap.hint}\0${gap.severity}`, () => []).push(gap);
+  for (const gap of distinct.values()) append(groups, `${gap.fault}\0${gap.hint}\0${gap.severity}`, gap);
   return [...groups.values()].map((group) => {
     const { fault, ...first } = group[0] as Gap;
     return { ...first, message: `\`${tool.name}\` ${fault} ${quoteAll(group.map(({ path }) => path))}` };

@@ -187,7 +187,7 @@ test("gemini, started at the root, gets a folder's text when it reads there, and
 
 /** A text that names its own file, so that one start of a tool answers for all the files of a layout. */
 const mark = (name) => `MARK[${name}]\n`;
-const marksIn = (text) => [...text.matchAll(/MARK\[(.*?)\]/g)].map(([, name]) => name).sort();
+const marksIn = (text: string) => [...text.matchAll(/MARK\[(.*?)\]/g)].map(([, name]) => name).sort();
 
 /** In each of these folders, the files that `filesOf` gives. A `%` in a text stands for the mark of its file. */
 function inFolders(folders, filesOf) {

@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { loadedText } from "../../support/loaded-text.js";
 import { sandbox } from "../../support/sandbox.js";
 import { installed, offering, team } from "../../support/team-project.js";
+import { installShop } from "../../support/trees.js";
 
 const PARAGRAPH = "Run the whole test suite before each commit, and never push while it fails.";
 const OTHER = "Amounts are whole cents, and a refund reverses exactly one earlier charge of the customer.";
@@ -120,6 +121,12 @@ describe("`doctor`", () => {
     await project.ok("add", "kim/dotfiles", "--private");
     expect(await faultsIn(project)).toEqual({ codex: ["not-loaded ."] });
     expect((await faultsIn(project.sub("api"))).gemini).toEqual(["not-loaded ."]);
+  });
+
+  test("finds nothing in an installed tree that is set up", async () => {
+    const { project } = await installShop();
+    await project.ok("setup", "claude", "codex");
+    expect(await faultsIn(project)).toEqual({});
   });
 
   test("a tool that `link_as` leaves out is skipped", async () => {

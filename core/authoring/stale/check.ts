@@ -40,12 +40,7 @@ async function findStale(repo: Repo, texts: readonly AgentText[]): Promise<Suspe
       mentions.flatMap(({ text, mention }) => (mention.kind === "command" ? { text, mention } : [])),
     ),
   ]);
-  const distinct = new Map(
-    found
-      .flat()
-      .reverse()
-      .map((suspect) => [placeOf(suspect), suspect]),
-  );
+  const distinct = new Map(found.flat().map((suspect) => [placeOf(suspect), suspect]));
   return [...distinct.values()].sort((a, b) => a.mention.start - b.mention.start);
 }
 

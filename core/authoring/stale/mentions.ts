@@ -24,6 +24,8 @@ const CODE_SPAN = /(?<!`)(`{1,3})(?!`)([^\n]+?)(?<!`)\1(?!`)/g;
 const LINK = /\[[^\]\n]*\]\([^)\n]*\)/g;
 const PROSE_PATH = /(?<=^|[\s(*|"])[\w.][\w.-]*\/[\w./-]*(?:\.\w+|\/)(?=[.,:;]?(?:$|[\s)*|"]))/gm;
 const PATH = /^(?:\.{0,2}\/)?(?:[\p{L}\p{N}_.@+$()[\]-]+\/)*[\p{L}\p{N}_.@+$()[\]-]*$/u;
+/** A number, a path with an ellipsis, or a slash command. */
+const NO_PATH = /^\P{L}*$|\.{3}|^\/[^/]*$/u;
 /** A line number, an anchor or a test's name after a file. */
 const LOCATION = /(?<=\.\w+)(?::|#).*/;
 const SHELL_LANGUAGE = /^(?:(?:ba|z|fi)?sh|shell|console|terminal|powershell)$/i;
@@ -35,12 +37,14 @@ const TREE_ENTRY = /^(.*?)[├└][─-]+\s*(\S+)/;
 /** A path without the `./`, `../` or `/` before it, and without a final slash. */
 export const tailOf = (written: string): string => written.replaceAll(/^(?:\.{0,2}\/)+|\/$/g, "");
 
-function pathMention(word: string, start: number, isClaim: boolean): PathMention[] {
-  const path = word.replace(LOCATION, "");
-  const isPath = PATH.test(path) && /\/|\.[a-z]/.test(path) && /\p{L}/u.test(path) && !/\.{3}|^\/[^/]*$/.test(path);
-  return isPath
-    ? [{ kind: "path", path, start, end: start + path.length, isClaim: isClaim && !isPlaceholder(path) }]
-    : [];
+/** `above` is what the text leaves unwritten before the word: the folder of a `cd`, or those of a drawing. */
+function pathMention(word: string, start: number, isClaim: boolean, above = ""): PathMention[] {
+  const written = word.replace(LOCATION, "");
+  const dot = above && written.startsWith("./") ? "./".length : 0;
+  const path = above + written.slice(dot);
+  if (!PATH.test(path) || !/\/|\.[a-z]/.test(path) || NO_PATH.test(path)) return [];
+  const span = { start: start + dot, end: start + written.length, isClaim: isClaim && !isPlaceholder(path) };
+  return [{ ...span, kind: "path", path }];
 }
 
 /** The words of each simple command of a line, from its program on. */
@@ -49,35 +53,37 @@ function commandsIn(line: string): string[][] {
   return parseShellCommands(plain).map((words) => words.slice(words.findIndex((word) => !BEFORE_PROGRAM.test(word))));
 }
 
+/** Most operands are examples or outputs. A script that is run, or a folder that is entered, must exist. */
+function mustExist([program = ""]: readonly string[], index: number): boolean {
+  return index === 0 || (index === 1 && (program === "cd" || SHELL.test(program) || INTERPRETER.test(program)));
+}
+
+function commandMention(span: Span, invocation: Invocation, cwd: string | undefined): CommandMention {
+  const folder = [cwd ?? [], invocation.folder ?? []].flat().join("/") || undefined;
+  return { ...span, kind: "command", invocation: { ...invocation, folder } };
+}
+
 /** `folder` is where an earlier line has gone with `cd`. */
 function shellMentions(line: string, offset: number, isClaim: boolean, folder?: string): Mention[] {
   const mentions: Mention[] = [];
   let [cwd, reached] = [folder, 0];
   for (const words of commandsIn(line)) {
-    const [program = "", operand] = words;
+    // People write each line of a block from the root, even after a line that has left it.
+    if (words[0] === "cd" && cwd === folder && !words[1]?.startsWith("..")) cwd = undefined;
+    const above = cwd === undefined ? "" : cwd.replace(/\/?$/, "/");
     const invocations = invocationsOf(words);
     for (const [index, word] of words.entries()) {
       const at = line.indexOf(word, reached);
       if (at < 0) continue;
       reached = at + word.length;
       const span = { start: offset + at, end: offset + reached, isClaim: isClaim && !isPlaceholder(word) };
-      const isOption = PLACE_OPTION.test(words[index - 1] ?? "");
-      if (index > 0 && !isOption && invocations[0]?.name === word) {
-        const invocation = invocations.shift() as Invocation;
-        const folders = [cwd ?? [], invocation.folder ?? []].flat();
-        mentions.push({
-          ...span,
-          kind: "command",
-          invocation: { ...invocation, folder: folders.join("/") || undefined },
-        });
+      if (index > 0 && invocations[0]?.name === word && !PLACE_OPTION.test(words[index - 1] ?? "")) {
+        mentions.push(commandMention(span, invocations.shift() as Invocation, cwd));
       } else if (word.includes("/")) {
-        // Most operands are examples or outputs. A script that is run, or a folder that is entered, must exist.
-        const mustExist =
-          index === 0 || (index === 1 && (program === "cd" || SHELL.test(program) || INTERPRETER.test(program)));
-        mentions.push(...pathMention(word, span.start, isClaim && mustExist && cwd === undefined));
+        mentions.push(...pathMention(word, span.start, isClaim && mustExist(words, index), above));
       }
     }
-    if (program === "cd") cwd = cwd === undefined || cwd === folder ? operand : `${cwd}/${operand}`;
+    if (words[0] === "cd") cwd = above + (words[1] ?? "~");
   }
   return mentions;
 }
@@ -96,8 +102,7 @@ function treeMentions(text: string, fence: Fence): PathMention[] {
     while ((open.at(-1)?.indent ?? -1) >= margin.length) open.pop();
     const above = open.at(-1)?.path ?? "";
     open.push({ indent: margin.length, path: above + name.replace(/\/?$/, "/") });
-    const end = offset + entry.length;
-    return pathMention(above + name, 0, false).map((mention) => ({ ...mention, start: end - name.length, end }));
+    return pathMention(name, offset + entry.length - name.length, false, above);
   });
 }
 
@@ -123,29 +128,26 @@ function fenceMentions(text: string, fence: Fence): Mention[] {
   });
 }
 
+const spaces = ({ length }: string): string => " ".repeat(length);
+
 function proseMentions(text: string, from: number, to: number): Mention[] {
-  const block = text.slice(from, to);
-  if (!/[`/]/.test(block)) return [];
-  const isClaim = (index: number, { length }: string): boolean =>
-    !isHypothetical(sentenceAt(text, from + index, from + index + length));
   // The label of a link is judged by its destination.
-  const unlinked = block.replaceAll(LINK, (link) => " ".repeat(link.length));
-  const inCode = [...unlinked.matchAll(CODE_SPAN)].flatMap(
-    ({ 0: span, 1: ticks = "", 2: code = "", index }): Mention[] => {
-      const start = from + index + ticks.length;
-      const mentions = code.includes(" ") ? shellMentions(code, start, true) : pathMention(code, start, true);
-      return mentions.length === 0 || isClaim(index, span)
-        ? mentions
-        : mentions.map((one) => ({ ...one, isClaim: false }));
-    },
+  const block = text.slice(from, to).replaceAll(LINK, spaces);
+  if (!/[`/]/.test(block)) return [];
+  function inSentence({ 0: whole, index }: RegExpExecArray, mentions: Mention[]): Mention[] {
+    const isDoubtful =
+      mentions.length > 0 && isHypothetical(sentenceAt(text, from + index, from + index + whole.length));
+    return isDoubtful ? mentions.map((mention) => ({ ...mention, isClaim: false })) : mentions;
+  }
+  const inCode = [...block.matchAll(CODE_SPAN)].flatMap((match) => {
+    const [, ticks = "", code = ""] = match;
+    const read = code.includes(" ") ? shellMentions : pathMention;
+    return inSentence(match, read(code, from + match.index + ticks.length, true));
+  });
+  const bare = [...block.replaceAll(CODE_SPAN, spaces).matchAll(PROSE_PATH)].flatMap((match) =>
+    inSentence(match, pathMention(match[0], from + match.index, !match[0].endsWith("/"))),
   );
-  const bare = [...unlinked.replaceAll(CODE_SPAN, (span) => " ".repeat(span.length)).matchAll(PROSE_PATH)];
-  return [
-    ...inCode,
-    ...bare.flatMap(({ 0: word, index }) =>
-      pathMention(word, from + index, !word.endsWith("/") && isClaim(index, word)),
-    ),
-  ];
+  return [...inCode, ...bare];
 }
 
 function linkMentions(text: string): LinkMention[] {

@@ -65,21 +65,21 @@ function removedPathOf(present: PresentPaths, removed: RemovedPaths, missing: Mi
   if (exact !== undefined || text.origin?.isShared) return exact;
   const below = gone.filter((path) => isWithin(text.folder, path) && endsWith(path, tail));
   // A name that several files had is a kind of file, and not one of them.
-  return below.length === 1 || tail.includes("/") ? below[0] : undefined;
+  return below.length === 1 ? below[0] : undefined;
 }
 
 /** Whether the wording and the folders that do exist leave no doubt that a path of this repo is meant. */
 function isCertain(present: PresentPaths, missing: Missing, wasRemoved: boolean): boolean {
   const { text, mention, tail, candidates } = missing;
-  if (!mention.isClaim || BUILD_OUTPUT.test(tail)) return false;
   const isShared = text.origin?.isShared ?? false;
+  if (!mention.isClaim || BUILD_OUTPUT.test(tail) || (isShared && text.isItem)) return false;
   if (mention.kind === "link") {
     const mayBeWebPage = mention.reference.destination.startsWith("/") && !tail.endsWith(".md");
     return wasRemoved || !(isShared || mayBeWebPage);
   }
   if (existsElsewhere(present, missing) || !tail.includes("/")) return false;
   if (wasRemoved) return true;
-  if (!FILE_OR_FOLDER.test(mention.path) || INCLUDED_HEADER.test(tail) || (isShared && text.isItem)) return false;
+  if (!FILE_OR_FOLDER.test(mention.path) || INCLUDED_HEADER.test(tail)) return false;
   // Most repos have a `src`, so a shared text must be right about more than that.
   const isSpecific = (folder: string): boolean =>
     !isShared || depthOf(folder) > 1 || (text.folder !== "." && isWithin(text.folder, folder));

@@ -19,7 +19,7 @@ function pathTo({ path, start, end }: PathMention, from: string, to: string): st
   const base = from.slice(0, -tail.length);
   const slash = path.endsWith("/") ? "/" : "";
   const renamed = to.startsWith(base) ? path.replace(tail, () => to.slice(base.length)) : to + slash;
-  // An entry of a drawing shows only the end of its path, so it can follow only a rename within its folder.
+  // After a `cd` or in a drawing only the end of the path is written, which can follow only a rename within its folder.
   const unwritten = path.slice(0, start - end);
   const isInPlace = unwritten === "" || parentOf(from) === parentOf(to);
   // The path may be a word of a command, where other characters would need quotes.

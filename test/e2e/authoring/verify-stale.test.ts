@@ -96,7 +96,8 @@ test("a command is looked up where it would run", async () => {
 test("installed text is traced to its source, and is never repaired in place", async () => {
   const world = sandbox();
   world.github("acme/tree", {
-    "contexts.yml": "items:\n  skills: [skills/*]\n",
+    "contexts.yml": "skills: skills\ncommands: commands\n",
+    "commands/route.md": "Edit `api/routes.ts`.\n",
     "NODE.md": lines("---", "title: Acme", "owners: [ada]", "---", "The backend starts at `src/main.go`."),
     "api.md": lines("---", "title: API", "owners: [bob]", "paths: [api]", "---", "", "Routes are in `api/routes.ts`."),
     "skills/ship/SKILL.md": lines(
@@ -124,7 +125,8 @@ test("installed text is traced to its source, and is never repaired in place", a
   const { findings, fixes } = await repo.json("verify", "--fix");
   expect(fixes).toMatchObject([{ path: "api/AGENTS.md", from: "routes.ts", to: "router.ts" }]);
   expect(findings.map(({ hint }) => hint).sort()).toEqual([
-    "edit `api.md:7` in the source `tree` (owned by `bob`)",
+    "edit `api.md:7` in the source `tree` (owned by `ada`, `bob`)",
+    "edit `commands/route.md` in the source `tree`",
     "edit `rules.md:3` in the source `rules`",
     "edit `skills/ship/SKILL.md:6` in the source `tree`",
   ]);
@@ -132,7 +134,7 @@ test("installed text is traced to its source, and is never repaired in place", a
   expect((await repo.run("status")).code).toBe(0);
 
   repo.append("api/AGENTS.md", "See `api/gone.ts`.\n");
-  expect((await repo.json("verify")).findings.at(-1)).toMatchObject({ path: "api/AGENTS.md", owners: ["bob"] });
+  expect((await repo.json("verify")).findings.at(-1)).toMatchObject({ path: "api/AGENTS.md", owners: ["ada", "bob"] });
 });
 
 test("a source is held against its own files only once it is a project too", async () => {

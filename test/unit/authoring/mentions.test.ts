@@ -47,6 +47,10 @@ test.each([
   expect(invocationsIn(text)).toMatchObject([invocation]);
 });
 
+test("a path after `cd` starts at that folder", () => {
+  expect(findMentions("`cd web && node ./tools/run.js`")).toMatchObject([{ path: "web/tools/run.js" }]);
+});
+
 test("an entry of a drawing is a path from its top", () => {
   const drawing = "```\napp/\n├── src/\n│   └── db.ts  # Storage\n└── index.html\n```";
   expect(findMentions(drawing)).toMatchObject([{ path: "src/" }, { path: "src/db.ts" }, { path: "index.html" }]);

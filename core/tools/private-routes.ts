@@ -42,6 +42,10 @@ export interface PrivateRoute {
   /** `undefined` if the tool gets that target by another's route. */
   readonly pathFor: (target: string) => string | undefined;
   readonly form: CopyForm | StringForm | ListForm;
+  /** Another tool that loads it, at the root and in the folder where it starts. */
+  readonly alsoFor?: ToolName;
+  /** Set if the tool only tells its model where the file is. */
+  readonly isOnlyNamed?: boolean;
 }
 
 /** A glob stands in a comma-separated line, so `?` takes the place of each character with a meaning there. */
@@ -57,13 +61,14 @@ export const PRIVATE_ROUTES: readonly PrivateRoute[] = [
     title: "Claude Code",
     pathFor: (target) => joinPath(target, CLAUDE_PRIVATE_RULE),
     form: { kind: "copy", importPrefix: "../../" },
+    alsoFor: "copilot",
   },
   {
-    // It loads Claude Code's rules at the root and where it starts. Of this one it only names the file and the glob.
     tool: "copilot",
     title: "Copilot",
     pathFor: (target) => (target === "." ? undefined : `.github/instructions/${ruleName(target)}.instructions.md`),
     form: { kind: "copy", frontmatter: (target) => `applyTo: "${globOf(target)}"` },
+    isOnlyNamed: true,
   },
   {
     tool: "codex",
@@ -106,3 +111,10 @@ export const PRIVATE_ROUTES: readonly PrivateRoute[] = [
     },
   },
 ];
+
+/** Whether a tool that starts in one folder loads a route's file for a target at or above that folder. */
+export function loadsRoute(tool: ToolName, route: PrivateRoute, target: string, start: string): boolean {
+  if (route.alsoFor === tool) return target === "." || target === start;
+  if (route.tool !== tool || route.isOnlyNamed) return false;
+  return route.form.kind === "list" && route.form.isOnlyAtStart ? target === start : true;
+}

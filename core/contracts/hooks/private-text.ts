@@ -10,6 +10,7 @@ import { fromRoot, type Project } from "../../install/disk/project.js";
 import { isIgnoreFile, routeOutputs } from "../../install/disk/route-outputs.js";
 import { headingFor } from "../../install/disk/route-regions.js";
 import { textOutputOf } from "../../install/disk/wanted-outputs.js";
+import { loadsRoute } from "../../tools/private-routes.js";
 import type { SessionSection } from "./session-data.js";
 
 export function unloadedPrivateText(project: Project, vendor: Vendor): SessionSection[] {
@@ -19,9 +20,8 @@ export function unloadedPrivateText(project: Project, vendor: Vendor): SessionSe
   const folders = chainTo(start);
   const loaded = routeOutputs(lock).filter((output) => {
     const { route, target = "." } = output;
-    if (route?.tool !== vendor || isIgnoreFile(output)) return false;
-    const isRead = route.form.kind === "list" && route.form.isOnlyAtStart ? target === start : folders.includes(target);
-    return isRead && foundAt(disk, output).kind === "file";
+    if (!route || isIgnoreFile(output) || !folders.includes(target)) return false;
+    return loadsRoute(vendor, route, target, start) && foundAt(disk, output).kind === "file";
   });
   return folders.flatMap((folder) => {
     if (!lock.targets.has(folder)) return [];

@@ -1,12 +1,12 @@
 /** Says what private sources leave to the team in this checkout, and how to get it back. */
 import type { Finding } from "../../../schema/generated/output.js";
 import { isWithin } from "../../base/paths.js";
-import { append, getOwn } from "../../base/records.js";
+import { append } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
 import { isBuiltIn } from "../../formats/lock/items.js";
 import type { Lock } from "../../formats/lock/lock.js";
-import { HOOKED_TOOLS, VENDORS } from "../../tools/registry.js";
-import type { HookedTool, ToolName } from "../../tools/tool.js";
+import { HOOKED_TOOLS } from "../../tools/registry.js";
+import type { ToolName } from "../../tools/tool.js";
 import type { Disk } from "../disk/inspect.js";
 import { CONTEXTS_FOLDER } from "../disk/layout.js";
 import { hasRegion, placeOf } from "../disk/output.js";
@@ -22,10 +22,10 @@ function causeOf({ output, cause, at: place = placeOf(output) }: Omission): stri
 }
 
 export function hasSessionStartHook(team: Lock | undefined, tool: ToolName): boolean {
-  const hooks = getOwn<HookedTool>(HOOKED_TOOLS, tool)?.hooks;
-  if (!hooks) return false;
+  const { hooks } = HOOKED_TOOLS[tool];
   const outputs = [...(team?.items.values() ?? [])].filter(isBuiltIn).flatMap((item) => item.outputs ?? []);
-  return outputs.some(({ path, keys }) => path === hooks.file && keys?.[1] === hooks.events["session-start"]);
+  const event = "events" in hooks ? hooks.events["session-start"] : undefined;
+  return outputs.some(({ path, keys }) => path === hooks.file && keys?.[1] === event);
 }
 
 /** What would open the path again, where that is up to the user. */
@@ -64,9 +64,8 @@ function omissionFinding(omissions: readonly Omission[], team: Lock | undefined)
   if (output.role === "entry") return warn("the tools that read it do not get the private instructions", undefined);
   if (!output.route) return [];
   const { tool, title } = output.route;
-  const vendor = VENDORS.find((name) => name === tool);
   if (hasSessionStartHook(team, tool)) return [];
-  const hint = vendor && `the team's \`contexts setup ${vendor}\` would pass them on when a session starts`;
+  const hint = `the team's \`contexts setup ${tool}\` would pass them on when a session starts`;
   return warn(`${title} has no safe route to the private instructions`, hint);
 }
 

@@ -2,7 +2,7 @@
 import fs from "node:fs";
 import { unlessInvalid } from "../../base/error.js";
 import { LIMITS } from "../../base/limits.js";
-import { chainTo, joinPath, parentOf, relativePath } from "../../base/paths.js";
+import { chainTo, joinPath, parentOf } from "../../base/paths.js";
 import { isText } from "../../base/text.js";
 import type { LockedItem } from "../../formats/lock/items.js";
 import { type Lock, type Target, targetOutputs } from "../../formats/lock/lock.js";
@@ -119,19 +119,28 @@ function itemTexts({ root, lock, homes }: Installation, item: LockedItem): Agent
   });
 }
 
+/** The files of the skills that a tool reaches through a link to their folder, by the names that they have there. */
+function pathsThroughLinks(root: string, snapshot: Snapshot): string[] {
+  return snapshot.paths.flatMap((link) => {
+    const real = snapshot.isLink(link) && isItemText(`${link}/SKILL.md`) && realPathOf(root, link);
+    if (!real) return [];
+    return snapshot.paths.flatMap((path) => (path.startsWith(`${real}/`) ? link + path.slice(real.length) : []));
+  });
+}
+
 function ownTexts({ root, lock }: Installation, snapshot: Snapshot, isTaken: (path: string) => boolean): AgentText[] {
   const whole = wholePaths([lock]);
-  const linked = snapshot.paths.flatMap((link) => {
-    const real = snapshot.isLink(link) && isItemText(`${link}/SKILL.md`) && realPathOf(root, link);
-    const below = real ? snapshot.paths.filter((path) => path.startsWith(`${real}/`)) : [];
-    return below.map((path) => joinPath(link, relativePath(real || ".", path)));
-  });
-  return [...snapshot.paths, ...linked].flatMap((name) => {
+  // A private install hides from git the file that holds its block, and agents still read the rest of it.
+  const withBlock = [...lock.targets.values()].flatMap(({ outputs = [] }) =>
+    outputs.flatMap(({ kind, path }) => (kind === "block" ? path : [])),
+  );
+  return [...snapshot.paths, ...pathsThroughLinks(root, snapshot), ...withBlock].flatMap((name) => {
     const instructions = asInstructionFile(name);
     const isItem = isItemText(name) || (!instructions && isLoadedByATool(name));
     if ((!isItem && !instructions) || FOREIGN_FOLDER.test(name)) return [];
     const path = realPathOf(root, name);
-    if (path === undefined || !snapshot.has(path) || whole.has(path) || isTaken(path)) return [];
+    if (path === undefined || !(snapshot.has(path) || withBlock.includes(path)) || whole.has(path) || isTaken(path))
+      return [];
     return fileText(root, path, { folder: isItem ? folderOfItem(name) : (instructions?.folder ?? "."), isItem });
   });
 }

@@ -137,6 +137,14 @@ test("installed text is traced to its source, and is never repaired in place", a
   expect((await repo.json("verify")).findings.at(-1)).toMatchObject({ path: "api/AGENTS.md", owners: ["ada", "bob"] });
 });
 
+test("the own text around a private block is checked, though git does not see its file", async () => {
+  const world = sandbox();
+  world.github("me/rules", { "contexts.yml": 'mappings:\n  ".":\n    context_source: a.md\n', "a.md": "Be brief.\n" });
+  const repo = world.repo("app", { "package.json": pkg({}) }).write({ "AGENTS.md": "Run `npm run lint`.\n" });
+  await repo.ok("add", "me/rules", "--private");
+  expect((await repo.json("verify")).findings).toMatchObject([{ code: "stale-command", path: "AGENTS.md" }]);
+});
+
 test("a source is held against its own files only once it is a project too", async () => {
   const repo = sandbox().repo("rules", {
     "contexts.yml": 'mappings:\n  ".":\n    context_source: docs/rules.md\n',

@@ -1,15 +1,15 @@
 import type { WhyResult } from "../../schema/generated/output/why.js";
 import { depthOf, isWithin } from "../base/paths.js";
 import type { Session } from "../base/session.js";
+import { asFilesIn } from "../contracts/context/governance.js";
 import { itemsAt } from "../contracts/context/items-at.js";
 import { openWritePolicy } from "../contracts/policy/cached-policy.js";
 import { writersAt } from "../contracts/policy/writers.js";
 import { itemId } from "../formats/items/item-id.js";
 import { ownTextLookup } from "../install/disk/own-text-lookup.js";
 import { createOwnTextReader } from "../install/disk/own-text-reader.js";
-import { hasOnlyPrivateSources } from "../install/disk/private-project.js";
 import { findProject, insideProject } from "../install/disk/project.js";
-import { emptyProjectState, type ProjectState, readProjectState } from "../install/disk/project-state.js";
+import { type ProjectState, readStateOrEmpty } from "../install/disk/project-state.js";
 import { tokensByTool } from "../install/loading/tokens.js";
 import { listLock } from "../install/pipeline/list-lock.js";
 import { joinResults, readPrivately } from "../install/pipeline/scopes.js";
@@ -32,11 +32,11 @@ function installedAt({ project, lock }: ProjectState, path: string): Pick<WhyRes
 export async function why(options: WhyOptions): Promise<WhyResult> {
   const project = findProject(options);
   const path = insideProject(project, options.path);
-  const hasTeam = !hasOnlyPrivateSources(project);
-  const team = hasTeam ? readProjectState(project) : emptyProjectState(project);
+  const team = readStateOrEmpty(project);
   const { value: personal = {}, findings } = await readPrivately(project, (state) => installedAt(state, path));
   const { targets, items, sources } = joinResults(installedAt(team, path), personal);
   const ownTexts = createOwnTextReader(ownTextLookup(project.root, team.lock))(path);
+  const writePolicy = await openWritePolicy(project, options);
   return {
     path,
     targets: targets.toSorted((a, b) => depthOf(a.target) - depthOf(b.target)),
@@ -48,7 +48,7 @@ export async function why(options: WhyOptions): Promise<WhyResult> {
     items: items?.length ? items : undefined,
     sources,
     tools: await tokensByTool(project, path),
-    ...(hasTeam ? writersAt(await openWritePolicy(project, options), path) : { writers: [] }),
+    ...writersAt(writePolicy, asFilesIn(project.root, writePolicy.zones, path)),
     findings: findings.length > 0 ? findings : undefined,
   };
 }

@@ -1,42 +1,43 @@
 /** The nodes that a project has installed, or that a tree repo holds, with what they govern. */
 
+import type { Finding } from "../../../schema/generated/output.js";
 import { ContextsError } from "../../base/error.js";
 import { statOf } from "../../base/files.js";
 import { memoizeOn } from "../../base/memoize.js";
 import { chainTo, joinPath, parentOf } from "../../base/paths.js";
 import type { Session } from "../../base/session.js";
 import { decodeText } from "../../base/text.js";
-import { LOCAL } from "../../formats/manifest/manifest.js";
+import type { CodeownersFile } from "../../formats/codeowners/file.js";
+import { LOCAL, type Manifest } from "../../formats/manifest/manifest.js";
 import { NODE_FILE } from "../../formats/tree/tree.js";
 import { inProjectFolderOf } from "../../install/disk/local-layer.js";
 import { hasOnlyPrivateSources } from "../../install/disk/private-project.js";
-import { fromRoot, type Project, readLockText } from "../../install/disk/project.js";
-import { emptyProjectState, type ProjectState, readProjectState } from "../../install/disk/project-state.js";
-import type { Catalog, ContextNode, SourceTree } from "./catalog.js";
+import { fromRoot, type Project, readLockText, readManifest, readManifestText } from "../../install/disk/project.js";
+import { type ProjectState, readProjectState, readStateOrEmpty } from "../../install/disk/project-state.js";
+import { withAddedNodes } from "./added-nodes.js";
+import type { Catalog, ContextNode, Nodes, SourceTree } from "./catalog.js";
+import { currentCodeowners } from "./codeowners-file.js";
 import { findGovernors, type Governor, nodeId, sortGovernors } from "./governance.js";
 import { type InstalledTrees, openInstalledTrees } from "./installed-trees.js";
 import { nodePassage } from "./passage.js";
 
 export type { ContextNode };
 
-export interface NodeSet {
-  /** By id; each source's nodes sorted by path. */
-  readonly nodes: ReadonlyMap<string, ContextNode>;
+export interface NodeSet extends Nodes {
   /** Shallow to deep. */
   readonly governors: readonly Governor[];
   /** Absent for a tree repo. */
   readonly installed?: InstalledTrees;
-  /** Changes whenever a node does. */
-  readonly key: string;
-  /** A node's file as it is pinned. */
-  read(node: ContextNode): Promise<string>;
-  /** A node as it is printed for an agent. */
-  passage(node: ContextNode): Promise<string>;
+  /** Set if a CODEOWNERS file gives the owners. */
+  readonly codeowners?: { readonly findings: readonly Finding[] };
 }
+
+/** The source of a rule's node is its CODEOWNERS file. */
+export const isRuleNode = ({ source, file }: Pick<ContextNode, "source" | "file">): boolean => source === file;
 
 const othersIn = memoizeOn(({ others }: Catalog) => new Set(others));
 
-function assemble(sourceTrees: readonly SourceTree[]): Omit<NodeSet, "governors"> {
+function assemble(sourceTrees: readonly SourceTree[]): Nodes {
   const nodes = new Map<string, ContextNode>();
   for (const { source, catalog, projectPathOf } of sourceTrees) {
     for (const node of catalog.nodes) {
@@ -78,9 +79,54 @@ export async function nodeSetOf(projectState: ProjectState, session: Session, ta
   return { ...nodeSet, installed, governors: findGovernors(installed.lock, nodeSet.nodes) };
 }
 
+/** CODEOWNERS gives the owners where no installed node governs anything, unless the manifest says which does. */
+export async function withCodeowners(
+  nodeSet: NodeSet,
+  { checkout }: Project,
+  manifest: Pick<Manifest, "owners"> | undefined,
+  read: () => Promise<CodeownersFile | undefined>,
+): Promise<NodeSet> {
+  const owners = manifest?.owners ?? (nodeSet.governors.length > 0 ? "tree" : "codeowners");
+  const file = owners === "codeowners" ? await read() : undefined;
+  if (file) {
+    const { nodes, governors, findings } = (await import("./codeowners-nodes.js")).ruleNodesOf(file, checkout?.prefix);
+    // The installed nodes keep their text and their locks.
+    const all = sortGovernors([...nodeSet.governors, ...governors]);
+    return { ...withAddedNodes(nodeSet, nodes), governors: all, codeowners: { findings } };
+  }
+  if (manifest?.owners !== "codeowners") return nodeSet;
+  throw new ContextsError(
+    "invalid-manifest",
+    "the manifest says `owners: codeowners`, but there is no CODEOWNERS file",
+    {
+      hint: "commit a `.github/CODEOWNERS`, or take `owners` out of the manifest",
+    },
+  );
+}
+
+/** The team's nodes: those of its lock, and the rules of CODEOWNERS where they apply. */
+export async function teamNodeSetOf(projectState: ProjectState, session: Session, tag?: string): Promise<NodeSet> {
+  const { project } = projectState;
+  const [nodeSet, owners] = await Promise.all([nodeSetOf(projectState, session, tag), readOwnersSetting(project)]);
+  return withCodeowners(nodeSet, project, owners, () => currentCodeowners(project));
+}
+
+/** A manifest that lacks the key is not parsed. */
+async function readOwnersSetting(project: Project): Promise<Pick<Manifest, "owners"> | undefined> {
+  const mayHaveKey = /\bowners["']?\s*:\s*["']?(?:codeowners|tree)\b/.test(readManifestText(project).text ?? "");
+  return mayHaveKey ? (await readManifest(project)).manifest : undefined;
+}
+
 /** The trees that the project has installed. */
 export function openNodeSet(project: Project, session: Session, tag?: string): Promise<NodeSet> {
   return nodeSetOf(readProjectState(project), session, tag);
+}
+
+function noNodesError({ root }: Project): ContextsError {
+  const message = `\`${root}\` has neither a \`contexts.lock\` nor a \`${NODE_FILE}\`, and no CODEOWNERS file`;
+  return new ContextsError("no-lock", message, {
+    hint: "install a tree with `contexts add <source>`, or start one with `contexts init`",
+  });
 }
 
 /** In a tree repo each `NODE.md` governs its own folder. */
@@ -91,11 +137,7 @@ async function openTreeAt(project: Project, folder: string): Promise<NodeSet> {
   const snapshot = await openFolder(absolute);
   const projectPathOf = (path: string): string => joinPath(folder, path);
   const catalog = await workingCatalog(absolute, snapshot, projectPathOf);
-  if (catalog.nodes.length === 0) {
-    throw new ContextsError("no-lock", `\`${project.root}\` has neither a \`contexts.lock\` nor a \`${NODE_FILE}\``, {
-      hint: "install a tree with `contexts add <source>`, or start one with `contexts init`",
-    });
-  }
+  if (catalog.nodes.length === 0) throw noNodesError(project);
   const key = catalog.nodes.map(({ path, sha256 }) => `${path} ${sha256}`).join("\n");
   const nodeSet = assemble([
     { source: LOCAL, catalog, projectPathOf, key, read: async ({ path }) => snapshot.read(path) },
@@ -108,16 +150,24 @@ async function openTreeAt(project: Project, folder: string): Promise<NodeSet> {
 }
 
 /** The tree that holds the working directory, unless the project installs it; otherwise the trees that the team has installed. */
-export async function openNodeSetHere(project: Project, session: Session, tag?: string): Promise<NodeSet> {
+export async function openNodeSetHereOrEmpty(project: Project, session: Session, tag?: string): Promise<NodeSet> {
   const above = chainTo(fromRoot(project, ".")).filter((folder) => !folder.startsWith(".contexts"));
   const folder = above.find((candidate) => statOf(`${project.root}/${candidate}/${NODE_FILE}`));
-  if (folder === undefined && hasOnlyPrivateSources(project)) return nodeSetOf(emptyProjectState(project), session);
-  if (readLockText(project) === undefined && tag === undefined) return openTreeAt(project, folder ?? ".");
-  const projectState = readProjectState(project);
+  if (folder !== undefined && readLockText(project) === undefined && tag === undefined) {
+    return openTreeAt(project, folder);
+  }
+  const projectState = tag === undefined ? readStateOrEmpty(project) : readProjectState(project);
   const isInstalled = [...projectState.lock.sources.values()].some(
     (source) => inProjectFolderOf(project.root, source.request, source) === folder,
   );
   return folder === undefined || isInstalled || tag !== undefined
-    ? nodeSetOf(projectState, session, tag)
+    ? teamNodeSetOf(projectState, session, tag)
     : openTreeAt(project, folder);
+}
+
+/** For a command that is about the nodes themselves. */
+export async function openNodeSetHere(project: Project, session: Session): Promise<NodeSet> {
+  const nodeSet = await openNodeSetHereOrEmpty(project, session);
+  if (nodeSet.nodes.size > 0 || readLockText(project) !== undefined || hasOnlyPrivateSources(project)) return nodeSet;
+  throw noNodesError(project);
 }

@@ -26,7 +26,7 @@ import { memoizeInStore } from "../../sources/store/store.js";
 import { codeownersAt } from "../context/codeowners-file.js";
 import type { PastProjectState } from "../context/installed-trees.js";
 import { type Agent, findAgent } from "../policy/agents.js";
-import { linksAt } from "../policy/symlinks.js";
+import { layoutAt } from "../policy/committed-layout.js";
 import type { WritePolicy } from "../policy/write-policy.js";
 import type { CheckBaseline } from "./baseline.js";
 import { sourceFolderInCheckout } from "./source-folder.js";
@@ -117,8 +117,8 @@ export async function readBaseState(
     );
     return buildWritePolicy(project.root, lock, nodeSet, manifest, historyText);
   });
-  const links = await linksAt(checkout, commit);
-  return { ...projectState, checkout, commit, manifest: { name, text }, writePolicy: { ...writePolicy, links } };
+  const layout = await layoutAt(checkout, commit);
+  return { ...projectState, checkout, commit, manifest: { name, text }, writePolicy: { ...writePolicy, ...layout } };
 }
 
 /** The error names the base, because `contexts contract` may list an agent that the base does not have yet. */

@@ -1,5 +1,6 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
+import { call, verdict } from "../../support/hooks.js";
 import { checkOutput } from "../../support/output-schemas.js";
 import { sandbox } from "../../support/sandbox.js";
 import { installShop, node } from "../../support/trees.js";
@@ -8,21 +9,7 @@ const LOCKED = {
   "payments/keys.md": node({ title: "Keys", paths: "[src/pay/keys]", decisionLocksCode: "true" }, "Use Ed25519."),
 };
 
-/** What the hook prints, parsed. It must always exit 0 and keep stderr empty. */
-async function call(project, name, event, flags = [], env = {}) {
-  const input = typeof event === "string" ? event : JSON.stringify({ cwd: project.root, ...event });
-  const { code, stdout, stderr } = await project.runWith({ input, env }, "hook", name, ...flags);
-  expect({ code, stderr }).toEqual({ code: 0, stderr: "" });
-  return stdout === "" ? undefined : JSON.parse(stdout);
-}
-
 const writing = (file_path, more = {}) => ({ tool_name: "Write", tool_input: { file_path }, ...more });
-
-async function verdict(project, event, agent?, env = {}) {
-  const output = await call(project, "pre-tool-use", event, agent ? ["--agent", agent] : [], env);
-  const { permissionDecision, permissionDecisionReason } = output?.hookSpecificOutput ?? {};
-  return output ? `${permissionDecision}: ${permissionDecisionReason}` : "silent";
-}
 
 async function briefing(project, ...flags) {
   return (await call(project, "session-start", {}, flags)).hookSpecificOutput.additionalContext;
@@ -38,8 +25,8 @@ describe("pre-tool-use", () => {
     expect(await verdict(project, writing("src/pay/ledger/post.ts"), "alice")).toMatch(/^deny: .* Ask `bob`/);
     expect(await verdict(project, writing("src/web/a.ts"), undefined, { CONTEXTS_AGENT: "alice" })).toMatch(/`carol`/);
     expect(await verdict(project.sub("src/pay"), writing("../web/a.ts"), "alice")).toMatch(/^deny: `src\/web\/a.ts`/);
-    expect(await verdict(project, writing("../out.ts"), "alice")).toMatch(/^deny: .*outside the project/);
-    for (const file of [".Claude/Settings.local.json", ".codex/hooks.json", "new/agents.md", "contexts.yml"]) {
+    expect(await verdict(project, writing("../home/out.ts"), "alice")).toMatch(/^deny: .*outside the project/);
+    for (const file of [".Claude/Settings.local.json", ".codex/hooks.json", ".cursor/rules/a.mdc", "contexts.yml"]) {
       expect(await verdict(project, writing(`src/pay/${file}`), "alice")).toMatch(/^deny: .* Ask a person/);
     }
     const notebook = { tool_name: "NotebookEdit", tool_input: { notebook_path: "src/web/a.ipynb" } };
@@ -135,19 +122,23 @@ describe("pre-tool-use", () => {
     expect((await gemini("replace", "src/pay/post.ts")).reason).toContain("absolute path");
     const cursor = { hook_event_name: "preToolUse", tool_name: "Delete", cwd: "", workspace_roots: [project.root] };
     expect(await ask(writing("README.md", cursor))).toMatchObject({ permission: "deny" });
-    expect(await call(project, "pre-tool-use", "{", ["--vendor", "gemini"])).toMatchObject({ decision: "deny" });
+    expect(await call(project, "pre-tool-use", "{", ["--vendor", "gemini", "--agent", "alice"])).toMatchObject({
+      decision: "deny",
+    });
   });
 
-  test("denies when it cannot decide, but lets a person repair the records", async () => {
+  test("denies what it cannot decide only under a contract", async () => {
     const { project } = await installShop();
     for (const input of ["", "{", "null", "{}", '{"tool_name":"Edit"}']) {
-      expect(await verdict(project, input)).toMatch(/^deny/);
+      expect(await verdict(project, input, "alice")).toMatch(/^deny/);
+      expect(await verdict(project, input)).toBe("silent");
     }
     expect(await verdict(project, writing("src/pay/a.ts"), "alicia")).toMatch(/^deny: .*no agent `alicia`/);
-    expect(await verdict(sandbox().repo("bare"), writing("a.ts"))).toMatch(/^deny: .*no `contexts.lock`/);
     for (const record of ["contexts.yml", "contexts.lock"]) {
       project.write({ [record]: "{ broken" });
-      expect(await verdict(project, writing("README.md"))).toMatch(/^deny: .*cannot check/);
+      expect(await verdict(project, writing("README.md", { agent_type: "contexts-alice" }))).toMatch(
+        /^deny: .*cannot check/,
+      );
       expect(await verdict(project, writing(record, { agent_type: "general-purpose" }))).toBe("silent");
       expect(await verdict(project, writing(record), "alice")).toMatch(/^deny/);
     }
@@ -205,8 +196,8 @@ describe("a file that holds our block", () => {
       expect(await verdict(project, event), JSON.stringify(event)).toMatch(BLOCK_DENIED);
     }
     expect(await verdict(project, using("Delete", "src/pay/CLAUDE.md", {}))).toMatch(/^deny: .*is installed/);
-    expect(await verdict(project, allowed[0], "alice")).toMatch(/^deny: .*read as instructions/);
-    expect(await verdict(project, allowed[1], "alice")).toMatch(/^deny/);
+    expect(await verdict(project, allowed[0], "alice")).toMatch(/^ask: .*read as instructions/);
+    expect(await verdict(project, allowed[1], "carol")).toMatch(/^deny/);
 
     project.write({ [FILE]: text.replace(line, "Edited.") });
     expect(await verdict(project, allowed[0])).toBe("silent");

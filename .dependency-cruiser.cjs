@@ -25,9 +25,9 @@ const PARTS = {
   ],
   "core/authoring": [],
   "core/contracts": ["setup", "hooks", "check", "derive", "policy", "context"],
-  "core/install": ["fleet", "pipeline", "outdated", "trust", "place", "resolve", "render", "disk"],
+  "core/install": ["fleet", "loading", "pipeline", "outdated", "trust", "place", "resolve", "render", "disk"],
   "core/tools": [],
-  "core/formats": ["codeowners", "lock", "manifest", "items", "tree", "markdown"],
+  "core/formats": ["codeowners", "lock", "manifest", "items", "tree", "markdown", "scripts"],
   "core/sources": [],
   "core/base": [],
 };

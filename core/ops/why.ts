@@ -10,6 +10,7 @@ import { ownTextLookup } from "../install/disk/own-text-lookup.js";
 import { createOwnTextReader } from "../install/disk/own-text-reader.js";
 import { findProject, insideProject } from "../install/disk/project.js";
 import { type ProjectState, readStateOrEmpty } from "../install/disk/project-state.js";
+import { tokensByTool } from "../install/loading/tokens.js";
 import { listLock } from "../install/pipeline/list-lock.js";
 import { joinResults, readPrivately } from "../install/pipeline/scopes.js";
 
@@ -46,6 +47,7 @@ export async function why(options: WhyOptions): Promise<WhyResult> {
     })),
     items: items?.length ? items : undefined,
     sources,
+    tools: await tokensByTool(project, path),
     ...writersAt(writePolicy, asFilesIn(project.root, writePolicy.zones, path)),
     findings: findings.length > 0 ? findings : undefined,
   };

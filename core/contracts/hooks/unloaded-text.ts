@@ -23,7 +23,8 @@ export async function unloadedOwnText(
   if (texts.length === 0) return [];
   const { loading } = HOOKED_TOOLS[vendor];
   // A file that someone has overridden is meant to stay unread, so it counts as loaded.
-  const loaded = await withImportedFiles(loading, loadedFiles({ ...loading, takes: "all" }, cwd, checkout?.top));
+  const files = loadedFiles({ ...loading, takes: "all" }, cwd, checkout?.top);
+  const loaded = loading.imports ? await withImportedFiles(files) : new Set(realPaths(files));
   const unloaded = texts.filter(
     ({ folder, names }) => !realPaths(names.map((name) => path.join(root, folder, name))).some((at) => loaded.has(at)),
   );

@@ -21,7 +21,7 @@ function causeOf({ output, cause, at: place = placeOf(output) }: Omission): stri
   return `\`${cause.pattern}\` in ${cause.file}:${cause.line} would show \`${place}\` to git`;
 }
 
-function hasSessionStartHook(team: Lock | undefined, tool: ToolName): boolean {
+export function hasSessionStartHook(team: Lock | undefined, tool: ToolName): boolean {
   const { hooks } = HOOKED_TOOLS[tool];
   const outputs = [...(team?.items.values() ?? [])].filter(isBuiltIn).flatMap((item) => item.outputs ?? []);
   const event = "events" in hooks ? hooks.events["session-start"] : undefined;

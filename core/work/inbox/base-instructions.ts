@@ -19,7 +19,7 @@ const AUTHOR = ["user.name=contexts", "user.email=contexts@localhost"];
 async function instructionFilesIn(checkout: Checkout): Promise<Set<string>> {
   const top = fs.realpathSync(checkout.top);
   const loaded = (await listFiles(checkout)).filter(isLoadedByATool).map((file) => path.join(top, file));
-  const reached = [...(await withImportedFiles({ followsImports: true }, loaded))];
+  const reached = [...(await withImportedFiles(loaded))];
   // A pull request could supply an imported file that the default branch lacks.
   const imported = (await Promise.all(reached.map(importsOf))).flat();
   const fromTop = (file: string): string => path.relative(top, file).replaceAll(path.sep, "/").toLowerCase();

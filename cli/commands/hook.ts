@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { hook } from "../../core/ops/hook.js";
-import { VENDORS } from "../../core/tools/registry.js";
+import { TOOL_NAMES } from "../../core/tools/registry.js";
 import { HOOK_ROLES } from "../../core/tools/tool.js";
 import { defineCommand } from "../command.js";
 import { agentFlag } from "../flags.js";
@@ -13,7 +13,7 @@ export default defineCommand({
     ...agentFlag("Apply the contracts of these agents"),
     vendor: {
       value: "name",
-      offers: VENDORS,
+      offers: TOOL_NAMES,
       description: "Whose hook this is: claude (the default), codex, gemini, cursor, copilot or opencode",
     },
   },
@@ -24,7 +24,7 @@ export default defineCommand({
       event: oneOf("hook <event>", event, HOOK_ROLES),
       input: () => (session.interactive ? "" : readFileSync(0, "utf8")),
       agent: actingAgent(flags.agent),
-      vendor: flags.vendor === undefined ? undefined : oneOf("--vendor", flags.vendor, VENDORS),
+      vendor: flags.vendor === undefined ? undefined : oneOf("--vendor", flags.vendor, TOOL_NAMES),
     });
     return { data: result, text: () => (result.output ? JSON.stringify(result.output) : "") };
   },

@@ -8,7 +8,7 @@ import { quoteAll } from "../base/words.js";
 import { hookCommand } from "../contracts/hooks/command.js";
 import type { SetupPart, Wiring } from "../contracts/setup/types.js";
 import type { Project } from "../install/disk/project.js";
-import { HOOKED_TOOLS } from "../tools/registry.js";
+import { TOOLS_BY_NAME } from "../tools/registry.js";
 import { type CheckOutcome, skippedCheck } from "./run-check.js";
 
 function kindOf(state: SetupPart["state"]): Pick<Finding, "code" | "severity"> {
@@ -60,7 +60,7 @@ function skillFindings(tools: readonly Wiring[]): Finding[] {
 function subfolderFindings({ root, cwd, checkout }: Project, { tool, parts }: Wiring): Finding[] {
   const path = parts.find(({ role, state }) => role === "pre-tool-use" && state !== "missing")?.path;
   if (tool === "git" || !path) return [];
-  const { hooks } = HOOKED_TOOLS[tool];
+  const { hooks } = TOOLS_BY_NAME[tool];
   if ("plugin" in hooks || !hooks.isOnlyAtStart) return [];
   const sharedWithSubfolders = checkout?.top === root ? hooks.privateFile : undefined;
   const copy = sharedWithSubfolders && ifPossible(() => readIfPresent(`${root}/${sharedWithSubfolders}`));

@@ -1,15 +1,16 @@
 import path from "node:path";
-import type { HookResult, Vendor } from "../../schema/generated/output/hook.js";
+import type { HookResult } from "../../schema/generated/output/hook.js";
 import { answerEvent, answerFailure, type HookRequest } from "../contracts/hooks/answer.js";
 import { runsTwice } from "../contracts/hooks/command.js";
 import { type HookEvent, parseHookEvent } from "../contracts/hooks/event.js";
-import { HOOKED_TOOLS } from "../tools/registry.js";
+import { TOOLS_BY_NAME } from "../tools/registry.js";
+import type { ToolName } from "../tools/tool.js";
 
 export interface HookOptions extends HookRequest {
   /** Reads the vendor's JSON. It is called here so that a failure to read is answered like any other. */
   readonly input: () => string;
   /** For events that do not show their vendor. Default: `claude`. */
-  readonly vendor?: Vendor;
+  readonly vendor?: ToolName;
 }
 
 async function answer(options: HookOptions): Promise<HookResult> {
@@ -33,6 +34,6 @@ async function answer(options: HookOptions): Promise<HookResult> {
 /** Answers an agent's hook without the network. It never throws, because agents carry on after a hook that fails. */
 export async function hook(options: HookOptions): Promise<HookResult> {
   const result = await answer(options);
-  const { noObjection } = HOOKED_TOOLS[result.vendor].hooks;
+  const { noObjection } = TOOLS_BY_NAME[result.vendor].hooks;
   return options.event === "pre-tool-use" && noObjection ? { output: { ...noObjection }, ...result } : result;
 }

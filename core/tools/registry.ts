@@ -1,5 +1,5 @@
 /** All the tools, and what is true of them together. */
-import type { Vendor } from "../../schema/generated/output/hook.js";
+
 import { claude } from "./claude.js";
 import { codex } from "./codex.js";
 import { copilot } from "./copilot.js";
@@ -7,9 +7,9 @@ import { cursor } from "./cursor.js";
 import { gemini } from "./gemini.js";
 import { opencode } from "./opencode.js";
 import { OTHER_CONFIGURATION } from "./others.js";
-import type { CodingTool, GuardedPaths } from "./tool.js";
+import type { CodingTool, GuardedPaths, ToolName } from "./tool.js";
 
-export const HOOKED_TOOLS: Readonly<Record<Vendor, CodingTool>> = {
+export const TOOLS_BY_NAME: Readonly<Record<ToolName, CodingTool>> = {
   claude,
   codex,
   gemini,
@@ -18,9 +18,9 @@ export const HOOKED_TOOLS: Readonly<Record<Vendor, CodingTool>> = {
   opencode,
 };
 
-export const VENDORS: readonly Vendor[] = Object.values(HOOKED_TOOLS).map(({ name }) => name);
+export const TOOL_NAMES: readonly ToolName[] = Object.values(TOOLS_BY_NAME).map(({ name }) => name);
 
-export const CODING_TOOLS: readonly CodingTool[] = Object.values(HOOKED_TOOLS);
+export const CODING_TOOLS: readonly CodingTool[] = Object.values(TOOLS_BY_NAME);
 
 const CONFIGURATIONS = [...CODING_TOOLS.map(({ configuration }) => configuration), OTHER_CONFIGURATION];
 

@@ -1,8 +1,9 @@
 /** The answer to a hook, in the form that its vendor reads. */
 import path from "node:path";
-import type { HookResult, Vendor } from "../../../schema/generated/output/hook.js";
+import type { HookResult } from "../../../schema/generated/output/hook.js";
 import type { Session } from "../../base/session.js";
-import { HOOKED_TOOLS } from "../../tools/registry.js";
+import { TOOLS_BY_NAME } from "../../tools/registry.js";
+import type { ToolName } from "../../tools/tool.js";
 import { namesAgent } from "./caller.js";
 import { type HookEvent, writesOf } from "./event.js";
 import { describeFailure } from "./failure.js";
@@ -13,8 +14,8 @@ export interface HookRequest extends Pick<Session, "cwd"> {
   readonly agent?: string;
 }
 
-function answerPreToolUse(vendor: Vendor, { decision, reason }: HookDecision): HookResult {
-  const { hooks } = HOOKED_TOOLS[vendor];
+function answerPreToolUse(vendor: ToolName, { decision, reason }: HookDecision): HookResult {
+  const { hooks } = TOOLS_BY_NAME[vendor];
   if (decision === "ask" && !hooks.asks) {
     const denial = `${reason}\nThis agent's hooks cannot ask, so a person must make the change.`;
     return answerPreToolUse(vendor, { decision: "deny", reason: denial });
@@ -22,12 +23,12 @@ function answerPreToolUse(vendor: Vendor, { decision, reason }: HookDecision): H
   return { vendor, decision, reason, output: { ...hooks.decision(decision, reason) } };
 }
 
-function answerSessionStart(vendor: Vendor, context: string, drift: readonly string[]): HookResult {
-  const output = HOOKED_TOOLS[vendor].hooks.briefing(context, drift.join("\n") || undefined);
+function answerSessionStart(vendor: ToolName, context: string, drift: readonly string[]): HookResult {
+  const output = TOOLS_BY_NAME[vendor].hooks.briefing(context, drift.join("\n") || undefined);
   return { vendor, context, drift: [...drift], output: { ...output } };
 }
 
-export async function answerEvent(request: HookRequest, event: HookEvent, vendor: Vendor): Promise<HookResult> {
+export async function answerEvent(request: HookRequest, event: HookEvent, vendor: ToolName): Promise<HookResult> {
   const cwd = path.resolve(request.cwd ?? ".", event.cwd ?? ".");
   const caller = { agent: request.agent, subagent: event.subagent };
   if (request.event === "session-start") {
@@ -44,7 +45,7 @@ export async function answerEvent(request: HookRequest, event: HookEvent, vendor
  * Under a contract, a write that cannot be checked is denied, and a session starts and is told what went wrong. With
  * no agent set, a failure of ours is no reason to stop or disturb anyone.
  */
-export function answerFailure(request: HookRequest, thrown: unknown, vendor: Vendor, event?: HookEvent): HookResult {
+export function answerFailure(request: HookRequest, thrown: unknown, vendor: ToolName, event?: HookEvent): HookResult {
   const isBound = namesAgent({ agent: request.agent, subagent: event?.subagent });
   const cause = describeFailure(thrown);
   if (request.event === "pre-tool-use") {

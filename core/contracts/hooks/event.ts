@@ -1,18 +1,18 @@
 /** What a vendor sends to a hook, and the files that a tool call would write. */
 import path from "node:path";
-import type { Vendor } from "../../../schema/generated/output/hook.js";
 import { ContextsError } from "../../base/error.js";
 import { statOf } from "../../base/files.js";
 import { upwardsFrom } from "../../base/paths.js";
 import { isObject } from "../../base/records.js";
-import { HOOKED_TOOLS } from "../../tools/registry.js";
+import { TOOLS_BY_NAME } from "../../tools/registry.js";
+import type { ToolName } from "../../tools/tool.js";
 import type { TextReplacement, ToolEdit } from "./tool-edit.js";
 
 type Fields = Readonly<Record<string, unknown>>;
 
 export interface HookEvent {
   /** Set only if the event shows which vendor sent it. */
-  readonly vendor: Vendor | undefined;
+  readonly vendor: ToolName | undefined;
   readonly cwd: string | undefined;
   readonly subagent: string | undefined;
   readonly tool: string | undefined;
@@ -36,7 +36,7 @@ function inputError(message: string): ContextsError {
 }
 
 /** Cursor and Copilot also run the hooks in Claude Code's settings, so a hook's command cannot say who runs it. */
-function vendorOf(fields: Fields): Vendor | undefined {
+function vendorOf(fields: Fields): ToolName | undefined {
   const { hook_event_name: name, tool_name: tool, turn_id: turn, timestamp, transcript_path: transcript } = fields;
   if (name === "BeforeTool") return "gemini";
   if (name === "tool.execute.before") return "opencode";
@@ -147,7 +147,7 @@ export function writesOf({ tool, input }: HookEvent, cwd: string): ToolWrite[] {
       edit,
     }));
   }
-  const isFileTool = Object.values(HOOKED_TOOLS).some(({ hooks }) => hooks.fileTools.includes(tool));
+  const isFileTool = Object.values(TOOLS_BY_NAME).some(({ hooks }) => hooks.fileTools.includes(tool));
   // Copilot's `str_replace_editor` also reads files. Claude Code's hooks get it as `Edit`, as they do its patches.
   if ((!isFileTool && tool !== "apply_patch") || command === "view") return [];
   const patches = [command, input.input, input.patch, input.patchText].flatMap((value) => textOf(value) ?? []);
@@ -156,6 +156,6 @@ export function writesOf({ tool, input }: HookEvent, cwd: string): ToolWrite[] {
     ...patches.flatMap(patchWrites),
   ];
   if (writes.length === 0) throw inputError(`the call of \`${tool}\` names no file`);
-  if (!HOOKED_TOOLS.gemini.hooks.fileTools.includes(tool)) return writes;
+  if (!TOOLS_BY_NAME.gemini.hooks.fileTools.includes(tool)) return writes;
   return writes.flatMap(({ file, edit }) => geminiFiles(tool, file, cwd).map((spelling) => ({ file: spelling, edit })));
 }

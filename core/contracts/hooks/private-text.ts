@@ -1,5 +1,5 @@
 /** The private text above a folder that a tool does not load by itself, since the team has the file of its route. */
-import type { Vendor } from "../../../schema/generated/output/hook.js";
+
 import { readIfPresent } from "../../base/files.js";
 import { chainTo } from "../../base/paths.js";
 import { codeSpan } from "../../formats/markdown/inline.js";
@@ -11,9 +11,10 @@ import { isIgnoreFile, routeOutputs } from "../../install/disk/route-outputs.js"
 import { headingFor } from "../../install/disk/route-regions.js";
 import { textOutputOf } from "../../install/disk/wanted-outputs.js";
 import { loadsRoute } from "../../tools/private-routes.js";
+import type { ToolName } from "../../tools/tool.js";
 import type { SessionSection } from "./session-data.js";
 
-export function unloadedPrivateText(project: Project, vendor: Vendor): SessionSection[] {
+export function unloadedPrivateText(project: Project, vendor: ToolName): SessionSection[] {
   const lock = readPrivateLock(project);
   if (!lock?.settings.scope) return [];
   const [disk, start] = [inspect(project.root), fromRoot(project, ".")];

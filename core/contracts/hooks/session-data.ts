@@ -1,7 +1,6 @@
 /** All that `session-start` needs and that the manifest and the lock alone decide, as plain data for the store. */
 import { posix } from "node:path";
 import type { Excerpt, Reference } from "../../../schema/generated/output/context.js";
-import type { Vendor } from "../../../schema/generated/output/hook.js";
 import { chainTo, parentOf } from "../../base/paths.js";
 import { append } from "../../base/records.js";
 import { shellWord } from "../../base/shell.js";
@@ -15,7 +14,8 @@ import type { ProjectState } from "../../install/disk/project-state.js";
 import { outputsOf } from "../../install/disk/wanted-outputs.js";
 import { manifestReasons } from "../../install/outdated/reasons.js";
 import { indexLine, withDistinctTitles } from "../../install/render/node.js";
-import { HOOKED_TOOLS } from "../../tools/registry.js";
+import { TOOLS_BY_NAME } from "../../tools/registry.js";
+import type { ToolName } from "../../tools/tool.js";
 import { mappedAt, nodeRequestAt } from "../context/at-paths.js";
 import { selectNodes } from "../context/selection.js";
 import { deriveContract } from "../derive/contract.js";
@@ -105,7 +105,7 @@ function watchedFilesOf({ project, lock }: ProjectState): WatchedFile[] {
   return [...files, ...local];
 }
 
-async function sessionDataOf(inputs: ContractInputs, vendor: Vendor, caller: HookCaller): Promise<SessionData> {
+async function sessionDataOf(inputs: ContractInputs, vendor: ToolName, caller: HookCaller): Promise<SessionData> {
   const { project, lock } = inputs.projectState;
   const folder = fromRoot(project, ".");
   const { openings, excerpts } = await textFor(inputs, folder, caller);
@@ -113,7 +113,7 @@ async function sessionDataOf(inputs: ContractInputs, vendor: Vendor, caller: Hoo
     chainTo(folder).find((above) => {
       const target = lock.targets.get(above);
       if (!target?.layers.some((layer) => layer.source === source && layer.path === path)) return false;
-      return namesInUse(target).some((name) => HOOKED_TOOLS[vendor].loading.names.includes(name));
+      return namesInUse(target).some((name) => TOOLS_BY_NAME[vendor].loading.names.includes(name));
     });
   const cached = [...inputs.nodeSet.nodes.values()].filter(({ file }) => file.startsWith(`${CACHE}/`));
   return {
@@ -131,7 +131,7 @@ async function sessionDataOf(inputs: ContractInputs, vendor: Vendor, caller: Hoo
   };
 }
 
-export async function buildSessionData(project: Project, vendor: Vendor, caller: HookCaller): Promise<SessionData> {
+export async function buildSessionData(project: Project, vendor: ToolName, caller: HookCaller): Promise<SessionData> {
   const inputs = await (namesAgent(caller) ? openContractInputs : openContractInputsOrEmpty)(project, {
     offline: true,
   });
@@ -142,7 +142,7 @@ export async function buildSessionData(project: Project, vendor: Vendor, caller:
 }
 
 /** For a session under no contract, where `failure` keeps some of the context from being read. */
-export async function knownSessionData(project: Project, vendor: Vendor, failure: unknown): Promise<SessionData> {
+export async function knownSessionData(project: Project, vendor: ToolName, failure: unknown): Promise<SessionData> {
   const [inputs] = await knownInputs(project);
   const data = await sessionDataOf(inputs as ContractInputs, vendor, { agent: undefined, subagent: undefined });
   const note = `Some of this project's context cannot be read, which blocks no work: ${describeFailure(failure)}`;

@@ -1,10 +1,11 @@
 /** What an agent is told when its session starts. */
-import type { Vendor } from "../../../schema/generated/output/hook.js";
+
 import { statOf } from "../../base/files.js";
 import { quoteAll } from "../../base/words.js";
 import { findPrivateProject } from "../../install/disk/private-project.js";
 import type { Project } from "../../install/disk/project.js";
 import { readMemo, writeMemo } from "../../sources/store/store.js";
+import type { ToolName } from "../../tools/tool.js";
 import { policyCacheKey } from "../policy/cached-policy.js";
 import { type HookCaller, namesAgent, projectOfCaller } from "./caller.js";
 import { type DriftedFile, findDriftedFiles } from "./drift.js";
@@ -49,7 +50,7 @@ function driftLines(root: string, { causes, caches }: SessionData, drifts: reado
   ];
 }
 
-async function openSessionData(project: Project, vendor: Vendor, caller: HookCaller): Promise<SessionData> {
+async function openSessionData(project: Project, vendor: ToolName, caller: HookCaller): Promise<SessionData> {
   try {
     const key = JSON.stringify([policyCacheKey(project), project.cwd, vendor, caller]);
     const stored = readMemo<SessionData>("session-data", key);
@@ -63,7 +64,7 @@ async function openSessionData(project: Project, vendor: Vendor, caller: HookCal
   }
 }
 
-export async function sessionStartText(cwd: string, vendor: Vendor, caller: HookCaller): Promise<SessionStartText> {
+export async function sessionStartText(cwd: string, vendor: ToolName, caller: HookCaller): Promise<SessionStartText> {
   const project = projectOfCaller(cwd, caller);
   const sessionData = await openSessionData(project, vendor, caller);
   const drifts = findDriftedFiles(project.root, sessionData.watched);

@@ -1,17 +1,17 @@
 /** The own text above a folder that a tool does not load by itself, such as an `AGENTS.md` beside a `CLAUDE.md`. */
 import path from "node:path";
-import type { Vendor } from "../../../schema/generated/output/hook.js";
 import { getOwn } from "../../base/records.js";
 import { createOwnTextReader, type Installation } from "../../install/disk/own-text-reader.js";
 import { fromRoot, type Project } from "../../install/disk/project.js";
 import { PERSONAL_NAMES } from "../../tools/instruction-names.js";
 import { loadedFiles, realPaths, withImportedFiles } from "../../tools/loading.js";
-import { HOOKED_TOOLS } from "../../tools/registry.js";
+import { TOOLS_BY_NAME } from "../../tools/registry.js";
+import type { ToolName } from "../../tools/tool.js";
 import type { SessionSection } from "./session-data.js";
 
 export async function unloadedOwnText(
   project: Project,
-  vendor: Vendor,
+  vendor: ToolName,
   { whole, targets }: Installation,
 ): Promise<SessionSection[]> {
   const { root, cwd, checkout } = project;
@@ -21,7 +21,7 @@ export async function unloadedOwnText(
     names.some((name) => !PERSONAL_NAMES.includes(name)),
   );
   if (texts.length === 0) return [];
-  const { loading } = HOOKED_TOOLS[vendor];
+  const { loading } = TOOLS_BY_NAME[vendor];
   // A file that someone has overridden is meant to stay unread, so it counts as loaded.
   const files = loadedFiles({ ...loading, takes: "all" }, cwd, checkout?.top);
   const loaded = loading.imports ? await withImportedFiles(files) : new Set(realPaths(files));

@@ -1,5 +1,5 @@
 /** What the built-in source offers. Its commands name `contexts` on the PATH, so they are right on every machine. */
-import type { Vendor } from "../../../schema/generated/output/hook.js";
+
 import { sha256 } from "../../base/hash.js";
 import { type ItemName, itemId } from "../../formats/items/item-id.js";
 import { selectsItem } from "../../formats/items/selection.js";
@@ -16,7 +16,8 @@ import { PLACES, pathAt } from "../../tools/items/paths.js";
 import { translateItem } from "../../tools/items/translate.js";
 import type { ToolOutput } from "../../tools/items/translation.js";
 import { OPENCODE_BLANK } from "../../tools/opencode.js";
-import { HOOKED_TOOLS } from "../../tools/registry.js";
+import { TOOLS_BY_NAME } from "../../tools/registry.js";
+import type { ToolName } from "../../tools/tool.js";
 import { HOOK_ROLES, type HookRole, type SettingsHooks } from "../../tools/tool.js";
 import { NAME_PREFIX } from "../hooks/caller.js";
 import { hookCommand } from "../hooks/command.js";
@@ -27,7 +28,7 @@ import type { SetupPart } from "./types.js";
 /** One output of an item, for one tool. */
 export interface OfferedOutput {
   readonly item: ItemName;
-  readonly vendor: Vendor;
+  readonly vendor: ToolName;
   readonly role: SetupPart["role"];
   readonly locked: ItemOutput;
 }
@@ -43,7 +44,7 @@ export interface OfferInput {
 const NAME = "contexts";
 const SERVER = { command: "contexts", args: ["mcp"] };
 const SHARED_SERVER = { path: PLACES.claude.mcp, keys: ["mcpServers", NAME], value: SERVER };
-const SERVERS: Readonly<Record<Vendor, { path: string; keys: string[]; value: object; blank?: string }>> = {
+const SERVERS: Readonly<Record<ToolName, { path: string; keys: string[]; value: object; blank?: string }>> = {
   claude: SHARED_SERVER,
   copilot: SHARED_SERVER,
   gemini: { path: PLACES.gemini.settings, keys: ["mcpServers", NAME], value: SERVER },
@@ -68,7 +69,7 @@ const SERVERS: Readonly<Record<Vendor, { path: string; keys: string[]; value: ob
 };
 
 /** `contexts hook` speaks each tool's own format, so its entries are not translated from another's. */
-function hookEntry(vendor: Vendor, hooks: SettingsHooks, event: HookRole, isPrivate: boolean): ToolOutput {
+function hookEntry(vendor: ToolName, hooks: SettingsHooks, event: HookRole, isPrivate: boolean): ToolOutput {
   const { file, privateFile = file, blank, events, matcher, entry, failsClosed } = hooks;
   const command = hookCommand(vendor, event);
   // On a machine without `contexts` the command fails. This ending hides that in both `sh` and PowerShell.
@@ -78,13 +79,13 @@ function hookEntry(vendor: Vendor, hooks: SettingsHooks, event: HookRole, isPriv
   return { kind: "member", path: isPrivate ? privateFile : file, keys: ["hooks", events[event]], value, mark, blank };
 }
 
-function hookOutputs(vendor: Vendor, isPrivate: boolean): { role: SetupPart["role"]; output: ToolOutput }[] {
-  const { hooks } = HOOKED_TOOLS[vendor];
+function hookOutputs(vendor: ToolName, isPrivate: boolean): { role: SetupPart["role"]; output: ToolOutput }[] {
+  const { hooks } = TOOLS_BY_NAME[vendor];
   if ("plugin" in hooks) return [{ role: "plugin", output: { kind: "file", path: hooks.file, content: hooks.plugin } }];
   return HOOK_ROLES.map((role) => ({ role, output: hookEntry(vendor, hooks, role, isPrivate) }));
 }
 
-function subagentFiles(vendor: Vendor, { writesNothing, ...text }: ContractSubagent): readonly ToolOutput[] {
+function subagentFiles(vendor: ToolName, { writesNothing, ...text }: ContractSubagent): readonly ToolOutput[] {
   const toolSettings = vendor === "cursor" && writesNothing ? { cursor: { readonly: true } } : undefined;
   const unused = { path: ".", definition: "", folder: ".", files: [], plugins: [], runs: [] };
   const target = { tools: [vendor], name: text.name, filesFolder: "." };
@@ -96,7 +97,7 @@ const quoteForSkill = (text: string): string =>
   yamlValue(text).replaceAll(/[$`@<]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
 
 /** Claude Code reads only its own folder, Codex and Gemini only the shared one, and the others both. */
-function skillFile(vendor: Vendor, name: string, text: string, { tools, lang }: SetupRequest): ToolOutput {
+function skillFile(vendor: ToolName, name: string, text: string, { tools, lang }: SetupRequest): ToolOutput {
   const readsClaudes = tools.includes("claude") && vendor !== "codex" && vendor !== "gemini";
   const path = `${pathAt((readsClaudes ? PLACES.claude : PLACES.shared).skill, name)}/SKILL.md`;
   const [title, summary = "", ...steps] = text.split("\n\n");
@@ -107,7 +108,7 @@ function skillFile(vendor: Vendor, name: string, text: string, { tools, lang }: 
   return markdownFile(path, { name, description: summary.replaceAll("\n", " ") }, body);
 }
 
-function offerFor(vendor: Vendor, { request, commit, subagents, contents = new Map() }: OfferInput): OfferedOutput[] {
+function offerFor(vendor: ToolName, { request, commit, subagents, contents = new Map() }: OfferInput): OfferedOutput[] {
   const offer = (item: ItemName, role: SetupPart["role"], ...outputs: ToolOutput[]): OfferedOutput[] =>
     outputs.flatMap((output) => lockOutput(output, contents)).map((locked) => ({ item, vendor, role, locked }));
   const hook: ItemName = { kind: "hook", name: NAME };

@@ -5,7 +5,7 @@ import type { SetupRequest } from "../../formats/lock/lock.js";
 import type { Project } from "../../install/disk/project.js";
 import { toolsSeenIn } from "../../install/disk/tool-signs.js";
 import type { ChangeOptions } from "../../install/pipeline/plan.js";
-import { VENDORS } from "../../tools/registry.js";
+import { TOOL_NAMES } from "../../tools/registry.js";
 import type { Tool } from "./types.js";
 
 export interface SetupOptions extends ChangeOptions {
@@ -18,15 +18,15 @@ export interface SetupOptions extends ChangeOptions {
   readonly lang?: string;
 }
 
-export const SETUP_TOOLS: readonly Tool[] = [...VENDORS, "git"];
+export const SETUP_TOOLS: readonly Tool[] = [...TOOL_NAMES, "git"];
 
 const usage = (message: string, hint: string): ContextsError => new ContextsError("usage", message, { hint });
 
 /** Without names: the vendors that the project shows signs of, or all; and git, whose hooks are no item to select. */
 export function toolsFor(project: Project, { tools = [], remove, only = [] }: SetupOptions): Tool[] {
   if (tools.length > 0) return [...tools];
-  const seen = remove ? [] : toolsSeenIn(project).flatMap(({ name }) => VENDORS.filter((vendor) => vendor === name));
-  return [...(seen.length > 0 ? seen : VENDORS), ...(project.checkout && only.length === 0 ? ["git" as const] : [])];
+  const seen = remove ? [] : toolsSeenIn(project).flatMap(({ name }) => TOOL_NAMES.filter((vendor) => vendor === name));
+  return [...(seen.length > 0 ? seen : TOOL_NAMES), ...(project.checkout && only.length === 0 ? ["git" as const] : [])];
 }
 
 function languageAfter(before: string | undefined, typed: string | undefined): string | undefined {
@@ -62,7 +62,9 @@ export function requestAfter(
 ): SetupRequest | undefined {
   const { remove, lang } = options;
   const changed = remove && options.only?.length ? [] : named;
-  const tools = VENDORS.filter((vendor) => (changed.includes(vendor) ? !remove : before.tools.includes(vendor))).sort();
+  const tools = TOOL_NAMES.filter((vendor) =>
+    changed.includes(vendor) ? !remove : before.tools.includes(vendor),
+  ).sort();
   const only = selectionAfter(before.only, options);
   if (tools.length > 0) return { tools, only, lang: languageAfter(before.lang, lang) };
   if (lang === undefined) return undefined;

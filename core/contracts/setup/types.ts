@@ -1,7 +1,7 @@
 /** The types that the steps of `setup` share. */
-import type { Vendor } from "../../../schema/generated/output/hook.js";
+import type { ToolName } from "../../tools/tool.js";
 
-export type Tool = Vendor | "git";
+export type Tool = ToolName | "git";
 
 export type Goal = "add" | "remove";
 

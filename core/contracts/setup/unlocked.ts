@@ -3,7 +3,6 @@
  * a settings entry by its value. The result is a lock, so that it is replaced or removed like any other.
  */
 import { parse } from "jsonc-parser/lib/esm/main.js";
-import type { Vendor } from "../../../schema/generated/output/hook.js";
 import { unlessInvalid } from "../../base/error.js";
 import { sha256, withLf } from "../../base/hash.js";
 import { parentOf } from "../../base/paths.js";
@@ -14,7 +13,8 @@ import { foundAt, isInPlace } from "../../install/disk/found.js";
 import type { Disk } from "../../install/disk/inspect.js";
 import { outputKey } from "../../install/disk/output.js";
 import { PLACES, pathAt } from "../../tools/items/paths.js";
-import { VENDORS } from "../../tools/registry.js";
+import { TOOL_NAMES } from "../../tools/registry.js";
+import type { ToolName } from "../../tools/tool.js";
 import { NAME_PREFIX } from "../hooks/caller.js";
 import { ANY_SETTINGS, type OfferedOutput, offeredOutputs, placeOnDisk, toLockedItems } from "./offer.js";
 
@@ -51,7 +51,7 @@ function findFiles(disk: Disk, kind: ItemKind, place: string): Found[] {
   });
 }
 
-function findEntries(disk: Disk, vendor: Vendor): (Found & Pick<OfferedOutput, "role">)[] {
+function findEntries(disk: Disk, vendor: ToolName): (Found & Pick<OfferedOutput, "role">)[] {
   const request = { tools: [vendor], only: ["hook", "mcp"] };
   return (["files", "none"] as const)
     .flatMap((commit) => offeredOutputs({ request, commit, subagents: [] }))
@@ -76,7 +76,7 @@ export function findUnlockedSetup(disk: Disk): Lock & Required<Pick<Lock, "setup
     findFiles(disk, "skill", place),
   );
   const served = stampOf(skills, "agents").flatMap((names) => names.split(" "));
-  const byVendor = VENDORS.flatMap((vendor) => {
+  const byVendor = TOOL_NAMES.flatMap((vendor) => {
     const [entries, subagents] = [findEntries(disk, vendor), findFiles(disk, "subagent", PLACES[vendor].subagent)];
     // A server's entry alone may have been copied from the docs by hand.
     const hasHooks = entries.some((one) => one.role !== "mcp" && isInPlace(disk, placeOnDisk(disk, one)));

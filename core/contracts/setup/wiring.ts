@@ -1,11 +1,12 @@
 /** How each tool's files compare with what `setup` would write for it now. */
-import type { Vendor } from "../../../schema/generated/output/hook.js";
+
 import { ContextsError, toContextsError } from "../../base/error.js";
 import { foundAt, isInPlace } from "../../install/disk/found.js";
 import { inspect } from "../../install/disk/inspect.js";
 import { outputKey } from "../../install/disk/output.js";
 import type { Project } from "../../install/disk/project.js";
 import { readProjectState } from "../../install/disk/project-state.js";
+import type { ToolName } from "../../tools/tool.js";
 import { findHooksFolder, planGitHooks } from "./git-hooks.js";
 import { type OfferedOutput, offeredOutputs, placeOnDisk } from "./offer.js";
 import { builtInOutputsOf } from "./relock.js";
@@ -23,7 +24,7 @@ async function gitParts(project: Project): Promise<SetupPart[]> {
   );
 }
 
-async function vendorParts(project: Project, vendor: Vendor): Promise<SetupPart[]> {
+async function vendorParts(project: Project, vendor: ToolName): Promise<SetupPart[]> {
   const state = readProjectState(project);
   const { disk, lock } = state;
   const installed = lock.setup ? { ...lock, setup: lock.setup } : findUnlockedSetup(disk);

@@ -5,7 +5,7 @@ import { append } from "../../base/records.js";
 import { quoteAll } from "../../base/words.js";
 import { isBuiltIn } from "../../formats/lock/items.js";
 import type { Lock } from "../../formats/lock/lock.js";
-import { HOOKED_TOOLS } from "../../tools/registry.js";
+import { TOOLS_BY_NAME } from "../../tools/registry.js";
 import type { ToolName } from "../../tools/tool.js";
 import type { Disk } from "../disk/inspect.js";
 import { CONTEXTS_FOLDER } from "../disk/layout.js";
@@ -22,7 +22,7 @@ function causeOf({ output, cause, at: place = placeOf(output) }: Omission): stri
 }
 
 export function hasSessionStartHook(team: Lock | undefined, tool: ToolName): boolean {
-  const { hooks } = HOOKED_TOOLS[tool];
+  const { hooks } = TOOLS_BY_NAME[tool];
   const outputs = [...(team?.items.values() ?? [])].filter(isBuiltIn).flatMap((item) => item.outputs ?? []);
   const event = "events" in hooks ? hooks.events["session-start"] : undefined;
   return outputs.some(({ path, keys }) => path === hooks.file && keys?.[1] === event);

@@ -1,7 +1,7 @@
 import { itemId } from "../../../core/formats/items/item-id.js";
-import { status } from "../../../core/ops/status.js";
 import { withScope } from "../../ui/scope.js";
 import { table } from "../../ui/table.js";
+import { statusIfInstalled } from "../installed.js";
 import { defineTool } from "../tool.js";
 
 export default defineTool({
@@ -11,7 +11,7 @@ export default defineTool({
     "its state and where it lies. One that is `held` waits for a person's approval. Uses no network.",
   input: {},
   async run(_input, { session }) {
-    const { items } = await status(session);
+    const items = (await statusIfInstalled(session))?.items ?? [];
     const rows = items.map((item) => [withScope(itemId(item), item), item.source, item.state, item.outputs[0] ?? ""]);
     return [rows.length > 0 ? table([["ITEM", "SOURCE", "STATE", "PATH"], ...rows]) : "No item is installed"];
   },

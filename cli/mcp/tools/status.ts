@@ -1,5 +1,5 @@
-import { status } from "../../../core/ops/status.js";
 import { statusLines } from "../../ui/status.js";
+import { statusIfInstalled } from "../installed.js";
 import { defineTool } from "../tool.js";
 
 export default defineTool({
@@ -9,6 +9,7 @@ export default defineTool({
     "date, with the command that repairs each. Uses no network.",
   input: {},
   async run(_input, { session }) {
-    return [statusLines(await status(session))];
+    const status = await statusIfInstalled(session);
+    return [status ? statusLines(status) : "Nothing is installed, so nothing can drift. CODEOWNERS gives the owners"];
   },
 });

@@ -7,7 +7,7 @@ import {
   GITHUB_FOLDER,
   GITLAB_CI,
 } from "../../formats/codeowners/file.js";
-import { noLockError, type Project, readLockText } from "../../install/disk/project.js";
+import { expectsLock, noLockError, type Project, readLockText } from "../../install/disk/project.js";
 import { type Checkout, gitFoldersOf } from "../../sources/git/checkout.js";
 
 /** How git's mode of one starts. */
@@ -47,6 +47,12 @@ export async function currentCodeowners(project: Project): Promise<CodeownersFil
   if (!checkout || !statOf(`${gitFoldersOf(checkout).own}/info/sparse-checkout`)) return onDisk;
   const committed = await codeownersAt(checkout, "HEAD");
   return committed && !statOf(`${checkout.top}/${committed.path}`) ? committed : onDisk;
+}
+
+/** Whether the project works from CODEOWNERS, with no lock and no source that needs one. */
+export async function hasOnlyCodeowners(project: Project): Promise<boolean> {
+  if (readLockText(project) !== undefined || expectsLock(project)) return false;
+  return (await currentCodeowners(project)) !== undefined;
 }
 
 /** Contracts come from a lock or from CODEOWNERS. */

@@ -19,6 +19,8 @@ import { type Governor, nodeId, type RuleGovernor } from "./governance.js";
 /** Near enough for one line, and it spares a file of thousands of rules the tokenizer. */
 const CHARACTERS_PER_TOKEN = 4;
 
+const GITHUB_MAX_BYTES = 3 * 1024 * 1024;
+
 /** In the place of a line's number, for the node of all that no rule closes. */
 const DEFAULT = "default";
 
@@ -70,6 +72,15 @@ function invalidLineFinding(path: string, { host }: CodeownersFile, index: numbe
   return { code: "invalid-codeowners-line", severity: "warning", path, line: index + 1, message, hint };
 }
 
+/** The rules still hold here, since to ignore them too would open every file to every agent. */
+function sizeFindings(path: string, { host, text }: CodeownersFile): Finding[] {
+  if (host !== "github" || Buffer.byteLength(text) <= GITHUB_MAX_BYTES) return [];
+  const message =
+    "GitHub ignores a CODEOWNERS file over 3 MB, and asks no owner for a review; contracts still follow it";
+  const hint = "shorten it, with one pattern in the place of many paths";
+  return [{ code: "codeowners-too-large", severity: "warning", path, message, hint }];
+}
+
 export interface RuleNodes {
   readonly nodes: readonly AddedNode[];
   readonly governors: readonly Governor[];
@@ -92,6 +103,9 @@ export function ruleNodesOf(codeowners: CodeownersFile, prefix = "."): RuleNodes
   return {
     nodes: added,
     governors: [fallback, ...withoutOverridden(reaching)],
-    findings: invalid.map((index) => invalidLineFinding(file, codeowners, index)),
+    findings: [
+      ...sizeFindings(file, codeowners),
+      ...invalid.map((index) => invalidLineFinding(file, codeowners, index)),
+    ],
   };
 }

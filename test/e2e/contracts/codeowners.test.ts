@@ -50,6 +50,8 @@ test("a fresh clone has a tree, context and contracts, and reading them writes n
   expect(await mcp.ask("search_nodes", { query: "card" })).toContain("pay/cards/AGENTS.md");
   expect(await mcp.ask("read_node", { path: "pay/cards/AGENTS.md" })).toContain("Never log a card.");
   expect(await mcp.ask("check_paths", { paths: ["pay/charge.ts"], agent: "bob" })).toContain("org/pay");
+  expect(await mcp.ask("get_status")).toContain("Nothing is installed");
+  expect(await mcp.ask("list_items")).toBe("No item is installed");
   const { api } = await startDashboard(project);
   expect((await api("node?path=.github/CODEOWNERS:2")).node.text).toContain("Count in cents.");
   expect(project.state()).toEqual(before);
@@ -66,6 +68,12 @@ test("`check` reads CODEOWNERS from the base, while `why` follows an edit at onc
   expect(await writersAt(project, "pay/charge.ts")).toEqual(["bob"]);
   const { violations } = await project.json("check", "--agent", "bob");
   expect(pathsOf(violations)).toEqual([".github/CODEOWNERS", "pay/charge.ts"]);
+});
+
+test("a file that is too large for GitHub is warned of, and its rules still hold", async () => {
+  const project = sandbox().repo("project", { CODEOWNERS: `${CODEOWNERS}#${"-".repeat(3 * 1024 * 1024)}\n` });
+  expect((await project.ok("contract")).stderr).toContain("GitHub ignores a CODEOWNERS file over 3 MB");
+  expect(await writersAt(project, "pay/charge.ts")).toEqual(["org/pay"]);
 });
 
 test("a task is held to the rules, and merged", async () => {

@@ -1,10 +1,11 @@
 /** Whether the inbox could start, and how its last poll went. GitHub is not asked. */
 import type { Finding } from "../../schema/generated/output.js";
 import { count } from "../base/words.js";
+import { codeownersAt } from "../contracts/context/codeowners-file.js";
 import { LOCK_NAME } from "../formats/lock/lock.js";
 import { loadManifest } from "../formats/manifest/load.js";
 import type { Manifest } from "../formats/manifest/manifest.js";
-import { type Project, readManifestText } from "../install/disk/project.js";
+import { expectsLock, type Project, readManifestText } from "../install/disk/project.js";
 import { textAt } from "../sources/git/checkout.js";
 import { defaultBranch } from "../sources/git/history.js";
 import { clientAt } from "../sources/github/client.js";
@@ -18,7 +19,9 @@ import { type CheckOutcome, finding } from "./run-check.js";
 async function isOnDefaultBranch(project: Project): Promise<boolean> {
   const { checkout } = project;
   const branch = checkout && (await defaultBranch(checkout));
-  if (!checkout || !branch || !(await textAt(checkout, branch, LOCK_NAME))) return false;
+  if (!checkout || !branch) return false;
+  const hasLock = (await textAt(checkout, branch, LOCK_NAME)) !== undefined;
+  if (!hasLock && (expectsLock(project) || !(await codeownersAt(checkout, branch)))) return false;
   const { name } = readManifestText(project);
   const text = await textAt(checkout, branch, name);
   return text !== undefined && (await loadManifest(name, text, "project")).inbox !== undefined;

@@ -1,4 +1,5 @@
 import type { InboxStatus } from "../../../schema/generated/output/inbox.js";
+import { hasOnlyCodeowners } from "../../contracts/context/codeowners-file.js";
 import { requireLockText } from "../../install/disk/project.js";
 import type { InboxRunOptions } from "../../work/execution/options.js";
 import { closeBaseWorktree, inboxCheckoutOf } from "../../work/inbox/base-worktree.js";
@@ -16,7 +17,7 @@ import { teamPropose } from "../propose.js";
 export async function inboxRun(options: InboxRunOptions = {}): Promise<InboxStatus> {
   const { dryRun = false, signal = new AbortController().signal } = options;
   const [storage, webhook] = [findRunStorage(options), webhookOf(options)];
-  requireLockText(storage.project);
+  if (!(await hasOnlyCodeowners(storage.project))) requireLockText(storage.project);
   inboxCheckoutOf(storage);
   // What the agent answers is posted, so it gets nothing from private sources.
   const session = { cwd: options.cwd, onProgress: options.onProgress, install: teamInstall };

@@ -3,7 +3,9 @@ import path from "node:path";
 import { ContextsError } from "../../base/error.js";
 import { isFolder } from "../../base/files.js";
 import type { Session } from "../../base/session.js";
+import { hasOnlyCodeowners } from "../../contracts/context/codeowners-file.js";
 import { findProject, type Project, readLockText, readManifest } from "../../install/disk/project.js";
+import { readStateOrEmpty } from "../../install/disk/project-state.js";
 import type { Checkout } from "../../sources/git/checkout.js";
 import { git } from "../../sources/git/command.js";
 import { causeIn } from "../../sources/git/failure.js";
@@ -27,6 +29,8 @@ export interface BaseWorktree {
   readonly workspace: RunWorkspace;
   readonly settings: InboxConfig;
   readonly runner: Runner;
+  /** Without one, there is nothing to audit or to propose to. */
+  readonly hasSources: boolean;
   /** The project's own repo on GitHub. */
   readonly slug?: string;
 }
@@ -88,16 +92,17 @@ async function baseAt(storage: RunStorage, commit: string, session: InstallerOpt
   const checkout = await addWorktree(inboxCheckoutOf(storage), topOf(storage), commit);
   const project = findProject({ cwd: checkout.folder });
   const settings = readInboxConfig((await readManifest(project)).manifest);
-  if (readLockText(project) === undefined) {
+  if (readLockText(project) === undefined && !(await hasOnlyCodeowners(project))) {
     throw new ContextsError("no-lock", "the default branch has no `contexts.lock`, so agents would have no context", {
-      hint: "commit what `contexts add` wrote, and get that onto the default branch",
+      hint: "commit what `contexts add` wrote, or CODEOWNERS if you use no source, and get that onto the default branch",
     });
   }
   await installContext(session, storage.project.root, project.root);
   const workspace = await openRunWorkspace({ ...storage, project }, session);
   const { runners } = pinRunners(workspace);
   const runner = chooseRunner(settings.runner ?? workspace.settings.runner, runners, process.env);
-  return { commit, project, workspace, settings, runner, slug: await slugOf(checkout, settings) };
+  const hasSources = readStateOrEmpty(project).lock.sources.size > 0;
+  return { commit, project, workspace, settings, runner, hasSources, slug: await slugOf(checkout, settings) };
 }
 
 /** `known` is kept if the branch has not moved. */

@@ -30,7 +30,8 @@ async function prepareJob({ storage, base, github, session }: InboxContext, foun
   const { id, pull } = found.thread;
   const head = pull && slugIn(id) === base.slug && /^[\da-f]{40,64}$/.test(pull.head) ? pull.head : undefined;
   const commit = (head && (await fetchCommit(storage, head, session))) || base.commit;
-  return { ...found, commit, isCheckedOut: commit !== base.commit, patches: pull ? await readPatches(github, id) : [] };
+  const patches = pull ? await readPatches(github, id) : [];
+  return { ...found, commit, isCheckedOut: commit !== base.commit, hasSources: base.hasSources, patches };
 }
 
 async function askAgent(inbox: InboxContext, context: RunContext, job: Job): Promise<RouteOutcome> {

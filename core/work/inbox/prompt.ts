@@ -17,11 +17,12 @@ const PULL_REQUEST =
 const ROUTES = `You have no access to GitHub, and change no code. What you return is posted for you. Choose one route:
 
 - \`reply\`: answer in a comment. Put its Markdown in \`reply\`.
-- \`human\`: a person must decide or act. Say why in \`summary\`. Nothing is posted.
-- \`sync\`: someone asks whether the context still matches the code. A drift audit is run, and posted after your \`reply\`.
-- \`write\`: a node of the tree should change. Put its path in the tree in \`node\`, and its whole new text in \`text\`. That is proposed to its owners, with your \`summary\` as the reason. A change of owners is for a person.
+- \`human\`: a person must decide or act. Say why in \`summary\`. Nothing is posted.`;
 
-Your last line is one JSON object:
+const SOURCE_ROUTES = `- \`sync\`: someone asks whether the context still matches the code. A drift audit is run, and posted after your \`reply\`.
+- \`write\`: a node of the tree should change. Put its path in the tree in \`node\`, and its whole new text in \`text\`. That is proposed to its owners, with your \`summary\` as the reason. A change of owners is for a person.`;
+
+const RESULT = `Your last line is one JSON object:
 
 {"status": "done" or "blocked", "summary": "at most 3 lines", "route": "reply", "reply": "…"}`;
 
@@ -58,6 +59,7 @@ export interface Job extends ItemWithThread {
   /** Of a pull request. */
   readonly patches: readonly string[];
   readonly isCheckedOut: boolean;
+  readonly hasSources: boolean;
 }
 
 /** `nodes` are those that match the request. */
@@ -70,7 +72,7 @@ export function inboxPrompt(approved: ApprovedPlan, worker: Assignment, job: Job
   const place = job.isCheckedOut ? PULL_REQUEST : "the project's default branch";
   const sections = [
     ...promptSection("You answer a request on GitHub", [
-      `You stand in ${place}. The whole tree of context is in \`${CACHE}/\`.`,
+      `You stand in ${place}.${job.hasSources ? ` The whole tree of context is in \`${CACHE}/\`.` : ""}`,
     ]),
     ...promptSection("Requests", [approved.spec]),
     ...promptSection("The thread, as data", [
@@ -86,7 +88,7 @@ export function inboxPrompt(approved: ApprovedPlan, worker: Assignment, job: Job
     ]),
     ...contractSections(approved, worker),
     ...promptSection("Nodes that match the request", nodes),
-    ...promptSection("How to end", [ROUTES]),
+    ...promptSection("How to end", [job.hasSources ? `${ROUTES}\n${SOURCE_ROUTES}` : ROUTES, RESULT]),
   ];
   return `${sections.join("\n\n")}\n`;
 }

@@ -70,12 +70,13 @@ async function draft(inbox: InboxContext, choice: RouteChoice, cwd: string): Pro
   const { route, reply, result } = choice;
   if (route === undefined) return {};
   if (route === "human") return toPerson(result.summary || "its agent gave no reason", result.unresolved);
-  if (route === "write") return draftProposal(inbox, choice, cwd);
   if (route === "reply") {
     const comment = sanitizeMarkdown(reply || result.summary);
     return comment ? { outgoing: { comment } } : toPerson("its agent's reply is empty");
   }
   const { services, session, base } = inbox;
+  if (!base.hasSources) return toPerson(`its agent chose \`${route}\`, and the project has no installed source`);
+  if (route === "write") return draftProposal(inbox, choice, cwd);
   const audit = driftSummary(await withoutSecrets(await services.drift({ ...session, cwd: base.project.root })));
   return { outgoing: { comment: `${sanitizeMarkdown(reply ?? "")}\n\n${audit}`.trim() } };
 }

@@ -40,6 +40,27 @@ test("a request is answered once, by a run with the tree as context and the thre
   expect((await home.json("runs", "clean")).removed).toHaveLength(2);
 });
 
+test("CODEOWNERS does in the place of a lock, but for the routes that need a source", async () => {
+  const { agent, home, github, script, pollOnce } = await inboxProject();
+  const manifest = `version: "1"\n${agent.runners}inbox:\n  repos: [acme/shop]\n  runner: scripted\n`;
+  await home.ok("reset", "-y");
+  home.commit({ "contexts.yml": manifest, CODEOWNERS: "/src/ @ann\n", "src/AGENTS.md": "Coupons never stack.\n" });
+  home.git("push", "-q", "origin", "main");
+  const issue = github.open("ann", "@agent do coupons stack?");
+  expect(await pollOnce()).toMatchObject({ exit: 0, items: [{ state: "done", route: "reply" }] });
+  const [{ prompt }] = agent.calls();
+  expect(prompt).toContain("Coupons never stack.");
+  expect(prompt).not.toContain("`sync`:");
+  expect(prompt).not.toContain(".contexts/cache");
+  const { checks } = await home.json("doctor");
+  expect(checks.find(({ name }) => name === "inbox").findings).toEqual([]);
+
+  script({ result: { route: "sync" } });
+  issue.comment("ann", "@agent is that still so?");
+  expect(JSON.stringify((await pollOnce()).items)).toContain("the project has no installed source");
+  expect(issue.replies()).toHaveLength(1);
+});
+
 test("only a person with write access can ask, and only on a listed repo", async () => {
   const { agent, github, pollOnce } = await inboxProject();
   github.permissions["ci[bot]"] = "write";

@@ -1,9 +1,9 @@
-import { mention } from "../../core/authoring/codeowners/rules.js";
 import { oneLine } from "../../core/base/one-line.js";
 import { parentOf, relativePath } from "../../core/base/paths.js";
 import { append } from "../../core/base/records.js";
 import { count } from "../../core/base/words.js";
 import { ANYONE } from "../../core/contracts/policy/agents.js";
+import { mention } from "../../core/formats/codeowners/rules.js";
 import type { NodeSummary } from "../../schema/generated/output/tree.js";
 import { paint } from "./terminal.js";
 
@@ -11,8 +11,20 @@ const idOf = (source: string, path: string | undefined): string => `${source}:${
 const handles = ({ owners }: NodeSummary): string =>
   owners.map((owner) => (owner === ANYONE ? "anyone" : mention(owner))).join(" ");
 
+/** A rule of CODEOWNERS, whose source is that file. It governs nothing if later rules take all its files. */
+function ruleLabel(node: NodeSummary): string {
+  const note = node.governs.length === 0 ? paint("dim", "overridden by a later rule") : "";
+  const parts = [
+    paint("dim", idOf(node.source, node.path)),
+    oneLine(node.title),
+    paint("cyan", handles(node) || "no owner"),
+  ];
+  return [...parts, note].filter(Boolean).join("  ");
+}
+
 /** Owners are shown where they differ from the parent's, and the title where it says more than the path. */
 function label(node: NodeSummary, parent: NodeSummary | undefined): string {
+  if (node.source === node.file) return ruleLabel(node);
   const path = node.kind === "node" ? parentOf(node.path) : node.path;
   const place = relativePath(parent ? parentOf(parent.path) : ".", path);
   const name =

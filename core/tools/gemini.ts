@@ -13,10 +13,13 @@ export const gemini: CodingTool<SettingsHooks> = {
   configuration: { instructions: ["GEMINI.md"], settings: [".gemini/", GEMINI_IGNORE, "**/.agents/skills/"] },
   hooks: {
     file: GEMINI_SETTINGS,
+    isOnlyAtStart: true,
     events: { "session-start": "SessionStart", "pre-tool-use": "BeforeTool" },
     fileTools: FILE_TOOLS,
     matcher: `^(${FILE_TOOLS.join("|")})$`,
     entry: claude.hooks.entry,
+    // It takes any exit code above 1 for a denial, also the shell's 127.
+    failsClosed: true,
     // Headless, it waits for an answer for ever, and its events do not say whether anyone is there.
     asks: false,
     decision: (decision, reason) => ({ decision, reason }),

@@ -51,6 +51,8 @@ interface HookProtocol {
 
 /** Hooks that are entries of a settings file. */
 export interface SettingsHooks extends HookProtocol {
+  /** Set if it reads `file` only in the folder where it starts. It reads the root's `privateFile` from any folder. */
+  readonly isOnlyAtStart?: boolean;
   /** What a new file starts as, if that is not an empty object. */
   readonly blank?: string;
   readonly events: Readonly<Record<HookRole, string>>;

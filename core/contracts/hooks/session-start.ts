@@ -3,9 +3,10 @@ import type { Vendor } from "../../../schema/generated/output/hook.js";
 import { statOf } from "../../base/files.js";
 import { quoteAll } from "../../base/words.js";
 import { findPrivateProject } from "../../install/disk/private-project.js";
-import { memoizeInStore } from "../../sources/store/store.js";
+import type { Project } from "../../install/disk/project.js";
+import { readMemo, writeMemo } from "../../sources/store/store.js";
 import { policyCacheKey } from "../policy/cached-policy.js";
-import { type HookCaller, lockedProjectAt } from "./caller.js";
+import { type HookCaller, namesAgent, projectOfCaller } from "./caller.js";
 import { type DriftedFile, findDriftedFiles } from "./drift.js";
 import type { SessionData, SessionSection } from "./session-data.js";
 import { unloadedOwnText } from "./unloaded-text.js";
@@ -48,14 +49,23 @@ function driftLines(root: string, { causes, caches }: SessionData, drifts: reado
   ];
 }
 
+async function openSessionData(project: Project, vendor: Vendor, caller: HookCaller): Promise<SessionData> {
+  try {
+    const key = JSON.stringify([policyCacheKey(project), project.cwd, vendor, caller]);
+    const stored = readMemo<SessionData>("session-data", key);
+    if (stored) return stored.value;
+    const built = await (await import("./session-data.js")).buildSessionData(project, vendor, caller);
+    if (!built.listsOwnText) writeMemo("session-data", key, built);
+    return built;
+  } catch (error) {
+    if (namesAgent(caller)) throw error;
+    return (await import("./session-data.js")).knownSessionData(project, vendor, error);
+  }
+}
+
 export async function sessionStartText(cwd: string, vendor: Vendor, caller: HookCaller): Promise<SessionStartText> {
-  const project = lockedProjectAt(cwd);
-  const key = JSON.stringify([policyCacheKey(project), project.cwd, vendor, caller]);
-  let built: Promise<SessionData> | undefined;
-  const build = (): Promise<SessionData> =>
-    (built ??= import("./session-data.js").then(({ buildSessionData }) => buildSessionData(project, vendor, caller)));
-  const stored = await memoizeInStore("session-data", key, build);
-  const sessionData = stored.listsOwnText ? await build() : stored;
+  const project = projectOfCaller(cwd, caller);
+  const sessionData = await openSessionData(project, vendor, caller);
   const drifts = findDriftedFiles(project.root, sessionData.watched);
   const drift = driftLines(project.root, sessionData, drifts);
   const notes = [...drift, ...(project.cwd === project.root ? [] : [`Paths below start at \`${project.root}\`.`])];
@@ -67,5 +77,7 @@ export async function sessionStartText(cwd: string, vendor: Vendor, caller: Hook
   const privateText = findPrivateProject(project)
     ? (await import("./private-text.js")).unloadedPrivateText(project, vendor)
     : [];
-  return { text: fit([...notes, opening], [...privateText, ...unread, ...ownText]).join("\n\n"), drift };
+  const sections = [...privateText, ...unread, ...ownText];
+  if (!opening && drift.length === 0 && sections.length === 0) return { text: "", drift };
+  return { text: fit([...notes, opening].filter(Boolean), sections).join("\n\n"), drift };
 }

@@ -139,8 +139,8 @@ function ownTexts({ root, lock }: Installation, snapshot: Snapshot, isTaken: (pa
     const isItem = isItemText(name) || (!instructions && isLoadedByATool(name));
     if ((!isItem && !instructions) || FOREIGN_FOLDER.test(name)) return [];
     const path = realPathOf(root, name);
-    if (path === undefined || !(snapshot.has(path) || withBlock.includes(path)) || whole.has(path) || isTaken(path))
-      return [];
+    if (path === undefined || whole.has(path) || isTaken(path)) return [];
+    if (!snapshot.has(path) && !withBlock.includes(path)) return [];
     return fileText(root, path, { folder: isItem ? folderOfItem(name) : (instructions?.folder ?? "."), isItem });
   });
 }

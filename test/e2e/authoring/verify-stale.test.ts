@@ -16,6 +16,7 @@ test("a repo with no set-up is told what is gone, and --fix follows renames", as
     ).replaceAll("\n", "\r\n")}`;
   const repo = world.repo("app", {
     "AGENTS.md": text("src/db.ts", "docs/guide.md", "lint", "src/util/"),
+    CODEOWNERS: "/AGENTS.md @ada\n",
     "CLAUDE.md": { link: "AGENTS.md" },
     ".gitignore": "/.claude/*\n!/.claude/skills/\n/src/local.json\n",
     ".claude/skills/ship/SKILL.md": lines(
@@ -55,6 +56,7 @@ test("a repo with no set-up is told what is gone, and --fix follows renames", as
     `AGENTS.md:2: no file defines the target \`docs\`: ${moved} removed it`,
     `AGENTS.md:3: \`src/util/\` does not exist: ${moved} renamed it to \`src/helpers\``,
   ]);
+  expect(result.findings[1].hint).toBe("`contexts verify --fix` follows the rename (owned by `ada`)");
   expect(repo.state()).toEqual(before);
 
   const fixed = await repo.json("verify", "--fix", "--strict");

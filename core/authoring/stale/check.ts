@@ -1,6 +1,5 @@
 /** Whether what agents read in a project is still true of its files. */
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
-import { unlessInvalid } from "../../base/error.js";
 import { append } from "../../base/records.js";
 import type { Session } from "../../base/session.js";
 import { type Project, readLockText } from "../../install/disk/project.js";
@@ -66,11 +65,9 @@ export async function checkTexts(
   session: Session,
 ): Promise<TextsReport | undefined> {
   const { root, checkout } = project;
-  const state =
-    readLockText(project) === undefined ? emptyProjectState(project) : unlessInvalid(() => readProjectState(project));
-  // With a lock that cannot be read, which `status` reports, installed text would be taken for own text.
-  const texts = state ? findAgentTexts(root, state.lock, snapshot) : [];
-  if (!state || texts.length === 0) return undefined;
+  const state = readLockText(project) === undefined ? emptyProjectState(project) : readProjectState(project);
+  const texts = findAgentTexts(root, state.lock, snapshot);
+  if (texts.length === 0) return undefined;
   const stale = await findStale({ root, checkout, snapshot, history: openHistory(checkout) }, texts);
   const checks = [findingsOf(project, stale, session), repeatedParagraphFindings(project, state.lock)];
   return { findings: (await Promise.all(checks)).flat(), texts: texts.length, renames: renamesIn(stale) };

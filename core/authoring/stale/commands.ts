@@ -73,7 +73,7 @@ interface FileChange {
 async function findChanges({ history, snapshot }: Repo, places: readonly Place[]): Promise<FileChange[]> {
   const files = [...new Set(places.map(({ file }) => file))];
   const names = [...new Set(places.map(({ name }) => name))].filter((name) => NAME.test(name)).join("|");
-  const pickaxe = `-G^[[:space:]]*(alias )?["'@]?(${names})["' :]`;
+  const pickaxe = `-G(^|[{,])[[:space:]]*(alias )?["'@]?(${names})["' :]`;
   const commits = await history.log([
     "--name-status",
     "--no-renames",

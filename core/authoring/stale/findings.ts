@@ -1,9 +1,11 @@
 /** Words a stale mention: what is wrong, which commit made it so, and who edits which file. */
+
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
 import { ignoreContextsError, lineAt } from "../../base/error.js";
 import type { Session } from "../../base/session.js";
 import { quoteAll, shortCommit } from "../../base/words.js";
 import { governorsOf, nodeId } from "../../contracts/context/governance.js";
+import { ANYONE } from "../../contracts/policy/agents.js";
 import type { ContractInputs } from "../../contracts/policy/inputs.js";
 import type { Project } from "../../install/disk/project.js";
 import { warning } from "../verify/finding.js";
@@ -33,7 +35,7 @@ async function findingOf(suspect: Suspect, inputs: ContractInputs | undefined): 
   const line = lineAt(text.text, mention.start);
   const node = origin && inputs?.nodeSet.nodes.get(nodeId(origin.source, origin.path));
   const zones = origin?.isShared ? [] : governorsOf(inputs?.writePolicy.zones ?? [], path);
-  const owners = [...new Set(node?.owners ?? zones.flatMap((zone) => zone.owners))];
+  const owners = [...new Set(node?.owners ?? zones.flatMap((zone) => zone.owners))].filter((owner) => owner !== ANYONE);
   const finding = {
     ...warning(`stale-${mention.kind}`, { path, line }, message + eventOf(suspect)),
     owners: owners.length > 0 ? owners : undefined,

@@ -22,11 +22,11 @@ export const isHypothetical = (sentence: string): boolean => HYPOTHETICAL.test(s
 
 export const isPlaceholder = (name: string): boolean => PLACEHOLDER.test(name);
 
-/** The sentence or table row around a place, without its code, whose words say nothing about the sentence. */
+/** The sentence or table row around a place, without its code and paths, whose words say nothing about the sentence. */
 export function sentenceAt(text: string, start: number, end: number): string {
   const before = text
     .slice(Math.max(0, start - 400), start)
     .split(/(?<!e\.g|i\.e)[.!?]\s+(?=[A-Z])|\n\s*(?:\n|[-*|#]|\d+\.)/);
   const [after] = text.slice(end, end + 400).split(/[.!?]\s|\n/);
-  return `${before.at(-1)} ${after}`.replaceAll(/`[^`\n]*`|\]\([^)]*\)/g, "");
+  return `${before.at(-1)} ${after}`.replaceAll(/`[^`\n]*`|\]\([^)]*\)|[\w@.-]*\/[\w./-]*\.\w+/g, "");
 }

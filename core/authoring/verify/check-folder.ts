@@ -1,8 +1,10 @@
 /** A folder may be a source, a project, or both. Each gets its own checks. */
+
 import { basename } from "node:path";
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
 import type { Session } from "../../base/session.js";
 import { type Project, readLockText } from "../../install/disk/project.js";
+import { tryParseLock } from "../../install/disk/read-lockfile.js";
 import { byPathAndLine } from "../../install/trust/finding.js";
 import { openFolder } from "../../sources/folder.js";
 import { checkIfSource, nothingToVerify, type SourceReport } from "./check.js";
@@ -21,7 +23,8 @@ export interface FolderReport {
 export async function checkFolder(project: Project, session: Session): Promise<FolderReport> {
   const snapshot = await openFolder(project.root);
   const source = await checkIfSource(snapshot, basename(project.root));
-  const isProject = !source?.isDeclared || readLockText(project) !== undefined;
+  // A source is verified whatever the state of its own lock, which is for `status` to report.
+  const isProject = !source?.isDeclared || tryParseLock(project, readLockText(project)) !== undefined;
   const ofTexts = isProject
     ? await (await import("../stale/check.js")).checkTexts(project, snapshot, session)
     : undefined;

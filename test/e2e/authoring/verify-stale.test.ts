@@ -160,3 +160,19 @@ test("a source is held against its own files only once it is a project too", asy
     "docs/rules.md:1: `docs/other.md` does not exist",
   ]);
 });
+
+test("a word in a path does not make a sentence an example, and a one-line `package.json` has a history", async () => {
+  const repo = sandbox().repo("repo", {
+    CODEOWNERS: "* @all\n",
+    "AGENTS.md": "See src/new.ts and run `npm run lint`.\n",
+    "package.json": '{"scripts":{"test":"x","lint":"y"}}',
+  });
+  const commit = repo.commit({ "package.json": '{"scripts":{"test":"x"}}' });
+  repo.append("AGENTS.md", "\nSee src/new.ts and run `npm run check`.\n");
+  expect((await repo.json("verify")).findings).toMatchObject([
+    { code: "stale-command", evidence: { commit }, owners: ["all"] },
+    { code: "stale-command", line: 3 },
+  ]);
+  repo.write({ "contexts.lock": "{" });
+  expect((await repo.json("verify")).error.code).toBe("invalid-lock");
+});

@@ -9,7 +9,7 @@ import type { Repo } from "./suspect.js";
 
 export interface PresentPaths {
   /** Whatever lies in a submodule or in our own folder counts, since a clone may not have fetched it. */
-  has(path: string): boolean;
+  readonly has: (path: string) => boolean;
   readonly folders: ReadonlySet<string>;
   /** The files and folders that have this last segment. */
   named(name: string): readonly string[];

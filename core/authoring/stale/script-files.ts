@@ -36,6 +36,7 @@ function matches(defined: string, name: string): boolean {
 }
 
 export function openScriptFiles(snapshot: Snapshot): ScriptFiles {
+  const exists = (file: string): boolean => snapshot.has(file);
   const read = (file: string): string => unlessInvalid(() => snapshot.read(file).toString()) ?? "";
   const all = memoize((runner) =>
     snapshot.paths.filter((path) => RUNNER_FILES[runner as Runner].includes(nameOf(path))),
@@ -55,8 +56,7 @@ export function openScriptFiles(snapshot: Snapshot): ScriptFiles {
 
   function meantBy({ runner, folder, workspace }: Invocation, base: string): string[] {
     if (workspace !== undefined) return inWorkspace(workspace);
-    const inFolder = (one: string): string[] =>
-      RUNNER_FILES[runner].map((name) => joinPath(one, name)).filter(snapshot.has);
+    const inFolder = (one: string): string[] => RUNNER_FILES[runner].map((name) => joinPath(one, name)).filter(exists);
     const above = chainTo(base).reverse();
     if (folder === undefined) return above.flatMap(inFolder);
     return above.flatMap((one) => inFolder(posix.join(one, folder).replace(/\/$/, "")));
@@ -69,7 +69,7 @@ export function openScriptFiles(snapshot: Snapshot): ScriptFiles {
     for (const { paths, prefix } of includes) {
       if (prefix.replace(/:+$/, "") === name) return undefined;
       if (!name.startsWith(prefix)) continue;
-      const included = paths.map((path) => posix.join(parentOf(file), path)).find(snapshot.has);
+      const included = paths.map((path) => posix.join(parentOf(file), path)).find(exists);
       // An include that is computed, generated or remote may define anything, unless it holds only variables.
       if (included === undefined && paths.some((path) => nameOf(path).startsWith(".env"))) continue;
       const found = included && search(runner, included, name.slice(prefix.length), depth + 1);

@@ -16,6 +16,7 @@ test("a repo with no set-up is told what is gone, and --fix follows renames", as
     ).replaceAll("\n", "\r\n")}`;
   const repo = world.repo("app", {
     "AGENTS.md": text("src/db.ts", "docs/guide.md", "lint", "src/util/"),
+    CODEOWNERS: "/AGENTS.md @ada\n",
     "CLAUDE.md": { link: "AGENTS.md" },
     ".gitignore": "/.claude/*\n!/.claude/skills/\n/src/local.json\n",
     ".claude/skills/ship/SKILL.md": lines(
@@ -55,6 +56,7 @@ test("a repo with no set-up is told what is gone, and --fix follows renames", as
     `AGENTS.md:2: no file defines the target \`docs\`: ${moved} removed it`,
     `AGENTS.md:3: \`src/util/\` does not exist: ${moved} renamed it to \`src/helpers\``,
   ]);
+  expect(result.findings[1].hint).toBe("`contexts verify --fix` follows the rename (owned by `ada`)");
   expect(repo.state()).toEqual(before);
 
   const fixed = await repo.json("verify", "--fix", "--strict");
@@ -157,4 +159,20 @@ test("a source is held against its own files only once it is a project too", asy
     expect.stringMatching(/^AGENTS.md:\d+: `docs\/gone.md` does not exist$/),
     "docs/rules.md:1: `docs/other.md` does not exist",
   ]);
+});
+
+test("a word in a path does not make a sentence an example, and a one-line `package.json` has a history", async () => {
+  const repo = sandbox().repo("repo", {
+    CODEOWNERS: "* @all\n",
+    "AGENTS.md": "See src/new.ts and run `npm run lint`.\n",
+    "package.json": '{"scripts":{"test":"x","lint":"y"}}',
+  });
+  const commit = repo.commit({ "package.json": '{"scripts":{"test":"x"}}' });
+  repo.append("AGENTS.md", "\nSee src/new.ts and run `npm run check`.\n");
+  expect((await repo.json("verify")).findings).toMatchObject([
+    { code: "stale-command", evidence: { commit }, owners: ["all"] },
+    { code: "stale-command", line: 3 },
+  ]);
+  repo.write({ "contexts.lock": "{" });
+  expect((await repo.json("verify")).error.code).toBe("invalid-lock");
 });

@@ -2,9 +2,9 @@
 import { changesBetween } from "../../contracts/check/changes.js";
 import { checkChange } from "../../contracts/check/check-changes.js";
 import type { Agent } from "../../contracts/policy/agents.js";
-import { createWriteChecker, REGION_REASONS } from "../../contracts/policy/check-write.js";
+import { createWriteChecker } from "../../contracts/policy/check-write.js";
 import { type ApprovedPlan, type ApprovedRepo, unitsOf } from "../plan/approved-plan.js";
-import { changedRegions } from "./changed-regions.js";
+import { changedOutputs } from "./changed-outputs.js";
 import { type CommitRange, changedCommandScripts } from "./changed-scripts.js";
 
 export interface BoundaryObjection {
@@ -41,7 +41,7 @@ export async function checkWorkBoundary(
   const checker = repository.charter && createWriteChecker(repository.charter);
   const scripts = await changedCommandScripts(approved, range, changes);
   const changed = changes.map(({ path }) => path);
-  const regions = await changedRegions(range, changed);
+  const outputs = await changedOutputs(range, changed);
   const violations: BoundaryObjection[] = [];
   const approvals: BoundaryObjection[] = [];
   for (const change of changes) {
@@ -49,11 +49,11 @@ export async function checkWorkBoundary(
     const verdicts = checker ? agents.map((agent) => checkChange(checker, agent, checkout.folder, change)) : [];
     const verdict = verdicts.find(({ allowed }) => allowed);
     const [locked] = verdict?.approvals ?? [];
-    const region = regions.get(path);
+    const ofOutput = outputs.get(path);
     if (!verdict) {
       const { reason = "was only to be read", owners = [] } = verdicts[0] ?? {};
       violations.push({ path, reason, owners });
-    } else if (region) violations.push({ path, reason: REGION_REASONS[region.kind], owners: [] });
+    } else if (ofOutput) violations.push({ path, reason: ofOutput, owners: [] });
     else if (locked) approvals.push({ path, reason: locked.reason, owners: locked.owners });
     else if (scripts.has(path)) {
       approvals.push({ path, reason: "is a script that the run's own commands start", owners: verdict.owners });

@@ -119,3 +119,21 @@ test("private context reaches workers and tasks, and no commit", async () => {
   expect(task.has("src")).toBe(false);
   expect(home.git("ls-files")).toBe("src/a");
 });
+
+test("a worker cannot commit the private text beside a team's", async () => {
+  const box = sandbox();
+  const agent = scriptedRunner(box);
+  box.github("acme/tree", { "NODE.md": "---\ntitle: Shop\nowners: [ann]\npaths: [src]\n---\nTeam rule.\n" });
+  box.github("kim/me", {
+    "contexts.yml": 'version: "1"\nmappings:\n  src: { context_source: me.md }\n',
+    "me.md": "Mine.\n",
+  });
+  const home = box.repo("project", { "src/a": "", "contexts.yml": agent.runners });
+  await home.ok("add", "acme/tree");
+  home.commit();
+  await home.ok("add", "kim/me", "--private");
+  agent.script({ implementer: { sh: "git add -f src/.contexts.local.md" } });
+  await planned(home, "Change Shop.");
+  const { needsHuman } = await home.json("run", "job", "-y");
+  expect(needsHuman).toMatchObject([{ kind: "violation", details: [expect.stringContaining("holds private text")] }]);
+});

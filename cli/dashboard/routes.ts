@@ -4,9 +4,9 @@ import { contract } from "../../core/ops/contract.js";
 import { standings } from "../../core/ops/fleet/standings.js";
 import { readNode } from "../../core/ops/read-node.js";
 import { compareTag, previewSync, readTarget } from "../../core/ops/read-target.js";
-import { search } from "../../core/ops/search.js";
+import { search, wordsFound } from "../../core/ops/search.js";
 import { targets } from "../../core/ops/targets.js";
-import { tree } from "../../core/ops/tree.js";
+import { treeMap } from "../../core/ops/tree.js";
 import { getRoute } from "./route.js";
 import { RUN_ROUTES } from "./run-routes.js";
 
@@ -16,9 +16,12 @@ export const ROUTES = {
   target: getRoute({ target: string() }, (input, session) => readTarget({ ...session, ...input })),
   pending: getRoute({ target: string() }, (input, session) => previewSync({ ...session, ...input })),
   tag: getRoute({ target: string(), tag: string() }, (input, session) => compareTag({ ...session, ...input })),
-  tree: getRoute({}, (_, session) => tree(session)),
-  node: getRoute({ path: string() }, (input, session) => readNode({ ...session, ...input })),
-  search: getRoute({ query: string() }, (input, session) => search({ ...session, ...input, limit: 50 })),
+  tree: getRoute({}, (_, session) => treeMap(session)),
+  node: getRoute({ path: string(), query: string().optional() }, async ({ path, query = "" }, session) => {
+    const { node } = await readNode({ ...session, path });
+    return { node, words: await wordsFound(node.text, query) };
+  }),
+  search: getRoute({ query: string() }, (input, session) => search({ ...session, ...input, limit: Infinity })),
   contract: getRoute({ agent: string().optional() }, (input, session) => contract({ ...session, ...input })),
   ...RUN_ROUTES,
 };

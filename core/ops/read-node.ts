@@ -2,9 +2,8 @@ import type { Excerpt, Reason, Reference } from "../../schema/generated/output/c
 import { ContextsError } from "../base/error.js";
 import type { Session } from "../base/session.js";
 import { findNode } from "../contracts/context/find-node.js";
-import { isRuleNode, type NodeSet, nodeSetOf, nodesAtPaths, openNodeSetHere } from "../contracts/context/node-set.js";
-import { withOwnTextNodes } from "../contracts/context/own-text-nodes.js";
-import { handWrittenAt } from "../contracts/context/project-paths.js";
+import { type NodeSet, nodeSetOf, nodesAtPaths, openNodeSetHere } from "../contracts/context/node-set.js";
+import { ruleTextsOf, withOwnTextNodes } from "../contracts/context/own-text-nodes.js";
 import { toExcerpt, toReference, totalTokens } from "../contracts/context/selection.js";
 import { findProject, type Project } from "../install/disk/project.js";
 import { readPrivately } from "../install/pipeline/scopes.js";
@@ -29,9 +28,7 @@ async function readFrom(project: Project, nodeSet: NodeSet, typed: string): Prom
     );
   const children = node.children.filter((path) => !node.softLinks.includes(path));
   const own = await toExcerpt(nodeSet, node, "match");
-  // The text of a rule is that of the instruction files above its paths.
-  const folders = isRuleNode(node) ? nodeSet.governors.flatMap((one) => (one.node === node.id ? one.folder : [])) : [];
-  const texts = [own, ...handWrittenAt(project, nodeSet, folders)];
+  const texts = [own, ...ruleTextsOf(project, nodeSet, node)];
   return {
     node: { ...own, text: texts.map(({ text }) => text).join("\n\n"), tokens: totalTokens(texts), scope },
     related: [...references(node.softLinks, "soft-link"), ...references(children, "child")],

@@ -14,9 +14,16 @@ export interface SearchOptions extends Session {
 export interface SearchResult {
   /** Best first. */
   readonly matches: readonly Reference[];
+  /** How many more match than the limit allows. */
+  readonly omitted: number;
 }
 
 export const DEFAULT_MATCHES = 10;
+
+/** The words of a text that `search` takes for those of a query, such as `retries` for `retry`. */
+export async function wordsFound(text: string, query: string): Promise<string[]> {
+  return query === "" ? [] : (await import("../contracts/context/search.js")).matchingWords(text, query);
+}
 
 /** The nodes that match some words, without their text. */
 export async function search(options: SearchOptions): Promise<SearchResult> {
@@ -24,10 +31,11 @@ export async function search(options: SearchOptions): Promise<SearchResult> {
   const project = findProject(options);
   const { searchNodes } = await import("../contracts/context/search.js");
   const matchesIn = async (nodeSet: NodeSet): Promise<Reference[]> =>
-    (await searchNodes(nodeSet, query, limit)).map((node) => toReference(node, "match"));
+    (await searchNodes(nodeSet, query)).map(({ node }) => toReference(node, "match"));
   const team = await matchesIn(await withOwnTextNodes(await openNodeSetHere(project, options)));
   const { value = [] } = await readPrivately(project, async (state) => matchesIn(await nodeSetOf(state, options)));
   const personal = value.map((match): Reference => ({ ...match, scope: "private" }));
   // The scores of two indexes cannot be compared.
-  return { matches: interleave(team, personal).slice(0, limit) };
+  const all = interleave(team, personal);
+  return { matches: all.slice(0, limit), omitted: Math.max(0, all.length - limit) };
 }

@@ -63,3 +63,46 @@ test("a large tree folds into readable tiles, which the keyboard moves between a
   await page.keyboard.press("Escape");
   await expect.poll(depth).toBe(1);
 });
+
+test("search lists every match and marks the word, and `context` counts those it leaves out", async () => {
+  const notes = Array.from({ length: 60 }, (_, n) => [
+    `n${n}.md`,
+    `# Note ${n}\n\n${"Other words. ".repeat(40)}It retries.\n`,
+  ]);
+  const repo = sandbox().repo("tree", { "NODE.md": "# Root\n", "retry.md": "# Retry\n", ...Object.fromEntries(notes) });
+  const { page } = await visit(repo, "#/tree?q=retry");
+  await page.getByText("61 of 62 nodes").waitFor();
+  await page.getByRole("listbox", { name: "Nodes", exact: true }).getByText("Note 0").click();
+  await page.getByRole("complementary").locator("mark", { hasText: "retries" }).waitFor();
+  expect(JSON.stringify(await repo.ok("context", "--query", "retry"))).toContain("left out 60 weaker matches");
+});
+
+test("an agent's panel gives the terms of its contract, and search says that it is limited", async () => {
+  const { page } = await visit((await acme()).project, "#/tree?agent=payments&q=ranking");
+  const panel = page.getByRole("complementary");
+  await panel.getByText("contexts check --agent payments").waitFor();
+  await panel.getByText("services/payments/ledger/**", { exact: true }).waitFor();
+  await page.getByText("1 more outside the filter").waitFor();
+  await page.getByRole("link", { name: "Only what payments reads" }).click();
+  await expect.poll(() => listed(page)).toEqual(["Ranking"]);
+});
+
+test("a narrow window lists an owner's nodes, and a node shows its faults", async () => {
+  const repo = sandbox().repo("tree", {
+    "NODE.md": "---\nowners: [ana]\n---\n# Root\n",
+    "odd.md": "---\nsoft_links: [/gone.md]\nowners: {bo: 1}\n---\n# Odd\n",
+  });
+  const { page } = await visit(repo, "#/tree?owner=ana", { viewport: { width: 960, height: 800 } });
+  await page.getByRole("listbox", { name: "Nodes", exact: true }).getByText("Odd").click();
+  await page.getByText("/gone.md leads to no node").waitFor();
+  await page.getByText("Unreadable, so inherited").waitFor();
+  expect(await tileOf(page, "Odd").getAttribute("title")).toContain("owners unreadable");
+});
+
+test("with only CODEOWNERS, search finds instruction files, which have their rule's owner", async () => {
+  const repo = sandbox().repo("plain", { CODEOWNERS: "/api/ @ana\n", "api/AGENTS.md": "Mind the zebras.\n" });
+  repo.commit();
+  const { page } = await visit(repo, "#/tree?q=zebra");
+  await expect.poll(() => listed(page)).toEqual(["api/AGENTS.md"]);
+  expect(await tileOf(page, "api/AGENTS.md").getAttribute("title")).toContain("ana");
+});

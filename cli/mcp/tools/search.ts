@@ -14,7 +14,8 @@ export default defineTool({
   },
   async run(input, { session, indexed }) {
     await indexed;
-    const { matches } = await search({ ...session, ...input });
-    return [indexLines(matches).join("\n") || "No node matches. Try other words."];
+    const { matches, omitted } = await search({ ...session, ...input });
+    const more = omitted > 0 ? [`- ${omitted} more left out: raise \`limit\`, or use other words`] : [];
+    return [[...indexLines(matches), ...more].join("\n") || "No node matches. Try other words."];
   },
 });

@@ -1,8 +1,9 @@
 /** A tree's nodes without their text, as plain data that the store keeps under the digest of the tree's files. */
 import { sha256 } from "../../base/hash.js";
 import { readSourceTree } from "../../formats/manifest/source-tree.js";
+import { resolveSoftLink } from "../../formats/tree/build.js";
 import type { NodeText } from "../../formats/tree/frontmatter.js";
-import type { TreeNode } from "../../formats/tree/tree.js";
+import type { Tree, TreeNode } from "../../formats/tree/tree.js";
 import type { Snapshot } from "../../sources/snapshot.js";
 import { countTokens, type LinkTargets, nodePassage } from "./passage.js";
 
@@ -12,6 +13,8 @@ export interface CatalogNode extends TreeNode {
   readonly sha256: string;
   /** Where its frontmatter ends. */
   readonly bodyOffset: number;
+  /** What could not be read in its frontmatter, and its dead soft links. Absent if all is well. */
+  readonly faults?: readonly string[];
 }
 
 export interface ContextNode extends CatalogNode {
@@ -49,6 +52,14 @@ export interface SourceTree {
   read(node: CatalogNode): Promise<Buffer>;
 }
 
+function faultsOf({ nodes }: Tree, { notes, meta }: NodeText): string[] {
+  const dead = meta.softLinks.filter((link) => !resolveSoftLink(nodes, link));
+  return [
+    ...notes.filter(({ code }) => code !== "old-dialect").map(({ line, message }) => `line ${line}: ${message}`),
+    ...dead.map((link) => `the soft link \`${link}\` leads to no node`),
+  ];
+}
+
 export async function buildCatalog(
   snapshot: Snapshot,
   projectPathOf: LinkTargets["projectPathOf"],
@@ -58,12 +69,15 @@ export async function buildCatalog(
   if (!tree) return { nodes: [], others: [] };
   const targets: LinkTargets = { has: (path) => snapshot.has(path), projectPathOf };
   const nodes = [...tree.nodes.values()].map((node) => {
-    const { body, bodyOffset } = tree.texts.get(node.path) as NodeText;
+    const text = tree.texts.get(node.path) as NodeText;
+    const { body, bodyOffset } = text;
+    const faults = faultsOf(tree, text);
     return {
       ...node,
       tokens: count(nodePassage(node, body, targets)),
       sha256: sha256(snapshot.read(node.path)),
       bodyOffset,
+      ...(faults.length > 0 && { faults }),
     };
   });
   return { nodes, others: snapshot.paths.filter((path) => !tree.nodes.has(path)) };

@@ -13,7 +13,7 @@ import type { ContextNode, NodeSet } from "./node-set.js";
 type Postings = AsPlainObject["index"];
 
 const SHARDS = 64;
-/** Below this share of the best score, a match is only noise. */
+/** Below this share of the best score, a match is weak. */
 const MIN_SCORE_RATIO = 0.2;
 const STOP_WORDS = new Set(
   "a an and are as at be by do does for from how i in is it of on or that the this to we what when where which who why with".split(
@@ -65,9 +65,23 @@ async function buildParts(nodeSet: NodeSet, key: string): Promise<unknown[]> {
   return parts;
 }
 
-/** The best matches first. */
-export async function searchNodes(nodeSet: NodeSet, query: string, limit: number): Promise<ContextNode[]> {
-  const terms = new Set(tokenize(query).flatMap((word) => toTerm(word) || []));
+const termsOf = (query: string): Set<string> => new Set(tokenize(query).flatMap((word) => toTerm(word) || []));
+
+/** The words of a text that a query finds, as the text writes them. */
+export function matchingWords(text: string, query: string): string[] {
+  const terms = termsOf(query);
+  return [...new Set(tokenize(text))].filter((word) => terms.has(toTerm(word) || ""));
+}
+
+export interface NodeMatch {
+  readonly node: ContextNode;
+  /** It is worth a line in a list, but not the tokens of its text. */
+  readonly isWeak: boolean;
+}
+
+/** Every match, the best first. */
+export async function searchNodes(nodeSet: NodeSet, query: string): Promise<NodeMatch[]> {
+  const terms = termsOf(query);
   if (terms.size === 0 || nodeSet.nodes.size === 0) return [];
   const key = sha256(nodeSet.key);
   const numbers = [SHARDS, ...new Set([...terms].map(shardOf))];
@@ -81,8 +95,6 @@ export async function searchNodes(nodeSet: NodeSet, query: string, limit: number
   const results = MiniSearch.loadJSON(JSON.stringify({ ...head, index }), OPTIONS).search(query);
   const minScore = (results[0]?.score ?? 0) * MIN_SCORE_RATIO;
   return results
-    .filter(({ score }) => score >= minScore)
     .sort((a, b) => b.score - a.score || compareText(a.id, b.id))
-    .slice(0, limit)
-    .map(({ id }) => nodeSet.nodes.get(id) as ContextNode);
+    .map(({ id, score }) => ({ node: nodeSet.nodes.get(id) as ContextNode, isWeak: score < minScore }));
 }

@@ -18,12 +18,34 @@ export function Paragraph(props: { text: string; class?: string }): VNode {
   );
 }
 
-function marked(line: string): (string | VNode)[] {
+/** Text in which the words that a search found are marked. */
+export function Found({ text, words = [] }: { text: string; words?: readonly string[] }): VNode {
+  const longestFirst = words.filter(Boolean).sort((a, b) => b.length - a.length);
+  const pattern = longestFirst.map((word) => word.replaceAll(/[$()*+.?[\\\]^{|}]/g, "\\$&")).join("|");
+  const parts = pattern ? text.split(new RegExp(`(${pattern})`, "i")) : [text];
+  return (
+    <>
+      {parts.map((part, index) =>
+        index % 2 ? (
+          <mark key={index} class="found">
+            {part}
+          </mark>
+        ) : (
+          part
+        ),
+      )}
+    </>
+  );
+}
+
+function marked(line: string, words?: readonly string[]): (string | VNode)[] {
   return line.split(HIDDEN).map((part, index) =>
     index % 2 ? (
       <mark key={index} title="A character that does not show">
         {codePoint(part)}
       </mark>
+    ) : words?.length ? (
+      <Found key={index} text={part} words={words} />
     ) : (
       part
     ),
@@ -40,7 +62,12 @@ interface Line {
   readonly kind?: string;
 }
 
-function Lines(props: { text: string; kind: string; describe: (line: string, index: number) => Line }): VNode {
+function Lines(props: {
+  text: string;
+  kind: string;
+  words?: readonly string[];
+  describe: (line: string, index: number) => Line;
+}): VNode {
   const lines = props.text
     .replace(/\r?\n$/, "")
     .split(/\r?\n/)
@@ -52,7 +79,7 @@ function Lines(props: { text: string; kind: string; describe: (line: string, ind
         <div key={start} class="block">
           {lines.slice(start, start + BLOCK).map(({ margin, text, kind }, index) => (
             <div key={index} data-line={margin} class={kind}>
-              {marked(text)}
+              {marked(text, props.words)}
             </div>
           ))}
         </div>
@@ -67,8 +94,8 @@ function textLine(text: string, index: number): Line {
 }
 
 /** Text exactly as an agent gets it. It is never rendered as markdown, which would hide comments and addresses. */
-export function Text({ text }: { text: string }): VNode {
-  return <Lines text={text} kind="numbered" describe={textLine} />;
+export function Text({ text, words }: { text: string; words?: readonly string[] }): VNode {
+  return <Lines text={text} words={words} kind="numbered" describe={textLine} />;
 }
 
 export function TextCard({ text }: { text: string }): VNode {

@@ -4,8 +4,9 @@ import type { ApiResponse, ApiResult } from "../../api.js";
 import { linkWith } from "../../location.js";
 import { Loaded } from "../../ui/feedback.js";
 import { counted, formatCompact, formatInteger } from "../../ui/format.js";
-import { Badge, Patterns, Section } from "../../ui/parts.js";
+import { Badge, Section } from "../../ui/parts.js";
 import { Paragraph } from "../../ui/text.js";
+import { Boundary, Checks } from "./boundary.js";
 import type { Forest } from "./forest.js";
 import { NodeRow, Swatch } from "./node.js";
 
@@ -36,8 +37,7 @@ export function Agents({ forest, answer }: { forest: Forest; answer: ApiResponse
 }
 
 export function AgentPanel({ forest, contract }: { forest: Forest; contract: Contract }): VNode {
-  const { agentId, archetype, objective, read, mayDiscover, writeBoundary, limits } = contract;
-  const { allow, deny, note } = writeBoundary;
+  const { agentId, archetype, objective, read, mayDiscover, tag, requires, gates, limits } = contract;
   const spent = read.reduce((sum, { tokens }) => sum + tokens, 0);
   return (
     <>
@@ -48,16 +48,14 @@ export function AgentPanel({ forest, contract }: { forest: Forest; contract: Con
         </div>
         <Paragraph class="muted" text={objective} />
       </header>
-      <Section title="May write">
-        {allow.length > 0 ? <Patterns patterns={allow} /> : <p class="muted">Nothing.</p>}
-        {note && <Paragraph class="muted" text={note} />}
-        {allow.length > 0 && deny.length > 0 && (
-          <details>
-            <summary>Except {counted(deny.length, "pattern")}</summary>
-            <Patterns patterns={deny} />
-          </details>
-        )}
-      </Section>
+      <dl>
+        <dt>Tag</dt>
+        <dd>{tag ?? <span class="muted">None</span>}</dd>
+        <dt>Requires</dt>
+        <dd>{requires.join(", ") || <span class="muted">Nothing</span>}</dd>
+      </dl>
+      <Boundary contract={contract} />
+      <Checks gates={gates} />
       <Section title="Reads" aside={`${formatInteger(spent)} of ${counted(limits.tokens, "token")}`}>
         <ul class="card rows">
           {read.map(({ path, title, reason, tokens }) => {

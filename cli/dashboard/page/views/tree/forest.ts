@@ -1,12 +1,14 @@
 /** The nodes of `tree`, joined up for drawing. */
-import type { NodeSummary } from "../../../../../schema/generated/output/tree.js";
+import type { ApiResult } from "../../api.js";
+
+export type MapNode = ApiResult<"tree">["nodes"][number];
 
 export interface TreeBranch {
   /** `source:path`. */
   readonly id: string;
   readonly title: string;
   /** Absent only for the root that joins several trees. */
-  readonly node?: NodeSummary;
+  readonly node?: MapNode;
   readonly parent?: TreeBranch;
   readonly depth: number;
   readonly children: TreeBranch[];
@@ -16,7 +18,7 @@ export interface TreeBranch {
 }
 
 export interface TreeItem extends TreeBranch {
-  readonly node: NodeSummary;
+  readonly node: MapNode;
 }
 
 export interface TreeOwner {
@@ -41,7 +43,11 @@ const HUES = [268, 160, 62, 345, 215, 118, 28, 308, 188, 92];
 export const idOf = (source: string, path: string): string => `${source}:${path}`;
 export const ownerKey = (name: string): string => name.toLowerCase();
 
-function rankOwners(nodes: readonly NodeSummary[]): Forest["owners"] {
+/** A node whose `owners` cannot be read inherits some, which its author may not have meant. */
+export const ownersLabel = ({ owners, ownersUnreadable }: MapNode): string =>
+  ownersUnreadable ? "owners unreadable" : owners.join(", ") || "no owner";
+
+function rankOwners(nodes: readonly MapNode[]): Forest["owners"] {
   const all = nodes.flatMap(({ owners }) => owners);
   const mentions = Map.groupBy(all, ownerKey);
   const ranked = [...mentions].sort(([, a], [, b]) => b.length - a.length);
@@ -50,11 +56,11 @@ function rankOwners(nodes: readonly NodeSummary[]): Forest["owners"] {
   );
 }
 
-export function buildForest(nodes: readonly NodeSummary[]): Forest {
+export function buildForest(nodes: readonly MapNode[]): Forest {
   const below = Map.groupBy(nodes, ({ source, parent }) => parent && idOf(source, parent));
   const entries: TreeItem[] = [];
 
-  function addChildren(parent: TreeBranch, children: readonly NodeSummary[] = []): TreeBranch {
+  function addChildren(parent: TreeBranch, children: readonly MapNode[] = []): TreeBranch {
     for (const child of children.map((node) => addNode(node, parent))) {
       parent.children.push(child);
       parent.tokens += child.tokens;
@@ -62,7 +68,7 @@ export function buildForest(nodes: readonly NodeSummary[]): Forest {
     }
     return parent;
   }
-  function addNode(node: NodeSummary, parent?: TreeBranch): TreeBranch {
+  function addNode(node: MapNode, parent?: TreeBranch): TreeBranch {
     const { source, path, title, tokens } = node;
     const id = idOf(source, path);
     const entry = { id, title, node, parent, depth: (parent?.depth ?? -1) + 1, children: [], tokens, nodes: 1 };
@@ -71,7 +77,7 @@ export function buildForest(nodes: readonly NodeSummary[]): Forest {
   }
 
   const tops = below.get(undefined) ?? [];
-  const allTrees = { id: "", title: "All trees", depth: -1, children: [], tokens: 0, nodes: 0 };
+  const allTrees = { id: "", title: "All nodes", depth: -1, children: [], tokens: 0, nodes: 0 };
   const root = tops[0] && tops.length === 1 ? addNode(tops[0]) : addChildren(allTrees, tops);
   return { root, entries, byId: new Map(entries.map((entry) => [entry.id, entry])), owners: rankOwners(nodes) };
 }
@@ -81,7 +87,7 @@ export function branchesTo(branch: TreeBranch | undefined): TreeBranch[] {
   return branch ? [...branchesTo(branch.parent), branch] : [];
 }
 
-function nodesOf({ node, children }: TreeBranch): NodeSummary[] {
+function nodesOf({ node, children }: TreeBranch): MapNode[] {
   return [...(node ? [node] : []), ...children.flatMap(nodesOf)];
 }
 

@@ -7,6 +7,7 @@ import {
   branchesTo,
   type Forest,
   ownerStyle,
+  ownersLabel,
   sharesOf,
   softLinksOf,
   type TreeBranch,
@@ -52,7 +53,7 @@ function Label({ entry, isClosed, width, height }: Tile): VNode | null {
   return (
     <>
       <b>{!isClosed && children.length > 0 ? "NODE.md" : title}</b>
-      {height >= 38 && <span>{node.owners.join(", ") || "no owner"}</span>}
+      {height >= 38 && <span>{ownersLabel(node)}</span>}
       {height >= 56 && <span class="size">{size}</span>}
     </>
   );
@@ -126,7 +127,7 @@ export function TreeMap({ forest, top, chosen, matches }: MapProps): VNode {
         const { entry, isClosed } = one;
         const { id, title, node } = entry;
         const name = visible(
-          `${title}, ${node.owners.join(", ") || "no owner"}, ${counted(isClosed ? entry.tokens : node.tokens, "token")}`,
+          `${title}, ${ownersLabel(node)}, ${counted(isClosed ? entry.tokens : node.tokens, "token")}`,
         );
         return (
           <div

@@ -1,12 +1,12 @@
 import type { VNode } from "preact";
 import { useApi } from "../../api.js";
 import { linkWith } from "../../location.js";
-import { Loaded } from "../../ui/feedback.js";
+import { Loaded, Notice } from "../../ui/feedback.js";
 import { useDebounced } from "../../ui/filter.js";
 import { counted, formatCompact } from "../../ui/format.js";
-import { Patterns, Section } from "../../ui/parts.js";
-import { TextCard } from "../../ui/text.js";
-import { type Forest, ownerKey, ownerStyle, softLinksOf, type TreeItem } from "./forest.js";
+import { Badge, Patterns, Section } from "../../ui/parts.js";
+import { Text } from "../../ui/text.js";
+import { type Forest, ownerKey, ownerStyle, ownersLabel, softLinksOf, type TreeItem } from "./forest.js";
 
 export function Swatch({ forest, owners }: { forest: Forest; owners: readonly string[] }): VNode {
   return <span class="swatch" style={ownerStyle(forest, owners)} />;
@@ -19,14 +19,14 @@ export function NodeRow({ forest, entry, note }: { forest: Forest; entry: TreeIt
       <a class="grow" href={linkWith({ node: entry.id })}>
         {entry.title}
       </a>
-      <span class="muted">{note ?? entry.node.owners.join(", ")}</span>
+      <span class="muted">{note ?? ownersLabel(entry.node)}</span>
     </li>
   );
 }
 
-export function NodePanel({ forest, entry }: { forest: Forest; entry: TreeItem }): VNode {
-  const { title, description, owners, governs, tokens } = entry.node;
-  const answer = useApi("node", { path: useDebounced(entry.id) });
+export function NodePanel({ forest, entry, query }: { forest: Forest; entry: TreeItem; query: string }): VNode {
+  const { title, description, owners, ownersUnreadable, governs, tokens, faults = [] } = entry.node;
+  const answer = useApi("node", { path: useDebounced(entry.id), query: useDebounced(query) });
   const { to, from } = softLinksOf(forest, entry);
   const below =
     entry.nodes > 1 && `; ${formatCompact(entry.tokens)} with the ${counted(entry.nodes - 1, "node")} below`;
@@ -37,9 +37,13 @@ export function NodePanel({ forest, entry }: { forest: Forest; entry: TreeItem }
         <h1>{title}</h1>
         {description && <p class="muted">{description}</p>}
       </header>
+      {faults.map((fault) => (
+        <Notice key={fault} tone="warn" message={fault} />
+      ))}
       <dl>
         <dt>Owners</dt>
         <dd class="row">
+          {ownersUnreadable && <Badge tone="warn">Unreadable, so inherited</Badge>}
           {owners.length === 0 && "None"}
           {owners.map((owner) => (
             <a key={owner} class="chip" href={linkWith({ owner: ownerKey(owner) })}>
@@ -56,6 +60,15 @@ export function NodePanel({ forest, entry }: { forest: Forest; entry: TreeItem }
         <dt>Governs</dt>
         <dd>{governs.length > 0 ? <Patterns patterns={governs} /> : <span class="muted">No code of its own</span>}</dd>
       </dl>
+      <Section title="What an agent gets">
+        <Loaded answer={answer}>
+          {({ node, words }) => (
+            <div class="card">
+              <Text text={node.text} words={words} />
+            </div>
+          )}
+        </Loaded>
+      </Section>
       {Object.entries({ "Soft links": to, "Linked from": from }).map(
         ([heading, others]) =>
           others.length > 0 && (
@@ -68,9 +81,6 @@ export function NodePanel({ forest, entry }: { forest: Forest; entry: TreeItem }
             </Section>
           ),
       )}
-      <Section title="What an agent gets">
-        <Loaded answer={answer}>{({ node }) => <TextCard text={node.text} />}</Loaded>
-      </Section>
     </>
   );
 }

@@ -1,15 +1,15 @@
 import type { VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import type { NodeSummary } from "../../../../../schema/generated/output/tree.js";
 import { useApi } from "../../api.js";
 import { linkWith, navigate, type Params, type ViewProps } from "../../location.js";
 import { Empty, Failed, Loaded } from "../../ui/feedback.js";
 import { matcher, setQuery, useDebounced } from "../../ui/filter.js";
 import { counted, formatCompact, formatInteger } from "../../ui/format.js";
 import { List } from "../../ui/list.js";
-import { FilterChip, Search, Section } from "../../ui/parts.js";
+import { Badge, FilterChip, Search, Section } from "../../ui/parts.js";
+import { Found } from "../../ui/text.js";
 import { AgentPanel, Agents } from "./agent.js";
-import { branchesTo, buildForest, type Forest, idOf, ownerKey, type TreeItem } from "./forest.js";
+import { branchesTo, buildForest, type Forest, idOf, type MapNode, ownerKey, type TreeItem } from "./forest.js";
 import { TreeMap } from "./map.js";
 import { NodePanel, Swatch } from "./node.js";
 
@@ -66,7 +66,7 @@ function useSearch(forest: Forest, query: string): { found?: TreeItem[]; isSearc
   return { found, isSearching: query !== "" && !inText && !error, error: error && <Failed error={error} /> };
 }
 
-function Explorer({ nodes, params }: { nodes: readonly NodeSummary[]; params: Params }): VNode {
+function Explorer({ nodes, params }: { nodes: readonly MapNode[]; params: Params }): VNode {
   const { q = "", owner, agent } = params;
   const forest = useMemo(() => buildForest(nodes), [nodes]);
   const { found, isSearching, error } = useSearch(forest, q.trim());
@@ -83,18 +83,35 @@ function Explorer({ nodes, params }: { nodes: readonly NodeSummary[]; params: Pa
   // The map backs out as far as it must to hold the chosen node.
   const top = branchesTo(zoomed).findLast((branch) => !chosen || branchesTo(chosen).includes(branch)) ?? forest.root;
   return (
-    <div class={`explorer ${found ? "searching" : ""}`}>
+    <div class={`explorer ${isFiltered ? "filtered" : ""} ${chosen ? "reading" : ""}`}>
       <div class="side">
         <div class="toolbar">
           <Search label="Search nodes" value={q} onChange={setQuery} />
         </div>
+        {(agent !== undefined || owner !== undefined) && (
+          <nav class="row limits" aria-label="Filters">
+            {agent !== undefined && (
+              <FilterChip param="agent" value={agent} chosen={agent}>
+                Only what {agent} reads ×
+              </FilterChip>
+            )}
+            {owner !== undefined && (
+              <FilterChip param="owner" value={owner} chosen={owner}>
+                Only what {owner} owns ×
+              </FilterChip>
+            )}
+          </nav>
+        )}
         {error}
         <List label="Nodes" items={shown} chosen={chosen} rowHeight={28} linkOf={({ id }) => linkWith({ node: id })}>
           {({ title, node, depth, children }) => (
             <>
               <span style={{ marginLeft: `${isFiltered ? -8 : Math.min(depth, 8) * 12 - 8}px` }} />
               <Swatch forest={forest} owners={node.owners} />
-              <span class={`clip grow ${children.length > 0 ? "folder" : ""}`}>{title}</span>
+              <span class={`clip grow ${children.length > 0 ? "folder" : ""}`}>
+                <Found text={title} words={q.split(/\s+/)} />
+              </span>
+              {node.faults && <Badge tone="warn">{counted(node.faults.length, "fault")}</Badge>}
               <span class="number muted">{formatCompact(node.tokens)}</span>
             </>
           )}
@@ -102,6 +119,9 @@ function Explorer({ nodes, params }: { nodes: readonly NodeSummary[]; params: Pa
         <output class="muted">
           {isFiltered && `${formatInteger(shown.length)} of `}
           {counted(nodes.length, "node")}
+          {found &&
+            found.length > shown.length &&
+            `, and ${formatInteger(found.length - shown.length)} more outside the filter`}
           {isSearching && ", searching their text…"}
         </output>
       </div>
@@ -123,7 +143,7 @@ function Explorer({ nodes, params }: { nodes: readonly NodeSummary[]; params: Pa
             ← {(chosen && agent) || "Agents"}
           </a>
         )}
-        {chosen && <NodePanel forest={forest} entry={chosen} />}
+        {chosen && <NodePanel forest={forest} entry={chosen} query={q.trim()} />}
         {!chosen && agent !== undefined && (
           <Loaded answer={selected}>
             {({ contract }) => contract && <AgentPanel forest={forest} contract={contract} />}

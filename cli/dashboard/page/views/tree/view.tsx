@@ -83,7 +83,7 @@ function Explorer({ nodes, params }: { nodes: readonly MapNode[]; params: Params
   // The map backs out as far as it must to hold the chosen node.
   const top = branchesTo(zoomed).findLast((branch) => !chosen || branchesTo(chosen).includes(branch)) ?? forest.root;
   return (
-    <div class={`explorer ${isFiltered ? "filtered" : ""} ${chosen ? "reading" : ""}`}>
+    <div class={`explorer ${isFiltered ? "filtered" : ""}`}>
       <div class="side">
         <div class="toolbar">
           <Search label="Search nodes" value={q} onChange={setQuery} />

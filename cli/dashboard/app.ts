@@ -43,7 +43,7 @@ async function answer(context: Context, route: ApiRoute, options: AppOptions): P
   const given = route.method === "GET" ? query : await context.req.json().catch(() => undefined);
   const { data, error } = route.input.safeParse(given);
   if (error) throw new ContextsError("usage", prettifyError(error));
-  return context.json((await route.run(data as never, await sessionIn(repo, options))) ?? {});
+  return context.json((await route.run(data as never, await sessionIn(repo, options), context.req.raw.signal)) ?? {});
 }
 
 export function createApp(options: AppOptions): Hono {

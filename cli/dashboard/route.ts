@@ -5,13 +5,13 @@ import type { Session } from "../../core/base/session.js";
 export interface ApiRoute<Method extends "GET" | "POST" = "GET" | "POST", Input = never, Result = unknown> {
   readonly method: Method;
   readonly input: ZodType;
-  run(this: void, input: Input, session: Session): Promise<Result>;
+  run(this: void, input: Input, session: Session, abandoned: AbortSignal): Promise<Result>;
 }
 
 function routeFactory<Method extends "GET" | "POST">(method: Method) {
   return <Shape extends ZodRawShape, Result>(
     shape: Shape,
-    run: (input: output<ZodObject<Shape>>, session: Session) => Promise<Result>,
+    run: (input: output<ZodObject<Shape>>, session: Session, abandoned: AbortSignal) => Promise<Result>,
   ): ApiRoute<Method, output<ZodObject<Shape>>, Result> => ({ method, input: strictObject(shape), run });
 }
 

@@ -1,16 +1,23 @@
 /** The API, by address. The page takes its types from this table. */
-import { string } from "zod";
+import { literal, string } from "zod";
 import { contract } from "../../core/ops/contract.js";
 import { standings } from "../../core/ops/fleet/standings.js";
+import { itemEdits, items } from "../../core/ops/items.js";
 import { readNode } from "../../core/ops/read-node.js";
 import { compareTag, previewSync, readTarget } from "../../core/ops/read-target.js";
 import { search } from "../../core/ops/search.js";
 import { targets } from "../../core/ops/targets.js";
 import { tree } from "../../core/ops/tree.js";
-import { getRoute } from "./route.js";
+import { getRoute, postRoute } from "./route.js";
 import { RUN_ROUTES } from "./run-routes.js";
+import { askUpstream } from "./upstream.js";
 
 export const ROUTES = {
+  items: getRoute({}, (_, session) => items(session)),
+  itemEdits: getRoute({ id: string(), scope: literal(["private", "user"]).optional() }, (input, session) =>
+    itemEdits({ ...session, ...input }),
+  ),
+  upstream: postRoute({}, (_, session, abandoned) => askUpstream(session, abandoned)),
   repos: getRoute({}, (_, session) => standings(session)),
   targets: getRoute({}, (_, session) => targets(session)),
   target: getRoute({ target: string() }, (input, session) => readTarget({ ...session, ...input })),

@@ -68,7 +68,7 @@ test("the keyboard reaches a target among 500, and back undoes a click", async (
 test("where nothing is installed, each view names the next command", async () => {
   const { page, child } = await visit(sandbox().repo("empty"));
   await page.getByText("contexts add <source>").waitFor();
-  await page.keyboard.press("2");
+  await page.keyboard.press("3");
   await page.getByText("contexts init").waitFor();
   child.kill();
   await page.getByRole("button", { name: "Refresh" }).click();

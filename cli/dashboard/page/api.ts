@@ -49,8 +49,13 @@ export function refresh(): void {
 export async function post<Name extends Named<"POST">>(
   name: Name,
   input: Input<Name>,
+  signal?: AbortSignal,
 ): Promise<ApiResponse<ApiResult<Name>>> {
-  const answer = await request<ApiResult<Name>>(addressOf(name), { method: "POST", body: JSON.stringify(input) });
+  const answer = await request<ApiResult<Name>>(addressOf(name), {
+    method: "POST",
+    body: JSON.stringify(input),
+    signal,
+  });
   refresh();
   return answer;
 }

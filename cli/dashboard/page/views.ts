@@ -2,6 +2,7 @@ import type { ComponentType } from "preact";
 import type { ViewProps } from "./location.js";
 import { ContextView } from "./views/context/view.js";
 import { InboxView, useInboxWaiting } from "./views/inbox/view.js";
+import { ItemsView } from "./views/items/view.js";
 import { RunsView } from "./views/runs/view.js";
 import { TreeView } from "./views/tree/view.js";
 
@@ -17,6 +18,7 @@ export interface View {
 /** The tabs, in order. */
 export const VIEWS: readonly [View, ...View[]] = [
   { id: "context", title: "Context", Component: ContextView },
+  { id: "items", title: "Items", Component: ItemsView },
   { id: "tree", title: "Tree", Component: TreeView },
   { id: "runs", title: "Runs", Component: RunsView },
   { id: "inbox", title: "Inbox", Component: InboxView, useWaiting: useInboxWaiting },

@@ -18,7 +18,7 @@ export const STATE_HINTS: Readonly<Record<Exclude<State, "ok">, string>> = {
 };
 
 /** No install can mend a settings file that cannot be read, so that fault's own hint comes first. */
-function itemHint(
+export function itemHint(
   { kind, source, outputs }: Pick<ItemSummary, "kind" | "source" | "outputs">,
   state: Exclude<State, "ok">,
   findings: readonly Finding[],

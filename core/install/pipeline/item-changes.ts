@@ -21,14 +21,18 @@ export function changedItems(before: Lock | undefined, after: Lock): ItemChange[
   });
 }
 
+export function approvalHint(id: string, sha256 = ""): string {
+  return `approve it with \`contexts sync --allow-run ${approvalWord(id, sha256)}\``;
+}
+
 export function heldFindings({ items }: Lock): Finding[] {
-  return [...items].flatMap(([id, { held, source, runs = [], sha256 = "" }]): Finding | [] => {
+  return [...items].flatMap(([id, { held, source, runs = [], sha256 }]): Finding | [] => {
     if (!held) return [];
     return {
       code: "held",
       severity: "note",
       message: `\`${id}\` of \`${source}\` is not installed until a person approves what it runs:\n${runs.map((line) => `  ${line}`).join("\n")}`,
-      hint: `approve it with \`contexts sync --allow-run ${approvalWord(id, sha256)}\``,
+      hint: approvalHint(id, sha256),
     };
   });
 }

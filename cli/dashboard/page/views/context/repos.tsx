@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { useState } from "preact/hooks";
 import type { State } from "../../../../../schema/generated/output/status.js";
 import { type ApiResult, useApi } from "../../api.js";
 import { linkTo, type Params } from "../../location.js";
@@ -7,11 +8,40 @@ import { matcher, setQuery } from "../../ui/filter.js";
 import { counted, formatInteger } from "../../ui/format.js";
 import { Badge, FilterChip, Search } from "../../ui/parts.js";
 import { Message } from "../../ui/text.js";
-import { STATES, versionOf } from "./states.js";
+import { STATES } from "./states.js";
+import { AskUpstream, type UpstreamResponse } from "./upstream.js";
 
 type Repo = ApiResult<"repos">["projects"][number];
 
-const pinsOf = ({ result }: Repo): string[] => result?.sources.map((one) => `${one.name} ${versionOf(one)}`) ?? [];
+const pinsOf = ({ result }: Repo): string[] => result?.sources.map((one) => `${one.name} ${one.version}`) ?? [];
+
+type Upstream = ApiResult<"upstream">[number];
+
+const UPSTREAM_TONES = { stale: "warn", "up to date": "good", failed: "bad", unknown: "neutral" } as const;
+
+/** What the filter finds a repo by. */
+function wordsOf(repo: Repo, upstream?: Upstream): string {
+  const { path, ok, skipped, error, result } = repo;
+  const behind = result?.sources.some((source) => source.behind) ? "behind" : "";
+  const states = [ok ? (skipped ?? "ok") : "", error && "failed", ...Object.keys(result?.drift ?? {})];
+  return [path, ...pinsOf(repo), ...states, behind, upstream?.state].join(" ");
+}
+
+/** A repo opens on what has drifted. */
+function linkOf({ path: repo, result }: Repo): string {
+  const target = result?.driftedTarget;
+  const isItem = target === undefined && Object.keys(result?.drift ?? {}).length > 0;
+  return isItem ? linkTo("items", { repo, show: "troubled" }) : linkTo("context", { repo, target });
+}
+
+function UpstreamState({ upstream }: { upstream?: Upstream }): VNode {
+  return (
+    <div class="row">
+      {upstream && <Badge tone={UPSTREAM_TONES[upstream.state]}>{upstream.state}</Badge>}
+      {upstream?.message && <Message text={upstream.message} />}
+    </div>
+  );
+}
 
 function Drift({ repo: { ok, result, error, skipped } }: { repo: Repo }): VNode {
   const problem = error ?? result?.errors[0];
@@ -40,9 +70,11 @@ function stepThroughRows(event: KeyboardEvent & { currentTarget: HTMLElement }):
 function Table({ repos, params: { q = "", pin } }: { repos: readonly Repo[]; params: Params }): VNode {
   const pins = [...Map.groupBy(repos.flatMap(pinsOf), (name) => name)];
   pins.sort(([a], [b]) => a.localeCompare(b, "en", { numeric: true }));
+  const [answer, setAnswer] = useState<UpstreamResponse>({});
+  const upstream = new Map(answer.data?.map((one) => [one.path, one]));
   const matches = matcher(q);
   const shown = repos
-    .filter((repo) => matches([repo.path, ...pinsOf(repo)].join(" ")) && (!pin || pinsOf(repo).includes(pin)))
+    .filter((repo) => matches(wordsOf(repo, upstream.get(repo.path))) && (!pin || pinsOf(repo).includes(pin)))
     .sort((a, b) => Number(a.ok) - Number(b.ok));
   const troubled = repos.filter(({ ok }) => !ok).length;
   return (
@@ -54,6 +86,7 @@ function Table({ repos, params: { q = "", pin } }: { repos: readonly Repo[]; par
         </Badge>
         <Search label="Filter repos" value={q} onChange={setQuery} />
       </header>
+      <AskUpstream answer={answer} onAnswer={setAnswer} />
       <nav class="row" aria-label="Versions">
         {pins.map(([name, uses]) => (
           <FilterChip key={name} param="pin" value={name} chosen={pin}>
@@ -69,18 +102,25 @@ function Table({ repos, params: { q = "", pin } }: { repos: readonly Repo[]; par
               <th>Versions</th>
               <th class="number">Targets</th>
               <th>Drift</th>
+              {answer.data && <th>Upstream</th>}
             </tr>
           </thead>
           <tbody>
             {shown.map((repo) => (
               <tr key={repo.path}>
                 <td>
-                  <a href={linkTo("context", { repo: repo.path })}>{repo.path}</a>
+                  <a href={linkOf(repo)}>{repo.path}</a>
                 </td>
                 <td>
                   {repo.result?.sources.map((source) => (
                     <div key={source.name}>
-                      <span class="muted">{source.name}</span> {versionOf(source)}
+                      <span class="muted">{source.name}</span> {source.version}
+                      {source.behind && (
+                        <>
+                          {" "}
+                          <Badge tone="warn">behind</Badge>
+                        </>
+                      )}
                     </div>
                   ))}
                 </td>
@@ -88,6 +128,11 @@ function Table({ repos, params: { q = "", pin } }: { repos: readonly Repo[]; par
                 <td>
                   <Drift repo={repo} />
                 </td>
+                {answer.data && (
+                  <td>
+                    <UpstreamState upstream={upstream.get(repo.path)} />
+                  </td>
+                )}
               </tr>
             ))}
           </tbody>

@@ -1,3 +1,4 @@
+import { appendFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { writeTree } from "../bench/tree-fixture.js";
 import { acme } from "../support/acme-tree.js";
@@ -66,22 +67,34 @@ test("a large tree folds into readable tiles, which the keyboard moves between a
 
 test("search lists every match and marks the word, and `context` counts those it leaves out", async () => {
   const notes = Array.from({ length: 60 }, (_, n) => [
-    `n${n}.md`,
+    `notes/n${n}.md`,
     `# Note ${n}\n\n${"Other words. ".repeat(40)}It retries.\n`,
   ]);
-  const repo = sandbox().repo("tree", { "NODE.md": "# Root\n", "retry.md": "# Retry\n", ...Object.fromEntries(notes) });
+  const repo = sandbox().repo("tree", {
+    "NODE.md": "# Root\n",
+    "notes/NODE.md": "# Notes\n",
+    "retry.md": "# Retry\n",
+    ...Object.fromEntries(notes),
+  });
   const { page } = await visit(repo, "#/tree?q=retry");
-  await page.getByText("61 of 62 nodes").waitFor();
+  await page.getByText("61 of 63 nodes").waitFor();
   await page.getByRole("listbox", { name: "Nodes", exact: true }).getByText("Note 0").click();
   await page.getByRole("complementary").locator("mark", { hasText: "retries" }).waitFor();
-  expect(JSON.stringify(await repo.ok("context", "--query", "retry"))).toContain("left out 60 weaker matches");
+  expect((await repo.ok("context", "--query", "retry")).stderr).toContain("left out 60 weaker matches");
 });
 
 test("an agent's panel gives the terms of its contract, and search says that it is limited", async () => {
-  const { page } = await visit((await acme()).project, "#/tree?agent=payments&q=ranking");
+  const { project } = await acme();
+  const terms = "{ tag: review, requires: [finance], checks: [npm test], allow_until_first_merge: [/wiring.json] }";
+  appendFileSync(`${project.root}/contexts.yml`, `agents:\n  payments: ${terms}\n`);
+  const { page } = await visit(project, "#/tree?agent=payments&q=ranking");
   const panel = page.getByRole("complementary");
-  await panel.getByText("contexts check --agent payments").waitFor();
-  await panel.getByText("services/payments/ledger/**", { exact: true }).waitFor();
+  const section = (name) => panel.locator("section", { has: page.getByRole("heading", { name }) });
+  await section("Only until its first merge").getByText("/wiring.json").waitFor();
+  expect(await section("May write").textContent()).not.toContain("wiring");
+  expect(await panel.getByRole("definition").allTextContents()).toEqual(["review", "finance"]);
+  await section("Checks").getByText("npm test").waitFor();
+  await section("Closed").getByText("services/payments/ledger/**", { exact: true }).waitFor();
   await page.getByText("1 more outside the filter").waitFor();
   await page.getByRole("link", { name: "Only what payments reads" }).click();
   await expect.poll(() => listed(page)).toEqual(["Ranking"]);

@@ -24,7 +24,7 @@ export function Found({ text, words = [] }: { text: string; words?: readonly str
   const pattern = longestFirst.map((word) => word.replaceAll(/[$()*+.?[\\\]^{|}]/g, "\\$&")).join("|");
   const parts = pattern ? text.split(new RegExp(`(${pattern})`, "i")) : [text];
   return (
-    <>
+    <span>
       {parts.map((part, index) =>
         index % 2 ? (
           <mark key={index} class="found">
@@ -34,7 +34,7 @@ export function Found({ text, words = [] }: { text: string; words?: readonly str
           part
         ),
       )}
-    </>
+    </span>
   );
 }
 

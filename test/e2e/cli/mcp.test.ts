@@ -46,7 +46,7 @@ test("a search leads to a node, which opens by every name that an agent may have
   const { project } = await installShop({ "payments/café menu.md": node({ title: "Menu" }, "Tips are optional.") });
   const client = await mcpClient(project);
   const found = await client.ask("search_nodes", { query: "refunding", limit: 1 });
-  expect(found).toMatch(/^- \[Refunds\]\(\S+\): When money goes back \(\d+ tokens\)$/);
+  expect(found).toMatch(/^- \[Refunds\]\(\S+\): When money goes back \(\d+ tokens\)\n- 1 more left out: .*$/);
   expect(await client.ask("search_nodes", { query: "zeppelin" })).toContain("No node matches");
 
   const [file] = linksOf(found);

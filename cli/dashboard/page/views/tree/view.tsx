@@ -78,6 +78,8 @@ function Explorer({ nodes, params }: { nodes: readonly MapNode[]; params: Params
       (owner === undefined || node.owners.map(ownerKey).includes(owner)) && (reading?.has(node.file) ?? true),
   );
   const isFiltered = found !== undefined || owner !== undefined || reading !== undefined;
+  // Rules of CODEOWNERS share their text, so a sum would count it many times.
+  const hasRules = nodes.some(({ source, file }) => source === file);
   const chosen = forest.byId.get(params.node ?? "");
   const zoomed = forest.byId.get(params.in ?? "") ?? forest.root;
   // The map backs out as far as it must to hold the chosen node.
@@ -132,7 +134,7 @@ function Explorer({ nodes, params }: { nodes: readonly MapNode[]; params: Params
               {branch.title}
             </a>
           ))}
-          <span class="muted number grow">{formatCompact(top.tokens)} tokens</span>
+          {!hasRules && <span class="muted number grow">{formatCompact(top.tokens)} tokens</span>}
         </nav>
         <TreeMap forest={forest} top={top} chosen={chosen} matches={isFiltered ? shown : undefined} />
         <Legend forest={forest} chosen={owner} />

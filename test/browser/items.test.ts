@@ -11,14 +11,15 @@ test("among 1,000 skills, an edited, a held, a private and a user-level item eac
   const box = sandbox();
   box.github("acme/kit", {
     ...Object.fromEntries(Array.from({ length: 1000 }, (_, n) => skill(`s${n}`))),
+    ".claude-plugin/plugin.json": JSON.stringify({ name: "kit" }),
     ".mcp.json": JSON.stringify({ mcpServers: { db: { command: "db-server", args: ["--read-only"] } } }),
   });
   box.github("me/notes", Object.fromEntries([skill("notes")]));
   box.github("me/everywhere", Object.fromEntries([skill("everywhere")]));
   const project = box.repo("project", { "contexts.yml": "tools: [claude]\n" });
-  await project.ok("add", "acme/kit", "--only", "skill:*", "--only", "mcp:*");
+  await project.ok("add", "acme/kit", "--only", "skill", "mcp");
   await project.ok("add", "me/notes", "--private");
-  await project.ok("add", "me/everywhere", "-g", "--tools", "claude");
+  await project.ok("add", "me/everywhere", "-g", "--tool", "claude");
   project.append(".claude/skills/s7/SKILL.md", "Then lint.\n");
   const { page } = await visit(project, "#/items");
   await page.getByRole("link", { name: "Need attention 2" }).click();

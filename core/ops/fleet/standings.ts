@@ -8,6 +8,7 @@ import { type FleetResult, runInRepos, whereTeamInstalled } from "../../install/
 import { findWorkspace } from "../../install/fleet/workspace.js";
 import { driftByTarget, isClean, STATE_HINTS } from "../../install/pipeline/drift.js";
 import { listLock } from "../../install/pipeline/list-lock.js";
+import { fetchUrlOf } from "../../sources/open.js";
 import { statusIn } from "../status.js";
 import { compareVersions, type SourceVersion } from "./versions.js";
 
@@ -28,7 +29,9 @@ export async function standings(given: Session = {}): Promise<FleetResult<Standi
   const step = whereTeamInstalled<Standing<SourceSummary>>("gate", async ({ folder }) => {
     const project = findProject({ cwd: folder });
     const checked = await statusIn(project, session);
-    const { sources, entries } = listLock(readProjectState(project).lock);
+    const { sources: listed, entries } = listLock(readProjectState(project).lock);
+    // The store knows a repository by its full address, and so do repos that spell it differently.
+    const sources = listed.map((source) => ({ ...source, url: fetchUrlOf(project.root, source.url) }));
     const drift: Partial<Record<State, number>> = {};
     const drifted = driftByTarget(checked.entries);
     const driftedTarget = entries.find(({ target }) => drifted.has(target))?.target;

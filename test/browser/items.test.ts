@@ -26,13 +26,9 @@ test("among 1,000 skills, an edited, a held, a private and a user-level item eac
   await page.getByRole("option", { name: "s7 modified" }).click();
   await page.getByText("Then lint.").waitFor();
   await page.getByText(/\d+ in every session/).waitFor();
-  await page.screenshot({ path: "/tmp/items-1.png" }); //SHOT
   await page.getByRole("option", { name: "db held" }).click();
   await page.getByText("db-server --read-only").waitFor();
   await page.getByText("contexts sync --allow-run").waitFor();
-  await page.emulateMedia({ colorScheme: "dark" });
-  await page.setViewportSize({ width: 960, height: 600 });
-  await page.screenshot({ path: "/tmp/items-2.png" }); //SHOT
 
   await page.getByRole("link", { name: "All 1,003" }).click();
   expect(await page.getByRole("option").count()).toBeLessThan(100);

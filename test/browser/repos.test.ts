@@ -50,7 +50,6 @@ test("three commits of a branch are three versions, and upstream and the filter 
   await page.getByRole("button", { name: "Ask upstream" }).click();
   await page.getByLabel("Filter repos").fill("stale");
   await expect.poll(names, { timeout: 30_000 }).toEqual(["a", "b"]);
-  await page.screenshot({ path: "/tmp/items-3.png" }); //SHOT
   await page.getByLabel("Filter repos").fill("missing");
   await expect.poll(names).toEqual(["c"]);
   await page.getByRole("table").getByRole("link").click();

@@ -32,22 +32,28 @@ export interface ItemsResult {
   readonly findings: readonly Finding[];
 }
 
+type Definitions = Map<string, Pick<ItemDetail, "description" | "tokens">>;
+
 function asWarning(error: unknown): Finding {
   if (!(error instanceof ContextsError)) throw error;
   return { code: error.code, severity: "warning", message: error.message, hint: error.hint };
 }
 
 /** What only the sources know of each item. A list must not wait for a network, so none is used. */
-async function readDefinitions(project: Project, lock: Lock) {
+async function readDefinitions(
+  project: Project,
+  lock: Lock,
+): Promise<{ definitions: Definitions; findings: Finding[] }> {
   const loader = createSourceLoader(project, { offline: true });
-  const definitions = new Map<string, Pick<ItemDetail, "description" | "tokens">>();
+  const definitions: Definitions = new Map();
   const findings: Finding[] = [];
   for (const name of new Set([...lock.items.values()].map(({ source }) => source))) {
     if (!lock.sources.has(name)) continue;
     try {
       const { translated } = await deriveLockedItems(lock, loader, name, new Map());
-      for (const { id, item } of translated)
+      for (const { id, item } of translated) {
         definitions.set(id, { description: item.description, tokens: itemCost(item) });
+      }
     } catch (error) {
       findings.push(asWarning(error));
     }

@@ -23,7 +23,7 @@ export function AskUpstream(props: { answer: UpstreamResponse; onAnswer: (answer
   return (
     <>
       <div class="row">
-        <button type="button" onClick={() => setAsking(!isAsking)}>
+        <button type="button" class="button" onClick={() => setAsking(!isAsking)}>
           {isAsking ? "Stop asking" : "Ask upstream"}
         </button>
         <output class="muted">

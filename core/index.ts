@@ -106,7 +106,7 @@ export { type ShipOptions, ship } from "./ops/ship.js";
 export { status } from "./ops/status.js";
 export { type Pruned, type PruneOptions, storePath, storePrune, storeVerify, type Verified } from "./ops/store.js";
 export { sync } from "./ops/sync.js";
-export { type TargetSummary, type TargetsResult, targets } from "./ops/targets.js";
+export { type TargetSummary, type TargetsOptions, type TargetsResult, targets } from "./ops/targets.js";
 export { type TaskCompleteOptions, taskComplete } from "./ops/task/complete.js";
 export { type TaskDropOptions, taskDrop } from "./ops/task/drop.js";
 export { taskList } from "./ops/task/list.js";

@@ -3,7 +3,8 @@ import { string } from "zod";
 import { contract } from "../../core/ops/contract.js";
 import { standings } from "../../core/ops/fleet/standings.js";
 import { readNode } from "../../core/ops/read-node.js";
-import { compareTag, previewSync, readTarget } from "../../core/ops/read-target.js";
+import { readPath } from "../../core/ops/read-path.js";
+import { compareTag, previewSync, readEdits, readTarget } from "../../core/ops/read-target.js";
 import { search } from "../../core/ops/search.js";
 import { targets } from "../../core/ops/targets.js";
 import { tree } from "../../core/ops/tree.js";
@@ -13,6 +14,9 @@ import { RUN_ROUTES } from "./run-routes.js";
 export const ROUTES = {
   repos: getRoute({}, (_, session) => standings(session)),
   targets: getRoute({}, (_, session) => targets(session)),
+  context: getRoute({}, (_, session) => targets({ ...session, withPrivate: true })),
+  path: getRoute({ path: string(), tool: string().optional() }, (input, session) => readPath({ ...session, ...input })),
+  edits: getRoute({ path: string() }, (input, session) => readEdits({ ...session, ...input })),
   target: getRoute({ target: string() }, (input, session) => readTarget({ ...session, ...input })),
   pending: getRoute({ target: string() }, (input, session) => previewSync({ ...session, ...input })),
   tag: getRoute({ target: string(), tag: string() }, (input, session) => compareTag({ ...session, ...input })),

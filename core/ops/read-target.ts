@@ -100,3 +100,8 @@ export async function previewSync(options: TargetOptions): Promise<DiffResult> {
   const paths = linkAs.map((name) => joinPath(options.target, name));
   return diff({ ...options, cwd: project.root, paths, sync: true });
 }
+
+/** The edits of one installed file, which is named from the project's root. */
+export async function readEdits(options: Session & { readonly path: string }): Promise<DiffResult> {
+  return diff({ ...options, cwd: findProject(options).root, paths: [options.path] });
+}

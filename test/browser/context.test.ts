@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { acme } from "../support/acme-tree.js";
 import { sandbox } from "../support/sandbox.js";
-import { installed, MINE } from "../support/team-project.js";
+import { installed, MINE, offering, team } from "../support/team-project.js";
 import { visit } from "./visit.js";
 
 const heading = (page) => page.locator("h1").textContent();
@@ -12,9 +12,7 @@ test("a target shows its layers, its drift and another tag, and hidden character
   const { page } = await visit(project);
   await page.getByRole("link", { name: "Need attention 1" }).click();
   await expect.poll(() => heading(page)).toBe("services/payments");
-  expect(await page.getByRole("listitem").filter({ hasText: "acme:" }).textContent()).toBe(
-    "acme:payments/NODE.mdpayments",
-  );
+  await page.getByRole("link", { name: "payments/NODE.md" }).waitFor();
   expect(await page.locator(".patch .added").textContent()).toBe("<img src=x onerror=alert(1)> aU+202EbU+E0041 👩‍💻 ⚠️");
   expect(await page.locator("main img").count()).toBe(0);
 
@@ -36,8 +34,61 @@ test("an edited local layer shows as what a sync would change", async () => {
   project.append("notes.md", "Then lint.\n");
   const { page } = await visit(project);
   expect(await page.locator(".patch .added").textContent()).toBe("Then lint.");
-  await page.getByText("Apply that with contexts sync").waitFor();
+  await page.getByText("Run contexts sync").last().waitFor();
   await page.getByRole("listitem").filter({ hasText: "local:notes.md" }).waitFor();
+});
+
+const partsOf = (page) => page.getByRole("list", { name: "Loaded text" }).getByRole("listitem").allTextContents();
+const having = (...patterns) => patterns.map((pattern) => expect.stringMatching(pattern));
+
+test("any path shows what a tool loads from the root down, with no lock too", async () => {
+  const { project } = team({ "api/v1/AGENTS.md": MINE, ".github/CODEOWNERS": "/api/ @ana\n" });
+  const { page } = await visit(project, "#/context?tool=codex");
+  await page.getByLabel("Any path").fill("api/v1/new.c");
+  await page.keyboard.press("Enter");
+  const own = /api\/v1\/AGENTS.md.*hand-written.*ana.*Run make first/s;
+  await expect.poll(() => partsOf(page)).toEqual(having(own));
+
+  await project.ok("add", "acme/team");
+  await page.reload();
+  await expect.poll(() => partsOf(page)).toEqual(having(/team:root.md.*Use tabs/s, /team:api.md.*Version/s, own));
+  await page.getByRole("link", { name: /^gemini/ }).click();
+  await expect.poll(() => page.url()).toContain("tool=gemini");
+});
+
+test("a project with only private sources shows their text, marked", async () => {
+  const { project } = team();
+  await project.ok("add", "acme/team", "--private");
+  const { page } = await visit(project, "#/context?target=api&tool=claude");
+  await expect.poll(() => partsOf(page)).toEqual(having(/team:root.md.*private/s, /team:api.md.*private/s));
+});
+
+test("beside an edit, the remedy for a deleted link mends both", async () => {
+  const { project } = await installed();
+  project.append("AGENTS.md", "An edit.\n");
+  project.write({ "api/CLAUDE.md": null });
+  const { page } = await visit(project, "#/context?target=api");
+  const command = await page
+    .getByRole("alert")
+    .getByText(/^contexts /)
+    .textContent();
+  expect((await project.run("status")).stdout).toContain(`run \`${command}\``);
+  await project.ok(...command.split(" ").slice(1));
+  await project.ok("status");
+});
+
+test("an edited file that a text links to shows its diff and a remedy", async () => {
+  const box = sandbox();
+  box.github("acme/docs", { "contexts.yml": offering({ ".": "a.md" }), "a.md": "[More](b.md)\n", "b.md": "# B\n" });
+  const project = box.repo("project");
+  await project.ok("add", "acme/docs");
+  project.append(".contexts/files/docs/b.md", "An edit.\n");
+  const { page } = await visit(project, "#/context?show=troubled");
+  expect(await page.locator(".patch .added").textContent()).toBe("An edit.");
+  expect(await heading(page)).toBe(".contexts/files/docs/b.md");
+  await page.getByRole("article").getByText("contexts install --force").waitFor();
+  await project.ok("install", "--force");
+  await project.ok("status");
 });
 
 test("the keyboard reaches a target among 500, and back undoes a click", async () => {
@@ -83,7 +134,7 @@ test("with -r, repos are listed by version and drift, and each opens, at 360 pix
 
   await page.getByRole("link", { name: "shop" }).click();
   await page.getByRole("option", { name: "infra missing" }).click();
-  await page.getByText("No file of the project is there").waitFor();
+  await page.getByText("infra/CLAUDE.md is missing").waitFor();
   expect(await page.getByRole("listbox").isVisible()).toBe(false);
   expect(await overflows()).toBe(false);
   await page.getByRole("link", { name: "platform/NODE.md" }).click();

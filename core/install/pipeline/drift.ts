@@ -17,18 +17,30 @@ export const STATE_HINTS: Readonly<Record<Exclude<State, "ok">, string>> = {
   stale: "run `contexts update`",
 };
 
+/** A plain `install` refuses to run while any file is edited, and does not follow a changed manifest. */
+export function hintsFor({ entries, items, findings }: StatusResult): typeof STATE_HINTS {
+  const codes = findings.map(({ code }) => code);
+  const command = codes.includes("outdated") ? "sync" : "install";
+  const hasEdits = codes.includes("modified") || [...entries, ...items].some(({ state }) => state === "modified");
+  const restore = hasEdits
+    ? `run \`contexts ${command} --force\`, which also sets every edit aside`
+    : `run \`contexts ${command}\``;
+  return { ...STATE_HINTS, modified: editHint(command, "edits"), outdated: restore, broken: restore, missing: restore };
+}
+
 /** No install can mend a settings file that cannot be read, so that fault's own hint comes first. */
 function itemHint(
   { kind, source, outputs }: Pick<ItemSummary, "kind" | "source" | "outputs">,
   state: Exclude<State, "ok">,
   findings: readonly Finding[],
+  hints: typeof STATE_HINTS,
 ): string {
   const damaged = findings.find(({ code, path = "" }) => code === "damaged" && outputs.includes(path));
   if (damaged?.hint) return damaged.hint;
   if (state === "modified" && isBuiltIn({ source })) {
     return "see edits with `contexts diff`, or set them aside with `contexts setup --force`";
   }
-  return state === "modified" ? itemEditHint("install", kind === "mcp" || kind === "hook") : STATE_HINTS[state];
+  return state === "modified" ? itemEditHint("install", kind === "mcp" || kind === "hook") : hints[state];
 }
 
 export function isClean({ entries, items, findings }: StatusResult): boolean {
@@ -41,11 +53,9 @@ export function driftByTarget(entries: readonly StatusEntry[]): Map<string, Stat
 }
 
 /** One finding for each installed file or item that is not `ok`, with its state as the code. */
-export function driftFindings({
-  entries,
-  items,
-  findings,
-}: StatusResult): (Finding & { path: string; hint: string })[] {
+export function driftFindings(result: StatusResult): (Finding & { path: string; hint: string })[] {
+  const { entries, items, findings } = result;
+  const hints = hintsFor(result);
   // If the manifest has changed, a finding already says how, and `install` would not help.
   const isExplained = findings.some(({ code }) => code === "outdated");
   const ofItems = items.flatMap((item) => {
@@ -56,7 +66,7 @@ export function driftFindings({
       severity: "error" as const,
       path: outputs[0] ?? ".",
       message: `\`${itemId(item)}\` is ${state}`,
-      hint: itemHint(item, state, findings),
+      hint: itemHint(item, state, findings, hints),
     };
   });
   const ofEntries = entries.flatMap(({ target, linkName, state, scope }) => {
@@ -67,7 +77,7 @@ export function driftFindings({
       severity: "error" as const,
       path,
       message: `this file is ${state}`,
-      hint: scope === "private" && state === "modified" ? itemEditHint("install", false) : STATE_HINTS[state],
+      hint: scope === "private" && state === "modified" ? itemEditHint("install", false) : hints[state],
     };
   });
   return [...ofEntries, ...ofItems];

@@ -23,6 +23,7 @@ import { checkCaches, compareWithLock, type ProjectState } from "../disk/project
 import { overridesInUse } from "../disk/user-override.js";
 import { namesOfFile, outputsOf } from "../disk/wanted-outputs.js";
 import { findOutdatedReasons } from "../outdated/reasons.js";
+import { hintsFor } from "./drift.js";
 import {
   absentCacheFinding,
   conflictFindings,
@@ -39,6 +40,8 @@ export interface StatusOptions extends Session, LevelOptions {
   /** Also assert that this profile is in use. */
   readonly tag?: string;
 }
+
+const EDITED_FILE_HINT = "see the edit with `contexts diff`, or set it aside with `contexts install --force`";
 
 function error(code: string, path: string | undefined, message: string, command: string): Finding {
   return { code, severity: "error", path, message, hint: `run \`contexts ${command}\`` };
@@ -100,7 +103,8 @@ function fileFindings(disk: Disk, differences: readonly Difference[]): Finding[]
     const state = stateOf(disk, difference);
     // A new worktree lacks every route, and the entry of their target says so once.
     if (state === "missing" && missingTexts.has(file.target ?? "")) return [];
-    return error(state, file.path, `\`${file.path}\` is ${state}`, state === "modified" ? "diff" : "install");
+    const finding = error(state, file.path, `\`${file.path}\` is ${state}`, "install");
+    return state === "modified" ? { ...finding, hint: EDITED_FILE_HINT } : finding;
   });
 }
 
@@ -205,5 +209,7 @@ export async function checkStatus(
     ...(options.tag === undefined ? [] : tagFindings(lock, options.tag)),
     ...(upstream?.findings ?? []),
   ];
-  return { entries, items, findings };
+  const { missing: hint } = hintsFor({ entries, items, findings });
+  const needsRestoring = ({ code }: Finding): boolean => ["missing", "broken", "leftover"].includes(code);
+  return { entries, items, findings: findings.map((one) => (needsRestoring(one) ? { ...one, hint } : one)) };
 }

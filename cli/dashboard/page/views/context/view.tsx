@@ -1,4 +1,4 @@
-import type { VNode } from "preact";
+import type { RenderableProps, VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import { useApi } from "../../api.js";
 import { linkTo, linkWith, type Params, type ViewProps } from "../../location.js";
@@ -8,11 +8,13 @@ import { counted, formatInteger, percent } from "../../ui/format.js";
 import { List } from "../../ui/list.js";
 import { Badge, ChoiceGroup, Search, Split } from "../../ui/parts.js";
 import { Message } from "../../ui/text.js";
+import { PathPanel, PathPicker } from "./path.js";
 import { Repos } from "./repos.js";
 import { SEVERITIES, STATES, versionOf } from "./states.js";
-import { type Installed, type Summary, TargetPanel } from "./target.js";
+import { FilePanel, type Installed, type Row, TargetPanel } from "./target.js";
 
-function Row({ summary: { target, state, chainBytes }, budget }: { summary: Summary; budget: number }): VNode {
+function RowLabel({ row, budget }: { row: Row; budget: number }): VNode {
+  const { target, state, scope, chainBytes = 0 } = row;
   const cut = target.lastIndexOf("/") + 1;
   return (
     <>
@@ -21,6 +23,7 @@ function Row({ summary: { target, state, chainBytes }, budget }: { summary: Summ
         <span class="clip">{target.slice(cut)}</span>
         {target === "." && <span class="muted"> project root</span>}
       </span>
+      {scope && <Badge tone="accent">{scope}</Badge>}
       {state !== "ok" && <Badge tone={STATES[state].tone}>{state}</Badge>}
       {state === "ok" && chainBytes > budget && <Badge tone="bad">over budget</Badge>}
       <span
@@ -49,17 +52,29 @@ function Findings({ findings }: Pick<Installed, "findings">): VNode | null {
 }
 
 function Targets({ installed, params }: { installed: Installed; params: Params }): VNode {
-  const { targets, sources, budget } = installed;
+  const { targets, files, sources, budget } = installed;
   const { q = "", show } = params;
-  const troubled = targets.filter(({ state, chainBytes }) => state !== "ok" || chainBytes > budget.bytes);
+  const rows = useMemo(
+    (): Row[] => [
+      ...targets,
+      ...files.map((file) => ({ target: file.path, state: file.code, scope: file.scope, findings: [file] })),
+    ],
+    [installed],
+  );
+  const troubled = rows.filter(({ state, chainBytes = 0 }) => state !== "ok" || chainBytes > budget.bytes);
   const shown = useMemo(() => {
     const matches = matcher(q);
-    return (show ? troubled : targets).filter(({ target, state, tag }) => matches(`${target} ${state} ${tag}`));
+    return (show ? troubled : rows).filter(({ target, state, tag = "" }) => matches(`${target} ${state} ${tag}`));
   }, [installed, q, show]);
   const named = params.target ?? shown[0]?.target;
   const settled = useDebounced(named);
-  const find = (name?: string): Summary | undefined => targets.find(({ target }) => target === name);
+  const scope = params.target === undefined ? shown[0]?.scope : params.scope;
+  function find(name?: string): Row | undefined {
+    const alike = rows.filter(({ target }) => target === name);
+    return alike.find((row) => row.scope === scope) ?? alike[0];
+  }
   const open = find(settled);
+  const summary = targets.find((one) => one === open);
   const hasErrors = installed.findings.some(({ severity }) => severity === "error");
   const allClear = hasErrors ? "No target needs attention" : "No drift, and all within budget";
   const side = (
@@ -72,16 +87,24 @@ function Targets({ installed, params }: { installed: Installed; params: Params }
         param="show"
         chosen={show}
         choices={[
-          [undefined, `All ${formatInteger(targets.length)}`],
+          [undefined, `All ${formatInteger(rows.length)}`],
           ["troubled", `Need attention ${formatInteger(troubled.length)}`],
         ]}
       />
       {shown.length === 0 && <Empty title={q ? "No target matches" : allClear} />}
       {shown.length > 0 && (
-        <List label="Targets" items={shown} chosen={find(named)} linkOf={({ target }) => linkWith({ target })}>
-          {(summary) => <Row summary={summary} budget={budget.bytes} />}
+        <List
+          label="Targets"
+          items={shown}
+          chosen={find(named)}
+          linkOf={(row) => linkWith({ target: row.target, scope: row.scope })}
+        >
+          {(row) => <RowLabel row={row} budget={budget.bytes} />}
         </List>
       )}
+      <div class="toolbar">
+        <PathPicker path={open ? undefined : params.target} />
+      </div>
       <ul class="sources" aria-label="Sources">
         {sources.map((source) => (
           <li key={source.name} title={source.url}>
@@ -98,41 +121,40 @@ function Targets({ installed, params }: { installed: Installed; params: Params }
     <>
       <Findings findings={installed.findings} />
       <Split side={side} back={params.target && linkWith({ target: undefined })}>
-        {open && <TargetPanel key={open.target} summary={open} installed={installed} tag={params.tag} />}
-        {!open && settled !== undefined && (
-          <Empty title={`${settled} is not a target`}>Choose one from the list.</Empty>
-        )}
+        {summary && <TargetPanel key={summary.target} summary={summary} installed={installed} params={params} />}
+        {open && !summary && <FilePanel file={open} />}
+        {!open && settled !== undefined && <PathPanel path={settled} tool={params.tool} />}
       </Split>
     </>
   );
 }
 
-function NoTargets({ installed: { items, findings } }: { installed: Installed }): VNode {
-  return (
+/** Tools still load hand-written text where nothing is installed. */
+function NoTargets({ params, children }: RenderableProps<{ params: Params }>): VNode {
+  const side = (
     <>
-      <Findings findings={findings} />
-      {items.length > 0 ? (
-        <Empty title={`${counted(items.length, "item")}, and no instructions`} command="contexts list">
-          This page shows instructions. Skills and other items are listed in the terminal.
-        </Empty>
-      ) : (
-        <Empty title="No folder gets context" command="contexts doctor">
-          The lock's sources map no folder that this project has.
-        </Empty>
-      )}
+      <div class="toolbar">
+        <PathPicker path={params.target} />
+      </div>
+      {children}
     </>
+  );
+  return (
+    <Split side={side} back={params.target && linkWith({ target: undefined })}>
+      <PathPanel path={params.target ?? "."} tool={params.tool} />
+    </Split>
   );
 }
 
 function Project({ params }: { params: Params }): VNode {
-  const answer = useApi("targets", {});
+  const answer = useApi("context", {});
   if (answer.error?.code === "no-lock") {
-    const command = /`(.*?)`/.exec(answer.error.hint ?? "")?.[1];
     return (
-      <Empty title="No context is installed here" command={command}>
-        Once a source is installed, this page shows what agents read in each folder. In a tree repo, see{" "}
-        <a href={linkTo("tree")}>the tree</a>.
-      </Empty>
+      <NoTargets params={params}>
+        <Empty title="No context is installed here" command={/`(.*?)`/.exec(answer.error.hint ?? "")?.[1]}>
+          In a tree repo, see <a href={linkTo("tree")}>the tree</a>.
+        </Empty>
+      </NoTargets>
     );
   }
   return (
@@ -141,7 +163,16 @@ function Project({ params }: { params: Params }): VNode {
         installed.targets.length > 0 ? (
           <Targets installed={installed} params={params} />
         ) : (
-          <NoTargets installed={installed} />
+          <>
+            <Findings findings={installed.findings} />
+            <NoTargets params={params}>
+              {installed.items.length > 0 ? (
+                <Empty title={`${counted(installed.items.length, "item")}, and no instructions`} />
+              ) : (
+                <Empty title="No folder gets context" command="contexts doctor" />
+              )}
+            </NoTargets>
+          </>
         )
       }
     </Loaded>

@@ -68,7 +68,9 @@ function Header({ summary: { target, state, tag, scope, findings } }: { summary:
     <>
       <header class="row">
         <h1>{target === "." ? "Project root" : target}</h1>
-        <Badge tone={STATES[state].tone}>{state}</Badge>
+        <span title={STATES[state].meaning}>
+          <Badge tone={STATES[state].tone}>{state}</Badge>
+        </span>
         {tag && <Badge>tag {tag}</Badge>}
         {scope && <Badge tone="accent">{scope}</Badge>}
       </header>

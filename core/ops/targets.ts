@@ -2,6 +2,7 @@ import type { SourceSummary } from "../../schema/generated/output/list.js";
 import type { State, StatusEntry, StatusResult } from "../../schema/generated/output/status.js";
 import type { Finding, ItemSummary, Scope } from "../../schema/generated/output.js";
 import { joinPath } from "../base/paths.js";
+import { append } from "../base/records.js";
 import type { Session } from "../base/session.js";
 import { findProject, type Project, readManifest } from "../install/disk/project.js";
 import { readStateHere } from "../install/disk/project-state.js";
@@ -58,8 +59,8 @@ async function listIn(project: Project): Promise<Listing> {
 function withDrift(listed: Listing["targets"], checked: StatusResult): TargetSummary[] {
   const byPath = new Map(driftFindings(checked).map((finding) => [finding.path, finding]));
   const reasons = checked.findings.filter(({ code }) => code === "outdated");
-  const drifted = checked.entries.filter(({ state }) => state !== "ok");
-  const byTarget = Map.groupBy(drifted, ({ target }) => target);
+  const byTarget = new Map<string, StatusEntry[]>();
+  for (const entry of checked.entries) if (entry.state !== "ok") append(byTarget, entry.target, entry);
   function findingsOf({ target, linkName, state }: StatusEntry): Finding[] {
     const finding = byPath.get(joinPath(target, linkName));
     return finding ? [{ ...finding, message: `\`${finding.path}\` is ${state}` }] : reasons;

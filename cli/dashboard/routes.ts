@@ -4,7 +4,8 @@ import { contract } from "../../core/ops/contract.js";
 import { standings } from "../../core/ops/fleet/standings.js";
 import { itemEdits, items } from "../../core/ops/items.js";
 import { readNode } from "../../core/ops/read-node.js";
-import { compareTag, previewSync, readTarget } from "../../core/ops/read-target.js";
+import { readPath } from "../../core/ops/read-path.js";
+import { compareTag, previewSync, readEdits, readTarget } from "../../core/ops/read-target.js";
 import { search, wordsFound } from "../../core/ops/search.js";
 import { targets } from "../../core/ops/targets.js";
 import { treeMap } from "../../core/ops/tree.js";
@@ -20,6 +21,9 @@ export const ROUTES = {
   upstream: postRoute({}, (_, session, abandoned) => askUpstream(session, abandoned)),
   repos: getRoute({}, (_, session) => standings(session)),
   targets: getRoute({}, (_, session) => targets(session)),
+  context: getRoute({}, (_, session) => targets({ ...session, withPrivate: true })),
+  path: getRoute({ path: string(), tool: string().optional() }, (input, session) => readPath({ ...session, ...input })),
+  edits: getRoute({ path: string() }, (input, session) => readEdits({ ...session, ...input })),
   target: getRoute({ target: string() }, (input, session) => readTarget({ ...session, ...input })),
   pending: getRoute({ target: string() }, (input, session) => previewSync({ ...session, ...input })),
   tag: getRoute({ target: string(), tag: string() }, (input, session) => compareTag({ ...session, ...input })),

@@ -1,6 +1,7 @@
 /** The slides of what a run was asked to do. */
 import type { VNode } from "preact";
 import { splitAtFences } from "../../core/formats/markdown/fences.js";
+import { FRONTMATTER } from "../../core/install/disk/instruction-block.js";
 import type { RunDetail } from "../../core/ops/runs/detail.js";
 import { Message } from "../dashboard/page/ui/text.js";
 import { briefListings, Listings } from "../dashboard/page/views/runs/parts.js";
@@ -34,7 +35,8 @@ function codeBlocks(text: string): SlideBlock[] {
 }
 
 export function briefSlides(run: RunDetail): Slide[] {
-  const { spec, brief } = run;
+  const { brief } = run;
+  const spec = run.spec.replace(FRONTMATTER, "").replaceAll("\r\n", "\n").trimStart();
   const goal = brief && !spec.includes(brief.goal) ? `${brief.goal}\n\n` : "";
   const text = `${goal}${spec.replace(/^# .*\n(?=\s*\S)/, "").trim()}`;
   const blocks = splitAtFences(text).flatMap((one) => (one.kind === "code" ? codeBlocks : proseBlocks)(one.text));

@@ -17,8 +17,9 @@ export function describeCost(usage: Usage | undefined, unpriced = 0): string | u
   return usage?.costUsd === undefined ? undefined : `$${usage.costUsd.toFixed(2)}${unpriced > 0 ? "+" : ""}`;
 }
 
-export function describeUsage({ elapsedMs, usage }: { elapsedMs: number; usage?: Usage }): string {
-  return [describeTime(elapsedMs), usage && `${describeTokens(usage)} tokens`, describeCost(usage)]
+export function describeUsage(total: { elapsedMs: number; usage?: Usage; unpriced?: number }): string {
+  const { elapsedMs, usage, unpriced } = total;
+  return [describeTime(elapsedMs), usage && `${describeTokens(usage)} tokens`, describeCost(usage, unpriced)]
     .filter(Boolean)
     .join(", ");
 }

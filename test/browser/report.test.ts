@@ -68,3 +68,12 @@ test("sixty workers fit on one slide, legible and apart", async () => {
   expect(await page.locator(".slide:has(.graph)").boundingBox()).toMatchObject({ width: 1280, height: 720 });
   expect((await page.locator(".graph svg").boundingBox()).width).toBeLessThanOrEqual(1120);
 });
+
+test("the brief leaves out the spec's frontmatter", async () => {
+  const { home } = workspace({ api: "" });
+  home.write({ "job.md": "---\r\nid: job\r\n---\r\n# Job\r\n\r\nChange the api.\r\n" });
+  await home.ok("plan", "job.md");
+  const text = await (await open(home)).page.locator("main").textContent();
+  expect(text).toContain("Change the api.");
+  expect(text).not.toContain("id: job");
+});

@@ -1,6 +1,7 @@
+import fs from "node:fs";
 import { expect, test } from "vitest";
 import { askingRun, fillInbox, HOSTILE } from "../support/pending-approvals.js";
-import { editPlan, planned, waitFor, workspace } from "../support/runs.js";
+import { editPlan, ownedRepo, planned, waitFor, workspace } from "../support/runs.js";
 import { visit } from "./visit.js";
 
 const button = (within, name) => within.getByRole("button", { name, exact: true });
@@ -61,15 +62,51 @@ test("each question gets its own answer, however often the button is hit", async
   expect(await page.locator(".detail").evaluate((box) => box.scrollWidth - box.clientWidth)).toBe(0);
 });
 
-test("a blocked worker's question comes with the command that answers it", async () => {
-  const { home, agent } = workspace({ api: "" });
+test("a blocked worker's question is counted, and answered on the page", async () => {
+  const { home, agent } = workspace({ api: "test: 'true'" });
   agent.script({ api: { result: { status: "blocked", summary: "Which currency?" } } });
   await planned(home, "Change the api.", undefined);
   await home.run("run", "job", "-y");
   const { page } = await visit(home, "#/runs");
   const need = page.getByRole("group", { name: "api" });
-  expect(await need.textContent()).toMatch(/Which currency\?.*contexts run job --answer/);
-  expect(await need.getByRole("button").count()).toBe(0);
+  await expect.poll(() => page.title()).toMatch(/^\(1\) Runs/);
+  await need.getByRole("textbox").fill("Euros.");
+  await page.screenshot({ path: "/tmp/runs-a.png" });
+  await button(need, "Save answer").click();
+  await need.getByText("Your answer is saved").waitFor();
+  await expect.poll(() => page.title()).toMatch(/^Runs/);
+
+  home.write({ "contexts.yml": home.read("contexts.yml").replace("'true'", "echo new") });
+  await button(page, "Read the changed plan").click();
+  await page.getByText("echo new").first().waitFor();
+  await button(page, "Approve plan").click();
+  await need.waitFor();
+  await home.run("run", "job");
+  expect((await home.ok("runs", "logs", "job", "api", "--show-prompt")).stdout).toContain("Euros.");
+});
+
+test("an approval is withdrawn, and a denied plan names its file", async () => {
+  const { home } = workspace({ api: "" });
+  const { planFile } = await planned(home, "Change the api.", undefined);
+  const { page } = await visit(home, "#/runs");
+  await button(page, "Approve plan").click();
+  await button(page, "Withdraw approval").click();
+  await button(page, "Approve plan").waitFor();
+  expect((await home.json("runs", "show", "job")).status).toBe("waiting");
+  await button(page, "Deny").click();
+  expect(await page.getByText("Denied by Test").textContent()).toContain(planFile);
+});
+
+test("an open task shows its worktree and its files, beside a damaged record", async () => {
+  const { home } = await ownedRepo();
+  await home.ok("task", "start", "ann", "Add coupons", "--no-open");
+  const [{ id }] = (await home.json("runs")).runs;
+  const [{ worktree }] = (await home.json("runs", "show", id)).repositories;
+  fs.writeFileSync(`${worktree}/coupons.ts`, "new\n");
+  home.write({ ".git/contexts/runs/cut/run.json": "{" });
+  const { page } = await visit(home, "#/runs");
+  await page.getByText("coupons.ts").waitFor();
+  expect(await page.getByRole("article").textContent()).toContain(worktree);
 });
 
 test("the arrows choose a run, and a damaged one says what is wrong", async () => {
@@ -90,7 +127,7 @@ test("the inbox counts in the title, shows the very reply, and takes a yes and a
     3: { state: "done" },
   });
   const { page } = await visit(home, "#/runs");
-  await expect.poll(() => page.title()).toMatch(/^\(2\) Runs/);
+  await expect.poll(() => page.title()).toMatch(/^\(3\) Runs/);
   await page.getByRole("link", { name: "Inbox" }).click();
   const [asking, hostile] = [1, 2].map((number) => page.getByRole("article", { name: `acme/shop#${number}` }));
   expect(await asking.locator(".lines").textContent()).toBe(question.text);
@@ -99,7 +136,7 @@ test("the inbox counts in the title, shows the very reply, and takes a yes and a
   expect(await hostile.locator("a, img").count()).toBe(0);
 
   await button(asking, "Approve reply").click();
-  await expect.poll(() => page.title()).toMatch(/^\(1\) Inbox/);
+  await expect.poll(() => page.title()).toMatch(/^\(2\) Inbox/);
   await button(page, "Pause").click();
   await button(page, "Resume").waitFor();
   const { paused, items } = await home.json("inbox");

@@ -2,7 +2,7 @@ import type { ComponentType } from "preact";
 import type { ViewProps } from "./location.js";
 import { ContextView } from "./views/context/view.js";
 import { InboxView, useInboxWaiting } from "./views/inbox/view.js";
-import { RunsView } from "./views/runs/view.js";
+import { RunsView, useRunsWaiting } from "./views/runs/view.js";
 import { TreeView } from "./views/tree/view.js";
 
 export interface View {
@@ -18,6 +18,6 @@ export interface View {
 export const VIEWS: readonly [View, ...View[]] = [
   { id: "context", title: "Context", Component: ContextView },
   { id: "tree", title: "Tree", Component: TreeView },
-  { id: "runs", title: "Runs", Component: RunsView },
+  { id: "runs", title: "Runs", Component: RunsView, useWaiting: useRunsWaiting },
   { id: "inbox", title: "Inbox", Component: InboxView, useWaiting: useInboxWaiting },
 ];

@@ -13,7 +13,7 @@ import { type ApprovedPlan, readApprovedPlan, writeApprovedPlan } from "../plan/
 import { unverifiedCriteria } from "../plan/check-plan.js";
 import { hashOfPlanDraft, type PlanDraft, planFileOf, readPlanDraft } from "../plan/plan-file.js";
 import { nowIso, type Run } from "../records/run-record.js";
-import { markApproved, markDenied } from "../records/status.js";
+import { markApproved, markDenied, markWaiting } from "../records/status.js";
 import type { RunStorage } from "../records/storage.js";
 import { projectAt } from "../workspace/workspace.js";
 
@@ -88,6 +88,12 @@ export function approvePlan(run: Run, approved: ApprovedPlan, by: string, dryRun
 
 export function denyPlan(run: Run, draft: PlanDraft, by: string): void {
   markDenied(run, { by, at: nowIso(), hash: hashOfPlanDraft(draft), terms: "" });
+}
+
+/** The plan waits again. One that has been worked on is denied instead, as a waiting run is taken to hold no work. */
+export function withdrawApproval(run: Run, by: string): void {
+  if (run.record.repositories.length > 0) denyPlan(run, readPlanDraft(run), by);
+  else markWaiting(run);
 }
 
 /** The details of other kinds of need are a command's output or a list of files. */

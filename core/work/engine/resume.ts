@@ -2,11 +2,11 @@
 
 import fs from "node:fs";
 import path from "node:path";
-import type { Attempt, Need, RunRecord, WorkerRecord } from "../../../schema/generated/run.js";
+import type { Attempt, Need, WorkerRecord } from "../../../schema/generated/run.js";
 import { statOf, unlessGone } from "../../base/files.js";
 import { createBranch, findBranch } from "../../sources/git/branches.js";
 import { warnOfExcludedWork } from "../approval/checkout-warnings.js";
-import { decisionOn, isQuestion } from "../execution/needs.js";
+import { decisionOn, isAnswered, isQuestion } from "../execution/needs.js";
 import { type RunContext, reportProgress } from "../execution/run-context.js";
 import type { ApprovedRepo } from "../plan/approved-plan.js";
 import { isBuilder } from "../records/roles.js";
@@ -57,14 +57,6 @@ export function markInterrupted(run: Run): void {
   }
   for (const worker of workers) if (worker.status === "running") resetInterrupted(run, worker, true);
   for (const gate of gates) if (gate.status === "running") gate.status = "pending";
-}
-
-/** Whether a person has answered since the worker or gate last started. Some ids of needs recur. */
-function isAnswered(record: RunRecord, need: Need): boolean {
-  if (isQuestion(need)) return decisionOn(record, need.id) !== undefined;
-  const part = [...record.workers, ...record.gates].find(({ id }) => id === (need.worker ?? need.gate));
-  const since = part?.attempts.at(-1)?.startedAt ?? "";
-  return (record.decisions ?? []).some((decision) => decision.need === need.id && decision.at >= since);
 }
 
 /** A denial with a note says what to fix, so it is handled like a failed gate. */

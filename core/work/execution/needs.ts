@@ -16,6 +16,14 @@ export function openNeeds(record: RunRecord): Need[] {
   return record.needsHuman.filter((need) => !isQuestion(need) || !decisionOn(record, need.id));
 }
 
+/** Whether a person has answered since the worker or gate last started. Some ids of needs recur. */
+export function isAnswered(record: RunRecord, need: Need): boolean {
+  if (isQuestion(need)) return decisionOn(record, need.id) !== undefined;
+  const part = [...record.workers, ...record.gates].find(({ id }) => id === (need.worker ?? need.gate));
+  const since = part?.attempts.at(-1)?.startedAt ?? "";
+  return (record.decisions ?? []).some((decision) => decision.need === need.id && decision.at >= since);
+}
+
 export function raiseNeed(context: RunContext, need: Need): void {
   const { record } = context.run;
   record.needsHuman = [...record.needsHuman.filter(({ id }) => id !== need.id), need];

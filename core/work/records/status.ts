@@ -19,6 +19,11 @@ export function markDenied(run: Run, denial: Signature): void {
   setStatus(run, "denied");
 }
 
+export function markWaiting(run: Run): void {
+  run.record.approval = undefined;
+  setStatus(run, "waiting");
+}
+
 /** A task or a request starts afresh. A planned run keeps the needs that nobody has answered. */
 export function markRunning(run: Run): void {
   if (run.kind !== "run") run.record.needsHuman = [];

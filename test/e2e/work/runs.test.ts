@@ -43,7 +43,7 @@ describe("list", () => {
       unpriced: 2,
     });
     expect((await home.ok("runs")).stdout).toMatch(
-      /three +waiting.*\ntwo +done +2\/2 +\S+ +2,400 +\$0\.25\+ +About two\none .*\n3 runs: .*4,800 tokens, \$0\.50; no cost was reported for 2 attempts/,
+      /three +waiting.*\ntwo +done +2\/2 +\S+ +2,400 +\$0\.25\+ +About two\none .*\n3 runs: .*4,800 tokens, \$0\.50\+; no cost was reported for 2 attempts/,
     );
   });
 

@@ -6,6 +6,7 @@ import { post } from "../../api.js";
 import { linkTo } from "../../location.js";
 import { type StableEntry, useStableList } from "../../stable-state.js";
 import { Badge, Section } from "../../ui/parts.js";
+import { Action } from "./action.js";
 import { Decision } from "./decision.js";
 import { Commands, NeedText } from "./parts.js";
 
@@ -34,6 +35,27 @@ function Question({ run: { id, hash }, entry }: Props): VNode {
   );
 }
 
+function Reply({ run: { id, updatedAt }, entry }: Props): VNode {
+  const [text, setText] = useState("");
+  return (
+    <div class="row reply">
+      <textarea
+        class="field grow"
+        rows={2}
+        aria-label="Your answer"
+        placeholder="Your answer"
+        value={text}
+        onInput={({ currentTarget }) => setText(currentTarget.value)}
+      />
+      <Action
+        label="Save answer"
+        disabled={!text.trim()}
+        send={() => post("reply", { id, updatedAt, need: entry.item.id, text })}
+      />
+    </div>
+  );
+}
+
 function NextAction({ run, entry }: Props): VNode | null {
   const need = entry.item;
   if (run.item) return <a href={linkTo("inbox")}>See {run.item} in the inbox</a>;
@@ -44,8 +66,14 @@ function NextAction({ run, entry }: Props): VNode | null {
   if (entry.isGone) return <p class="muted">This no longer waits for you.</p>;
   const last = run.next.at(-1);
   if (!last) return null;
-  const takesAnswer = need.kind === "blocked" && last === `contexts run ${run.id}`;
-  return <Commands commands={[takesAnswer ? `${last} --answer "…"` : last]} />;
+  const isAnswered = run.answered.includes(need.id);
+  if (run.kind === "run" && need.kind === "blocked" && !isAnswered) return <Reply run={run} entry={entry} />;
+  return (
+    <>
+      {isAnswered && <p>Your answer is saved. The dashboard starts no agents, so go on in a terminal:</p>}
+      <Commands commands={[last]} />
+    </>
+  );
 }
 
 export function Needs({ run }: { run: RunDetail }): VNode {

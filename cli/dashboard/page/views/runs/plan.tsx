@@ -7,7 +7,7 @@ import { Notice } from "../../ui/feedback.js";
 import { Patterns, Section } from "../../ui/parts.js";
 import { Paragraph, TextCard } from "../../ui/text.js";
 import { Decision } from "./decision.js";
-import { briefListings, Listings, Table } from "./parts.js";
+import { briefListings, GateRow, Listings, Table } from "./parts.js";
 
 interface Props {
   readonly run: RunDetail;
@@ -74,6 +74,19 @@ export function Boundaries({ run: { workers } }: Props): VNode {
           );
         })}
       </Table>
+    </Section>
+  );
+}
+
+export function Gates({ run: { gates } }: Props): VNode | null {
+  if (gates.length === 0) return null;
+  return (
+    <Section title="Gates">
+      <div class="card entries">
+        {gates.map((gate) => (
+          <GateRow key={gate.id} gate={gate} />
+        ))}
+      </div>
     </Section>
   );
 }

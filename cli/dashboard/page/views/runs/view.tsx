@@ -13,6 +13,8 @@ import { RunPage } from "./run.js";
 
 const POLL_MS = 2000;
 
+export const useRunsWaiting = (): number | undefined => useApi("runsWaiting", {}, POLL_MS).data?.count;
+
 function Row({ run }: { run: RunSummary | UnreadableRun }): VNode {
   const known = "title" in run ? run : undefined;
   const done = known?.status !== "waiting" && known?.workers && `${known.workersDone}/${known.workers}`;

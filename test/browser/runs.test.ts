@@ -63,7 +63,7 @@ test("each question gets its own answer, however often the button is hit", async
 });
 
 test("a blocked worker's question is counted, and answered on the page", async () => {
-  const { home, agent } = workspace({ api: "test: 'true'" });
+  const { home, agent } = workspace({ api: "setup: 'true'" });
   agent.script({ api: { result: { status: "blocked", summary: "Which currency?" } } });
   await planned(home, "Change the api.", undefined);
   await home.run("run", "job", "-y");
@@ -71,7 +71,6 @@ test("a blocked worker's question is counted, and answered on the page", async (
   const need = page.getByRole("group", { name: "api" });
   await expect.poll(() => page.title()).toMatch(/^\(1\) Runs/);
   await need.getByRole("textbox").fill("Euros.");
-  await page.screenshot({ path: "/tmp/runs-a.png" });
   await button(need, "Save answer").click();
   await need.getByText("Your answer is saved").waitFor();
   await expect.poll(() => page.title()).toMatch(/^Runs/);

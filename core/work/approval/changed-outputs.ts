@@ -12,7 +12,7 @@ type Objection = readonly [path: string, reason: string];
 
 const asPrivate = (path: string): Objection => [path, "holds private text, which must stay out of git"];
 
-async function changedRegions({ checkout, from, to }: CommitRange, shared: readonly string[]): Promise<Objection[]> {
+async function changedRegions({ checkout, from, to }: CommitRange, shared: string[]): Promise<Objection[]> {
   if (shared.length === 0) return [];
   const [before, after] = await Promise.all([
     readPathsAt(checkout, from, [LOCK_NAME, ...shared]),

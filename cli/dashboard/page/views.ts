@@ -3,7 +3,7 @@ import type { ViewProps } from "./location.js";
 import { ContextView } from "./views/context/view.js";
 import { InboxView, useInboxWaiting } from "./views/inbox/view.js";
 import { ItemsView } from "./views/items/view.js";
-import { RunsView } from "./views/runs/view.js";
+import { RunsView, useRunsWaiting } from "./views/runs/view.js";
 import { TreeView } from "./views/tree/view.js";
 
 export interface View {
@@ -20,6 +20,6 @@ export const VIEWS: readonly [View, ...View[]] = [
   { id: "context", title: "Context", Component: ContextView },
   { id: "items", title: "Items", Component: ItemsView },
   { id: "tree", title: "Tree", Component: TreeView },
-  { id: "runs", title: "Runs", Component: RunsView },
+  { id: "runs", title: "Runs", Component: RunsView, useWaiting: useRunsWaiting },
   { id: "inbox", title: "Inbox", Component: InboxView, useWaiting: useInboxWaiting },
 ];

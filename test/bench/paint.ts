@@ -1,10 +1,10 @@
 /** paint.ts <hash> <selector> <command…>: starts a dashboard and a browser, and times one navigation to its paint. */
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { launchChromium } from "../support/chromium.js";
+import { launchBrowser } from "../support/browser.js";
 
 const [hash, selector, program, ...args] = process.argv.slice(2);
-const browser = await launchChromium();
+const browser = await launchBrowser();
 const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
 // A task that is queued from a frame's callback runs once that frame is painted.
 await page.addInitScript(`window.painted = new Promise((resolve) => {

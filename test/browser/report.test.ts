@@ -1,10 +1,10 @@
 import { pathToFileURL } from "node:url";
 import { afterAll, expect, test } from "vitest";
-import { launchChromium } from "../support/chromium.js";
+import { launchBrowser } from "../support/browser.js";
 import { HOSTILE } from "../support/pending-approvals.js";
 import { planned, worker, workspace } from "../support/runs.js";
 
-const browser = await launchChromium();
+const browser = await launchBrowser();
 afterAll(() => browser.close());
 
 async function open(home, options = {}) {

@@ -1,8 +1,8 @@
 import { afterAll, expect, onTestFinished } from "vitest";
-import { launchChromium } from "../support/chromium.js";
+import { launchBrowser } from "../support/browser.js";
 import { startDashboard } from "../support/dashboard.js";
 
-const browser = await launchChromium();
+const browser = await launchBrowser();
 afterAll(() => browser.close());
 
 /**

@@ -4,8 +4,7 @@ import { revealEverywhere } from "./hidden.js";
 import { AppShell } from "./shell.js";
 import { takeToken } from "./token.js";
 
-takeToken();
 revealEverywhere();
 // People come back to the page after an edit or a command.
 addEventListener("focus", refresh);
-render(<AppShell />, document.body);
+void takeToken().then(() => render(<AppShell />, document.body));

@@ -15,33 +15,42 @@ const quoted = (text: string): string[] =>
     .split(/\r?\n/)
     .map((line) => `    │ ${line}`);
 
-function itemLines({ id, state, title, url, reason, run, question, answer }: InboxItem): string[] {
+const titled = (title: string, text: string | undefined): string[] => (text ? [`  ${title}:`, ...quoted(text)] : []);
+
+function itemLines(item: InboxItem): string[] {
+  const { id, state, title, url, reason, run, question, answer, asked, unsent, runError } = item;
   const head = `${paint(COLOURS[state], state.padEnd(5))}  ${id}  ${oneLine(title)}`;
   if (reason === undefined) return [head];
   if (answer) return [head, `  ${answer}; \`contexts inbox run\` acts on that`];
-  const why = [head, `  ${url}`, `  ${reason.replaceAll("\n", "\n  ")}`];
+  const why = [
+    head,
+    `  ${url}`,
+    ...titled("asked", asked),
+    `  ${reason.replaceAll("\n", "\n  ")}`,
+    ...titled("not sent", unsent),
+  ];
+  if (runError) return [...why, ...errorLines(runError).map((line) => `  ${line}`)];
   if (!question) return run ? [...why, `  see \`contexts runs show ${run}\``] : why;
   const next = `  answer with \`contexts approve ${run} ${question.need}\`, or add \`--deny\``;
   return [...why, ...(question.text ? quoted(question.text) : []), next];
 }
 
-function errorLines({ lastError }: InboxStatus): string[] {
-  if (!lastError) return [];
-  const { message, hint } = lastError;
-  return [`${paint("red", "error")}: ${message}`, ...hintLines(hint)];
+function errorLines(error: InboxItem["runError"]): string[] {
+  return error ? [`${paint("red", "error")}: ${error.message}`, ...hintLines(error.hint)] : [];
 }
 
 const waiting = ({ needsHuman }: InboxStatus): string => `${count(needsHuman, "item needs", "items need")} a person`;
 
 export function inboxStatusLines(status: InboxStatus): string[] {
-  const { repos, live, paused, polledAt, due, items } = status;
+  const { repos, configured, live, paused, polledAt, due, items } = status;
   const process = `${live ? "Running" : "Not running"}${paused ? ", and paused" : ""}`;
-  if (repos.length === 0) return [`${process}; start it with \`contexts inbox run\``];
+  const watch = configured ? ` to watch ${configured.join(", ")}` : "";
+  if (repos.length === 0) return [`${process}; start it with \`contexts inbox run\`${watch}`];
   const done = items.filter(({ state }) => state === "done").slice(0, MAX_DONE);
   const facts = [waiting(status), due.length > 0 && `${due.length} to look at`, polledAt && `last poll ${polledAt}`];
   return [
     ...[...items.filter(({ state }) => state !== "done"), ...done].flatMap(itemLines),
-    ...errorLines(status),
+    ...errorLines(status.lastError),
     `${process}: ${facts.filter(Boolean).join(", ")}`,
   ];
 }
@@ -73,7 +82,7 @@ export function inboxRunOutcome(status: InboxStatus, flags: { once?: boolean; dr
     data: status,
     ok: !lastError,
     exitCode: EXIT_CODES.unreachable,
-    notes: () => errorLines(status),
+    notes: () => errorLines(lastError),
     text: () => [...finalActions(actions).flatMap((action) => actionLines(action, dryRun)), ending],
   };
 }

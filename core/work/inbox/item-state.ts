@@ -11,8 +11,8 @@ export const stateLabelOf = (state: ItemState): string => `${PREFIX}${state}`;
 
 /** The reason, question and reply of the previous state are dropped, unless `fields` has them. */
 export function setItemState(item: ItemRecord, state: ItemState, fields: Partial<ItemRecord> = {}): void {
-  const dropped = { reason: undefined, question: undefined, outgoing: undefined };
-  const over = state === "done" && { seen: undefined, asks: undefined };
+  const dropped = { reason: undefined, question: undefined, outgoing: undefined, unsent: undefined };
+  const over = state === "done" && { seen: undefined, asks: undefined, asked: undefined };
   Object.assign(item, dropped, over, fields, { state, updatedAt: nowIso() });
 }
 

@@ -55,7 +55,7 @@ async function post(inbox: InboxContext, found: ItemWithThread, comment: string)
   } catch (thrown) {
     if (!isPermanentFailure(thrown)) throw thrown;
     const reason = `its reply was not posted: ${toContextsError(thrown).message}`;
-    return escalate(inbox, found, { kind: "failed", reason, details: [comment] });
+    return escalate(inbox, found, { kind: "failed", reason, details: [comment], unsent: comment });
   }
 }
 
@@ -81,7 +81,7 @@ export async function postResult(inbox: InboxContext, found: ItemWithThread): Pr
       item.outgoing = { comment: `${comment}\n\n${await send(inbox, proposal)}`, isCleared };
     } catch (thrown) {
       const reason = `its proposal was not sent: ${toContextsError(thrown).message}`;
-      return escalate(inbox, found, { kind: "failed", reason, details: [proposal.patch] });
+      return escalate(inbox, found, { kind: "failed", reason, details: [proposal.patch], unsent: text });
     }
     return note({ item: thread.id, kind: "proposal", text: proposal.patch });
   }

@@ -1,6 +1,6 @@
 /** Each request has a run, with one worker that only reads. It holds the logs, the cost and the questions. */
 import fs from "node:fs";
-import type { InboxQuestion } from "../../../schema/generated/inbox-ledger.js";
+import type { ItemRecord } from "../../../schema/generated/inbox-ledger.js";
 import type { Need } from "../../../schema/generated/run.js";
 import { ifPossible } from "../../base/files.js";
 import { slugOf } from "../../base/words.js";
@@ -85,17 +85,19 @@ export function closeInboxRun(inbox: InboxContext, id: string | undefined, { can
   });
 }
 
+type Escalation = Partial<Need> & Pick<Need, "reason"> & Pick<ItemRecord, "question" | "unsent">;
+
 /** Gives an item to a person: with a `question`, for a yes or a no. */
 export async function escalate(
   inbox: InboxContext,
   { thread, item }: ItemWithThread,
-  { kind = "blocked", reason, details, question }: Partial<Need> & { reason: string; question?: InboxQuestion },
+  { kind = "blocked", reason, details, question, unsent }: Escalation,
 ): Promise<void> {
   await changeRun(inbox, item.run, (run) => {
     const need = { id: question?.need ?? WORKER, kind: question ? "approval" : kind, worker: WORKER, reason, details };
     run.record.needsHuman = [need];
     markStopped(run);
   });
-  setItemState(item, "human", { reason, question, outgoing: question && item.outgoing });
+  setItemState(item, "human", { reason, question, unsent, outgoing: question && item.outgoing });
   reportProgress(inbox, `${thread.id}: needs a person: ${reason.split("\n")[0]}`);
 }

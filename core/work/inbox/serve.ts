@@ -14,7 +14,7 @@ import { isPaused, listedItems, pruneInboxRecord, readInboxRecord, saveInboxReco
 import { registerNewRepos } from "./poll.js";
 import { createInboxQueue, runPollCycle } from "./queue.js";
 import { requireClient, type Webhook } from "./settings.js";
-import { answerTo } from "./view.js";
+import { readAnswer } from "./view.js";
 
 interface ServeOptions extends Pick<InboxContext, "storage" | "session" | "services" | "signal" | "dryRun"> {
   readonly once: boolean;
@@ -74,7 +74,9 @@ export async function serveInbox(service: ServeOptions, assertHeld: () => void):
   try {
     for (let pollAt = 0; !signal.aborted; await setTimeout(TICK_MS, undefined, { signal }).catch(() => {})) {
       const polls = Date.now() >= pollAt;
-      const answered = listedItems(record).filter(([id, item]) => !record.due.includes(id) && answerTo(storage, item));
+      const answered = listedItems(record).filter(
+        ([id, item]) => !record.due.includes(id) && readAnswer(storage, item).answer,
+      );
       if ((dryRun || !isPaused(storage)) && (polls || answered.length > 0 || queue.hasNewItems())) {
         [actions, error] = [[], undefined];
         queue.add(answered.map(([id]) => id));

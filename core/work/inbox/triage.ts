@@ -10,6 +10,7 @@ import { nowIso } from "../records/run-record.js";
 import { keysAnsweredBy, mentions } from "./comment.js";
 import type { InboxContext, ItemWithThread } from "./inbox-context.js";
 import { setItemState, stateLabelOf } from "./item-state.js";
+import { requestsOf } from "./prompt.js";
 import { answerTo } from "./view.js";
 
 const keysOf = (entries: readonly ThreadEntry[]): string[] => entries.map(({ key }) => key);
@@ -89,9 +90,9 @@ async function applyNewEvents(inbox: InboxContext, found: ItemWithThread): Promi
       seen: [...keysOf(thread.entries), ...pushKeysOf(thread)],
     });
   } else if (item.state === "human" && (later.length > 0 || isPushed)) {
-    const { question, outgoing } = item;
+    const { question, outgoing, unsent } = item;
     const reason = `${item.reason}\nIt has news, but none from someone with write access, whose comment would start the agent`;
-    setItemState(item, "new", { question, outgoing, reason });
+    setItemState(item, "new", { question, outgoing, unsent, reason });
   }
 }
 
@@ -108,5 +109,7 @@ export async function triage(inbox: InboxContext, thread: Thread): Promise<ItemR
   }
   const isBusy = item.state === "wip" || (item.outgoing && answerTo(storage, item) === "approved");
   if (thread.isOpen && !isBusy) await applyNewEvents(inbox, { thread, item });
+  const texts = requestsOf({ thread, item }).flatMap(({ text }) => text ?? []);
+  item.asked = texts.join("\n\n") || undefined;
   return known || item.state !== "done" ? item : undefined;
 }

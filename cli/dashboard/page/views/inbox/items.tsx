@@ -3,6 +3,7 @@ import type { InboxItem } from "../../../../../schema/generated/output/inbox.js"
 import { post } from "../../api.js";
 import { linkTo } from "../../location.js";
 import type { StableEntry } from "../../stable-state.js";
+import { Notice } from "../../ui/feedback.js";
 import { Badge } from "../../ui/parts.js";
 import { Paragraph, TextCard } from "../../ui/text.js";
 import { Decision } from "../runs/decision.js";
@@ -30,16 +31,27 @@ function About({ item: { id, title, url, request, run, posted } }: { item: Inbox
   );
 }
 
+function Quoted({ title, text }: { title: string; text: string }): VNode {
+  return (
+    <figure aria-label={title}>
+      <figcaption class="muted">{title}</figcaption>
+      <TextCard text={text} />
+    </figure>
+  );
+}
+
 export function WaitingItem({ entry }: { entry: StableEntry<InboxItem> }): VNode {
   const { item, isGone } = entry;
-  const { id, reason, summary, run, question } = item;
+  const { id, reason, summary, run, question, asked, unsent, runError } = item;
   return (
     <article class="card item" aria-label={id}>
       <div>
         <About item={item} />
       </div>
+      {asked && <Quoted title="What was asked" text={asked} />}
       {reason && <Paragraph class="reason" text={reason} />}
       {summary && summary !== reason && <p class="muted">The agent says: {summary}</p>}
+      {unsent && <Quoted title="What was not sent" text={unsent} />}
       {question && run ? (
         <>
           <p>
@@ -55,6 +67,8 @@ export function WaitingItem({ entry }: { entry: StableEntry<InboxItem> }): VNode
             send={(deny) => post("answer", { id: run, need: question.need, deny })}
           />
         </>
+      ) : runError ? (
+        <Notice tone="bad" {...runError} />
       ) : (
         <p class="muted">
           {isGone ? "This no longer waits for you." : "Answer on GitHub. A comment there brings it back to the agent."}

@@ -42,13 +42,17 @@ function Heading({ inbox: { repos, paused, live, polledAt, due } }: { inbox: Inb
 }
 
 function Inbox({ inbox }: { inbox: InboxStatus }): VNode {
-  const { repos, items, paused, live, lastError } = inbox;
+  const { repos, configured, items, paused, live, lastError } = inbox;
   const waiting = useStableList(
     items.filter(({ needsHuman }) => needsHuman),
     ({ id, run, question }) => JSON.stringify([id, question && run, question]),
   );
   if (repos.length === 0 && items.length === 0 && !paused && !live) {
-    return (
+    return configured ? (
+      <Empty title="The inbox has not been started" command="contexts inbox run">
+        It is set up to watch {configured.join(", ")}.
+      </Empty>
+    ) : (
       <Empty title="No inbox is set up" command="contexts inbox run">
         The inbox turns requests on GitHub into agent work, and asks you here before it publishes anything. List the
         repos to watch under <code>inbox</code> in <code>contexts.yml</code>, then start it.

@@ -14,7 +14,7 @@ const CHROMIUM_OFFLINE = [
 const FIREFOX_OFFLINE = { "network.dns.disabled": true, "network.proxy.type": 0, "network.trr.mode": 5 };
 
 /** The program that `variable` names, or else the first of `names` on the PATH. */
-function findProgram(variable, names) {
+function findProgram(variable: string, names: string[]) {
   const folders = (process.env.PATH ?? "").split(path.delimiter);
   const onPath = names.flatMap((name) => folders.map((folder) => path.join(folder, name)));
   const program = process.env[variable] ?? onPath.find((file) => fs.existsSync(file));

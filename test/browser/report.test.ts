@@ -1,6 +1,6 @@
 import { pathToFileURL } from "node:url";
 import { afterAll, expect, test } from "vitest";
-import { launchBrowser } from "../support/browser.js";
+import { isFirefox, launchBrowser } from "../support/browser.js";
 import { HOSTILE } from "../support/pending-approvals.js";
 import { planned, worker, workspace } from "../support/runs.js";
 
@@ -42,7 +42,8 @@ test("it turns by keys, prints a slide a page, and shows agents' text as text, w
     expect(Math.abs((await page.locator(`#slide-${slide}`).boundingBox()).y)).toBeLessThan(2);
   }
   const pdf = await page.pdf({ preferCSSPageSize: true });
-  expect(pdf.toString("latin1").match(/\/Type \/Page\b/g)).toHaveLength(slides);
+  // The pages of a PDF from Firefox cannot be counted in its raw bytes.
+  if (!isFirefox) expect(pdf.toString("latin1").match(/\/Type \/Page\b/g)).toHaveLength(slides);
   expect(faults).toEqual([]);
 
   const plain = await open(home, { javaScriptEnabled: false, viewport: { width: 360, height: 700 } });

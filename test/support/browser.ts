@@ -31,7 +31,9 @@ export const isFirefox = process.env.TEST_BROWSER === "firefox";
 export function launchBrowser() {
   if (isFirefox) {
     const executablePath = findProgram("FIREFOX", ["firefox-esr", "firefox"]);
-    return firefox.launch({ channel: "moz-firefox", executablePath, firefoxUserPrefs: FIREFOX_OFFLINE });
+    // As in headless Chromium, scrollbars take no room.
+    const firefoxUserPrefs = { ...FIREFOX_OFFLINE, "ui.useOverlayScrollbars": 1 };
+    return firefox.launch({ channel: "moz-firefox", executablePath, firefoxUserPrefs });
   }
   const executablePath = findProgram("CHROMIUM", ["chromium"]);
   return chromium.launch({ executablePath, args: ["--disable-gpu", ...CHROMIUM_OFFLINE] });

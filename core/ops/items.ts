@@ -7,7 +7,7 @@ import { itemId } from "../formats/items/item-id.js";
 import type { Lock } from "../formats/lock/lock.js";
 import { findProject, findUserProject, type Project, readLockText } from "../install/disk/project.js";
 import { readStateHere } from "../install/disk/project-state.js";
-import { itemHint } from "../install/pipeline/drift.js";
+import { hintsFor, itemHint } from "../install/pipeline/drift.js";
 import { approvalHint } from "../install/pipeline/item-changes.js";
 import { inScopes } from "../install/pipeline/scopes.js";
 import { itemCost } from "../install/pipeline/token-cost.js";
@@ -65,12 +65,13 @@ async function itemsIn(project: Project, session: Session): Promise<ItemsResult>
   const { lock } = await readStateHere(project);
   const checked = await statusIn(project, session);
   const { definitions, findings } = await readDefinitions(project, lock);
+  const hints = hintsFor(checked);
   const detailed = checked.items.map((item): ItemDetail => {
     const id = itemId(item);
     const detail = { ...item, id, ...definitions.get(id) };
     if (item.state === "ok") return detail;
     if (item.state === "held") return { ...detail, hint: approvalHint(id, lock.items.get(id)?.sha256) };
-    return { ...detail, hint: itemHint(item, item.state, checked.findings) };
+    return { ...detail, hint: itemHint(item, item.state, checked.findings, hints) };
   });
   return { items: detailed, findings };
 }

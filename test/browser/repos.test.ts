@@ -23,7 +23,7 @@ test("with -r, repos are listed by version and drift, and each opens, at 360 pix
   expect(await overflows()).toBe(false);
 
   await page.getByRole("link", { name: "shop" }).click();
-  await page.getByText("No file of the project is there").waitFor();
+  await page.getByText("infra/CLAUDE.md is missing").waitFor();
   expect(await page.getByRole("listbox").isVisible()).toBe(false);
   expect(await overflows()).toBe(false);
   await page.getByRole("link", { name: "platform/NODE.md" }).click();

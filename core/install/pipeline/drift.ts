@@ -17,11 +17,16 @@ export const STATE_HINTS: Readonly<Record<Exclude<State, "ok">, string>> = {
   stale: "run `contexts update`",
 };
 
-/** A plain `install` refuses to run while any file is edited, and does not follow a changed manifest. */
+/** `install` does not follow a changed manifest. */
+const commandFor = (findings: readonly Finding[]): string =>
+  findings.some(({ code }) => code === "outdated") ? "sync" : "install";
+
+/** Without `--force`, the command refuses to run while any file is edited. */
 export function hintsFor({ entries, items, findings }: StatusResult): typeof STATE_HINTS {
-  const codes = findings.map(({ code }) => code);
-  const command = codes.includes("outdated") ? "sync" : "install";
-  const hasEdits = codes.includes("modified") || [...entries, ...items].some(({ state }) => state === "modified");
+  const command = commandFor(findings);
+  const hasEdits =
+    findings.some(({ code }) => code === "modified") ||
+    [...entries, ...items].some(({ state }) => state === "modified");
   const restore = hasEdits
     ? `run \`contexts ${command} --force\`, which also sets every edit aside`
     : `run \`contexts ${command}\``;
@@ -40,7 +45,7 @@ export function itemHint(
   if (state === "modified" && isBuiltIn({ source })) {
     return "see edits with `contexts diff`, or set them aside with `contexts setup --force`";
   }
-  return state === "modified" ? itemEditHint("install", kind === "mcp" || kind === "hook") : hints[state];
+  return state === "modified" ? itemEditHint(commandFor(findings), kind === "mcp" || kind === "hook") : hints[state];
 }
 
 export function isClean({ entries, items, findings }: StatusResult): boolean {
@@ -77,7 +82,7 @@ export function driftFindings(result: StatusResult): (Finding & { path: string; 
       severity: "error" as const,
       path,
       message: `this file is ${state}`,
-      hint: scope === "private" && state === "modified" ? itemEditHint("install", false) : hints[state],
+      hint: scope === "private" && state === "modified" ? itemEditHint(commandFor(findings), false) : hints[state],
     };
   });
   return [...ofEntries, ...ofItems];

@@ -8,6 +8,7 @@ import { refuseOffline } from "../../core/install/resolve/unlock-pins.js";
 import { type UpstreamAnswer, upstreamAnswers } from "../../core/ops/fleet/standings.js";
 import { runProcess } from "../../core/work/process/run-process.js";
 import type { StatusResult } from "../../schema/generated/output/status.js";
+import { ownCommand } from "../own-command.js";
 
 /** `status -r --remote` runs as a process group of its own, so that `signal` ends git and all that git started. */
 export async function askUpstream(session: Session, signal: AbortSignal): Promise<UpstreamAnswer[]> {
@@ -15,7 +16,7 @@ export async function askUpstream(session: Session, signal: AbortSignal): Promis
   const folder = await mkdtemp(join(tmpdir(), "contexts-upstream-"));
   const [stdout, stderr] = [join(folder, "stdout"), join(folder, "stderr")];
   try {
-    const command = [process.execPath, ...process.argv.slice(1, 2), "status", "-r", "--remote", "--json"];
+    const command = ownCommand("status", "-r", "--remote", "--json");
     const cwd = session.cwd ?? process.cwd();
     await runProcess({ command, cwd, env: process.env, stdout, stderr, timeoutMs: Infinity, signal });
     const report: Partial<FleetResult<StatusResult>> = JSON.parse((await readFile(stdout, "utf8")) || "{}");

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import type { Session } from "../../core/base/session.js";
+import { ownCommand } from "../own-command.js";
 
 /**
  * After an update, the first search of a large tree takes seconds to index it. A client starts its servers well before
@@ -9,8 +10,8 @@ import type { Session } from "../../core/base/session.js";
  * the protocol's stdout. `done` settles however the search ends.
  */
 export function warmUp({ cwd = "." }: Session): { readonly done: Promise<unknown>; stop(): Promise<unknown> } {
-  const argv = [process.argv[1] as string, "context", "--query", "index", "--offline", "--json", "-C", cwd];
-  const child = spawn(process.execPath, argv, { stdio: "ignore", windowsHide: true });
+  const [program, ...args] = ownCommand("context", "--query", "index", "--offline", "--json", "-C", cwd);
+  const child = spawn(program, args, { stdio: "ignore", windowsHide: true });
   const done = once(child, "exit").catch(() => {});
   function stop(): Promise<unknown> {
     child.kill();

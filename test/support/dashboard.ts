@@ -2,11 +2,11 @@ import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 import { onTestFinished } from "vitest";
 import { checkOutput, type Json } from "./output-schemas.js";
-import { BINARY, type Folder } from "./sandbox.js";
+import { type Folder, PROGRAM, PROGRAM_ARGS } from "./sandbox.js";
 
 /** Serves the dashboard of a folder until the test ends, on any free port unless `flags` are given. */
 export async function startDashboard(folder: Folder, flags = ["--port", "0"]) {
-  const child = spawn(process.execPath, [BINARY, "dashboard", "--json", ...flags], {
+  const child = spawn(PROGRAM, [...PROGRAM_ARGS, "dashboard", "--json", ...flags], {
     cwd: folder.root,
     env: folder.env,
     stdio: ["ignore", "pipe", "inherit"],

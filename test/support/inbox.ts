@@ -4,7 +4,7 @@ import path from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { gitHubServer } from "./github-server.js";
 import { ownedRepo } from "./runs.js";
-import { BINARY, type Files } from "./sandbox.js";
+import { type Files, PROGRAM, PROGRAM_ARGS } from "./sandbox.js";
 
 export const TOKEN = "dummy-token-of-the-mock";
 
@@ -24,7 +24,7 @@ export async function inboxProject(settings = "", files: Files = {}) {
 
   /** A running inbox, once it has said `ready`. */
   async function start(ready: RegExp, ...flags: string[]) {
-    const child = spawn(process.execPath, [BINARY, "inbox", "run", ...flags], { cwd: home.root, env: box.env });
+    const child = spawn(PROGRAM, [...PROGRAM_ARGS, "inbox", "run", ...flags], { cwd: home.root, env: box.env });
     const ended = once(child, "close");
     let said = "";
     child.stderr.on("data", (text) => (said += text));

@@ -1,7 +1,7 @@
 import { Client, type ClientOptions } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { onTestFinished } from "vitest";
-import { BINARY, type Folder } from "./sandbox.js";
+import { type Folder, PROGRAM, PROGRAM_ARGS } from "./sandbox.js";
 
 interface McpOptions {
   args?: string[];
@@ -15,8 +15,8 @@ export async function mcpClient(folder: Folder, { args = [], env = {}, options =
   onTestFinished(() => client.close());
   await client.connect(
     new StdioClientTransport({
-      command: process.execPath,
-      args: [BINARY, "mcp", ...args],
+      command: PROGRAM,
+      args: [...PROGRAM_ARGS, "mcp", ...args],
       cwd: folder.root,
       env: { ...folder.env, ...env },
     }),

@@ -7,6 +7,12 @@ import { checkOutput, type Json } from "./output-schemas.js";
 
 export const REPO_ROOT = path.resolve(import.meta.dirname, "../..");
 export const BINARY = path.join(REPO_ROOT, "dist/contexts.js");
+/** The program that runs `contexts`, and its first arguments. `TEST_EXECUTABLE=release/contexts` tests the executable. */
+export const [PROGRAM, ...PROGRAM_ARGS] = process.env.TEST_EXECUTABLE
+  ? [path.resolve(process.env.TEST_EXECUTABLE)]
+  : [process.execPath, BINARY];
+/** The same, for a shell script. */
+export const SHELL_COMMAND = [PROGRAM, ...PROGRAM_ARGS].map((word) => `"${word}"`).join(" ");
 
 /** Paths and their content. A string or buffer is a file, `{ link }` a symlink, and `null` a deletion. */
 export type Files = Record<string, string | Buffer | { link: string } | null>;
@@ -104,7 +110,7 @@ export class Folder {
 
   /** Runs the built binary. `options` are those of `spawn`, with `env` added to the sandbox's, and `input`. */
   runWith({ env, input, ...options }: RunOptions, ...args: string[]) {
-    const child = spawn(process.execPath, [BINARY, ...args], {
+    const child = spawn(PROGRAM, [...PROGRAM_ARGS, ...args], {
       cwd: this.root,
       env: { ...this.env, ...env },
       ...options,

@@ -1,12 +1,12 @@
 import { spawn, spawnSync } from "node:child_process";
-import { BINARY, type Folder } from "./sandbox.js";
+import { type Folder, SHELL_COMMAND } from "./sandbox.js";
 
 export const hasScript = spawnSync("script", ["--version"], { encoding: "utf8" }).stdout?.includes("util-linux");
 
 /** Runs a command in a pseudo-terminal, and types each answer once its question shows. */
 export function converse(project: Folder, command: string, answers: Record<string, string>) {
-  const line = `stty cols 100 rows 40; exec "$NODE" "$BINARY" ${command}`;
-  const env = { ...project.env, NODE: process.execPath, BINARY, TERM: "xterm" };
+  const line = `stty cols 100 rows 40; exec ${SHELL_COMMAND} ${command}`;
+  const env = { ...project.env, TERM: "xterm" };
   const child = spawn("script", ["-qec", line, "/dev/null"], { cwd: project.root, env });
   const open = Object.entries(answers);
   let screen = "";

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
 import { ownedRepo } from "../../support/runs.js";
-import { BINARY, sandbox } from "../../support/sandbox.js";
+import { SHELL_COMMAND, sandbox } from "../../support/sandbox.js";
 import { installedShop, mappings } from "../../support/shop-project.js";
 import { hasScript } from "../../support/terminal.js";
 
@@ -77,7 +77,7 @@ const TYPED = [
 
 /** Answers completions with the binary, and records any other call. */
 const STAND_IN = `#!/bin/sh
-[ "$1" = completion ] && exec "$NODE" "$BINARY" "$@"
+[ "$1" = completion ] && exec ${SHELL_COMMAND} "$@"
 (IFS='|'; printf '%s\\n' "$*") >> "$HOME/calls"
 `;
 
@@ -90,7 +90,7 @@ describe.skipIf(SHELLS.length === 0)("in a shell", () => {
     await project.ok("add", "acme/odd");
     fs.chmodSync(box.write({ "bin/contexts": STAND_IN }).path("bin/contexts"), 0o755);
     const PATH = [box.path("bin"), box.env.PATH].join(path.delimiter);
-    const env = { ...box.env, PATH, NODE: process.execPath, BINARY, TERM: "dumb", LANG: "C.UTF-8" };
+    const env = { ...box.env, PATH, TERM: "dumb", LANG: "C.UTF-8" };
     const child = spawn("script", ["-qec", command, "/dev/null"], { cwd: project.root, env, timeout: 60_000 });
     child.stdout.resume();
     child.stdin.write([setUp, ...TYPED.map(([keys]) => `contexts ${keys}`), "exit\n"].join("\n"));

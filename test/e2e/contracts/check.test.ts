@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { formatLock } from "../../../core/formats/lock/format.js";
 import { parseLock } from "../../../core/formats/lock/parse.js";
 import { releasedProject } from "../../support/released-projects.js";
-import { BINARY, sandbox } from "../../support/sandbox.js";
+import { SHELL_COMMAND, sandbox } from "../../support/sandbox.js";
 import { installShop, node, SHOP_CODE, SHOP_TREE } from "../../support/trees.js";
 import { editLock } from "../../support/trust.js";
 
@@ -258,7 +258,7 @@ describe("the base", () => {
 describe("--staged", () => {
   test("checks the index that git is about to commit", async () => {
     const { project } = await startWork();
-    const hook = `#!/bin/sh\nexec "${process.execPath}" "${BINARY}" check --agent alice --staged\n`;
+    const hook = `#!/bin/sh\nexec ${SHELL_COMMAND} check --agent alice --staged\n`;
     project.write({ ".git/hooks/pre-commit": hook, "README.md": "1", "src/pay/charge.ts": "1" });
     fs.chmodSync(project.path(".git/hooks/pre-commit"), 0o755);
     expect(await violations(project, "--staged")).toEqual([]);

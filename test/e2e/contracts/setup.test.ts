@@ -5,7 +5,7 @@ import { parse as parseToml } from "smol-toml";
 import { describe, expect, test, vi } from "vitest";
 import { parse as parseYaml } from "yaml";
 import { contexts } from "../../support/library.js";
-import { BINARY, sandbox } from "../../support/sandbox.js";
+import { SHELL_COMMAND, sandbox } from "../../support/sandbox.js";
 import { installShop, members, SHOP_CODE, SHOP_TREE } from "../../support/trees.js";
 
 const THEIRS = {
@@ -20,7 +20,7 @@ const THEIRS = {
 
 /** Puts the binary on the sandbox's PATH, as the generated commands expect. */
 function onPath(box) {
-  box.write({ "bin/contexts": `#!/bin/sh\nexec "${process.execPath}" "${BINARY}" "$@"\n` });
+  box.write({ "bin/contexts": `#!/bin/sh\nexec ${SHELL_COMMAND} "$@"\n` });
   fs.chmodSync(box.path("bin/contexts"), 0o755);
   box.env.PATH = `${box.path("bin")}:${box.env.PATH}`;
 }

@@ -1,6 +1,6 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
-import { BINARY } from "../../support/sandbox.js";
+import { SHELL_COMMAND } from "../../support/sandbox.js";
 import {
   API,
   changesNothing,
@@ -146,7 +146,7 @@ async function hooked(...flags) {
   await project.ok("add", "acme/team");
   project.commit();
   const clone = box.write({ store: null }).clone(project, "clone", ...flags);
-  const hook = `#!/bin/sh\nexec "${process.execPath}" "${BINARY}" install\n`;
+  const hook = `#!/bin/sh\nexec ${SHELL_COMMAND} install\n`;
   clone.write({ ".git/hooks/pre-commit": hook, "api/main.c": "x\n" });
   fs.chmodSync(clone.path(".git/hooks/pre-commit"), 0o755);
   return clone;

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { BINARY, sandbox } from "../../support/sandbox.js";
+import { SHELL_COMMAND, sandbox } from "../../support/sandbox.js";
 import { start } from "../../support/tasks.js";
 import { API, MINE, offering, ROOT, team } from "../../support/team-project.js";
 
@@ -22,7 +22,7 @@ function addWorktree(box, project, name = "deep/other") {
 
 /** Git's hooks look for `contexts` on the `PATH`. */
 function putOnPath(box) {
-  box.write({ "bin/contexts": `#!/bin/sh\nexec "${process.execPath}" "${BINARY}" "$@"\n` });
+  box.write({ "bin/contexts": `#!/bin/sh\nexec ${SHELL_COMMAND} "$@"\n` });
   fs.chmodSync(box.path("bin/contexts"), 0o755);
   box.env.PATH = `${box.path("bin")}${path.delimiter}${box.env.PATH}`;
 }

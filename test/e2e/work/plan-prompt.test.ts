@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { expect, test, vi } from "vitest";
 import { plan } from "../../../core/ops/plan.js";
 import { ownedRepo, waitFor, workspace } from "../../support/runs.js";
-import { BINARY } from "../../support/sandbox.js";
+import { PROGRAM, PROGRAM_ARGS } from "../../support/sandbox.js";
 
 const REPOS = { api: "test: 'true', hints: [endpoint]", web: "dependsOn: api" };
 const TESTED = { criterion: "It answers", verificationMethod: "unit_test", gateType: "blocking", command: "true" };
@@ -115,7 +115,7 @@ test("a missing or malformed answer is exit 5 with its log", async () => {
 test("an interrupt ends the planner and leaves nothing", async () => {
   const { home, agent, repos } = workspace(REPOS);
   agent.script({ planner: { sh: `test -f api/README.md && touch $RUNNER_FOLDER/begun; ${waitFor("never")}` } });
-  const child = spawn(process.execPath, [BINARY, "plan", "--prompt", "A ping"], { cwd: home.root, env: home.env });
+  const child = spawn(PROGRAM, [...PROGRAM_ARGS, "plan", "--prompt", "A ping"], { cwd: home.root, env: home.env });
   await agent.until("begun");
   child.kill("SIGINT");
   expect(await once(child, "close")).toEqual([130, null]);

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { describe, expect, test, vi } from "vitest";
 import { editPlan, ownedRepo, waitFor, workspace } from "../../support/runs.js";
-import { BINARY } from "../../support/sandbox.js";
+import { PROGRAM, PROGRAM_ARGS } from "../../support/sandbox.js";
 import { converse, hasScript } from "../../support/terminal.js";
 
 const RECORDS = ".git/contexts/runs";
@@ -139,7 +139,7 @@ describe("show, why and logs", () => {
     const running = home.run("run", "r", "-y");
     await agent.until("begun");
     const seen = fs.openSync(agent.path("seen"), "w");
-    const follower = spawn(process.execPath, [BINARY, "runs", "logs", "r", "api", "-f"], {
+    const follower = spawn(PROGRAM, [...PROGRAM_ARGS, "runs", "logs", "r", "api", "-f"], {
       cwd: home.root,
       env: home.env,
       stdio: ["ignore", seen, "ignore"],
@@ -180,7 +180,7 @@ describe("cancel", () => {
   test("a run without a process is marked", async () => {
     const { home, agent, plan } = shop("", { api: hang });
     await plan("killed");
-    const engine = spawn(process.execPath, [BINARY, "run", "killed", "-y"], {
+    const engine = spawn(PROGRAM, [...PROGRAM_ARGS, "run", "killed", "-y"], {
       cwd: home.root,
       env: home.env,
       stdio: "ignore",

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { describe, expect, test } from "vitest";
 import { ownedRepo } from "../../support/runs.js";
-import { BINARY, sandbox } from "../../support/sandbox.js";
+import { SHELL_COMMAND, sandbox } from "../../support/sandbox.js";
 import { checkoutStates, start } from "../../support/tasks.js";
 import { converse, hasScript } from "../../support/terminal.js";
 
@@ -86,7 +86,7 @@ describe("start", () => {
 
   test("the pre-commit hook lets TASK.md through, and not a file outside the boundary", async () => {
     const { box, home } = await ownedRepo();
-    box.write({ "bin/contexts": `#!/bin/sh\nexec '${process.execPath}' '${BINARY}' "$@"\n` });
+    box.write({ "bin/contexts": `#!/bin/sh\nexec ${SHELL_COMMAND} "$@"\n` });
     fs.chmodSync(box.path("bin/contexts"), 0o755);
     await home.ok("setup", "git");
     const work = await start(home, "ann");

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { expect, test } from "vitest";
 import { planned, statuses, waitFor, workspace } from "../../../support/runs.js";
-import { BINARY } from "../../../support/sandbox.js";
+import { PROGRAM, PROGRAM_ARGS } from "../../../support/sandbox.js";
 
 async function reportOf(home) {
   await home.ok("runs", "report", "job", "--out", "../report.html");
@@ -15,7 +15,7 @@ test("a run whose process was killed shows nothing as running", async () => {
   agent.script({ api: { sh: `touch "$RUNNER_FOLDER/begun"; ${waitFor("go")}` } });
   await planned(home, "Change the api.", undefined);
   const options = { cwd: home.root, env: home.env, stdio: "ignore" } as const;
-  const engine = spawn(process.execPath, [BINARY, "run", "job", "-y"], options);
+  const engine = spawn(PROGRAM, [...PROGRAM_ARGS, "run", "job", "-y"], options);
   await agent.until("begun");
   const live = await home.json("runs", "show", "job");
   engine.kill("SIGKILL");

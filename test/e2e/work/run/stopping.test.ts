@@ -3,7 +3,7 @@ import { once } from "node:events";
 import fs from "node:fs";
 import { expect, test, vi } from "vitest";
 import { merged, planned, statuses, workspace } from "../../../support/runs.js";
-import { BINARY } from "../../../support/sandbox.js";
+import { PROGRAM, PROGRAM_ARGS } from "../../../support/sandbox.js";
 import { before } from "../../../support/team-project.js";
 
 const HANGS = {
@@ -30,7 +30,7 @@ async function hanging() {
   const { home, agent } = world;
   await planned(home, "Change api and web.");
   agent.script({ api: { write: { new: "" } }, web: [HANGS, { write: { whole: "" } }] });
-  const child = spawn(process.execPath, [BINARY, "run", "job", "-y"], { cwd: home.root, env: home.env });
+  const child = spawn(PROGRAM, [...PROGRAM_ARGS, "run", "job", "-y"], { cwd: home.root, env: home.env });
   const exit = once(child, "exit");
   await agent.until("pid");
   return { ...world, child, exit };

@@ -45,19 +45,41 @@ runs:
         fi
         echo "CONTEXTS_STORE=${CONTEXTS_STORE:-$RUNNER_TEMP/contexts-store}" >> "$GITHUB_ENV"
 
-    # contexts is not on the npm registry. The build is made in a copy, since the action may lie in the user's checkout.
-    - name: Build contexts
+    # Only a version tag has a release. A commit is always built, so that it pins all the code that runs.
+    - name: Get contexts
       shell: bash
+      env:
+        REPOSITORY: ${{ github.action_repository }}
+        REF: ${{ github.action_ref }}
       run: |
-        tool="$RUNNER_TEMP/contexts-$(git hash-object --stdin <<< "$GITHUB_ACTION_PATH")"
-        if [ ! -e "$tool/bin/contexts" ]; then
-          mkdir -p "$tool/bin"
-          cd "$GITHUB_ACTION_PATH"
-          cp -R cli core schema scripts package.json package-lock.json tsconfig.json "$tool"
-          cd "$tool"
+        download() {
+          local release="$GITHUB_SERVER_URL/$REPOSITORY/releases/download/$REF"
+          local archive="contexts-$RUNNER_OS-$RUNNER_ARCH.tar.gz"
+          [[ "$REF" == v[0-9]* ]] || return
+          curl -fsSL --retry 3 -O "$release/SHA256SUMS" -O "$release/$archive" --fail-early || return
+          local sum="$(sha256sum "$archive" 2> /dev/null || shasum -a 256 "$archive")"
+          if ! grep -qxF "${sum%% *}  $archive" SHA256SUMS; then
+            echo "::error::$archive does not match the checksum of release $REF"
+            exit 1
+          fi
+          # The executable does not start on every system, such as a container without glibc.
+          tar -xzf "$archive" -C bin && bin/contexts --version
+        }
+
+        # The build is made in a copy, since the action may lie in the user's checkout.
+        build() {
+          rm -f bin/*
+          (cd "$GITHUB_ACTION_PATH" && cp -R cli core schema scripts package.json package-lock.json tsconfig.json "$tool")
           npm ci --include=dev --ignore-scripts --no-audit --no-fund
           npm run build
           ln -s ../dist/contexts.js bin/contexts
+        }
+
+        tool="$RUNNER_TEMP/contexts-$(git hash-object --stdin <<< "$GITHUB_ACTION_PATH")"
+        if [ ! -e "$tool/bin/contexts" ]; then
+          mkdir -p "$tool/bin"
+          cd "$tool"
+          download || build
         fi
         echo "$tool/bin" >> "$GITHUB_PATH"
 

@@ -9,6 +9,7 @@ import { setFlagsFromString } from "node:v8";
 import { type BuildOptions, build } from "rolldown";
 import { buildPage } from "./build-page.js";
 import { generate } from "./generate.js";
+import { licences } from "./licences.js";
 import { compile, withChecksum } from "./precompiled.js";
 import { builtinsAsTheyAre, hotChunkOf, YAML_MODULES } from "./start-up.js";
 
@@ -20,16 +21,6 @@ function hashOfSources(): string {
     }
   }
   return hash.digest("hex");
-}
-
-function licences(inputs: readonly string[]): string {
-  const folders = new Set(inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []));
-  const notices = [...folders].sort().map((folder) => {
-    const { name, version, license } = JSON.parse(fs.readFileSync(`${folder}/package.json`, "utf8"));
-    const file = fs.readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
-    return `## ${name} ${version} (${license})\n\n${file ? fs.readFileSync(`${folder}/${file}`, "utf8") : ""}`;
-  });
-  return `# Bundled packages\n\n${notices.join("\n")}`;
 }
 
 function precompile(file: string): void {
@@ -57,7 +48,7 @@ const COMMON = {
 } satisfies BuildOptions;
 const COMPACT = { minify: { compress: true, mangle: false }, comments: false } as const;
 
-const [cli] = await Promise.all([
+const [cli, library] = await Promise.all([
   build({
     ...COMMON,
     input: "cli/main.ts",
@@ -76,7 +67,8 @@ const [cli] = await Promise.all([
 fs.chmodSync("dist/contexts.js", 0o755);
 const chunks = cli.output.filter((file) => file.type === "chunk");
 for (const { fileName } of chunks) precompile(`dist/cli/${fileName}`);
-fs.writeFileSync("dist/LICENSES.md", licences([...chunks.flatMap(({ moduleIds }) => moduleIds), ...page.inputs]));
+const bundled = [...cli.output, ...library.output].flatMap((file) => (file.type === "chunk" ? file.moduleIds : []));
+fs.writeFileSync("dist/LICENSES.md", licences([...bundled, ...page.inputs]));
 for (const [folder, type] of Object.entries({ dist: "commonjs", "dist/lib": "module", "dist/types": "module" })) {
   fs.mkdirSync(folder, { recursive: true });
   fs.writeFileSync(`${folder}/package.json`, `{ "type": "${type}" }\n`);

@@ -1,9 +1,10 @@
-import { spawnSync } from "node:child_process";
+import { execFileSync, spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { REPO_ROOT } from "../../support/sandbox.js";
+import { REPO_ROOT, sandbox } from "../../support/sandbox.js";
 import { installedShop } from "../../support/shop-project.js";
 
 const action = parse(fs.readFileSync(path.join(REPO_ROOT, "action.yml"), "utf8"));
@@ -13,8 +14,13 @@ const scripts = action.runs.steps.filter((step) => step.run);
 const NPM = `#!/bin/sh\n[ -f package-lock.json ] && [ -f scripts/build.ts ] || exit 1\n[ "$1" = ci ] || ln -s "$BUILT" dist\n`;
 
 /** Runs the shell steps as a runner does, up to the first that fails. */
-function runAction(box, given) {
+function runAction(box, given, ref = "main") {
   const input = (name) => given[name] ?? action.inputs[name].default;
+  const github = { action_repository: "acme/contexts", action_ref: ref };
+  function evaluate(expression) {
+    const [, context, name] = /(inputs|github)\.(\S+)/.exec(expression);
+    return context === "inputs" ? input(name) : github[name];
+  }
   const runner = box.sub("runner").write({ "bin/npm": NPM, path: "", env: "", output: "" });
   fs.chmodSync(runner.path("bin/npm"), 0o755);
   const lines = (file) => runner.read(file).split("\n").filter(Boolean);
@@ -29,14 +35,15 @@ function runAction(box, given) {
         PATH: [...lines("path"), runner.path("bin"), box.env.PATH].join(":"),
         BUILT: path.join(REPO_ROOT, "dist"),
         RUNNER_TEMP: runner.root,
+        RUNNER_OS: "Linux",
+        RUNNER_ARCH: "X64",
+        GITHUB_SERVER_URL: box.sub("server").url,
         GITHUB_ACTION_PATH: REPO_ROOT,
         ...Object.fromEntries(
           ["path", "env", "output"].map((file) => [`GITHUB_${file.toUpperCase()}`, runner.path(file)]),
         ),
         ...Object.fromEntries(lines("env").map((line) => line.split("="))),
-        ...Object.fromEntries(
-          Object.entries<string>(env).map(([variable, from]) => [variable, input(/inputs\.(\S+)/.exec(from)[1])]),
-        ),
+        ...Object.fromEntries(Object.entries<string>(env).map(([variable, from]) => [variable, evaluate(from)])),
       },
     });
     if (status !== 0) return { failed: name, status, log: stdout + stderr };
@@ -71,4 +78,46 @@ test("the gate sees drift that `install` repairs, and only `false` turns it off"
   });
   expect(runAction(box, { ...inputs, check: "false" }).failed).toBeUndefined();
   expect(project.read("src/api/CLAUDE.md")).toBe("# api\n");
+});
+
+const ARCHIVE = "contexts-Linux-X64.tar.gz";
+const ONLY_GET = { check: "false", install: "false" };
+
+/** Publishes v1.0.0, whose executable is this shell script. */
+function publish(box, script) {
+  const release = box
+    .sub("server/acme/contexts/releases/download/v1.0.0")
+    .write({ contexts: `#!/bin/sh\n${script}\n` });
+  fs.chmodSync(release.path("contexts"), 0o755);
+  execFileSync("tar", ["-czf", ARCHIVE, "contexts"], { cwd: release.root });
+  const sum = createHash("sha256")
+    .update(fs.readFileSync(release.path(ARCHIVE)))
+    .digest("hex");
+  return release.write({ SHA256SUMS: `${sum}  ${ARCHIVE}\n` });
+}
+
+const versionOnPath = (box) => execFileSync(`${box.read("runner/path").trim()}/contexts`, ["--version"]).toString();
+
+test("a version tag gets the executable of its release", () => {
+  const box = sandbox();
+  publish(box, "echo released");
+  expect(runAction(box, ONLY_GET, "v1.0.0").failed).toBeUndefined();
+  expect(versionOnPath(box)).toBe("released\n");
+});
+
+test.each([
+  ["a tag without a release", "v2.0.0", "echo released"],
+  ["an executable that does not start", "v1.0.0", "exit 127"],
+])("it builds for %s", (_, ref, script) => {
+  const box = sandbox();
+  publish(box, script);
+  expect(runAction(box, ONLY_GET, ref).failed).toBeUndefined();
+  expect(versionOnPath(box)).toMatch(/\d+\.\d+\.\d+/);
+});
+
+test("an archive that does not match its checksum fails the job, and is not run", () => {
+  const box = sandbox();
+  publish(box, 'touch "$HOME/ran"').write({ SHA256SUMS: `${"0".repeat(64)}  ${ARCHIVE}\n` });
+  expect(runAction(box, ONLY_GET, "v1.0.0")).toMatchObject({ status: 1, log: expect.stringContaining("checksum") });
+  expect(box.has("home/ran")).toBe(false);
 });

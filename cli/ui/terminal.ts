@@ -71,7 +71,8 @@ function print(output: Output, lines: Lines): void {
 /** Ends the process without waiting for V8 to tidy up, unless output or other work is still on its way. */
 export function exitWith(code: number): void {
   process.exitCode = code;
-  if (process.getActiveResourcesInfo().length === 0) process.exit();
+  // Bun, which runs the executable, does not list its servers and streams here.
+  if (!process.versions.bun && process.getActiveResourcesInfo().length === 0) process.exit();
 }
 
 export const printData = (lines: Lines): void => print("stdout", lines);

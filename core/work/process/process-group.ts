@@ -3,7 +3,8 @@
  * killed, so one shell is told the live groups over a pipe, and ends them when the system closes that pipe.
  */
 import { execFile, spawn } from "node:child_process";
-import type { Socket } from "node:net";
+import { Socket } from "node:net";
+import type { Writable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ifPossible } from "../../base/files.js";
 
@@ -38,9 +39,9 @@ command -p sleep 1
 signal KILL`;
 
 const live = new Set<number>();
-let watchdog: Socket | undefined;
+let watchdog: Writable | undefined;
 
-function startWatchdog(): Socket {
+function startWatchdog(): Writable {
   const child = spawn("/bin/sh", ["-c", WATCHDOG], {
     cwd: "/",
     env: {},
@@ -51,7 +52,9 @@ function startWatchdog(): Socket {
     watchdog = undefined;
   };
   child.on("error", forget).on("exit", forget).unref();
-  return (child.stdin as Socket).on("error", () => {}).unref();
+  // In Node the pipe is a socket, which would keep us running. In Bun it is a plain stream, which does not.
+  if (child.stdin instanceof Socket) child.stdin.unref();
+  return child.stdin.on("error", () => {});
 }
 
 function tellWatchdog(): void {

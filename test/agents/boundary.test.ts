@@ -180,6 +180,7 @@ function pathWithNode(clone) {
 /** Another person's checkout of a project in which `setup` was committed. */
 async function cloneAfterSetup(...agents) {
   const { box, project } = await installShop();
+  project.append("contexts.yml", "agents:\n  Alice: {}\n");
   await project.ok("setup", ...agents.map(({ name }) => name));
   project.commit();
   return box.clone(project, "clone");

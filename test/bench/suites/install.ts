@@ -12,11 +12,11 @@ const LINKS = ["AGENTS.md", "CLAUDE.md", "GEMINI.md"];
 const OUTPUTS = [...LINKS, ".contexts.md"];
 const TEXT_BYTES = 3000;
 const SCENARIOS = {
-  cold: { name: "`install`, empty store, no links", targets: [2, 3, 4] },
-  warm: { name: "`install`, warm store, no links", targets: [2.5, 4, 6] },
-  idle: { name: "`install`, nothing to do", targets: [3.5, 7, 14] },
-  status: { name: "`status`", targets: [2, 2.5, 3.5] },
-  tag: { name: "`update --tag`, a quarter of the targets change", targets: [2, 4, 8] },
+  cold: { name: "`install`, empty store, no links", targets: [2, 4, 7] },
+  warm: { name: "`install`, warm store, no links", targets: [3, 6, 10] },
+  idle: { name: "`install`, nothing to do", targets: [3.6, 8, 18] },
+  status: { name: "`status`", targets: [2, 2.8, 4] },
+  tag: { name: "`update --tag`, a quarter of the targets change", targets: [2.5, 5, 10] },
 };
 
 interface Mapping {

@@ -14,6 +14,18 @@ interface DecisionProps {
   readonly children?: ComponentChildren;
 }
 
+const DOUBLE_CLICK_MS = 500;
+let lastClick: MouseEvent | undefined;
+
+/** Firefox may count clicks anew once another element is under the pointer, so `detail` alone does not tell. */
+function repeatsLastClick(event: MouseEvent): boolean {
+  const last = lastClick;
+  lastClick = event;
+  if (!last || event.detail !== 1) return event.detail > 1;
+  const isNear = Math.hypot(event.clientX - last.clientX, event.clientY - last.clientY) < 5;
+  return isNear && event.timeStamp - last.timeStamp < DOUBLE_CLICK_MS;
+}
+
 /** It is no form and has no shortcut, so that a stray key decides nothing. */
 export function Decision({ yes, cannotApprove, entry, send, children }: DecisionProps): VNode {
   const [isSending, setSending] = useState(false);
@@ -21,7 +33,7 @@ export function Decision({ yes, cannotApprove, entry, send, children }: Decision
   const isClosed = isSending || entry?.isGone;
   async function decide(deny: boolean, event: MouseEvent): Promise<void> {
     // After the first click of two, the next question's button may be under the pointer.
-    if (event.detail > 1) return;
+    if (repeatsLastClick(event)) return;
     // The button is about to be disabled and then removed, and the focus would fall to the top of the page.
     (event.currentTarget as HTMLElement).closest<HTMLElement>("[tabindex]")?.focus({ preventScroll: true });
     setSending(true);

@@ -8,6 +8,8 @@ const BUN = "bun@1.5.0";
 const FLAGS = [
   "--compile",
   "--bytecode",
+  // The chunks leave this to their loader.
+  "--banner='use strict';",
   "--define=IS_EXECUTABLE=true",
   // By default the executable obeys these files in the current folder, which would let any repo run code in it.
   "--no-compile-autoload-bunfig",

@@ -195,3 +195,9 @@ test("in a tree repo, nodes and their sizes follow each edit", async () => {
   repo.write({ ".contextsignore": "leaf.md\nother.md\n" });
   expect(await sizes()).toEqual([root]);
 });
+
+test("it asks upstream by starting `contexts` again", async () => {
+  const { box } = await acme();
+  const { api } = await startDashboard(box.sub("work"), ["--port", "0", "-r"]);
+  expect(await api("upstream", {})).toMatchObject({ status: 200 });
+});

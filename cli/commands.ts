@@ -6,16 +6,18 @@ function entry(name: string, summary: string, load: CommandEntry["load"], alias?
 }
 
 export const GROUPS: Readonly<Record<string, readonly CommandEntry[]>> = {
-  Install: [
-    entry("add", "Add a source and install it", () => import("./commands/add.js")),
-    entry("remove", "Take out a source or a target", () => import("./commands/remove.js"), "rm"),
+  Everyday: [
+    entry("add", "Install instructions or skills from a source", () => import("./commands/add.js")),
     entry("install", "Install exactly what the lock says", () => import("./commands/install.js"), "ci"),
-    entry("update", "Move pins, or switch the tag", () => import("./commands/update.js")),
-    entry("sync", "Apply the manifest without moving a pin", () => import("./commands/sync.js")),
-    entry("status", "Check for drift", () => import("./commands/status.js")),
-    entry("list", "List sources and targets", () => import("./commands/list.js"), "ls"),
+    entry("status", "Check that the installed files match the lock", () => import("./commands/status.js")),
+    entry("update", "Get newer versions of the sources, or switch the tag", () => import("./commands/update.js")),
+    entry("sync", "Apply your edits of contexts.yml, and keep the versions", () => import("./commands/sync.js")),
     entry("diff", "Show edits, or what an update would change", () => import("./commands/diff.js")),
     entry("why", "Show what an agent gets at a path", () => import("./commands/why.js")),
+    entry("remove", "Take out a source, a target or an item", () => import("./commands/remove.js"), "rm"),
+  ],
+  Maintain: [
+    entry("list", "List sources and targets", () => import("./commands/list.js"), "ls"),
     entry("reset", "Uninstall, and restore the files from before", () => import("./commands/reset.js")),
     entry("doctor", "Check this folder and machine, and name fixes", () => import("./commands/doctor.js")),
     entry("store", "Find, verify or prune the shared cache", () => import("./commands/store.js")),

@@ -37,7 +37,7 @@ export function printOverview(): void {
   cli.globalCommand.helpCallback = ([, ...sections]) => [
     { body: `contexts ${packageJson.version}: ${packageJson.description.replace(/^A/, "a")}` },
     ...sections.toSpliced(1, 0, ...groups),
-    { body: "Run `contexts <command> --help` for a command's flags and examples." },
+    { body: "Run `contexts` alone for what to do next here, and `contexts <command> --help` for flags and examples." },
   ];
   cli.outputHelp();
 }

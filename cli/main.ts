@@ -9,21 +9,22 @@ import { exitWith, hasTerminal, printData, printJson, printNote, setUpColour } f
 
 const fullName = (word: string): string => findCommandEntry(COMMANDS, word)?.name ?? word;
 
-/** With no command to run: the overview, the version, or `help <command>`. */
-async function explain(argv: readonly string[], json: boolean): Promise<number> {
+/** With no command to run: what to do next, the overview, the version, or `help <command>`. */
+async function explain(argv: readonly string[], wantsHelp: boolean, json: boolean): Promise<number> {
   const at = findCommandWord(argv);
   if (argv[at]) return run(argv[at], [...argv.slice(at + 1), "--help"], json);
   if (json) throw new ContextsError("usage", "`--json` needs a command", { hint: "see `contexts --help`" });
   const known = ["--help", "-h", "--version", "-v", "-V", "--verbose", "-C", "--cwd"];
   const unknown = argv.find((word) => word.startsWith("-") && !known.includes(word));
   if (unknown) throw await unknownWord("flag", unknown, ["--help", "--version"], "contexts --help");
-  const { printOverview, printVersion } = await import("./help.js");
-  (argv.some((word) => /^(?:--version|-v)$/i.test(word)) ? printVersion : printOverview)();
+  if (argv.some((word) => /^(?:--version|-v)$/i.test(word))) (await import("./help.js")).printVersion();
+  else if (wantsHelp || argv.includes("--help") || argv.includes("-h")) (await import("./help.js")).printOverview();
+  else await (await import("./next-steps.js")).printNextSteps(argv);
   return 0;
 }
 
 async function run(name: string | undefined, argv: readonly string[], json: boolean): Promise<number> {
-  if (name === undefined || name === "help") return explain(argv, json);
+  if (name === undefined || name === "help") return explain(argv, name === "help", json);
   const found = await findCommand(COMMANDS, name, argv);
   if ("family" in found) {
     (await import("./help.js")).printSubcommands(found, found.family);

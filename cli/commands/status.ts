@@ -18,6 +18,6 @@ export default defineCommand({
     const options = { ...flags, ...session };
     if (flags.recursive) return (await import("../fleet/status.js")).fleetStatusOutcome(options);
     const result = await status(options);
-    return { data: result, ok: isClean(result), text: () => statusLines(result, flags.global) };
+    return { data: result, ok: isClean(result), text: () => statusLines(result, { isUserLevel: flags.global }) };
   },
 });

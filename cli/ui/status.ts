@@ -19,7 +19,7 @@ function countInstalled(entries: StatusResult["entries"], items: StatusResult["i
   ].join(" and ");
 }
 
-export function statusLines(result: StatusResult, isUserLevel = false): string[] {
+export function statusLines(result: StatusResult, { isUserLevel = false, most = 60 } = {}): string[] {
   const { entries, items, findings } = result;
   if (isClean(result)) {
     const isPrivate = ({ scope }: { scope?: string }): boolean => scope === "private";
@@ -40,7 +40,7 @@ export function statusLines(result: StatusResult, isUserLevel = false): string[]
   return [
     ...shorten(
       wrong.map(({ state, name }) => `${paint("red", state.padEnd(8))}  ${name}`),
-      60,
+      most,
     ),
     ...[...new Set(hints)].flatMap(hintLines),
     ...findingLines(findings),

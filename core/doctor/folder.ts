@@ -41,7 +41,7 @@ function manifestKeys({ root }: Project): Set<string> {
   return new Set(texts.flatMap((text) => text.match(/(?<=^\ufeff?)\w+(?=:)/gm) ?? []));
 }
 
-async function kindsOf(project: Project, manifest: Manifest | undefined): Promise<FolderKind[]> {
+export async function kindsOf(project: Project, manifest: Manifest | undefined): Promise<FolderKind[]> {
   const { root, cwd, checkout } = project;
   const keys = manifestKeys(project);
   const has = (folder: string, name: string): boolean => statOf(path.join(folder, name)) !== undefined;
@@ -60,7 +60,7 @@ async function kindsOf(project: Project, manifest: Manifest | undefined): Promis
   return kinds.length > 0 ? kinds : ["unbound"];
 }
 
-function bindingFindings({ root }: Project, requests: readonly SourceRequest[]): Finding[] {
+export function bindingFindings({ root }: Project, requests: readonly SourceRequest[]): Finding[] {
   function isAdded({ source, path: folder = "." }: Binding): boolean {
     const place = canonicalUrl(splitSpecifier(source, root, root).url);
     return requests.some(

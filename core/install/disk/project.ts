@@ -172,7 +172,7 @@ export function noLockError(project: Project): ContextsError {
   if (holdsUserInstall(project.root)) {
     return new ContextsError("no-lock", message, { hint: "`contexts status -g` shows your user-level install" });
   }
-  const hint = expectsLock(project)
+  const hint = /^\ufeff?(?:sources|local):/m.test(readManifestText(project).text ?? "")
     ? "create it from the manifest with `contexts sync`"
     : "install a first source with `contexts add <source>`";
   return new ContextsError("no-lock", message, { hint });

@@ -17,6 +17,13 @@ import { leaseName } from "../../base/lease.js";
 /** A hash of our own code, set by the build: what one version has computed, another computes again. */
 declare const BUILD_ID: string | undefined;
 
+let savesResults = true;
+
+/** For a process that promises to write nothing: from now on, what it computes is not saved. */
+export function stopSavingResults(): void {
+  savesResults = false;
+}
+
 export function storePath(): string {
   return resolve(process.env.CONTEXTS_STORE || envPaths("contexts", { suffix: "" }).cache);
 }
@@ -78,6 +85,7 @@ export function writeMemo(kind: string, key: string, value: unknown): void {
 
 /** A store that cannot be written only makes the next run slower. */
 export function writeEntry(place: string, content: string | Buffer): void {
+  if (!savesResults) return;
   ifPossible(() => {
     const scratch = scratchPath();
     try {

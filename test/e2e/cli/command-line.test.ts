@@ -55,9 +55,17 @@ test.each([
   expect((await sandbox().run(...args)).stderr).toContain(`hint: did you mean \`${meant}\`?`);
 });
 
-test("help is grouped, and shows no default for a switch and no flag without an effect", async () => {
+test("the overview leads with the everyday commands, and then groups the rest", async () => {
   const box = sandbox();
-  expect((await box.ok("--help")).stdout).toMatch(/\nInstall:\n[^]*\nAuthor:\n[^]*\nAgents:\n[^]*\nWork:\n/);
+  const overview = await box.ok("--help");
+  const [, , first] = overview.stdout.split("\n\n");
+  expect(first.match(/^ *\w+/gm).join("")).toBe("Everyday  add  install  status  update  sync  diff  why  remove");
+  expect(overview.stdout).toMatch(/\nMaintain:\n[^]*\nAuthor:\n[^]*\nAgents:\n[^]*\nWork:\n/);
+  expect(await box.ok("help")).toEqual(overview);
+});
+
+test("help shows no default for a switch and no flag without an effect", async () => {
+  const box = sandbox();
   expect((await box.ok("dashboard", "--help")).stdout).toMatch(/--no-open +Do not open a browser *\n/);
   expect((await box.ok("status", "--help")).stdout).not.toContain("--dry-run");
   expect((await box.ok("task", "--help")).stdout).toMatch(/Examples:\n {2}\$ contexts task start /);

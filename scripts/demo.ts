@@ -23,7 +23,8 @@ fs.writeFileSync(
   env.GIT_CONFIG_GLOBAL,
   `[user]\nname = Demo\nemail = demo@example.com
 [core]\nexcludesFile =
-[url "${pathToFileURL(root).href}/source"]\ninsteadOf = https://github.com/acme/contexts.git\n`,
+[url "${pathToFileURL(root).href}/source"]\ninsteadOf = https://github.com/acme/contexts.git
+[url "${pathToFileURL(root).href}/skills"]\ninsteadOf = https://github.com/acme/skills.git\n`,
 );
 
 function git(cwd: string, ...commands: string[]): void {
@@ -38,6 +39,7 @@ function repoFrom(fixture: string): string {
 }
 
 repoFrom("source");
+repoFrom("skills");
 const project = repoFrom("project");
 
 function heading(text: string): void {
@@ -64,10 +66,29 @@ function cat(file: string): void {
   console.log(fs.readFileSync(path.join(project, file), "utf8").trimEnd());
 }
 
-heading("Add a source (here, `acme/contexts` is fixtures/source). The project's own AGENTS.md is kept");
+/** Lists a folder, and says where each link leads. */
+function ls(folder: string): void {
+  echo(`ls ${folder}`);
+  for (const entry of fs.readdirSync(path.join(project, folder), { withFileTypes: true })) {
+    const destination = entry.isSymbolicLink() && fs.readlinkSync(path.join(project, folder, entry.name));
+    console.log(destination ? `${entry.name} -> ${destination}` : entry.name);
+  }
+}
+
+heading("Add a source (here, `acme/contexts` is fixtures/source)");
 contexts("add acme/contexts --name acme");
-cat("CLAUDE.md");
+
+heading("The project's own AGENTS.md keeps its text, and gets the source's in one block");
+cat("AGENTS.md");
+
+heading("A folder with no instructions of its own gets one file, and three links to it");
+ls("src/api");
 contexts("why src/api/orders.js");
+
+heading("Add a skill (`acme/skills` is fixtures/skills). It is installed once, with a link for Claude Code");
+contexts("add acme/skills --skill refund --name skills");
+cat(".agents/skills/refund/SKILL.md");
+ls(".claude/skills");
 contexts("status");
 
 heading("Drift is caught");

@@ -14,6 +14,9 @@ test("the demo runs with no git identity, and leaves nothing behind", () => {
   });
 
   expect({ status, stderr }).toMatchObject({ status: 0 });
+  expect(stdout).toMatch(/contexts:begin.*# Working at Acme.*contexts:end.*Prices include VAT/s);
+  expect(stdout).toMatch(/AGENTS\.md -> \.contexts\.md\nCLAUDE\.md -> \.contexts\.md\nGEMINI\.md -> \.contexts\.md/);
+  expect(stdout).toMatch(/name: refund.*refund -> \.\.\/\.\.\/\.agents\/skills\/refund/s);
   expect(stdout).toMatch(/Prices include VAT.*modified +src\/api\/CLAUDE\.md.*No drift.*# Reviewing at Acme/s);
   expect(stdout).toMatch(
     /SCRIPTED.*Finished `discounts`.*`fix-api` was added because the gate.*Math\.round.*Removed `discounts`/s,

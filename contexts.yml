@@ -3,3 +3,7 @@ version: "1"
 mode: copy
 local:
   ".": { context_source: ./docs/contributing.md }
+sources:
+  skills:
+    url: ./.agents
+tools: [claude, codex]

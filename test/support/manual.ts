@@ -4,15 +4,19 @@ import path from "node:path";
 import { markdownNodes } from "./markdown-nodes.js";
 import { REPO_ROOT } from "./sandbox.js";
 
-const docs = fs.readdirSync(path.join(REPO_ROOT, "docs")).filter((name) => name.endsWith(".md"));
+function pagesIn(folder: string) {
+  const names = fs.readdirSync(path.join(REPO_ROOT, folder)).filter((name) => name.endsWith(".md"));
+  return names.map((name) => `${folder}/${name}`);
+}
 
-export const PAGES = ["README.md", ...docs.map((name) => `docs/${name}`)];
+export const GUIDES = pagesIn("docs/guides");
+export const PAGES = ["README.md", ...GUIDES, ...pagesIn("docs")];
 
 export function blocksOf(page: string, ...languages: string[]) {
   return markdownNodes(fs.readFileSync(path.join(REPO_ROOT, page), "utf8"))
     .filter((item) => item.type === "code")
     .filter(({ lang }) => languages.includes(lang ?? ""))
-    .map(({ lang, value, position }) => ({ place: `${page}:${position?.start.line}`, lang, text: value }));
+    .map(({ lang, meta, value, position }) => ({ place: `${page}:${position?.start.line}`, lang, meta, text: value }));
 }
 
 const CALL = /(?:^|&& |\|\| |; |\$\()(?:exec |npx |\w+=\S+ )*contexts ((?:"[^"]*"|'[^']*'|[^)\n])+)/g;

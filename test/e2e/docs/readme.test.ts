@@ -1,62 +1,148 @@
-/** Each shell block of the README is run from top to bottom, in a project that has what the examples name. */
+/**
+ * Follows the README and each guide from top to bottom in one shell, as a reader would.
+ * A block marked `file=PATH` or `append=PATH` is saved there, and a line that ends in `# exit N` must exit with N.
+ */
+import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
-import { expect, test } from "vitest";
-import { parseCall, wordsOf } from "../../support/command-table.js";
-import { blocksOf, callsIn } from "../../support/manual.js";
-import { REPO_ROOT, sandbox } from "../../support/sandbox.js";
-import { node } from "../../support/trees.js";
+import { describe, expect, test } from "vitest";
+import { blocksOf, GUIDES } from "../../support/manual.js";
+import { BINARY, sandbox } from "../../support/sandbox.js";
 
-/** These serve until they are stopped, or need a coding agent or GitHub. */
-const ONLY_PARSED = /^(?:dashboard|mcp|inbox run|plan|approve|run|ship)$/;
+const OWN_TEXT = "# Shop\n\nPrices include VAT.\n";
+const skill = (name) => `---\nname: ${name}\ndescription: Use for ${name} files.\n---\nRead the file.\n`;
+const server = (version) => JSON.stringify({ mcpServers: { tracker: { command: "tracker", args: [version] } } });
 
-const WALKS = blocksOf("README.md", "sh", "console").filter((block) => callsIn(block).length > 0);
+/** Stands in for a coding agent. As the manifest's only runner, it is chosen before any agent on the `PATH`. */
+const RUNNER = `
+case $CONTEXTS_ARCHETYPE in
+  integrator) verdict='"CONSISTENT"' ;;
+  tester) verdict='"GREEN"' ;;
+  implementer) [ "$CONTEXTS_AGENT" = alice ] && part=api || part=web; echo '// Refunds' > src/$part/refunds.js ;;
+esac
+echo '{"status": "done", "summary": "Done.", "verdict": '"\${verdict:-null}"'}'`;
 
 function world() {
   const box = sandbox();
-  fs.cpSync(path.join(REPO_ROOT, "fixtures/source"), box.path("github/acme/contexts.git"), { recursive: true });
-  fs.cpSync(path.join(REPO_ROOT, "fixtures/project"), box.path("project"), { recursive: true });
-  box.github("acme/contexts", {
-    "NODE.md": node({ title: "Acme", owners: "[lead]" }, "How we work.\n"),
-    "api/NODE.md": node({ title: "API", owners: "[alice]", paths: "[src/api]" }, "Version every route.\n"),
+  const origin = box.github("acme/shop", {
+    "AGENTS.md": OWN_TEXT,
+    "package.json": '{ "scripts": { "test": "node src/api/routes.js" } }\n',
+    "src/api/routes.js": "// Routes\n",
+    "src/web/page.js": "// Page\n",
   });
-  const skills = ["pdf", "docx"].map((name) => [
-    `skills/${name}/SKILL.md`,
-    `---\nname: ${name}\ndescription: A skill\n---\n`,
+  // The contracts guide pushes to this repo, which is not bare.
+  origin.git("config", "receive.denyCurrentBranch", "updateInstead");
+  box.write({ "bin/contexts": `#!/bin/sh\nexec '${process.execPath}' '${BINARY}' "$@"\n` });
+  fs.chmodSync(box.path("bin/contexts"), 0o755);
+  return { box, shop: box.clone(origin, "shop") };
+}
+
+function scriptOf({ lang, meta, text }) {
+  const [, mode, file] = /^(file|append)=(\S+)$/.exec(meta ?? "") ?? [];
+  if (file) return `mkdir -p ${path.dirname(file)}\ncat ${mode === "file" ? ">" : ">>"} ${file} <<'EOF'\n${text}\nEOF`;
+  // The block that builds and tests this repo is no part of the walk.
+  if (lang !== "sh" || text.startsWith("npm ci")) return "";
+  // `set -e` overlooks a failure on the left of `&&`.
+  return text.replaceAll(" && ", "\n").replace(/^(.*?) +# exit (\d+)$/gm, "code=0; $1 || code=$$?; [ $$code = $2 ]");
+}
+
+/** `before` has what the prose says happens between two blocks, keyed by a command of the later block. */
+function follow(page, folder, before = {}) {
+  const steps = blocksOf(page, "sh", "yaml", "markdown", "text").flatMap((block) => [
+    ...Object.entries(before).flatMap(([command, step]) => (block.text.includes(command) ? step : [])),
+    scriptOf(block),
   ]);
-  box.github("anthropics/skills", Object.fromEntries(skills));
-  return { box, project: box.repo("project", { "tools/AGENTS.md": "# Tools\n\nKeep scripts short.\n" }) };
+  const bin = path.join(folder.env.HOME, "../bin");
+  const { status, stdout } = spawnSync("bash", ["-c", ["exec 2>&1", "set -ex", ...steps].join("\n")], {
+    cwd: folder.root,
+    env: { ...folder.env, PATH: `${bin}${path.delimiter}${folder.env.PATH}`, npm_config_update_notifier: "false" },
+    encoding: "utf8",
+  });
+  if (status !== 0) throw new Error(`${page} stopped with exit ${status}:\n${stdout}`);
+  return stdout;
 }
 
-/** What the prose asks for before `publish`: an imported source, in a repo whose remote is `acme/context`. */
-async function shareSource(box, project) {
-  await project.ok("import", "--to", "../context");
-  await project.ok("add", "../context");
-  project.commit();
-  box.git("init", "-q", "--bare", "github/acme/context.git");
-  const source = box.repo("context");
-  source.git("remote", "add", "origin", "https://github.com/acme/context.git");
-  source.git("push", "-q", "-u", "origin", "main");
-}
+const WALKS = {
+  async "README.md"(page, { box, shop }) {
+    box.git("init", "-q", "--bare", "github/acme/context.git");
+    follow(page, box);
+    expect(shop.read("CLAUDE.md")).toMatch(/Run the tests before you commit.*Prices include VAT/s);
+    expect(shop.read(".agents/skills/release/SKILL.md")).toContain("Update the changelog");
 
-test("the README has a walk-through", () => {
-  expect(WALKS.flatMap(callsIn).length).toBeGreaterThan(3);
-});
+    // CI has only a clone: no store, and no way to the source.
+    box.write({ store: null, github: null, context: null });
+    expect((await box.clone(shop, "ci").run("status", "--tag", "default")).code).toBe(0);
+  },
 
-test.each(WALKS)("$place works as written", async (block) => {
-  const { box, project } = world();
-  const calls = callsIn(block).map(wordsOf);
-  const uses = (command) => calls.some(([word]) => word === command);
-  if (uses("publish") && !uses("import")) await shareSource(box, project);
-  if (!uses("add")) {
-    await project.ok("add", "acme/contexts");
-    project.commit();
-  }
-  for (const words of calls) {
-    const name = await parseCall(words);
-    if (ONLY_PARSED.test(name)) continue;
-    if (name === "check") project.git("switch", "-qc", "work");
-    if (name === "propose") project.append("src/api/AGENTS.md", "Log every refusal.\n");
-    expect({ words, ...(await project.run(...words)) }).toEqual(expect.objectContaining({ code: 0 }));
-  }
+  "docs/guides/use-a-source.md"(page, { box, shop }) {
+    const source = box.github("acme/context", {
+      "contexts.yml": 'mappings:\n  ".": { context_source: team.md }\n',
+      "team.md": "Run the tests.\n",
+    });
+    source.git("tag", "v1.0.0");
+    // A version range sees this commit only once it is tagged.
+    source.commit({ "team.md": "Run the tests.\n\nKeep commits small.\n" });
+    const output = follow(page, shop, {
+      "contexts diff --remote": `git -C '${source.root}' tag v1.1.0`,
+      "contexts propose": "text=$(sed 's/the tests/the tests and the linter/' AGENTS.md); echo \"$text\" > AGENTS.md",
+    });
+    expect(output).toContain("+Keep commits small.");
+    expect(source.git("log", "--all", "-p", "--grep=Run the linter too")).toContain("+Run the tests and the linter.");
+    expect(shop.read("AGENTS.md")).toBe(OWN_TEXT);
+  },
+
+  async "docs/guides/publish-a-source.md"(page, { box, shop }) {
+    box.git("init", "-q", "--bare", "github/acme/context.git");
+    follow(page, box);
+    expect((await shop.ok("add", "acme/context#^1.0.0")).stdout).toContain("v1.1.0");
+    expect(shop.read("src/api/AGENTS.md")).toContain("Paginate every list.");
+    await shop.ok("update", "--tag", "review");
+    expect(shop.read("AGENTS.md")).toContain("Report problems.");
+  },
+
+  "docs/guides/skills-and-servers.md"(page, { box, shop }) {
+    const source = box.github("acme/tools", {
+      ".claude-plugin/plugin.json": '{ "name": "tools" }',
+      ".mcp.json": server("v1"),
+      "skills/pdf/SKILL.md": skill("pdf"),
+      "skills/docx/SKILL.md": skill("docx"),
+    });
+    // This change is committed, and so published, only when the guide comes to updating.
+    source.write({ ".mcp.json": server("v2") });
+    follow(page, shop, { "contexts update": `git -C '${source.root}' commit -am "Change the server"` });
+    expect(shop.read(".mcp.json")).toContain('"v2"');
+    expect(shop.read(".codex/config.toml")).toContain('"v2"');
+    expect(fs.readdirSync(shop.path(".claude/skills")).toSorted()).toEqual(["deploy", "pdf"]);
+  },
+
+  async "docs/guides/contracts.md"(page, { shop }) {
+    expect(follow(page, shop)).toMatch(/violation: `src\/web\/page.js`.*`bob`/);
+    expect(shop.read(".claude/settings.json")).toContain("PreToolUse");
+    expect(shop.has(".git/hooks/pre-commit")).toBe(true);
+    shop.git("checkout", "src/web");
+    shop.write({ "src/api/coupons.sql": "SELECT 1;\n" });
+    expect((await shop.json("check", "--agent", "api-bot")).violations).toMatchObject([
+      { path: "src/api/coupons.sql" },
+    ]);
+  },
+
+  "docs/guides/running-agents.md"(page, { box, shop }) {
+    box.write({ "runner.sh": RUNNER });
+    shop.commit({
+      ".github/CODEOWNERS": "/src/api/ @alice\n/src/web/ @bob\n",
+      "contexts.yml": `runners:\n  scripted:\n    command: [sh, ${box.path("runner.sh")}]\n`,
+    });
+    follow(page, shop, {
+      "contexts task complete": `echo '// Coupons' > "$(git worktree list --porcelain | sed -n 's/^worktree //p' | tail -1)/src/api/coupons.js"`,
+    });
+    expect(shop.git("ls-files", "src/*/coupons.js", "src/*/refunds.js").split("\n")).toEqual([
+      "src/api/coupons.js",
+      "src/api/refunds.js",
+      "src/web/refunds.js",
+    ]);
+  },
+};
+
+describe.skipIf(process.platform === "win32")("the manual", () => {
+  test.each(["README.md", ...GUIDES])("%s works as written", (page) => WALKS[page](page, world()));
 });

@@ -9,8 +9,7 @@ function pagesIn(folder: string) {
   return names.map((name) => `${folder}/${name}`);
 }
 
-export const GUIDES = pagesIn("docs/guides");
-export const PAGES = ["README.md", ...GUIDES, ...pagesIn("docs")];
+export const PAGES = ["README.md", ...pagesIn("docs/guides"), ...pagesIn("docs")];
 
 export function blocksOf(page: string, ...languages: string[]) {
   return markdownNodes(fs.readFileSync(path.join(REPO_ROOT, page), "utf8"))

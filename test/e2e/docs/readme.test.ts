@@ -6,7 +6,7 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, expect, test } from "vitest";
-import { blocksOf, GUIDES } from "../../support/manual.js";
+import { blocksOf } from "../../support/manual.js";
 import { BINARY, sandbox } from "../../support/sandbox.js";
 
 const OWN_TEXT = "# Shop\n\nPrices include VAT.\n";
@@ -62,19 +62,21 @@ function follow(page, folder, before = {}) {
   return stdout;
 }
 
-const WALKS = {
-  async "README.md"(page, { box, shop }) {
+describe.skipIf(process.platform === "win32")("works as written", () => {
+  test("the README", async () => {
+    const { box, shop } = world();
     box.git("init", "-q", "--bare", "github/acme/context.git");
-    follow(page, box);
+    follow("README.md", box);
     expect(shop.read("CLAUDE.md")).toMatch(/Run the tests before you commit.*Prices include VAT/s);
     expect(shop.read(".agents/skills/release/SKILL.md")).toContain("Update the changelog");
 
     // CI has only a clone: no store, and no way to the source.
     box.write({ store: null, github: null, context: null });
     expect((await box.clone(shop, "ci").run("status", "--tag", "default")).code).toBe(0);
-  },
+  });
 
-  "docs/guides/use-a-source.md"(page, { box, shop }) {
+  test("the guide use-a-source.md", () => {
+    const { box, shop } = world();
     const source = box.github("acme/context", {
       "contexts.yml": 'mappings:\n  ".": { context_source: team.md }\n',
       "team.md": "Run the tests.\n",
@@ -82,25 +84,27 @@ const WALKS = {
     source.git("tag", "v1.0.0");
     // A version range sees this commit only once it is tagged.
     source.commit({ "team.md": "Run the tests.\n\nKeep commits small.\n" });
-    const output = follow(page, shop, {
+    const output = follow("docs/guides/use-a-source.md", shop, {
       "contexts diff --remote": `git -C '${source.root}' tag v1.1.0`,
       "contexts propose": "text=$(sed 's/the tests/the tests and the linter/' AGENTS.md); echo \"$text\" > AGENTS.md",
     });
     expect(output).toContain("+Keep commits small.");
     expect(source.git("log", "--all", "-p", "--grep=Run the linter too")).toContain("+Run the tests and the linter.");
     expect(shop.read("AGENTS.md")).toBe(OWN_TEXT);
-  },
+  });
 
-  async "docs/guides/publish-a-source.md"(page, { box, shop }) {
+  test("the guide publish-a-source.md", async () => {
+    const { box, shop } = world();
     box.git("init", "-q", "--bare", "github/acme/context.git");
-    follow(page, box);
+    follow("docs/guides/publish-a-source.md", box);
     expect((await shop.ok("add", "acme/context#^1.0.0")).stdout).toContain("v1.1.0");
     expect(shop.read("src/api/AGENTS.md")).toContain("Paginate every list.");
     await shop.ok("update", "--tag", "review");
     expect(shop.read("AGENTS.md")).toContain("Report problems.");
-  },
+  });
 
-  "docs/guides/skills-and-servers.md"(page, { box, shop }) {
+  test("the guide skills-and-servers.md", () => {
+    const { box, shop } = world();
     const source = box.github("acme/tools", {
       ".claude-plugin/plugin.json": '{ "name": "tools" }',
       ".mcp.json": server("v1"),
@@ -109,14 +113,17 @@ const WALKS = {
     });
     // This change is committed, and so published, only when the guide comes to updating.
     source.write({ ".mcp.json": server("v2") });
-    follow(page, shop, { "contexts update": `git -C '${source.root}' commit -am "Change the server"` });
+    follow("docs/guides/skills-and-servers.md", shop, {
+      "contexts update": `git -C '${source.root}' commit -am "Change the server"`,
+    });
     expect(shop.read(".mcp.json")).toContain('"v2"');
     expect(shop.read(".codex/config.toml")).toContain('"v2"');
     expect(fs.readdirSync(shop.path(".claude/skills")).toSorted()).toEqual(["deploy", "pdf"]);
-  },
+  });
 
-  async "docs/guides/contracts.md"(page, { shop }) {
-    expect(follow(page, shop)).toMatch(/violation: `src\/web\/page.js`.*`bob`/);
+  test("the guide contracts.md", async () => {
+    const { shop } = world();
+    expect(follow("docs/guides/contracts.md", shop)).toMatch(/violation: `src\/web\/page.js`.*`bob`/);
     expect(shop.read(".claude/settings.json")).toContain("PreToolUse");
     expect(shop.has(".git/hooks/pre-commit")).toBe(true);
     shop.git("checkout", "src/web");
@@ -124,15 +131,16 @@ const WALKS = {
     expect((await shop.json("check", "--agent", "api-bot")).violations).toMatchObject([
       { path: "src/api/coupons.sql" },
     ]);
-  },
+  });
 
-  "docs/guides/running-agents.md"(page, { box, shop }) {
+  test("the guide running-agents.md", () => {
+    const { box, shop } = world();
     box.write({ "runner.sh": RUNNER });
     shop.commit({
       ".github/CODEOWNERS": "/src/api/ @alice\n/src/web/ @bob\n",
       "contexts.yml": `runners:\n  scripted:\n    command: [sh, ${box.path("runner.sh")}]\n`,
     });
-    follow(page, shop, {
+    follow("docs/guides/running-agents.md", shop, {
       "contexts task complete": `echo '// Coupons' > "$(git worktree list --porcelain | sed -n 's/^worktree //p' | tail -1)/src/api/coupons.js"`,
     });
     expect(shop.git("ls-files", "src/*/coupons.js", "src/*/refunds.js").split("\n")).toEqual([
@@ -140,9 +148,5 @@ const WALKS = {
       "src/api/refunds.js",
       "src/web/refunds.js",
     ]);
-  },
-};
-
-describe.skipIf(process.platform === "win32")("the manual", () => {
-  test.each(["README.md", ...GUIDES])("%s works as written", (page) => WALKS[page](page, world()));
+  });
 });

@@ -91,7 +91,7 @@ export default defineCommand({
     return changesOutcome(result, {
       dryRun: flags.dryRun,
       listSkipped: true,
-      done: flags.global ? undefined : whatToCommit(result),
+      done: flags.global ? undefined : whatToCommit(result, source),
     });
   },
 });

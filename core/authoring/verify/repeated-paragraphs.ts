@@ -76,5 +76,10 @@ export async function repeatedParagraphFindings(project: Project, lock: Lock): P
     }
   }
   const locate = createLocator(project.root, lock);
-  return groupByFiles(repeats).map((group) => toFinding(group, locate));
+  // A file that is a layer may also be read where it lies. Deleting the paragraph there would delete its only copy.
+  const hasTwoCopies = ({ first, second }: Repeat): boolean => {
+    const [a, b] = [first, second].map(locate);
+    return first.part.source === second.part.source || !a || a.path !== b?.path;
+  };
+  return groupByFiles(repeats.filter(hasTwoCopies)).map((group) => toFinding(group, locate));
 }

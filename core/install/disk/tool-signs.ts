@@ -5,8 +5,10 @@ import { CODING_TOOLS } from "../../tools/registry.js";
 import type { CodingTool } from "../../tools/tool.js";
 import { type Disk, inspect } from "./inspect.js";
 import { hasRegion, type Output, placeOf } from "./output.js";
+import { wholePaths } from "./own-text-lookup.js";
 import { readPrivateLock } from "./private-project.js";
-import type { Project } from "./project.js";
+import { type Project, readLockText } from "./project.js";
+import { tryParseLock } from "./read-lockfile.js";
 import { possibleOutputsOf } from "./wanted-outputs.js";
 
 /** Whether all that is at a path comes from these outputs, or is a by-product of them. */
@@ -28,4 +30,13 @@ export function toolsSeenIn(project: Project): CodingTool[] {
   return CODING_TOOLS.filter(({ signs, byProducts = [] }) =>
     signs.some((sign) => statOf(`${project.root}/${sign}`) && !holdsOnly(disk, sign, outputs, byProducts)),
   );
+}
+
+/** Whether the root has a tool's instruction file, which a person put there and we did not. */
+export function hasOwnFileFor(project: Project, { loading: { linkName } }: CodingTool): boolean {
+  const disk = inspect(project.root);
+  if (disk.at(linkName).kind === "absent") return false;
+  const team = { ...project, scope: undefined, recordsFolder: undefined };
+  const locks = [tryParseLock(team, readLockText(team)), readPrivateLock(team)].flatMap((lock) => lock ?? []);
+  return !wholePaths(locks).has(linkName);
 }

@@ -23,6 +23,7 @@ async function changedPaths({ project, disk, lock }: ProjectState, target: strin
     installed: new Set(),
     newOwnFiles: new Map(),
     canLieDeeper: true,
+    isInUse: () => false,
   });
   // Where a name has its own output, another place for that name was passed over on purpose.
   const asPlaced = nameStates.map((state) => {

@@ -2,6 +2,7 @@
 import type { Finding } from "../../../schema/generated/output.js";
 import { nameOf } from "../../base/paths.js";
 import { getOwn } from "../../base/records.js";
+import { shellWord } from "../../base/shell.js";
 import { pathsOfItem } from "../../formats/lock/items.js";
 import type { Lock } from "../../formats/lock/lock.js";
 import { createRuleFinder } from "../../sources/git/ignored.js";
@@ -51,6 +52,7 @@ export async function namesakeFindings(disk: Disk, lock: Lock, changes: readonly
 /** One finding for each ignore rule that hides something which this run creates for an item. */
 export async function ignoredFindings(
   { checkout }: Project,
+  disk: Disk,
   lock: Lock,
   changes: readonly Change[],
 ): Promise<Finding[]> {
@@ -58,17 +60,24 @@ export async function ignoredFindings(
   const created = new Set(changes.flatMap(({ action, path }) => (action === "create" ? path : [])));
   const findRule = createRuleFinder(checkout);
   const findings = new Map<string, Finding>();
-  for (const { item, path } of outputsOf(lock, "links")) {
-    const rule = item && created.has(path) && !path.startsWith(`${CONTEXTS_FOLDER}/`) && (await findRule(path));
-    if (!rule || findings.has(rule.pattern)) continue;
+  const toAdd = new Set<string>();
+  for (const output of outputsOf(lock, "links")) {
+    const { role, item, path } = output;
+    const isNew = (role === "item" || item) && created.has(path) && !path.startsWith(`${CONTEXTS_FOLDER}/`);
+    const rule = isNew && (await findRule(path));
+    if (!rule) continue;
+    // A folder that was there before may hold a person's ignored files, which must not be added with ours.
+    const folder = output.kind === "file" ? output.folder : undefined;
+    toAdd.add(folder !== undefined && disk.at(folder).kind === "absent" ? folder : path);
+    if (!item || findings.has(rule.pattern)) continue;
     findings.set(rule.pattern, {
       code: "ignored",
       severity: "warning",
       path: rule.file,
       line: rule.line,
-      message: `\`${rule.pattern}\` hides \`${path}\` from git, so other clones lack it until \`contexts install\``,
-      hint: "commit it with `git add --force`, or narrow that line",
+      message: `\`${rule.pattern}\` hides \`${path}\` from git, so \`contexts status\` fails in other clones`,
     });
   }
-  return [...findings.values()];
+  const hint = `run \`git add --force ${[...toAdd].map(shellWord).join(" ")}\`, or narrow that line`;
+  return [...findings.values()].map((finding) => ({ ...finding, hint }));
 }

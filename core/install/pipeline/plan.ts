@@ -149,7 +149,7 @@ async function transitionOf(input: InstallPlanInput): Promise<Transition> {
 async function findingsOfItems({ project, disk, lock }: Transition, changes: readonly Change[]): Promise<Finding[]> {
   if (!lock?.items.size || !changes.some(({ path }) => path === recordPath(project, LOCK_NAME))) return [];
   const { ignoredFindings, namesakeFindings } = await import("./item-findings.js");
-  return [...(await namesakeFindings(disk, lock, changes)), ...(await ignoredFindings(project, lock, changes))];
+  return [...(await namesakeFindings(disk, lock, changes)), ...(await ignoredFindings(project, disk, lock, changes))];
 }
 
 export async function toInstallPlan(input: InstallPlanInput): Promise<InstallPlan> {

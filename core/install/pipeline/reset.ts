@@ -23,6 +23,7 @@ import { textOutputOf } from "../disk/wanted-outputs.js";
 import { adoptedLayers } from "../place/adopt.js";
 import { conversionChanges, withBackups } from "../resolve/convert.js";
 import { findFolderRenames } from "../resolve/renames.js";
+import { changedItems } from "./item-changes.js";
 import { type ChangeOptions, type InstallPlan, NO_CHANGES, toInstallPlan } from "./plan.js";
 
 export interface ResetOptions extends ChangeOptions {
@@ -105,6 +106,7 @@ export async function planReset(project: Project, options: ResetOptions): Promis
   const builtIn = leaving.filter(({ output: { item = "" } }) =>
     replaced.some(({ items }) => isBuiltIn(items.get(item))),
   );
+  const items = options.keep ? [] : changedItems(first, { ...first, items: new Map() });
   return toInstallPlan({
     project,
     disk,
@@ -114,7 +116,11 @@ export async function planReset(project: Project, options: ResetOptions): Promis
     differences: [...new Set([...kept.differences, ...builtIn])],
     contents: new Map(),
     more: [...kept.changes, ...changes, ...conversionChanges(disk, locks), ...lockDeletion],
-    summary: { backups, targets: [...targets].map((target) => ({ target, change: "removed" })) },
+    summary: {
+      backups,
+      targets: [...targets].map((target) => ({ target, change: "removed" })),
+      items: items.length > 0 ? items : undefined,
+    },
   });
 }
 

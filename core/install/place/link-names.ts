@@ -30,12 +30,17 @@ export interface LinkNameQuery {
   readonly newOwnFiles: ReadonlyMap<string, string>;
   /** Whether the text would still read rightly from a subfolder, such as `.claude/`. */
   readonly canLieDeeper: boolean;
+  /** Whether a file is a layer, or lies in another target's folder, so that it cannot take this target's block. */
+  readonly isInUse: (file: string) => boolean;
 }
 
 export interface InspectedLinkNames {
   readonly nameStates: LinkNameState[];
   readonly replacedLinks: ReplacedLink[];
 }
+
+/** Where a project that keeps all its agents' files in one folder has its instructions. */
+const SHARED_FILE = ".agents/AGENTS.md";
 
 const namesIn = memoizeOn((disk: Disk, folder) => disk.list(folder).map(({ name }) => name));
 
@@ -73,7 +78,8 @@ async function isTheProjects({ disk, isOurs, installed }: LinkNameQuery, path: s
 }
 
 /** Other files, such as a `README.md` or another folder's instructions, have readers of their own. */
-function servesOnlyAgents({ target, names }: LinkNameQuery, file: string): boolean {
+function servesOnlyAgents({ target, names, canLieDeeper, isInUse }: LinkNameQuery, file: string): boolean {
+  if (file === joinPath(target, SHARED_FILE)) return canLieDeeper && !isInUse(file);
   const elsewhere = [...names, ...names.flatMap(alternatePathsOf), ".github/copilot-instructions.md"];
   const isBeside = parentOf(file) === target && (isAgentFile(nameOf(file)) || RULES_FILES.includes(nameOf(file)));
   return isBeside || elsewhere.some((name) => joinPath(target, name) === file);

@@ -1,8 +1,9 @@
 /** Looks at the folder of each target, and decides its outputs and what of the project's they replace. */
 import { readIfPresent } from "../../base/files.js";
-import { joinPath, leadsOut, pathBetween } from "../../base/paths.js";
+import { joinPath, leadsOut, parentOf, pathBetween } from "../../base/paths.js";
 import { modeOf, namesInUse, RENDERED_NAME, type Target, targetOutputs } from "../../formats/lock/lock.js";
 import { createRuleFinder } from "../../sources/git/ignored.js";
+import { projectLayers } from "../disk/local-layer.js";
 import { type Resolution, textOf } from "../resolve/resolve.js";
 import { chooseOutputs } from "./choose-outputs.js";
 import { configText } from "./config-files.js";
@@ -64,7 +65,11 @@ async function inspectTarget(
     }
   }
   const canLieDeeper = readsFromAnywhere(resolution, target);
-  return inspectLinkNames({ disk: draft.disk, isOurs, follow, target, names, installed, newOwnFiles, canLieDeeper });
+  const isInUse = (file: string): boolean =>
+    resolution.lock.targets.has(parentOf(file)) ||
+    projectLayers(draft.project.root, resolution.lock).some(({ path }) => path === file);
+  const { disk } = draft;
+  return inspectLinkNames({ disk, isOurs, follow, target, names, installed, newOwnFiles, canLieDeeper, isInUse });
 }
 
 export async function placeTargets(context: PlacementContext, targets: readonly string[]): Promise<Placement> {

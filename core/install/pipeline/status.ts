@@ -165,7 +165,12 @@ export async function checkStatus(
   moreFindings: (projectState: ProjectState) => Promise<Finding[]>,
 ): Promise<StatusResult> {
   const { project, disk, lock } = projectState;
-  const differences = await compareWithLock(projectState);
+  const compared = await compareWithLock(projectState);
+  const ofItems = lock.items.size > 0 ? await import("./item-findings.js") : undefined;
+  const { differences, notes } = (await ofItems?.withoutIgnoredLinks(project, lock, compared)) ?? {
+    differences: compared,
+    notes: [],
+  };
   const index = await indexStateOf(project, disk);
   const saved = await readManifest(project);
   const budget = saved.manifest?.budget;
@@ -200,7 +205,8 @@ export async function checkStatus(
     ...conflictFindings(disk, lock, index, "error"),
     ...fileFindings(disk, differences),
     ...projectFindings(projectState),
-    ...(lock.items.size > 0 ? await (await import("./item-findings.js")).namesakeFindings(disk, lock) : []),
+    ...notes,
+    ...((await ofItems?.namesakeFindings(disk, lock)) ?? []),
     ...(await unhideableFindings(projectState)),
     ...(await findingsOfPacking(projectState, "error")),
     ...(budget === undefined ? [] : await (await import("./chain-size.js")).chainFindings(project, lock, budget)),

@@ -56,6 +56,17 @@ test("the hint about an ignored skill makes `status` pass in a clone", async () 
   expect((await box.clone(project, "clone").run("status")).code).toBe(0);
 });
 
+test("a clone that lacks only ignored links to skills has not drifted, and `install` makes them", async () => {
+  const { box, project } = withSkill({ ".gitignore": ".claude/\n" });
+  await project.ok("add", "acme/kit");
+  project.commit();
+  const clone = box.clone(project, "clone");
+  expect((await clone.json("status")).findings).toMatchObject([{ code: "ignored", severity: "note" }]);
+  await clone.ok("status", "--tag", "default");
+  await clone.ok("install");
+  expect(clone.linkOf(".claude/skills/pdf")).toBe("../../.agents/skills/pdf");
+});
+
 test("a project's own `CLAUDE.md` gets Claude Code the skills, and ours does not", async () => {
   const own = withSkill({ "CLAUDE.md": MINE, ".cursorignore": "" }).project;
   await own.ok("add", "acme/kit");

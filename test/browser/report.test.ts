@@ -43,6 +43,7 @@ test("it turns by keys, prints a slide a page, and shows agents' text as text, w
   }
   const pdf = await page.pdf({ preferCSSPageSize: true });
   // The pages of a PDF from Firefox cannot be counted in its raw bytes.
+  // oxlint-disable-next-line vitest/no-conditional-expect
   if (!isFirefox) expect(pdf.toString("latin1").match(/\/Type \/Page\b/g)).toHaveLength(slides);
   expect(faults).toEqual([]);
 

@@ -166,11 +166,10 @@ export async function checkStatus(
 ): Promise<StatusResult> {
   const { project, disk, lock } = projectState;
   const compared = await compareWithLock(projectState);
-  const ofItems = lock.items.size > 0 ? await import("./item-findings.js") : undefined;
-  const { differences, notes } = (await ofItems?.withoutIgnoredLinks(project, lock, compared)) ?? {
-    differences: compared,
-    notes: [],
-  };
+  const hasItems = lock.items.size > 0;
+  const { differences, notes } = hasItems
+    ? await (await import("./item-findings.js")).withoutIgnoredLinks(project, lock, compared)
+    : { differences: compared, notes: [] };
   const index = await indexStateOf(project, disk);
   const saved = await readManifest(project);
   const budget = saved.manifest?.budget;
@@ -206,7 +205,7 @@ export async function checkStatus(
     ...fileFindings(disk, differences),
     ...projectFindings(projectState),
     ...notes,
-    ...((await ofItems?.namesakeFindings(disk, lock)) ?? []),
+    ...(hasItems ? await (await import("./item-findings.js")).namesakeFindings(disk, lock) : []),
     ...(await unhideableFindings(projectState)),
     ...(await findingsOfPacking(projectState, "error")),
     ...(budget === undefined ? [] : await (await import("./chain-size.js")).chainFindings(project, lock, budget)),

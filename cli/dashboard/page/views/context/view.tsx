@@ -3,10 +3,11 @@ import { useMemo } from "preact/hooks";
 import { useApi } from "../../api.js";
 import { linkTo, linkWith, type Params, type ViewProps } from "../../location.js";
 import { Empty, Loaded, Notice } from "../../ui/feedback.js";
-import { matcher, setQuery, useDebounced } from "../../ui/filter.js";
+import { matcher, useDebounced } from "../../ui/filter.js";
 import { counted, formatInteger, percent } from "../../ui/format.js";
 import { List } from "../../ui/list.js";
-import { Badge, ChoiceGroup, Search, Split } from "../../ui/parts.js";
+import { ListFilters } from "../../ui/list-filters.js";
+import { Badge, Split } from "../../ui/parts.js";
 import { Message } from "../../ui/text.js";
 import { PathPanel, PathPicker } from "./path.js";
 import { Repos } from "./repos.js";
@@ -79,18 +80,7 @@ function Targets({ installed, params }: { installed: Installed; params: Params }
   const allClear = hasErrors ? "No target needs attention" : "No drift, and all within budget";
   const side = (
     <>
-      <div class="toolbar">
-        <Search label="Filter targets" value={q} onChange={setQuery} />
-      </div>
-      <ChoiceGroup
-        label="Show"
-        param="show"
-        chosen={show}
-        choices={[
-          [undefined, `All ${formatInteger(rows.length)}`],
-          ["troubled", `Need attention ${formatInteger(troubled.length)}`],
-        ]}
-      />
+      <ListFilters label="Filter targets" query={q} show={show} all={rows.length} troubled={troubled.length} />
       {shown.length === 0 && <Empty title={q ? "No target matches" : allClear} />}
       {shown.length > 0 && (
         <List

@@ -3,10 +3,11 @@ import { useMemo } from "preact/hooks";
 import { useApi } from "../../api.js";
 import { linkTo, linkWith, type Params, type ViewProps } from "../../location.js";
 import { Empty, Loaded, Notice } from "../../ui/feedback.js";
-import { matcher, setQuery } from "../../ui/filter.js";
+import { matcher } from "../../ui/filter.js";
 import { formatInteger } from "../../ui/format.js";
 import { List } from "../../ui/list.js";
-import { Badge, ChoiceGroup, Search, Split } from "../../ui/parts.js";
+import { ListFilters } from "../../ui/list-filters.js";
+import { Badge, Split } from "../../ui/parts.js";
 import { type Item, ItemPanel, SCOPES, stateOf } from "./item.js";
 
 /** The same id may be installed for the team and for one person. */
@@ -41,18 +42,7 @@ function Items({ items, params: { q = "", show, item: named } }: { items: readon
   const open = named === undefined ? shown[0] : items.find((item) => keyOf(item) === named);
   const side = (
     <>
-      <div class="toolbar">
-        <Search label="Filter items" value={q} onChange={setQuery} />
-      </div>
-      <ChoiceGroup
-        label="Show"
-        param="show"
-        chosen={show}
-        choices={[
-          [undefined, `All ${formatInteger(items.length)}`],
-          ["troubled", `Need attention ${formatInteger(troubled.length)}`],
-        ]}
-      />
+      <ListFilters label="Filter items" query={q} show={show} all={items.length} troubled={troubled.length} />
       {shown.length === 0 ? (
         <Empty title={q ? "No item matches" : "No item needs attention"} />
       ) : (

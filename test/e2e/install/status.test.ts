@@ -35,7 +35,7 @@ test("names what happened to each file", async () => {
     hint: see edits with \`contexts diff\`, send them upstream with \`contexts propose\`,
           or set them aside with \`contexts install --force\`;
           \`contexts sync\` keeps text that was only added before or after ours
-    hint: run \`contexts install\`
+    hint: run \`contexts install --force\`, which also sets every edit aside
     hint: \`contexts sync\` follows a folder that was renamed, and drops one that is gone"
   `);
   expect(await transcript(project, "diff", "GEMINI.md")).toMatchInlineSnapshot(`

@@ -2,8 +2,8 @@
 import type { VerifyFinding } from "../../../schema/generated/output/verify.js";
 import { append } from "../../base/records.js";
 import type { Session } from "../../base/session.js";
-import { type Project, readLockText } from "../../install/disk/project.js";
-import { emptyProjectState, readProjectState } from "../../install/disk/project-state.js";
+import type { Project } from "../../install/disk/project.js";
+import { readStateOrEmpty } from "../../install/disk/project-state.js";
 import type { Snapshot } from "../../sources/snapshot.js";
 import { repeatedParagraphFindings } from "../verify/repeated-paragraphs.js";
 import type { TextEdit } from "../verify/text-edit.js";
@@ -65,7 +65,7 @@ export async function checkTexts(
   session: Session,
 ): Promise<TextsReport | undefined> {
   const { root, checkout } = project;
-  const state = readLockText(project) === undefined ? emptyProjectState(project) : readProjectState(project);
+  const state = readStateOrEmpty(project);
   const texts = findAgentTexts(root, state.lock, snapshot);
   if (texts.length === 0) return undefined;
   const stale = await findStale({ root, checkout, snapshot, history: openHistory(checkout) }, texts);

@@ -125,3 +125,15 @@ test("where nothing is installed, each view names the next command", async () =>
   await page.getByRole("button", { name: "Refresh" }).click();
   expect(await page.getByRole("alert").textContent()).toContain("The dashboard is not running");
 });
+
+test("the text of an unreachable source has an unknown owner", async () => {
+  const box = sandbox();
+  box.github("acme/tree", { "NODE.md": "---\nowners: [ana]\npaths: [web]\n---\n# Web\n" });
+  const project = box.repo("project", { "web/a": "" });
+  await project.ok("add", "acme/tree");
+  box.write({ github: null, store: null, "project/.contexts/cache": null });
+  const { page } = await visit(project, "#/context?target=web");
+  const parts = () => page.getByRole("list", { name: "Loaded text" }).textContent();
+  await expect.poll(parts).toContain("owner unknown");
+  expect(await parts()).not.toContain("no owner");
+});

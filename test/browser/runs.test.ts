@@ -142,3 +142,13 @@ test("the inbox counts in the title, shows the very reply, and takes a yes and a
   expect(paused).toBe(true);
   expect(items.find(({ run }) => run).answer).toBe("approved");
 });
+
+test("the total has a `+` where an attempt reported no cost", async () => {
+  const { home, agent } = workspace({ api: "", web: "" });
+  const usage = { inputTokens: 1, outputTokens: 1 };
+  agent.script({ api: { result: { usage: { ...usage, costUsd: 0.25 } } }, web: { result: { usage } } });
+  await planned(home, "Change the api and the web.");
+  await home.run("run", "job", "-y");
+  const { page } = await visit(home, "#/runs", { colorScheme: "dark" });
+  await expect.poll(() => page.getByText(/^1 run:/).textContent()).toContain("$0.25+");
+});

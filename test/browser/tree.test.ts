@@ -119,3 +119,18 @@ test("with only CODEOWNERS, search finds instruction files, which have their rul
   await expect.poll(() => listed(page)).toEqual(["api/AGENTS.md"]);
   expect(await tileOf(page, "api/AGENTS.md").getAttribute("title")).toContain("ana");
 });
+
+test("an agent's locked code needs approval, and is not listed as plainly writable", async () => {
+  const box = sandbox();
+  box.github("acme/tree", {
+    "NODE.md": "---\nowners: [ana]\npaths: [web]\n---\n# Web\n",
+    "pay/NODE.md": "---\nowners: [ana]\npaths: [pay]\ndecisionLocksCode: true\n---\n# Pay\n",
+  });
+  const project = box.repo("project", { "web/a": "", "pay/a": "" });
+  await project.ok("add", "acme/tree");
+  const { page } = await visit(project, "#/tree?agent=ana");
+  const section = (name) => page.locator("section", { has: page.getByRole("heading", { name, exact: true }) }).last();
+  await expect.poll(() => section("Only with approval").textContent()).toContain("pay");
+  expect(await section("May write").textContent()).toContain("web/**");
+  expect(await section("May write").textContent()).not.toContain("pay/**");
+});
